@@ -1,0 +1,14 @@
+"""A workspace's settings, as `unbinder.yaml` gives them."""
+
+from unbinder.config.layex import LayexSettings
+from unbinder.config.layout import LayoutSettings
+from unbinder.config.reading import ReadingSettings
+from unbinder.config.regions import RegionSettings
+from unbinder.config.section import Section
+
+
+class Settings(Section):
+    reading: ReadingSettings = ReadingSettings()
+    layout: LayoutSettings = LayoutSettings()
+    layex: LayexSettings = LayexSettings()
+    regions: RegionSettings = RegionSettings()

@@ -1,0 +1,7 @@
+"""Settings for turning tables into records."""
+
+from unbinder.config.section import Section
+
+
+class LayexSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Settings for tagging regions."""
+
+from unbinder.config.section import Section
+
+
+class RegionSettings(Section):
+    pass

@@ -1,0 +1,17 @@
+"""Errors a user can act on. Each message names the file, the cause and, where there is one, the remedy."""
+
+
+class UnbinderError(Exception):
+    """The command could not run. The command line prints the message and exits with status 2."""
+
+
+class UnreadableFile(UnbinderError):
+    """A file cannot be opened. The message is the cause alone, as it appears in the `files` table."""
+
+
+class UnreadablePage(UnbinderError):
+    """One page cannot be read. The message is the cause alone, as it appears in the `pages` table."""
+
+
+class LimitExceeded(UnbinderError):
+    """Input is past a stated limit of size, nesting or rate."""

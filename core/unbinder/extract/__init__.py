@@ -1,0 +1,1 @@
+"""Fields, and the values calculated from them."""

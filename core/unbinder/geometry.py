@@ -1,0 +1,113 @@
+"""Boxes with a top-left origin, and the turn between a page as shown and the same page upright."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+    @property
+    def width(self) -> float:
+        return self.x1 - self.x0
+
+    @property
+    def height(self) -> float:
+        return self.y1 - self.y0
+
+    @property
+    def area(self) -> float:
+        return max(0.0, self.x1 - self.x0) * max(0.0, self.y1 - self.y0)
+
+    @property
+    def cx(self) -> float:
+        return (self.x0 + self.x1) / 2
+
+    @property
+    def cy(self) -> float:
+        return (self.y0 + self.y1) / 2
+
+    def x_overlap(self, other: "Box") -> float:
+        """The width both boxes share; when negative, the gap between them."""
+        return min(self.x1, other.x1) - max(self.x0, other.x0)
+
+    def y_overlap(self, other: "Box") -> float:
+        """The height both boxes share; when negative, the gap between them."""
+        return min(self.y1, other.y1) - max(self.y0, other.y0)
+
+    def shared_area(self, other: "Box") -> float:
+        return max(0.0, self.x_overlap(other)) * max(0.0, self.y_overlap(other))
+
+    def share_inside(self, other: "Box") -> float:
+        """How much of this box lies in the other, from 0 to 1."""
+        return self.shared_area(other) / self.area if self.area else float(other.holds_centre(self))
+
+    def iou(self, other: "Box") -> float:
+        shared = self.shared_area(other)
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def holds_centre(self, other: "Box") -> bool:
+        return self.x0 <= other.cx <= self.x1 and self.y0 <= other.cy <= self.y1
+
+    def padded(self, dx: float, dy: float | None = None) -> "Box":
+        dy = dx if dy is None else dy
+        return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(self.x0 * factor, self.y0 * factor, self.x1 * factor, self.y1 * factor)
+
+    def shifted(self, dx: float, dy: float) -> "Box":
+        return Box(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
+
+    def rounded(self, digits: int = 2) -> "Box":
+        return Box(*(round(float(edge), digits) for edge in self))
+
+
+def enclose(boxes: Iterable[Box]) -> Box:
+    """The smallest box around one or more boxes."""
+    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    return Box(min(x0), min(y0), max(x1), max(y1))
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """How a page as a viewer shows it is turned and deskewed so that its text is upright.
+
+    Every stage works in upright coordinates. Exports and labels use the page's own, and convert here.
+    Both have the page's units: points for a PDF, pixels for an image or hOCR.
+    """
+
+    width: float
+    height: float
+    turn: int = 0
+    """Degrees clockwise that set the page upright: 0, 90, 180 or 270."""
+    skew: float = 0.0
+    """Further degrees clockwise, about the centre. The canvas does not grow for them."""
+
+    @property
+    def upright(self) -> Box:
+        """The whole page, upright."""
+        return Box(0, 0, self.height, self.width) if self.turn % 180 else Box(0, 0, self.width, self.height)
+
+    def to_upright(self, box: Box) -> Box:
+        return _rotated(box, self.turn + self.skew, Box(0, 0, self.width, self.height), self.upright)
+
+    def to_page(self, box: Box) -> Box:
+        return _rotated(box, -self.turn - self.skew, self.upright, Box(0, 0, self.width, self.height))
+
+
+def _rotated(box: Box, degrees: float, source: Box, target: Box) -> Box:
+    """The box around `box` once `source` is rotated clockwise and centred on `target`."""
+    if not degrees:
+        return box
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    dx, dy = box.cx - source.cx, box.cy - source.cy
+    centre_x, centre_y = target.cx + dx * cos - dy * sin, target.cy + dx * sin + dy * cos
+    half_width = (box.width * abs(cos) + box.height * abs(sin)) / 2
+    half_height = (box.width * abs(sin) + box.height * abs(cos)) / 2
+    return Box(centre_x - half_width, centre_y - half_height, centre_x + half_width, centre_y + half_height)

@@ -1,0 +1,1 @@
+"""Pages taken apart into regions in reading order, and put back together."""

@@ -1,0 +1,1 @@
+"""Files and pages in, the words a person sees out."""

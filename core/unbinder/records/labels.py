@@ -1,0 +1,48 @@
+"""People's work. Labels hold on to a file's hash, a page and boxes on the page as a viewer shows it."""
+
+from dataclasses import dataclass
+
+from unbinder.geometry import Box
+from unbinder.records.documents import PageId
+
+OTHER = "other"
+"""The region label that means "looked at, none of these"."""
+
+
+@dataclass(frozen=True, slots=True)
+class PageLabel:
+    """Either part may be left undecided."""
+
+    page: PageId
+    page_type: str | None
+    starts_document: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class RegionLabel:
+    page: PageId
+    boxes: tuple[Box, ...]
+    label: str
+    number: str = ""
+    """The `region` of an imported sheet, by which a links sheet refers to it; empty when the sheet gave none."""
+
+
+@dataclass(frozen=True, slots=True)
+class LinkLabel:
+    page: PageId
+    key: tuple[Box, ...]
+    value: tuple[Box, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class CodeLabel:
+    """One coder's codes for the document that starts on `page`. No codes means "read, none apply"."""
+
+    page: PageId
+    codes: tuple[str, ...]
+    coder: str
+    settles: bool = False
+    """Whether this is the agreed answer where coders differed."""
+
+
+Label = PageLabel | RegionLabel | LinkLabel | CodeLabel

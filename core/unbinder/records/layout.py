@@ -1,0 +1,72 @@
+"""A page taken apart into regions: the result of the layout stage."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from unbinder.geometry import Box
+
+RegionKind = Literal["text", "title", "list", "table", "chart", "photo", "drawing", "redaction", "checkbox"]
+ValueState = Literal["present", "blank", "redacted", "unreadable"]
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    box: Box
+    words: tuple[int, ...]
+    """Indexes into `Reading.words`, in reading order."""
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    row: int
+    col: int
+    row_span: int
+    col_span: int
+    box: Box
+    words: tuple[int, ...]
+    text: str
+    state: ValueState
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Cells in row order, counted from 0, blank ones included: together they cover the grid exactly once."""
+
+    box: Box
+    cells: tuple[Cell, ...]
+    ruled: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """Each word is in the lines of exactly one region. A redaction's token belongs to the text around it."""
+
+    kind: RegionKind
+    box: Box
+    text: str = ""
+    """The lines, one under another; for a redaction its exemption code; for a checkbox its state."""
+    lines: tuple[Line, ...] = ()
+    table: Table | None = None
+
+    @property
+    def words(self) -> tuple[int, ...]:
+        return tuple(index for line in self.lines for index in line.words)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    regions: tuple[Region, ...] = ()
+    """In reading order."""
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(line for region in self.regions for line in region.lines)
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return tuple(region.table for region in self.regions if region.table)
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(region.text for region in self.regions if region.lines)

@@ -1,0 +1,1 @@
+"""Torch networks, their export to ONNX, and the torch back end."""

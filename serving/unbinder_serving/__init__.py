@@ -1,0 +1,1 @@
+"""Every way in: the command line, the HTTP service, the review app and batch scoring."""

@@ -1,0 +1,1 @@
+"""Sampling, rules, discovery, trainers and cross-validation."""
