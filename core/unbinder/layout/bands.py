@@ -1,0 +1,88 @@
+"""Words grouped into bands across the page, and into fragments within a band."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from unbinder.geometry import Box, enclose
+from unbinder.records.reading import Word
+
+DEFAULT_TEXT_HEIGHT = 10.0
+TALL_REDACTION = 1.8
+"""In text heights: a redaction taller than this covers several lines."""
+PROSE_LINES = 3
+PROSE_WORDS = 4
+PROSE_FILL = 0.7
+PROSE_SHARE = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Fragment:
+    """A run of words in one band with no wide gap."""
+
+    box: Box
+    words: tuple[int, ...]
+    """Indexes into `Reading.words`, left to right."""
+
+
+@dataclass(frozen=True, slots=True)
+class Band:
+    """The words whose vertical centres agree."""
+
+    box: Box
+    fragments: tuple[Fragment, ...]
+    """Left to right."""
+
+    @property
+    def words(self) -> tuple[int, ...]:
+        return tuple(index for fragment in self.fragments for index in fragment.words)
+
+
+def text_height(words: Sequence[Word]) -> float:
+    """`h`, the unit of every threshold: the median font size, or box height where no size is known."""
+    visible = [word for word in words if not word.redacted] or words
+    heights = [height for word in visible if (height := word.size or word.box.height) > 0]
+    return median(heights) if heights else DEFAULT_TEXT_HEIGHT
+
+
+def line_box(word: Word, h: float) -> Box:
+    """The word's box on its line. A redaction that covers several lines is read on the first."""
+    box = word.box
+    return box._replace(y1=box.y0 + h) if word.redacted and box.height > TALL_REDACTION * h else box
+
+
+def find_bands(words: Sequence[Word], among: Iterable[int], h: float, gap: float | None = None) -> list[Band]:
+    """The bands of the words at these indexes, top to bottom. A gap of `gap` (by default `h`) ends a fragment."""
+    boxes = {index: line_box(words[index], h) for index in among}
+    rows: list[list[int]] = []
+    total = 0.0
+    for index in sorted(boxes, key=lambda index: boxes[index].cy):
+        centre = boxes[index].cy
+        if not rows or centre - total / len(rows[-1]) > h / 2:
+            rows.append([])
+            total = 0.0
+        rows[-1].append(index)
+        total += centre
+    return [_band(row, boxes, h if gap is None else gap) for row in rows]
+
+
+def _band(row: list[int], boxes: dict[int, Box], gap: float) -> Band:
+    runs: list[list[int]] = []
+    right = 0.0
+    for index in sorted(row, key=lambda index: boxes[index].x0):
+        box = boxes[index]
+        if not runs or box.x0 - right >= gap:
+            runs.append([])
+            right = box.x1
+        runs[-1].append(index)
+        right = max(right, box.x1)
+    fragments = tuple(Fragment(enclose(boxes[index] for index in run), tuple(run)) for run in runs)
+    return Band(enclose(fragment.box for fragment in fragments), fragments)
+
+
+def is_prose(fragments: Sequence[Fragment]) -> bool:
+    """Whether these fragments, one under another, are running text: many words each, mostly filling the column."""
+    if len(fragments) < PROSE_LINES or median(len(fragment.words) for fragment in fragments) < PROSE_WORDS:
+        return False
+    width = enclose(fragment.box for fragment in fragments).width
+    return sum(fragment.box.width >= PROSE_FILL * width for fragment in fragments) >= PROSE_SHARE * len(fragments)
