@@ -1,6 +1,9 @@
 """Settings for reading pages."""
 
+from pathlib import Path
 from typing import Literal
+
+from pydantic import Field
 
 from unbinder.config.section import Section
 
@@ -9,4 +12,8 @@ OcrMode = Literal["auto", "force", "reuse", "never"]
 
 class ReadingSettings(Section):
     ocr: OcrMode = "auto"
-    languages: tuple[str, ...] = ("eng",)
+    languages: tuple[str, ...] = Field(("eng",), min_length=1)
+    """Tesseract's names for them, such as `eng` or `nld`."""
+    engine: Literal["auto", "tesseract", "rapidocr"] = "auto"
+    tessdata: Path | None = None
+    """The folder of Tesseract's language data, when it is not the system's."""

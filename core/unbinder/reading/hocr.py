@@ -1,0 +1,144 @@
+"""hOCR, in and out."""
+
+import html
+import mmap
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lxml import etree
+
+from unbinder.errors import UnreadableFile, UnreadablePage
+from unbinder.geometry import Box, Frame, enclose
+from unbinder.records.reading import REDACTED, Reading, Redaction, Word
+
+if TYPE_CHECKING:
+    from unbinder.records.documents import ParsedPage
+
+HOCR_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE html>
+<html xmlns="http://www.w3.org/1999/xhtml">
+<head>
+<title></title>
+<meta http-equiv="Content-Type" content="text/html; charset=utf-8"/>
+<meta name="ocr-system" content="unbinder"/>
+<meta name="ocr-capabilities" content="ocr_page ocr_carea ocr_par ocr_line ocrx_word ocr_table ocr_image ocrp_wconf"/>
+</head>
+<body>
+"""
+HOCR_FOOT = "</body>\n</html>\n"
+
+_LINE_CLASSES = frozenset({"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"})
+_WORD_CLASSES = frozenset({"ocrx_word", "ocr_word"})
+_REGION_CLASSES = {"table": "ocr_table", "chart": "ocr_image", "photo": "ocr_image", "drawing": "ocr_image"}
+_NUMBER = r"\s+(-?\d{1,9}(?:\.\d+)?)"
+_BBOX = re.compile(r"\bbbox" + _NUMBER * 4)
+_CONFIDENCE = re.compile(r"\bx_wconf" + _NUMBER)
+_PAGE_TAG = re.compile(rb"<\w+\s[^<>]*?\bclass\s*=\s*[\"']?[^\"'<>]*\bocr_page\b", re.IGNORECASE)
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class HocrSource:
+    """Keeps only where each page starts, and parses a page when it is asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            self._starts = [tag.start() for tag in _PAGE_TAG.finditer(data)] + [len(data)]
+            closed = re.search(rb"</(html|body)>|</div>\s*$", data[-1024:], re.IGNORECASE)
+        self.pages = len(self._starts) - 1
+        if not self.pages:
+            raise UnreadableFile("holds no `ocr_page` element, so it is not hOCR in UTF-8")
+        self.damage = "" if closed else f"cut short at page {self.pages}; get another copy"
+
+    def attachments(self) -> list[str]:
+        return []
+
+    def close(self) -> None:
+        """The file is open only while a page is read."""
+
+    def read(self, number: int) -> Reading:
+        if not 1 <= number <= self.pages:
+            raise UnreadablePage(f"{self._path.name} has no page {number}; supply hOCR for every page")
+        if self.damage and number == self.pages:
+            raise UnreadablePage(f"{self._path.name} is {self.damage}")
+        with self._path.open("rb") as file:
+            file.seek(self._starts[number - 1])
+            markup = file.read(self._starts[number] - self._starts[number - 1])
+        try:
+            root = etree.fromstring(markup.decode(), etree.HTMLParser(remove_comments=True))
+        except UnicodeDecodeError as error:
+            raise UnreadablePage(f"{self._path.name} is not in UTF-8; save it in that encoding") from error
+        words = tuple(_words(root))
+        page = next((_box(element) for element in root.iter("*") if "ocr_page" in _classes(element)), None)
+        if not page or not page.area:
+            page = enclose([Box(0, 0, 1, 1), *(word.box for word in words)])
+        redactions = tuple(Redaction(word.box, "black") for word in words if word.text == REDACTED)
+        return Reading("ok" if words else "blank", Frame(page.x1, page.y1), words, redactions, source="hocr")
+
+
+def _classes(element: etree._Element) -> list[str]:
+    return element.get("class", "").split()
+
+
+def _box(element: etree._Element) -> Box | None:
+    if not (found := _BBOX.search(element.get("title", ""))):
+        return None
+    x0, y0, x1, y1 = map(float, found.groups())
+    return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+
+
+def _words(root: etree._Element) -> Iterator[Word]:
+    line = -1
+    for element in root.iter("*"):
+        classes = _classes(element)
+        if _LINE_CLASSES.intersection(classes):
+            line += 1
+            inner = (name for child in element.iterdescendants("*") for name in _classes(child))
+            if (_WORD_CLASSES | _LINE_CLASSES).isdisjoint(inner) and (box := _box(element)):
+                yield from _spread(" ".join("".join(element.itertext()).split()), box, line)
+        elif _WORD_CLASSES.intersection(classes) and (box := _box(element)):
+            # Character boxes come as child elements on lines of their own.
+            pieces = (piece for piece in element.itertext() if not (piece.isspace() and "\n" in piece))
+            if text := " ".join("".join(pieces).split()):
+                stated = _CONFIDENCE.search(element.get("title", ""))
+                confidence = min(1.0, max(0.0, float(stated[1]) / 100)) if stated else 1.0
+                yield Word(text, box, confidence, bold=element.find(".//strong") is not None, line=line)
+
+
+def _spread(text: str, box: Box, line: int) -> Iterator[Word]:
+    """The words of a line that has no word boxes, placed as if every character were equally wide."""
+    for word in re.finditer(r"\S+", text):
+        x0, x1 = (box.x0 + box.width * offset / len(text) for offset in word.span())
+        yield Word(word[0], Box(x0, box.y0, x1, box.y1), line=line)
+
+
+def page_to_hocr(page: "ParsedPage", name: str) -> str:
+    """One `ocr_page`, to stand between HOCR_HEAD and HOCR_FOOT. `name` is the original's file name."""
+    frame = page.reading.frame
+
+    def bbox(box: Box) -> str:
+        return "bbox " + " ".join(str(max(0, round(edge))) for edge in frame.to_page(box))
+
+    image = _escaped(name.replace("\\", "\\\\").replace('"', '\\"'))
+    size = f"bbox 0 0 {round(frame.width)} {round(frame.height)}"
+    parts = [f'<div class="ocr_page" title="{size}; image &quot;{image}&quot;; ppageno {page.number - 1}">']
+    for region in page.layout.regions:
+        if not region.lines and region.kind not in _REGION_CLASSES:
+            continue
+        parts.append(f'<div class="{_REGION_CLASSES.get(region.kind, "ocr_carea")}" title="{bbox(region.box)}">')
+        parts.append(f'<p class="ocr_par" title="{bbox(region.box)}">')
+        for line in region.lines:
+            words = " ".join(
+                f'<span class="ocrx_word" title="{bbox(word.box)}; x_wconf {round(100 * word.confidence)}">'
+                f"{_escaped(word.text)}</span>"
+                for word in (page.reading.words[index] for index in line.words)
+            )
+            parts.append(f'<span class="ocr_line" title="{bbox(line.box)}">{words}</span>')
+        parts.append("</p></div>")
+    return "\n".join([*parts, "</div>\n"])
+
+
+def _escaped(text: str) -> str:
+    return html.escape(_NOT_IN_XML.sub("", text))

@@ -1,0 +1,111 @@
+"""TIFF, PNG and JPEG files, as a viewer shows them."""
+
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from unbinder.errors import UnreadableFile, UnreadablePage
+from unbinder.records.reading import PageImage
+
+MAX_PIXELS = 80_000_000
+_PILLOW_ERRORS = (OSError, EOFError, SyntaxError, ValueError, TypeError, KeyError, struct.error)
+_TOO_LARGE = f"larger than {MAX_PIXELS // 1_000_000} million pixels; rescan it at a lower resolution"
+
+
+class ImageSource:
+    def __init__(self, path: Path) -> None:
+        self.damage = ""
+        self.pages = 1
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self._image = Image.open(path, formats=("TIFF", "PNG", "JPEG"))
+        except Image.DecompressionBombError as error:
+            raise UnreadableFile(_TOO_LARGE) from error
+        except UnidentifiedImageError as error:
+            raise UnreadableFile("not a TIFF, PNG or JPEG image, or cut short; get another copy") from error
+        self._bytes = path.stat().st_size
+        if self._image.format == "TIFF":
+            self._count_frames()
+
+    def attachments(self) -> list[str]:
+        return []
+
+    def close(self) -> None:
+        self._image.close()
+
+    def size(self, number: int) -> tuple[float, float]:
+        """In pixels. A fax's coarser axis is stretched until its pixels are square."""
+        with self._frame(number) as image:
+            width, height = image.size
+            across, down = (float(dots) for dots in image.info.get("dpi", (1, 1)))
+            # Pillow reports a TIFF's size already turned, and other formats' as stored.
+            turned = image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
+            if turned and image.format != "TIFF":
+                width, height = height, width
+        stretch = (down / across if turned else across / down) if across > 0 and down > 0 else 1
+        if 1.2 < stretch < 4.5:
+            return width, round(height * stretch)
+        return (round(width / stretch), height) if 1.2 < 1 / stretch < 4.5 else (width, height)
+
+    def draw(self, number: int, scale: float) -> PageImage:
+        """The page at `scale`: grey if the file is, otherwise RGB."""
+        width, height = self.size(number)
+        with self._frame(number) as image:
+            shown = _on_white_paper(ImageOps.exif_transpose(image))
+            size = (max(1, round(width * scale)), max(1, round(height * scale)))
+            return PageImage(np.array(shown.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)), scale)
+
+    @contextmanager
+    def _frame(self, number: int) -> Iterator[Image.Image]:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self._image.seek(number - 1)
+                if self._image.width * self._image.height > MAX_PIXELS:
+                    raise UnreadablePage(_TOO_LARGE)
+                if self._runs_past_the_end():
+                    raise EOFError("its pixels are missing")
+                yield self._image
+        except Image.DecompressionBombError as error:
+            raise UnreadablePage(_TOO_LARGE) from error
+        except _PILLOW_ERRORS as error:
+            raise UnreadablePage(f"cut short or damaged ({error}); get another copy") from error
+
+    def _runs_past_the_end(self) -> bool:
+        tags, names = getattr(self._image, "tag_v2", {}), ExifTags.Base
+        starts = tags.get(names.StripOffsets) or tags.get(names.TileOffsets, ())
+        lengths = tags.get(names.StripByteCounts) or tags.get(names.TileByteCounts, ())
+        return any(start + length > self._bytes for start, length in zip(starts, lengths, strict=False))
+
+    def _count_frames(self) -> None:
+        """A TIFF is a chain of pages, so the first lost page is the last that can be known of."""
+        with warnings.catch_warnings(record=True, action="always") as complaints:
+            try:
+                while not self._runs_past_the_end():
+                    self.pages += 1
+                    self._image.seek(self.pages - 1)
+            except EOFError:
+                self.pages -= 1
+                if not any("Corrupt" in str(c.message) or "Truncated" in str(c.message) for c in complaints):
+                    return
+            except _PILLOW_ERRORS:
+                pass
+        self.damage = f"cut short at page {self.pages}, and any later pages are lost; get another copy"
+
+
+def _on_white_paper(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        levels = np.asarray(image, np.float32)
+        # Scanners store anything from 8 to 16 bits in such a file, and paper is its brightest thing.
+        return Image.fromarray((levels * (255 / max(1.0, float(levels.max())))).clip(0, 255).astype(np.uint8))
+    if image.has_transparency_data:
+        layer = image.convert("RGBA")
+        paper = Image.new("RGB", image.size, "white")
+        paper.paste(layer, mask=layer)
+        return paper
+    mode = "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)

@@ -1,0 +1,176 @@
+"""PDF files: opening them, telling what a damaged one has lost, and drawing their pages."""
+
+import math
+import mmap
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pymupdf
+from pymupdf import mupdf
+
+from unbinder.errors import UnreadableFile, UnreadablePage
+from unbinder.records.reading import PageImage, Pixels
+
+MAX_DRAWN_PIXELS = 36_000_000
+MAX_DECODED_BYTES = 400_000_000
+PAGES_BETWEEN_REOPENING = 500
+MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, mupdf.FzErrorBase)
+
+_REFERENCE = re.compile(r"(\d+) \d+ R\b")
+_DECODING_FAULT = re.compile(r"error|premature end|truncated|cannot (load|read|decode)", re.IGNORECASE)
+
+
+class PdfSource:
+    def __init__(self, path: Path) -> None:
+        pymupdf.TOOLS.mupdf_display_errors(False)
+        self._path = path
+        self._loaded = 0
+        self._whole: set[int] = set()
+        try:
+            self._document = pymupdf.open(path, filetype="pdf")
+            if not self._document.is_pdf:
+                raise UnreadableFile("named as a PDF but holds something else, such as a web page; get another copy")
+            if self._document.needs_pass:
+                raise UnreadableFile("encrypted; save a copy without the password")
+            self.pages: int = self._document.page_count
+        except MUPDF_ERRORS as error:
+            raise UnreadableFile("not a PDF, or too damaged to open; get another copy") from error
+        if not self.pages:
+            raise UnreadableFile("no page can be found in it, so it may be cut short; get another copy")
+
+    @cached_property
+    def damage(self) -> str:
+        if not self._document.is_repaired:
+            return ""
+        if lost := sum(self._is_lost(number) for number in range(1, self.pages + 1)):
+            return f"cut short or damaged: {lost} of {self.pages} pages are lost; get another copy"
+        return "cut short; get another copy" if self._cut_object else ""
+
+    def attachments(self) -> list[str]:
+        """The names of embedded files, sounds and films, wherever in the file they hang."""
+        names = []
+        for xref in range(1, self._document.xref_length()):
+            text = self._object(xref)
+            if "/EF" in text:
+                names += _embedded_names(mupdf.pdf_load_object(mupdf.pdf_specifics(self._document.this), xref))
+            elif re.search(r"/(Subtype|S)/(Sound|Movie)\b", text):
+                names.append(f"audio or video (object {xref})")
+        return names
+
+    def close(self) -> None:
+        self._document.close()
+
+    @contextmanager
+    def page(self, number: int) -> Iterator["PdfPage"]:
+        """The page, with MuPDF's errors inside the block raised as UnreadablePage."""
+        # MuPDF keeps every object it has parsed and every image it has decoded.
+        pymupdf.TOOLS.store_shrink(100)
+        self._loaded += 1
+        if self._loaded % PAGES_BETWEEN_REOPENING == 0:
+            self._document.close()
+            self._document = pymupdf.open(self._path, filetype="pdf")
+        pymupdf.TOOLS.reset_mupdf_warnings()
+        try:
+            page = self._document[number - 1]
+            if self._document.is_repaired and self._is_lost(number):
+                raise UnreadablePage("its content is missing: the file is cut short or damaged; get another copy")
+            yield PdfPage(page)
+        except MUPDF_ERRORS as error:
+            raise UnreadablePage(f"damaged ({error}); get another copy") from error
+
+    def size(self, number: int) -> tuple[float, float]:
+        with self.page(number) as page:
+            return page.width, page.height
+
+    def draw(self, number: int, scale: float) -> PageImage:
+        with self.page(number) as page:
+            return page.draw(scale, colour=True)
+
+    @cached_property
+    def _cut_object(self) -> int:
+        """The number of the object in the middle of which the file ends, or 0."""
+        with self._path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            end = max(0, data.rfind(b"endobj"))
+            header = re.search(rb"(\d+)\s+\d+\s+obj\b(?![^>]*/XRef)", data[end : end + 4096])
+        return int(header[1]) if header else 0
+
+    def _object(self, xref: int) -> str:
+        try:
+            return self._document.xref_object(xref, compressed=True)
+        except MUPDF_ERRORS:
+            return "null"
+
+    def _is_lost(self, number: int) -> bool:
+        """Whether the page, or anything that it is drawn from, is missing from a repaired file."""
+        try:
+            xref = self._document.page_xref(number - 1)
+            if self._object(xref) == "null" or xref == self._cut_object:
+                return True
+            roots = " ".join(self._document.xref_get_key(xref, key)[1] for key in ("Contents", "Resources"))
+        except MUPDF_ERRORS:
+            return True
+        seen: set[int] = set()
+        waiting = [roots]
+        while waiting:
+            for child in set(map(int, _REFERENCE.findall(waiting.pop()))) - seen - self._whole:
+                text = self._object(child)
+                if text == "null" or child == self._cut_object:
+                    return True
+                seen.add(child)
+                if "/Type/Page" not in text:
+                    waiting.append(text)
+        self._whole |= seen
+        return False
+
+
+class PdfPage:
+    """A page parsed once and drawn many times. Coordinates are those of the page as a viewer shows it."""
+
+    def __init__(self, page: pymupdf.Page) -> None:
+        self.page = page
+        self.width: float = page.rect.width
+        self.height: float = page.rect.height
+        for _, _, width, height, bits, space, *_ in page.get_images():
+            if width * height * max(1, bits) / 8 * (1 if "Gray" in space or bits == 1 else 3) > MAX_DECODED_BYTES:
+                raise UnreadablePage(f"holds an image of {width} by {height} pixels; rescan it at a lower resolution")
+
+    @cached_property
+    def _display_list(self) -> pymupdf.DisplayList:
+        return self.page.get_displaylist()
+
+    def draw(self, scale: float, *, colour: bool, text: bool = True) -> PageImage:
+        """The page at `scale` pixels a point, or fewer if it is huge; without its digital text if `text` is off."""
+        scale = min(scale, math.sqrt(MAX_DRAWN_PIXELS / (self.width * self.height)))
+        area = mupdf.FzIrect(0, 0, max(1, round(self.width * scale)), max(1, round(self.height * scale)))
+        space = mupdf.fz_device_rgb() if colour else mupdf.fz_device_gray()
+        pixmap = mupdf.fz_new_pixmap_with_bbox(space, area, mupdf.FzSeparations(), 0)
+        mupdf.fz_clear_pixmap_with_value(pixmap, 255)
+        device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
+        if not text:
+            device.m_internal.fill_text = device.m_internal.stroke_text = None
+        matrix, everywhere = mupdf.fz_scale(scale, scale), mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
+        mupdf.fz_run_display_list(self._display_list.this, device, matrix, everywhere, mupdf.FzCookie())
+        mupdf.fz_close_device(device)
+        samples: Pixels = np.frombuffer(mupdf.fz_pixmap_samples_memoryview(pixmap), np.uint8).copy()
+        return PageImage(samples.reshape((area.y1, area.x1, 3) if colour else (area.y1, area.x1)), scale)
+
+    def fault(self) -> str:
+        """What MuPDF could not decode on this page so far, or ""."""
+        warnings = pymupdf.TOOLS.mupdf_warnings(reset=False).splitlines()
+        return next(filter(_DECODING_FAULT.search, warnings), "")
+
+
+def _embedded_names(value: mupdf.PdfObj) -> list[str]:
+    """The names in the file specifications that an object holds directly."""
+    if mupdf.pdf_is_dict(value):
+        if mupdf.pdf_is_dict(mupdf.pdf_dict_gets(value, "EF")):
+            names = (mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(value, key)) for key in ("UF", "F"))
+            return [next(filter(None, names), "unnamed attachment")]
+        children = [mupdf.pdf_dict_get_val(value, index) for index in range(mupdf.pdf_dict_len(value))]
+    else:
+        children = [mupdf.pdf_array_get(value, index) for index in range(mupdf.pdf_array_len(value))]
+    return [name for child in children if not mupdf.pdf_is_indirect(child) for name in _embedded_names(child)]

@@ -1,0 +1,40 @@
+"""Small operations on pictures of pages."""
+
+import math
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box, Frame
+from unbinder.records.reading import PageImage, Pixels
+
+_QUARTER_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+def window(box: Box) -> tuple[slice, slice]:
+    """The rows and columns that a box in pixels touches."""
+    x0, y0, x1, y1 = (max(0.0, edge) for edge in box)
+    return slice(int(y0), math.ceil(y1)), slice(int(x0), math.ceil(x1))
+
+
+def grey(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def resized(pixels: Pixels, factor: float) -> Pixels:
+    size = (max(1, round(pixels.shape[1] * factor)), max(1, round(pixels.shape[0] * factor)))
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)
+
+
+def turned(pixels: Pixels, turn: int) -> Pixels:
+    return cv2.rotate(pixels, _QUARTER_TURNS[turn]) if turn else pixels
+
+
+def set_upright(image: PageImage, frame: Frame) -> PageImage:
+    pixels = turned(image.pixels, frame.turn)
+    if frame.skew:
+        height, width = pixels.shape[:2]
+        matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), -frame.skew, 1)
+        paper = np.atleast_1d(np.median(pixels[::16, ::16], axis=(0, 1))).tolist()
+        pixels = cv2.warpAffine(pixels, matrix, (width, height), flags=cv2.INTER_LINEAR, borderValue=paper)
+    return PageImage(pixels, image.scale)
