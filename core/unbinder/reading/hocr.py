@@ -123,7 +123,7 @@ def page_to_hocr(page: "ParsedPage", name: str) -> str:
 
     image = _escaped(name.replace("\\", "\\\\").replace('"', '\\"'))
     size = f"bbox 0 0 {round(frame.width)} {round(frame.height)}"
-    parts = [f'<div class="ocr_page" title="{size}; image &quot;{image}&quot;; ppageno {page.number - 1}">']
+    parts = [f'<div class="ocr_page" title="{size}; image &quot;{image}&quot;; ppageno {page.id.number - 1}">']
     for region in page.layout.regions:
         if not region.lines and region.kind not in _REGION_CLASSES:
             continue

@@ -63,5 +63,7 @@ class PageReader:
         for row in rows:
             if row[0] == "5" and row[11].strip():
                 x, y, width, height = map(int, row[6:10])
-                words.append(Word(row[11], Box(x, y, x + width, y + height).scaled(1 / image.scale), float(row[10]) / 100))
+                words.append(
+                    Word(row[11], Box(x, y, x + width, y + height).scaled(1 / image.scale), float(row[10]) / 100)
+                )
         return Reading("ok" if words else "blank", frame, tuple(words), source="ocr", engine="tesseract")
