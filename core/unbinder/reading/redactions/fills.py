@@ -1,0 +1,123 @@
+"""Areas of one flat tone, cut into the rectangles they are made of."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.reading.redactions.sheet import Sheet, box_around, square
+from unbinder.records.reading import Pixels
+
+FILL_CONTRAST = 22
+FLAT_RANGE = 30
+BLACK_BELOW = 80
+MIN_SIDE_IN_LETTERS = 1.05
+RECTANGULAR = 0.95
+"""The share of the tightest rectangle, at any angle, that a drawn box fills."""
+PEN_STROKE = 0.78
+"""The same for a long stroke of a black marker."""
+MAX_TILT = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Fill:
+    """One connected area: a single rectangle, or several that touch."""
+
+    tone: int
+    boxes: tuple[Box, ...]
+
+
+def find_fills(sheet: Sheet) -> list[Fill]:
+    smooth = cv2.medianBlur(sheet.tones, 3)
+    # Wider than a letter's strokes, but thin enough for the margin between a code and the edge of its box.
+    probe = np.ones((max(3, round(0.22 * sheet.letter)), round(1.2 * sheet.letter)), np.uint8)
+    lightest, darkest = cv2.dilate(smooth, probe), cv2.erode(smooth, probe)
+    flat = cv2.inRange(lightest, 0, sheet.paper - FILL_CONTRAST) & cv2.inRange(lightest - darkest, 0, FLAT_RANGE)
+    seeds = cv2.findContours(flat, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    visited = np.zeros((smooth.shape[0] + 2, smooth.shape[1] + 2), np.uint8)
+    fills = []
+    for seed in sorted(seeds, key=cv2.contourArea, reverse=True):
+        x, y = (int(value) for value in seed[len(seed) // 2, 0])
+        if visited[y + 1, x + 1]:
+            continue
+        tone = int(smooth[y, x])
+        spread = 60 if tone < BLACK_BELOW else min(22, (sheet.paper - tone) // 2)
+        flags = 4 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY | 2 << 8
+        left, top, width, height = cv2.floodFill(smooth, visited, (x, y), 0, spread, spread, flags)[3]
+        window = visited[top + 1 : top + height + 1, left + 1 : left + width + 1]
+        area = (window == 2).view(np.uint8)
+        np.minimum(window, 1, out=window)
+        if min(width, height) >= MIN_SIDE_IN_LETTERS * sheet.letter:
+            for boxes in _shapes(area, sheet.letter, black=tone < BLACK_BELOW):
+                fills.append(Fill(tone, tuple(box.shifted(left, top) for box in boxes)))
+    return fills
+
+
+def _shapes(area: Pixels, letter: float, black: bool) -> list[list[Box]]:
+    """The rectangular parts of an area, without the rules and letters that touch them."""
+    margin = round(letter)
+    area = cv2.copyMakeBorder(area, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=0)
+    solid = cv2.morphologyEx(_without_writing(area, letter), cv2.MORPH_OPEN, square(0.3 * letter))
+    shapes = []
+    for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        around = box_around(contour)
+        if min(around.width, around.height) < MIN_SIDE_IN_LETTERS * letter:
+            continue
+        x0, y0, x1, y1 = (int(edge) for edge in around.padded(margin))
+        part = np.zeros((y1 - y0, x1 - x0), np.uint8)
+        cv2.drawContours(part, [contour], 0, 1, cv2.FILLED, offset=(-x0, -y0))
+        # Closing mends the bites that a code takes out of the edge; opening then drops the letters that touch it.
+        part = cv2.morphologyEx(part & solid[y0:y1, x0:x1], cv2.MORPH_CLOSE, square(0.6 * letter))
+        part = cv2.morphologyEx(part, cv2.MORPH_OPEN, square(0.85 * letter))
+        if boxes := _rectangles(part, letter, black):
+            shapes.append([box.shifted(x0 - margin, y0 - margin) for box in boxes])
+    return shapes
+
+
+def _without_writing(area: Pixels, letter: float) -> Pixels:
+    """The area with the holes that letters make filled in. The cells of a table that it touches stay open."""
+    contours, nesting = cv2.findContours(area, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for contour, (*_, parent) in zip(contours, nesting[0], strict=True):
+        if parent >= 0:
+            hole = box_around(contour)
+            if min(hole.width, hole.height) < letter or cv2.contourArea(contour) < 0.6 * hole.area:
+                cv2.drawContours(area, [contour], 0, 1, cv2.FILLED)
+    return area
+
+
+def _rectangles(part: Pixels, letter: float, black: bool) -> list[Box]:
+    size = cv2.countNonZero(part)
+    if not size:
+        return []
+    around = box_around(part)
+    if size >= 0.985 * around.area:
+        return [around] if min(around.width, around.height) >= MIN_SIDE_IN_LETTERS * letter else []
+    outline = np.concatenate(cv2.findContours(part, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+    _, sides, angle = cv2.minAreaRect(outline)
+    short, long = sorted(side + 1 for side in sides)
+    tilt = min(angle % 90, -angle % 90)
+    if tilt > MAX_TILT or short < MIN_SIDE_IN_LETTERS * letter:
+        return []
+    bands = _bands(part, letter)
+    if len(bands) > 1 and sum(band.area for band in bands) >= 0.85 * size:
+        return bands
+    stroke = black and long > 2.5 * short and short < 5 * letter
+    return [around] if size >= (PEN_STROKE if stroke else RECTANGULAR) * short * long else []
+
+
+def _bands(part: Pixels, letter: float) -> list[Box]:
+    """Rectangles made of consecutive rows that begin and end at the same places."""
+    steps = np.diff(part.view(np.int8), axis=1)
+    slack = max(2.0, 0.25 * letter)
+    growing: list[Box] = []
+    done: list[Box] = []
+    for y in (np.flatnonzero((part[1:] != part[:-1]).any(axis=1)) + 1).tolist():
+        runs = (np.flatnonzero(steps[y]) + 1).reshape(-1, 2).tolist()
+        before, growing = growing, []
+        for x0, x1 in runs:
+            if same := next((b for b in before if abs(b.x0 - x0) <= slack and abs(b.x1 - x1) <= slack), None):
+                before.remove(same)
+            growing.append(same or Box(x0, y, x1, y))
+        done += [box._replace(y1=y) for box in before]
+    return [box for box in done if min(box.width, box.height) >= MIN_SIDE_IN_LETTERS * letter]

@@ -1,0 +1,94 @@
+"""What is printed inside a box, and reading it with as few calls to OCR as will do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.reading.redactions.codes import exemption_code
+from unbinder.reading.redactions.sheet import Sheet, box_around, crop, darkest
+from unbinder.records.reading import Pixels
+
+MARK_CONTRAST = 36
+MAX_CODE_ASPECT = 14
+"""A phrase wider than this many times its height is prose."""
+PATIENCE = 6
+"""How many more phrases may turn out to be ordinary text than have turned out to be codes."""
+READING_HEIGHT = 32
+
+
+def find_phrases(sheet: Sheet, box: Box, tone: int) -> list[Box]:
+    """The runs of letters in a box, top to bottom. Dust is left out."""
+    inner = box.padded(-max(1, round(0.08 * sheet.letter)))
+    tones = crop(sheet.tones, inner)
+    if not tones.size:
+        return []
+    contrast = max(MARK_CONTRAST, 0.3 * abs(tone - 128) if tone > 128 else 0.3 * (255 - tone))
+    marks = 255 - cv2.inRange(tones, tone - contrast, tone + contrast)
+    glyphs = np.zeros_like(marks)
+    for contour in cv2.findContours(marks, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        glyph = box_around(contour)
+        if _is_glyph(glyph, inner, sheet.letter):
+            # Each glyph reaches out by its own height, so large and small print both join into phrases.
+            reach = round(0.6 * glyph.height)
+            glyphs[int(glyph.y0) : int(glyph.y1), max(0, int(glyph.x0) - reach) : int(glyph.x1) + reach] = 1
+    phrases = []
+    for contour in cv2.findContours(glyphs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        around = box_around(contour)
+        phrases.append(box_around(crop(marks, around)).shifted(around.x0 + inner.x0, around.y0 + inner.y0))
+    return sorted(phrases, key=lambda phrase: (phrase.y0, phrase.x0))
+
+
+def _is_glyph(glyph: Box, inner: Box, letter: float) -> bool:
+    at_side = glyph.x0 == 0 or glyph.x1 >= inner.width
+    at_top_or_bottom = glyph.y0 == 0 or glyph.y1 >= inner.height
+    # A tilted or ragged edge leaves slivers of paper along the sides of the box.
+    sliver = (at_side and (at_top_or_bottom or glyph.width < 0.25 * letter)) or (
+        at_top_or_bottom and (glyph.width > 3 * glyph.height or glyph.height < 0.6 * letter)
+    )
+    return glyph.height >= max(3, 0.4 * letter) and not sliver
+
+
+@dataclass(slots=True)
+class PhraseReader:
+    """Reads the phrases of one page. A release stamps the same code many times, so lookalikes are read once."""
+
+    sheet: Sheet
+    read_text: Callable[[Pixels], str]
+    patience: int = PATIENCE
+    _known: list[tuple[Pixels, str]] = field(default_factory=list)
+
+    def read(self, phrase: Box, within: Box, tone: int) -> str | None:
+        """The text, or None when it is too long for a code or the page has shown that its boxes hold plain text."""
+        if phrase.width > MAX_CODE_ASPECT * phrase.height:
+            return None
+        picture = self._dark_on_light(phrase, within, tone)
+        for known, text in self._known:
+            if _alike(known, picture):
+                return text
+        if self.patience <= 0:
+            return None
+        margin = READING_HEIGHT // 4
+        text = self.read_text(cv2.copyMakeBorder(picture, *[margin] * 4, cv2.BORDER_CONSTANT, value=255)).strip()
+        self.patience += 2 if exemption_code(text) else -1
+        self._known.append((picture, text))
+        return text
+
+    def _dark_on_light(self, phrase: Box, within: Box, tone: int) -> Pixels:
+        x0, y0, x1, y1 = phrase.padded(1)
+        clipped = Box(max(x0, within.x0), max(y0, within.y0), min(x1, within.x1), min(y1, within.y1))
+        tones = darkest(crop(self.sheet.original, clipped.scaled(self.sheet.shrink)))
+        picture = 255 - cv2.normalize(cv2.absdiff(tones, np.full_like(tones, tone)), None, 0, 255, cv2.NORM_MINMAX)
+        width = max(1, round(picture.shape[1] * READING_HEIGHT / picture.shape[0]))
+        method = cv2.INTER_AREA if picture.shape[0] > READING_HEIGHT else cv2.INTER_CUBIC
+        return cv2.resize(picture, (width, READING_HEIGHT), interpolation=method)
+
+
+def _alike(known: Pixels, picture: Pixels) -> bool:
+    if abs(known.shape[1] - picture.shape[1]) > 0.05 * known.shape[1]:
+        return False
+    difference = cv2.blur(cv2.absdiff(known, cv2.resize(picture, known.shape[::-1])), (7, 7))
+    # The worst spot decides, since 5.1.2.e and 5.1.2.c differ by one stroke.
+    return bool(difference.max() < 45)
