@@ -2,38 +2,74 @@
 
 from collections.abc import Sequence
 
+import cv2
+import numpy as np
+
 from unbinder.geometry import Box, enclose
-from unbinder.reading.redactions.outlines import Outline
-from unbinder.reading.redactions.sheet import Sheet, crop
+from unbinder.reading.redactions.candidates import Candidate
+from unbinder.reading.redactions.sheet import MAX_LINE_IN_LETTERS, Sheet, crop
 
 EDGE_SHARE = 0.012
-MAX_LINE_IN_LETTERS = 4
+MIN_PIXELS = 7
+"""In anything lower, blurred letters look like a grey box."""
+GRAIN = 20
+WORD = 3
+"""Letters enough to be sure that a mark beside a box is text."""
 
 
 def is_furniture(sheet: Sheet, box: Box) -> bool:
-    """A scanner's border, a bullet or filled checkbox, a stripe, or a thick rule."""
+    """A scanner's border, a bullet or filled checkbox, a stripe, or a rule."""
     margin = EDGE_SHARE * max(sheet.box.width, sheet.box.height)
     at_edge = box.share_inside(sheet.box.padded(-margin)) < 1
     bullet = box.width < 2.2 * sheet.letter and box.width < 1.25 * box.height
     stripe = box.height > 2.5 * box.width
-    rule = box.height < 1.3 * sheet.letter and box.width > 30 * box.height
+    rule = box.height < MIN_PIXELS or (box.height < 1.3 * sheet.letter and box.width > 30 * box.height)
     return at_edge or (bullet and not in_sentence(sheet, box)) or stripe or rule
 
 
-def stands_out(sheet: Sheet, box: Box, tone: int, touching: Sequence[Box]) -> bool:
-    """Whether the box lies on paper or light shading. A dark patch of a photograph does not."""
-    around = enclose(touching).padded(0.3 * sheet.letter) if touching else box
-    x0, y0, x1, y1 = around
-    depth = max(2, 0.4 * sheet.letter)
+def is_plain(sheet: Sheet, box: Box) -> bool:
+    """Whether the middle of the box has one colour throughout, as no photograph or heavy lettering does."""
+    middle = box.padded(-min(0.15 * box.width, sheet.letter), -min(0.25 * box.height, sheet.letter))
+    pixels = cv2.blur(crop(sheet.original, middle.scaled(sheet.shrink)), (2 * sheet.shrink + 1,) * 2)
+    mean = np.array(cv2.mean(pixels))
+    even = cv2.inRange(pixels, tuple(mean - GRAIN), tuple(mean + GRAIN))
+    return bool(cv2.countNonZero(even) >= 0.985 * even.size)
+
+
+def is_laid_over_paper(sheet: Sheet, area: Sequence[Candidate], everything: Sequence[Candidate]) -> bool:
+    """Whether touching boxes have clear paper around and between them. Patches of a picture do not."""
+    whole = enclose(c.box for c in area)
+    if is_furniture(sheet, whole):
+        return False
+    light = area[0].tone + 0.7 * (sheet.paper - area[0].tone)
+    covered = sum(c.box.area for c in area)
+    dark = np.count_nonzero(crop(sheet.tones, whole) <= light)
+    if len(area) > 1 and dark - covered > 0.3 * (whole.area - covered) + 0.03 * covered:
+        return False
+    x0, y0, x1, y1 = whole.padded(max(1, 0.15 * sheet.letter))
+    depth = max(2, 0.5 * sheet.letter)
     sides = [
         Box(x0, y0 - depth, x1, y0),
         Box(x0, y1, x1, y1 + depth),
         Box(x0 - depth, y0, x0, y1),
         Box(x1, y0, x1 + depth, y1),
     ]
-    light = tone + 0.7 * (sheet.paper - tone)
-    strips = [crop(sheet.tones, side) for side in sides]
-    return sum(bool(strip.size and (strip > light).mean() > 0.4) for strip in strips) >= 2
+    neighbours = [c.box for c in everything if c.same_paint(area[0]) and c.box.shared_area(whole.padded(2 * depth))]
+    return all(
+        (crop(sheet.tones, side) > light).mean() + sum(side.share_inside(box) for box in neighbours) > 0.4
+        for side in sides
+    )
+
+
+def is_page_wide_bar(sheet: Sheet, box: Box) -> bool:
+    return box.width > 0.6 * sheet.box.width and box.height < MAX_LINE_IN_LETTERS * sheet.letter
+
+
+def continues(sheet: Sheet, bar: Box, other: Box) -> bool:
+    """Whether a page-wide bar is one more line of what the other box withholds, rather than a thick rule."""
+    same_height = abs(bar.height - other.height) <= 0.15 * bar.height
+    adjacent = -bar.y_overlap(other) < 2 * sheet.letter
+    return adjacent or (same_height and not is_page_wide_bar(sheet, other))
 
 
 def is_bar(sheet: Sheet, box: Box, others: Sequence[Box]) -> bool:
@@ -54,23 +90,22 @@ def is_bar(sheet: Sheet, box: Box, others: Sequence[Box]) -> bool:
 
 def fills_cell(sheet: Sheet, box: Box) -> bool:
     """Whether rules run on from the box's top and bottom, as they do from a shaded cell of a table."""
-    reach, slack = 1.5 * sheet.letter, max(2, 0.25 * sheet.letter)
+    reach, slack = 1.5 * sheet.letter, max(3, 0.3 * sheet.letter)
 
     def ruled(x0: float, y: float) -> bool:
         strip = crop(sheet.ink, Box(x0, y - slack, x0 + reach, y + slack))
-        return bool(strip.size and strip.all(axis=1).any() and strip.mean() < 0.7)
+        return bool(strip.size and strip.all(axis=1).any() and not strip[0].all() and not strip[-1].all())
 
     return any(ruled(x, box.y0) and ruled(x, box.y1) for x in (box.x0 - reach - slack, box.x1 + slack))
 
 
-def in_line(sheet: Sheet, box: Box) -> bool:
-    """Whether the box is as high as a line of text and has words close beside it."""
-    beside = sheet.letters_before(box, 2) or sheet.letters_after(box, 2)
-    return bool(beside) and box.height <= MAX_LINE_IN_LETTERS * sheet.letter
-
-
 def in_sentence(sheet: Sheet, box: Box) -> bool:
-    return in_line(sheet, box) and bool(sheet.letters_before(box, 1.2) and sheet.letters_after(box, 1.2))
+    """Whether the box is as high as a line and has words close on both sides."""
+    return (
+        box.height <= MAX_LINE_IN_LETTERS * sheet.letter
+        and min(sheet.letters_before(box, 1.2), sheet.letters_after(box, 1.2)) > 0
+        and min(sheet.letters_before(box, 6), sheet.letters_after(box, 6)) >= WORD
+    )
 
 
 def lines_up(sheet: Sheet, box: Box, other: Box) -> bool:
@@ -80,14 +115,13 @@ def lines_up(sheet: Sheet, box: Box, other: Box) -> bool:
     return same_rows or (abs(box.x0 - other.x0) <= slack and abs(box.x1 - other.x1) <= slack)
 
 
-def interrupts_text(sheet: Sheet, outline: Outline) -> bool:
+def interrupts_text(sheet: Sheet, box: Box) -> bool:
     """Whether words go on hard after an empty outline. A form's blank has its label before it, and room after."""
-    box = outline.box
     return (
         box.height <= MAX_LINE_IN_LETTERS * sheet.letter
         and box.width >= 2.5 * box.height
-        and sheet.letters_after(box, 0.6) > 0
-        and sheet.letters_after(box, 5) >= 3
+        and sheet.letters_after(box, 0.8) > 0
+        and sheet.letters_after(box, 5) >= WORD
     )
 
 

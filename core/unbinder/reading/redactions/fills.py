@@ -57,8 +57,9 @@ def find_fills(sheet: Sheet) -> list[Fill]:
 def _shapes(area: Pixels, letter: float, black: bool) -> list[list[Box]]:
     """The rectangular parts of an area, without the rules and letters that touch them."""
     margin = round(letter)
+    mostly_solid = cv2.countNonZero(area) > 0.6 * area.size
     area = cv2.copyMakeBorder(area, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=0)
-    solid = cv2.morphologyEx(_without_writing(area, letter), cv2.MORPH_OPEN, square(0.3 * letter))
+    solid = cv2.morphologyEx(_without_writing(area, letter, mostly_solid), cv2.MORPH_OPEN, square(0.3 * letter))
     shapes = []
     for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         around = box_around(contour)
@@ -75,13 +76,13 @@ def _shapes(area: Pixels, letter: float, black: bool) -> list[list[Box]]:
     return shapes
 
 
-def _without_writing(area: Pixels, letter: float) -> Pixels:
+def _without_writing(area: Pixels, letter: float, mostly_solid: bool) -> Pixels:
     """The area with the holes that letters make filled in. The cells of a table that it touches stay open."""
     contours, nesting = cv2.findContours(area, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for contour, (*_, parent) in zip(contours, nesting[0], strict=True):
         if parent >= 0:
             hole = box_around(contour)
-            if min(hole.width, hole.height) < letter or cv2.contourArea(contour) < 0.6 * hole.area:
+            if mostly_solid or min(hole.width, hole.height) < letter or cv2.contourArea(contour) < 0.6 * hole.area:
                 cv2.drawContours(area, [contour], 0, 1, cv2.FILLED)
     return area
 
@@ -96,12 +97,11 @@ def _rectangles(part: Pixels, letter: float, black: bool) -> list[Box]:
     outline = np.concatenate(cv2.findContours(part, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
     _, sides, angle = cv2.minAreaRect(outline)
     short, long = sorted(side + 1 for side in sides)
-    tilt = min(angle % 90, -angle % 90)
-    if tilt > MAX_TILT or short < MIN_SIDE_IN_LETTERS * letter:
-        return []
     bands = _bands(part, letter)
     if len(bands) > 1 and sum(band.area for band in bands) >= 0.85 * size:
         return bands
+    if min(angle % 90, -angle % 90) > MAX_TILT or short < MIN_SIDE_IN_LETTERS * letter:
+        return []
     stroke = black and long > 2.5 * short and short < 5 * letter
     return [around] if size >= (PEN_STROKE if stroke else RECTANGULAR) * short * long else []
 

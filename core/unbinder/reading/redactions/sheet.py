@@ -15,6 +15,8 @@ INK_CONTRAST = 55
 LETTERS_PER_SIDE = 130
 """How many letters of ordinary print stand on a page's long side; the guess for a page with too few to measure."""
 ENOUGH_LETTERS = 15
+MAX_LINE_IN_LETTERS = 4
+"""The tallest box that is still taken to cover one line."""
 
 
 @dataclass(frozen=True, slots=True)
