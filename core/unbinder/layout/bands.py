@@ -54,16 +54,23 @@ def line_box(word: Word, h: float) -> Box:
 def find_bands(words: Sequence[Word], among: Iterable[int], h: float, gap: float | None = None) -> list[Band]:
     """The bands of the words at these indexes, top to bottom. A gap of `gap` (by default `h`) ends a fragment."""
     boxes = {index: line_box(words[index], h) for index in among}
+    indexes = list(boxes)
+    rows = level_groups(list(boxes.values()), h)
+    return [_band([indexes[place] for place in row], boxes, h if gap is None else gap) for row in rows]
+
+
+def level_groups(boxes: Sequence[Box], h: float) -> list[list[int]]:
+    """Indexes of the boxes whose vertical centres agree within `h / 2`, top to bottom."""
+    centres = [box.cy for box in boxes]
     rows: list[list[int]] = []
     total = 0.0
-    for index in sorted(boxes, key=lambda index: boxes[index].cy):
-        centre = boxes[index].cy
-        if not rows or centre - total / len(rows[-1]) > h / 2:
+    for index in sorted(range(len(boxes)), key=centres.__getitem__):
+        if not rows or centres[index] - total / len(rows[-1]) > h / 2:
             rows.append([])
             total = 0.0
         rows[-1].append(index)
-        total += centre
-    return [_band(row, boxes, h if gap is None else gap) for row in rows]
+        total += centres[index]
+    return rows
 
 
 def _band(row: list[int], boxes: dict[int, Box], gap: float) -> Band:

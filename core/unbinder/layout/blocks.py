@@ -1,0 +1,235 @@
+"""The lines of one column, grown into paragraphs, titles and lists."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from unbinder.geometry import Box, enclose
+from unbinder.layout.bands import PROSE_WORDS, Fragment, level_groups
+from unbinder.layout.lines import BULLETS, MARKER, PageText, join_lines
+from unbinder.records.layout import Line, Region, RegionKind
+
+# Distances are in font sizes.
+SINGLE_PITCH = 1.7
+WIDEST_PITCH = 2.6
+PITCH_TOLERANCE = 1 / 3
+INDENT = 0.6
+DEEPEST_INDENT = 6
+ITEM_GAP = 2
+SIZE_TOLERANCE = 1.2
+TITLE_SIZE = 1.2
+TITLE_LINES = 3
+TITLE_WORDS = 20
+FULL_LINE = 0.9
+
+SENTENCE_END = re.compile(r"[.!?:][\"'”’)\]\d,]*$")
+SECTION_NUMBER = re.compile(r"(\d{1,2}(\.\d{1,2})*\.?|[IVX]+\.) [A-Z]")
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    line: Line
+    box: Box
+    """Mirrored on a right-to-left page, so that every line starts at `x0`."""
+    baseline: float
+    size: float
+    bold: bool
+    first_word: Box
+    item: bool
+    """Whether it opens with a bullet or a number."""
+    in_row: bool
+    """Whether other text stands beside it with no rule between."""
+
+    @property
+    def long(self) -> bool:
+        return len(self.line.words) >= PROSE_WORDS
+
+
+Block = list[_Line]
+
+
+def find_blocks(text: PageText, fragments: Sequence[Fragment]) -> list[Region]:
+    """The text regions of one column, in reading order."""
+    lines = _measured(text, join_lines(text, fragments))
+    blocks = [paragraph for block in _grow(lines, text) for paragraph in _paragraphs(block)]
+    place = {id(line): index for index, line in enumerate(lines)}
+    blocks.sort(key=lambda block: place[id(block[0])])
+    return [_region(kind, block) for kind, block in _kinds(blocks, text.h)]
+
+
+def _measured(text: PageText, lines: Sequence[Fragment]) -> list[_Line]:
+    """The lines row by row, with what decides how they join."""
+    measured = []
+    for group in level_groups([line.box for line in lines], text.h):
+        row = sorted((lines[index] for index in group), key=lambda line: line.box.x0)
+        # A speck in the margin does not make a line part of a row.
+        legible = [line for line in row if any(char.isalnum() for i in line.words for char in text.words[i].text)]
+        in_row = {
+            id(line)
+            for left, right in pairwise(legible)
+            if not text.upright_rules.between(left.box.x1, right.box.x0, left.box.cy)
+            for line in (left, right)
+        }
+        measured += [_measure(text, line, id(line) in in_row) for line in row[:: -1 if text.right_to_left else 1]]
+    return measured
+
+
+def _measure(text: PageText, fragment: Fragment, in_row: bool) -> _Line:
+    line = text.line(text.in_reading_order(fragment.words))
+    words = [text.words[index] for index in line.words]
+    visible = [word for word in words if not word.redacted]
+    box = fragment.box
+    return _Line(
+        line,
+        Box(-box.x1, box.y0, -box.x0, box.y1) if text.right_to_left else box,
+        baseline=median(word.box.y1 for word in visible) if visible else box.y1,
+        size=(median(word.size for word in visible) if visible else 0) or text.h,
+        bold=bool(visible) and all(word.bold for word in visible),
+        first_word=words[0].box,
+        item=len(words) > 1 and bool(MARKER.fullmatch(words[0].text) or words[0].text[:1] in tuple(BULLETS[:8])),
+        in_row=in_row,
+    )
+
+
+def _grow(lines: Sequence[_Line], text: PageText) -> list[Block]:
+    """Stacks of lines of one size, alignment and spacing."""
+    pitches = [
+        pitch
+        for upper, lower in pairwise(lines)
+        if upper.long and lower.long and 0.5 < (pitch := (lower.baseline - upper.baseline) / upper.size) < WIDEST_PITCH
+    ]
+    # Double-spaced text has paragraphs too.
+    first_pitch = median(pitches) + PITCH_TOLERANCE if len(pitches) > 2 else SINGLE_PITCH
+    blocks: list[Block] = []
+    # The last block seen in each strip of the column is the only one that a line there can continue.
+    above: dict[int, Block] = defaultdict(list)
+    left = min((line.box.x0 for line in lines), default=0.0)
+    strip = max(text.h, (max((line.box.x1 for line in lines), default=0.0) - left) / 500)
+    for line in lines:
+        strips = range(int((line.box.x0 - left) / strip), int((line.box.x1 - left) / strip) + 1)
+        block = max((above[place] for place in strips), key=lambda block: block[-1].baseline if block else -1e18)
+        if not (block and _continues(block, line, first_pitch, text)):
+            blocks.append(block := [])
+        block.append(line)
+        above.update(dict.fromkeys(strips, block))
+    return blocks
+
+
+def _continues(block: Block, line: _Line, first_pitch: float, text: PageText) -> bool:
+    last = block[-1]
+    size = max(last.size, line.size)
+    pitch = (line.baseline - last.baseline) / size
+    if len(block) == 1:
+        spaced = pitch <= first_pitch
+    else:
+        spaced = pitch <= (last.baseline - block[0].baseline) / (len(block) - 1) / size + PITCH_TOLERANCE
+    a, b = last.box, line.box
+    aligned = min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.cx - b.cx)) <= size
+    indented = last.long and abs(a.x0 - b.x0) <= DEEPEST_INDENT * size
+    # A sentence that runs on outweighs a size misjudged by OCR, and text that happens to stand beside it.
+    runs_on = last.long and line.line.text[:1].islower() and not SENTENCE_END.search(last.line.text)
+    alike = size <= SIZE_TOLERANCE * min(last.size, line.size) and last.bold == line.bold
+    return (
+        spaced
+        and a.x_overlap(b) > 0
+        and (aligned or indented)
+        and (runs_on or (alike and not line.in_row))
+        and not _ruled_off(last, line, text)
+    )
+
+
+def _ruled_off(upper: _Line, lower: _Line, text: PageText) -> bool:
+    """A rule between two lines parts them, unless it only underlines some of the words."""
+    span = enclose((upper.line.box, lower.line.box)).padded(text.h / 2)
+    return all(text.level_rules.between(upper.box.cy, lower.box.cy, x) for x in (span.x0 + text.h, span.cx, span.x1))
+
+
+def _paragraphs(block: Block) -> list[Block]:
+    """Cut a stack of lines where an indent, a short line or a list marker starts something new."""
+    span = enclose(line.box for line in block)
+    paragraphs = [[block[0]]]
+    for place, (last, line) in enumerate(pairwise(block), 1):
+        current, size = paragraphs[-1], line.size
+        ended = bool(SENTENCE_END.search(last.line.text))
+        room = span.x1 - last.box.x1 > line.first_word.width + size
+        full = line.long and line.box.x1 >= span.x0 + FULL_LINE * span.width
+        centred = abs(line.box.cx - last.box.cx) < size / 2 and abs(line.box.x0 - last.box.x0) > INDENT * size
+        lower = line.line.text[:1].islower()
+        if line.item:
+            starts = ended or room or current[0].item
+        elif current[0].item and len(current) == 1:
+            starts = room and full and not lower
+        elif line.box.x0 - last.box.x0 > INDENT * size:
+            following = block[place + 1] if place + 1 < len(block) else None
+            steps_back = following is None or line.box.x0 - following.box.x0 > INDENT * size
+            starts = full and not lower and (room or ended or steps_back) and not (centred and not ended)
+        elif last.box.x0 - line.box.x0 > INDENT * size and len(current) > 1:
+            starts = full and not lower and (room or ended) and not centred
+        else:
+            starts = room and full and not lower and len(line.line.words) > PROSE_WORDS + 1
+        if starts:
+            paragraphs.append([])
+        paragraphs[-1].append(line)
+    return paragraphs
+
+
+def _kinds(blocks: Sequence[Block], h: float) -> list[tuple[RegionKind, Block]]:
+    """Each block's kind, with consecutive items joined into one list."""
+    found: list[tuple[RegionKind, Block]] = []
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        first = block[0]
+        if _is_title(block, following, h):
+            found.append(("title", block))
+        elif not first.item:
+            found.append(("text", block))
+        elif found and found[-1][0] == "list" and _next_item(found[-1][1], first):
+            found[-1][1].extend(block)
+        else:
+            found.append(("list", list(block)))
+    return [("text" if kind == "list" and not _is_list(block) else kind, block) for kind, block in found]
+
+
+def _next_item(items: Block, line: _Line) -> bool:
+    near = 0 < line.baseline - items[-1].baseline and line.box.y0 - items[-1].box.y1 <= ITEM_GAP * line.size
+    return near and abs(line.box.x0 - items[0].box.x0) <= DEEPEST_INDENT * line.size
+
+
+def _is_list(block: Block) -> bool:
+    """One numbered paragraph is no list; one bullet is."""
+    return sum(line.item for line in block) > 1 or block[0].line.text[0] in BULLETS[:8]
+
+
+def _is_title(block: Block, following: Block | None, h: float) -> bool:
+    words = " ".join(line.line.text for line in block)
+    if (
+        len(block) > TITLE_LINES
+        or len(words.split()) > TITLE_WORDS
+        or sum(map(str.isalpha, words)) < max(3, len(words) / 2)
+        or words[0] in BULLETS
+        or "[REDACTED]" in words
+    ):
+        return False
+    if min(line.size for line in block) >= TITLE_SIZE * h and not words.endswith((".", ",")):
+        return True
+    if block[0].in_row or words.endswith((".", ",", ";")) or ": " in words or words[0].islower():
+        return False
+    if all(line.bold for line in block):
+        return True
+    # With no help from the font, a title is a short line that stands over a paragraph.
+    over_prose = following is not None and len(following) > 1 and following[0].long
+    plain = len(block) == 1 and not words.endswith(":") and (not block[0].item or SECTION_NUMBER.match(words))
+    return bool(plain and over_prose and following and not (block[0].item and following[0].item)) and (
+        words.isupper() or block[0].box.width < FULL_LINE * following[0].box.width  # type: ignore[index]
+    )
+
+
+def _region(kind: RegionKind, block: Block) -> Region:
+    return text_region(kind, [line.line for line in block])
+
+
+def text_region(kind: RegionKind, lines: Sequence[Line], box: Box | None = None) -> Region:
+    """A region of these lines; by default, just large enough for them."""
+    return Region(kind, box or enclose(line.box for line in lines), "\n".join(line.text for line in lines), tuple(lines))

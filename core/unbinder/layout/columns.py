@@ -1,0 +1,141 @@
+"""Columns as separators of the interval graph: corridors that no fragment crosses."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbinder.geometry import Box, enclose
+from unbinder.layout.bands import Fragment, level_groups
+from unbinder.layout.gates import MIN_BANDS, Sides, separates
+from unbinder.layout.lines import FRAGMENT_GAP, PageText
+from unbinder.layout.whitespace import find_gutters
+
+# Distances are in text heights.
+ALIGNED = 0.5
+MARGIN_GAP = 1.2
+"""Running heads and feet stand at least this far from the body."""
+MARGIN_BANDS = 2
+MOST_SLICES = 200
+WHITESPACE_WORK = 60_000
+"""Steps times obstacles that one search for gutters may take."""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A column, or the stretch above or below some columns: what is read from top to bottom."""
+
+    fragments: tuple[Fragment, ...]
+    solids: tuple[int, ...]
+    """Indexes of the tables and figures that stand in it."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Zone:
+    x: float
+    """The corridor's right edge."""
+    start: int
+    stop: int
+
+
+Rows = list[list[Fragment]]
+
+
+def find_columns(text: PageText, fragments: Sequence[Fragment], solids: Sequence[Box] = ()) -> list[Part]:
+    """The page's parts in reading order. A solid, such as a table or a figure, is never divided."""
+    slices = [_slices(solid, text.h) for solid in solids]
+    solid_at = {id(stack[0]): index for index, stack in enumerate(slices)}
+    everything = [*fragments, *(piece for stack in slices for piece in stack)]
+    if not everything:
+        return []
+    content = enclose(fragment.box for fragment in everything)
+    parts = []
+    pending = [everything]
+    while pending:
+        members = pending.pop()
+        if pieces := _split(members, text, content):
+            pending += filter(None, reversed(pieces))
+        else:
+            held = tuple(solid_at[id(member)] for member in members if id(member) in solid_at)
+            parts.append(Part(tuple(member for member in members if member.words), held))
+    return parts
+
+
+def _slices(solid: Box, h: float) -> list[Fragment]:
+    """A solid as wordless lines, so that it blocks corridors, and fills its column, over its whole height."""
+    count = min(max(1, round(solid.height / h)), MOST_SLICES)
+    step = solid.height / count
+    return [Fragment(solid._replace(y0=solid.y0 + i * step, y1=solid.y0 + (i + 1) * step), ()) for i in range(count)]
+
+
+def _split(members: list[Fragment], text: PageText, content: Box) -> list[list[Fragment]] | None:
+    """What lies above, on either side of and below the best separator, if there is one."""
+    h = text.h
+    starts, ends = sorted(member.box.x0 for member in members), sorted(member.box.x1 for member in members)
+    if len(members) < 2 * MIN_BANDS or ends[MIN_BANDS - 1] >= starts[-MIN_BANDS]:
+        return None
+    boxes = [member.box for member in members]
+    rows = [sorted((members[i] for i in row), key=lambda f: f.box.x0) for row in level_groups(boxes, h)]
+    middle = (starts[0] + ends[-1]) / 2
+    for edges in _proposals(boxes, starts, h):
+        for zone in sorted(_zones(rows, edges, h), key=lambda zone: (zone.start - zone.stop, abs(zone.x - middle))):
+            zone = _trimmed(zone, rows, content, h)
+            sides = [_sides(row, zone.x) for row in rows[zone.start : zone.stop]]
+            if separates(sides, text, content):
+                columns = [[f for side in sides for f in side.left], [f for side in sides for f in side.right]]
+                above, below = ([f for row in part for f in row] for part in (rows[: zone.start], rows[zone.stop :]))
+                return [above, *(reversed(columns) if text.right_to_left else columns), below]
+    return None
+
+
+def _proposals(boxes: list[Box], starts: list[float], h: float) -> Iterator[list[float]]:
+    """Right edges of corridors: first where fragments start in line, then, being dearer, where whitespace ends."""
+    aligned: list[float] = []
+    for place, x in enumerate(starts):
+        in_line = bisect_right(starts, x + ALIGNED * h) - place
+        if in_line >= MIN_BANDS and (not aligned or x - aligned[-1] > ALIGNED * h / 2):
+            aligned.append(x)
+    yield aligned
+    yield sorted({gutter.x1 for gutter in find_gutters(boxes, h, WHITESPACE_WORK // len(boxes))})
+
+
+def _zones(rows: Rows, edges: list[float], h: float) -> Iterator[_Zone]:
+    """For each corridor, the longest runs of consecutive bands that leave it clear."""
+    boxes = np.array([fragment.box for row in rows for fragment in row])
+    band = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+    # A scanned column's edge wavers, so a fragment may reach a little way into the corridor from the right.
+    slack = FRAGMENT_GAP * h / 4
+    for x in edges:
+        crossing = (boxes[:, 0] < x - slack) & (boxes[:, 2] > x - FRAGMENT_GAP * h + slack)
+        walls = np.concatenate(([-1], np.unique(band[crossing]), [len(rows)]))
+        for place in np.flatnonzero(np.diff(walls) > MIN_BANDS):
+            yield _Zone(x - 2 * slack, int(walls[place]) + 1, int(walls[place + 1]))
+
+
+def _sides(row: list[Fragment], x: float) -> Sides:
+    cut = bisect_right(row, x, key=lambda fragment: fragment.box.x0)
+    return Sides(row[:cut], row[cut:])
+
+
+def _trimmed(zone: _Zone, rows: Rows, content: Box, h: float) -> _Zone:
+    """The zone without the bands at its ends that leave the corridor clear but belong to no column."""
+
+    def gap_above(index: int) -> float:
+        return min(f.box.y0 for f in rows[index]) - max(f.box.y1 for f in rows[index - 1])
+
+    def short(index: int) -> bool:
+        return rows[index][-1].box.x0 <= zone.x and all(fragment.words for fragment in rows[index])
+
+    start, stop = zone.start, zone.stop
+    if start > 0:
+        # The last line of a paragraph that spans the columns.
+        start += short(start) and gap_above(start) + h / 3 < gap_above(start + 1)
+    elif min(fragment.box.y0 for fragment in rows[0]) <= content.y0:
+        start = next((i for i in range(1, MARGIN_BANDS + 1) if gap_above(i) > MARGIN_GAP * h), start)
+    if stop < len(rows):
+        # The heading of what follows.
+        stop -= short(stop - 1) and gap_above(stop) + h / 3 < gap_above(stop - 1)
+    elif max(fragment.box.y1 for fragment in rows[-1]) >= content.y1:
+        stop = next((i for i in range(stop - 1, stop - 1 - MARGIN_BANDS, -1) if gap_above(i) > MARGIN_GAP * h), stop)
+    return _Zone(zone.x, start, stop)

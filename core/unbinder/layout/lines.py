@@ -1,0 +1,176 @@
+"""Words joined into fragments, and fragments into lines."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from unbinder.geometry import enclose
+from unbinder.layout.bands import Fragment, level_groups, line_box, text_height
+from unbinder.records.layout import Line
+from unbinder.records.reading import Reading, Word
+
+# Distances are in text heights.
+FRAGMENT_GAP = 0.8
+"""Under one, because newspapers and gazettes set their gutters at exactly the font size."""
+LINE_GAP = 1.5
+MARKER_GAP = 4.0
+STRETCHED_GAP = 1.5
+"""In character widths: the widest space between two words that the source puts on one line."""
+PUNCTUATION_HEIGHT = 0.6
+SIDEWAYS_ASPECT = 1.5
+
+BULLETS = "•◦▪▫■●○‣⁃∙·*–—»«►➢✓\uf0b7\uf0a7\uf0d8-"
+MARKER = re.compile(rf"[{BULLETS}]|\(?(\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}]")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
+
+class Barriers:
+    """Rules of one direction, indexed by where they lie, for asking whether one passes between two things."""
+
+    def __init__(self, rules: Iterable[tuple[float, float, float]]):
+        """Each rule is its position, and where it starts and ends along its own length."""
+        self._rules = sorted(rules)
+        self._positions = [rule[0] for rule in self._rules]
+
+    def between(self, low: float, high: float, at: float) -> bool:
+        near = self._rules[bisect_left(self._positions, low) : bisect_right(self._positions, high)]
+        return any(start <= at <= end for _, start, end in near)
+
+
+@dataclass(frozen=True, slots=True)
+class PageText:
+    """What every step of the layout needs to know of a page's text."""
+
+    words: Sequence[Word]
+    h: float
+    upright_rules: Barriers
+    level_rules: Barriers
+    right_to_left: bool
+
+    @classmethod
+    def of(cls, reading: Reading, direction: str = "auto") -> "PageText":
+        words = reading.words
+        if direction == "auto":
+            right_to_left = 2 * sum(bool(RIGHT_TO_LEFT.search(word.text)) for word in words) > len(words)
+        else:
+            right_to_left = direction == "rtl"
+        upright = Barriers((rule.cx, rule.y0, rule.y1) for rule in reading.rules if rule.height > rule.width)
+        level = Barriers((rule.cy, rule.x0, rule.x1) for rule in reading.rules if rule.height <= rule.width)
+        return cls(words, text_height(words), upright, level, right_to_left)
+
+    def line(self, indexes: Sequence[int]) -> Line:
+        """The line of these words, which are already in reading order."""
+        words = [self.words[index] for index in indexes]
+        return Line(enclose(word.box for word in words), tuple(indexes), " ".join(word.text for word in words))
+
+    def in_reading_order(self, left_to_right: Sequence[int]) -> Sequence[int]:
+        if not self.right_to_left:
+            return left_to_right
+
+        def latin(index: int) -> bool:
+            return any(unicodedata.bidirectional(char) == "L" for char in self.words[index].text)
+
+        runs = [(list(run), keeps_order) for keeps_order, run in groupby(left_to_right, latin)]
+        return [index for run, keeps_order in reversed(runs) for index in (run if keeps_order else reversed(run))]
+
+
+def find_fragments(text: PageText, among: Iterable[int]) -> list[Fragment]:
+    """Runs of words at ordinary spacing. Each word is compared with its neighbour, so a slanted line stays whole."""
+    words, h = text.words, text.h
+    pieces = [Fragment(line_box(words[index], h), (index,)) for index in among]
+    return _chain(pieces, text, lambda left, right: FRAGMENT_GAP * h)
+
+
+def join_lines(text: PageText, fragments: Sequence[Fragment]) -> list[Fragment]:
+    """The lines that the fragments of one column make. None crosses a rule."""
+    words, h = text.words, text.h
+
+    def widest_gap(left: Fragment, right: Fragment) -> float:
+        last, first = words[left.words[-1]], words[right.words[0]]
+        gap = LINE_GAP * max(h, min(last.size, first.size))
+        if len(left.words) == 1 and MARKER.fullmatch(last.text) and any(map(str.isalpha, first.text)):
+            gap = max(gap, MARKER_GAP * h)
+        if last.line == first.line != -1 and not (last.redacted or first.redacted):
+            gap = max(gap, STRETCHED_GAP * min(word.box.width / (len(word.text) or 1) for word in (last, first)))
+        return gap
+
+    return _chain(fragments, text, widest_gap)
+
+
+def read_across(text: PageText, among: Iterable[int]) -> list[Line]:
+    """The lines of these words, row by row, with no search for columns."""
+    lines = join_lines(text, find_fragments(text, among))
+    rows = level_groups([line.box for line in lines], text.h)
+    ordered = (i for row in rows for i in sorted(row, key=lambda i: lines[i].box.x0, reverse=text.right_to_left))
+    return [text.line(text.in_reading_order(lines[index].words)) for index in ordered]
+
+
+def find_sideways_lines(text: PageText, among: Iterable[int]) -> list[Line]:
+    """Lines printed up or down the page, such as a stamp in the margin, in the source's word order."""
+    by_line = defaultdict(list)
+    for index in sorted(among):
+        if (word := text.words[index]).line != -1 and not word.redacted:
+            by_line[word.line].append(index)
+
+    def sideways(indexes: list[int]) -> bool:
+        # Only a word of several letters shows its direction by its shape.
+        boxes = [word.box for index in indexes if len((word := text.words[index]).text) > 3]
+        return bool(boxes) and all(box.height > SIDEWAYS_ASPECT * box.width for box in boxes)
+
+    return [text.line(indexes) for indexes in by_line.values() if sideways(indexes)]
+
+
+@dataclass(slots=True)
+class _Run:
+    pieces: list[Fragment]
+    right: float
+    top: float
+    bottom: float
+
+
+def _chain(
+    pieces: Iterable[Fragment], text: PageText, widest_gap: Callable[[Fragment, Fragment], float]
+) -> list[Fragment]:
+    """Sweep left to right, adding each piece to the run on its level that ends just before it."""
+    h = text.h
+    runs: list[_Run] = []
+    open_runs: dict[int, list[_Run]] = defaultdict(list)
+    for piece in sorted(pieces, key=lambda piece: piece.box):
+        x0, y0, x1, y1 = piece.box
+        centre = (y0 + y1) / 2
+        level = int(centre // h)
+        best, best_level, best_offset = None, level, h
+        for near in (level - 1, level, level + 1):
+            # A run that ended further back than the last few on its level is hidden behind them.
+            for run in open_runs[near][-3:]:
+                offset = abs((run.top + run.bottom) / 2 - centre)
+                if (
+                    offset < best_offset
+                    and 2 * (min(y1, run.bottom) - max(y0, run.top)) >= min(y1 - y0, run.bottom - run.top)
+                    and run.right < max(x1, x0 + h)
+                    and x0 - run.right < widest_gap(run.pieces[-1], piece)
+                    and not text.upright_rules.between(run.right, x0, centre)
+                ):
+                    best, best_level, best_offset = run, near, offset
+        if best is None:
+            runs.append(best := _Run([piece], x1, y0, y1))
+        else:
+            open_runs[best_level].remove(best)
+            best.pieces.append(piece)
+            best.right = max(best.right, x1)
+            # A comma or a quotation mark says little about where its line lies.
+            if y1 - y0 >= PUNCTUATION_HEIGHT * min(best.bottom - best.top, h):
+                best.top, best.bottom = y0, y1
+        open_runs[int((best.top + best.bottom) / 2 // h)].append(best)
+    return [_joined(run.pieces) for run in runs]
+
+
+def _joined(pieces: list[Fragment]) -> Fragment:
+    if len(pieces) == 1:
+        return pieces[0]
+    box = enclose(piece.box for piece in pieces)
+    return Fragment(box, tuple(index for piece in pieces for index in piece.words))
