@@ -232,4 +232,6 @@ def _region(kind: RegionKind, block: Block) -> Region:
 
 def text_region(kind: RegionKind, lines: Sequence[Line], box: Box | None = None) -> Region:
     """A region of these lines; by default, just large enough for them."""
-    return Region(kind, box or enclose(line.box for line in lines), "\n".join(line.text for line in lines), tuple(lines))
+    return Region(
+        kind, box or enclose(line.box for line in lines), "\n".join(line.text for line in lines), tuple(lines)
+    )

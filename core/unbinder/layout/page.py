@@ -1,28 +1,92 @@
 """The layout stage: a page's regions in reading order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
 
 from unbinder.config.layout import LayoutSettings
-from unbinder.geometry import enclose
-from unbinder.layout.bands import find_bands, text_height
-from unbinder.records.layout import Layout, Line, Region
+from unbinder.geometry import Box
+from unbinder.layout.blocks import find_blocks, text_region
+from unbinder.layout.columns import Part
+from unbinder.layout.figures.find import find_figures
+from unbinder.layout.lines import PageText, find_sideways_lines
+from unbinder.layout.ownership import Owners, current_parts, settle_ruled_tables_and_figures, settle_unruled_tables
+from unbinder.records.layout import Layout, Region, RegionKind
 from unbinder.records.reading import PageImage, Reading
+from unbinder.tables.ruled import find_ruled_tables
+from unbinder.tables.unruled import find_unruled_tables
 
-VERSION = 1
+VERSION = 2
 
 
-def find_layout(reading: Reading, image: Callable[[], PageImage | None], settings: LayoutSettings) -> Layout:
-    words = reading.words
-    h = text_height(words)
-    blocks: list[list[Line]] = []
-    for band in find_bands(words, range(len(words)), h, gap=1.5 * h):
-        if not blocks or band.box.y0 - blocks[-1][-1].box.y1 > h:
-            blocks.append([])
-        blocks[-1] += [Line(f.box, f.words, " ".join(words[i].text for i in f.words)) for f in band.fragments]
-    regions = [
-        Region("text", enclose(line.box for line in lines), "\n".join(line.text for line in lines), tuple(lines))
-        for lines in blocks
-    ]
-    regions += [Region("redaction", redaction.box, redaction.code) for redaction in reading.redactions]
-    regions += [Region("checkbox", box.box, "checked" if box.checked else "unchecked") for box in reading.checkboxes]
-    return Layout(tuple(regions))
+class Proposal(NamedTuple):
+    """A region that another detector found, in upright coordinates."""
+
+    kind: RegionKind
+    box: Box
+
+
+def find_layout(
+    reading: Reading,
+    image: Callable[[], PageImage | None],
+    settings: LayoutSettings,
+    proposals: Sequence[Proposal] = (),
+) -> Layout:
+    """Take a page apart. `image` is called only when the page may hold a figure.
+
+    Proposals outrank the built-in detectors, and each takes the words that no earlier one did.
+    """
+    text = PageText.of(reading, settings.direction)
+    owners = Owners(text)
+    ruled = find_ruled_tables(reading, text.h)
+    for kind, box in proposals:
+        inside = [index for index in sorted(owners.free) if box.holds_centre(reading.words[index].box)]
+        if kind == "table":
+            own = [table for table in ruled if box.holds_centre(table.box)]
+            for table in own or find_unruled_tables(reading, inside, text.h):
+                owners.grant_table(table)
+        elif inside or kind in ("chart", "photo", "drawing"):
+            owners.grant_box(kind, box, inside)
+    figures = partial(find_figures, reading, image, text) if settings.figures else lambda fragments, taken: []
+    settle_ruled_tables_and_figures(owners, ruled, figures)
+
+    # Set aside, or one stamp down the margin would break every paragraph beside it.
+    sideways = [text_region("text", [line]) for line in find_sideways_lines(text, owners.free)]
+    owners.set_aside(index for region in sideways for index in region.words)
+
+    parts, granted = current_parts(owners, text), len(owners.regions)
+    settle_unruled_tables(owners, reading, text, parts)
+    if len(owners.regions) > granted:
+        parts = current_parts(owners, text)
+    regions = [*(region for part in parts for region in _read_down(part, owners.regions, text)), *sideways]
+    if sorted(index for region in regions for index in region.words) != list(range(len(reading.words))):
+        raise RuntimeError("the layout does not hold each of the page's words exactly once")
+    return Layout(_with_marks(regions, reading))
+
+
+def _read_down(part: Part, granted: Sequence[Region], text: PageText) -> list[Region]:
+    """One part's paragraphs, with each table and figure before the first paragraph that starts below its top."""
+    solids = sorted((granted[index] for index in part.solids), key=lambda solid: (solid.box.y0, solid.box.x0))[::-1]
+    regions = []
+    for block in find_blocks(text, part.fragments):
+        while solids and solids[-1].box.y0 < block.box.y0:
+            regions.append(solids.pop())
+        regions.append(block)
+    return regions + solids[::-1]
+
+
+def _with_marks(regions: Sequence[Region], reading: Reading) -> tuple[Region, ...]:
+    """The regions, each followed by the redactions and checkboxes nearest to it."""
+    marks = [Region("redaction", redaction.box, redaction.code) for redaction in reading.redactions]
+    marks += [Region("checkbox", box.box, "checked" if box.checked else "unchecked") for box in reading.checkboxes]
+    if not (regions and marks):
+        return (*regions, *marks)
+    boxes = np.array([region.box for region in regions])
+    groups = [[region] for region in regions]
+    for mark in sorted(marks, key=lambda mark: (mark.box.y0, mark.box.x0)):
+        centre = np.array((mark.box.cx, mark.box.cy))
+        away = np.maximum(np.maximum(boxes[:, :2] - centre, centre - boxes[:, 2:]), 0)
+        groups[int(np.hypot(*away.T).argmin())].append(mark)
+    return tuple(region for group in groups for region in group)

@@ -1,0 +1,1 @@
+"""Charts, photographs and drawings, found among a page's ink."""

@@ -1,0 +1,90 @@
+"""A page's ink, split into text and connected components of everything else."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from unbinder.geometry import Box
+from unbinder.records.reading import PageImage, Pixels, Word
+
+LONGEST_SIDE = 1650
+"""In pixels: a letter page at 150 dpi."""
+SMALLEST_COMPONENT = 4
+"""In pixels."""
+CONFIDENT = 0.5
+# In text heights.
+RULE_LENGTH = 4
+RULE_THICKNESS = 1 / 3
+
+
+def is_legible(word: Word) -> bool:
+    """OCR reads a few doubtful letters into most pictures; this tells real words from those."""
+    return word.confidence >= CONFIDENT and not word.redacted and any(map(str.isalnum, word.text))
+
+
+@dataclass(frozen=True)
+class Ink:
+    grey: Pixels
+    text: Pixels
+    """1 for ink within a legible word's box."""
+    rest: Pixels
+    """1 for all other ink."""
+    scale: float
+    h: float
+    """The text height in pixels."""
+
+    @classmethod
+    def of(cls, image: PageImage, words: Iterable[Word], h: float, ignored: Iterable[Box] = ()) -> "Ink":
+        grey, scale = image.pixels, image.scale
+        if grey.ndim == 3:
+            grey = cv2.cvtColor(grey, cv2.COLOR_RGB2GRAY)
+        if (shrink := LONGEST_SIDE / max(grey.shape)) < 0.9:
+            size = (max(1, round(grey.shape[1] * shrink)), max(1, round(grey.shape[0] * shrink)))
+            grey, scale = cv2.resize(grey, size, interpolation=cv2.INTER_AREA), scale * shrink
+        otsu, _ = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+        # Otsu's level parts black text from paper, and would lose a chart's pale colours with the paper.
+        paper = float(np.percentile(grey[::8, ::8], 90))
+        _, rest = cv2.threshold(grey, (otsu + paper) / 2, 1, cv2.THRESH_BINARY_INV)
+        ink = cls(grey, np.zeros_like(rest), rest, scale, h * scale)
+        for box in ignored:
+            rest[ink.window(box, 2)] = 0
+        for word in filter(is_legible, words):
+            window = ink.window(word.box, 1)
+            ink.text[window] |= rest[window]
+            rest[window] = 0
+        return ink
+
+    def window(self, box: Box, margin: int = 0) -> tuple[slice, slice]:
+        """The pixels of a box in page units."""
+        x0, y0, x1, y1 = box.scaled(self.scale).padded(margin)
+        return slice(max(0, round(y0)), max(0, round(y1))), slice(max(0, round(x0)), max(0, round(x1)))
+
+    @cached_property
+    def rules(self) -> Pixels:
+        """1 for long thin lines."""
+
+        def kept(pixels: Pixels, width: float, height: float) -> Pixels:
+            kernel = np.ones((int(height * self.h) | 1, int(width * self.h) | 1), np.uint8)
+            return cv2.morphologyEx(pixels, cv2.MORPH_OPEN, kernel)
+
+        def thin(long: Pixels, width: float, height: float) -> Pixels:
+            return cv2.subtract(long, kept(long, width, height))
+
+        thick = RULE_THICKNESS + 2 / self.h
+        lines = thin(kept(self.rest, RULE_LENGTH, 0), 0, thick) | thin(kept(self.rest, 0, RULE_LENGTH), thick, 0)
+        return cv2.dilate(lines, np.ones((3, 3), np.uint8)) & self.rest
+
+    @cached_property
+    def marks(self) -> Pixels:
+        """1 for ink that is neither text nor a rule."""
+        return cv2.subtract(self.rest, self.rules)
+
+    def components(self, pixels: Pixels) -> NDArray[np.float64]:
+        """The boxes of connected ink in page units, one to a row, without specks."""
+        stats = cv2.connectedComponentsWithStats(pixels, connectivity=8)[2][1:]
+        x, y, width, height = stats[stats[:, cv2.CC_STAT_AREA] >= SMALLEST_COMPONENT, :4].T
+        return np.column_stack((x, y, x + width, y + height)) / self.scale

@@ -1,0 +1,192 @@
+"""Random charts, photographs, drawings and tables, to train and test the figure classifier."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from unbinder.geometry import Box
+from unbinder.layout.figures.classifier import FigureKind
+from unbinder.records.reading import PageImage, Word
+
+TEXT_HEIGHT = 16
+"""In pixels, which are also the page's units here."""
+MARGIN = 60
+FONT = cv2.FONT_HERSHEY_SIMPLEX
+LABELS = ("North", "Total", "2019", "Unit", "Intake", "Review", "41.5", "Closed", "Q3", "Other")
+
+
+@dataclass(frozen=True, slots=True)
+class Sketch:
+    image: PageImage
+    words: tuple[Word, ...]
+    box: Box
+
+
+class _Sheet:
+    """A figure being drawn, in coordinates from 0 to 1."""
+
+    def __init__(self, random: Generator, small: bool) -> None:
+        self.random = random
+        width = int(random.integers(70, 220) if small else random.integers(220, 560))
+        self.size = np.array((width, int(width * random.uniform(0.5, 1.1))))
+        self.pixels = np.full(self.size[::-1] + 2 * MARGIN, 255, np.uint8)
+        self.words: list[Word] = []
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def tone(self) -> int:
+        return int(self.random.integers(0, 200))
+
+    def _at(self, points: ArrayLike) -> np.ndarray:
+        return (np.asarray(points) * self.size + MARGIN).astype(np.int32)
+
+    def path(self, points: ArrayLike, tone: int = 0, width: int = 1, closed: bool = False) -> None:
+        cv2.polylines(self.pixels, [self._at(points)], closed, tone, width, cv2.LINE_AA)
+
+    def shape(self, points: ArrayLike, fill: int | None, outlined: bool = True) -> None:
+        if fill is not None:
+            cv2.fillPoly(self.pixels, [self._at(points)], fill, cv2.LINE_AA)
+        if outlined or fill is None:
+            self.path(points, closed=True)
+
+    def rectangle(self, x0: float, y0: float, x1: float, y1: float, fill: int | None, outlined: bool = True) -> None:
+        self.shape([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], fill, outlined)
+
+    def label(self, x: float, y: float, text: str = "", legible: float = 0.8) -> None:
+        """Centred text, which OCR is taken to read with the probability `legible`."""
+        text = text or str(self.random.choice(LABELS))
+        (width, height), _ = cv2.getTextSize(text, FONT, 0.42, 1)
+        left, bottom = (self._at((x, y)) + np.array((-width // 2, height // 2))).tolist()
+        cv2.putText(self.pixels, text, (left, bottom), FONT, 0.42, 0, 1, cv2.LINE_AA)
+        if self.chance(legible):
+            self.words.append(Word(text, Box(left, bottom - height - 1, left + width, bottom + 2)))
+
+
+def _arc(x: float, y: float, rx: ArrayLike, ry: ArrayLike, start: float = 0, end: float = 1) -> np.ndarray:
+    angles = 2 * np.pi * np.linspace(start, end, 48)
+    return np.column_stack((x + np.multiply(rx, np.cos(angles)), y + np.multiply(ry, np.sin(angles))))
+
+
+def _chart(sheet: _Sheet) -> None:
+    random = sheet.random
+    style = random.choice(["bars", "stacks", "rows", "lines", "lines", "scatter"])
+    count = int(random.integers(3, 14))
+    if sheet.chance(0.15):
+        sheet.rectangle(0, 0, 1, 1, int(random.integers(190, 240)))
+    ticks = np.linspace(0, 1, int(random.integers(4, 9)))
+    gridded = sheet.chance(0.5)
+    for tick in ticks:
+        sheet.path([(-0.015, tick), (1 if gridded else 0, tick)], sheet.tone())
+        sheet.label(-0.06, tick, str(round(100 - 100 * tick)))
+    edges = np.linspace(0.02, 0.98, count + 1)
+    for start, end in list(pairwise(edges))[:: 1 + count // 7]:
+        sheet.label((start + end) / 2, 1.07)
+    tones, outlined, width = [sheet.tone() for _ in range(3)], sheet.chance(0.5), random.uniform(0.4, 0.9)
+    if style in ("bars", "stacks", "rows"):
+        for start, end in pairwise(edges):
+            far = start + (end - start) * width
+            for tone, length in zip(
+                tones[: 3 if style == "stacks" else 1], np.sort(random.random(3))[::-1], strict=False
+            ):
+                corners = (0, start, length, far) if style == "rows" else (start, 1 - length, far, 1)
+                sheet.rectangle(*corners, tone, outlined)
+    for tone in tones[: random.integers(1, 4)] if style in ("lines", "scatter") else ():
+        x = np.linspace(0, 1, int(random.integers(6, 80)))
+        y = np.cumsum(random.normal(size=len(x)))
+        points = np.column_stack((x, 0.1 + random.uniform(0.3, 0.8) * (y - y.min()) / np.ptp(y)))
+        if style == "lines":
+            sheet.path(points, tone, int(random.integers(1, 4)))
+        for point in points if style == "scatter" else ():
+            sheet.shape(_arc(point[0], point[1], 0.008, 0.012), tone)
+    sheet.path([(0, 0 if sheet.chance(0.85) else 1), (0, 1), (1, 1)])
+    if sheet.chance(0.3):
+        sheet.rectangle(0, 0, 1, 1, None)
+
+
+def _photo(sheet: _Sheet) -> None:
+    random = sheet.random
+    width, height = sheet.size.tolist()
+    # Noise whose strength falls with its frequency has the statistics of a natural scene.
+    roughness = random.uniform(0.45, 0.8)
+    octaves = (cv2.resize(random.normal(size=(2**n, 2**n)), (width, height)) * roughness**n for n in range(1, 8))
+    scene = np.sum(list(octaves), axis=0)
+    tones = random.uniform(40, 170) + random.uniform(25, 70) * (scene - scene.mean()) / scene.std()
+    if sheet.chance(0.35):
+        # A specimen or a portrait against a plain ground.
+        ground = np.zeros((height, width), np.uint8)
+        cv2.ellipse(ground, ((width / 2, height / 2), (width * random.uniform(0.6, 1), height), 0), 1, cv2.FILLED)
+        tones[ground == 0] = random.choice([5, 255])
+    if sheet.chance(0.3):
+        tones[:, width // 2 - 4 : width // 2 + 4] = tones[height // 2 - 4 : height // 2 + 4] = 255
+    if sheet.chance(0.2):
+        tones = np.where(tones > random.uniform(0, 255, tones.shape), 255, 0)
+    sheet.pixels[MARGIN:-MARGIN, MARGIN:-MARGIN] = tones.clip(0, 255)
+
+
+def _drawing(sheet: _Sheet) -> None:
+    random = sheet.random
+    styles = ["signature", "emblem", "shapes"] if sheet.size[0] < 220 else ["flow", "map", "shapes"]
+    style = random.choice(styles)
+    if style == "signature":
+        t = np.linspace(0, 1, 300)
+        loops = sum(np.sin(t * random.uniform(15, 60) + random.uniform(0, 6)) for _ in range(3)) / 6
+        sheet.path(np.column_stack((t + 0.06 * np.roll(loops, 7), 0.5 + loops)), 0, int(random.integers(1, 4)))
+    elif style == "emblem":
+        for radius in np.sort(random.uniform(0.15, 0.5, 3))[::-1]:
+            sheet.shape(_arc(0.5, 0.5, radius, radius), int(random.choice([255, sheet.tone()])))
+        sheet.shape(random.uniform(0.2, 0.8, (7, 2)), sheet.tone())
+    elif style == "flow":
+        nodes = [(x, y) for x in (0.12, 0.5, 0.88) for y in (0.1, 0.37, 0.63, 0.9) if sheet.chance(0.6)]
+        fill = int(random.choice([255, 255, 210]))
+        sheet.path(random.permutation([(0.5, 0.1), (0.12, 0.9), *nodes])[:7])
+        for x, y in nodes:
+            sheet.rectangle(x - 0.12, y - 0.07, x + 0.12, y + 0.07, fill)
+            sheet.label(x, y)
+    else:
+        for _ in range(random.integers(3, 12)):
+            x, y = random.uniform(0.2, 0.8, 2)
+            radius = random.uniform(0.05, 0.2) * (1 + np.cumsum(random.normal(0, 0.06, 48)))
+            outline = _arc(x, y, radius, radius) if style == "map" else random.uniform(-0.2, 0.2, (4, 2)) + (x, y)
+            sheet.shape(outline, sheet.tone() if sheet.chance(0.5) else None)
+            if sheet.size[0] >= 220 and sheet.chance(0.5):
+                sheet.label(x, y)
+
+
+def _table(sheet: _Sheet) -> None:
+    random = sheet.random
+    xs = np.linspace(0, 1, max(3, int(sheet.size[0] / random.uniform(55, 110))))
+    ys = np.linspace(0, 1, max(4, int(sheet.size[1] / random.uniform(18, 34))))
+    if sheet.chance(0.4):
+        sheet.rectangle(0, 0, 1, ys[1], sheet.tone())
+    for y in ys if sheet.chance(0.7) else ys[[0, 1, -1]]:
+        sheet.path([(0, y), (1, y)])
+    for x in xs if sheet.chance(0.7) else ():
+        sheet.path([(x, 0), (x, 1)])
+    filled, legible = random.uniform(0.5, 1), random.uniform(0.5, 1)
+    for top, bottom in pairwise(ys):
+        for left, right in pairwise(xs):
+            if sheet.chance(filled):
+                sheet.label((left + right) / 2, (top + bottom) / 2, legible=legible)
+
+
+SKETCHES: dict[FigureKind, Callable[[_Sheet], None]] = {
+    "chart": _chart,
+    "photo": _photo,
+    "drawing": _drawing,
+    "table": _table,
+}
+
+
+def sketch(kind: FigureKind, random: Generator) -> Sketch:
+    """One figure on white paper, as sharp as print or as blurred as a poor scan."""
+    sheet = _Sheet(random, small=kind in ("photo", "drawing") and random.random() < 0.4)
+    SKETCHES[kind](sheet)
+    pixels = cv2.GaussianBlur(sheet.pixels, (0, 0), random.uniform(0.3, 1.0))
+    x, y, width, height = cv2.boundingRect((pixels < 240).astype(np.uint8))
+    return Sketch(PageImage(pixels, 1.0), tuple(sheet.words), Box(x, y, x + width, y + height))
