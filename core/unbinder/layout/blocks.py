@@ -9,8 +9,9 @@ from statistics import median
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import PROSE_WORDS, Fragment, level_groups
-from unbinder.layout.lines import BULLETS, MARKER, PageText, join_lines
+from unbinder.layout.lines import BULLETS, MARKER, PLAIN_BULLETS, PageText, join_lines
 from unbinder.records.layout import Line, Region, RegionKind
+from unbinder.records.reading import REDACTED
 
 # Distances are in font sizes.
 SINGLE_PITCH = 1.7
@@ -57,7 +58,7 @@ def find_blocks(text: PageText, fragments: Sequence[Fragment]) -> list[Region]:
     blocks = [paragraph for block in _grow(lines, text) for paragraph in _paragraphs(block)]
     place = {id(line): index for index, line in enumerate(lines)}
     blocks.sort(key=lambda block: place[id(block[0])])
-    return [_region(kind, block) for kind, block in _kinds(blocks, text.h)]
+    return [text_region(kind, [line.line for line in block]) for kind, block in _kinds(blocks, text.body_size)]
 
 
 def _measured(text: PageText, lines: Sequence[Fragment]) -> list[_Line]:
@@ -89,7 +90,7 @@ def _measure(text: PageText, fragment: Fragment, in_row: bool) -> _Line:
         size=(median(word.size for word in visible) if visible else 0) or text.h,
         bold=bool(visible) and all(word.bold for word in visible),
         first_word=words[0].box,
-        item=len(words) > 1 and bool(MARKER.fullmatch(words[0].text) or words[0].text[:1] in tuple(BULLETS[:8])),
+        item=len(words) > 1 and bool(MARKER.fullmatch(words[0].text) or words[0].text.startswith(tuple(PLAIN_BULLETS))),
         in_row=in_row,
     )
 
@@ -165,7 +166,7 @@ def _paragraphs(block: Block) -> list[Block]:
         elif line.box.x0 - last.box.x0 > INDENT * size:
             following = block[place + 1] if place + 1 < len(block) else None
             steps_back = following is None or line.box.x0 - following.box.x0 > INDENT * size
-            starts = full and not lower and (room or ended or steps_back) and not (centred and not ended)
+            starts = not lower and (ended or (full and not centred and (room or steps_back)))
         elif last.box.x0 - line.box.x0 > INDENT * size and len(current) > 1:
             starts = full and not lower and (room or ended) and not centred
         else:
@@ -176,12 +177,12 @@ def _paragraphs(block: Block) -> list[Block]:
     return paragraphs
 
 
-def _kinds(blocks: Sequence[Block], h: float) -> list[tuple[RegionKind, Block]]:
+def _kinds(blocks: Sequence[Block], body_size: float) -> list[tuple[RegionKind, Block]]:
     """Each block's kind, with consecutive items joined into one list."""
     found: list[tuple[RegionKind, Block]] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         first = block[0]
-        if _is_title(block, following, h):
+        if _is_title(block, following, body_size):
             found.append(("title", block))
         elif not first.item:
             found.append(("text", block))
@@ -193,41 +194,37 @@ def _kinds(blocks: Sequence[Block], h: float) -> list[tuple[RegionKind, Block]]:
 
 
 def _next_item(items: Block, line: _Line) -> bool:
-    near = 0 < line.baseline - items[-1].baseline and line.box.y0 - items[-1].box.y1 <= ITEM_GAP * line.size
+    near = line.baseline - items[-1].baseline > 0 and line.box.y0 - items[-1].box.y1 <= ITEM_GAP * line.size
     return near and abs(line.box.x0 - items[0].box.x0) <= DEEPEST_INDENT * line.size
 
 
 def _is_list(block: Block) -> bool:
     """One numbered paragraph is no list; one bullet is."""
-    return sum(line.item for line in block) > 1 or block[0].line.text[0] in BULLETS[:8]
+    return sum(line.item for line in block) > 1 or block[0].line.text[0] in PLAIN_BULLETS
 
 
-def _is_title(block: Block, following: Block | None, h: float) -> bool:
+def _is_title(block: Block, following: Block | None, body_size: float) -> bool:
     words = " ".join(line.line.text for line in block)
     if (
         len(block) > TITLE_LINES
         or len(words.split()) > TITLE_WORDS
         or sum(map(str.isalpha, words)) < max(3, len(words) / 2)
         or words[0] in BULLETS
-        or "[REDACTED]" in words
+        or REDACTED in words
     ):
         return False
-    if min(line.size for line in block) >= TITLE_SIZE * h and not words.endswith((".", ",")):
+    if min(line.size for line in block) >= TITLE_SIZE * body_size and not words.endswith((".", ",")):
         return True
     if block[0].in_row or words.endswith((".", ",", ";")) or ": " in words or words[0].islower():
         return False
     if all(line.bold for line in block):
         return True
     # With no help from the font, a title is a short line that stands over a paragraph.
-    over_prose = following is not None and len(following) > 1 and following[0].long
-    plain = len(block) == 1 and not words.endswith(":") and (not block[0].item or SECTION_NUMBER.match(words))
-    return bool(plain and over_prose and following and not (block[0].item and following[0].item)) and (
-        words.isupper() or block[0].box.width < FULL_LINE * following[0].box.width  # type: ignore[index]
-    )
-
-
-def _region(kind: RegionKind, block: Block) -> Region:
-    return text_region(kind, [line.line for line in block])
+    if len(block) > 1 or words.endswith(":") or not following or len(following) == 1 or not following[0].long:
+        return False
+    if block[0].item and (following[0].item or not SECTION_NUMBER.match(words)):
+        return False
+    return words.isupper() or block[0].box.width < FULL_LINE * following[0].box.width
 
 
 def text_region(kind: RegionKind, lines: Sequence[Line], box: Box | None = None) -> Region:

@@ -22,8 +22,12 @@ STRETCHED_GAP = 1.5
 """In character widths: the widest space between two words that the source puts on one line."""
 PUNCTUATION_HEIGHT = 0.6
 SIDEWAYS_ASPECT = 1.5
+BODY_QUANTILE = 0.75
 
-BULLETS = "•◦▪▫■●○‣⁃∙·*–—»«►➢✓\uf0b7\uf0a7\uf0d8-"
+PLAIN_BULLETS = "•◦▪▫■●○‣⁃►➢\uf0b7\uf0a7\uf0d8"
+"""With the private codes that Word's symbol fonts give them."""
+BULLETS = PLAIN_BULLETS + "∙·*+»«¢°–—-"
+"""Also those that are punctuation elsewhere, or what OCR makes of a bullet."""
 MARKER = re.compile(rf"[{BULLETS}]|\(?(\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}]")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
@@ -47,6 +51,8 @@ class PageText:
 
     words: Sequence[Word]
     h: float
+    body_size: float
+    """The size of the main text, which is above `h` on a page that is mostly footnotes."""
     upright_rules: Barriers
     level_rules: Barriers
     right_to_left: bool
@@ -60,7 +66,10 @@ class PageText:
             right_to_left = direction == "rtl"
         upright = Barriers((rule.cx, rule.y0, rule.y1) for rule in reading.rules if rule.height > rule.width)
         level = Barriers((rule.cy, rule.x0, rule.x1) for rule in reading.rules if rule.height <= rule.width)
-        return cls(words, text_height(words), upright, level, right_to_left)
+        h = text_height(words)
+        sizes = sorted(word.size for word in words if not word.redacted) or [h]
+        body_size = max(h, sizes[int(BODY_QUANTILE * (len(sizes) - 1))])
+        return cls(words, h, body_size, upright, level, right_to_left)
 
     def line(self, indexes: Sequence[int]) -> Line:
         """The line of these words, which are already in reading order."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from statistics import median
+from typing import NamedTuple
 
 from unbinder.geometry import Box
 from unbinder.layout.bands import Fragment, is_prose
@@ -20,6 +21,13 @@ LABEL_INSIDE = 0.7
 RUNNING_WORDS = 5
 
 FigureFinder = Callable[[Sequence[Fragment], Sequence[Box]], Sequence[Figure]]
+
+
+class Proposal(NamedTuple):
+    """A region that another detector found, in upright coordinates."""
+
+    kind: RegionKind
+    box: Box
 
 
 class Owners:
@@ -57,8 +65,24 @@ class Owners:
             text = "\n".join(" ".join(row) for row in rows.values() if row)
             self.grant(Region("table", table.box, text, tuple(lines), table))
 
-    def grant_box(self, kind: RegionKind, box: Box, words: Iterable[int]) -> None:
+    def grant_box(self, kind: RegionKind, box: Box | None, words: Iterable[int]) -> None:
         self.grant(text_region(kind, read_across(self._text, words), box))
+
+
+def settle_proposals(
+    owners: Owners, proposals: Sequence[Proposal], ruled: Sequence[Table], reading: Reading, text: PageText
+) -> None:
+    """Each proposal takes the free words within it. A proposed table gets its cells from our own detectors."""
+    for kind, box in proposals:
+        inside = [index for index in sorted(owners.free) if box.holds_centre(text.words[index].box)]
+        if kind == "table":
+            own = [table for table in ruled if box.holds_centre(table.box)]
+            for table in own or find_unruled_tables(reading, inside, text.h):
+                owners.grant_table(table)
+        elif kind in ("chart", "photo", "drawing"):
+            owners.grant_box(kind, box, inside)
+        elif inside:
+            owners.grant_box(kind, None, inside)
 
 
 def settle_ruled_tables_and_figures(owners: Owners, ruled: Sequence[Table], find_figures: FigureFinder) -> None:

@@ -2,30 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from unbinder.config.layout import LayoutSettings
-from unbinder.geometry import Box
 from unbinder.layout.blocks import find_blocks, text_region
 from unbinder.layout.columns import Part
 from unbinder.layout.figures.find import find_figures
 from unbinder.layout.lines import PageText, find_sideways_lines
-from unbinder.layout.ownership import Owners, current_parts, settle_ruled_tables_and_figures, settle_unruled_tables
-from unbinder.records.layout import Layout, Region, RegionKind
+from unbinder.layout.ownership import (
+    Owners,
+    Proposal,
+    current_parts,
+    settle_proposals,
+    settle_ruled_tables_and_figures,
+    settle_unruled_tables,
+)
+from unbinder.records.layout import Layout, Region
 from unbinder.records.reading import PageImage, Reading
 from unbinder.tables.ruled import find_ruled_tables
-from unbinder.tables.unruled import find_unruled_tables
 
 VERSION = 2
-
-
-class Proposal(NamedTuple):
-    """A region that another detector found, in upright coordinates."""
-
-    kind: RegionKind
-    box: Box
 
 
 def find_layout(
@@ -41,14 +38,7 @@ def find_layout(
     text = PageText.of(reading, settings.direction)
     owners = Owners(text)
     ruled = find_ruled_tables(reading, text.h)
-    for kind, box in proposals:
-        inside = [index for index in sorted(owners.free) if box.holds_centre(reading.words[index].box)]
-        if kind == "table":
-            own = [table for table in ruled if box.holds_centre(table.box)]
-            for table in own or find_unruled_tables(reading, inside, text.h):
-                owners.grant_table(table)
-        elif inside or kind in ("chart", "photo", "drawing"):
-            owners.grant_box(kind, box, inside)
+    settle_proposals(owners, proposals, ruled, reading, text)
     figures = partial(find_figures, reading, image, text) if settings.figures else lambda fragments, taken: []
     settle_ruled_tables_and_figures(owners, ruled, figures)
 
