@@ -1,0 +1,79 @@
+"""The feature CRF: layout, fuzzy text and the user's regexes, each seen on the neighbouring lines too."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbinder.predict.regions.chain import Scores
+from unbinder.predict.regions.features import layout_features
+from unbinder.predict.regions.patterns import Patterns
+from unbinder.predict.regions.units import CutPage
+
+Features = dict[str, float]
+
+GRAM = 4
+WORDS_WEIGHT = 2.0
+GRAMS_WEIGHT = 3.0
+LAYOUT_WEIGHT = 0.5
+NEIGHBOUR_WEIGHT = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class FeatureScorer:
+    patterns: Patterns
+    vocabulary: Mapping[str, int]
+    weights: Scores
+    """(features, tags)"""
+
+    def emissions(self, pages: Sequence[CutPage]) -> Scores:
+        rows = []
+        for features in crf_features(pages, self.patterns):
+            known = [name for name in features if name in self.vocabulary]
+            values = np.array([features[name] for name in known])
+            rows.append(values @ self.weights[[self.vocabulary[name] for name in known]])
+        return np.array(rows)
+
+
+def crf_features(pages: Sequence[CutPage], patterns: Patterns) -> list[Features]:
+    """The features of each unit of consecutive pages of one document."""
+    layouts = iter(layout_features(pages, patterns))
+    # Where words are tagged, their own letters count, and a line is known by its whole words.
+    lines = [fuzzy_text(span.text, grams=page.level != "words") for page in pages for span in page.spans]
+    features, first = [], 0
+    for page in pages:
+        for unit, span in enumerate(page.span_of):
+            line = first + span
+            own = {name: 1.0 if name.startswith("regex:") else LAYOUT_WEIGHT for name in next(layouts)}
+            own |= {"bias": 1.0} | lines[line] | (_word_features(page, unit) if page.level == "words" else {})
+            for side, other in (("previous", line - 1), ("next", line + 1)):
+                if 0 <= other < len(lines):
+                    own |= {f"{name}@{side}": NEIGHBOUR_WEIGHT * value for name, value in lines[other].items()}
+            features.append(own)
+        first += len(page.spans)
+    return features
+
+
+def fuzzy_text(text: str, grams: bool = True) -> Features:
+    """Words, and runs of letters that outlive a misread letter or a lost space. Long lines say no more than short."""
+    tokens = _tokens(text)
+    words, letters = [token for token in tokens if len(token) > 1], "".join(tokens) if grams else ""
+    runs = dict.fromkeys(letters[start : start + GRAM] for start in range(len(letters) - GRAM + 1))
+    return {
+        **{f"text:word={word}": WORDS_WEIGHT / math.sqrt(len(words) + 2) for word in words},
+        **{f"text:letters={run}": GRAMS_WEIGHT / math.sqrt(len(runs) + 2 * GRAM) for run in runs},
+    }
+
+
+def _tokens(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|0", re.sub(r"\d+", "0", text.casefold()))
+
+
+def _word_features(page: CutPage, unit: int) -> Features:
+    features = {f"{name}@word": value for name, value in fuzzy_text(page.units[unit].text).items()}
+    for side, other in (("before", unit - 1), ("after", unit + 1)):
+        if 0 <= other < len(page.units) and page.span_of[other] == page.span_of[unit]:
+            features[f"text:word={''.join(_tokens(page.units[other].text))}@{side}"] = 1.0
+    return features
