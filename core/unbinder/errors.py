@@ -15,3 +15,7 @@ class UnreadablePage(UnbinderError):
 
 class LimitExceeded(UnbinderError):
     """Input is past a stated limit of size, nesting or rate."""
+
+
+class WorkspaceBusy(UnbinderError):
+    """Another process is bringing the workspace up to date."""

@@ -1,13 +1,17 @@
 """A workspace's settings, as `unbinder.yaml` gives them."""
 
+from unbinder.config.index import IndexSettings
 from unbinder.config.layex import LayexSettings
 from unbinder.config.layout import LayoutSettings
 from unbinder.config.reading import ReadingSettings
 from unbinder.config.regions import RegionSettings
+from unbinder.config.run import RunSettings
 from unbinder.config.section import Section
 
 
 class Settings(Section):
+    index: IndexSettings = IndexSettings()
+    run: RunSettings = RunSettings()
     reading: ReadingSettings = ReadingSettings()
     layout: LayoutSettings = LayoutSettings()
     layex: LayexSettings = LayexSettings()

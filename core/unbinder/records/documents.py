@@ -1,7 +1,7 @@
 """Files, their pages, and the documents that the pages make up."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -36,7 +36,19 @@ class IndexedFile:
     status: Literal["ok", "failed", "skipped", "duplicate"]
     reason: str = ""
     batch: str = ""
-    metadata: Mapping[str, str] = field(default_factory=dict)
+    from_workspace: str = ""
+    """The path relative to the workspace, which still holds when both are moved together."""
+    ocr: str = ""
+    """The OCR mode it was added with, when that overrides the settings."""
+    hocr_path: str = ""
+    hocr_sha256: str = ""
+    attachments: tuple[str, ...] = ()
+
+    @property
+    def page_ids(self) -> Iterator[PageId]:
+        """None for a duplicate, whose pages are counted under the first copy."""
+        count = 0 if self.status == "duplicate" else self.pages
+        return (PageId(self.fileid, number) for number in range(1, count + 1))
 
 
 @dataclass(frozen=True, slots=True)

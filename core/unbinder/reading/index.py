@@ -1,0 +1,81 @@
+"""Finding input files and saying what each one is."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from unbinder.errors import UnbinderError, UnreadableFile
+
+FILEID_DIGITS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Hashes:
+    sha1: str
+    sha256: str
+    bytes: int
+
+    @property
+    def fileid(self) -> str:
+        return self.sha256[:FILEID_DIGITS]
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    path: Path
+    name: str
+    """The path below the folder that the user gave."""
+    batch: str
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    pages: int = 0
+    fault: str = ""
+    attachments: tuple[str, ...] = ()
+
+
+def hash_file(path: Path) -> Hashes:
+    sha1, sha256 = hashlib.sha1(usedforsecurity=False), hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            sha1.update(block)
+            sha256.update(block)
+        return Hashes(sha1.hexdigest(), sha256.hexdigest(), file.tell())
+
+
+def find_files(given: Path, leave_out: Path | None = None) -> Iterator[Found]:
+    """A file, or every file below a folder, in a fixed order. A folder that cannot be listed is given as a file."""
+    given = Path(os.path.abspath(given))  # noqa: PTH100 - resolve() would rename a link after its target
+    if not given.exists():
+        raise UnbinderError(f"{given} does not exist")
+    if not given.is_dir():
+        yield Found(given, given.name, given.parent.name)
+        return
+    closed: list[OSError] = []
+    seen = {leave_out}
+    for folder, folders, names in os.walk(given, onerror=closed.append, followlinks=True):
+        if (real := Path(folder).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders.sort()
+        for path in (Path(folder, name) for name in sorted(names)):
+            yield Found(path, path.relative_to(given).as_posix(), given.name)
+    for path in (Path(error.filename) for error in closed):
+        yield Found(path, path.relative_to(given).as_posix(), given.name)
+
+
+def look_inside(path: Path) -> Contents:
+    from unbinder.reading.source import open_source
+
+    try:
+        source = open_source(path)
+    except UnreadableFile as error:
+        return Contents(fault=str(error))
+    try:
+        return Contents(source.pages, source.damage, tuple(source.attachments()))
+    finally:
+        source.close()

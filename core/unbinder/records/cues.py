@@ -1,0 +1,25 @@
+"""What typing and splitting need to know of a page, small enough to hold for a whole file."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class PageCues:
+    text: str = ""
+    """The start of the text in reading order."""
+    head: str = ""
+    """The words at the top of the page."""
+    foot: str = ""
+    number: int = 0
+    """The printed page number; 0 when there is none."""
+    total: int = 0
+    """The 5 of "page 2 of 5"; 0 when there is none."""
+    words: int = 0
+    aspect: float = 0.0
+    """Width over height, upright."""
+    top: float = 0.0
+    """Where the text begins and ends, as shares of the page's height."""
+    bottom: float = 0.0
+    scanned: bool = False
+    readable: bool = False
+    """False for a blank or failed page."""

@@ -1,0 +1,85 @@
+"""A workspace: a plain folder with a collection's settings, labels, results and models."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from unbinder.config import Settings
+from unbinder.errors import UnbinderError, WorkspaceBusy
+from unbinder.records.documents import Document, PageId, ParsedPage
+from unbinder.records.layout import Layout
+from unbinder.workspace import stages
+from unbinder.workspace.files import Files
+from unbinder.workspace.labels import Labels, open_labels
+from unbinder.workspace.models import Models
+from unbinder.workspace.pages import Pages
+from unbinder.workspace.results import Results, open_results
+
+SETTINGS_FILE = "unbinder.yaml"
+NEW_SETTINGS = """\
+# Settings for this workspace. Anything left out has its default. For example:
+#
+# reading:
+#   languages: [eng, nld]
+"""
+
+
+class Workspace:
+    """Opens the folder, creating it if need be. Opening is cheap: use one instance for each thread."""
+
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = Path(root).resolve()
+        if not (self.root / "labels.sqlite").exists():
+            _create(self.root)
+        settings = self.root / SETTINGS_FILE
+        self.settings = Settings.from_yaml(settings) if settings.exists() else Settings()
+        self.labels = Labels(open_labels(self.root / "labels.sqlite"))
+        self.db = open_results(self.root / "results.sqlite")
+        self.files = Files(self.db, self.root)
+        self.pages = Pages(self.db)
+        self.results = Results(self.db)
+        self.models = Models(self.root / "models")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.labels.db.close()
+        self.db.close()
+
+    def page_ids(self) -> Iterator[PageId]:
+        return (page for file in self.files.with_pages() for page in file.page_ids)
+
+    def parsed(self, page: PageId) -> ParsedPage | None:
+        """None until the page has been read."""
+        reading = self.results.get(stages.READ, page)
+        return reading and ParsedPage(page, reading, self.results.get(stages.LAYOUT, page) or Layout())
+
+    def documents(self) -> Iterator[Document]:
+        return (document for file in self.files.with_pages() for document in self.pages.documents(file.fileid))
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """The right to bring results up to date, which one process has at a time. Labelling does not need it."""
+        with (self.root / "run.lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise WorkspaceBusy(f"another run is working in {self.root}; wait for it to end, or stop it") from None
+            yield
+
+
+def _create(root: Path) -> None:
+    try:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        root.chmod(0o700)
+        if not (root / SETTINGS_FILE).exists():
+            (root / SETTINGS_FILE).write_text(NEW_SETTINGS)
+    except OSError as error:
+        raise UnbinderError(f"cannot make a workspace at {root}: {error.strerror}") from error

@@ -1,0 +1,174 @@
+"""People's work in `labels.sqlite`. Rows are only ever added: a correction or an undo is a new row."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from unbinder.errors import UnbinderError
+from unbinder.payload import from_json, key_of, to_json
+from unbinder.records.documents import PageId
+from unbinder.records.labels import CodeLabel, Label, LinkLabel, PageLabel, RegionLabel
+from unbinder.workspace.database import connect, transaction
+
+L = TypeVar("L", PageLabel, RegionLabel, LinkLabel, CodeLabel)
+
+FORMAT = 1
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS changes (
+    id INTEGER PRIMARY KEY, who TEXT NOT NULL, at TEXT NOT NULL, origin TEXT NOT NULL, undoes INTEGER REFERENCES changes
+);
+CREATE TABLE IF NOT EXISTS labels (
+    id INTEGER PRIMARY KEY, change INTEGER NOT NULL REFERENCES changes, kind TEXT NOT NULL, fileid TEXT NOT NULL,
+    page INTEGER NOT NULL, slot TEXT NOT NULL, value TEXT, suggested TEXT, replaces INTEGER UNIQUE REFERENCES labels
+);
+CREATE INDEX IF NOT EXISTS labels_by_place ON labels (kind, fileid, page, slot);
+CREATE INDEX IF NOT EXISTS labels_by_change ON labels (change);
+CREATE VIEW IF NOT EXISTS standing AS
+    SELECT * FROM labels WHERE NOT EXISTS (SELECT 1 FROM labels AS later WHERE later.replaces = labels.id);
+CREATE TRIGGER IF NOT EXISTS no_update BEFORE UPDATE ON labels BEGIN SELECT raise(ABORT, 'labels are append-only'); END;
+CREATE TRIGGER IF NOT EXISTS no_delete BEFORE DELETE ON labels BEGIN SELECT raise(ABORT, 'labels are append-only'); END;
+
+CREATE TABLE IF NOT EXISTS samples (
+    id INTEGER PRIMARY KEY, at TEXT NOT NULL, strategy TEXT NOT NULL, record TEXT NOT NULL
+)
+"""
+KINDS: dict[type, str] = {PageLabel: "page", RegionLabel: "region", LinkLabel: "link", CodeLabel: "code"}
+
+Place = tuple[str, str, int, str]
+"""Kind, file, page and slot. A label replaces the one in the same place."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One act of one person, which is undone as a whole."""
+
+    id: int
+    stored: int
+    """How many labels differed from those already there."""
+
+
+@dataclass(frozen=True)
+class Attributed(Generic[L]):
+    label: L
+    who: str
+    at: str
+
+
+def open_labels(path: Path) -> sqlite3.Connection:
+    return connect(path, SCHEMA, FORMAT, "FULL")
+
+
+class Labels:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def add(
+        self,
+        labels: Iterable[Label],
+        who: str,
+        origin: str = "",
+        suggested: Mapping[Label, Label] | None = None,
+        withdraw: Iterable[Label] = (),
+    ) -> Change:
+        """Store labels, and withdraw others, all or none. They are on disk when this returns.
+
+        `suggested` maps a label to what the person was shown before giving it.
+        """
+        with transaction(self.db):
+            change = self._begin(who, origin)
+            stored = sum(self._append(change, _place(label), None) for label in withdraw)
+            for label in labels:
+                shown = (suggested or {}).get(label)
+                value = to_json(self._completed(label)).decode()
+                stored += self._append(change, _place(label), value, to_json(shown).decode() if shown else None)
+        return Change(change, stored)
+
+    def undo(self, change: int, who: str) -> Change:
+        """Put back what a change replaced, except where someone has labelled since."""
+        with transaction(self.db):
+            if not self.db.execute("SELECT 1 FROM changes WHERE id = ?", (change,)).fetchone():
+                raise UnbinderError(f"there is no change {change} to undo")
+            rows = self.db.execute(
+                """SELECT made.kind, made.fileid, made.page, made.slot, made.value, before.value
+                FROM labels AS made LEFT JOIN labels AS before ON before.id = made.replaces
+                WHERE made.change = ? ORDER BY made.id DESC""",
+                (change,),
+            ).fetchall()
+            undo = self._begin(who, "undo", change)
+            stored = sum(self._append(undo, row[:4], row[5]) for row in rows if self._standing(row[:4])[1] == row[4])
+        return Change(undo, stored)
+
+    def pages(self, fileid: str | None = None, number: int | None = None) -> dict[PageId, PageLabel]:
+        return {label.page: label for label in self._select(PageLabel, fileid, number)}
+
+    def regions(self, fileid: str | None = None, number: int | None = None) -> list[RegionLabel]:
+        """Oldest first, so that where two overlap the later one wins."""
+        return self._select(RegionLabel, fileid, number)
+
+    def links(self, fileid: str | None = None, number: int | None = None) -> list[LinkLabel]:
+        return self._select(LinkLabel, fileid, number)
+
+    def codes(self, fileid: str | None = None, number: int | None = None) -> list[CodeLabel]:
+        return self._select(CodeLabel, fileid, number)
+
+    def attributed(self, kind: type[L]) -> list[Attributed[L]]:
+        rows = self.db.execute(
+            """SELECT value, who, at FROM standing JOIN changes ON changes.id = change
+            WHERE kind = ? AND value IS NOT NULL ORDER BY fileid, page, standing.id""",
+            (KINDS[kind],),
+        )
+        return [Attributed(from_json(kind, value), who, at) for value, who, at in rows]
+
+    def counts(self) -> dict[str, int]:
+        return dict(self.db.execute("SELECT kind, count(value) FROM standing GROUP BY kind HAVING count(value)"))
+
+    def revisions(self) -> dict[str, str]:
+        """For each labelled file, a value that differs after any change to its labels."""
+        query = "SELECT fileid, max(labels.id) || at FROM labels JOIN changes ON changes.id = change GROUP BY fileid"
+        return dict(self.db.execute(query))
+
+    def _select(self, kind: type[L], fileid: str | None, number: int | None) -> list[L]:
+        filters = {"kind": KINDS[kind], "fileid": fileid, "page": number}
+        given = {column: value for column, value in filters.items() if value is not None}
+        condition = " AND ".join(f"{column} = :{column}" for column in given)
+        rows = self.db.execute(f"SELECT value FROM standing WHERE {condition} AND value IS NOT NULL ORDER BY id", given)
+        return [from_json(kind, value) for (value,) in rows]
+
+    def _completed(self, label: Label) -> Label:
+        """A page label that leaves one part undecided keeps what was said of that part before."""
+        if not isinstance(label, PageLabel) or not (before := self.pages(*label.page).get(label.page)):
+            return label
+        starts = before.starts_document if label.starts_document is None else label.starts_document
+        return PageLabel(label.page, label.page_type or before.page_type, starts)
+
+    def _begin(self, who: str, origin: str, undoes: int | None = None) -> int:
+        now = datetime.now(UTC).isoformat(timespec="milliseconds")
+        query = "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?) RETURNING id"
+        return self.db.execute(query, (who, now, origin, undoes)).fetchall()[0][0]
+
+    def _standing(self, place: Place) -> tuple[int | None, str | None]:
+        query = "SELECT id, value FROM labels WHERE (kind, fileid, page, slot) = (?, ?, ?, ?) ORDER BY id DESC LIMIT 1"
+        return self.db.execute(query, place).fetchone() or (None, None)
+
+    def _append(self, change: int, place: Place, value: str | None, suggested: str | None = None) -> bool:
+        replaces, before = self._standing(place)
+        if value != before:
+            row = (change, *place, value, suggested, replaces)
+            self.db.execute("INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        return value != before
+
+
+def _place(label: Label) -> Place:
+    match label:
+        case RegionLabel():
+            slot = key_of(sorted(box.rounded() for box in label.boxes))
+        case LinkLabel():
+            slot = key_of([sorted(box.rounded() for box in end) for end in (label.key, label.value)])
+        case CodeLabel():
+            slot = "settled" if label.settles else f"coder {label.coder}"
+        case PageLabel():
+            slot = ""
+    return (KINDS[type(label)], *label.page, slot)

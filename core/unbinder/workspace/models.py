@@ -1,0 +1,62 @@
+"""Versioned model bundles in a workspace's `models/` folder."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from unbinder.errors import UnbinderError
+
+FORMAT = 1
+MANIFEST = "bundle.json"
+CARD = "card.json"
+
+
+class Models:
+    """`models/KIND/0001`, `0002` and so on. A bundle never changes once it is there, and the newest is used."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def latest(self, kind: str) -> Path | None:
+        folder = max(self._versions(kind), key=lambda version: int(version.name), default=None)
+        if folder and (found := _manifest(folder)["format"]) > FORMAT:
+            raise UnbinderError(f"{folder} has format {found} and this unbinder reads up to {FORMAT}; upgrade unbinder")
+        return folder
+
+    def identity(self, kind: str) -> str:
+        """Differs for every bundle ever published; empty when there is none."""
+        folder = self.latest(kind)
+        return _manifest(folder)["id"] if folder else ""
+
+    def card(self, kind: str) -> Mapping[str, Any] | None:
+        """What the newest bundle says of its data and scores."""
+        folder = self.latest(kind)
+        return json.loads((folder / CARD).read_bytes()) if folder and (folder / CARD).exists() else None
+
+    @contextmanager
+    def publish(self, kind: str) -> Iterator[Path]:
+        """A folder to fill. It becomes the newest bundle, whole, if the block ends without an error."""
+        (self.root / kind).mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root / kind))
+        try:
+            yield draft
+            manifest = {"format": FORMAT, "kind": kind, "id": draft.name.removeprefix(".draft-")}
+            (draft / MANIFEST).write_text(json.dumps(manifest))
+            newest = max((int(version.name) for version in self._versions(kind)), default=0)
+            draft.rename(self.root / kind / f"{newest + 1:04}")
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def _versions(self, kind: str) -> list[Path]:
+        return [folder for folder in (self.root / kind).glob("*") if folder.name.isdecimal()]
+
+
+def _manifest(folder: Path) -> Mapping[str, Any]:
+    try:
+        return json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError) as error:
+        raise UnbinderError(f"{folder} is not a whole model ({error}); delete that folder or train again") from error
