@@ -1,0 +1,45 @@
+"""Reading one file without a workspace."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from unbinder.backend import Device
+from unbinder.config import Settings
+from unbinder.errors import UnreadableFile
+from unbinder.pipeline.page_stages import PageJob, failed_page, parse_page
+from unbinder.pipeline.workers import Engine, Lost
+from unbinder.reading.index import hash_file, look_inside
+from unbinder.records.documents import PageId, ParsedPage
+
+
+def parse_file(
+    path: str | os.PathLike[str], settings: Settings | None = None, engine: Engine | None = None, device: Device = "cpu"
+) -> Iterator[ParsedPage]:
+    """Every page in order, failed ones included. Pages are read in this process unless an engine is given.
+
+    A file that cannot be opened raises UnreadableFile at once. One that is cut short raises it after its last
+    page, unless a failed page has already told of the loss.
+    """
+    path, settings = Path(path).absolute(), settings or Settings()
+    contents = next(engine.map(look_inside, [path]))[1] if engine else look_inside(path)
+    if isinstance(contents, Lost) or not contents.pages:
+        cause = contents.reason if isinstance(contents, Lost) else contents.fault or "it has no pages"
+        raise UnreadableFile(f"{path.name}: {cause}")
+    fileid = hash_file(path).fileid
+    jobs = (
+        PageJob(PageId(fileid, number), path, settings.reading, settings.layout, device)
+        for number in range(1, contents.pages + 1)
+    )
+
+    def pages() -> Iterator[ParsedPage]:
+        untold = contents.fault
+        for job, result in engine.map(parse_page, jobs, ordered=True) if engine else ((j, parse_page(j)) for j in jobs):
+            page = failed_page(job.page, result.reason) if isinstance(result, Lost) else result
+            if page.reading.status == "failed":
+                untold = ""
+            yield page
+        if untold:
+            raise UnreadableFile(f"{path.name}: {untold}")
+
+    return pages()

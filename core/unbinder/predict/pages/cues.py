@@ -1,0 +1,94 @@
+"""The small facts about a page that typing and splitting rest on."""
+
+import re
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box, enclose
+from unbinder.layout.bands import find_bands, text_height
+from unbinder.records.cues import PageCues
+from unbinder.records.layout import Layout
+from unbinder.records.reading import PageImage, Reading
+
+VERSION = 1
+TEXT_CHARACTERS = 3000
+EDGE_CHARACTERS = 400
+EDGE_BANDS = 6
+MARGIN = 0.12
+"""The share of the page's height, at top and bottom, that holds running heads."""
+THUMBNAIL_SIDE = 256
+
+_PAGE = r"(?:p[aá]g(?:e|ina)?|pg|seite|blad|sheet|sida|side|strona|стр(?:аница)?)\.?"
+_OF = r"(?:[o0]f|van|von|de|di|sur|av|af|z|из|/)"
+_COUNT = r"\d{1,4}|[lI|]"  # OCR often reads a lone 1 as one of these
+_PAGE_OF = re.compile(rf"\b{_PAGE}\s*(?:no\.?|#)?\s*:?\s*({_COUNT})\s*{_OF}\s*({_COUNT})(?![\w/])", re.I)
+_PAGE_ALONE = re.compile(rf"\W*{_PAGE}\s*(?:no\.?|#)?\s*:?\s*(\d{{1,4}})\W*", re.I)
+_BARE_OF = re.compile(rf"\W*(\d{{1,3}})\s*{_OF}\s*(\d{{1,3}})\W*", re.I)
+_BARE = re.compile(r"[-–—(\[ ]*(\d{1,3})[-–—)\] ]*")
+
+
+def find_cues(reading: Reading, layout: Layout) -> PageCues:
+    if reading.status != "ok":
+        return PageCues()
+    page, words = reading.frame.upright, reading.words
+    bands = find_bands(words, range(len(words)), text_height(words))
+    lines = [[" ".join(words[i].text for i in fragment.words) for fragment in band.fragments] for band in bands]
+    in_margin = [not MARGIN < band.box.cy / page.height < 1 - MARGIN for band in bands]
+    number, total = printed_number(lines, in_margin)
+    extent = enclose(band.box for band in bands) if bands else Box(0, 0, 0, 0)
+    return PageCues(
+        text=" ".join(layout.text.split())[:TEXT_CHARACTERS],
+        head=" ".join(text for line in lines[:EDGE_BANDS] for text in line)[:EDGE_CHARACTERS],
+        foot=" ".join(text for line in lines[-EDGE_BANDS:] for text in line)[-EDGE_CHARACTERS:],
+        number=number,
+        total=total,
+        words=len(words),
+        aspect=round(page.width / page.height, 3),
+        top=round(extent.y0 / page.height, 3),
+        bottom=round(extent.y1 / page.height, 3),
+        scanned=reading.source != "digital",
+        readable=True,
+    )
+
+
+def printed_number(lines: Sequence[Sequence[str]], in_margin: Sequence[bool]) -> tuple[int, int]:
+    """The page's printed number and the total beside it, or 0 for either. Each line is given as its fragments.
+
+    "Page 2 of 5" is believed anywhere. Weaker forms count only near the top or bottom, and only standing alone,
+    so that "see page 2" and a table's last figure are not taken for one.
+    """
+    for line in lines:
+        for match in _PAGE_OF.finditer(" ".join(line)):
+            number, total = (int(count) if count.isdecimal() else 1 for count in match.groups())
+            if 0 < number <= total:
+                return number, total
+    edge = [line for at, line in enumerate(lines) if in_margin[at] or not EDGE_BANDS <= at < len(lines) - EDGE_BANDS]
+    outermost = [lines[at] for at in (-1, 0) if lines and in_margin[at] and len(lines[at]) <= 3]
+    for pattern, among in ((_PAGE_ALONE, edge), (_BARE_OF, outermost), (_BARE, outermost)):
+        for line in among:
+            pairs = (" ".join(line[at : at + 2]) for at in range(len(line) - 1)) if pattern is _PAGE_ALONE else ()
+            for found in filter(None, map(pattern.fullmatch, (*line, *pairs))):
+                number, total = int(found[1]), int(found[2]) if pattern is _BARE_OF else 0
+                if number and (not total or number <= total):
+                    return number, total
+    return 0, 0
+
+
+def make_thumbnail(image: PageImage | None, reading: Reading) -> bytes:
+    """A small grey JPEG of the upright page. Where there is no picture, word boxes stand in for the ink."""
+    page = reading.frame.upright
+    if not page.area:
+        return b""
+    scale = THUMBNAIL_SIDE / max(page.width, page.height)
+    size = (max(1, round(page.width * scale)), max(1, round(page.height * scale)))
+    if image:
+        small = cv2.resize(image.pixels, size, interpolation=cv2.INTER_AREA)
+        grey = small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+    else:
+        grey = np.full(size[::-1], 255, np.uint8)
+        for word in reading.words:
+            x0, y0, x1, y1 = (max(0, round(edge)) for edge in word.box.scaled(scale))
+            grey[y0:y1, x0:x1] = 150
+    return cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, 70, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()

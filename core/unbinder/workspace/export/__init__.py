@@ -1,0 +1,1 @@
+"""Writing a workspace out as tables and documents."""

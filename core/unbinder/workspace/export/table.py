@@ -1,0 +1,58 @@
+"""A table of rows, and writing one as CSV, Parquet or JSON without holding it in memory."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from unbinder.tables.safe_csv import write_csv
+
+ROW_GROUP = 50_000
+BOX_COLUMNS: Mapping[str, type] = dict.fromkeys(("x0", "y0", "x1", "y1"), float)
+
+
+@dataclass(frozen=True, slots=True)
+class ExportTable:
+    name: str
+    columns: Mapping[str, type]
+    """Each is str, int, float or bool. A value may be None."""
+    rows: Iterable[Sequence[object]]
+
+
+@contextmanager
+def whole_or_absent(path: Path) -> Iterator[Path]:
+    """A path to write to, which replaces `path` only once the block has ended well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_table_csv(table: ExportTable, folder: Path) -> None:
+    write_csv(folder / f"{table.name}.csv", list(table.columns), table.rows)
+
+
+def write_table_parquet(table: ExportTable, folder: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    types = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+    schema = pa.schema([(name, types[kind]) for name, kind in table.columns.items()])
+    rows = iter(table.rows)
+    with whole_or_absent(folder / f"{table.name}.parquet") as path, pq.ParquetWriter(path, schema) as writer:
+        while group := list(islice(rows, ROW_GROUP)):
+            writer.write_batch(pa.record_batch(list(zip(*group, strict=True)), schema=schema))
+
+
+def write_table_json(table: ExportTable, folder: Path) -> None:
+    with whole_or_absent(folder / f"{table.name}.json") as path, path.open("w", encoding="utf-8") as file:
+        file.write("[")
+        for index, row in enumerate(table.rows):
+            file.write(",\n" if index else "\n")
+            file.write(json.dumps(dict(zip(table.columns, row, strict=True)), ensure_ascii=False))
+        file.write("\n]\n")
