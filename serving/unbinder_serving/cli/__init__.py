@@ -1,0 +1,48 @@
+"""The `unbinder` command. Each command imports what it needs when it is called, so that `--help` is instant."""
+
+import sqlite3
+import sys
+
+import typer
+
+from unbinder.errors import UnbinderError
+from unbinder_serving.cli import collection, labels, parse
+
+COULD_NOT_RUN = 2
+
+
+def _group(description: str) -> typer.Typer:
+    # Tracebacks stay plain: the rich kind prints local variables, which hold document text.
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+
+app = _group("Turn piles of scanned, redacted records into counted, typed, searchable documents.")
+for command in (collection.run, collection.status, collection.export, collection.forget, parse.parse):
+    app.command()(command)
+
+app.add_typer(label_commands := _group("Move labels in and out."), name="labels")
+label_commands.command("import")(labels.import_labels)
+label_commands.command("export")(labels.export_labels)
+
+
+def main() -> None:
+    try:
+        app(prog_name="unbinder")
+    except (UnbinderError, OSError, sqlite3.OperationalError) as error:
+        from unbinder_serving.cli.terminal import say
+
+        say(f"unbinder: {_explained(error)}", stderr=True)
+        sys.exit(COULD_NOT_RUN)
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, UnbinderError):
+        return str(error)
+    cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+    return f"{cause}. Check the disk's free space and permissions, then run the command again; finished work is kept."

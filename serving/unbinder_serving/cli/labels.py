@@ -1,0 +1,37 @@
+"""Commands that move labels in and out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from unbinder_serving.cli.options import WorkspaceOption
+
+
+def import_labels(
+    file: Annotated[Path, typer.Argument(help="A sheet of page, region, link or code labels.")],
+    workspace: WorkspaceOption,
+    who: Annotated[str | None, typer.Option(help="Whose labels they are.", show_default="your login")] = None,
+) -> None:
+    """Store labels from a CSV file or workbook. Its columns say which kind they are."""
+    from unbinder.workspace import Workspace
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import say
+
+    with Workspace(workspace) as ws:
+        read, stored = api.import_labels(ws, file, who)
+    say(f"Read {read:,} labels, of which {stored:,} are new or changed.")
+
+
+def export_labels(
+    workspace: WorkspaceOption,
+    to: Annotated[Path, typer.Option("--to", help="The folder to write to.")] = Path("labels"),
+) -> None:
+    """Write the labels as sheets that `labels import` reads back."""
+    from unbinder.workspace import Workspace
+    from unbinder.workspace.label_sheets import write_label_sheets
+    from unbinder_serving.cli.terminal import say
+
+    with Workspace(workspace) as ws:
+        written = write_label_sheets(ws, to)
+    say("\n".join(f"{to / name}.csv: {rows:,} rows" for name, rows in written.items()) or "There are no labels yet.")

@@ -1,0 +1,26 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+WorkspaceOption = Annotated[Path, typer.Option("--workspace", "-w", help="The workspace folder; made if it is new.")]
+DeviceOption = Annotated[
+    Literal["auto", "cpu", "cuda"] | None,
+    typer.Option(help="auto falls back to the CPU; cuda fails without a GPU.", show_default="auto"),
+]
+WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes that read pages.", show_default="one a core")]
+ConfigOption = Annotated[Path | None, typer.Option(help="A YAML file of settings.")]
+ToOption = Annotated[Path, typer.Option("--to", help="The folder to write to.")]
+OcrOption = Annotated[
+    Literal["auto", "force", "reuse", "never"] | None,
+    typer.Option(
+        help="auto: OCR whatever is not visible digital text. force: OCR every page. "
+        "reuse: trust hidden text layers. never: no OCR.",
+        show_default="auto",
+    ),
+]
+
+SOME_FAILED = 3
+"""The exit status when the work is done but some files or pages failed."""

@@ -1,0 +1,86 @@
+"""Progress bars, notes and tables on the terminal. Users' text is never read as markup or control codes."""
+
+import re
+import time
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from typing import Self
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from unbinder.progress import Progress
+
+LOG_EVERY_SECONDS = 30
+PIPED_WIDTH = 200
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def _console(stderr: bool) -> Console:
+    console = Console(stderr=stderr, highlight=False)
+    return console if console.is_terminal else Console(stderr=stderr, highlight=False, width=PIPED_WIDTH)
+
+
+def plain(value: object) -> Text:
+    return Text(_CONTROL.sub("\ufffd", f"{value:,}" if type(value) is int else str(value)))
+
+
+def say(message: str, stderr: bool = False) -> None:
+    _console(stderr).print(plain(message), soft_wrap=True)
+
+
+def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    """Floats are shown to three places, and numbers to the right."""
+    rows = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, name in enumerate(columns):
+        numeric = any(isinstance(row[index], int | float) for row in rows)
+        table.add_column(plain(name), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(plain(f"{v:.3f}" if isinstance(v, float) else "" if v is None else v) for v in row))
+    if title:
+        say(title)
+    _console(stderr=False).print(table)
+
+
+class TerminalProgress(Progress):
+    """A bar with the time remaining; in a log file, a line every half minute."""
+
+    def __init__(self) -> None:
+        console = _console(stderr=True)
+        self.bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeRemainingColumn(),
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+            speed_estimate_period=600,
+            refresh_per_second=4,
+        )
+        self.task = self.bar.add_task("Starting", total=None)
+        self.logged = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self.bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self.bar.disable:
+            self.bar.stop()
+
+    def start(self, activity: str, total: int) -> None:
+        self.bar.reset(self.task, total=total, description=activity)
+
+    def advance(self, steps: int = 1) -> None:
+        self.bar.advance(self.task, steps)
+        if self.bar.disable and time.monotonic() - self.logged > LOG_EVERY_SECONDS:
+            self.logged, task = time.monotonic(), self.bar.tasks[0]
+            left = f", {timedelta(seconds=task.time_remaining)} left" if task.time_remaining else ""
+            self.note(f"{task.description}: {task.completed:,.0f} of {task.total:,.0f}{left}")
+
+    def note(self, message: str) -> None:
+        self.bar.console.print(plain(message), soft_wrap=True)
