@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from unbinder.geometry import Box
@@ -13,6 +12,7 @@ from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.redactions.fills import BLACK_BELOW
 from unbinder.reading.redactions.marks import PhraseReader, find_phrases
 from unbinder.reading.redactions.sheet import MAX_LINE_IN_LETTERS, Sheet, crop
+from unbinder.records.reading import Pixels
 
 Style = Literal["black", "grey", "coloured", "outlined"]
 
@@ -33,33 +33,29 @@ class Candidate:
         return self.style == other.style and (self.style == "black" or abs(self.tone - other.tone) <= SAME_TONE)
 
 
-def examine_fill(reader: PhraseReader, box: Box, tone: int) -> list[Candidate]:
+def examine_fill(reader: PhraseReader, box: Box) -> list[Candidate]:
     """One candidate; or several, where boxes with the same code in each have run together."""
-    whole, coded = _examine(reader, box, _style(reader.sheet, box, tone), tone)
+    paint = reader.sheet.paint(box)
+    style: Style = "coloured" if np.ptp(paint) > COLOURED_ABOVE else "black" if paint.min() < BLACK_BELOW else "grey"
+    whole, coded = _examine(reader, box, style, paint)
     if len(coded) < 2 or len(set(coded.values())) > 1:
         return [whole]
-    return [Candidate(part, whole.style, tone, "code", whole.text) for part in _divided(reader.sheet, whole, [*coded])]
+    return [Candidate(part, style, whole.tone, "code", whole.text) for part in _divided(reader.sheet, whole, [*coded])]
 
 
 def examine_outline(reader: PhraseReader, inside: Box) -> Candidate:
-    return _examine(reader, inside, "outlined", int(np.percentile(crop(reader.sheet.tones, inside)[::2, ::2], 80)))[0]
+    return _examine(reader, inside, "outlined", reader.sheet.paint(inside))[0]
 
 
-def _style(sheet: Sheet, box: Box, tone: int) -> Style:
-    channels = cv2.mean(crop(sheet.original, box.scaled(sheet.shrink)))[: 1 if sheet.original.ndim == 2 else 3]
-    if max(channels) - min(channels) > COLOURED_ABOVE:
-        return "coloured"
-    return "black" if tone < BLACK_BELOW else "grey"
-
-
-def _examine(reader: PhraseReader, box: Box, style: Style, tone: int) -> tuple[Candidate, dict[Box, str]]:
-    phrases = find_phrases(reader.sheet, box, tone)
+def _examine(reader: PhraseReader, box: Box, style: Style, paint: Pixels) -> tuple[Candidate, dict[Box, str]]:
+    tone = int(paint.min())
+    phrases = find_phrases(reader.sheet, box, paint)
     if not phrases:
         return Candidate(box, style, tone, "nothing"), {}
     texts = {}
     # Beside a phrase, single blobs are specks, and not worth a call to OCR.
     for phrase in [phrase for phrase in phrases if phrase.width > 2 * phrase.height] or phrases[:2]:
-        text = reader.read(phrase, box, tone)
+        text = reader.read(phrase, box, paint)
         if text is None or (not exemption_code(text) and sum(map(str.isalpha, text)) > 2):
             return Candidate(box, style, tone, "text"), {}
         texts[phrase] = text

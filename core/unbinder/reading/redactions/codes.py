@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from difflib import get_close_matches
 
 _PART = r"\([0-9a-z]{1,3}\)"
 _SECTION = r"(?:ss?\.?|sec\.?|sections?|art\.?|artikel|article|reg\.?|regulation|§+)"
 _UNMISTAKABLE = (
     r"\(?[bkj]\)\([1-9]\)?(?:\(?[a-f]\)?)?(?:-\d)?|b\([1-9]\)(?:\(?[a-f]\)?)?|b-?7[a-f](?:-\d)?"  # (b)(7)(C), b7C
-    r"|(?:art\.?)?(?:5\.[12]\.\d|1[01]\.[12])\.[a-i](?:woo|wob)?"  # 5.1.2.e
+    r"|(?:art\.?)?(?:5\.[12]\.\d|1[01]\.[12])\.[a-i?](?:woo|wob)?"  # 5.1.2.e
     r"|redacted|no[nt]-?responsive|buiten(?:verzoek|reikwijdte)|geschwärzt|caviardé"
 )
 _PLAUSIBLE = (
@@ -18,21 +19,24 @@ _PLAUSIBLE = (
     r"|(?:foia)?(?:exemption|ex\.)\d[a-f]?"
     r"|withheld|exempt|out(?:side)?(?:of)?scope|privileged|pii|dubbel"
 )
+_LONG_PHRASES = ("buiten verzoek", "buiten reikwijdte", "non-responsive", "not responsive", "out of scope")
 _CITATION = re.compile(rf"(?:(?:{_UNMISTAKABLE}|{_PLAUSIBLE})[,;/&+.:-]?){{1,8}}")
-_DUTCH = re.compile(r"(?:[5§]\W?([12])\W?([1-5])|(1[01])\W?([12]))\W?([a-i])")
+_DUTCH = re.compile(r"(?:[5§]\W?([12])\W?([1-5])|(1[01])\W?([12]))\W?([a-i¢])")
 _KEY = re.compile(r"\d{1,2}(?:\.\d{1,2}){0,3}\.?[a-z]?|[a-z]")
-_LOOKALIKES = str.maketrans({"{": "(", "[": "(", "}": ")", "]": ")", "¢": "c", "©": "C", "€": "e"})
-_EDGE_DEBRIS = "|_'\"‘’`.,:[] "
+_LOOKALIKES = str.maketrans({"{": "(", "[": "(", "}": ")", "]": ")", "©": "C", "€": "e"})
+_EDGE_DEBRIS = "\\/|_'\"‘’`.,:[] "
 
 
 def exemption_code(text: str) -> str:
     """The text, tidied, if it is nothing but exemption codes or a phrase such as "Non-responsive"."""
     text = " ".join(unicodedata.normalize("NFKC", text).split()).strip(_EDGE_DEBRIS).translate(_LOOKALIKES)
-    text = re.sub(r"(?<=\w)(?:\) ?\(|X)(?=\w\))", ")(", text)
+    text = re.sub(r"(?<=\w)(?:\) ?\(|X)(?=\w\))", ")(", text).replace("(¢)", "(c)")
     if dutch := _DUTCH.fullmatch(_tight(text)):
-        # Small print loses its dots in OCR; one spelling lets the codes be counted.
-        return "5." * bool(dutch[1]) + ".".join(part for part in dutch.groups() if part)
-    return text if _CITATION.fullmatch(_tight(text)) else ""
+        # Small print loses its dots in OCR; one spelling lets the codes be counted. A "¢" may be c or e.
+        return "5." * bool(dutch[1]) + ".".join(part for part in dutch.groups() if part).replace("¢", "?")
+    if _CITATION.fullmatch(_tight(text)):
+        return re.sub(r"(?<=\)) (?=\()", "", text)
+    return next(iter(get_close_matches(text.lower(), _LONG_PHRASES, 1, cutoff=0.9)), "")
 
 
 def is_unmistakable(code: str) -> bool:

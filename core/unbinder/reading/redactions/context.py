@@ -7,11 +7,9 @@ import numpy as np
 
 from unbinder.geometry import Box, enclose
 from unbinder.reading.redactions.candidates import Candidate
-from unbinder.reading.redactions.sheet import MAX_LINE_IN_LETTERS, Sheet, crop
+from unbinder.reading.redactions.sheet import MAX_LINE_IN_LETTERS, MIN_PIXELS, Sheet, crop
 
 EDGE_SHARE = 0.012
-MIN_PIXELS = 7
-"""In anything lower, blurred letters look like a grey box."""
 GRAIN = 20
 WORD = 3
 """Letters enough to be sure that a mark beside a box is text."""
@@ -21,7 +19,7 @@ def is_furniture(sheet: Sheet, box: Box) -> bool:
     """A scanner's border, a bullet or filled checkbox, a stripe, or a rule."""
     margin = EDGE_SHARE * max(sheet.box.width, sheet.box.height)
     at_edge = box.share_inside(sheet.box.padded(-margin)) < 1
-    bullet = box.width < 2.2 * sheet.letter and box.width < 1.25 * box.height
+    bullet = box.width < 3 * sheet.letter and box.width < 1.25 * box.height
     stripe = box.height > 2.5 * box.width
     rule = box.height < MIN_PIXELS or (box.height < 1.3 * sheet.letter and box.width > 30 * box.height)
     return at_edge or (bullet and not in_sentence(sheet, box)) or stripe or rule
@@ -34,6 +32,12 @@ def is_plain(sheet: Sheet, box: Box) -> bool:
     mean = np.array(cv2.mean(pixels))
     even = cv2.inRange(pixels, tuple(mean - GRAIN), tuple(mean + GRAIN))
     return bool(cv2.countNonZero(even) >= 0.985 * even.size)
+
+
+def has_corners(sheet: Sheet, empty: Candidate) -> bool:
+    """Whether the paint fills the box. Only a long box is allowed the gaps that a tilt or a marker pen leaves."""
+    tones = crop(sheet.tones, empty.box.padded(-1))
+    return empty.box.width > 4.5 * empty.box.height or bool((tones < (empty.tone + sheet.paper) / 2).mean() > 0.96)
 
 
 def is_laid_over_paper(sheet: Sheet, area: Sequence[Candidate], everything: Sequence[Candidate]) -> bool:

@@ -1,34 +1,29 @@
 """Areas of one flat tone, cut into the rectangles they are made of."""
 
-from dataclasses import dataclass
+import math
 
 import cv2
 import numpy as np
 
 from unbinder.geometry import Box
-from unbinder.reading.redactions.sheet import Sheet, box_around, square
+from unbinder.reading.redactions.sheet import MAX_LINE_IN_LETTERS, MIN_PIXELS, Sheet, box_around, square
 from unbinder.records.reading import Pixels
 
 FILL_CONTRAST = 22
 FLAT_RANGE = 30
 BLACK_BELOW = 80
 MIN_SIDE_IN_LETTERS = 1.05
-RECTANGULAR = 0.95
-"""The share of the tightest rectangle, at any angle, that a drawn box fills."""
+CONVEX = 0.95
+"""The share of the tightest rectangle, at any angle, that the hull of a drawn box fills."""
+NOTCHED = 0.85
+"""The share that its paint fills, with a code biting into the edge."""
 PEN_STROKE = 0.78
-"""The same for a long stroke of a black marker."""
+"""The share that a long stroke of a black marker fills."""
 MAX_TILT = 6
 
 
-@dataclass(frozen=True, slots=True)
-class Fill:
-    """One connected area: a single rectangle, or several that touch."""
-
-    tone: int
-    boxes: tuple[Box, ...]
-
-
-def find_fills(sheet: Sheet) -> list[Fill]:
+def find_fills(sheet: Sheet) -> list[list[Box]]:
+    """For each connected area, its rectangle, or the several that touch to make it."""
     smooth = cv2.medianBlur(sheet.tones, 3)
     # Wider than a letter's strokes, but thin enough for the margin between a code and the edge of its box.
     probe = np.ones((max(3, round(0.22 * sheet.letter)), round(1.2 * sheet.letter)), np.uint8)
@@ -50,8 +45,40 @@ def find_fills(sheet: Sheet) -> list[Fill]:
         np.minimum(window, 1, out=window)
         if min(width, height) >= MIN_SIDE_IN_LETTERS * sheet.letter:
             for boxes in _shapes(area, sheet.letter, black=tone < BLACK_BELOW):
-                fills.append(Fill(tone, tuple(box.shifted(left, top) for box in boxes)))
-    return fills
+                placed = [box.shifted(left, top) for box in boxes]
+                fills.append([*dict.fromkeys(_across_code(sheet, box, tone, spread) for box in placed)])
+    return _without_pieces(fills)
+
+
+def _across_code(sheet: Sheet, box: Box, tone: int, spread: int) -> Box:
+    """The box widened over a code so tall that it cuts the paint in pieces."""
+    if box.height > MAX_LINE_IN_LETTERS * sheet.letter or box.height < MIN_PIXELS:
+        return box
+    rows = sheet.tones[int(box.y0) + 1 : int(box.y1) - 1].astype(np.int16)
+    painted = abs(rows - tone) <= spread
+    goes_on = painted[:2].any(axis=0) & painted[-2:].any(axis=0) & (painted.mean(axis=0) > 0.4)
+    bare = (rows[2:-2] > tone + spread).all(axis=0)
+
+    def end(x: int, step: int) -> int:
+        ahead = x + step
+        while 0 <= ahead < len(bare) and not bare[ahead] and abs(ahead - x) <= 2 * sheet.letter:
+            x, ahead = ahead if goes_on[ahead] else x, ahead + step
+        return x
+
+    x0, x1 = end(int(box.x0), -1), end(int(box.x1) - 1, 1) + 1
+    # A letter pressed against either end does not reach the top and the bottom, as paint does.
+    reach = round(0.8 * sheet.letter)
+    x0, x1 = x0 + int(goes_on[x0 : x0 + reach].argmax()), x1 - int(goes_on[max(x0, x1 - reach) : x1][::-1].argmax())
+    return box._replace(x0=x0, x1=x1) if x1 - x0 >= sheet.letter else box
+
+
+def _without_pieces(fills: list[list[Box]]) -> list[list[Box]]:
+    """Every piece of a cut box widens to the same box, or to a part of it."""
+    kept: dict[Box, int] = {}
+    for box, index in sorted(((b, i) for i, boxes in enumerate(fills) for b in boxes), key=lambda pair: -pair[0].area):
+        if not any(box.share_inside(other) > 0.8 and other.height < 3 * box.height for other in kept):
+            kept[box] = index
+    return list(filter(None, ([box for box in boxes if kept.get(box) == index] for index, boxes in enumerate(fills))))
 
 
 def _shapes(area: Pixels, letter: float, black: bool) -> list[list[Box]]:
@@ -82,7 +109,8 @@ def _without_writing(area: Pixels, letter: float, mostly_solid: bool) -> Pixels:
     for contour, (*_, parent) in zip(contours, nesting[0], strict=True):
         if parent >= 0:
             hole = box_around(contour)
-            if mostly_solid or min(hole.width, hole.height) < letter or cv2.contourArea(contour) < 0.6 * hole.area:
+            is_cell = hole.area > 2.5 * letter**2 and cv2.contourArea(contour) > 0.6 * hole.area
+            if mostly_solid or not is_cell:
                 cv2.drawContours(area, [contour], 0, 1, cv2.FILLED)
     return area
 
@@ -103,7 +131,8 @@ def _rectangles(part: Pixels, letter: float, black: bool) -> list[Box]:
     if min(angle % 90, -angle % 90) > MAX_TILT or short < MIN_SIDE_IN_LETTERS * letter:
         return []
     stroke = black and long > 2.5 * short and short < 5 * letter
-    return [around] if size >= (PEN_STROKE if stroke else RECTANGULAR) * short * long else []
+    notched = size >= NOTCHED * short * long and cv2.contourArea(cv2.convexHull(outline)) >= CONVEX * math.prod(sides)
+    return [around] if notched or (stroke and size >= PEN_STROKE * short * long) else []
 
 
 def _bands(part: Pixels, letter: float) -> list[Box]:
@@ -120,4 +149,11 @@ def _bands(part: Pixels, letter: float) -> list[Box]:
                 before.remove(same)
             growing.append(same or Box(x0, y, x1, y))
         done += [box._replace(y1=y) for box in before]
-    return [box for box in done if min(box.width, box.height) >= MIN_SIDE_IN_LETTERS * letter]
+    tall = [box for box in done if min(box.width, box.height) >= MIN_SIDE_IN_LETTERS * letter]
+    for sliver in (box for box in done if box not in tall):
+        # Where two boxes overlap a little, or an edge is ragged, a few rows match neither neighbour exactly.
+        for index, box in enumerate(tall):
+            if abs(box.y_overlap(sliver)) <= 1 and box.x_overlap(sliver) > 0.8 * box.width:
+                tall[index] = box._replace(y0=min(box.y0, sliver.y0), y1=max(box.y1, sliver.y1))
+                break
+    return tall

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import reduce
 
 import cv2
 import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.redactions.codes import exemption_code
-from unbinder.reading.redactions.sheet import Sheet, box_around, crop, darkest
+from unbinder.reading.redactions.sheet import Sheet, box_around, crop
 from unbinder.records.reading import Pixels
 
-MARK_CONTRAST = 36
+MARK_CONTRAST = 34
 MAX_CODE_ASPECT = 14
 """A phrase wider than this many times its height is prose."""
 PATIENCE = 6
@@ -19,14 +20,15 @@ PATIENCE = 6
 READING_HEIGHT = 32
 
 
-def find_phrases(sheet: Sheet, box: Box, tone: int) -> list[Box]:
+def find_phrases(sheet: Sheet, box: Box, paint: Pixels) -> list[Box]:
     """The runs of letters in a box, top to bottom. Dust is left out."""
     inner = box.padded(-max(1, round(0.08 * sheet.letter)))
-    tones = crop(sheet.tones, inner)
-    if not tones.size:
-        return []
-    contrast = max(MARK_CONTRAST, 0.3 * abs(tone - 128) if tone > 128 else 0.3 * (255 - tone))
-    marks = 255 - cv2.inRange(tones, tone - contrast, tone + contrast)
+    threshold = max(MARK_CONTRAST, 0.3 * (255 - 2 * int(paint.min())))
+    marks = (_contrast(crop(sheet.colours, inner), paint) > threshold).view(np.uint8)
+    # The edge of a tilted box runs in and out of the picture, and would join the code to a long streak.
+    rim, streak = max(1, round(0.25 * sheet.letter)), np.ones((1, int(2 * sheet.letter) | 1), np.uint8)
+    for rows in (marks[:rim], marks[-rim:]):
+        rows &= ~cv2.morphologyEx(rows, cv2.MORPH_OPEN, streak)
     glyphs = np.zeros_like(marks)
     for contour in cv2.findContours(marks, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         glyph = box_around(contour)
@@ -39,6 +41,12 @@ def find_phrases(sheet: Sheet, box: Box, tone: int) -> list[Box]:
         around = box_around(contour)
         phrases.append(box_around(crop(marks, around)).shifted(around.x0 + inner.x0, around.y0 + inner.y0))
     return sorted(phrases, key=lambda phrase: (phrase.y0, phrase.x0))
+
+
+def _contrast(pixels: Pixels, paint: Pixels) -> Pixels:
+    """How far each pixel is from the paint in the channel that differs most: a red code on black is dark too."""
+    channels = zip(cv2.split(pixels), paint, strict=True)
+    return reduce(cv2.max, (cv2.absdiff(channel, np.full_like(channel, level)) for channel, level in channels))
 
 
 def _is_glyph(glyph: Box, inner: Box, letter: float) -> bool:
@@ -60,11 +68,11 @@ class PhraseReader:
     patience: int = PATIENCE
     _known: list[tuple[Pixels, str]] = field(default_factory=list)
 
-    def read(self, phrase: Box, within: Box, tone: int) -> str | None:
+    def read(self, phrase: Box, within: Box, paint: Pixels) -> str | None:
         """The text, or None when it is too long for a code or the page has shown that its boxes hold plain text."""
         if phrase.width > MAX_CODE_ASPECT * phrase.height:
             return None
-        picture = self._dark_on_light(phrase, within, tone)
+        picture = self._dark_on_light(phrase, within, paint)
         for known, text in self._known:
             if _alike(known, picture):
                 return text
@@ -76,11 +84,11 @@ class PhraseReader:
         self._known.append((picture, text))
         return text
 
-    def _dark_on_light(self, phrase: Box, within: Box, tone: int) -> Pixels:
+    def _dark_on_light(self, phrase: Box, within: Box, paint: Pixels) -> Pixels:
         x0, y0, x1, y1 = phrase.padded(1)
         clipped = Box(max(x0, within.x0), max(y0, within.y0), min(x1, within.x1), min(y1, within.y1))
-        tones = darkest(crop(self.sheet.original, clipped.scaled(self.sheet.shrink)))
-        picture = 255 - cv2.normalize(cv2.absdiff(tones, np.full_like(tones, tone)), None, 0, 255, cv2.NORM_MINMAX)
+        contrast = _contrast(crop(self.sheet.original, clipped.scaled(self.sheet.shrink)), paint)
+        picture = 255 - cv2.normalize(contrast, None, 0, 255, cv2.NORM_MINMAX)
         width = max(1, round(picture.shape[1] * READING_HEIGHT / picture.shape[0]))
         method = cv2.INTER_AREA if picture.shape[0] > READING_HEIGHT else cv2.INTER_CUBIC
         return cv2.resize(picture, (width, READING_HEIGHT), interpolation=method)

@@ -1,6 +1,7 @@
 """A page prepared for the search: one channel, a modest size, and the measures that thresholds scale with."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -15,6 +16,8 @@ INK_CONTRAST = 55
 LETTERS_PER_SIDE = 130
 """How many letters of ordinary print stand on a page's long side; the guess for a page with too few to measure."""
 ENOUGH_LETTERS = 15
+MIN_PIXELS = 7
+"""In anything lower, blurred letters look like a grey box."""
 MAX_LINE_IN_LETTERS = 4
 """The tallest box that is still taken to cover one line."""
 
@@ -23,7 +26,8 @@ MAX_LINE_IN_LETTERS = 4
 class Sheet:
     original: Pixels
     shrink: int
-    """Pixels of the original to one of `tones`, in which all boxes here are measured."""
+    """Pixels of the original to one of `colours`, in which all boxes here are measured."""
+    colours: Pixels
     tones: Pixels
     paper: int
     ink: Pixels
@@ -50,6 +54,11 @@ class Sheet:
     def letters_after(self, box: Box, reach: float) -> int:
         return self.letters_in(Box(box.x1 + 2, box.y0, box.x1 + reach * self.letter, box.y1))
 
+    def paint(self, box: Box) -> Pixels:
+        """The prevailing colour in the box, one value for each channel."""
+        step = max(1, int(min(box.width, box.height) / 16))
+        return np.atleast_1d(np.median(crop(self.colours, box)[::step, ::step], axis=(0, 1))).astype(np.uint8)
+
     def inked(self, box: Box) -> float:
         """The share of the box that is ink."""
         part = crop(self.ink, box)
@@ -60,7 +69,9 @@ def prepare(pixels: Pixels) -> Sheet:
     height, width = pixels.shape[:2]
     shrink = max(1, min(round(max(height, width) / WORKING_SIDE), height, width))
     whole = pixels[: height - height % shrink, : width - width % shrink]
-    tones = darkest(cv2.resize(whole, (width // shrink, height // shrink), interpolation=cv2.INTER_AREA))
+    colours = cv2.resize(whole, (width // shrink, height // shrink), interpolation=cv2.INTER_AREA)
+    # In the darkest channel a pale yellow box stands out, as it would not in grey.
+    tones = reduce(cv2.min, cv2.split(colours))
     # A high percentile, because a page withheld in full is mostly box.
     paper = int(np.percentile(tones[::8, ::8], 90))
     ink = cv2.threshold(tones, paper - INK_CONTRAST, 1, cv2.THRESH_BINARY_INV)[1]
@@ -72,15 +83,7 @@ def prepare(pixels: Pixels) -> Sheet:
     letters = rects[~is_hole & (heights >= 0.6 * letter) & (heights <= 2.2 * letter) & (widths < 8 * letter)]
     letters[:, 2:] += letters[:, :2]
     holes = np.flatnonzero(is_hole & (heights >= letter) & (widths >= letter))
-    return Sheet(pixels, shrink, tones, paper, ink, letter, letters, tuple(contours[index] for index in holes))
-
-
-def darkest(pixels: Pixels) -> Pixels:
-    """The darkest channel, in which a pale yellow box stands out as it would not in grey."""
-    if pixels.ndim == 2:
-        return pixels
-    red, green, blue = cv2.split(pixels)
-    return cv2.min(cv2.min(red, green), blue)
+    return Sheet(pixels, shrink, colours, tones, paper, ink, letter, letters, tuple(contours[index] for index in holes))
 
 
 def crop(pixels: Pixels, box: Box) -> Pixels:

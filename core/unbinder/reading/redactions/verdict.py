@@ -31,9 +31,9 @@ def find_redactions(image: PageImage, read_text: Callable[[Pixels], str]) -> lis
 
 
 def _filled(sheet: Sheet, reader: PhraseReader) -> list[Candidate]:
-    areas = [[c for box in fill.boxes for c in examine_fill(reader, box, fill.tone)] for fill in find_fills(sheet)]
+    areas = [[c for box in boxes for c in examine_fill(reader, box)] for boxes in find_fills(sheet)]
     everything = [candidate for area in areas for candidate in area]
-    cited = _citing_grounds(everything)
+    cited = _citing_grounds(sheet, everything)
     shading = [c for c in everything if c.holds != "nothing" and c not in cited]
     blots = []
     for area in areas:
@@ -49,7 +49,7 @@ def _filled(sheet: Sheet, reader: PhraseReader) -> list[Candidate]:
 def _outlined(sheet: Sheet, reader: PhraseReader) -> list[Candidate]:
     outlines = find_outlines(sheet)
     free = [replace(examine_outline(reader, o.inside), box=o.box) for o in outlines if not o.in_grid]
-    coded = [replace(c, text=code) for c, code in _citing_grounds(free).items()]
+    coded = [replace(c, text=code) for c, code in _citing_grounds(sheet, free).items()]
     empty = [c for c in free if c.holds == "nothing"]
     is_form = len(outlines) > 1.25 * (len(coded) + len(empty))
     if is_form or not (coded or any(context.interrupts_text(sheet, c.box) for c in empty)):
@@ -57,7 +57,7 @@ def _outlined(sheet: Sheet, reader: PhraseReader) -> list[Candidate]:
     return coded + [c for c in empty if not context.is_furniture(sheet, c.box)]
 
 
-def _citing_grounds(candidates: Sequence[Candidate]) -> dict[Candidate, str]:
+def _citing_grounds(sheet: Sheet, candidates: Sequence[Candidate]) -> dict[Candidate, str]:
     """Those that hold a code, with the code; it is empty where it could not be read."""
     cited = {}
     for candidate in (c for c in candidates if c.holds in ("code", "scrap")):
@@ -72,6 +72,9 @@ def _citing_grounds(candidates: Sequence[Candidate]) -> dict[Candidate, str]:
         elif mostly_codes and any(is_unmistakable(c.text) for c in alike):
             # A code cut short by a narrow box, or misread, is known by its company.
             cited[candidate] = ""
+        elif candidate.style == "black" and candidate.box.width > 3 * candidate.box.height:
+            if context.in_sentence(sheet, candidate.box):
+                cited[candidate] = ""
     return cited
 
 
@@ -85,7 +88,9 @@ def _is_repeated_key(candidate: Candidate, alike: Sequence[Candidate]) -> bool:
 def _is_design(sheet: Sheet, empty: Candidate, shading: Sequence[Candidate], everything: Sequence[Candidate]) -> bool:
     """Whether an empty fill belongs to the page's own pictures, charts or tables."""
     box = empty.box
-    if not context.is_plain(sheet, box) or context.is_bar(sheet, box, [c.box for c in everything]):
+    if not (context.is_plain(sheet, box) and context.has_corners(sheet, empty)):
+        return True
+    if context.is_bar(sheet, box, [c.box for c in everything]):
         return True
     backgrounds = [c.box for c in shading if c.same_paint(empty)]
     if empty.style == "black":
