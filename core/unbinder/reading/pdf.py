@@ -16,6 +16,7 @@ from unbinder.errors import UnreadableFile, UnreadablePage
 from unbinder.records.reading import PageImage, Pixels
 
 MAX_DRAWN_PIXELS = 36_000_000
+SCAN_DPI, MAX_SCAN_SIDE = 300, 5200
 MAX_DECODED_BYTES = 400_000_000
 PAGES_BETWEEN_REOPENING = 500
 MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, mupdf.FzErrorBase)
@@ -134,7 +135,8 @@ class PdfPage:
         self.page = page
         self.width: float = page.rect.width
         self.height: float = page.rect.height
-        for _, _, width, height, bits, space, *_ in page.get_images():
+        self._images = [image for image in page.get_images() if image[2] and image[3]]
+        for _, _, width, height, bits, space, *_ in self._images:
             if width * height * max(1, bits) / 8 * (1 if "Gray" in space or bits == 1 else 3) > MAX_DECODED_BYTES:
                 raise UnreadablePage(f"holds an image of {width} by {height} pixels; rescan it at a lower resolution")
 
@@ -157,6 +159,19 @@ class PdfPage:
         mupdf.fz_close_device(device)
         samples: Pixels = np.frombuffer(mupdf.fz_pixmap_samples_memoryview(pixmap), np.uint8).copy()
         return PageImage(samples.reshape((area.y1, area.x1, 3) if colour else (area.y1, area.x1)), scale)
+
+    def scan_scale(self) -> float:
+        """The scale at which the page's scan, if it is one image, has its own pixels."""
+        usual = min(SCAN_DPI / 72, MAX_SCAN_SIDE / max(self.width, self.height))
+        for _, _, width, height, *_ in self._images:
+            scale = max(width, height) / max(self.width, self.height)
+            if abs(min(width, height) / min(self.width, self.height) / scale - 1) < 0.03 and scale > 0.6:
+                return min(scale, MAX_SCAN_SIDE / max(self.width, self.height)) if scale < 1.5 * usual else usual
+        return usual
+
+    def may_have_colour(self) -> bool:
+        """False for a bare black-and-white scan, which is drawn several times faster in grey."""
+        return not self._images or any(image[4] > 1 for image in self._images) or bool(self.page.get_cdrawings())
 
     def fault(self) -> str:
         """What MuPDF could not decode on this page so far, or ""."""

@@ -8,6 +8,7 @@ import numpy as np
 from unbinder.geometry import Box, Frame
 from unbinder.records.reading import PageImage, Pixels
 
+COLOUR_SPREAD, COLOURED_SHARE = 24, 0.0001
 _QUARTER_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -19,6 +20,10 @@ def window(box: Box) -> tuple[slice, slice]:
 
 def grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def has_colour(pixels: Pixels) -> bool:
+    return pixels.ndim == 3 and np.mean(np.ptp(pixels[::8, ::8], axis=2) > COLOUR_SPREAD) > COLOURED_SHARE
 
 
 def resized(pixels: Pixels, factor: float) -> Pixels:

@@ -1,0 +1,1 @@
+"""Reading a PDF page from its own text and drawing."""

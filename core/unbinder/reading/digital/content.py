@@ -1,0 +1,165 @@
+"""All that a PDF page's own content says of it, before any OCR."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box, Frame
+from unbinder.reading.digital.characters import Characters, find_characters
+from unbinder.reading.digital.checkboxes import drawn_checkboxes, glyph_checkboxes, settle_checkboxes, widget_checkboxes
+from unbinder.reading.digital.covers import find_covers, flat_tone
+from unbinder.reading.digital.drawing import Drawing, Mark, find_drawing, find_marks
+from unbinder.reading.digital.fonts import UNMAPPED, garbled_fonts
+from unbinder.reading.digital.visibility import Visibility, find_visibility
+from unbinder.reading.pdf import PdfPage
+from unbinder.reading.pixels import set_upright, window
+from unbinder.reading.rules import merge_rules
+from unbinder.reading.scans.ink import Marks, find_phrases
+from unbinder.records.reading import PageImage, Reading, Redaction, Word
+
+SCALE = 1.5
+MAX_SIDE = 3000
+USUAL_SIZE = 10.0
+SCANNED_SHARE = 0.5
+MAX_STAMP_WORDS = 80
+"""A page mostly covered by images is a scan unless it has more visible words than stamps and headers do."""
+PICTURED_CHARACTERS = 25
+"""Pictures or outlines that show this many characters are read by OCR. A logo has fewer."""
+RULE_CONTRAST = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    reading: Reading
+    """The visible digital text and drawing, with no tokens for redactions yet."""
+    layer: tuple[Word, ...] = ()
+    """Text that is hidden the way OCR layers are."""
+    marks: tuple[Mark, ...] = ()
+    scanned: bool = False
+    garbled: bool = False
+    pictured_text: bool = False
+    doubtful_boxes: bool = False
+
+
+def read_content(page: PdfPage) -> Content:
+    rotation = page.page.rotation
+    width, height = (page.height, page.width) if rotation % 180 else (page.width, page.height)
+    characters = find_characters(page.page.get_texttrace(), width, height, rotation)
+    unrotated = Frame(width, height, characters.turn)
+    frame = Frame(page.width, page.height, (characters.turn - rotation) % 360)
+    drawing, marks = find_drawing(page.page, unrotated), find_marks(page.page, unrotated)
+    images = [patch.box for patch in drawing.patches if patch.kind == "image"]
+    mostly_images = sum(box.area for box in images) > SCANNED_SHARE * frame.upright.area
+    if mostly_images and not characters.text and not marks and not page.page.first_widget:
+        return Content(Reading("ok", frame), scanned=True)
+
+    draw = partial(page.draw, min(SCALE, MAX_SIDE / max(width, height)), colour=False)
+    shown, ground = set_upright(draw(), frame), set_upright(draw(text=False), frame)
+    visibility = find_visibility(page.page, characters, drawing.patches, marks, shown, ground)
+    seen = visibility.seen.copy()
+    glyphs = glyph_checkboxes(characters, seen)
+    seen[list(glyphs)] = False
+    words, garbled = _legible(characters, seen)
+    size = float(np.median(characters.size)) if len(words) > 10 else USUAL_SIZE
+    scanned = mostly_images and len(words) <= MAX_STAMP_WORDS
+    layer, hidden = _unseen(characters, visibility, drawing, words, ground)
+
+    covers = find_covers(drawing, words, hidden, size, ground)
+    marked = [Redaction(mark.box.rounded(), "black", mark.code) for mark in marks]
+    redactions = marked + [r for r in covers.redactions if not any(m.box.iou(r.box) > 0.5 for m in marked)]
+    drawn = drawn_checkboxes(drawing.outlines, words, size, shown)
+    checkboxes = settle_checkboxes([*widget_checkboxes(page.page, unrotated), *drawn, *glyphs.values()], words)
+    taken = [found.box.padded(2) for found in (*checkboxes, *redactions)]
+
+    def free(boxes: Sequence[Box]) -> list[Box]:
+        on_page = (box for box in boxes if frame.upright.holds_centre(box))
+        return [box.rounded() for box in on_page if not any(box.share_inside(other) > 0.9 for other in taken)]
+
+    rules = free(merge_rules(drawing.strokes, offset=0.8, gap=size / 4))
+    pictures = free([box for box in images if min(box.width, box.height) > size and flat_tone(ground, box) is None])
+    boxed = [box for box, _, kind in drawing.patches if kind == "rectangle" and (flat_tone(ground, box) or 0) < 248]
+    shades = set(covers.shades)
+    curves = free(drawing.curves + [box for box in boxed if box.rounded() not in shades])
+    reading = Reading(
+        "ok",
+        frame,
+        words=tuple(w for w in words if not any(len(w.text) == 1 and c.box.holds_centre(w.box) for c in checkboxes)),
+        redactions=tuple(redactions),
+        rules=tuple(rule for rule in rules if max(rule.width, rule.height) > size / 2 and _shows(rule, ground)),
+        shades=tuple(covers.shades),
+        pictures=() if scanned else tuple(pictures),
+        curves=tuple(curves),
+        checkboxes=tuple(checkboxes),
+        covered=(*(mark.box for mark in marked), *(word.box for word in hidden)),
+        source="digital",
+    )
+    pictured = not scanned and _shows_text(ground, images + drawing.curves)
+    return Content(reading, tuple(layer), tuple(marks), scanned, garbled, pictured, covers.doubtful)
+
+
+def _legible(characters: Characters, seen: np.ndarray) -> tuple[list[Word], bool]:
+    """The words in sound fonts, and whether there are others. A picture font's unmapped character is a bullet."""
+    found = list(characters.words(seen))
+    words, fonts = [word for word, _ in found], [characters.fonts[characters.font[first]] for _, first in found]
+    garbled = garbled_fonts(words, fonts)
+    return [
+        replace(word, text="•" if len(word.text) == 1 else UNMAPPED.sub("\ufffd", word.text))
+        if UNMAPPED.search(word.text)
+        else word
+        for word, font in zip(words, fonts, strict=True)
+        if font not in garbled
+    ], bool(garbled)
+
+
+def _unseen(
+    characters: Characters, visibility: Visibility, drawing: Drawing, seen: Sequence[Word], ground: PageImage
+) -> tuple[list[Word], list[Word]]:
+    """The words of an OCR layer, which is never painted or lies under its scan, and the words hidden otherwise."""
+    layer, hidden = [], []
+    scans: dict[int, bool] = {-1: False}
+    for word, first in characters.words(~visibility.seen & ~visibility.outside):
+        if (cover := int(visibility.cover[first])) not in scans:
+            patch = drawing.patches[cover]
+            scans[cover] = patch.kind == "image" and _shows_text(ground, [patch.box])
+        if scans[cover] or not characters.painted[first]:
+            layer.append(word)
+        elif any(map(str.isalnum, word.text)):
+            hidden.append(word)
+    # A page painted twice over, or a shadow behind a heading, hides nothing.
+    places: dict[str, list[Box]] = {word.text: [] for word in (*layer, *hidden)}
+    for word in seen if places else ():
+        places.get(word.text, []).append(word.box)
+
+    def unsaid(words: list[Word]) -> list[Word]:
+        return [word for word in words if not any(word.box.shared_area(box) for box in places[word.text])]
+
+    return unsaid(layer), unsaid(hidden)
+
+
+def _shows(rule: Box, ground: PageImage) -> bool:
+    across = rule.padded(-rule.width / 4, 1.5) if rule.width > rule.height else rule.padded(1.5, -rule.height / 4)
+    patch = ground.pixels[window(across.scaled(ground.scale))]
+    return bool(patch.size) and np.ptp(patch) > RULE_CONTRAST
+
+
+def _shows_text(ground: PageImage, areas: Sequence[Box]) -> bool:
+    """Whether these parts of the page without its digital text still hold rows of small marks."""
+    if not areas:
+        return False
+    ink = np.zeros_like(ground.pixels)
+    for area in areas:
+        part = window(area.scaled(ground.scale))
+        ink[part] = 1
+    x, y, width, height = cv2.boundingRect(ink)
+    part = window(Box(x, y, x + width, y + height))
+    if not width:
+        return False
+    glyph = 0.6 * USUAL_SIZE * ground.scale
+    ink = ink[part] & cv2.adaptiveThreshold(ground.pixels[part], 1, 0, cv2.THRESH_BINARY_INV, 21, 30)
+    marks = Marks.of(ink)
+    text = marks.mask((marks.height >= 0.4 * glyph) & (marks.height <= 4 * glyph) & (marks.width <= 12 * glyph))
+    lines = [box for box in find_phrases(text, glyph) if 3 * box.height < box.width and box.height < 4 * glyph]
+    return sum(2 * box.width / box.height for box in lines) >= PICTURED_CHARACTERS

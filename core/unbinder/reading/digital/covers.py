@@ -1,0 +1,106 @@
+"""Redactions that are drawn as vectors, and shading that is not a redaction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.reading.digital.drawing import Drawing
+from unbinder.reading.pixels import window
+from unbinder.reading.redactions.codes import exemption_code
+from unbinder.records.reading import PageImage, Redaction, Word
+
+BLACK, WHITE = 70, 247
+FLAT = 24
+"""In grey levels."""
+MIN_HEIGHT, MIN_WIDTH, MAX_LINE_HEIGHT, WORD_SPACE = 0.6, 1.0, 2.2, 1.0
+"""In font sizes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Covers:
+    redactions: list[Redaction]
+    shades: list[Box]
+    doubtful: bool
+    """Whether there is a box that only its look among its surroundings can tell from a bar or a shaded cell."""
+
+
+class WordGrid:
+    """Finds the words whose centres lie in a box."""
+
+    def __init__(self, words: Sequence[Word]) -> None:
+        self._words = words
+        self._x, self._y = np.array([(word.box.cx, word.box.cy) for word in words]).reshape(-1, 2).T
+
+    def within(self, box: Box) -> list[Word]:
+        inside = (self._y >= box.y0) & (self._y <= box.y1) & (self._x >= box.x0) & (self._x <= box.x1)
+        return [self._words[index] for index in np.flatnonzero(inside).tolist()]
+
+
+def flat_tone(ground: PageImage, box: Box) -> int | None:
+    """The grey level of a box that is of one tone but for its edge."""
+    patch = ground.pixels[window(box.padded(-box.width / 8, -box.height / 5).scaled(ground.scale))]
+    if not patch.size:
+        return None
+    tone = int(patch[len(patch) // 3, patch.shape[1] // 3])
+    return tone if np.count_nonzero(np.abs(patch.astype(np.int16) - tone) > FLAT) < patch.size / 8 else None
+
+
+def find_covers(
+    drawing: Drawing, seen: Sequence[Word], hidden: Sequence[Word], size: float, ground: PageImage
+) -> Covers:
+    """`hidden` are the words that were painted and cannot be seen, and `size` is the page's usual font size."""
+    shown, unseen = WordGrid(seen), WordGrid(hidden)
+    page_area = ground.pixels.size / ground.scale**2
+    redactions: list[Redaction] = []
+    shades: dict[Box, int] = {}
+    empty: list[tuple[Box, int]] = []
+    doubtful = False
+    # Smallest first, so that a word is put down to its own box and not to the panel behind it.
+    for box, _, kind in sorted(drawing.patches, key=lambda patch: patch.box.area):
+        if box.height < MIN_HEIGHT * size or box.area > 0.9 * page_area or (tone := flat_tone(ground, box)) is None:
+            continue
+        under = [word for word in unseen.within(box) if not any(r.box.holds_centre(word.box) for r in redactions)]
+        if (tone > WHITE and not under) or any(redaction.box.iou(box) > 0.7 for redaction in redactions):
+            continue
+        over = shown.within(box)
+        code = exemption_code(" ".join(word.text for word in over)) if 0 < len(over) <= 8 else ""
+        if over and not code:
+            if tone <= WHITE and kind == "rectangle":
+                shades[box] = tone
+        elif under or (tone < BLACK and code):
+            redactions.append(
+                Redaction(box.rounded(), "black" if tone < BLACK else "white" if tone > WHITE else "grey", code)
+            )
+        elif code:
+            doubtful = True
+        elif box.width >= MIN_WIDTH * size and kind != "shape":
+            empty.append((box, tone))
+    tones = set(shades.values())
+    for box, tone in empty:
+        if tone < BLACK or tone not in tones:
+            in_sentence = _in_sentence(box, shown, size)
+            if tone < BLACK and in_sentence and box.width > 1.5 * box.height and not _abuts(box, list(shades)):
+                redactions.append(Redaction(box.rounded(), "black"))
+            else:
+                doubtful |= tone < BLACK or in_sentence
+        else:
+            shades[box] = tone
+    for box in drawing.outlines:
+        over = shown.within(box)
+        if 0 < len(over) <= 8 and not any(redaction.box.holds_centre(box) for redaction in redactions):
+            doubtful |= bool(exemption_code(" ".join(word.text for word in over)))
+    return Covers(redactions, sorted(box.rounded() for box in shades), doubtful)
+
+
+def _in_sentence(box: Box, words: WordGrid, size: float) -> bool:
+    """Whether the box stands in a line of prose, a space away from a word. A chart's bar stands beside a number."""
+    line = words.within(box.padded(30 * size, 0)) if box.height <= MAX_LINE_HEIGHT * size else []
+    return len(line) >= 3 and any(
+        word.box.x_overlap(box) > -WORD_SPACE * size and sum(map(str.isalpha, word.text)) > 1 for word in line
+    )
+
+
+def _abuts(box: Box, others: Sequence[Box]) -> bool:
+    return any(box.padded(1).shared_area(other) and box.share_inside(other) < 1 for other in others)

@@ -1,0 +1,1 @@
+"""Two OCR engines behind one interface, and the choice between them."""

@@ -1,0 +1,51 @@
+"""Which engine reads first, and which gives a second opinion."""
+
+from dataclasses import dataclass
+
+from unbinder.backend import Device
+from unbinder.config.reading import ReadingSettings
+from unbinder.errors import UnbinderError
+from unbinder.reading.ocr.engine import Engine
+from unbinder.reading.ocr.rapid import Rapid
+from unbinder.reading.ocr.tesseract import Tesseract, find_tessdata
+
+LATIN = frozenset(
+    "afr aze bos cat ces cym dan deu eng est eus fil fin fra gle glg hrv hun ind isl ita lat lav lit ltz mlt mri "  # noqa: SIM905
+    "msa nld nor oci pol por que ron slk slv spa sqi srp_latn swa swe tur uzb".split()
+)
+HAN = frozenset({"chi_sim", "chi_tra", "jpn"})
+"""With LATIN, the languages whose characters RapidOCR's recogniser has."""
+
+
+@dataclass(frozen=True, slots=True)
+class Engines:
+    """Neither is loaded until it is first used."""
+
+    first: Engine
+    second: Engine | None
+    reason: str
+
+
+def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
+    languages, names = set(settings.languages), ", ".join(settings.languages)
+    rapid = Rapid(device, latin=languages <= LATIN) if languages <= LATIN | HAN else None
+    tessdata = find_tessdata(settings.languages, settings.tessdata)
+    if rapid and settings.engine == "rapidocr":
+        return Engines(rapid, None, "Scans are read by RapidOCR, as `reading.engine` asks.")
+    if rapid and settings.engine == "auto" and device == "cuda":
+        return Engines(rapid, None, "Scans are read by RapidOCR, because it runs on the GPU.")
+    if rapid and settings.engine == "auto" and not tessdata:
+        return Engines(rapid, None, f"Scans are read by RapidOCR, which is slower: Tesseract has no data for {names}.")
+    if settings.engine == "rapidocr":
+        raise UnbinderError(f"RapidOCR cannot read {names}; set `reading.engine` to auto")
+    if not tessdata:
+        raise UnbinderError(
+            f"Tesseract has no language data for {names}; install the system package, such as "
+            f"tesseract-ocr-{settings.languages[-1]}, or name its folder in `reading.tessdata`"
+        )
+    tesseract = Tesseract(tessdata, settings.languages)
+    if settings.engine == "tesseract":
+        return Engines(tesseract, None, "Scans are read by Tesseract alone, as `reading.engine` asks.")
+    if not rapid:
+        return Engines(tesseract, None, f"Scans are read by Tesseract alone, because RapidOCR cannot read {names}.")
+    return Engines(tesseract, rapid, "Scans are read by Tesseract, faster on a CPU, and doubtful parts by RapidOCR.")

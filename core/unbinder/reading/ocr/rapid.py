@@ -1,0 +1,166 @@
+"""RapidOCR's detector and recogniser, run directly on ONNX Runtime.
+
+Its own pipeline pads every line to 320 pixels, enlarges pages whatever their text size, and gives no true word boxes.
+"""
+
+import importlib.util
+import math
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from unbinder.backend import Device
+from unbinder.geometry import Box
+from unbinder.reading.ocr.crops import read_boxes
+from unbinder.reading.ocr.engine import TextLine, confidence
+from unbinder.records.reading import Pixels, Word
+
+LINE_HEIGHT = 48
+STEP = 8
+"""The recogniser gives one answer for this many pixels across."""
+SQUEEZE = 0.8
+"""Lines are narrowed by this much. Time falls in proportion, and characters still span more than a step."""
+MAX_LINE_WIDTH = 3200
+CUDA_WIDTH_STEP, CUDA_BATCH = 160, 16
+SPACE_PROBABILITY = 0.1
+DETECTED_GLYPH = 9.0
+MAX_DETECTED_PIXELS = 1_500_000
+TEXT_PROBABILITY, LINE_PROBABILITY, UNCLIP = 0.3, 0.5, 1.6
+MIN_LINE_CONFIDENCE = 0.5
+
+
+class Rapid:
+    name = "rapidocr"
+
+    def __init__(self, device: Device, *, latin: bool) -> None:
+        self._device = device
+        self._latin = latin
+
+    def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
+        lines = read_boxes(self, pixels, self._find_lines(pixels, glyph))
+        return [line for line in lines if confidence(line) >= MIN_LINE_CONFIDENCE]
+
+    def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
+        widths = [
+            min(MAX_LINE_WIDTH, max(2 * STEP, round(SQUEEZE * LINE_HEIGHT * crop.shape[1] / len(crop))))
+            for crop in crops
+        ]
+        # A GPU wants few shapes and full batches. A CPU gains nothing from either, and pays for the padding.
+        step, size = (CUDA_WIDTH_STEP, CUDA_BATCH) if self._device == "cuda" else (STEP, 1)
+        padded = [math.ceil((width + STEP) / step) * step for width in widths]
+        lines: list[TextLine] = [[] for _ in crops]
+        for width, group in groupby(sorted(range(len(crops)), key=padded.__getitem__), padded.__getitem__):
+            members = list(group)
+            for start in range(0, len(members), size):
+                chosen = members[start : start + size]
+                batch = np.full((len(chosen), LINE_HEIGHT, width), 255, np.uint8)
+                for row, index in zip(batch, chosen, strict=True):
+                    row[:, : widths[index]] = cv2.resize(crops[index], (widths[index], LINE_HEIGHT))
+                for steps, index in zip(_run(self._recogniser, batch), chosen, strict=True):
+                    lines[index] = self._decode(steps, crops[index], STEP * crops[index].shape[1] / widths[index])
+        return lines
+
+    @cached_property
+    def _detector(self) -> Any:
+        return _load("det", self._device)
+
+    @cached_property
+    def _recogniser(self) -> Any:
+        return _load("rec", self._device)
+
+    @cached_property
+    def _alphabet(self) -> tuple[NDArray[np.intp], list[str]]:
+        """The outputs that may be chosen, and their characters: nothing first, the space last."""
+        characters = ["", *self._recogniser.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+        kept = [index for index, character in enumerate(characters) if not self._latin or _is_latin(character)]
+        return np.array(kept), [characters[index] for index in kept]
+
+    def _find_lines(self, pixels: Pixels, glyph: float) -> list[Box]:
+        factor = min(DETECTED_GLYPH / glyph, math.sqrt(MAX_DETECTED_PIXELS / pixels.size))
+        height, width = (max(32, round(side * factor / 32) * 32) for side in pixels.shape)
+        across, down = pixels.shape[1] / width, pixels.shape[0] / height
+        text = _run(self._detector, cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)[None])[0, 0]
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((text > TEXT_PROBABILITY).astype(np.uint8))
+        totals = np.bincount(labels.ravel(), text.ravel())
+        boxes = []
+        for (x, y, w, h, area), total in zip(stats[1:].tolist(), totals[1:], strict=True):
+            if min(w, h) >= 3 and total / area >= LINE_PROBABILITY:
+                # The detector marks only the core of a line.
+                box = Box(x, y, x + w, y + h).padded(UNCLIP * area / (2 * (w + h)))
+                boxes.append(Box(box.x0 * across, box.y0 * down, box.x1 * across, box.y1 * down))
+        return boxes
+
+    def _decode(self, steps: NDArray[np.float32], crop: Pixels, stride: float) -> TextLine:
+        kept, characters = self._alphabet
+        steps = steps[:, kept]
+        best = steps.argmax(axis=1)
+        spoken = (best > 0) & (best < len(characters) - 1) & (np.diff(best, prepend=0) != 0)
+        words: list[list[int]] = []
+        for step in np.flatnonzero(spoken).tolist():
+            # Trained mostly on text without spaces, the recogniser is shy of them.
+            if not words or steps[words[-1][-1] : step, -1].max() > SPACE_PROBABILITY:
+                words.append([])
+            words[-1].append(step)
+        if not words:
+            return []
+        ink = crop < (int(crop.min()) + 255) // 2
+        cuts = [_gap(ink, (left[-1] + 0.5) * stride, (right[0] + 0.5) * stride) for left, right in pairwise(words)]
+        line = []
+        for word, (start, end) in zip(words, pairwise([0, *cuts, crop.shape[1]]), strict=True):
+            sure = steps[word, best[word]]
+            text = "".join(characters[index] for index in best[word])
+            line.append(Word(text, _ink_box(ink, start, end), float(sure.mean() + sure.min()) / 2))
+        return line
+
+
+def _load(task: str, device: Device) -> Any:
+    import onnxruntime
+
+    package = importlib.util.find_spec("rapidocr")
+    assert package and package.origin
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    # Every page has another shape, so the detector's arena would only grow.
+    options.enable_cpu_mem_arena = task == "rec"
+    options.enable_mem_pattern = False
+    cuda = [("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"})] * (device == "cuda")
+    path = max((Path(package.origin).parent / "models").glob(f"*_{task}_*.onnx"))
+    return onnxruntime.InferenceSession(path, options, [*cuda, "CPUExecutionProvider"])
+
+
+def _run(session: Any, batch: Pixels) -> NDArray[np.float32]:
+    planes = np.repeat(batch[:, None].astype(np.float32) / 127.5 - 1, 3, axis=1)
+    return session.run(None, {session.get_inputs()[0].name: planes})[0]
+
+
+def _is_latin(character: str) -> bool:
+    return character < "\u0250" or character in "‘’“”–—•€™…≤≥" or unicodedata.name(character[0], "").startswith("LATIN")
+
+
+def _gap(ink: NDArray[np.bool_], start: float, end: float) -> int:
+    """The middle of the widest run of the emptiest columns between two characters."""
+    columns = ink[:, int(start) : int(end) + 1].sum(axis=0)
+    if not columns.size:
+        return ink.shape[1]
+    edges = np.flatnonzero(np.diff(columns == columns.min(), prepend=False, append=False)).reshape(-1, 2)
+    return int(start) + int(edges[np.diff(edges).argmax()].mean())
+
+
+def _ink_box(ink: NDArray[np.bool_], start: int, end: int) -> Box:
+    """The box of the ink between two columns, without what pokes in from the lines above and below."""
+    part = ink[:, start:end]
+    rows = np.flatnonzero(np.diff(part.any(axis=1), prepend=False, append=False)).reshape(-1, 2).tolist()
+    inner = [run for run in rows if run[1] > len(ink) / 4 and run[0] < len(ink) * 3 / 4] or rows
+    if not inner:
+        return Box(start, 0, max(end, start + 1), len(ink))
+    top, bottom = inner[0][0], inner[-1][1]
+    columns = np.flatnonzero(part[top:bottom].any(axis=0))
+    return Box(start + int(columns[0]), top, start + int(columns[-1]) + 1, bottom)

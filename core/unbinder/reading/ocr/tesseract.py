@@ -1,0 +1,82 @@
+"""Tesseract, in this process."""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import tesserocr
+
+from unbinder.errors import UnbinderError
+from unbinder.geometry import Box
+from unbinder.reading.ocr.engine import TextLine
+from unbinder.records.reading import Pixels, Word
+
+DPI_PER_GLYPH_PIXEL = 13
+LINE_MARGIN = 8
+_SYSTEM_FOLDERS = (
+    "/usr/share/tesseract-ocr/5/tessdata",
+    "/usr/share/tesseract-ocr/4.00/tessdata",
+    "/usr/share/tesseract/tessdata",
+    "/usr/share/tessdata",
+    "/usr/local/share/tessdata",
+    "/opt/homebrew/share/tessdata",
+    f"{sys.prefix}/share/tessdata",
+)
+
+
+def find_tessdata(languages: Sequence[str], named: Path | None) -> Path | None:
+    """The folder that holds data for all the languages. A folder the user names is the only one tried."""
+    folders = [named] if named else map(Path, filter(None, (os.environ.get("TESSDATA_PREFIX"), *_SYSTEM_FOLDERS)))
+    return next((f for f in folders if all((f / f"{name}.traineddata").is_file() for name in languages)), None)
+
+
+class Tesseract:
+    name = "tesseract"
+
+    def __init__(self, tessdata: Path, languages: Sequence[str]) -> None:
+        self._tessdata = tessdata
+        self._languages = "+".join(languages)
+
+    @cached_property
+    def _api(self) -> tesserocr.PyTessBaseAPI:
+        tesserocr.set_leptonica_log_level(tesserocr.LeptLogLevel.NONE)
+        # Light text on dark is inverted beforehand, so Tesseract need not try each doubtful line both ways.
+        variables = {"tessedit_do_invert": "0", "debug_file": os.devnull, "textord_tabfind_find_tables": "0"}
+        try:
+            return tesserocr.PyTessBaseAPI(
+                str(self._tessdata), self._languages, oem=tesserocr.OEM.LSTM_ONLY, variables=variables
+            )
+        except RuntimeError as error:
+            raise UnbinderError(
+                f"{self._tessdata}: cannot load the data for {self._languages}; reinstall it"
+            ) from error
+
+    def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
+        return self._read(pixels, tesserocr.PSM.AUTO, glyph)
+
+    def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
+        lines = []
+        for crop in crops:
+            framed = cv2.copyMakeBorder(crop, *[LINE_MARGIN] * 4, cv2.BORDER_CONSTANT, value=255)
+            words = (word for line in self._read(framed, tesserocr.PSM.SINGLE_LINE, len(crop) / 2) for word in line)
+            lines.append([replace(word, box=word.box.shifted(-LINE_MARGIN, -LINE_MARGIN)) for word in words])
+        return lines
+
+    def _read(self, pixels: Pixels, mode: int, glyph: float) -> list[TextLine]:
+        height, width = pixels.shape
+        self._api.SetPageSegMode(mode)
+        self._api.SetImageBytes(pixels.tobytes(), width, height, 1, width)
+        self._api.SetSourceResolution(max(70, round(DPI_PER_GLYPH_PIXEL * glyph)))
+        lines: dict[tuple[str, ...], TextLine] = {}
+        for row in self._api.GetTSVText(0).split("\n"):
+            fields = row.split("\t")
+            if fields[0] == "5" and (text := fields[11].strip()):
+                x, y, across, down = map(int, fields[6:10])
+                word = Word(text, Box(x, y, x + across, y + down), float(fields[10]) / 100)
+                lines.setdefault(tuple(fields[2:5]), []).append(word)
+        self._api.Clear()
+        return list(lines.values())

@@ -1,0 +1,62 @@
+"""Checkboxes in pixels."""
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.reading.pixels import window
+from unbinder.reading.scans.ink import Marks, block
+from unbinder.records.reading import Checkbox, Pixels
+
+SIDE_IN_GLYPHS = (0.85, 3.6)
+MAX_ASPECT = 1.35
+SIDE_INK = 0.9
+TICK_INK = 0.06
+
+
+def find_checkboxes(ink: Pixels, marks: Marks, glyph: float) -> list[Checkbox]:
+    """Small square frames that stand alone, whether or not a tick runs out of them."""
+    least, most = (glyphs * glyph for glyphs in SIDE_IN_GLYPHS)
+    shorter, longer = np.minimum(marks.width, marks.height), np.maximum(marks.width, marks.height)
+    found = []
+    for index in np.flatnonzero((shorter >= least) & (longer <= 2 * most)).tolist():
+        box = marks.box(index)
+        frame = _square_frame((marks.labels[window(box)] == index + 1).astype(np.uint8), least)
+        if frame and max(frame.width, frame.height) <= most:
+            frame = frame.shifted(box.x0, box.y0)
+            if not _inside_a_word(ink, frame, box):
+                found.append(Checkbox(frame, is_ticked(ink, frame)))
+    return found
+
+
+def is_ticked(ink: Pixels, frame: Box) -> bool:
+    inside = ink[window(frame.padded(-0.27 * frame.width, -0.27 * frame.height))]
+    return bool(inside.size and inside.mean() > TICK_INK)
+
+
+def _square_frame(mark: Pixels, least: float) -> Box | None:
+    """The square whose four sides the mark draws."""
+    length = max(0.85 * least, 0.45 * min(mark.shape))
+    rows = np.flatnonzero(cv2.erode(mark, block(length, 1), borderValue=0).any(axis=1))
+    columns = np.flatnonzero(cv2.erode(mark, block(1, length), borderValue=0).any(axis=0))
+    if not rows.size or not columns.size:
+        return None
+    frame = Box(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
+    side = min(frame.width, frame.height)
+    if side < least or max(frame.width, frame.height) > MAX_ASPECT * side:
+        return None
+    square, edge = mark[window(frame)], max(2, round(side / 9))
+    sides = (square[:edge].any(0), square[-edge:].any(0), square[:, :edge].any(1), square[:, -edge:].any(1))
+    if min(drawn.mean() for drawn in sides) < SIDE_INK or square.mean() > 0.85:
+        return None
+    # Round letters such as O and D leave their corners empty.
+    corners = (square[::down, ::across] for down in (1, -1) for across in (1, -1))
+    depth = max(int(np.argmax(np.diagonal(corner))) for corner in corners)
+    return frame if depth <= side / 14 else None
+
+
+def _inside_a_word(ink: Pixels, frame: Box, mark: Box) -> bool:
+    """Heavy print squares off B, D and 8, but they have neighbours closer than a space."""
+    gap = max(2, 0.15 * frame.width)
+    beside = (frame._replace(x0=mark.x0 - gap, x1=mark.x0), frame._replace(x0=mark.x1, x1=mark.x1 + gap))
+    return any(ink[window(strip)].any(axis=1).sum() > 0.3 * frame.height for strip in beside)

@@ -1,0 +1,102 @@
+"""Taking off a scan what is not text: dark bands, shading, halftone dots and rules. Boxes are in pixels."""
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.reading.pixels import window
+from unbinder.reading.rules import merge_rules
+from unbinder.reading.scans.ink import Marks, block
+from unbinder.records.reading import Pixels
+
+DARK_BAND = 0.6
+SHADE = 0.94
+"""A band and a shade are darker than these shares of the paper's brightness."""
+RULE_LEVEL = 205
+"""Thin lines come out of a scanner paler than text."""
+LEVEL_RULE, PLUMB_RULE, LONG_RULE = 3.0, 2.2, 10.0
+"""Lengths, in glyphs."""
+RULE_ASPECT = 12
+HALFTONE_DOTS = 5
+"""Specks in a square of one glyph. Full stops and dotted leaders are never as dense."""
+
+
+def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
+    """Turn light text on dark rectangles into dark text on white; also give the rectangles."""
+    dark = (pixels < DARK_BAND * np.percentile(pixels[::8, ::8], 90)).astype(np.uint8)
+    # Only a band has solid runs this long and thick, above and below its text or beside it.
+    if not cv2.countNonZero(cv2.erode(dark, block(4 * glyph, max(3, glyph / 8)))):
+        return pixels, []
+    solid = cv2.morphologyEx(dark, cv2.MORPH_OPEN, block(3, 3))
+    outlines, _ = cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    for outline in outlines:
+        _, _, width, height = cv2.boundingRect(outline)
+        if min(width, height) < 4 * glyph and cv2.contourArea(outline, oriented=True) > 0:
+            cv2.drawContours(solid, [outline], 0, 1, cv2.FILLED)
+    candidates = Marks.of(cv2.morphologyEx(solid, cv2.MORPH_OPEN, block(3 * glyph, 1.2 * glyph)))
+    pixels, bands = pixels.copy(), []
+    for index in np.flatnonzero(candidates.area > 0.8 * candidates.width * candidates.height).tolist():
+        box = candidates.box(index)
+        patch, inside = pixels[window(box)], candidates.labels[window(box)] == index + 1
+        if 0.55 < dark[window(box)][inside].mean() < 0.995:
+            ground = float(np.median(patch[inside]))
+            inverted = 255 - (patch - ground).clip(0) * (255 / max(1.0, float(patch.max()) - ground))
+            core = cv2.erode(inside.astype(np.uint8), block(3, 3), borderValue=0) > 0
+            pixels[window(box.padded(1))] = 255
+            patch[core] = inverted[core]
+            bands.append(box)
+    return pixels, bands
+
+
+def find_shades(paper: Pixels, glyph: float) -> list[Box]:
+    """Rectangles of tinted paper."""
+    step = max(1, int(glyph / 4))
+    small = paper[::step, ::step]
+    tinted = Marks.of((small < SHADE * np.percentile(small, 75)).astype(np.uint8))
+    chosen = (tinted.area > 0.85 * tinted.width * tinted.height) & (tinted.width * step > 3 * glyph)
+    return [tinted.box(index).scaled(step) for index in np.flatnonzero(chosen).tolist()]
+
+
+def find_halftone(marks: Marks, glyph: float) -> Pixels | None:
+    """A mask of the dots with which a black-and-white scan shows grey."""
+    specks = np.maximum(marks.width, marks.height) <= glyph / 4
+    cell = max(1, round(glyph))
+    counts = np.zeros([side // cell + 1 for side in marks.labels.shape], np.float32)
+    rows, columns = marks.y // cell, marks.x // cell
+    np.add.at(counts, (rows[specks], columns[specks]), 1)
+    dots = specks & (cv2.dilate(cv2.blur(counts, (5, 1)), block(3, 3))[rows, columns] >= HALFTONE_DOTS)
+    return cv2.dilate(marks.mask(dots), block(3, 3)) if dots.any() else None
+
+
+def find_rules(white: Pixels, ink: Pixels, glyph: float) -> tuple[list[Box], Pixels]:
+    """Ruled lines, and a mask of their pixels that spares the strokes which cross them."""
+    faint = (white < RULE_LEVEL).astype(np.uint8)
+    level, level_mask = _level_rules(faint, ink, glyph, LEVEL_RULE)
+    plumb, plumb_mask = _level_rules(cv2.transpose(faint), cv2.transpose(ink), glyph, PLUMB_RULE)
+    plumb_mask = cv2.transpose(plumb_mask)
+    mask = level_mask | plumb_mask
+    crossing = cv2.morphologyEx(ink & ~mask, cv2.MORPH_CLOSE, block(1, glyph / 2 + 2)) & ~plumb_mask
+    pieces = level + [Box(box.y0, box.x0, box.y1, box.x1) for box in plumb]
+    return merge_rules(pieces, offset=glyph / 4, gap=glyph), mask & ~crossing
+
+
+def _level_rules(faint: Pixels, ink: Pixels, glyph: float, length: float) -> tuple[list[Box], Pixels]:
+    runs = cv2.morphologyEx(faint, cv2.MORPH_OPEN, block(length * glyph, 1), borderValue=0)
+    rules, mask = [], np.zeros_like(ink)
+    for outline in cv2.findContours(runs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(outline)
+        around = window(Box(x, y, x + width, y + height).padded(1, 2 + glyph / 8))
+        run = np.zeros_like(runs[around])
+        cv2.drawContours(run, [outline], 0, 1, cv2.FILLED, offset=(-around[1].start, -around[0].start))
+        run &= runs[around]
+        thickness = cv2.countNonZero(run) / width
+        if thickness > 0.7 * glyph or width < RULE_ASPECT * (thickness - 2):
+            continue
+        # Blurred or serifed letters also make long runs, but ink clings to those nearly all the way.
+        wide = cv2.dilate(run, block(3, 3))
+        clinging = (ink[around] & cv2.dilate(wide, block(1, 3)) & ~wide).any(axis=0).mean()
+        if clinging < (0.6 if width >= LONG_RULE * glyph else 0.3):
+            middle = around[0].start + float(np.average(np.arange(len(run)), weights=run.sum(axis=1))) + 0.5
+            rules.append(Box(x, middle - thickness / 2, x + width, middle + thickness / 2))
+            mask[around] |= wide
+    return rules, mask

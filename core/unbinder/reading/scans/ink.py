@@ -1,0 +1,90 @@
+"""Ink on paper: evening out the paper, and finding the marks on it and the lines they form."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from unbinder.geometry import Box
+from unbinder.records.reading import Pixels
+
+INK_LEVELS = (128, 200)
+"""The threshold for ink on whitened paper is Otsu's, kept in this range so that bare paper has none."""
+GLYPH_PER_PAGE = 1 / 130
+"""The height of ordinary characters, as a share of the page's longer side."""
+MIN_GLYPHS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    """Connected pieces of ink. Mark `i` is the pixels labelled `i + 1`."""
+
+    labels: NDArray[np.int32]
+    x: NDArray[np.int32]
+    y: NDArray[np.int32]
+    width: NDArray[np.int32]
+    height: NDArray[np.int32]
+    area: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, ink: Pixels) -> "Marks":
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+        return cls(labels, *stats[1:].T)
+
+    def box(self, index: int) -> Box:
+        x, y = int(self.x[index]), int(self.y[index])
+        return Box(x, y, x + int(self.width[index]), y + int(self.height[index]))
+
+    def mask(self, chosen: NDArray[np.bool_]) -> Pixels:
+        return np.concatenate([[False], chosen]).astype(np.uint8).take(self.labels)
+
+    def like_text(self, glyph: float) -> NDArray[np.bool_]:
+        """Which marks have the size of a character or of a few run together, whichever way up."""
+        longer, shorter = np.maximum(self.width, self.height), np.minimum(self.width, self.height)
+        return (longer >= 0.5 * glyph) & (longer <= 8 * glyph) & (shorter <= 4 * glyph)
+
+    def glyph(self) -> float:
+        """The size of a typical character, in pixels."""
+        side = max(self.labels.shape)
+        longer, shorter = np.maximum(self.width, self.height), np.minimum(self.width, self.height)
+        likely = (shorter >= 3) & (longer >= max(4, side / 500)) & (longer <= max(80, side / 25))
+        likely &= longer <= 4 * shorter
+        if likely.sum() < MIN_GLYPHS:
+            return max(8.0, side * GLYPH_PER_PAGE)
+        # Blur joins characters sideways, so a wide mark is measured by its height.
+        sizes = np.where(longer > 1.6 * shorter, shorter * 1.1, longer)[likely]
+        # Weighting by size keeps specks from outvoting the text.
+        ordered = np.sort(sizes)
+        return float(ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)])
+
+
+def block(across: float, down: float) -> Pixels:
+    """A kernel with odd sides, so that opening and closing with it shift nothing."""
+    return np.ones((int(down) // 2 * 2 + 1, int(across) // 2 * 2 + 1), np.uint8)
+
+
+def paper_under(pixels: Pixels, reach: float) -> Pixels:
+    """The shade of the paper at every pixel, once marks thinner than `reach` are taken away."""
+    shrink = max(1, int(reach / 8))
+    size = (max(1, pixels.shape[1] // shrink), max(1, pixels.shape[0] // shrink))
+    small = cv2.resize(cv2.dilate(pixels, block(3, 3)), size, interpolation=cv2.INTER_AREA)
+    small = cv2.morphologyEx(small, cv2.MORPH_CLOSE, block(reach / shrink, reach / shrink))
+    return cv2.resize(small, pixels.shape[::-1], interpolation=cv2.INTER_LINEAR)
+
+
+def whitened(pixels: Pixels, paper: Pixels) -> Pixels:
+    """Stains, shadows and shading become white. What is nearly black is not paper, and stays."""
+    return cv2.divide(pixels, np.maximum(paper, 96), scale=255)
+
+
+def find_ink(white: Pixels) -> Pixels:
+    """1 where there is ink on whitened paper."""
+    otsu, _ = cv2.threshold(np.ascontiguousarray(white[::2, ::2]), 0, 1, cv2.THRESH_OTSU)
+    return cv2.threshold(white, min(max(otsu, INK_LEVELS[0]), INK_LEVELS[1]), 1, cv2.THRESH_BINARY_INV)[1]
+
+
+def find_phrases(text: Pixels, glyph: float) -> list[Box]:
+    """Runs of marks that stand side by side, in a mask of text."""
+    joined = Marks.of(cv2.morphologyEx(text, cv2.MORPH_CLOSE, block(1.2 * glyph, 1)))
+    return [joined.box(index) for index in np.flatnonzero(joined.height >= 0.6 * glyph).tolist()]

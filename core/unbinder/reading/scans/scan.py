@@ -1,0 +1,123 @@
+"""A picture of a page in, its reading out."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+import numpy as np
+
+from unbinder.geometry import Box, Frame
+from unbinder.reading.ocr.choice import Engines
+from unbinder.reading.ocr.engine import Engine, TextLine
+from unbinder.reading.pixels import grey, resized, set_upright, window
+from unbinder.reading.redactions import find_redactions
+from unbinder.reading.scans.checkboxes import find_checkboxes
+from unbinder.reading.scans.cleaning import find_halftone, find_rules, find_shades, invert_bands
+from unbinder.reading.scans.ink import Marks, find_ink, paper_under, whitened
+from unbinder.reading.scans.orientation import find_turn
+from unbinder.reading.scans.recognition import recognise
+from unbinder.records.reading import Checkbox, PageImage, Pixels, Reading, Word
+
+GLYPH = 17.0
+"""Pages are read at the resolution that makes their characters about this many pixels tall."""
+COARSE_GLYPH = 10.0
+SURVEY_SIDE = 1700
+MIN_SIDE, MAX_PIXELS = 1650, 16_000_000
+MAX_ENLARGEMENT = 3.0
+EDGE = 0.08
+FONT_SIZE_PER_LINE_HEIGHT = 1.15
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """A page set upright, at the resolution its text needs."""
+
+    image: PageImage
+    frame: Frame
+    glyph: float
+    """The size of a typical character, in the image's pixels."""
+    coarse: bool
+    """Whether the characters had very few pixels before they were enlarged."""
+
+
+def prepare(image: PageImage, frame: Frame, engine: Engine | None) -> Scan:
+    """Measure the text and set it upright. With no `engine` to try the turns, `frame` is taken as it is."""
+    side = max(image.pixels.shape)
+    shrink = max(1, round(side / SURVEY_SIDE))
+    small = resized(grey(image.pixels), 1 / shrink)
+    white = whitened(small, paper_under(small, max(small.shape) / 40))
+    marks = Marks.of(find_ink(white))
+    if engine:
+        turn, skew = find_turn(white, marks, marks.glyph(), engine)
+        frame = replace(frame, turn=turn, skew=skew)
+    glyph = marks.glyph() * shrink
+    factor = min(MAX_ENLARGEMENT, max(GLYPH / glyph, min(1.0, MIN_SIDE / side)))
+    factor = min(factor, math.sqrt(MAX_PIXELS / math.prod(image.pixels.shape[:2])))
+    upright = set_upright(PageImage(resized(image.pixels, factor), image.scale * factor), frame)
+    return Scan(upright, frame, glyph * factor, coarse=glyph < COARSE_GLYPH)
+
+
+def crop_reader(engines: Engines | None) -> Callable[[Pixels], str]:
+    """Reads the one line in a small picture, such as the code in a redaction."""
+
+    def read_text(crop: Pixels) -> str:
+        line = (engines.second or engines.first).read_lines([grey(crop)])[0] if engines else []
+        return " ".join(word.text for word in line)
+
+    return read_text
+
+
+def read_scan(scan: Scan, read_text: Callable[[Pixels], str], engines: Engines | None, known: Sequence[Box]) -> Reading:
+    """Everything on the page, or with no `engines` everything but its words. `known` boxes are left unread."""
+    scale, glyph = scan.image.scale, scan.glyph
+    redactions = find_redactions(scan.image, read_text)
+    pixels = grey(scan.image.pixels).copy()
+    blank = np.percentile(pixels[::8, ::8], 75)
+    for box in (*known, *(redaction.box for redaction in redactions)):
+        pixels[window(box.scaled(scale).padded(2))] = blank
+
+    pixels, bands = invert_bands(pixels, glyph)
+    paper = paper_under(pixels, 1.5 * glyph)
+    white = whitened(pixels, paper)
+    marks = Marks.of(ink := find_ink(white))
+    if (dots := find_halftone(marks, glyph)) is not None:
+        white[dots > 0] = 255
+        ink &= ~dots
+    checkboxes = find_checkboxes(ink, marks, glyph)
+    for checkbox in checkboxes:
+        around = window(checkbox.box.padded(2))
+        white[around], ink[around] = 255, 0
+    rules, ruled = find_rules(white, ink, glyph)
+    white[ruled > 0] = 255
+
+    lines, engine = recognise(white, glyph, engines, scan.coarse) if engines else ([], "")
+
+    def on_page(boxes: Sequence[Box]) -> tuple[Box, ...]:
+        return tuple(box.scaled(1 / scale).rounded() for box in boxes)
+
+    return Reading(
+        "ok" if lines or _has_marks(marks, glyph) else "blank",
+        scan.frame,
+        words=tuple(word for number, line in enumerate(lines) for word in _page_words(line, number, scale)),
+        redactions=tuple(redactions),
+        rules=on_page(rules),
+        shades=on_page(bands + find_shades(paper, glyph)),
+        checkboxes=tuple(Checkbox(c.box.scaled(1 / scale).rounded(), c.checked) for c in checkboxes),
+        source="ocr" if engines else "none",
+        engine=engine,
+    )
+
+
+def _has_marks(marks: Marks, glyph: float) -> bool:
+    """Whether there is more on the page than specks, and than the holes and shadows along its edges."""
+    height, width = marks.labels.shape
+    x, y = (marks.x + marks.width / 2) / width, (marks.y + marks.height / 2) / height
+    central = (np.abs(x - 0.5) < 0.5 - EDGE) & (np.abs(y - 0.5) < 0.5 - EDGE)
+    sizes = np.maximum(marks.width, marks.height)[central]
+    return bool(sizes[sizes > 0.7 * glyph].sum() > 3 * glyph)
+
+
+def _page_words(line: TextLine, number: int, scale: float) -> list[Word]:
+    size = round(FONT_SIZE_PER_LINE_HEIGHT * median(word.box.height for word in line) / scale, 1)
+    return [Word(w.text, w.box.scaled(1 / scale).rounded(), round(w.confidence, 3), size, line=number) for w in line]

@@ -1,0 +1,81 @@
+"""Keeping withheld text out of a reading, and putting a token in its place."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.reading.pixels import grey, window
+from unbinder.reading.redactions.codes import exemption_code
+from unbinder.records.reading import REDACTED, PageImage, Reading, Redaction, Word
+
+UNDER = 0.4
+"""A word is under a redaction when this much of it is."""
+INK_CONTRAST = 40
+SOLID = 0.95
+ALIGNED = 0.7
+"""A layer with this share of its words over ink was made from this picture, so its other words were erased from it."""
+
+
+def with_tokens(reading: Reading) -> Reading:
+    """The reading with each redaction's token in place of the words in it. Visible words there are its code."""
+    if not reading.redactions:
+        return reading
+    words = [word for word in reading.words if not _lies_under(word, reading.redactions)]
+    inside = [word for word in reading.words if _lies_under(word, reading.redactions)]
+    redactions = [
+        replace(r, code=r.code or exemption_code(" ".join(w.text for w in inside if r.box.holds_centre(w.box))))
+        for r in reading.redactions
+    ]
+    for box in sorted((redaction.box for redaction in redactions), key=lambda box: box.x0):
+        beside = [(box.x0 - word.box.x0, i) for i, word in enumerate(words) if box.y0 <= word.box.cy <= box.y1]
+        if before := [place for place in beside if place[0] >= 0]:
+            index = min(before)[1]
+            words.insert(index + 1, Word(REDACTED, box, size=words[index].size))
+        else:
+            index = (
+                max(beside)[1] if beside else next((i for i, w in enumerate(words) if w.box.cy > box.y1), len(words))
+            )
+            words.insert(index, Word(REDACTED, box))
+    return replace(reading, words=tuple(words), redactions=tuple(redactions))
+
+
+def sift_layer(
+    layer: Sequence[Word], redactions: Sequence[Redaction], image: PageImage, *, trusted: bool = False
+) -> tuple[list[Word], list[Box]]:
+    """The words of an earlier OCR that the picture still shows, and the boxes of those it has covered or erased.
+
+    A `trusted` word is dropped only under a redaction.
+    """
+    pixels = grey(image.pixels)
+    kept, covered, erased = [], [], []
+    for word in layer:
+        patch = pixels[window(word.box.scaled(image.scale))]
+        around = pixels[window(word.box.padded(0, -word.box.height / 6).scaled(image.scale))]
+        if _lies_under(word, redactions) or (not trusted and patch.size and np.mean(patch < 80) > SOLID):
+            if _is_secret(word, redactions):
+                covered.append(word.box)
+        elif not trusted and (not around.size or np.ptp(around) < INK_CONTRAST):
+            erased.append(word)
+        else:
+            kept.append(word)
+    if len(kept) >= ALIGNED * (len(kept) + len(erased)):
+        covered += [word.box for word in erased if sum(map(str.isalnum, word.text)) > 2]
+    return kept, covered
+
+
+def _lies_under(word: Word, redactions: Sequence[Redaction]) -> bool:
+    return sum(word.box.share_inside(redaction.box) for redaction in redactions) >= UNDER
+
+
+def _is_secret(word: Word, redactions: Sequence[Redaction]) -> bool:
+    """OCR done after redacting reads only the code in a box, or a stray character from its edge."""
+    letters = "".join(filter(str.isalnum, word.text)).lower()
+    codes = ("".join(filter(str.isalnum, r.code)).lower() for r in redactions if r.box.shared_area(word.box))
+    return (
+        len(letters) > 1
+        and not word.redacted
+        and not exemption_code(word.text)
+        and not any(letters in c for c in codes)
+    )
