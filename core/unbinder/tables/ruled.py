@@ -1,39 +1,140 @@
-"""Tables found from their rules."""
+"""Tables found from their rules: grids of crossing lines, and stacks of horizontal lines of one length."""
 
-from bisect import bisect
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import pairwise
 
+from unbinder.geometry import Box, enclose
+from unbinder.layout.bands import text_height
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
-from unbinder.tables.cells import Placed, build_table
+from unbinder.tables.columns import find_divides
+from unbinder.tables.extent import headings_above, is_sentence, opens_caption, rows_below, without_captions
+from unbinder.tables.phrases import TextLine, WordIndex, find_lines
+from unbinder.tables.sideways import either_way_up
+from unbinder.tables.strokes import Strokes, connected, find_strokes
+from unbinder.tables.structure import Area, read_table
+from unbinder.tables.vetoes import is_table
+
+# In text heights.
+NARROWEST = 5.0
+SAME_END = 1.5
+BLANK_STRIP = 3.0
+GRID_GAP = 1.0
+HEADER_REACH = 8.0
+FEWEST_WORDS = 4
+HEADING_LINES = 3
 
 
 def find_ruled_tables(reading: Reading, h: float) -> list[Table]:
-    """Tables proposed by the page's rules. `h` is the page's median word height."""
-    flat = [rule for rule in reading.rules if rule.width > rule.height]
-    tables = []
-    standing = [rule.padded(h / 3) for rule in reading.rules if rule.width <= rule.height]
-    while standing:
-        first = standing[0]
-        across = [rule for rule in flat if rule.x_overlap(first) > 0 and rule.y_overlap(first) > 0]
-        down = [rule for rule in standing if any(rule.x_overlap(a) > 0 and rule.y_overlap(a) > 0 for a in across)]
-        standing = [rule for rule in standing[1:] if rule not in down]
-        xs, ys = _lines((rule.cx for rule in down), h), _lines((rule.cy for rule in across), h)
-        held = defaultdict(list)
-        for index, word in enumerate(reading.words):
-            row, col = bisect(ys, word.box.cy), bisect(xs, word.box.cx)
-            if 0 < row < len(ys) and 0 < col < len(xs):
-                held[row, col].append(index)
-        if len(xs) > 2 and len(ys) > 2 and len(held) >= 4:
-            placed = [Placed(row - 1, col - 1, row, col, tuple(words)) for (row, col), words in held.items()]
-            tables.append(build_table(reading.words, placed, xs, ys, ruled=True))
+    """Tables proposed by the page's rules and shading, top to bottom. `h` is the height of the page's text."""
+    if not reading.rules and not reading.shades:
+        return []
+    return either_way_up(_find, reading, range(len(reading.words)), h)
+
+
+def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
+    strokes = find_strokes(reading, h)
+    index = WordIndex(reading.words, among)
+    parts = [part for part in connected(strokes, h) if part.flats and part.box.width >= NARROWEST * h]
+    stacks = _stacks(parts, index, h)
+    boxes = [enclose(part.box for part in stack) for stack in stacks]
+    others = [box for box in boxes if box.height > h]
+    tables: list[Table] = []
+    # The smallest go first, so that a frame around a table is not taken for one.
+    for box, stack in sorted(zip(boxes, stacks, strict=True), key=lambda item: item[0].area):
+        if box.height < h or any(box.shared_area(table.box) > min(box.area, table.box.area) / 2 for table in tables):
+            continue
+        own = sum(stack, Strokes())
+        area = _area(index, box, Strokes(strokes.within(box).flats, own.uprights), others)
+        table = read_table(reading.words, area, ruled=True) if area else None
+        if area and table and is_table(table, reading, area.h, walled=_has_walls(own, h)):
+            tables.append(table)
     return tables
 
 
-def _lines(positions: Iterable[float], h: float) -> list[float]:
-    lines: list[float] = []
-    for position in sorted(positions):
-        if not lines or position - lines[-1] > h / 2:
-            lines.append(position)
-    return lines
+def _has_walls(part: Strokes, h: float) -> bool:
+    box = part.box
+    return any(box.x0 + h < rule.cx < box.x1 - h for rule in part.uprights)
+
+
+def _stacks(parts: list[Strokes], index: WordIndex, h: float) -> list[list[Strokes]]:
+    """Parts of one width, joined from top to bottom while the text between them could be rows."""
+    stacks: list[list[Strokes]] = []
+    latest: dict[tuple[int, int], tuple[Box, list[Strokes]]] = {}
+    for box, part in sorted(((part.box, part) for part in parts), key=lambda item: item[0].y0):
+        left, right = round(box.x0 / (SAME_END * h)), round(box.x1 / (SAME_END * h))
+        near = [latest[key] for a in (-1, 0, 1) for b in (-1, 0, 1) if (key := (left + a, right + b)) in latest]
+        above, stack = max(near, key=lambda item: item[0].y1, default=(box, []))
+        grids = bool(stack) and _has_walls(part, h) and _has_walls(stack[-1], h)
+        if not stack or not _holds_rows(index, above, box, h, grids=grids):
+            stacks.append(stack := [])
+        stack.append(part)
+        latest[left, right] = box, stack
+    return stacks
+
+
+def _holds_rows(index: WordIndex, above: Box, below: Box, h: float, *, grids: bool) -> bool:
+    strip = Box(min(above.x0, below.x0), above.y1, max(above.x1, below.x1), below.y0)
+    if strip.height < -h:
+        return False
+    lines = find_lines(index.words, index.inside(strip), h)
+    if not lines:
+        return strip.height < (GRID_GAP if grids else BLANK_STRIP) * h
+    edges = [strip.y0, *(y for line in lines for y in (line.box.y0, line.box.y1)), strip.y1]
+    blanks = [bottom - top for top, bottom in list(pairwise(edges))[::2]]
+    if max(blanks) > BLANK_STRIP * h or any(map(opens_caption, lines)):
+        return False
+    parted = sum(len(line.phrases) > 1 for line in lines)
+    sentences = [is_sentence(line, strip.width) and line.box.x0 < strip.x0 + strip.width / 5 for line in lines]
+    if not parted:
+        return not grids and len(lines) <= HEADING_LINES and sum(blanks) < BLANK_STRIP * h and sum(sentences) < 2
+    return sum(a and b for a, b in pairwise(sentences)) <= parted / 10
+
+
+def _area(index: WordIndex, box: Box, strokes: Strokes, others: Sequence[Box]) -> Area | None:
+    words = index.words
+    inside = index.inside(box)
+    if len(inside) < FEWEST_WORDS - 1:
+        return None
+    h = text_height([words[i] for i in inside])
+    found = find_lines(words, inside, h, strokes.uprights)
+    lines = without_captions(found, strokes.uprights, box, h)
+    if not lines:
+        return None
+    top, bottom = box.y0, box.y1
+    levels = sorted(flat.cy for flat in strokes.flats)
+    if lines[0] is not found[0]:
+        caption = found[found.index(lines[0]) - 1]
+        top = next((y for y in reversed(levels) if caption.y < y < lines[0].y), lines[0].box.y0)
+    if lines[-1] is not found[-1]:
+        note = found[found.index(lines[-1]) + 1]
+        bottom = next((y for y in levels if lines[-1].y < y < note.y), lines[-1].box.y1)
+    above, below = _beyond_rules(index, box, lines, strokes, others, h)
+    lines = [*(above if top == box.y0 else []), *lines, *(below if bottom == box.y1 else [])]
+    edges = Box(box.x0, top, box.x1, bottom)
+    return Area(enclose([edges, *(line.box for line in lines if not top < line.y < bottom)]), lines, strokes, h)
+
+
+def _beyond_rules(
+    index: WordIndex, box: Box, lines: Sequence[TextLine], strokes: Strokes, others: Sequence[Box], h: float
+) -> tuple[list[TextLine], list[TextLine]]:
+    """A header above the first rule, and rows below the last."""
+    divides = find_divides(lines, strokes.uprights, h)
+    if not divides:
+        return [], []
+    beside = [other for other in others if other.x_overlap(box) > 0]
+    ceiling = max([box.y0 - HEADER_REACH * h, *(other.y1 for other in beside if other.y1 <= box.y0)])
+    floor = min([float("inf"), *(other.y0 for other in beside if other.y0 >= box.y1)])
+    reach = box.padded(h, 0)
+    over = find_lines(index.words, index.inside(reach._replace(y0=ceiling, y1=box.y0)), h)
+    above = headings_above(over, box, divides, h, spanning=False)
+    # Most tables end at their last rule, and a look at the next few lines spares reading the rest of the page.
+    for limit in (min(floor, box.y1 + HEADER_REACH * h), floor):
+        under = find_lines(index.words, index.inside(reach._replace(y0=box.y1, y1=limit)), h)
+        if not (below := rows_below(under, box, divides, h)):
+            break
+    return above if _fills(above, len(divides) + 1) else [], below if _fills(below, len(divides) + 1) else []
+
+
+def _fills(lines: Sequence[TextLine], columns: int) -> bool:
+    return any(len(line.phrases) >= max(2, columns / 2) for line in lines)

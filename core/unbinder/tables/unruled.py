@@ -1,38 +1,104 @@
-"""Tables found from the alignment of their words."""
+"""Tables found from the alignment of their words, after Kieninger's T-Recs."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from unbinder.geometry import enclose
+from unbinder.layout.bands import text_height
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
-from unbinder.tables.cells import Placed, build_table
+from unbinder.tables.blocks import Block, find_blocks
+from unbinder.tables.columns import find_divides
+from unbinder.tables.extent import (
+    LONE_LINES,
+    ROW_GAP,
+    between,
+    headings_above,
+    is_sentence,
+    opens_caption,
+    rows_below,
+    wrapped_below,
+)
+from unbinder.tables.phrases import Phrase, TextLine, WordIndex, find_lines
+from unbinder.tables.sideways import either_way_up
+from unbinder.tables.strokes import Strokes, find_strokes
+from unbinder.tables.structure import Area, read_table
+from unbinder.tables.vetoes import is_table
+
+FEWEST_ROWS = 2
+"""Rows that make a table worth reading; its header may bring it to the three that it needs."""
+HEADER_REACH = 12.0
+"""In text heights."""
 
 
 def find_unruled_tables(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
-    """Tables proposed by the words at the indexes `among`. `h` is the page's median word height."""
+    """Tables proposed by the words at the indexes `among`, top to bottom. `h` is the height of the page's text."""
+    return either_way_up(_find, reading, among, h)
+
+
+def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
     words = reading.words
-    bands: list[list[int]] = []
-    for index in sorted(among, key=lambda i: words[i].box.cy):
-        if not bands or words[index].box.cy - words[bands[-1][0]].box.cy > h / 2:
-            bands.append([])
-        bands[-1].append(index)
-    rows = []
-    for band in bands:
-        row: list[list[int]] = []
-        for index in sorted(band, key=lambda i: words[i].box.x0):
-            if not row or words[index].box.x0 - words[row[-1][-1]].box.x1 > h:
-                row.append([])
-            row[-1].append(index)
-        rows.append(row)
-    tables = []
-    for count, group in groupby(rows, len):
-        run = list(group)
-        if count < 4 or len(run) < 3:
-            continue
-        box = enclose(words[i].box for row in run for cell in row for i in cell)
-        xs = [min(words[row[col][0]].box.x0 for row in run) for col in range(count)] + [box.x1]
-        ys = [words[row[0][0]].box.y0 for row in run] + [box.y1]
-        placed = [Placed(r, c, r + 1, c + 1, tuple(cell)) for r, row in enumerate(run) for c, cell in enumerate(row)]
-        tables.append(build_table(words, placed, xs, ys, ruled=False))
+    lines = find_lines(words, among, h)
+    runs = list(_runs(lines, find_blocks(lines, h), h))
+    if not runs:
+        return []
+    index, strokes = WordIndex(words, among), find_strokes(reading, h)
+    tables: list[Table] = []
+    for rows in runs:
+        ceiling = tables[-1].box.y1 if tables else float("-inf")
+        rows = [row for row in rows if row.y > ceiling]
+        if len(rows) >= FEWEST_ROWS:
+            area = _area(index, rows, ceiling, lines[-1].box.y1)
+            area = replace(area, strokes=strokes.within(area.box))
+            table = read_table(words, area, ruled=False)
+            if table and is_table(table, reading, area.h, walled=False):
+                tables.append(table)
     return tables
+
+
+def _runs(lines: Sequence[TextLine], blocks: Sequence[Block], h: float) -> Iterator[list[TextLine]]:
+    """Runs of lines in which blocks stand side by side, each line cut down to the phrases of those blocks."""
+    prose = {phrase.words[0] for block in blocks if block.is_prose for phrase in block.phrases}
+    stacked = {phrase.words[0] for block in blocks if len(block.phrases) > 1 for phrase in block.phrases} - prose
+    run: list[TextLine] = []
+    lone, bottom = 0, 0.0
+    for line in lines:
+        phrases = [phrase for phrase in line.phrases if phrase.words[0] not in prose]
+        is_row = sum(phrase.words[0] in stacked for phrase in phrases) > 1 and not opens_caption(line)
+        if run:
+            over = [phrase for phrase in line.phrases if phrase.box.x_overlap(run[-1].box) > 0]
+            if not over:
+                continue
+            near = _only(line, over)
+            lone = 0 if is_row else lone + 1
+            ends = opens_caption(near) or is_sentence(near, 1.5 * run[-1].box.width)
+            if ends or lone > 2 * LONE_LINES or near.box.y0 - bottom > ROW_GAP * h:
+                yield run
+                run = []
+            bottom = near.box.y1
+        if is_row:
+            run.append(_only(line, phrases))
+            lone, bottom = 0, run[-1].box.y1
+    if run:
+        yield run
+
+
+def _only(line: TextLine, phrases: Sequence[Phrase]) -> TextLine:
+    return TextLine(enclose(phrase.box for phrase in phrases), line.y, tuple(phrases))
+
+
+def _area(index: WordIndex, rows: Sequence[TextLine], ceiling: float, floor: float) -> Area:
+    """The rows with the lines among them, their header and whatever follows in the same columns."""
+    words = index.words
+    box = enclose(row.box for row in rows)
+    h = text_height([words[i] for row in rows for i in row.words])
+    window = box.padded(h, HEADER_REACH * h)
+    lines = find_lines(words, index.inside(window._replace(y0=max(ceiling, window.y0))), h)
+    core = between(lines, box.y0, box.y1)
+    divides = find_divides(core, (), h)
+    if core and divides:
+        under = between(lines, box.y1, floor)
+        below = rows_below(under, box, divides, h)
+        below += wrapped_below(under[len(below) :], [*core, *below][-1], divides, h)
+        core = [*headings_above(between(lines, ceiling, box.y0), box, divides, h, spanning=True), *core, *below]
+    return Area(enclose([box, *(line.box for line in core)]), core, Strokes(), h)

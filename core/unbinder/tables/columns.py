@@ -1,0 +1,186 @@
+"""Where a table's columns part: at vertical rules, and in the corridors that its phrases leave clear."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from unbinder.geometry import Box
+from unbinder.records.reading import Word
+from unbinder.tables.phrases import Phrase, TextLine, part_of
+from unbinder.tables.strokes import flipped, levels
+from unbinder.tables.wording import is_marker, is_value
+
+# In text heights.
+SAME_WALL = 0.4
+NARROWEST_BLANK_COLUMN = 2.5
+WIDE_SPACE = 0.42
+CROSSING_SHARE = 0.5
+"""The most lines that may cross a corridor, as a share of those in the emptier column beside it."""
+LINES_TO_PART_RULED = 3
+SHARE_TO_PART_RULED = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Divide:
+    """What lies between two columns: a clear corridor, or the rules along one line."""
+
+    x0: float
+    x1: float
+    walls: tuple[Box, ...] = ()
+
+    @property
+    def x(self) -> float:
+        return (self.x0 + self.x1) / 2
+
+    def walled_at(self, y: float) -> bool:
+        return any(wall.y0 <= y <= wall.y1 for wall in self.walls)
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A phrase and the columns it takes. The end is exclusive."""
+
+    phrase: Phrase
+    col: int
+    col_end: int
+
+    @property
+    def text(self) -> str:
+        return self.phrase.text
+
+    def meets(self, other: "Piece") -> bool:
+        return self.col < other.col_end and other.col < self.col_end
+
+
+def find_divides(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -> list[Divide]:
+    """Left to right, without the table's outer edges."""
+    walls = _walls(lines, uprights, h)
+    parted = [line for line in lines if len(line.phrases) > 1]
+    corridors = [c for c in _corridors(parted) if not any(c.x0 - h / 4 <= wall.x <= c.x1 + h / 4 for wall in walls)]
+    divides = _witnessed(sorted(walls + corridors, key=lambda divide: divide.x), parted)
+    return _trusting_walls(divides, lines) if walls else divides
+
+
+def place(words: Sequence[Word], line: TextLine, divides: Sequence[Divide], h: float) -> list[Piece]:
+    """The line's phrases in their columns. One that only just touches its neighbour is cut from it."""
+    pieces = []
+    valued = any(is_value(phrase.text) for phrase in line.phrases)
+    xs = [divide.x for divide in divides]
+    for phrase in line.phrases:
+        col, col_end = columns_of(phrase.box, divides, xs, line.y)
+        for divide in divides[col : col_end - 1]:
+            if cut := _cut(words, phrase, divide, valued, h):
+                first, phrase = part_of(words, phrase, 0, cut), part_of(words, phrase, cut, len(phrase.words))
+                pieces.append(Piece(first, *columns_of(first.box, divides, xs, line.y)))
+                col, col_end = columns_of(phrase.box, divides, xs, line.y)
+        pieces.append(Piece(phrase, col, col_end))
+    return pieces
+
+
+def columns_of(box: Box, divides: Sequence[Divide], xs: Sequence[float], y: float) -> tuple[int, int]:
+    """The columns that a phrase on the line at `y` takes. `xs` holds the middle of each divide."""
+    col = end = bisect_left(xs, box.cx)
+    # Text that reaches into a corridor from one side belongs to that side, however far it reaches.
+    if col and box.x0 < divides[col - 1].x0 and box.x1 <= divides[col - 1].x1:
+        col = end = col - 1
+    elif col < len(xs) and box.x1 > divides[col].x1 and box.x0 >= divides[col].x0:
+        col = end = col + 1
+    slack = box.height / 4
+    while col and box.x0 < divides[col - 1].x0 - slack and not divides[col - 1].walled_at(y):
+        col -= 1
+    while end < len(xs) and box.x1 > divides[end].x1 + slack and not divides[end].walled_at(y):
+        end += 1
+    return col, end + 1
+
+
+def _cut(words: Sequence[Word], phrase: Phrase, divide: Divide, valued: bool, h: float) -> int:
+    """How many of the phrase's words lie before a space that can stand for the divide; 0 if it spans it."""
+    for count, (left, right) in enumerate(pairwise(words[index] for index in phrase.words), 1):
+        if left.box.x1 <= divide.x1 + h / 4 and right.box.x0 >= divide.x0 - h / 4:
+            wide = right.box.x0 - left.box.x1 > max(WIDE_SPACE * h, 1.15 * right.box.width / max(1, len(right.text)))
+            ends = (count == 1 and is_value(left.text)) or (count == len(phrase.words) - 1 and is_value(right.text))
+            if wide or left.redacted or right.redacted or (valued and (ends or is_value(left.text + right.text))):
+                return count
+    return 0
+
+
+def _walls(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -> list[Divide]:
+    """Rules with text on both sides. Two with neither text nor room between them are one."""
+    centres = sorted(phrase.box.cx for line in lines for phrase in line.phrases)
+    heights = [line.y for line in lines]
+    beside_text = [rule for rule in uprights if bisect_left(heights, rule.y0) < bisect_left(heights, rule.y1)]
+    walls: list[Divide] = []
+    for level in levels(map(flipped, beside_text), SAME_WALL * h):
+        x, rules = max(level, key=lambda rule: rule.width).cy, tuple(map(flipped, level))
+        before = bisect_left(centres, x)
+        if not 0 < before < len(centres):
+            continue
+        if walls and before == bisect_left(centres, walls[-1].x) and x - walls[-1].x < NARROWEST_BLANK_COLUMN * h:
+            walls[-1] = Divide(walls[-1].x0, x, walls[-1].walls + rules)
+        else:
+            walls.append(Divide(x, x, rules))
+    return walls
+
+
+def _corridors(lines: Sequence[TextLine]) -> list[Divide]:
+    """The deep valleys in the count of lines that have text at each x."""
+    steps: Counter[float] = Counter()
+    for line in lines:
+        for phrase in line.phrases:
+            steps[phrase.box.x0] += 1
+            steps[phrase.box.x1] -= 1
+    corridors = []
+    depth = peak = 0
+    floor: tuple[int, float, float] | None = None
+    for x0, x1 in pairwise(sorted(steps)):
+        depth += steps[x0]
+        if floor and depth and floor[0] <= CROSSING_SHARE * min(peak, depth) and depth > floor[0]:
+            corridors.append(Divide(floor[1], floor[2]))
+            peak, floor = depth, None
+        elif depth >= peak:
+            peak, floor = depth, None
+        elif not floor or (depth, x0 - x1) < (floor[0], floor[1] - floor[2]):
+            floor = depth, x0, x1
+    return corridors
+
+
+def _filled(lines: Sequence[TextLine], divides: Sequence[Divide]) -> list[set[int]]:
+    """For each column, the lines with a phrase that keeps within it."""
+    filled: list[set[int]] = [set() for _ in range(len(divides) + 1)]
+    xs = [divide.x for divide in divides]
+    for number, line in enumerate(lines):
+        for phrase in line.phrases:
+            col, col_end = columns_of(phrase.box, divides, xs, line.y)
+            if col_end == col + 1:
+                filled[col].add(number)
+    return filled
+
+
+def _witnessed(divides: list[Divide], lines: Sequence[TextLine]) -> list[Divide]:
+    """Drops corridors that no line has text on both sides of, such as between a heading set left and figures set right."""
+    filled = _filled(lines, divides)
+    while doubtful := [i for i, d in enumerate(divides) if not d.walls and not filled[i] & filled[i + 1]]:
+        i = min(doubtful, key=lambda i: divides[i].x1 - divides[i].x0)
+        filled[i : i + 2] = [filled[i] | filled[i + 1]]
+        del divides[i]
+    return divides
+
+
+def _trusting_walls(divides: list[Divide], lines: Sequence[TextLine]) -> list[Divide]:
+    """Between rules, a corridor needs most lines behind it: bullets and justified text leave gaps too."""
+    filled = _filled(lines, divides)
+    xs = [divide.x for divide in divides]
+    markers = Counter(bisect_left(xs, p.box.cx) for line in lines for p in line.phrases if is_marker(p.text))
+    values = Counter(bisect_left(xs, p.box.cx) for line in lines for p in line.phrases if is_value(p.text))
+    edges = [-1, *(i for i, divide in enumerate(divides) if divide.walls), len(divides)]
+    kept = [divide for divide in divides if divide.walls]
+    for first, last in pairwise(edges):
+        used = len(set().union(*filled[first + 1 : last + 1]))
+        for i in range(first + 1, last):
+            both = len(set().union(*filled[first + 1 : i + 1]) & set().union(*filled[i + 1 : last + 1]))
+            bullets = markers[i] - values[i] > len(filled[i]) / 2
+            if both >= max(LINES_TO_PART_RULED, SHARE_TO_PART_RULED * used) and not bullets:
+                kept.append(divides[i])
+    return sorted(kept, key=lambda divide: divide.x)

@@ -1,0 +1,79 @@
+"""Tables printed sideways on a page whose other text is upright."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from unbinder.geometry import Box, Frame, enclose
+from unbinder.layout.bands import text_height
+from unbinder.records.layout import Table
+from unbinder.records.reading import Reading, Word
+
+Finder = Callable[[Reading, Sequence[int], float], list[Table]]
+
+FEWEST_SIDEWAYS = 6
+TELLING_LENGTH = 4
+"""A word of fewer letters can be taller than it is wide."""
+MARGIN = 6.0
+"""In text heights: the room for short words around those that are plainly sideways."""
+
+
+def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float) -> list[Table]:
+    """What `find` proposes, with sideways text turned upright for it. Boxes come back in the page's own frame."""
+    words = reading.words
+    tables = find(reading, among, h)
+    sideways = [index for index in among if _is_telling(words[index]) and _is_tall(words[index])]
+    if len(sideways) >= FEWEST_SIDEWAYS:
+        page = reading.frame.upright
+        frame = Frame(page.width, page.height, turn=90 if _reads_upwards([words[i] for i in sorted(sideways)]) else 270)
+        window = enclose(words[index].box for index in sideways).padded(MARGIN * h)
+        inside = [i for i in among if window.holds_centre(words[i].box) and (_is_tall(words[i]) or not _is_telling(words[i]))]
+        turned = _turned(reading, frame)
+        found = find(turned, inside, text_height([turned.words[index] for index in sideways]))
+        tables = [table for table in tables if not _is_sideways(table, words)]
+        tables += [
+            back
+            for table in found
+            if _is_sideways(back := _turned_back(table, frame), words)
+            and not any(back.box.shared_area(other.box) for other in tables)
+        ]
+    return sorted(tables, key=lambda table: (table.box.y0, table.box.x0))
+
+
+def _is_telling(word: Word) -> bool:
+    return len(word.text) >= TELLING_LENGTH and not word.redacted
+
+
+def _is_tall(word: Word) -> bool:
+    return word.box.height > 1.1 * word.box.width
+
+
+def _is_sideways(table: Table, words: Sequence[Word]) -> bool:
+    telling = [words[index] for cell in table.cells for index in cell.words if _is_telling(words[index])]
+    return sum(map(_is_tall, telling)) > 0.8 * len(telling)
+
+
+def _reads_upwards(words: Sequence[Word]) -> bool:
+    """From the source's order: within a line words follow the text, and lines follow one another across it."""
+    steps = [(b.box.cx - a.box.cx, a.box.cy - b.box.cy, a.box.width / 2) for a, b in pairwise(words)]
+    return sum((up > 0) - (up < 0) if abs(right) < near else (right > 0) - (right < 0) for right, up, near in steps) >= 0
+
+
+def _turned(reading: Reading, frame: Frame) -> Reading:
+    def turn(boxes: Sequence[Box]) -> tuple[Box, ...]:
+        return tuple(map(frame.to_upright, boxes))
+
+    return replace(
+        reading,
+        words=tuple(replace(word, box=frame.to_upright(word.box)) for word in reading.words),
+        redactions=tuple(replace(mark, box=frame.to_upright(mark.box)) for mark in reading.redactions),
+        checkboxes=tuple(replace(mark, box=frame.to_upright(mark.box)) for mark in reading.checkboxes),
+        rules=turn(reading.rules),
+        shades=turn(reading.shades),
+        curves=turn(reading.curves),
+    )
+
+
+def _turned_back(table: Table, frame: Frame) -> Table:
+    cells = tuple(replace(cell, box=frame.to_page(cell.box)) for cell in table.cells)
+    return replace(table, box=frame.to_page(table.box), cells=cells)

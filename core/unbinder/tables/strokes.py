@@ -1,0 +1,149 @@
+"""The lines that can bound cells: rules joined end to end, and the edges of shading."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbinder.geometry import Box, enclose
+from unbinder.records.reading import Reading
+
+# In text heights.
+SAME_LINE = 0.2
+BREAK = 0.5
+TOUCH = 0.35
+SHORTEST = 0.8
+SHADE_JOIN = 0.03
+MOST_STROKES = 3000
+"""Past this many lines a page is a map or a plan, and only the longest are looked at."""
+
+
+@dataclass(frozen=True, slots=True)
+class Strokes:
+    flats: tuple[Box, ...] = ()
+    uprights: tuple[Box, ...] = ()
+
+    def __add__(self, other: "Strokes") -> "Strokes":
+        return Strokes(self.flats + other.flats, self.uprights + other.uprights)
+
+    @property
+    def box(self) -> Box:
+        return enclose(self.flats + self.uprights)
+
+    def within(self, box: Box) -> "Strokes":
+        """Those that reach into the box."""
+        return Strokes(
+            tuple(s for s in self.flats if box.y0 <= s.cy <= box.y1 and s.x0 < box.x1 and s.x1 > box.x0),
+            tuple(s for s in self.uprights if box.x0 <= s.cx <= box.x1 and s.y0 < box.y1 and s.y1 > box.y0),
+        )
+
+
+def find_strokes(reading: Reading, h: float) -> Strokes:
+    # The outline of a redaction or a checkbox bounds no cell.
+    marks = [mark.box.padded(SAME_LINE * h) for mark in (*reading.redactions, *reading.checkboxes)]
+    ruled = _joined(reading.rules, h)
+    ruled = Strokes(_outside(ruled.flats, marks), _outside(ruled.uprights, marks))
+    shaded = _shade_edges(_outside(reading.shades, marks), ruled, h)
+    return _joined((*ruled.flats, *ruled.uprights, *shaded), h) if shaded else ruled
+
+
+def connected(strokes: Strokes, h: float) -> list[Strokes]:
+    """The sets of strokes that cross or touch one another."""
+    flats, uprights = strokes.flats, strokes.uprights
+    pairs = _touching(flats, uprights, TOUCH * h) + np.array([0, len(flats)])
+    return [
+        Strokes(
+            tuple(flats[i] for i in group if i < len(flats)),
+            tuple(uprights[i - len(flats)] for i in group if i >= len(flats)),
+        )
+        for group in components(len(flats) + len(uprights), pairs.tolist())
+    ]
+
+
+def components(count: int, pairs: Iterable[Sequence[int]]) -> list[list[int]]:
+    """The numbers below `count`, grouped by the pairs that link them."""
+    parents = list(range(count))
+
+    def root(item: int) -> int:
+        while parents[item] != item:
+            parents[item] = parents[parents[item]]
+            item = parents[item]
+        return item
+
+    for first, second in pairs:
+        parents[root(first)] = root(second)
+    groups: dict[int, list[int]] = {}
+    for item in range(count):
+        groups.setdefault(root(item), []).append(item)
+    return list(groups.values())
+
+
+def flipped(box: Box) -> Box:
+    """The box with its axes swapped, so that code for horizontal lines serves for vertical ones."""
+    return Box(box.y0, box.x0, box.y1, box.x1)
+
+
+def levels(flats: Iterable[Box], tolerance: float) -> list[list[Box]]:
+    """Horizontal lines grouped by height, top to bottom."""
+    groups: list[list[Box]] = []
+    for flat in sorted(flats, key=lambda flat: flat.y0 + flat.y1):
+        if not groups or flat.cy - groups[-1][0].cy > tolerance:
+            groups.append([])
+        groups[-1].append(flat)
+    return groups
+
+
+def _joined(rules: Sequence[Box], h: float) -> Strokes:
+    flats = _end_to_end([rule for rule in rules if rule.width >= rule.height], h)
+    uprights = _end_to_end([flipped(rule) for rule in rules if rule.width < rule.height], h)
+    return Strokes(tuple(flats), tuple(map(flipped, uprights)))
+
+
+def _end_to_end(flats: list[Box], h: float) -> list[Box]:
+    joined = []
+    for level in levels(flats, SAME_LINE * h):
+        run, *rest = sorted(level)
+        for flat in rest:
+            if flat.x0 - run.x1 > BREAK * h:
+                joined.append(run)
+                run = flat
+            else:
+                run = Box(run.x0, min(run.y0, flat.y0), max(run.x1, flat.x1), max(run.y1, flat.y1))
+        joined.append(run)
+    return sorted((run for run in joined if run.width >= SHORTEST * h), key=lambda run: -run.width)[:MOST_STROKES]
+
+
+def _outside(boxes: Sequence[Box], marks: Sequence[Box]) -> tuple[Box, ...]:
+    if not boxes or not marks:
+        return tuple(boxes)
+    outer = np.array(marks)
+    return tuple(
+        box for box in boxes if not ((outer[:, :2] <= box[:2]).all(1) & (outer[:, 2:] >= box[2:]).all(1)).any()
+    )
+
+
+def _touching(first: Sequence[Box], second: Sequence[Box], reach: float) -> np.ndarray:
+    """The index pairs of boxes that come within reach of each other."""
+    a, b = np.array(first).reshape(-1, 1, 4), np.array(second).reshape(1, -1, 4)
+    across = (a[..., 0] - reach <= b[..., 2]) & (b[..., 0] <= a[..., 2] + reach)
+    return np.argwhere(across & (a[..., 1] - reach <= b[..., 3]) & (b[..., 1] <= a[..., 3] + reach))
+
+
+def _shade_edges(shades: Sequence[Box], ruled: Strokes, h: float) -> list[Box]:
+    """The top and bottom of each shaded patch, and the thin channels between patches side by side.
+
+    Word processors shade a cell in several abutting pieces, whose inner edges mean nothing.
+    """
+    shades = sorted(shades, key=lambda shade: -shade.area)[:MOST_STROKES]
+    groups = components(len(shades), _touching(shades, shades, SHADE_JOIN * h).tolist())
+    patches = [enclose(shades[i] for i in group) for group in groups]
+    # Where rules cross or bound a patch on two axes, they already say where its cells are.
+    walled = set(_touching(patches, ruled.uprights, TOUCH * h)[:, 0].tolist())
+    walled &= set(_touching(patches, ruled.flats, TOUCH * h)[:, 0].tolist())
+    patches = [patch for i, patch in enumerate(patches) if i not in walled and patch.height >= SHORTEST * h]
+    edges = [Box(patch.x0, y, patch.x1, y) for patch in patches for y in (patch.y0, patch.y1)]
+    for i, j in _touching(patches, patches, BREAK * h).tolist():
+        left, right = patches[i], patches[j]
+        if left.x1 <= right.x0 and left.y_overlap(right) > 0:
+            edges.append(Box(left.x1, max(left.y0, right.y0), right.x0, min(left.y1, right.y1)))
+    return edges
