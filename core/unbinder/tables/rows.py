@@ -165,8 +165,11 @@ def _carries_on(
     if line.stub and 0 in last:
         return _stub_wraps(last, line, following, widths)
     if line.stub:
-        return len(stacked) < len(line.pieces) and not any(earlier.amounts for earlier in row) and len(row) < 3 and all(
-            runs_on(above.text, below.text) for above, below in stacked
+        return (
+            len(stacked) < len(line.pieces)
+            and not any(earlier.amounts for earlier in row)
+            and len(row) < 3
+            and all(runs_on(above.text, below.text) for above, below in stacked)
         )
     if set(last) == {0}:
         return len(row) > 1 or not line.amounts
@@ -191,7 +194,11 @@ def _stub_wraps(
     if len(line.pieces) > 1:
         return False
     # A short name alone on its line heads the lines under it, unless the name above had no room for it.
-    heads = following and following.stub and following.stub.phrase.box.x0 > below.phrase.box.x0 + below.phrase.box.height / 4
+    heads = (
+        following
+        and following.stub
+        and following.stub.phrase.box.x0 > below.phrase.box.x0 + below.phrase.box.height / 4
+    )
     flush = below.phrase.box.x0 >= above.phrase.box.x0 - below.phrase.box.height / 4
     return flush and not heads and len(above.phrase.words) > 1 and _no_room(above, below, widths)
 

@@ -27,7 +27,9 @@ def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float
         page = reading.frame.upright
         frame = Frame(page.width, page.height, turn=90 if _reads_upwards([words[i] for i in sorted(sideways)]) else 270)
         window = enclose(words[index].box for index in sideways).padded(MARGIN * h)
-        inside = [i for i in among if window.holds_centre(words[i].box) and (_is_tall(words[i]) or not _is_telling(words[i]))]
+        inside = [
+            i for i in among if window.holds_centre(words[i].box) and (_is_tall(words[i]) or not _is_telling(words[i]))
+        ]
         turned = _turned(reading, frame)
         found = find(turned, inside, text_height([turned.words[index] for index in sideways]))
         tables = [table for table in tables if not _is_sideways(table, words)]
@@ -56,7 +58,9 @@ def _is_sideways(table: Table, words: Sequence[Word]) -> bool:
 def _reads_upwards(words: Sequence[Word]) -> bool:
     """From the source's order: within a line words follow the text, and lines follow one another across it."""
     steps = [(b.box.cx - a.box.cx, a.box.cy - b.box.cy, a.box.width / 2) for a, b in pairwise(words)]
-    return sum((up > 0) - (up < 0) if abs(right) < near else (right > 0) - (right < 0) for right, up, near in steps) >= 0
+    return (
+        sum((up > 0) - (up < 0) if abs(right) < near else (right > 0) - (right < 0) for right, up, near in steps) >= 0
+    )
 
 
 def _turned(reading: Reading, frame: Frame) -> Reading:

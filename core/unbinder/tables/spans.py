@@ -88,7 +88,9 @@ def widen_to_walls(row: list[Placed], divides: Sequence[Divide], y: float) -> li
     rooms = [(bisect_left(edges, cell.col + 1) - 1, bisect_left(edges, cell.col_end)) for cell in row]
     guests = Counter(room for first, last in rooms for room in range(first, last))
     return [
-        replace(cell, col=edges[first], col_end=edges[last]) if all(guests[r] == 1 for r in range(first, last)) else cell
+        replace(cell, col=edges[first], col_end=edges[last])
+        if all(guests[r] == 1 for r in range(first, last))
+        else cell
         for cell, (first, last) in zip(row, rooms, strict=True)
     ]
 

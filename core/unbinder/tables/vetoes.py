@@ -67,7 +67,9 @@ def _label_over_answer(cell: Cell, words: Sequence[Word]) -> bool:
 
 def _is_drawing(table: Table, filled: Sequence[Cell], reading: Reading) -> bool:
     box = table.box
-    drawn = sum(box.shared_area(curve) for curve in reading.curves if curve.share_inside(box) > MOST and curve.iou(box) < 0.8)
+    drawn = sum(
+        box.shared_area(curve) for curve in reading.curves if curve.share_inside(box) > MOST and curve.iou(box) < 0.8
+    )
     unsure = median(reading.words[index].confidence for cell in filled for index in cell.words) < UNSURE
     return drawn > DRAWN_SHARE * box.area or (unsure and not table.ruled)
 
