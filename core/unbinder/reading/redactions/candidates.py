@@ -61,7 +61,7 @@ def _examine(reader: PhraseReader, box: Box, style: Style, paint: Pixels) -> tup
         texts[phrase] = text
     coded = {phrase: code for phrase, text in texts.items() if (code := exemption_code(text))}
     if not coded:
-        return Candidate(box, style, tone, "scrap", " ".join(texts.values())), {}
+        return Candidate(box, style, tone, "scrap", " ".join(t for t in texts.values() if any(map(str.isalnum, t)))), {}
     return Candidate(box, style, tone, "code", ", ".join(dict.fromkeys(coded.values()))), coded
 
 

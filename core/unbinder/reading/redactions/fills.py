@@ -56,7 +56,7 @@ def _across_code(sheet: Sheet, box: Box, tone: int, spread: int) -> Box:
         return box
     rows = sheet.tones[int(box.y0) + 1 : int(box.y1) - 1].astype(np.int16)
     painted = abs(rows - tone) <= spread
-    goes_on = painted[:2].any(axis=0) & painted[-2:].any(axis=0) & (painted.mean(axis=0) > 0.4)
+    goes_on = painted[0] & painted[-1] & (painted.mean(axis=0) > 0.4)
     bare = (rows[2:-2] > tone + spread).all(axis=0)
 
     def end(x: int, step: int) -> int:
@@ -65,11 +65,7 @@ def _across_code(sheet: Sheet, box: Box, tone: int, spread: int) -> Box:
             x, ahead = ahead if goes_on[ahead] else x, ahead + step
         return x
 
-    x0, x1 = end(int(box.x0), -1), end(int(box.x1) - 1, 1) + 1
-    # A letter pressed against either end does not reach the top and the bottom, as paint does.
-    reach = round(0.8 * sheet.letter)
-    x0, x1 = x0 + int(goes_on[x0 : x0 + reach].argmax()), x1 - int(goes_on[max(x0, x1 - reach) : x1][::-1].argmax())
-    return box._replace(x0=x0, x1=x1) if x1 - x0 >= sheet.letter else box
+    return box._replace(x0=end(int(box.x0), -1), x1=end(int(box.x1) - 1, 1) + 1)
 
 
 def _without_pieces(fills: list[list[Box]]) -> list[list[Box]]:

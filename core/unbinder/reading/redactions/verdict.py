@@ -69,13 +69,15 @@ def _citing_grounds(sheet: Sheet, candidates: Sequence[Candidate]) -> dict[Candi
                 cited[candidate] = candidate.text
         elif _is_repeated_key(candidate, alike):
             cited[candidate] = candidate.text
-        elif mostly_codes and any(is_unmistakable(c.text) for c in alike):
+        elif (mostly_codes and any(is_unmistakable(c.text) for c in alike)) or _breaks_sentence(sheet, candidate):
             # A code cut short by a narrow box, or misread, is known by its company.
             cited[candidate] = ""
-        elif candidate.style == "black" and candidate.box.width > 3 * candidate.box.height:
-            if context.in_sentence(sheet, candidate.box):
-                cited[candidate] = ""
     return cited
+
+
+def _breaks_sentence(sheet: Sheet, candidate: Candidate) -> bool:
+    box = candidate.box
+    return candidate.style == "black" and box.width > 3 * box.height and context.in_sentence(sheet, box)
 
 
 def _is_repeated_key(candidate: Candidate, alike: Sequence[Candidate]) -> bool:
