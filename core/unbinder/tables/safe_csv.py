@@ -2,14 +2,17 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TextIO
 
 from unbinder.errors import UnbinderError
 
 # Text that already looks guarded is guarded again, so that taking one apostrophe off always gives it back.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 HARMLESS = re.compile(r"[-+][$€£]? ?[.,]?\d[\d.,' \u00a0\u202f]*([eE][-+]?\d+)? ?[%$€£]?|-+|\+")
+_SUSPECT = re.compile("\0" + FORMULA.pattern)
 
 
 def guarded(text: str) -> str:
@@ -23,19 +26,48 @@ def unguarded(text: str) -> str:
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> int:
     """Write the rows as UTF-8 and return their count. The file appears whole or not at all."""
-    partial = path.with_name(f".{path.name}.partial")
     count = 0
+    with _csv_file(path, columns) as file:
+        writer = csv.writer(file)
+        for row in rows:
+            writer.writerow(_fields(row))
+            count += 1
+    return count
+
+
+def write_csv_columns(path: Path, columns: Sequence[str], batches: Iterable[Sequence[Sequence[object]]]) -> int:
+    """The same, from batches that each hold a list for every column. A column needing no guard passes at one look."""
+    count = 0
+    with _csv_file(path, columns) as file:
+        for batch in batches:
+            csv.writer(file).writerows(
+                zip(*(each if _is_plain(each) else _fields(each) for each in batch), strict=True)
+            )
+            count += len(batch[0])
+    return count
+
+
+def _fields(values: Sequence[object]) -> list[object]:
+    return [
+        guarded(value) if isinstance(value, str) else int(value) if type(value) is bool else value for value in values
+    ]
+
+
+def _is_plain(values: Sequence[Any]) -> bool:
+    kinds = set(map(type, values))
+    return kinds == {int} or (kinds == {str} and not _SUSPECT.search("\0" + "\0".join(values)))
+
+
+@contextmanager
+def _csv_file(path: Path, columns: Sequence[str]) -> Iterator[TextIO]:
+    partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
-            writer = csv.writer(file)
-            writer.writerow(map(guarded, columns))
-            for row in rows:
-                writer.writerow([guarded(v) if isinstance(v, str) else int(v) if type(v) is bool else v for v in row])
-                count += 1
+            csv.writer(file).writerow(map(guarded, columns))
+            yield file
         partial.replace(path)
     except OSError as error:
         raise UnbinderError(f"{path} cannot be written: {error.strerror}") from error
     finally:
         if partial.exists():
             partial.unlink()
-    return count

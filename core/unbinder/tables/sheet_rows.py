@@ -44,7 +44,7 @@ def _records(path: Path, names: list[str], rows: Iterator[tuple[int, list[str]]]
                 f"{path}, row {number} has more fields than the header. "
                 "Put quotation marks around text that contains the separator."
             )
-        if [column_name(text) for text in row[:2]] == names[:2] and len(names) > 1:
+        if len(names) > 1 and all(column_name(text) == name for name, text in zip_longest(names, row, fillvalue="")):
             continue  # sheets pasted one under another repeat the header
         record: dict[str, str] = {}
         for name, text in zip_longest(names, row, fillvalue=""):

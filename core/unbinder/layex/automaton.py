@@ -1,0 +1,107 @@
+"""Compiling a pattern to a Thompson automaton whose branches keep their order of preference."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from unbinder.layex.syntax import CellTest, Group, Node, Repeat, RowEnd
+from unbinder.layex.tokens import BLANK, TEXT, entity_bit
+
+CAPTURES = ("key", "value")
+ACCEPT = 0
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    kind: Literal["accept", "cell", "end", "branch", "open"]
+    targets: tuple[int, ...] = ()
+    label: str = ""
+    """The role that a row end gives its row, or the capture that a cell belongs to."""
+    letter: str = ""
+    entity: int = 0
+
+    def admits(self, token: int) -> bool:
+        if self.letter in "/^":
+            return token > TEXT and bool(token & self.entity) == (self.letter == "/")
+        actual = "s" if token == BLANK else "v" if token == TEXT else "e"
+        return self.letter == "." or (actual == self.letter.lower()) == self.letter.islower()
+
+
+@dataclass(frozen=True, eq=False)
+class Automaton:
+    states: Sequence[State]
+    start: int
+    strict: bool
+    """Whether a row end refuses the blanks before it."""
+
+    @property
+    def captures(self) -> bool:
+        return any(state.kind == "open" for state in self.states)
+
+    def settle(self, entries: Iterable[int]) -> Iterator[tuple[int, int, bool]]:
+        """The states that wait for input, best first: (state, index of its entry, whether a capture opened)."""
+        seen = set()
+        for source, entry in enumerate(entries):
+            pending = [(entry, False)]
+            while pending:
+                index, opened = pending.pop()
+                if index in seen:
+                    continue
+                seen.add(index)
+                state = self.states[index]
+                if state.kind in ("branch", "open"):
+                    pending += [(target, opened or state.kind == "open") for target in reversed(state.targets)]
+                else:
+                    yield index, source, opened
+
+    def after(self, index: int, token: int) -> int | None:
+        state = self.states[index]
+        if state.kind == "cell":
+            return state.targets[0] if state.admits(token) else None
+        return index if state.kind == "end" and token == BLANK and not self.strict else None
+
+
+def compile_pattern(tree: Group, entities: Sequence[str], strict: bool) -> Automaton:
+    states = [State("accept")]
+
+    def add(state: State) -> int:
+        states.append(state)
+        return len(states) - 1
+
+    def build(node: Node, then: int, role: str, capture: str) -> int:
+        """The state that starts the node, given the one that follows it."""
+        if isinstance(node, CellTest):
+            bit = entity_bit(entities, node.entity) if node.entity else 0
+            return add(State("cell", (then,), capture, node.letter, bit))
+        if isinstance(node, RowEnd):
+            return add(State("end", (then,), role))
+        if isinstance(node, Repeat):
+            return repeat(node, then, role, capture)
+        opens = node.role in CAPTURES
+        role, capture = (role, node.role) if opens else (node.role or role, capture)
+        starts = []
+        for branch in node.branches:
+            start = then
+            for item in reversed(branch):
+                start = build(item, start, role, capture)
+            starts.append(start)
+        return add(State("open" if opens else "branch", tuple(starts)))
+
+    def repeat(node: Repeat, then: int, role: str, capture: str) -> int:
+        def choice(again: int) -> State:
+            return State("branch", (then, again) if node.lazy else (again, then))
+
+        start, required = then, node.least
+        if node.most is None:
+            loop = add(State("branch"))
+            body = build(node.body, loop, role, capture)
+            states[loop] = choice(body)
+            start, required = (body, required - 1) if required else (loop, 0)
+        else:
+            for _ in range(node.most - node.least):
+                start = add(choice(build(node.body, start, role, capture)))
+        for _ in range(required):
+            start = build(node.body, start, role, capture)
+        return start
+
+    return Automaton(states, build(tree, ACCEPT, "", ""), strict)

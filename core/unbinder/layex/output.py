@@ -1,0 +1,141 @@
+"""Writing tidy tables to a folder, and saying what was found."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from unbinder.layex.checks import DIFFERS, UNCHECKED, VERDICTS, Checks, count_of, in_reading_order
+from unbinder.layex.headers import distinct_names
+from unbinder.layex.records import Batch
+from unbinder.layex.sources import Source
+from unbinder.layex.tidy import TidyTable, Unmatched
+from unbinder.tables.grid import Grid
+from unbinder.tables.safe_csv import write_csv_columns
+
+TOTALS_FOLDER = "totals"
+TOTALS_COLUMNS = ["cell", "label", "column", "stated", "sum", "check"]
+BATCH_LINES = 20_000
+MAX_LISTED = 20
+MAX_NAME_BYTES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """What became of one table."""
+
+    file: str
+    source: str
+    pattern: str | None
+    """None if no pattern matched, and the table was written raw."""
+    records: int
+    captions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    totals: dict[str, int] = field(default_factory=dict)
+    """How many totals got each verdict."""
+    remarks: list[str] = field(default_factory=list)
+
+
+class TableFolder:
+    """The tables of one input file. Names end in a number, so none can replace the input."""
+
+    def __init__(self, folder: Path, original: Path) -> None:
+        self.folder, self.original = folder, original
+        self.written: list[Written] = []
+        self.counts: dict[str, int] = {}
+
+    def write(self, source: Source, table: TidyTable | Unmatched) -> Written:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        stem = "-".join(filter(None, map(_slug, [self.original.stem, source.name]))) or "table"
+        number = self.counts[stem.casefold()] = self.counts.get(stem.casefold(), 0) + 1
+        name = f"{stem}-{number}"
+        tidy, raw = self.folder / f"{name}.csv", self.folder / f"{name}-unmatched.csv"
+        totals = self.folder / TOTALS_FOLDER / tidy.name
+        if isinstance(table, Unmatched):
+            written, stale = _write_raw(raw, source, table), [tidy, totals]
+        else:
+            written, stale = _write_tidy(tidy, totals, source, table), [raw] if table.checks else [raw, totals]
+        for path in stale:  # an earlier run's other outcome for this table would pass for today's
+            path.unlink(missing_ok=True)
+        self.written.append(written)
+        return written
+
+    def write_report(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        report = {"file": self.original.name, "tables": [asdict(each) for each in self.written]}
+        text = json.dumps(report, indent=2, ensure_ascii=False) + "\n"
+        (self.folder / f"{_slug(self.original.stem)}-tables.json").write_text(text, "utf-8", "backslashreplace")
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-").encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+
+
+def _write_raw(path: Path, source: Source, table: Unmatched) -> Written:
+    grid = table.grid
+    parts = (grid.part(slice(start, start + BATCH_LINES)) for start in range(0, grid.height, BATCH_LINES))
+    batches = ([*part.texts[part.codes].T.tolist(), *_source_fields(source, part).values()] for part in parts)
+    added = list(_source_fields(source, grid.part(slice(0))))
+    write_csv_columns(path, [f"column_{at + 1}" for at in range(grid.width)] + added, batches)
+    line = source.line_name(grid.lines[min(table.stopped, grid.height - 1)], grid.transposed)
+    stop = f"stopped at {line}" if table.stopped < grid.height else f"needed more after {line}, the last"
+    return Written(path.name, source.name, None, 0, remarks=[f"no pattern matches, so it is raw; matching {stop}"])
+
+
+def _source_fields(source: Source, grid: Grid) -> dict[str, list]:
+    return source.line_fields(grid.lines, grid.transposed)
+
+
+def _write_tidy(path: Path, totals_path: Path, source: Source, table: TidyTable) -> Written:
+    records, transposed = table.records, table.grid.transposed
+    cut = len(records.columns) - records.tail
+    added = distinct_names(source.line_fields(np.zeros(0, int), transposed), records.columns)
+
+    def columns(batch: Batch) -> list[list]:
+        own = [field.texts.tolist() for field in batch[1]]
+        return [*own[:cut], *source.line_fields(batch[0], transposed).values(), *own[cut:]]
+
+    names = [*records.columns[:cut], *added, *records.columns[cut:]]
+    count = write_csv_columns(path, names, map(columns, records.batches()))
+    remarks = [f"{source.cell_name(notice.origin)}: {notice.text}" for notice in table.notices]
+    verdicts = {}
+    if table.checks:
+        totals_path.parent.mkdir(exist_ok=True)
+        write_csv_columns(totals_path, TOTALS_COLUMNS, _totals(source, table, table.checks))
+        verdicts = {name: count_of(table.checks, verdict) for verdict, name in enumerate(VERDICTS)}
+        remarks = _wrong_totals(source, table, verdicts[VERDICTS[DIFFERS]], path.name) + remarks
+    if len(remarks) > 2 * MAX_LISTED:
+        remarks[2 * MAX_LISTED :] = [f"and {len(remarks) - 2 * MAX_LISTED:,} more remarks"]
+    return Written(path.name, source.name, table.pattern, count, table.captions, table.notes, verdicts, remarks)
+
+
+def _totals(source: Source, table: TidyTable, checks: Sequence[Checks]) -> Iterator[list[list]]:
+    body = table.body
+    for lines, columns, labels, sums, verdicts in in_reading_order(checks, BATCH_LINES):
+        yield [
+            list(map(source.cell_name, body.origins[lines, columns].tolist())),
+            body.texts[body.codes[lines, labels]].tolist(),
+            [table.names[column] for column in columns.tolist()],
+            body.texts[body.codes[lines, columns]].tolist(),
+            # A partial sum beside its total would spell out a withheld figure.
+            np.where(verdicts == UNCHECKED, "", np.array([f"{each:.15g}" for each in sums.tolist()], object)).tolist(),
+            [VERDICTS[verdict] for verdict in verdicts.tolist()],
+        ]
+
+
+def _wrong_totals(source: Source, table: TidyTable, count: int, name: str) -> list[str]:
+    wrong = [
+        replace(each, lines=each.lines[at], labels=each.labels[at], sums=each.sums[at], verdicts=each.verdicts[at])
+        for each in table.checks
+        for at in [np.flatnonzero(each.verdicts == DIFFERS)[:MAX_LISTED]]
+    ]
+    rows = chain.from_iterable(zip(*batch, strict=True) for batch in _totals(source, table, wrong))
+    listed = [
+        f"{cell}: total does not add up: {label or 'this line'} under {column} is {stated}, but the sum is {total}"
+        for cell, label, column, stated, total, _ in islice(rows, MAX_LISTED)
+    ]
+    return listed + [f"and {count - MAX_LISTED:,} more in {TOTALS_FOLDER}/{name}"] * (count > MAX_LISTED)

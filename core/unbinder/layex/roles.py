@@ -1,0 +1,48 @@
+"""Layex on the tables of a page: the role of each row, and the records with the cells that they came from."""
+
+from dataclasses import dataclass
+
+from unbinder.config.layex import LayexSettings
+from unbinder.layex.patterns import ROLES
+from unbinder.layex.records import NOWHERE
+from unbinder.layex.tidy import TidyTable, tidy_grid
+from unbinder.records.layout import Cell, Table
+from unbinder.tables.grid import Grid, grid_from_table
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    text: str
+    cell: Cell | None
+    """Where it stands in the table: for a repeated group label, the cell above that states it."""
+
+
+def table_roles(table: Table, settings: LayexSettings) -> list[str]:
+    """The role of each row; "" for a blank or unmatched one, and for all if the settings read tables by column."""
+    grid = grid_from_table(table)
+    roles = [""] * grid.height
+    for tidy in _matched(grid, settings):
+        if not tidy.grid.transposed:
+            for row, role in zip(tidy.grid.lines.tolist(), tidy.roles.tolist(), strict=True):
+                roles[row] = roles[row] or ROLES[role]
+    return roles
+
+
+def table_records(table: Table, settings: LayexSettings) -> list[dict[str, Value]]:
+    """The table's records, by column name. A table that matches no pattern has none."""
+    grid = grid_from_table(table)
+    cells = {(cell.row, cell.col): cell for cell in table.cells}
+
+    def value(text: str, origin: int) -> Value:
+        return Value(text, None if origin == NOWHERE else cells.get(grid.place(origin)))
+
+    return [
+        dict(zip(tidy.records.columns, record, strict=True))
+        for tidy in _matched(grid, settings)
+        for _, fields in tidy.records.batches()
+        for record in zip(*(map(value, field.texts, field.origins) for field in fields), strict=True)
+    ]
+
+
+def _matched(grid: Grid, settings: LayexSettings) -> list[TidyTable]:
+    return [table for table in tidy_grid(grid, settings) if isinstance(table, TidyTable)]

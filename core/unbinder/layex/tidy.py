@@ -1,0 +1,228 @@
+"""From a grid to tidy tables: split it, match each part, set the totals apart and make the records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from unbinder.config.layex import LayexSettings
+from unbinder.errors import UnbinderError
+from unbinder.layex.checks import ADDS_UP, Checks, count_of
+from unbinder.layex.dates import names_a_period
+from unbinder.layex.figures import Doubt, Figures, date_spellings, figures_of
+from unbinder.layex.groups import ditto_sources, subheader_groups
+from unbinder.layex.headers import HeaderCell, Heading, headings_of
+from unbinder.layex.matching import Mismatch
+from unbinder.layex.numbers import COMMA, POINT
+from unbinder.layex.patterns import (
+    CAPTION,
+    FOOTER,
+    HEADER,
+    PREAMBLE,
+    ROW,
+    SKIPPED,
+    SUBFOOTER,
+    SUBHEADER,
+    Parse,
+    own_patterns,
+    parse_grid,
+)
+from unbinder.layex.records import Field, Records, key_value_records, pivot_records, plain_records
+from unbinder.layex.splitting import split_tables
+from unbinder.layex.tokens import TokenGrid, entity_bit, entity_names, tokenise
+from unbinder.layex.total_columns import total_columns
+from unbinder.layex.total_rows import TotalRows, total_rows
+from unbinder.tables.grid import Grid
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    origin: int
+    """The cell that it concerns."""
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Unmatched:
+    grid: TokenGrid
+    stopped: int
+    """The line where matching stopped; the grid's height if the patterns wanted more lines."""
+
+
+@dataclass(frozen=True, eq=False)
+class TidyTable:
+    grid: TokenGrid
+    pattern: str
+    roles: np.ndarray
+    records: Records
+    captions: list[str]
+    notes: list[str]
+    body: TokenGrid
+    """The lines below the header, to which `names` and `checks` refer."""
+    names: Sequence[str] = ()
+    checks: Sequence[Checks] = ()
+    notices: list[Notice] = field(default_factory=list)
+
+
+def check_settings(settings: LayexSettings) -> None:
+    """Refuse bad patterns and unknown entities before any file is read."""
+    own_patterns(settings)
+    names = entity_names(settings.entities)
+    if settings.pivot_entity and settings.pivot_entity.upper() not in names:
+        raise UnbinderError(f"There is no entity {settings.pivot_entity} to pivot on; there are {', '.join(names)}.")
+
+
+def tidy_grid(source: Grid, settings: LayexSettings) -> list[TidyTable | Unmatched]:
+    check_settings(settings)
+    oriented = source.oriented(settings.direction).trimmed()
+    if not oriented.height:
+        return []
+    whole = tokenise(oriented, settings.entities)
+    parts = [(part, parse_grid(part, settings)) for part in (split_tables(whole) if settings.split else [whole])]
+    if settings.patterns and len(parts) > 1 and any(isinstance(p, Mismatch) or p.by_default for _, p in parts):
+        # The user's pattern may describe the whole sheet, with all its tables.
+        parse = parse_grid(whole, settings.model_copy(update={"default_patterns": False}))
+        parts = [(whole, parse)] if isinstance(parse, Parse) else parts
+    return [table for part, parse in parts for table in _tables(part, parse, settings)]
+
+
+def _tables(grid: TokenGrid, parse: Parse | Mismatch, settings: LayexSettings) -> Iterator[TidyTable | Unmatched]:
+    if isinstance(parse, Mismatch):
+        yield Unmatched(grid, parse.line)
+    elif parse.captures:
+        records = key_value_records(grid, parse.captures, settings.merged == "repeat" and not parse.by_default)
+        captions, notes = _lines(grid, np.isin(parse.roles, (PREAMBLE, CAPTION))), _lines(grid, parse.roles > ROW)
+        yield TidyTable(grid, parse.pattern, parse.roles, records, captions, notes, grid, notices=_skips(grid, parse))
+    else:
+        counted = np.flatnonzero(parse.roles > PREAMBLE)
+        before, after = parse.roles[counted[:-1]], parse.roles[counted[1:]]
+        starts = counted[1:][(after <= HEADER) & (before > HEADER)].tolist()
+        for lines in (slice(*ends) for ends in pairwise([0, *starts, grid.height])):
+            yield _table(grid.part(lines), replace(parse, roles=parse.roles[lines]), settings)
+
+
+def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
+    roles = _with_interruptions(grid, parse.roles) if parse.by_default else parse.roles.copy()
+    is_header = roles == HEADER
+    is_header[np.argmax(np.append(roles > HEADER, True)) :] = False
+    below = np.flatnonzero(roles > HEADER)
+    # Spacer columns, and those that only merged cells or notes reach, hold nothing of the table's.
+    used = grid.written[is_header | (roles == ROW) | (grid.written.sum(axis=1) > 1) & (roles > HEADER)].any(axis=0)
+    used |= not used.any()
+    headings, body = headings_of(grid.part(is_header, used)), grid.part(below, used)
+    names = [heading.name or f"column_{number}" for number, heading in enumerate(headings, 1)]
+
+    figures, totals = _figures_and_totals(body, roles[below], parse.by_default, settings)
+    group = subheader_groups(grid.part(below), roles[below]) if (roles == SUBHEADER).any() else None
+    roles[below[totals.dismissed]] = ROW
+    _mark_totals(roles, below[totals.lines])
+    records = np.flatnonzero(roles[below] == ROW)
+    across = total_columns(figures, headings, records)
+
+    columns = sorted(set(range(body.width)) - {check.column for check in across})
+    fields, notices = _fields(figures, records, totals, {column: names[column] for column in columns}, settings)
+    if group:
+        fields.append(Field("group", group[0][records], group[1][records]))
+    keys = _pivot_keys([headings[column] for column in columns], settings) if settings.pivot else {}
+    made = pivot_records(body.lines[records], fields, keys) if keys else plain_records(body.lines[records], fields)
+
+    notices += _skips(grid, parse)
+    if settings.pivot and not keys:
+        notices.append(Notice(grid.origins[is_header.argmax(), 0], "not pivoted: no header here is a key"))
+    if not is_header.any() and parse.by_default:
+        notices.append(Notice(body.origins[0, 0], "the table starts with values, so its columns are numbered"))
+    for line in totals.lookalikes.tolist():
+        text = f"kept as a record: {body.line_texts(line)[0]!r} reads like a total but sums nothing"
+        notices.append(Notice(body.origins[line, body.written[line].argmax()], text))
+    is_note = roles > ROW
+    is_note[below[totals.lines]] = False
+    captions, notes = _lines(grid, np.isin(roles, (PREAMBLE, CAPTION))), _lines(grid, is_note)
+    return TidyTable(grid, parse.pattern, roles, made, captions, notes, body, names, totals.checks + across, notices)
+
+
+def _with_interruptions(grid: TokenGrid, matched: np.ndarray) -> np.ndarray:
+    """Among the rows, a header printed again is no record, nor is a banner merged across the table."""
+    roles = matched.copy()
+    rows = matched == ROW
+    if grid.width > 1:
+        for line in np.flatnonzero(matched == HEADER).tolist():
+            roles[rows & (grid.codes == grid.codes[line]).all(axis=1)] = HEADER
+        roles[rows & grid.from_left[:, 1:].all(axis=1)] = SUBHEADER
+    return roles if (roles == ROW).any() else matched.copy()
+
+
+def _figures_and_totals(
+    body: TokenGrid, roles: np.ndarray, by_default: bool, settings: LayexSettings
+) -> tuple[Figures, TotalRows]:
+    figures = figures_of(body, settings.decimal)
+    totals = total_rows(figures, roles, not by_default)
+    if not totals.checks or not any(figures.doubts()):
+        return figures, totals
+    # 1,200 and 800 make 2,000 under only one of the two decimal marks.
+    readings = [
+        replace(figures, marks={column: mark if known is None else known for column, known in figures.marks.items()})
+        for mark in (POINT, COMMA)
+    ]
+    trials = [(each, total_rows(each, roles, not by_default)) for each in readings]
+    point, comma = (count_of(rows.checks, ADDS_UP) for _, rows in trials)
+    return (figures, totals) if point == comma else trials[comma > point]
+
+
+def _mark_totals(roles: np.ndarray, totals: np.ndarray) -> None:
+    """Give a role to totals that the pattern took for rows: the last closes the table, the others a group."""
+    among_rows = totals[roles[totals] == ROW]
+    roles[among_rows] = SUBFOOTER
+    if len(among_rows) and (roles[among_rows[-1] + 1 :] == FOOTER).all() and among_rows[-1] == totals[-1]:
+        roles[among_rows[-1]] = FOOTER
+
+
+def _fields(
+    figures: Figures, records: np.ndarray, totals: TotalRows, names: dict[int, str], settings: LayexSettings
+) -> tuple[list[Field], list[Notice]]:
+    body = figures.grid
+    spellings, date_doubts = date_spellings(body, settings.dates)
+    spellings |= {column: figures.spelled(column) for column in figures.marks}
+    dittos = ditto_sources(figures, records, totals)
+    fields = []
+    for column, name in names.items():
+        lines = dittos.get(column, records)
+        codes = body.codes[lines, column]
+        texts = body.texts[codes]
+        if spelled := spellings.get(column):
+            texts = np.array(list(map(spelled.get, codes.tolist(), texts)), object)
+        fields.append(Field(name, texts, body.origins[lines, column]))
+    notices = [_doubt(body, doubt, "decimal to point or comma") for doubt in figures.doubts()]
+    notices += [_doubt(body, doubt, "dates to day-first or month-first") for doubt in date_doubts]
+    if len(totals.lines) < 2:
+        for column, lines in dittos.items():
+            first = records[np.argmax(lines != records)]
+            notices.append(Notice(body.origins[first, column], f"blanks in {names[column]!r} repeat the value above"))
+    return fields, notices
+
+
+def _doubt(body: TokenGrid, doubt: Doubt, remedy: str) -> Notice:
+    place = doubt.line, doubt.column
+    text = f"{body.texts[body.codes[place]]} may be {' or '.join(doubt.readings)}, so it is left as written"
+    return Notice(body.origins[place], f"{text}; set {remedy}")
+
+
+def _pivot_keys(headings: Sequence[Heading], settings: LayexSettings) -> dict[int, tuple[HeaderCell, list[HeaderCell]]]:
+    entity = settings.pivot_entity
+    bit = entity_bit(entity_names(settings.entities), entity.upper()) if entity else 0
+    keys = {}
+    for index, heading in enumerate(headings[1:], 1):
+        carrying = [cell for cell in heading.cells if (cell.token & bit if bit else names_a_period(cell.text))]
+        if carrying:
+            keys[index] = carrying[-1], [cell for cell in heading.cells if cell is not carrying[-1]]
+    return keys
+
+
+def _lines(grid: TokenGrid, marked: np.ndarray) -> list[str]:
+    return [" ".join(grid.line_texts(line)) for line in np.flatnonzero(marked).tolist()]
+
+
+def _skips(grid: TokenGrid, parse: Parse) -> list[Notice]:
+    skipped = np.flatnonzero(parse.roles == SKIPPED)
+    text = f"the pattern gives no role to this line, so it is skipped ({len(skipped):,} in all)"
+    return [Notice(grid.origins[line, 0], text) for line in skipped[:1]]

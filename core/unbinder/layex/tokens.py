@@ -1,0 +1,93 @@
+"""Classifying cells. A token is a set of bits: one for any text, and one for each entity that the text matches."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from unbinder.layex.dates import DATE_SHAPE, YEAR_SHAPE
+from unbinder.layex.numbers import COMMA, NUMBER_SHAPE, POINT, amount
+from unbinder.tables.grid import Grid
+
+BUILT_IN = ("NUMBER", "DATE", "TOTAL", "YEAR")
+BLANK, TEXT, NUMBER, DATE, TOTAL, YEAR = 0, 1, 2, 4, 8, 16
+COVERED = NUMBER  # no cell is a number without being text, so this token is free to mean "part of the cell before"
+
+_TOTAL = re.compile(r"\W*(?:sub)?totals?\b.*|.*\b(?:sub)?totals?\W*(?:\([^()]*\)\W*)?", re.IGNORECASE | re.DOTALL)
+_NOTHING = r"[-–—.]{1,3}|n[/.]?a\.?|nil|none"
+NOTHING = re.compile(_NOTHING, re.IGNORECASE)
+_WITHHELD = r".*\[(?:REDACTED|UNREADABLE)\].*|\(b\) ?\(\d\).*|redacted|withheld|suppressed"
+_STAND_IN = re.compile(
+    rf"{_NOTHING}|{_WITHHELD}|null|nan|unknown|pending|tbd|\*+|x|\?+|#[a-z/0]+[!?]?|[<>≤≥~] ?[\d.,]+",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class TokenGrid(Grid):
+    entities: tuple[str, ...]
+    value_tokens: np.ndarray
+    amounts: np.ndarray
+    """Decimal mark by value: its size, or NaN."""
+
+    @cached_property
+    def tokens(self) -> np.ndarray:
+        return self.value_tokens[self.codes]
+
+    def signatures(self, repeat_merged: bool) -> tuple[list[Sequence[int]], list[int]]:
+        """The distinct lines of tokens, and which of them each line is."""
+        tokens = self.tokens if repeat_merged else np.where(self.from_left, COVERED, self.tokens)
+        tokens = np.ascontiguousarray(tokens)
+        index: defaultdict[bytes, int] = defaultdict(count().__next__)
+        lines = list(map(index.__getitem__, tokens.view(f"V{tokens.itemsize * self.width}").ravel().tolist()))
+        distinct = np.frombuffer(b"".join(index), tokens.dtype).reshape(-1, self.width)
+        pack = bytes if tokens.itemsize == 1 else tuple
+        return [pack(line[line != COVERED].tolist()) for line in distinct], lines
+
+
+def entity_names(own: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*BUILT_IN, *own]))
+
+
+def entity_bit(entities: Sequence[str], name: str) -> int:
+    return 2 << entities.index(name)
+
+
+def stands_in(text: str) -> bool:
+    """Whether the text takes the place of a value, and so says nothing of its column's kind."""
+    return bool(_STAND_IN.fullmatch(text))
+
+
+def tokenise(grid: Grid, own_entities: Mapping[str, str]) -> TokenGrid:
+    entities = entity_names(own_entities)
+    tokens = np.full(len(grid.texts), TEXT, np.min_scalar_type(2 ** (len(entities) + 1) - 1))
+
+    def matching(expression: re.Pattern[str], among: np.ndarray) -> np.ndarray:
+        return among[np.fromiter(map(bool, map(expression.fullmatch, grid.texts[among])), bool, len(among))]
+
+    written = np.flatnonzero(np.isnan(grid.typed))
+    amounts = np.stack([grid.typed, grid.typed])
+    shaped = matching(NUMBER_SHAPE, written)
+    for decimal in (POINT, COMMA):
+        amounts[decimal, shaped] = [amount(text, decimal) for text in grid.texts[shaped]]
+    tokens[np.isfinite(amounts).any(axis=0)] |= NUMBER
+    tokens[matching(re.compile(YEAR_SHAPE), np.flatnonzero(abs(amounts[POINT] - 2000) <= 100))] |= YEAR
+    words = written[tokens[written] == TEXT]
+    tokens[matching(DATE_SHAPE, words)] |= DATE
+    tokens[matching(_TOTAL, words[["total" in text.lower() for text in grid.texts[words]]])] |= TOTAL
+    for name, expression in own_entities.items():
+        tokens[matching(re.compile(expression, re.IGNORECASE), np.arange(len(tokens)))] |= entity_bit(entities, name)
+    tokens[0] = BLANK
+    inherited = {field.name: getattr(grid, field.name) for field in fields(Grid)}
+    return TokenGrid(**inherited, entities=entities, value_tokens=tokens, amounts=amounts)
+
+
+def token_text(token: int, entities: Sequence[str]) -> str:
+    """A token as a pattern would spell it."""
+    if token <= TEXT:
+        return "v" if token else "s"
+    return "/" + "+".join(name for name in entities if token & entity_bit(entities, name)) + "/"

@@ -1,0 +1,187 @@
+"""Finding the total rows in a table's body, and the records that each one sums."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbinder.layex.checks import Checks, agrees, judge
+from unbinder.layex.figures import Figures
+from unbinder.layex.patterns import ROW, SUBFOOTER, SUBHEADER
+from unbinder.layex.tokens import NUMBER, TOTAL, stands_in
+
+_BARE = re.compile(r"\W*(?:(?:grand|sub|overall)[- ]?)?\w+(?: all)?\W*(?:\([^()]*\)\W*)?", re.IGNORECASE)
+_EVERYTHING = re.compile(r"all\b.*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class TotalRows:
+    lines: np.ndarray
+    labels: np.ndarray
+    """The column of each one's label."""
+    checks: list[Checks]
+    dismissed: np.ndarray
+    """Lines that hold the word but are records."""
+    lookalikes: np.ndarray
+    """Those of them that are also shaped like a total, such as `Total Wine, 40`."""
+
+
+def total_rows(figures: Figures, roles: np.ndarray, roles_are_final: bool) -> TotalRows:
+    grid = figures.grid
+    labelled = (grid.tokens & TOTAL).any(axis=1)
+    closing = (roles >= SUBFOOTER) & (grid.tokens[:, figures.measures] & NUMBER).any(axis=1)
+    candidates = (labelled & (roles != SUBHEADER)) | closing
+    if figures.measures and not grid.codes[-1, 0] and (grid.tokens[-1, grid.written[-1]] & NUMBER).all():
+        candidates[-1] = True  # a last line of bare figures
+    lines = np.flatnonzero(candidates)
+    if not len(lines):
+        return TotalRows(lines, lines, [], lines, lines)
+
+    trial = _Sums(figures, roles, lines)
+    in_group, alone = trial.continues_group(), ~trial.has_other_text()
+    proven = (2 * trial.agreeing >= trial.stated) & (trial.agreeing > 0) & (in_group | (trial.counts > 1))
+    proven &= labelled[lines] | ((trial.agreeing == trial.stated) & (trial.counts > 1))
+    shaped = labelled[lines] & in_group & alone
+    bare = np.array([bool(_BARE.fullmatch(text)) for text in trial.label_texts], bool)
+    last_text = max(set(range(grid.width)) - set(figures.marks), default=0)
+    likely = bare | trial.named | closing[lines] | (trial.labels < last_text) | proven.any()
+    accepted = proven | (shaped & likely) | ((roles[lines] >= SUBFOOTER) & roles_are_final)
+    if not accepted.any():
+        return TotalRows(lines[:0], lines[:0], [], lines, lines[shaped])
+    if not accepted.all():
+        roles = roles.copy()
+        roles[lines[~accepted]] = ROW
+        trial = _Sums(figures, roles, lines[accepted])
+    return TotalRows(trial.lines, trial.labels, trial.checks(), lines[~accepted], lines[shaped & ~accepted])
+
+
+def latest(marked: np.ndarray) -> np.ndarray:
+    """For each line, the last marked line at or before it, or -1."""
+    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))
+
+
+class _Sums:
+    """Some lines taken as totals, each with the run of records that suits it best."""
+
+    def __init__(self, figures: Figures, roles: np.ndarray, lines: np.ndarray) -> None:
+        grid = figures.grid
+        self.figures, self.grid, self.lines = figures, grid, lines
+        self.is_record = roles == ROW
+        self.is_record[lines] = False
+        worded = grid.tokens[lines] & TOTAL != 0
+        self.labels = np.where(worded.any(axis=1), worded.argmax(axis=1), 0)
+        self.label_texts = grid.texts[grid.codes[lines, self.labels]]
+        self.named = np.zeros(len(lines), bool)
+        starts, stops = self._scopes(roles)
+        counts = _between(self.is_record, starts, stops)
+
+        # The scope that most columns agree with wins; failing that, the one that comes nearest.
+        agreeing, distance = np.zeros(starts.shape, int), np.zeros(starts.shape)
+        self.stated = np.zeros(len(lines), int)
+        for column in figures.measures:
+            stated = np.where(self._covers(column), figures.amounts(column)[lines], np.nan)
+            sums, noise = self._add(column, starts, stops)
+            telling = abs(stated) > 0
+            self.stated += telling
+            agreeing += telling & agrees(stated, sums, noise)
+            distance += np.nan_to_num(abs(stated - sums) / (abs(stated) + abs(sums) + 1))
+        score = np.where(counts > 0, agreeing - distance / (len(figures.measures) + 1), -np.inf)
+        best = score.round(9).argmax(axis=0), np.arange(len(lines))
+        self.starts, self.stops, self.counts = starts[best], stops[best], counts[best]
+        self.agreeing = agreeing[best]
+
+    def checks(self) -> list[Checks]:
+        found = []
+        for column in self.figures.measures:
+            stated = self.figures.amounts(column)[self.lines]
+            sums, noise = self._add(column, self.starts, self.stops)
+            gaps = _between(self.figures.withheld(column) & self.is_record, self.starts, self.stops) > 0
+            # Shares sum to a hundred, but the rate of the whole is no sum of rates.
+            rates = np.array([text.endswith("%") for text in self.grid.texts[self.grid.codes[self.lines, column]]])
+            open_ = gaps | (self.counts == 0) | (rates & (stated != 100)) | ~self._covers(column)
+            found.append(judge(self.figures, column, self.lines, self.labels, sums, noise, open_))
+        return found
+
+    def continues_group(self) -> np.ndarray:
+        """Whether the cells before the label are blank, or those of the record before."""
+        fits = np.ones(len(self.lines), bool)
+        for column in range(self.labels.max()):
+            own = self.grid.codes[self.lines, column]
+            if column not in self.figures.measures:
+                fits &= (self.labels <= column) | (own == 0) | (own == self._carried(column)[self.lines])
+        return fits
+
+    def has_other_text(self) -> np.ndarray:
+        """Whether the line says something after its label, as a record would."""
+        grid, lines = self.grid, self.lines
+        found = np.zeros(len(lines), bool)
+        for column in set(range(grid.width)) - set(self.figures.measures):
+            at = np.flatnonzero(grid.written[lines, column] & (self.labels < column) & ~found)
+            texts = grid.texts[grid.codes[lines[at], column]]
+            found[at] = [not (stands_in(text) or _EVERYTHING.fullmatch(text)) for text in texts]
+        return found
+
+    def _covers(self, column: int) -> np.ndarray:
+        """Numbers before a label count the lines, unless the label comes last."""
+        return (self.labels < column) | (self.labels > self.figures.measures[-1])
+
+    def _carried(self, column: int) -> np.ndarray:
+        codes = self.grid.codes[:, column]
+        stated = latest(self.is_record & (codes != 0))
+        return np.where(stated >= 0, codes[stated], 0)
+
+    def _add(self, column: int, starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        values = np.where(self.is_record, np.nan_to_num(self.figures.amounts(column), posinf=0, neginf=0), 0)
+        # A difference of running sums carries their rounding errors, which grow with their size.
+        size = _between(abs(values), np.zeros(1, int), stops)
+        noise = 8 * np.finfo(float).eps * size * np.sqrt(abs(stops - starts) + 1)
+        return _between(values, starts, stops), noise
+
+    def _scopes(self, roles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The runs of lines that each total might sum, likeliest first: an array of starts and one of stops."""
+        lines, height = self.lines, self.grid.height
+        section = latest(roles == SUBHEADER)[lines] + 1
+        since_peer = _after_rank(lines, -self.labels)
+        own_run, outer_run = lines.copy(), lines.copy()
+        for level in np.unique(self.labels).tolist():
+            at = np.flatnonzero(self.labels == level)
+            groups = self._carried(level)
+            own_run[at] = _run_starts(groups)[lines[at]]
+            self.named[at] = list(map(_names, self.label_texts[at], self.grid.texts[groups[lines[at]]]))
+            if level:
+                outer_run[at] = _run_starts(self._carried(level - 1))[lines[at]]
+        own_run = np.maximum(own_run, since_peer)
+        # A total directly beneath another is of a higher order: it goes back to the last one of that order.
+        order = np.arange(len(lines)) - latest(np.diff(lines, prepend=-2) > 1)
+        wider = [np.maximum(section, since_peer), since_peer, outer_run, _after_rank(lines, order), section, 0 * lines]
+        above = [np.where(self.named, own_run, start) for start in wider]
+        # Some tables put their totals first.
+        leads = _between(self.is_record, section[:1], lines[:1])[0] == 0
+        below = [np.append(lines[1:], height), np.full(len(lines), height)] if leads else []
+        return np.stack(above + [lines] * len(below)), np.stack([lines] * len(above) + below)
+
+
+def _between(values: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    running = np.concatenate([[0], np.cumsum(values)])
+    return running[stops] - running[starts]
+
+
+def _run_starts(codes: np.ndarray) -> np.ndarray:
+    return latest(np.diff(codes, prepend=-1) != 0)
+
+
+def _after_rank(lines: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """For each total, the line after the last earlier one whose rank is as high or higher."""
+    starts = np.zeros(len(lines), int)
+    higher: list[tuple[int, int]] = []
+    for index, (line, rank) in enumerate(zip(lines.tolist(), ranks.tolist(), strict=True)):
+        while higher and higher[-1][1] < rank:
+            higher.pop()
+        starts[index] = higher[-1][0] + 1 if higher else 0
+        higher.append((line, rank))
+    return starts
+
+
+def _names(label: str, group: str) -> bool:
+    label, group = label.casefold().strip(" :"), group.casefold()
+    return bool(group) and (label.startswith(group + " ") or label.endswith(" " + group))

@@ -1,0 +1,143 @@
+"""A rectangle of cells, whether it came from a worksheet, a CSV file or a page."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, count, islice
+from typing import Self
+
+import numpy as np
+from python_calamine import CellError
+
+from unbinder.config.layex import Direction
+from unbinder.errors import LimitExceeded
+from unbinder.records.layout import Table
+from unbinder.tables.spreadsheets import cell_text
+from unbinder.tables.workbook_styles import Merge
+
+UNREADABLE = "[UNREADABLE]"
+BATCH_ROWS = 2000
+MAX_CELLS = 100_000_000
+NOT_KEYS = {bool, CellError}  # True would pass for the number 1, and an error has no hash
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Each distinct value is kept once, so a million rows cost eight bytes a cell and are classified by value.
+
+    A grid can be cut, flipped and transposed, and each cell still knows where it came from.
+    """
+
+    texts: np.ndarray
+    """The distinct values as trimmed text. The first is the blank."""
+    typed: np.ndarray
+    """For each value, the number that the workbook stored, or NaN if it stored something else."""
+    codes: np.ndarray
+    """Line by position: an index into `texts`. A merged cell fills every position that it covers."""
+    origins: np.ndarray
+    """Line by position: the source cell, for `place`. The positions of a merged cell share one."""
+    lines: np.ndarray
+    """The source row of each line, from 0; its source column once transposed."""
+    source_width: int
+    transposed: bool
+
+    @property
+    def height(self) -> int:
+        return self.codes.shape[0]
+
+    @property
+    def width(self) -> int:
+        return self.codes.shape[1]
+
+    @cached_property
+    def from_left(self) -> np.ndarray:
+        """Positions that continue a merged cell along the line."""
+        covered = np.zeros(self.codes.shape, bool)
+        covered[:, 1:] = self.origins[:, 1:] == self.origins[:, :-1]
+        return covered
+
+    @cached_property
+    def from_above(self) -> np.ndarray:
+        """Positions that continue a merged cell from the line before."""
+        covered = np.zeros(self.codes.shape, bool)
+        covered[1:] = self.origins[1:] == self.origins[:-1]
+        return covered
+
+    @cached_property
+    def written(self) -> np.ndarray:
+        """Positions where a cell that is not blank starts on its line."""
+        return (self.codes != 0) & ~self.from_left
+
+    def place(self, origin: int) -> tuple[int, int]:
+        """The source row and column, from 0."""
+        return divmod(int(origin), self.source_width)
+
+    def line_texts(self, line: int) -> list[str]:
+        return self.texts[self.codes[line, self.written[line]]].tolist()
+
+    def part(self, lines: slice | np.ndarray, positions: slice | np.ndarray = slice(None)) -> Self:
+        codes, origins = self.codes[lines][:, positions], self.origins[lines][:, positions]
+        return replace(self, codes=codes, origins=origins, lines=self.lines[lines])
+
+    def trimmed(self) -> Self:
+        """Without blank lines, lines that only lengthen merged cells, and blank margins."""
+        fresh = self.written & ~self.from_above
+        used = np.flatnonzero(self.codes.any(axis=0))
+        return self.part(fresh.any(axis=1), slice(used[0], used[-1] + 1) if len(used) else slice(0))
+
+    def oriented(self, direction: Direction) -> Self:
+        """A source grid turned so that reading it top to bottom, left to right follows the direction."""
+        line_order, cell_order = direction.split("-")
+        grid = self
+        if line_order in ("LR", "RL"):
+            grid = replace(self, codes=self.codes.T, origins=self.origins.T, lines=np.arange(self.width))
+            grid = replace(grid, transposed=True)
+        line_step, cell_step = (-1 if order in ("BT", "RL") else 1 for order in (line_order, cell_order))
+        return grid.part(slice(None, None, line_step), slice(None, None, cell_step))
+
+
+def grid_from_rows(rows: Iterable[Sequence[object]], merges: Iterable[Merge] = ()) -> Grid:
+    index: defaultdict[object, int] = defaultdict(count(1).__next__, {"": 0})
+    batches, lengths = [np.zeros(0, np.int32)], []
+    remaining = iter(rows)
+    while batch := list(islice(remaining, BATCH_ROWS)):
+        values = list(chain.from_iterable(batch))
+        if not NOT_KEYS.isdisjoint(map(type, values)):
+            values = [cell_text(value) if type(value) in NOT_KEYS else value for value in values]
+        batches.append(np.fromiter(map(index.__getitem__, values), np.int32, len(values)))
+        lengths += map(len, batch)
+    height, width = len(lengths), max(lengths, default=0)
+    if height * width > MAX_CELLS:
+        raise LimitExceeded(f"{height:,} rows by {width:,} columns is more than {MAX_CELLS:,} cells. Split it up.")
+
+    distinct = list(index)
+    texts = list(map(cell_text, distinct))
+    typed = np.array([value if type(value) in (float, int) else math.nan for value in distinct], float)
+    same = np.arange(len(texts), dtype=np.int32)
+    for code in [code for code, value in enumerate(distinct) if type(value) is str and value != texts[code]]:
+        same[code] = index.setdefault(texts[code], code)
+
+    codes = np.zeros((height, width), np.int32)
+    codes[np.arange(width) < np.array(lengths, int)[:, None]] = same[np.concatenate(batches)]
+    origins = np.arange(codes.size, dtype=np.int32).reshape(codes.shape)
+    for (top, left), (bottom, right) in merges:
+        if top < height and left < width:
+            codes[top : bottom + 1, left : right + 1] = codes[top, left]
+            origins[top : bottom + 1, left : right + 1] = origins[top, left]
+    return Grid(np.array(texts, object), typed, codes, origins, np.arange(height), width, transposed=False)
+
+
+def grid_from_table(table: Table) -> Grid:
+    height = max((cell.row + cell.row_span for cell in table.cells), default=0)
+    width = max((cell.col + cell.col_span for cell in table.cells), default=0)
+    rows = [[""] * width for _ in range(height)]
+    merges = []
+    for cell in table.cells:
+        # On paper a line break is where the column ended, and ink that nobody could read is not a blank.
+        text = " ".join(cell.text.split())
+        rows[cell.row][cell.col] = text or (UNREADABLE if cell.state == "unreadable" else "")
+        if cell.row_span > 1 or cell.col_span > 1:
+            merges.append(((cell.row, cell.col), (cell.row + cell.row_span - 1, cell.col + cell.col_span - 1)))
+    return grid_from_rows(rows, merges)

@@ -1,0 +1,138 @@
+"""The command that turns a file's tables into tidy records."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from unbinder_serving.cli.options import SOME_FAILED, ConfigOption, DeviceOption, OcrOption, ToOption, WorkersOption
+
+if TYPE_CHECKING:
+    from unbinder.config import Settings
+    from unbinder.config.layex import LayexSettings
+    from unbinder.layex.output import Written
+    from unbinder.records.documents import ParsedPage
+
+EXPLAIN_BATCH = 500
+
+
+def tables(
+    file: Annotated[Path, typer.Argument(help="A workbook, a CSV file, a PDF or a scan.")],
+    to: ToOption,
+    layex: Annotated[list[str] | None, typer.Option(help="A pattern to use in place of the defaults.")] = None,
+    role: Annotated[list[str] | None, typer.Option(help="NUMBER=ROLE, for a pattern's parentheses.")] = None,
+    entity: Annotated[list[str] | None, typer.Option(help="NAME=REGEX, such as 'TOTAL=summe.*'.")] = None,
+    direction: Annotated[str | None, typer.Option(help="Line order, then cell order.", show_default="TB-LR")] = None,
+    pivot: Annotated[bool, typer.Option("--pivot", help="One record for each cell under a year or date.")] = False,
+    pivot_entity: Annotated[str | None, typer.Option(help="Pivot on the headers that carry this entity.")] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark.")] = None,
+    dates: Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2024.")] = None,
+    show_rows: Annotated[bool, typer.Option("--explain", help="Show each row's tokens and role.")] = False,
+    config: ConfigOption = None,
+    workspace: Annotated[Path | None, typer.Option("--workspace", "-w", help="Use this workspace's settings.")] = None,
+    ocr: OcrOption = None,
+    device: DeviceOption = None,
+    workers: WorkersOption = None,
+) -> None:
+    """Write each table in a file as a CSV file of tidy records, and check its totals."""
+    from itertools import islice
+
+    from unbinder.layex.explain import explain
+    from unbinder.layex.output import TableFolder
+    from unbinder.layex.sources import page_sources, sheet_sources
+    from unbinder.layex.tidy import check_settings, tidy_grid
+    from unbinder.tables.spreadsheets import SHEET_SUFFIXES
+    from unbinder_serving.cli.terminal import say
+
+    settings = _settings(config, workspace)
+    given = {"direction": direction, "pivot": pivot or bool(pivot_entity), "pivot_entity": pivot_entity}
+    rules = _overridden(
+        settings.layex, layex or [], role or [], entity or [], given | {"decimal": decimal, "dates": dates}
+    )
+    check_settings(rules)
+
+    failed: list[int] = []
+    if file.suffix.lower() in SHEET_SUFFIXES:
+        sources = sheet_sources(file)
+    else:
+        if ocr:
+            settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
+        sources = page_sources(_pages(file, settings, device, workers, failed))
+    folder = TableFolder(to, file)
+    for source in sources:
+        if source.hidden:
+            say(f"{file}: the sheet {source.name} is hidden and was not read. Unhide it to include it.")
+        for table in tidy_grid(source.grid, rules):
+            say(_summary(folder.write(source, table)))
+            if show_rows:
+                lines = explain(source, table, rules.merged == "repeat")
+                while batch := list(islice(lines, EXPLAIN_BATCH)):
+                    say("\n".join(batch))
+    folder.write_report()
+    if not folder.written:
+        say(f"{file} holds no tables.")
+    raise typer.Exit(SOME_FAILED if failed else 0)
+
+
+def _settings(config: Path | None, workspace: Path | None) -> "Settings":
+    from unbinder.config import Settings
+
+    if config and workspace:
+        raise typer.BadParameter("give --config or --workspace, not both")
+    if workspace:
+        from unbinder.workspace import SETTINGS_FILE
+
+        config = workspace / SETTINGS_FILE
+    return Settings.from_yaml(config) if config else Settings()
+
+
+def _overridden(
+    settings: "LayexSettings", patterns: list[str], roles: list[str], entities: list[str], given: dict[str, object]
+) -> "LayexSettings":
+    from pydantic import ValidationError
+
+    merged = settings.model_dump() | {name: value for name, value in given.items() if value}
+    merged["entities"] |= _pairs(entities, "--entity")
+    if patterns:
+        numbered = _pairs(roles, "--role") or None
+        merged |= {"patterns": [{"pattern": each, "roles": numbered} for each in patterns], "default_patterns": False}
+    elif roles:
+        raise typer.BadParameter("it numbers the parentheses of a --layex pattern", param_hint="--role")
+    try:
+        return settings.model_validate(merged)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise typer.BadParameter(f"{fault['input']}: {fault['msg']}") from error
+
+
+def _pairs(items: list[str], option: str) -> dict[str, str]:
+    if not all("=" in item for item in items):
+        raise typer.BadParameter("it takes a name, = and a value", param_hint=option)
+    return {name.strip().upper(): value for name, _, value in (item.partition("=") for item in items)}
+
+
+def _pages(
+    file: Path,
+    settings: "Settings",
+    device: Literal["auto", "cpu", "cuda"] | None,
+    workers: int | None,
+    failed: list[int],
+) -> Iterator["ParsedPage"]:
+    from unbinder.backend import onnx_device
+    from unbinder.pipeline import parse_file
+    from unbinder.pipeline.workers import Workers
+    from unbinder_serving.cli.terminal import say
+
+    with Workers(workers or settings.run.workers, settings.run.page_seconds) as engine:
+        for page in parse_file(file, settings, engine, onnx_device(device or settings.run.device)):
+            if page.reading.status == "failed":
+                failed.append(page.id.number)
+                say(f"{file}, page {page.id.number}: {page.reading.reason}", stderr=True)
+            yield page
+
+
+def _summary(table: "Written") -> str:
+    outcome = f"{table.records:,} records ({table.pattern})" if table.pattern else "UNMATCHED"
+    totals = ", ".join(f"{verdict}: {count:,}" for verdict, count in table.totals.items() if count)
+    return "\n  ".join([f"{table.file}: {outcome}" + (f". Totals: {totals}" if totals else ""), *table.remarks])
