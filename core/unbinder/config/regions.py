@@ -1,43 +1,76 @@
 """Settings for tagging regions. A recipe given to `train regions --config` has the same keys."""
 
+import math
 import re
-from typing import Annotated, Literal
+from itertools import product
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from unbinder.config.section import Section
 
-Share = Annotated[float, Field(ge=0, lt=1)]
-TaggerName = Literal["crf", "layoutlm"]
+LARGEST_GRID = 500
 
 
-class CrfRecipe(Section):
-    """Every pairing of an `l1` with an `l2` is cross-validated, and the best is kept."""
+class Recipe(Section):
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    """Values to try for other settings of this recipe. Every combination is judged, and the best is kept."""
 
-    l1: tuple[NonNegativeFloat, ...] = Field((0.0, 0.05), min_length=1)
-    l2: tuple[NonNegativeFloat, ...] = Field((0.1,), min_length=1)
-    iterations: PositiveInt = 60
+    def variants(self) -> list[tuple[dict[str, Any], Self]]:
+        """Each point of the grid, with the recipe it gives. The default grid leaves alone what the user has set."""
+        given = self.model_fields_set
+        grid = {name: values for name, values in self.grid.items() if "grid" in given or name not in given}
+        points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+        return [(point, self.model_validate(self.model_dump() | point | {"grid": {}})) for point in points]
+
+    @model_validator(mode="after")
+    def _check_grid(self) -> Self:
+        if math.prod(map(len, self.grid.values())) > LARGEST_GRID:
+            raise ValueError(f"the grid has more than {LARGEST_GRID} combinations")
+        if self.grid:
+            self.variants()
+        return self
 
 
-class LayoutLmRecipe(Section):
+class CrfRecipe(Recipe):
+    layout: Literal["full", "position"] = "full"
+    """`position` keeps only a unit's height on the page, which is safer where text tells the labels apart."""
+    l1: NonNegativeFloat = 0.0
+    l2: NonNegativeFloat = 0.03
+    iterations: PositiveInt = 50
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field({"layout": ["full", "position"]})
+
+
+class LayoutLmRecipe(Recipe):
     weights: str = "microsoft/layoutlm-base-uncased"
     """A name on the Hugging Face hub, or a folder."""
     crf: bool = True
-    frozen_layers: NonNegativeInt = 4
+    frozen_layers: NonNegativeInt = 6
     window: int = Field(512, ge=16, le=512)
     segment_boxes: bool = True
-    epochs: PositiveInt = 8
+    epochs: PositiveInt = 6
     patience: PositiveInt = 3
     batch_size: PositiveInt = 1
-    learning_rate: PositiveFloat = 6e-5
+    min_steps_per_epoch: PositiveInt = 40
+    """An epoch goes over a few labelled pages several times."""
+    learning_rate: PositiveFloat = 1e-4
     head_learning_rate: PositiveFloat = 2e-3
-    dropout: Share = 0.1
-    held_out: Annotated[float, Field(gt=0, le=0.5)] = 0.12
+    dropout: float = Field(0.1, ge=0, lt=1)
 
 
 class RegionSettings(Section):
     model: Literal["auto", "crf", "layoutlm"] = "auto"
     level: Literal["auto", "source-lines", "lines", "segments", "words"] = "auto"
+    per_type: bool = False
+    """Whether each document type gets a tagger of its own. Types without labels are then left untagged."""
     patterns: dict[str, str] = Field(default_factory=dict)
     """Named regexes, each a feature of the line it is found on and of `pattern_reach` lines either side."""
     pattern_reach: int = Field(1, ge=0, le=10)

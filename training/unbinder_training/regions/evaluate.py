@@ -1,0 +1,44 @@
+"""Cross-validating taggers over their grids, with everything refitted in each fold."""
+
+from collections.abc import Iterator, Sequence
+
+from unbinder.backend import DeviceChoice
+from unbinder.config.regions import RegionSettings
+from unbinder.errors import UnbinderError
+from unbinder.progress import SILENT, Progress
+from unbinder.workspace import Workspace
+from unbinder_training.folds import FOLDS
+from unbinder_training.regions.collect import collect_examples
+from unbinder_training.regions.examples import Example, split
+from unbinder_training.regions.scoring import Tally, judge
+from unbinder_training.regions.train import bench_for, training_folds
+from unbinder_training.regions.trials import Bench, Trial
+
+FEWEST_DOCUMENTS = 3
+"""One to learn from, one to stop early on, and one to score."""
+
+
+def evaluate_regions(
+    ws: Workspace, settings: RegionSettings, device: DeviceChoice = "auto", progress: Progress = SILENT
+) -> dict[str, list[Trial]]:
+    """Each document type's trials, best first. They are of the feature CRF unless `settings.model` is LayoutLM."""
+    results = {}
+    with bench_for(ws, settings, device, progress) as bench:
+        for kind, examples in collect_examples(ws, settings, progress).items():
+            trials = _try_layoutlm(examples, bench) if settings.model == "layoutlm" else bench.try_crf(split(examples))
+            results[kind] = sorted(trials, key=lambda trial: -trial.tally.merit)
+    return results
+
+
+def _try_layoutlm(examples: Sequence[Example], bench: Bench) -> Iterator[Trial]:
+    if len({example.document for example in examples}) < FEWEST_DOCUMENTS:
+        raise UnbinderError(f"cross-validating LayoutLM takes {FEWEST_DOCUMENTS} labelled documents; label another")
+    for point, recipe in bench.settings.layoutlm.variants():
+        documents: dict[str, Tally] = {}
+        for learnt, held_out in split(examples, FOLDS):
+            inner = training_folds(learnt)[0]
+            tuner, _ = bench.tune(inner, recipe)
+            assemble = bench.assembler(inner[0]).assemble
+            found = (assemble(each.pages, tuner.emissions(tuner.prepare(each)), tuner.chain) for each in held_out)
+            documents |= judge(held_out, found)
+        yield Trial(recipe, point, documents)

@@ -1,0 +1,183 @@
+"""Choosing a tagger, training it, and publishing it in the workspace."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from unbinder.backend import DeviceChoice
+from unbinder.config.regions import CrfRecipe, RegionSettings
+from unbinder.errors import UnbinderError
+from unbinder.predict.regions.model import save_model
+from unbinder.predict.regions.stage import CONTENTS
+from unbinder.progress import SILENT, Progress
+from unbinder.workspace import Workspace
+from unbinder_training.card import write_card
+from unbinder_training.regions.collect import collect_examples
+from unbinder_training.regions.crf import fit_crf
+from unbinder_training.regions.examples import Example, scheme_of, split
+from unbinder_training.regions.pairing import fit_assembler
+from unbinder_training.regions.scoring import Tally, pooled
+from unbinder_training.regions.trials import Bench, Fold, Trial, best_of
+
+if TYPE_CHECKING:
+    from unbinder_training.regions.network import Tuner
+
+KIND = "regions"
+FOLDS = 8
+UNITS_CROSS_VALIDATED = 20_000
+"""Training judges the feature CRF on as many folds as keep its work near this. `evaluate` runs them all."""
+GOOD_ENOUGH = 0.95
+FEWEST_DOCUMENTS = {"cpu": 8, "cuda": 3}
+"""With fewer, LayoutLM seldom wins, and one held-out document cannot show that it has."""
+MOST_WORDS_ON_CPU = 50_000
+WORTHWHILE_GAIN = 0.01
+"""LayoutLM takes many times longer over each page, so it must win by this much."""
+WINDOWS_COMPARED = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Trained:
+    document_type: str
+    trial: Trial
+    level: str
+    reason: str
+
+    def __str__(self) -> str:
+        scope = f" for {self.document_type}" if self.document_type else ""
+        return (
+            f"Trained the {self.trial.name} tagger{scope}, on {self.level}: {self.reason}.\n"
+            f"Held-out documents ({len(self.trial.documents)}): {self.trial.tally}"
+        )
+
+
+@contextmanager
+def bench_for(ws: Workspace, settings: RegionSettings, device: DeviceChoice, progress: Progress) -> Iterator[Bench]:
+    """Checkpoints outlive a run that is cut short, and go when one finishes."""
+    if device == "cuda":
+        _device_type(device)
+    bench = Bench(settings, device, ws.root / "checkpoints" / KIND, progress)
+    yield bench
+    if bench.tuned:
+        shutil.rmtree(bench.checkpoints, ignore_errors=True)
+
+
+def load_recipe(ws: Workspace, config: Path | None, **options: object) -> RegionSettings:
+    """The workspace's settings, then the keys that a recipe sets, then the options that are not None."""
+    given = RegionSettings.from_yaml(config).model_dump(exclude_unset=True) if config else {}
+    merged = ws.settings.regions.model_dump(exclude_unset=True)
+    for name, value in (given | {name: value for name, value in options.items() if value is not None}).items():
+        merged[name] = merged.get(name, {}) | value if isinstance(value, dict) else value
+    return RegionSettings.model_validate(merged)
+
+
+def train_regions(
+    ws: Workspace, settings: RegionSettings, device: DeviceChoice = "auto", progress: Progress = SILENT
+) -> list[Trained]:
+    """Publishes a bundle with one tagger, or one for each document type that has enough labels."""
+    by_type = collect_examples(ws, settings, progress)
+    contents = {kind: f"tagger-{number}" for number, kind in enumerate(by_type, 1)}
+    with bench_for(ws, settings, device, progress) as bench, ws.models.publish(KIND) as bundle:
+        trained = [
+            Trained(kind, trial, examples[0].pages[0].level, reason)
+            for kind, examples in by_type.items()
+            for trial, reason in [_train(examples, bench, bundle / contents[kind])]
+        ]
+        (bundle / CONTENTS).write_text(json.dumps(contents))
+        write_card(
+            bundle,
+            " and ".join(sorted({tagger.trial.name for tagger in trained})),
+            {tagger.document_type or "all types": _about(tagger, by_type[tagger.document_type]) for tagger in trained},
+            sum((tagger.trial.tally for tagger in trained), Tally()).scores,
+            "Scores are from held-out labelled documents, which also chose the recipe, so they are a little hopeful.",
+            settings,
+        )
+    return trained
+
+
+def training_folds(examples: Sequence[Example]) -> Sequence[Fold]:
+    """LayoutLM never learns from what the first fold holds out, so that fold is one that costs it fewest labels."""
+    return sorted(split(examples, FOLDS), key=lambda fold: -len(scheme_of(fold[0]).labels))
+
+
+def _train(examples: Sequence[Example], bench: Bench, folder: Path) -> tuple[Trial, str]:
+    folds, wanted = training_folds(examples), bench.settings.model
+    if wanted == "layoutlm":
+        return _train_network(examples, folds[0], bench, folder, to_beat=-1.0), "as asked"
+    units = sum(len(example.tags) for example in examples)
+    crf = best_of(list(bench.try_crf(folds[: max(1, UNITS_CROSS_VALIDATED // units)])))
+    reason = "as asked" if wanted == "crf" else _why_not_layoutlm(examples, crf, bench)
+    if not reason:
+        rival = pooled({example.document: crf.documents[example.document] for example in folds[0][1]}).merit
+        bench.progress.note(f"Feature CRF, held out: {crf.tally}. Trying LayoutLM, which `--model crf` skips.")
+        network = _train_network(examples, folds[0], bench, folder, to_beat=rival + WORTHWHILE_GAIN)
+        reason = f"on the same held-out documents LayoutLM scored {network.tally.merit:.3f} and the CRF {rival:.3f}"
+        if folder.exists():
+            return network, reason
+    assert isinstance(crf.recipe, CrfRecipe)
+    assembler = bench.assembler(examples)
+    save_model(folder, *fit_crf(examples, assembler.scheme, bench.patterns, crf.recipe, bench.settings.seed), assembler)
+    return crf, reason
+
+
+def _why_not_layoutlm(examples: Sequence[Example], crf: Trial, bench: Bench) -> str:
+    """Empty when LayoutLM is worth trying."""
+    from unbinder_models.weights import pretrained_folder
+
+    if crf.tally.merit >= GOOD_ENOUGH:
+        return "it leaves LayoutLM little to gain"
+    device, documents = _device_type(bench.device), len({example.document for example in examples})
+    if documents < FEWEST_DOCUMENTS[device]:
+        return f"LayoutLM is tried from {FEWEST_DOCUMENTS[device]} labelled documents on, and there are {documents}"
+    if device == "cpu" and sum(len(page.words) for example in examples for page in example.pages) > MOST_WORDS_ON_CPU:
+        return "LayoutLM would take long over so many labels without a GPU; `--model layoutlm` trains it anyway"
+    try:
+        pretrained_folder(bench.settings.layoutlm.weights)
+    except UnbinderError as error:
+        return f"LayoutLM was not tried, because {error}"
+    return ""
+
+
+def _device_type(choice: DeviceChoice) -> str:
+    from unbinder_models.devices import torch_device
+
+    return torch_device(choice).type
+
+
+def _train_network(examples: Sequence[Example], fold: Fold, bench: Bench, folder: Path, to_beat: float) -> Trial:
+    """The best trial of LayoutLM's grid. It is written to `folder` only if it scores above `to_beat`."""
+    from unbinder_models.layoutlm import export_tagger
+
+    def tried() -> Iterator[tuple[Trial, "Tuner"]]:
+        for point, recipe in bench.settings.layoutlm.variants():
+            tuner, documents = bench.tune(fold, recipe)
+            yield Trial(recipe, point, documents), tuner
+
+    trial, tuner = max(tried(), key=lambda pair: pair[0].tally.merit)
+    if trial.tally.merit > to_beat:
+        bench.progress.note("Exporting LayoutLM to ONNX.")
+        save_model(folder, tuner.encoder, tuner.chain, fit_assembler(examples, tuner.scheme, bench.settings.seed))
+        pages = (page for example in (*fold[1], *fold[0]) for page in tuner.encoder.encode(example.pages))
+        export_tagger(tuner.network, folder, [page.inputs(0) for page in islice(pages, WINDOWS_COMPARED)])
+    return trial
+
+
+def _about(tagger: Trained, examples: Sequence[Example]) -> dict[str, object]:
+    pages = [gold for example in examples for gold in example.gold]
+    return {
+        "tagger": tagger.trial.name,
+        "why": tagger.reason,
+        "level": tagger.level,
+        "chosen": tagger.trial.point,
+        "documents": sorted({example.document for example in examples}),
+        "held_out": sorted(tagger.trial.documents),
+        "pages": len(pages),
+        "regions": dict(sorted(Counter(region.label for page in pages for region in page.regions).items())),
+        "links": sum(len(page.links) for page in pages),
+        "label_f1": {label: round(counts.f1, 3) for label, counts in tagger.trial.tally.labels.items()},
+    }
