@@ -1,0 +1,90 @@
+"""What an archive holds. These are users' stored files: a change that an older reader would misread raises VERSION."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from unbinder.geometry import Box
+from unbinder.layout.printing.words import BLACK, Colour, PlacedWord
+from unbinder.records.layout import RegionKind, ValueState
+from unbinder.records.reading import PageStatus
+
+FORMAT = "unbinder-archive"
+VERSION = 1
+MANIFEST = "manifest.json"
+MAX_PAGES = 200_000
+MAX_COORDINATE = 1e7
+
+PictureFormat = Literal["tiff", "png", "jpeg"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Manifest(Record):
+    format: Literal["unbinder-archive"]
+    version: int
+    pages: Annotated[int, Field(ge=1, le=MAX_PAGES)]
+    fileid: str
+    """Of the original, so that the archive can be matched to a workspace's exports."""
+    fault: str = ""
+    """What the original had lost beyond its last page."""
+
+
+class StoredCell(Record):
+    row: int
+    col: int
+    row_span: int = 1
+    col_span: int = 1
+    box: Box
+    text: str = ""
+    state: ValueState = "present"
+
+
+class Shape(Record):
+    corners: Annotated[tuple[tuple[float, float], ...], Field(min_length=4, max_length=4)]
+    colour: Colour = BLACK
+    outlined: bool = False
+
+
+class Payload(Record):
+    shapes: tuple[Shape, ...] = ()
+    picture: PictureFormat | None = None
+    """The format of the member that fills the element's box."""
+    words: tuple[PlacedWord, ...] = ()
+    cells: tuple[StoredCell, ...] = ()
+    code: str = ""
+
+
+class Element(Record):
+    """One row of the matrix. Its box is on the page as a viewer shows it."""
+
+    id: Annotated[int, Field(ge=0)]
+    kind: RegionKind | Literal["shade", "rules", "residual"]
+    box: Box
+    z: int
+    reading_order: int | None = None
+    payload: Payload
+
+
+class PageMatrix(Record):
+    page: int
+    status: PageStatus
+    reason: str = ""
+    width: Annotated[float, Field(gt=0, le=MAX_COORDINATE)] = 1.0
+    height: Annotated[float, Field(gt=0, le=MAX_COORDINATE)] = 1.0
+    in_points: bool = True
+    """Otherwise in pixels."""
+    turn: int = 0
+    skew: float = 0.0
+    elements: tuple[Element, ...] = ()
+
+
+def page_member(page: int) -> str:
+    return f"pages/{page:06}.json"
+
+
+def picture_member(page: int, element: Element) -> str:
+    """Names are made from numbers alone. An archive never gets to say where anything is read or written."""
+    return f"pictures/{page:06}-{element.id}.{element.payload.picture}"

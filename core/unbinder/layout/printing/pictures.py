@@ -1,0 +1,71 @@
+"""A safe picture of a page, and compression that suits what a picture shows."""
+
+import io
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from unbinder.geometry import Box, Frame
+from unbinder.reading.render import page_image
+from unbinder.reading.source import Source
+from unbinder.records.reading import PageImage, Pixels, Reading
+
+MAX_SIDE = 5000
+JPEG_QUALITY = 70
+COLOUR_SPREAD = 24
+INK_BELOW, FAINT_BELOW = 150, 225
+STRAY_SHARE = 2e-5
+"""The share of a picture, a letter or two of a page, that may differ from the kind that it is stored as."""
+DRAWN_SHARE = 0.6
+"""In a drawing, at least this share of the pixels repeat their neighbour exactly. In a scan or photograph few do."""
+
+
+def safe_picture(source: Source, number: int, reading: Reading, max_side: float) -> PageImage | None:
+    """The page as shown, without covered text, and with no trace of what a black marker failed to blot out."""
+    image = page_image(source, number, reading, max(1, min(MAX_SIDE, round(max_side))))
+    if image:
+        for redaction in reading.redactions:
+            if redaction.style == "black" and not redaction.code:
+                outline = corners(redaction.box, reading.frame) * image.scale - 0.5
+                cv2.fillConvexPoly(image.pixels, outline.round().astype(np.int32), (0, 0, 0))
+    return image
+
+
+def corners(box: Box, frame: Frame) -> NDArray[np.float64]:
+    """An upright box's corners on the page as shown, where it may be tilted."""
+    points = ((box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1))
+    return np.array([frame.to_page(Box(x, y, x, y))[:2] for x, y in points], float)
+
+
+def compress(pixels: Pixels, *, photo: bool = False) -> bytes:
+    """RGB pixels as a fax-coded TIFF if black and white, a PNG with a palette if drawn, or else a JPEG."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    coloured = _is_coloured(pixels)
+    file = io.BytesIO()
+    if not coloured and _is_bilevel(grey):
+        Image.fromarray(grey >= INK_BELOW).save(file, "TIFF", compression="group4", strip_size=grey.size)
+    elif photo or np.mean(grey[::4, 1:] == grey[::4, :-1]) < DRAWN_SHARE or grey.shape[1] < 2:
+        Image.fromarray(pixels if coloured else grey).save(file, "JPEG", quality=JPEG_QUALITY, optimize=True)
+    elif coloured:
+        Image.fromarray(pixels).quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(file, "PNG")
+    else:
+        image = Image.fromarray(cv2.convertScaleAbs(grey, alpha=1 / 17))
+        image.putpalette([17 * level for level in range(16) for _ in "RGB"])
+        image.save(file, "PNG", bits=4)
+    return file.getvalue()
+
+
+def _is_coloured(pixels: Pixels) -> bool:
+    red, green, blue = cv2.split(pixels)
+    spread = cv2.max(cv2.absdiff(red, green), cv2.absdiff(green, blue))
+    return bool(np.count_nonzero(spread > COLOUR_SPREAD) > STRAY_SHARE * spread.size)
+
+
+def _is_bilevel(grey: Pixels) -> bool:
+    """Whether grey occurs only at the edges of black, so that no shading or pencil is lost with it."""
+    around = np.ones((3, 3), np.uint8)
+    faint = (grey < FAINT_BELOW) & (cv2.erode(grey, around) >= INK_BELOW)
+    shaded = (cv2.erode(grey, around) > 255 - FAINT_BELOW + 20) & (cv2.dilate(grey, around) < FAINT_BELOW + 20)
+    return bool(np.count_nonzero(faint) <= 25 * STRAY_SHARE * grey.size and shaded.mean() <= STRAY_SHARE)

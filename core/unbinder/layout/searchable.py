@@ -1,0 +1,34 @@
+"""Searchable PDF pages that are safe to pass on: a fresh picture of the page, and its words as invisible text."""
+
+import pymupdf
+
+from unbinder.geometry import Box
+from unbinder.layout.printing.canvas import Canvas, append_notice, points_per_unit
+from unbinder.layout.printing.pictures import compress, corners, safe_picture
+from unbinder.layout.printing.words import BLACK, place_word, printed
+from unbinder.reading.pdf import PdfSource
+from unbinder.reading.source import Source
+from unbinder.records.documents import ParsedPage
+
+
+def append_page(pdf: pymupdf.Document, source: Source, page: ParsedPage, dpi: int = 200) -> None:
+    """Add one page. No object of the original is copied, so nothing hidden in it can come along.
+
+    A failed page becomes a notice. Bare hOCR has no picture, so its words are printed.
+    """
+    reading, frame = page.reading, page.reading.frame
+    if reading.status == "failed":
+        append_notice(pdf, page.id.number)
+        return
+    scale = points_per_unit(frame.width, frame.height, in_points=isinstance(source, PdfSource))
+    canvas = Canvas(pdf, frame.width, frame.height, scale)
+    order = dict.fromkeys([*(index for line in page.layout.lines for index in line.words), *range(len(reading.words))])
+    words = [place_word(reading.words[index], frame) for index in order]
+    if image := safe_picture(source, page.id.number, reading, max(frame.upright) * scale * dpi / 72):
+        canvas.picture(Box(0, 0, frame.width, frame.height), compress(image.pixels))
+    else:
+        for redaction in reading.redactions:
+            canvas.polygon(corners(redaction.box, frame), BLACK)
+        words = [printed(word) for word in words]
+    canvas.words(words)
+    canvas.finish()
