@@ -32,15 +32,17 @@ class Source:
         fields = self.line_fields(np.array([line]), transposed)
         return ", ".join(f"{name.removeprefix('source_')} {values[0]}" for name, values in fields.items())
 
-    def line_fields(self, lines: np.ndarray, transposed: bool) -> dict[str, list]:
+    def line_fields(self, lines: np.ndarray, transposed: bool) -> dict[str, list[str]]:
         """The columns that tell where records came from."""
         if self.printed is None:
             if transposed:
                 return {"source_column": list(map(column_letters, lines.tolist()))}
-            return {"source_row": (lines + 1).tolist()}
-        if transposed:
-            return {"source_page": [int(self.printed[0, 0])] * len(lines), "source_column": (lines + 1).tolist()}
-        return {"source_page": self.printed[lines, 0].tolist(), "source_row": self.printed[lines, 1].tolist()}
+            numbers = {"source_row": lines + 1}
+        elif transposed:
+            numbers = {"source_page": np.full(len(lines), self.printed[0, 0]), "source_column": lines + 1}
+        else:
+            numbers = {"source_page": self.printed[lines, 0], "source_row": self.printed[lines, 1]}
+        return {name: list(map(str, each.tolist())) for name, each in numbers.items()}
 
 
 def column_letters(column: int) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -22,7 +23,9 @@ END_MARK = "\uffff"
 
 def delimited_rows(path: Path) -> Iterator[list[str]]:
     """One list for each row that a spreadsheet would show, empty rows included."""
-    decoded = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS).best()
+    # The library's own ranking can prefer garbled Windows text to valid UTF-8 that holds a symbol such as a true minus.
+    readings = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=math.inf)
+    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if decoded is None:
         raise UnbinderError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
     text = str(decoded)

@@ -1,11 +1,11 @@
 """A rectangle of cells, whether it came from a worksheet, a CSV file or a page."""
 
-import math
+import operator
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count, islice
+from itertools import chain, compress, count, islice
 from typing import Self
 
 import numpy as np
@@ -18,9 +18,11 @@ from unbinder.tables.spreadsheets import cell_text
 from unbinder.tables.workbook_styles import Merge
 
 UNREADABLE = "[UNREADABLE]"
-BATCH_ROWS = 2000
+BATCH_ROWS = 500
 MAX_CELLS = 100_000_000
-NOT_KEYS = {bool, CellError}  # True would pass for the number 1, and an error has no hash
+_KEY, _NUMBER, _SPELLED = range(3)
+# An error has no hash, so it is spelled out before it is looked up.
+_KINDS = defaultdict(lambda: _KEY, {float: _NUMBER, int: _NUMBER, CellError: _SPELLED})
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,28 +101,12 @@ class Grid:
 
 
 def grid_from_rows(rows: Iterable[Sequence[object]], merges: Iterable[Merge] = ()) -> Grid:
-    index: defaultdict[object, int] = defaultdict(count(1).__next__, {"": 0})
-    batches, lengths = [np.zeros(0, np.int32)], []
-    remaining = iter(rows)
-    while batch := list(islice(remaining, BATCH_ROWS)):
-        values = list(chain.from_iterable(batch))
-        if not NOT_KEYS.isdisjoint(map(type, values)):
-            values = [cell_text(value) if type(value) in NOT_KEYS else value for value in values]
-        batches.append(np.fromiter(map(index.__getitem__, values), np.int32, len(values)))
-        lengths += map(len, batch)
+    texts, typed, flat, lengths = _encoded(iter(rows))
     height, width = len(lengths), max(lengths, default=0)
     if height * width > MAX_CELLS:
         raise LimitExceeded(f"{height:,} rows by {width:,} columns is more than {MAX_CELLS:,} cells. Split it up.")
-
-    distinct = list(index)
-    texts = list(map(cell_text, distinct))
-    typed = np.array([value if type(value) in (float, int) else math.nan for value in distinct], float)
-    same = np.arange(len(texts), dtype=np.int32)
-    for code in [code for code, value in enumerate(distinct) if type(value) is str and value != texts[code]]:
-        same[code] = index.setdefault(texts[code], code)
-
     codes = np.zeros((height, width), np.int32)
-    codes[np.arange(width) < np.array(lengths, int)[:, None]] = same[np.concatenate(batches)]
+    codes[np.arange(width) < np.array(lengths, int)[:, None]] = flat
     origins = np.arange(codes.size, dtype=np.int32).reshape(codes.shape)
     for (top, left), (bottom, right) in merges:
         if top < height and left < width:
@@ -141,3 +127,30 @@ def grid_from_table(table: Table) -> Grid:
         if cell.row_span > 1 or cell.col_span > 1:
             merges.append(((cell.row, cell.col), (cell.row + cell.row_span - 1, cell.col + cell.col_span - 1)))
     return grid_from_rows(rows, merges)
+
+
+def _encoded(rows: Iterator[Sequence[object]]) -> tuple[list[str], np.ndarray, np.ndarray, list[int]]:
+    """The distinct values as text and as stored numbers, each cell's index into them, and each row's length."""
+    index: defaultdict[object, int] = defaultdict(count(1).__next__, {"": 0})
+    batches, numbers, lengths = [np.zeros(0, np.int32)], [np.zeros(0)], []
+    while batch := list(islice(rows, BATCH_ROWS)):
+        lengths += map(len, batch)
+        values = np.fromiter(chain.from_iterable(batch), object)
+        kinds = np.frombuffer(bytes(map(_KINDS.__getitem__, map(type, values))), np.uint8)
+        values[kinds == _SPELLED] = list(map(cell_text, values[kinds == _SPELLED]))
+        # Sorting tells a million numbers apart in a fraction of the time that a dictionary takes.
+        numbers.append(values[kinds == _NUMBER].astype(float))
+        batches.append(np.full(len(values), -1, np.int32))
+        batches[-1][kinds != _NUMBER] = np.fromiter(map(index.__getitem__, values[kinds != _NUMBER]), np.int32)
+
+    texts = list(map(cell_text, index))
+    same = np.arange(len(texts), dtype=np.int32)
+    for code in list(compress(count(), map(operator.ne, index, texts))):
+        same[code] = index.setdefault(texts[code], code)
+    flat = np.concatenate(batches)
+    distinct, which = np.unique(np.concatenate(numbers), return_inverse=True)
+    is_number = flat < 0
+    flat = same[flat]
+    flat[is_number] = which + len(texts)
+    typed = np.concatenate([np.full(len(texts), np.nan), distinct])
+    return texts + list(map(cell_text, distinct.tolist())), typed, flat, lengths

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from unbinder.errors import UnbinderError
 
 # Text that already looks guarded is guarded again, so that taking one apostrophe off always gives it back.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 HARMLESS = re.compile(r"[-+][$€£]? ?[.,]?\d[\d.,' \u00a0\u202f]*([eE][-+]?\d+)? ?[%$€£]?|-+|\+")
-_SUSPECT = re.compile("\0" + FORMULA.pattern)
+_SUSPECT = re.compile(r"\0(?!-[0-9.]+(?:\0|$))" + FORMULA.pattern)
 
 
 def guarded(text: str) -> str:
@@ -35,14 +35,20 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object
     return count
 
 
-def write_csv_columns(path: Path, columns: Sequence[str], batches: Iterable[Sequence[Sequence[object]]]) -> int:
-    """The same, from batches that each hold a list for every column. A column needing no guard passes at one look."""
+def write_csv_columns(path: Path, columns: Sequence[str], batches: Iterable[Sequence[Sequence[str]]]) -> int:
+    """The same for text, from batches that each hold a list for every column, and several times as fast."""
     count = 0
     with _csv_file(path, columns) as file:
         for batch in batches:
-            csv.writer(file).writerows(
-                zip(*(each if _is_plain(each) else _fields(each) for each in batch), strict=True)
-            )
+            whole = ["\0" + "\0".join(texts) for texts in batch]
+            safe = [
+                map(guarded, texts) if _SUSPECT.search(text) else texts
+                for texts, text in zip(batch, whole, strict=True)
+            ]
+            if len(batch) > 1 and not any(mark in text for text in whole for mark in ',"\r\n'):
+                file.write("\r\n".join([*map(",".join, zip(*safe, strict=True)), ""]))
+            else:
+                csv.writer(file).writerows(zip(*safe, strict=True))
             count += len(batch[0])
     return count
 
@@ -51,11 +57,6 @@ def _fields(values: Sequence[object]) -> list[object]:
     return [
         guarded(value) if isinstance(value, str) else int(value) if type(value) is bool else value for value in values
     ]
-
-
-def _is_plain(values: Sequence[Any]) -> bool:
-    kinds = set(map(type, values))
-    return kinds == {int} or (kinds == {str} and not _SUSPECT.search("\0" + "\0".join(values)))
 
 
 @contextmanager
