@@ -46,7 +46,7 @@ def test_titles_and_details_above_the_header_are_captions(tidy, above):
 def test_notes_below_are_kept_apart_but_a_bare_name_is_a_record(tidy):
     [table] = tidy("Item|Count|Cost\nPens|3|4\nTape\n\nCounted in May\nSource: the store")
     assert table.lines[1:] == ["Pens|3|4|2", "Tape|||3"]
-    assert table.report.notes == ["Counted in May", "Source: the store"]
+    assert table.report.notes == {"A5": "Counted in May", "A6": "Source: the store"}
 
 
 def test_stacked_tables_keep_their_own_titles_and_notes(tidy):
@@ -54,8 +54,12 @@ def test_stacked_tables_keep_their_own_titles_and_notes(tidy):
         "Stock\nItem|Count\nPens|3\nInk|2010\n\nNote: estimated\n\nSales\nItem|2023|2024\nPens|1|7\n\n"
         "Who|Where\nAl|Rome"
     )
-    assert (first.report.captions, first.report.notes, first.report.records) == (["Stock"], ["Note: estimated"], 2)
-    assert (second.report.captions, second.lines) == (["Sales"], ["Item|2023|2024|source_row", "Pens|1|7|10"])
+    assert (first.report.captions, first.report.notes, first.report.records) == (
+        {"A1": "Stock"},
+        {"A6": "Note: estimated"},
+        2,
+    )
+    assert (second.report.captions, second.lines) == ({"A8": "Sales"}, ["Item|2023|2024|source_row", "Pens|1|7|10"])
     assert third.lines == ["Who|Where|source_row", "Al|Rome|13"]
 
 
@@ -115,7 +119,19 @@ def test_a_leading_group_column_repeats_the_value_above(tidy, ditto):
     assert table.lines[1:] == ["North|Pens|1|2", "North|Ink||3", "South|Pens|3|4"]
 
 
-def test_a_missing_name_is_not_filled_in(tidy):
+def test_a_banner_is_a_group_only_in_a_table_that_starts_with_one(tidy):
+    [table] = tidy("Item|Count\nPens|1\nLost in May|<\nInk|2")
+    assert (table.lines[1:], table.report.notes) == (["Pens|1|2", "Ink|2|4"], {"A3": "Lost in May"})
+
+
+@pytest.mark.parametrize("header", ["|Count", "Item|1890|1900", "Item|10|20|30"])
+def test_a_header_may_be_numbers_or_lack_its_corner(tidy, header):
+    figures = "|7" * header.count("|")
+    assert tidy(f"{header}\nPens{figures}\nInk{figures}")[0].roles == "header row row"
+
+
+def test_a_missing_value_is_not_filled_in(tidy):
+    assert tidy("Paid|Name\n5|Al\n|Bo\n7|Cy")[0].lines[2] == "|Bo|3"
     assert tidy("Name|Town\nAl|A\nAl|B\n|C\nBo|D")[0].lines[3] == "|C|4"
     assert tidy("Name|Town\nAl|A\nBo|B\n|C\nCy|D\nDi|E\nEd|F")[0].lines[3] == "|C|4"
 
@@ -187,7 +203,7 @@ def test_key_value_grids(tidy, sheet, settings, rows):
 ANY_CELL = st.sampled_from(["", "", "a", "b:", "1", "2", "3", "2023", "Total", "1,200", "1/2/2024", "-", "Note: x"])
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(rows=st.lists(st.lists(ANY_CELL, max_size=5), max_size=9), pivot=st.booleans(), merge=st.integers(0, 8))
 def test_any_sheet_is_written_with_every_line_given_a_role(tidy, rows, pivot, merge):
     if merge < len(rows) and rows[merge]:

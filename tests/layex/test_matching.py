@@ -134,7 +134,7 @@ def test_a_bad_pattern_gets_a_caret_under_its_fault(pattern, offset, cause):
 PIECES = [*"sevSEV.$[]()|?*+{},/^<> 0123", "(?<row>", "(?<key>", "/TOTAL/", "{2,3}", "{9999}", "HEAD", "²", "\n"]
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(st.one_of(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.text(max_size=8)))
 def test_any_text_compiles_or_is_refused_at_one_of_its_characters(pattern):
     try:

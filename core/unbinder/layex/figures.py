@@ -79,7 +79,9 @@ class Figures:
 def figures_of(grid: TokenGrid, decimal: str) -> Figures:
     votes = {}
     for column in _columns_of(grid, NUMBER):
-        point, comma = np.isnan(grid.amounts[:, _written_values(grid, column, NUMBER)])
+        codes = _written_values(grid, column, NUMBER)
+        point, comma = np.isnan(grid.amounts[:, codes])
+        comma |= ~point & np.array(["$" in text or "£" in text for text in grid.texts[codes]], bool)
         votes[column] = (int((comma & ~point).sum()), int((point & ~comma).sum()))
     return Figures(grid, _elect(votes, SPELLINGS.get(decimal)))
 

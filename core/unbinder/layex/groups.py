@@ -39,14 +39,14 @@ def ditto_sources(figures: Figures, records: np.ndarray, totals: TotalRows) -> d
         codes = grid.codes[records, column]
         stated = (codes != 0) & ~grid.from_above[records, column]
         blank = codes == 0
-        if blank[outer].any() or (column in figures.measures and (column or 1 in figures.measures)):
+        if blank[outer].any():
             break
         # Whoever leaves repeats blank never writes one out, and always says what the blank line is about.
         repeats = (codes[1:] == codes[:-1]) & stated[1:] & ~outer[1:]
         if repeats.any() or not grid.codes[records[blank], column + 1 :].any(axis=1).all():
             break
         vouched = len(totals.lines) > 1 and np.isin(totals.labels, (column, column + 1)).any()
-        if not vouched and 1 - stated.mean() < DITTO_SHARE:
+        if not vouched and (column in figures.measures or 1 - stated.mean() < DITTO_SHARE):
             break
         if blank.any():
             sources[column] = records[latest(~blank)]

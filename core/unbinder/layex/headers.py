@@ -49,7 +49,8 @@ def headings_of(header: TokenGrid) -> list[Heading]:
     for column in range(header.width):
         cells: dict[str, HeaderCell] = {}
         for place in enumerate(source[:, column].tolist()):
-            if text := " ".join(header.texts[header.codes[place]].split()):
+            text = " ".join(header.texts[header.codes[place]].split())
+            if text.strip("-–—"):
                 cells.setdefault(text, HeaderCell(text, int(header.tokens[place]), int(header.origins[place])))
         headings.append(Heading(tuple(cells.values())))
     return headings

@@ -8,7 +8,7 @@ POINT, COMMA = 0, 1
 _SIGN = "[-+−–]"
 _CURRENCY = "[$€£¥]"
 NUMBER_SHAPE = re.compile(
-    r"(?P<before>[($€£¥+\-−– ]{0,5})(?P<digits>[.,]?\d(?:[\d.,'’ ]{0,40}\d)?(?:[eE][-+]?\d{1,3})?)"
+    r"(?P<before>[($€£¥+\-−– ]{0,5})(?P<digits>[.,]?\d(?:[\d.,．，'’ ]{0,40}\d)?(?:[eE][-+]?\d{1,3})?)"
     r"(?P<after>[)%$€£¥\-− ]{0,4})"
 )
 _DRESS = re.compile(rf"{_SIGN}?{_CURRENCY}?#|{_CURRENCY}{_SIGN}#|{_SIGN}?#[%$€£¥]|{_CURRENCY}?#[%$€£¥]?[-−]")

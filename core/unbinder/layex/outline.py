@@ -15,6 +15,7 @@ from unbinder.layex.tokens import DATE, NUMBER, TOTAL, YEAR, TokenGrid, stands_i
 SAMPLE_LINES = 20
 MAX_HEADER_LINES = 5
 SENTENCE_WORDS = 7
+EARLIEST_YEAR, LATEST_YEAR = 1700, 2100
 _NOTE = re.compile(
     r"[*†‡§¹²³#`]|\(\w\)\s|\w[)/]\s|(?:notes?|sources?|footnotes?|data source|legend|page \d+)\b", re.IGNORECASE
 )
@@ -39,6 +40,8 @@ class Outline:
 
 def outline_of(grid: TokenGrid) -> Outline:
     titles = _titles(grid)
+    if titles and grid.width == 2 and not grid.codes[titles - 1, 0] and _is_data(grid, titles):
+        titles -= 1  # a header with a blank corner has only one cell
     headers = _header_lines(grid, titles)
     return Outline(titles, headers, _notes(grid, titles + headers))
 
@@ -135,9 +138,10 @@ def _is_data(grid: TokenGrid, line: int) -> bool:
     if not values.any() or (own[values] != columns[values]).any() or (columns[own == Kind.TEXT] > Kind.TEXT).any():
         return False
     # Ages, sizes and months head columns as whole numbers that rise in even steps.
-    numbers = grid.amounts[0, grid.codes[line, own == Kind.NUMBER]]
+    numbers = grid.amounts[0, grid.codes[line, np.isin(own, [Kind.NUMBER, Kind.YEAR])]]
     steps = np.diff(numbers)
-    return not (len(steps) >= 2 and steps[0] > 0 and (steps == steps[0]).all())
+    old_years = len(steps) and (steps > 0).all() and EARLIEST_YEAR <= numbers[0] < numbers[-1] < LATEST_YEAR
+    return not (old_years or (len(steps) >= 2 and steps[0] > 0 and (steps == steps[0]).all()))
 
 
 def _continues_header(grid: TokenGrid, first: int, line: int) -> bool:

@@ -33,8 +33,9 @@ class Written:
     pattern: str | None
     """None if no pattern matched, and the table was written raw."""
     records: int
-    captions: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    captions: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+    """By cell, like the captions."""
     totals: dict[str, int] = field(default_factory=dict)
     """How many totals got each verdict."""
     remarks: list[str] = field(default_factory=list)
@@ -110,7 +111,10 @@ def _write_tidy(path: Path, totals_path: Path, source: Source, table: TidyTable)
         remarks = _wrong_totals(source, table, verdicts[VERDICTS[DIFFERS]], path.name) + remarks
     if len(remarks) > 2 * MAX_LISTED:
         remarks[2 * MAX_LISTED :] = [f"and {len(remarks) - 2 * MAX_LISTED:,} more remarks"]
-    return Written(path.name, source.name, table.pattern, count, table.captions, table.notes, verdicts, remarks)
+    captions, notes = (
+        {source.cell_name(each.origin): each.text for each in lines} for lines in (table.captions, table.notes)
+    )
+    return Written(path.name, source.name, table.pattern, count, captions, notes, verdicts, remarks)
 
 
 def _totals(source: Source, table: TidyTable, checks: Sequence[Checks]) -> Iterator[list[list]]:

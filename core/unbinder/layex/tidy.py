@@ -1,5 +1,6 @@
 """From a grid to tidy tables: split it, match each part, set the totals apart and make the records."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -35,11 +36,15 @@ from unbinder.layex.total_columns import total_columns
 from unbinder.layex.total_rows import TotalRows, total_rows
 from unbinder.tables.grid import Grid
 
+DATE_NAME = re.compile(r"(?:\b|_)date(?:\b|_)", re.IGNORECASE)
+SERIAL_DAYS = np.arange(20_000, 60_000)  # 1954 to 2064
+
 
 @dataclass(frozen=True, slots=True)
 class Notice:
+    """Text about a table, ours or its author's, and the cell where it belongs."""
+
     origin: int
-    """The cell that it concerns."""
     text: str
 
 
@@ -56,8 +61,8 @@ class TidyTable:
     pattern: str
     roles: np.ndarray
     records: Records
-    captions: list[str]
-    notes: list[str]
+    captions: list[Notice]
+    notes: list[Notice]
     body: TokenGrid
     """The lines below the header, to which `names` and `checks` refer."""
     names: Sequence[str] = ()
@@ -148,7 +153,9 @@ def _with_interruptions(grid: TokenGrid, matched: np.ndarray) -> np.ndarray:
     if grid.width > 1:
         for line in np.flatnonzero(matched == HEADER).tolist():
             roles[rows & (grid.codes == grid.codes[line]).all(axis=1)] = HEADER
-        roles[rows & grid.from_left[:, 1:].all(axis=1)] = SUBHEADER
+        # Banners head groups only if one heads the first. Otherwise they may as well be remarks on the row above.
+        heads = (matched == SUBHEADER).any() or grid.from_left[rows.argmax(), 1:].all()
+        roles[rows & grid.from_left[:, 1:].all(axis=1)] = SUBHEADER if heads else SUBFOOTER
     return roles if (roles == ROW).any() else matched.copy()
 
 
@@ -194,6 +201,10 @@ def _fields(
         fields.append(Field(name, texts, body.origins[lines, column]))
     notices = [_doubt(body, doubt, "decimal to point or comma") for doubt in figures.doubts()]
     notices += [_doubt(body, doubt, "dates to day-first or month-first") for doubt in date_doubts]
+    for column in (column for column in figures.measures if DATE_NAME.search(names.get(column, ""))):
+        if np.isin(figures.amounts(column)[records[:1]], SERIAL_DAYS).any():
+            text = f"{names[column]!r} holds numbers; if they are a spreadsheet's day counts, format them as dates"
+            notices.append(Notice(body.origins[records[0], column], text))
     if len(totals.lines) < 2:
         for column, lines in dittos.items():
             first = records[np.argmax(lines != records)]
@@ -218,8 +229,11 @@ def _pivot_keys(headings: Sequence[Heading], settings: LayexSettings) -> dict[in
     return keys
 
 
-def _lines(grid: TokenGrid, marked: np.ndarray) -> list[str]:
-    return [" ".join(grid.line_texts(line)) for line in np.flatnonzero(marked).tolist()]
+def _lines(grid: TokenGrid, marked: np.ndarray) -> list[Notice]:
+    return [
+        Notice(grid.origins[line, grid.written[line].argmax()], " ".join(grid.line_texts(line)))
+        for line in np.flatnonzero(marked).tolist()
+    ]
 
 
 def _skips(grid: TokenGrid, parse: Parse) -> list[Notice]:

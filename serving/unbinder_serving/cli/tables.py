@@ -134,5 +134,6 @@ def _pages(
 
 def _summary(table: "Written") -> str:
     outcome = f"{table.records:,} records ({table.pattern})" if table.pattern else "UNMATCHED"
+    outcome += f". Notes set apart: {len(table.notes):,}" * bool(table.notes)
     totals = ", ".join(f"{verdict}: {count:,}" for verdict, count in table.totals.items() if count)
     return "\n  ".join([f"{table.file}: {outcome}" + (f". Totals: {totals}" if totals else ""), *table.remarks])
