@@ -132,7 +132,8 @@ def grid_from_table(table: Table) -> Grid:
 def _encoded(rows: Iterator[Sequence[object]]) -> tuple[list[str], np.ndarray, np.ndarray, list[int]]:
     """The distinct values as text and as stored numbers, each cell's index into them, and each row's length."""
     index: defaultdict[object, int] = defaultdict(count(1).__next__, {"": 0})
-    batches, numbers, lengths = [np.zeros(0, np.int32)], [np.zeros(0)], []
+    batches, numbers = [np.zeros(0, np.int32)], [np.zeros(0)]
+    lengths: list[int] = []
     while batch := list(islice(rows, BATCH_ROWS)):
         lengths += map(len, batch)
         values = np.fromiter(chain.from_iterable(batch), object)

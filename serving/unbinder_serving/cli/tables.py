@@ -93,7 +93,7 @@ def _overridden(
     from pydantic import ValidationError
 
     merged = settings.model_dump() | {name: value for name, value in given.items() if value}
-    merged["entities"] |= _pairs(entities, "--entity")
+    merged["entities"] = settings.entities | _pairs(entities, "--entity")
     if patterns:
         numbered = _pairs(roles, "--role") or None
         merged |= {"patterns": [{"pattern": each, "roles": numbered} for each in patterns], "default_patterns": False}
