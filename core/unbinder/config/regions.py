@@ -41,27 +41,26 @@ class Recipe(Section):
 
 
 class CrfRecipe(Recipe):
-    layout: Literal["full", "position"] = "full"
-    """`position` keeps only a unit's height on the page, which is safer where text tells the labels apart."""
+    features: Literal["all", "sections"] = "all"
+    """`sections` keeps the text, the regexes and the height on the page: enough for labels that span many lines."""
     l1: NonNegativeFloat = 0.0
     l2: NonNegativeFloat = 0.03
     iterations: PositiveInt = 50
-    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field({"layout": ["full", "position"]})
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field({"features": ["all", "sections"]})
 
 
 class LayoutLmRecipe(Recipe):
     weights: str = "microsoft/layoutlm-base-uncased"
     """A name on the Hugging Face hub, or a folder."""
     crf: bool = True
-    frozen_layers: NonNegativeInt = 6
+    frozen_layers: NonNegativeInt = 4
     window: int = Field(512, ge=16, le=512)
-    segment_boxes: bool = True
     epochs: PositiveInt = 6
     patience: PositiveInt = 3
     batch_size: PositiveInt = 1
     min_steps_per_epoch: PositiveInt = 40
     """An epoch goes over a few labelled pages several times."""
-    learning_rate: PositiveFloat = 1e-4
+    learning_rate: PositiveFloat = 8e-5
     head_learning_rate: PositiveFloat = 2e-3
     dropout: float = Field(0.1, ge=0, lt=1)
 

@@ -1,5 +1,6 @@
 """Fitting the feature CRF with CRFsuite."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -16,7 +17,7 @@ from unbinder.predict.regions.patterns import Patterns
 from unbinder.predict.regions.scheme import Scheme, Tag
 from unbinder_training.regions.examples import Example
 
-POSITION_FEATURES = ("text:", "regex:", "bias", "top=", "first", "last")
+SECTION_FEATURES = re.compile(r"text:[^@]*|regex:.*|top=.*|bias|first|last", re.DOTALL)
 MOST_DAMAGED_COPIES = 4
 UNITS_WITH_COPIES = 12_000
 """Copies are made until there are about this many units. More labels than that vary enough by themselves."""
@@ -63,12 +64,12 @@ def fit_crf(
 
 
 def _labelled_runs(examples: Sequence[Example], patterns: Patterns, recipe: CrfRecipe) -> Iterator[Lesson]:
-    kept = POSITION_FEATURES if recipe.layout == "position" else ("",)
+    kept = SECTION_FEATURES.fullmatch if recipe.features == "sections" else bool
     for example in examples:
         units = zip(crf_features(example.pages, patterns), example.tags, strict=True)
         for labelled, run in groupby(units, key=lambda unit: unit[1] is not None):
             if labelled:
-                yield [({name: own[name] for name in own if name.startswith(kept)}, tag) for own, tag in run if tag]
+                yield [({name: own[name] for name in own if kept(name)}, tag) for own, tag in run if tag]
 
 
 def _damaged(lesson: Lesson, random: Random) -> Lesson:

@@ -77,9 +77,7 @@ class Tuner:
             use_safetensors=True,
         )
         length = min(recipe.window, pretrained.config.max_position_embeddings)
-        self.encoder = Encoder(
-            tokenizer, patterns, {name: n for n, name in enumerate(hints)}, length, recipe.segment_boxes
-        )
+        self.encoder = Encoder(tokenizer, patterns, {name: n for n, name in enumerate(hints)}, length)
         self.network = LayoutTagger(pretrained, len(scheme.tags), len(hints), recipe.frozen_layers, recipe.dropout)
         self.network.to(device)
         self._cache_left = CACHE_BYTES

@@ -1,7 +1,7 @@
-"""Learning which pieces make one region, and which value belongs to which key."""
+"""Learning where sections change, which pieces make one region, and which value belongs to which key."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from unbinder.predict.regions.assembly import Assembler, board_of
 from unbinder.predict.regions.forest import Forest
 from unbinder.predict.regions.scheme import Scheme
+from unbinder.predict.regions.spacing import Spacing, gaps_above
 from unbinder.predict.regions.units import CutPage
 from unbinder.records.labels import OTHER
 from unbinder.records.tags import TaggedRegion, Tags
@@ -26,7 +27,25 @@ def fit_assembler(examples: Sequence[Example], scheme: Scheme, seed: int) -> Ass
     joins = [row for page, gold in pages for row in _joins(page, gold, scheme)] if scheme.marks_starts else []
     # A page without links has not been linked yet; it does not show that its keys have no values.
     links = [row for page, gold in pages if gold.links for row in _links(page, gold, scheme)]
-    return Assembler(scheme, fit_forest(joins, seed), fit_forest(links, seed))
+    spacing = None if scheme.marks_starts else _fit_spacing(examples)
+    return Assembler(scheme, fit_forest(joins, seed), fit_forest(links, seed), spacing)
+
+
+def _fit_spacing(examples: Sequence[Example]) -> Spacing | None:
+    from sklearn.linear_model import LogisticRegression
+
+    steps = [
+        (gaps, before != after)
+        for example in examples
+        for gaps, (before, after) in zip(gaps_above(example.pages)[1:], pairwise(example.tags), strict=True)
+        if before and after
+    ]
+    changes = [changed for _, changed in steps]
+    if len(set(changes)) < 2:
+        return None
+    model = LogisticRegression().fit([gaps for gaps, _ in steps], changes)
+    # The chain's transitions already hold the usual rate of change.
+    return Spacing(model.coef_[0], model.intercept_ - np.log(changes.count(True) / changes.count(False)))
 
 
 def _joins(page: CutPage, gold: Tags, scheme: Scheme) -> Iterator[Judged]:

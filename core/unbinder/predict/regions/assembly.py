@@ -9,6 +9,7 @@ from unbinder.predict.regions.chain import Chain, Scores
 from unbinder.predict.regions.forest import Forest
 from unbinder.predict.regions.pairs import Board
 from unbinder.predict.regions.scheme import Scheme
+from unbinder.predict.regions.spacing import Spacing
 from unbinder.predict.regions.units import CutPage, span_of_words
 from unbinder.records.labels import OTHER
 from unbinder.records.tags import Link, TaggedRegion, Tags
@@ -25,10 +26,12 @@ class Assembler:
     scheme: Scheme
     joiner: Forest | None = None
     linker: Forest | None = None
+    spacing: Spacing | None = None
 
     def assemble(self, pages: Sequence[CutPage], emissions: Scores, chain: Chain) -> list[Tags]:
         """Tags for each page, from the emissions of all their units end to end."""
-        path, marginals = chain.best_path(emissions), chain.marginals(emissions)
+        breaks = self.spacing.breaks(pages) if self.spacing else np.zeros(len(emissions))
+        path, marginals = chain.best_path(emissions, breaks), chain.marginals(emissions, breaks)
         tagged, start = [], 0
         for page in pages:
             own = slice(start, start := start + len(page.units))

@@ -15,12 +15,12 @@ class Chain:
     starts: Scores
     ends: Scores
 
-    def best_path(self, emissions: Scores) -> list[int]:
-        """Viterbi over emissions of shape (steps, tags)."""
-        score = self.starts + emissions[0]
+    def best_path(self, emissions: Scores, breaks: Scores) -> list[int]:
+        """Viterbi over emissions of shape (steps, tags). `breaks` adds to the score of changing tag at each step."""
+        score, changes = self.starts + emissions[0], 1 - np.eye(len(self.starts))
         came_from = []
-        for emission in emissions[1:]:
-            options = score[:, None] + self.transitions
+        for emission, bonus in zip(emissions[1:], breaks[1:], strict=True):
+            options = score[:, None] + self.transitions + bonus * changes
             came_from.append(options.argmax(axis=0))
             score = options.max(axis=0) + emission
         path = [int((score + self.ends).argmax())]
@@ -28,16 +28,20 @@ class Chain:
             path.append(int(step[path[-1]]))
         return path[::-1]
 
-    def marginals(self, emissions: Scores) -> Scores:
+    def marginals(self, emissions: Scores, breaks: Scores) -> Scores:
         """Forward-backward, rescaled at every step so that long documents do not underflow."""
         weights, moves = _exp(emissions), _exp(self.transitions.ravel()).reshape(self.transitions.shape)
+        stays, boosts = moves.diagonal(), np.exp(np.append(breaks, 0))
+        changes = moves - np.diag(stays)
         forward, backward = np.empty_like(weights), np.empty_like(weights)
         arriving, leaving = _exp(self.starts), _exp(self.ends)
         for step in range(len(weights)):
             forward[step] = _normalised(arriving * weights[step])
-            arriving = forward[step] @ moves
-            backward[-1 - step] = _normalised(leaving)
-            leaving = moves @ (backward[-1 - step] * weights[-1 - step])
+            arriving = forward[step] * stays + boosts[step + 1] * (forward[step] @ changes)
+        for step in reversed(range(len(weights))):
+            backward[step] = _normalised(leaving)
+            onward = backward[step] * weights[step]
+            leaving = onward * stays + boosts[step] * (changes @ onward)
         return _normalised(forward * backward)
 
 

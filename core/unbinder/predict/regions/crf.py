@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,9 @@ WORDS_WEIGHT = 2.0
 GRAMS_WEIGHT = 3.0
 LAYOUT_WEIGHT = 0.5
 NEIGHBOUR_WEIGHT = 0.3
+NEARBY_LINES = 6
+FADE_IN_TEXT_HEIGHTS = 3.0
+FAINTEST = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +47,16 @@ def crf_features(pages: Sequence[CutPage], patterns: Patterns) -> list[Features]
     lines = [fuzzy_text(span.text, grams=page.level != "words") for page in pages for span in page.spans]
     features, first = [], 0
     for page in pages:
+        on_page = lines[first : first + len(page.spans)]
         for unit, span in enumerate(page.span_of):
             line = first + span
             own = {name: 1.0 if name.startswith("regex:") else LAYOUT_WEIGHT for name in next(layouts)}
-            own |= {"bias": 1.0} | lines[line] | (_word_features(page, unit) if page.level == "words" else {})
+            own |= {"bias": 1.0} | lines[line]
+            if page.level == "words":
+                own |= _word_features(page, unit)
+            else:
+                for name, value in _text_around(page, span, on_page):
+                    own[name] = max(value, own.get(name, 0.0))
             for side, other in (("previous", line - 1), ("next", line + 1)):
                 if 0 <= other < len(lines):
                     own |= {f"{name}@{side}": NEIGHBOUR_WEIGHT * value for name, value in lines[other].items()}
@@ -69,6 +78,14 @@ def fuzzy_text(text: str, grams: bool = True) -> Features:
 
 def _tokens(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|0", re.sub(r"\d+", "0", text.casefold()))
+
+
+def _text_around(page: CutPage, span: int, lines: Sequence[Features]) -> Iterator[tuple[str, float]]:
+    """The text of the lines nearby, as if it were faintly this line's own: an illegible line takes after them."""
+    for other in range(max(0, span - NEARBY_LINES), min(len(lines), span + NEARBY_LINES + 1)):
+        gap = max(0.0, -page.spans[span].box.y_overlap(page.spans[other].box)) / page.text_height
+        if (weight := NEIGHBOUR_WEIGHT * math.exp(-gap / FADE_IN_TEXT_HEIGHTS)) > FAINTEST:
+            yield from ((name, weight * value) for name, value in lines[other].items())
 
 
 def _word_features(page: CutPage, unit: int) -> Features:

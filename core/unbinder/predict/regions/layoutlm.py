@@ -57,7 +57,6 @@ class Encoder:
     hints: Mapping[str, int]
     """The layout features that the network is told of, and their places in its input."""
     length: int
-    segment_boxes: bool = True
 
     def encode(self, pages: Sequence[CutPage]) -> list[Windows]:
         """The windows of consecutive pages, each of which has words."""
@@ -100,9 +99,8 @@ class Encoder:
                 word = page.words[index]
                 pieces = self.tokenizer.encode(word.text, add_special_tokens=False).ids[:PIECES_PER_WORD]
                 pieces = pieces or [self.tokenizer.token_to_id("[UNK]")]
-                box = page.spans[page.span_of[number]].box if self.segment_boxes else word.box
                 ids += pieces
-                boxes += [_on_grid(box, page.box)] * len(pieces)
+                boxes += [_on_grid(word.box, page.box)] * len(pieces)
                 units += [number] * len(pieces)
         return np.array(ids, dtype=np.int64), np.array(boxes, dtype=np.int64), np.array(units, dtype=np.int64)
 

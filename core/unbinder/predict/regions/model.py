@@ -17,6 +17,7 @@ from unbinder.predict.regions.forest import Forest
 from unbinder.predict.regions.layoutlm import Encoder, NetworkScorer
 from unbinder.predict.regions.patterns import Patterns
 from unbinder.predict.regions.scheme import Scheme, Tag
+from unbinder.predict.regions.spacing import Spacing
 from unbinder.predict.regions.units import CutPage
 from unbinder.records.tags import Tags
 
@@ -45,7 +46,7 @@ def save_model(folder: Path, source: FeatureScorer | Encoder, chain: Chain, asse
     """Writes everything but a network's own weights."""
     folder.mkdir(parents=True, exist_ok=True)
     about: dict[str, Any] = {"scheme": asdict(assembler.scheme), "patterns": asdict(source.patterns)}
-    parts = {"chain": chain, "joiner": assembler.joiner, "linker": assembler.linker}
+    parts = {"chain": chain, "joiner": assembler.joiner, "linker": assembler.linker, "spacing": assembler.spacing}
     arrays = {f"{name}.{key}": array for name, part in parts.items() if part for key, array in asdict(part).items()}
     if isinstance(source, FeatureScorer):
         about |= {"model": "crf", "features": source.vocabulary}
@@ -77,4 +78,5 @@ def load_model(folder: Path, backend: Backend) -> RegionModel:
         small = backend.device == "cpu" and (folder / f"{SMALL_NETWORK}.onnx").exists()
         network = backend.load(folder, SMALL_NETWORK if small else NETWORK)
         scorer = NetworkScorer(Encoder(tokenizer, patterns, about["features"], about["window"]), network)
-    return RegionModel(scorer, part("chain", Chain), Assembler(scheme, part("joiner", Forest), part("linker", Forest)))
+    assembler = Assembler(scheme, part("joiner", Forest), part("linker", Forest), part("spacing", Spacing))
+    return RegionModel(scorer, part("chain", Chain), assembler)
