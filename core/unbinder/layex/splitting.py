@@ -76,7 +76,8 @@ def _opens_table(grid: TokenGrid, wide: np.ndarray, header: int, index: int) -> 
     after_total = bool((grid.tokens[previous] & TOTAL).any())
     if (grid.codes[line] == grid.codes[first]).all():
         return True
-    if grid.tokens[line, 0] & TOTAL:
+    more_of_the_same = not titled and (grid.tokens[[previous, wide[index + 1]]] == grid.tokens[line]).all()
+    if more_of_the_same or grid.tokens[line, 0] & TOTAL:
         return False
     before, after = wide[max(header + 1, index - SAMPLE_LINES) : index], wide[index + 1 : index + 1 + SAMPLE_LINES]
     if len(breaks := np.flatnonzero(abs(np.diff(grid.lines[after])) > 1)):

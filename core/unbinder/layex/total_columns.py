@@ -12,6 +12,7 @@ from unbinder.layex.figures import Figures
 from unbinder.layex.headers import Heading
 
 SAMPLE_RECORDS = 500
+SHORT_RUN = 24
 NAMED_SHARE = 0.5
 # A column that is not called a total must follow a run of periods and prove itself on several records.
 UNNAMED_SHARE = 0.75
@@ -59,7 +60,13 @@ def _possible_parts(
     after = [part for part in range(index + 1, len(own)) if not own[part].says_total]
     # `Total / Men` sums `2023 / Men` and `2024 / Men`.
     alike = [part for part in before + after if own[part].cells and own[part].cells[-1].text == heading.cells[-1].text]
-    runs = [before[start:] for start in range(len(before))] + [after[:stop] for stop in range(len(after) + 1)]
+    runs = [before[-length:] for length in range(2, min(len(before), SHORT_RUN) + 1)]
+    runs += [after[:length] for length in range(2, min(len(after), SHORT_RUN) + 1)]
+    # A longer run reaches the previous total, the next, or the table's edge.
+    named = [part for part, each in enumerate(own) if each.says_total]
+    start = max((part for part in named if part < index), default=-1)
+    stop = min((part for part in named if part > index), default=len(own))
+    runs += [list(range(start + 1, index)), list(range(index + 1, stop)), before, after]
     yield from (parts for parts in [*runs, alike] if len(parts) > 1)
 
 

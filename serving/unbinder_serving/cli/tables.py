@@ -52,7 +52,7 @@ def tables(
     )
     check_settings(rules)
 
-    failed: list[int] = []
+    failed: list[str] = []
     if file.suffix.lower() in SHEET_SUFFIXES:
         sources = sheet_sources(file)
     else:
@@ -72,6 +72,8 @@ def tables(
     folder.write_report()
     if not folder.written:
         say(f"{file} holds no tables.")
+    for fault in failed:
+        say(fault, stderr=True)
     raise typer.Exit(SOME_FAILED if failed else 0)
 
 
@@ -117,19 +119,22 @@ def _pages(
     settings: "Settings",
     device: Literal["auto", "cpu", "cuda"] | None,
     workers: int | None,
-    failed: list[int],
+    failed: list[str],
 ) -> Iterator["ParsedPage"]:
     from unbinder.backend import onnx_device
+    from unbinder.errors import UnreadableFile
     from unbinder.pipeline import parse_file
     from unbinder.pipeline.workers import Workers
-    from unbinder_serving.cli.terminal import say
 
     with Workers(workers or settings.run.workers, settings.run.page_seconds) as engine:
-        for page in parse_file(file, settings, engine, onnx_device(device or settings.run.device)):
-            if page.reading.status == "failed":
-                failed.append(page.id.number)
-                say(f"{file}, page {page.id.number}: {page.reading.reason}", stderr=True)
-            yield page
+        pages = parse_file(file, settings, engine, onnx_device(device or settings.run.device))
+        try:
+            for page in pages:
+                if page.reading.status == "failed":
+                    failed.append(f"{file}, page {page.id.number}: {page.reading.reason}")
+                yield page
+        except UnreadableFile as error:  # a file cut short: the tables before the cut are still good
+            failed.append(str(error))
 
 
 def _summary(table: "Written") -> str:
