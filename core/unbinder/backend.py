@@ -22,8 +22,8 @@ class Backend(Protocol):
     @property
     def device(self) -> Device: ...
 
-    def load(self, folder: Path, name: str) -> Network:
-        """The network that a model folder holds under `name`."""
+    def load(self, folder: Path, name: str, threads: int | None = None) -> Network:
+        """The network that a model folder holds under `name`. `threads` limits the cores that one call uses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +32,11 @@ class OnnxBackend:
     threads: int = 0
     """0 uses every core."""
 
-    def load(self, folder: Path, name: str) -> Network:
+    def load(self, folder: Path, name: str, threads: int | None = None) -> Network:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self.threads
+        options.intra_op_num_threads = threads or self.threads
         # Spinning threads take cores from the workers that read pages.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         providers = ["CUDAExecutionProvider"] * (self.device == "cuda") + ["CPUExecutionProvider"]

@@ -21,10 +21,10 @@ def why_no_cuda() -> str:
     return "torch sees no NVIDIA GPU" if torch.version.cuda else "this torch is built without CUDA"
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
+def mixed_precision(device: torch.device, on_cpu: bool = True) -> AbstractContextManager[object]:
     """bfloat16 where the hardware has it. Its range is float32's, so the loss needs no scaling."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        native = on_cpu and torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=native)

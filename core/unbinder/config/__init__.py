@@ -3,6 +3,7 @@
 from unbinder.config.index import IndexSettings
 from unbinder.config.layex import LayexSettings
 from unbinder.config.layout import LayoutSettings
+from unbinder.config.pages import PageSettings
 from unbinder.config.reading import ReadingSettings
 from unbinder.config.regions import RegionSettings
 from unbinder.config.run import RunSettings
@@ -14,5 +15,6 @@ class Settings(Section):
     run: RunSettings = RunSettings()
     reading: ReadingSettings = ReadingSettings()
     layout: LayoutSettings = LayoutSettings()
+    pages: PageSettings = PageSettings()
     layex: LayexSettings = LayexSettings()
     regions: RegionSettings = RegionSettings()

@@ -2,10 +2,11 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from unbinder.config import Settings
 from unbinder.errors import UnbinderError, WorkspaceBusy
@@ -18,6 +19,7 @@ from unbinder.workspace.models import Models
 from unbinder.workspace.pages import Pages
 from unbinder.workspace.results import Results, open_results
 
+PAGES_HELD = 32
 SETTINGS_FILE = "unbinder.yaml"
 NEW_SETTINGS = """\
 # Settings for this workspace. Anything left out has its default. For example:
@@ -61,6 +63,10 @@ class Workspace:
         reading = self.results.get(stages.READ, page)
         return reading and ParsedPage(page, reading, self.results.get(stages.LAYOUT, page) or Layout())
 
+    def parsed_pages(self, pages: Sequence[PageId]) -> Sequence[ParsedPage]:
+        """Pages that have been read, each fetched when it is indexed: a document can be thousands of pages long."""
+        return _Fetched(pages, lru_cache(maxsize=PAGES_HELD)(self.parsed))
+
     def documents(self) -> Iterator[Document]:
         return (document for file in self.files.with_pages() for document in self.pages.documents(file.fileid))
 
@@ -73,6 +79,17 @@ class Workspace:
             except BlockingIOError:
                 raise WorkspaceBusy(f"another run is working in {self.root}; wait for it to end, or stop it") from None
             yield
+
+
+class _Fetched(Sequence[ParsedPage]):
+    def __init__(self, pages: Sequence[PageId], fetch: Callable[[PageId], ParsedPage | None]) -> None:
+        self.pages, self.fetch = pages, fetch
+
+    def __len__(self) -> int:
+        return len(self.pages)
+
+    def __getitem__(self, at: Any) -> Any:
+        return _Fetched(self.pages[at], self.fetch) if isinstance(at, slice) else self.fetch(self.pages[at])
 
 
 def _create(root: Path) -> None:

@@ -1,13 +1,13 @@
 """Stage results in `results.sqlite`. Everything in that file can be rebuilt from the originals and the labels."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from unbinder.payload import Stage
 from unbinder.records.documents import PageId
-from unbinder.workspace.database import connect
+from unbinder.workspace.database import connect, transaction
 
 T = TypeVar("T")
 
@@ -105,6 +105,12 @@ class Results:
 
     def finish(self, level: str, fileid: str, key: str) -> None:
         self.db.execute("REPLACE INTO finished VALUES (?, ?, ?)", (fileid, level, key))
+
+    def reopen(self, level: str, fileids: Iterable[str]) -> None:
+        """Call before changing a finished file's results, so that work killed halfway is not taken for done."""
+        with transaction(self.db):
+            query = "DELETE FROM finished WHERE fileid = ? AND level = ?"
+            self.db.executemany(query, ((fileid, level) for fileid in fileids))
 
     def record_attempt(self, page: PageId) -> None:
         self.db.execute("INSERT OR IGNORE INTO attempts VALUES (?, ?, 0)", page)

@@ -1,22 +1,116 @@
-"""Typing pages and finding where documents start."""
+"""Typing a run of pages and finding where its documents start."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
+import numpy as np
+
+from unbinder.predict.pages.continuity import REACH
+from unbinder.predict.pages.encoder import Vectors
+from unbinder.predict.pages.model import Calibration, PageModel, PageScores, join_scores
+from unbinder.predict.pages.repetition import PRIOR, front_signs
+from unbinder.predict.pages.sequence import RULED_OUT, Decoded, Scores, decode
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
 
 VERSION = 1
+BLOCK = 1000
+"""Pages scored together. It bounds the memory that a giant file needs."""
+STRANGE_PAGE_LIMIT = 3.0
+"""The most that one odd page, such as an attachment, can count against its document's type."""
 
 
 def split_pages(
-    pages: Sequence[PageId], cues: Sequence[PageCues], labels: Mapping[PageId, PageLabel]
+    pages: Sequence[PageId],
+    cues_of: Callable[[Sequence[PageId]], Sequence[PageCues]],
+    embeddings_of: Callable[[Sequence[PageId]], Vectors],
+    labels: Mapping[PageId, PageLabel],
+    model: PageModel | None,
 ) -> list[PageVerdict]:
-    verdicts: list[PageVerdict] = []
-    for page, cue in zip(pages, cues, strict=True):
-        label = labels.get(page, PageLabel(page, None, None))
-        starts = not verdicts or (cue.number == 1 if label.starts_document is None else label.starts_document)
-        docid = page.docid if starts else verdicts[-1].docid
-        kind = label.page_type or UNKNOWN
-        verdicts.append(PageVerdict(kind, label.page_type or "", 0, starts, float(starts), docid))
+    """A verdict for each page of one file, or of a chain of files that a document may cross."""
+    parts = []
+    for block, inner in blocks(len(pages)):
+        cues = cues_of(pages[block])
+        signs = front_signs(cues)
+        if model:
+            parts.append(model.score(cues, embeddings_of(pages[block]), signs)[inner])
+        else:
+            nothing = np.zeros(len(cues), np.float32)
+            parts.append(PageScores(nothing[:, None][:, :0], nothing, signs @ PRIOR)[inner])
+    types, calibration = (model.info.types, model.info.calibration) if model else ((), Calibration())
+    return judge(pages, join_scores(parts), types, [labels.get(page) for page in pages], calibration)
+
+
+def blocks(count: int) -> Iterator[tuple[slice, slice]]:
+    """Even blocks, each with the neighbours of its end pages in view, and the part of it that is its own."""
+    edges = np.linspace(0, count, -(-count // BLOCK) + 1).astype(int).tolist()
+    for start, stop in pairwise(edges):
+        first = max(0, start - REACH)
+        yield slice(first, stop + REACH), slice(start - first, stop - first)
+
+
+def decode_with_labels(
+    scores: PageScores, types: Sequence[str], labels: Sequence[PageLabel | None]
+) -> tuple[Decoded, list[str]]:
+    """The decoding and the name of each state: the model's types, `unknown`, then types that only labels name."""
+    labelled = {label.page_type for label in labels if label and label.page_type}
+    states = [*types, UNKNOWN, *sorted(labelled - {*types})]
+    strangeness = np.clip(scores.strangeness, None, STRANGE_PAGE_LIMIT)
+    likelihoods = np.zeros((len(labels), len(states)))
+    if types:
+        likelihoods[:, : len(types)] = scores.types
+        likelihoods[:, len(types) :] = (scores.types.max(1) + strangeness)[:, None]
+    # A type that the model has not learned reaches no further than the document in which a person gave it.
+    likelihoods[:, len(types) + 1 :] -= 0.01
+    odds = scores.front_odds.astype(np.float64)
+    for at, label in enumerate(labels):
+        if label and label.page_type:
+            likelihoods[at] = RULED_OUT
+            likelihoods[at, states.index(label.page_type)] = 0
+        if label and label.starts_document is not None:
+            odds[at] = -2 * RULED_OUT if label.starts_document else 2 * RULED_OUT
+    return decode(likelihoods, odds, len(types) + 1), states
+
+
+def judge(
+    pages: Sequence[PageId],
+    scores: PageScores,
+    types: Sequence[str],
+    labels: Sequence[PageLabel | None],
+    calibration: Calibration,
+) -> list[PageVerdict]:
+    decoded, states = decode_with_labels(scores, types, labels)
+    chances = tempered(decoded.type_probabilities, calibration.types)
+    starting = np.column_stack([decoded.start_probabilities, 1 - decoded.start_probabilities])
+    start_chances = tempered(starting, calibration.starts)[:, 0]
+    verdicts = []
+    for first, stop in pairwise([*np.flatnonzero(decoded.starts).tolist(), len(pages)]):
+        state = decoded.types[first]
+        nearest = state if states[state] != UNKNOWN or not types else scores.types[first:stop].sum(0).argmax()
+        for at in range(first, stop):
+            said = labels[at] or PageLabel(pages[at], None, None)
+            start_chance = start_chances[at] if at else _front_chance(scores.front_odds[0])
+            verdicts.append(
+                PageVerdict(
+                    page_type=said.page_type or states[state],
+                    nearest_type=said.page_type or ("" if states[nearest] == UNKNOWN else states[nearest]),
+                    confidence=1.0 if said.page_type else float(chances[at, nearest]) * bool(types),
+                    starts_document=at == first,
+                    start_confidence=float(start_chance if said.starts_document is None else said.starts_document),
+                    docid=pages[first].docid,
+                    scores={name: round(float(chances[at, column]), 4) for column, name in enumerate(types)},
+                    labelled=bool(said.page_type),
+                )
+            )
     return verdicts
+
+
+def tempered(probabilities: Scores, temperature: float) -> Scores:
+    powered = np.maximum(probabilities, 1e-12) ** (1 / temperature)
+    return powered / powered.sum(1, keepdims=True)
+
+
+def _front_chance(odds: float) -> float:
+    """A file's first page starts a document whatever it looks like. Coming first is a sign that it really is one."""
+    return float(1 / (1 + np.exp(-odds - 3)))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from unbinder.geometry import enclose
+from unbinder.layex.roles import table_roles
 from unbinder.page_view import shown
 from unbinder.records.documents import ParsedPage
 from unbinder.records.tags import Tags
@@ -71,7 +72,7 @@ def cells_table(ws: Workspace) -> ExportTable:
             follows = before and before.id == page.id._replace(number=page.id.number - 1) and continues(before, page)
             for number, table in enumerate(page.layout.tables, 1):
                 continued = bool(follows) and number == 1
-                roles = [""] * len(table.cells)
+                roles = table_roles(table, ws.settings.layex)
                 for c in table.cells:
                     grid = (number, c.row, c.col, c.row_span, c.col_span)
                     box = shown(page.reading.frame, c.box)

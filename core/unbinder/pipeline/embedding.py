@@ -1,0 +1,67 @@
+"""Embedding the pages that have been read, from their stored thumbnails and text."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from unbinder.pipeline import page_level
+from unbinder.pipeline.runtime import Runtime
+from unbinder.predict.pages.encoder import PageEncoder, Vectors, encoder_info, stack_embeddings
+from unbinder.records.cues import PageCues
+from unbinder.records.documents import PageId
+from unbinder.workspace import Workspace, stages
+from unbinder.workspace.database import transaction
+
+LEVEL = "embeddings"
+STORED_TOGETHER = 8
+"""Batches for each core between one write and the next."""
+
+
+def encoders_in_use(ws: Workspace, runtime: Runtime) -> Path:
+    """Those of the newest page model, which carries its own, or else the pretrained ones."""
+    model = ws.models.latest("pages")
+    return model / "encoders" if model else runtime.stock_encoders(ws.settings.pages.encoders)
+
+
+def update_embeddings(ws: Workspace, encoders: Path, runtime: Runtime) -> None:
+    key, finished = encoder_info(encoders).identity, ws.results.finished(LEVEL)
+    read = ws.results.finished(page_level.LEVEL)
+    files = [file for file in ws.files.with_pages() if file.fileid in read and finished.get(file.fileid) != key]
+    pages: list[PageId] = []
+    for file in files:
+        done = ws.results.keys(stages.EMBEDDING, file.fileid)
+        pages += (page for page in file.page_ids if done.get(page.number) != key)
+    if pages:
+        ws.results.reopen(LEVEL, (file.fileid for file in files))
+        runtime.progress.start("Embedding pages", len(pages))
+        encoder = PageEncoder(encoders, runtime.backend)
+        step = encoder.batch * runtime.cores * STORED_TOGETHER
+        for start in range(0, len(pages), step):
+            part = pages[start : start + step]
+            embeddings = embed_pages(ws, part, encoder, runtime.cores)
+            with transaction(ws.db):
+                for page, embedding in zip(part, embeddings, strict=True):
+                    ws.results.put(stages.EMBEDDING, page, key, embedding)
+            runtime.progress.advance(len(part))
+    with transaction(ws.db):
+        for file in files:
+            ws.results.finish(LEVEL, file.fileid, key)
+
+
+def embed_pages(ws: Workspace, pages: Sequence[PageId], encoder: PageEncoder, cores: int) -> list[bytes]:
+    thumbnails = [ws.results.get(stages.THUMBNAIL, page) or b"" for page in pages]
+    texts = [cues.text for cues in stored_cues(ws, pages)]
+    batches = [slice(start, start + encoder.batch) for start in range(0, len(pages), encoder.batch)]
+    with ThreadPoolExecutor(cores if encoder.batch == 1 else 1) as threads:
+        return [
+            row for rows in threads.map(lambda at: encoder.embed(thumbnails[at], texts[at]), batches) for row in rows
+        ]
+
+
+def stored_cues(ws: Workspace, pages: Sequence[PageId]) -> list[PageCues]:
+    return [ws.results.get(stages.CUES, page) or PageCues() for page in pages]
+
+
+def stored_embeddings(ws: Workspace, pages: Sequence[PageId]) -> Vectors:
+    """One row for each page, all of which must have been embedded."""
+    return stack_embeddings([ws.results.payload(stages.EMBEDDING, page) or b"" for page in pages])

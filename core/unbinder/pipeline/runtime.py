@@ -1,0 +1,22 @@
+"""What the pipeline is given to work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from unbinder.backend import Backend, Device
+from unbinder.config.pages import EncoderSettings
+from unbinder.pipeline.workers import Engine
+from unbinder.progress import Progress
+
+
+@dataclass(frozen=True, slots=True)
+class Runtime:
+    engine: Engine
+    """Where pages are read."""
+    ocr_device: Device
+    backend: Backend
+    stock_encoders: Callable[[EncoderSettings], Path]
+    """The folder of the pretrained encoders. Making it takes torch, which the library does not import."""
+    cores: int
+    progress: Progress

@@ -1,0 +1,78 @@
+"""Embedding pages from their thumbnails and text with an exported pair of encoders."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from unbinder.backend import Backend
+
+IMAGE_SIDE = 224
+MANIFEST = "encoder.json"
+BATCH = {"cpu": 1, "cuda": 128}
+"""A CPU gains nothing from batches, and would spend time on their padding."""
+
+Vectors = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class EncoderInfo:
+    identity: str
+    """Vectors from encoders with different identities cannot be compared."""
+    image_width: int
+    text_width: int
+    tokens: int
+
+
+def encoder_info(folder: Path) -> EncoderInfo:
+    return EncoderInfo(**json.loads((folder / MANIFEST).read_bytes()))
+
+
+def thumbnail_pixels(thumbnail: bytes) -> NDArray[np.uint8]:
+    if not thumbnail:
+        return np.full((IMAGE_SIDE, IMAGE_SIDE), 255, np.uint8)
+    grey = cv2.imdecode(np.frombuffer(thumbnail, np.uint8), cv2.IMREAD_GRAYSCALE)
+    return cv2.resize(grey, (IMAGE_SIDE, IMAGE_SIDE), interpolation=cv2.INTER_LINEAR)
+
+
+def load_tokenizer(folder: Path, tokens: int) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.enable_truncation(tokens)
+    tokenizer.enable_padding()
+    return tokenizer
+
+
+def token_arrays(tokenizer: Tokenizer, texts: Sequence[str]) -> dict[str, NDArray[np.int64]]:
+    encoded = tokenizer.encode_batch(list(texts))
+    return {
+        "tokens": np.array([each.ids for each in encoded], np.int64),
+        "mask": np.array([each.attention_mask for each in encoded], np.int64),
+    }
+
+
+def stack_embeddings(stored: Sequence[bytes]) -> Vectors:
+    return np.frombuffer(b"".join(stored), np.float16).reshape(len(stored), -1).astype(np.float32)
+
+
+class PageEncoder:
+    def __init__(self, folder: Path, backend: Backend) -> None:
+        self.info = encoder_info(folder)
+        self.batch = BATCH[backend.device]
+        # These networks are too small to share out well, so callers embed several pages at once instead.
+        self.image, self.text = (backend.load(folder, name, threads=1) for name in ("image", "text"))
+        self.tokenizer = load_tokenizer(folder, self.info.tokens)
+
+    def embed(self, thumbnails: Sequence[bytes], texts: Sequence[str]) -> list[bytes]:
+        """Each page's image vector and text vector, end to end in half precision, as they are stored."""
+        rows: list[bytes] = []
+        for start in range(0, len(texts), self.batch):
+            part = slice(start, start + self.batch)
+            (seen,) = self.image({"pixels": np.stack([thumbnail_pixels(each) for each in thumbnails[part]])})
+            (read,) = self.text(token_arrays(self.tokenizer, texts[part]))
+            rows += (row.tobytes() for row in np.hstack([seen, read]).astype(np.float16))
+        return rows

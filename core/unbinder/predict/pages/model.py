@@ -1,0 +1,71 @@
+"""Running a trained page model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbinder.backend import Backend
+from unbinder.payload import from_json
+from unbinder.predict.pages.continuity import previous_readable
+from unbinder.predict.pages.encoder import Vectors
+from unbinder.predict.pages.terms import term_matrix
+from unbinder.records.cues import PageCues
+
+MANIFEST = "model.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """Temperatures that make the decoded probabilities match how often held-out pages were right."""
+
+    types: float = 1.0
+    starts: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class ModelInfo:
+    types: tuple[str, ...]
+    terms: tuple[str, ...]
+    sign_weights: tuple[float, ...]
+    calibration: Calibration
+
+
+@dataclass(frozen=True, slots=True)
+class PageScores:
+    """What is known of each of a run of pages before they are decoded together."""
+
+    types: NDArray[np.float32]
+    """Log-probabilities, a column for each type."""
+    strangeness: NDArray[np.float32]
+    """The log-odds that the page is like no labelled type."""
+    front_odds: NDArray[np.float32]
+
+    def __getitem__(self, rows: slice) -> "PageScores":
+        return PageScores(self.types[rows], self.strangeness[rows], self.front_odds[rows])
+
+
+def join_scores(parts: Sequence[PageScores]) -> PageScores:
+    return PageScores(*map(np.concatenate, zip(*((p.types, p.strangeness, p.front_odds) for p in parts), strict=True)))
+
+
+def combine_scores(
+    head: Sequence[NDArray[np.float32]], cues: Sequence[PageCues], sign_odds: NDArray[np.float32]
+) -> PageScores:
+    """The head's outputs for each page, put together with the page before and the signs of continuity."""
+    types, strangeness, edges = head
+    readable = np.array([page.readable for page in cues])
+    opens_and_closes = edges[:, 0] + edges[previous_readable(cues), 1]
+    return PageScores(types * readable[:, None], strangeness * readable, sign_odds + opens_and_closes * readable)
+
+
+class PageModel:
+    def __init__(self, folder: Path, backend: Backend) -> None:
+        self.info = from_json(ModelInfo, (folder / MANIFEST).read_bytes())
+        self.head = backend.load(folder, "head", threads=1)
+
+    def score(self, cues: Sequence[PageCues], embeddings: Vectors, signs: NDArray[np.float32]) -> PageScores:
+        head = self.head({"embeddings": embeddings, "terms": term_matrix(cues, self.info.terms)})
+        return combine_scores(head, cues, signs @ np.array(self.info.sign_weights, np.float32))

@@ -1,0 +1,1 @@
+"""The page-type network: two encoders and the head that fuses them."""
