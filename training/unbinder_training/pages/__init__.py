@@ -1,0 +1,1 @@
+"""Learning page types and document boundaries."""

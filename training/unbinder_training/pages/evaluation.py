@@ -1,0 +1,160 @@
+"""Cross-validating the page model by document, and calibrating its confidences on the result."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from unbinder.predict.pages.model import Calibration
+from unbinder.predict.pages.split import judge, tempered
+from unbinder.progress import Progress
+from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
+from unbinder.records.labels import PageLabel
+from unbinder_models.pages.head import Fusion
+from unbinder_training.folds import grouped_folds
+from unbinder_training.pages.learner import learn, score_pile
+from unbinder_training.pages.lesson import Lesson
+from unbinder_training.pages.pile import labelled_documents
+from unbinder_training.pages.recipe import PageRecipe
+from unbinder_training.scores import Counts, compare, per_label
+
+TEMPERATURES = np.geomspace(0.3, 10, 50)
+
+
+@dataclass(frozen=True, slots=True)
+class HeldOut:
+    """A labelled document, and what a model that never saw its labels made of it."""
+
+    labels: Sequence[PageLabel]
+    verdicts: Sequence[PageVerdict]
+
+    @property
+    def first(self) -> PageId:
+        return self.labels[0].page
+
+    @property
+    def pairs(self) -> list[tuple[PageLabel, PageVerdict]]:
+        return list(zip(self.labels, self.verdicts, strict=True))
+
+    @property
+    def wrong_types(self) -> int:
+        return sum(label.page_type not in (None, verdict.nearest_type) for label, verdict in self.pairs)
+
+    @property
+    def wrong_starts(self) -> int:
+        return sum(label.starts_document not in (None, verdict.starts_document) for label, verdict in self.pairs)
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    documents: Sequence[HeldOut]
+    folds: int
+
+    @property
+    def typed(self) -> list[tuple[PageId, str, PageVerdict]]:
+        pairs = (pair for document in self.documents for pair in document.pairs)
+        return [(label.page, label.page_type, verdict) for label, verdict in pairs if label.page_type]
+
+    @property
+    def confusion(self) -> Counter[tuple[str, str]]:
+        """Pages by the type a person gave and the type the model gave."""
+        return Counter((kind, verdict.page_type) for _, kind, verdict in self.typed)
+
+    @property
+    def by_type(self) -> dict[str, Counts]:
+        gold = [(page, kind) for page, kind, _ in self.typed]
+        return per_label(gold, [(page, verdict.nearest_type) for page, _, verdict in self.typed])
+
+    @property
+    def worst(self) -> list[HeldOut]:
+        wrong = [document for document in self.documents if document.wrong_types or document.wrong_starts]
+        return sorted(wrong, key=lambda document: -document.wrong_types - document.wrong_starts)
+
+    @property
+    def scores(self) -> dict[str, float]:
+        if not self.typed:
+            return {}
+        pairs = [pair for document in self.documents for pair in document.pairs if pair[0].starts_document is not None]
+        fronts = compare(
+            (label.page for label, _ in pairs if label.starts_document),
+            (label.page for label, verdict in pairs if verdict.starts_document),
+        )
+        return {
+            "type accuracy": float(np.mean([kind == verdict.nearest_type for _, kind, verdict in self.typed])),
+            "pages not unknown": float(np.mean([verdict.page_type != UNKNOWN for _, _, verdict in self.typed])),
+            **({"front page F1": fronts.f1} if pairs else {}),
+            "documents with every page right": 1 - len(self.worst) / len(self.documents),
+        }
+
+    @property
+    def method(self) -> str:
+        if not self.documents:
+            return "It is not scored, since that takes at least two labelled documents."
+        return f"Scores are on {len(self.documents)} labelled documents, held out in {self.folds} folds."
+
+
+def cross_validate(lesson: Lesson, fusion: Fusion, fused: Tensor, recipe: PageRecipe, progress: Progress) -> Evaluation:
+    """Held-out pages stay in the pile without their labels, like the pages that the model will be used on.
+
+    The vocabulary and the fusion never see a label, so refitting them for each fold would give the same ones.
+    """
+    pile = lesson.pile
+    documents = labelled_documents(pile, lesson.labels)
+    # Copies of one document must not vouch for each other.
+    folds = grouped_folds([tuple(pile.cues[at].text for at in members) for members in documents])
+    progress.start("Cross-validating", len(folds))
+    held_out = []
+    for fold in folds:
+        hidden = {at for document in fold for at in documents[document]}
+        labels = [None if at in hidden else label for at, label in enumerate(lesson.labels)]
+        if any(label and label.page_type and cues.readable for label, cues in zip(labels, pile.cues, strict=True)):
+            learned = learn(pile, fusion, fused, labels, recipe)
+            scores = score_pile(learned, pile, fused)
+            verdicts = {
+                at: verdict
+                for run in pile.runs
+                if any(run.start <= at < run.stop for at in hidden)
+                for at, verdict in enumerate(
+                    judge(pile.pages[run], scores[run], learned.types, labels[run], Calibration()), run.start
+                )
+            }
+            for members in (documents[document] for document in fold):
+                given = [label for at in members if (label := lesson.labels[at])]
+                held_out.append(HeldOut(given, [verdicts[at] for at in members]))
+        progress.advance()
+    return Evaluation(held_out, len(folds))
+
+
+def calibrate(evaluation: Evaluation) -> Calibration:
+    """The temperatures under which the held-out labels are likeliest."""
+    types, starts = [], []
+    for document in evaluation.documents:
+        for label, verdict in document.pairs:
+            # The pages of a document are right or wrong together, so between them they count once.
+            if label.page_type in verdict.scores:
+                others = [chance for kind, chance in verdict.scores.items() if kind != label.page_type]
+                rest = max(0, 1 - sum(verdict.scores.values()))
+                types.append(([verdict.scores[label.page_type], *others, rest], 1 / len(document.labels)))
+            if label.starts_document is not None:
+                right = verdict.start_confidence if label.starts_document else 1 - verdict.start_confidence
+                starts.append(([right, 1 - right], 1.0))
+    return Calibration(_temperature(types), _temperature(starts))
+
+
+def _temperature(cases: Sequence[tuple[list[float], float]]) -> float:
+    """Each case is the probabilities, the right answer's first, and a weight."""
+    if not cases:
+        return 1.0
+    width = max(len(chances) for chances, _ in cases)
+    chances = np.array([[*chances, *[0] * (width - len(chances))] for chances, _ in cases])
+    weights = np.array([weight for _, weight in cases])
+    # Platt's targets: n right answers in a row justify a confidence of (n + 1) / (n + 2), not of 1.
+    target = (weights.sum() + 1) / (weights.sum() + 2)
+
+    def loss(temperature: float) -> float:
+        right = np.clip(tempered(chances, temperature)[:, 0], 1e-9, 1 - 1e-9)
+        return -weights @ (target * np.log(right) + (1 - target) * np.log(1 - right))
+
+    return float(min(TEMPERATURES, key=loss))

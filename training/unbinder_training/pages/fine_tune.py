@@ -1,0 +1,95 @@
+"""Training the encoders and the head together."""
+
+import copy
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, nll_loss
+from torchvision.transforms import v2
+
+from unbinder.config.pages import EncoderSettings
+from unbinder.predict.pages.continuity import previous_readable
+from unbinder.predict.pages.encoder import load_tokenizer, thumbnail_pixels, token_arrays
+from unbinder.progress import Progress
+from unbinder.workspace import Workspace, stages
+from unbinder_models.devices import mixed_precision
+from unbinder_models.pages.encoders import ImageEncoder, TextEncoder, pretrained_encoders
+from unbinder_models.weights import pretrained_folder
+from unbinder_training.pages.learner import Learned, decoded_chances, score_pile
+from unbinder_training.pages.lesson import Lesson
+from unbinder_training.pages.recipe import PageRecipe
+
+WORD_DROPOUT = 0.15
+HEAD_RATE = 1e-3
+
+RESCAN = v2.Compose(
+    [
+        v2.RandomAffine(degrees=3, translate=(0.04, 0.04), scale=(0.92, 1.05), fill=255),
+        v2.ColorJitter(brightness=0.15, contrast=0.4),
+        v2.RandomApply([v2.GaussianBlur(3)], p=0.3),
+        v2.RandomErasing(p=0.5, scale=(0.005, 0.05), ratio=(0.05, 0.5)),
+    ]
+)
+"""The same page, scanned and redacted differently."""
+
+
+def fine_tune(
+    ws: Workspace,
+    lesson: Lesson,
+    learned: Learned,
+    settings: EncoderSettings,
+    recipe: PageRecipe,
+    device: torch.device,
+    progress: Progress,
+) -> tuple[ImageEncoder, TextEncoder]:
+    """Starts from the head that was learned on frozen encoders, so that the first gradients are not noise."""
+    pile, tuning, random = lesson.pile, recipe.fine_tune, np.random.default_rng(recipe.seed)
+    fused = learned.head.fusion(lesson.embeddings, lesson.terms)
+    type_chances, start_chances = decoded_chances(pile, score_pile(learned, pile, fused), learned.types, lesson.labels)
+    sure = [
+        at for at in random.permutation(len(fused)) if pile.cues[at].readable and type_chances[at].max() >= recipe.sure
+    ]
+    labelled = [at for at in sure if lesson.labels[at]]
+    rows = np.array([*labelled, *[at for at in sure if not lesson.labels[at]][: max(0, tuning.pages - len(labelled))]])
+    with torch.no_grad():
+        before = np.concatenate([run.start + previous_readable(pile.cues[run]) for run in pile.runs])
+        context = torch.from_numpy(pile.signs @ learned.sign_weights) + learned.head.edges(fused[before])[:, 1]
+    types, starts = torch.from_numpy(type_chances.argmax(1)), torch.from_numpy(start_chances).float()
+
+    image, text = (encoder.to(device) for encoder in pretrained_encoders(settings))
+    head = copy.deepcopy(learned.head).to(device)
+    tokenizer = load_tokenizer(pretrained_folder(settings.text), settings.tokens)
+    # The image encoder stays in evaluation mode: batches this small would wreck its normalisation statistics.
+    text.train()
+    groups = [{"params": [*image.parameters(), *text.parameters()]}, {"params": list(head.parameters())}]
+    optimiser = torch.optim.AdamW(groups)
+    steps = tuning.epochs * -(-len(rows) // tuning.batch)
+    rates = [tuning.learning_rate, HEAD_RATE]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, total_steps=steps + 1, pct_start=0.15)
+    progress.start(f"Fine-tuning on the {device.type.upper()}", steps)
+    for _ in range(tuning.epochs):
+        for batch in np.array_split(random.permutation(rows), steps // tuning.epochs):
+            pixels = _rescanned([ws.results.get(stages.THUMBNAIL, pile.pages[at]) or b"" for at in batch])
+            texts = [" ".join(w for w in pile.cues[at].text.split() if random.random() > WORD_DROPOUT) for at in batch]
+            tokens = {name: torch.from_numpy(each).to(device) for name, each in token_arrays(tokenizer, texts).items()}
+            with mixed_precision(device, on_cpu=False):
+                embeddings = torch.cat([image(pixels.to(device)), text(**tokens)], dim=1)
+            # Terms alone can often settle a page, which would leave the encoders nothing to learn from.
+            terms = lesson.terms[batch] * (torch.rand(len(batch), 1) < 0.5)
+            chances, _, edges = head(embeddings.float(), terms.to(device))
+            loss = nll_loss(chances, types[batch].to(device)) + binary_cross_entropy_with_logits(
+                edges[:, 0] + context[batch].to(device), starts[batch].to(device)
+            )
+            optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(groups[0]["params"], 1.0)
+            optimiser.step()
+            schedule.step()
+            progress.advance()
+    return image.eval(), text.eval()
+
+
+def _rescanned(thumbnails: Sequence[bytes]) -> Tensor:
+    return torch.cat([RESCAN(torch.from_numpy(thumbnail_pixels(each))[None]) for each in thumbnails])

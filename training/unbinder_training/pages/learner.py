@@ -1,0 +1,173 @@
+"""Learning the head from a few labels and many unlabelled pages.
+
+A dozen labels miss most of a type's layouts. But a page takes its type from the document it is in, and printed page
+numbers say where documents start in layouts that nobody labelled. So the model decodes the pile, learns from what it
+is surest of, and does so again.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from unbinder.predict.pages.continuity import previous_readable
+from unbinder.predict.pages.model import PageScores, combine_scores, join_scores
+from unbinder.predict.pages.repetition import PRIOR
+from unbinder.predict.pages.split import decode_with_labels
+from unbinder.records.labels import PageLabel
+from unbinder_models.pages.head import Fusion, HeadShape, PageHead
+from unbinder_training.pages.pile import Pile, labelled_documents
+from unbinder_training.pages.recipe import PageRecipe
+
+SIGN_PENALTY = 1.0
+"""How firmly the weights of the signs are held to their priors."""
+USUAL_LIKENESS = 0.5
+"""Stands in for the likeness of a type's documents while there are too few of them to measure it."""
+MAX_PROTOTYPES = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    head: PageHead
+    types: tuple[str, ...]
+    sign_weights: NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Targets:
+    """For each page a class, and the weight it is learned with; 0 where nothing is known."""
+
+    classes: NDArray[np.intp]
+    weights: NDArray[np.float64]
+
+
+def learn(pile: Pile, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel | None], recipe: PageRecipe) -> Learned:
+    readable = np.array([page.readable for page in pile.cues])
+    named = [label.page_type if label and shown else None for label, shown in zip(labels, readable, strict=True)]
+    types = tuple(sorted({name for name in named if name}))
+    given_types = Targets(
+        np.array([types.index(n) if n else 0 for n in named]), np.array([float(bool(n)) for n in named])
+    )
+    said = [label.starts_document if label else None for label in labels]
+    given_starts = Targets(np.array([int(bool(s)) for s in said]), np.array([float(s is not None) for s in said]))
+
+    prototypes = _prototypes(fused, given_types, labelled_documents(pile, labels), recipe)
+    head = PageHead(HeadShape(fusion.widths, fusion.rank, len(types), len(prototypes)), fusion)
+    head.prototypes.copy_(prototypes)
+    for parameter in head.parameters():
+        torch.nn.init.zeros_(parameter)
+    _fit_types(head, fused, given_types, recipe)
+    learned = Learned(head, types, PRIOR)
+
+    before = np.concatenate([run.start + previous_readable(pile.cues[run]) for run in pile.runs])
+    # Where the page before is out of view, a start says nothing about what precedes one.
+    usable = readable & (before != np.arange(len(before)))
+    for _ in range(recipe.rounds):
+        type_chances, start_chances = decoded_chances(pile, score_pile(learned, pile, fused), types, labels)
+        _fit_types(head, fused, _with_guesses(given_types, type_chances * readable[:, None], recipe), recipe)
+        starts = _with_guesses(given_starts, np.column_stack([1 - start_chances, start_chances]), recipe)
+        learned = Learned(head, types, _fit_starts(head, fused, before, pile, starts, usable, recipe))
+    if not recipe.rounds:
+        learned = Learned(head, types, _fit_starts(head, fused, before, pile, given_starts, usable, recipe))
+    return learned
+
+
+def score_pile(learned: Learned, pile: Pile, fused: Tensor) -> PageScores:
+    with torch.no_grad():
+        outputs = [output.numpy() for output in learned.head.score(fused)]
+    odds = pile.signs @ learned.sign_weights
+    return join_scores(
+        [combine_scores([each[run] for each in outputs], pile.cues[run], odds[run]) for run in pile.runs]
+    )
+
+
+def decoded_chances(
+    pile: Pile, scores: PageScores, types: Sequence[str], labels: Sequence[PageLabel | None]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    runs = [decode_with_labels(scores[run], types, labels[run])[0] for run in pile.runs]
+    type_chances = np.vstack([decoded.type_probabilities[:, : len(types)] for decoded in runs])
+    return type_chances, np.concatenate([decoded.start_probabilities for decoded in runs])
+
+
+def _with_guesses(given: Targets, chances: NDArray[np.float64], recipe: PageRecipe) -> Targets:
+    guessed = (given.weights == 0) & (chances.max(1) >= recipe.sure)
+    return Targets(np.where(guessed, chances.argmax(1), given.classes), given.weights + recipe.guess_weight * guessed)
+
+
+def _prototypes(fused: Tensor, given: Targets, documents: Sequence[Sequence[int]], recipe: PageRecipe) -> Tensor:
+    """Labelled pages, scaled so that a dot product of 1 is the least likeness that counts as the same type.
+
+    A rigid form asks for a close likeness, and a type that comes in many layouts for a loose one.
+    """
+    document_of = {at: number for number, members in enumerate(documents) for at in members}
+    rows = np.flatnonzero(given.weights)
+    scaled = []
+    for kind in np.unique(given.classes[rows]):
+        own = rows[given.classes[rows] == kind]
+        own = own[:: -(-len(rows) // MAX_PROTOTYPES)]
+        owners = np.array([document_of[at] for at in own])
+        likeness = (fused[own] @ fused[own].T).numpy()
+        nearest = np.where(owners[:, None] == owners, -np.inf, likeness).max(1)
+        measured = [nearest[owners == owner].mean() for owner in np.unique(owners)] if np.isfinite(nearest[0]) else []
+        usual = np.median([*measured, USUAL_LIKENESS])
+        scaled.append(fused[own] / (recipe.familiar * max(float(usual), 0.1)))
+    return torch.cat(scaled)
+
+
+def _fit_types(head: PageHead, fused: Tensor, targets: Targets, recipe: PageRecipe) -> None:
+    rows = np.flatnonzero(targets.weights)
+    classes, weights = targets.classes[rows], targets.weights[rows]
+    # A rare type counts for as much as a common one: the decoder, not the head, says how often each occurs.
+    totals = np.bincount(classes, weights)
+    balanced = torch.tensor(weights * totals.mean() / totals[classes], dtype=torch.float32)
+    x, y = fused[rows], torch.from_numpy(classes)
+    _minimise(
+        lambda: (
+            balanced @ cross_entropy(head.types(x), y, reduction="none")
+            + recipe.type_penalty * (head.types.weight.square().sum() + head.types.bias.square().sum())
+        ),
+        list(head.types.parameters()),
+    )
+
+
+def _fit_starts(
+    head: PageHead,
+    fused: Tensor,
+    before: NDArray[np.intp],
+    pile: Pile,
+    targets: Targets,
+    usable: NDArray[np.bool_],
+    recipe: PageRecipe,
+) -> NDArray[np.float32]:
+    """Fits the head's edges, and returns the weights of the signs."""
+    rows = np.flatnonzero(targets.weights * (usable | pile.opens_file))
+    own, previous = fused[rows], fused[before[rows]] * torch.from_numpy(usable[rows, None])
+    signs, prior = torch.from_numpy(pile.signs[rows]), torch.from_numpy(PRIOR)
+    y, weights = (torch.tensor(column[rows], dtype=torch.float32) for column in (targets.classes, targets.weights))
+    shift, edges = torch.zeros_like(prior, requires_grad=True), head.edges.weight
+    _minimise(
+        lambda: (
+            binary_cross_entropy_with_logits(
+                signs @ (prior + shift) + own @ edges[0] + previous @ edges[1], y, weights, reduction="sum"
+            )
+            + recipe.start_penalty * edges.square().sum()
+            + SIGN_PENALTY * shift.square().sum()
+        ),
+        [shift, edges],
+    )
+    return (prior + shift).detach().numpy()
+
+
+def _minimise(loss: Callable[[], Tensor], parameters: Sequence[Tensor]) -> None:
+    optimiser = torch.optim.LBFGS(parameters, max_iter=40, tolerance_change=1e-4, line_search_fn="strong_wolfe")
+
+    def step() -> Tensor:
+        optimiser.zero_grad()
+        (value := loss()).backward()
+        return value
+
+    optimiser.step(step)

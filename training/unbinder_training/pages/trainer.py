@@ -1,0 +1,97 @@
+"""Training a workspace's page model, and scoring one without keeping it."""
+
+import os
+import shutil
+import uuid
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from unbinder.backend import DeviceChoice
+from unbinder.payload import to_json
+from unbinder.pipeline.runtime import Runtime
+from unbinder.predict.pages.encoder import encoder_info
+from unbinder.predict.pages.model import MANIFEST, ModelInfo
+from unbinder.workspace import Workspace
+from unbinder_models.devices import torch_device
+from unbinder_models.pages.head import Fusion, save_head
+from unbinder_training.card import write_card
+from unbinder_training.pages.evaluation import Evaluation, calibrate, cross_validate
+from unbinder_training.pages.fusion import fit_fusion
+from unbinder_training.pages.learner import learn
+from unbinder_training.pages.lesson import Lesson, embed_pile, gather_lesson
+from unbinder_training.pages.pile import labelled_documents
+from unbinder_training.pages.recipe import PageRecipe
+
+FEW_DOCUMENTS = 3
+PARITY_PAGES = 64
+
+
+def evaluate_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime) -> Evaluation:
+    lesson = gather_lesson(ws, recipe, runtime.stock_encoders(ws.settings.pages.encoders), runtime)
+    return cross_validate(lesson, *_fused(lesson, recipe), recipe, runtime.progress)
+
+
+def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: DeviceChoice = "auto") -> Evaluation:
+    """Publishes a new page model, and returns its cross-validation."""
+    where = torch_device(device)
+    torch.manual_seed(recipe.seed)
+    stock = runtime.stock_encoders(ws.settings.pages.encoders)
+    lesson = gather_lesson(ws, recipe, stock, runtime)
+    fusion, fused = _fused(lesson, recipe)
+    evaluation = cross_validate(lesson, fusion, fused, recipe, runtime.progress)
+    learned = learn(lesson.pile, fusion, fused, lesson.labels, recipe)
+    method = evaluation.method
+    with ws.models.publish("pages") as folder:
+        if recipe.fine_tune.enabled:
+            from unbinder_models.pages.encoders import save_encoders
+            from unbinder_training.pages.fine_tune import fine_tune
+
+            settings = ws.settings.pages.encoders
+            tuned = fine_tune(ws, lesson, learned, settings, recipe, where, runtime.progress)
+            save_encoders(folder / "encoders", *tuned, settings, uuid.uuid4().hex)
+            lesson = replace(lesson, embeddings=embed_pile(ws, lesson.pile, folder / "encoders", runtime))
+            learned = learn(lesson.pile, *_fused(lesson, recipe), lesson.labels, recipe)
+            method += " They are from before fine-tuning, since the tuned encoders have seen every label."
+        else:
+            _copy_encoders(stock, folder / "encoders", ws.models.latest("pages"))
+        save_head(learned.head, folder, lesson.embeddings[:PARITY_PAGES], lesson.terms[:PARITY_PAGES])
+        weights = tuple(learned.sign_weights.tolist())
+        info = ModelInfo(learned.types, tuple(lesson.vocabulary), weights, calibrate(evaluation))
+        (folder / MANIFEST).write_bytes(to_json(info))
+        documents = _documents_by_type(lesson)
+        data = {
+            "labelled documents": documents,
+            "pages learned from": len(fused),
+            "encoders": ws.settings.pages.encoders,
+        }
+        write_card(folder, "Page types and document starts", data, evaluation.scores, method, recipe)
+    if few := [kind for kind, count in documents.items() if count < FEW_DOCUMENTS]:
+        runtime.progress.note(
+            f"Label at least {FEW_DOCUMENTS} documents of each type. Too few so far: {', '.join(few)}"
+        )
+    return evaluation
+
+
+def _fused(lesson: Lesson, recipe: PageRecipe) -> tuple[Fusion, Tensor]:
+    readable = torch.tensor([cues.readable for cues in lesson.pile.cues])
+    fusion = fit_fusion(lesson.embeddings[readable], lesson.terms[readable], lesson.image_width, recipe)
+    return fusion, fusion(lesson.embeddings, lesson.terms)
+
+
+def _documents_by_type(lesson: Lesson) -> dict[str, int]:
+    firsts = (lesson.labels[members[0]] for members in labelled_documents(lesson.pile, lesson.labels))
+    return dict(sorted(Counter(label.page_type for label in firsts if label and label.page_type).items()))
+
+
+def _copy_encoders(stock: Path, target: Path, last_model: Path | None) -> None:
+    """A model carries its encoders, so that the workspace runs anywhere. Retraining shares the last model's copy."""
+    if last_model and encoder_info(last_model / "encoders") == encoder_info(stock):
+        with suppress(OSError):  # some file systems have no hard links
+            shutil.copytree(last_model / "encoders", target, copy_function=os.link)
+            return
+    shutil.copytree(stock, target, dirs_exist_ok=True)
