@@ -6,13 +6,16 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unbinder.backend import DeviceChoice, onnx_device
+from unbinder.backend import DeviceChoice
 from unbinder.config.reading import OcrMode
+from unbinder.errors import WorkspaceBusy
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
 
 if TYPE_CHECKING:
     from unbinder.workspace.export.formats import Format
+    from unbinder_training.pages.evaluation import Evaluation
+    from unbinder_training.pages.recipe import PageRecipe
 
 PathLike = str | os.PathLike[str]
 
@@ -32,13 +35,24 @@ def run(
     """Add the paths and bring every stage up to date. Returns whether every file and page could be read."""
     from unbinder.pipeline import run as pipeline
     from unbinder.pipeline.intake import Inputs
-    from unbinder.pipeline.workers import Workers
+    from unbinder_serving.runtime import open_runtime
 
     inputs = Inputs([Path(path) for path in paths], [Path(path) for path in hocr], ocr, batch)
-    settings = ws.settings.run
-    with Workers(workers or settings.workers, settings.page_seconds) as engine:
-        reached = pipeline.run(ws, inputs, engine, onnx_device(device or settings.device), progress, retry_failed)
+    with open_runtime(ws.settings, device, workers, progress) as runtime:
+        reached = pipeline.run(ws, inputs, runtime, retry_failed)
     return reached and ws.pages.ledger().clean
+
+
+def catch_up(ws: Workspace, *, progress: Progress = SILENT) -> None:
+    """Apply the newest labels and models to the pages already read, unless a run is at work on them."""
+    from unbinder.pipeline import run as pipeline
+    from unbinder_serving.runtime import open_runtime
+
+    try:
+        with open_runtime(ws.settings, progress=progress) as runtime:
+            pipeline.catch_up(ws, runtime)
+    except WorkspaceBusy:
+        progress.note("A run is at work, so these results are as they stand now and may lack the newest labels.")
 
 
 def import_labels(ws: Workspace, sheet: PathLike, who: str | None = None) -> tuple[int, int]:
@@ -50,6 +64,23 @@ def import_labels(ws: Workspace, sheet: PathLike, who: str | None = None) -> tup
     return len(labels), ws.labels.add(labels, who, origin=Path(sheet).name).stored
 
 
+def train_pages(
+    ws: Workspace,
+    recipe: "PageRecipe | None" = None,
+    *,
+    device: DeviceChoice | None = None,
+    progress: Progress = SILENT,
+) -> "Evaluation":
+    """Learn page types and document starts from the labels. `run` then applies the model."""
+    from unbinder_serving.runtime import open_runtime
+    from unbinder_training.pages import trainer
+    from unbinder_training.pages.recipe import PageRecipe
+
+    device = device or ws.settings.run.device
+    with open_runtime(ws.settings, "auto" if device == "cuda" else device, progress=progress) as runtime:
+        return trainer.train_pages(ws, recipe or PageRecipe(), runtime, device)
+
+
 def export(
     ws: Workspace,
     kind: "Format",
@@ -59,7 +90,8 @@ def export(
     unconfirmed: bool = False,
     progress: Progress = SILENT,
 ) -> str:
-    """Write an export, and say what it holds."""
+    """Write an export that reflects the newest labels and models, and say what it holds."""
     from unbinder.workspace.export import formats
 
+    catch_up(ws, progress=progress)
     return formats.export(ws, kind, Path(to), types, unconfirmed)

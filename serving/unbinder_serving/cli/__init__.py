@@ -6,7 +6,7 @@ import sys
 import typer
 
 from unbinder.errors import UnbinderError
-from unbinder_serving.cli import collection, labels, parse
+from unbinder_serving.cli import archive, collection, demo, labels, pages, parse, regions, tables
 
 COULD_NOT_RUN = 2
 
@@ -25,10 +25,23 @@ def _group(description: str) -> typer.Typer:
 app = _group("Turn piles of scanned, redacted records into counted, typed, searchable documents.")
 for command in (collection.run, collection.status, collection.export, collection.forget, parse.parse):
     app.command()(command)
+for command in (tables.tables, archive.pack, archive.restore, demo.demo):
+    app.command()(command)
 
 app.add_typer(label_commands := _group("Move labels in and out."), name="labels")
 label_commands.command("import")(labels.import_labels)
 label_commands.command("export")(labels.export_labels)
+
+app.add_typer(train_commands := _group("Learn from the labels."), name="train")
+train_commands.command("pages")(pages.train_pages)
+train_commands.command("regions")(regions.train_regions)
+
+app.add_typer(
+    evaluate_commands := _group("Cross-validate by document: the page model, or the one named."), name="evaluate"
+)
+evaluate_commands.callback(invoke_without_command=True)(pages.evaluate_by_default)
+evaluate_commands.command("pages")(pages.evaluate_pages)
+evaluate_commands.command("regions")(regions.evaluate_regions)
 
 
 def main() -> None:

@@ -1,0 +1,85 @@
+"""Commands that train and score the model of page types and document starts."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from unbinder_serving.cli.options import DeviceOption, WorkspaceOption
+
+if TYPE_CHECKING:
+    from unbinder_training.pages.evaluation import Evaluation
+    from unbinder_training.pages.recipe import PageRecipe
+
+WORST_SHOWN = 10
+RecipeOption = Annotated[Path | None, typer.Option("--config", help="A recipe, such as configs/pages.yaml.")]
+
+
+def train_pages(
+    workspace: WorkspaceOption,
+    config: RecipeOption = None,
+    fine_tune: Annotated[bool, typer.Option("--fine-tune", help="Train the encoders too. Slow on a CPU.")] = False,
+    device: DeviceOption = None,
+) -> None:
+    """Learn page types and where documents start."""
+    from unbinder.workspace import Workspace
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import TerminalProgress, say
+
+    recipe = _recipe(config)
+    if fine_tune:
+        recipe = recipe.model_copy(update={"fine_tune": recipe.fine_tune.model_copy(update={"enabled": True})})
+    with Workspace(workspace) as ws:
+        with TerminalProgress() as progress:
+            evaluation = api.train_pages(ws, recipe, device=device, progress=progress)
+        _show_scores(evaluation)
+        say(f"Saved {ws.models.latest('pages')}. `unbinder run` applies it.")
+
+
+def evaluate_pages(workspace: WorkspaceOption, config: RecipeOption = None) -> None:
+    """Show the page model's scores, its confusion matrix and the documents it does worst on."""
+    from unbinder.workspace import Workspace
+    from unbinder_serving.cli.terminal import TerminalProgress, show_table
+    from unbinder_serving.runtime import open_runtime
+    from unbinder_training.pages import trainer
+
+    with Workspace(workspace) as ws:
+        with TerminalProgress() as progress, open_runtime(ws.settings, progress=progress) as runtime:
+            evaluation = trainer.evaluate_pages(ws, _recipe(config), runtime)
+        names = ws.files.names()
+    _show_scores(evaluation)
+    if not (confusion := evaluation.confusion):
+        return
+    by_type = [(kind, c.right + c.missed, c.precision, c.recall, c.f1) for kind, c in evaluation.by_type.items()]
+    show_table(("Type", "Pages", "Precision", "Recall", "F1"), by_type)
+    given, found = (sorted({pair[side] for pair in confusion}) for side in (0, 1))
+    show_table(("Labelled \\ predicted", *found), [(g, *(confusion[g, f] for f in found)) for g in given])
+    worst = [
+        (names[d.first.fileid], d.first.number, len(d.labels), d.labels[0].page_type, d.wrong_types, d.wrong_starts)
+        for d in evaluation.worst[:WORST_SHOWN]
+    ]
+    if worst:
+        show_table(("File", "First page", "Pages", "Type", "Wrong types", "Wrong starts"), worst, "Worst documents")
+
+
+def evaluate_by_default(
+    context: typer.Context,
+    workspace: Annotated[Path | None, typer.Option("--workspace", "-w", help="The workspace folder.")] = None,
+    config: RecipeOption = None,
+) -> None:
+    if not context.invoked_subcommand:
+        evaluate_pages(workspace or context.fail("Missing option '--workspace' / '-w'."), config)
+
+
+def _recipe(path: Path | None) -> "PageRecipe":
+    from unbinder_training.pages.recipe import PageRecipe
+
+    return PageRecipe.from_yaml(path) if path else PageRecipe()
+
+
+def _show_scores(evaluation: "Evaluation") -> None:
+    from unbinder_serving.cli.terminal import say, show_table
+
+    say(evaluation.method)
+    if scores := evaluation.scores:
+        show_table(("Measure", "Score"), scores.items())

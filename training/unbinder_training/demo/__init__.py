@@ -1,0 +1,1 @@
+"""A made-up release of records, for trying unbinder and for its tests."""
