@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from unbinder.geometry import Box, Frame
 from unbinder.records.reading import PageImage, Pixels
@@ -16,6 +17,12 @@ def window(box: Box) -> tuple[slice, slice]:
     """The rows and columns that a box in pixels touches."""
     x0, y0, x1, y1 = (max(0.0, edge) for edge in box)
     return slice(int(y0), math.ceil(y1)), slice(int(x0), math.ceil(x1))
+
+
+def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """The start and end of each stretch of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def grey(pixels: Pixels) -> Pixels:

@@ -20,6 +20,7 @@ from unbinder.backend import Device
 from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import TextLine, confidence
+from unbinder.reading.pixels import runs
 from unbinder.records.reading import Pixels, Word
 
 LINE_HEIGHT = 48
@@ -48,10 +49,7 @@ class Rapid:
         return [line for line in lines if confidence(line) >= MIN_LINE_CONFIDENCE]
 
     def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
-        widths = [
-            min(MAX_LINE_WIDTH, max(2 * STEP, round(SQUEEZE * LINE_HEIGHT * crop.shape[1] / len(crop))))
-            for crop in crops
-        ]
+        widths = [_line_width(crop) for crop in crops]
         # A GPU wants few shapes and full batches. A CPU gains nothing from either, and pays for the padding.
         step, size = (CUDA_WIDTH_STEP, CUDA_BATCH) if self._device == "cuda" else (STEP, 1)
         padded = [math.ceil((width + STEP) / step) * step for width in widths]
@@ -63,24 +61,22 @@ class Rapid:
                 batch = np.full((len(chosen), LINE_HEIGHT, width), 255, np.uint8)
                 for row, index in zip(batch, chosen, strict=True):
                     row[:, : widths[index]] = cv2.resize(crops[index], (widths[index], LINE_HEIGHT))
-                for steps, index in zip(_run(self._recogniser, batch), chosen, strict=True):
+                for steps, index in zip(_run(self._recogniser[0], batch), chosen, strict=True):
                     lines[index] = self._decode(steps, crops[index], STEP * crops[index].shape[1] / widths[index])
         return lines
 
     @cached_property
     def _detector(self) -> Any:
-        return _load("det", self._device)
+        # Every page has another shape, so an arena would only grow.
+        return _session(_model("det"), self._device, arena=False)
 
     @cached_property
-    def _recogniser(self) -> Any:
-        return _load("rec", self._device)
+    def _recogniser(self) -> tuple[Any, list[str]]:
+        from unbinder.reading.ocr.quantise import lighter_recogniser
 
-    @cached_property
-    def _alphabet(self) -> tuple[NDArray[np.intp], list[str]]:
-        """The outputs that may be chosen, and their characters: nothing first, the space last."""
-        characters = ["", *self._recogniser.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
-        kept = [index for index, character in enumerate(characters) if not self._latin or _is_latin(character)]
-        return np.array(kept), [characters[index] for index in kept]
+        wanted = _is_latin if self._latin else lambda _: True
+        model, characters = lighter_recogniser(_model("rec"), wanted, integers=self._device == "cpu")
+        return _session(model, self._device, arena=True), characters
 
     def _find_lines(self, pixels: Pixels, glyph: float) -> list[Box]:
         factor = min(DETECTED_GLYPH / glyph, math.sqrt(MAX_DETECTED_PIXELS / pixels.size))
@@ -98,8 +94,7 @@ class Rapid:
         return boxes
 
     def _decode(self, steps: NDArray[np.float32], crop: Pixels, stride: float) -> TextLine:
-        kept, characters = self._alphabet
-        steps = steps[:, kept]
+        characters = self._recogniser[1]
         best = steps.argmax(axis=1)
         spoken = (best > 0) & (best < len(characters) - 1) & (np.diff(best, prepend=0) != 0)
         words: list[list[int]] = []
@@ -120,20 +115,28 @@ class Rapid:
         return line
 
 
-def _load(task: str, device: Device) -> Any:
-    import onnxruntime
-
+def _model(task: str) -> Path:
     package = importlib.util.find_spec("rapidocr")
     assert package and package.origin
+    return max((Path(package.origin).parent / "models").glob(f"*_{task}_*.onnx"))
+
+
+def _session(model: Path | bytes, device: Device, *, arena: bool) -> Any:
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    # Every page has another shape, so the detector's arena would only grow.
-    options.enable_cpu_mem_arena = task == "rec"
+    options.enable_cpu_mem_arena = arena
     options.enable_mem_pattern = False
     cuda = [("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"})] * (device == "cuda")
-    path = max((Path(package.origin).parent / "models").glob(f"*_{task}_*.onnx"))
-    return onnxruntime.InferenceSession(path, options, [*cuda, "CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, [*cuda, "CPUExecutionProvider"])
+
+
+def _line_width(crop: Pixels) -> int:
+    """A character or two are not narrowed, which would turn a slash into a 1."""
+    width = LINE_HEIGHT * crop.shape[1] / len(crop)
+    return round(min(MAX_LINE_WIDTH, max(2 * STEP, min(width, LINE_HEIGHT + SQUEEZE * (width - LINE_HEIGHT)))))
 
 
 def _run(session: Any, batch: Pixels) -> NDArray[np.float32]:
@@ -150,14 +153,13 @@ def _gap(ink: NDArray[np.bool_], start: float, end: float) -> int:
     columns = ink[:, int(start) : int(end) + 1].sum(axis=0)
     if not columns.size:
         return ink.shape[1]
-    edges = np.flatnonzero(np.diff(columns == columns.min(), prepend=False, append=False)).reshape(-1, 2)
-    return int(start) + int(edges[np.diff(edges).argmax()].mean())
+    return int(start) + sum(max(runs(columns == columns.min()), key=lambda run: run[1] - run[0])) // 2
 
 
 def _ink_box(ink: NDArray[np.bool_], start: int, end: int) -> Box:
     """The box of the ink between two columns, without what pokes in from the lines above and below."""
     part = ink[:, start:end]
-    rows = np.flatnonzero(np.diff(part.any(axis=1), prepend=False, append=False)).reshape(-1, 2).tolist()
+    rows = runs(part.any(axis=1))
     inner = [run for run in rows if run[1] > len(ink) / 4 and run[0] < len(ink) * 3 / 4] or rows
     if not inner:
         return Box(start, 0, max(end, start + 1), len(ink))

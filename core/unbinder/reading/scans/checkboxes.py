@@ -11,6 +11,7 @@ from unbinder.records.reading import Checkbox, Pixels
 SIDE_IN_GLYPHS = (0.85, 3.6)
 MAX_ASPECT = 1.35
 SIDE_INK = 0.9
+SQUARENESS = 0.955
 TICK_INK = 0.06
 
 
@@ -19,13 +20,17 @@ def find_checkboxes(ink: Pixels, marks: Marks, glyph: float) -> list[Checkbox]:
     least, most = (glyphs * glyph for glyphs in SIDE_IN_GLYPHS)
     shorter, longer = np.minimum(marks.width, marks.height), np.maximum(marks.width, marks.height)
     found = []
-    for index in np.flatnonzero((shorter >= least) & (longer <= 2 * most)).tolist():
+    for index in np.flatnonzero((shorter >= least) & (longer <= np.minimum(2 * most, 2 * shorter))).tolist():
         box = marks.box(index)
+        if _inside_a_word(ink, box):
+            continue
         frame = _square_frame((marks.labels[window(box)] == index + 1).astype(np.uint8), least)
         if frame and max(frame.width, frame.height) <= most:
             frame = frame.shifted(box.x0, box.y0)
-            if not _inside_a_word(ink, frame, box):
-                found.append(Checkbox(frame, is_ticked(ink, frame)))
+            ticked = is_ticked(ink, frame)
+            # Only a tick runs out of a checkbox; the bowl of a P or an R has a stem.
+            if ticked or frame.area > 0.75 * box.area:
+                found.append(Checkbox(frame, ticked))
     return found
 
 
@@ -45,18 +50,20 @@ def _square_frame(mark: Pixels, least: float) -> Box | None:
     side = min(frame.width, frame.height)
     if side < least or max(frame.width, frame.height) > MAX_ASPECT * side:
         return None
+    # The stem of a d or a p carries on past its bowl.
+    if cv2.erode(mark, block(1, 1.25 * frame.height + 1), borderValue=0).any():
+        return None
     square, edge = mark[window(frame)], max(2, round(side / 9))
     sides = (square[:edge].any(0), square[-edge:].any(0), square[:, :edge].any(1), square[:, -edge:].any(1))
     if min(drawn.mean() for drawn in sides) < SIDE_INK or square.mean() > 0.85:
         return None
     # Round letters such as O and D leave their corners empty.
-    corners = (square[::down, ::across] for down in (1, -1) for across in (1, -1))
-    depth = max(int(np.argmax(np.diagonal(corner))) for corner in corners)
-    return frame if depth <= side / 14 else None
+    hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(square)))
+    return frame if hull >= SQUARENESS * (frame.width - 1) * (frame.height - 1) else None
 
 
-def _inside_a_word(ink: Pixels, frame: Box, mark: Box) -> bool:
+def _inside_a_word(ink: Pixels, mark: Box) -> bool:
     """Heavy print squares off B, D and 8, but they have neighbours closer than a space."""
-    gap = max(2, 0.15 * frame.width)
-    beside = (frame._replace(x0=mark.x0 - gap, x1=mark.x0), frame._replace(x0=mark.x1, x1=mark.x1 + gap))
-    return any(ink[window(strip)].any(axis=1).sum() > 0.3 * frame.height for strip in beside)
+    gap = max(2, 0.22 * min(mark.width, mark.height))
+    beside = (mark._replace(x0=mark.x0 - gap, x1=mark.x0), mark._replace(x0=mark.x1, x1=mark.x1 + gap))
+    return any(ink[window(strip)].any(axis=1).sum() > 0.3 * mark.height for strip in beside)

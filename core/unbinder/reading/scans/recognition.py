@@ -11,11 +11,13 @@ from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import Engine, TextLine, confidence
 from unbinder.reading.pixels import window
 from unbinder.reading.scans.ink import Marks, block, find_ink
+from unbinder.reading.scans.typeface import tightened, with_typeface
 from unbinder.records.reading import Pixels
 
 SURE, SURE_OF_DIGITS = 0.75, 0.85
 """Below these a word is read again. No dictionary stands behind a number, and a wrong one does more harm."""
 SECOND_OPINION = 0.6
+SPECK = 0.4
 NOISE = 0.35
 MISSED_WORD = 0.8
 MAX_MISSED = 400
@@ -23,14 +25,15 @@ MAX_MISSED = 400
 
 def recognise(pixels: Pixels, glyph: float, engines: Engines, coarse: bool) -> tuple[list[TextLine], str]:
     """The page's lines, and the engines that read them. `coarse` says the scan has too few pixels for the fast one."""
+    ink = find_ink(pixels)
     if coarse and engines.second:
-        return engines.second.read_page(pixels, glyph), engines.second.name
-    lines = engines.first.read_page(pixels, glyph)
+        engines = Engines(engines.second, None, engines.reason)
+    lines = [[tightened(word, ink) for word in line] for line in engines.first.read_page(pixels, glyph)]
     if engines.second:
         lines = _reread_doubtful(lines, pixels, glyph, engines.second)
-    missed = read_boxes(engines.second or engines.first, pixels, _unread(lines, pixels, glyph))
+    missed = read_boxes(engines.second or engines.first, pixels, _unread(lines, ink.copy(), glyph))
     lines += [line for line in missed if confidence(line) >= MISSED_WORD and any(_has_letters(line))]
-    return lines, "+".join(engine.name for engine in (engines.first, engines.second) if engine)
+    return with_typeface(lines, ink), "+".join(engine.name for engine in (engines.first, engines.second) if engine)
 
 
 def _has_letters(line: TextLine) -> Iterator[bool]:
@@ -38,6 +41,14 @@ def _has_letters(line: TextLine) -> Iterator[bool]:
 
 
 def _reread_doubtful(lines: list[TextLine], pixels: Pixels, glyph: float, engine: Engine) -> list[TextLine]:
+    lines = [
+        [
+            word
+            for word in line
+            if word.confidence >= SECOND_OPINION or max(word.box.width, word.box.height) > SPECK * glyph
+        ]
+        for line in lines
+    ]
     runs = [(line, start, end) for line in lines for start, end in _doubtful_runs(line, glyph)]
     boxes = [_room(line, start, end, glyph) for line, start, end in runs]
     for (line, start, end), second in reversed(list(zip(runs, read_boxes(engine, pixels, boxes), strict=True))):
@@ -70,9 +81,8 @@ def _room(line: TextLine, start: int, end: int, glyph: float) -> Box:
     return room._replace(x0=max(room.x0, left), x1=min(room.x1, right))
 
 
-def _unread(lines: list[TextLine], pixels: Pixels, glyph: float) -> list[Box]:
+def _unread(lines: list[TextLine], ink: Pixels, glyph: float) -> list[Box]:
     """Runs of ink the size of text in which no word was found, such as a digit alone in its cell."""
-    ink = find_ink(pixels)
     for line in lines:
         for word in line:
             ink[window(word.box.padded(0.2 * glyph))] = 0

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from statistics import median
 
 import numpy as np
 
@@ -19,14 +18,13 @@ from unbinder.reading.scans.orientation import find_turn
 from unbinder.reading.scans.recognition import recognise
 from unbinder.records.reading import Checkbox, PageImage, Pixels, Reading, Word
 
-GLYPH = 17.0
+GLYPH = 16.0
 """Pages are read at the resolution that makes their characters about this many pixels tall."""
-COARSE_GLYPH = 10.0
+COARSE_GLYPH, COARSE_SIDE = 9.0, 1200
 SURVEY_SIDE = 1700
 MIN_SIDE, MAX_PIXELS = 1650, 16_000_000
 MAX_ENLARGEMENT = 3.0
 EDGE = 0.08
-FONT_SIZE_PER_LINE_HEIGHT = 1.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +53,7 @@ def prepare(image: PageImage, frame: Frame, engine: Engine | None) -> Scan:
     factor = min(MAX_ENLARGEMENT, max(GLYPH / glyph, min(1.0, MIN_SIDE / side)))
     factor = min(factor, math.sqrt(MAX_PIXELS / math.prod(image.pixels.shape[:2])))
     upright = set_upright(PageImage(resized(image.pixels, factor), image.scale * factor), frame)
-    return Scan(upright, frame, glyph * factor, coarse=glyph < COARSE_GLYPH)
+    return Scan(upright, frame, glyph * factor, coarse=glyph < COARSE_GLYPH or side < COARSE_SIDE)
 
 
 def crop_reader(engines: Engines | None) -> Callable[[Pixels], str]:
@@ -119,5 +117,9 @@ def _has_marks(marks: Marks, glyph: float) -> bool:
 
 
 def _page_words(line: TextLine, number: int, scale: float) -> list[Word]:
-    size = round(FONT_SIZE_PER_LINE_HEIGHT * median(word.box.height for word in line) / scale, 1)
-    return [Word(w.text, w.box.scaled(1 / scale).rounded(), round(w.confidence, 3), size, line=number) for w in line]
+    return [
+        Word(
+            w.text, w.box.scaled(1 / scale).rounded(), round(w.confidence, 3), round(w.size / scale, 1), w.bold, number
+        )
+        for w in line
+    ]
