@@ -4,7 +4,7 @@ import getpass
 import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from unbinder.backend import DeviceChoice
 from unbinder.config.reading import OcrMode
@@ -29,6 +29,8 @@ def run(
     batch: str | None = None,
     device: DeviceChoice | None = None,
     workers: int | None = None,
+    engine: Literal["local", "ray"] = "local",
+    address: str | None = None,
     retry_failed: bool = False,
     progress: Progress = SILENT,
 ) -> bool:
@@ -38,7 +40,7 @@ def run(
     from unbinder_serving.runtime import open_runtime
 
     inputs = Inputs([Path(path) for path in paths], [Path(path) for path in hocr], ocr, batch)
-    with open_runtime(ws.settings, device, workers, progress) as runtime:
+    with open_runtime(ws.settings, device, workers, progress, engine, address) as runtime:
         reached = pipeline.run(ws, inputs, runtime, retry_failed)
     return reached and ws.pages.ledger().clean
 

@@ -22,6 +22,8 @@ def run(
     ocr: OcrOption = None,
     device: DeviceOption = None,
     workers: WorkersOption = None,
+    engine: Annotated[Literal["local", "ray"], typer.Option(help="Where the page stages run.")] = "local",
+    address: Annotated[str | None, typer.Option(help="A Ray cluster to use.", show_default="a local one")] = None,
     batch: Annotated[str | None, typer.Option(help="A name for this release.", show_default="its folder")] = None,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Read failed pages again.")] = False,
 ) -> None:
@@ -41,6 +43,8 @@ def run(
                 batch=batch,
                 device=device,
                 workers=workers,
+                engine=engine,
+                address=address,
                 retry_failed=retry_failed,
                 progress=progress,
             )

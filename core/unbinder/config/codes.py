@@ -1,0 +1,7 @@
+"""Settings for coding narratives."""
+
+from unbinder.config.section import Section
+
+
+class CodeSettings(Section):
+    pass

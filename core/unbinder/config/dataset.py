@@ -1,0 +1,7 @@
+"""Settings for the dataset's columns."""
+
+from unbinder.config.section import Section
+
+
+class DatasetSettings(Section):
+    pass

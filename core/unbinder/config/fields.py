@@ -1,0 +1,7 @@
+"""Settings for reading fields."""
+
+from unbinder.config.section import Section
+
+
+class FieldSettings(Section):
+    pass
