@@ -67,6 +67,8 @@ def test_totals_are_found_wherever_they_stand(tidy, sheet):
     [
         "Vendor|Town|Paid\nAcme|Rome|4\nTotal Wine|Oslo|7",
         "Vendor|Paid\nTotal Wine|7\nAcme|4",
+        "Pollutant|Limit\nTotal Nitrogen|900\nTotal Phosphorus|50",
+        "Maker|Butter|Spread\nAcme|Total: 4%|Total: 9%\nBest|Gold|Soft",
         "Car|Damage|Paid\nVan|Partial|4\nBus|Total|4",
         "Term|Meaning\nState|Where\nTotal lost|How much",
     ],
@@ -84,6 +86,16 @@ def test_a_sum_with_a_withheld_part_is_not_judged_or_shown(tidy, tmp_path):
     [table] = tidy("Item|Cost\nPens|4\nInk|[REDACTED]\nTotal|9")
     assert table.lines[2] == "Ink|[REDACTED]|3"
     assert (tmp_path / "totals/sheet-1.csv").read_text().splitlines()[1] == "B4,Total,Cost,9,,cannot be checked"
+
+
+def test_a_rate_is_not_expected_to_add_up(tidy):
+    [table] = tidy("Land|Cases|Rate\nA|3|1.5\nB|4|2.5\nEU Total|7|2.1\nC|9|1")
+    assert (table.report.records, list(table.report.totals.values())) == (3, [1, 0, 1])
+
+
+def test_a_total_beneath_text_is_kept_as_a_note(tidy):
+    [table] = tidy("Field|Sample\nArts|6 (60%)\nLaw|4 (40%)\nTotal|10")
+    assert (table.report.records, table.report.notes) == (2, {"A4": "Total 10"})
 
 
 def test_the_users_word_for_total_counts_too(tidy):

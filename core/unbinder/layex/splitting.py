@@ -57,7 +57,7 @@ def _line_cuts(grid: TokenGrid) -> list[int]:
     if len(wide) < 3:
         return []
     gaps = abs(np.diff(grid.lines[wide])) > 1  # a blank line or a title lies between two wide lines
-    after_total = (grid.tokens[wide[:-1]] & TOTAL).any(axis=1)
+    after_total = (grid.tokens[wide[:-1]] & TOTAL).any(axis=1) & (grid.tokens[wide[:-1]] & NUMBER).any(axis=1)
     wordy = ~(grid.tokens[wide[1:]] & (NUMBER | YEAR) == NUMBER).any(axis=1)
     cuts: list[int] = []
     header = 0

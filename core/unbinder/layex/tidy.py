@@ -118,7 +118,7 @@ def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
     headings, body = headings_of(grid.part(is_header, used)), grid.part(below, used)
     names = [heading.name or f"column_{number}" for number, heading in enumerate(headings, 1)]
 
-    figures, totals = _figures_and_totals(body, roles[below], parse.by_default, settings)
+    figures, totals = _figures_and_totals(body, roles[below], names, parse.by_default, settings)
     group = subheader_groups(grid.part(below), roles[below]) if (roles == SUBHEADER).any() else None
     roles[below[totals.dismissed]] = ROW
     _mark_totals(roles, below[totals.lines])
@@ -141,7 +141,7 @@ def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
         text = f"kept as a record: {body.line_texts(line)[0]!r} reads like a total but sums nothing"
         notices.append(Notice(body.origins[line, body.written[line].argmax()], text))
     is_note = roles > ROW
-    is_note[below[totals.lines]] = False
+    is_note[below[totals.lines]] = _say_more(figures, totals)
     captions, notes = _lines(grid, np.isin(roles, (PREAMBLE, CAPTION))), _lines(grid, is_note)
     return TidyTable(grid, parse.pattern, roles, made, captions, notes, body, names, totals.checks + across, notices)
 
@@ -160,10 +160,10 @@ def _with_interruptions(grid: TokenGrid, matched: np.ndarray) -> np.ndarray:
 
 
 def _figures_and_totals(
-    body: TokenGrid, roles: np.ndarray, by_default: bool, settings: LayexSettings
+    body: TokenGrid, roles: np.ndarray, names: Sequence[str], by_default: bool, settings: LayexSettings
 ) -> tuple[Figures, TotalRows]:
     figures = figures_of(body, settings.decimal)
-    totals = total_rows(figures, roles, not by_default)
+    totals = total_rows(figures, roles, names, not by_default)
     if not totals.checks or not any(figures.doubts()):
         return figures, totals
     # 1,200 and 800 make 2,000 under only one of the two decimal marks.
@@ -171,7 +171,7 @@ def _figures_and_totals(
         replace(figures, marks={column: mark if known is None else known for column, known in figures.marks.items()})
         for mark in (POINT, COMMA)
     ]
-    trials = [(each, total_rows(each, roles, not by_default)) for each in readings]
+    trials = [(each, total_rows(each, roles, names, not by_default)) for each in readings]
     point, comma = (count_of(rows.checks, ADDS_UP) for _, rows in trials)
     return (figures, totals) if point == comma else trials[comma > point]
 
@@ -182,6 +182,13 @@ def _mark_totals(roles: np.ndarray, totals: np.ndarray) -> None:
     roles[among_rows] = SUBFOOTER
     if len(among_rows) and (roles[among_rows[-1] + 1 :] == FOOTER).all() and among_rows[-1] == totals[-1]:
         roles[among_rows[-1]] = FOOTER
+
+
+def _say_more(figures: Figures, totals: TotalRows) -> np.ndarray:
+    """The totals that hold something no check records. They are kept as notes too."""
+    after_label = figures.grid.written[totals.lines] & (np.arange(figures.grid.width) > totals.labels[:, None])
+    after_label[:, figures.measures] = False
+    return after_label.any(axis=1)
 
 
 def _fields(

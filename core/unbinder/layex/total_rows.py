@@ -1,6 +1,7 @@
 """Finding the total rows in a table's body, and the records that each one sums."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,12 @@ import numpy as np
 from unbinder.layex.checks import Checks, agrees, judge
 from unbinder.layex.figures import Figures
 from unbinder.layex.patterns import ROW, SUBFOOTER, SUBHEADER
-from unbinder.layex.tokens import NUMBER, TOTAL, stands_in
+from unbinder.layex.tokens import NUMBER, TOTAL, YEAR, stands_in
 
-_BARE = re.compile(r"\W*(?:(?:grand|sub|overall)[- ]?)?\w+(?: all)?\W*(?:\([^()]*\)\W*)?", re.IGNORECASE)
+LONG_SUM = 4
+# Names of things begin with the word, as in `Total Nitrogen`; they seldom end with it or consist of it.
+_BARE = re.compile(r"(?:\W*\w+(?: all)?|.*total)\W*(?:\([^()]*\)\W*)?", re.IGNORECASE)
+_RATE = re.compile(r"%|\b(?:per ?cent\w*|rate|ratio|mean|median|average|avg|per)\b", re.IGNORECASE)
 _EVERYTHING = re.compile(r"all\b.*", re.IGNORECASE)
 
 
@@ -26,7 +30,7 @@ class TotalRows:
     """Those of them that are also shaped like a total, such as `Total Wine, 40`."""
 
 
-def total_rows(figures: Figures, roles: np.ndarray, roles_are_final: bool) -> TotalRows:
+def total_rows(figures: Figures, roles: np.ndarray, names: Sequence[str], roles_are_final: bool) -> TotalRows:
     grid = figures.grid
     labelled = (grid.tokens & TOTAL).any(axis=1)
     closing = (roles >= SUBFOOTER) & (grid.tokens[:, figures.measures] & NUMBER).any(axis=1)
@@ -39,12 +43,20 @@ def total_rows(figures: Figures, roles: np.ndarray, roles_are_final: bool) -> To
 
     trial = _Sums(figures, roles, lines)
     in_group, alone = trial.continues_group(), ~trial.has_other_text()
-    proven = (2 * trial.agreeing >= trial.stated) & (trial.agreeing > 0) & (in_group | (trial.counts > 1))
+    # Rates and averages stand beside sums, so one long sum is as good as half of the short ones.
+    convincing = (2 * trial.agreeing >= trial.stated) | (trial.counts >= LONG_SUM)
+    proven = convincing & (trial.agreeing > 0) & (in_group | (trial.counts > 1))
     proven &= labelled[lines] | ((trial.agreeing == trial.stated) & (trial.counts > 1))
     shaped = labelled[lines] & in_group & alone
     bare = np.array([bool(_BARE.fullmatch(text)) for text in trial.label_texts], bool)
     last_text = max(set(range(grid.width)) - set(figures.marks), default=0)
-    likely = bare | trial.named | closing[lines] | (trial.labels < last_text) | proven.any()
+    likely = (
+        bare
+        | trial.named
+        | (closing[lines] & trial.reaches_largest(roles == ROW))
+        | (trial.labels < last_text)
+        | proven.any()
+    )
     accepted = proven | (shaped & likely) | ((roles[lines] >= SUBFOOTER) & roles_are_final)
     if not accepted.any():
         return TotalRows(lines[:0], lines[:0], [], lines, lines[shaped])
@@ -52,7 +64,7 @@ def total_rows(figures: Figures, roles: np.ndarray, roles_are_final: bool) -> To
         roles = roles.copy()
         roles[lines[~accepted]] = ROW
         trial = _Sums(figures, roles, lines[accepted])
-    return TotalRows(trial.lines, trial.labels, trial.checks(), lines[~accepted], lines[shaped & ~accepted])
+    return TotalRows(trial.lines, trial.labels, trial.checks(names), lines[~accepted], lines[shaped & ~accepted])
 
 
 def latest(marked: np.ndarray) -> np.ndarray:
@@ -90,7 +102,7 @@ class _Sums:
         self.starts, self.stops, self.counts = starts[best], stops[best], counts[best]
         self.agreeing = agreeing[best]
 
-    def checks(self) -> list[Checks]:
+    def checks(self, names: Sequence[str]) -> list[Checks]:
         found = []
         for column in self.figures.measures:
             stated = self.figures.amounts(column)[self.lines]
@@ -98,6 +110,7 @@ class _Sums:
             gaps = _between(self.figures.withheld(column) & self.is_record, self.starts, self.stops) > 0
             # Shares sum to a hundred, but the rate of the whole is no sum of rates.
             rates = np.array([text.endswith("%") for text in self.grid.texts[self.grid.codes[self.lines, column]]])
+            rates |= bool(_RATE.search(names[column]))
             open_ = gaps | (self.counts == 0) | (rates & (stated != 100)) | ~self._covers(column)
             found.append(judge(self.figures, column, self.lines, self.labels, sums, noise, open_))
         return found
@@ -116,9 +129,18 @@ class _Sums:
         grid, lines = self.grid, self.lines
         found = np.zeros(len(lines), bool)
         for column in set(range(grid.width)) - set(self.figures.measures):
-            at = np.flatnonzero(grid.written[lines, column] & (self.labels < column) & ~found)
+            worded = grid.written[lines, column] & (grid.tokens[lines, column] & (NUMBER | YEAR) != NUMBER)
+            at = np.flatnonzero(worded & (self.labels < column) & ~found)
             texts = grid.texts[grid.codes[lines[at], column]]
             found[at] = [not (stands_in(text) or _EVERYTHING.fullmatch(text)) for text in texts]
+        return found
+
+    def reaches_largest(self, rows: np.ndarray) -> np.ndarray:
+        """Whether any of the line's figures is as large as every row's, as the sum of them all would be."""
+        found = np.zeros(len(self.lines), bool)
+        for column in self.figures.measures:
+            amounts = self.figures.amounts(column)
+            found |= amounts[self.lines] >= np.nan_to_num(amounts[rows]).max(initial=0)
         return found
 
     def _covers(self, column: int) -> np.ndarray:
