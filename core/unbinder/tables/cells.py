@@ -1,6 +1,7 @@
 """From words placed on a grid to a table whose cells cover that grid exactly once."""
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,6 +10,10 @@ from unbinder.geometry import Box
 from unbinder.records.layout import Cell, Table, ValueState
 from unbinder.records.reading import REDACTED, Word
 from unbinder.tables.phrases import without_leader
+from unbinder.tables.wording import is_value
+
+Column = Sequence[Cell]
+"""The cells of one column that hold text, top to bottom."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +47,16 @@ def build_table(
                     text, state = REDACTED, "redacted"
                 cells.append(Cell(row, col, p.row_end - row, p.col_end - col, box, p.words, text, state))
     return Table(Box(xs[0], ys[0], xs[-1], ys[-1]), tuple(cells), ruled)
+
+
+def share(flags: Iterable[bool]) -> float:
+    counts = Counter(flags)
+    return counts[True] / (counts.total() or 1)
+
+
+def of_values(cells: Iterable[Cell]) -> bool:
+    """Whether half or more of the cells that can be read hold numbers, sums or dates."""
+    return share(is_value(cell.text) for cell in cells if cell.state != "redacted") >= 0.5
 
 
 def _hidden(

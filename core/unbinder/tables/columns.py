@@ -15,7 +15,8 @@ from unbinder.tables.wording import is_marker, is_value
 # In text heights.
 SAME_WALL = 0.4
 NARROWEST_BLANK_COLUMN = 2.5
-WIDE_SPACE = 0.42
+WIDE_SPACE = 1.5
+"""In ordinary spaces."""
 CROSSING_SHARE = 0.5
 """The most lines that may cross a corridor, as a share of those in the emptier column beside it."""
 LINES_TO_PART_RULED = 3
@@ -59,11 +60,11 @@ def find_divides(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -
     walls = _walls(lines, uprights, h)
     parted = [line for line in lines if len(line.phrases) > 1]
     corridors = [c for c in _corridors(parted) if not any(c.x0 - h / 4 <= wall.x <= c.x1 + h / 4 for wall in walls)]
-    divides = _witnessed(sorted(walls + corridors, key=lambda divide: divide.x), parted)
+    divides = _witnessed(sorted(walls + corridors, key=lambda divide: divide.x), lines)
     return _trusting_walls(divides, lines) if walls else divides
 
 
-def place(words: Sequence[Word], line: TextLine, divides: Sequence[Divide], h: float) -> list[Piece]:
+def place(words: Sequence[Word], line: TextLine, divides: Sequence[Divide], space: float) -> list[Piece]:
     """The line's phrases in their columns. One that only just touches its neighbour is cut from it."""
     pieces = []
     valued = any(is_value(phrase.text) for phrase in line.phrases)
@@ -71,7 +72,7 @@ def place(words: Sequence[Word], line: TextLine, divides: Sequence[Divide], h: f
     for phrase in line.phrases:
         col, col_end = columns_of(phrase.box, divides, xs, line.y)
         for divide in divides[col : col_end - 1]:
-            if cut := _cut(words, phrase, divide, valued, h):
+            if cut := _cut(words, phrase, divide, valued, space):
                 first, phrase = part_of(words, phrase, 0, cut), part_of(words, phrase, cut, len(phrase.words))
                 pieces.append(Piece(first, *columns_of(first.box, divides, xs, line.y)))
                 col, col_end = columns_of(phrase.box, divides, xs, line.y)
@@ -95,11 +96,11 @@ def columns_of(box: Box, divides: Sequence[Divide], xs: Sequence[float], y: floa
     return col, end + 1
 
 
-def _cut(words: Sequence[Word], phrase: Phrase, divide: Divide, valued: bool, h: float) -> int:
+def _cut(words: Sequence[Word], phrase: Phrase, divide: Divide, valued: bool, space: float) -> int:
     """How many of the phrase's words lie before a space that can stand for the divide; 0 if it spans it."""
     for count, (left, right) in enumerate(pairwise(words[index] for index in phrase.words), 1):
-        if left.box.x1 <= divide.x1 + h / 4 and right.box.x0 >= divide.x0 - h / 4:
-            wide = right.box.x0 - left.box.x1 > max(WIDE_SPACE * h, 1.15 * right.box.width / max(1, len(right.text)))
+        if left.box.x1 <= divide.x1 + space and right.box.x0 >= divide.x0 - space:
+            wide = right.box.x0 - left.box.x1 > WIDE_SPACE * space
             ends = (count == 1 and is_value(left.text)) or (count == len(phrase.words) - 1 and is_value(right.text))
             if wide or left.redacted or right.redacted or (valued and (ends or is_value(left.text + right.text))):
                 return count
@@ -159,9 +160,12 @@ def _filled(lines: Sequence[TextLine], divides: Sequence[Divide]) -> list[set[in
 
 
 def _witnessed(divides: list[Divide], lines: Sequence[TextLine]) -> list[Divide]:
-    """Drops corridors that no line has text on both sides of, such as between a heading set left and figures set right."""
+    """Drops corridors that no line has text on both sides of, as between a heading set left and figures set right."""
     filled = _filled(lines, divides)
-    while doubtful := [i for i, d in enumerate(divides) if not d.walls and not filled[i] & filled[i + 1]]:
+    # One line is enough, unless a phrase of two words bridges the corridor: that gap is in justified text.
+    short = [p.box for line in lines for p in line.phrases if len(p.words) <= 2]
+    needed = {d: 1 + any(box.x0 < d.x0 and d.x1 < box.x1 for box in short) for d in divides if not d.walls}
+    while doubtful := [i for i, d in enumerate(divides) if len(filled[i] & filled[i + 1]) < needed.get(d, 0)]:
         i = min(doubtful, key=lambda i: divides[i].x1 - divides[i].x0)
         filled[i : i + 2] = [filled[i] | filled[i + 1]]
         del divides[i]

@@ -60,7 +60,7 @@ def rows_below(lines: Sequence[TextLine], box: Box, divides: Sequence[Divide], h
     for number, line in enumerate(lines):
         if line.box.y0 - bottom > ROW_GAP * h or number - count > LONE_LINES or _is_foreign(line, box, h):
             break
-        columns = _columns(line, divides)
+        columns = columns_taken(line, divides)
         if sum(end - col > 1 for col, end in columns) > len(columns) / 3 and len(columns) > 1:
             break
         if len({col for col, _ in columns}) > 1:
@@ -73,7 +73,7 @@ def wrapped_below(lines: Sequence[TextLine], last: TextLine, divides: Sequence[D
     """The first of these lines, as far as they finish a cell of the last row."""
     wrapped = []
     for line in lines:
-        (col, end), *others = _columns(line, divides)
+        (col, end), *others = columns_taken(line, divides)
         text = line.phrases[0].text
         close = line.y - last.y < 1.4 * h and not opens_caption(line) and not is_value(text)
         if others or end - col > 1 or not close or not (col or text[:1].islower()):
@@ -94,15 +94,15 @@ def headings_above(
         line = lines[number]
         if top - line.box.y1 > HEADER_GAP * h or start - number > 2 or _is_foreign(line, box, h):
             break
-        columns = _columns(line, divides)
+        columns = columns_taken(line, divides)
         if columns[0][0] == 0 and columns[0][1] > 1 and len(columns) > 1:
             break
         if len({col for col, _ in columns}) > 1:
             start = number
-        elif spanning and columns[0][0] and abs(line.box.cx - box.cx) > h and start == number + 1:
-            start = number
-        elif not spanning:
+        elif not spanning or columns[0][0] == 0 < columns[0][1] - 1:
             break
+        elif columns[0][0] and abs(line.box.cx - box.cx) > h:
+            start = number
         top = line.box.y0
     return list(lines[start:])
 
@@ -117,6 +117,6 @@ def _is_foreign(line: TextLine, box: Box, h: float) -> bool:
     return overhangs or fields or opens_caption(line) or is_sentence(line, box.width)
 
 
-def _columns(line: TextLine, divides: Sequence[Divide]) -> list[tuple[int, int]]:
+def columns_taken(line: TextLine, divides: Sequence[Divide]) -> list[tuple[int, int]]:
     xs = [divide.x for divide in divides]
     return [columns_of(phrase.box, divides, xs, line.y) for phrase in line.phrases]

@@ -4,17 +4,19 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import level_groups, line_box
 from unbinder.records.reading import Word
-from unbinder.tables.wording import is_amount
+from unbinder.tables.wording import is_amount, is_bullet
 
 # In text heights, but for the gap in characters: a typewriter's space is as wide as its letters.
 PHRASE_GAP = 0.7
 PHRASE_GAP_IN_CHARACTERS = 1.5
 AMOUNT_GAP_IN_CHARACTERS = 0.95
+BULLET_GAP = 2.5
 LEADER = re.compile(r"(?:[.·_]\s?){4,}$|…{2,}\.*$")
 _CURRENCY = frozenset("$€£¥")
 
@@ -24,6 +26,7 @@ class Phrase:
     box: Box
     words: tuple[int, ...]
     text: str
+    bold: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,12 @@ def find_lines(words: Sequence[Word], among: Sequence[int], h: float, uprights: 
     return lines
 
 
+def usual_space(words: Sequence[Word], lines: Sequence[TextLine], h: float) -> float:
+    """The width of a space between two words of one phrase."""
+    pairs = (pair for line in lines for phrase in line.phrases for pair in pairwise(phrase.words))
+    return median([words[right].box.x0 - words[left].box.x1 for left, right in pairs] or [h / 4])
+
+
 def part_of(words: Sequence[Word], phrase: Phrase, start: int, end: int) -> Phrase:
     """The phrase made of some of this one's words."""
     on_line = {"y0": phrase.box.y0, "y1": phrase.box.y1}
@@ -102,6 +111,8 @@ def _runs(
         elif previous in _CURRENCY and len(runs[-1]) == 1:
             # Accounts set the currency sign at the far side of its cell.
             ends = space > gap and not any(map(str.isdigit, text))
+        elif len(runs[-1]) == 1 and is_bullet(previous) and any(map(str.isalpha, text)):
+            ends = space > BULLET_GAP * max(gap, box.height)
         elif text[:1] in "._…·" and not text.strip("._…·"):
             ends = space > gap and not LEADER.search(text)
         else:
@@ -128,10 +139,12 @@ def _ends_in_leader(words: Sequence[Word], run: list[tuple[Box, int]]) -> bool:
 
 
 def _phrase(words: Sequence[Word], run: list[tuple[Box, int]]) -> Phrase:
+    box, index = run[0]
+    first = words[index]
     if len(run) == 1:
-        return Phrase(run[0][0], (run[0][1],), without_leader(words[run[0][1]].text))
+        return Phrase(box, (index,), without_leader(first.text), first.bold)
     boxes, indexes = zip(*run, strict=True)
-    return Phrase(enclose(boxes), indexes, without_leader(" ".join(words[index].text for index in indexes)))
+    return Phrase(enclose(boxes), indexes, without_leader(" ".join(words[index].text for index in indexes)), first.bold)
 
 
 def without_leader(text: str) -> str:

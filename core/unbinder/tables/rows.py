@@ -15,6 +15,7 @@ MOST_HEADER_LINES = 9
 # In text heights, from one line's level to the next.
 INTERLEAVED = 0.85
 FARTHEST_WRAP = 1.9
+INDENT = 0.25
 TIGHTER = 0.87
 """Lines closer than this share of the usual step between rows are one row."""
 LINES_OF_UNRULED_BODY = 4
@@ -38,7 +39,9 @@ class PlacedLine:
 
     @property
     def is_record(self) -> bool:
-        return any(p.col and is_amount(p.text) and not is_period(p.text) for p in self.pieces)
+        """Whether it holds data: a heading may have a year or a stray number in it."""
+        amounts = sum(bool(p.col) and is_amount(p.text) and not is_period(p.text) for p in self.pieces)
+        return amounts >= max(1, (len(self.pieces) - 1) / 3)
 
 
 Row = list[PlacedLine]
@@ -49,7 +52,7 @@ def count_header_lines(lines: Sequence[PlacedLine], full_rules: Sequence[float])
     records = [line.is_record for line in lines]
     levels = [line.y for line in lines]
     ruled = next((count for y in full_rules if 0 < (count := bisect_left(levels, y)) < len(lines)), 0)
-    if 0 < ruled <= MOST_HEADER_LINES and sum(records[i] and bool(lines[i].stub) for i in range(ruled)) < 2:
+    if 0 < ruled <= MOST_HEADER_LINES and sum(records[:ruled]) < 2:
         return ruled
     first = next((i for i, line in enumerate(lines) if records[i] and (line.stub or i)), 0)
     if first > MOST_HEADER_LINES or sum(records[first:]) < (len(lines) - first) / 3:
@@ -69,7 +72,7 @@ def header_rows(lines: Sequence[PlacedLine], rules: Sequence[float]) -> list[Row
     return rows
 
 
-def body_rows(lines: Sequence[PlacedLine], rules: Sequence[float], h: float) -> list[Row]:
+def body_rows(lines: Sequence[PlacedLine], rules: Sequence[float], h: float, *, walled: bool) -> list[Row]:
     strips = [list(strip) for _, strip in groupby(lines, lambda line: bisect_left(rules, line.y))]
     step = _usual_step(strips)
     widths = _column_widths(lines)
@@ -77,7 +80,7 @@ def body_rows(lines: Sequence[PlacedLine], rules: Sequence[float], h: float) -> 
     few_rules = len(strips) <= 2 or median(map(len, split)) >= LINES_OF_UNRULED_BODY
     rows = []
     for strip, parts in zip(strips, split, strict=True):
-        unruled = not rules or _holds_records(parts) or (few_rules and _holds_entries(parts, len(strips)))
+        unruled = not rules or _holds_records(parts) or (few_rules and _count_entries(parts) >= 2 + walled)
         rows += parts if unruled else header_rows(strip, ())
     return rows
 
@@ -108,9 +111,8 @@ def _holds_records(rows: Sequence[Row]) -> bool:
     return any(first & second for first, second in pairwise(columns))
 
 
-def _holds_entries(rows: Sequence[Row], strips: int) -> bool:
-    full = sum(any(line.stub for line in row) and any(line.pieces[-1].col for line in row) for row in rows)
-    return full >= (2 if strips == 1 else 3)
+def _count_entries(rows: Sequence[Row]) -> int:
+    return sum(any(line.stub for line in row) and any(line.pieces[-1].col for line in row) for row in rows)
 
 
 def _usual_step(strips: Sequence[Row]) -> float:
@@ -165,12 +167,9 @@ def _carries_on(
     if line.stub and 0 in last:
         return _stub_wraps(last, line, following, widths)
     if line.stub:
-        return (
-            len(stacked) < len(line.pieces)
-            and not any(earlier.amounts for earlier in row)
-            and len(row) < 3
-            and all(runs_on(above.text, below.text) for above, below in stacked)
-        )
+        # The name stands on the last line of a row whose other cells began above it.
+        begun = len(row) < 3 and not any(earlier.amounts for earlier in row)
+        return begun and all(runs_on(above.text, below.text) for above, below in stacked)
     if set(last) == {0}:
         return len(row) > 1 or not line.amounts
     if line.amounts:
@@ -182,25 +181,27 @@ def _stub_wraps(
     last: dict[int, Piece], line: PlacedLine, following: PlacedLine | None, widths: dict[int, float]
 ) -> bool:
     above, below = last[0], line.pieces[0]
-    if above.text.endswith(":") or (is_value(above.text) and is_value(below.text)):
+    if above.text.endswith(":") or above.phrase.bold != below.phrase.bold or below.text.endswith(":"):
         return False
     if len(last) > 1 and len(line.pieces) > 1:
         stacked = [(last[piece.col], piece) for piece in line.pieces if piece.col in last]
-        return sum(runs_on(a.text, b.text) for a, b in stacked) > len(stacked) / 2 or (
-            not line.amounts and runs_on(above.text, below.text)
-        )
+        agreed = sum(runs_on(a.text, b.text) for a, b in stacked) > len(stacked) / 2
+        return agreed or (not line.amounts and runs_on(above.text, below.text))
     if runs_on(above.text, below.text):
         return True
-    if len(line.pieces) > 1:
+    if len(above.phrase.words) < (2 if len(last) > 1 else 3) or not _no_room(above, below, widths):
         return False
-    # A short name alone on its line heads the lines under it, unless the name above had no room for it.
-    heads = (
-        following
-        and following.stub
-        and following.stub.phrase.box.x0 > below.phrase.box.x0 + below.phrase.box.height / 4
-    )
-    flush = below.phrase.box.x0 >= above.phrase.box.x0 - below.phrase.box.height / 4
-    return flush and not heads and len(above.phrase.words) > 1 and _no_room(above, below, widths)
+    # The name above had no room for this one. Indents tell its second line from a heading and its first item.
+    indent, next_indent = _indent(above, below), _indent(below, following.stub) if following and following.stub else -1
+    if len(line.pieces) > 1:
+        return indent > 0 and next_indent != 0
+    return indent >= 0 and next_indent <= 0
+
+
+def _indent(above: Piece, below: Piece) -> int:
+    """1 if the lower text starts further right, -1 if further left."""
+    shift = (below.phrase.box.x0 - above.phrase.box.x0) / (below.phrase.box.height or 1)
+    return (shift > INDENT) - (shift < -INDENT)
 
 
 def _wraps(above: Piece, below: Piece, widths: dict[int, float]) -> bool:

@@ -7,8 +7,18 @@ from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import text_height
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
-from unbinder.tables.columns import find_divides
-from unbinder.tables.extent import headings_above, is_sentence, opens_caption, rows_below, without_captions
+from unbinder.tables.blocks import Block
+from unbinder.tables.columns import Divide, find_divides
+from unbinder.tables.extent import (
+    between,
+    columns_taken,
+    headings_above,
+    is_sentence,
+    opens_caption,
+    rows_below,
+    without_captions,
+)
+from unbinder.tables.panes import find_panes
 from unbinder.tables.phrases import TextLine, WordIndex, find_lines
 from unbinder.tables.sideways import either_way_up
 from unbinder.tables.strokes import Strokes, connected, find_strokes
@@ -20,8 +30,11 @@ NARROWEST = 5.0
 SAME_END = 1.5
 BLANK_STRIP = 3.0
 GRID_GAP = 1.0
+WHOLE_GRID = 6.0
+"""A grid taller than this is more than a header."""
 HEADER_REACH = 8.0
-FEWEST_WORDS = 4
+STUB_REACH = 30.0
+FEWEST_WORDS = 3
 HEADING_LINES = 3
 
 
@@ -44,17 +57,29 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
     for box, stack in sorted(zip(boxes, stacks, strict=True), key=lambda item: item[0].area):
         if box.height < h or any(box.shared_area(table.box) > min(box.area, table.box.area) / 2 for table in tables):
             continue
-        own = sum(stack, Strokes())
-        area = _area(index, box, Strokes(strokes.within(box).flats, own.uprights), others)
-        table = read_table(reading.words, area, ruled=True) if area else None
-        if area and table and is_table(table, reading, area.h, walled=_has_walls(own, h)):
-            tables.append(table)
+        own = Strokes(strokes.within(box).flats, tuple(rule for part in stack for rule in part.uprights))
+        panes = find_panes(index, box, own, h)
+        for pane in panes:
+            area = _area(index, pane, own.within(pane.padded(h / 2)), [*others, *panes])
+            if not area or (not own.uprights and _starts_further_left(index, area, others)):
+                continue
+            table = read_table(reading.words, area, ruled=True)
+            if table and is_table(table, reading, area.h, walled=_has_walls(area.strokes, pane, h)):
+                tables.append(table)
     return tables
 
 
-def _has_walls(part: Strokes, h: float) -> bool:
-    box = part.box
-    return any(box.x0 + h < rule.cx < box.x1 - h for rule in part.uprights)
+def _starts_further_left(index: WordIndex, area: Area, others: Sequence[Box]) -> bool:
+    """Whether the rules run under the figures only. The names beside them are then found by alignment."""
+    box, h = area.box, area.h
+    left = max([box.x0 - STUB_REACH * h, *(o.x1 for o in others if o.x1 <= box.x0 and o.y_overlap(box) > 0)])
+    beside = find_lines(index.words, index.inside(box._replace(x0=left, x1=box.x0)), h)
+    names = [line.phrases[-1] for line in beside if between(area.lines, line.y - h / 5, line.y + h / 5)]
+    return len(names) >= max(2, len(area.lines) / 2, 0.8 * len(beside)) and not Block(tuple(names)).is_prose
+
+
+def _has_walls(strokes: Strokes, box: Box, h: float) -> bool:
+    return any(box.x0 + h < rule.cx < box.x1 - h for rule in strokes.uprights)
 
 
 def _stacks(parts: list[Strokes], index: WordIndex, h: float) -> list[list[Strokes]]:
@@ -65,7 +90,10 @@ def _stacks(parts: list[Strokes], index: WordIndex, h: float) -> list[list[Strok
         left, right = round(box.x0 / (SAME_END * h)), round(box.x1 / (SAME_END * h))
         near = [latest[key] for a in (-1, 0, 1) for b in (-1, 0, 1) if (key := (left + a, right + b)) in latest]
         above, stack = max(near, key=lambda item: item[0].y1, default=(box, []))
-        grids = bool(stack) and _has_walls(part, h) and _has_walls(stack[-1], h)
+        grids = bool(stack) and (
+            (_has_walls(stack[-1], above, h) and (above.height > WHOLE_GRID * h or _has_walls(part, box, h)))
+            or (bool(part.uprights) and box.height > WHOLE_GRID * h)
+        )
         if not stack or not _holds_rows(index, above, box, h, grids=grids):
             stacks.append(stack := [])
         stack.append(part)
@@ -86,15 +114,17 @@ def _holds_rows(index: WordIndex, above: Box, below: Box, h: float, *, grids: bo
         return False
     parted = sum(len(line.phrases) > 1 for line in lines)
     sentences = [is_sentence(line, strip.width) and line.box.x0 < strip.x0 + strip.width / 5 for line in lines]
+    if grids:
+        return parted > len(lines) / 2 and parted > 1
     if not parted:
-        return not grids and len(lines) <= HEADING_LINES and sum(blanks) < BLANK_STRIP * h and sum(sentences) < 2
+        return len(lines) <= HEADING_LINES and sum(blanks) < BLANK_STRIP * h and sum(sentences) < 2
     return sum(a and b for a, b in pairwise(sentences)) <= parted / 10
 
 
 def _area(index: WordIndex, box: Box, strokes: Strokes, others: Sequence[Box]) -> Area | None:
     words = index.words
     inside = index.inside(box)
-    if len(inside) < FEWEST_WORDS - 1:
+    if len(inside) < FEWEST_WORDS:
         return None
     h = text_height([words[i] for i in inside])
     found = find_lines(words, inside, h, strokes.uprights)
@@ -122,7 +152,7 @@ def _beyond_rules(
     divides = find_divides(lines, strokes.uprights, h)
     if not divides:
         return [], []
-    beside = [other for other in others if other.x_overlap(box) > 0]
+    beside = [other for other in others if other.x_overlap(box) > 0 and other.width > 0.8 * box.width]
     ceiling = max([box.y0 - HEADER_REACH * h, *(other.y1 for other in beside if other.y1 <= box.y0)])
     floor = min([float("inf"), *(other.y0 for other in beside if other.y0 >= box.y1)])
     reach = box.padded(h, 0)
@@ -133,8 +163,10 @@ def _beyond_rules(
         under = find_lines(index.words, index.inside(reach._replace(y0=box.y1, y1=limit)), h)
         if not (below := rows_below(under, box, divides, h)):
             break
-    return above if _fills(above, len(divides) + 1) else [], below if _fills(below, len(divides) + 1) else []
+    return above if _fills(above, divides) else [], below if _fills(below, divides) else []
 
 
-def _fills(lines: Sequence[TextLine], columns: int) -> bool:
-    return any(len(line.phrases) >= max(2, columns / 2) for line in lines)
+def _fills(lines: Sequence[TextLine], divides: Sequence[Divide]) -> bool:
+    """Whether one of the lines has a phrase in most columns, and none across a divide."""
+    spans = ([end - col for col, end in set(columns_taken(line, divides))] for line in lines)
+    return any(len(taken) >= max(2, 0.6 * (len(divides) + 1)) and sum(taken) <= 1.2 * len(taken) for taken in spans)

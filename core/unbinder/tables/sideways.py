@@ -22,7 +22,7 @@ def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float
     """What `find` proposes, with sideways text turned upright for it. Boxes come back in the page's own frame."""
     words = reading.words
     tables = find(reading, among, h)
-    sideways = [index for index in among if _is_telling(words[index]) and _is_tall(words[index])]
+    sideways = [index for index in among if is_sideways_word(words[index])]
     if len(sideways) >= FEWEST_SIDEWAYS:
         page = reading.frame.upright
         frame = Frame(page.width, page.height, turn=90 if _reads_upwards([words[i] for i in sorted(sideways)]) else 270)
@@ -48,6 +48,10 @@ def _is_telling(word: Word) -> bool:
 
 def _is_tall(word: Word) -> bool:
     return word.box.height > 1.1 * word.box.width
+
+
+def is_sideways_word(word: Word) -> bool:
+    return _is_telling(word) and _is_tall(word)
 
 
 def _is_sideways(table: Table, words: Sequence[Word]) -> bool:

@@ -10,18 +10,18 @@ from unbinder.records.layout import Table
 from unbinder.records.reading import Word
 from unbinder.tables.cells import Placed, build_table
 from unbinder.tables.columns import Divide, find_divides, place
-from unbinder.tables.phrases import TextLine
+from unbinder.tables.phrases import TextLine, usual_space
 from unbinder.tables.rows import PlacedLine, Row, body_rows, count_header_lines, header_rows
 from unbinder.tables.spans import column_extents, lengthen, widen_headings, widen_to_walls
 from unbinder.tables.strokes import Strokes, levels
-from unbinder.tables.wording import is_value
+from unbinder.tables.wording import is_value, runs_on
 
 # In text heights.
 SAME_RULE = 0.4
 WALL_REACH = 0.4
 SHORTEST_BLANK_ROW = 1.1
 # As shares of the table's width.
-ROW_RULE = 0.5
+ROW_RULE = 0.4
 FULL_RULE = 0.93
 LONGEST_NAME = 3
 """Rows that a name can wrap over when every line of it starts with a capital."""
@@ -45,7 +45,8 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
     if not divides:
         return None
     xs = [box.x0, *(divide.x for divide in divides), box.x1]
-    lines = [PlacedLine(line.y, line.box, tuple(place(words, line, divides, h))) for line in area.lines]
+    space = usual_space(words, area.lines, h)
+    lines = [PlacedLine(line.y, line.box, tuple(place(words, line, divides, space))) for line in area.lines]
     flats = [flat for flat in area.strokes.flats if lines[0].y < flat.cy < lines[-1].y]
     rules = _row_rules(flats, divides, box, h)
     count = count_header_lines(lines, [y for y, share in rules.items() if share >= FULL_RULE])
@@ -54,7 +55,9 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
     groups = sorted([*rules, *(flat.cy for flat in flats if sum(flat.x0 < e.cx < flat.x1 for e in extents) > 1)])
     head = header_rows(header, groups)
     walled = any(divide.walls for divide in divides)
-    rows, ys = _grid_rows(head + body_rows(lines[count:], list(rules), h), list(rules), box, h if walled else None)
+    rows, ys = _grid_rows(
+        head + body_rows(lines[count:], list(rules), h, walled=walled), list(rules), box, h if walled else None
+    )
     cells = [
         cell
         for number, row in enumerate(rows)
@@ -66,7 +69,7 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
         return any(flat.x0 <= extent.cx <= flat.x1 for flat in along[row] for extent in extents[col:col_end])
 
     def is_open(row: int, col: int, col_end: int) -> bool:
-        return (row < len(head) or (walled and ys[row] in rules)) and not is_ruled(row, col, col_end)
+        return (row < len(head) or ys[row] in rules) and not is_ruled(row, col, col_end)
 
     def is_one(held: Sequence[Placed], row: int, row_end: int) -> bool:
         if row_end <= len(head):
@@ -133,4 +136,5 @@ def _one_text(parts: Sequence[Sequence[Word]], rows: int) -> bool:
         return True
     if sum(map(is_value, texts)) > 1 or any(word.redacted for part in parts for word in part):
         return False
-    return len(texts) <= LONGEST_NAME or sum(text[:1].islower() for text in texts) >= len(texts) / 2
+    wraps = sum(runs_on(above, below) for above, below in pairwise(texts))
+    return len(texts) <= min(LONGEST_NAME, max(2, rows - 1)) or wraps >= (len(texts) - 1) / 2

@@ -1,13 +1,13 @@
 """Tables found from the alignment of their words, after Kieninger's T-Recs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from unbinder.geometry import enclose
 from unbinder.layout.bands import text_height
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
 from unbinder.tables.blocks import Block, find_blocks
+from unbinder.tables.cells import of_values
 from unbinder.tables.columns import find_divides
 from unbinder.tables.extent import (
     LONE_LINES,
@@ -21,7 +21,7 @@ from unbinder.tables.extent import (
 )
 from unbinder.tables.phrases import Phrase, TextLine, WordIndex, find_lines
 from unbinder.tables.sideways import either_way_up
-from unbinder.tables.strokes import Strokes, find_strokes
+from unbinder.tables.strokes import Strokes, connected, find_strokes
 from unbinder.tables.structure import Area, read_table
 from unbinder.tables.vetoes import is_table
 
@@ -48,10 +48,9 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
         ceiling = tables[-1].box.y1 if tables else float("-inf")
         rows = [row for row in rows if row.y > ceiling]
         if len(rows) >= FEWEST_ROWS:
-            area = _area(index, rows, ceiling, lines[-1].box.y1)
-            area = replace(area, strokes=strokes.within(area.box))
+            area = _area(index, rows, strokes, ceiling, lines[-1].box.y1)
             table = read_table(words, area, ruled=False)
-            if table and is_table(table, reading, area.h, walled=False):
+            if table and is_table(table, reading, area.h, walled=False) and not _in_boxes(table, area):
                 tables.append(table)
     return tables
 
@@ -87,13 +86,15 @@ def _only(line: TextLine, phrases: Sequence[Phrase]) -> TextLine:
     return TextLine(enclose(phrase.box for phrase in phrases), line.y, tuple(phrases))
 
 
-def _area(index: WordIndex, rows: Sequence[TextLine], ceiling: float, floor: float) -> Area:
+def _area(index: WordIndex, rows: Sequence[TextLine], strokes: Strokes, ceiling: float, floor: float) -> Area:
     """The rows with the lines among them, their header and whatever follows in the same columns."""
     words = index.words
     box = enclose(row.box for row in rows)
     h = text_height([words[i] for row in rows for i in row.words])
     window = box.padded(h, HEADER_REACH * h)
-    lines = find_lines(words, index.inside(window._replace(y0=max(ceiling, window.y0))), h)
+    lines = find_lines(
+        words, index.inside(window._replace(y0=max(ceiling, window.y0))), h, strokes.within(window).uprights
+    )
     core = between(lines, box.y0, box.y1)
     divides = find_divides(core, (), h)
     if core and divides:
@@ -101,4 +102,11 @@ def _area(index: WordIndex, rows: Sequence[TextLine], ceiling: float, floor: flo
         below = rows_below(under, box, divides, h)
         below += wrapped_below(under[len(below) :], [*core, *below][-1], divides, h)
         core = [*headings_above(between(lines, ceiling, box.y0), box, divides, h, spanning=True), *core, *below]
-    return Area(enclose([box, *(line.box for line in core)]), core, Strokes(), h)
+    box = enclose([box, *(line.box for line in core)])
+    return Area(box, core, strokes.within(box), h)
+
+
+def _in_boxes(table: Table, area: Area) -> bool:
+    """Whether its text stands in drawn boxes, which made no ruled table: a form, unless it is full of figures."""
+    boxed = any(part.flats and part.uprights for part in connected(area.strokes, area.h))
+    return boxed and not of_values(cell for cell in table.cells if cell.text and cell.col)

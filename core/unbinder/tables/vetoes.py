@@ -1,92 +1,111 @@
-"""Things that line up like tables and are not: forms, lists, columns of prose and charts."""
+"""Things that line up like tables and are not: forms, lists and columns of prose."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from statistics import median
+from itertools import groupby
 
 from unbinder.layout.bands import find_bands, is_prose
 from unbinder.records.layout import Cell, Table
 from unbinder.records.reading import Reading, Word
+from unbinder.tables.cells import Column, of_values, share
+from unbinder.tables.charts import is_figure
 from unbinder.tables.wording import is_label, is_marker, is_value
 
-FULL_ROW_SHARE = 0.6
+FULL_ROWS_UNRULED = 0.6
+FULL_ROWS_RULED = 0.4
 FILLED_SHARE = 0.25
 LABEL_SHARE = 0.35
 SPANNING_SHARE = 0.4
+SMALLER_TYPE = 0.87
 MOST = 0.6
-DRAWN_SHARE = 0.08
-UNSURE = 0.5
-SHORT_CELL = 4
-"""Words."""
+FIELD_WORDS = 3
+FIELD_ROWS = 8
 
 
 def is_table(table: Table, reading: Reading, h: float, *, walled: bool) -> bool:
     """`walled` says that vertical rules part its columns, which is evidence that alignment alone is not."""
     filled = [cell for cell in table.cells if cell.text]
+    by_column = groupby(sorted(filled, key=lambda cell: cell.col), lambda cell: cell.col)
+    columns = [column for _, cells in by_column if len(column := list(cells)) > 1]
+    if len(columns) < 2 or not _is_populated(table, filled):
+        return False
+    if _is_form(filled, columns, reading) or is_figure(table, columns, reading, h):
+        return False
+    return walled or not (_is_list(columns) or _is_text(columns, reading.words, h, ruled=table.ruled))
+
+
+def _is_populated(table: Table, filled: Sequence[Cell]) -> bool:
     rows = Counter(row for cell in filled for row in range(cell.row, cell.row + cell.row_span))
     full = sum(count > 1 for count in rows.values())
-    if full < (2 if table.ruled else 3) or full < (FULL_ROW_SHARE - 0.2 * table.ruled) * len(rows):
+    # Without rules two rows are a table only as a header over several figures.
+    fewest = 2 if table.ruled or sum(is_value(cell.text) for cell in filled if cell.row == max(rows)) >= 3 else 3
+    if full < max(fewest, (FULL_ROWS_RULED if table.ruled else FULL_ROWS_UNRULED) * len(rows)):
         return False
-    columns: dict[int, list[Cell]] = {}
-    for cell in sorted(filled, key=lambda cell: cell.col):
-        columns.setdefault(cell.col, []).append(cell)
-    stacks = [cells for cells in columns.values() if len(cells) > 1]
-    if len(stacks) < 2 or len(filled) < FILLED_SHARE * len(rows) * len(columns):
-        return False
-    if _is_form(filled, stacks, reading.words) or _is_drawing(table, filled, reading):
-        return False
-    return walled or not (_is_list(stacks) or _is_text(stacks, reading.words, h, ruled=table.ruled))
+    return len(filled) >= FILLED_SHARE * len(rows) * len({cell.col for cell in filled})
 
 
-def _share(flags: Sequence[bool]) -> float:
-    return sum(flags) / len(flags)
-
-
-def _of_values(cells: Sequence[Cell]) -> bool:
-    return _share([is_value(cell.text) or cell.state == "redacted" for cell in cells]) >= 0.5
-
-
-def _is_form(filled: Sequence[Cell], stacks: Sequence[Sequence[Cell]], words: Sequence[Word]) -> bool:
-    if _share([is_label(cell.text) for cell in filled]) >= LABEL_SHARE:
+def _is_form(filled: Sequence[Cell], columns: Sequence[Column], reading: Reading) -> bool:
+    if share(is_label(cell.text) for cell in filled) >= LABEL_SHARE:
         return True
-    if len(stacks) == 2 and _share([cell.text.endswith(":") for cell in stacks[0]]) >= 0.5:
+    if (len(columns) == 2 and _are_fields(*columns, reading)) or _labels_shaded(filled, reading):
         return True
     # A form's boxes are as wide as their answers need, and each holds a small label over its answer.
-    return (
-        _share([cell.col_span > 1 for cell in filled]) >= SPANNING_SHARE
-        or _share([_label_over_answer(cell, words) for cell in filled]) >= LABEL_SHARE
-    )
+    uneven = share(cell.col_span * cell.row_span > 1 for cell in filled if cell.row > 1) >= SPANNING_SHARE
+    boxed = share(_label_over_answer(cell, reading.words) for cell in filled) >= LABEL_SHARE
+    return boxed or (uneven and not any(map(of_values, columns)))
+
+
+def _are_fields(labels: Column, answers: Column, reading: Reading) -> bool:
+    """Labels that end in colons, or a few short ones with no header and answers of all kinds."""
+    if share(cell.text.endswith(":") for cell in labels) >= 0.5:
+        return True
+    first, second = (any(reading.words[index].bold for index in cell.words) for cell in answers[:2])
+    shaded = [_is_shaded(cell, reading) for cell in answers[:2]]
+    headed = (first and not second) or shaded == [True, False] or labels[0].row > answers[0].row
+    kinds = {(is_value(cell.text), "/" in cell.text) for cell in answers[1:] if cell.state != "redacted"}
+    mixed = len(kinds) > 1 and share(is_value(cell.text) for cell in answers[1:]) < 0.8
+    mixed_top = is_value(answers[0].text) and not all(is_value(cell.text) for cell in answers)
+    short = all(len(cell.words) <= FIELD_WORDS and not is_value(cell.text) for cell in labels)
+    return short and not headed and len(labels) <= FIELD_ROWS and (mixed or len(answers) < len(labels) or mixed_top)
+
+
+def _labels_shaded(filled: Sequence[Cell], reading: Reading) -> bool:
+    """A table shades its top row. A form shades the label in every row, the top one no more than the rest."""
+    if not reading.shades or of_values(cell for cell in filled if cell.col):
+        return False
+    labels = [cell for cell in filled if cell.col == 0]
+    if filled[0].col or filled[1].row or _is_shaded(filled[1], reading):
+        return False
+    return len(labels) > 2 and all(_is_shaded(cell, reading) for cell in labels)
+
+
+def _is_shaded(cell: Cell, reading: Reading) -> bool:
+    return any(shade.holds_centre(reading.words[index].box) for index in cell.words[:1] for shade in reading.shades)
 
 
 def _label_over_answer(cell: Cell, words: Sequence[Word]) -> bool:
     if len(cell.words) < 2:
         return False
     first, last = words[cell.words[0]], words[cell.words[-1]]
-    return last.box.cy > first.box.y1 and 0 < first.size < 0.87 * last.size
+    return last.box.cy > first.box.y1 and 0 < first.size < SMALLER_TYPE * last.size
 
 
-def _is_drawing(table: Table, filled: Sequence[Cell], reading: Reading) -> bool:
-    box = table.box
-    drawn = sum(
-        box.shared_area(curve) for curve in reading.curves if curve.share_inside(box) > MOST and curve.iou(box) < 0.8
-    )
-    unsure = median(reading.words[index].confidence for cell in filled for index in cell.words) < UNSURE
-    return drawn > DRAWN_SHARE * box.area or (unsure and not table.ruled)
+def _is_list(columns: Sequence[Column]) -> bool:
+    """Bullets beside text, several such lists side by side, or numbered lines and headings."""
+    marked = [share(is_marker(cell.text) for cell in column) >= MOST for column in columns]
+    numbered = all(re.fullmatch(r"\d{1,2}(\.\d{1,2})*\.?", cell.text) for cell in columns[0])
+    if marked[0] and sum(marked) >= len(columns) / 2:
+        return True
+    return numbered and columns[0][0].row <= 1 and not any(map(of_values, columns[1:]))
 
 
-def _is_list(stacks: Sequence[Sequence[Cell]]) -> bool:
-    """Bullets or numbers beside one column of text, or several such lists side by side."""
-    marked = [_share([is_marker(cell.text) for cell in cells]) >= MOST for cells in stacks]
-    numbered = len(stacks) == 2 and _share([cell.text.isdigit() and len(cell.text) < 3 for cell in stacks[0]]) > 0.9
-    return (marked[0] and sum(marked) >= len(stacks) / 2) or (numbered and not _of_values(stacks[1]))
-
-
-def _is_text(stacks: Sequence[Sequence[Cell]], words: Sequence[Word], h: float, *, ruled: bool) -> bool:
+def _is_text(columns: Sequence[Column], words: Sequence[Word], h: float, *, ruled: bool) -> bool:
     """Columns of prose, or two blocks of words that merely stand side by side."""
-    if any(map(_of_values, stacks[1:])):
+    if any(map(of_values, columns[1:])):
         return False
     prose = 0
-    for cells in stacks:
-        bands = find_bands(words, (index for cell in cells for index in cell.words), h, gap=float("inf"))
+    for column in columns:
+        bands = find_bands(words, (index for cell in column for index in cell.words), h, gap=float("inf"))
         prose += is_prose([band.fragments[0] for band in bands])
-    return prose == len(stacks) or (not ruled and len(stacks) - prose < 3 and not _of_values(stacks[0]))
+    return prose == len(columns) or (not ruled and len(columns) < 3 and not of_values(columns[0]))

@@ -5,7 +5,8 @@ import re
 _AMOUNT = re.compile(r"[-+−–<>≤≥~*]?\s?[$€£¥]?\s?[-−–]?[.,]?\d[\d\s.,:/%*†±+−–-]*(?:[a-zA-Z€$]{1,2})?(?:\s?\(.*\))?\**")
 _BRACKETED_AMOUNT = re.compile(r"[$€£¥]?\s?[(\[][-−$€£¥]?[\d\s.,%]*\d[\d\s.,%]*[)\]]\**")
 _NO_VALUE = re.compile(r"[-–—−.…*#†‡]{1,3}|n[./]?a\.?", re.IGNORECASE)
-_PERIOD = re.compile(r"(?:19|20)\d\d(?:\s?[-–/]\s?\d{2,4})?\W*")
+_PERIOD = re.compile(r"(?:19|20)\d\d(?:\s?[-–/]\s?\d{1,4})?\W*(?:\(.*\))?")
+_BULLET = re.compile("[•·▪■□●○◦‣►➢❖✓\ue000-\uf8ff]")
 _CAPTION = re.compile(
     r"(?:table|tab\.|tableau|tabelle|tabel|tabla|figure|fig\.|chart|exhibit)\s*[A-Z]{0,3}[-.]?\s?[\dIVX]"
     r"|(?:sources?|notes?)\s?[:.]",
@@ -40,9 +41,19 @@ def is_marker(text: str) -> bool:
     return bool(_MARKER.fullmatch(text))
 
 
+def is_bullet(text: str) -> bool:
+    """Symbol fonts put their bullets in the private use area."""
+    return bool(_BULLET.fullmatch(text))
+
+
 def is_label(text: str) -> bool:
     """A form's label, with or without its value."""
     return bool(re.match(r"[^:]{0,40}[^\d:]:(?:\s|$)", text))
+
+
+def is_legible(text: str) -> bool:
+    """A value or a word, which the scraps that OCR makes of a drawing seldom are."""
+    return is_value(text) or bool(re.search(r"[^\W\d_]{3}|^[A-Z]{1,2}$|^x$|\d{2}", text))
 
 
 def runs_on(above: str, below: str) -> bool:
