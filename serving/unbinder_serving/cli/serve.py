@@ -1,0 +1,23 @@
+"""Commands that put a workspace behind HTTP."""
+
+from typing import Annotated
+
+import typer
+
+from unbinder_serving.cli.options import DeviceOption, WorkersOption, WorkspaceOption
+
+
+def serve(
+    workspace: WorkspaceOption,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 3000,
+    host: Annotated[str, typer.Option(help="Any address but loopback needs UNBINDER_TOKEN to be set.")] = "127.0.0.1",
+    device: DeviceOption = None,
+    workers: WorkersOption = None,
+) -> None:
+    """Serve the review app and the HTTP API."""
+    from unbinder.config.run import RunSettings
+    from unbinder_serving.cli.terminal import say
+    from unbinder_serving.service import launch
+
+    given = {name: value for name, value in {"device": device, "workers": workers}.items() if value}
+    launch.serve(workspace, host, port, RunSettings.model_validate(given), say)

@@ -1,0 +1,10 @@
+"""The HTTP service: the API and the review app behind one guard, on BentoML."""
+
+import os
+
+os.environ["BENTOML_DO_NOT_TRACK"] = "True"
+
+WORKSPACE_VARIABLE = "UNBINDER_WORKSPACE"
+RUN_VARIABLE = "UNBINDER_RUN"
+"""JSON that outranks the workspace's `run` settings."""
+TOKEN_VARIABLE = "UNBINDER_TOKEN"

@@ -1,0 +1,114 @@
+"""What the routes share while a workspace is being served."""
+
+import asyncio
+import fcntl
+import shutil
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
+
+from anyio import CapacityLimiter, WouldBlock, to_thread
+from fastapi import HTTPException, Request
+
+from unbinder.config import Settings
+from unbinder.errors import UnbinderError, UnreadableFile
+from unbinder.pipeline.runtime import Runtime
+from unbinder.pipeline.workers import Lost, Workers
+from unbinder.reading.index import look_inside
+from unbinder.reading.source import SUFFIXES
+from unbinder_serving.service.records import PAGES, UNDER_WAY
+from unbinder_serving.service.sharing import Interruptible, Until
+from unbinder_serving.service.uploads import receive_file
+
+FOLDER = "served"
+RETRY_SOON = {"retry-after": "5"}
+
+Reply = TypeVar("Reply")
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """One request's file, alone in a private folder, and the means to read it."""
+
+    path: Path
+    root: Path
+    settings: Settings
+    runtime: Runtime
+
+
+@dataclass
+class Served:
+    root: Path
+    settings: Settings
+    runtime: Runtime
+    door: Workers
+    """Workers that only count an upload's pages, so that a refusal never waits behind other people's pages."""
+    places: CapacityLimiter = field(init=False)
+    threads: CapacityLimiter = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.places, self.threads = (CapacityLimiter(self.settings.serve.requests) for _ in range(2))
+
+    @contextmanager
+    def place(self) -> Iterator[Path]:
+        """A place in the queue and a private folder, both given up afterwards."""
+        try:
+            self.places.acquire_nowait()
+        except WouldBlock:
+            detail = f"{self.places.total_tokens} uploads are already under way; try again shortly"
+            raise HTTPException(429, detail, RETRY_SOON) from None
+        try:
+            with (
+                UNDER_WAY.track_inprogress(),
+                tempfile.TemporaryDirectory(dir=self.root / FOLDER / "requests") as folder,
+            ):
+                yield Path(folder)
+        finally:
+            self.places.release()
+
+    async def count_pages(self, path: Path, limit: int, remedy: str) -> int:
+        contents = await to_thread.run_sync(self.door.call, look_inside, path, limiter=self.threads)
+        if isinstance(contents, Lost):
+            raise UnreadableFile(f"{path.name}: it could not be opened in time, or brought down the process that tried")
+        if not contents.pages:
+            raise UnreadableFile(f"{path.name}: {contents.fault or 'it has no pages'}")
+        if contents.pages > limit:
+            raise HTTPException(413, f"{path.name} has {contents.pages:,} pages and the limit is {limit:,}; {remedy}")
+        PAGES.inc(contents.pages)
+        return contents.pages
+
+    async def answer(
+        self, request: Request, work: Callable[[Upload], Reply], suffixes: Collection[str] = SUFFIXES
+    ) -> Reply:
+        """Receive the request's file and do the work on it, unless the client leaves first."""
+        limits, progress = self.settings.serve, Interruptible()
+        with self.place() as folder:
+            path = await receive_file(request, folder, limits.request_megabytes, suffixes)
+            if path.suffix.lower() in SUFFIXES:
+                await self.count_pages(path, limits.request_pages, "send it to /v1/jobs")
+            runtime = replace(self.runtime, engine=Until(self.runtime.engine, progress.stop), progress=progress)
+            # After the body, the only message that a request can bring is that its client has gone.
+            leaving = asyncio.ensure_future(request.receive())
+            leaving.add_done_callback(lambda _: progress.stop.set())
+            try:
+                upload = Upload(path, self.root, self.settings, runtime)
+                return await to_thread.run_sync(work, upload, limiter=self.threads)
+            finally:
+                leaving.cancel()
+
+
+@contextmanager
+def sole_server(root: Path) -> Iterator[None]:
+    """The right to a workspace's uploads and jobs."""
+    (root / FOLDER).mkdir(mode=0o700, exist_ok=True)
+    with (root / FOLDER / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UnbinderError(f"{root} is already being served; use that server, or stop it") from None
+        shutil.rmtree(root / FOLDER / "requests", ignore_errors=True)
+        (root / FOLDER / "requests").mkdir(mode=0o700)
+        yield

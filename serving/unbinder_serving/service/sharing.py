@@ -1,0 +1,57 @@
+"""Sharing one runtime among requests and jobs: in turn, and only for as long as someone wants the answer."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from threading import Event
+
+from unbinder.pipeline.workers import Engine, Job, Lost, Result, Workers
+from unbinder.progress import Progress
+
+
+class FairWorkers(Workers):
+    """First come, first served. A thread that frees a worker would take it again, and a long file starve the rest."""
+
+    def __init__(self, count: int | None, seconds: float) -> None:
+        super().__init__(count, seconds)
+        self._turns = ThreadPoolExecutor(self.count)
+
+    def call(self, function: Callable[[Job], Result], job: Job) -> Result | Lost:
+        return self._turns.submit(super().call, function, job).result()
+
+
+class Abandoned(Exception):
+    """Nobody wants the answer any more."""
+
+
+class Interruptible(Progress):
+    """Counts the steps of the present activity, and ends the work at the next one once `stop` is set."""
+
+    def __init__(self) -> None:
+        self.stop = Event()
+        self.activity, self.done, self.total = "", 0, 0
+
+    def start(self, activity: str, total: int) -> None:
+        self.activity, self.done, self.total = activity, 0, total
+        self.advance(0)
+
+    def advance(self, steps: int = 1) -> None:
+        self.done += steps
+        if self.stop.is_set():
+            raise Abandoned
+
+
+@dataclass(frozen=True, slots=True)
+class Until:
+    """An engine whose results are dropped once `stop` is set, such as those of workers killed by a shutdown."""
+
+    engine: Engine
+    stop: Event
+
+    def map(
+        self, function: Callable[[Job], Result], jobs: Iterable[Job], ordered: bool = False
+    ) -> Iterator[tuple[Job, Result | Lost]]:
+        for outcome in self.engine.map(function, jobs, ordered):
+            if self.stop.is_set():
+                raise Abandoned
+            yield outcome
