@@ -50,7 +50,7 @@ def separate_page(source: Source, page: ParsedPage) -> SeparatedPage:
     rows = _Rows(frame, ground)
     rows.add_shapes(reading)
     for order, region in enumerate(page.layout.regions):
-        rows.add_region(region, order, [words[index] for index in region.words])
+        rows.add_region(region, order, [piece for index in region.words for piece in words[index]])
     blank = PageMatrix(
         page=page.id.number,
         status=reading.status,
@@ -64,16 +64,16 @@ def separate_page(source: Source, page: ParsedPage) -> SeparatedPage:
     return SeparatedPage(blank.model_copy(update={"elements": tuple(rows.elements)}), rows.pictures, original)
 
 
-def _words_and_ground(source: Source, page: ParsedPage) -> tuple[list[PlacedWord], PageImage | None, PageImage | None]:
+def _words_and_ground(source: Source, page: ParsedPage) -> tuple[list[tuple[PlacedWord, ...]], PageImage | None, PageImage | None]:
     """The placed words, the page's picture, and that picture without the words that will be set in type.
 
     A word that OCR read is a guess, so it stays ink in the picture, and its text stays invisible.
     """
     reading, number = page.reading, page.id.number
-    words = [place_word(word, reading.frame) for word in reading.words]
+    words: list[tuple[PlacedWord, ...]] = [(place_word(word, reading.frame),) for word in reading.words]
     if not isinstance(source, PdfSource):
         original = safe_picture(source, number, reading, MAX_SIDE)
-        return words if original else [printed(word) for word in words], original, original
+        return words if original else [(printed(pieces[0]),) for pieces in words], original, original
     with source.page(number) as pdf:
         scale = DIGITAL_SCALE if reading.source == "digital" else pdf.scan_scale()
         original = safe_picture(source, number, reading, scale * max(reading.frame.upright))
@@ -82,7 +82,7 @@ def _words_and_ground(source: Source, page: ParsedPage) -> tuple[list[PlacedWord
         words = set_words(pdf.page, reading)
         bare = without_covered_text(pdf.draw(original.scale, colour=True, text=False), reading, reading.frame)
     typed = np.zeros(original.pixels.shape[:2], np.uint8)
-    for word, placed in sorted(zip(reading.words, words, strict=True), key=lambda pair: not pair[1].font):
+    for word, (placed, *_) in sorted(zip(reading.words, words, strict=True), key=lambda pair: not pair[1][0].font):
         box = reading.frame.to_page(word.box.padded(OVERHANG * placed.size if placed.font else 0))
         typed[window(box.scaled(original.scale))] = bool(placed.font)
     return words, original, PageImage(cv2.copyTo(bare.pixels, typed, original.pixels.copy()), original.scale)

@@ -2,13 +2,16 @@
 
 import math
 import re
+import sys
 from collections.abc import Sequence
-from typing import Any
+from itertools import groupby
+from statistics import mode
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymupdf
 
-from unbinder.geometry import Frame
+from unbinder.geometry import Box, Frame, enclose
 from unbinder.layout.printing.words import Colour, FontName, PlacedWord, font_for, place_word
 from unbinder.records.reading import Reading, Word
 
@@ -20,35 +23,66 @@ _FAMILIES: dict[str, tuple[FontName, FontName, FontName, FontName]] = {
     "times|roman|serif|georgia|garamond|cambria|book|palatino|minion|century|cmr": ("tiro", "tibo", "tiit", "tibi"),
 }  # fmt: skip
 _PICTURE_FONT = re.compile("dings|dingbat", re.IGNORECASE)
+SAME_SIZE = 0.85
 _ITALIC_FLAG, _SERIF_FLAG, _MONO_FLAG = 2, 4, 8
 
 
-def set_words(page: pymupdf.Page, reading: Reading) -> list[PlacedWord]:
-    """The reading's words in order. Those that the page does not draw as sound text get no font.
+class _Character(NamedTuple):
+    text: str
+    origin: tuple[float, float]
+    box: Box
+    span: int
+
+
+def set_words(page: pymupdf.Page, reading: Reading) -> list[tuple[PlacedWord, ...]]:
+    """For each of the reading's words, its pieces. A word that the page does not draw as sound text gets no font.
 
     Only looks are taken from the PDF. The text is the reading's, which holds nothing covered.
     """
     spans = [span for span in page.get_texttrace() if span["type"] < 2 and span["opacity"] > 0.02]
-    rows = [(code, *box, index) for index, span in enumerate(spans) for code, _, _, box in span["chars"] if code != 32]
-    table = np.array(rows, float).reshape(-1, 6)
+    traced = ((char, index) for index, span in enumerate(spans) for char in span["chars"] if char[0] > ord(" "))
+    characters = [
+        _Character(chr(min(code, sys.maxunicode)), origin, Box(*box), span)
+        for (code, _, origin, box), span in traced
+    ]
     a, b, c, d, e, f = page.rotation_matrix
-    centres = (table[:, 1:3] + table[:, 3:5]) / 2 @ np.array([[a, b], [c, d]]) + (e, f)
+    centres = np.reshape([(char.box.cx, char.box.cy) for char in characters], (-1, 2)) @ [[a, b], [c, d]] + (e, f)
     by_height = np.argsort(centres[:, 1])
-    table, centres = table[by_height], centres[by_height]
+    heights = centres[by_height, 1]
     placed = []
     for word in reading.words:
         box = reading.frame.to_page(word.box).padded(0.2)
-        near = np.arange(*centres[:, 1].searchsorted((box.y0, box.y1)))
-        inside = table[near[(centres[near, 0] >= box.x0) & (centres[near, 0] <= box.x1)]]
-        own = inside[np.isin(inside[:, 0], [ord(character) for character in word.text])]
-        # On a page read partly by OCR, text under a word may be garbled, or a stamp.
-        drawn = own if len(own) >= len(word.text) / 2 or reading.source != "digital" else inside
-        if word.redacted or not len(drawn) or (reading.source != "digital" and len(own) < len(word.text)):
-            placed.append(place_word(word, reading.frame))
-        else:
-            numbers, counts = np.unique(drawn[:, 5], return_counts=True)
-            placed.append(_styled(word, spans[int(numbers[counts.argmax()])], reading.frame, page.rotation))
+        near = by_height[slice(*heights.searchsorted((box.y0, box.y1)))]
+        inside = [characters[i] for i in np.sort(near[(centres[near, 0] >= box.x0) & (centres[near, 0] <= box.x1)])]
+        own = [char for char in inside if char.text in word.text]
+        # Where part of a page was read by OCR, the text under a word may be garbled, or a stamp.
+        drawn = own or inside if reading.source == "digital" else own * (len(own) >= len(word.text))
+        if word.redacted or not drawn:
+            placed.append((place_word(word, reading.frame),))
+            continue
+        whole = _styled(word, spans[mode(char.span for char in drawn)], reading.frame, page.rotation)
+        spelled = whole.font and "".join(char.text for char in drawn) == word.text
+        placed.append(_in_pieces(whole, drawn, spans, page.rotation_matrix) if spelled else (whole,))
     return placed
+
+
+def _in_pieces(
+    word: PlacedWord, drawn: Sequence[_Character], spans: Sequence[dict[str, Any]], rotation: pymupdf.Matrix
+) -> tuple[PlacedWord, ...]:
+    """The word cut where its size changes, so that 10 squared does not come back as 102."""
+    sizes = [spans[char.span]["size"] for char in drawn]
+    if min(sizes) > SAME_SIZE * max(sizes) or word.angle % 90:
+        return (word,)
+    pieces = []
+    for size, group in groupby(drawn, key=lambda char: spans[char.span]["size"]):
+        run = list(group)
+        x, y = pymupdf.Point(run[0].origin) * rotation
+        box = pymupdf.Rect(enclose(char.box for char in run)) * rotation
+        length = box.height if word.angle % 180 else box.width
+        x, y, length, size = (round(measure, 1) for measure in (x, y, length, size))
+        text = "".join(char.text for char in run)
+        pieces.append(word._replace(text=text, x=x, y=y, length=length, size=size, joined=True))
+    return (*pieces[:-1], pieces[-1]._replace(joined=False))
 
 
 def _styled(word: Word, span: dict[str, Any], frame: Frame, rotation: int) -> PlacedWord:

@@ -60,7 +60,7 @@ class Canvas:
             cos, sin = math.cos(math.radians(word.angle)), math.sin(math.radians(word.angle))
             matrix = (stretch * cos, stretch * sin, word.size * sin, -word.size * cos, word.x, word.y)
             # The space keeps two words apart for a viewer when their boxes touch.
-            codes = "".join(f"{self._code(word.font, character):04x}" for character in text + " ")
+            codes = "".join(f"{self._code(word.font, character):04x}" for character in text + " " * (not word.joined))
             operators.append(f"{' '.join(f'{round(n, 3) + 0:.3f}' for n in matrix)} Tm<{codes}>Tj")
         self._operators += [*operators, "ET Q"]
 

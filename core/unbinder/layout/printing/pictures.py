@@ -15,7 +15,8 @@ from unbinder.records.reading import PageImage, Pixels, Reading
 MAX_SIDE = 5000
 JPEG_QUALITY = 70
 COLOUR_SPREAD = 24
-INK_BELOW, FAINT_BELOW = 150, 225
+BLACK_BELOW, INK_BELOW, FAINT_BELOW, PAPER_ABOVE = 50, 150, 215, 245
+SPECK_PIXELS = 12
 STRAY_SHARE = 2e-5
 """The share of a picture, a letter or two of a page, that may differ from the kind that it is stored as."""
 DRAWN_SHARE = 0.6
@@ -49,7 +50,7 @@ def compress(pixels: Pixels, *, photo: bool = False) -> bytes:
     elif photo or np.mean(grey[::4, 1:] == grey[::4, :-1]) < DRAWN_SHARE or grey.shape[1] < 2:
         Image.fromarray(pixels if coloured else grey).save(file, "JPEG", quality=JPEG_QUALITY, optimize=True)
     elif coloured:
-        Image.fromarray(pixels).quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(file, "PNG")
+        Image.fromarray(pixels).quantize(256, Image.Quantize.MEDIANCUT).save(file, "PNG")
     else:
         image = Image.fromarray(cv2.convertScaleAbs(grey, alpha=1 / 17))
         image.putpalette([17 * level for level in range(16) for _ in "RGB"])
@@ -66,6 +67,9 @@ def _is_coloured(pixels: Pixels) -> bool:
 def _is_bilevel(grey: Pixels) -> bool:
     """Whether grey occurs only at the edges of black, so that no shading or pencil is lost with it."""
     around = np.ones((3, 3), np.uint8)
-    faint = (grey < FAINT_BELOW) & (cv2.erode(grey, around) >= INK_BELOW)
-    shaded = (cv2.erode(grey, around) > 255 - FAINT_BELOW + 20) & (cv2.dilate(grey, around) < FAINT_BELOW + 20)
-    return bool(np.count_nonzero(faint) <= 25 * STRAY_SHARE * grey.size and shaded.mean() <= STRAY_SHARE)
+    darkest, lightest = cv2.erode(grey, around), cv2.dilate(grey, around)
+    if np.mean((darkest > BLACK_BELOW) & (lightest < PAPER_ABOVE)) > STRAY_SHARE:
+        return False
+    faint = ((grey < FAINT_BELOW) & (darkest >= INK_BELOW)).view(np.uint8)
+    areas = cv2.connectedComponentsWithStats(faint)[2][1:, cv2.CC_STAT_AREA]
+    return bool(areas[areas > SPECK_PIXELS].sum() <= STRAY_SHARE * grey.size)

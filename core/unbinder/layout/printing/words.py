@@ -50,6 +50,8 @@ class PlacedWord(NamedTuple):
     font: FontName | None = None
     """None for a word that can be found and copied but is not drawn, because a picture shows it."""
     colour: Colour = BLACK
+    joined: bool = False
+    """Whether the next piece belongs to the same word, as a raised or lowered digit does."""
 
 
 def place_word(word: Word, frame: Frame, angle: float | None = None) -> PlacedWord:
