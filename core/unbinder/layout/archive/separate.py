@@ -11,7 +11,7 @@ from unbinder.geometry import Box, Frame, enclose
 from unbinder.layout.archive.matrix import Element, PageMatrix, Payload, PictureFormat, Shape, StoredCell
 from unbinder.layout.archive.paint import paint_page
 from unbinder.layout.archive.typeset import set_words
-from unbinder.layout.printing.pictures import MAX_SIDE, compress, corners, safe_picture
+from unbinder.layout.printing.pictures import MAX_SIDE, compress, corners, is_fine, safe_picture
 from unbinder.layout.printing.words import BLACK, Colour, PlacedWord, place_word, printed
 from unbinder.reading.pdf import PdfSource
 from unbinder.reading.pixels import window
@@ -147,7 +147,7 @@ class _Rows:
     def _add_picture(
         self, kind: str, pixels: Box, image: PageImage, z: int, payload: Payload, order: int | None = None
     ) -> None:
-        data = compress(np.ascontiguousarray(image.pixels[window(pixels)]), photo=kind == "photo")
+        data = compress(np.ascontiguousarray(image.pixels[window(pixels)]), fine=is_fine(image), photo=kind == "photo")
         self.pictures[len(self.elements)] = data
         height, width = image.pixels.shape[:2]
         box = Box(*(np.array(pixels) * ((self._frame.width / width, self._frame.height / height) * 2)).tolist())

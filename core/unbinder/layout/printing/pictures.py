@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from unbinder.geometry import Box, Frame
+from unbinder.reading.pixels import resized
 from unbinder.reading.render import page_image
 from unbinder.reading.source import Source
 from unbinder.records.reading import PageImage, Pixels, Reading
@@ -17,6 +18,10 @@ JPEG_QUALITY = 70
 COLOUR_SPREAD = 24
 BLACK_BELOW, INK_BELOW, FAINT_BELOW, PAPER_ABOVE = 50, 150, 215, 245
 SPECK_PIXELS = 12
+CRISP_EDGES = 0.3
+"""The most grey pixels, to each black one, that a coarse picture can do without."""
+FINE_SIDE = 2700
+"""About 250 dpi on a sheet of letter paper."""
 STRAY_SHARE = 2e-5
 """The share of a picture, a letter or two of a page, that may differ from the kind that it is stored as."""
 DRAWN_SHARE = 0.6
@@ -34,20 +39,31 @@ def safe_picture(source: Source, number: int, reading: Reading, max_side: float)
     return image
 
 
+def is_fine(page: PageImage) -> bool:
+    return max(page.pixels.shape) >= FINE_SIDE
+
+
 def corners(box: Box, frame: Frame) -> NDArray[np.float64]:
     """An upright box's corners on the page as shown, where it may be tilted."""
     points = ((box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1))
     return np.array([frame.to_page(Box(x, y, x, y))[:2] for x, y in points], float)
 
 
-def compress(pixels: Pixels, *, photo: bool = False) -> bytes:
-    """RGB pixels as a fax-coded TIFF if black and white, a PNG with a palette if drawn, or else a JPEG."""
+def compress(pixels: Pixels, *, fine: bool, photo: bool = False, shrink: float = 1.0) -> bytes:
+    """RGB pixels as a fax-coded TIFF if black and white, a PNG with a palette if drawn, or else a JPEG.
+
+    In a `fine` picture, letters are legible without the grey at their edges. Black and white costs little and
+    would suffer from resampling, so only the other kinds are resized by `shrink`.
+    """
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     coloured = _is_coloured(pixels)
     file = io.BytesIO()
-    if not coloured and _is_bilevel(grey):
+    if not coloured and _is_bilevel(grey, fine):
         Image.fromarray(grey >= INK_BELOW).save(file, "TIFF", compression="group4", strip_size=grey.size)
-    elif photo or np.mean(grey[::4, 1:] == grey[::4, :-1]) < DRAWN_SHARE or grey.shape[1] < 2:
+        return file.getvalue()
+    if shrink < 1:
+        pixels, grey = resized(pixels, shrink), resized(grey, shrink)
+    if photo or grey.shape[1] < 2 or np.mean(grey[::4, 1:] == grey[::4, :-1]) < DRAWN_SHARE:
         Image.fromarray(pixels if coloured else grey).save(file, "JPEG", quality=JPEG_QUALITY, optimize=True)
     elif coloured:
         Image.fromarray(pixels).quantize(256, Image.Quantize.MEDIANCUT).save(file, "PNG")
@@ -64,9 +80,12 @@ def _is_coloured(pixels: Pixels) -> bool:
     return bool(np.count_nonzero(spread > COLOUR_SPREAD) > STRAY_SHARE * spread.size)
 
 
-def _is_bilevel(grey: Pixels) -> bool:
+def _is_bilevel(grey: Pixels, fine: bool) -> bool:
     """Whether grey occurs only at the edges of black, so that no shading or pencil is lost with it."""
-    around = np.ones((3, 3), np.uint8)
+    edges = cv2.countNonZero(cv2.inRange(grey, BLACK_BELOW, FAINT_BELOW))
+    if not fine and edges > CRISP_EDGES * np.count_nonzero(grey < BLACK_BELOW):
+        return False
+    around = np.ones((5, 5), np.uint8)
     darkest, lightest = cv2.erode(grey, around), cv2.dilate(grey, around)
     if np.mean((darkest > BLACK_BELOW) & (lightest < PAPER_ABOVE)) > STRAY_SHARE:
         return False

@@ -45,8 +45,9 @@ def is_laid_over_paper(sheet: Sheet, area: Sequence[Candidate], everything: Sequ
     whole = enclose(c.box for c in area)
     if is_furniture(sheet, whole):
         return False
-    if len(area) > 1 and not any(c.box.width > 2.5 * c.box.height for c in area):
-        return False  # No part is shaped like a line of text: these are the strokes of a logo.
+    aspects = [c.box.width / c.box.height for c in area]
+    if len(area) > 1 and (max(aspects) < 2.5 or (min(aspects) < 1.5 and whole.width < whole.height)):
+        return False  # These are not lines of text, but the stems and bars of large letters.
     light = area[0].tone + 0.7 * (sheet.paper - area[0].tone)
     covered = sum(c.box.area for c in area)
     dark = np.count_nonzero(crop(sheet.tones, whole) <= light)

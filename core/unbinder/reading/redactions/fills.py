@@ -57,7 +57,7 @@ def _across_code(sheet: Sheet, box: Box, tone: int, spread: int) -> Box:
     rows = sheet.tones[int(box.y0) + 1 : int(box.y1) - 1].astype(np.int16)
     painted = abs(rows - tone) <= spread
     goes_on = painted[0] & painted[-1] & (painted.mean(axis=0) > 0.4)
-    bare = (rows[2:-2] > tone + spread).all(axis=0)
+    bare = (rows > tone + spread).all(axis=0)
 
     def end(x: int, step: int) -> int:
         ahead = x + step
@@ -128,7 +128,17 @@ def _rectangles(part: Pixels, letter: float, black: bool) -> list[Box]:
         return []
     stroke = black and long > 2.5 * short and short < 5 * letter
     notched = size >= NOTCHED * short * long and cv2.contourArea(cv2.convexHull(outline)) >= CONVEX * math.prod(sides)
-    return [around] if notched or (stroke and size >= PEN_STROKE * short * long) else []
+    if notched or (stroke and size >= PEN_STROKE * short * long):
+        return [around]
+    return _clear_of_code(part, around) if around.height <= MAX_LINE_IN_LETTERS * letter else []
+
+
+def _clear_of_code(part: Pixels, around: Box) -> list[Box]:
+    """The stretch of a box that has its full height, where a code has eaten the rest."""
+    full = part.sum(axis=0) >= around.height - 1
+    runs = (np.flatnonzero(np.diff(full)) + 1).reshape(-1, 2).tolist()
+    x0, x1 = max(runs, key=lambda run: run[1] - run[0], default=(0, 0))
+    return [around._replace(x0=x0, x1=x1)] if x1 - x0 >= max(around.height, 0.3 * around.width) else []
 
 
 def _bands(part: Pixels, letter: float) -> list[Box]:

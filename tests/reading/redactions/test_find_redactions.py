@@ -1,0 +1,204 @@
+import cv2
+import numpy as np
+import pymupdf
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from drawing import typed
+from unbinder.config.reading import ReadingSettings
+from unbinder.geometry import Box
+from unbinder.reading.ocr.choice import choose_engines
+from unbinder.reading.redactions import find_redactions
+from unbinder.reading.scans.scan import crop_reader
+from unbinder.records.reading import PageImage
+
+BLACK, WHITE, GREY, RED, YELLOW = (0, 0, 0), (1, 1, 1), (0.7, 0.7, 0.7), (1, 0, 0), (1, 1, 0.6)
+PROSE = "The committee met on Tuesday and heard from three of the officers\n" * 4
+GAP = Box(160, 289, 260, 303)
+
+
+@pytest.fixture(scope="module")
+def read_text():
+    return crop_reader(choose_engines(ReadingSettings(), "cpu"))
+
+
+def sheet():
+    """Some prose, and a sentence with a gap in it."""
+    page = typed(PROSE, size=11)[0]
+    page.insert_text((78, 300), "The witness was", fontsize=11)
+    page.insert_text((262, 300), "who lives nearby", fontsize=11)
+    return page
+
+
+def box_on(page, box, fill, text="", colour=WHITE, edge=None, size=9):
+    page.draw_rect(box, fill=fill, color=edge, width=0.7)
+    page.insert_text((box[0] + 2, box[1] + size + 0.5), text, fontsize=size, color=colour)
+
+
+def found_on(page, read_text, dpi=200, grainy=False):
+    pixmap = page.get_pixmap(dpi=dpi)
+    pixels = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, 3)
+    if grainy:
+        noise = np.random.default_rng(0).normal(0, 6, pixels.shape[:2])
+        pixels = (cv2.GaussianBlur(pixels[..., 1], (0, 0), 0.8) * 0.88 + 14 + noise).clip(0, 255).astype(np.uint8)
+    return find_redactions(PageImage(pixels, dpi / 72), read_text)
+
+
+def unasked(crop):
+    raise AssertionError("OCR was called")
+
+
+@pytest.mark.parametrize("dpi", [100, 200, 400])
+@pytest.mark.parametrize(
+    ("fill", "edge", "style"),
+    [(BLACK, None, "black"), (GREY, None, "grey"), (YELLOW, None, "coloured"), (WHITE, BLACK, "outlined")],
+)
+def test_an_empty_box_in_a_sentence_is_found_without_ocr(fill, edge, style, dpi):
+    box_on(page := sheet(), GAP, fill, edge=edge)
+    (redaction,) = found_on(page, unasked, dpi)
+    assert (redaction.style, redaction.code) == (style, "")
+    assert redaction.box.iou(GAP) > 0.8
+
+
+@pytest.mark.parametrize(
+    ("fill", "colour", "edge", "code"),
+    [
+        (BLACK, WHITE, None, "(b)(6)"),
+        (BLACK, RED, None, "(b)(7)(C)"),
+        (GREY, WHITE, None, "5.1.2.e"),
+        (YELLOW, BLACK, None, "s.40(2)"),
+        (WHITE, BLACK, BLACK, "Non-responsive"),
+    ],
+)
+def test_the_code_in_a_box_is_read(read_text, fill, colour, edge, code):
+    box_on(page := sheet(), GAP, fill, code, colour, edge)
+    assert [redaction.code for redaction in found_on(page, read_text)] == [code]
+
+
+def test_a_code_as_tall_as_its_box_does_not_cut_the_box_in_two(read_text):
+    box = GAP._replace(y0=291, y1=302)
+    (page := sheet()).draw_rect(box, fill=BLACK, color=None)
+    page.insert_text((162, 299.5), "(b)(6)", fontsize=11, color=WHITE)
+    (redaction,) = found_on(page, read_text, dpi=300)
+    assert redaction.box.iou(box) > 0.85
+
+
+def test_boxes_survive_a_grainy_scan(read_text):
+    box_on(page := sheet(), GAP, BLACK, "(b)(6)")
+    box_on(page, (78, 400, 200, 440), GREY)
+    assert [(r.style, r.code) for r in found_on(page, read_text, grainy=True)] == [("black", "(b)(6)"), ("grey", "")]
+
+
+def test_touching_boxes_are_split_and_a_repeated_code_is_read_once(read_text):
+    page, calls = sheet(), []
+    boxes = [Box(144, y, right, y + 14.4) for y, right in [(360, 240), (374.4, 240), (388.8, 330)]]
+    for box in boxes:
+        box_on(page, box, BLACK, "(b)(6)")
+    found = found_on(page, lambda crop: calls.append(crop) or read_text(crop))
+    assert [redaction.box.iou(box) > 0.85 for redaction, box in zip(found, boxes, strict=True)] == [True] * 3
+    assert len(calls) == 1
+
+
+def test_two_grounds_in_one_box_are_one_redaction(read_text):
+    box_on(page := sheet(), (144, 360, 240, 390), BLACK, "(b)(6)\n(b)(7)(C)")
+    assert [redaction.code for redaction in found_on(page, read_text)] == ["(b)(6), (b)(7)(C)"]
+
+
+def test_a_page_withheld_in_full_is_one_redaction():
+    box_on(page := typed("")[0], (50, 50, 560, 740), BLACK)
+    assert [redaction.style for redaction in found_on(page, unasked)] == ["black"]
+
+
+def heading(page):
+    box_on(page, (72, 400, 400, 418), BLACK, "PERSONS INVOLVED", size=12)
+
+
+def numbered_headings(page):
+    for number in range(1, 5):
+        box_on(page, (72, 360 + 40 * number, 100, 376 + 40 * number), BLACK, f"  {number}", size=11)
+
+
+def highlight(page):
+    box_on(page, GAP, YELLOW, "the night manager", BLACK, size=11)
+
+
+def shaded_table(page):
+    for row, texts in enumerate([("", "Level", "Fee"), ("Anna", "B2", "Exempt"), ("", "", "")]):
+        for column, text in enumerate(texts):
+            x, y = 72 + 110 * column, 400 + 22 * row
+            box_on(page, (x, y, x + 106, y + 18), GREY, text, BLACK)
+
+
+def empty_form(page):
+    for row, label in enumerate(["Name:", "Address:", "Date:"]):
+        page.insert_text((72, 412 + 30 * row), label, fontsize=11)
+        page.draw_rect((125, 400 + 30 * row, 300, 416 + 30 * row))
+
+
+def empty_grid(page):
+    for cell in range(9):
+        x, y = 72 + 100 * (cell % 3), 400 + 20 * (cell // 3)
+        page.draw_rect((x, y, x + 100, y + 20))
+
+
+def checkboxes(page):
+    for row, fill in enumerate([BLACK, WHITE]):
+        page.draw_rect((72, 400 + 20 * row, 82, 410 + 20 * row), fill=fill)
+        page.insert_text((86, 409 + 20 * row), "Children present", fontsize=11)
+
+
+def columns_chart(page):
+    for index, height in enumerate([40, 90, 20, 65]):
+        box_on(page, (100 + 60 * index, 500 - height, 145 + 60 * index, 500), BLACK)
+
+
+def bar_chart(page):
+    page.draw_line((100, 390), (100, 510))
+    for index, width in enumerate([140, 290, 60, 165]):
+        box_on(page, (100, 400 + 26 * index, 100 + width, 416 + 26 * index), GREY)
+
+
+def thick_rule(page):
+    box_on(page, (36, 50, 576, 60), BLACK)
+
+
+def scanner_marks(page):
+    box_on(page, (0, 0, 612, 25), BLACK)
+    page.draw_circle((40, 400), 11, fill=BLACK)
+
+
+def photograph(page):
+    blotches = cv2.resize(np.random.default_rng(1).integers(0, 120, (6, 9), np.uint8), (300, 200))
+    page.insert_image((72, 400, 372, 600), pixmap=pymupdf.Pixmap(pymupdf.csGRAY, 300, 200, blotches.tobytes(), 0))
+
+
+def logo(page):
+    page.insert_text((72, 480), "FILE", fontsize=70, fontname="hebo")
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        *(heading, numbered_headings, highlight, shaded_table, empty_form, empty_grid, checkboxes),
+        *(columns_chart, bar_chart, thick_rule, scanner_marks, photograph, logo),
+    ],
+)
+def test_the_design_of_a_page_is_no_redaction(read_text, draw):
+    draw(page := sheet())
+    assert found_on(page, read_text) == []
+
+
+@settings(max_examples=80)
+@given(
+    st.integers(1, 300),
+    st.integers(1, 300),
+    st.lists(st.tuples(*[st.integers(-5, 305)] * 4, st.integers(0, 255), st.sampled_from([-1, 1, 3])), max_size=12),
+)
+def test_any_picture_gives_boxes_that_lie_within_it(height, width, shapes):
+    pixels = np.full((height, width), 255, np.uint8)
+    for x0, y0, x1, y1, tone, thickness in shapes:
+        cv2.rectangle(pixels, (x0, y0), (x1, y1), tone, thickness)
+    for redaction in find_redactions(PageImage(pixels, 1), lambda crop: "(b)(6)"):
+        assert redaction.box.area > 0
+        assert redaction.box.share_inside(Box(0, 0, width, height)) == 1
