@@ -64,7 +64,9 @@ def separate_page(source: Source, page: ParsedPage) -> SeparatedPage:
     return SeparatedPage(blank.model_copy(update={"elements": tuple(rows.elements)}), rows.pictures, original)
 
 
-def _words_and_ground(source: Source, page: ParsedPage) -> tuple[list[tuple[PlacedWord, ...]], PageImage | None, PageImage | None]:
+def _words_and_ground(
+    source: Source, page: ParsedPage
+) -> tuple[list[tuple[PlacedWord, ...]], PageImage | None, PageImage | None]:
     """The placed words, the page's picture, and that picture without the words that will be set in type.
 
     A word that OCR read is a guess, so it stays ink in the picture, and its text stays invisible.

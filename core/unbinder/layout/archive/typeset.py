@@ -42,8 +42,7 @@ def set_words(page: pymupdf.Page, reading: Reading) -> list[tuple[PlacedWord, ..
     spans = [span for span in page.get_texttrace() if span["type"] < 2 and span["opacity"] > 0.02]
     traced = ((char, index) for index, span in enumerate(spans) for char in span["chars"] if char[0] > ord(" "))
     characters = [
-        _Character(chr(min(code, sys.maxunicode)), origin, Box(*box), span)
-        for (code, _, origin, box), span in traced
+        _Character(chr(min(code, sys.maxunicode)), origin, Box(*box), span) for (code, _, origin, box), span in traced
     ]
     a, b, c, d, e, f = page.rotation_matrix
     centres = np.reshape([(char.box.cx, char.box.cy) for char in characters], (-1, 2)) @ [[a, b], [c, d]] + (e, f)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from unbinder.geometry import Box
-from unbinder.reading.redactions.sheet import MAX_LINE_IN_LETTERS, MIN_PIXELS, Sheet, box_around, square
+from unbinder.reading.redactions.sheet import MAX_LINE_IN_LETTERS, MIN_PIXELS, Sheet, bounds_hole, box_around, square
 from unbinder.records.reading import Pixels
 
 FILL_CONTRAST = 22
@@ -20,6 +20,8 @@ NOTCHED = 0.85
 PEN_STROKE = 0.78
 """The share that a long stroke of a black marker fills."""
 MAX_TILT = 6
+BARE = 0.9
+"""The light share of a column of pixels that shows a gap between boxes. A white stem in a code has less."""
 
 
 def find_fills(sheet: Sheet) -> list[list[Box]]:
@@ -57,7 +59,7 @@ def _across_code(sheet: Sheet, box: Box, tone: int, spread: int) -> Box:
     rows = sheet.tones[int(box.y0) + 1 : int(box.y1) - 1].astype(np.int16)
     painted = abs(rows - tone) <= spread
     goes_on = painted[0] & painted[-1] & (painted.mean(axis=0) > 0.4)
-    bare = (rows > tone + spread).all(axis=0)
+    bare = (rows > tone + spread).mean(axis=0) > BARE
 
     def end(x: int, step: int) -> int:
         ahead = x + step
@@ -101,13 +103,11 @@ def _shapes(area: Pixels, letter: float, black: bool) -> list[list[Box]]:
 
 def _without_writing(area: Pixels, letter: float, mostly_solid: bool) -> Pixels:
     """The area with the holes that letters make filled in. The cells of a table that it touches stay open."""
-    contours, nesting = cv2.findContours(area, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for contour, (*_, parent) in zip(contours, nesting[0], strict=True):
-        if parent >= 0:
-            hole = box_around(contour)
-            is_cell = hole.area > 2.5 * letter**2 and cv2.contourArea(contour) > 0.6 * hole.area
-            if mostly_solid or not is_cell:
-                cv2.drawContours(area, [contour], 0, 1, cv2.FILLED)
+    for contour in filter(bounds_hole, cv2.findContours(area, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]):
+        hole = box_around(contour)
+        is_cell = hole.area > 2.5 * letter**2 and cv2.contourArea(contour) > 0.6 * hole.area
+        if mostly_solid or not is_cell:
+            cv2.drawContours(area, [contour], 0, 1, cv2.FILLED)
     return area
 
 

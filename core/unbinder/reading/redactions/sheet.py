@@ -75,15 +75,20 @@ def prepare(pixels: Pixels) -> Sheet:
     # A high percentile, because a page withheld in full is mostly box.
     paper = int(np.percentile(tones[::8, ::8], 90))
     ink = cv2.threshold(tones, paper - INK_CONTRAST, 1, cv2.THRESH_BINARY_INV)[1]
-    contours, nesting = cv2.findContours(ink, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    contours = cv2.findContours(ink, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     rects = np.array([cv2.boundingRect(contour) for contour in contours], np.int32).reshape(-1, 4)
-    is_hole = nesting[0, :, 3] >= 0 if contours else np.zeros(0, bool)
+    is_hole = np.fromiter(map(bounds_hole, contours), bool, len(contours))
     widths, heights = rects[:, 2], rects[:, 3]
     letter = _letter_height(heights[~is_hole & (widths < 3 * heights)], max(tones.shape))
     letters = rects[~is_hole & (heights >= 0.6 * letter) & (heights <= 2.2 * letter) & (widths < 8 * letter)]
     letters[:, 2:] += letters[:, :2]
     holes = np.flatnonzero(is_hole & (heights >= letter) & (widths >= letter))
     return Sheet(pixels, shrink, colours, tones, paper, ink, letter, letters, tuple(contours[index] for index in holes))
+
+
+def bounds_hole(contour: NDArray[np.int32]) -> bool:
+    """Told by the way the contour turns. OpenCV's own nesting takes seconds on a halftone."""
+    return bool(cv2.contourArea(contour, oriented=True) > 0)
 
 
 def crop(pixels: Pixels, box: Box) -> Pixels:

@@ -22,10 +22,12 @@ PALE_WITHIN = 45
 def find_redactions(image: PageImage, read_text: Callable[[Pixels], str]) -> list[Redaction]:
     """The redactions on an upright page, top to bottom, in page units. `read_text` reads one dark line on white."""
     sheet = prepare(image.pixels)
-    found = _filled(sheet, PhraseReader(sheet, read_text))
-    for outlined in _outlined(sheet, PhraseReader(sheet, read_text)):
-        if not any(outlined.box.shared_area(c.box) > 0.5 * min(outlined.box.area, c.box.area) for c in found):
-            found.append(outlined)
+    filled = sorted(_filled(sheet, PhraseReader(sheet, read_text)), key=lambda candidate: -candidate.box.area)
+    found: list[Candidate] = []
+    # A filled box may have an outline too, and the strokes of a huge code are fills themselves.
+    for new in filled + _outlined(sheet, PhraseReader(sheet, read_text)):
+        if not any(new.box.shared_area(c.box) > 0.5 * min(new.box.area, c.box.area) for c in found):
+            found.append(new)
     found.sort(key=lambda candidate: (candidate.box.y0, candidate.box.x0))
     return [Redaction(c.box.scaled(sheet.shrink / image.scale).rounded(), c.style, c.text) for c in found]
 
