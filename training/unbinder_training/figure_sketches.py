@@ -152,7 +152,7 @@ def _drawing(sheet: _Sheet) -> None:
         for _ in range(random.integers(3, 12)):
             x, y = random.uniform(0.2, 0.8, 2)
             radius = random.uniform(0.05, 0.2) * (1 + np.cumsum(random.normal(0, 0.06, 48)))
-            outline = _arc(x, y, radius, radius) if style == "map" else random.uniform(-0.2, 0.2, (4, 2)) + (x, y)
+            outline = _arc(x, y, radius, radius) if style == "map" else random.normal((x, y), 0.1, (4, 2))
             sheet.shape(outline, sheet.tone() if sheet.chance(0.5) else None)
             if sheet.size[0] >= 220 and sheet.chance(0.5):
                 sheet.label(x, y)

@@ -118,6 +118,17 @@ def read_across(text: PageText, among: Iterable[int]) -> list[Line]:
     return [text.line(text.in_reading_order(lines[index].words)) for index in ordered]
 
 
+def wrapped_lines(text: PageText, in_order: Iterable[int]) -> list[Line]:
+    """The lines of words whose order is already settled, as a cell's is."""
+    lines: list[list[int]] = []
+    for index in in_order:
+        box = text.words[index].box
+        if not lines or box.y0 > text.words[lines[-1][-1]].box.cy + text.h / 4:
+            lines.append([])
+        lines[-1].append(index)
+    return [text.line(line) for line in lines]
+
+
 def find_sideways_lines(text: PageText, among: Iterable[int]) -> list[Line]:
     """Lines printed up or down the page, such as a stamp in the margin, in the source's word order."""
     by_line = defaultdict(list)

@@ -9,7 +9,7 @@ from unbinder.layout.bands import Fragment, is_prose
 from unbinder.layout.blocks import text_region
 from unbinder.layout.columns import Part, find_columns
 from unbinder.layout.figures.find import Figure
-from unbinder.layout.lines import PageText, find_fragments, read_across
+from unbinder.layout.lines import PageText, find_fragments, read_across, wrapped_lines
 from unbinder.records.layout import Region, RegionKind, Table
 from unbinder.records.reading import Reading
 from unbinder.tables.unruled import find_unruled_tables
@@ -58,7 +58,7 @@ class Owners:
     def grant_table(self, table: Table) -> None:
         """A table is granted whole or not at all."""
         if (words := _words(table)) and self.free.issuperset(words):
-            lines = [self._text.line(cell.words) for cell in table.cells if cell.words]
+            lines = [line for cell in table.cells for line in wrapped_lines(self._text, cell.words)]
             rows: dict[int, list[str]] = {}
             for cell in table.cells:
                 rows.setdefault(cell.row, []).extend(cell.text.split())

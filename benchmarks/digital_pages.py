@@ -1,0 +1,71 @@
+"""Digital pages per CPU-second, beside pdfplumber: `python benchmarks/digital_pages.py CORPUS`.
+
+Both sides open each file and give every page's text and tables. Pages that need OCR are left out of both.
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pdfplumber
+
+from unbinder.config import Settings
+from unbinder.layout.page import find_layout
+from unbinder.reading.page import PageReader
+from unbinder.reading.source import open_source
+
+FOLDERS = ("tables/pdf", "assorted/pdf")
+SETTINGS = Settings()
+
+
+def digital_pages(path: Path, reader: PageReader) -> list[int]:
+    """Also warms up both libraries."""
+    with pdfplumber.open(path) as pdf:
+        count = len(pdf.pages) if pdf.pages[0].chars else 0
+    source = open_source(path)
+    return [number for number in range(1, count + 1) if reader.read(source, number)[0].source == "digital"]
+
+
+def with_unbinder(path: Path, numbers: list[int], reader: PageReader) -> None:
+    source = open_source(path)
+    for number in numbers:
+        layout = find_layout(*reader.read(source, number), SETTINGS.layout)
+        _ = layout.text, layout.tables
+
+
+def with_pdfplumber(path: Path, numbers: list[int]) -> None:
+    with pdfplumber.open(path, pages=numbers) as pdf:
+        for page in pdf.pages:
+            page.extract_text()
+            page.extract_tables()
+            page.close()
+
+
+def cpu_seconds(work: Callable[..., None], *arguments: object) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    corpus = parser.parse_args().corpus
+    reader = PageReader(SETTINGS.reading, "cpu")
+    pages, ours, theirs = 0, 0.0, 0.0
+    for path in sorted(path for folder in FOLDERS for path in (corpus / folder).glob("*.pdf")):
+        if numbers := digital_pages(path, reader):
+            pages += len(numbers)
+            ours += cpu_seconds(with_unbinder, path, numbers, reader)
+            theirs += cpu_seconds(with_pdfplumber, path, numbers)
+    if not pages:
+        parser.error(f"{corpus} has no digital PDFs in {' or '.join(FOLDERS)}")
+    print(f"{pages} digital pages")
+    print(f"unbinder    {pages / ours:6.1f} pages per CPU-second")
+    print(f"pdfplumber  {pages / theirs:6.1f} pages per CPU-second")
+    print(f"ratio       {theirs / ours:6.2f}")
+
+
+if __name__ == "__main__":
+    main()
