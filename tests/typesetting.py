@@ -10,23 +10,7 @@ from unbinder.records.reading import REDACTED, Reading, Word
 
 SIZE = 10
 PITCH = 12
-SENTENCE = [
-    "the",
-    "clerk",
-    "read",
-    "out",
-    "every",
-    "entry",
-    "in",
-    "a",
-    "register",
-    "while",
-    "we",
-    "took",
-    "notes",
-    "on",
-    "it",
-]
+SENTENCE = "the clerk read out every entry in a register while we took notes on it"
 
 
 def line(text, x, y, size=SIZE, bold=False):
@@ -45,7 +29,7 @@ def prose(tag, x, y, width, count, pitch=PITCH):
     """Ragged lines that each open with the tag and the line's number, so that their order can be read back."""
     words = []
     for row in range(count):
-        text = " ".join([f"{tag}{row}", *islice(cycle(SENTENCE), 5 * row, 5 * row + 40)])
+        text = " ".join([f"{tag}{row}", *islice(cycle(SENTENCE.split()), 5 * row, 5 * row + 40)])
         words += [word for word in line(text, x, y + row * pitch) if word.box.x1 <= x + width]
     return words
 

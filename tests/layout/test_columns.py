@@ -58,6 +58,16 @@ def test_whitespace_finds_the_gutter_before_a_column_with_no_straight_edge():
     assert len(parts(prose("a", 50, 90, 240, 8) + ragged)) == 2
 
 
+def test_a_heading_that_hangs_into_the_gutter_does_not_end_the_columns():
+    right = prose("b", 320, 90, 230, 8) + line("Findings", 302, 186) + prose("c", 320, 198, 230, 8)
+    assert openings(laid_out(prose("a", 50, 90, 230, 17) + right)) == [
+        *tags("a", 17),
+        *tags("b", 8),
+        "Findings",
+        *tags("c", 8),
+    ]
+
+
 WHOLE = {
     "bullets": lines(["•"] * 12, 50, 90) + prose("a", 75, 90, 400, 12),
     "line numbers": lines(map(str, range(1, 25)), 30, 90) + prose("a", 90, 90, 400, 12, pitch=24),

@@ -1,6 +1,6 @@
 """Columns as separators of the interval graph: corridors that no fragment crosses."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +14,9 @@ from unbinder.layout.whitespace import find_gutters
 
 # Distances are in text heights.
 ALIGNED = 0.5
+HANGING = 3
+SLACK = 0.21
+"""A scanned column's edge wavers, so a fragment may reach this far into a corridor."""
 MARGIN_GAP = 1.2
 """Running heads and feet stand at least this far from the body."""
 MARGIN_BANDS = 2
@@ -91,21 +94,23 @@ def _split(members: list[Fragment], text: PageText, content: Box) -> list[list[F
 
 def _proposals(boxes: list[Box], starts: list[float], h: float) -> Iterator[list[float]]:
     """Right edges of corridors: first where fragments start in line, then, being dearer, where whitespace ends."""
-    aligned: list[float] = []
-    for place, x in enumerate(starts):
-        in_line = bisect_right(starts, x + ALIGNED * h) - place
-        if in_line >= MIN_BANDS and (not aligned or x - aligned[-1] > ALIGNED * h / 2):
-            aligned.append(x)
-    yield aligned
-    yield sorted({gutter.x1 for gutter in find_gutters(boxes, h, WHITESPACE_WORK // len(boxes))})
+    margins = [x for place, x in enumerate(starts) if bisect_right(starts, x + ALIGNED * h) - place >= MIN_BANDS]
+    edges: list[float] = []
+    for x in starts:
+        # One heading or number that hangs out of a column must not cut its gutter short.
+        near_margin = bisect_right(margins, x + HANGING * h) > bisect_left(margins, x)
+        if near_margin and (not edges or x - edges[-1] > SLACK * h):
+            edges.append(x)
+    yield edges
+    gutters = find_gutters(boxes, h, WHITESPACE_WORK // len(boxes))
+    yield sorted({x for gutter in gutters for x in (gutter.x0 + FRAGMENT_GAP * h, gutter.x1)})
 
 
 def _zones(rows: Rows, edges: list[float], h: float) -> Iterator[_Zone]:
     """For each corridor, the longest runs of consecutive bands that leave it clear."""
     boxes = np.array([fragment.box for row in rows for fragment in row])
     band = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
-    # A scanned column's edge wavers, so a fragment may reach a little way into the corridor from the right.
-    slack = FRAGMENT_GAP * h / 4
+    slack = SLACK * h
     for x in edges:
         crossing = (boxes[:, 0] < x - slack) & (boxes[:, 2] > x - FRAGMENT_GAP * h + slack)
         walls = np.concatenate(([-1], np.unique(band[crossing]), [len(rows)]))
