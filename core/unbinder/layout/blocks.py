@@ -37,6 +37,8 @@ class _Line:
     """Mirrored on a right-to-left page, so that every line starts at `x0`."""
     baseline: float
     size: float
+    estimated: bool
+    """Whether the size comes from OCR."""
     bold: bool
     first_word: Box
     item: bool
@@ -88,6 +90,7 @@ def _measure(text: PageText, fragment: Fragment, in_row: bool) -> _Line:
         Box(-box.x1, box.y0, -box.x0, box.y1) if text.right_to_left else box,
         baseline=median(word.box.y1 for word in visible) if visible else box.y1,
         size=(median(word.size for word in visible) if visible else 0) or text.h,
+        estimated=any(word.confidence < 1 for word in visible),
         bold=bool(visible) and all(word.bold for word in visible),
         first_word=words[0].box,
         item=len(words) > 1 and bool(MARKER.fullmatch(words[0].text) or words[0].text.startswith(tuple(PLAIN_BULLETS))),
@@ -121,25 +124,35 @@ def _grow(lines: Sequence[_Line], text: PageText) -> list[Block]:
 
 def _continues(block: Block, line: _Line, first_pitch: float, text: PageText) -> bool:
     last = block[-1]
-    size = max(last.size, line.size)
-    pitch = (line.baseline - last.baseline) / size
-    if len(block) == 1:
-        spaced = pitch <= first_pitch
-    else:
-        spaced = pitch <= (last.baseline - block[0].baseline) / (len(block) - 1) / size + PITCH_TOLERANCE
     a, b = last.box, line.box
+    size = max(last.size, line.size)
+    # A sentence that runs on outweighs a size or a baseline misjudged by OCR, and text that happens to stand beside it.
+    unfinished = last.long and not SENTENCE_END.search(last.line.text)
+    justified = len(block) > 1 and abs(a.x1 - block[-2].box.x1) < size / 2 and not (last.in_row or line.in_row)
+    runs_on = unfinished and (line.line.text[:1].islower() or (justified and last.bold == line.bold))
+    if len(block) == 1:
+        usual = first_pitch * size
+    else:
+        usual = (last.baseline - block[0].baseline) / (len(block) - 1) + PITCH_TOLERANCE * size
+    spaced = line.baseline - last.baseline <= usual + runs_on * PITCH_TOLERANCE * size
     aligned = min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.cx - b.cx)) <= size
     indented = last.long and abs(a.x0 - b.x0) <= DEEPEST_INDENT * size
-    # A sentence that runs on outweighs a size misjudged by OCR, and text that happens to stand beside it.
-    runs_on = last.long and line.line.text[:1].islower() and not SENTENCE_END.search(last.line.text)
-    alike = size <= SIZE_TOLERANCE * min(last.size, line.size) and last.bold == line.bold
     return (
         spaced
         and a.x_overlap(b) > 0
         and (aligned or indented)
-        and (runs_on or (alike and not line.in_row))
+        and (runs_on or (_same_font(last, line) and not line.in_row))
         and not _ruled_off(last, line, text)
     )
+
+
+def _same_font(a: _Line, b: _Line) -> bool:
+    def near(x: float, y: float) -> bool:
+        return max(x, y) <= SIZE_TOLERANCE * min(x, y)
+
+    # OCR judges size by height, which depends on the letters; their width is a second opinion.
+    as_wide = (a.estimated or b.estimated) and near(a.box.width / len(a.line.text), b.box.width / len(b.line.text))
+    return a.bold == b.bold and (near(a.size, b.size) or (as_wide and max(a.size, b.size) < 2 * min(a.size, b.size)))
 
 
 def _ruled_off(upper: _Line, lower: _Line, text: PageText) -> bool:

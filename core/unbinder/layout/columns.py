@@ -3,12 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import Fragment, level_groups
-from unbinder.layout.gates import MIN_BANDS, Sides, separates
+from unbinder.layout.gates import MIN_BANDS, NARROWEST_COLUMN, Sides, separates
 from unbinder.layout.lines import FRAGMENT_GAP, PageText
 from unbinder.layout.whitespace import find_gutters
 
@@ -82,7 +83,7 @@ def _split(members: list[Fragment], text: PageText, content: Box) -> list[list[F
     rows = [sorted((members[i] for i in row), key=lambda f: f.box.x0) for row in level_groups(boxes, h)]
     middle = (starts[0] + ends[-1]) / 2
     for edges in _proposals(boxes, starts, h):
-        for zone in sorted(_zones(rows, edges, h), key=lambda zone: (zone.start - zone.stop, abs(zone.x - middle))):
+        for zone in sorted(_zones(rows, edges, text), key=lambda zone: (zone.start - zone.stop, abs(zone.x - middle))):
             zone = _trimmed(zone, rows, content, h)
             sides = [_sides(row, zone.x) for row in rows[zone.start : zone.stop]]
             if separates(sides, text, content):
@@ -106,16 +107,24 @@ def _proposals(boxes: list[Box], starts: list[float], h: float) -> Iterator[list
     yield sorted({x for gutter in gutters for x in (gutter.x0 + FRAGMENT_GAP * h, gutter.x1)})
 
 
-def _zones(rows: Rows, edges: list[float], h: float) -> Iterator[_Zone]:
-    """For each corridor, the longest runs of consecutive bands that leave it clear."""
+def _zones(rows: Rows, edges: list[float], text: PageText) -> list[_Zone]:
+    """For each corridor, the longest runs of consecutive bands that leave it clear, with no rule across it."""
+    h = text.h
     boxes = np.array([fragment.box for row in rows for fragment in row])
     band = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
-    slack = SLACK * h
+    levels = sorted(row[0].box.cy for row in rows)
+    slack, reach = SLACK * h, NARROWEST_COLUMN * h
+    zones = []
     for x in edges:
-        crossing = (boxes[:, 0] < x - slack) & (boxes[:, 2] > x - FRAGMENT_GAP * h + slack)
-        walls = np.concatenate(([-1], np.unique(band[crossing]), [len(rows)]))
-        for place in np.flatnonzero(np.diff(walls) > MIN_BANDS):
-            yield _Zone(x - 2 * slack, int(walls[place]) + 1, int(walls[place + 1]))
+        blocked = set(band[(boxes[:, 0] < x - slack) & (boxes[:, 2] > x - FRAGMENT_GAP * h + slack)].tolist())
+        if len(rows) - len(blocked) < MIN_BANDS:
+            continue
+        ruled = {bisect_left(levels, y) for y in text.level_rules.spanning(levels[0], levels[-1], x - reach, x + reach)}
+        for start, stop in pairwise(sorted({0, len(rows), *ruled, *blocked})):
+            start += start in blocked
+            if stop - start >= MIN_BANDS:
+                zones.append(_Zone(x - 2 * slack, start, stop))
+    return zones
 
 
 def _sides(row: list[Fragment], x: float) -> Sides:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from unbinder.geometry import enclose
-from unbinder.layout.bands import Fragment, level_groups, line_box, text_height
+from unbinder.layout.bands import PROSE_WORDS, Fragment, level_groups, line_box, text_height
 from unbinder.records.layout import Line
 from unbinder.records.reading import Reading, Word
 
@@ -43,6 +43,11 @@ class Barriers:
     def between(self, low: float, high: float, at: float) -> bool:
         near = self._rules[bisect_left(self._positions, low) : bisect_right(self._positions, high)]
         return any(start <= at <= end for _, start, end in near)
+
+    def spanning(self, low: float, high: float, start: float, end: float) -> list[float]:
+        """The positions between `low` and `high` of the rules that run at least from `start` to `end`."""
+        near = self._rules[bisect_left(self._positions, low) : bisect_right(self._positions, high)]
+        return [position for position, begins, ends in near if begins <= start and ends >= end]
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,9 +110,34 @@ def join_lines(text: PageText, fragments: Sequence[Fragment]) -> list[Fragment]:
             gap = max(gap, MARKER_GAP * h)
         if last.line == first.line != -1 and not (last.redacted or first.redacted):
             gap = max(gap, STRETCHED_GAP * min(word.box.width / (len(word.text) or 1) for word in (last, first)))
+            if min(len(left.words), len(right.words)) >= PROSE_WORDS and not last.text.endswith(":"):
+                gap = max(gap, 2 * LINE_GAP * h)
         return gap
 
-    return _chain(fragments, text, widest_gap)
+    return _mended(_chain(fragments, text, widest_gap), text)
+
+
+def _mended(lines: list[Fragment], text: PageText) -> list[Fragment]:
+    """Close the holes in a paragraph's lines that stretched spaces, or words that OCR missed, have left."""
+    h = text.h
+    groups = level_groups([line.box for line in lines], h)
+    rows = [sorted((lines[index] for index in group), key=lambda line: line.box.x0) for group in groups]
+
+    def in_paragraph(row: list[Fragment], near: list[list[Fragment]]) -> bool:
+        box = enclose(line.box for line in row)
+        whole = [other[0].box for other in near if len(other) == 1 and len(other[0].words) > PROSE_WORDS]
+        whole = [b for b in whole if b.y_overlap(box) > -1.5 * h and b.x0 < box.x0 + 3 * h and b.x1 > box.x1 - h]
+        parted = any(text.words[line.words[-1]].text.endswith(":") for line in row[:-1])
+        flush = len(whole) > 1 or any(abs(b.x0 - box.x0) < h and abs(b.x1 - box.x1) < h for b in whole)
+        one_source_line = len({text.words[line.words[0]].line for line in row}) == 1
+        filled = sum(line.box.width for line in row) > (0.5 if one_source_line else 0.8) * box.width
+        return flush and filled and not parted and not text.upright_rules.between(box.x0, box.x1, box.cy)
+
+    mended = []
+    for place, row in enumerate(rows):
+        broken = len(row) > 1 and in_paragraph(row, rows[max(0, place - 1) : place + 2])
+        mended += [_joined(row)] if broken else row
+    return mended
 
 
 def read_across(text: PageText, among: Iterable[int]) -> list[Line]:

@@ -1,24 +1,21 @@
 """Who owns each word. Detectors only propose, and their claims are settled here, once."""
 
 from collections.abc import Callable, Iterable, Sequence
-from statistics import median
 from typing import NamedTuple
 
 from unbinder.geometry import Box
-from unbinder.layout.bands import Fragment, is_prose
+from unbinder.layout.bands import Fragment
 from unbinder.layout.blocks import text_region
 from unbinder.layout.columns import Part, find_columns
+from unbinder.layout.false_tables import cuts_sentences, is_running_text, is_sparse, table_words
 from unbinder.layout.figures.find import Figure
 from unbinder.layout.lines import PageText, find_fragments, read_across, wrapped_lines
 from unbinder.records.layout import Region, RegionKind, Table
 from unbinder.records.reading import Reading
 from unbinder.tables.unruled import find_unruled_tables
 
-FILLED_SHARE = 0.4
-"""A ruled grid with fewer of its cells filled may be the grid lines of a chart."""
-COVERED_SHARE = 0.5
+COVERED_SHARE = 0.4
 LABEL_INSIDE = 0.7
-RUNNING_WORDS = 5
 
 FigureFinder = Callable[[Sequence[Fragment], Sequence[Box]], Sequence[Figure]]
 
@@ -51,13 +48,15 @@ class Owners:
         self.set_aside(region.words)
 
     def set_aside(self, words: Iterable[int]) -> None:
-        if gone := set(words):
-            self.free -= gone
-            self._fragments = None
+        gone = set(words)
+        self.free -= gone
+        if self._fragments is not None:
+            left = [fragment for fragment in self._fragments if not gone.issuperset(fragment.words)]
+            self._fragments = left if all(gone.isdisjoint(fragment.words) for fragment in left) else None
 
     def grant_table(self, table: Table) -> None:
         """A table is granted whole or not at all."""
-        if (words := _words(table)) and self.free.issuperset(words):
+        if (words := table_words(table)) and self.free.issuperset(words):
             lines = [line for cell in table.cells for line in wrapped_lines(self._text, cell.words)]
             rows: dict[int, list[str]] = {}
             for cell in table.cells:
@@ -85,61 +84,36 @@ def settle_proposals(
             owners.grant_box(kind, None, inside)
 
 
-def settle_ruled_tables_and_figures(owners: Owners, ruled: Sequence[Table], find_figures: FigureFinder) -> None:
-    """Ruled tables outrank figures, except a mostly empty grid that a figure covers."""
+def settle_ruled_tables_and_figures(
+    owners: Owners, ruled: Sequence[Table], text: PageText, find_figures: FigureFinder
+) -> None:
+    """Ruled tables outrank figures, except a nearly empty grid that a figure fills: a chart's lines, or a frame."""
     sparse = []
     for table in ruled:
-        if sum(bool(cell.words) for cell in table.cells) >= FILLED_SHARE * len(table.cells):
-            owners.grant_table(table)
-        else:
+        if cuts_sentences(table, text):
+            continue
+        if is_sparse(table, text):
             sparse.append(table)
+        else:
+            owners.grant_table(table)
     figures = find_figures(owners.fragments, [region.box for region in owners.regions])
     for table in sparse:
-        if all(table.box.share_inside(figure.box) < COVERED_SHARE for figure in figures):
+        if sum(table.box.share_inside(figure.box) for figure in figures) < COVERED_SHARE:
             owners.grant_table(table)
-    fragments = owners.fragments
     for figure in figures:
-        labels = [fragment for fragment in fragments if fragment.box.share_inside(figure.box) >= LABEL_INSIDE]
-        owners.grant_box(figure.kind, figure.box, (i for label in labels for i in label.words if i in owners.free))
+        labels = [fragment for fragment in owners.fragments if fragment.box.share_inside(figure.box) >= LABEL_INSIDE]
+        owners.grant_box(figure.kind, figure.box, (index for label in labels for index in label.words))
 
 
 def settle_unruled_tables(owners: Owners, reading: Reading, text: PageText, parts: Sequence[Part]) -> None:
     """Look at the whole page and then at each column, so that a false split between columns loses no table."""
-    part_of = {index: place for place, part in enumerate(parts) for f in part.fragments for index in f.words}
-    for table in find_unruled_tables(reading, sorted(owners.free), text.h):
-        if not _all_prose(table, text) and not _takes_in_prose(table, parts, part_of):
-            owners.grant_table(table)
-    for part in parts if len(parts) > 1 else ():
-        among = sorted(index for fragment in part.fragments for index in fragment.words if index in owners.free)
+    for scope in [parts, *([part] for part in parts if len(parts) > 1)]:
+        among = sorted(i for part in scope for fragment in part.fragments for i in fragment.words if i in owners.free)
         for table in find_unruled_tables(reading, among, text.h):
-            if not _all_prose(table, text):
+            if not is_running_text(table, scope, text):
                 owners.grant_table(table)
 
 
 def current_parts(owners: Owners, text: PageText) -> list[Part]:
     """The columns, with each region granted so far standing in them as one solid."""
     return find_columns(text, owners.fragments, [region.box for region in owners.regions])
-
-
-def _words(table: Table) -> list[int]:
-    return [index for cell in table.cells for index in cell.words]
-
-
-def _all_prose(table: Table, text: PageText) -> bool:
-    columns: dict[int, list[int]] = {}
-    for cell in table.cells:
-        if cell.words and cell.col_span == 1:
-            columns.setdefault(cell.col, []).extend(cell.words)
-    return all(is_prose(find_fragments(text, words)) for words in columns.values())
-
-
-def _takes_in_prose(table: Table, parts: Sequence[Part], part_of: dict[int, int]) -> bool:
-    """Whether a table that lies across a gutter has taken the running text of the next column for its cells."""
-    words = set(_words(table))
-    places = {part_of[index] for index in words}
-    for place in places if len(places) > 1 else ():
-        fragments = parts[place].fragments
-        held = [fragment for fragment in fragments if fragment.words[0] in words]
-        if is_prose(held) and len(held) < len(fragments) and median(len(f.words) for f in held) >= RUNNING_WORDS:
-            return True
-    return False

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
 from unbinder.config.layout import LayoutSettings
 from unbinder.layout.blocks import find_blocks, text_region
-from unbinder.layout.columns import Part
+from unbinder.layout.columns import MARGIN_GAP, Part
 from unbinder.layout.figures.find import find_figures
 from unbinder.layout.lines import PageText, find_sideways_lines
 from unbinder.layout.ownership import (
@@ -40,7 +41,7 @@ def find_layout(
     ruled = find_ruled_tables(reading, text.h)
     settle_proposals(owners, proposals, ruled, reading, text)
     figures = partial(find_figures, reading, image, text) if settings.figures else lambda fragments, taken: []
-    settle_ruled_tables_and_figures(owners, ruled, figures)
+    settle_ruled_tables_and_figures(owners, ruled, text, figures)
 
     # Set aside, or one stamp down the margin would break every paragraph beside it.
     sideways = [text_region("text", [line]) for line in find_sideways_lines(text, owners.free)]
@@ -50,7 +51,8 @@ def find_layout(
     settle_unruled_tables(owners, reading, text, parts)
     if len(owners.regions) > granted:
         parts = current_parts(owners, text)
-    regions = [*(region for part in parts for region in _read_down(part, owners.regions, text)), *sideways]
+    regions = [region for part in parts for region in _read_down(part, owners.regions, text)]
+    regions = [*_with_margins_joined(regions, text.h), *sideways]
     if sorted(index for region in regions for index in region.words) != list(range(len(reading.words))):
         raise RuntimeError("the layout does not hold each of the page's words exactly once")
     return Layout(_with_marks(regions, reading))
@@ -65,6 +67,22 @@ def _read_down(part: Part, granted: Sequence[Region], text: PageText) -> list[Re
             regions.append(solids.pop())
         regions.append(block)
     return regions + solids[::-1]
+
+
+def _with_margins_joined(regions: list[Region], h: float) -> list[Region]:
+    """A running head or foot is one region, however far its page number stands from its title."""
+
+    def margin(from_edge: Sequence[Region]) -> int:
+        row = list(takewhile(lambda r: len(r.lines) == 1 and r.box.y_overlap(from_edge[0].box) > 0, from_edge))
+        labelled = any(region.text.endswith(":") or region.kind != "text" for region in row)
+        apart = all(region.box.y_overlap(from_edge[0].box) < -MARGIN_GAP * h for region in from_edge[len(row) :])
+        return len(row) if 1 < len(row) < len(from_edge) and apart and not labelled else 0
+
+    def joined(row: Sequence[Region]) -> list[Region]:
+        return [text_region("text", [region.lines[0] for region in row])] if row else []
+
+    head, foot = margin(regions), len(regions) - margin(regions[::-1])
+    return [*joined(regions[:head]), *regions[head:foot], *joined(regions[foot:])]
 
 
 def _with_marks(regions: Sequence[Region], reading: Reading) -> tuple[Region, ...]:

@@ -1,0 +1,62 @@
+"""Signs that a proposed table is something else, which show only against the rest of the page."""
+
+from collections.abc import Sequence
+
+from unbinder.geometry import enclose
+from unbinder.layout.bands import PROSE_FILL, PROSE_LINES, PROSE_SHARE, PROSE_WORDS, Fragment, is_prose
+from unbinder.layout.columns import Part
+from unbinder.layout.lines import PageText, find_fragments, join_lines
+from unbinder.records.layout import Table
+
+FILLED_CELLS = 0.4
+WORDED_AREA = 0.1
+CUT_SHARE = 0.3
+
+
+def table_words(table: Table) -> list[int]:
+    return [index for cell in table.cells for index in cell.words]
+
+
+def is_sparse(table: Table, text: PageText) -> bool:
+    """Whether there is room in the table for a figure."""
+    filled = sum(bool(cell.words) for cell in table.cells)
+    worded = sum(text.words[index].box.area for index in table_words(table))
+    return filled < FILLED_CELLS * len(table.cells) or worded < WORDED_AREA * table.box.area
+
+
+def cuts_sentences(table: Table, text: PageText) -> bool:
+    """Whether the table's columns part words that are only an ordinary space apart, with no rule between them."""
+    column = {index: cell.col for cell in table.cells for index in cell.words}
+    spelt = [index for index in column if text.words[index].text[:1].isalpha()]
+    if len(spelt) < CUT_SHARE * len(column):
+        return False
+    phrases = [fragment.words for fragment in find_fragments(text, spelt) if len(fragment.words) >= PROSE_WORDS]
+    return sum(len(words) for words in phrases if column[words[0]] != column[words[-1]]) > CUT_SHARE * len(column)
+
+
+def is_running_text(table: Table, parts: Sequence[Part], text: PageText) -> bool:
+    """Whether an unruled table is made of prose, or has taken lines from a column of prose for its cells."""
+    columns: dict[int, list[int]] = {}
+    for cell in table.cells:
+        if cell.words and cell.col_span == 1:
+            columns.setdefault(cell.col, []).extend(cell.words)
+    if all(is_prose(find_fragments(text, words)) for words in columns.values()) or cuts_sentences(table, text):
+        return True
+    words = set(table_words(table))
+    return any(_taken_from_prose(words, part.fragments, text) for part in parts)
+
+
+def _taken_from_prose(words: set[int], column: Sequence[Fragment], text: PageText) -> bool:
+    held = sum(index in words for fragment in column for index in fragment.words)
+    if held < PROSE_LINES * PROSE_WORDS:
+        return False
+    width = enclose(fragment.box for fragment in column).width
+
+    def is_full(line: Fragment) -> bool:
+        spelt = sum(text.words[index].text[:1].islower() for index in line.words)
+        return line.box.width >= PROSE_FILL * width and spelt >= max(PROSE_WORDS, len(line.words) / 2)
+
+    full = list(filter(is_full, join_lines(text, column)))
+    inside = [line for line in full if line.words[0] in words]
+    # A table's own column of sentences ends where the table does.
+    return len(full) - len(inside) >= PROSE_LINES and sum(len(line.words) for line in inside) >= PROSE_SHARE * held
