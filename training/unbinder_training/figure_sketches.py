@@ -1,7 +1,7 @@
 """Random charts, photographs, drawings and tables, to train and test the figure classifier."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import cv2
@@ -74,6 +74,18 @@ def _arc(x: float, y: float, rx: ArrayLike, ry: ArrayLike, start: float = 0, end
 
 
 def _chart(sheet: _Sheet) -> None:
+    (_pie if sheet.chance(0.15) else _plot)(sheet)
+
+
+def _pie(sheet: _Sheet) -> None:
+    cuts = [0, *np.sort(sheet.random.random(sheet.random.integers(2, 8))), 1]
+    radii = (0.4 * sheet.size.min() / sheet.size).tolist()
+    for start, end in pairwise(cuts):
+        sheet.shape(np.vstack(([(0.5, 0.5)], _arc(0.5, 0.5, *radii, start, end))), sheet.tone())
+        sheet.label(*_arc(0.5, 0.5, 1.35 * radii[0], 1.2 * radii[1], start, end)[24])
+
+
+def _plot(sheet: _Sheet) -> None:
     random = sheet.random
     style = random.choice(["bars", "stacks", "rows", "lines", "lines", "scatter"])
     count = int(random.integers(3, 14))
@@ -184,9 +196,20 @@ SKETCHES: dict[FigureKind, Callable[[_Sheet], None]] = {
 
 
 def sketch(kind: FigureKind, random: Generator) -> Sketch:
-    """One figure on white paper, as sharp as print or as blurred as a poor scan."""
-    sheet = _Sheet(random, small=kind in ("photo", "drawing") and random.random() < 0.4)
-    SKETCHES[kind](sheet)
-    pixels = cv2.GaussianBlur(sheet.pixels, (0, 0), random.uniform(0.3, 1.0))
+    """A figure of one or two panels on white paper, perhaps framed, as sharp as print or as blurred as a poor scan."""
+    small = kind in ("photo", "drawing") and random.random() < 0.4
+    panels = [_Sheet(random, small) for _ in range(1 if small or random.random() < 0.7 else 2)]
+    tallest = max(len(panel.pixels) for panel in panels)
+    pixels = np.empty((tallest, 0), np.uint8)
+    words: list[Word] = []
+    for panel in panels:
+        SKETCHES[kind](panel)
+        if not small and panel.chance(0.3):
+            margin = random.uniform(0.7, 0.95) * MARGIN / panel.size
+            panel.rectangle(-margin[0], -margin[1], 1 + margin[0], 1 + margin[1], None)
+        words += [replace(word, box=word.box.shifted(pixels.shape[1], 0)) for word in panel.words]
+        padded = np.pad(panel.pixels, ((0, tallest - len(panel.pixels)), (0, 0)), constant_values=255)
+        pixels = np.hstack((pixels, padded))
+    pixels = cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.3, 1.0))
     x, y, width, height = cv2.boundingRect((pixels < 240).astype(np.uint8))
-    return Sketch(PageImage(pixels, 1.0), tuple(sheet.words), Box(x, y, x + width, y + height))
+    return Sketch(PageImage(pixels, 1.0), tuple(words), Box(x, y, x + width, y + height))

@@ -1,6 +1,8 @@
 """Signs that a proposed table is something else, which show only against the rest of the page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from statistics import median
 
 from unbinder.geometry import enclose
 from unbinder.layout.bands import PROSE_FILL, PROSE_LINES, PROSE_SHARE, PROSE_WORDS, Fragment, is_prose
@@ -11,6 +13,8 @@ from unbinder.records.layout import Table
 FILLED_CELLS = 0.4
 WORDED_AREA = 0.1
 CUT_SHARE = 0.3
+STRETCHED_SPACE = 1.3
+"""Of the line's median space."""
 
 
 def table_words(table: Table) -> list[int]:
@@ -27,11 +31,25 @@ def is_sparse(table: Table, text: PageText) -> bool:
 def cuts_sentences(table: Table, text: PageText) -> bool:
     """Whether the table's columns part words that are only an ordinary space apart, with no rule between them."""
     column = {index: cell.col for cell in table.cells for index in cell.words}
-    spelt = [index for index in column if text.words[index].text[:1].isalpha()]
-    if len(spelt) < CUT_SHARE * len(column):
+    if _lower_case(column, text) < CUT_SHARE * len(column):
         return False
-    phrases = [fragment.words for fragment in find_fragments(text, spelt) if len(fragment.words) >= PROSE_WORDS]
-    return sum(len(words) for words in phrases if column[words[0]] != column[words[-1]]) > CUT_SHARE * len(column)
+
+    def is_cut(line: Fragment) -> bool:
+        pairs = list(pairwise(line.words))
+        gaps = [text.words[right].box.x0 - text.words[left].box.x1 for left, right in pairs]
+        ordinary = STRETCHED_SPACE * median(gaps)
+        return any(column[a] != column[b] and gap <= ordinary for (a, b), gap in zip(pairs, gaps, strict=True))
+
+    lines = join_lines(text, find_fragments(text, column))
+    return sum(len(line.words) for line in lines if _is_sentence(line, text) and is_cut(line)) > CUT_SHARE * len(column)
+
+
+def _lower_case(words: Iterable[int], text: PageText) -> int:
+    return sum(text.words[index].text[:1].islower() for index in words)
+
+
+def _is_sentence(line: Fragment, text: PageText) -> bool:
+    return _lower_case(line.words, text) >= max(PROSE_WORDS, len(line.words) / 2)
 
 
 def is_running_text(table: Table, parts: Sequence[Part], text: PageText) -> bool:
@@ -51,12 +69,8 @@ def _taken_from_prose(words: set[int], column: Sequence[Fragment], text: PageTex
     if held < PROSE_LINES * PROSE_WORDS:
         return False
     width = enclose(fragment.box for fragment in column).width
-
-    def is_full(line: Fragment) -> bool:
-        spelt = sum(text.words[index].text[:1].islower() for index in line.words)
-        return line.box.width >= PROSE_FILL * width and spelt >= max(PROSE_WORDS, len(line.words) / 2)
-
-    full = list(filter(is_full, join_lines(text, column)))
+    lines = join_lines(text, column)
+    full = [line for line in lines if line.box.width >= PROSE_FILL * width and _is_sentence(line, text)]
     inside = [line for line in full if line.words[0] in words]
     # A table's own column of sentences ends where the table does.
     return len(full) - len(inside) >= PROSE_LINES and sum(len(line.words) for line in inside) >= PROSE_SHARE * held

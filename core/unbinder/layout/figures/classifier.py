@@ -26,6 +26,8 @@ THUMBNAIL = 96
 
 class Features(NamedTuple):
     text_share: float
+    mark_share: float
+    """Of the ink, what is neither text nor rules."""
     column_mean: float
     column_deviation: float
     log_segments: float
@@ -63,8 +65,10 @@ def measure(ink: Ink, box: Box) -> Features:
     inked = cv2.dilate(thumbnail, around) < 235
     contrast = cv2.morphologyEx(thumbnail, cv2.MORPH_GRADIENT, around)
     text_ink = int(text.sum())
+    all_ink = max(1, text_ink + int(rest.sum()))
     return Features(
-        text_share=text_ink / max(1, text_ink + int(rest.sum())),
+        text_share=text_ink / all_ink,
+        mark_share=int(ink.marks[window].sum()) / all_ink,
         column_mean=float(columns.mean()),
         column_deviation=float(columns.std()),
         log_segments=float(np.log1p(len(angles))),

@@ -12,7 +12,7 @@ from unbinder.layout.bands import Fragment
 from unbinder.layout.boxgraph import group_boxes, nearness
 from unbinder.layout.figures.classifier import classify, measure
 from unbinder.layout.figures.ink import Ink, is_legible
-from unbinder.layout.lines import PageText
+from unbinder.layout.lines import PageText, join_lines
 from unbinder.records.layout import RegionKind
 from unbinder.records.reading import PageImage, Reading
 
@@ -23,6 +23,7 @@ EDGE_STRIP = 0.12
 WORDY_SHARE = 0.15
 """A box with more of its area under words holds text, whatever is drawn around it."""
 BODY_WORDS = 6
+BODY_FILL = 0.7
 BODY_LINES = 3
 MARKED_SHARE = 0.3
 """Of the ink in a graphic's box, the least that is not rules; or, if it is mostly rules, the next two apply."""
@@ -78,7 +79,7 @@ def find_figures(
     if not candidates:
         return []
 
-    body, labels = _body_and_labels(fragments, text)
+    body, labels = _body_and_labels(join_lines(text, fragments), text)
     words = _array([word.box for word in reading.words if is_legible(word)])
     graphics = [box for box in candidates if _is_graphic(box, ink, words, body)]
     if not graphics:
@@ -86,7 +87,15 @@ def find_figures(
     barriers = np.concatenate((body, _array(taken)))
     satellites = np.concatenate((labels, ink.components(ink.marks)))
     boxes = _merged([_with_labels(box, satellites, barriers, h) for box in _merged(graphics, barriers, h)], barriers, h)
-    return [Figure(kind, box) for box in boxes if (kind := classify(measure(ink, box))) != "table"]
+    figures = []
+    for box in boxes:
+        kind = classify(measure(ink, box))
+        if kind == "table" and (cores := [core for core in graphics if box.holds_centre(core)]):
+            # A thin line chart has less ink than its own labels.
+            kind = classify(measure(ink, min(cores, key=lambda core: core.area)))
+        if kind != "table":
+            figures.append(Figure(kind, box))
+    return figures
 
 
 def _large(box: Box, page: Box) -> bool:
@@ -103,8 +112,10 @@ def _body_and_labels(fragments: Sequence[Fragment], text: PageText) -> tuple[Box
 
     def is_body(fragment: Fragment) -> bool:
         words = [text.words[index] for index in fragment.words]
-        spelt = sum(is_legible(word) and sum(map(str.isalpha, word.text)) > 1 for word in words)
-        return spelt >= BODY_WORDS or bool(CAPTION.match(words[0].text))
+        spelt = [word.text for word in words if is_legible(word) and sum(map(str.isalpha, word.text)) > 1]
+        # The names along a chart's axis can be as many, but stand further apart.
+        close = sum(word.box.width for word in words) > BODY_FILL * fragment.box.width
+        return (len(spelt) >= BODY_WORDS and close) or bool(CAPTION.match(words[0].text))
 
     in_body = np.array([is_body(fragment) for fragment in fragments], bool)
     boxes = _array([fragment.box for fragment in fragments])
