@@ -74,12 +74,19 @@ def _arc(x: float, y: float, rx: ArrayLike, ry: ArrayLike, start: float = 0, end
 
 
 def _chart(sheet: _Sheet) -> None:
-    (_pie if sheet.chance(0.15) else _plot)(sheet)
+    (_pie if sheet.chance(0.25) else _plot)(sheet)
+    for row in range(sheet.random.integers(2, 5) if sheet.chance(0.4) else 0):
+        sheet.rectangle(0.86, 0.09 + 0.08 * row, 0.88, 0.12 + 0.08 * row, sheet.tone())
+        sheet.label(0.96, 0.1 + 0.08 * row)
+    if sheet.chance(0.3):
+        # Hatched or dithered fills.
+        grain = sheet.random.integers(0, 90, sheet.pixels.shape, np.uint8)
+        sheet.pixels = np.where((sheet.pixels > 30) & (sheet.pixels < 200), cv2.add(sheet.pixels, grain), sheet.pixels)
 
 
 def _pie(sheet: _Sheet) -> None:
     cuts = [0, *np.sort(sheet.random.random(sheet.random.integers(2, 8))), 1]
-    radii = (0.4 * sheet.size.min() / sheet.size).tolist()
+    radii = (0.4 * sheet.size.min() / sheet.size * (1, sheet.random.choice([1, 0.6]))).tolist()
     for start, end in pairwise(cuts):
         sheet.shape(np.vstack(([(0.5, 0.5)], _arc(0.5, 0.5, *radii, start, end))), sheet.tone())
         sheet.label(*_arc(0.5, 0.5, 1.35 * radii[0], 1.2 * radii[1], start, end)[24])
@@ -100,6 +107,7 @@ def _plot(sheet: _Sheet) -> None:
     for start, end in list(pairwise(edges))[:: 1 + count // 7]:
         sheet.label((start + end) / 2, 1.07)
     tones, outlined, width = [sheet.tone() for _ in range(3)], sheet.chance(0.5), random.uniform(0.4, 0.9)
+    valued, dotted = sheet.chance(0.3), style == "scatter" or sheet.chance(0.4)
     if style in ("bars", "stacks", "rows"):
         for start, end in pairwise(edges):
             far = start + (end - start) * width
@@ -108,13 +116,15 @@ def _plot(sheet: _Sheet) -> None:
             ):
                 corners = (0, start, length, far) if style == "rows" else (start, 1 - length, far, 1)
                 sheet.rectangle(*corners, tone, outlined)
+                if valued:
+                    sheet.label((corners[0] + corners[2]) / 2, (corners[1] + corners[3]) / 2, "41.5")
     for tone in tones[: random.integers(1, 4)] if style in ("lines", "scatter") else ():
         x = np.linspace(0, 1, int(random.integers(6, 80)))
         y = np.cumsum(random.normal(size=len(x)))
         points = np.column_stack((x, 0.1 + random.uniform(0.3, 0.8) * (y - y.min()) / np.ptp(y)))
         if style == "lines":
             sheet.path(points, tone, int(random.integers(1, 4)))
-        for point in points if style == "scatter" else ():
+        for point in points if dotted else ():
             sheet.shape(_arc(point[0], point[1], 0.008, 0.012), tone)
     sheet.path([(0, 0 if sheet.chance(0.85) else 1), (0, 1), (1, 1)])
     if sheet.chance(0.3):
@@ -180,7 +190,7 @@ def _table(sheet: _Sheet) -> None:
         sheet.path([(0, y), (1, y)])
     for x in xs if sheet.chance(0.7) else ():
         sheet.path([(x, 0), (x, 1)])
-    filled, legible = random.uniform(0.5, 1), random.uniform(0.5, 1)
+    filled, legible = random.uniform(0.5, 1), random.uniform(0.6, 1)
     for top, bottom in pairwise(ys):
         for left, right in pairwise(xs):
             if sheet.chance(filled):
@@ -203,6 +213,8 @@ def sketch(kind: FigureKind, random: Generator) -> Sketch:
     pixels = np.empty((tallest, 0), np.uint8)
     words: list[Word] = []
     for panel in panels:
+        if kind in ("chart", "drawing") and panel.chance(0.2):
+            panel.pixels[10:-10, 10:-10] = random.integers(215, 245)
         SKETCHES[kind](panel)
         if not small and panel.chance(0.3):
             margin = random.uniform(0.7, 0.95) * MARGIN / panel.size

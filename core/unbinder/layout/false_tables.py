@@ -7,11 +7,12 @@ from statistics import median
 from unbinder.geometry import enclose
 from unbinder.layout.bands import PROSE_FILL, PROSE_LINES, PROSE_SHARE, PROSE_WORDS, Fragment, is_prose
 from unbinder.layout.columns import Part
+from unbinder.layout.figures.ink import CONFIDENT
 from unbinder.layout.lines import PageText, find_fragments, join_lines
 from unbinder.records.layout import Table
 
 FILLED_CELLS = 0.4
-WORDED_AREA = 0.1
+WORDED_AREA = 0.15
 CUT_SHARE = 0.3
 STRETCHED_SPACE = 1.3
 """Of the line's median space."""
@@ -24,7 +25,9 @@ def table_words(table: Table) -> list[int]:
 def is_sparse(table: Table, text: PageText) -> bool:
     """Whether there is room in the table for a figure."""
     filled = sum(bool(cell.words) for cell in table.cells)
-    worded = sum(text.words[index].box.area for index in table_words(table))
+    worded = sum(
+        text.words[index].box.area for index in table_words(table) if text.words[index].confidence >= CONFIDENT
+    )
     return filled < FILLED_CELLS * len(table.cells) or worded < WORDED_AREA * table.box.area
 
 

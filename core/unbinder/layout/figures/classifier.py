@@ -84,9 +84,9 @@ def measure(ink: Ink, box: Box) -> Features:
     )
 
 
-def classify(features: Features) -> FigureKind:
-    """`table` stands for anything that is mostly text, which is for the table detectors and paragraphs to claim."""
-    if features.text_share > TABLE_TEXT_SHARE:
+def classify(features: Features, captioned: bool = False) -> FigureKind:
+    """`table` stands for anything mostly text, which is left to tables and paragraphs unless captioned as a figure."""
+    if features.text_share > TABLE_TEXT_SHARE and not captioned:
         return "table"
     even = features.column_mean > PHOTO_MEAN and features.column_deviation < PHOTO_DEVIATION
     # Stacked bars and charts on a tinted ground are as evenly inked as a photograph, but in flat colours.
@@ -94,7 +94,9 @@ def classify(features: Features) -> FigureKind:
         return "photo"
     model = _model()
     scores = np.array(model["weights"]) @ [getattr(features, name) for name in model["features"]] + model["biases"]
-    return model["kinds"][int(scores.argmax())]
+    return next(
+        kind for _, kind in sorted(zip(-scores, model["kinds"], strict=True)) if kind != "table" or not captioned
+    )
 
 
 @cache

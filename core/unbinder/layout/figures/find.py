@@ -29,15 +29,20 @@ MARKED_SHARE = 0.3
 """Of the ink in a graphic's box, the least that is not rules; or, if it is mostly rules, the next two apply."""
 MARKS_TO_TEXT = 1.5
 MARKED_AREA = 0.01
+CAPTIONED_MARKS = 0.1
 GROWTH_ROUNDS = 4
+DIVIDER_LENGTH = 0.6
+"""Of the page. A rule this long parts a figure from the running head or the next column."""
 MOST_PANELS = 60
 # In text heights.
 MERGE_GAP = 1.5
 PANEL_GAP = 6
+CAPTION_GAP = 4
 LABELLED_SIZE = 7
 """Anything smaller is a logo or a signature, and the text around it is not its labels."""
 
-CAPTION = re.compile(r"(fig(ure)?|table|chart|graph|exhibit|source|notes?)\b", re.IGNORECASE)
+FIGURE_CAPTION = re.compile(r"(fig(ure)?|chart|graph|diagram|map|photo)\b\.? ?[a-z]{0,3}\d", re.IGNORECASE)
+OTHER_CAPTION = re.compile(r"(table|exhibit|source|notes?)\b", re.IGNORECASE)
 
 Boxes = NDArray[np.float64]
 
@@ -46,6 +51,22 @@ Boxes = NDArray[np.float64]
 class Figure:
     kind: RegionKind
     box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class _Surroundings:
+    """The text near figures, by the part it plays."""
+
+    words: Boxes
+    body: Boxes
+    """Running text and captions, at which a figure stops."""
+    labels: Boxes
+    """Short pieces that a figure may take in."""
+    captions: Boxes
+    h: float
+
+    def captioned(self, box: Box) -> bool:
+        return bool(_meeting(self.captions, box.padded(0, CAPTION_GAP * self.h)).any())
 
 
 def find_figures(
@@ -59,43 +80,46 @@ def find_figures(
     page, h = reading.frame.upright, text.h
     drawn = [box for box in (*reading.pictures, *reading.curves) if not any(t.holds_centre(box) for t in taken)]
     digital = reading.source == "digital"
-    if digital and not (drawn and _large(enclose(drawn), page)):
-        return []
-    if (picture := image()) is None:
+    if (digital and not (drawn and _large(enclose(drawn), page))) or (picture := image()) is None:
         return []
     hidden = [*(redaction.box for redaction in reading.redactions), *reading.covered]
     ink = Ink.of(picture, reading.words, h, [*taken, *hidden, *(box.box for box in reading.checkboxes)])
-    components = ink.components(ink.rest)
-    large = (components[:, 2:] - components[:, :2] > GRAPHIC_SIZE * np.array(page[2:])).all(axis=1)
-    candidates = [Box(*row) for row in components[large].tolist()]
-    if digital:
-        vector = _array(drawn)
-        candidates = [box for box in candidates if _meeting(vector, box).any()]
-    for box in reading.pictures:
-        # An embedded image may have wide white margins, or be made of parts that are each too small to count.
-        if len(held := components[_within(components, box.padded(h))]):
-            candidates.append(_around(held))
-    candidates = [box for box in candidates if _large(box, page) and not _edge_strip(box, page, h)]
-    if not candidates:
+    if not (candidates := _candidates(ink, reading, _array(drawn) if digital else None, h)):
+        return []
+    around = _surroundings(join_lines(text, fragments), text)
+    if not (graphics := [box for box in candidates if _is_graphic(box, ink, around)]):
         return []
 
-    body, labels = _body_and_labels(join_lines(text, fragments), text)
-    words = _array([word.box for word in reading.words if is_legible(word)])
-    graphics = [box for box in candidates if _is_graphic(box, ink, words, body)]
-    if not graphics:
-        return []
-    barriers = np.concatenate((body, _array(taken)))
-    satellites = np.concatenate((labels, ink.components(ink.marks)))
-    boxes = _merged([_with_labels(box, satellites, barriers, h) for box in _merged(graphics, barriers, h)], barriers, h)
+    barriers = np.concatenate((around.body, _array(taken)))
+    long = [
+        r for r in reading.rules if r.width > DIVIDER_LENGTH * page.width or r.height > DIVIDER_LENGTH * page.height
+    ]
+    fences = np.concatenate((barriers, _array(long)))
+    satellites = np.concatenate((around.labels, ink.components(ink.marks)))
+    labelled = [_with_labels(box, satellites, fences, h) for box in _merged(graphics, barriers, h)]
     figures = []
-    for box in boxes:
-        kind = classify(measure(ink, box))
+    for box in _merged(labelled, barriers, h):
+        kind = classify(measure(ink, box), around.captioned(box))
         if kind == "table" and (cores := [core for core in graphics if box.holds_centre(core)]):
             # A thin line chart has less ink than its own labels.
             kind = classify(measure(ink, min(cores, key=lambda core: core.area)))
         if kind != "table":
             figures.append(Figure(kind, box))
     return figures
+
+
+def _candidates(ink: Ink, reading: Reading, drawn: Boxes | None, h: float) -> list[Box]:
+    """Large components, which on a digital page must touch something `drawn`, and embedded images."""
+    page = reading.frame.upright
+    components = ink.components(ink.rest)
+    large = (components[:, 2:] - components[:, :2] > GRAPHIC_SIZE * np.array(page[2:])).all(axis=1)
+    boxes = [Box(*row) for row in components[large].tolist()]
+    boxes = [box for box in boxes if drawn is None or _meeting(drawn, box).any()]
+    for picture in reading.pictures:
+        # An embedded image may have wide white margins, or be made of parts that are each too small to count.
+        if _large(picture, page) and len(held := components[_within(components, picture.padded(h))]):
+            boxes.append(_around(held))
+    return [box for box in boxes if _large(box, page) and not _edge_strip(box, page, h)]
 
 
 def _large(box: Box, page: Box) -> bool:
@@ -107,36 +131,40 @@ def _edge_strip(box: Box, page: Box, h: float) -> bool:
     return at_side or ((box.y0 < h or box.y1 > page.y1 - h) and box.height < EDGE_STRIP / 2 * page.height)
 
 
-def _body_and_labels(fragments: Sequence[Fragment], text: PageText) -> tuple[Boxes, Boxes]:
-    """Lines of running text and captions, which a figure stops at, and the short pieces that it may take in."""
+def _surroundings(lines: Sequence[Fragment], text: PageText) -> _Surroundings:
+    def opens(pattern: re.Pattern[str], line: Fragment) -> bool:
+        return bool(pattern.match(" ".join(text.words[index].text for index in line.words[:2])))
 
-    def is_body(fragment: Fragment) -> bool:
-        words = [text.words[index] for index in fragment.words]
-        spelt = [word.text for word in words if is_legible(word) and sum(map(str.isalpha, word.text)) > 1]
+    def is_body(line: Fragment) -> bool:
+        words = [text.words[index] for index in line.words]
+        spelt = sum(is_legible(word) and sum(map(str.isalpha, word.text)) > 1 for word in words)
         # The names along a chart's axis can be as many, but stand further apart.
-        close = sum(word.box.width for word in words) > BODY_FILL * fragment.box.width
-        return (len(spelt) >= BODY_WORDS and close) or bool(CAPTION.match(words[0].text))
+        close = sum(word.box.width for word in words) > BODY_FILL * line.box.width
+        return (spelt >= BODY_WORDS and close) or opens(OTHER_CAPTION, line)
 
-    in_body = np.array([is_body(fragment) for fragment in fragments], bool)
-    boxes = _array([fragment.box for fragment in fragments])
+    h = text.h
+    boxes = _array([line.box for line in lines])
+    captions = np.array([opens(FIGURE_CAPTION, line) for line in lines], bool)
+    in_body = captions | np.array([is_body(line) for line in lines], bool)
     body = boxes[in_body]
     for index in np.flatnonzero(~in_body):
         # The short last line of a paragraph, or the rest of a line.
         x0, y0, x1, y1 = boxes[index]
-        in_body[index] = _meeting(body, Box(x0 - text.h, y0 - 0.6 * text.h, x1 + text.h, (y0 + y1) / 2)).any()
-    return boxes[in_body], boxes[~in_body]
+        in_body[index] = _meeting(body, Box(x0 - h, y0 - 0.6 * h, x1 + h, (y0 + y1) / 2)).any()
+    words = _array([word.box for word in text.words if is_legible(word)])
+    return _Surroundings(words, boxes[in_body], boxes[~in_body], boxes[captions], h)
 
 
-def _is_graphic(box: Box, ink: Ink, words: Boxes, body: Boxes) -> bool:
+def _is_graphic(box: Box, ink: Ink, around: _Surroundings) -> bool:
     """False for the frames, grids and tinted panels that hold text."""
-    inside = words[_within(words, box)]
+    inside = around.words[_within(around.words, box)]
     if (inside[:, 2:] - inside[:, :2]).prod(axis=1).sum() > WORDY_SHARE * box.area:
         return False
-    if _within(body, box).sum() >= BODY_LINES:
+    if _within(around.body, box).sum() >= BODY_LINES:
         return False
     window = ink.window(box)
     marks, rules, lettering = (int(layer[window].sum()) for layer in (ink.marks, ink.rules, ink.text))
-    if marks >= MARKED_SHARE * (marks + rules + lettering):
+    if marks >= (CAPTIONED_MARKS if around.captioned(box) else MARKED_SHARE) * (marks + rules + lettering):
         return True
     return marks >= MARKS_TO_TEXT * lettering and marks >= MARKED_AREA * ink.marks[window].size
 
