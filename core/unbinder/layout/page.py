@@ -23,7 +23,7 @@ from unbinder.records.layout import Layout, Region
 from unbinder.records.reading import PageImage, Reading
 from unbinder.tables.ruled import find_ruled_tables
 
-VERSION = 2
+VERSION = 3
 
 
 def find_layout(
