@@ -1,0 +1,169 @@
+"""Searching the text of a collection, and placing a hit on its page."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from unbinder.errors import LimitExceeded
+from unbinder.geometry import Box
+from unbinder.page_view import shown
+from unbinder.records.documents import UNKNOWN, PageId, ParsedPage
+from unbinder.workspace import Workspace
+from unbinder.workspace.user_regex import Span, UserRegex
+
+LONGEST_QUERY = 1000
+MOST_RANKED = 10_000
+"""Ranking reads every hit, and says little of words this common. Such hits come in the order they were read."""
+SNIPPET_BEFORE, SNIPPET_LENGTH = 60, 200
+PAGES_PER_READ = 500
+
+_TERM = re.compile(r'["“„«]([^"“”»]*)["“”»]?(\*?)|([^\s"“„«]+)')
+# Unicode sets these two aside for a program's own use, so they stand for nothing in a page's text.
+_OPEN, _CLOSE = "\ufdd0", "\ufdd1"
+_MARKED = re.compile(f"{_OPEN}[^{_OPEN}{_CLOSE}]*{_CLOSE}")
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    page: PageId
+    file: str
+    page_type: str
+    docid: str
+    snippet: str
+    """Plain text, on one line."""
+    marks: tuple[Span, ...]
+    """Where the matches start and end in the snippet, counted in code points."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hits:
+    total: int = 0
+    """Pages that match, whichever of them were asked for."""
+    hits: tuple[Hit, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class RegexHits(Hits):
+    matches: int = 0
+    documents: int = 0
+    by_type: dict[str, int] = field(default_factory=dict)
+    """Pages that match, commonest type first."""
+    searched: int = 0
+    complete: bool = True
+    """False when time ran out, and the counts are of the first `searched` pages alone."""
+
+
+def search(ws: Workspace, query: str, page_type: str | None = None, offset: int = 0, limit: int = 20) -> Hits:
+    """Pages with every word of the query, best first. "Quoted words" are a phrase, and `arrest*` is a prefix."""
+    if not (expression := _expression(query)):
+        return Hits()
+    # The plus keeps SQLite from searching the text once for each page of the type.
+    of_type = "AND +rowid IN (SELECT id FROM pages WHERE page_type = :type)" if page_type else ""
+    matching = f"FROM page_text WHERE page_text MATCH :query {of_type}"
+    values = {"query": expression, "type": page_type, "limit": limit, "offset": offset}
+    (total,) = ws.db.execute(f"SELECT count(*) {matching}", values).fetchone()
+    order = "bm25(page_text), rowid" if total <= MOST_RANKED else "rowid"
+    rows = ws.db.execute(f"SELECT rowid {matching} ORDER BY {order} LIMIT :limit OFFSET :offset", values).fetchall()
+    return Hits(total, tuple(_hit(ws, row, *found) for row, found in _matched(ws, expression, [r for (r,) in rows])))
+
+
+def search_regex(
+    ws: Workspace,
+    pattern: str,
+    page_type: str | None = None,
+    offset: int = 0,
+    limit: int = 20,
+    seconds: float | None = None,
+) -> RegexHits:
+    """Every page's text is read, so give `seconds` where someone is waiting."""
+    regex, started = UserRegex(pattern), time.monotonic()
+    hits, documents, matches, searched, complete = [], set(), 0, 0, True
+    by_type: Counter[str] = Counter()
+    for row, kind, docid, text in _texts(ws, page_type):
+        if seconds is not None and time.monotonic() - started > seconds:
+            complete = False
+            break
+        searched += 1
+        if spans := regex.spans(text):
+            if offset <= by_type.total() < offset + limit:
+                hits.append(_hit(ws, row, text, spans))
+            by_type[kind or UNKNOWN] += 1
+            documents.add(docid)
+            matches += len(spans)
+    counts = dict(by_type.most_common())
+    return RegexHits(by_type.total(), tuple(hits), matches, len(documents - {None}), counts, searched, complete)
+
+
+def hit_boxes(ws: Workspace, page: PageId, query: str, regex: bool = False) -> list[Box]:
+    """The words that the query finds, on the page as a viewer shows it."""
+    if not (parsed := ws.parsed(page)):
+        return []
+    if regex:
+        return _boxes(parsed, UserRegex(query).spans(parsed.layout.text))
+    if not (expression := _expression(query)):
+        return []
+    rows = [row for (row,) in ws.db.execute("SELECT id FROM pages WHERE fileid = ? AND number = ?", page)]
+    return [box for _, (_, spans) in _matched(ws, expression, rows) for box in _boxes(parsed, spans)]
+
+
+def _expression(query: str) -> str:
+    """Each term as a quoted string, so that nothing the user types is read as an FTS5 operator."""
+    if len(query) > LONGEST_QUERY:
+        raise LimitExceeded(f"a query may have up to {LONGEST_QUERY:,} characters")
+    printable = "".join(character if character.isprintable() else " " for character in query)
+    terms = ((phrase or word, star or (phrase or word)[-1:]) for phrase, star, word in _TERM.findall(printable))
+    return " ".join(f'"{text}"' + "*" * (end == "*") for text, end in terms if any(map(str.isalnum, text)))
+
+
+def _matched(ws: Workspace, expression: str, rows: Sequence[int]) -> Iterator[tuple[int, tuple[str, list[Span]]]]:
+    """Each row's text and its matches. The index marks them, so they are the very ones that it found."""
+    # One pass over the matches: a prefix is expanded anew for every statement.
+    query = f"""SELECT rowid, text, highlight(page_text, 0, ?, ?) FROM page_text
+        WHERE page_text MATCH ? AND rowid BETWEEN ? AND ? AND +rowid IN ({",".join(map(str, rows))})"""
+    values = (_OPEN, _CLOSE, expression, min(rows, default=0), max(rows, default=0))
+    found = {
+        row: (text, [(m.start() - 2 * n, m.end() - 2 * n - 2) for n, m in enumerate(_MARKED.finditer(marked))])
+        for row, text, marked in ws.db.execute(query, values)
+    }
+    return ((row, found[row]) for row in rows if row in found)
+
+
+def _texts(ws: Workspace, page_type: str | None) -> Iterator[tuple[int, str, str, str]]:
+    """In short reads, since a long one would keep a run's write-ahead log from being folded back."""
+    query = """SELECT id, page_type, docid, text FROM pages NOT INDEXED CROSS JOIN page_text ON page_text.rowid = id
+        WHERE id > :last AND status = 'ok' AND (:type IS NULL OR page_type = :type) ORDER BY id LIMIT :count"""
+    last = 0
+    while rows := ws.db.execute(query, {"last": last, "type": page_type or None, "count": PAGES_PER_READ}).fetchall():
+        yield from rows
+        last = rows[-1][0]
+
+
+def _hit(ws: Workspace, row: int, text: str, spans: Sequence[Span]) -> Hit:
+    query = "SELECT fileid, number, page_type, docid FROM pages WHERE id = ?"
+    fileid, number, kind, docid = ws.db.execute(query, (row,)).fetchone()
+    return Hit(PageId(fileid, number), ws.files.get(fileid).name, kind or UNKNOWN, docid or "", *_snippet(text, spans))
+
+
+def _snippet(text: str, spans: Sequence[Span]) -> tuple[str, tuple[Span, ...]]:
+    text, first = re.sub(r"\s", " ", text), spans[0][0] if spans else 0
+    start = max(text.find(" ", first - SNIPPET_BEFORE, first) + 1, first - SNIPPET_BEFORE) * (first > SNIPPET_BEFORE)
+    stop = start + SNIPPET_LENGTH
+    if stop < len(text) and (space := text.rfind(" ", stop - SNIPPET_BEFORE, stop)) > 0:
+        stop = space
+    lead = "…" * bool(start)
+    shift = len(lead) - start
+    marks = tuple((begin + shift, min(end, stop) + shift) for begin, end in spans if begin < min(end, stop))
+    return lead + text[start:stop] + "…" * (stop < len(text)), marks
+
+
+def _boxes(page: ParsedPage, spans: Sequence[Span]) -> list[Box]:
+    text, cursor, boxes = page.layout.text, 0, []
+    matched = {at for begin, end in spans for at in range(begin, end)}
+    for word in (page.reading.words[index] for line in page.layout.lines for index in line.words):
+        if (at := text.find(word.text, cursor)) >= 0:
+            cursor = at + len(word.text)
+            if not matched.isdisjoint(range(at, cursor)):
+                boxes.append(shown(page.reading.frame, word.box))
+    return boxes

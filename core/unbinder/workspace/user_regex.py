@@ -1,0 +1,49 @@
+"""Regular expressions that users type. None of them can hang the program."""
+
+import regex
+
+from unbinder.errors import LimitExceeded, UnbinderError
+
+LONGEST_PATTERN = 5000
+LARGEST_EXPANSION = 100_000
+SECONDS_PER_TEXT = 1.0
+_PIECE = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", regex.DOTALL)
+
+Span = tuple[int, int]
+
+
+class UserRegex:
+    """Letter case is ignored, and `^` and `$` match at each line."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+        if len(pattern) > LONGEST_PATTERN or _expansion(pattern) > LARGEST_EXPANSION:
+            raise LimitExceeded(f"the pattern {pattern[:60]!r} is too large; shorten it or lower its repeat counts")
+        try:
+            self._compiled = regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE)
+        except (regex.error, RecursionError, ValueError) as error:
+            raise UnbinderError(f"{pattern!r} is not a regular expression: {error}") from error
+
+    def spans(self, text: str) -> list[Span]:
+        try:
+            return [match.span() for match in self._compiled.finditer(text, timeout=SECONDS_PER_TEXT)]
+        except TimeoutError:
+            raise LimitExceeded(
+                f"the pattern {self.pattern!r} takes too long on one page. Avoid a repeat inside a repeat, as in (a+)+"
+            ) from None
+
+
+def _expansion(pattern: str) -> int:
+    """Roughly the pattern's length once counted repeats are written out, as the compiler does with no time limit."""
+    groups, last = [0], 0
+    for piece in _PIECE.finditer(pattern):
+        if piece[0] == "(":
+            groups.append(0)
+        elif piece[0] == ")" and len(groups) > 1:
+            last = groups.pop()
+            groups[-1] += last
+        elif piece[1]:
+            groups[-1] += last * int(piece[1][:20])
+        else:
+            groups[-1] += (last := 1)
+    return sum(groups)
