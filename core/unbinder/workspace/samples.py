@@ -1,0 +1,93 @@
+"""The record of each sample drawn. How it was drawn decides whether it may be used to estimate counts."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Literal
+
+from unbinder.errors import UnbinderError
+from unbinder.payload import from_json, to_json
+from unbinder.records.documents import PageId
+from unbinder.workspace import Workspace
+from unbinder.workspace.database import transaction
+
+Strategy = Literal["mix", "uniform", "stratified", "uncertain", "rare", "cluster"]
+Unit = Literal["pages", "documents"]
+
+AUDITS: tuple[Strategy, ...] = ("uniform", "stratified")
+"""The strategies under which every item has a known chance, above zero, of being in the sample."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stratum:
+    """A part of the population, and a simple random sample of it. In a targeted sample the members are chosen."""
+
+    name: str
+    population: int
+    members: tuple[PageId, ...]
+    """A document is given by its first page."""
+    certain: bool = False
+    """Whether these are the items that were labelled before the draw, all of which are members."""
+
+    @property
+    def inclusion(self) -> float:
+        """Each item's probability of being a member. It has no meaning in a targeted sample."""
+        return len(self.members) / self.population
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    strategy: Strategy
+    unit: Unit
+    salt: str
+    strata: tuple[Stratum, ...]
+    """In an audit they divide the whole population: every page whose status is `ok`, or every document."""
+    by: str = ""
+    """What a stratified sample was stratified by."""
+    id: int = 0
+    """0 until the sample is recorded."""
+    at: str = ""
+
+    @property
+    def audit(self) -> bool:
+        return self.strategy in AUDITS
+
+    @property
+    def population(self) -> int:
+        """As it was at the draw. The sample says nothing of pages that were added later."""
+        return sum(stratum.population for stratum in self.strata)
+
+    @property
+    def drawn(self) -> list[PageId]:
+        """The members that had yet to be labelled, in the order to review them."""
+        return [page for stratum in self.strata if not stratum.certain for page in stratum.members]
+
+    @property
+    def inclusions(self) -> dict[PageId, float]:
+        """Each member's probability of being one; empty for a targeted sample, which has none."""
+        return {page: stratum.inclusion for stratum in self.strata if self.audit for page in stratum.members}
+
+
+def record_sample(ws: Workspace, sample: Sample) -> Sample:
+    """The sample with its id. A draw that repeats an earlier one is that same sample, and so is not counted twice."""
+    record, db = to_json(sample).decode(), ws.labels.db
+    with transaction(db):
+        if not (rows := db.execute("SELECT id, at FROM samples WHERE record = ?", (record,)).fetchall()):
+            values = (datetime.now(UTC).isoformat(timespec="seconds"), sample.strategy, record)
+            rows = db.execute("INSERT INTO samples VALUES (NULL, ?, ?, ?) RETURNING id, at", values).fetchall()
+    return replace(sample, id=rows[0][0], at=rows[0][1])
+
+
+def get_sample(ws: Workspace, number: int) -> Sample:
+    for sample in _select(ws, "id = ?", number):
+        return sample
+    raise UnbinderError(f"there is no sample {number}; `unbinder sample` draws one and says its number")
+
+
+def audit_samples(ws: Workspace) -> list[Sample]:
+    """The probability samples, oldest first. Each stands alone, and holds only once all its members are labelled."""
+    return _select(ws, "strategy IN (?, ?)", *AUDITS)
+
+
+def _select(ws: Workspace, condition: str, *values: object) -> list[Sample]:
+    rows = ws.labels.db.execute(f"SELECT id, at, record FROM samples WHERE {condition} ORDER BY id", values)
+    return [replace(from_json(Sample, record), id=number, at=at) for number, at, record in rows]

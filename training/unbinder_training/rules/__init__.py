@@ -1,0 +1,1 @@
+"""Users' rules for pages and lines, and the label model that weighs their votes."""

@@ -1,0 +1,77 @@
+"""Weighing rules' votes by how often each rule seems to be right."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+FIRST_ACCURACY = 0.7
+PRIOR_VOTES = 2
+ROUNDS = 100
+SETTLED = 1e-4
+
+Fired = NDArray[np.bool_]
+"""A row for each item and a column for each rule: true where the rule votes, and false where it abstains."""
+
+
+class Guess(NamedTuple):
+    answer: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class LabelModel:
+    """A rule is right with its own probability, and otherwise wrong in any way alike. The prior is uniform."""
+
+    answers: tuple[str, ...]
+    """What each rule votes for."""
+    classes: tuple[str, ...]
+    accuracies: tuple[float, ...]
+
+    @property
+    def ballots(self) -> NDArray[np.bool_]:
+        """A row for each rule, true at its class. With one class named, the other is "something else"."""
+        columns = np.array([self.classes.index(answer) for answer in self.answers], np.intp)
+        return np.eye(max(2, len(self.classes)), dtype=np.bool_)[columns]
+
+    def posteriors(self, fired: Fired) -> NDArray[np.float64]:
+        ballots, right = self.ballots, np.array(self.accuracies)[:, None]
+        logs = fired @ np.log(np.where(ballots, right, (1 - right) / (ballots.shape[1] - 1)))
+        chances = np.exp(logs - logs.max(1, keepdims=True))
+        return chances / chances.sum(1, keepdims=True)
+
+    def guesses(self, fired: Fired) -> list[Guess | None]:
+        """None where no rule votes, where the votes tie, and where those that vote are more often wrong."""
+        chances, voted = self.posteriors(fired), fired @ self.ballots
+        ranked, best = np.sort(chances), chances.argmax(1)
+        decided = voted[np.arange(len(best)), best] & (ranked[:, -1] - ranked[:, -2] > 1e-9)
+        return [
+            Guess(self.classes[column], float(chance)) if sure else None
+            for column, chance, sure in zip(best, ranked[:, -1], decided, strict=True)
+        ]
+
+
+def unfitted(answers: Sequence[str], others: Sequence[str] = ()) -> LabelModel:
+    return LabelModel(tuple(answers), tuple(sorted({*answers, *others})), (FIRST_ACCURACY,) * len(answers))
+
+
+def fit_label_model(answers: Sequence[str], fired: Fired, labels: Mapping[int, str]) -> LabelModel:
+    """Expectation-maximisation, with the items that people have labelled, by row, held to their labels."""
+    model = unfitted(answers, list(labels.values()))
+    truths = np.full(len(fired), -1)
+    truths[list(labels)] = [model.classes.index(label) for label in labels.values()]
+    # Items with the same votes and label are the same to the model, and there are few such kinds.
+    kinds, counts = np.unique(np.column_stack([fired, truths]), axis=0, return_counts=True)
+    fired, truths = kinds[:, :-1].astype(np.bool_), kinds[:, -1]
+    for _ in range(ROUNDS):
+        chances = model.posteriors(fired)
+        chances[truths >= 0] = np.eye(chances.shape[1])[truths[truths >= 0]]
+        right = counts @ (fired * (chances @ model.ballots.T))
+        accuracies = (right + PRIOR_VOTES * FIRST_ACCURACY) / (counts @ fired + PRIOR_VOTES)
+        change = np.abs(accuracies - model.accuracies).max(initial=0)
+        model = LabelModel(model.answers, model.classes, tuple(accuracies.tolist()))
+        if change < SETTLED:
+            break
+    return model

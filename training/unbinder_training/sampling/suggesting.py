@@ -1,0 +1,105 @@
+"""What to pre-fill for a page or a line. A suggestion is never a label until a person confirms it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+from unbinder.geometry import Box, enclose
+from unbinder.page_view import shown
+from unbinder.records.documents import UNKNOWN, PageId, PageVerdict, ParsedPage
+from unbinder.records.tags import Tags
+from unbinder.workspace import Workspace, stages
+from unbinder.workspace.label_sheets import Spellings
+from unbinder_training.discovery.names import cluster_names
+from unbinder_training.rules.label_model import Guess
+from unbinder_training.rules.rulebook import STARTS, Rulebook
+
+Source = Literal["", "model", "cluster", "rules", "document", "layex", "label"]
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    page: PageId
+    page_type: str
+    """Empty when nothing suggests one."""
+    source: Source
+    """Of the type. `document` means that a person gave it to another page of the same document."""
+    confidence: float | None
+    starts_document: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class LineSuggestion:
+    box: Box
+    """On the page as a viewer shows it."""
+    text: str
+    label: str
+    source: Source
+    """`label` means that a person has labelled the line."""
+    confidence: float | None
+
+
+def suggestions(ws: Workspace, pages: Sequence[PageId]) -> list[Suggestion]:
+    """One for each page: from the model, else from its cluster's name, else from the rules."""
+    names, book = cluster_names(ws), Rulebook(ws)
+    votes = book.page_votes(pages)
+    guesses = zip(pages, book.guesses("types", votes["types"]), book.guesses("starts", votes["starts"]), strict=True)
+    found = []
+    for page, kind, start in guesses:
+        verdict = (row := ws.pages.get(page)).verdict
+        starts = verdict.starts_document if verdict else None
+        if start and not (verdict and verdict.scores):
+            starts = start.answer == STARTS
+        found.append(Suggestion(page, *_suggested_type(verdict, names.get(row.cluster or 0, ""), kind), starts))
+    return found
+
+
+def _suggested_type(verdict: PageVerdict | None, name: str, ruled: Guess | None) -> tuple[str, Source, float | None]:
+    if verdict and verdict.labelled:
+        return verdict.page_type, "label", 1.0
+    known = verdict.scores if verdict else {}
+    # The model cannot have weighed a type that it has never been taught, so it does not outrank such a name.
+    untaught = name and Spellings(known)(name) not in known
+    if verdict and verdict.page_type != UNKNOWN:
+        if verdict.page_type not in known:
+            return verdict.page_type, "document", None
+        if not untaught:
+            return verdict.page_type, "model", verdict.confidence
+    if name:
+        return name, "cluster", None
+    return (ruled.answer, "rules", ruled.probability) if ruled else ("", "", None)
+
+
+def line_suggestions(ws: Workspace, page: PageId) -> list[LineSuggestion]:
+    """The page's lines in reading order, each with the tagger's label, else the rules', else its Layex role.
+
+    A line that the tagger divides, as between a key and its value, comes in those parts.
+    """
+    if not (parsed := ws.parsed(page)):
+        return []
+    from unbinder.predict.regions.anchoring import apply_labels
+
+    stored = ws.results.get(stages.TAGS, page) or Tags()
+    # Stored tags may still hold labels that have since been undone.
+    predicted = Tags(tuple(region for region in stored.regions if not region.labelled))
+    tags = apply_labels(parsed, predicted, ws.labels.regions(*page), ())
+    tag_of = {word: region for region in tags.regions for word in region.words}
+    book = Rulebook(ws)
+    lines, fired = book.line_votes(parsed)
+    found = []
+    for each, guess in zip(lines, book.guesses("lines", fired), strict=True):
+        for tag, words in groupby(each.line.words, tag_of.get):
+            place = _place(parsed, list(words))
+            if tag:
+                found.append(LineSuggestion(*place, tag.label, "label" if tag.labelled else "model", tag.confidence))
+            elif guess:
+                found.append(LineSuggestion(*place, guess.answer, "rules", guess.probability))
+            else:
+                found.append(LineSuggestion(*place, each.role, "layex" if each.role else "", None))
+    return found
+
+
+def _place(page: ParsedPage, indexes: Sequence[int]) -> tuple[Box, str]:
+    words = [page.reading.words[index] for index in indexes]
+    return shown(page.reading.frame, enclose(word.box for word in words)), " ".join(word.text for word in words)
