@@ -38,14 +38,12 @@ def is_figure(table: Table, columns: Sequence[Column], reading: Reading, h: floa
     dense = share(bool(cell.text) for cell in table.cells) >= DENSE
     if sum(len(column) >= TICKS for column in figures) > 1:
         return not dense and _is_drawn_over(table.box, reading)
-    cells = [cell for column in columns for cell in column]
+    cells = [cell for cell in table.cells if cell.words]
     held = [words[index] for cell in cells for index in cell.words]
     if share(is_sideways_word(words[i]) for cell in cells if cell.row > 1 for i in cell.words) > SIDEWAYS_SHARE:
         return True
     levels = sorted([table.box.y0, *(words[index].box.cy for cell in table.cells for index in cell.words)])
-    if not dense and max(lower - upper for upper, lower in pairwise(levels)) > max(
-        EMPTY_PLOT * h, table.box.height / 2
-    ):
+    if max(lower - upper for upper, lower in pairwise(levels)) > max(EMPTY_PLOT * h, table.box.height / 2):
         return True
     legible = share(is_legible(cell.text) for cell in cells) >= LEGIBLE_SHARE
     if any(table.box.share_inside(picture) > MOST for picture in reading.pictures) and any(

@@ -64,15 +64,21 @@ def find_divides(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -
     return _trusting_walls(divides, lines) if walls else divides
 
 
-def place(words: Sequence[Word], line: TextLine, divides: Sequence[Divide], space: float) -> list[Piece]:
-    """The line's phrases in their columns. One that only just touches its neighbour is cut from it."""
+def place(
+    words: Sequence[Word], line: TextLine, divides: Sequence[Divide], space: float, *, headings: bool = False
+) -> list[Piece]:
+    """The line's phrases in their columns. One that only just touches its neighbour is cut from it.
+
+    `headings` says that the line is the last of the header, which gives each column a name of its own.
+    """
     pieces = []
     valued = any(is_value(phrase.text) for phrase in line.phrases)
     xs = [divide.x for divide in divides]
     for phrase in line.phrases:
         col, col_end = columns_of(phrase.box, divides, xs, line.y)
+        crowded = headings and len(phrase.words) > 2 and col_end - col > 1
         for divide in divides[col : col_end - 1]:
-            if cut := _cut(words, phrase, divide, valued, space):
+            if cut := _cut(words, phrase, divide, space, valued=valued, crowded=crowded):
                 first, phrase = part_of(words, phrase, 0, cut), part_of(words, phrase, cut, len(phrase.words))
                 pieces.append(Piece(first, *columns_of(first.box, divides, xs, line.y)))
                 col, col_end = columns_of(phrase.box, divides, xs, line.y)
@@ -96,11 +102,11 @@ def columns_of(box: Box, divides: Sequence[Divide], xs: Sequence[float], y: floa
     return col, end + 1
 
 
-def _cut(words: Sequence[Word], phrase: Phrase, divide: Divide, valued: bool, space: float) -> int:
+def _cut(words: Sequence[Word], phrase: Phrase, divide: Divide, space: float, *, valued: bool, crowded: bool) -> int:
     """How many of the phrase's words lie before a space that can stand for the divide; 0 if it spans it."""
     for count, (left, right) in enumerate(pairwise(words[index] for index in phrase.words), 1):
         if left.box.x1 <= divide.x1 + space and right.box.x0 >= divide.x0 - space:
-            wide = right.box.x0 - left.box.x1 > WIDE_SPACE * space
+            wide = right.box.x0 - left.box.x1 > WIDE_SPACE * space or (crowded and right.text[:1].isupper())
             ends = (count == 1 and is_value(left.text)) or (count == len(phrase.words) - 1 and is_value(right.text))
             if wide or left.redacted or right.redacted or (valued and (ends or is_value(left.text + right.text))):
                 return count

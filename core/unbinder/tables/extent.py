@@ -26,7 +26,10 @@ def is_sentence(line: TextLine, width: float) -> bool:
 
 
 def opens_caption(line: TextLine) -> bool:
-    return len(line.phrases) <= 3 and is_caption(" ".join(phrase.text for phrase in line.phrases))
+    """A row of figures may be named after a table or a source, too."""
+    return (
+        is_caption(" ".join(p.text for p in line.phrases[:2])) and sum(is_value(p.text) for p in line.phrases[1:]) < 2
+    )
 
 
 def without_captions(lines: Sequence[TextLine], uprights: Sequence[Box], box: Box, h: float) -> list[TextLine]:
@@ -87,7 +90,8 @@ def headings_above(
 ) -> list[TextLine]:
     """The last of these lines, as far up as they head the table's columns.
 
-    With `spanning`, a line of one phrase is taken too if it stands clear of the first column.
+    With `spanning`, a line of one phrase is taken too, unless it is in the first column, centred like a title, or the
+    end of a caption.
     """
     start, top = len(lines), box.y0
     for number in reversed(range(len(lines))):
@@ -102,7 +106,8 @@ def headings_above(
         elif not spanning or columns[0][0] == 0 < columns[0][1] - 1:
             break
         elif columns[0][0] and abs(line.box.cx - box.cx) > h:
-            start = number
+            ends_caption = number and opens_caption(lines[number - 1]) and line.phrases[0].text[:1].islower()
+            start = start if ends_caption else number
         top = line.box.y0
     return list(lines[start:])
 

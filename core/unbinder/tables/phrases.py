@@ -16,7 +16,9 @@ from unbinder.tables.wording import is_amount, is_bullet
 PHRASE_GAP = 0.7
 PHRASE_GAP_IN_CHARACTERS = 1.5
 AMOUNT_GAP_IN_CHARACTERS = 0.95
-BULLET_GAP = 2.5
+# In phrase gaps.
+RIVER = 1.7
+BULLET_GAP = 3.5
 LEADER = re.compile(r"(?:[.·_]\s?){4,}$|…{2,}\.*$")
 _CURRENCY = frozenset("$€£¥")
 
@@ -112,9 +114,12 @@ def _runs(
             # Accounts set the currency sign at the far side of its cell.
             ends = space > gap and not any(map(str.isdigit, text))
         elif len(runs[-1]) == 1 and is_bullet(previous) and any(map(str.isalpha, text)):
-            ends = space > BULLET_GAP * max(gap, box.height)
+            ends = space > BULLET_GAP * gap
         elif text[:1] in "._…·" and not text.strip("._…·"):
             ends = space > gap and not LEADER.search(text)
+        elif text[:1].islower() and len(text) + len(previous) > 4 and not previous[-1:].isdigit():
+            # Justified text stretches its spaces, and a cell seldom starts in the middle of a sentence.
+            ends = space > RIVER * gap or _ends_in_leader(words, runs[-1])
         else:
             ends = (
                 space > gap

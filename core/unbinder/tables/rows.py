@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -12,32 +13,35 @@ from unbinder.tables.columns import Piece
 from unbinder.tables.wording import is_amount, is_period, is_value, runs_on
 
 MOST_HEADER_LINES = 9
+TALLEST_ROW = 16
+"""Lines of a row that are looked at."""
 # In text heights, from one line's level to the next.
 INTERLEAVED = 0.85
 FARTHEST_WRAP = 1.9
+OFF_CENTRE = 0.25
 INDENT = 0.25
 TIGHTER = 0.87
 """Lines closer than this share of the usual step between rows are one row."""
 LINES_OF_UNRULED_BODY = 4
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class PlacedLine:
     y: float
     box: Box
     pieces: tuple[Piece, ...]
 
-    @property
+    @cached_property
     def stub(self) -> Piece | None:
         """Its text in the first column."""
         return self.pieces[0] if self.pieces[0].col == 0 else None
 
-    @property
+    @cached_property
     def amounts(self) -> set[int]:
         """The columns after the first in which it has an amount."""
         return {p.col for p in self.pieces if p.col and (is_amount(p.text) or p.text == REDACTED)}
 
-    @property
+    @cached_property
     def is_record(self) -> bool:
         """Whether it holds data: a heading may have a year or a stray number in it."""
         amounts = sum(bool(p.col) and is_amount(p.text) and not is_period(p.text) for p in self.pieces)
@@ -52,7 +56,7 @@ def count_header_lines(lines: Sequence[PlacedLine], full_rules: Sequence[float])
     records = [line.is_record for line in lines]
     levels = [line.y for line in lines]
     ruled = next((count for y in full_rules if 0 < (count := bisect_left(levels, y)) < len(lines)), 0)
-    if 0 < ruled <= MOST_HEADER_LINES and sum(records[:ruled]) < 2:
+    if 0 < ruled <= MOST_HEADER_LINES and not any(records[1:ruled]):
         return ruled
     first = next((i for i, line in enumerate(lines) if records[i] and (line.stub or i)), 0)
     if first > MOST_HEADER_LINES or sum(records[first:]) < (len(lines) - first) / 3:
@@ -91,7 +95,7 @@ def _ruled_apart(above: PlacedLine, below: PlacedLine, rules: Sequence[float]) -
 
 def _clashes(row: Row, line: PlacedLine) -> bool:
     """Whether joining them would run two cells into one."""
-    above = {(p.col, p.col_end): p for earlier in row[-MOST_HEADER_LINES:] for p in earlier.pieces}.values()
+    above = {(p.col, p.col_end): p for earlier in row[-TALLEST_ROW:] for p in earlier.pieces}.values()
     return _bridges(list(above), line.pieces) or _bridges(line.pieces, list(above))
 
 
@@ -134,17 +138,48 @@ def _column_widths(lines: Sequence[PlacedLine]) -> dict[int, float]:
 
 
 def _split(lines: Row, step: float, widths: dict[int, float], h: float) -> list[Row]:
-    rows = [[lines[0]]]
-    amounts = lines[0].amounts
-    for number, line in enumerate(lines[1:], 1):
+    # Only cells centred on their row put lines halfway between other lines.
+    centred = sum(_interleaved(above, below, h) for above, below in pairwise(lines)) >= max(2, len(lines) / 6)
+    rows: list[Row] = []
+    amounts: set[int] = set()
+    taken = 0
+    for number, line in enumerate(lines):
+        if number < taken:
+            continue
         following = lines[number + 1] if number + 1 < len(lines) else None
-        own = line.amounts
-        if own & amounts or not _carries_on(rows[-1], line, following, step, widths, h):
-            rows.append([])
-            amounts = set()
-        rows[-1].append(line)
-        amounts |= own
+        if centred and (row := _centred_row(lines[number : number + TALLEST_ROW], h)):
+            rows.append(row)
+            amounts, taken = set().union(*(member.amounts for member in row)), number + len(row)
+        elif rows and not line.amounts & amounts and _carries_on(rows[-1], line, following, step, widths, h):
+            rows[-1].append(line)
+            amounts |= line.amounts
+        else:
+            rows.append([line])
+            amounts = set(line.amounts)
     return rows
+
+
+def _interleaved(above: PlacedLine, below: PlacedLine, h: float) -> bool:
+    return below.y - above.y < INTERLEAVED * h and not any(a.meets(b) for a in above.pieces for b in below.pieces)
+
+
+def _centred_row(lines: Row, h: float) -> Row:
+    """The first few lines if they make a row of several, with every cell centred on the same level."""
+    tops: dict[int, float] = {}
+    bottoms: dict[int, float] = {}
+    amounts: set[int] = set()
+    for count, line in enumerate(lines, 1):
+        if line.amounts & amounts:
+            break
+        amounts |= line.amounts
+        for piece in line.pieces:
+            tops.setdefault(piece.col, line.y)
+            bottoms[piece.col] = line.y
+        off_centre = max(abs(tops[col] + bottoms[col] - lines[0].y - line.y) / 2 for col in tops)
+        ends = count == len(lines) or not _interleaved(line, lines[count], h)
+        if 0 in tops and off_centre < OFF_CENTRE * h and ends:
+            return lines[:count] if count > 1 else []
+    return []
 
 
 def _carries_on(
@@ -153,8 +188,8 @@ def _carries_on(
     distance = line.y - row[-1].y
     if distance > FARTHEST_WRAP * h or _clashes(row, line):
         return False
-    last = {piece.col: piece for earlier in row[-MOST_HEADER_LINES:] for piece in earlier.pieces}
-    if distance < INTERLEAVED * h and not any(a.meets(b) for a in row[-1].pieces for b in line.pieces):
+    last = {piece.col: piece for earlier in row[-TALLEST_ROW:] for piece in earlier.pieces}
+    if _interleaved(row[-1], line, h):
         return True
     if distance < TIGHTER * step and not (line.stub and 0 in last and line.amounts and len(last) > 1):
         return True

@@ -29,6 +29,7 @@ from unbinder.tables.vetoes import is_table
 NARROWEST = 5.0
 SAME_END = 1.5
 BLANK_STRIP = 3.0
+HEADING_ROOM = 2.2
 GRID_GAP = 1.0
 WHOLE_GRID = 6.0
 """A grid taller than this is more than a header."""
@@ -53,8 +54,7 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
     boxes = [enclose(part.box for part in stack) for stack in stacks]
     others = [box for box in boxes if box.height > h]
     tables: list[Table] = []
-    # The smallest go first, so that a frame around a table is not taken for one.
-    for box, stack in sorted(zip(boxes, stacks, strict=True), key=lambda item: item[0].area):
+    for box, stack in sorted(zip(boxes, stacks, strict=True), key=lambda item: _precedence(*item, h)):
         if box.height < h or any(box.shared_area(table.box) > min(box.area, table.box.area) / 2 for table in tables):
             continue
         own = Strokes(strokes.within(box).flats, tuple(rule for part in stack for rule in part.uprights))
@@ -67,6 +67,13 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
             if table and is_table(table, reading, area.h, walled=_has_walls(area.strokes, pane, h)):
                 tables.append(table)
     return tables
+
+
+def _precedence(box: Box, stack: Sequence[Strokes], h: float) -> tuple[int, float]:
+    """Which of two nested candidates is the table: the innermost grid, else the widest stack, else a bare frame."""
+    if any(_has_walls(part, box, h) for part in stack):
+        return 0, box.area
+    return (2, box.area) if any(part.uprights for part in stack) else (1, -box.area)
 
 
 def _starts_further_left(index: WordIndex, area: Area, others: Sequence[Box]) -> bool:
@@ -117,7 +124,7 @@ def _holds_rows(index: WordIndex, above: Box, below: Box, h: float, *, grids: bo
     if grids:
         return parted > len(lines) / 2 and parted > 1
     if not parted:
-        return len(lines) <= HEADING_LINES and sum(blanks) < BLANK_STRIP * h and sum(sentences) < 2
+        return len(lines) <= HEADING_LINES and sum(blanks) < HEADING_ROOM * h and sum(sentences) < 2
     return sum(a and b for a, b in pairwise(sentences)) <= parted / 10
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from unbinder.geometry import Box
@@ -50,6 +50,9 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
     flats = [flat for flat in area.strokes.flats if lines[0].y < flat.cy < lines[-1].y]
     rules = _row_rules(flats, divides, box, h)
     count = count_header_lines(lines, [y for y, share in rules.items() if share >= FULL_RULE])
+    if count:
+        lowest = place(words, area.lines[count - 1], divides, space, headings=True)
+        lines[count - 1] = replace(lines[count - 1], pieces=tuple(lowest))
     extents = column_extents(lines[count:], xs)
     header = widen_headings(lines[:count], extents, divides, flats, h)
     groups = sorted([*rules, *(flat.cy for flat in flats if sum(flat.x0 < e.cx < flat.x1 for e in extents) > 1)])

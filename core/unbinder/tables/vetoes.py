@@ -18,6 +18,10 @@ FILLED_SHARE = 0.25
 LABEL_SHARE = 0.35
 SPANNING_SHARE = 0.4
 SMALLER_TYPE = 0.87
+MID_SENTENCE = 0.4
+RUNNING_WORDS = 2.5
+TOP_OF_PAGE = 0.2
+SOLID = 0.7
 MOST = 0.6
 FIELD_WORDS = 3
 FIELD_ROWS = 8
@@ -26,6 +30,10 @@ FIELD_ROWS = 8
 def is_table(table: Table, reading: Reading, h: float, *, walled: bool) -> bool:
     """`walled` says that vertical rules part its columns, which is evidence that alignment alone is not."""
     filled = [cell for cell in table.cells if cell.text]
+    if walled and table.cells[-1].row == 0:
+        # The last row of a long table can be alone at the top of its page.
+        first = table.box.y0 < TOP_OF_PAGE * reading.frame.upright.height
+        return first and len(filled) > 2 and sum(is_value(cell.text) for cell in filled) > 1
     by_column = groupby(sorted(filled, key=lambda cell: cell.col), lambda cell: cell.col)
     columns = [column for _, cells in by_column if len(column := list(cells)) > 1]
     if len(columns) < 2 or not _is_populated(table, filled):
@@ -104,8 +112,20 @@ def _is_text(columns: Sequence[Column], words: Sequence[Word], h: float, *, rule
     """Columns of prose, or two blocks of words that merely stand side by side."""
     if any(map(of_values, columns[1:])):
         return False
+    cells = [cell for column in columns for cell in column]
+    wordy = sum(len(cell.words) for cell in cells) >= RUNNING_WORDS * len(cells)
+    mid_sentence = share(cell.text[:1].islower() for cell in cells) >= MID_SENTENCE
+    if mid_sentence and ((wordy and not ruled) or _is_solid(cells, words, h)):
+        return True
     prose = 0
     for column in columns:
         bands = find_bands(words, (index for cell in column for index in cell.words), h, gap=float("inf"))
         prose += is_prose([band.fragments[0] for band in bands])
     return prose == len(columns) or (not ruled and len(columns) < 3 and not of_values(columns[0]))
+
+
+def _is_solid(cells: Sequence[Cell], words: Sequence[Word], h: float) -> bool:
+    """Whether words fill the cells from side to side, as they do when a paragraph's spaces happen to line up."""
+    inked = sum(words[index].box.width for cell in cells for index in cell.words)
+    lines = sum(cell.box.width * len(find_bands(words, cell.words, h)) for cell in cells)
+    return inked > SOLID * lines
