@@ -103,7 +103,7 @@ def _sheet(workbook: CalamineWorkbook, name: str, styles: SheetStyles, opendocum
 def _rows(sheet: CalamineSheet, paddings: Sequence[Padding]) -> Iterator[Sequence[object]]:
     # The library supplies the empty rows above the data, but not the empty columns to its left.
     margin: list[object] = [""] * (sheet.start[1] if sheet.start else 0)
-    rows = sheet.iter_rows(preserve_errors=True)
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     if not margin and not paddings:
         yield from rows
         return
