@@ -1,6 +1,7 @@
 """Small operations on pictures of pages."""
 
 import math
+import re
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from unbinder.geometry import Box, Frame
 from unbinder.records.reading import PageImage, Pixels
 
 COLOUR_SPREAD, COLOURED_SHARE = 24, 0.0001
+_TRUE_BYTES = re.compile(b"\x01+")
 _QUARTER_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -21,8 +23,7 @@ def window(box: Box) -> tuple[slice, slice]:
 
 def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
     """The start and end of each stretch of true values."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+    return [found.span() for found in _TRUE_BYTES.finditer(flags.tobytes())]
 
 
 def grey(pixels: Pixels) -> Pixels:

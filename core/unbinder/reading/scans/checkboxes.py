@@ -66,4 +66,4 @@ def _inside_a_word(ink: Pixels, mark: Box) -> bool:
     """Heavy print squares off B, D and 8, but they have neighbours closer than a space."""
     gap = max(2, 0.22 * min(mark.width, mark.height))
     beside = (mark._replace(x0=mark.x0 - gap, x1=mark.x0), mark._replace(x0=mark.x1, x1=mark.x1 + gap))
-    return any(ink[window(strip)].any(axis=1).sum() > 0.3 * mark.height for strip in beside)
+    return any(np.count_nonzero(ink[window(strip)]) > 0.3 * mark.height for strip in beside)

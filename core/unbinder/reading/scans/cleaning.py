@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import window
+from unbinder.reading.pixels import runs, window
 from unbinder.reading.rules import merge_rules
 from unbinder.reading.scans.ink import Marks, block
 from unbinder.records.reading import Pixels
@@ -24,9 +24,21 @@ HALFTONE_DOTS = 5
 def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
     """Turn light text on dark rectangles into dark text on white; also give the rectangles."""
     dark = (pixels < DARK_BAND * np.percentile(pixels[::8, ::8], 90)).astype(np.uint8)
-    # Only a band has solid runs this long and thick, above and below its text or beside it.
-    if not cv2.countNonZero(cv2.erode(dark, block(4 * glyph, max(3, glyph / 8)))):
-        return pixels, []
+    # A band has long solid runs above and below its text, and is mostly dark. Few rows of a page are either.
+    long_runs = cv2.erode(dark, block(3 * glyph, 1)).any(axis=1)
+    rows = np.convolve(long_runs, np.ones(int(8 * glyph)), "same")[: len(pixels)] > 0
+    pixels = pixels.copy()
+    bands = [
+        band.shifted(0, top)
+        for top, end in runs(rows)
+        for band in _invert_in_place(pixels[top:end], dark[top:end], glyph)
+    ]
+    return pixels, bands
+
+
+def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
+    if cv2.blur(dark * 255, (int(3 * glyph), int(1.2 * glyph))).max() < 0.55 * 255:
+        return []
     solid = cv2.morphologyEx(dark, cv2.MORPH_OPEN, block(3, 3))
     outlines, _ = cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     for outline in outlines:
@@ -34,7 +46,7 @@ def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
         if min(width, height) < 4 * glyph and cv2.contourArea(outline, oriented=True) > 0:
             cv2.drawContours(solid, [outline], 0, 1, cv2.FILLED)
     candidates = Marks.of(cv2.morphologyEx(solid, cv2.MORPH_OPEN, block(3 * glyph, 1.2 * glyph)))
-    pixels, bands = pixels.copy(), []
+    bands = []
     for index in np.flatnonzero(candidates.area > 0.8 * candidates.width * candidates.height).tolist():
         box = candidates.box(index)
         patch, inside = pixels[window(box)], candidates.labels[window(box)] == index + 1
@@ -45,16 +57,17 @@ def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
             pixels[window(box.padded(1))] = 255
             patch[core] = inverted[core]
             bands.append(box)
-    return pixels, bands
+    return bands
 
 
-def find_shades(paper: Pixels, glyph: float) -> list[Box]:
-    """Rectangles of tinted paper."""
+def find_shades(paper: Pixels, ink: Pixels, glyph: float) -> list[Box]:
+    """Rectangles of tinted paper with something printed on them."""
     step = max(1, int(glyph / 4))
     small = paper[::step, ::step]
     tinted = Marks.of((small < SHADE * np.percentile(small, 75)).astype(np.uint8))
     chosen = (tinted.area > 0.85 * tinted.width * tinted.height) & (tinted.width * step > 3 * glyph)
-    return [tinted.box(index).scaled(step) for index in np.flatnonzero(chosen).tolist()]
+    boxes = [tinted.box(index).scaled(step) for index in np.flatnonzero(chosen).tolist()]
+    return [box for box in boxes if box.height > glyph and 0 < ink[window(box)].mean() < 0.4]
 
 
 def find_halftone(marks: Marks, glyph: float) -> Pixels | None:
@@ -81,14 +94,14 @@ def find_rules(white: Pixels, ink: Pixels, glyph: float) -> tuple[list[Box], Pix
 
 
 def _level_rules(faint: Pixels, ink: Pixels, glyph: float, length: float) -> tuple[list[Box], Pixels]:
-    runs = cv2.morphologyEx(faint, cv2.MORPH_OPEN, block(length * glyph, 1), borderValue=0)
+    long = cv2.morphologyEx(faint, cv2.MORPH_OPEN, block(length * glyph, 1), borderValue=0)
     rules, mask = [], np.zeros_like(ink)
-    for outline in cv2.findContours(runs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for outline in cv2.findContours(long, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(outline)
         around = window(Box(x, y, x + width, y + height).padded(1, 2 + glyph / 8))
-        run = np.zeros_like(runs[around])
+        run = np.zeros_like(long[around])
         cv2.drawContours(run, [outline], 0, 1, cv2.FILLED, offset=(-around[1].start, -around[0].start))
-        run &= runs[around]
+        run &= long[around]
         thickness = cv2.countNonZero(run) / width
         if thickness > 0.7 * glyph or width < RULE_ASPECT * (thickness - 2):
             continue

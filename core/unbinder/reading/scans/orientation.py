@@ -14,7 +14,7 @@ MAX_SKEW = 15.0
 MIN_SKEW = 0.15
 SKEW_GAIN = 1.05
 """Lines must get this much sharper before the page is deskewed."""
-SAMPLES, SAMPLE_GLYPHS, SAMPLE_HEIGHT = 4, 18, 40
+SAMPLES, SAMPLE_GLYPHS, SAMPLE_HEIGHT = 4, 12, 32
 LEGIBLE = 0.7
 LINED_SHARE = 0.6
 TURN_GAIN = 0.15

@@ -1,6 +1,8 @@
 """Reading a cleaned scan: the fast engine first, and the careful one where that is in doubt or saw nothing."""
 
-from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 
 import cv2
 import numpy as np
@@ -9,83 +11,139 @@ from unbinder.geometry import Box, enclose
 from unbinder.reading.ocr.choice import Engines
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import Engine, TextLine, confidence
-from unbinder.reading.pixels import window
+from unbinder.reading.pixels import runs, window
 from unbinder.reading.scans.ink import Marks, block, find_ink
 from unbinder.reading.scans.typeface import tightened, with_typeface
-from unbinder.records.reading import Pixels
+from unbinder.records.reading import Pixels, Word
 
-SURE, SURE_OF_DIGITS = 0.75, 0.85
+SURE, SURE_OF_DIGITS = 0.7, 0.82
 """Below these a word is read again. No dictionary stands behind a number, and a wrong one does more harm."""
 SECOND_OPINION = 0.6
-SPECK = 0.4
 NOISE = 0.35
 MISSED_WORD = 0.8
-MAX_MISSED = 400
+"""Ink that the first engine passed over is mostly not text, so it has to read well."""
+MAX_MISSED, MAX_TANGLES = 400, 20
+TANGLE_MARKS = 6
+SPECK = 0.4
+"""In glyphs."""
+ROW_GAP = 0.35
+"""Against a character's width. The letters of a sideways word stand closer than the rows of a table."""
 
 
-def recognise(pixels: Pixels, glyph: float, engines: Engines, coarse: bool) -> tuple[list[TextLine], str]:
-    """The page's lines, and the engines that read them. `coarse` says the scan has too few pixels for the fast one."""
+def recognise(pixels: Pixels, glyph: float, engines: Engines, *, coarse: bool) -> tuple[list[TextLine], str]:
+    """The page's lines, and the engines that read them. A `coarse` scan is for the careful engine alone."""
+    first, second = (engines.second, None) if coarse and engines.second else (engines.first, engines.second)
     ink = find_ink(pixels)
-    if coarse and engines.second:
-        engines = Engines(engines.second, None, engines.reason)
-    lines = [[tightened(word, ink) for word in line] for line in engines.first.read_page(pixels, glyph)]
-    if engines.second:
-        lines = _reread_doubtful(lines, pixels, glyph, engines.second)
-    missed = read_boxes(engines.second or engines.first, pixels, _unread(lines, ink.copy(), glyph))
-    lines += [line for line in missed if confidence(line) >= MISSED_WORD and any(_has_letters(line))]
-    return with_typeface(lines, ink), "+".join(engine.name for engine in (engines.first, engines.second) if engine)
+    lines = [[tightened(word, ink) for word in line] for line in _plausible(first.read_page(pixels, glyph), ink, glyph)]
+    if second:
+        _reread_doubtful(lines, pixels, glyph, second)
+        lines = _plausible(lines, ink, glyph)
+    unread = _without(ink.copy(), lines, 0.2 * glyph, 0)
+    missed = _convincing(read_boxes(second or first, pixels, _phrases(unread, glyph)))
+    lines += missed
+    if second:
+        # Tesseract passes over print that touches handwriting or another line. The detector can part them.
+        for area in _tangles(_without(unread, missed, 0.2 * glyph, 0), glyph):
+            rows, columns = window(area)
+            rest = _without(pixels.copy(), lines, 0, 255)[rows, columns]
+            for line in _plausible(_convincing(second.read_page(rest, glyph)), ink[rows, columns], glyph):
+                lines.append([replace(word, box=word.box.shifted(columns.start, rows.start)) for word in line])
+    lines = [[word for word in line if _has_letters(word) or word.confidence >= SECOND_OPINION] for line in lines]
+    return with_typeface(list(filter(None, lines)), ink), f"{first.name}+{second.name}" if second else first.name
 
 
-def _has_letters(line: TextLine) -> Iterator[bool]:
-    return (character.isalnum() for word in line for character in word.text)
-
-
-def _reread_doubtful(lines: list[TextLine], pixels: Pixels, glyph: float, engine: Engine) -> list[TextLine]:
-    lines = [
-        [
-            word
-            for word in line
-            if word.confidence >= SECOND_OPINION or max(word.box.width, word.box.height) > SPECK * glyph
-        ]
+def _plausible(lines: list[TextLine], ink: Pixels, glyph: float) -> list[TextLine]:
+    return [
+        [word for word in line if not _is_speck(word, ink, glyph) and not _is_column([word], ink)]
         for line in lines
+        if line and not _is_column(line, ink)
     ]
-    runs = [(line, start, end) for line in lines for start, end in _doubtful_runs(line, glyph)]
-    boxes = [_room(line, start, end, glyph) for line, start, end in runs]
-    for (line, start, end), second in reversed(list(zip(runs, read_boxes(engine, pixels, boxes), strict=True))):
-        first = line[start:end]
-        if confidence(second) >= min(SECOND_OPINION, max(NOISE, confidence(first))):
+
+
+def _convincing(lines: list[TextLine]) -> list[TextLine]:
+    return [line for line in lines if confidence(line) >= MISSED_WORD and any(map(_has_letters, line))]
+
+
+def _without(pixels: Pixels, lines: list[TextLine], margin: float, blank: int) -> Pixels:
+    for line in lines:
+        for word in line:
+            pixels[window(word.box.padded(margin))] = blank
+    return pixels
+
+
+def _has_letters(word: Word) -> bool:
+    return any(map(str.isalnum, word.text))
+
+
+def _is_speck(word: Word, ink: Pixels, glyph: float) -> bool:
+    if not ink[window(word.box)].any():
+        return word.confidence < SURE_OF_DIGITS or not _has_letters(word)
+    small = max(word.box.width, word.box.height) < SPECK * glyph
+    return small and (word.confidence < SURE or _has_letters(word))
+
+
+def _is_column(line: TextLine, ink: Pixels) -> bool:
+    """Whether lone characters in the rows of a table were taken for sideways text."""
+    box = enclose(word.box for word in line)
+    if box.height < 2 * box.width or sum(len(word.text) for word in line) < 2:
+        return False
+    patch = ink[window(box)]
+    gaps = [below[0] - above[1] for above, below in pairwise(runs(patch.any(axis=1)))]
+    return bool(gaps) and median(gaps) > ROW_GAP * np.count_nonzero(patch.any(axis=0))
+
+
+def _reread_doubtful(lines: list[TextLine], pixels: Pixels, glyph: float, engine: Engine) -> None:
+    """Put the engine's reading in place of each doubtful run of words, and drop what neither engine can read."""
+    doubts = [(line, start, end) for line in lines for start, end in _doubtful_runs(line, glyph)]
+    boxes = [_room(line, start, end, glyph) for line, start, end in doubts]
+    for (line, start, end), second in reversed(list(zip(doubts, read_boxes(engine, pixels, boxes), strict=True))):
+        first = confidence(line[start:end])
+        if not any(map(_has_letters, line[start:end] + second)):
+            # Stray ink reads as some punctuation or other, but seldom as the same to both engines.
+            if [word.text for word in second] != [word.text for word in line[start:end]]:
+                del line[start:end]
+        elif confidence(second) >= min(SECOND_OPINION, max(NOISE, first)):
             line[start:end] = second
-        elif confidence(first) < NOISE or (not second and confidence(first) < SECOND_OPINION):
+        elif first < (NOISE if second else SECOND_OPINION):
             del line[start:end]
-    return [line for line in lines if line]
 
 
 def _doubtful_runs(line: TextLine, glyph: float) -> list[tuple[int, int]]:
-    runs: list[tuple[int, int]] = []
+    found: list[tuple[int, int]] = []
     for index, word in enumerate(line):
         if word.confidence >= (SURE_OF_DIGITS if any(map(str.isdigit, word.text)) else SURE):
             continue
-        if runs and runs[-1][1] == index and word.box.x0 - line[index - 1].box.x1 < 2 * glyph:
-            runs[-1] = (runs[-1][0], index + 1)
+        if found and found[-1][1] == index and word.box.x0 - line[index - 1].box.x1 < 2 * glyph:
+            found[-1] = (found[-1][0], index + 1)
         else:
-            runs.append((index, index + 1))
-    return runs
+            found.append((index, index + 1))
+    return found
 
 
 def _room(line: TextLine, start: int, end: int, glyph: float) -> Box:
     """The box of some words with a margin, which stops short of their neighbours."""
     box = enclose(word.box for word in line[start:end])
-    room = box.padded(0.4 * glyph, max(0.15 * box.height, (1.5 * glyph - box.height) / 2))
+    room = box.padded(0.4 * glyph, max(0.15 * min(box.width, box.height), (1.5 * glyph - box.height) / 2))
     left = min(box.x0, line[start - 1].box.x1 + 1) if start else 0
     right = max(box.x1, line[end].box.x0 - 1) if end < len(line) else room.x1
     return room._replace(x0=max(room.x0, left), x1=min(room.x1, right))
 
 
-def _unread(lines: list[TextLine], ink: Pixels, glyph: float) -> list[Box]:
-    """Runs of ink the size of text in which no word was found, such as a digit alone in its cell."""
-    for line in lines:
-        for word in line:
-            ink[window(word.box.padded(0.2 * glyph))] = 0
+def _tangles(ink: Pixels, glyph: float) -> list[Box]:
+    """The largest patches of a mask that hold several characters' worth of marks."""
+    step = max(1, int(glyph / 8))
+    small, glyph = np.ascontiguousarray(ink[::step, ::step]), glyph / step
+    marks = Marks.of(small)
+    chosen = marks.like_text(glyph)
+    patches = Marks.of(cv2.dilate(marks.mask(chosen), block(4 * glyph, 1.5 * glyph)))
+    owners = patches.labels[(marks.y + marks.height // 2)[chosen], (marks.x + marks.width // 2)[chosen]]
+    counts = np.bincount(owners, minlength=len(patches.area) + 1)[1:]
+    fullest = np.argsort(-counts, kind="stable")[:MAX_TANGLES].tolist()
+    return [patches.box(index).scaled(step) for index in fullest if counts[index] >= TANGLE_MARKS]
+
+
+def _phrases(ink: Pixels, glyph: float) -> list[Box]:
+    """Runs of ink the size of text, such as a digit alone in its cell."""
     phrases = Marks.of(cv2.morphologyEx(ink, cv2.MORPH_CLOSE, block(1.2 * glyph, 0.2 * glyph)))
     likely = (phrases.height >= 0.7 * glyph) & (phrases.height <= 4 * glyph) & (phrases.width >= phrases.height / 7)
     likely &= phrases.area >= 0.25 * phrases.width * phrases.height

@@ -73,7 +73,7 @@ def read_scan(scan: Scan, read_text: Callable[[Pixels], str], engines: Engines |
     pixels = grey(scan.image.pixels).copy()
     blank = np.percentile(pixels[::8, ::8], 75)
     for box in (*known, *(redaction.box for redaction in redactions)):
-        pixels[window(box.scaled(scale).padded(2))] = blank
+        pixels[window(box.scaled(scale).padded(0.2 * glyph))] = blank
 
     pixels, bands = invert_bands(pixels, glyph)
     paper = paper_under(pixels, 1.5 * glyph)
@@ -89,7 +89,7 @@ def read_scan(scan: Scan, read_text: Callable[[Pixels], str], engines: Engines |
     rules, ruled = find_rules(white, ink, glyph)
     white[ruled > 0] = 255
 
-    lines, engine = recognise(white, glyph, engines, scan.coarse) if engines else ([], "")
+    lines, engine = recognise(white, glyph, engines, coarse=scan.coarse) if engines else ([], "")
 
     def on_page(boxes: Sequence[Box]) -> tuple[Box, ...]:
         return tuple(box.scaled(1 / scale).rounded() for box in boxes)
@@ -100,7 +100,7 @@ def read_scan(scan: Scan, read_text: Callable[[Pixels], str], engines: Engines |
         words=tuple(word for number, line in enumerate(lines) for word in _page_words(line, number, scale)),
         redactions=tuple(redactions),
         rules=on_page(rules),
-        shades=on_page(bands + find_shades(paper, glyph)),
+        shades=on_page(bands + find_shades(paper, ink, glyph)),
         checkboxes=tuple(Checkbox(c.box.scaled(1 / scale).rounded(), c.checked) for c in checkboxes),
         source="ocr" if engines else "none",
         engine=engine,
