@@ -174,3 +174,9 @@ def test_cells_cover_the_grid_once_and_share_no_word(random):
         held = [index for cell in table.cells for index in cell.words]
         assert len(held) == len(set(held))
         assert all(cell.box.width >= 0 and cell.box.height >= 0 for cell in table.cells)
+
+
+def test_blank_lines_between_sections_do_not_end_a_table():
+    write_rows(page := new_page(), SEIZURES[:3])
+    write_rows(page, [["Suburbs"], *SEIZURES[3:]], top=178)
+    assert [texts(table) for table in tables_on(page)] == [[*SEIZURES[:3], ["Suburbs", "", "", ""], *SEIZURES[3:]]]

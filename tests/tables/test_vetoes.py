@@ -52,6 +52,12 @@ def addresses(page):
     write_rows(page, [["Ada Reed", "Harbour Supplies"], ["Mill Lane", "Dock Road"], ["Old Town", "Riverside"]])
 
 
+def loose_blanks(page):
+    write_rows(page, [["Supplier", "Harbour Supplies", "Approved by"]], xs=(72, 150, 330))
+    write_rows(page, [["Requested by", "Ada Reed", "Department"]], top=118, xs=(72, 185, 345))
+    write_rows(page, [["Ship to", "Dock Road, Riverside", "Terms"]], top=136, xs=(72, 135, 362))
+
+
 def chart(page):
     across(page, range(100, 201, 20), 100, 400)
     down(page, range(100, 401, 75), 100, 200)
@@ -75,6 +81,7 @@ def chart(page):
         transcript,
         prose_columns_between_rules,
         addresses,
+        loose_blanks,
         chart,
     ],
 )

@@ -45,7 +45,7 @@ class PlacedLine:
     def is_record(self) -> bool:
         """Whether it holds data: a heading may have a year or a stray number in it."""
         amounts = sum(bool(p.col) and is_amount(p.text) and not is_period(p.text) for p in self.pieces)
-        return amounts >= max(1, (len(self.pieces) - 1) / 3)
+        return len(self.pieces) > 1 and amounts >= max(1, (len(self.pieces) - 1) / 3)
 
 
 Row = list[PlacedLine]

@@ -1,6 +1,6 @@
 """Tables found from the alignment of their words, after Kieninger's T-Recs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from unbinder.geometry import enclose
 from unbinder.layout.bands import text_height
@@ -24,11 +24,13 @@ from unbinder.tables.sideways import either_way_up
 from unbinder.tables.strokes import Strokes, connected, find_strokes
 from unbinder.tables.structure import Area, read_table
 from unbinder.tables.vetoes import is_table
+from unbinder.tables.wording import is_period, is_value
 
 FEWEST_ROWS = 2
 """Rows that make a table worth reading; its header may bring it to the three that it needs."""
+# In text heights.
 HEADER_REACH = 12.0
-"""In text heights."""
+SECTION_GAP = 6.0
 
 
 def find_unruled_tables(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
@@ -39,7 +41,7 @@ def find_unruled_tables(reading: Reading, among: Sequence[int], h: float) -> lis
 def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
     words = reading.words
     lines = find_lines(words, among, h)
-    runs = list(_runs(lines, find_blocks(lines, h), h))
+    runs = _rejoined(_runs(lines, find_blocks(lines, h), h), lines, h)
     if not runs:
         return []
     index, strokes = WordIndex(words, among), find_strokes(reading, h)
@@ -80,6 +82,27 @@ def _runs(lines: Sequence[TextLine], blocks: Sequence[Block], h: float) -> Itera
             lone, bottom = 0, run[-1].box.y1
     if run:
         yield run
+
+
+def _rejoined(runs: Iterable[list[TextLine]], lines: Sequence[TextLine], h: float) -> list[list[TextLine]]:
+    """Blank lines between the sections of a ledger do not end it, if its figures carry on in the same columns."""
+    joined: list[list[TextLine]] = []
+    for run in runs:
+        if joined and _carries_on(joined[-1][-1], run[0], lines, h):
+            joined[-1] += run
+        else:
+            joined.append(run)
+    return joined
+
+
+def _carries_on(above: TextLine, below: TextLine, lines: Sequence[TextLine], h: float) -> bool:
+    if below.box.y0 - above.box.y1 > SECTION_GAP * h or len(above.phrases) != len(below.phrases):
+        return False
+    if any(opens_caption(line) or is_sentence(line, above.box.width) for line in between(lines, above.box.y1, below.y)):
+        return False
+    pairs = list(zip(above.phrases, below.phrases, strict=True))[1:]
+    figures = any(is_value(lower.text) and not is_period(lower.text) for _, lower in pairs)
+    return figures and all(upper.box.x_overlap(lower.box) > 0 for upper, lower in pairs)
 
 
 def _only(line: TextLine, phrases: Sequence[Phrase]) -> TextLine:

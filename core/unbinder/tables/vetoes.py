@@ -1,10 +1,12 @@
 """Things that line up like tables and are not: forms, lists and columns of prose."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from unbinder.geometry import enclose
 from unbinder.layout.bands import find_bands, is_prose
 from unbinder.records.layout import Cell, Table
 from unbinder.records.reading import Reading, Word
@@ -22,6 +24,10 @@ MID_SENTENCE = 0.4
 RUNNING_WORDS = 2.5
 TOP_OF_PAGE = 0.2
 SOLID = 0.7
+ALIGNED = 0.6
+"""In text heights."""
+ALIGNED_SHARE = 0.85
+FEWEST_ALIGNED = 3
 MOST = 0.6
 FIELD_WORDS = 3
 FIELD_ROWS = 8
@@ -40,6 +46,8 @@ def is_table(table: Table, reading: Reading, h: float, *, walled: bool) -> bool:
         return False
     if _is_form(filled, columns, reading) or is_figure(table, columns, reading, h):
         return False
+    if not table.ruled and not _is_regular(table, columns, reading.words, h):
+        return False
     return walled or not (_is_list(columns) or _is_text(columns, reading.words, h, ruled=table.ruled))
 
 
@@ -51,6 +59,26 @@ def _is_populated(table: Table, filled: Sequence[Cell]) -> bool:
     if full < max(fewest, (FULL_ROWS_RULED if table.ruled else FULL_ROWS_UNRULED) * len(rows)):
         return False
     return len(filled) >= FILLED_SHARE * len(rows) * len({cell.col for cell in filled})
+
+
+def _is_regular(table: Table, columns: Sequence[Column], words: Sequence[Word], h: float) -> bool:
+    """Whether it has columns of figures, or else full and straight columns. The blanks of a form line up loosely."""
+    rows = len({cell.row for cell in table.cells if cell.text and cell.col})
+    figures = sum(sum(is_value(cell.text) for cell in column) >= max(1, MOST * (rows - 1)) for column in columns[1:])
+    if figures > 1:
+        return True
+    if share(is_label(cell.text) for cell in columns[0]) >= LABEL_SHARE:
+        return False
+    straight = [_count_aligned(column, words, h) for column in columns]
+    full = sum(count >= max(FEWEST_ALIGNED - figures, MOST * rows) for count in straight)
+    return full >= 2 and sum(straight) >= ALIGNED_SHARE * sum(bool(cell.text) for cell in table.cells if cell.row)
+
+
+def _count_aligned(column: Column, words: Sequence[Word], h: float) -> int:
+    """How many cells share a left edge, a centre or a right edge."""
+    boxes = [enclose(words[index].box for index in cell.words) for cell in column if cell.words]
+    edges = (sorted(xs) for xs in zip(*((box.x0, box.cx, box.x1) for box in boxes), strict=True))
+    return max((bisect(xs, x + ALIGNED * h) - start for xs in edges for start, x in enumerate(xs)), default=0)
 
 
 def _is_form(filled: Sequence[Cell], columns: Sequence[Column], reading: Reading) -> bool:
