@@ -26,6 +26,15 @@ def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
     return [found.span() for found in _TRUE_BYTES.finditer(flags.tobytes())]
 
 
+def emptiest_column(ink: NDArray[np.bool_], start: float, end: float) -> int:
+    """The middle of the widest run of the emptiest columns between two positions."""
+    first = max(0, int(start))
+    columns = ink[:, first : int(end) + 1].sum(axis=0)
+    if not columns.size:
+        return ink.shape[1]
+    return first + sum(max(runs(columns == columns.min()), key=lambda run: run[1] - run[0])) // 2
+
+
 def grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 

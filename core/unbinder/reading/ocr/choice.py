@@ -6,15 +6,8 @@ from unbinder.backend import Device
 from unbinder.config.reading import ReadingSettings
 from unbinder.errors import UnbinderError
 from unbinder.reading.ocr.engine import Engine
-from unbinder.reading.ocr.rapid import Rapid
+from unbinder.reading.ocr.rapid import HAN, LATIN, Rapid
 from unbinder.reading.ocr.tesseract import Tesseract, find_tessdata
-
-LATIN = frozenset(
-    "afr aze bos cat ces cym dan deu eng est eus fil fin fra gle glg hrv hun ind isl ita lat lav lit ltz mlt mri "  # noqa: SIM905
-    "msa nld nor oci pol por que ron slk slv spa sqi srp_latn swa swe tur uzb".split()
-)
-HAN = frozenset({"chi_sim", "chi_tra", "jpn"})
-"""With LATIN, the languages whose characters RapidOCR's recogniser has."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +21,7 @@ class Engines:
 
 def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
     languages, names = set(settings.languages), ", ".join(settings.languages)
-    rapid = Rapid(device, latin=languages <= LATIN) if languages <= LATIN | HAN else None
+    rapid = Rapid(device, languages) if languages <= LATIN | HAN else None
     tessdata = find_tessdata(settings.languages, settings.tessdata)
     if rapid and settings.engine == "rapidocr":
         return Engines(rapid, None, "Scans are read by RapidOCR, as `reading.engine` asks.")

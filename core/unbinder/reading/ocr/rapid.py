@@ -6,7 +6,7 @@ Its own pipeline pads every line to 320 pixels, enlarges pages whatever their te
 import importlib.util
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -20,8 +20,15 @@ from unbinder.backend import Device
 from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import TextLine, confidence
-from unbinder.reading.pixels import runs
+from unbinder.reading.pixels import emptiest_column, runs, window
 from unbinder.records.reading import Pixels, Word
+
+LATIN = frozenset(
+    "afr aze bos cat ces cym dan deu eng est eus fil fin fra gle glg hrv hun ind isl ita lat lav lit ltz mlt mri "  # noqa: SIM905
+    "msa nld nor oci pol por que ron slk slv spa sqi srp_latn swa swe tur uzb".split()
+)
+HAN = frozenset({"chi_sim", "chi_tra", "jpn"})
+"""With LATIN, the languages whose characters RapidOCR's recogniser has."""
 
 LINE_HEIGHT = 48
 STEP = 8
@@ -31,6 +38,9 @@ SQUEEZE = 0.8
 MAX_LINE_WIDTH = 3200
 CUDA_WIDTH_STEP, CUDA_BATCH = 160, 16
 SPACE_PROBABILITY = 0.1
+SLASH_LEAN = 0.25
+ACCENT_ODDS = 0.03
+"""In English an accent is far more often a speck."""
 DETECTED_GLYPH = 9.0
 MAX_DETECTED_PIXELS = 1_500_000
 TEXT_PROBABILITY, LINE_PROBABILITY, UNCLIP = 0.3, 0.5, 1.6
@@ -40,9 +50,9 @@ MIN_LINE_CONFIDENCE = 0.5
 class Rapid:
     name = "rapidocr"
 
-    def __init__(self, device: Device, *, latin: bool) -> None:
+    def __init__(self, device: Device, languages: Set[str]) -> None:
         self._device = device
-        self._latin = latin
+        self._languages = languages
 
     def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
         lines = read_boxes(self, pixels, self._find_lines(pixels, glyph))
@@ -74,9 +84,14 @@ class Rapid:
     def _recogniser(self) -> tuple[Any, list[str]]:
         from unbinder.reading.ocr.quantise import lighter_recogniser
 
-        wanted = _is_latin if self._latin else lambda _: True
+        wanted = _is_latin if self._languages <= LATIN else lambda _: True
         model, characters = lighter_recogniser(_model("rec"), wanted, integers=self._device == "cpu")
         return _session(model, self._device, arena=True), characters
+
+    @cached_property
+    def _odds(self) -> NDArray[np.float64]:
+        accented = [character.isalpha() and not character.isascii() for character in self._recogniser[1]]
+        return np.where(accented, ACCENT_ODDS if self._languages == {"eng"} else 1, 1)
 
     def _find_lines(self, pixels: Pixels, glyph: float) -> list[Box]:
         factor = min(DETECTED_GLYPH / glyph, math.sqrt(MAX_DETECTED_PIXELS / pixels.size))
@@ -95,7 +110,7 @@ class Rapid:
 
     def _decode(self, steps: NDArray[np.float32], crop: Pixels, stride: float) -> TextLine:
         characters = self._recogniser[1]
-        best = steps.argmax(axis=1)
+        best = (steps * self._odds).argmax(axis=1)
         spoken = (best > 0) & (best < len(characters) - 1) & (np.diff(best, prepend=0) != 0)
         words: list[list[int]] = []
         for step in np.flatnonzero(spoken).tolist():
@@ -106,12 +121,18 @@ class Rapid:
         if not words:
             return []
         ink = crop < (int(crop.min()) + 255) // 2
-        cuts = [_gap(ink, (left[-1] + 0.5) * stride, (right[0] + 0.5) * stride) for left, right in pairwise(words)]
+        cuts = [
+            emptiest_column(ink, (left[-1] + 0.5) * stride, (right[0] + 0.5) * stride)
+            for left, right in pairwise(words)
+        ]
         line = []
         for word, (start, end) in zip(words, pairwise([0, *cuts, crop.shape[1]]), strict=True):
-            sure = steps[word, best[word]]
+            sure = steps[word].max(axis=1)
             text = "".join(characters[index] for index in best[word])
-            line.append(Word(text, _ink_box(ink, start, end), float(sure.mean() + sure.min()) / 2))
+            box = _ink_box(ink, start, end)
+            # With no word around it, the recogniser takes a slash for a 1.
+            text = "/" if text == "1" and _leans_like_a_slash(ink[window(box)]) else text
+            line.append(Word(text, box, float(sure.mean() + sure.min()) / 2))
         return line
 
 
@@ -148,12 +169,9 @@ def _is_latin(character: str) -> bool:
     return character < "\u0250" or character in "‘’“”–—•€™…≤≥" or unicodedata.name(character[0], "").startswith("LATIN")
 
 
-def _gap(ink: NDArray[np.bool_], start: float, end: float) -> int:
-    """The middle of the widest run of the emptiest columns between two characters."""
-    columns = ink[:, int(start) : int(end) + 1].sum(axis=0)
-    if not columns.size:
-        return ink.shape[1]
-    return int(start) + sum(max(runs(columns == columns.min()), key=lambda run: run[1] - run[0])) // 2
+def _leans_like_a_slash(ink: NDArray[np.bool_]) -> bool:
+    moments = cv2.moments(ink.astype(np.uint8))
+    return moments["mu11"] < -SLASH_LEAN * moments["mu02"]
 
 
 def _ink_box(ink: NDArray[np.bool_], start: int, end: int) -> Box:

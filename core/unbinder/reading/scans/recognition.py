@@ -13,7 +13,8 @@ from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import Engine, TextLine, confidence
 from unbinder.reading.pixels import runs, window
 from unbinder.reading.scans.ink import Marks, block, find_ink
-from unbinder.reading.scans.typeface import tightened, with_typeface
+from unbinder.reading.scans.typeface import with_typeface
+from unbinder.reading.scans.word_boxes import fitted
 from unbinder.records.reading import Pixels, Word
 
 SURE, SURE_OF_DIGITS = 0.7, 0.82
@@ -34,7 +35,7 @@ def recognise(pixels: Pixels, glyph: float, engines: Engines, *, coarse: bool) -
     """The page's lines, and the engines that read them. A `coarse` scan is for the careful engine alone."""
     first, second = (engines.second, None) if coarse and engines.second else (engines.first, engines.second)
     ink = find_ink(pixels)
-    lines = [[tightened(word, ink) for word in line] for line in _plausible(first.read_page(pixels, glyph), ink, glyph)]
+    lines = [fitted(line, ink) for line in _plausible(first.read_page(pixels, glyph), ink, glyph)]
     if second:
         _reread_doubtful(lines, pixels, glyph, second)
         lines = _plausible(lines, ink, glyph)
@@ -97,15 +98,22 @@ def _reread_doubtful(lines: list[TextLine], pixels: Pixels, glyph: float, engine
     doubts = [(line, start, end) for line in lines for start, end in _doubtful_runs(line, glyph)]
     boxes = [_room(line, start, end, glyph) for line, start, end in doubts]
     for (line, start, end), second in reversed(list(zip(doubts, read_boxes(engine, pixels, boxes), strict=True))):
-        first = confidence(line[start:end])
-        if not any(map(_has_letters, line[start:end] + second)):
-            # Stray ink reads as some punctuation or other, but seldom as the same to both engines.
-            if [word.text for word in second] != [word.text for word in line[start:end]]:
-                del line[start:end]
-        elif confidence(second) >= min(SECOND_OPINION, max(NOISE, first)):
-            line[start:end] = second
-        elif first < (NOISE if second else SECOND_OPINION):
-            del line[start:end]
+        line[start:end] = _better(line[start:end], second)
+
+
+def _better(first: TextLine, second: TextLine) -> TextLine:
+    one, other = ("".join(word.text for word in line) for line in (first, second))
+    if one == other:
+        # Either engine drops a space more readily than it invents one.
+        sure = confidence(second)
+        return second if len(second) >= len(first) else [replace(word, confidence=sure) for word in first]
+    if not any(map(_has_letters, first + second)):
+        # Stray ink reads as some punctuation or other, but seldom as the same to both engines.
+        return []
+    cut_short = confidence(first) >= NOISE and len(other) < min(0.7 * len(one), len(one) - 2)
+    if confidence(second) >= min(SECOND_OPINION, max(NOISE, confidence(first))) and not cut_short:
+        return second
+    return first if confidence(first) >= (NOISE if second else SECOND_OPINION) else []
 
 
 def _doubtful_runs(line: TextLine, glyph: float) -> list[tuple[int, int]]:

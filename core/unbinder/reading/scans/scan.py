@@ -18,7 +18,7 @@ from unbinder.reading.scans.orientation import find_turn
 from unbinder.reading.scans.recognition import recognise
 from unbinder.records.reading import Checkbox, PageImage, Pixels, Reading, Word
 
-GLYPH = 16.0
+GLYPH = 16.5
 """Pages are read at the resolution that makes their characters about this many pixels tall."""
 COARSE_GLYPH, COARSE_SIDE = 9.0, 1200
 SURVEY_SIDE = 1700

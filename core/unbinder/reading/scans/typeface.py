@@ -1,4 +1,4 @@
-"""What the ink says of a word that has been read: its exact box, its size and its weight."""
+"""What the ink says of a word that has been read: its size and its weight."""
 
 from dataclasses import replace
 from statistics import median
@@ -8,8 +8,8 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.ocr.engine import TextLine
-from unbinder.reading.pixels import runs, window
-from unbinder.records.reading import Pixels, Word
+from unbinder.reading.pixels import window
+from unbinder.records.reading import Pixels
 
 X_HEIGHT, ASCENT, DESCENT = 0.5, 0.71, 0.2
 """In font sizes."""
@@ -17,21 +17,6 @@ BOLD_STROKE = 1.35
 """Against the page's usual stroke."""
 _SHORT = frozenset("acegmnopqrsuvwxyz.,:;-")
 _DESCENDING = frozenset("gjpqyQ()[]")
-
-
-def tightened(word: Word, ink: Pixels) -> Word:
-    """Tesseract stretches some boxes to a speck, or into the next line."""
-    rows, columns = window(word.box)
-    counts = ink[rows, columns].sum(axis=1)
-    bands = runs(counts > 0)
-    if not bands or word.box.height > 1.5 * word.box.width:
-        return word
-    top, bottom = max(bands, key=lambda band: counts[band[0] : band[1]].sum())
-    # The dot of an i, or an accent, lies close above.
-    near = [band for band in bands if top - (bottom - top) / 3 <= band[1] <= bottom]
-    if len(word.text) < 3 and not word.text.isalnum():
-        near = bands
-    return replace(word, box=word.box._replace(y0=rows.start + near[0][0], y1=rows.start + near[-1][1]))
 
 
 def with_typeface(lines: list[TextLine], ink: Pixels) -> list[TextLine]:

@@ -1,0 +1,74 @@
+"""Fitting an engine's word boxes to the ink.
+
+Tesseract stretches some boxes to a speck or into the next line, and where letters touch it gives one word's
+letters to its neighbour's box. A word that is read again must be cut out exactly.
+"""
+
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from statistics import median
+
+from unbinder.geometry import enclose
+from unbinder.reading.ocr.engine import TextLine
+from unbinder.reading.pixels import emptiest_column, runs, window
+from unbinder.records.reading import Pixels, Word
+
+OVERLAP = 2
+"""In pixels."""
+CUT_REACH = 1.3
+"""How far a space may lie from where equal characters would put it, in characters."""
+
+
+def fitted(line: TextLine, ink: Pixels) -> TextLine:
+    if not line or (box := enclose(word.box for word in line)).height > 2 * box.width:
+        return line
+    if len(line) >= 3:
+        top, bottom = median(word.box.y0 for word in line), median(word.box.y1 for word in line)
+        slack = 0.45 * (bottom - top)
+        line = [_between(word, top - slack, bottom + slack) for word in line]
+    groups = [line[:1]]
+    for word in line[1:]:
+        # Right-to-left lines overlap by this measure everywhere, and are left alone.
+        if line[0].box.x0 < line[-1].box.x1 and word.box.x0 < max(other.box.x1 for other in groups[-1]) - OVERLAP:
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return [_trimmed(word, ink) for group in groups for word in (_recut(group, ink) if len(group) > 1 else group)]
+
+
+def _between(word: Word, top: float, bottom: float) -> Word:
+    """A word that pokes out of its line at one end only is cut back. One that is tall at both is larger print."""
+    above, below = word.box.y0 < top, word.box.y1 > bottom
+    if above == below or word.box.y1 <= top or word.box.y0 >= bottom:
+        return word
+    return replace(word, box=word.box._replace(y0=max(top, word.box.y0), y1=min(bottom, word.box.y1)))
+
+
+def _recut(words: TextLine, ink: Pixels) -> TextLine:
+    """Words whose boxes overlap, parted again at the gaps nearest to where their lengths put the spaces."""
+    box = enclose(word.box for word in words)
+    rows, columns = window(box)
+    patch = ink[rows, columns] > 0
+    ends = list(accumulate(len(word.text) + 0.6 for word in words))
+    step = patch.shape[1] / (ends[-1] - 0.6)
+    spaces = [(end - 0.3) * step for end in ends[:-1]]
+    cuts = sorted(emptiest_column(patch, x - CUT_REACH * step, x + CUT_REACH * step) for x in spaces)
+    parted = []
+    for word, (start, end) in zip(words, pairwise([0, *cuts, patch.shape[1]]), strict=True):
+        inked = runs(patch[:, start:end].any(axis=0)) or [(0, 1)]
+        left = columns.start + start
+        parted.append(replace(word, box=box._replace(x0=left + inked[0][0], x1=left + inked[-1][1])))
+    return parted
+
+
+def _trimmed(word: Word, ink: Pixels) -> Word:
+    rows, columns = window(word.box)
+    counts = ink[rows, columns].sum(axis=1)
+    bands = runs(counts > 0)
+    if len(bands) > 1 and any(map(str.isalnum, word.text)):
+        top, bottom = max(bands, key=lambda band: counts[band[0] : band[1]].sum())
+        # The dot of an i, or an accent, lies close above.
+        bands = [band for band in bands if top - (bottom - top) / 3 <= band[1] <= bottom]
+    if not bands:
+        return word
+    return replace(word, box=word.box._replace(y0=rows.start + bands[0][0], y1=rows.start + bands[-1][1]))
