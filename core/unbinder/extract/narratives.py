@@ -1,0 +1,112 @@
+"""Finding the passages in which a document tells what happened."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from statistics import median
+
+from unbinder.config.codes import CodeSettings
+from unbinder.geometry import Box, enclose
+from unbinder.records.documents import PageId, ParsedPage
+from unbinder.records.layout import Region
+from unbinder.records.reading import REDACTED
+from unbinder.records.tags import Tags
+from unbinder.tables.sheet_rows import column_name
+
+VERSION = 1
+SENTENCE_WORDS = 4
+UNFINISHED_WORDS = 12
+"""How long a block must be to count as prose when it has no full stop."""
+WORDS_IN_A_LINE = 5
+WORDY_SHARE = 0.6
+CLAIMED_SHARE = 0.5
+_WORDY = re.compile(r"[^\W\d_]")
+_SENTENCE_END = re.compile(r"(\w{2}|\])[.!?][\"'”’)]*(\s|$)")
+_FORM_LINE = re.compile(r"\s*(\S+\s+){0,3}\S+:(\s|$)")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    page: PageId
+    box: Box
+    """On the page as a viewer shows it."""
+    text: str
+    """On one line, with each redaction's token in its place."""
+    words: tuple[int, ...]
+    """Indexes into `Reading.words`, one for each word of the text."""
+    tagged: bool
+    """False for a block that was taken because it looks like prose."""
+
+
+@dataclass(frozen=True, slots=True)
+class Narrative:
+    passages: tuple[Passage, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(passage.text for passage in self.passages)
+
+
+def narrative_regions(
+    pages: Iterable[ParsedPage], tags: Iterable[Tags | None], settings: CodeSettings
+) -> list[Passage]:
+    pages: Iterable[ParsedPage], tags: Iterable[Tags | None], settings: CodeSettings
+) -> list[Passage]:
+    """One document's narrative in reading order. `tags` has an entry for each page.
+
+    These are the regions tagged as narrative or, if there are none, the prose that is not tagged as something else.
+    """
+    labels = set(map(column_name, settings.narrative_labels))
+    tagged: list[Passage] = []
+    prose: list[Passage] = []
+    for page, page_tags in zip(pages, tags, strict=True):
+        regions = page_tags.regions if page_tags else ()
+        tagged += (_passage(page, r.words, True) for r in regions if r.words and column_name(r.label) in labels)
+        if not tagged:
+            claimed = {word for region in regions for word in region.words}
+            prose += (_passage(page, block.words, False) for block in _prose_blocks(page, claimed))
+    return tagged or prose
+
+
+def legible(text: str) -> bool:
+    """Whether anything is left to code once the redactions are set aside."""
+    return bool(_WORDY.search(text.replace(REDACTED, "")))
+
+
+def _passage(page: ParsedPage, indexes: Sequence[int], tagged: bool) -> Passage:
+    words = [page.reading.words[index] for index in indexes]
+    box = page.reading.frame.to_page(enclose(word.box for word in words))
+    return Passage(page.id, box.rounded(), " ".join(word.text for word in words), tuple(indexes), tagged)
+
+
+def _prose_blocks(page: ParsedPage, claimed: set[int]) -> Iterator[Region]:
+    def eligible(block: Region) -> bool:
+        free = sum(word in claimed for word in block.words) <= CLAIMED_SHARE * len(block.words)
+        return free and block.kind in ("text", "list") and (_is_prose(block) or _is_withheld(block))
+
+    # A paragraph that is wholly redacted belongs to the prose beside it: without it the story would seem complete.
+    for keep, run in groupby((block for block in page.layout.regions if block.lines), eligible):
+        blocks = list(run)
+        if keep and not all(map(_is_withheld, blocks)):
+            yield from blocks
+
+
+def _is_withheld(block: Region) -> bool:
+    return REDACTED in block.text and not legible(block.text)
+
+
+def _is_prose(block: Region) -> bool:
+    words, lines = block.text.split(), [line.text for line in block.lines]
+    if sum(bool(_WORDY.search(word)) for word in words) < WORDY_SHARE * len(words):
+        return False
+    # A line with a redaction may have held any number of words.
+    lengths = [WORDS_IN_A_LINE if REDACTED in line else len(line.split()) for line in lines[:-1]]
+    if lengths and median(lengths) < WORDS_IN_A_LINE:
+        return False
+    form_lines = sum(bool(_FORM_LINE.match(line)) for line in lines)
+    if form_lines > 1 and 2 * form_lines > len(lines):
+        return False
+    if _SENTENCE_END.search(block.text) and not form_lines:
+        return len(words) >= SENTENCE_WORDS
+    return len(words) >= UNFINISHED_WORDS

@@ -1,0 +1,1 @@
+"""Coding narratives: the model, people's codes, and the queue of documents to code next."""
