@@ -51,8 +51,6 @@ class Narrative:
 def narrative_regions(
     pages: Iterable[ParsedPage], tags: Iterable[Tags | None], settings: CodeSettings
 ) -> list[Passage]:
-    pages: Iterable[ParsedPage], tags: Iterable[Tags | None], settings: CodeSettings
-) -> list[Passage]:
     """One document's narrative in reading order. `tags` has an entry for each page.
 
     These are the regions tagged as narrative or, if there are none, the prose that is not tagged as something else.
