@@ -45,6 +45,7 @@ class _Line:
     """Whether it opens with a bullet or a number."""
     in_row: bool
     """Whether other text stands beside it with no rule between."""
+    alone: bool
 
     @property
     def long(self) -> bool:
@@ -76,11 +77,14 @@ def _measured(text: PageText, lines: Sequence[Fragment]) -> list[_Line]:
             if not text.upright_rules.between(left.box.x1, right.box.x0, left.box.cy)
             for line in (left, right)
         }
-        measured += [_measure(text, line, id(line) in in_row) for line in row[:: -1 if text.right_to_left else 1]]
+        measured += [
+            _measure(text, line, id(line) in in_row, len(legible) < 2)
+            for line in row[:: -1 if text.right_to_left else 1]
+        ]
     return measured
 
 
-def _measure(text: PageText, fragment: Fragment, in_row: bool) -> _Line:
+def _measure(text: PageText, fragment: Fragment, in_row: bool, alone: bool) -> _Line:
     line = text.line(text.in_reading_order(fragment.words))
     words = [text.words[index] for index in line.words]
     visible = [word for word in words if not word.redacted]
@@ -95,6 +99,7 @@ def _measure(text: PageText, fragment: Fragment, in_row: bool) -> _Line:
         first_word=words[0].box,
         item=len(words) > 1 and bool(MARKER.fullmatch(words[0].text) or words[0].text.startswith(tuple(PLAIN_BULLETS))),
         in_row=in_row,
+        alone=alone,
     )
 
 
@@ -228,7 +233,7 @@ def _is_title(block: Block, following: Block | None, body_size: float) -> bool:
         return False
     if min(line.size for line in block) >= TITLE_SIZE * body_size and not words.endswith((".", ",")):
         return True
-    if block[0].in_row or words.endswith((".", ",", ";")) or ": " in words or words[0].islower():
+    if not block[0].alone or words.endswith((".", ",", ";")) or ": " in words or words[0].islower():
         return False
     if all(line.bold for line in block):
         return True

@@ -153,7 +153,8 @@ def wrapped_lines(text: PageText, in_order: Iterable[int]) -> list[Line]:
     lines: list[list[int]] = []
     for index in in_order:
         box = text.words[index].box
-        if not lines or box.y0 > text.words[lines[-1][-1]].box.cy + text.h / 4:
+        last = text.words[lines[-1][-1]].box if lines else None
+        if not last or box.y0 > last.cy + text.h / 4 or box.x_overlap(last) < -2 * LINE_GAP * text.h:
             lines.append([])
         lines[-1].append(index)
     return [text.line(line) for line in lines]

@@ -30,6 +30,8 @@ MARKED_SHARE = 0.3
 MARKS_TO_TEXT = 1.5
 MARKED_AREA = 0.01
 CAPTIONED_MARKS = 0.1
+LABELLED_AREA = 0.02
+"""Of the page. Anything smaller is a logo or a signature, and the text around it is not its labels."""
 GROWTH_ROUNDS = 4
 DIVIDER_LENGTH = 0.6
 """Of the page. A rule this long parts a figure from the running head or the next column."""
@@ -38,8 +40,7 @@ MOST_PANELS = 60
 MERGE_GAP = 1.5
 PANEL_GAP = 6
 CAPTION_GAP = 4
-LABELLED_SIZE = 7
-"""Anything smaller is a logo or a signature, and the text around it is not its labels."""
+SMALLEST_PANEL = 3.5
 
 FIGURE_CAPTION = re.compile(r"(fig(ure)?|chart|graph|diagram|map|photo)\b\.? ?[a-z]{0,3}\d", re.IGNORECASE)
 OTHER_CAPTION = re.compile(r"(table|exhibit|source|notes?)\b", re.IGNORECASE)
@@ -96,7 +97,10 @@ def find_figures(
     ]
     fences = np.concatenate((barriers, _array(long)))
     satellites = np.concatenate((around.labels, ink.components(ink.marks)))
-    labelled = [_with_labels(box, satellites, fences, h) for box in _merged(graphics, barriers, h)]
+    labelled = [
+        _with_labels(box, satellites, fences, h) if box.area >= LABELLED_AREA * page.area else box
+        for box in _merged(graphics, barriers, h)
+    ]
     figures = []
     for box in _merged(labelled, barriers, h):
         kind = classify(measure(ink, box), around.captioned(box))
@@ -178,7 +182,7 @@ def _merged(boxes: list[Box], barriers: Boxes, h: float) -> list[Box]:
             return 0
         if a.shared_area(b) > 0:
             return 1
-        small = min(max(a.width, a.height), max(b.width, b.height)) < LABELLED_SIZE * h / 2
+        small = min(max(a.width, a.height), max(b.width, b.height)) < SMALLEST_PANEL * h
         return not (small and distance >= MERGE_GAP * h) and not _crosses(enclose((a, b)), (a, b), barriers)
 
     while len(groups := group_boxes(boxes, one_figure, reach=PANEL_GAP * h)) < len(boxes):
@@ -188,8 +192,6 @@ def _merged(boxes: list[Box], barriers: Boxes, h: float) -> list[Box]:
 
 def _with_labels(box: Box, satellites: Boxes, barriers: Boxes, h: float) -> Box:
     """The box grown, one side at a time, over the scales, legends and small marks beside it."""
-    if min(box.width, box.height) < LABELLED_SIZE * h:
-        return box
     small = (satellites[:, 2] - satellites[:, 0] < 1.2 * box.width) & (satellites[:, 3] - satellites[:, 1] < box.height)
     satellites = satellites[small]
     for _ in range(GROWTH_ROUNDS):
