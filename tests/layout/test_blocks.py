@@ -42,6 +42,16 @@ def test_each_label_is_followed_by_its_value():
     assert laid_out(words).text.split("\n\n") == ["Name:", "A. Clerk", "Date:", "5 May", "District:", "Harbour"]
 
 
+def test_a_transcript_keeps_each_line_with_its_number():
+    words = lines(map(str, range(1, 9)), 30, 90) + prose("a", 90, 90, 400, 8)
+    assert openings(laid_out(words)) == [opening for row in range(8) for opening in (str(row + 1), f"a{row}")]
+
+
+def test_a_word_that_ocr_missed_breaks_no_line():
+    words = [word for word in lines([FULL] * 4, 50, 90) if (word.text, word.box.y0) != ("register", 102)]
+    assert shape(laid_out(words)) == [("text", 4)]
+
+
 def test_a_rule_ends_a_line():
     words = line("Surname", 50, 90) + line("Forename", 91, 90)
     assert len(laid_out(words).lines) == 1

@@ -66,6 +66,16 @@ def test_a_chart_owns_its_scales(tmp_path):
     assert {"600", "100", "2015", "2020"} <= set(chart.text.split())
 
 
+def test_the_scattered_parts_of_a_captioned_figure_are_one_region(tmp_path):
+    def draw(page):
+        for x in (130, 300, 470):
+            page.draw_polyline([(x - 25, 380), (x, 320), (x + 25, 380), (x - 25, 345), (x + 25, 345)], closePath=True)
+        page.insert_text((200, 410), "Figure 2. The three badges that were found", fontsize=11)
+
+    regions = layout_of(report(draw), tmp_path).regions
+    assert [region.box.width > 380 for region in regions if not region.lines] == [True]
+
+
 def test_figures_can_be_turned_off(tmp_path):
     assert [region.kind for region in layout_of(report(photograph), tmp_path, figures=False).regions] == ["text"] * 2
 

@@ -42,6 +42,15 @@ def test_markdown_has_titles_fields_lists_and_tables_in_reading_order():
     ]
 
 
+def test_markdown_never_makes_a_header_of_a_row_of_data():
+    words = [word for col, cells in enumerate(COLUMNS) for word in lines(cells[1:] * 2, 50 + 120 * col, 220, 14)]
+    assert page_markdown(parsed(words)).splitlines()[:3] == [
+        "|  |  |  |",
+        "| --- | --- | --- |",
+        "| North | 11 | 1.50 |",
+    ]
+
+
 def test_markdown_shows_checkboxes_where_they_stand():
     ticks = (Checkbox(Box(50, 90, 60, 100), True), Checkbox(Box(230, 90, 240, 100), False))
     words = line("Firearms", 65, 90) + line("Dogs", 205, 90)

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import PROSE_WORDS, Fragment, level_groups
-from unbinder.layout.lines import BULLETS, MARKER, PLAIN_BULLETS, PageText, join_lines
+from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, PageText, join_lines, opens_item
 from unbinder.records.layout import Line, Region, RegionKind
 from unbinder.records.reading import REDACTED
 
@@ -30,6 +31,16 @@ SENTENCE_END = re.compile(r"[.!?:][\"'”’)\]\d,]*$")
 SECTION_NUMBER = re.compile(r"(\d{1,2}(\.\d{1,2})*\.?|[IVX]+\.) [A-Z]")
 
 
+class _Place(NamedTuple):
+    """What stands beside a line."""
+
+    alone: bool
+    in_row: bool
+    """Other text, with no rule between."""
+    keyed: bool
+    """A word or two just before it, such as a date or a line number, which it must not be read apart from."""
+
+
 @dataclass(frozen=True, slots=True)
 class _Line:
     line: Line
@@ -43,9 +54,7 @@ class _Line:
     first_word: Box
     item: bool
     """Whether it opens with a bullet or a number."""
-    in_row: bool
-    """Whether other text stands beside it with no rule between."""
-    alone: bool
+    place: _Place
 
     @property
     def long(self) -> bool:
@@ -67,24 +76,25 @@ def find_blocks(text: PageText, fragments: Sequence[Fragment]) -> list[Region]:
 def _measured(text: PageText, lines: Sequence[Fragment]) -> list[_Line]:
     """The lines row by row, with what decides how they join."""
     measured = []
+    step = -1 if text.right_to_left else 1
     for group in level_groups([line.box for line in lines], text.h):
         row = sorted((lines[index] for index in group), key=lambda line: line.box.x0)
         # A speck in the margin does not make a line part of a row.
         legible = [line for line in row if any(char.isalnum() for i in line.words for char in text.words[i].text)]
-        in_row = {
-            id(line)
-            for left, right in pairwise(legible)
-            if not text.upright_rules.between(left.box.x1, right.box.x0, left.box.cy)
-            for line in (left, right)
-        }
+        pairs = [
+            pair[::step]
+            for pair in pairwise(legible)
+            if not text.upright_rules.between(pair[0].box.x1, pair[1].box.x0, pair[0].box.cy)
+        ]
+        in_row = {line for pair in pairs for line in pair}
+        keyed = {line for before, line in pairs if len(before.words) < PROSE_WORDS}
         measured += [
-            _measure(text, line, id(line) in in_row, len(legible) < 2)
-            for line in row[:: -1 if text.right_to_left else 1]
+            _measure(text, line, _Place(len(legible) < 2, line in in_row, line in keyed)) for line in row[::step]
         ]
     return measured
 
 
-def _measure(text: PageText, fragment: Fragment, in_row: bool, alone: bool) -> _Line:
+def _measure(text: PageText, fragment: Fragment, place: _Place) -> _Line:
     line = text.line(text.in_reading_order(fragment.words))
     words = [text.words[index] for index in line.words]
     visible = [word for word in words if not word.redacted]
@@ -97,9 +107,8 @@ def _measure(text: PageText, fragment: Fragment, in_row: bool, alone: bool) -> _
         estimated=any(word.confidence < 1 for word in visible),
         bold=bool(visible) and all(word.bold for word in visible),
         first_word=words[0].box,
-        item=len(words) > 1 and bool(MARKER.fullmatch(words[0].text) or words[0].text.startswith(tuple(PLAIN_BULLETS))),
-        in_row=in_row,
-        alone=alone,
+        item=opens_item([word.text for word in words[:2]]),
+        place=place,
     )
 
 
@@ -132,8 +141,10 @@ def _continues(block: Block, line: _Line, first_pitch: float, text: PageText) ->
     a, b = last.box, line.box
     size = max(last.size, line.size)
     # A sentence that runs on outweighs a size or a baseline misjudged by OCR, and text that happens to stand beside it.
-    unfinished = last.long and not SENTENCE_END.search(last.line.text)
-    justified = len(block) > 1 and abs(a.x1 - block[-2].box.x1) < size / 2 and not (last.in_row or line.in_row)
+    unfinished = last.long and not line.place.keyed and not SENTENCE_END.search(last.line.text)
+    justified = (
+        len(block) > 1 and abs(a.x1 - block[-2].box.x1) < size / 2 and not (last.place.in_row or line.place.in_row)
+    )
     runs_on = unfinished and (line.line.text[:1].islower() or (justified and last.bold == line.bold))
     if len(block) == 1:
         usual = first_pitch * size
@@ -146,7 +157,7 @@ def _continues(block: Block, line: _Line, first_pitch: float, text: PageText) ->
         spaced
         and a.x_overlap(b) > 0
         and (aligned or indented)
-        and (runs_on or (_same_font(last, line) and not line.in_row))
+        and (runs_on or (_same_font(last, line) and not line.place.in_row))
         and not _ruled_off(last, line, text)
     )
 
@@ -202,18 +213,19 @@ def _kinds(blocks: Sequence[Block], body_size: float) -> list[tuple[RegionKind, 
         first = block[0]
         if _is_title(block, following, body_size):
             found.append(("title", block))
-        elif not first.item:
-            found.append(("text", block))
-        elif found and found[-1][0] == "list" and _next_item(found[-1][1], first):
+        elif found and found[-1][0] == "list" and _goes_on(found[-1][1], first):
             found[-1][1].extend(block)
         else:
-            found.append(("list", list(block)))
+            found.append(("list" if first.item else "text", list(block)))
     return [("text" if kind == "list" and not _is_list(block) else kind, block) for kind, block in found]
 
 
-def _next_item(items: Block, line: _Line) -> bool:
-    near = line.baseline - items[-1].baseline > 0 and line.box.y0 - items[-1].box.y1 <= ITEM_GAP * line.size
-    return near and abs(line.box.x0 - items[0].box.x0) <= DEEPEST_INDENT * line.size
+def _goes_on(items: Block, line: _Line) -> bool:
+    """Whether the line opens the next item, or hangs under the last as a further paragraph does."""
+    near = items[-1].baseline < line.baseline and line.box.y0 - items[-1].box.y1 <= ITEM_GAP * line.size
+    indent = (line.box.x0 - items[0].box.x0) / line.size
+    hangs = indent > INDENT / 2 and line.long and items[0].line.text[0] in BULLETS
+    return near and abs(indent) <= DEEPEST_INDENT and (line.item or hangs)
 
 
 def _is_list(block: Block) -> bool:
@@ -233,7 +245,7 @@ def _is_title(block: Block, following: Block | None, body_size: float) -> bool:
         return False
     if min(line.size for line in block) >= TITLE_SIZE * body_size and not words.endswith((".", ",")):
         return True
-    if not block[0].alone or words.endswith((".", ",", ";")) or ": " in words or words[0].islower():
+    if not block[0].place.alone or words.endswith((".", ",", ";")) or ": " in words or words[0].islower():
         return False
     if all(line.bold for line in block):
         return True

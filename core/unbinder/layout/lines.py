@@ -26,10 +26,22 @@ BODY_QUANTILE = 0.75
 
 PLAIN_BULLETS = "•◦▪▫■●○‣⁃►➢\uf0b7\uf0a7\uf0d8"
 """With the private codes that Word's symbol fonts give them."""
-BULLETS = PLAIN_BULLETS + "∙·*+»«¢°–—-"
+BULLETS = PLAIN_BULLETS + "∙·*»«¢°®©–—-"
 """Also those that are punctuation elsewhere, or what OCR makes of a bullet."""
 MARKER = re.compile(rf"[{BULLETS}]|\(?(\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}]")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
+
+def opens_item(words: Sequence[str]) -> bool:
+    """Whether a line of these words starts an item of a list."""
+    if len(words) < 2:
+        return False
+    if words[0] in ("e", "o"):
+        # A round bullet, as OCR reads it.
+        return words[1][:1].isupper()
+    # A dash before a number is its sign.
+    marked = MARKER.fullmatch(words[0]) and (words[0] not in "–—-" or not words[1][:1].isdigit())
+    return bool(marked) or words[0].startswith(tuple(PLAIN_BULLETS))
 
 
 class Barriers:

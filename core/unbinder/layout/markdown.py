@@ -5,14 +5,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from unbinder.layout.lines import BULLETS, MARKER, PLAIN_BULLETS
+from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, opens_item
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Region, Table
 from unbinder.records.reading import REDACTED, Reading
+from unbinder.tables.wording import is_period, is_value
 
 INLINE_MARKUP = re.compile(r"[\\`*_\[\]|~$#]")
 BLOCK_MARKUP = re.compile(r"^([+=:-])|^(\d+)([.)])(?=\s|$)")
 LINK_TARGET = re.compile(rf"(?<={re.escape(REDACTED)})[(:]")
+BULLET = re.compile(f"^([{PLAIN_BULLETS}]|[{BULLETS}] )")
 ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 TICKS = {True: "☒", False: "☐"}
 FIGURES = ("chart", "photo", "drawing")
@@ -70,11 +72,8 @@ def _list(lines: Iterable[str]) -> str:
     """Numbers stay as text: Markdown would renumber them, and an item is cited by the number that was printed."""
     written: list[str] = []
     for line in lines:
-        marker, _, rest = line.partition(" ")
-        if marker in tuple(BULLETS):
-            written.append(f"- {_line(rest)}")
-        elif MARKER.fullmatch(marker) or marker.startswith(tuple(PLAIN_BULLETS)) or not written:
-            written.append(f"- {_line(line.lstrip(PLAIN_BULLETS))}")
+        if opens_item(line.split()) or not written:
+            written.append(f"- {_line(BULLET.sub('', line))}")
         else:
             written.append(f"  {_line(line)}")
     return "\n".join(written)
@@ -86,6 +85,9 @@ def _table(table: Table, words: list[str]) -> str:
     rows = [[""] * width for _ in range(max(cell.row + cell.row_span for cell in table.cells))]
     for cell in table.cells:
         rows[cell.row][cell.col] = _inline(" ".join(words[index] for index in cell.words))
+    if any(cell.row == 0 and is_value(cell.text) and not is_period(cell.text) for cell in table.cells):
+        # Markdown takes the first row for a header, but this is data, as on the second page of a long table.
+        rows.insert(0, [""] * width)
     rows.insert(1, ["---"] * width)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
