@@ -11,6 +11,7 @@ from pathlib import Path
 import pdfplumber
 
 from unbinder.config import Settings
+from unbinder.config.reading import ReadingSettings
 from unbinder.layout.page import find_layout
 from unbinder.reading.page import PageReader
 from unbinder.reading.source import open_source
@@ -19,12 +20,13 @@ FOLDERS = ("tables/pdf", "assorted/pdf")
 SETTINGS = Settings()
 
 
-def digital_pages(path: Path, reader: PageReader) -> list[int]:
-    """Also warms up both libraries."""
+def digital_pages(path: Path) -> list[int]:
+    """With OCR off, a page that needs it gives that as its reason."""
     with pdfplumber.open(path) as pdf:
         count = len(pdf.pages) if pdf.pages[0].chars else 0
-    source = open_source(path)
-    return [number for number in range(1, count + 1) if reader.read(source, number)[0].source == "digital"]
+    source, reader = open_source(path), PageReader(ReadingSettings(ocr="never"), "cpu")
+    readings = {number: reader.read(source, number)[0] for number in range(1, count + 1)}
+    return [number for number, reading in readings.items() if reading.source == "digital" and not reading.reason]
 
 
 def with_unbinder(path: Path, numbers: list[int], reader: PageReader) -> None:
@@ -55,7 +57,7 @@ def main() -> None:
     reader = PageReader(SETTINGS.reading, "cpu")
     pages, ours, theirs = 0, 0.0, 0.0
     for path in sorted(path for folder in FOLDERS for path in (corpus / folder).glob("*.pdf")):
-        if numbers := digital_pages(path, reader):
+        if numbers := digital_pages(path):
             pages += len(numbers)
             ours += cpu_seconds(with_unbinder, path, numbers, reader)
             theirs += cpu_seconds(with_pdfplumber, path, numbers)
