@@ -24,7 +24,7 @@ ITEM_GAP = 2
 SIZE_TOLERANCE = 1.2
 TITLE_SIZE = 1.2
 TITLE_LINES = 3
-TITLE_WORDS = 20
+TITLE_WORDS = 30
 FULL_LINE = 0.9
 
 SENTENCE_END = re.compile(r"[.!?:][\"'”’)\]\d,]*$")

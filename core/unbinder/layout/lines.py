@@ -18,6 +18,8 @@ FRAGMENT_GAP = 0.8
 """Under one, because newspapers and gazettes set their gutters at exactly the font size."""
 LINE_GAP = 1.5
 MARKER_GAP = 4.0
+SHORTEST_RULE = 1.2
+"""Anything shorter may be a bracket."""
 STRETCHED_GAP = 1.5
 """In character widths: the widest space between two words that the source puts on one line."""
 PUNCTUATION_HEIGHT = 0.6
@@ -81,9 +83,10 @@ class PageText:
             right_to_left = 2 * sum(bool(RIGHT_TO_LEFT.search(word.text)) for word in words) > len(words)
         else:
             right_to_left = direction == "rtl"
-        upright = Barriers((rule.cx, rule.y0, rule.y1) for rule in reading.rules if rule.height > rule.width)
-        level = Barriers((rule.cy, rule.x0, rule.x1) for rule in reading.rules if rule.height <= rule.width)
         h = text_height(words)
+        rules = [rule for rule in reading.rules if max(rule.width, rule.height) > SHORTEST_RULE * h]
+        upright = Barriers((rule.cx, rule.y0, rule.y1) for rule in rules if rule.height > rule.width)
+        level = Barriers((rule.cy, rule.x0, rule.x1) for rule in rules if rule.height <= rule.width)
         sizes = sorted(word.size for word in words if not word.redacted) or [h]
         body_size = max(h, sizes[int(BODY_QUANTILE * (len(sizes) - 1))])
         return cls(words, h, body_size, upright, level, right_to_left)

@@ -61,7 +61,8 @@ def find_figures(
     if (digital and not (drawn and _large(enclose(drawn), page))) or (picture := image()) is None:
         return []
     hidden = [*(redaction.box for redaction in reading.redactions), *reading.covered]
-    ink = Ink.of(picture, reading.words, h, [*taken, *hidden, *(box.box for box in reading.checkboxes)])
+    ignored = [*taken, *hidden, *(box.box for box in reading.checkboxes)]
+    ink = Ink.of(picture, reading.words, h, ignored, _drawn_area(drawn, reading, h) if digital else None)
     if not (candidates := _candidates(ink, reading, box_array(drawn) if digital else None, h)):
         return []
     around = find_surroundings(join_lines(text, fragments), text)
@@ -89,6 +90,13 @@ def find_figures(
         if kind != "table":
             figures.append(Figure(kind, box))
     return figures
+
+
+def _drawn_area(drawn: Sequence[Box], reading: Reading, h: float) -> Box:
+    """Around what a digital page draws, with the axes and bars that join it and room for their labels."""
+    area = enclose(drawn)
+    joined = [box for box in (*reading.rules, *reading.shades) if nearness(box, area) > -PANEL_GAP * h]
+    return enclose((area, *joined)).padded(GROWTH_ROUNDS * MERGE_GAP * h)
 
 
 def _candidates(ink: Ink, reading: Reading, drawn: Boxes | None, h: float) -> list[Box]:

@@ -36,20 +36,29 @@ class Ink:
     scale: float
     h: float
     """The text height in pixels."""
+    origin: tuple[float, float]
+    """Where the first pixel lies, in page units."""
 
     @classmethod
-    def of(cls, image: PageImage, words: Iterable[Word], h: float, ignored: Iterable[Box] = ()) -> "Ink":
-        grey, scale = image.pixels, image.scale
+    def of(
+        cls, image: PageImage, words: Iterable[Word], h: float, ignored: Iterable[Box] = (), area: Box | None = None
+    ) -> "Ink":
+        """The ink of the whole page, or of one area of it."""
+        grey, scale, origin = image.pixels, image.scale, (0.0, 0.0)
+        shrink = LONGEST_SIDE / max(grey.shape)
+        x0, y0, x1, y1 = (max(0, round(edge)) for edge in area.scaled(scale)) if area else (0, 0, 0, 0)
+        if (cropped := grey[y0:y1, x0:x1]).size:
+            grey, origin = cropped, (x0 / scale, y0 / scale)
         if grey.ndim == 3:
             grey = cv2.cvtColor(grey, cv2.COLOR_RGB2GRAY)
-        if (shrink := LONGEST_SIDE / max(grey.shape)) < 0.9:
+        if shrink < 0.9:
             size = (max(1, round(grey.shape[1] * shrink)), max(1, round(grey.shape[0] * shrink)))
             grey, scale = cv2.resize(grey, size, interpolation=cv2.INTER_AREA), scale * shrink
         otsu, _ = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
         # Otsu's level parts black text from paper, and would lose a chart's pale colours with the paper.
         paper = float(np.percentile(grey[::8, ::8], 90))
         _, rest = cv2.threshold(grey, (otsu + paper) / 2, 1, cv2.THRESH_BINARY_INV)
-        ink = cls(grey, np.zeros_like(rest), rest, scale, h * scale)
+        ink = cls(grey, np.zeros_like(rest), rest, scale, h * scale, origin)
         for box in ignored:
             rest[ink.window(box, 2)] = 0
         for word in filter(is_legible, words):
@@ -60,7 +69,7 @@ class Ink:
 
     def window(self, box: Box, margin: int = 0) -> tuple[slice, slice]:
         """The pixels of a box in page units."""
-        x0, y0, x1, y1 = box.scaled(self.scale).padded(margin)
+        x0, y0, x1, y1 = box.shifted(-self.origin[0], -self.origin[1]).scaled(self.scale).padded(margin)
         return slice(max(0, round(y0)), max(0, round(y1))), slice(max(0, round(x0)), max(0, round(x1)))
 
     @cached_property
@@ -87,4 +96,4 @@ class Ink:
         """The boxes of connected ink in page units, one to a row, without specks."""
         stats = cv2.connectedComponentsWithStats(pixels, connectivity=8)[2][1:]
         x, y, width, height = stats[stats[:, cv2.CC_STAT_AREA] >= SMALLEST_COMPONENT, :4].T
-        return np.column_stack((x, y, x + width, y + height)) / self.scale
+        return np.column_stack((x, y, x + width, y + height)) / self.scale + np.tile(self.origin, 2)
