@@ -179,3 +179,16 @@ def test_a_first_row_with_no_rule_above_it_stays_out_of_the_header():
     write_rows(page := new_page(), SEIZURES)
     across(page, (100, 136, 154, 172, 190))
     assert [texts(table) for table in tables_on(page)] == [SEIZURES]
+
+
+def test_wrapped_text_that_overruns_a_header_rule_stays_in_its_entry():
+    page = new_page()
+    write_rows(page, [["PAYEE", "DESCRIPTION", "", "AMOUNT"]])
+    overrun = "AIRFARE AND HOTEL TO THE CAPITAL"
+    for number, amount in enumerate(("26,874.99", "446.87", "1,202.50")):
+        write_rows(page, [["CITY BANK", f"TRAVEL\n{overrun}"]], top=118 + number * 24)
+        write(page, 496, 131 + number * 24, amount, align=1)
+    across(page, (100, 118, 200))
+    down(page, (XS[0], XS[-1]), 100, 200)
+    down(page, (XS[1], XS[3]), 100, 118)
+    assert texts(tables_on(page)[0])[1] == ["CITY BANK", f"TRAVEL {overrun}", "26,874.99"]

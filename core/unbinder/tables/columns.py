@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from unbinder.geometry import Box
@@ -19,6 +19,8 @@ WIDE_SPACE = 1.5
 """In ordinary spaces."""
 CROSSING_SHARE = 0.5
 """The most lines that may cross a corridor, as a share of those in the emptier column beside it."""
+OVERRUN = 0.25
+"""The share of a wrapped line that may run into the next column without spanning it."""
 LINES_TO_PART_RULED = 3
 SHARE_TO_PART_RULED = 0.5
 
@@ -30,10 +32,12 @@ class Divide:
     x0: float
     x1: float
     walls: tuple[Box, ...] = ()
+    ruled: bool = False
+    """Whether its rules run beside most lines. Those of a ruled header over unruled rows do not."""
 
     @property
     def x(self) -> float:
-        return (self.x0 + self.x1) / 2
+        return self.walls[0].cx if self.walls else (self.x0 + self.x1) / 2
 
     def walled_at(self, y: float) -> bool:
         return any(wall.y0 <= y <= wall.y1 for wall in self.walls)
@@ -59,7 +63,14 @@ def find_divides(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -
     """Left to right, without the table's outer edges."""
     walls = _walls(lines, uprights, h)
     parted = [line for line in lines if len(line.phrases) > 1]
-    corridors = [c for c in _corridors(parted) if not any(c.x0 - h / 4 <= wall.x <= c.x1 + h / 4 for wall in walls)]
+    corridors = []
+    for corridor in _corridors(parted):
+        within = [i for i, wall in enumerate(walls) if corridor.x0 - h / 4 <= wall.x <= corridor.x1 + h / 4]
+        if not within:
+            corridors.append(corridor)
+        elif len(within) == 1 and not (wall := walls[within[0]]).ruled:
+            # Where the rule is absent, text may run past its line as far as the next column's text.
+            walls[within[0]] = replace(wall, x0=min(wall.x0, corridor.x0), x1=max(wall.x1, corridor.x1))
     divides = _witnessed(sorted(walls + corridors, key=lambda divide: divide.x), lines)
     return _trusting_walls(divides, lines) if walls else divides
 
@@ -82,6 +93,13 @@ def place(
                 first, phrase = part_of(words, phrase, 0, cut), part_of(words, phrase, cut, len(phrase.words))
                 pieces.append(Piece(first, *columns_of(first.box, divides, xs, line.y)))
                 col, col_end = columns_of(phrase.box, divides, xs, line.y)
+        if (
+            len(line.phrases) == 1
+            and col
+            and col_end == col + 2
+            and phrase.box.x1 - xs[col] < OVERRUN * phrase.box.width
+        ):
+            col_end -= 1
         pieces.append(Piece(phrase, col, col_end))
     return pieces
 
@@ -90,9 +108,9 @@ def columns_of(box: Box, divides: Sequence[Divide], xs: Sequence[float], y: floa
     """The columns that a phrase on the line at `y` takes. `xs` holds the middle of each divide."""
     col = end = bisect_left(xs, box.cx)
     # Text that reaches into a corridor from one side belongs to that side, however far it reaches.
-    if col and box.x0 < divides[col - 1].x0 and box.x1 <= divides[col - 1].x1:
+    if col and box.x0 < divides[col - 1].x0 and box.x1 <= divides[col - 1].x1 and not divides[col - 1].walled_at(y):
         col = end = col - 1
-    elif col < len(xs) and box.x1 > divides[col].x1 and box.x0 >= divides[col].x0:
+    elif col < len(xs) and box.x1 > divides[col].x1 and box.x0 >= divides[col].x0 and not divides[col].walled_at(y):
         col = end = col + 1
     slack = box.height / 4
     while col and box.x0 < divides[col - 1].x0 - slack and not divides[col - 1].walled_at(y):
@@ -120,15 +138,16 @@ def _walls(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -> list
     beside_text = [rule for rule in uprights if bisect_left(heights, rule.y0) < bisect_left(heights, rule.y1)]
     walls: list[Divide] = []
     for level in levels(map(flipped, beside_text), SAME_WALL * h):
-        x, rules = max(level, key=lambda rule: rule.width).cy, tuple(map(flipped, level))
+        rules = tuple(sorted(map(flipped, level), key=lambda rule: -rule.height))
+        x = rules[0].cx
         before = bisect_left(centres, x)
         if not 0 < before < len(centres):
             continue
-        if walls and before == bisect_left(centres, walls[-1].x) and x - walls[-1].x < NARROWEST_BLANK_COLUMN * h:
+        if walls and before == bisect_left(centres, walls[-1].x) and x - walls[-1].x1 < NARROWEST_BLANK_COLUMN * h:
             walls[-1] = Divide(walls[-1].x0, x, walls[-1].walls + rules)
         else:
             walls.append(Divide(x, x, rules))
-    return walls
+    return [replace(wall, ruled=sum(map(wall.walled_at, heights)) >= len(heights) / 2) for wall in walls]
 
 
 def _corridors(lines: Sequence[TextLine]) -> list[Divide]:

@@ -105,7 +105,7 @@ def _repeated_rows(first: Table, part: Table) -> int:
     for header, row in zip(_rows(first), _rows(part), strict=False):
         texts = ["|".join(" ".join(cell.text.casefold().split()) for cell in cells) for cells in (header, row)]
         if _is_heading(header, value_columns) and not _has_values(row):
-            alike = SequenceMatcher(None, *texts).ratio() >= SAME_HEADER
+            alike = SequenceMatcher(None, texts[0], texts[1], autojunk=False).ratio() >= SAME_HEADER
             same = alike and re.findall(r"\d{2,}", texts[0]) == re.findall(r"\d{2,}", texts[1])
         else:
             # Where values do not tell a header from data, only an exact copy at the very top is one.

@@ -99,7 +99,7 @@ def headings_above(
         if top - line.box.y1 > HEADER_GAP * h or start - number > 2 or _is_foreign(line, box, h):
             break
         columns = columns_taken(line, divides)
-        if columns[0][0] == 0 and columns[0][1] > 1 and len(columns) > 1:
+        if columns[0][0] == 0 and columns[0][1] > 1 and 1 < len(columns) <= len(divides) / 2 + 1:
             break
         if len({col for col, _ in columns}) > 1:
             start = number

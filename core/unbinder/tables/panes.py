@@ -40,7 +40,7 @@ def _storeys(box: Box, strokes: Strokes, h: float) -> list[Box]:
         if bottom - top > h and (walls := sorted(r.cx for r in inner if r.y0 < bottom - h / 2 and r.y1 > top + h / 2)):
             fewer, more = sorted((above, walls), key=len)
             shared = sum(bisect(more, x - h / 2) < bisect(more, x + h / 2) for x in fewer)
-            if shared < len(fewer) / 2:
+            if shared < len(fewer) / 2 or shared < min(len(fewer), len(more) / 3):
                 cuts.append(top)
             above = walls
     return [box._replace(y0=top, y1=bottom) for top, bottom in pairwise([*cuts, box.y1])]

@@ -35,6 +35,9 @@ WHOLE_GRID = 6.0
 """A grid taller than this is more than a header."""
 HEADER_REACH = 8.0
 STUB_REACH = 30.0
+
+FULL_LINE = 0.6
+"""The share of the columns that a line beyond the rules must have text in."""
 FEWEST_WORDS = 3
 HEADING_LINES = 3
 
@@ -54,7 +57,7 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
     boxes = [enclose(part.box for part in stack) for stack in stacks]
     others = [box for box in boxes if box.height > h]
     tables: list[Table] = []
-    for box, stack in sorted(zip(boxes, stacks, strict=True), key=lambda item: _precedence(*item, h)):
+    for box, stack in sorted(zip(boxes, stacks, strict=True), key=lambda item: _precedence(item[0], item[1], h)):
         if box.height < h or any(box.shared_area(table.box) > min(box.area, table.box.area) / 2 for table in tables):
             continue
         own = Strokes(strokes.within(box).flats, tuple(rule for part in stack for rule in part.uprights))
@@ -64,7 +67,8 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
             if not area or (not own.uprights and _starts_further_left(index, area, others)):
                 continue
             table = read_table(reading.words, area, ruled=True)
-            if table and is_table(table, reading, area.h, walled=_has_walls(area.strokes, pane, h)):
+            walled = _has_walls(area.strokes, pane, h, 0.5)
+            if table and is_table(table, reading, area.h, walled=walled, framed=bool(own.uprights)):
                 tables.append(table)
     return tables
 
@@ -85,8 +89,9 @@ def _starts_further_left(index: WordIndex, area: Area, others: Sequence[Box]) ->
     return len(names) >= max(2, len(area.lines) / 2, 0.8 * len(beside)) and not Block(tuple(names)).is_prose
 
 
-def _has_walls(strokes: Strokes, box: Box, h: float) -> bool:
-    return any(box.x0 + h < rule.cx < box.x1 - h for rule in strokes.uprights)
+def _has_walls(strokes: Strokes, box: Box, h: float, share: float = 0.0) -> bool:
+    """Whether a vertical rule stands inside the box, over at least this share of its height."""
+    return any(box.x0 + h < rule.cx < box.x1 - h and rule.height >= share * box.height for rule in strokes.uprights)
 
 
 def _stacks(parts: list[Strokes], index: WordIndex, h: float) -> list[list[Strokes]]:
@@ -170,10 +175,13 @@ def _beyond_rules(
         under = find_lines(index.words, index.inside(reach._replace(y0=box.y1, y1=limit)), h)
         if not (below := rows_below(under, box, divides, h)):
             break
-    return above if _fills(above, divides) else [], below if _fills(below, divides) else []
+    headed = any(len(line.phrases) >= max(2, FULL_LINE * (len(divides) + 1)) for line in above)
+    return above if headed else [], below if _fills(below, divides) else []
 
 
 def _fills(lines: Sequence[TextLine], divides: Sequence[Divide]) -> bool:
     """Whether one of the lines has a phrase in most columns, and none across a divide."""
     spans = ([end - col for col, end in set(columns_taken(line, divides))] for line in lines)
-    return any(len(taken) >= max(2, 0.6 * (len(divides) + 1)) and sum(taken) <= 1.2 * len(taken) for taken in spans)
+    return any(
+        len(taken) >= max(2, FULL_LINE * (len(divides) + 1)) and sum(taken) <= 1.2 * len(taken) for taken in spans
+    )

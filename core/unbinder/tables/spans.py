@@ -82,9 +82,10 @@ def _one_group(under: Sequence[Piece], col: int, col_end: int) -> bool:
     return all(headings) and len(set(headings)) == len(headings)
 
 
-def widen_to_walls(row: list[Placed], divides: Sequence[Divide], y: float) -> list[Placed]:
+def widen_to_walls(row: list[Placed], divides: Sequence[Divide], y: float, *, heading: bool) -> list[Placed]:
     """A cell alone between two rules fills the room between them, if rules divide that room in other rows."""
-    edges = [0, *(col for col, d in enumerate(divides, 1) if not d.walls or d.walled_at(y)), len(divides) + 1]
+    missing = [(d.ruled or (heading and bool(d.walls))) and not d.walled_at(y) for d in divides]
+    edges = [0, *(col for col, gone in enumerate(missing, 1) if not gone), len(divides) + 1]
     rooms = [(bisect_left(edges, cell.col + 1) - 1, bisect_left(edges, cell.col_end)) for cell in row]
     guests = Counter(room for first, last in rooms for room in range(first, last))
     return [

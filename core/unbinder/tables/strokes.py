@@ -23,9 +23,6 @@ class Strokes:
     flats: tuple[Box, ...] = ()
     uprights: tuple[Box, ...] = ()
 
-    def __add__(self, other: "Strokes") -> "Strokes":
-        return Strokes(self.flats + other.flats, self.uprights + other.uprights)
-
     @property
     def box(self) -> Box:
         return enclose(self.flats + self.uprights)
@@ -40,7 +37,8 @@ class Strokes:
 
 def find_strokes(reading: Reading, h: float) -> Strokes:
     # The outline of a redaction or a checkbox bounds no cell.
-    marks = [mark.box.padded(SAME_LINE * h) for mark in (*reading.redactions, *reading.checkboxes)]
+    marks = [mark.box.padded(SAME_LINE * h) for mark in reading.redactions]
+    marks += [mark.box.padded(SAME_LINE * h) for mark in reading.checkboxes]
     ruled = _joined(reading.rules, h)
     ruled = Strokes(_outside(ruled.flats, marks), _outside(ruled.uprights, marks))
     shaded = _shade_edges(_outside(reading.shades, marks), ruled, h)

@@ -64,7 +64,9 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
     cells = [
         cell
         for number, row in enumerate(rows)
-        for cell in widen_to_walls(_row_cells(number, row), divides, (ys[number] + ys[number + 1]) / 2)
+        for cell in widen_to_walls(
+            _row_cells(number, row), divides, (ys[number] + ys[number + 1]) / 2, heading=number < len(head)
+        )
     ]
     along = [[flat for flat in flats if abs(flat.cy - y) <= SAME_RULE * h] for y in ys]
 

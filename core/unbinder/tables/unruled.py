@@ -52,7 +52,7 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
         if len(rows) >= FEWEST_ROWS:
             area = _area(index, rows, strokes, ceiling, lines[-1].box.y1)
             table = read_table(words, area, ruled=False)
-            if table and is_table(table, reading, area.h, walled=False) and not _in_boxes(table, area):
+            if table and is_table(table, reading, area.h) and not _in_boxes(table, area):
                 tables.append(table)
     return tables
 

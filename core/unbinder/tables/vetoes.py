@@ -30,11 +30,15 @@ ALIGNED_SHARE = 0.85
 FEWEST_ALIGNED = 3
 MOST = 0.6
 FIELD_WORDS = 3
-FIELD_ROWS = 8
+FIELD_ROWS = 6
+ONE_KIND = 0.75
 
 
-def is_table(table: Table, reading: Reading, h: float, *, walled: bool) -> bool:
-    """`walled` says that vertical rules part its columns, which is evidence that alignment alone is not."""
+def is_table(table: Table, reading: Reading, h: float, *, walled: bool = False, framed: bool = False) -> bool:
+    """`walled` says that vertical rules part its columns, which is strong evidence.
+
+    `framed` says that it has any vertical rules at all: a frame alone is none, since forms have them too.
+    """
     filled = [cell for cell in table.cells if cell.text]
     if walled and table.cells[-1].row == 0:
         # The last row of a long table can be alone at the top of its page.
@@ -46,7 +50,7 @@ def is_table(table: Table, reading: Reading, h: float, *, walled: bool) -> bool:
         return False
     if _is_form(filled, columns, reading) or is_figure(table, columns, reading, h):
         return False
-    if not table.ruled and not _is_regular(table, columns, reading.words, h):
+    if (framed or not table.ruled) and not walled and not _is_regular(table, columns, reading.words, h):
         return False
     return walled or not (_is_list(columns) or _is_text(columns, reading.words, h, ruled=table.ruled))
 
@@ -70,7 +74,7 @@ def _is_regular(table: Table, columns: Sequence[Column], words: Sequence[Word], 
     if share(is_label(cell.text) for cell in columns[0]) >= LABEL_SHARE:
         return False
     straight = [_count_aligned(column, words, h) for column in columns]
-    full = sum(count >= max(FEWEST_ALIGNED - figures, MOST * rows) for count in straight)
+    full = sum(count >= max(min(rows, FEWEST_ALIGNED - figures), MOST * rows) for count in straight)
     return full >= 2 and sum(straight) >= ALIGNED_SHARE * sum(bool(cell.text) for cell in table.cells if cell.row)
 
 
@@ -84,7 +88,7 @@ def _count_aligned(column: Column, words: Sequence[Word], h: float) -> int:
 def _is_form(filled: Sequence[Cell], columns: Sequence[Column], reading: Reading) -> bool:
     if share(is_label(cell.text) for cell in filled) >= LABEL_SHARE:
         return True
-    if (len(columns) == 2 and _are_fields(*columns, reading)) or _labels_shaded(filled, reading):
+    if (len(columns) == 2 and _are_fields(columns[0], columns[1], reading)) or _labels_shaded(filled, reading):
         return True
     # A form's boxes are as wide as their answers need, and each holds a small label over its answer.
     uneven = share(cell.col_span * cell.row_span > 1 for cell in filled if cell.row > 1) >= SPANNING_SHARE
@@ -93,17 +97,16 @@ def _is_form(filled: Sequence[Cell], columns: Sequence[Column], reading: Reading
 
 
 def _are_fields(labels: Column, answers: Column, reading: Reading) -> bool:
-    """Labels that end in colons, or a few short ones with no header and answers of all kinds."""
+    """Labels that end in colons, or a few short ones with no header beside anything but a column of figures."""
     if share(cell.text.endswith(":") for cell in labels) >= 0.5:
         return True
     first, second = (any(reading.words[index].bold for index in cell.words) for cell in answers[:2])
     shaded = [_is_shaded(cell, reading) for cell in answers[:2]]
     headed = (first and not second) or shaded == [True, False] or labels[0].row > answers[0].row
-    kinds = {(is_value(cell.text), "/" in cell.text) for cell in answers[1:] if cell.state != "redacted"}
-    mixed = len(kinds) > 1 and share(is_value(cell.text) for cell in answers[1:]) < 0.8
-    mixed_top = is_value(answers[0].text) and not all(is_value(cell.text) for cell in answers)
+    shown = [cell.text for cell in answers[1:] if cell.state != "redacted"]
+    one_kind = share(map(is_value, shown)) >= ONE_KIND and len({"/" in text for text in shown}) == 1
     short = all(len(cell.words) <= FIELD_WORDS and not is_value(cell.text) for cell in labels)
-    return short and not headed and len(labels) <= FIELD_ROWS and (mixed or len(answers) < len(labels) or mixed_top)
+    return short and not headed and len(labels) <= FIELD_ROWS and not one_kind
 
 
 def _labels_shaded(filled: Sequence[Cell], reading: Reading) -> bool:
