@@ -1,6 +1,7 @@
 """Labels to and from the sheets that people fill in."""
 
-import math
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from unbinder.geometry import Box
 from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.records.labels import OTHER, CodeLabel, Label, LinkLabel, PageLabel, RegionLabel
 from unbinder.tables.safe_csv import write_csv
-from unbinder.tables.sheet_rows import NumberedRow, read_columns
+from unbinder.tables.sheet_rows import NumberedRow, column_name, read_columns
 from unbinder.workspace import Workspace
 from unbinder.workspace.files import FileNames
 
@@ -35,7 +36,7 @@ class Spellings:
             self(name)
 
     def __call__(self, name: str) -> str:
-        plain = "_".join(name.casefold().replace("_", " ").replace("-", " ").split())
+        plain = column_name(name).rstrip(".,;:")
         return self.first.setdefault(plain, " ".join(name.split()))
 
 
@@ -63,13 +64,12 @@ class SheetReader:
         return UnbinderError(f"{self.path}, row {number}: {cause}. Nothing was imported.")
 
     def _number(self, number: int, row: Row, column: str) -> float:
-        try:
-            # No page or box runs to thousands with a separator, so a comma is a decimal one.
-            if math.isfinite(value := float(row[column].replace(",", "."))):
-                return value
-        except ValueError:
-            pass
-        raise self._fault(number, f"{column} is {row[column]!r}, which is not a number")
+        text = re.sub(r"[\s']", "", unicodedata.normalize("NFKC", row[column]))
+        # The last separator is the decimal one, and any before it group thousands.
+        text = re.sub(r"[.,](?=.*[.,])", "", text).replace(",", ".")
+        if not re.fullmatch(r"[-+]?(\d{1,9}\.?\d*|\.\d+)([eE][-+]?\d\d?)?", text):
+            raise self._fault(number, f"{column} is {row[column]!r}, which is not a number")
+        return float(text)
 
     def _page(self, number: int, row: Row) -> PageId:
         try:
@@ -114,6 +114,9 @@ class SheetReader:
             if not name:
                 continue
             x0, y0, x1, y1 = (self._number(number, row, edge) for edge in EDGES)
+            if grouped := [edge for edge in EDGES if re.fullmatch(r"[1-9],\d{3}", row[edge])]:
+                cause = f"{grouped[0]} is {row[grouped[0]]}, which could be a decimal or thousands; write it without a comma"
+                raise self._fault(number, cause)
             box = Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
             page, joined = self._page(number, row), _region_number(row.get("region", ""))
             region = regions.setdefault((page, joined or number), RegionLabel(page, (), spelt(name), joined))

@@ -49,7 +49,7 @@ def gather_pile(ws: Workspace, labels: Mapping[PageId, PageLabel], unlabelled: i
             rows = inner.start + np.flatnonzero(wanted[block][inner])
             if len(rows):
                 block_cues = stored_cues(ws, chain[block])
-                signs.append(front_signs(block_cues)[rows])
+                signs.append(front_signs(block_cues, stored_cues(ws, chain[:1])[0])[rows])
                 cues += [block_cues[row] for row in rows]
                 pages += [chain[block.start + row] for row in rows]
                 places += [offset - len(chain) + number + block.start + row for row in rows]

@@ -75,7 +75,7 @@ def _signs(page: PageCues, earlier: Sequence[PageCues], later: Sequence[PageCues
         "follows the number before": page.number > 1 and page.number == counted.number + back,
         "total changes": 0 < page.total != before.total > 0,
         "after the last numbered page": 0 < counted.total == counted.number + back - 1,
-        "within the announced length": unnumbered and counted.number + back <= counted.total,
+        "within the announced length": unnumbered and 0 < counted.number + back <= counted.total,
         "next page counts from here": unnumbered and counting.number == ahead + 1 > 1,
         "next page counts from earlier": unnumbered and counting.number > ahead + 1 and ahead <= 2,
         "shares identifiers": len(own & previous) / (len(own | previous) + 1),

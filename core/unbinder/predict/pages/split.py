@@ -32,7 +32,7 @@ def split_pages(
     parts = []
     for block, inner in blocks(len(pages)):
         cues = cues_of(pages[block])
-        signs = front_signs(cues)
+        signs = front_signs(cues, cues_of(pages[:1])[0])
         if model:
             parts.append(model.score(cues, embeddings_of(pages[block]), signs)[inner])
         else:

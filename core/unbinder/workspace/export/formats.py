@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from unbinder.errors import UnbinderError
+from unbinder.layex.tidy import check_settings
 from unbinder.records.documents import Document
 from unbinder.workspace import Workspace
 from unbinder.workspace.export.collection_tables import files_table, pages_table
@@ -29,6 +30,7 @@ def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (
     """Write the export and say what it holds. `types` and `unconfirmed` choose documents for PDF and Markdown."""
     if types and kind not in ("pdf", "markdown"):
         raise UnbinderError("only PDF and Markdown exports can be limited to types; the others hold every page")
+    check_settings(ws.settings.layex)
     chosen, held_back = choose_documents(ws, types, unconfirmed)
     folder.mkdir(parents=True, exist_ok=True)
     match kind:
