@@ -1,0 +1,3 @@
+from unbinder_serving.cli import main
+
+main()

@@ -1,0 +1,33 @@
+import pytest
+
+from unbinder.predict.pages.cues import printed_number
+
+BODY = [["Some ordinary words in the body"]] * 20
+
+
+def number(lines):
+    return printed_number(lines, [at in (0, len(lines) - 1) for at in range(len(lines))])
+
+
+@pytest.mark.parametrize(
+    ("foot", "expected"),
+    [
+        (["Page 2 of 5"], (2, 5)),
+        (["Printed 3/4/20", "PAGE", "l of 3"], (1, 3)),
+        (["Pagina 3 van 4"], (3, 4)),
+        (["Page: 7"], (7, 0)),
+        (["(PAGE 2)"], (2, 0)),
+        (["- 12 -"], (12, 0)),
+        (["2/3"], (2, 3)),
+        (["see page 2 for the terms"], (0, 0)),
+        (["Page 9 of 2"], (0, 0)),
+        (["Totals", "3", "14", "15"], (0, 0)),
+        (["12/31/2019"], (0, 0)),
+    ],
+)
+def test_printed_page_numbers(foot, expected):
+    assert number([*BODY, foot]) == expected
+
+
+def test_a_lone_number_in_the_body_is_not_a_page_number():
+    assert number([*BODY, ["4"], *BODY]) == (0, 0)

@@ -1,0 +1,59 @@
+from random import Random
+
+import numpy as np
+import pytest
+
+from unbinder.predict.pages import split
+from unbinder.predict.pages.model import Calibration, PageScores
+from unbinder.records.cues import PageCues
+from unbinder.records.documents import PageId
+from unbinder.records.labels import PageLabel
+
+PAGES = [PageId("f", number) for number in range(1, 3000)]
+
+
+def starts(cues):
+    pages = PAGES[: len(cues)]
+    verdicts = split.split_pages(pages, lambda ids: [cues[page.number - 1] for page in ids], None, {}, None)
+    return [verdict.starts_document for verdict in verdicts]
+
+
+def numbered(number, total):
+    return PageCues("terms", number=number, total=total, words=300, bottom=0.9, readable=True)
+
+
+def test_unnumbered_pages_within_the_announced_length_carry_on():
+    cues = [numbered(1, 4), numbered(2, 4), numbered(0, 0), numbered(0, 0), numbered(1, 1), numbered(1, 2)]
+    assert starts(cues) == [True, False, False, False, True, True]
+
+
+def test_blank_backs_of_sheets_stay_with_their_document():
+    cues = [page for number in (1, 2, 1, 2) for page in (numbered(number, 2), PageCues())]
+    assert starts(cues) == [True, False, False, False] * 2
+
+
+@pytest.mark.parametrize(("kinds", "sides"), [(4, 2), (1, 2), (1, 1), (4, 1)])
+def test_unnumbered_forms_are_split_by_how_their_layouts_repeat(monkeypatch, kinds, sides):
+    monkeypatch.setattr(split, "BLOCK", 100)
+    random = Random(0)
+    layouts = [" ".join("".join(random.choices("abcdefgh", k=7)) for _ in range(40)) for _ in range(8)]
+    forms = [random.randrange(kinds) for _ in range(70)]
+    cues = [
+        PageCues(layouts[2 * form + side], words=300, bottom=0.9, readable=True)
+        for form in forms
+        for side in range(sides)
+    ]
+    assert starts(cues) == [True, False][:sides] * len(forms)
+
+
+def test_labels_win_over_a_sure_model_even_when_they_disagree_with_each_other():
+    scores = PageScores(np.log(np.array([[0.999, 0.001]] * 4)), np.full(4, -5.0), np.array([9, 9, -9, -9.0]))
+    said = [("b", None), ("c", False), (None, True), None]
+    labels = [each and PageLabel(page, *each) for page, each in zip(PAGES, said, strict=False)]
+    verdicts = split.judge(PAGES[:4], scores, ("a", "b"), labels, Calibration())
+    assert [(v.page_type, v.starts_document) for v in verdicts] == [
+        ("b", True),
+        ("c", False),
+        ("a", True),
+        ("a", False),
+    ]
