@@ -43,13 +43,15 @@ class Sample:
     """In an audit they divide the whole population: every page whose status is `ok`, or every document."""
     by: str = ""
     """What a stratified sample was stratified by."""
+    narrowed: bool = False
+    """Whether part of the collection was left out, which makes any sample a targeted one."""
     id: int = 0
     """0 until the sample is recorded."""
     at: str = ""
 
     @property
     def audit(self) -> bool:
-        return self.strategy in AUDITS
+        return self.strategy in AUDITS and not self.narrowed
 
     @property
     def population(self) -> int:
@@ -85,7 +87,7 @@ def get_sample(ws: Workspace, number: int) -> Sample:
 
 def audit_samples(ws: Workspace) -> list[Sample]:
     """The probability samples, oldest first. Each stands alone, and holds only once all its members are labelled."""
-    return _select(ws, "strategy IN (?, ?)", *AUDITS)
+    return [sample for sample in _select(ws, "strategy IN (?, ?)", *AUDITS) if sample.audit]
 
 
 def _select(ws: Workspace, condition: str, *values: object) -> list[Sample]:

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from unbinder.errors import LimitExceeded
+from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.geometry import Box
 from unbinder.page_view import shown
 from unbinder.records.documents import UNKNOWN, PageId, ParsedPage
 from unbinder.workspace import Workspace
+from unbinder.workspace.label_sheets import Spellings
 from unbinder.workspace.user_regex import Span, UserRegex
 
 LONGEST_QUERY = 1000
@@ -106,6 +107,14 @@ def hit_boxes(ws: Workspace, page: PageId, query: str, regex: bool = False) -> l
         return []
     rows = [row for (row,) in ws.db.execute("SELECT id FROM pages WHERE fileid = ? AND number = ?", page)]
     return [box for _, (_, spans) in _matched(ws, expression, rows) for box in _boxes(parsed, spans)]
+
+
+def known_type(ws: Workspace, typed: str) -> str:
+    """The type as the workspace spells it. A misspelt one must not pass for a search that found nothing."""
+    types = [kind for (kind,) in ws.db.execute("SELECT DISTINCT page_type FROM pages WHERE page_type NOT NULL")]
+    if (kind := Spellings(types)(typed)) not in {*types, UNKNOWN}:
+        raise UnbinderError(f"no page has the type {typed!r}; there are {', '.join(types) or 'no types yet'}")
+    return kind
 
 
 def _expression(query: str) -> str:

@@ -11,9 +11,11 @@ import numpy as np
 from unbinder.errors import UnbinderError
 from unbinder.payload import Stage, key_of
 from unbinder.predict.regions.patterns import Patterns
+from unbinder.progress import SILENT, Progress
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.workspace import Workspace, stages
+from unbinder.workspace.label_sheets import Spellings
 from unbinder.workspace.results import COLLECTION
 from unbinder_training.rules.label_model import Fired, Guess, LabelModel, unfitted
 from unbinder_training.rules.schema import LineRule, PageRule, Rule, Rules
@@ -38,26 +40,29 @@ class Rulebook:
 
     def __init__(self, ws: Workspace, path: Path | None = None) -> None:
         path = path or (own if (own := ws.root / RULES_FILE).exists() else None)
-        self.ws, self.rules = ws, _read(path, path.read_bytes()) if path else Rules()
+        self.ws, self.rules = ws, _read(path, path.is_file() and path.read_bytes()) if path else Rules()
         self.key = key_of(self.rules)
         self._check_patterns(path)
+        spelt = Spellings(())
         self.ballots: dict[Question, Sequence[tuple[Rule, str]]] = {
-            "types": [(rule, rule.type) for rule in self.rules.pages if rule.type],
+            "types": [(rule, spelt(rule.type)) for rule in self.rules.pages if rule.type],
             "starts": [
                 (rule, STARTS if rule.starts_document else CONTINUES)
                 for rule in self.rules.pages
                 if rule.starts_document is not None
             ],
-            "lines": [(rule, rule.label) for rule in self.rules.lines],
+            "lines": [(rule, spelt(rule.label)) for rule in self.rules.lines],
         }
         stored = ws.results.key(WEIGHED, COLLECTION) == self.key and ws.results.get(WEIGHED, COLLECTION)
         self.models = stored.models if stored else {q: unfitted([a for _, a in b]) for q, b in self.ballots.items()}
 
-    def page_votes(self, pages: Sequence[PageId]) -> dict[Question, Fired]:
+    def page_votes(self, pages: Sequence[PageId], progress: Progress = SILENT) -> dict[Question, Fired]:
         rules: Sequence[PageRule] = self.rules.pages
         fired = np.zeros((len(pages), len(rules)), np.bool_)
         parsed = self.ws.parsed_pages(pages)
+        progress.start("Trying page rules", len(pages))
         for at, page in enumerate(pages if rules else ()):
+            progress.advance()
             if (cues := self.ws.results.get(stages.CUES, page) or PageCues()).readable:
                 fired[at] = page_votes(rules, self.ws.pages.text(page), cues, partial(parsed.__getitem__, at))
         return {
@@ -95,6 +100,6 @@ class Rulebook:
 
 
 @lru_cache(maxsize=1)
-def _read(path: Path, content: bytes) -> Rules:
+def _read(path: Path, content: object) -> Rules:
     """Remembered while the file is unchanged, since the review app asks for every page."""
     return Rules.from_yaml(path)

@@ -31,12 +31,10 @@ def draw(
     """Unlabelled items: `count` in all, or from each stratum. Nothing is stored: give an audit to `record_sample`.
 
     With `regions`, an item is unlabelled until it has region labels. `skip` holds those passed over, or given to
-    someone else. These two, `page_type` and `cluster` narrow the population, which an audit does not allow.
+    someone else. These two, `page_type` and `cluster` narrow the population, so the sample is no audit.
     """
     if count < 1:
         raise UnbinderError("a sample needs a count of at least 1")
-    if strategy in AUDITS and (page_type or cluster is not None or regions or skip):
-        raise UnbinderError(f"a {strategy} sample is an audit of the whole collection; narrow the default mix instead")
     pool = gather_pool(ws, unit, regions)
     if not pool.fileids:
         raise UnbinderError(f"{ws.root} has no {unit} to sample yet; add files with `unbinder run` first")
@@ -44,23 +42,25 @@ def draw(
         raise UnbinderError(f"the {strategy} strategy needs a model; run `unbinder train pages`, or use the default")
     if strategy == "cluster" and not pool.typical:
         raise UnbinderError("there are no clusters to sample from; run `unbinder discover` first")
-    by = by if strategy == "stratified" else ""
-    if strategy in AUDITS:
-        groups = _groups(ws, pool, by) if by else ["all"] * len(pool.fileids)
-        return Sample(strategy, unit, salt, audit_strata(pool, groups, count, key_of(salt, unit, by)), by)
     wanted = ~pool.among(skip)
     if page_type:
         wanted &= np.array(pool.types, object) == page_type
     if cluster is not None:
         wanted &= pool.clusters == cluster
-    rows = choose(pool, strategy, count, salt, np.flatnonzero(wanted))
-    return Sample(strategy, unit, salt, (Stratum(strategy, int((wanted & ~pool.labelled).sum()), pool.pages(rows)),))
+    among, by = np.flatnonzero(wanted), by if strategy == "stratified" else ""
+    if strategy in AUDITS:
+        groups = _groups(ws, pool, by) if by else ["all"] * len(wanted)
+        strata = audit_strata(pool, groups, count, key_of(salt, unit, by), among)
+    else:
+        members = pool.pages(choose(pool, strategy, count, salt, among))
+        strata = (Stratum(strategy, int((~pool.labelled[among]).sum()), members),)
+    return Sample(strategy, unit, salt, strata, by, narrowed=regions or not wanted.all())
 
 
-def audit_strata(pool: Pool, groups: Sequence[str], count: int, salt: str) -> tuple[Stratum, ...]:
+def audit_strata(pool: Pool, groups: Sequence[str], count: int, salt: str, among: Rows) -> tuple[Stratum, ...]:
     """The labelled items, with certainty, and a simple random sample of the rest of each group."""
     # Were the order kept as labels arrive, the items that people pass over would head every later draw.
-    order = shuffled(pool.keys, key_of(salt, int(pool.keys[pool.labelled].sum())))
+    order = among[shuffled(pool.keys[among], key_of(salt, int(pool.keys[pool.labelled].sum())))]
     known, rows = order[pool.labelled[order]], order[~pool.labelled[order]]
     names, places = targeted.numbered(groups)
     rows = rows[np.argsort(places[rows], kind="stable")]

@@ -8,9 +8,11 @@ from typing import Literal
 from unbinder.geometry import Box, enclose
 from unbinder.page_view import shown
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict, ParsedPage
+from unbinder.records.labels import Label, PageLabel, RegionLabel
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace, stages
 from unbinder.workspace.label_sheets import Spellings
+from unbinder.workspace.pages import PageRow
 from unbinder_training.discovery.names import cluster_names
 from unbinder_training.rules.label_model import Guess
 from unbinder_training.rules.rulebook import STARTS, Rulebook
@@ -40,16 +42,18 @@ class LineSuggestion:
     confidence: float | None
 
 
-def suggestions(ws: Workspace, pages: Sequence[PageId]) -> list[Suggestion]:
+def suggestions(ws: Workspace, pages: Sequence[PageId], rules_alone: bool = False) -> list[Suggestion]:
     """One for each page: from the model, else from its cluster's name, else from the rules."""
     names, book = cluster_names(ws), Rulebook(ws)
     votes = book.page_votes(pages)
     guesses = zip(pages, book.guesses("types", votes["types"]), book.guesses("starts", votes["starts"]), strict=True)
     found = []
     for page, kind, start in guesses:
-        verdict = (row := ws.pages.get(page)).verdict
+        row = PageRow(page) if rules_alone else ws.pages.get(page)
+        verdict = row.verdict
         starts = verdict.starts_document if verdict else None
-        if start and not (verdict and verdict.scores):
+        # A start that is certain was given by a person.
+        if start and not (verdict and (verdict.scores or verdict.start_confidence in (0, 1))):
             starts = start.answer == STARTS
         found.append(Suggestion(page, *_suggested_type(verdict, names.get(row.cluster or 0, ""), kind), starts))
     return found
@@ -71,7 +75,7 @@ def _suggested_type(verdict: PageVerdict | None, name: str, ruled: Guess | None)
     return (ruled.answer, "rules", ruled.probability) if ruled else ("", "", None)
 
 
-def line_suggestions(ws: Workspace, page: PageId) -> list[LineSuggestion]:
+def line_suggestions(ws: Workspace, page: PageId, rules_alone: bool = False) -> list[LineSuggestion]:
     """The page's lines in reading order, each with the tagger's label, else the rules', else its Layex role.
 
     A line that the tagger divides, as between a key and its value, comes in those parts.
@@ -83,7 +87,7 @@ def line_suggestions(ws: Workspace, page: PageId) -> list[LineSuggestion]:
     stored = ws.results.get(stages.TAGS, page) or Tags()
     # Stored tags may still hold labels that have since been undone.
     predicted = Tags(tuple(region for region in stored.regions if not region.labelled))
-    tags = apply_labels(parsed, predicted, ws.labels.regions(*page), ())
+    tags = Tags() if rules_alone else apply_labels(parsed, predicted, ws.labels.regions(*page), ())
     tag_of = {word: region for region in tags.regions for word in region.words}
     book = Rulebook(ws)
     lines, fired = book.line_votes(parsed)
@@ -96,10 +100,19 @@ def line_suggestions(ws: Workspace, page: PageId) -> list[LineSuggestion]:
             elif guess:
                 found.append(LineSuggestion(*place, guess.answer, "rules", guess.probability))
             else:
-                found.append(LineSuggestion(*place, each.role, "layex" if each.role else "", None))
+                role = "" if rules_alone else each.role
+                found.append(LineSuggestion(*place, role, "layex" if role else "", None))
     return found
 
 
 def _place(page: ParsedPage, indexes: Sequence[int]) -> tuple[Box, str]:
     words = [page.reading.words[index] for index in indexes]
     return shown(page.reading.frame, enclose(word.box for word in words)), " ".join(word.text for word in words)
+
+
+def suggested_labels(ws: Workspace, page: PageId) -> list[Label]:
+    """The page's suggestions in the shape of labels, for a tool that shows them apart from people's work."""
+    (whole,) = suggestions(ws, [page])
+    lines = (line for line in line_suggestions(ws, page) if line.label and line.source != "label")
+    regions = (RegionLabel(page, (line.box,), line.label) for line in lines)
+    return [PageLabel(page, whole.page_type or None, whole.starts_document), *regions]

@@ -1,0 +1,64 @@
+"""The command that finds, lists and names clusters of pages."""
+
+from typing import Annotated
+
+import typer
+
+from unbinder_serving.cli.options import DeviceOption, WorkspaceOption
+
+TYPICAL_SHOWN = 3
+
+
+def discover(
+    workspace: WorkspaceOption,
+    show: Annotated[bool, typer.Option("--list", help="Show the clusters found last time.")] = False,
+    names: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--name", metavar="CLUSTER=NAME", help="Name a cluster, to pre-fill its pages. Finds no new ones."
+        ),
+    ] = None,
+    smallest: Annotated[
+        int | None, typer.Option(min=2, help="The fewest pages that make a cluster.", show_default="5 to 20")
+    ] = None,
+    device: DeviceOption = None,
+) -> None:
+    """Group pages that look and read alike, to show what kinds the collection holds."""
+    import getpass
+
+    from unbinder.errors import UnbinderError
+    from unbinder.predict.clusters import KIND, NOISE
+    from unbinder.workspace import Workspace
+    from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
+    from unbinder_training import discovery
+    from unbinder_training.discovery.names import cluster_sizes
+
+    given = [name.partition("=") for name in names or ()]
+    if not all(number.strip().isdecimal() and equals for number, equals, _ in given):
+        raise UnbinderError("give --name as a cluster's number, an equals sign and the name, such as --name 3=invoice")
+    with Workspace(workspace) as ws:
+        if not (show or given):
+            from unbinder_serving.runtime import open_runtime
+
+            with TerminalProgress() as progress, open_runtime(ws.settings, device, progress=progress) as runtime:
+                discovery.discover(ws, runtime, smallest)
+        elif not ws.models.latest(KIND):
+            raise UnbinderError("there are no clusters yet; run `unbinder discover` with no other option first")
+        for number, _, name in given:
+            discovery.name_cluster(ws, int(number), name, getpass.getuser())
+        found, files, noise = discovery.clusters(ws), ws.files.names(), cluster_sizes(ws).get(NOISE, 0)
+    rows = [
+        (
+            *(each.id, each.size, each.name),
+            "\n".join(f"{kind}: {count:,}" for kind, count in each.labels.items()),
+            " ".join(each.words),
+            "\n".join(f"{files[page.fileid]}, page {page.number}" for page in each.typical[:TYPICAL_SHOWN]),
+        )
+        for each in found
+    ]
+    unlabelled = sum(not each.labelled for each in found)
+    if rows:
+        show_table(("Cluster", "Pages", "Name", "Labels", "Telling words", "Typical pages"), rows)
+    say(f"Clusters: {len(found):,}, with no labels: {unlabelled:,}. Pages in none: {noise:,}.")
+    if rows and not given:
+        say("Name one with `unbinder discover --name NUMBER=TYPE`, then confirm its pages with `unbinder sample`.")

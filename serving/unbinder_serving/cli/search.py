@@ -1,0 +1,40 @@
+"""The command that searches the collection's text."""
+
+from typing import Annotated
+
+import typer
+
+from unbinder_serving.cli.options import WorkspaceOption
+
+
+def search(
+    query: Annotated[str, typer.Argument(help='Words that must all be on the page. "A phrase" and prefix* work too.')],
+    workspace: WorkspaceOption,
+    regex: Annotated[
+        bool, typer.Option("--regex", help="Read the query as a pattern, as rules do, and count.")
+    ] = False,
+    page_type: Annotated[str | None, typer.Option("--type", help="Only pages of this type.")] = None,
+    limit: Annotated[int, typer.Option(min=0, max=10**9, help="How many pages to show.")] = 20,
+    offset: Annotated[int, typer.Option(min=0, max=10**9, help="How many pages to pass over first.")] = 0,
+) -> None:
+    """Find pages by their text."""
+    from unbinder.workspace import Workspace
+    from unbinder.workspace import search as searching
+    from unbinder_serving.cli.terminal import say, show_table
+
+    with Workspace(workspace) as ws:
+        page_type = page_type and searching.known_type(ws, page_type)
+        found = (searching.search_regex if regex else searching.search)(ws, query, page_type, offset, limit)
+    for hit in found.hits:
+        snippet = hit.snippet
+        for start, end in reversed(hit.marks):
+            snippet = f"{snippet[:start]}«{snippet[start:end]}»{snippet[end:]}"
+        say(f"{hit.file}, page {hit.page.number} ({hit.page_type})\n    {' '.join(snippet.split())}")
+    say(
+        f"Pages that match: {found.total:,}"
+        + f", of which {len(found.hits):,} are shown" * (len(found.hits) < found.total)
+    )
+    if isinstance(found, searching.RegexHits):
+        say(f"Matches: {found.matches:,}. Documents: {found.documents:,}. Pages searched: {found.searched:,}.")
+        if found.by_type:
+            show_table(("Type", "Pages"), found.by_type.items())
