@@ -24,7 +24,7 @@ pages:
   - name: priced table
     type: invoice
     has: table
-    text: '\d\.\d\d\b'
+    text: '\btotal\b'
 
   - name: memo heading
     type: memo

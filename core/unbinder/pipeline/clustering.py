@@ -65,6 +65,7 @@ def update_clusters(ws: Workspace, runtime: Runtime) -> None:
         _assign(ws, ready, keys, model, runtime)
     # Telling words are text, so they are chosen afresh when pages are read again or forgotten.
     if ws.results.key(GALLERY, COLLECTION) != (key := key_of(identity, ws.results.finished(LEVEL))):
+        runtime.progress.start("Describing clusters", 1)
         ws.results.put(GALLERY, COLLECTION, key, Gallery(identity, _portraits(ws, model.info.image_width)))
 
 

@@ -86,7 +86,9 @@ def balanced(embeddings: Vectors, image_width: int) -> Vectors:
 
 
 def project(vectors: Vectors, centre: Vectors, basis: Vectors) -> Vectors:
-    return unit_rows(vectors - centre) @ basis
+    """The last column is the length that the basis leaves out, which keeps a page unlike all others far from them."""
+    kept = unit_rows(vectors - centre) @ basis
+    return np.column_stack([kept, np.sqrt((1 - np.square(kept).sum(1)).clip(0))])
 
 
 def score_vectors(scores: Sequence[Mapping[str, float]], types: Sequence[str]) -> Vectors:

@@ -43,7 +43,7 @@ def _expansion(pattern: str) -> int:
             last = groups.pop()
             groups[-1] += last
         elif piece[1]:
-            groups[-1] += last * int(piece[1][:20])
-        else:
+            groups[-1] += max(last, 1) * int(piece[1][:20])
+        elif not piece[0].isspace():  # a verbose pattern may have space before a repeat
             groups[-1] += (last := 1)
     return sum(groups)

@@ -17,6 +17,8 @@ REACH_IN_SPACINGS = 1.5
 """How far a cluster reaches beyond its members, in units of the wide gaps between them."""
 LEAST_REACH = 0.25
 """Copies of one form can be all but identical, and a stamp or a signature must not make the next one noise."""
+MOST_REACH = 1.0
+"""Unrelated pages lie about 1.4 apart."""
 
 
 def fit_clusters(
@@ -51,4 +53,4 @@ def _reach(members: Vectors) -> float:
     from sklearn.neighbors import NearestNeighbors
 
     gaps = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(members))).fit(members).kneighbors(members)[0][:, -1]
-    return max(LEAST_REACH, REACH_IN_SPACINGS * float(np.quantile(gaps, 0.9)))
+    return float(np.clip(REACH_IN_SPACINGS * np.quantile(gaps, 0.9), LEAST_REACH, MOST_REACH))

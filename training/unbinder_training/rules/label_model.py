@@ -60,16 +60,19 @@ def unfitted(answers: Sequence[str], others: Sequence[str] = ()) -> LabelModel:
 def fit_label_model(answers: Sequence[str], fired: Fired, labels: Mapping[int, str]) -> LabelModel:
     """Expectation-maximisation, with the items that people have labelled, by row, held to their labels."""
     model = unfitted(answers, list(labels.values()))
-    truths = np.full(len(fired), -1)
-    truths[list(labels)] = [model.classes.index(label) for label in labels.values()]
-    # Items with the same votes and label are the same to the model, and there are few such kinds.
-    kinds, counts = np.unique(np.column_stack([fired, truths]), axis=0, return_counts=True)
-    fired, truths = kinds[:, :-1].astype(np.bool_), kinds[:, -1]
+    # Items with the same votes are the same to the model, and there are few such kinds.
+    kinds, kind_of, counts = np.unique(fired, axis=0, return_inverse=True, return_counts=True)
+    known = np.zeros((len(kinds), model.ballots.shape[1]))
+    for row, label in labels.items():
+        known[kind_of[row], model.classes.index(label)] += 1
+    labelled = known.sum(1, keepdims=True)
     for _ in range(ROUNDS):
-        chances = model.posteriors(fired)
-        chances[truths >= 0] = np.eye(chances.shape[1])[truths[truths >= 0]]
-        right = counts @ (fired * (chances @ model.ballots.T))
-        accuracies = (right + PRIOR_VOTES * FIRST_ACCURACY) / (counts @ fired + PRIOR_VOTES)
+        # Labels also speak for the items that have the same votes. Otherwise a broad rule, credited with all that it
+        # agrees on elsewhere, wins the very conflicts that people have decided against it.
+        chances = (PRIOR_VOTES * model.posteriors(kinds) + known) / (PRIOR_VOTES + labelled)
+        expected = known + (counts[:, None] - labelled) * chances
+        right = (kinds * (expected @ model.ballots.T)).sum(0)
+        accuracies = (right + PRIOR_VOTES * FIRST_ACCURACY) / (counts @ kinds + PRIOR_VOTES)
         change = np.abs(accuracies - model.accuracies).max(initial=0)
         model = LabelModel(model.answers, model.classes, tuple(accuracies.tolist()))
         if change < SETTLED:
