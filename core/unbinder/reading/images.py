@@ -21,13 +21,8 @@ class ImageSource:
     def __init__(self, path: Path) -> None:
         self.damage = ""
         self.pages = 1
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self._image = Image.open(path, formats=("TIFF", "PNG", "JPEG"))
-        except Image.DecompressionBombError as error:
-            raise UnreadableFile(_TOO_LARGE) from error
-        except UnidentifiedImageError as error:
-            raise UnreadableFile("not a TIFF, PNG or JPEG image, or cut short; get another copy") from error
+        self._path = path
+        self._image = _open(path)
         self._bytes = path.stat().st_size
         if self._image.format == "TIFF":
             self._count_frames()
@@ -56,9 +51,15 @@ class ImageSource:
         """The page at `scale`: grey if the file is, otherwise RGB."""
         width, height = self.size(number)
         with self._frame(number) as image:
-            shown = _on_white_paper(ImageOps.exif_transpose(image))
+            oriented = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+            shown = _on_white_paper(ImageOps.exif_transpose(image) if oriented else image)
             size = (max(1, round(width * scale)), max(1, round(height * scale)))
-            return PageImage(np.array(shown.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)), scale)
+            pixels = np.array(shown.resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
+        if oriented:
+            # Pillow turns a TIFF as it loads it, and afterwards misreports its size.
+            self._image.close()
+            self._image = _open(self._path)
+        return PageImage(pixels, scale)
 
     @contextmanager
     def _frame(self, number: int) -> Iterator[Image.Image]:
@@ -95,6 +96,16 @@ class ImageSource:
             except _PILLOW_ERRORS:
                 pass
         self.damage = f"cut short at page {self.pages}, and any later pages are lost; get another copy"
+
+
+def _open(path: Path) -> Image.Image:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return Image.open(path, formats=("TIFF", "PNG", "JPEG"))
+    except Image.DecompressionBombError as error:
+        raise UnreadableFile(_TOO_LARGE) from error
+    except (UnidentifiedImageError, ValueError) as error:
+        raise UnreadableFile("not a TIFF, PNG or JPEG image, or cut short; get another copy") from error
 
 
 def _on_white_paper(image: Image.Image) -> Image.Image:

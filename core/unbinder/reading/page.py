@@ -32,6 +32,8 @@ PICTURE_SCALE = 150 / 72
 MAX_PICTURE_SIDE = 4200
 MAX_SCAN_PIXELS = 24_000_000
 MIN_LAYER_WORDS = 5
+MIN_FORM_WORDS = 60
+"""A picture with fewer words on a digital page is a chart, and its small squares are keys."""
 
 
 def describe_engines(settings: ReadingSettings, device: Device) -> str:
@@ -84,7 +86,7 @@ class PageReader:
         replaced = given is not None or self._settings.ocr == "force"
         if replaced or content.garbled or content.scanned or content.pictured_text or content.layer or not own.words:
             # A stamp is left out of the picture so that it hides nothing, but a code is what makes a box a redaction.
-            text = replaced or content.garbled or any(exemption_code(word.text) for word in own.words)
+            text = replaced or content.garbled or any(map(exemption_code, {word.text for word in own.words}))
             image = page.draw(page.scan_scale(), colour=page.may_have_colour(), text=text)
             if replaced:
                 content = replace(content, reading=replace(own, words=()))
@@ -122,6 +124,8 @@ class PageReader:
         own = _reframed(own, scan.frame, moved)
         known = [moved(word.box) for word in drawn] + [found.box for found in (*own.redactions, *own.checkboxes)]
         seen = read_scan(scan, crop_reader(self._engines), engines, known)
+        if content.pictured_text and len(seen.words) < MIN_FORM_WORDS:
+            seen = replace(seen, checkboxes=())
         reading = _joined(own, seen)
         layer = [replace(word, box=moved(word.box)) for word in content.layer]
         kept, covered = sift_layer(layer, reading.redactions, scan.image)

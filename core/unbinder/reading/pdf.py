@@ -17,7 +17,7 @@ from unbinder.records.reading import PageImage, Pixels
 
 MAX_DRAWN_PIXELS = 36_000_000
 SCAN_DPI, MAX_SCAN_SIDE = 300, 5200
-MAX_DECODED_BYTES = 400_000_000
+MAX_DECODED_BYTES, KEPT_BYTES = 300_000_000, 16_000_000
 PAGES_BETWEEN_REOPENING = 500
 MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, mupdf.FzErrorBase)
 
@@ -30,6 +30,7 @@ class PdfSource:
         pymupdf.TOOLS.mupdf_display_errors(False)
         self._path = path
         self._loaded = 0
+        self._decoded = 0
         self._whole: set[int] = set()
         try:
             self._document = pymupdf.open(path, filetype="pdf")
@@ -64,22 +65,26 @@ class PdfSource:
 
     def close(self) -> None:
         self._document.close()
+        pymupdf.TOOLS.store_shrink(100)
 
     @contextmanager
     def page(self, number: int) -> Iterator["PdfPage"]:
         """The page, with MuPDF's errors inside the block raised as UnreadablePage."""
         # MuPDF keeps every object it has parsed and every image it has decoded.
-        pymupdf.TOOLS.store_shrink(100)
         self._loaded += 1
+        if self._decoded > KEPT_BYTES:
+            pymupdf.TOOLS.store_shrink(100)
+            self._decoded = 0
         if self._loaded % PAGES_BETWEEN_REOPENING == 0:
             self._document.close()
             self._document = pymupdf.open(self._path, filetype="pdf")
         pymupdf.TOOLS.reset_mupdf_warnings()
         try:
-            page = self._document[number - 1]
             if self._document.is_repaired and self._is_lost(number):
                 raise UnreadablePage("its content is missing: the file is cut short or damaged; get another copy")
-            yield PdfPage(page)
+            page = PdfPage(self._document[number - 1])
+            self._decoded += sum(page.image_bytes)
+            yield page
         except MUPDF_ERRORS as error:
             raise UnreadablePage(f"damaged ({error}); get another copy") from error
 
@@ -136,16 +141,21 @@ class PdfPage:
         self.width: float = page.rect.width
         self.height: float = page.rect.height
         self._images = [image for image in page.get_images() if image[2] and image[3]]
+        self.image_bytes: list[int] = []
         for _, _, width, height, bits, space, *_ in self._images:
-            if width * height * max(1, bits) / 8 * (1 if "Gray" in space or bits == 1 else 3) > MAX_DECODED_BYTES:
+            # MuPDF shrinks a black-and-white image as it decodes it.
+            self.image_bytes.append(
+                width * height // 4 if bits <= 1 else width * height * (1 if "Gray" in space else 3)
+            )
+            if self.image_bytes[-1] > MAX_DECODED_BYTES:
                 raise UnreadablePage(f"holds an image of {width} by {height} pixels; rescan it at a lower resolution")
 
     @cached_property
     def _display_list(self) -> pymupdf.DisplayList:
         return self.page.get_displaylist()
 
-    def draw(self, scale: float, *, colour: bool, text: bool = True) -> PageImage:
-        """The page at `scale` pixels a point, or fewer if it is huge; without its digital text if `text` is off."""
+    def draw(self, scale: float, *, colour: bool, text: bool = True, paths: bool = True) -> PageImage:
+        """The page at `scale` pixels a point, or fewer if it is huge. Its digital text or paths can be left out."""
         scale = min(scale, math.sqrt(MAX_DRAWN_PIXELS / (self.width * self.height)))
         area = mupdf.FzIrect(0, 0, max(1, round(self.width * scale)), max(1, round(self.height * scale)))
         space = mupdf.fz_device_rgb() if colour else mupdf.fz_device_gray()
@@ -154,6 +164,8 @@ class PdfPage:
         device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
         if not text:
             device.m_internal.fill_text = device.m_internal.stroke_text = None
+        if not paths:
+            device.m_internal.fill_path = device.m_internal.stroke_path = None
         matrix, everywhere = mupdf.fz_scale(scale, scale), mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
         mupdf.fz_run_display_list(self._display_list.this, device, matrix, everywhere, mupdf.FzCookie())
         mupdf.fz_close_device(device)

@@ -13,7 +13,7 @@ from unbinder.geometry import Box, Frame
 from unbinder.records.reading import Word
 
 ASCENT, DESCENT = 0.8, 0.2
-WORD_GAP, STEP_BACK, LINE_SHIFT, MAX_TRACKING = 0.14, 0.6, 0.45, 0.45
+WORD_GAP, STEP_BACK, MAX_TRACKING, LINE_SHIFT, SCRIPT_SHIFT = 0.14, 0.6, 0.45, 0.45, 0.65
 """All in font sizes."""
 _BOLD_FLAG = 16
 _BOLD_NAME = re.compile("bold|black|heavy|demi", re.IGNORECASE)
@@ -173,10 +173,19 @@ def _number_words(
         reach[index + 1] = max(0.0, reach[index] - float(step[index] @ heading[index]))
     along = ((step * heading).sum(axis=1) - reach[:-1]) / em
     aside = np.abs(step[:, 0] * heading[:, 1] - step[:, 1] * heading[:, 0]) / em
-    new_line = (aside > LINE_SHIFT) | ((direction[1:] * heading).sum(axis=1) < 0.9) | (along < -2 * STEP_BACK)
+    resized = np.minimum(size[1:], size[:-1]) < 0.87 * em
+    new_line = (
+        (aside > np.where(resized, SCRIPT_SHIFT, LINE_SHIFT))
+        | ((direction[1:] * heading).sum(axis=1) < 0.9)
+        | (along < -2 * STEP_BACK)
+    )
     gap = along - _tracking(along, ~new_line & ~after_space[1:], span, text)
     new_word = new_line | after_space[1:] | (gap > WORD_GAP) | (painted[1:] != painted[:-1])
     new_word |= (along < -STEP_BACK) & (advance[1:] > 0)
+    # A footnote's number must not become a digit of the value before it.
+    raised = step[:, 0] * heading[:, 1] - step[:, 1] * heading[:, 0] > 0.15 * em
+    for index in np.flatnonzero(resized & raised & (size[1:] < size[:-1])).tolist():
+        new_word[index] |= text[index + 1].isdigit() and text[index] not in "(["
     return np.cumsum(np.append(False, new_word)), np.cumsum(np.append(False, new_line))
 
 

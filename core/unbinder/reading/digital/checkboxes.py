@@ -2,16 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
+import cv2
 import numpy as np
 import pymupdf
 
-from unbinder.geometry import Box, Frame
+from unbinder.geometry import Box, Frame, enclose
 from unbinder.reading.digital.characters import Characters, Flags
+from unbinder.reading.digital.covers import flat_tone
+from unbinder.reading.digital.drawing import Drawing
 from unbinder.reading.pixels import window
 from unbinder.reading.scans.checkboxes import MAX_ASPECT, is_ticked
 from unbinder.records.reading import Checkbox, PageImage, Word
 
 SIDE_IN_FONT_SIZES = (0.5, 2.0)
+MAX_SQUARES = 1000
+"""More are the points of a chart."""
+FRAME_LEVEL = 215
+LABEL_REACH = 12
+"""In font sizes."""
 TICKS = frozenset("xX✓✔✗✘✕✖×√■●")
 
 _UNICODE = dict.fromkeys("☐□▢◻❏❐❑❒", False) | dict.fromkeys("☑☒⊠🗹🗷", True)
@@ -21,7 +29,7 @@ _DINGBATS = dict.fromkeys(b"opqr", False)
 _FONTS = {"wingdings2": _WINGDINGS_2, "wingdings3": {}, "wingdings": _WINGDINGS, "dingbats": _DINGBATS}
 
 
-def glyph_checkboxes(characters: Characters, seen: Flags) -> dict[int, Checkbox]:
+def glyph_checkboxes(characters: Characters, seen: Flags, shown: PageImage) -> dict[int, Checkbox]:
     """By the index of the character."""
     names = ["".join(filter(str.isalnum, name.lower())) for name in characters.fonts]
     tables = [next((table for font, table in _FONTS.items() if font in name), None) for name in names]
@@ -32,9 +40,28 @@ def glyph_checkboxes(characters: Characters, seen: Flags) -> dict[int, Checkbox]
         character, table = characters.text[index], tables[characters.font[index]] or {}
         # Picture fonts are mapped either as they are or to the private area from F000.
         state = _UNICODE.get(character, table.get(ord(character) % 0xF000))
+        if state is None and table and character == "\ufffd":
+            state = _state_by_look(Box(*characters.boxes[index]), shown)
         if state is not None:
             found[index] = Checkbox(Box(*characters.boxes[index]).rounded(), state)
+    # A solid square of unknown code is a bullet, unless hollow ones stand with it.
+    if all(checkbox.checked for checkbox in found.values()):
+        return {index: checkbox for index, checkbox in found.items() if characters.text[index] != "\ufffd"}
     return found
+
+
+def _state_by_look(box: Box, shown: PageImage) -> bool | None:
+    """Whether the square in a box is ticked; None when the box shows no square."""
+    ink = (shown.pixels[window(box.scaled(shown.scale))] < FRAME_LEVEL).astype(np.uint8)
+    x, y, width, height = cv2.boundingRect(ink) if ink.size else (0, 0, 0, 0)
+    if min(width, height) < max(6, 0.5 * box.height * shown.scale):
+        return None
+    square = ink[y : y + height, x : x + width]
+    edge = max(2, width // 4)
+    sides = (square[:edge].any(0), square[-edge:].any(0), square[:, :edge].any(1), square[:, -edge:].any(1))
+    if min(side.mean() for side in sides) < 0.8:
+        return None
+    return is_ticked(square, Box(0, 0, width, height).padded(-1))
 
 
 def widget_checkboxes(page: pymupdf.Page, frame: Frame) -> Iterator[Checkbox]:
@@ -47,27 +74,42 @@ def widget_checkboxes(page: pymupdf.Page, frame: Frame) -> Iterator[Checkbox]:
 
 
 def drawn_checkboxes(
-    squares: Sequence[Box], words: Sequence[Word], size: float, shown: PageImage
+    drawing: Drawing, rules: Sequence[Box], words: Sequence[Word], size: float, shown: PageImage
 ) -> Iterator[Checkbox]:
-    """Small squares with bare paper around them, a label beside them, and no more than a tick in them."""
+    """Small squares that stand alone, with a label beside them and no more than a tick in them."""
     least, most = (share * size for share in SIDE_IN_FONT_SIZES)
-    for box in dict.fromkeys(squares):
-        shorter, longer = sorted((box.width, box.height))
-        if shorter < least or longer > min(most, MAX_ASPECT * shorter):
-            continue
+    filled = [patch.box for patch in drawing.patches if patch.kind == "rectangle"]
+    squares = [
+        box
+        for box in dict.fromkeys([*drawing.outlines, *filled, *_ruled_squares(rules, most)])
+        if least <= box.width <= min(most, MAX_ASPECT * box.height) and least <= box.height <= MAX_ASPECT * box.width
+    ]
+    for box in squares if len(squares) <= MAX_SQUARES else ():
         # Squares in a row are a grid or a comb of letters.
-        if any(other.iou(box) < 0.3 and other.shared_area(box.padded(1)) for other in squares if other.width < most):
+        if any(other.iou(box) < 0.3 and other.shared_area(box.padded(1)) for other in squares):
             continue
-        beside = [word for word in words if word.box.y_overlap(box) > 0]
+        beside = [
+            word for word in words if word.box.y_overlap(box) > 0 and word.box.x_overlap(box) > -LABEL_REACH * size
+        ]
         if not beside or any(box.holds_centre(word.box) and not is_tick(word) for word in beside):
             continue
-        patch = shown.pixels[window(box.padded(2).scaled(shown.scale))]
-        if patch.size and (ink := patch < 0.75 * patch.max()).any():
-            frame = box.shifted(2 - box.x0, 2 - box.y0).scaled(shown.scale)
-            inside = patch[window(frame.padded(-0.2 * frame.width))]
-            # A square of flat colour is a chart's key.
-            if inside.size and not (np.ptp(inside) < 20 and 60 < inside.mean() < 0.85 * patch.max()):
-                yield Checkbox(box.rounded(), is_ticked(ink.astype(np.uint8), frame))
+        # A square of flat colour is a bullet or a chart's key, and a frame that runs on is a table's cell.
+        if (tone := flat_tone(shown, box.padded(-0.1 * box.width))) is not None and tone < FRAME_LEVEL:
+            continue
+        if any(max(rule.width, rule.height) > 2 * most and rule.shared_area(box.padded(0.5)) for rule in rules):
+            continue
+        if (state := _state_by_look(box.padded(1), shown)) is not None:
+            yield Checkbox(box.rounded(), state)
+
+
+def _ruled_squares(rules: Sequence[Box], most: float) -> Iterator[Box]:
+    """Corners where a short level rule and a short plumb one start together."""
+    short = [rule for rule in rules if max(rule.width, rule.height) <= most]
+    plumb = {(round(rule.x0 / 2), round(rule.y0 / 2)): rule for rule in short if rule.height > rule.width}
+    for top in (rule for rule in short if rule.width > rule.height):
+        corners = ((round(top.x0 / 2) + dx, round(top.y0 / 2) + dy) for dx in (0, -1, 1) for dy in (0, -1, 1))
+        if left := next(filter(None, map(plumb.get, corners)), None):
+            yield enclose((top, left))
 
 
 def is_tick(word: Word) -> bool:

@@ -1,33 +1,31 @@
 """All that a PDF page's own content says of it, before any OCR."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-import cv2
 import numpy as np
 
-from unbinder.geometry import Box, Frame
+from unbinder.geometry import Box, Frame, enclose
 from unbinder.reading.digital.characters import Characters, find_characters
 from unbinder.reading.digital.checkboxes import drawn_checkboxes, glyph_checkboxes, settle_checkboxes, widget_checkboxes
-from unbinder.reading.digital.covers import find_covers, flat_tone
+from unbinder.reading.digital.covers import WHITE, find_covers, flat_tone, pasted_over_print
 from unbinder.reading.digital.drawing import Drawing, Mark, find_drawing, find_marks
-from unbinder.reading.digital.fonts import UNMAPPED, garbled_fonts
+from unbinder.reading.digital.fonts import UNMAPPED, garbled_fonts, with_stated_case
+from unbinder.reading.digital.pictured import shows_text, worth_reading
 from unbinder.reading.digital.visibility import Visibility, find_visibility
 from unbinder.reading.pdf import PdfPage
 from unbinder.reading.pixels import set_upright, window
 from unbinder.reading.rules import merge_rules
-from unbinder.reading.scans.ink import Marks, find_phrases
 from unbinder.records.reading import PageImage, Reading, Redaction, Word
 
 SCALE = 1.5
 MAX_SIDE = 3000
 USUAL_SIZE = 10.0
-SCANNED_SHARE = 0.5
+SCANNED_SHARE = 0.65
 MAX_STAMP_WORDS = 80
 """A page mostly covered by images is a scan unless it has more visible words than stamps and headers do."""
-PICTURED_CHARACTERS = 25
-"""Pictures or outlines that show this many characters are read by OCR. A logo has fewer."""
 RULE_CONTRAST = 12
 
 
@@ -52,25 +50,31 @@ def read_content(page: PdfPage) -> Content:
     frame = Frame(page.width, page.height, (characters.turn - rotation) % 360)
     drawing, marks = find_drawing(page.page, unrotated), find_marks(page.page, unrotated)
     images = [patch.box for patch in drawing.patches if patch.kind == "image"]
+    first_image = min((patch.order for patch in drawing.patches if patch.kind == "image"), default=math.inf)
+    pasted = [patch.box for patch in drawing.patches if patch.kind != "image" and patch.order > first_image]
     mostly_images = sum(box.area for box in images) > SCANNED_SHARE * frame.upright.area
-    if mostly_images and not characters.text and not marks and not page.page.first_widget:
+    if mostly_images and not (characters.text or marks or page.page.first_widget or pasted):
         return Content(Reading("ok", frame), scanned=True)
 
     draw = partial(page.draw, min(SCALE, MAX_SIDE / max(width, height)), colour=False)
     shown, ground = set_upright(draw(), frame), set_upright(draw(text=False), frame)
     visibility = find_visibility(page.page, characters, drawing.patches, marks, shown, ground)
     seen = visibility.seen.copy()
-    glyphs = glyph_checkboxes(characters, seen)
+    glyphs = glyph_checkboxes(characters, seen, shown)
     seen[list(glyphs)] = False
     words, garbled = _legible(characters, seen)
+    words = with_stated_case(words, page.page, unrotated)
     size = float(np.median(characters.size)) if len(words) > 10 else USUAL_SIZE
     scanned = mostly_images and len(words) <= MAX_STAMP_WORDS
     layer, hidden = _unseen(characters, visibility, drawing, words, ground)
 
     covers = find_covers(drawing, words, hidden, size, ground)
     marked = [Redaction(mark.box.rounded(), "black", mark.code) for mark in marks]
+    if scanned and pasted:
+        marked += pasted_over_print(pasted, words, ground, set_upright(draw(text=False, paths=False), frame))
     redactions = marked + [r for r in covers.redactions if not any(m.box.iou(r.box) > 0.5 for m in marked)]
-    drawn = drawn_checkboxes(drawing.outlines, words, size, shown)
+    rules = merge_rules(drawing.strokes, offset=0.8, gap=size / 4)
+    drawn = drawn_checkboxes(drawing, rules, words, size, shown)
     checkboxes = settle_checkboxes([*widget_checkboxes(page.page, unrotated), *drawn, *glyphs.values()], words)
     taken = [found.box.padded(2) for found in (*checkboxes, *redactions)]
 
@@ -78,9 +82,8 @@ def read_content(page: PdfPage) -> Content:
         on_page = (box for box in boxes if frame.upright.holds_centre(box))
         return [box.rounded() for box in on_page if not any(box.share_inside(other) > 0.9 for other in taken)]
 
-    rules = free(merge_rules(drawing.strokes, offset=0.8, gap=size / 4))
     pictures = free([box for box in images if min(box.width, box.height) > size and flat_tone(ground, box) is None])
-    boxed = [box for box, _, kind in drawing.patches if kind == "rectangle" and (flat_tone(ground, box) or 0) < 248]
+    boxed = [box for box, _, kind in drawing.patches if kind == "rectangle" and (flat_tone(ground, box) or 0) <= WHITE]
     shades = set(covers.shades)
     curves = free(drawing.curves + [box for box in boxed if box.rounded() not in shades])
     reading = Reading(
@@ -88,7 +91,7 @@ def read_content(page: PdfPage) -> Content:
         frame,
         words=tuple(w for w in words if not any(len(w.text) == 1 and c.box.holds_centre(w.box) for c in checkboxes)),
         redactions=tuple(redactions),
-        rules=tuple(rule for rule in rules if max(rule.width, rule.height) > size / 2 and _shows(rule, ground)),
+        rules=tuple(rule for rule in free(rules) if max(rule.width, rule.height) > size / 2 and _shows(rule, ground)),
         shades=tuple(covers.shades),
         pictures=() if scanned else tuple(pictures),
         curves=tuple(curves),
@@ -96,7 +99,7 @@ def read_content(page: PdfPage) -> Content:
         covered=(*(mark.box for mark in marked), *(word.box for word in hidden)),
         source="digital",
     )
-    pictured = not scanned and _shows_text(ground, images + drawing.curves)
+    pictured = not scanned and worth_reading(ground, images + drawing.curves)
     return Content(reading, tuple(layer), tuple(marks), scanned, garbled, pictured, covers.doubtful)
 
 
@@ -119,14 +122,15 @@ def _unseen(
 ) -> tuple[list[Word], list[Word]]:
     """The words of an OCR layer, which is never painted or lies under its scan, and the words hidden otherwise."""
     layer, hidden = [], []
+    body = enclose(word.box for word in seen) if len(seen) > MAX_STAMP_WORDS and not visibility.seen.all() else None
     scans: dict[int, bool] = {-1: False}
     for word, first in characters.words(~visibility.seen & ~visibility.outside):
         if (cover := int(visibility.cover[first])) not in scans:
             patch = drawing.patches[cover]
-            scans[cover] = patch.kind == "image" and _shows_text(ground, [patch.box])
+            scans[cover] = patch.kind == "image" and shows_text(ground, patch.box)
         if scans[cover] or not characters.painted[first]:
             layer.append(word)
-        elif any(map(str.isalnum, word.text)):
+        elif any(map(str.isalnum, word.text)) and not _is_printers_note(word, cover, body, ground):
             hidden.append(word)
     # A page painted twice over, or a shadow behind a heading, hides nothing.
     places: dict[str, list[Box]] = {word.text: [] for word in (*layer, *hidden)}
@@ -139,27 +143,14 @@ def _unseen(
     return unsaid(layer), unsaid(hidden)
 
 
+def _is_printers_note(word: Word, cover: int, body: Box | None, ground: PageImage) -> bool:
+    """Typesetters leave job names in white in the margins. They are left out, but nothing was withheld."""
+    if cover >= 0 or not body or body.holds_centre(word.box):
+        return False
+    return (flat_tone(ground, word.box) or 0) > WHITE
+
+
 def _shows(rule: Box, ground: PageImage) -> bool:
     across = rule.padded(-rule.width / 4, 1.5) if rule.width > rule.height else rule.padded(1.5, -rule.height / 4)
     patch = ground.pixels[window(across.scaled(ground.scale))]
     return bool(patch.size) and np.ptp(patch) > RULE_CONTRAST
-
-
-def _shows_text(ground: PageImage, areas: Sequence[Box]) -> bool:
-    """Whether these parts of the page without its digital text still hold rows of small marks."""
-    if not areas:
-        return False
-    ink = np.zeros_like(ground.pixels)
-    for area in areas:
-        part = window(area.scaled(ground.scale))
-        ink[part] = 1
-    x, y, width, height = cv2.boundingRect(ink)
-    part = window(Box(x, y, x + width, y + height))
-    if not width:
-        return False
-    glyph = 0.6 * USUAL_SIZE * ground.scale
-    ink = ink[part] & cv2.adaptiveThreshold(ground.pixels[part], 1, 0, cv2.THRESH_BINARY_INV, 21, 30)
-    marks = Marks.of(ink)
-    text = marks.mask((marks.height >= 0.4 * glyph) & (marks.height <= 4 * glyph) & (marks.width <= 12 * glyph))
-    lines = [box for box in find_phrases(text, glyph) if 3 * box.height < box.width and box.height < 4 * glyph]
-    return sum(2 * box.width / box.height for box in lines) >= PICTURED_CHARACTERS

@@ -14,6 +14,9 @@ from unbinder.records.reading import PageImage, Redaction, Word
 BLACK, WHITE = 70, 247
 FLAT = 24
 """In grey levels."""
+PRINT_SHARE = 0.04
+MIN_PASTED = 5
+"""In points."""
 MIN_HEIGHT, MIN_WIDTH, MAX_LINE_HEIGHT, WORD_SPACE = 0.6, 1.0, 2.2, 1.0
 """In font sizes."""
 
@@ -38,13 +41,13 @@ class WordGrid:
         return [self._words[index] for index in np.flatnonzero(inside).tolist()]
 
 
-def flat_tone(ground: PageImage, box: Box) -> int | None:
-    """The grey level of a box that is of one tone but for its edge."""
+def flat_tone(ground: PageImage, box: Box, stray: float = 1 / 8) -> int | None:
+    """The grey level of a box that is of one tone but for its edge and a `stray` share of its pixels."""
     patch = ground.pixels[window(box.padded(-box.width / 8, -box.height / 5).scaled(ground.scale))]
     if not patch.size:
         return None
     tone = int(patch[len(patch) // 3, patch.shape[1] // 3])
-    return tone if np.count_nonzero(np.abs(patch.astype(np.int16) - tone) > FLAT) < patch.size / 8 else None
+    return tone if np.count_nonzero(np.abs(patch.astype(np.int16) - tone) > FLAT) < stray * patch.size else None
 
 
 def find_covers(
@@ -70,9 +73,7 @@ def find_covers(
             if tone <= WHITE and kind == "rectangle":
                 shades[box] = tone
         elif under or (tone < BLACK and code):
-            redactions.append(
-                Redaction(box.rounded(), "black" if tone < BLACK else "white" if tone > WHITE else "grey", code)
-            )
+            redactions.append(_redaction(box, tone, code))
         elif code:
             doubtful = True
         elif box.width >= MIN_WIDTH * size and kind != "shape":
@@ -89,9 +90,29 @@ def find_covers(
             shades[box] = tone
     for box in drawing.outlines:
         over = shown.within(box)
-        if 0 < len(over) <= 8 and not any(redaction.box.holds_centre(box) for redaction in redactions):
+        if 0 < len(over) <= 8 and not any(redaction.box.holds_centre(over[0].box) for redaction in redactions):
             doubtful |= bool(exemption_code(" ".join(word.text for word in over)))
     return Covers(redactions, sorted(box.rounded() for box in shades), doubtful)
+
+
+def pasted_over_print(
+    boxes: Sequence[Box], seen: Sequence[Word], ground: PageImage, bare: PageImage
+) -> list[Redaction]:
+    """The boxes drawn on a scan that still holds print under them. `bare` is the page with its images alone."""
+    shown, found = WordGrid(seen), []
+    for box in boxes:
+        tone = flat_tone(ground, box)
+        if tone is None or min(box.width, box.height) < MIN_PASTED or flat_tone(bare, box, PRINT_SHARE) is not None:
+            continue
+        over = " ".join(word.text for word in shown.within(box))
+        # A white label behind a stamp withholds nothing.
+        if not over or exemption_code(over):
+            found.append(_redaction(box, tone, exemption_code(over)))
+    return found
+
+
+def _redaction(box: Box, tone: int, code: str) -> Redaction:
+    return Redaction(box.rounded(), "black" if tone < BLACK else "white" if tone > WHITE else "grey", code)
 
 
 def _in_sentence(box: Box, words: WordGrid, size: float) -> bool:

@@ -133,12 +133,17 @@ def _overlapped(characters: Characters) -> Flags:
 def _clipped(page: pymupdf.Page, characters: Characters, asked: Flags) -> Flags:
     """Which of the characters asked about MuPDF leaves out when it is told to respect clips."""
 
-    def origins(flags: int) -> set[tuple[object, ...]]:
-        blocks = page.get_text("rawdict", flags=flags | pymupdf.TEXT_INHIBIT_SPACES)["blocks"]
-        spans = (span for block in blocks for line in block.get("lines", ()) for span in line["spans"])
-        return {(*(round(at, 1) for at in char["origin"]), char["c"]) for span in spans for char in span["chars"]}
+    # Listing characters is slow, so it is done only around those in question.
+    points, margin = characters.origins[asked], 2 * characters.size[asked].max()
+    around = pymupdf.Rect(*points.min(axis=0) - margin, *points.max(axis=0) + margin)
+    whole, cut = (page.get_textpage(around, pymupdf.TEXT_INHIBIT_SPACES | flag) for flag in (0, pymupdf.TEXT_CLIP))
 
-    lost = origins(0) - origins(pymupdf.TEXT_CLIP)
+    def origins(text: pymupdf.TextPage) -> set[tuple[object, ...]]:
+        lines = (line for block in text.extractRAWDICT()["blocks"] for line in block.get("lines", ()))
+        found = (char for line in lines for span in line["spans"] for char in span["chars"])
+        return {(*(round(at, 1) for at in char["origin"]), char["c"]) for char in found}
+
+    lost = origins(whole) - origins(cut) if whole.extractText() != cut.extractText() else set()
     clipped = np.zeros(len(asked), bool)
     for index in np.flatnonzero(asked).tolist() if lost else ():
         clipped[index] = (*(round(at, 1) for at in characters.origins[index].tolist()), characters.text[index]) in lost
