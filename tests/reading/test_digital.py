@@ -125,7 +125,7 @@ def test_no_picture_shows_what_is_under_an_unapplied_mark(tmp_path, reader_for):
 
 def test_a_white_on_black_heading_is_text_and_an_empty_black_box_is_a_redaction(read_pdf):
     pdf, page, box = sentence()
-    page.add_redact_annot(box, fill=0)
+    page.add_redact_annot(box, fill=(0, 0, 0))
     page.apply_redactions()
     page.draw_rect((72, 30, 400, 50), fill=0)
     page.insert_text((76, 45), "INCIDENT NARRATIVE", color=1)

@@ -115,8 +115,10 @@ def test_a_stamp_does_not_stop_ocr(read_pdf):
     assert text(read_pdf(scan)) == f"FILE-0042 {WORDS}"
 
 
-def test_a_scan_pasted_into_a_digital_page_is_read(read_pdf):
-    pdf = typed("See the extract below.")
+def test_a_scan_pasted_into_a_digital_page_is_read_and_the_page_keeps_its_heading(read_pdf):
+    pdf = typed("")
+    pdf[0].draw_rect((66, 76, 300, 96), fill=0)
+    pdf[0].insert_text((72, 90), "See the extract below.", fontsize=12, color=1)
     picture(report()[0]).save(data := io.BytesIO(), "PNG")
     pdf[0].insert_image((72, 200, 492, 500), stream=data.getvalue())
     reading = read_pdf(pdf)

@@ -172,7 +172,12 @@ class PdfPage:
         samples: Pixels = np.frombuffer(mupdf.fz_pixmap_samples_memoryview(pixmap), np.uint8).copy()
         return PageImage(samples.reshape((area.y1, area.x1, 3) if colour else (area.y1, area.x1)), scale)
 
-    def scan_scale(self) -> float:
+    def draw_scan(self, *, text: bool) -> PageImage:
+        """The page for OCR. A bare black-and-white scan is drawn in grey, which is several times faster."""
+        bitonal = self._images and all(image[4] <= 1 for image in self._images) and not self.page.get_cdrawings()
+        return self.draw(self._scan_scale(), colour=not bitonal, text=text)
+
+    def _scan_scale(self) -> float:
         """The scale at which the page's scan, if it is one image, has its own pixels."""
         usual = min(SCAN_DPI / 72, MAX_SCAN_SIDE / max(self.width, self.height))
         for _, _, width, height, *_ in self._images:
@@ -180,10 +185,6 @@ class PdfPage:
             if abs(min(width, height) / min(self.width, self.height) / scale - 1) < 0.03 and scale > 0.6:
                 return min(scale, MAX_SCAN_SIDE / max(self.width, self.height)) if scale < 1.5 * usual else usual
         return usual
-
-    def may_have_colour(self) -> bool:
-        """False for a bare black-and-white scan, which is drawn several times faster in grey."""
-        return not self._images or any(image[4] > 1 for image in self._images) or bool(self.page.get_cdrawings())
 
     def fault(self) -> str:
         """What MuPDF could not decode on this page so far, or ""."""

@@ -73,15 +73,13 @@ def widget_checkboxes(page: pymupdf.Page, frame: Frame) -> Iterator[Checkbox]:
             yield Checkbox(frame.to_upright(Box(*widget.rect)).rounded(), value not in ("Off", "", None, False))
 
 
-def drawn_checkboxes(
-    drawing: Drawing, rules: Sequence[Box], words: Sequence[Word], size: float, shown: PageImage
-) -> Iterator[Checkbox]:
+def drawn_checkboxes(drawing: Drawing, words: Sequence[Word], size: float, shown: PageImage) -> Iterator[Checkbox]:
     """Small squares that stand alone, with a label beside them and no more than a tick in them."""
     least, most = (share * size for share in SIDE_IN_FONT_SIZES)
     filled = [patch.box for patch in drawing.patches if patch.kind == "rectangle"]
     squares = [
         box
-        for box in dict.fromkeys([*drawing.outlines, *filled, *_ruled_squares(rules, most)])
+        for box in dict.fromkeys([*drawing.outlines, *filled, *_ruled_squares(drawing.strokes, most)])
         if least <= box.width <= min(most, MAX_ASPECT * box.height) and least <= box.height <= MAX_ASPECT * box.width
     ]
     for box in squares if len(squares) <= MAX_SQUARES else ():
@@ -96,7 +94,9 @@ def drawn_checkboxes(
         # A square of flat colour is a bullet or a chart's key, and a frame that runs on is a table's cell.
         if (tone := flat_tone(shown, box.padded(-0.1 * box.width))) is not None and tone < FRAME_LEVEL:
             continue
-        if any(max(rule.width, rule.height) > 2 * most and rule.shared_area(box.padded(0.5)) for rule in rules):
+        if any(
+            max(rule.width, rule.height) > 2 * most and rule.shared_area(box.padded(0.5)) for rule in drawing.strokes
+        ):
             continue
         if (state := _state_by_look(box.padded(1), shown)) is not None:
             yield Checkbox(box.rounded(), state)

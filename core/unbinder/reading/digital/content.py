@@ -38,7 +38,8 @@ class Content:
     marks: tuple[Mark, ...] = ()
     scanned: bool = False
     garbled: bool = False
-    pictured_text: bool = False
+    pictured: tuple[Box, ...] = ()
+    """The images and outlines of a digital page, if they show text."""
     doubtful_boxes: bool = False
 
 
@@ -73,8 +74,7 @@ def read_content(page: PdfPage) -> Content:
     if scanned and pasted:
         marked += pasted_over_print(pasted, words, ground, set_upright(draw(text=False, paths=False), frame))
     redactions = marked + [r for r in covers.redactions if not any(m.box.iou(r.box) > 0.5 for m in marked)]
-    rules = merge_rules(drawing.strokes, offset=0.8, gap=size / 4)
-    drawn = drawn_checkboxes(drawing, rules, words, size, shown)
+    drawn = drawn_checkboxes(drawing, words, size, shown)
     checkboxes = settle_checkboxes([*widget_checkboxes(page.page, unrotated), *drawn, *glyphs.values()], words)
     taken = [found.box.padded(2) for found in (*checkboxes, *redactions)]
 
@@ -82,6 +82,7 @@ def read_content(page: PdfPage) -> Content:
         on_page = (box for box in boxes if frame.upright.holds_centre(box))
         return [box.rounded() for box in on_page if not any(box.share_inside(other) > 0.9 for other in taken)]
 
+    rules = merge_rules(free(drawing.strokes), offset=0.8, gap=size / 4)
     pictures = free([box for box in images if min(box.width, box.height) > size and flat_tone(ground, box) is None])
     boxed = [box for box, _, kind in drawing.patches if kind == "rectangle" and (flat_tone(ground, box) or 0) <= WHITE]
     shades = set(covers.shades)
@@ -91,7 +92,7 @@ def read_content(page: PdfPage) -> Content:
         frame,
         words=tuple(w for w in words if not any(len(w.text) == 1 and c.box.holds_centre(w.box) for c in checkboxes)),
         redactions=tuple(redactions),
-        rules=tuple(rule for rule in free(rules) if max(rule.width, rule.height) > size / 2 and _shows(rule, ground)),
+        rules=tuple(rule for rule in rules if max(rule.width, rule.height) > size / 2 and _shows(rule, ground)),
         shades=tuple(covers.shades),
         pictures=() if scanned else tuple(pictures),
         curves=tuple(curves),
@@ -99,7 +100,8 @@ def read_content(page: PdfPage) -> Content:
         covered=(*(mark.box for mark in marked), *(word.box for word in hidden)),
         source="digital",
     )
-    pictured = not scanned and worth_reading(ground, images + drawing.curves)
+    areas = (*images, *drawing.curves)
+    pictured = areas if not scanned and worth_reading(ground, areas) else ()
     return Content(reading, tuple(layer), tuple(marks), scanned, garbled, pictured, covers.doubtful)
 
 

@@ -1,0 +1,69 @@
+"""Putting together what a page's own content says and what its pixels add."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unbinder.geometry import Box, Frame
+from unbinder.reading.redactions.codes import exemption_code
+from unbinder.reading.rules import merge_rules
+from unbinder.records.reading import Reading, Word
+
+
+def joined(own: Reading, seen: Reading) -> Reading:
+    """Both must be in one frame."""
+    taken = [found.box for found in (*own.redactions, *own.checkboxes)]
+    # Digital text is exact, so a box that holds other words than a code is a heading or a cell.
+    redactions = (r for r in seen.redactions if _is_new(r.box, taken) and _holds_only_a_code(r.box, own.words))
+    offset = max((word.line + 1 for word in own.words), default=0)
+    return replace(
+        own,
+        words=(*own.words, *(replace(word, line=word.line + offset) for word in seen.words)),
+        redactions=(*own.redactions, *redactions),
+        checkboxes=(*own.checkboxes, *(c for c in seen.checkboxes if _is_new(c.box, taken))),
+        rules=tuple(merge_rules(own.rules + seen.rules, offset=1.5, gap=3))
+        if own.rules and seen.rules
+        else own.rules + seen.rules,
+        shades=(*own.shades, *(shade for shade in seen.shades if _is_new(shade, own.shades))),
+        source=("mixed" if seen.words else "digital") if own.words else seen.source,
+        engine=seen.engine,
+    )
+
+
+def reframed(reading: Reading, frame: Frame) -> Reading:
+    """The same reading for another way of setting the page upright."""
+    if frame == reading.frame:
+        return reading
+
+    def moved(box: Box) -> Box:
+        return frame.to_upright(reading.frame.to_page(box)).rounded()
+
+    return replace(
+        reading,
+        frame=frame,
+        words=tuple(replace(word, box=moved(word.box)) for word in reading.words),
+        redactions=tuple(replace(redaction, box=moved(redaction.box)) for redaction in reading.redactions),
+        checkboxes=tuple(replace(checkbox, box=moved(checkbox.box)) for checkbox in reading.checkboxes),
+        rules=tuple(map(moved, reading.rules)),
+        shades=tuple(map(moved, reading.shades)),
+        pictures=tuple(map(moved, reading.pictures)),
+        curves=tuple(map(moved, reading.curves)),
+        covered=tuple(map(moved, reading.covered)),
+    )
+
+
+def stretched(words: Sequence[Word], source: Frame, target: Frame) -> list[Word]:
+    """The words of an hOCR page, scaled to the page it was made from."""
+    across, down = target.width / source.width, target.height / source.height
+    return [
+        replace(word, box=Box(word.box.x0 * across, word.box.y0 * down, word.box.x1 * across, word.box.y1 * down))
+        for word in words
+    ]
+
+
+def _is_new(box: Box, known: Sequence[Box]) -> bool:
+    return not any(max(box.share_inside(other), other.share_inside(box)) > 0.5 for other in known)
+
+
+def _holds_only_a_code(box: Box, words: Sequence[Word]) -> bool:
+    text = " ".join(word.text for word in words if box.holds_centre(word.box))
+    return len(text) <= 2 or bool(exemption_code(text))
