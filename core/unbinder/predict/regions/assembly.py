@@ -16,8 +16,8 @@ from unbinder.records.tags import Link, TaggedRegion, Tags
 
 TAGGER_SAY_IN_JOINS = 0.5
 """The weight of the tagger's log-odds that a piece resumes a region, beside the trees' log-odds for the pair."""
-JOIN_LOG_ODDS = -1.0
-LINK_PROBABILITY = 0.4
+JOIN_LOG_ODDS = -1.5
+LINK_PROBABILITY = 0.5
 SMALLEST_PROBABILITY = 1e-4
 
 
