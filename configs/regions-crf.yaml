@@ -8,3 +8,4 @@ crf:
   grid:
     features: [all, sections]
     l2: [0.03, 0.3, 1.0]
+    doubt: [2.0, 1.5, 1.0, 0.0]

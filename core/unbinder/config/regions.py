@@ -46,21 +46,27 @@ class CrfRecipe(Recipe):
     l1: NonNegativeFloat = 0.0
     l2: NonNegativeFloat = 0.03
     iterations: PositiveInt = 50
-    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field({"features": ["all", "sections"]})
+    doubt: NonNegativeFloat = 0.0
+    """Lines are left untagged where no label's score stands this far above the average. 0 tags every line."""
+    unlabelled_lines: NonNegativeInt = 2000
+    """How many unlabelled lines the tagger tags and then learns from."""
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(
+        {"features": ["all", "sections"], "doubt": [2.0, 1.0, 0.0]}
+    )
 
 
 class LayoutLmRecipe(Recipe):
     weights: str = "microsoft/layoutlm-base-uncased"
     """A name on the Hugging Face hub, or a folder."""
     crf: bool = True
-    frozen_layers: NonNegativeInt = 4
+    frozen_layers: NonNegativeInt = 6
     window: int = Field(512, ge=16, le=512)
-    epochs: PositiveInt = 6
+    epochs: PositiveInt = 5
     patience: PositiveInt = 3
     batch_size: PositiveInt = 1
     min_steps_per_epoch: PositiveInt = 40
     """An epoch goes over a few labelled pages several times."""
-    learning_rate: PositiveFloat = 8e-5
+    learning_rate: PositiveFloat = 1e-4
     head_learning_rate: PositiveFloat = 2e-3
     dropout: float = Field(0.1, ge=0, lt=1)
 

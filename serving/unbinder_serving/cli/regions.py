@@ -51,8 +51,8 @@ def evaluate_regions(
     for kind, trials in results.items():
         best, scores = trials[0], list(trials[0].tally.scores)
         say(f"{best.name}{f' for {kind}' if kind else ''}, with each of {len(best.documents)} documents held out")
-        grid = ([*trial.point.values(), *map(trial.tally.scores.get, scores)] for trial in trials)
-        show_table([*best.point, *scores], grid)
+        grid = ([*t.point.values(), t.unlabelled_pages, *map(t.tally.scores.get, scores)] for t in trials)
+        show_table([*best.point, "unlabelled pages", *scores], grid)
         labels = best.tally.labels.items()
         show_table(
             ["label", "right", "spurious", "missed", "precision", "recall", "f1"],

@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from labelled_pages import Draft, form, report, spelt, teach
+from labelled_pages import FILLER, Draft, form, report, spelt, teach
 
 from unbinder.backend import OnnxBackend
 from unbinder.config.regions import RegionSettings
@@ -58,11 +58,21 @@ def test_sections_are_learnt_from_lines_and_a_speck_takes_its_sections_label(rep
         assert all(0.5 < region.confidence <= 1 for region in tags.regions)
 
 
+def test_a_kind_of_section_that_nobody_labelled_is_left_untagged(reports):
+    (draft,) = report(21, pages=1)
+    known = len(draft.words)
+    for row in range(12):
+        draft.write(60, 400 + 14 * row, " ".join(FILLER[row : row + 3]))
+    (tags,) = tagger_of(reports[0]).tag([draft.page], "unknown")
+    assert sorted(labels_by_word(tags)) == list(range(known))
+
+
 def test_the_default_names_its_tagger_and_the_card_lists_only_labelled_documents(reports):
     ws, (trained,) = reports
     card = ws.models.card("regions")
     assert "feature CRF" in str(trained)
     assert card["data"]["all types"]["documents"] == ["00.hocr", "01.hocr", "02.hocr", "03.hocr"]
+    assert card["data"]["all types"]["unlabelled_pages"] == 2
     assert "other" not in card["data"]["all types"]["regions"]
     assert card["scores"]["label_f1"] > 0.9
 

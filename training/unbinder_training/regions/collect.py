@@ -6,13 +6,15 @@ from dataclasses import replace
 
 from unbinder.config.regions import RegionSettings
 from unbinder.errors import UnbinderError
+from unbinder.payload import key_of
 from unbinder.predict.regions.anchoring import misfits
 from unbinder.predict.regions.stage import ANY_TYPE
+from unbinder.predict.regions.units import PAGES_PER_CHAIN, cut_page
 from unbinder.progress import Progress
 from unbinder.records.documents import UNKNOWN
 from unbinder.records.labels import OTHER
 from unbinder.workspace import Workspace
-from unbinder_training.regions.examples import Example, LabelledPage, choose_level, make_examples
+from unbinder_training.regions.examples import Example, LabelledPage, Unlabelled, choose_level, make_examples
 
 COVERED_SHARE = 0.8
 """With less of the labelled pages' words covered than this, and no `other`, a tagger would label far too much."""
@@ -44,6 +46,29 @@ def collect_examples(ws: Workspace, settings: RegionSettings, progress: Progress
     for want in wants:
         progress.note(f"No tagger for {want}")
     return examples
+
+
+def sample_unlabelled(ws: Workspace, kind: str, examples: Sequence[Example], lines: int) -> Unlabelled:
+    """About this many lines, from documents of the types that have labels. Only section taggers gain from them."""
+    if examples[0].marks_starts:
+        return []
+    labelled, documents = {label.page for label in ws.labels.regions()}, list(ws.documents())
+    types = {kind} if kind else {document.type for document in documents if labelled.intersection(document.pages)}
+    runs = [
+        run
+        for document in documents
+        if document.type in types
+        for start in range(0, len(document.pages), PAGES_PER_CHAIN)
+        if labelled.isdisjoint(run := document.pages[start : start + PAGES_PER_CHAIN])
+    ]
+    level, sample = examples[0].pages[0].level, []
+    for run in sorted(runs, key=key_of):
+        if lines <= 0:
+            break
+        if cuts := tuple(cut for id in run if (page := ws.parsed(id)) and (cut := cut_page(page, level)).units):
+            sample.append(cuts)
+            lines -= sum(len(cut.units) for cut in cuts)
+    return sample
 
 
 def _labelled_pages(ws: Workspace, per_type: bool, progress: Progress) -> dict[str, list[LabelledPage]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from random import Random
@@ -11,10 +12,13 @@ import numpy as np
 import pycrfsuite
 
 from unbinder.config.regions import CrfRecipe
+from unbinder.predict.regions.assembly import Assembler
 from unbinder.predict.regions.chain import Chain
 from unbinder.predict.regions.crf import Features, FeatureScorer, crf_features, fuzzy_text
+from unbinder.predict.regions.model import RegionModel
 from unbinder.predict.regions.patterns import Patterns
-from unbinder.predict.regions.scheme import Scheme, Tag
+from unbinder.predict.regions.scheme import UNFAMILIAR, Scheme, Tag
+from unbinder.predict.regions.units import CutPage
 from unbinder_training.regions.examples import Example
 
 SECTION_FEATURES = re.compile(r"text:[^@]*|regex:.*|top=.*|bias|first|last", re.DOTALL)
@@ -24,13 +28,55 @@ UNITS_WITH_COPIES = 12_000
 LOST_FEATURE_SHARE = 0.3
 ILLEGIBLE_UNIT_SHARE = 0.3
 NAME_LESSONS = 2
+COST_OF_DOUBTING = 5.0
+"""What entering or leaving an unfamiliar section costs, so that one odd line is not enough."""
+DOUBT_IN_GUESSES = 2.0
+SURE = 0.9
 
 Lesson = list[tuple[Features, Tag]]
 
 
+@dataclass(frozen=True, slots=True)
+class FittedCrf(RegionModel):
+    scorer: FeatureScorer
+
+    def doubting(self, doubt: float) -> "FittedCrf":
+        """With one more tag, for sections of a kind that nobody labelled. It scores `doubt` above the average tag."""
+        scheme = self.assembler.scheme
+        if not doubt or scheme.marks_starts:
+            return self
+        vocabulary = dict(self.scorer.vocabulary)
+        bias = vocabulary.setdefault("bias", len(vocabulary))
+        weights = np.pad(self.scorer.weights, ((0, len(vocabulary) - len(self.scorer.weights)), (0, 1)))
+        weights[:, -1] = weights[:, :-1].mean(axis=1)
+        weights[bias, -1] += doubt
+        staying = self.chain.transitions.diagonal().mean()
+        transitions = np.pad(self.chain.transitions, (0, 1), constant_values=staying - COST_OF_DOUBTING)
+        transitions[-1, -1] = staying
+        return FittedCrf(
+            replace(self.scorer, vocabulary=vocabulary, weights=weights),
+            Chain(transitions, np.pad(self.chain.starts, (0, 1)), np.pad(self.chain.ends, (0, 1))),
+            replace(self.assembler, scheme=replace(scheme, tags=(*scheme.tags, UNFAMILIAR))),
+        )
+
+    def guessed(self, pages: tuple[CutPage, ...]) -> Example:
+        """Unlabelled pages with the tags that this tagger is sure of, to be learnt from like labels."""
+        scheme, spacing = self.assembler.scheme, self.assembler.spacing
+        wary = self.doubting(DOUBT_IN_GUESSES)
+        emissions = wary.scorer.emissions(pages)
+        breaks = spacing.breaks(pages) if spacing else np.zeros(len(emissions))
+        path, marginals = wary.chain.best_path(emissions, breaks), self.chain.marginals(emissions[:, :-1], breaks)
+        tags = (
+            scheme.tags[tag] if tag < len(scheme.tags) and marginals[unit, tag] >= SURE else None
+            for unit, tag in enumerate(path)
+        )
+        return Example("", pages, (), tuple(tags), marks_starts=False)
+
+
 def fit_crf(
-    examples: Sequence[Example], scheme: Scheme, patterns: Patterns, recipe: CrfRecipe, seed: int
-) -> tuple[FeatureScorer, Chain]:
+    examples: Sequence[Example], assembler: Assembler, patterns: Patterns, recipe: CrfRecipe, seed: int
+) -> FittedCrf:
+    scheme = assembler.scheme
     lessons = list(_labelled_runs(examples, patterns, recipe))
     copies = min(MOST_DAMAGED_COPIES, UNITS_WITH_COPIES // sum(map(len, lessons)))
     random = Random(seed)
@@ -60,7 +106,8 @@ def fit_crf(
     for (before, after), weight in learnt.transitions.items():
         transitions[int(before), int(after)] = weight
     vocabulary = {spelt[int(feature)]: row for feature, row in used.items()}
-    return FeatureScorer(patterns, vocabulary, weights), Chain(transitions, np.zeros(count), np.zeros(count))
+    chain = Chain(transitions, np.zeros(count), np.zeros(count))
+    return FittedCrf(FeatureScorer(patterns, vocabulary, weights), chain, assembler)
 
 
 def _labelled_runs(examples: Sequence[Example], patterns: Patterns, recipe: CrfRecipe) -> Iterator[Lesson]:

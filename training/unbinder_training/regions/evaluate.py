@@ -8,11 +8,11 @@ from unbinder.errors import UnbinderError
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
 from unbinder_training.folds import FOLDS
-from unbinder_training.regions.collect import collect_examples
+from unbinder_training.regions.collect import collect_examples, sample_unlabelled
 from unbinder_training.regions.examples import Example, split
 from unbinder_training.regions.scoring import Tally, judge
 from unbinder_training.regions.train import bench_for, training_folds
-from unbinder_training.regions.trials import Bench, Trial
+from unbinder_training.regions.trials import Bench, Trial, ranked
 
 FEWEST_DOCUMENTS = 3
 """One to learn from, one to stop early on, and one to score."""
@@ -21,12 +21,15 @@ FEWEST_DOCUMENTS = 3
 def evaluate_regions(
     ws: Workspace, settings: RegionSettings, device: DeviceChoice = "auto", progress: Progress = SILENT
 ) -> dict[str, list[Trial]]:
-    """Each document type's trials, best first. They are of the feature CRF unless `settings.model` is LayoutLM."""
+    """Each document type's trials, the chosen one first. They are of the feature CRF unless `settings.model` is LayoutLM."""
     results = {}
     with bench_for(ws, settings, device, progress) as bench:
         for kind, examples in collect_examples(ws, settings, progress).items():
-            trials = _try_layoutlm(examples, bench) if settings.model == "layoutlm" else bench.try_crf(split(examples))
-            results[kind] = sorted(trials, key=lambda trial: -trial.tally.merit)
+            if settings.model == "layoutlm":
+                results[kind] = ranked(_try_layoutlm(examples, bench))
+            else:
+                unlabelled = sample_unlabelled(ws, kind, examples, settings.crf.unlabelled_lines)
+                results[kind] = bench.try_crf(split(examples), unlabelled)
     return results
 
 

@@ -45,6 +45,10 @@ class Example:
     marks_starts: bool
 
 
+Unlabelled = Sequence[tuple[CutPage, ...]]
+"""Runs of consecutive pages that nobody has labelled."""
+
+
 def choose_level(pages: Sequence[LabelledPage]) -> Level:
     """The coarsest units that the labels do not cut through; of two kinds of line, the one with longer runs."""
     lines: list[Level] = ["source-lines", "lines"]

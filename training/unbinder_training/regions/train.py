@@ -18,12 +18,11 @@ from unbinder.predict.regions.stage import CONTENTS
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
 from unbinder_training.card import write_card
-from unbinder_training.regions.collect import collect_examples
-from unbinder_training.regions.crf import fit_crf
-from unbinder_training.regions.examples import Example, scheme_of, split
+from unbinder_training.regions.collect import collect_examples, sample_unlabelled
+from unbinder_training.regions.examples import Example, Unlabelled, scheme_of, split
 from unbinder_training.regions.pairing import fit_assembler
 from unbinder_training.regions.scoring import Tally, pooled
-from unbinder_training.regions.trials import Bench, Fold, Trial, best_of
+from unbinder_training.regions.trials import Bench, Fold, Trial
 
 if TYPE_CHECKING:
     from unbinder_training.regions.network import Tuner
@@ -83,11 +82,11 @@ def train_regions(
     by_type = collect_examples(ws, settings, progress)
     contents = {kind: f"tagger-{number}" for number, kind in enumerate(by_type, 1)}
     with bench_for(ws, settings, device, progress) as bench, ws.models.publish(KIND) as bundle:
-        trained = [
-            Trained(kind, trial, examples[0].pages[0].level, reason)
-            for kind, examples in by_type.items()
-            for trial, reason in [_train(examples, bench, bundle / contents[kind])]
-        ]
+        trained = []
+        for kind, examples in by_type.items():
+            unlabelled = sample_unlabelled(ws, kind, examples, settings.crf.unlabelled_lines)
+            trial, reason = _train(examples, unlabelled, bench, bundle / contents[kind])
+            trained.append(Trained(kind, trial, examples[0].pages[0].level, reason))
         (bundle / CONTENTS).write_text(json.dumps(contents))
         write_card(
             bundle,
@@ -105,12 +104,12 @@ def training_folds(examples: Sequence[Example]) -> Sequence[Fold]:
     return sorted(split(examples, FOLDS), key=lambda fold: -len(scheme_of(fold[0]).labels))
 
 
-def _train(examples: Sequence[Example], bench: Bench, folder: Path) -> tuple[Trial, str]:
+def _train(examples: Sequence[Example], unlabelled: Unlabelled, bench: Bench, folder: Path) -> tuple[Trial, str]:
     folds, wanted = training_folds(examples), bench.settings.model
     if wanted == "layoutlm":
         return _train_network(examples, folds[0], bench, folder, to_beat=-1.0), "as asked"
     units = sum(len(example.tags) for example in examples)
-    crf = best_of(list(bench.try_crf(folds[: max(1, UNITS_CROSS_VALIDATED // units)])))
+    crf = bench.try_crf(folds[: max(1, UNITS_CROSS_VALIDATED // units)], unlabelled)[0]
     reason = "as asked" if wanted == "crf" else _why_not_layoutlm(examples, crf, bench)
     if not reason:
         rival = pooled({example.document: crf.documents[example.document] for example in folds[0][1]}).merit
@@ -120,8 +119,8 @@ def _train(examples: Sequence[Example], bench: Bench, folder: Path) -> tuple[Tri
         if folder.exists():
             return network, reason
     assert isinstance(crf.recipe, CrfRecipe)
-    assembler = bench.assembler(examples)
-    save_model(folder, *fit_crf(examples, assembler.scheme, bench.patterns, crf.recipe, bench.settings.seed), assembler)
+    model = bench.fit_crf(examples, crf.recipe, unlabelled if crf.unlabelled_pages else ()).doubting(crf.recipe.doubt)
+    save_model(folder, model.scorer, model.chain, model.assembler)
     return crf, reason
 
 
@@ -177,6 +176,7 @@ def _about(tagger: Trained, examples: Sequence[Example]) -> dict[str, object]:
         "documents": sorted({example.document for example in examples}),
         "held_out": sorted(tagger.trial.documents),
         "pages": len(pages),
+        "unlabelled_pages": tagger.trial.unlabelled_pages,
         "regions": dict(sorted(Counter(region.label for page in pages for region in page.regions).items())),
         "links": sum(len(page.links) for page in pages),
         "label_f1": {label: round(counts.f1, 3) for label, counts in tagger.trial.tally.labels.items()},

@@ -1,6 +1,6 @@
 """Trying a tagger's recipes on documents that it has not learnt from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 from unbinder.backend import DeviceChoice
 from unbinder.config.regions import CrfRecipe, LayoutLmRecipe, RegionSettings
 from unbinder.predict.regions.assembly import Assembler
-from unbinder.predict.regions.model import RegionModel
 from unbinder.predict.regions.patterns import Patterns
 from unbinder.progress import Progress
-from unbinder_training.regions.crf import fit_crf
-from unbinder_training.regions.examples import Example, scheme_of
+from unbinder_training.regions.crf import FittedCrf, fit_crf
+from unbinder_training.regions.examples import Example, Unlabelled, scheme_of
 from unbinder_training.regions.pairing import fit_assembler
 from unbinder_training.regions.scoring import Judgement, Tally, judge, pooled
 
@@ -21,6 +20,9 @@ if TYPE_CHECKING:
 
 Fold = tuple[Sequence[Example], Sequence[Example]]
 """What to learn from, and what to hold out."""
+Variants = Sequence[tuple[dict[str, Any], CrfRecipe]]
+
+TOLERATED_LOSS = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,8 @@ class Trial:
     point: Mapping[str, Any]
     """The recipe's place in its grid."""
     documents: Judgement
+    unlabelled_pages: int = 0
+    """How many pages it learnt from by its own tags."""
 
     @property
     def tally(self) -> Tally:
@@ -47,8 +51,18 @@ class Trial:
         return "LayoutLM + CRF" if self.recipe.crf else "LayoutLM"
 
 
-def best_of(trials: Sequence[Trial]) -> Trial:
-    return max(trials, key=lambda trial: trial.tally.merit)
+def ranked(trials: Iterable[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda trial: -trial.tally.merit)
+
+
+def _without_doubt(variants: Variants) -> Variants:
+    """Doubt is about whole sections, so it makes no difference where tags mark beginnings."""
+    first = variants[0][1].doubt
+    return [
+        ({name: value for name, value in point.items() if name != "doubt"}, recipe)
+        for point, recipe in variants
+        if recipe.doubt == first
+    ]
 
 
 @dataclass(slots=True)
@@ -73,18 +87,41 @@ class Bench:
             self._assemblers[key] = fit_assembler(examples, scheme_of(examples), self.settings.seed)
         return self._assemblers[key]
 
-    def try_crf(self, folds: Sequence[Fold]) -> Iterator[Trial]:
+    def fit_crf(self, examples: Sequence[Example], recipe: CrfRecipe, unlabelled: Unlabelled = ()) -> FittedCrf:
+        """With `unlabelled` pages, the CRF is fitted again on its own surest tags of them, and learns their wording."""
+        assembler, seed = self.assembler(examples), self.settings.seed
+        crf = fit_crf(examples, assembler, self.patterns, recipe, seed)
+        if unlabelled:
+            crf = fit_crf([*examples, *map(crf.guessed, unlabelled)], assembler, self.patterns, recipe, seed)
+        return crf
+
+    def try_crf(self, folds: Sequence[Fold], unlabelled: Unlabelled) -> list[Trial]:
+        """The grid's trials, best first. The best is tried again with the unlabelled pages."""
         variants = self.settings.crf.variants()
+        if folds[0][0][0].marks_starts:
+            variants = _without_doubt(variants)
+        trials = ranked(self._cross_validated(folds, variants, ()))
+        best = trials[0]
+        if not unlabelled or not isinstance(best.recipe, CrfRecipe):
+            return trials
+        (taught,) = self._cross_validated(folds, [(dict(best.point), best.recipe)], unlabelled)
+        # A few held-out documents show real harm, but not the small gains that come from new wording.
+        harmless = taught.tally.merit >= best.tally.merit - TOLERATED_LOSS
+        return [taught, *trials] if harmless else ranked([*trials, taught])
+
+    def _cross_validated(self, folds: Sequence[Fold], variants: Variants, unlabelled: Unlabelled) -> list[Trial]:
         self.progress.start("Cross-validating the feature CRF", len(variants) * len(folds))
-        for point, recipe in variants:
-            documents: dict[str, Tally] = {}
-            for learnt, held_out in folds:
-                assembler = self.assembler(learnt)
-                scorer, chain = fit_crf(learnt, assembler.scheme, self.patterns, recipe, self.settings.seed)
-                model = RegionModel(scorer, chain, assembler)
+        judged: list[dict[str, Tally]] = [{} for _ in variants]
+        for learnt, held_out in folds:
+            fitted: dict[str, FittedCrf] = {}
+            for (_, recipe), documents in zip(variants, judged, strict=True):
+                if (key := recipe.model_dump_json(exclude={"doubt"})) not in fitted:
+                    fitted[key] = self.fit_crf(learnt, recipe, unlabelled)
+                model = fitted[key].doubting(recipe.doubt)
                 documents |= judge(held_out, (model.tag(example.pages) for example in held_out))
                 self.progress.advance()
-            yield Trial(recipe, point, documents)
+        pages = sum(map(len, unlabelled))
+        return [Trial(recipe, point, found, pages) for (point, recipe), found in zip(variants, judged, strict=True)]
 
     def tune(self, fold: Fold, recipe: LayoutLmRecipe) -> tuple["Tuner", Judgement]:
         """LayoutLM, stopped early on the fold's held-out documents."""

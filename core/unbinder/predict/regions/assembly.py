@@ -8,7 +8,7 @@ import numpy as np
 from unbinder.predict.regions.chain import Chain, Scores
 from unbinder.predict.regions.forest import Forest
 from unbinder.predict.regions.pairs import Board
-from unbinder.predict.regions.scheme import Scheme
+from unbinder.predict.regions.scheme import UNFAMILIAR, Scheme
 from unbinder.predict.regions.spacing import Spacing
 from unbinder.predict.regions.units import CutPage, span_of_words
 from unbinder.records.labels import OTHER
@@ -56,6 +56,7 @@ class Assembler:
                 round(float(marginals[units][:, self._columns(labels[first])].sum(axis=1).mean()), 4),
             )
             for first, units in groups.items()
+            if labels[first] != UNFAMILIAR.label
         )
 
     def _joined(

@@ -14,6 +14,10 @@ class Tag(NamedTuple):
     part: Part = "inside"
 
 
+UNFAMILIAR = Tag("")
+"""For lines like none that were labelled. They are left without a region."""
+
+
 @dataclass(frozen=True, slots=True)
 class Scheme:
     level: Level
