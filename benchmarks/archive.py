@@ -24,7 +24,7 @@ def main() -> None:
             results = [pack_pages(path, parse_file(path), Path(folder) / "archive.zip") for path in files]
             ratios, overlaps = [r.size_ratio for r in results], [r.ink_overlap or 0.0 for r in results]
             print(
-                f"{group}, {len(files)} files: size ratio {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}), "
+                f"{len(files)} {group}: size ratio {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}), "
                 f"ink overlap {median(overlaps):.3f} (least {min(overlaps):.3f})"
             )
 

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import cv2
 
-from unbinder.config.reading import ReadingSettings
+from unbinder.config import Settings
+from unbinder.reading.hocr import HocrSource
 from unbinder.reading.ocr.choice import choose_engines
 from unbinder.reading.pdf import PdfSource
 from unbinder.reading.pixels import grey
@@ -30,6 +31,8 @@ GLYPH_PIXELS = 24
 
 def pages_of(path: Path, dpi: int) -> Iterator[tuple[int, PageImage]]:
     with closing(open_source(path)) as source:
+        if isinstance(source, HocrSource):
+            return
         for number in range(1, source.pages + 1):
             yield number, source.draw(number, dpi / 72 if isinstance(source, PdfSource) else 1)
 
@@ -39,10 +42,10 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus
     cv2.setNumThreads(1)
-    engines = choose_engines(ReadingSettings(), "cpu")
+    engines = choose_engines(Settings().reading, "cpu")
     read_text = crop_reader(engines)
     files = sorted(
-        path for pattern in UNREDACTED for path in corpus.glob(pattern) if path.suffix in SUFFIXES - {".hocr"}
+        path for pattern in UNREDACTED for path in corpus.glob(pattern) if path.suffix in SUFFIXES
     )
     pages = flagged = 0
     for path in files:

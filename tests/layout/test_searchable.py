@@ -100,7 +100,8 @@ def test_a_faint_pencil_note_is_not_thresholded_away(tmp_path):
 
 def test_bare_hocr_is_printed(tmp_path):
     (path := tmp_path / "in.hocr").write_text(
-        "<html><body><div class='ocr_page' title='bbox 0 0 2550 3300'><span class='ocr_line' title='bbox 300 300 600 350'>"
+        "<html><body><div class='ocr_page' title='bbox 0 0 2550 3300'>"
+        "<span class='ocr_line' title='bbox 300 300 600 350'>"
         "<span class='ocrx_word' title='bbox 300 300 600 350'>Harbour</span></span></div></body></html>"
     )
     page = searchable(path)[0]

@@ -1,6 +1,6 @@
 """What an archive holds. These are users' stored files: a change that an older reader would misread raises VERSION."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,7 +9,7 @@ from unbinder.layout.printing.words import BLACK, Colour, PlacedWord
 from unbinder.records.layout import RegionKind, ValueState
 from unbinder.records.reading import PageStatus
 
-FORMAT = "unbinder-archive"
+FORMAT: Final = "unbinder-archive"
 VERSION = 1
 MANIFEST = "manifest.json"
 MAX_PAGES = 200_000

@@ -48,7 +48,7 @@ def set_words(page: pymupdf.Page, reading: Reading) -> list[tuple[PlacedWord, ..
     centres = np.reshape([(char.box.cx, char.box.cy) for char in characters], (-1, 2)) @ [[a, b], [c, d]] + (e, f)
     by_height = np.argsort(centres[:, 1])
     heights = centres[by_height, 1]
-    placed = []
+    placed: list[tuple[PlacedWord, ...]] = []
     for word in reading.words:
         box = reading.frame.to_page(word.box).padded(0.2)
         near = by_height[slice(*heights.searchsorted((box.y0, box.y1)))]
