@@ -44,9 +44,7 @@ def main() -> None:
     cv2.setNumThreads(1)
     engines = choose_engines(Settings().reading, "cpu")
     read_text = crop_reader(engines)
-    files = sorted(
-        path for pattern in UNREDACTED for path in corpus.glob(pattern) if path.suffix in SUFFIXES
-    )
+    files = sorted(path for pattern in UNREDACTED for path in corpus.glob(pattern) if path.suffix in SUFFIXES)
     pages = flagged = 0
     for path in files:
         for number, image in pages_of(path, 150):

@@ -4,9 +4,9 @@ import numpy as np
 import pymupdf
 import pypdfium2
 import pytest
+from drawing import picture, saved, scanned, typed
 from PIL import Image
 
-from drawing import picture, saved, scanned, typed
 from unbinder.geometry import Box, Frame
 from unbinder.layout.searchable import append_page
 from unbinder.pipeline import parse_file

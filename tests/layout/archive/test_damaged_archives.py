@@ -4,11 +4,11 @@ import zipfile
 
 import pymupdf
 import pytest
+from drawing import saved, typed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from drawing import saved, typed
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.layout.archive import pack_pages, restore_archive
 from unbinder.pipeline import parse_file

@@ -5,8 +5,8 @@ import cv2
 import numpy as np
 import pymupdf
 import pytest
-
 from drawing import picture, saved, scanned, typed
+
 from unbinder.layout.archive import pack_pages, restore_archive
 from unbinder.pipeline import parse_file
 

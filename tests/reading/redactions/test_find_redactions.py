@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pymupdf
 import pytest
+from drawing import typed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from drawing import typed
 from unbinder.config.reading import ReadingSettings
 from unbinder.geometry import Box
 from unbinder.reading.ocr.choice import choose_engines

@@ -1,9 +1,9 @@
 import pymupdf
 import pytest
 import typer
+from drawing import picture, saved, typed
 from typer.testing import CliRunner
 
-from drawing import picture, saved, typed
 from unbinder.errors import UnbinderError
 from unbinder_serving.cli.archive import pack, restore
 
