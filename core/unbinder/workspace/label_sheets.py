@@ -115,7 +115,7 @@ class SheetReader:
                 continue
             x0, y0, x1, y1 = (self._number(number, row, edge) for edge in EDGES)
             if grouped := [edge for edge in EDGES if re.fullmatch(r"[1-9],\d{3}", row[edge])]:
-                cause = f"{grouped[0]} is {row[grouped[0]]}, which could be a decimal or thousands; write it without a comma"
+                cause = f"{grouped[0]} is {row[grouped[0]]}, which is ambiguous; write it without a comma"
                 raise self._fault(number, cause)
             box = Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
             page, joined = self._page(number, row), _region_number(row.get("region", ""))
