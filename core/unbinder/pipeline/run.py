@@ -1,6 +1,8 @@
 """The stages in order."""
 
 from unbinder.errors import UnbinderError
+from unbinder.pipeline.clustering import update_clusters
+from unbinder.pipeline.coding import update_codes
 from unbinder.pipeline.embedding import encoders_in_use, update_embeddings
 from unbinder.pipeline.extraction import update_fields
 from unbinder.pipeline.intake import Inputs, take_in
@@ -44,5 +46,7 @@ def _after_reading(ws: Workspace, runtime: Runtime) -> None:
     if ws.models.latest("pages"):
         update_embeddings(ws, encoders_in_use(ws, runtime), runtime)
     update_split(ws, runtime)
+    update_clusters(ws, runtime)
     update_tags(ws, runtime)
     update_fields(ws, runtime)
+    update_codes(ws, runtime)

@@ -6,7 +6,22 @@ import sys
 import typer
 
 from unbinder.errors import UnbinderError
-from unbinder_serving.cli import archive, collection, demo, labels, pages, parse, regions, tables
+from unbinder_serving.cli import (
+    archive,
+    collection,
+    demo,
+    discovery,
+    label_studio,
+    labels,
+    pages,
+    parse,
+    regions,
+    rules,
+    sampling,
+    search,
+    serve,
+    tables,
+)
 
 COULD_NOT_RUN = 2
 
@@ -23,14 +38,18 @@ def _group(description: str) -> typer.Typer:
 
 
 app = _group("Turn piles of scanned, redacted records into counted, typed, searchable documents.")
-for command in (collection.run, collection.status, collection.export, collection.forget, parse.parse):
-    app.command()(command)
-for command in (tables.tables, archive.pack, archive.restore, demo.demo):
+for command in (
+    *(collection.run, collection.status, collection.export, collection.forget),
+    *(search.search, discovery.discover, sampling.sample, rules.rules, serve.serve),
+    *(parse.parse, tables.tables, archive.pack, archive.restore, demo.demo),
+):
     app.command()(command)
 
 app.add_typer(label_commands := _group("Move labels in and out."), name="labels")
 label_commands.command("import")(labels.import_labels)
 label_commands.command("export")(labels.export_labels)
+label_commands.command("from-label-studio")(label_studio.import_label_studio)
+label_commands.command("to-label-studio")(label_studio.export_label_studio)
 
 app.add_typer(train_commands := _group("Learn from the labels."), name="train")
 train_commands.command("pages")(pages.train_pages)
