@@ -52,7 +52,7 @@ def embed_pages(ws: Workspace, pages: Sequence[PageId], encoder: PageEncoder, co
     thumbnails = [ws.results.get(stages.THUMBNAIL, page) or b"" for page in pages]
     texts = [cues.text for cues in stored_cues(ws, pages)]
     batches = [slice(start, start + encoder.batch) for start in range(0, len(pages), encoder.batch)]
-    with ThreadPoolExecutor(cores if encoder.batch == 1 else 1) as threads:
+    with ThreadPoolExecutor(cores) as threads:
         return [
             row for rows in threads.map(lambda at: encoder.embed(thumbnails[at], texts[at]), batches) for row in rows
         ]

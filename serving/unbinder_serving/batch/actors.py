@@ -1,0 +1,62 @@
+"""The actors that hold the networks: one for each GPU, or else one for each node."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from unbinder.backend import DeviceChoice
+from unbinder.calls import Answer, Batcher, Call, Route, answer_alone
+from unbinder.cuda import cuda_refused
+from unbinder.errors import UnbinderError
+from unbinder_serving.runtime import Placement, place
+
+CALLS_AT_ONCE = 256
+RETRIES = 3
+NO_GPU = "the Ray cluster has no GPU"
+
+
+class Networks:
+    def __init__(self, batched: bool) -> None:
+        self.route: Route = Batcher() if batched else answer_alone
+
+    def answer(self, call: Call) -> Answer:
+        return self.route(call)
+
+
+@dataclass(frozen=True, slots=True)
+class ActorRoute:
+    actors: Sequence[Any]
+
+    def __call__(self, call: Call) -> Answer:
+        try:
+            return ray.get(random.choice(self.actors).answer.remote(call))
+        except ray.exceptions.RayError as error:
+            return UnbinderError(f"the actor that holds the models keeps dying ({type(error).__name__}); run again")
+
+
+def start_actors(device: DeviceChoice) -> tuple[Placement, ActorRoute]:
+    gpus = int(ray.cluster_resources().get("GPU", 0))
+    if device == "cuda" and not gpus:
+        raise cuda_refused(NO_GPU)
+    if device == "cpu" or not gpus:
+        placement = place("cpu") if device == "cpu" else Placement.on_cpu(NO_GPU)
+    else:
+        try:
+            placement = ray.get(ray.remote(num_cpus=0, num_gpus=1)(place).remote(device))
+        except UnbinderError as error:
+            raise UnbinderError(str(getattr(error, "cause", error))) from None
+    # An actor that reserved a core could leave none for the pages, and the run would stall.
+    actor = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=RETRIES)(Networks)
+    if placement.gpus:
+        wanted = [{"num_gpus": 1, "max_concurrency": CALLS_AT_ONCE}] * gpus
+    else:
+        wanted = [
+            {"max_concurrency": cores, "scheduling_strategy": NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)}
+            for node in ray.nodes()
+            if node["Alive"] and (cores := int(node["Resources"].get("CPU", 0)))
+        ] or [{}]
+    return placement, ActorRoute([actor.options(**options).remote(bool(placement.gpus)) for options in wanted])

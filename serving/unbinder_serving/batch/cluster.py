@@ -1,0 +1,33 @@
+"""The runtime for `--engine ray`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from unbinder.backend import DeviceChoice
+from unbinder.calls import Forwarded
+from unbinder.pipeline.runtime import Runtime
+from unbinder.pipeline.workers import usable_cores
+from unbinder.progress import Progress
+from unbinder_models.pages.stock import stock_encoders
+from unbinder_serving.batch.session import ray_session
+from unbinder_serving.runtime import Placed
+
+MOST_THREADS = 64
+"""How many calls to the models the driver keeps in flight."""
+
+
+@contextmanager
+def ray_runtime(
+    address: str | None, device: DeviceChoice, workers: int | None, seconds: float, progress: Progress
+) -> Iterator[Runtime]:
+    with ray_session(address, workers or usable_cores()):
+        import ray
+
+        from unbinder_serving.batch.actors import start_actors
+        from unbinder_serving.batch.engine import RayEngine
+
+        cores = max(1, int(ray.cluster_resources().get("CPU", 0)))
+        placement, route = start_actors(device)
+        engine = RayEngine(cores, seconds, route if placement.shares_ocr else None)
+        backend, told = Forwarded(placement.backend, route), Placed(progress, placement.reason)
+        yield Runtime(engine, placement.ocr_device, backend, stock_encoders, min(cores, MOST_THREADS), told)

@@ -1,0 +1,66 @@
+"""Joining a Ray cluster, or starting a private one on this machine. Ray reads its switches when it is imported."""
+
+import logging
+import os
+import secrets
+import site
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from unbinder.errors import UnbinderError
+
+QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Under `uv run`, Ray would copy the working folder, documents and all, to every node.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on every system, this keeps it on loopback
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
+}
+OBJECT_STORE_BYTES = 1 << 30
+
+
+@contextmanager
+def ray_session(address: str | None, cores: int) -> Iterator[None]:
+    with ExitStack() as stack:
+        stack.enter_context(_environment(QUIET if address else QUIET | PRIVATE))
+        import ray.data
+
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        quietly = {"logging_level": logging.ERROR, "log_to_driver": False}
+        if ray.is_initialized():
+            yield  # the caller's own session
+            return
+        if address:
+            try:
+                ray.init(address, **quietly)
+            except (ConnectionError, ValueError) as error:
+                raise UnbinderError(f"no Ray cluster answers at {address}: {error}") from error
+        else:
+            # Pages may spill to this folder. It is in /tmp because Ray puts sockets deep inside it.
+            folder = stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="unbinder-", dir="/tmp", ignore_cleanup_errors=True)
+            )
+            # Even with statistics off, Ray asks three clouds' metadata services where it is, unless HOME has this.
+            Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
+            with _environment({"HOME": folder, "PYTHONUSERBASE": site.getuserbase()}):
+                local = {"num_cpus": cores, "object_store_memory": OBJECT_STORE_BYTES, "include_dashboard": False}
+                ray.init("local", _temp_dir=folder, **local, **quietly)
+        stack.callback(ray.shutdown)
+        yield
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            del os.environ[name]
+        os.environ.update(before)

@@ -1,0 +1,68 @@
+"""The GPU's back ends, run on the CPU against ONNX Runtime in full precision."""
+
+import numpy as np
+import pytest
+import torch
+from transformers import LayoutLMConfig, LayoutLMModel
+
+from unbinder.backend import OnnxBackend
+from unbinder.calls import Call, NetworkId, answer_together
+from unbinder.pipeline.embedding import embed_pages, stored_cues, stored_embeddings
+from unbinder.predict.pages.encoder import PageEncoder, stack_embeddings
+from unbinder.predict.pages.model import PageModel
+from unbinder.predict.pages.repetition import front_signs
+from unbinder_models.layoutlm import LayoutTagger, export_tagger
+from unbinder_models.torch_backend import TorchBackend, save_tagger
+
+each_backend = pytest.mark.parametrize("backend", [TorchBackend("cpu"), OnnxBackend(half=True)], ids=["torch", "onnx"])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+@each_backend
+def test_page_vectors_and_types_agree_in_half_precision(trained_ws, backend):
+    folder, pages = trained_ws.models.latest("pages"), list(trained_ws.page_ids())[:2]
+    wanted, cues = stored_embeddings(trained_ws, pages), stored_cues(trained_ws, pages)
+    found = stack_embeddings(embed_pages(trained_ws, pages, PageEncoder(folder / "encoders", backend), 1))
+    assert 0 < np.abs(found - wanted).max() < 0.01
+    scores = [
+        PageModel(folder, each).score(cues, vectors, front_signs(cues)).types
+        for each, vectors in ((backend, found), (OnnxBackend(), wanted))
+    ]
+    assert np.allclose(*np.exp(scores), atol=0.01)
+
+
+def window(length):
+    random = np.random.default_rng(length)
+    return {
+        "ids": random.integers(64, size=(1, length)),
+        "boxes": np.sort(random.integers(1000, size=(1, length, 4))),
+        "hints": random.integers(2, size=(1, length, 3)).astype(np.float32),
+        "mask": np.ones((1, length), np.int64),
+    }
+
+
+@pytest.fixture(scope="module")
+def tagger(tmp_path_factory):
+    torch.manual_seed(0)
+    folder = tmp_path_factory.mktemp("tagger")
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    encoder = LayoutLMModel(LayoutLMConfig(vocab_size=64, initializer_range=0.2, **sizes))
+    network = LayoutTagger(encoder, tags=5, hints=3, frozen_layers=1, dropout=0.1)
+    export_tagger(network, folder, [window(9), window(12)])
+    save_tagger(network, folder)
+    return folder
+
+
+@each_backend
+def test_the_tagger_agrees_in_half_precision_on_windows_batched_together(tagger, backend):
+    windows, exact = [window(7), window(20)], OnnxBackend().load(tagger, "layoutlm")
+    answers = answer_together([Call(NetworkId(backend, tagger, "layoutlm"), each) for each in windows])
+    for answer, each in zip(answers, windows, strict=True):
+        assert 0 < np.abs(answer[0] - exact(each)[0]).max() < 0.02
