@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 
 PATIENCE = 300
-SERVE = "import typer; from unbinder_serving.cli.serve import serve; typer.run(serve)"
+SERVE = "from unbinder_serving.cli import app, main, serve; app.command()(serve.serve); main()"
 
 
 @dataclass
@@ -37,11 +37,12 @@ def wait_for(condition, seconds=PATIENCE):
 
 
 @contextmanager
-def serving(root, token="", env=None, workers=1):
+def serving(root, token="", env=None, workers=1, under=()):
+    """`under` is a command that runs the server in its own place, such as a tracer."""
     with tempfile.NamedTemporaryFile(suffix=".log") as output:
         log = Path(output.name)
         process = subprocess.Popen(
-            [sys.executable, "-c", SERVE, "-w", root, "--port", "0", "--workers", str(workers)],
+            [*under, sys.executable, "-c", SERVE, "serve", "-w", root, "--port", "0", "--workers", str(workers)],
             env=os.environ | {"UNBINDER_TOKEN": token} | (env or {}),
             stdout=output,
             stderr=output,

@@ -1,5 +1,6 @@
 """Commands that put a workspace behind HTTP."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,3 +22,25 @@ def serve(
 
     given = {name: value for name, value in {"device": device, "workers": workers}.items() if value}
     launch.serve(workspace, host, port, RunSettings.model_validate(given), say)
+
+
+def bento(
+    workspace: WorkspaceOption,
+    to: Annotated[Path | None, typer.Option("--to", help="Only write the folder that `bentoml build` takes.")] = None,
+) -> None:
+    """Build a Bento that serves the workspace's newest models. It holds none of the pages or labels."""
+    import subprocess
+    import sys
+    import tempfile
+
+    from unbinder.errors import UnbinderError
+    from unbinder.workspace import Workspace
+    from unbinder_serving.cli.terminal import say
+    from unbinder_serving.service.bento import write_bento_folder
+
+    with Workspace(workspace) as ws, tempfile.TemporaryDirectory() as scratch:
+        write_bento_folder(ws, to or Path(scratch))
+        if to:
+            say(f"Wrote {to}, which `bentoml build` takes.")
+        elif subprocess.run([sys.executable, "-m", "bentoml", "build", scratch], check=False).returncode:
+            raise UnbinderError("`bentoml build` failed; the lines above say why")

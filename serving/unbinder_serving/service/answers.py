@@ -1,17 +1,122 @@
 """The answer to each kind of request, made by the same stages as the command line's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
-from unbinder.errors import UnreadableFile
-from unbinder.page_view import view_page
+from unbinder.config.layex import LayexSettings
+from unbinder.errors import LimitExceeded, UnbinderError, UnreadableFile
+from unbinder.geometry import enclose
+from unbinder.page_view import shown, view_page
 from unbinder.pipeline import parse_file
-from unbinder.records.documents import ParsedPage
+from unbinder.pipeline.embedding import encoders_in_use, stored_embeddings, update_embeddings
+from unbinder.pipeline.extraction import update_fields
+from unbinder.pipeline.intake import Inputs, take_in
+from unbinder.pipeline.page_level import update_pages
+from unbinder.pipeline.splitting import update_split
+from unbinder.pipeline.tagging import update_tags
+from unbinder.pipeline.workers import Lost
+from unbinder.predict import clusters
+from unbinder.predict.pages.encoder import encoder_info
+from unbinder.records.documents import PageId, ParsedPage
+from unbinder.records.tags import Tags
+from unbinder.tables.spreadsheets import SHEET_SUFFIXES
+from unbinder.workspace import Workspace, stages
+from unbinder.workspace.export.document_tables import documents_table, fields_table
+from unbinder.workspace.export.table import BOX_COLUMNS, ExportTable
 from unbinder_serving.service import replies
+from unbinder_serving.service.mirror import newest_models, open_mirror
 from unbinder_serving.service.served import Upload
+from unbinder_serving.service.tidying import TablesJob, tidy_tables
+
+MADE_BY = {"pages": "train pages", "regions": "train regions", clusters.KIND: "discover"}
 
 
 def parse(upload: Upload) -> replies.Parsed:
     return replies.Parsed(pages=[view_page(page) for page in _parsed(upload)])
+
+
+def tables(settings: LayexSettings, upload: Upload) -> replies.Tables:
+    pages = None if upload.path.suffix.lower() in SHEET_SUFFIXES else _parsed(upload)
+    try:
+        ((_, found),) = upload.runtime.engine.map(tidy_tables, [TablesJob(upload.path, pages, settings)])
+    except UnbinderError as error:
+        kind = LimitExceeded if isinstance(error, LimitExceeded) else UnreadableFile
+        raise kind(str(error).replace(str(upload.path), upload.path.name)) from error
+    if isinstance(found, Lost):
+        raise UnreadableFile(f"{upload.path.name}: {found.reason}")
+    failed = [f"page {p.id.number}: {p.reading.reason}" for p in pages or () if p.reading.status == "failed"]
+    return replies.Tables(tables=found[0], unread=failed + [f"the sheet {name} is hidden" for name in found[1]])
+
+
+def classify(upload: Upload) -> replies.Classified:
+    with _read(upload, needs="pages") as ws:
+        _split(ws, upload)
+        pages = [typed_page(ws, page) for page in ws.page_ids()]
+        return replies.Classified(models=_versions(ws, "pages"), pages=pages, documents=_documents(ws))
+
+
+def tag(upload: Upload) -> replies.Tagged:
+    with _read(upload, needs="regions") as ws:
+        _split(ws, upload)
+        update_tags(ws, upload.runtime)
+        update_fields(ws, upload.runtime)
+        return replies.Tagged(
+            models=_versions(ws, "pages", "regions"),
+            pages=[_tagged_page(ws, page) for page in ws.parsed_pages(list(ws.page_ids()))],
+            documents=_documents(ws),
+            fields=[
+                replies.FieldValue(box=[row[edge] for edge in BOX_COLUMNS], **row) for row in _rows(fields_table(ws))
+            ],
+        )
+
+
+def embed(upload: Upload) -> replies.Embedded:
+    with _read(upload) as ws:
+        encoders = encoders_in_use(ws, upload.runtime)
+        update_embeddings(ws, encoders, upload.runtime)
+        info, pages = encoder_info(encoders), []
+        for page in ws.page_ids():
+            about, vector = _about(ws, page), stored_embeddings(ws, [page])[0].tolist()
+            read = about["status"] != "failed"
+            image, text = (vector[: info.image_width], vector[info.image_width :]) if read else (None, None)
+            pages.append(replies.EmbeddedPage(image=image, text=text, **about))
+        return replies.Embedded(encoders=info.identity, pages=pages)
+
+
+def cluster(upload: Upload) -> replies.Clustered:
+    with _read(upload, needs=clusters.KIND) as ws:
+        model = clusters.ClusterModel.load(newest_models(ws.models)[clusters.KIND])
+        encoders = encoders_in_use(ws, upload.runtime)
+        if encoder_info(encoders).identity != model.info.encoders:
+            raise UnbinderError("the encoders have changed since the clusters were found; run `unbinder discover`")
+        update_embeddings(ws, encoders, upload.runtime)
+        update_split(ws, upload.runtime)
+        scored, pages = model.info.page_model == ws.models.identity("pages"), []
+        for row in map(ws.pages.get, ws.page_ids()):
+            page = replies.ClusteredPage(**_about(ws, row.id))
+            if row.status == "ok" and row.verdict:
+                (found,) = model.nearest(stored_embeddings(ws, [row.id]), [row.verdict.scores] if scored else None)
+                page.cluster = found.cluster if found.inside else clusters.NOISE
+                page.nearest_cluster, page.distance = found.cluster, round(found.distance, 4)
+            pages.append(page)
+        return replies.Clustered(models=_versions(ws, "pages", clusters.KIND), pages=pages)
+
+
+def typed_page(ws: Workspace, page: PageId) -> replies.TypedPage:
+    verdict = ws.pages.get(page).verdict
+    assert verdict
+    return replies.TypedPage(
+        **_about(ws, page),
+        text=ws.pages.text(page),
+        page_type=verdict.page_type,
+        nearest_type=verdict.nearest_type,
+        confidence=round(verdict.confidence, 4),
+        scores=dict(verdict.scores),
+        starts_document=verdict.starts_document,
+        start_confidence=round(verdict.start_confidence, 4),
+        docid=verdict.docid,
+    )
 
 
 def _parsed(upload: Upload) -> Sequence[ParsedPage]:
@@ -19,3 +124,53 @@ def _parsed(upload: Upload) -> Sequence[ParsedPage]:
     if all(page.reading.status == "failed" for page in pages):
         raise UnreadableFile(f"{upload.path.name}: {pages[0].reading.reason}")
     return pages
+
+
+@contextmanager
+def _read(upload: Upload, needs: str = "") -> Iterator[Workspace]:
+    bundles, runtime = newest_models(upload.models), upload.runtime
+    if needs and needs not in bundles:
+        raise UnbinderError(f"the workspace has no {needs} model yet; `unbinder {MADE_BY[needs]}` makes one")
+    with open_mirror(upload.path.with_name("workspace"), upload.settings, bundles.values()) as ws:
+        take_in(ws, Inputs([upload.path]), runtime.engine, runtime.progress)
+        update_pages(ws, runtime.engine, runtime.ocr_device, runtime.progress)
+        (file,), ledger = ws.files, ws.pages.ledger()
+        # As with parsing, a file that has lost pages is refused unless a failed page tells of the loss.
+        if ledger.pending or ledger.failed == ledger.pages or (file.reason and not ledger.failed):
+            cause = file.reason or ws.pages.get(PageId(file.fileid, 1)).reason or "it could not be opened"
+            raise UnreadableFile(f"{file.name}: {cause}")
+        yield ws
+
+
+def _split(ws: Workspace, upload: Upload) -> None:
+    if ws.models.latest("pages"):
+        update_embeddings(ws, encoders_in_use(ws, upload.runtime), upload.runtime)
+    update_split(ws, upload.runtime)
+
+
+def _versions(ws: Workspace, *kinds: str) -> dict[str, str]:
+    return {kind: bundle.name for kind, bundle in newest_models(ws.models).items() if kind in kinds}
+
+
+def _about(ws: Workspace, page: PageId) -> dict[str, Any]:
+    row = ws.pages.get(page)
+    return {"page": page.number, "status": row.status, "reason": row.reason, "covered_text": row.covered_text}
+
+
+def _rows(table: ExportTable) -> list[dict[str, Any]]:
+    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+
+
+def _documents(ws: Workspace) -> list[replies.Document]:
+    return [replies.Document(**row) for row in _rows(documents_table(ws))]
+
+
+def _tagged_page(ws: Workspace, page: ParsedPage) -> replies.TaggedPage:
+    regions = []
+    for region in (ws.results.get(stages.TAGS, page.id) or Tags()).regions:
+        words = [page.reading.words[index] for index in region.words]
+        text, box = " ".join(word.text for word in words), shown(page.reading.frame, enclose(w.box for w in words))
+        regions.append(
+            replies.TaggedRegion(label=region.label, text=text, box=box, confidence=round(region.confidence, 3))
+        )
+    return replies.TaggedPage(regions=regions, **_about(ws, page.id))

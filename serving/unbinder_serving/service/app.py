@@ -2,15 +2,16 @@
 
 import importlib.util
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
 
 from unbinder.errors import LimitExceeded, UnbinderError, UnreadableFile
-from unbinder_serving.service import routes
+from unbinder_serving.service import docs_page, job_routes, routes
 from unbinder_serving.service.guard import refusal
+from unbinder_serving.service.models import ModelsDown
 from unbinder_serving.service.records import Recorded
 from unbinder_serving.service.sharing import Abandoned
 
@@ -18,31 +19,43 @@ CLIENT_LEFT = 499
 STATUSES = {
     UnreadableFile: 422,
     LimitExceeded: 413,
+    ModelsDown: 503,
     UnbinderError: 409,
     Abandoned: CLIENT_LEFT,
     ClientDisconnect: CLIENT_LEFT,
 }
 
 
-def make_app(root: Path) -> FastAPI:
+def make_app(workspace: Path | None) -> FastAPI:
+    """Without a workspace to review, as in a Bento, there is only the API."""
     app = FastAPI(
         title="unbinder",
-        version=version("unbinder"),
+        version="1",
         description="Read, type, split and tag scanned records with one workspace's models.",
         # FastAPI's own pages load their scripts from the network.
         docs_url=None,
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.include_router(routes.router)
-    if importlib.util.find_spec("unbinder_serving.review"):
+    for module in (routes, job_routes, docs_page):
+        app.include_router(module.router)
+    if workspace and importlib.util.find_spec("unbinder_serving.review"):
         from unbinder_serving.review import review_routes
 
-        app.include_router(review_routes(root), include_in_schema=False)
+        app.include_router(review_routes(workspace), include_in_schema=False)
     for error, status in STATUSES.items():
         app.add_exception_handler(error, _refusing(status))
+    app.add_exception_handler(RequestValidationError, _invalid)
     app.add_middleware(Recorded)
+    spec = app.openapi()
+    spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    spec["security"] = [{}, {"token": []}]
     return app
+
+
+def _invalid(_: Request, error: Exception) -> Response:
+    assert isinstance(error, RequestValidationError)
+    return refusal(422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()))
 
 
 def _refusing(status: int) -> Callable[[Request, Exception], Response]:

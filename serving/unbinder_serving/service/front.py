@@ -1,37 +1,44 @@
 """The BentoML service that faces clients."""
 
+import asyncio
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import bentoml
-from anyio import to_thread
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from unbinder.calls import Forwarded
 from unbinder.config import Settings
 from unbinder.config.run import RunSettings
 from unbinder.pipeline.workers import Workers
-from unbinder.workspace import Workspace
-from unbinder_serving.runtime import open_runtime
-from unbinder_serving.service import RUN_VARIABLE, WORKSPACE_VARIABLE
+from unbinder.workspace import SETTINGS_FILE
+from unbinder.workspace.models import Models
+from unbinder_serving.runtime import local_runtime, place
+from unbinder_serving.service import RUN_VARIABLE, STATE_VARIABLE, WORKSPACE_VARIABLE, models
 from unbinder_serving.service.app import make_app
 from unbinder_serving.service.guard import PROBES, Guard, configured_token
+from unbinder_serving.service.jobs import Jobs
 from unbinder_serving.service.served import Served, sole_server
 from unbinder_serving.service.sharing import FairWorkers
 
 DOOR_WORKERS, DOOR_SECONDS = 2, 60
 
 
+def state_folder() -> Path:
+    return Path(os.environ.get(STATE_VARIABLE) or Path(os.environ[WORKSPACE_VARIABLE], "served")).absolute()
+
+
 @cache
 def _site() -> tuple[Path, Settings, FastAPI]:
-    with Workspace(os.environ[WORKSPACE_VARIABLE]) as ws:
-        given = RunSettings.model_validate_json(os.environ.get(RUN_VARIABLE, "{}")).model_dump(exclude_unset=True)
-        settings = ws.settings.model_copy(update={"run": ws.settings.run.model_copy(update=given)})
-    return ws.root, settings, make_app(ws.root)
+    root = Path(os.environ[WORKSPACE_VARIABLE])
+    settings = Settings.from_yaml(root / SETTINGS_FILE) if (root / SETTINGS_FILE).exists() else Settings()
+    given = RunSettings.model_validate_json(os.environ.get(RUN_VARIABLE, "{}")).model_dump(exclude_unset=True)
+    settings = settings.model_copy(update={"run": settings.run.model_copy(update=given)})
+    return root, settings, make_app(root if (root / "labels.sqlite").exists() else None)
 
 
 class GuardedService(bentoml.Service):
@@ -60,16 +67,23 @@ class GuardedService(bentoml.Service):
 class Front:
     """Read, type, split and tag scanned records with one workspace's models."""
 
+    networks = bentoml.depends(models.Models)
+
     @bentoml.on_startup
-    def open(self) -> None:
+    async def open(self) -> None:
         root, settings, app = _site()
         self.stack = stack = ExitStack()
-        stack.enter_context(sole_server(root))
-        runtime = stack.enter_context(open_runtime(settings))
+        stack.enter_context(sole_server(state_folder()))
         workers = stack.enter_context(FairWorkers(settings.run.workers, settings.run.page_seconds))
+        placement = place(settings.run.device, workers.count)
+        runtime = stack.enter_context(local_runtime(workers, placement))
+        await self.networks.__aenter__()  # BentoML does this only after the hooks, and a job may resume before then
+        batched = Forwarded(runtime.backend, models.ServiceRoute(self.networks.to_async, asyncio.get_running_loop()))
         door = stack.enter_context(Workers(DOOR_WORKERS, DOOR_SECONDS))
-        app.state.served = Served(root, settings, replace(runtime, engine=workers), door)
+        runtime = replace(runtime, backend=batched)
+        app.state.served = Served(state_folder(), Models(root / "models"), settings, runtime, placement.reason, door)
+        app.state.jobs = stack.enter_context(closing(Jobs(app.state.served)))
 
     @bentoml.on_shutdown
-    async def shut(self) -> Any:
-        await to_thread.run_sync(self.stack.close)
+    def shut(self) -> None:
+        self.stack.close()

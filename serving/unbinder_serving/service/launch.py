@@ -8,15 +8,18 @@ import os
 import signal
 import socket
 import sys
-import tempfile
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 import uvicorn
 
 from unbinder.config.run import RunSettings
 from unbinder.errors import UnbinderError
+from unbinder.pipeline.resident import Resident, private_socket
+from unbinder.pipeline.workers import ONE_THREAD
 from unbinder.workspace import Workspace
+from unbinder_serving.runtime import place
 from unbinder_serving.service import RUN_VARIABLE, TOKEN_VARIABLE, WORKSPACE_VARIABLE
 from unbinder_serving.service.guard import configured_token, is_loopback
 
@@ -31,37 +34,47 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
             f"set {TOKEN_VARIABLE}, for example to the output of `openssl rand -hex 24`"
         )
     with Workspace(workspace) as ws:
-        root = ws.root
+        place(run.device if "device" in run.model_fields_set else ws.settings.run.device)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with _listen(host, port) as listener, tempfile.TemporaryDirectory(prefix="unbinder-") as private:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("unbinder").setLevel(logging.INFO)
+    with listen(host, port) as listener, private_socket() as inner:
         # BentoML and Prometheus read these as they are imported.
+        private = str(Path(inner.getsockname()).parent)
         os.environ.update(BENTOML_HOME=private, PROMETHEUS_MULTIPROC_DIR=private)
-        os.environ.update({WORKSPACE_VARIABLE: str(root), RUN_VARIABLE: run.model_dump_json(exclude_unset=True)})
-        from unbinder_serving.service.front import Front
-        from unbinder_serving.service.served import sole_server
-
-        with sole_server(root):  # here, a refusal is a message and not a failed start-up's traceback
-            pass
-        logging.basicConfig(format="%(asctime)s %(message)s")
-        logging.getLogger("unbinder").setLevel(logging.INFO)
-        config = uvicorn.Config(
-            Front.to_asgi(),
-            log_config=None,
-            access_log=False,
-            lifespan="on",
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=GRACE_SECONDS,
-        )
+        os.environ.update({WORKSPACE_VARIABLE: str(ws.root), RUN_VARIABLE: run.model_dump_json(exclude_unset=True)})
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        say(f"Serving {root} at {address}, with the API described at {address}/docs. Ctrl+C stops it.")
-        server = uvicorn.Server(config)
+        _run(listener, inner, lambda: say(f"Serving {ws.root} at {address}; the API is at /docs. Ctrl+C stops it."))
+
+
+def _run(listener: socket.socket, inner: socket.socket, announce: Callable[[], None]) -> None:
+    from bentoml.container import BentoMLContainer
+
+    from unbinder_serving.service.front import Front, state_folder
+    from unbinder_serving.service.models import Models, serve_models
+    from unbinder_serving.service.served import sole_server
+
+    with sole_server(state_folder()):
+        pass  # like the device, this is tried here to get a message and not a failed start-up's traceback
+    BentoMLContainer.remote_runner_mapping.set({Models.name: Path(inner.getsockname()).as_uri()})
+    config = uvicorn.Config(
+        Front.to_asgi(),
+        log_config=None,
+        access_log=False,
+        lifespan="on",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    with closing(Resident(serve_models, inner, ONE_THREAD)):
+        announce()
         server.run([listener])
-        if not server.started:
-            raise UnbinderError("the service could not start; the lines above say why")
+    if not server.started:
+        raise UnbinderError("the service could not start; the lines above say why")
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

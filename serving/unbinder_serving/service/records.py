@@ -18,6 +18,7 @@ SECONDS = Histogram(
     buckets=(0.01, 0.05, 0.25, 1, 2.5, 5, 10, 30, 60, 300),
 )
 UNDER_WAY = Gauge("unbinder_uploads_under_way", "Uploads arriving, waiting or being read", multiprocess_mode="livesum")
+JOBS_UNFINISHED = Gauge("unbinder_jobs_unfinished", "Jobs queued or running", multiprocess_mode="livesum")
 PAGES = Counter("unbinder_pages_accepted", "Pages in the uploads that were accepted")
 
 

@@ -1,13 +1,145 @@
 """What the API answers with. Boxes are [x0, y0, x1, y1] on the page as a viewer shows the original."""
 
-from pydantic import BaseModel
+from datetime import datetime
+from typing import Any, Literal
 
+from pydantic import BaseModel, Field
+
+from unbinder.geometry import Box
 from unbinder.page_view import PageView
+from unbinder.records.layout import ValueState
+from unbinder.records.reading import PageStatus
+from unbinder_serving.service.tidying import TableView
 
 
 class Refusal(BaseModel):
     detail: str
 
 
+class Page(BaseModel):
+    page: int
+    status: PageStatus
+    reason: str
+    covered_text: bool
+
+
 class Parsed(BaseModel):
     pages: list[PageView]
+
+
+class TypedPage(Page):
+    text: str
+    page_type: str = Field(description="`unknown` when the page is like no labelled type.")
+    nearest_type: str
+    confidence: float
+    scores: dict[str, float]
+    starts_document: bool
+    start_confidence: float
+    docid: str
+
+
+class Document(BaseModel):
+    docid: str
+    type: str
+    first_page: int
+    last_page: int
+    confidence: float
+    has_front_page: bool
+
+
+class Modelled(BaseModel):
+    models: dict[str, str] = Field(description="The version of each model that answered.")
+
+
+class Classified(Modelled):
+    pages: list[TypedPage]
+    documents: list[Document]
+
+
+class TaggedRegion(BaseModel):
+    label: str
+    text: str
+    box: Box
+    confidence: float
+
+
+class TaggedPage(Page):
+    regions: list[TaggedRegion]
+
+
+class FieldValue(BaseModel):
+    docid: str
+    page: int
+    name: str
+    value: str
+    state: ValueState
+    box: Box
+
+
+class Tagged(Modelled):
+    pages: list[TaggedPage]
+    documents: list[Document]
+    fields: list[FieldValue]
+
+
+class EmbeddedPage(Page):
+    image: list[float] | None
+    text: list[float] | None
+
+
+class Embedded(BaseModel):
+    encoders: str = Field(description="Vectors from different encoders cannot be compared.")
+    pages: list[EmbeddedPage]
+
+
+class ClusteredPage(Page):
+    cluster: int | None = Field(None, description="As in the `pages` table: -1 when the page is close to no cluster.")
+    nearest_cluster: int | None = None
+    distance: float | None = None
+
+
+class Clustered(Modelled):
+    pages: list[ClusteredPage]
+
+
+class Tables(BaseModel):
+    tables: list[TableView]
+    unread: list[str] = Field(description="Failed pages and hidden sheets, whose tables are missing.")
+
+
+class Model(BaseModel):
+    version: str
+    id: str
+    card: dict[str, Any] | None
+
+
+class About(BaseModel):
+    models: dict[str, Model]
+    device: str
+    ocr: str
+    limits: dict[str, int | float]
+
+
+JobState = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+class JobProgress(BaseModel):
+    activity: str
+    done: int
+    total: int
+
+
+class Job(BaseModel):
+    id: str
+    file: str
+    pages: int
+    state: JobState = "queued"
+    reason: str = Field("", description="Why the job failed, or what is missing from a file that was cut short.")
+    progress: JobProgress | None = None
+    ledger: dict[PageStatus, int] | None = Field(None, description="Once it is done, these add up to `pages`.")
+    created: datetime
+    expires: datetime | None = Field(None, description="Set when the job ends.")
+
+
+class JobPages(BaseModel):
+    pages: list[TypedPage]

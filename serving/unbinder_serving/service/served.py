@@ -19,11 +19,11 @@ from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.workers import Lost, Workers
 from unbinder.reading.index import look_inside
 from unbinder.reading.source import SUFFIXES
+from unbinder.workspace.models import Models
 from unbinder_serving.service.records import PAGES, UNDER_WAY
 from unbinder_serving.service.sharing import Interruptible, Until
 from unbinder_serving.service.uploads import receive_file
 
-FOLDER = "served"
 RETRY_SOON = {"retry-after": "5"}
 
 Reply = TypeVar("Reply")
@@ -34,16 +34,19 @@ class Upload:
     """One request's file, alone in a private folder, and the means to read it."""
 
     path: Path
-    root: Path
+    models: Models
     settings: Settings
     runtime: Runtime
 
 
 @dataclass
 class Served:
-    root: Path
+    state: Path
+    """The folder of uploads and jobs."""
+    models: Models
     settings: Settings
     runtime: Runtime
+    placement: str
     door: Workers
     """Workers that only count an upload's pages, so that a refusal never waits behind other people's pages."""
     places: CapacityLimiter = field(init=False)
@@ -63,16 +66,19 @@ class Served:
         try:
             with (
                 UNDER_WAY.track_inprogress(),
-                tempfile.TemporaryDirectory(dir=self.root / FOLDER / "requests") as folder,
+                tempfile.TemporaryDirectory(dir=self.state / "requests") as folder,
             ):
                 yield Path(folder)
         finally:
             self.places.release()
 
     async def count_pages(self, path: Path, limit: int, remedy: str) -> int:
-        contents = await to_thread.run_sync(self.door.call, look_inside, path, limiter=self.threads)
+        try:
+            contents = await to_thread.run_sync(self.door.call, look_inside, path, limiter=self.threads)
+        except RuntimeError as error:
+            contents = Lost(type(error).__name__)
         if isinstance(contents, Lost):
-            raise UnreadableFile(f"{path.name}: it could not be opened in time, or brought down the process that tried")
+            raise UnreadableFile(f"{path.name}: opening it failed or took too long; get another copy")
         if not contents.pages:
             raise UnreadableFile(f"{path.name}: {contents.fault or 'it has no pages'}")
         if contents.pages > limit:
@@ -94,21 +100,21 @@ class Served:
             leaving = asyncio.ensure_future(request.receive())
             leaving.add_done_callback(lambda _: progress.stop.set())
             try:
-                upload = Upload(path, self.root, self.settings, runtime)
+                upload = Upload(path, self.models, self.settings, runtime)
                 return await to_thread.run_sync(work, upload, limiter=self.threads)
             finally:
                 leaving.cancel()
 
 
 @contextmanager
-def sole_server(root: Path) -> Iterator[None]:
+def sole_server(state: Path) -> Iterator[None]:
     """The right to a workspace's uploads and jobs."""
-    (root / FOLDER).mkdir(mode=0o700, exist_ok=True)
-    with (root / FOLDER / "lock").open("w") as lock:
+    state.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (state / "lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise UnbinderError(f"{root} is already being served; use that server, or stop it") from None
-        shutil.rmtree(root / FOLDER / "requests", ignore_errors=True)
-        (root / FOLDER / "requests").mkdir(mode=0o700)
+            raise UnbinderError(f"another server is using {state}; use that server, or stop it") from None
+        shutil.rmtree(state / "requests", ignore_errors=True)
+        (state / "requests").mkdir(mode=0o700)
         yield

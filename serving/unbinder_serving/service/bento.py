@@ -1,0 +1,67 @@
+"""A folder from which `bentoml build` makes a Bento: a workspace's settings and newest models, without its pages."""
+
+import shutil
+import sys
+from importlib import metadata
+from importlib.resources import files
+from pathlib import Path
+
+import yaml
+from packaging.requirements import Requirement
+
+from unbinder.errors import UnbinderError
+from unbinder.workspace import SETTINGS_FILE, Workspace
+from unbinder_serving.service import STATE_VARIABLE, WORKSPACE_VARIABLE
+from unbinder_serving.service.mirror import newest_models
+
+PACKAGES = ("unbinder", "unbinder_models", "unbinder_training", "unbinder_serving")
+OPENCV_NEEDS = ("libgl1", "libglib2.0-0")
+"""RapidOCR asks for the desktop OpenCV, and a Bento's requirements cannot overrule that."""
+ENTRY = f'''"""Serves the models in ./workspace."""
+
+import os
+from pathlib import Path
+
+from unbinder_serving.service.front import Front  # noqa: F401
+
+here = Path(__file__).parent
+os.environ["{WORKSPACE_VARIABLE}"] = str(here / "workspace")
+# Uploads stay out of the Bento, which may be read-only or passed on.
+os.environ.setdefault("{STATE_VARIABLE}", str(Path.home() / ".local/state/unbinder"))
+os.environ["PYTHONPATH"] = str(here)  # for the workers
+'''
+
+
+def write_bento_folder(ws: Workspace, folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise UnbinderError(f"{folder} is not empty, and all that it holds would go into the Bento; name a new folder")
+    (folder / "workspace").mkdir(parents=True)
+    folder.chmod(0o700)
+    (folder / "workspace" / SETTINGS_FILE).write_text(
+        yaml.safe_dump(ws.settings.model_dump(mode="json", exclude_unset=True))
+    )
+    for kind, bundle in newest_models(ws.models).items():
+        shutil.copytree(bundle, folder / "workspace" / "models" / kind / bundle.name)
+    # unbinder is on no package index, so its source travels too.
+    for package in PACKAGES:
+        shutil.copytree(str(files(package)), folder / package, ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "service.py").write_text(ENTRY)
+    languages = [f"tesseract-ocr-{name.replace('_', '-')}" for name in (*ws.settings.reading.languages, "osd")]
+    recipe = {
+        "service": "service:Front",
+        "python": {"packages": _requirements(), "lock_packages": False},
+        "docker": {
+            "python_version": f"{sys.version_info.major}.{sys.version_info.minor}",
+            "system_packages": [*languages, *OPENCV_NEEDS],
+        },
+        "envs": [{"name": "BENTOML_DO_NOT_TRACK", "value": "True"}],
+    }
+    (folder / "bentofile.yaml").write_text(yaml.safe_dump(recipe))
+
+
+def _requirements() -> list[str]:
+    """The versions installed here, so that the Bento gives this machine's answers."""
+    installed = {each.name.lower().replace("_", "-"): each.version for each in metadata.distributions()}
+    needed = (need for need in map(Requirement, metadata.requires("unbinder") or ()) if not need.marker)
+    names = (f"{need.name}-gpu" if f"{need.name}-gpu" in installed else need.name for need in needed)
+    return [f"{name}=={installed[name].partition('+')[0]}" for name in names]

@@ -1,0 +1,83 @@
+"""The routes for files too long to wait for."""
+
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import FileResponse
+
+from unbinder.reading.source import SUFFIXES
+from unbinder.workspace.export.formats import Format
+from unbinder_serving.service import replies
+from unbinder_serving.service.answers import typed_page
+from unbinder_serving.service.jobs import Jobs
+from unbinder_serving.service.routes import TAKES_A_FILE, refusals, served
+from unbinder_serving.service.uploads import receive_file
+
+MOST_PAGES = 1000
+
+router = APIRouter(prefix="/v1/jobs", tags=["jobs"], responses=refusals(404, 422))
+
+
+def jobs(request: Request) -> Jobs:
+    return request.app.state.jobs
+
+
+@router.post("", status_code=202, **TAKES_A_FILE)
+async def submit_job(request: Request, response: Response) -> replies.Job:
+    """Run every stage on a file in the background, as `unbinder run` would."""
+    state = served(request)
+    limits = state.settings.serve
+    jobs(request).check_room()
+    with state.place() as folder:
+        path = await receive_file(request, folder, limits.job_megabytes, SUFFIXES)
+        pages = await state.count_pages(path, limits.job_pages, "split it, or use `unbinder run`")
+        job = await to_thread.run_sync(jobs(request).add, path, pages)
+    response.headers["location"] = f"{router.prefix}/{job.id}"
+    return job
+
+
+@router.get("")
+def list_jobs(request: Request) -> list[replies.Job]:
+    """Every job that has not expired, the oldest first."""
+    return jobs(request).all()
+
+
+@router.get("/{id}")
+def get_job(request: Request, id: str) -> replies.Job:
+    """A job's state and progress."""
+    return jobs(request).get(id)
+
+
+@router.post("/{id}/cancel")
+def cancel_job(request: Request, id: str) -> replies.Job:
+    """Stop a job that has not ended."""
+    return jobs(request).cancel(id)
+
+
+@router.delete("/{id}", status_code=204)
+def delete_job(request: Request, id: str) -> None:
+    """Stop a job, and delete its upload and results now."""
+    jobs(request).delete(id)
+
+
+@router.get("/{id}/pages", responses=refusals(409))
+def get_job_pages(
+    request: Request,
+    id: str,
+    first: Annotated[int, Query(ge=1)] = 1,
+    count: Annotated[int, Query(ge=1, le=MOST_PAGES)] = MOST_PAGES,
+) -> replies.JobPages:
+    """Some pages' text, types and documents."""
+    with jobs(request).results(id) as ws:
+        return replies.JobPages(pages=[typed_page(ws, page) for page in list(ws.page_ids())[first - 1 :][:count]])
+
+
+@router.get(
+    "/{id}/results",
+    response_class=FileResponse,
+    responses={200: {"content": {"application/zip": {}}}, **refusals(409)},
+)
+def get_job_results(request: Request, id: str, format: Format = "json") -> FileResponse:
+    """What `unbinder export` writes, as a zip file."""
+    return FileResponse(jobs(request).archive(id, format), media_type="application/zip", filename=f"{id}-{format}.zip")

@@ -1,0 +1,59 @@
+"""An upload's tables as tidy records. A worker runs this, so that a workbook or a pattern has a time limit too."""
+
+import csv
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from unbinder.config.layex import LayexSettings
+from unbinder.errors import LimitExceeded
+from unbinder.layex.output import TableFolder
+from unbinder.layex.sources import page_sources, sheet_sources
+from unbinder.layex.tidy import tidy_grid
+from unbinder.records.documents import ParsedPage
+
+MAX_REPLY_BYTES = 50_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class TableView:
+    source: str
+    pattern: str | None
+    """None if no pattern matched, and the rows are the table's own."""
+    rows: list[list[str]]
+    """As `unbinder tables` writes them, the header first."""
+    captions: dict[str, str]
+    notes: dict[str, str]
+    totals: dict[str, int]
+    remarks: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class TablesJob:
+    path: Path
+    pages: Sequence[ParsedPage] | None
+    """None for a workbook or a CSV file."""
+    settings: LayexSettings
+
+
+def tidy_tables(job: TablesJob) -> tuple[list[TableView], list[str]]:
+    """The tables, and the names of hidden sheets."""
+    csv.field_size_limit(sys.maxsize)
+    tables, hidden, size = [], [], 0
+    with tempfile.TemporaryDirectory(dir=job.path.parent) as scratch:
+        folder = TableFolder(Path(scratch), job.path)
+        for source in sheet_sources(job.path) if job.pages is None else page_sources(job.pages):
+            hidden += [source.name] * source.hidden
+            for table in tidy_grid(source.grid, job.settings):
+                about = asdict(folder.write(source, table))
+                path = folder.folder / about.pop("file")
+                if (size := size + path.stat().st_size) > MAX_REPLY_BYTES:
+                    raise LimitExceeded(
+                        f"the tables of {job.path.name} pass {MAX_REPLY_BYTES // 10**6} MB; use `unbinder tables`"
+                    )
+                del about["records"]
+                with path.open(encoding="utf-8-sig", newline="") as file:
+                    tables.append(TableView(rows=list(csv.reader(file)), **about))
+    return tables, hidden
