@@ -104,7 +104,7 @@ def _what_to_label(pages: Sequence[LabelledPage]) -> str:
         return f"every region is labelled `{OTHER}`; label the regions that you want found too"
     if OTHER not in labels and (share < COVERED_SHARE or len(labels) == 1):
         return (
-            f"the labels ({', '.join(sorted(labels))}) cover {share:.0%} of the words on their pages, and nothing "
-            f"shows what to leave alone; label the rest `{OTHER}`, for which one box around each finished page is enough"
+            f"the labels ({', '.join(sorted(labels))}) cover {share:.0%} of the words on their pages, and "
+            f"nothing shows what to leave alone; label the rest `{OTHER}` (one box around each finished page will do)"
         )
     return ""

@@ -27,7 +27,7 @@ UNITS_WITH_COPIES = 12_000
 """Copies are made until there are about this many units. More labels than that vary enough by themselves."""
 LOST_FEATURE_SHARE = 0.3
 ILLEGIBLE_UNIT_SHARE = 0.3
-NAME_LESSONS = 2
+NAME_LESSONS = 8
 COST_OF_DOUBTING = 5.0
 """What entering or leaving an unfamiliar section costs, so that one odd line is not enough."""
 DOUBT_IN_GUESSES = 2.0

@@ -21,7 +21,7 @@ FEWEST_DOCUMENTS = 3
 def evaluate_regions(
     ws: Workspace, settings: RegionSettings, device: DeviceChoice = "auto", progress: Progress = SILENT
 ) -> dict[str, list[Trial]]:
-    """Each document type's trials, the chosen one first. They are of the feature CRF unless `settings.model` is LayoutLM."""
+    """Each document type's trials, the chosen one first. The feature CRF is tried unless LayoutLM is asked for."""
     results = {}
     with bench_for(ws, settings, device, progress) as bench:
         for kind, examples in collect_examples(ws, settings, progress).items():

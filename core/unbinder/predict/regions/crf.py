@@ -20,6 +20,9 @@ GRAMS_WEIGHT = 3.0
 LAYOUT_WEIGHT = 0.5
 NEIGHBOUR_WEIGHT = 0.3
 NEARBY_LINES = 6
+SAME_ROW_WEIGHT = 0.6
+LINES_IN_A_ROW = 30
+"""A title set sideways in the margin stands beside up to this many lines."""
 FADE_IN_TEXT_HEIGHTS = 3.0
 FAINTEST = 0.03
 
@@ -82,9 +85,15 @@ def _tokens(text: str) -> list[str]:
 
 def _text_around(page: CutPage, span: int, lines: Sequence[Features]) -> Iterator[tuple[str, float]]:
     """The text of the lines nearby, as if it were faintly this line's own: an illegible line takes after them."""
-    for other in range(max(0, span - NEARBY_LINES), min(len(lines), span + NEARBY_LINES + 1)):
-        gap = max(0.0, -page.spans[span].box.y_overlap(page.spans[other].box)) / page.text_height
-        if (weight := NEIGHBOUR_WEIGHT * math.exp(-gap / FADE_IN_TEXT_HEIGHTS)) > FAINTEST:
+    box = page.spans[span].box
+    for other in range(max(0, span - LINES_IN_A_ROW), min(len(lines), span + LINES_IN_A_ROW + 1)):
+        shared = box.y_overlap(page.spans[other].box)
+        if shared > min(box.height, page.spans[other].box.height) / 2:
+            weight = SAME_ROW_WEIGHT
+        else:
+            fade = math.exp(min(0.0, shared) / page.text_height / FADE_IN_TEXT_HEIGHTS)
+            weight = NEIGHBOUR_WEIGHT * fade * (abs(other - span) <= NEARBY_LINES)
+        if weight > FAINTEST:
             yield from ((name, weight * value) for name, value in lines[other].items())
 
 
