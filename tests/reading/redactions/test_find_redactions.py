@@ -189,6 +189,12 @@ def test_the_design_of_a_page_is_no_redaction(read_text, draw):
     assert found_on(page, read_text) == []
 
 
+def test_the_bowls_of_bold_letters_are_no_boxes_with_a_key_in_them():
+    page = typed(PROSE * 3, size=8)[0]
+    page.insert_text((72, 400), "Proposed Rules Board", fontsize=18, fontname="hebo")
+    assert found_on(page, lambda crop: "1", dpi=150) == []
+
+
 @settings(max_examples=80)
 @given(
     st.integers(1, 300),

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from unbinder.geometry import Box
 from unbinder.records.reading import Pixels
 
-WORKING_SIDE = 1700
-"""About 150 dpi: the white line between two stacked boxes survives, and a pass over the page takes a millisecond."""
+WORKING_SIDE = 1550
+"""A page is shrunk to no less, about 140 dpi, so that small codes and the line between stacked boxes survive."""
 INK_CONTRAST = 55
 LETTERS_PER_SIDE = 130
 """How many letters of ordinary print stand on a page's long side; the guess for a page with too few to measure."""
@@ -67,7 +67,7 @@ class Sheet:
 
 def prepare(pixels: Pixels) -> Sheet:
     height, width = pixels.shape[:2]
-    shrink = max(1, min(round(max(height, width) / WORKING_SIDE), height, width))
+    shrink = max(1, min(max(height, width) // WORKING_SIDE, height, width))
     whole = pixels[: height - height % shrink, : width - width % shrink]
     colours = cv2.resize(whole, (width // shrink, height // shrink), interpolation=cv2.INTER_AREA)
     # In the darkest channel a pale yellow box stands out, as it would not in grey.

@@ -86,6 +86,8 @@ def _is_repeated_key(candidate: Candidate, alike: Sequence[Candidate]) -> bool:
     """Numbered headings count up, and cells of a table are equally wide; a key to a list of grounds does neither."""
     widths = [c.box.width for c in alike if c.text == candidate.text]
     repeated = len(widths) >= REPEATED and max(widths) > 1.2 * min(widths)
+    # The bowl of a bold P or R is a black box with a mark in it too, but never a long one.
+    repeated = repeated and max(widths) > 2 * candidate.box.height
     return candidate.style == "black" and is_key(candidate.text) and repeated
 
 
