@@ -18,7 +18,5 @@ class CodeSettings(Section):
     def _fit_a_sheet(cls, codebook: dict[str, str]) -> dict[str, str]:
         for code in codebook:
             if ";" in code or code.strip().casefold() in ("", "none"):
-                raise ValueError(
-                    f"{code!r} cannot be a code: in a sheet, ; separates codes and none means no code"
-                )
+                raise ValueError(f"{code!r} cannot be a code: in a sheet, ; separates codes and none means no code")
         return codebook

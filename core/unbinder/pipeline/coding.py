@@ -1,7 +1,10 @@
 """Finding each document's narrative, and coding it with the newest model."""
 
 from collections import defaultdict
+from functools import cache
 from heapq import nlargest
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from unbinder.extract import narratives
 from unbinder.payload import key_of
@@ -14,32 +17,45 @@ from unbinder.predict.codes.stored import (
     SUGGESTION,
     Ranking,
     Suggestion,
-    document_narrative,
     narrative_key,
+    narrative_of,
 )
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.database import transaction
 from unbinder.workspace.results import COLLECTION
 
+if TYPE_CHECKING:
+    from unbinder.predict.codes.model import CodeModel
+
 LEVEL = "codes"
 RANKED_FOR_EACH_CODE = 2000
 
 
 def update_codes(ws: Workspace, runtime: Runtime) -> None:
-    identity = ws.models.identity(KIND)
+    folder, identity = ws.models.latest(KIND), ws.models.identity(KIND)
+    load = cache(_load_model)
     inputs = (narratives.VERSION, ws.settings.codes.narrative_labels, ws.models.identity("regions"), identity)
     for document in splitting.outdated_documents(ws, LEVEL, inputs, runtime.progress, "Coding narratives"):
         first, source = document.pages[0], narrative_key(ws, document)
-        if ws.results.key(NARRATIVE, first) == source and ws.results.key(SUGGESTION, first) == identity:
+        if (ws.results.key(NARRATIVE, first), ws.results.key(SUGGESTION, first)) == (source, identity):
             continue
-        narrative = document_narrative(ws, document.docid)
+        narrative = narrative_of(ws, document)
+        suggestion = Suggestion(legible=narratives.legible(narrative.text))
+        if folder and suggestion.legible:
+            (suggestion,) = load(folder).suggest([narrative.text])
         with transaction(ws.db):
             ws.results.put(NARRATIVE, first, source, narrative)
-            ws.results.put(SUGGESTION, first, identity, Suggestion(legible=narratives.legible(narrative.text)))
-    key = key_of(sorted(ws.results.finished(LEVEL).items()))
+            ws.results.put(SUGGESTION, first, identity, suggestion)
+    key = key_of(ws.results.finished(LEVEL))
     if ws.results.key(RANKING, COLLECTION) != key:
         ws.results.put(RANKING, COLLECTION, key, _ranking(ws))
+
+
+def _load_model(folder: Path) -> "CodeModel":
+    from unbinder.predict.codes.model import CodeModel
+
+    return CodeModel.load(folder)
 
 
 def _ranking(ws: Workspace) -> Ranking:

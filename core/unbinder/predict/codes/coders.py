@@ -5,12 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from unbinder.errors import UnbinderError
-from unbinder.predict.codes.stored import RANKING, Ranking, find_document
+from unbinder.predict.codes.stored import KIND, find_document, model_codes
 from unbinder.records.labels import CodeLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.label_sheets import NO_CODES, Spellings
 from unbinder.workspace.labels import Change
-from unbinder.workspace.results import COLLECTION
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +51,12 @@ class Agreement:
     """Krippendorff's alpha. None when nobody, or everybody, gave the code to every one of them."""
 
 
+def listed_codes(ws: Workspace) -> list[str]:
+    """Those of the model and the settings, in the spelling that any other gives way to."""
+    model = model_codes(ws.models.latest(KIND))
+    return [*model.learned, *model.scarce, *ws.settings.codes.codebook]
+
+
 def codings(ws: Workspace) -> dict[str, Coding]:
     """By the id of each coded document. A label whose page no longer starts a document follows its page."""
     labels: defaultdict[str, list[CodeLabel]] = defaultdict(list)
@@ -59,22 +64,23 @@ def codings(ws: Workspace) -> dict[str, Coding]:
         row = ws.db.execute("SELECT docid FROM pages WHERE fileid = ? AND number = ?", label.page).fetchone()
         if row and row[0]:
             labels[row[0]].append(label)
-    return {docid: _coding(docid, own) for docid, own in labels.items()}
+    spelt = Spellings(listed_codes(ws))
+    return {docid: _coding(docid, own, spelt) for docid, own in labels.items()}
 
 
 def document_coding(ws: Workspace, docid: str) -> Coding | None:
     labels = [label for page in find_document(ws, docid).pages for label in ws.labels.codes(*page)]
-    return _coding(docid, labels) if labels else None
+    return _coding(docid, labels, Spellings(listed_codes(ws))) if labels else None
 
 
-def _coding(docid: str, labels: Sequence[CodeLabel]) -> Coding:
+def _coding(docid: str, labels: Sequence[CodeLabel], spelt: Spellings) -> Coding:
     said: dict[str | None, frozenset[str]] = {}
     on_first_page: dict[str | None, frozenset[str]] = {}
     for label in labels:
         voice = None if label.settles else label.coder
-        said[voice] = said.get(voice, frozenset()).union(label.codes)
+        said[voice] = said.get(voice, frozenset()).union(map(spelt, label.codes))
         if len(labels) > 1 and label.page.docid == docid:
-            on_first_page[voice] = frozenset(label.codes)
+            on_first_page[voice] = frozenset(map(spelt, label.codes))
     said |= on_first_page
     return Coding(docid, {coder: codes for coder, codes in said.items() if coder is not None}, said.get(None))
 
@@ -93,12 +99,10 @@ def codebook(ws: Workspace) -> list[Code]:
     """The codes in the settings, in their order, then the others that people or the model use."""
     coded = codings(ws).values()
     counts = Counter(code for coding in coded for code in coding.codes)
-    used = {*counts, *(code for coding in coded for code in coding.disputed)}
-    used |= {*(ws.results.get(RANKING, COLLECTION) or Ranking()).likeliest}
-    spelt = Spellings([*counts, *sorted(used)])
-    listed = {spelt(name): description for name, description in ws.settings.codes.codebook.items()}
-    names = [*listed, *sorted({*counts, *map(spelt, used)} - {*listed}, key=str.casefold)]
-    return [Code(name, listed.get(name, ""), counts[name]) for name in names]
+    spelt = Spellings(known := listed_codes(ws))
+    described = {spelt(name): description for name, description in ws.settings.codes.codebook.items()}
+    others = {*map(spelt, known), *counts, *(code for coding in coded for code in coding.disputed)} - {*described}
+    return [Code(name, described.get(name, ""), counts[name]) for name in (*described, *sorted(others, key=str.lower))]
 
 
 def differences(ws: Workspace) -> list[Coding]:

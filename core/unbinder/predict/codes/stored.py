@@ -2,14 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from unbinder.errors import UnbinderError
 from unbinder.extract.narratives import VERSION, Narrative, narrative_regions
-from unbinder.payload import Stage, key_of
+from unbinder.payload import Stage, from_json, key_of
 from unbinder.records.documents import Document
 from unbinder.workspace import Workspace, stages
 
 KIND = "codes"
+MANIFEST = "codes.json"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCodes:
+    """The codes of a model, in the order of its scores: the learned ones, then the scarce."""
+
+    learned: tuple[str, ...] = ()
+    scarce: tuple[str, ...] = ()
+    """Those with too few examples to be given."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,9 +29,9 @@ class Suggestion:
 
     probabilities: Mapping[str, float] = field(default_factory=dict)
     codes: tuple[str, ...] = ()
-    """Those whose probability passes their threshold."""
+    """Those that the model gives."""
     leads: Mapping[str, float] = field(default_factory=dict)
-    """Scores for codes with too few examples to be given. They serve to find more examples."""
+    """Scores for the scarce codes. They serve only to find more examples."""
     legible: bool = True
     """False for a document with no narrative, or with one that is wholly redacted."""
 
@@ -41,6 +52,10 @@ RANKING = Stage("code ranking", Ranking)
 """Stored for the collection."""
 
 
+def model_codes(folder: Path | None) -> ModelCodes:
+    return from_json(ModelCodes, (folder / MANIFEST).read_bytes()) if folder else ModelCodes()
+
+
 def find_document(ws: Workspace, docid: str) -> Document:
     if document := ws.pages.document(docid):
         return document
@@ -56,8 +71,11 @@ def narrative_key(ws: Workspace, document: Document) -> str:
 
 
 def document_narrative(ws: Workspace, docid: str) -> Narrative:
+    return narrative_of(ws, find_document(ws, docid))
+
+
+def narrative_of(ws: Workspace, document: Document) -> Narrative:
     """As the pages now stand, whether or not the coding stage has caught up with them."""
-    document = find_document(ws, docid)
     if ws.results.key(NARRATIVE, document.pages[0]) == narrative_key(ws, document):
         return ws.results.get(NARRATIVE, document.pages[0]) or Narrative()
     read = [page for page in document.pages if ws.results.key(stages.READ, page) is not None]

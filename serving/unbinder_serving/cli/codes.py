@@ -1,0 +1,106 @@
+"""Commands that learn codes for narratives, apply them, and show the narratives' topics."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from unbinder_serving.cli.options import ToOption, WorkspaceOption
+
+if TYPE_CHECKING:
+    from unbinder.workspace import Workspace
+    from unbinder_training.codes.trainer import Evaluation
+
+
+def train_codes(
+    workspace: WorkspaceOption,
+    sheet: Annotated[
+        Path | None, typer.Option("--from", help="Learn from a sheet with the columns text and codes instead.")
+    ] = None,
+    config: Annotated[Path | None, typer.Option(help="A recipe, such as configs/codes.yaml.")] = None,
+    device: Annotated[str | None, typer.Option(help="Has no effect: this model always trains on the CPU.")] = None,
+) -> None:
+    """Learn your codes from the narratives that people have coded."""
+    from unbinder.workspace import Workspace
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import TerminalProgress, say
+    from unbinder_training.codes import trainer
+    from unbinder_training.codes.examples import sheet_examples, workspace_examples
+    from unbinder_training.codes.recipe import CodeRecipe
+
+    recipe = CodeRecipe.from_yaml(config) if config else CodeRecipe()
+    with Workspace(workspace) as ws:
+        with TerminalProgress() as progress:
+            if not sheet:
+                api.catch_up(ws, progress=progress)
+            examples = sheet_examples(ws, sheet) if sheet else list(workspace_examples(ws, recipe.uncoded_narratives))
+            evaluation = trainer.train_codes(ws, examples, recipe, progress)
+        _show_scores(evaluation, recipe.fewest_examples)
+        _show_agreement(ws)
+        say(f"Saved {ws.models.latest('codes')}. `unbinder run` applies it to documents, `unbinder code` to a sheet.")
+
+
+def code(
+    sheet: Annotated[Path, typer.Argument(metavar="TEXTS", help="A sheet with the columns id and text.")],
+    workspace: WorkspaceOption,
+    to: ToOption,
+) -> None:
+    """Give codes to a sheet of texts."""
+    from unbinder.workspace import Workspace
+    from unbinder_serving.cli.terminal import say
+    from unbinder_training.codes.sheets import code_sheet
+
+    with Workspace(workspace) as ws:
+        rows = code_sheet(ws, sheet, to)
+    left = f"; left uncoded, with no word that the model knows: {rows['uncoded']:,}" if rows["uncoded"] else ""
+    say(f"Wrote {to / 'predictions.csv'}. Texts coded: {rows['coded']:,}{left}.")
+
+
+def topics(
+    workspace: WorkspaceOption,
+    sheet: Annotated[Path | None, typer.Option("--from", help="Find the topics of a sheet with a text column.")] = None,
+    count: Annotated[int | None, typer.Option(min=1, max=50, help="Find up to this many topics afresh.")] = None,
+) -> None:
+    """Show each topic's words and typical narratives: the model's topics, or new ones if there is no model."""
+    from unbinder.workspace import Workspace
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import TerminalProgress, say
+    from unbinder_training.codes.examples import sheet_texts, workspace_examples
+    from unbinder_training.codes.recipe import CodeRecipe
+    from unbinder_training.codes.topics import find_topics, load_topics
+
+    recipe = CodeRecipe(topics=count) if count else CodeRecipe()
+    with Workspace(workspace) as ws, TerminalProgress() as progress:
+        if sheet:
+            found = find_topics(list(sheet_texts(sheet)), recipe)
+        elif count or not (bundle := ws.models.latest("codes")) or not (found := load_topics(bundle)):
+            api.catch_up(ws, progress=progress)
+            found = find_topics(list(workspace_examples(ws, recipe.uncoded_narratives)), recipe)
+    for number, topic in enumerate(found, 1):
+        say(f"Topic {number}, the strongest in {topic.narratives:,} narratives: {', '.join(topic.words)}")
+        say("".join(f"  {name}  {excerpt}\n" for name, excerpt in topic.typical))
+
+
+def _show_scores(evaluation: "Evaluation", fewest: int) -> None:
+    from unbinder_serving.cli.terminal import say, show_table
+
+    rows = [
+        (each.code, c.right + c.missed, c.precision, c.recall, c.f1, each.average_precision, each.threshold)
+        for each in evaluation.by_code
+        for c in [each.counts]
+    ]
+    show_table(("Code", "Examples", "Precision", "Recall", "F1", "Average precision", "Threshold"), rows)
+    show_table(("Measure", "Score"), evaluation.scores.items(), evaluation.method)
+    if evaluation.scarce:
+        say(f"Not learned until {fewest} narratives have the code and {fewest} lack it: {'; '.join(evaluation.scarce)}")
+
+
+def _show_agreement(ws: "Workspace") -> None:
+    from unbinder.predict.codes.coders import coder_agreement
+    from unbinder_serving.cli.terminal import show_table
+
+    if rows := coder_agreement(ws):
+        title = f"Agreement on the {rows[0].documents:,} documents that two people or more coded"
+        show_table(
+            ("Code", "Given", "Differences", "Alpha"), [(r.code, r.given, r.differences, r.alpha) for r in rows], title
+        )

@@ -1,0 +1,1 @@
+"""Learning the user's codes, and the topics of the narratives."""

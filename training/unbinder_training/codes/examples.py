@@ -1,0 +1,52 @@
+"""Narratives and their codes, from a workspace or a sheet of texts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from unbinder.errors import UnbinderError
+from unbinder.predict.codes.coders import codebook, codings
+from unbinder.predict.codes.stored import RANKING, Ranking, document_narrative
+from unbinder.tables.sheet_rows import read_columns
+from unbinder.workspace import Workspace
+from unbinder.workspace.label_sheets import NO_CODES, Spellings
+from unbinder.workspace.results import COLLECTION
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    id: str
+    text: str
+    codes: frozenset[str] | None = None
+    """None when nobody has coded it, which says nothing of any code."""
+    disputed: frozenset[str] = field(default_factory=frozenset)
+
+
+def workspace_examples(ws: Workspace, uncoded: int) -> Iterator[Example]:
+    """Every coded document, then a random `uncoded` of the others that have a narrative."""
+    coded = codings(ws)
+    for docid, coding in sorted(coded.items()):
+        yield Example(docid, document_narrative(ws, docid).text, coding.codes, coding.disputed)
+    others = [docid for docid in (ws.results.get(RANKING, COLLECTION) or Ranking()).shuffled if docid not in coded]
+    for docid in filter(ws.pages.document, others[:uncoded]):
+        yield Example(docid, document_narrative(ws, docid).text)
+
+
+def sheet_texts(path: Path) -> Iterator[Example]:
+    """Without their codes. A sheet with no ids goes by its row numbers."""
+    _, rows = read_columns(path, [("id", "text"), ("text",)])
+    return (Example(row.get("id", str(number)), row["text"]) for number, row in rows)
+
+
+def sheet_examples(ws: Workspace, path: Path) -> list[Example]:
+    spelt = Spellings([NO_CODES, *(code.name for code in codebook(ws))])
+    examples, first_rows = [], dict[str, int]()
+    for number, row in read_columns(path, [("text", "codes")])[1]:
+        codes = frozenset(spelt(code) for code in row["codes"].split(";") if code.strip())
+        examples.append(Example(row.get("id", str(number)), row["text"], codes - {NO_CODES} if codes else None))
+        first_rows = dict.fromkeys(codes - first_rows.keys(), number) | first_rows
+    for code, number in first_rows.items():
+        if len(parts := re.split(r"\s*[,|]\s*", code)) > 1 and all(spelt(part) in first_rows for part in parts):
+            raise UnbinderError(f"{path}, row {number}: {code!r} looks like {len(parts)} codes; put ; between codes")
+    return examples

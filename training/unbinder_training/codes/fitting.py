@@ -1,0 +1,92 @@
+"""Fitting the scores of codes, their probabilities and their thresholds. In a table of answers, NaN is unknown."""
+
+import warnings
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from unbinder.predict.codes.model import Judge, Scorer, evidence
+from unbinder.predict.codes.terms import Floats
+from unbinder_training.codes.recipe import CodeRecipe
+from unbinder_training.scores import Counts
+
+NEVER = -4.0
+"""The score of a code of which a fold has no example."""
+PRIOR_EXAMPLES = 0.5
+LEAST_EMPHASIS = 0.3
+CALIBRATION_STRENGTH = 10.0
+THRESHOLDS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
+RARITY_DISCOUNTS = (0.0, 0.15, 0.3, 0.45)
+LONE_SHARES = (1.0, 0.5, 0.25)
+
+
+def fit_scorer(vectors: sparse.csr_matrix, topics: int, answers: Floats, recipe: CodeRecipe) -> Scorer:
+    weights = np.zeros((vectors.shape[1], answers.shape[1]), np.float32)
+    biases = np.full(answers.shape[1], NEVER, np.float32)
+    for code, column in enumerate(answers.T):
+        known, given = vectors[~np.isnan(column)], column[~np.isnan(column)] == 1
+        if given.all() or not given.any():
+            biases[code] *= -1 if given.any() else 1
+            continue
+        emphasis = _emphasis(known, topics, given)
+        known.data *= emphasis[known.indices]
+        regression = LogisticRegression(
+            C=recipe.strength,
+            class_weight="balanced",
+            solver="liblinear",
+            dual=True,
+            tol=0.05,
+            random_state=recipe.seed,
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            regression.fit(known, given)
+        weights[:, code], biases[code] = regression.coef_[0] * emphasis, regression.intercept_[0]
+    return Scorer(weights, biases)
+
+
+def _emphasis(vectors: sparse.csr_matrix, topics: int, given: NDArray[np.bool_]) -> Floats:
+    """How far each term moves the odds of the code. A telling term is penalised less than the noise around it."""
+    share, holding, hits = given.mean(), vectors.getnnz(0), vectors[given].getnnz(0)
+    prior = PRIOR_EXAMPLES / min(share, 1 - share)
+    emphasis = LEAST_EMPHASIS + np.abs(np.log((hits / share + prior) / ((holding - hits) / (1 - share) + prior)))
+    emphasis /= np.sqrt(((vectors.data * emphasis[vectors.indices]) ** 2).sum() / len(given)) or 1
+    emphasis[len(emphasis) - topics :] = 1
+    return emphasis.astype(np.float32)
+
+
+def fit_judge(scores: Floats, terms: NDArray[np.integer], answers: Floats) -> Judge:
+    """From scores that each come from a model that had not seen the narrative.
+
+    A rare code has too few examples for a curve and a threshold of its own, so the codes share their slopes, and their
+    thresholds follow one rule: the rarer the code, the lower.
+    """
+    rows, codes = np.nonzero(~np.isnan(answers))
+    signs = evidence(scores, terms)[rows, codes]
+    own = sparse.identity(answers.shape[1], format="csr")[codes]
+    curve = LogisticRegression(C=CALIBRATION_STRENGTH, solver="newton-cholesky")
+    curve.fit(sparse.hstack([signs, own], "csr"), answers[rows, codes])
+    slopes, offsets = np.split(curve.coef_[0], [signs.shape[1]])
+    shares = np.nanmean(answers, axis=0)
+    judge = Judge(slopes, offsets + curve.intercept_[0], shares, shares)
+    probabilities = judge.probabilities(scores, terms)
+    candidates = (
+        replace(judge, thresholds=thresholds, lone_thresholds=lone * thresholds)
+        for threshold, discount, lone in product(THRESHOLDS, RARITY_DISCOUNTS, LONE_SHARES)
+        for thresholds in [threshold * (shares / shares.max()) ** discount]
+    )
+    return max(candidates, key=lambda each: sum(micro_and_macro(tally(each.given(probabilities), answers))))
+
+
+def tally(given: NDArray[np.bool_], answers: Floats) -> list[Counts]:
+    outcomes = (given & (answers == 1), given & (answers == 0), ~given & (answers == 1))
+    return [Counts(*counts) for counts in zip(*(each.sum(0).tolist() for each in outcomes), strict=True)]
+
+
+def micro_and_macro(counts: list[Counts]) -> tuple[float, float]:
+    return sum(counts, Counts()).f1, sum(each.f1 for each in counts) / len(counts)

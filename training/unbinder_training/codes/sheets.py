@@ -1,0 +1,31 @@
+"""Coding a sheet of texts."""
+
+from collections import Counter
+from pathlib import Path
+
+from unbinder.errors import UnbinderError
+from unbinder.predict.codes.model import CodeModel
+from unbinder.predict.codes.stored import KIND
+from unbinder.tables.safe_csv import write_csv
+from unbinder.workspace import Workspace
+from unbinder_training.codes.examples import sheet_texts
+
+
+def code_sheet(ws: Workspace, sheet: Path, folder: Path) -> Counter[str]:
+    """Write `predictions.csv`, a row for each of the sheet's, and `probabilities.csv`. Counts the rows by status."""
+    if not (bundle := ws.models.latest(KIND)):
+        raise UnbinderError(f"{ws.root} has no model of codes; run `unbinder train codes` first")
+    predictions, probabilities = folder / "predictions.csv", folder / "probabilities.csv"
+    if sheet.resolve() in (predictions.resolve(), probabilities.resolve()):
+        raise UnbinderError(f"{sheet} would be overwritten; choose another folder for --to")
+    texts = list(sheet_texts(sheet))
+    coded = list(zip(texts, CodeModel.load(bundle).suggest(each.text for each in texts), strict=True))
+    rows = [(each.id, ";".join(said.codes), "coded" if said.probabilities else "uncoded") for each, said in coded]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UnbinderError(f"cannot make the folder {folder}: {error.strerror}") from error
+    write_csv(predictions, ("id", "codes", "status"), rows)
+    chances = ((each.id, *pair) for each, said in coded for pair in said.probabilities.items())
+    write_csv(probabilities, ("id", "code", "probability"), chances)
+    return Counter(status for _, _, status in rows)

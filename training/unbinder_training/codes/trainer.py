@@ -1,0 +1,130 @@
+"""Training a model of codes, scoring it on held-out narratives, and publishing it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.metrics import average_precision_score
+
+from unbinder.errors import UnbinderError
+from unbinder.extract.narratives import legible
+from unbinder.payload import key_of
+from unbinder.predict.codes.model import CodeModel, Scorer
+from unbinder.predict.codes.stored import KIND, ModelCodes
+from unbinder.predict.codes.terms import Features, Floats, Vocabulary, plain_words
+from unbinder.progress import SILENT, Progress
+from unbinder.workspace import Workspace
+from unbinder_training.card import write_card
+from unbinder_training.codes.examples import Example
+from unbinder_training.codes.fitting import fit_judge, fit_scorer, micro_and_macro, tally
+from unbinder_training.codes.recipe import CodeRecipe
+from unbinder_training.codes.topics import fit_features, portray, save_topics
+from unbinder_training.folds import grouped_folds
+from unbinder_training.scores import Counts
+
+MOST_CODES = 500
+
+
+@dataclass(frozen=True, slots=True)
+class CodeScore:
+    code: str
+    counts: Counts
+    average_precision: float
+    threshold: float
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    method: str
+    by_code: Sequence[CodeScore]
+    scarce: Sequence[str]
+
+    @property
+    def scores(self) -> dict[str, float]:
+        micro, macro = micro_and_macro([each.counts for each in self.by_code])
+        precision = float(np.mean([each.average_precision for each in self.by_code]))
+        return {"micro F1": round(micro, 4), "macro F1": round(macro, 4), "mean average precision": round(precision, 4)}
+
+
+def train_codes(
+    ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, progress: Progress = SILENT
+) -> Evaluation:
+    """Publish a model learned from the examples. `run` then applies it."""
+    readable = sorted((each for each in examples if legible(each.text)), key=lambda each: key_of(each.text, each.id))
+    coded = [each for each in readable if each.codes is not None]
+    if lost := sum(each.codes is not None for each in examples) - len(coded):
+        progress.note(f"Coded narratives that are left out because they are empty or wholly redacted: {lost:,}")
+    used = [*coded, *[each for each in readable if each.codes is None][: recipe.uncoded_narratives]]
+    codes, answers = _answers(coded, recipe)
+    vocabulary = Vocabulary.of(each.text for each in used)
+    if not all(kind.any() for kind in vocabulary.kinds.values()):
+        raise UnbinderError("the narratives have no words in common, so there is nothing to learn from")
+    presence = vocabulary.presence(each.text for each in used)
+    folds = grouped_folds([" ".join(plain_words(each.text)) for each in coded], recipe.folds)
+    if len(folds) < 2:
+        raise UnbinderError("every coded narrative has the same text, so there is nothing to learn from")
+
+    progress.start("Learning codes", len(folds) + 1)
+    learned = answers[:, : len(codes.learned)]
+    scores, terms = np.zeros_like(learned), presence[: len(coded)].getnnz(1)
+    for held_out in folds:
+        kept = np.setdiff1d(range(len(used)), held_out)
+        features, scorer = _fit(vocabulary, presence[kept], learned[kept[kept < len(coded)]], recipe)
+        scores[held_out] = scorer.scores(features.vectors(vocabulary, presence[held_out]))
+        progress.advance()
+    judge = fit_judge(scores, terms, learned)
+    model = CodeModel(codes, vocabulary, *_fit(vocabulary, presence, answers, recipe), judge)
+
+    method = (
+        f"Scores are on {len(coded):,} coded narratives, held out in {len(folds)} folds. "
+        "The same scores chose the thresholds, so they are a little hopeful."
+    )
+    evaluation = Evaluation(method, _score(model, judge.probabilities(scores, terms), learned), codes.scarce)
+    with ws.models.publish(KIND) as folder:
+        model.save(folder)
+        save_topics(folder, portray(used, vocabulary, presence, model.features))
+        data = {"coded narratives": len(coded), "uncoded narratives": len(used) - len(coded)}
+        about = {"codes": evaluation.by_code, "codes not learned": codes.scarce}
+        write_card(folder, "Narrative codes", {**data, **about}, evaluation.scores, method, recipe)
+    return evaluation
+
+
+def _answers(coded: Sequence[Example], recipe: CodeRecipe) -> tuple[ModelCodes, Floats]:
+    given = Counter(code for each in coded for code in each.codes or ())
+    disputed = Counter(code for each in coded for code in each.disputed)
+    if len(given) > MOST_CODES:
+        raise UnbinderError(f"there are {len(given):,} different codes and the limit is {MOST_CODES}; merge some")
+    smaller_side = {code: min(count, len(coded) - count - disputed[code]) for code, count in given.items()}
+    if not (learned := sorted(code for code, count in smaller_side.items() if count >= recipe.fewest_examples)):
+        raise UnbinderError(
+            f"a code needs {recipe.fewest_examples} narratives that have it and {recipe.fewest_examples} that do not, "
+            f"and none has that among the {len(coded):,} coded so far. Code more; `none` means that no code applies."
+        )
+    codes = ModelCodes(tuple(learned), tuple(sorted(given.keys() - learned)))
+    names = codes.learned + codes.scarce
+    table = [[np.nan if name in each.disputed else name in (each.codes or ()) for name in names] for each in coded]
+    return codes, np.array(table, np.float32)
+
+
+def _fit(
+    vocabulary: Vocabulary, presence: sparse.csr_matrix, answers: Floats, recipe: CodeRecipe
+) -> tuple[Features, Scorer]:
+    """The rows past those with answers are uncoded."""
+    features = fit_features(vocabulary, presence, recipe)
+    vectors = features.vectors(vocabulary, presence[: len(answers)])
+    return features, fit_scorer(vectors, len(features.topics), answers, recipe)
+
+
+def _score(model: CodeModel, probabilities: Floats, answers: Floats) -> list[CodeScore]:
+    counts, known = tally(model.judge.given(probabilities), answers), ~np.isnan(answers)
+    return [
+        CodeScore(
+            code,
+            counts[at],
+            float(average_precision_score(answers[known[:, at], at], probabilities[known[:, at], at])),
+            float(model.judge.thresholds[at]),
+        )
+        for at, code in enumerate(model.codes.learned)
+    ]

@@ -1,0 +1,71 @@
+"""What the models said when an audit was drawn.
+
+An audit's labels override the model on those very pages, and the next model learns from them. Set against today's
+results the audit would find no error at all, so the results are made again from what was there before it.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from unbinder.backend import OnnxBackend
+from unbinder.payload import from_json
+from unbinder.pipeline import embedding
+from unbinder.pipeline.splitting import chain_pages, file_chains
+from unbinder.predict.codes import stored
+from unbinder.predict.codes.model import CodeModel
+from unbinder.predict.pages.documents import gather_documents
+from unbinder.predict.pages.encoder import encoder_info
+from unbinder.predict.pages.model import PageModel
+from unbinder.predict.pages.split import split_pages
+from unbinder.progress import Progress
+from unbinder.records.documents import Document, PageId
+from unbinder.records.labels import PageLabel
+from unbinder.workspace import Workspace
+from unbinder.workspace.models import CARD
+
+
+def documents_at(ws: Workspace, moment: str, progress: Progress) -> list[Document]:
+    model, labels = _page_model(ws, moment), _page_labels(ws, moment)
+    progress.start("Setting the audit against the model", ws.pages.ledger().pages)
+    documents = []
+    for pages in map(chain_pages, file_chains(ws)):
+        verdicts = split_pages(
+            pages,
+            lambda ids: embedding.stored_cues(ws, ids),
+            lambda ids: embedding.stored_embeddings(ws, ids),
+            labels,
+            model,
+        )
+        documents += gather_documents(pages, verdicts)
+        progress.advance(len(pages))
+    return documents
+
+
+def codes_at(ws: Workspace, moment: str, documents: Sequence[Document]) -> list[tuple[str, ...]]:
+    if not (folder := _bundle(ws, stored.KIND, moment)):
+        return [()] * len(documents)
+    texts = (stored.narrative_of(ws, document).text for document in documents)
+    return [suggestion.codes for suggestion in CodeModel.load(folder).suggest(texts)]
+
+
+def _page_model(ws: Workspace, moment: str) -> PageModel | None:
+    """None also when the pages have since been embedded by other encoders, which that model cannot read."""
+    folder = _bundle(ws, "pages", moment)
+    if folder and {*ws.results.finished(embedding.LEVEL).values()} == {encoder_info(folder / "encoders").identity}:
+        return PageModel(folder, OnnxBackend())
+    return None
+
+
+def _bundle(ws: Workspace, kind: str, moment: str) -> Path | None:
+    cards = sorted((ws.models.root / kind).glob(f"[0-9]*/{CARD}"), reverse=True)
+    return next((card.parent for card in cards if json.loads(card.read_bytes())["trained"] <= moment), None)
+
+
+def _page_labels(ws: Workspace, moment: str) -> dict[PageId, PageLabel]:
+    rows = ws.labels.db.execute(
+        """SELECT value, max(labels.id) FROM labels JOIN changes ON changes.id = change
+        WHERE kind = 'page' AND at <= ? GROUP BY fileid, page""",
+        (moment,),
+    )
+    return {label.page: label for value, _ in rows if value for label in [from_json(PageLabel, value)]}
