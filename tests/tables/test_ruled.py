@@ -192,3 +192,12 @@ def test_wrapped_text_that_overruns_a_header_rule_stays_in_its_entry():
     down(page, (XS[0], XS[-1]), 100, 200)
     down(page, (XS[1], XS[3]), 100, 118)
     assert texts(tables_on(page)[0])[1] == ["CITY BANK", f"TRAVEL {overrun}", "26,874.99"]
+
+
+def test_a_stray_stroke_between_two_rules_makes_no_column():
+    rows = [*SEIZURES, *SEIZURES[1:]]
+    write_rows(page := new_page(), rows)
+    across(page, range(100, 263, 18))
+    down(page, XS, 100, 118)
+    down(page, (290,), 208, 226)
+    assert [texts(table) for table in tables_on(page)] == [rows]

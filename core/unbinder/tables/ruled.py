@@ -1,5 +1,6 @@
 """Tables found from their rules: grids of crossing lines, and stacks of horizontal lines of one length."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -30,6 +31,7 @@ NARROWEST = 5.0
 SAME_END = 1.5
 BLANK_STRIP = 3.0
 HEADING_ROOM = 2.2
+STRAY = 2.5
 GRID_GAP = 1.0
 WHOLE_GRID = 6.0
 """A grid taller than this is more than a header."""
@@ -60,7 +62,9 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
     for box, stack in sorted(zip(boxes, stacks, strict=True), key=lambda item: _precedence(item[0], item[1], h)):
         if box.height < h or any(box.shared_area(table.box) > min(box.area, table.box.area) / 2 for table in tables):
             continue
-        own = Strokes(strokes.within(box).flats, tuple(rule for part in stack for rule in part.uprights))
+        own = Strokes(
+            strokes.within(box).flats, _without_strays([rule for part in stack for rule in part.uprights], box, h)
+        )
         panes = find_panes(index, box, own, h)
         for pane in panes:
             area = _area(index, pane, own.within(pane.padded(h / 2)), [*others, *panes])
@@ -71,6 +75,22 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
             if table and is_table(table, reading, area.h, walled=walled, framed=bool(own.uprights)):
                 tables.append(table)
     return tables
+
+
+def _without_strays(uprights: Sequence[Box], box: Box, h: float) -> tuple[Box, ...]:
+    """On a scan, a letter or a fold that touches two rules passes for a short wall. It has no fellows.
+
+    A real one has another beside it or in line with it, or stands in the header.
+    """
+    inner = [rule for rule in uprights if box.x0 + h < rule.cx < box.x1 - h]
+    xs, ys = sorted(rule.cx for rule in inner), sorted(rule.cy for rule in inner)
+
+    def is_stray(rule: Box) -> bool:
+        if rule.height > STRAY * h or rule.y0 < box.y0 + HEADER_REACH * h or not box.x0 + h < rule.cx < box.x1 - h:
+            return False
+        return all(bisect(at, mid + h / 2) - bisect(at, mid - h / 2) == 1 for at, mid in ((xs, rule.cx), (ys, rule.cy)))
+
+    return tuple(rule for rule in uprights if not is_stray(rule))
 
 
 def _precedence(box: Box, stack: Sequence[Strokes], h: float) -> tuple[int, float]:
