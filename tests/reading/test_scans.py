@@ -186,3 +186,11 @@ def test_supplied_hocr_is_scaled_to_the_page_and_loses_its_covered_words(tmp_pat
     reading, _ = reader_for().read(source, 1, open_source(tmp_path / "a.hocr"))
     assert (text(reading), reading.source, reading.covered_text) == (WITHHELD, "hocr", True)
     assert reading.words[0].box.x0 == pytest.approx(72, abs=0.1)
+
+
+def test_grey_print_beside_black_is_read_and_show_through_is_not(read_pdf):
+    pdf = report()
+    pdf[0].insert_text((72, 180), "Printed in grey", color=0.68, fontsize=12)
+    mirror = (pymupdf.Point(210, 0), pymupdf.Matrix(-1, 1))
+    pdf[0].insert_text((72, 220), "Invoice on the other side", color=0.82, fontsize=12, morph=mirror)
+    assert text(read_pdf(scanned(pdf))) == f"{WORDS} Printed in grey"

@@ -13,8 +13,13 @@ from unbinder.errors import UnreadableFile, UnreadablePage
 from unbinder.records.reading import PageImage
 
 MAX_PIXELS = 80_000_000
+"""Half as many with transparency, 16 bits or CMYK, which are copied to be shown."""
+KEPT_PIXELS = 10_000_000
 _PILLOW_ERRORS = (OSError, EOFError, SyntaxError, ValueError, TypeError, KeyError, struct.error)
-_TOO_LARGE = f"larger than {MAX_PIXELS // 1_000_000} million pixels; rescan it at a lower resolution"
+_TOO_LARGE = (
+    f"larger than {MAX_PIXELS // 1_000_000} million pixels, or half that unless plain grey or RGB; "
+    "rescan it at a lower resolution"
+)
 
 
 class ImageSource:
@@ -55,8 +60,8 @@ class ImageSource:
             shown = _on_white_paper(ImageOps.exif_transpose(image) if oriented else image)
             size = (max(1, round(width * scale)), max(1, round(height * scale)))
             pixels = np.array(shown.resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
-        if oriented:
-            # Pillow turns a TIFF as it loads it, and afterwards misreports its size.
+        # Pillow keeps what it has decoded, and misreports the size of a TIFF that it has turned.
+        if oriented or (width * height > KEPT_PIXELS and self._image.mode != "1"):
             self._image.close()
             self._image = _open(self._path)
         return PageImage(pixels, scale)
@@ -66,7 +71,7 @@ class ImageSource:
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._image.seek(number - 1)
-                if self._image.width * self._image.height > MAX_PIXELS:
+                if self._image.width * self._image.height * (1 if _is_plain(self._image) else 2) > MAX_PIXELS:
                     raise UnreadablePage(_TOO_LARGE)
                 if self._runs_past_the_end():
                     raise EOFError("its pixels are missing")
@@ -108,13 +113,17 @@ def _open(path: Path) -> Image.Image:
         raise UnreadableFile("not a TIFF, PNG or JPEG image, or cut short; get another copy") from error
 
 
+def _is_plain(image: Image.Image) -> bool:
+    return image.mode in ("1", "L", "RGB") and not image.has_transparency_data
+
+
 def _on_white_paper(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         levels = np.asarray(image, np.float32)
         # Scanners store anything from 8 to 16 bits in such a file, and paper is its brightest thing.
         return Image.fromarray((levels * (255 / max(1.0, float(levels.max())))).clip(0, 255).astype(np.uint8))
     if image.has_transparency_data:
-        layer = image.convert("RGBA")
+        layer = image if image.mode == "RGBA" else image.convert("RGBA")
         paper = Image.new("RGB", image.size, "white")
         paper.paste(layer, mask=layer)
         return paper

@@ -23,6 +23,8 @@ SECOND_OPINION = 0.6
 NOISE = 0.35
 MISSED_WORD = 0.8
 """Ink that the first engine passed over is mostly not text, so it has to read well."""
+PALE_PRINT = 190
+"""Grey print beside black is lighter than the threshold for ink. What shows through the paper is lighter still."""
 MAX_MISSED, MAX_TANGLES = 400, 20
 TANGLE_MARKS = 6
 SPECK = 0.4
@@ -39,7 +41,7 @@ def recognise(pixels: Pixels, glyph: float, engines: Engines, *, coarse: bool) -
     if second:
         _reread_doubtful(lines, pixels, glyph, second)
         lines = _plausible(lines, ink, glyph)
-    unread = _without(ink.copy(), lines, 0.2 * glyph, 0)
+    unread = _without(ink | (pixels < PALE_PRINT), lines, 0.2 * glyph, 0)
     missed = _convincing(read_boxes(second or first, pixels, _phrases(unread, glyph)))
     lines += missed
     if second:
