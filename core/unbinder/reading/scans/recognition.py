@@ -59,7 +59,7 @@ def _plausible(lines: list[TextLine], ink: Pixels, glyph: float) -> list[TextLin
     return [
         [word for word in line if not _is_speck(word, ink, glyph) and not _is_column([word], ink)]
         for line in lines
-        if line and not _is_column(line, ink)
+        if line and not _is_column(line, ink) and not _shows_through(line, ink)
     ]
 
 
@@ -83,6 +83,11 @@ def _is_speck(word: Word, ink: Pixels, glyph: float) -> bool:
         return word.confidence < SURE_OF_DIGITS or not _has_letters(word)
     small = max(word.box.width, word.box.height) < SPECK * glyph
     return small and (word.confidence < SURE or _has_letters(word))
+
+
+def _shows_through(line: TextLine, ink: Pixels) -> bool:
+    """Mirrored print is too pale to be ink, and reads badly but for a word or two."""
+    return confidence(line) < SURE_OF_DIGITS and not any(ink[window(word.box)].any() for word in line)
 
 
 def _is_column(line: TextLine, ink: Pixels) -> bool:
