@@ -11,7 +11,6 @@ from pathlib import Path
 import pdfplumber
 
 from unbinder.config import Settings
-from unbinder.config.reading import ReadingSettings
 from unbinder.layout.page import find_layout
 from unbinder.reading.page import PageReader
 from unbinder.reading.source import open_source
@@ -24,7 +23,7 @@ def digital_pages(path: Path) -> list[int]:
     """With OCR off, a page that needs it gives that as its reason."""
     with pdfplumber.open(path) as pdf:
         count = len(pdf.pages) if pdf.pages[0].chars else 0
-    source, reader = open_source(path), PageReader(ReadingSettings(ocr="never"), "cpu")
+    source, reader = open_source(path), PageReader(SETTINGS.reading.model_copy(update={"ocr": "never"}), "cpu")
     readings = {number: reader.read(source, number)[0] for number in range(1, count + 1)}
     return [number for number, reading in readings.items() if reading.source == "digital" and not reading.reason]
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -45,6 +47,15 @@ def test_a_table_in_one_column_leaves_the_other_column_its_prose():
 def test_a_table_is_read_row_by_row_between_the_text_around_it():
     layout = laid_out(line("Costs follow.", 50, 40) + ledger(50, 90, 120) + line("That is all.", 50, 240))
     assert layout.text.split("\n\n") == ["Costs follow.", "\n".join(" ".join(row) for row in ROWS), "That is all."]
+
+
+def test_a_table_on_its_side_is_not_lost_to_the_upright_text():
+    turned = [
+        replace(word, box=Box(word.box.y0, 750 - word.box.x1, word.box.y1, 750 - word.box.x0), line=number)
+        for number, word in enumerate(ledger(50, 90, 120))
+    ]
+    layout = laid_out(prose("a", 50, 60, 500, 8) + turned)
+    assert [cells(table) for table in layout.tables] == [[cell for row in ROWS for cell in row]]
 
 
 def test_a_page_with_no_words_has_no_regions():

@@ -86,10 +86,10 @@ def _chart(sheet: _Sheet) -> None:
 
 def _pie(sheet: _Sheet) -> None:
     cuts = [0, *np.sort(sheet.random.random(sheet.random.integers(2, 8))), 1]
-    radii = (0.4 * sheet.size.min() / sheet.size * (1, sheet.random.choice([1, 0.6]))).tolist()
+    rx, ry = (0.4 * sheet.size.min() / sheet.size * (1, sheet.random.choice([1, 0.6]))).tolist()
     for start, end in pairwise(cuts):
-        sheet.shape(np.vstack(([(0.5, 0.5)], _arc(0.5, 0.5, *radii, start, end))), sheet.tone())
-        sheet.label(*_arc(0.5, 0.5, 1.35 * radii[0], 1.2 * radii[1], start, end)[24])
+        sheet.shape(np.vstack(([(0.5, 0.5)], _arc(0.5, 0.5, rx, ry, start, end))), sheet.tone())
+        sheet.label(*_arc(0.5, 0.5, 1.35 * rx, 1.2 * ry, start, end)[24])
 
 
 def _plot(sheet: _Sheet) -> None:
@@ -114,10 +114,10 @@ def _plot(sheet: _Sheet) -> None:
             for tone, length in zip(
                 tones[: 3 if style == "stacks" else 1], np.sort(random.random(3))[::-1], strict=False
             ):
-                corners = (0, start, length, far) if style == "rows" else (start, 1 - length, far, 1)
-                sheet.rectangle(*corners, tone, outlined)
+                x0, y0, x1, y1 = (0, start, length, far) if style == "rows" else (start, 1 - length, far, 1)
+                sheet.rectangle(x0, y0, x1, y1, tone, outlined)
                 if valued:
-                    sheet.label((corners[0] + corners[2]) / 2, (corners[1] + corners[3]) / 2, "41.5")
+                    sheet.label((x0 + x1) / 2, (y0 + y1) / 2, "41.5")
     for tone in tones[: random.integers(1, 4)] if style in ("lines", "scatter") else ():
         x = np.linspace(0, 1, int(random.integers(6, 80)))
         y = np.cumsum(random.normal(size=len(x)))

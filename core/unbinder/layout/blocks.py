@@ -28,6 +28,7 @@ TITLE_WORDS = 30
 FULL_LINE = 0.9
 
 SENTENCE_END = re.compile(r"[.!?:][\"'”’)\]\d,]*$")
+SENTENCE_BREAK = re.compile(r"[a-z]{4}\. [A-Z]")
 SECTION_NUMBER = re.compile(r"(\d{1,2}(\.\d{1,2})*\.?|[IVX]+\.) [A-Z]")
 
 
@@ -241,6 +242,7 @@ def _is_title(block: Block, following: Block | None, body_size: float) -> bool:
         or sum(map(str.isalpha, words)) < max(3, len(words) / 2)
         or words[0] in BULLETS
         or REDACTED in words
+        or (len(block) > 1 and SENTENCE_BREAK.search(words))
     ):
         return False
     if min(line.size for line in block) >= TITLE_SIZE * body_size and not words.endswith((".", ",")):

@@ -9,13 +9,14 @@ from unbinder.layout.blocks import text_region
 from unbinder.layout.columns import Part, find_columns
 from unbinder.layout.false_tables import cuts_sentences, is_running_text, is_sparse, table_words
 from unbinder.layout.figures.find import Figure
-from unbinder.layout.lines import PageText, find_fragments, read_across, wrapped_lines
+from unbinder.layout.lines import PageText, find_fragments, find_sideways_lines, read_across, wrapped_lines
 from unbinder.records.layout import Region, RegionKind, Table
 from unbinder.records.reading import Reading
 from unbinder.tables.unruled import find_unruled_tables
 
 COVERED_SHARE = 0.4
 LABEL_INSIDE = 0.7
+TURNED_CELLS = 3
 
 FigureFinder = Callable[[Sequence[Fragment], Sequence[Box]], Sequence[Figure]]
 
@@ -103,6 +104,20 @@ def settle_ruled_tables_and_figures(
     for figure in figures:
         labels = [fragment for fragment in owners.fragments if fragment.box.share_inside(figure.box) >= LABEL_INSIDE]
         owners.grant_box(figure.kind, figure.box, (index for label in labels for index in label.words))
+
+
+def settle_sideways_text(owners: Owners, reading: Reading, text: PageText) -> list[Region]:
+    """Grant the tables that lie on their side, and return the other lines that do.
+
+    Those are set aside, or one stamp down the margin would break every paragraph beside it.
+    """
+    turned = {line.words[0] for line in find_sideways_lines(text, owners.free)}
+    for table in find_unruled_tables(reading, sorted(owners.free), text.h) if len(turned) >= TURNED_CELLS else ():
+        if len(turned.intersection(table_words(table))) >= TURNED_CELLS:
+            owners.grant_table(table)
+    lines = find_sideways_lines(text, owners.free) if turned else []
+    owners.set_aside(index for line in lines for index in line.words)
+    return [text_region("text", [line]) for line in lines]
 
 
 def settle_unruled_tables(owners: Owners, reading: Reading, text: PageText, parts: Sequence[Part]) -> None:

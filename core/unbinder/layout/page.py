@@ -10,20 +10,21 @@ from unbinder.config.layout import LayoutSettings
 from unbinder.layout.blocks import find_blocks, text_region
 from unbinder.layout.columns import MARGIN_GAP, Part
 from unbinder.layout.figures.find import find_figures
-from unbinder.layout.lines import PageText, find_sideways_lines
+from unbinder.layout.lines import PageText
 from unbinder.layout.ownership import (
     Owners,
     Proposal,
     current_parts,
     settle_proposals,
     settle_ruled_tables_and_figures,
+    settle_sideways_text,
     settle_unruled_tables,
 )
 from unbinder.records.layout import Layout, Region
 from unbinder.records.reading import PageImage, Reading
 from unbinder.tables.ruled import find_ruled_tables
 
-VERSION = 3
+VERSION = 4
 
 
 def find_layout(
@@ -40,13 +41,9 @@ def find_layout(
     owners = Owners(text)
     ruled = find_ruled_tables(reading, text.h)
     settle_proposals(owners, proposals, ruled, reading, text)
-    figures = partial(find_figures, reading, image, text) if settings.figures else lambda fragments, taken: []
+    figures = partial(find_figures, reading, image if settings.figures else lambda: None, text)
     settle_ruled_tables_and_figures(owners, ruled, text, figures)
-
-    # Set aside, or one stamp down the margin would break every paragraph beside it.
-    sideways = [text_region("text", [line]) for line in find_sideways_lines(text, owners.free)]
-    owners.set_aside(index for region in sideways for index in region.words)
-
+    sideways = settle_sideways_text(owners, reading, text)
     parts, granted = current_parts(owners, text), len(owners.regions)
     settle_unruled_tables(owners, reading, text, parts)
     if len(owners.regions) > granted:
