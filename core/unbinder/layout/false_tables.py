@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median
 
-from unbinder.geometry import enclose
+from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import PROSE_FILL, PROSE_LINES, PROSE_SHARE, PROSE_WORDS, Fragment, is_prose
-from unbinder.layout.columns import Part
+from unbinder.layout.columns import Part, find_columns
 from unbinder.layout.figures.ink import CONFIDENT
 from unbinder.layout.lines import PageText, find_fragments, join_lines
 from unbinder.records.layout import Table
@@ -14,6 +14,7 @@ from unbinder.records.layout import Table
 FILLED_CELLS = 0.4
 WORDED_AREA = 0.15
 CUT_SHARE = 0.3
+COLUMN_LINES = 12
 STRETCHED_SPACE = 1.3
 """Of the line's median space."""
 
@@ -45,6 +46,19 @@ def cuts_sentences(table: Table, text: PageText) -> bool:
 
     lines = join_lines(text, find_fragments(text, column))
     return sum(len(line.words) for line in lines if _is_sentence(line, text) and is_cut(line)) > CUT_SHARE * len(column)
+
+
+def prose_columns_within(table: Table, text: PageText) -> Box | None:
+    """Where the table holds long columns of running text with no rule between them, if it does."""
+    words = table_words(table)
+    if _lower_case(words, text) < max(CUT_SHARE * len(words), 2 * COLUMN_LINES * PROSE_WORDS):
+        return None
+    parts = [part.fragments for part in find_columns(text, find_fragments(text, words))]
+    columns = [enclose(f.box for f in part) for part in parts if len(part) >= COLUMN_LINES and is_prose(part)]
+    open_gutter = any(
+        a.y_overlap(b) > 0 and not text.upright_rules.between(a.x1, b.x0, a.cy) for a, b in pairwise(sorted(columns))
+    )
+    return enclose(columns) if open_gutter else None
 
 
 def _lower_case(words: Iterable[int], text: PageText) -> int:

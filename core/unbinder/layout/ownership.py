@@ -1,17 +1,19 @@
 """Who owns each word. Detectors only propose, and their claims are settled here, once."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from unbinder.geometry import Box
 from unbinder.layout.bands import Fragment
 from unbinder.layout.blocks import text_region
 from unbinder.layout.columns import Part, find_columns
-from unbinder.layout.false_tables import cuts_sentences, is_running_text, is_sparse, table_words
+from unbinder.layout.false_tables import cuts_sentences, is_running_text, is_sparse, prose_columns_within, table_words
 from unbinder.layout.figures.find import Figure
 from unbinder.layout.lines import PageText, find_fragments, find_sideways_lines, read_across, wrapped_lines
 from unbinder.records.layout import Region, RegionKind, Table
 from unbinder.records.reading import Reading
+from unbinder.tables.ruled import find_ruled_tables
 from unbinder.tables.unruled import find_unruled_tables
 
 COVERED_SHARE = 0.4
@@ -67,6 +69,22 @@ class Owners:
 
     def grant_box(self, kind: RegionKind, box: Box | None, words: Iterable[int]) -> None:
         self.grant(text_region(kind, read_across(self._text, words), box))
+
+
+def propose_ruled_tables(reading: Reading, text: PageText) -> list[Table]:
+    """The rule under a running head can pair with a table's own, and so enclose the columns of prose between them.
+
+    The rules above and below such prose are then tried apart.
+    """
+    tables = []
+    for table in find_ruled_tables(reading, text.h):
+        if (prose := prose_columns_within(table, text)) is None:
+            tables.append(table)
+            continue
+        for side in (table.box._replace(y1=prose.y0), table.box._replace(y0=prose.y1)):
+            rules = tuple(filter(side.padded(text.h, text.h / 2).holds_centre, reading.rules))
+            tables += find_ruled_tables(replace(reading, rules=rules, shades=()), text.h)
+    return tables
 
 
 def settle_proposals(

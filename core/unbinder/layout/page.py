@@ -15,6 +15,7 @@ from unbinder.layout.ownership import (
     Owners,
     Proposal,
     current_parts,
+    propose_ruled_tables,
     settle_proposals,
     settle_ruled_tables_and_figures,
     settle_sideways_text,
@@ -22,7 +23,6 @@ from unbinder.layout.ownership import (
 )
 from unbinder.records.layout import Layout, Region
 from unbinder.records.reading import PageImage, Reading
-from unbinder.tables.ruled import find_ruled_tables
 
 VERSION = 4
 
@@ -39,7 +39,7 @@ def find_layout(
     """
     text = PageText.of(reading, settings.direction)
     owners = Owners(text)
-    ruled = find_ruled_tables(reading, text.h)
+    ruled = propose_ruled_tables(reading, text)
     settle_proposals(owners, proposals, ruled, reading, text)
     figures = partial(find_figures, reading, image if settings.figures else lambda: None, text)
     settle_ruled_tables_and_figures(owners, ruled, text, figures)
