@@ -148,8 +148,10 @@ def _trimmed(zone: _Zone, rows: Rows, content: Box, h: float) -> _Zone:
     elif min(fragment.box.y0 for fragment in rows[0]) <= content.y0:
         start = next((i for i in range(1, MARGIN_BANDS + 1) if gap_above(i) > MARGIN_GAP * h), start)
     if stop < len(rows):
-        # The heading of what follows.
-        stop -= short(stop - 1) and gap_above(stop) + h / 3 < gap_above(stop - 1)
+        heading = short(stop - 1) and gap_above(stop) + h / 3 < gap_above(stop - 1)
+        over_solid = len(rows[stop - 1]) == 1 and not all(fragment.words for fragment in rows[stop])
+        # The heading of what follows, or the title of a table or figure that spans the columns.
+        stop -= heading or (over_solid and gap_above(stop - 1) > h / 2)
     elif max(fragment.box.y1 for fragment in rows[-1]) >= content.y1:
         stop = next((i for i in range(stop - 1, stop - 1 - MARGIN_BANDS, -1) if gap_above(i) > MARGIN_GAP * h), stop)
     return _Zone(zone.x, start, stop)
