@@ -59,12 +59,12 @@ def test_a_table_on_its_side_is_not_lost_to_the_upright_text():
 
 
 def test_the_rule_under_a_running_head_does_not_make_a_table_of_the_columns_below():
-    words = [word for tag, x in zip("abc", (50, 220, 390), strict=True) for word in prose(tag, x, 60, 160, 20)]
+    words = [word for tag, x in zip("abc", (50, 220, 390), strict=True) for word in prose(tag, x, 60, 160, 18)]
     rules = [Box(50, y, 550, y + 0.5) for y in (52, 312, 331, 420)] + [
         Box(x, 312, x + 0.5, 420) for x in (165, 285, 405)
     ]
     layout = laid_out(words + ledger(52, 318, 120), rules=tuple(rules))
-    assert openings(layout)[:60] == tags("a", 20) + tags("b", 20) + tags("c", 20)
+    assert openings(layout)[:54] == tags("a", 18) + tags("b", 18) + tags("c", 18)
     assert [cells(table) for table in layout.tables] == [[cell for row in ROWS for cell in row]]
 
 

@@ -48,12 +48,11 @@ def cuts_sentences(table: Table, text: PageText) -> bool:
     return sum(len(line.words) for line in lines if _is_sentence(line, text) and is_cut(line)) > CUT_SHARE * len(column)
 
 
-def prose_columns_within(table: Table, text: PageText) -> Box | None:
-    """Where the table holds long columns of running text with no rule between them, if it does."""
-    words = table_words(table)
-    if _lower_case(words, text) < max(CUT_SHARE * len(words), 2 * COLUMN_LINES * PROSE_WORDS):
+def prose_columns(fragments: Sequence[Fragment], text: PageText) -> Box | None:
+    """Where long columns of running text stand side by side with no rule between them, if any do."""
+    if sum(_is_sentence(fragment, text) for fragment in fragments) < COLUMN_LINES:
         return None
-    parts = [part.fragments for part in find_columns(text, find_fragments(text, words))]
+    parts = [part.fragments for part in find_columns(text, fragments)]
     columns = [enclose(f.box for f in part) for part in parts if len(part) >= COLUMN_LINES and is_prose(part)]
     open_gutter = any(
         a.y_overlap(b) > 0 and not text.upright_rules.between(a.x1, b.x0, a.cy) for a, b in pairwise(sorted(columns))

@@ -8,7 +8,7 @@ from unbinder.geometry import Box
 from unbinder.layout.bands import Fragment
 from unbinder.layout.blocks import text_region
 from unbinder.layout.columns import Part, find_columns
-from unbinder.layout.false_tables import cuts_sentences, is_running_text, is_sparse, prose_columns_within, table_words
+from unbinder.layout.false_tables import cuts_sentences, is_running_text, is_sparse, prose_columns, table_words
 from unbinder.layout.figures.find import Figure
 from unbinder.layout.lines import PageText, find_fragments, find_sideways_lines, read_across, wrapped_lines
 from unbinder.records.layout import Region, RegionKind, Table
@@ -71,20 +71,24 @@ class Owners:
         self.grant(text_region(kind, read_across(self._text, words), box))
 
 
-def propose_ruled_tables(reading: Reading, text: PageText) -> list[Table]:
-    """The rule under a running head can pair with a table's own, and so enclose the columns of prose between them.
+def propose_ruled_tables(owners: Owners, reading: Reading, text: PageText) -> list[Table]:
+    """The rules above columns of prose are tried apart from the rest.
 
-    The rules above and below such prose are then tried apart.
+    The rule under a running head would otherwise pair with those of a table at the foot, and enclose the whole page.
     """
-    tables = []
-    for table in find_ruled_tables(reading, text.h):
-        if (prose := prose_columns_within(table, text)) is None:
-            tables.append(table)
-            continue
-        for side in (table.box._replace(y1=prose.y0), table.box._replace(y0=prose.y1)):
-            rules = tuple(filter(side.padded(text.h, text.h / 2).holds_centre, reading.rules))
-            tables += find_ruled_tables(replace(reading, rules=rules, shades=()), text.h)
-    return tables
+    prose = prose_columns(owners.fragments, text) if reading.rules else None
+    if prose is None:
+        return find_ruled_tables(reading, text.h)
+
+    def half(upper: bool) -> Reading:
+        def belongs(box: Box) -> bool:
+            return (box.cy < prose.y0 and box.x_overlap(prose) > 0) == upper
+
+        return replace(
+            reading, rules=tuple(filter(belongs, reading.rules)), shades=tuple(filter(belongs, reading.shades))
+        )
+
+    return [table for upper in (True, False) for table in find_ruled_tables(half(upper), text.h)]
 
 
 def settle_proposals(

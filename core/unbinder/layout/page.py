@@ -39,7 +39,7 @@ def find_layout(
     """
     text = PageText.of(reading, settings.direction)
     owners = Owners(text)
-    ruled = propose_ruled_tables(reading, text)
+    ruled = propose_ruled_tables(owners, reading, text)
     settle_proposals(owners, proposals, ruled, reading, text)
     figures = partial(find_figures, reading, image if settings.figures else lambda: None, text)
     settle_ruled_tables_and_figures(owners, ruled, text, figures)
