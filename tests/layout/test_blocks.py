@@ -52,6 +52,14 @@ def test_a_word_that_ocr_missed_breaks_no_line():
     assert shape(laid_out(words)) == [("text", 4)]
 
 
+def test_a_faint_line_whose_boxes_shrank_stays_whole():
+    words = [
+        replace(word, box=Box(word.box.x0, 90 + 3 * (n % 4), word.box.x0 + 2, 91 + 3 * (n % 4)), line=0)
+        for n, word in enumerate(line(FULL, 50, 90))
+    ]
+    assert laid_out(words).text == FULL
+
+
 def test_a_rule_ends_a_line():
     words = line("Surname", 50, 90) + line("Forename", 91, 90)
     assert len(laid_out(words).lines) == 1

@@ -15,6 +15,9 @@ FILLED_CELLS = 0.4
 WORDED_AREA = 0.15
 CUT_SHARE = 0.3
 COLUMN_LINES = 12
+COLUMN_WIDTH = 15
+"""In text heights. A table's wrapped cells are narrower than a page's columns."""
+SENTENCE_SHARE = 0.3
 STRETCHED_SPACE = 1.3
 """Of the line's median space."""
 
@@ -53,11 +56,17 @@ def prose_columns(fragments: Sequence[Fragment], text: PageText) -> Box | None:
     if sum(_is_sentence(fragment, text) for fragment in fragments) < COLUMN_LINES:
         return None
     parts = [part.fragments for part in find_columns(text, fragments)]
-    columns = [enclose(f.box for f in part) for part in parts if len(part) >= COLUMN_LINES and is_prose(part)]
+    columns = [enclose(f.box for f in part) for part in parts if _is_long_prose(part, text)]
+    columns = [column for column in columns if column.width >= COLUMN_WIDTH * text.h]
     open_gutter = any(
         a.y_overlap(b) > 0 and not text.upright_rules.between(a.x1, b.x0, a.cy) for a, b in pairwise(sorted(columns))
     )
     return enclose(columns) if open_gutter else None
+
+
+def _is_long_prose(column: Sequence[Fragment], text: PageText) -> bool:
+    sentences = sum(_is_sentence(fragment, text) for fragment in column)
+    return len(column) >= COLUMN_LINES and is_prose(column) and sentences >= SENTENCE_SHARE * len(column)
 
 
 def _lower_case(words: Iterable[int], text: PageText) -> int:

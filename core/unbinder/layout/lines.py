@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -18,6 +18,7 @@ FRAGMENT_GAP = 0.8
 """Under one, because newspapers and gazettes set their gutters at exactly the font size."""
 LINE_GAP = 1.5
 MARKER_GAP = 4.0
+SLIVER_HEIGHT = 0.3
 SHORTEST_RULE = 1.2
 """Anything shorter may be a bracket."""
 STRETCHED_GAP = 1.5
@@ -111,7 +112,22 @@ def find_fragments(text: PageText, among: Iterable[int]) -> list[Fragment]:
     """Runs of words at ordinary spacing. Each word is compared with its neighbour, so a slanted line stays whole."""
     words, h = text.words, text.h
     pieces = [Fragment(line_box(words[index], h), (index,)) for index in among]
-    return _chain(pieces, text, lambda left, right: FRAGMENT_GAP * h)
+    return _chain(_with_faint_lines_whole(pieces, text), text, lambda left, right: FRAGMENT_GAP * h)
+
+
+def _with_faint_lines_whole(pieces: list[Fragment], text: PageText) -> list[Fragment]:
+    """OCR reads faint words whose boxes hold only a sliver of their ink. Only its line number says where they go."""
+    words = text.words
+    slivers = Counter(
+        word.line
+        for piece in pieces
+        if piece.box.height < SLIVER_HEIGHT * text.h and (word := words[piece.words[0]]).text.isalpha()
+    )
+    faint: dict[int, list[Fragment]] = {line: [] for line, count in slivers.items() if line != -1 and count > 1}
+    sound: list[Fragment] = []
+    for piece in sorted(pieces, key=lambda piece: piece.box) if faint else pieces:
+        faint.get(words[piece.words[0]].line, sound).append(piece)
+    return sound + [_joined(line) for line in faint.values()]
 
 
 def join_lines(text: PageText, fragments: Sequence[Fragment]) -> list[Fragment]:
