@@ -15,6 +15,8 @@ from unbinder.layout.figures.segments import segment_angles
 FigureKind = Literal["chart", "photo", "drawing", "table"]
 
 TABLE_TEXT_SHARE = 0.5
+STRAY_TEXT_SHARE = 0.02
+"""OCR reads this much into a photograph, and where it does so means nothing."""
 PHOTO_MEAN = 0.4
 PHOTO_DEVIATION = 0.15
 PHOTO_TEXTURE = 0.3
@@ -66,6 +68,7 @@ def measure(ink: Ink, box: Box) -> Features:
     contrast = cv2.morphologyEx(thumbnail, cv2.MORPH_GRADIENT, around)
     text_ink = int(text.sum())
     all_ink = max(1, text_ink + int(rest.sum()))
+    labelled = text_ink > STRAY_TEXT_SHARE * all_ink
     return Features(
         text_share=text_ink / all_ink,
         mark_share=int(ink.marks[window].sum()) / all_ink,
@@ -79,7 +82,7 @@ def measure(ink: Ink, box: Box) -> Features:
         flat_share=float((inked & (contrast <= 2)).mean()),
         x_axis=float(outline[height // 2 :].mean(axis=1).max()),
         y_axis=float(outline[:, : width // 2 + 1].mean(axis=0).max()),
-        margin_text=1 - int(text[: height * 4 // 5, width // 5 :].sum()) / text_ink if text_ink else 0.0,
+        margin_text=1 - int(text[: height * 4 // 5, width // 5 :].sum()) / text_ink if labelled else 0.0,
         log_size=float(np.log(min(height, width) / ink.h)),
     )
 
