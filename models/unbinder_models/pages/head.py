@@ -21,7 +21,7 @@ class HeadShape:
     """Of the image vector, the text vector and the terms."""
     rank: int
     types: int
-    prototypes: int
+    prototypes: int = 0
 
 
 class Branch(nn.Module):
@@ -86,7 +86,7 @@ def save_head(head: PageHead, folder: Path, embeddings: Tensor, terms: Tensor) -
     names = ("embeddings", "terms", "types", "strangeness", "edges")
     export_onnx(head, folder / "head.onnx", examples, {name: {0: "pages"} for name in names})
     save_model(head, str(folder / "head.safetensors"))
-    (folder / "head.json").write_text(json.dumps(asdict(head.shape)))
+    (folder / "head.json").write_text(json.dumps(asdict(head.shape) | {"prototypes": len(head.prototypes)}))
 
 
 def blank_head(folder: Path) -> PageHead:

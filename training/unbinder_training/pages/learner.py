@@ -27,7 +27,9 @@ SIGN_PENALTY = 1.0
 """How firmly the weights of the signs are held to their priors."""
 USUAL_LIKENESS = 0.5
 """Stands in for the likeness of a type's documents while there are too few of them to measure it."""
-MAX_PROTOTYPES = 4000
+GUESS_STRICTNESS = 1.35
+"""A page that the model typed vouches only for close lookalikes, or a type would creep into its neighbours."""
+PROTOTYPES_FOR_EACH_TYPE = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +57,9 @@ def learn(pile: Pile, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel 
     said = [label.starts_document if label else None for label in labels]
     given_starts = Targets(np.array([int(bool(s)) for s in said]), np.array([float(s is not None) for s in said]))
 
-    prototypes = _prototypes(fused, given_types, labelled_documents(pile, labels), recipe)
-    head = PageHead(HeadShape(fusion.widths, fusion.rank, len(types), len(prototypes)), fusion)
-    head.prototypes.copy_(prototypes)
+    least = _least_likeness(fused, given_types, labelled_documents(pile, labels), recipe)
+    head = PageHead(HeadShape(fusion.widths, fusion.rank, len(types)), fusion)
+    head.prototypes = _prototypes(fused, given_types, least)
     for parameter in head.parameters():
         torch.nn.init.zeros_(parameter)
     _fit_types(head, fused, given_types, recipe)
@@ -68,7 +70,9 @@ def learn(pile: Pile, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel 
     usable = readable & (before != np.arange(len(before)))
     for _ in range(recipe.rounds):
         type_chances, start_chances = decoded_chances(pile, score_pile(learned, pile, fused), types, labels)
-        _fit_types(head, fused, _with_guesses(given_types, type_chances * readable[:, None], recipe), recipe)
+        known = _with_guesses(given_types, type_chances * readable[:, None], recipe)
+        _fit_types(head, fused, known, recipe)
+        head.prototypes = _prototypes(fused, known, least)
         starts = _with_guesses(given_starts, np.column_stack([1 - start_chances, start_chances]), recipe)
         learned = Learned(head, types, _fit_starts(head, fused, before, pile, starts, usable, recipe))
     if not recipe.rounds:
@@ -98,24 +102,32 @@ def _with_guesses(given: Targets, chances: NDArray[np.float64], recipe: PageReci
     return Targets(np.where(guessed, chances.argmax(1), given.classes), given.weights + recipe.guess_weight * guessed)
 
 
-def _prototypes(fused: Tensor, given: Targets, documents: Sequence[Sequence[int]], recipe: PageRecipe) -> Tensor:
-    """Labelled pages, scaled so that a dot product of 1 is the least likeness that counts as the same type.
-
-    A rigid form asks for a close likeness, and a type that comes in many layouts for a loose one.
-    """
+def _least_likeness(
+    fused: Tensor, given: Targets, documents: Sequence[Sequence[int]], recipe: PageRecipe
+) -> NDArray[np.float64]:
+    """For each type, how like one of its pages a page must be. A rigid form asks for more than a varied type."""
     document_of = {at: number for number, members in enumerate(documents) for at in members}
-    rows = np.flatnonzero(given.weights)
-    scaled = []
+    rows, least = _thinned(given), []
     for kind in np.unique(given.classes[rows]):
         own = rows[given.classes[rows] == kind]
-        own = own[:: -(-len(rows) // MAX_PROTOTYPES)]
         owners = np.array([document_of[at] for at in own])
-        likeness = (fused[own] @ fused[own].T).numpy()
-        nearest = np.where(owners[:, None] == owners, -np.inf, likeness).max(1)
+        nearest = np.where(owners[:, None] == owners, -np.inf, (fused[own] @ fused[own].T).numpy()).max(1)
         measured = [nearest[owners == owner].mean() for owner in np.unique(owners)] if np.isfinite(nearest[0]) else []
-        usual = np.median([*measured, USUAL_LIKENESS])
-        scaled.append(fused[own] / (recipe.familiar * max(float(usual), 0.1)))
-    return torch.cat(scaled)
+        least.append(recipe.familiar * max(np.median([*measured, USUAL_LIKENESS]), 0.1))
+    return np.array(least)
+
+
+def _prototypes(fused: Tensor, known: Targets, least: NDArray[np.float64]) -> Tensor:
+    """Pages of known type, scaled so that a dot product of 1 is the least likeness that counts."""
+    rows = _thinned(known)
+    asked = least[known.classes[rows]] * np.where(known.weights[rows] >= 1, 1, GUESS_STRICTNESS)
+    return fused[rows] / torch.tensor(asked[:, None], dtype=torch.float32)
+
+
+def _thinned(known: Targets) -> NDArray[np.intp]:
+    rows = np.flatnonzero(known.weights)
+    by_type = (rows[known.classes[rows] == kind] for kind in np.unique(known.classes[rows]))
+    return np.concatenate([own[:: -(-len(own) // PROTOTYPES_FOR_EACH_TYPE)] for own in by_type])
 
 
 def _fit_types(head: PageHead, fused: Tensor, targets: Targets, recipe: PageRecipe) -> None:

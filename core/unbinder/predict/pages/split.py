@@ -17,7 +17,7 @@ from unbinder.records.labels import PageLabel
 VERSION = 1
 BLOCK = 1000
 """Pages scored together. It bounds the memory that a giant file needs."""
-STRANGE_PAGE_LIMIT = 3.0
+STRANGE_PAGE_LIMIT = 2.0
 """The most that one odd page, such as an attachment, can count against its document's type."""
 
 
