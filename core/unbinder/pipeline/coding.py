@@ -1,12 +1,11 @@
 """Finding each document's narrative, and coding it with the newest model."""
 
 from collections import defaultdict
-from functools import cache
+from collections.abc import Iterable, Sequence
 from heapq import nlargest
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from unbinder.extract import narratives
+from unbinder.extract.narratives import Narrative
 from unbinder.payload import key_of
 from unbinder.pipeline import splitting
 from unbinder.pipeline.runtime import Runtime
@@ -22,50 +21,51 @@ from unbinder.predict.codes.stored import (
 )
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
-from unbinder.workspace.database import transaction
 from unbinder.workspace.results import COLLECTION
-
-if TYPE_CHECKING:
-    from unbinder.predict.codes.model import CodeModel
 
 LEVEL = "codes"
 RANKED_FOR_EACH_CODE = 2000
 
 
 def update_codes(ws: Workspace, runtime: Runtime) -> None:
-    folder, identity = ws.models.latest(KIND), ws.models.identity(KIND)
-    load = cache(_load_model)
-    inputs = (narratives.VERSION, ws.settings.codes.narrative_labels, ws.models.identity("regions"), identity)
-    for document in splitting.outdated_documents(ws, LEVEL, inputs, runtime.progress, "Coding narratives"):
-        first, source = document.pages[0], narrative_key(ws, document)
-        if (ws.results.key(NARRATIVE, first), ws.results.key(SUGGESTION, first)) == (source, identity):
-            continue
-        narrative = narrative_of(ws, document)
-        suggestion = Suggestion(legible=narratives.legible(narrative.text))
-        if folder and suggestion.legible:
-            (suggestion,) = load(folder).suggest([narrative.text])
-        with transaction(ws.db):
-            ws.results.put(NARRATIVE, first, source, narrative)
-            ws.results.put(SUGGESTION, first, identity, suggestion)
-    key = key_of(ws.results.finished(LEVEL))
+    inputs = (narratives.VERSION, ws.settings.codes.narrative_labels, ws.models.identity("regions"))
+    for document in splitting.outdated_documents(ws, LEVEL, inputs, runtime.progress, "Finding narratives"):
+        if ws.results.key(NARRATIVE, document.pages[0]) != (source := narrative_key(ws, document)):
+            ws.results.put(NARRATIVE, document.pages[0], source, narrative_of(ws, document))
+    key = key_of(ws.results.finished(LEVEL), ws.models.identity(KIND))
     if ws.results.key(RANKING, COLLECTION) != key:
-        ws.results.put(RANKING, COLLECTION, key, _ranking(ws))
+        # Ids are hashes. Their first half picks the documents for a second coder, so the order comes from the other.
+        rows = ws.db.execute("SELECT fileid, number FROM documents ORDER BY substr(docid, 9)")
+        firsts = [PageId(*row) for row in rows]
+        _update_suggestions(ws, firsts, runtime)
+        ws.results.put(RANKING, COLLECTION, key, _ranking(ws, firsts))
 
 
-def _load_model(folder: Path) -> "CodeModel":
-    from unbinder.predict.codes.model import CodeModel
+def _update_suggestions(ws: Workspace, firsts: Sequence[PageId], runtime: Runtime) -> None:
+    def text(first: PageId) -> str:
+        return (ws.results.get(NARRATIVE, first) or Narrative()).text
 
-    return CodeModel.load(folder)
+    bundle, identity = ws.models.latest(KIND), ws.models.identity(KIND)
+    keys = {first: f"{ws.results.key(NARRATIVE, first)} {identity}" for first in firsts}
+    due = [first for first in firsts if ws.results.key(SUGGESTION, first) != keys[first]]
+    suggestions: Iterable[Suggestion] = (Suggestion(legible=narratives.legible(text(first))) for first in due)
+    if bundle and due:
+        from unbinder.predict.codes.model import suggest_codes
+
+        suggestions = suggest_codes(ws, bundle, map(text, due), runtime.backend, runtime.cores)
+    runtime.progress.start("Coding narratives", len(due))
+    for first, suggestion in zip(due, suggestions, strict=True):
+        ws.results.put(SUGGESTION, first, keys[first], suggestion)
+        runtime.progress.advance()
 
 
-def _ranking(ws: Workspace) -> Ranking:
+def _ranking(ws: Workspace, firsts: Sequence[PageId]) -> Ranking:
     docids: list[str] = []
     scored: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
-    # Ids are hashes. Their first half picks the documents for a second coder, so the order comes from the other.
-    for docid, *first in ws.db.execute("SELECT docid, fileid, number FROM documents ORDER BY substr(docid, 9)"):
-        if (suggestion := ws.results.get(SUGGESTION, PageId(*first))) and suggestion.legible:
-            docids.append(docid)
+    for first in firsts:
+        if (suggestion := ws.results.get(SUGGESTION, first)) and suggestion.legible:
+            docids.append(first.docid)
             for code, score in {**suggestion.probabilities, **suggestion.leads}.items():
-                scored[code].append((score, docid))
+                scored[code].append((score, docids[-1]))
     likeliest = {code: tuple(docid for _, docid in nlargest(RANKED_FOR_EACH_CODE, own)) for code, own in scored.items()}
     return Ranking(tuple(docids), likeliest)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unbinder_serving.cli.options import ToOption, WorkspaceOption
+from unbinder_serving.cli.options import DeviceOption, ToOption, WorkspaceOption
 
 if TYPE_CHECKING:
     from unbinder.workspace import Workspace
@@ -18,12 +18,13 @@ def train_codes(
         Path | None, typer.Option("--from", help="Learn from a sheet with the columns text and codes instead.")
     ] = None,
     config: Annotated[Path | None, typer.Option(help="A recipe, such as configs/codes.yaml.")] = None,
-    device: Annotated[str | None, typer.Option(help="Has no effect: this model always trains on the CPU.")] = None,
+    device: DeviceOption = None,
 ) -> None:
     """Learn your codes from the narratives that people have coded."""
     from unbinder.workspace import Workspace
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say
+    from unbinder_serving.runtime import open_runtime
     from unbinder_training.codes import trainer
     from unbinder_training.codes.examples import sheet_examples, workspace_examples
     from unbinder_training.codes.recipe import CodeRecipe
@@ -34,7 +35,8 @@ def train_codes(
             if not sheet:
                 api.catch_up(ws, progress=progress)
             examples = sheet_examples(ws, sheet) if sheet else list(workspace_examples(ws, recipe.uncoded_narratives))
-            evaluation = trainer.train_codes(ws, examples, recipe, progress)
+            with open_runtime(ws.settings, device, progress=progress) as runtime:
+                evaluation = trainer.train_codes(ws, examples, recipe, runtime)
         _show_scores(evaluation, recipe.fewest_examples)
         _show_agreement(ws)
         say(f"Saved {ws.models.latest('codes')}. `unbinder run` applies it to documents, `unbinder code` to a sheet.")
@@ -44,14 +46,20 @@ def code(
     sheet: Annotated[Path, typer.Argument(metavar="TEXTS", help="A sheet with the columns id and text.")],
     workspace: WorkspaceOption,
     to: ToOption,
+    device: DeviceOption = None,
 ) -> None:
     """Give codes to a sheet of texts."""
     from unbinder.workspace import Workspace
-    from unbinder_serving.cli.terminal import say
+    from unbinder_serving.cli.terminal import TerminalProgress, say
+    from unbinder_serving.runtime import open_runtime
     from unbinder_training.codes.sheets import code_sheet
 
-    with Workspace(workspace) as ws:
-        rows = code_sheet(ws, sheet, to)
+    with (
+        Workspace(workspace) as ws,
+        TerminalProgress() as progress,
+        open_runtime(ws.settings, device, progress=progress) as runtime,
+    ):
+        rows = code_sheet(ws, sheet, to, runtime)
     left = f"; left uncoded, with no word that the model knows: {rows['uncoded']:,}" if rows["uncoded"] else ""
     say(f"Wrote {to / 'predictions.csv'}. Texts coded: {rows['coded']:,}{left}.")
 

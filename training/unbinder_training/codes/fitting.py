@@ -1,17 +1,21 @@
 """Fitting the scores of codes, their probabilities and their thresholds. In a table of answers, NaN is unknown."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg import cho_factor, cho_solve
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from unbinder.predict.codes.meaning import Likeness, kernel
 from unbinder.predict.codes.model import Judge, Scorer, evidence
 from unbinder.predict.codes.terms import Floats
+from unbinder.predict.pages.terms import unit_rows
 from unbinder_training.codes.recipe import CodeRecipe
 from unbinder_training.scores import Counts
 
@@ -19,6 +23,11 @@ NEVER = -4.0
 """The score of a code of which a fold has no example."""
 PRIOR_EXAMPLES = 0.5
 LEAST_EMPHASIS = 0.3
+MOST_ANCHORS = 5000
+"""Time grows with the cube of this."""
+RIDGE = 0.7
+RARE_BOOST = 0.25
+"""Ridge regression flattens a rare code's scores. Scaling by this power of its share makes the codes comparable."""
 CALIBRATION_STRENGTH = 10.0
 THRESHOLDS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
 RARITY_DISCOUNTS = (0.0, 0.15, 0.3, 0.45)
@@ -33,21 +42,23 @@ def fit_scorer(vectors: sparse.csr_matrix, topics: int, answers: Floats, recipe:
         if given.all() or not given.any():
             biases[code] *= -1 if given.any() else 1
             continue
+        # The mean of two regressions is one linear model still, and ranks better than either.
         emphasis = _emphasis(known, topics, given)
+        plain, plain_bias = _regression(known, given, recipe)
         known.data *= emphasis[known.indices]
-        regression = LogisticRegression(
-            C=recipe.strength,
-            class_weight="balanced",
-            solver="liblinear",
-            dual=True,
-            tol=0.05,
-            random_state=recipe.seed,
-        )
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            regression.fit(known, given)
-        weights[:, code], biases[code] = regression.coef_[0] * emphasis, regression.intercept_[0]
+        pointed, pointed_bias = _regression(known, given, recipe)
+        weights[:, code], biases[code] = (plain + pointed * emphasis) / 2, (plain_bias + pointed_bias) / 2
     return Scorer(weights, biases)
+
+
+def _regression(vectors: sparse.csr_matrix, given: NDArray[np.bool_], recipe: CodeRecipe) -> tuple[Floats, float]:
+    regression = LogisticRegression(
+        C=recipe.strength, class_weight="balanced", solver="liblinear", dual=True, tol=0.05, random_state=recipe.seed
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        regression.fit(vectors, given)
+    return regression.coef_[0], regression.intercept_[0]
 
 
 def _emphasis(vectors: sparse.csr_matrix, topics: int, given: NDArray[np.bool_]) -> Floats:
@@ -60,27 +71,48 @@ def _emphasis(vectors: sparse.csr_matrix, topics: int, given: NDArray[np.bool_])
     return emphasis.astype(np.float32)
 
 
-def fit_judge(scores: Floats, terms: NDArray[np.integer], answers: Floats) -> Judge:
+def fit_likeness(embeddings: Floats, answers: Floats) -> Likeness:
+    embeddings, answers = embeddings[:MOST_ANCHORS], answers[:MOST_ANCHORS]
+    centre = embeddings.mean(0)
+    anchors = unit_rows(embeddings - centre)
+    shares = (np.nansum(answers, axis=0) + PRIOR_EXAMPLES) / (np.isfinite(answers).sum(0) + 2 * PRIOR_EXAMPLES)
+    similar = kernel(anchors, anchors)
+    similar[np.diag_indices_from(similar)] += RIDGE
+    pulls = cho_solve(cho_factor(similar, overwrite_a=True), np.nan_to_num(answers - shares).astype(np.float32))
+    return Likeness(centre, anchors, pulls * shares**-RARE_BOOST)
+
+
+def fit_judge(views: Sequence[Floats], terms: NDArray[np.integer], answers: Floats) -> Judge:
     """From scores that each come from a model that had not seen the narrative.
 
     A rare code has too few examples for a curve and a threshold of its own, so the codes share their slopes, and their
     thresholds follow one rule: the rarer the code, the lower.
     """
-    rows, codes = np.nonzero(~np.isnan(answers))
-    signs = evidence(scores, terms)[rows, codes]
-    own = sparse.identity(answers.shape[1], format="csr")[codes]
-    curve = LogisticRegression(C=CALIBRATION_STRENGTH, solver="newton-cholesky")
-    curve.fit(sparse.hstack([signs, own], "csr"), answers[rows, codes])
-    slopes, offsets = np.split(curve.coef_[0], [signs.shape[1]])
     shares = np.nanmean(answers, axis=0)
-    judge = Judge(slopes, offsets + curve.intercept_[0], shares, shares)
-    probabilities = judge.probabilities(scores, terms)
+    judge = Judge(*_fit_curve(evidence(views, terms), answers), shares, shares)
+    probabilities = judge.probabilities(views, terms)
     candidates = (
         replace(judge, thresholds=thresholds, lone_thresholds=lone * thresholds)
         for threshold, discount, lone in product(THRESHOLDS, RARITY_DISCOUNTS, LONE_SHARES)
         for thresholds in [threshold * (shares / shares.max()) ** discount]
     )
     return max(candidates, key=lambda each: sum(micro_and_macro(tally(each.given(probabilities), answers))))
+
+
+def _fit_curve(signs: Floats, answers: Floats) -> tuple[Floats, Floats]:
+    """A slope for each kind of evidence, and an offset for each code."""
+    rows, codes = np.nonzero(~np.isnan(answers))
+    signs, own = signs[rows, codes], sparse.identity(answers.shape[1], format="csr")[codes]
+    # With little to learn, held-out scores run against the truth. A curve that made use of that would turn the real
+    # model upside down, so a code's own score may only count for it, and its rival's against it.
+    directions = np.array([0, *[1, -1] * (signs.shape[1] // 2)])
+    while True:
+        curve = LogisticRegression(C=CALIBRATION_STRENGTH, solver="newton-cholesky")
+        curve.fit(sparse.hstack([signs, own], "csr"), answers[rows, codes])
+        slopes, offsets = np.split(curve.coef_[0], [len(directions)])
+        if not (wrong := slopes * directions < 0).any():
+            return slopes, offsets + curve.intercept_[0]
+        signs[:, wrong], directions[wrong] = 0, 0
 
 
 def tally(given: NDArray[np.bool_], answers: Floats) -> list[Counts]:

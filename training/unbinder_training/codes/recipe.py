@@ -6,6 +6,8 @@ from unbinder.config.section import Section
 
 
 class CodeRecipe(Section):
+    embeddings: bool = True
+    """Whether to use sentence embeddings. They take most of the time, and help most when examples are few."""
     topics: int = Field(30, ge=1, le=50)
     """At most: a small collection gets fewer."""
     topic_weight: PositiveFloat = 0.5

@@ -4,14 +4,15 @@ from collections import Counter
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
-from unbinder.predict.codes.model import CodeModel
+from unbinder.pipeline.runtime import Runtime
+from unbinder.predict.codes.model import suggest_codes
 from unbinder.predict.codes.stored import KIND
 from unbinder.tables.safe_csv import write_csv
 from unbinder.workspace import Workspace
 from unbinder_training.codes.examples import sheet_texts
 
 
-def code_sheet(ws: Workspace, sheet: Path, folder: Path) -> Counter[str]:
+def code_sheet(ws: Workspace, sheet: Path, folder: Path, runtime: Runtime) -> Counter[str]:
     """Write `predictions.csv`, a row for each of the sheet's, and `probabilities.csv`. Counts the rows by status."""
     if not (bundle := ws.models.latest(KIND)):
         raise UnbinderError(f"{ws.root} has no model of codes; run `unbinder train codes` first")
@@ -19,7 +20,12 @@ def code_sheet(ws: Workspace, sheet: Path, folder: Path) -> Counter[str]:
     if sheet.resolve() in (predictions.resolve(), probabilities.resolve()):
         raise UnbinderError(f"{sheet} would be overwritten; choose another folder for --to")
     texts = list(sheet_texts(sheet))
-    coded = list(zip(texts, CodeModel.load(bundle).suggest(each.text for each in texts), strict=True))
+    runtime.progress.start("Coding texts", len(texts))
+    suggestions = suggest_codes(ws, bundle, (each.text for each in texts), runtime.backend, runtime.cores)
+    coded = []
+    for pair in zip(texts, suggestions, strict=True):
+        coded.append(pair)
+        runtime.progress.advance()
     rows = [(each.id, ";".join(said.codes), "coded" if said.probabilities else "uncoded") for each, said in coded]
     try:
         folder.mkdir(parents=True, exist_ok=True)

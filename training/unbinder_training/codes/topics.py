@@ -50,7 +50,8 @@ def fit_features(vocabulary: Vocabulary, presence: sparse.csr_matrix, recipe: Co
     topics = np.zeros((min(recipe.topics, math.isqrt(count), telling.sum()), len(telling)), np.float32)
     if len(topics):
         vectors = tf_idf(presence[:, words][:, telling], rarity[words][telling])
-        with warnings.catch_warnings():
+        # A perfect fit, to a few repeated texts, leaves an error that rounds to less than zero.
+        with warnings.catch_warnings(), np.errstate(invalid="ignore"):
             # The topics' words stop changing long before their weights converge.
             warnings.simplefilter("ignore", ConvergenceWarning)
             factors = NMF(len(topics), init="nndsvda", max_iter=ROUNDS, random_state=recipe.seed).fit(vectors)

@@ -1,8 +1,10 @@
 """Training a model of codes, scoring it on held-out narratives, and publishing it."""
 
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -11,14 +13,15 @@ from sklearn.metrics import average_precision_score
 from unbinder.errors import UnbinderError
 from unbinder.extract.narratives import legible
 from unbinder.payload import key_of
-from unbinder.predict.codes.model import CodeModel, Scorer
+from unbinder.pipeline.runtime import Runtime
+from unbinder.predict.codes.meaning import ENCODER, embedder
+from unbinder.predict.codes.model import BATCH, CodeModel, Scorer
 from unbinder.predict.codes.stored import KIND, ModelCodes
 from unbinder.predict.codes.terms import Features, Floats, Vocabulary, plain_words
-from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
 from unbinder_training.card import write_card
 from unbinder_training.codes.examples import Example
-from unbinder_training.codes.fitting import fit_judge, fit_scorer, micro_and_macro, tally
+from unbinder_training.codes.fitting import fit_judge, fit_likeness, fit_scorer, micro_and_macro, tally
 from unbinder_training.codes.recipe import CodeRecipe
 from unbinder_training.codes.topics import fit_features, portray, save_topics
 from unbinder_training.folds import grouped_folds
@@ -48,14 +51,12 @@ class Evaluation:
         return {"micro F1": round(micro, 4), "macro F1": round(macro, 4), "mean average precision": round(precision, 4)}
 
 
-def train_codes(
-    ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, progress: Progress = SILENT
-) -> Evaluation:
+def train_codes(ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, runtime: Runtime) -> Evaluation:
     """Publish a model learned from the examples. `run` then applies it."""
     readable = sorted((each for each in examples if legible(each.text)), key=lambda each: key_of(each.text, each.id))
     coded = [each for each in readable if each.codes is not None]
     if lost := sum(each.codes is not None for each in examples) - len(coded):
-        progress.note(f"Coded narratives that are left out because they are empty or wholly redacted: {lost:,}")
+        runtime.progress.note(f"Coded narratives that are left out because they are empty or wholly redacted: {lost:,}")
     used = [*coded, *[each for each in readable if each.codes is None][: recipe.uncoded_narratives]]
     codes, answers = _answers(coded, recipe)
     vocabulary = Vocabulary.of(each.text for each in used)
@@ -66,29 +67,58 @@ def train_codes(
     if len(folds) < 2:
         raise UnbinderError("every coded narrative has the same text, so there is nothing to learn from")
 
-    progress.start("Learning codes", len(folds) + 1)
-    learned = answers[:, : len(codes.learned)]
-    scores, terms = np.zeros_like(learned), presence[: len(coded)].getnnz(1)
+    encoders = runtime.stock_encoders(ws.settings.pages.encoders) if recipe.embeddings else None
+    embeddings = _embed(ws, encoders, [each.text for each in coded], runtime) if encoders else None
+    runtime.progress.start("Learning codes", len(folds) + 1)
+    learned, terms = answers[:, : len(codes.learned)], presence[: len(coded)].getnnz(1)
+    views = [np.zeros_like(learned) for _ in range(1 + recipe.embeddings)]
     for held_out in folds:
         kept = np.setdiff1d(range(len(used)), held_out)
-        features, scorer = _fit(vocabulary, presence[kept], learned[kept[kept < len(coded)]], recipe)
-        scores[held_out] = scorer.scores(features.vectors(vocabulary, presence[held_out]))
-        progress.advance()
-    judge = fit_judge(scores, terms, learned)
-    model = CodeModel(codes, vocabulary, *_fit(vocabulary, presence, answers, recipe), judge)
+        taught = kept[kept < len(coded)]
+        features, scorer = _fit(vocabulary, presence[kept], learned[taught], recipe)
+        views[0][held_out] = scorer.scores(features.vectors(vocabulary, presence[held_out]))
+        if embeddings is not None:
+            views[1][held_out] = fit_likeness(embeddings[taught], learned[taught]).scores(embeddings[held_out])
+        runtime.progress.advance()
+    judge, likeness = (
+        fit_judge(views, terms, learned),
+        None if embeddings is None else fit_likeness(embeddings, learned),
+    )
+    model = CodeModel(codes, vocabulary, *_fit(vocabulary, presence, answers, recipe), likeness, judge)
 
     method = (
         f"Scores are on {len(coded):,} coded narratives, held out in {len(folds)} folds. "
         "The same scores chose the thresholds, so they are a little hopeful."
     )
-    evaluation = Evaluation(method, _score(model, judge.probabilities(scores, terms), learned), codes.scarce)
+    evaluation = Evaluation(method, _score(model, judge.probabilities(views, terms), learned), codes.scarce)
     with ws.models.publish(KIND) as folder:
         model.save(folder)
+        if encoders:
+            _carry_text_encoder(encoders, folder / ENCODER)
         save_topics(folder, portray(used, vocabulary, presence, model.features))
         data = {"coded narratives": len(coded), "uncoded narratives": len(used) - len(coded)}
         about = {"codes": evaluation.by_code, "codes not learned": codes.scarce}
         write_card(folder, "Narrative codes", {**data, **about}, evaluation.scores, method, recipe)
     return evaluation
+
+
+def _embed(ws: Workspace, encoders: Path, texts: Sequence[str], runtime: Runtime) -> Floats:
+    runtime.progress.start("Embedding narratives", len(texts))
+    embed, parts = embedder(ws, encoders, runtime.backend, runtime.cores), []
+    for start in range(0, len(texts), BATCH):
+        parts.append(embed(texts[start : start + BATCH]))
+        runtime.progress.advance(len(parts[-1]))
+    return np.vstack(parts)
+
+
+def _carry_text_encoder(encoders: Path, target: Path) -> None:
+    """So that the workspace runs anywhere. The files never change, so a link will do where one can be made."""
+    target.mkdir()
+    for file in (file for file in encoders.iterdir() if not file.name.startswith("image")):
+        try:
+            (target / file.name).hardlink_to(file)
+        except OSError:
+            shutil.copy(file, target)
 
 
 def _answers(coded: Sequence[Example], recipe: CodeRecipe) -> tuple[ModelCodes, Floats]:

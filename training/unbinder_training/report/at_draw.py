@@ -5,6 +5,7 @@ results the audit would find no error at all, so the results are made again from
 """
 
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from unbinder.payload import from_json
 from unbinder.pipeline import embedding
 from unbinder.pipeline.splitting import chain_pages, file_chains
 from unbinder.predict.codes import stored
-from unbinder.predict.codes.model import CodeModel
+from unbinder.predict.codes.model import suggest_codes
 from unbinder.predict.pages.documents import gather_documents
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import PageModel
@@ -23,10 +24,11 @@ from unbinder.records.documents import Document, PageId
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.models import CARD
+from unbinder.workspace.samples import Sample
 
 
-def documents_at(ws: Workspace, moment: str, progress: Progress) -> list[Document]:
-    model, labels = _page_model(ws, moment), _page_labels(ws, moment)
+def documents_at(ws: Workspace, sample: Sample, progress: Progress) -> list[Document]:
+    model, labels = _page_model(ws, sample.at), _page_labels(ws, sample)
     progress.start("Setting the audit against the model", ws.pages.ledger().pages)
     documents = []
     for pages in map(chain_pages, file_chains(ws)):
@@ -46,7 +48,7 @@ def codes_at(ws: Workspace, moment: str, documents: Sequence[Document]) -> list[
     if not (folder := _bundle(ws, stored.KIND, moment)):
         return [()] * len(documents)
     texts = (stored.narrative_of(ws, document).text for document in documents)
-    return [suggestion.codes for suggestion in CodeModel.load(folder).suggest(texts)]
+    return [suggestion.codes for suggestion in suggest_codes(ws, folder, texts, OnnxBackend(), cores=1)]
 
 
 def _page_model(ws: Workspace, moment: str) -> PageModel | None:
@@ -62,10 +64,14 @@ def _bundle(ws: Workspace, kind: str, moment: str) -> Path | None:
     return next((card.parent for card in cards if json.loads(card.read_bytes())["trained"] <= moment), None)
 
 
-def _page_labels(ws: Workspace, moment: str) -> dict[PageId, PageLabel]:
+def _page_labels(ws: Workspace, sample: Sample) -> dict[PageId, PageLabel]:
+    # A draw is timed to the second. Within that second, the first change to a drawn page is known to have come after.
     rows = ws.labels.db.execute(
-        """SELECT value, max(labels.id) FROM labels JOIN changes ON changes.id = change
-        WHERE kind = 'page' AND at <= ? GROUP BY fileid, page""",
-        (moment,),
-    )
-    return {label.page: label for value, _ in rows if value for label in [from_json(PageLabel, value)]}
+        """SELECT change, at > :drawn, fileid, page, value FROM labels JOIN changes ON changes.id = change
+        WHERE kind = 'page' AND substr(at, 1, 19) <= substr(:drawn, 1, 19) ORDER BY labels.id""",
+        {"drawn": sample.at},
+    ).fetchall()
+    drawn = set(sample.drawn)
+    after = min((change for change, late, *page, _ in rows if late and PageId(*page) in drawn), default=math.inf)
+    values = {PageId(*page): value for change, _, *page, value in rows if change < after}
+    return {page: from_json(PageLabel, value) for page, value in values.items() if value}

@@ -19,6 +19,9 @@ OUTDATED = "Not used: files were added, removed or read anew after the draw. Dra
 OUTRANKED = "Not used: another audit has more labels."
 USED = "Used for the estimates."
 
+Guess = Callable[[str, Sequence[Document]], Iterable[Collection[str]]]
+"""The names under which the models of a given moment count each document."""
+
 
 @dataclass(frozen=True, slots=True)
 class AuditUse:
@@ -36,7 +39,7 @@ class Correction:
 class Audits:
     def __init__(self, ws: Workspace, progress: Progress) -> None:
         self.ws, self.samples = ws, audit_samples(ws)
-        self.documents_at = cache(lambda moment: documents_at(ws, moment, progress))
+        self.documents_at = cache(lambda sample: documents_at(ws, sample, progress))
 
     def of_types(self) -> Correction:
         names = {ANY_TYPE, *self.ws.pages.documents_by_type()} - {UNKNOWN}
@@ -45,12 +48,7 @@ class Audits:
     def of_codes(self, names: Collection[str]) -> Correction:
         return self._correct(names, code_answers(self.ws), lambda at, documents: codes_at(self.ws, at, documents))
 
-    def _correct(
-        self,
-        names: Collection[str],
-        answer: Answers,
-        guess: Callable[[str, Sequence[Document]], Iterable[Collection[str]]],
-    ) -> Correction:
+    def _correct(self, names: Collection[str], answer: Answers, guess: Guess) -> Correction:
         labelled = {sample.id: sum(answer(page).by_person for page in sample.drawn) for sample in self.samples}
         uses, estimates = [], dict[str, Estimate]()
         # The choice rests on effort alone. Taking the narrowest interval would favour the audit that missed the errors.
@@ -65,13 +63,9 @@ class Audits:
         return Correction(sorted(uses, key=lambda use: use.sample.id), estimates)
 
     def _estimate(
-        self,
-        sample: Sample,
-        names: Collection[str],
-        answer: Answers,
-        guess: Callable[[str, Sequence[Document]], Iterable[Collection[str]]],
+        self, sample: Sample, names: Collection[str], answer: Answers, guess: Guess
     ) -> tuple[str, dict[str, Estimate]]:
-        documents, strata = self.documents_at(sample.at), list(sample.strata)
+        documents, strata = self.documents_at(sample), list(sample.strata)
         spans = {document.pages[0]: document.pages for document in documents}
         pages = {page for span in spans.values() for page in span}
         unread = tuple(row.id for row in self.ws.pages.where("status != 'ok'"))

@@ -1,7 +1,7 @@
 """Running a trained model of codes."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import compress, islice
 from pathlib import Path
@@ -13,14 +13,17 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from scipy.special import expit
 
+from unbinder.backend import Backend
 from unbinder.extract.narratives import legible
 from unbinder.payload import to_json
+from unbinder.predict.codes.meaning import ENCODER, Embed, Likeness, embedder
 from unbinder.predict.codes.stored import MANIFEST, ModelCodes, Suggestion, model_codes
 from unbinder.predict.codes.terms import Features, Floats, Vocabulary
+from unbinder.workspace import Workspace
 
 ARRAYS = "codes.safetensors"
 TERMS = "terms.json"
-BATCH = 500
+BATCH = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +49,8 @@ class Judge:
     lone_thresholds: Floats
     """Lower ones, for the best code of a narrative that would otherwise get none."""
 
-    def probabilities(self, scores: Floats, terms: NDArray[np.integer]) -> Floats:
-        return expit(evidence(scores, terms) @ self.slopes + self.offsets)
+    def probabilities(self, views: Sequence[Floats], terms: NDArray[np.integer]) -> Floats:
+        return expit(evidence(views, terms) @ self.slopes + self.offsets)
 
     def given(self, probabilities: Floats) -> NDArray[np.bool_]:
         strength = probabilities / self.thresholds
@@ -55,15 +58,17 @@ class Judge:
         return (strength >= 1) | (best & (probabilities >= self.lone_thresholds))
 
 
-def evidence(scores: Floats, terms: NDArray[np.integer]) -> Floats:
-    """For each narrative and code: its score, its strongest rival's, and the narrative's length.
+def evidence(views: Sequence[Floats], terms: NDArray[np.integer]) -> Floats:
+    """For each narrative and code: the narrative's length, then in each view its score and its strongest rival's.
 
     In some codebooks the codes exclude one another, and a long narrative earns more codes with weaker scores.
     """
-    ranked = np.sort(scores, axis=1)
-    first, second = ranked[:, -1:], ranked[:, -2:-1] if scores.shape[1] > 1 else np.zeros_like(scores)
-    length = np.broadcast_to(np.log1p(terms)[:, None], scores.shape)
-    return np.stack([scores, np.where(scores == first, second, first), length], axis=2)
+    signs = [np.broadcast_to(np.log1p(terms)[:, None], views[0].shape)]
+    for scores in views:
+        ranked = np.sort(scores, axis=1)
+        first, second = ranked[:, -1:], ranked[:, -2:-1] if scores.shape[1] > 1 else np.zeros_like(scores)
+        signs += [scores, np.where(scores == first, second, first)]
+    return np.stack(signs, axis=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +77,7 @@ class CodeModel:
     vocabulary: Vocabulary
     features: Features
     scorer: Scorer
+    likeness: Likeness | None
     judge: Judge
 
     @classmethod
@@ -82,10 +88,11 @@ class CodeModel:
             return kind(*(arrays[field.name] for field in fields(kind)))
 
         vocabulary = Vocabulary(json.loads((folder / TERMS).read_bytes()))
-        return cls(model_codes(folder), vocabulary, part(Features), part(Scorer), part(Judge))
+        likeness = part(Likeness) if "anchors" in arrays else None
+        return cls(model_codes(folder), vocabulary, part(Features), part(Scorer), likeness, part(Judge))
 
     def save(self, folder: Path) -> None:
-        parts = (self.features, self.scorer, self.judge)
+        parts = [self.features, self.scorer, self.judge, *([self.likeness] if self.likeness else [])]
         arrays = {
             f.name: np.ascontiguousarray(getattr(part, f.name), np.float32) for part in parts for f in fields(part)
         }
@@ -93,19 +100,26 @@ class CodeModel:
         (folder / TERMS).write_text(json.dumps(self.vocabulary.terms))
         (folder / MANIFEST).write_bytes(to_json(self.codes))
 
-    def suggest(self, texts: Iterable[str]) -> Iterator[Suggestion]:
+    def suggest(self, texts: Iterable[str], embed: Embed) -> Iterator[Suggestion]:
         """One for each text. A text with no term that the model knows is left uncoded."""
         learned, remaining = self.codes.learned, iter(texts)
         while batch := list(islice(remaining, BATCH)):
             presence = self.vocabulary.presence(batch)
             scores, terms = self.scorer.scores(self.features.vectors(self.vocabulary, presence)), presence.getnnz(1)
-            chances = self.judge.probabilities(scores[:, : len(learned)], terms)
+            by_meaning = [self.likeness.scores(embed(batch))] if self.likeness else []
+            chances = self.judge.probabilities([scores[:, : len(learned)], *by_meaning], terms)
             for at, given in enumerate(self.judge.given(chances)):
                 if not terms[at]:
                     yield Suggestion(legible=legible(batch[at]))
                     continue
                 leads = _named(self.codes.scarce, scores[at, len(learned) :])
                 yield Suggestion(_named(learned, chances[at]), tuple(compress(learned, given)), leads)
+
+
+def suggest_codes(
+    ws: Workspace, bundle: Path, texts: Iterable[str], backend: Backend, cores: int
+) -> Iterator[Suggestion]:
+    return CodeModel.load(bundle).suggest(texts, embedder(ws, bundle / ENCODER, backend, cores))
 
 
 def _named(codes: Iterable[str], values: Floats) -> dict[str, float]:
