@@ -63,7 +63,13 @@ def session_options(threads: int) -> Any:
 
 def onnx_network(model: Path | bytes, device: Device, options: Any, half: bool) -> Network:
     full = partial(_session, model, device, options)
-    return Halving(without_overflow(_session(_in_half_precision(model), device, options), full) if half else full())
+    if not half:
+        return Halving(full())
+    import onnxruntime
+
+    # The level above only rearranges data for a CPU, and can ask for half-precision kernels that do not exist.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    return Halving(without_overflow(_session(_in_half_precision(model), device, options), full))
 
 
 def _session(model: Path | bytes, device: Device, options: Any) -> Network:

@@ -89,4 +89,7 @@ def _blank_tagger(folder: Path) -> "nn.Module":
     from unbinder_models.layoutlm import LayoutTagger
 
     about = json.loads((folder / f"{TAGGER}.json").read_bytes())
-    return LayoutTagger(LayoutLMModel(LayoutLMConfig.from_dict(about.pop("config"))), dropout=0, **about)
+    encoder = LayoutLMModel(LayoutLMConfig.from_dict(about.pop("config")))
+    # Its layers can use fused attention, though its constructor does not offer it.
+    encoder.config._attn_implementation = "sdpa"
+    return LayoutTagger(encoder, dropout=0, **about)

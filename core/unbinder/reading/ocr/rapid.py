@@ -3,14 +3,10 @@
 Its own pipeline pads every line to 320 pixels, enlarges pages whatever their text size, and gives no true word boxes.
 """
 
-import importlib.util
 import math
-import unicodedata
 from collections.abc import Sequence, Set
 from functools import cached_property
 from itertools import groupby, pairwise
-from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -20,6 +16,7 @@ from unbinder.backend import Device
 from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import TextLine, confidence
+from unbinder.reading.ocr.rapid_networks import RapidNetworks
 from unbinder.reading.pixels import emptiest_column, runs, window
 from unbinder.records.reading import Pixels, Word
 
@@ -53,6 +50,7 @@ class Rapid:
     def __init__(self, device: Device, languages: Set[str]) -> None:
         self._device = device
         self._languages = languages
+        self._networks = RapidNetworks(device, half=device == "cuda", latin=languages <= LATIN)
 
     def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
         lines = read_boxes(self, pixels, self._find_lines(pixels, glyph))
@@ -71,33 +69,21 @@ class Rapid:
                 batch = np.full((len(chosen), LINE_HEIGHT, width), 255, np.uint8)
                 for row, index in zip(batch, chosen, strict=True):
                     row[:, : widths[index]] = cv2.resize(crops[index], (widths[index], LINE_HEIGHT))
-                for steps, index in zip(_run(self._recogniser[0], batch), chosen, strict=True):
+                for steps, index in zip(self._networks.run("rec", batch), chosen, strict=True):
                     lines[index] = self._decode(steps, crops[index], STEP * crops[index].shape[1] / widths[index])
         return lines
 
     @cached_property
-    def _detector(self) -> Any:
-        # Every page has another shape, so an arena would only grow.
-        return _session(_model("det"), self._device, arena=False)
-
-    @cached_property
-    def _recogniser(self) -> tuple[Any, list[str]]:
-        from unbinder.reading.ocr.quantise import lighter_recogniser
-
-        wanted = _is_latin if self._languages <= LATIN else lambda _: True
-        model, characters = lighter_recogniser(_model("rec"), wanted, integers=self._device == "cpu")
-        return _session(model, self._device, arena=True), characters
-
-    @cached_property
     def _odds(self) -> NDArray[np.float64]:
-        accented = [character.isalpha() and not character.isascii() for character in self._recogniser[1]]
+        accented = [character.isalpha() and not character.isascii() for character in self._networks.characters]
         return np.where(accented, ACCENT_ODDS if self._languages == {"eng"} else 1, 1)
 
     def _find_lines(self, pixels: Pixels, glyph: float) -> list[Box]:
         factor = min(DETECTED_GLYPH / glyph, math.sqrt(MAX_DETECTED_PIXELS / pixels.size))
         height, width = (max(32, round(side * factor / 32) * 32) for side in pixels.shape)
         across, down = pixels.shape[1] / width, pixels.shape[0] / height
-        text = _run(self._detector, cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)[None])[0, 0]
+        small = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+        text = self._networks.run("det", small[None])[0, 0]
         _, labels, stats, _ = cv2.connectedComponentsWithStats((text > TEXT_PROBABILITY).astype(np.uint8))
         totals = np.bincount(labels.ravel(), text.ravel())
         boxes = []
@@ -109,7 +95,7 @@ class Rapid:
         return boxes
 
     def _decode(self, steps: NDArray[np.float32], crop: Pixels, stride: float) -> TextLine:
-        characters = self._recogniser[1]
+        characters = self._networks.characters
         best = (steps * self._odds).argmax(axis=1)
         spoken = (best > 0) & (best < len(characters) - 1) & (np.diff(best, prepend=0) != 0)
         words: list[list[int]] = []
@@ -136,37 +122,10 @@ class Rapid:
         return line
 
 
-def _model(task: str) -> Path:
-    package = importlib.util.find_spec("rapidocr")
-    assert package and package.origin
-    return max((Path(package.origin).parent / "models").glob(f"*_{task}_*.onnx"))
-
-
-def _session(model: Path | bytes, device: Device, *, arena: bool) -> Any:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    options.enable_cpu_mem_arena = arena
-    options.enable_mem_pattern = False
-    cuda = [("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"})] * (device == "cuda")
-    return onnxruntime.InferenceSession(model, options, [*cuda, "CPUExecutionProvider"])
-
-
 def _line_width(crop: Pixels) -> int:
     """A character or two are not narrowed, which would turn a slash into a 1."""
     width = LINE_HEIGHT * crop.shape[1] / len(crop)
     return round(min(MAX_LINE_WIDTH, max(2 * STEP, min(width, LINE_HEIGHT + SQUEEZE * (width - LINE_HEIGHT)))))
-
-
-def _run(session: Any, batch: Pixels) -> NDArray[np.float32]:
-    planes = np.repeat(batch[:, None].astype(np.float32) / 127.5 - 1, 3, axis=1)
-    return session.run(None, {session.get_inputs()[0].name: planes})[0]
-
-
-def _is_latin(character: str) -> bool:
-    return character < "\u0250" or character in "‘’“”–—•€™…≤≥" or unicodedata.name(character[0], "").startswith("LATIN")
 
 
 def _leans_like_a_slash(ink: NDArray[np.bool_]) -> bool:

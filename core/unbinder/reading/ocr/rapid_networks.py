@@ -1,0 +1,58 @@
+"""RapidOCR's two networks, which run in the worker that reads the page or in the process that holds a GPU."""
+
+import importlib.util
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbinder.backend import Device, Network, onnx_network, session_options
+from unbinder.calls import NetworkId, ask, ocr_route
+from unbinder.records.reading import Pixels
+
+
+@dataclass(frozen=True, slots=True)
+class RapidNetworks:
+    """A back end whose networks take grey pixels, a twelfth of the bytes that they would be as input planes."""
+
+    device: Device
+    half: bool
+    latin: bool
+
+    @property
+    def characters(self) -> list[str]:
+        return _recogniser(self)[1]
+
+    def run(self, task: Literal["det", "rec"], batch: Pixels) -> NDArray[np.float32]:
+        return ask(ocr_route.get(), NetworkId(self, Path(), task), {"pixels": batch})[0]
+
+    def load(self, folder: Path, name: str, threads: int | None = None) -> Network:
+        options = session_options(1)
+        # Every page has another shape, so the detector's arena would only grow.
+        options.enable_cpu_mem_arena = name == "rec"
+        options.enable_mem_pattern = False
+        network = onnx_network(_recogniser(self)[0] if name == "rec" else _model(name), self.device, options, self.half)
+        return lambda inputs: network({"x": np.repeat(inputs["pixels"][:, None] / np.float32(127.5) - 1, 3, axis=1)})
+
+
+@cache
+def _recogniser(networks: RapidNetworks) -> tuple[bytes, list[str]]:
+    from unbinder.reading.ocr.quantise import lighter_recogniser
+
+    return lighter_recogniser(
+        _model("rec"), _is_latin if networks.latin else lambda _: True, integers=not networks.half
+    )
+
+
+def _model(task: str) -> Path:
+    package = importlib.util.find_spec("rapidocr")
+    assert package and package.origin
+    return max((Path(package.origin).parent / "models").glob(f"*_{task}_*.onnx"))
+
+
+def _is_latin(character: str) -> bool:
+    return character < "\u0250" or character in "‘’“”–—•€™…≤≥" or unicodedata.name(character[0], "").startswith("LATIN")
