@@ -6,7 +6,7 @@ import secrets
 import site
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
@@ -31,27 +31,36 @@ def ray_session(address: str | None, cores: int) -> Iterator[None]:
         import ray.data
 
         logging.getLogger("ray.data").setLevel(logging.ERROR)
-        quietly = {"logging_level": logging.ERROR, "log_to_driver": False}
-        if ray.is_initialized():
-            yield  # the caller's own session
-            return
-        if address:
-            try:
-                ray.init(address, **quietly)
-            except (ConnectionError, ValueError) as error:
-                raise UnbinderError(f"no Ray cluster answers at {address}: {error}") from error
-        else:
-            # Pages may spill to this folder. It is in /tmp because Ray puts sockets deep inside it.
-            folder = stack.enter_context(
-                tempfile.TemporaryDirectory(prefix="unbinder-", dir="/tmp", ignore_cleanup_errors=True)
+        if not ray.is_initialized():  # or else the caller has a session, and keeps it
+            stack.enter_context(
+                _connected(address, f"Ray at {address} cannot be joined") if address else _started(cores)
             )
-            # Even with statistics off, Ray asks three clouds' metadata services where it is, unless HOME has this.
-            Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
-            with _environment({"HOME": folder, "PYTHONUSERBASE": site.getuserbase()}):
-                local = {"num_cpus": cores, "object_store_memory": OBJECT_STORE_BYTES, "include_dashboard": False}
-                ray.init("local", _temp_dir=folder, **local, **quietly)
-        stack.callback(ray.shutdown)
         yield
+
+
+@contextmanager
+def _started(cores: int) -> Iterator[None]:
+    # Pages may spill to this folder. It is in /tmp because Ray puts sockets deep inside it.
+    with tempfile.TemporaryDirectory(prefix="unbinder-", dir="/tmp", ignore_cleanup_errors=True) as folder:
+        # Even with statistics off, Ray asks three clouds' metadata services where it is, unless HOME has this.
+        Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
+        options = {"num_cpus": cores, "object_store_memory": OBJECT_STORE_BYTES, "include_dashboard": False}
+        with _environment({"HOME": folder, "PYTHONUSERBASE": site.getuserbase()}):
+            context = _connected(
+                "local", "Ray did not start, as happens on a busy machine", _temp_dir=folder, **options
+            )
+        with context:
+            yield
+
+
+def _connected(address: str, failure: str, **options: object) -> AbstractContextManager[object]:
+    import ray
+
+    try:
+        return ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+    except Exception as error:  # some of Ray's are bare
+        ray.shutdown()
+        raise UnbinderError(f"{failure}; try again, or leave out --engine ray. Ray says: {error}") from error
 
 
 @contextmanager
