@@ -41,6 +41,6 @@ def bento(
     with Workspace(workspace) as ws, tempfile.TemporaryDirectory() as scratch:
         write_bento_folder(ws, to or Path(scratch))
         if to:
-            say(f"Wrote {to}, which `bentoml build` takes.")
-        elif subprocess.run([sys.executable, "-m", "bentoml", "build", scratch], check=False).returncode:
+            say(f"Wrote {to}; run `bentoml build` in it.")
+        elif subprocess.run([sys.executable, "-m", "bentoml", "build"], cwd=scratch, check=False).returncode:
             raise UnbinderError("`bentoml build` failed; the lines above say why")

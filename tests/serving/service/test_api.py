@@ -53,7 +53,7 @@ def site(_trained_pile, tmp_path_factory):
 
     pile = generate_pile(folder / "new", documents=4, labelled=3, scanned=0, seed=5).pdf
     shutil.copytree(root / "models", folder / "expected/models")
-    command = [sys.executable, "-c", "from unbinder_serving.cli import main; main()", "run", "--workers", "1"]
+    command = [sys.executable, "-m", "unbinder_serving", "run", "--workers", "1"]
     inputs = [pile, folder / "hocr/06.hocr", saved(scanned(typed("Harbour dues are payable")), folder / "scan.pdf")]
     subprocess.run([*traced(folder / "run.trace"), *command, "-w", folder / "expected", *inputs], check=True)
     with Workspace(folder / "expected") as expected:
