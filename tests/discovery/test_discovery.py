@@ -114,3 +114,14 @@ def test_a_few_pages_make_no_cluster_and_many_copies_make_one(pages, cluster):
 def test_an_empty_workspace_is_told_what_to_do(tmp_path):
     with Workspace(tmp_path) as ws, pytest.raises(UnbinderError, match="unbinder run"):
         discovered(ws)
+
+
+def test_a_new_name_outranks_the_model_until_labels_speak_against_it(trained_ws):
+    discovered(trained_ws)
+    cluster, labels = invoices(trained_ws), trained_ws.labels.pages()
+    pages = cluster_pages(trained_ws, cluster.id)
+    unlabelled = [page for page in pages if page not in labels]
+    name_cluster(trained_ws, cluster.id, "receipt", "test")
+    assert {each.page_type for each in suggestions(trained_ws, unlabelled)} == {"invoice"}
+    trained_ws.labels.add([], "test", withdraw=[labels[page] for page in pages if page in labels])
+    assert {each.page_type for each in suggestions(trained_ws, pages)} == {"receipt"}

@@ -4,9 +4,9 @@ import pymupdf
 import pytest
 
 from unbinder.errors import UnbinderError
-from unbinder.records.labels import RegionLabel
+from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder_serving import api
-from unbinder_training.sampling import draw, line_suggestions
+from unbinder_training.sampling import draw, line_suggestions, suggestions
 from unbinder_training.sampling.sheets import write_review
 
 
@@ -68,3 +68,13 @@ def test_an_undone_label_is_no_longer_suggested(read_ws):
     api.catch_up(read_ws)
     read_ws.labels.undo(change.id, "test")
     assert line_suggestions(read_ws, page)[0].label == ""
+
+
+def test_a_rule_is_spelt_like_the_labels(read_ws):
+    first, second, *_ = read_ws.page_ids()
+    (read_ws.root / "rules.yaml").write_text("pages: [{type: Incident report, text: report}]")
+    read_ws.labels.add([PageLabel(second, "incident_report", False)], "test")
+    assert [(each.page_type, each.source) for each in suggestions(read_ws, [first, second])] == [
+        ("incident_report", "rules"),
+        ("incident_report", "label"),
+    ]

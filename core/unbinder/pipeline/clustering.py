@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -90,13 +91,13 @@ def _assign(
 
 
 def _portraits(ws: Workspace, image_width: int) -> tuple[Portrait, ...]:
-    clusters = [cluster for (cluster,) in ws.db.execute("SELECT DISTINCT cluster FROM pages WHERE cluster > 0")]
-    embedded = ws.results.finished(embedding.LEVEL)
+    sizes = ws.db.execute("SELECT cluster, count(*) FROM pages WHERE cluster > 0 GROUP BY cluster").fetchall()
+    query = """SELECT fileid, number FROM pages WHERE cluster = ?
+        AND +fileid IN (SELECT fileid FROM finished WHERE level = ?) ORDER BY fileid, number"""
     members, shares = {}, {}
-    for cluster in sorted(clusters):
-        rows = ws.db.execute("SELECT fileid, number FROM pages WHERE cluster = ? ORDER BY 1, 2", (cluster,)).fetchall()
-        rows = [row for row in rows if row[0] in embedded]
-        if pages := [PageId(*row) for row in rows[:: math.ceil(len(rows) / PAGES_DESCRIBED) or 1]]:
+    for cluster, size in sizes:
+        rows = ws.db.execute(query, (cluster, embedding.LEVEL))
+        if pages := [PageId(*row) for row in islice(rows, 0, None, math.ceil(size / PAGES_DESCRIBED))]:
             vectors = balanced(stored_embeddings(ws, pages), image_width)
             members[cluster] = tuple(pages[at] for at in np.argsort(-(vectors @ vectors.mean(0)), kind="stable"))
             counts = Counter(term for cues in stored_cues(ws, pages) for term in page_terms(cues))

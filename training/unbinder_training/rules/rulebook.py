@@ -78,7 +78,18 @@ class Rulebook:
         return lines, line_votes(rules, page, lines, around, self.ws.settings)
 
     def guesses(self, question: Question, fired: Fired) -> list[Guess | None]:
-        return self.models[question].guesses(fired) if fired.size else [None] * len(fired)
+        """Answers are spelt as the labels spell them, so that confirming one does not start a second type."""
+        if not fired.any():
+            return [None] * len(fired)
+        guesses = self.models[question].guesses(fired)
+        if question == "starts":
+            return guesses
+        query = "SELECT DISTINCT json_extract(value, ?) FROM standing WHERE kind = ?"
+        given = self.ws.labels.db.execute(
+            query, ("$.label", "region") if question == "lines" else ("$.page_type", "page")
+        )
+        spelt = Spellings(name for (name,) in given)
+        return [guess and Guess(spelt(guess.answer), guess.probability) for guess in guesses]
 
     def _lines_beside(self, page: PageId, step: int) -> list[str]:
         verdict = self.ws.pages.get(page).verdict

@@ -13,7 +13,7 @@ from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace, stages
 from unbinder.workspace.label_sheets import Spellings
 from unbinder.workspace.pages import PageRow
-from unbinder_training.discovery.names import cluster_names
+from unbinder_training.discovery import cluster_names, clusters
 from unbinder_training.rules.label_model import Guess
 from unbinder_training.rules.rulebook import STARTS, Rulebook
 
@@ -26,7 +26,7 @@ class Suggestion:
     page_type: str
     """Empty when nothing suggests one."""
     source: Source
-    """Of the type. `document` means that a person gave it to another page of the same document."""
+    """Of the type. `label` means that a person gave it, and `document` that they gave it to a page of the same one."""
     confidence: float | None
     starts_document: bool | None
 
@@ -44,31 +44,46 @@ class LineSuggestion:
 
 def suggestions(ws: Workspace, pages: Sequence[PageId], rules_alone: bool = False) -> list[Suggestion]:
     """One for each page: from the model, else from its cluster's name, else from the rules."""
-    names, book = cluster_names(ws), Rulebook(ws)
+    names, book = _unrefuted_names(ws), Rulebook(ws)
     votes = book.page_votes(pages)
     guesses = zip(pages, book.guesses("types", votes["types"]), book.guesses("starts", votes["starts"]), strict=True)
     found = []
     for page, kind, start in guesses:
-        row = PageRow(page) if rules_alone else ws.pages.get(page)
-        verdict = row.verdict
-        starts = verdict.starts_document if verdict else None
-        # A start that is certain was given by a person.
-        if start and not (verdict and (verdict.scores or verdict.start_confidence in (0, 1))):
-            starts = start.answer == STARTS
-        found.append(Suggestion(page, *_suggested_type(verdict, names.get(row.cluster or 0, ""), kind), starts))
+        row, said = (PageRow(page), None) if rules_alone else (ws.pages.get(page), ws.labels.pages(*page).get(page))
+        starts = _suggested_start(row.verdict, start, said)
+        if said and said.page_type:
+            found.append(Suggestion(page, said.page_type, "label", 1.0, starts))
+        else:
+            found.append(Suggestion(page, *_suggested_type(row.verdict, names.get(row.cluster or 0, ""), kind), starts))
     return found
 
 
+def _unrefuted_names(ws: Workspace) -> dict[int, str]:
+    """A name stops pre-filling once people have mostly given the cluster's pages another type."""
+    named = [cluster for cluster in clusters(ws) if cluster.name] if cluster_names(ws) else []
+    spelt = Spellings(kind for cluster in named for kind in cluster.labels)
+    return {
+        cluster.id: name
+        for cluster in named
+        if 2 * cluster.labels.get(name := spelt(cluster.name), 0) >= cluster.labelled
+    }
+
+
+def _suggested_start(verdict: PageVerdict | None, ruled: Guess | None, said: PageLabel | None) -> bool | None:
+    if said and said.starts_document is not None:
+        return said.starts_document
+    if ruled and not (verdict and verdict.scores):
+        return ruled.answer == STARTS
+    return verdict.starts_document if verdict else None
+
+
 def _suggested_type(verdict: PageVerdict | None, name: str, ruled: Guess | None) -> tuple[str, Source, float | None]:
-    if verdict and verdict.labelled:
-        return verdict.page_type, "label", 1.0
-    known = verdict.scores if verdict else {}
-    # The model cannot have weighed a type that it has never been taught, so it does not outrank such a name.
-    untaught = name and Spellings(known)(name) not in known
-    if verdict and verdict.page_type != UNKNOWN:
-        if verdict.page_type not in known:
+    # A verdict that still rests on a label is out of date here, for that label has been undone.
+    if verdict and verdict.page_type != UNKNOWN and not verdict.labelled:
+        if verdict.page_type not in verdict.scores:
             return verdict.page_type, "document", None
-        if not untaught:
+        # The model cannot have weighed a type that it has never been taught, so it does not outrank such a name.
+        if not name or Spellings(verdict.scores)(name) in verdict.scores:
             return verdict.page_type, "model", verdict.confidence
     if name:
         return name, "cluster", None
