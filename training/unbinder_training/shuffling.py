@@ -23,6 +23,6 @@ def shuffled(keys: Keys, salt: str) -> NDArray[np.intp]:
 
 def _scrambled(keys: Keys) -> Keys:
     """SplitMix64's finaliser: one to one, and each bit in changes about half of the bits out."""
-    keys = (keys ^ (keys >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    keys = (keys ^ (keys >> 27)) * np.uint64(0x94D049BB133111EB)
-    return keys ^ (keys >> 31)
+    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return keys ^ (keys >> np.uint64(31))

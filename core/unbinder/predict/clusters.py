@@ -70,7 +70,7 @@ class ClusterModel:
             points = np.hstack([points, score_vectors(scores, self.info.types)])
         members = np.ascontiguousarray(self.members[:, : points.shape[1]])
         halves = np.square(members).sum(1) / 2
-        found = []
+        found: list[Nearest] = []
         for start in range(0, len(points), PAGES_COMPARED_TOGETHER):
             part = points[start : start + PAGES_COMPARED_TOGETHER]
             closest = (part @ members.T - halves).argmax(1)
@@ -94,4 +94,4 @@ def project(vectors: Vectors, centre: Vectors, basis: Vectors) -> Vectors:
 def score_vectors(scores: Sequence[Mapping[str, float]], types: Sequence[str]) -> Vectors:
     """A column for each type, and one for the chance that the page is none of them."""
     known = np.array([[page.get(kind, 0) for kind in types] for page in scores], np.float32)
-    return SCORE_WEIGHT * np.column_stack([known, 1 - known.sum(1)]) if types else known
+    return np.float32(SCORE_WEIGHT) * np.column_stack([known, 1 - known.sum(1)]) if types else known

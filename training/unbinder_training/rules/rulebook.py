@@ -53,7 +53,7 @@ class Rulebook:
             ],
             "lines": [(rule, spelt(rule.label)) for rule in self.rules.lines],
         }
-        stored = ws.results.key(WEIGHED, COLLECTION) == self.key and ws.results.get(WEIGHED, COLLECTION)
+        stored = ws.results.get(WEIGHED, COLLECTION) if ws.results.key(WEIGHED, COLLECTION) == self.key else None
         self.models = stored.models if stored else {q: unfitted([a for _, a in b]) for q, b in self.ballots.items()}
 
     def page_votes(self, pages: Sequence[PageId], progress: Progress = SILENT) -> dict[Question, Fired]:

@@ -32,7 +32,7 @@ class Value(BaseModel):
     width: Percent | None = None
     height: Percent = 0
     rotation: FiniteFloat = 0
-    labels: list[str] = Field([], validation_alias=AliasChoices("rectanglelabels", "labels"))
+    labels: list[str] = Field(default=[], validation_alias=AliasChoices("rectanglelabels", "labels"))
     choices: list[str] = []
 
 
