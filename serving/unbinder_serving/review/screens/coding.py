@@ -1,0 +1,75 @@
+"""Coding narratives. A coder sees neither the model's codes nor anyone else's until there is a difference to settle."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from unbinder.predict.codes import coders
+from unbinder.predict.codes.queue import audit_queue, coding_queue
+from unbinder.predict.codes.stored import RANKING, find_document, narrative_of
+from unbinder.records.documents import PageId
+from unbinder.workspace import Workspace
+from unbinder.workspace.labels import Change
+from unbinder.workspace.results import COLLECTION
+from unbinder_serving.review.claims import Item
+from unbinder_serving.review.desk import Name, Page, Reply, TheDesk, Who, Ws
+from unbinder_serving.review.screens.queues import BATCH, Wanted, free
+from unbinder_serving.review.screens.sheets import describe
+
+MOST_CODES = 500
+
+router = APIRouter()
+
+
+class WantedDocuments(Wanted):
+    differences: bool = False
+
+
+class Coded(BaseModel):
+    codes: list[Name] = Field(max_length=MOST_CODES)
+    settles: bool = False
+
+
+@router.post("/queues/coding")
+def next_documents(ws: Ws, desk: TheDesk, who: Who, wanted: WantedDocuments) -> Reply:
+    def choose(held: list[PageId]) -> list[Item]:
+        skip = {page.docid for page in (*held, *wanted.skip)}
+        if wanted.differences:
+            docids = [coding.docid for coding in coders.differences(ws)]
+        else:
+            tasks = audit_queue(ws, wanted.audit) if wanted.audit else coding_queue(ws, who, BATCH, skip)
+            docids = [task.docid for task in tasks]
+        return free(_items(ws, docids), [*held, *wanted.skip])
+
+    items = desk.claims.hand_out("settling" if wanted.differences else "coding", who, choose)
+    return {"items": items, "narratives_found": ws.results.key(RANKING, COLLECTION) is not None}
+
+
+@router.get("/pages/{fileid}/{number}/coding")
+def narrative(ws: Ws, who: Who, page: Page, settling: bool = False) -> Reply:
+    """Of the document that starts on this page."""
+    document, coding = find_document(ws, page.docid), coders.document_coding(ws, page.docid)
+    passages = narrative_of(ws, document).passages
+    by_coder = {name: sorted(codes) for name, codes in coding.by_coder.items()} if coding else {}
+    return {
+        "docid": document.docid,
+        "type": document.type,
+        "sheet": describe(ws, passages[0].page if passages else page),
+        "passages": [{"page": each.page, "box": each.box, "text": each.text} for each in passages],
+        "codebook": coders.codebook(ws),
+        "chosen": sorted(coding.codes) if coding and settling else by_coder.get(who, []),
+        "coders": list(by_coder.items()) if settling else [],
+    }
+
+
+@router.post("/pages/{fileid}/{number}/coding")
+def code(ws: Ws, who: Who, page: Page, coded: Coded) -> Change:
+    return coders.record_codes(ws, page.docid, coded.codes, who, coded.settles)
+
+
+@router.get("/agreement")
+def agreement(ws: Ws) -> Reply:
+    return {"agreement": coders.coder_agreement(ws), "differences": len(coders.differences(ws))}
+
+
+def _items(ws: Workspace, docids: list[str]) -> list[Item]:
+    return [Item(document.pages[0], document.pages[:1]) for document in filter(None, map(ws.pages.document, docids))]

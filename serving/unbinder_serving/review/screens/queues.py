@@ -1,0 +1,89 @@
+"""Which pages each person is handed next."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel, Field
+
+from unbinder.predict import clusters
+from unbinder.records.documents import PageId
+from unbinder.records.labels import PageLabel
+from unbinder.workspace import Workspace
+from unbinder.workspace.samples import Sample, Unit, audit_samples, get_sample, record_sample
+from unbinder_serving.review.claims import Item
+from unbinder_serving.review.desk import LARGEST_NUMBER, Reply, TheDesk, Who, Ws
+from unbinder_training.sampling import draw
+
+BATCH = 6
+LARGEST_AUDIT = 2000
+
+router = APIRouter()
+
+
+class Wanted(BaseModel):
+    skip: list[PageId] = Field(default_factory=list)
+    """The first page of each item that this browser has had."""
+    audit: int | None = Field(None, ge=1, le=LARGEST_NUMBER)
+
+
+class WantedPages(Wanted):
+    strategy: Literal["mix", "uncertain", "rare"] = "mix"
+    unit: Unit = "documents"
+    type: str | None = None
+    cluster: int | None = Field(None, ge=-1, le=LARGEST_NUMBER)
+
+
+@router.get("/queues")
+def queues(ws: Ws) -> Reply:
+    return {
+        "trained": bool(ws.models.latest("pages")),
+        "discovered": bool(ws.models.latest(clusters.KIND)),
+        "types": list(ws.pages.documents_by_type()),
+        "audits": [{"id": each.id, "unit": each.unit, "size": len(each.drawn)} for each in audit_samples(ws)],
+    }
+
+
+@router.post("/audits")
+def draw_audit(ws: Ws, count: Annotated[int, Body(embed=True, ge=1, le=LARGEST_AUDIT)]) -> Reply:
+    return {"id": record_sample(ws, draw(ws, "uniform", count, "documents")).id}
+
+
+@router.post("/queues/pages")
+def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedPages) -> Reply:
+    if wanted.audit:
+        sample, labels = get_sample(ws, wanted.audit), ws.labels.pages()
+        left = [item for first in sample.drawn if (item := _item(ws, first, sample, labels)).pages]
+        return {"items": desk.claims.hand_out("pages", who, lambda held: free(left, [*held, *wanted.skip]))}
+
+    def choose(held: list[PageId]) -> list[Item]:
+        skip = [*held, *wanted.skip]
+        sample = draw(ws, wanted.strategy, BATCH, unit, page_type=wanted.type, cluster=wanted.cluster, skip=skip)
+        labels = ws.labels.pages()
+        return [_item(ws, first, sample, labels) for first in sample.drawn]
+
+    # A file is split into documents only once all of it is read, and its pages can be labelled before then.
+    unit = wanted.unit if ws.db.execute("SELECT 1 FROM documents LIMIT 1").fetchone() else "pages"
+    return {"items": desk.claims.hand_out("pages", who, choose) if has_pages(ws) else []}
+
+
+def has_pages(ws: Workspace) -> bool:
+    return any(ws.pages.where("status = 'ok' LIMIT 1"))
+
+
+def free(items: Sequence[Item], taken: Sequence[PageId]) -> list[Item]:
+    """The first batch of those that nobody has."""
+    gone = set(taken)
+    return list(islice((item for item in items if item.first not in gone), BATCH))
+
+
+def _item(ws: Workspace, first: PageId, sample: Sample, labels: Mapping[PageId, PageLabel]) -> Item:
+    def done(page: PageId) -> bool:
+        label = labels.get(page)
+        # An audit counts documents, so it needs to be told where they start.
+        return bool(label and label.page_type and (label.starts_document is not None or not sample.audit))
+
+    document = ws.pages.document(first.docid) if sample.unit == "documents" else None
+    pages = (page for page in (document.pages if document else [first]) if not done(page))
+    return Item(first, [page for page in pages if ws.pages.get(page).status == "ok"])

@@ -1,0 +1,139 @@
+"""Labelling parts of a page, and linking keys to their values."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field, FiniteFloat
+
+from unbinder.errors import UnbinderError
+from unbinder.geometry import Box
+from unbinder.page_view import shown
+from unbinder.payload import key_of
+from unbinder.predict.regions.anchoring import misfits
+from unbinder.records.documents import PageId
+from unbinder.records.labels import OTHER, Label, LinkLabel, RegionLabel
+from unbinder.workspace import Workspace, stages
+from unbinder.workspace.label_sheets import Spellings
+from unbinder.workspace.labels import Change
+from unbinder_serving.review.claims import Item
+from unbinder_serving.review.desk import ORIGIN, Name, Page, Reply, TheDesk, Who, Ws
+from unbinder_serving.review.screens.queues import BATCH, Wanted, free, has_pages
+from unbinder_serving.review.screens.sheets import describe
+from unbinder_serving.review.tallies import region_labels
+from unbinder_training.sampling import draw, line_suggestions
+
+MOST_BOXES = 2000
+
+router = APIRouter()
+
+Outline = Annotated[
+    list[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]], Field(min_length=1, max_length=MOST_BOXES)
+]
+
+
+class Marked(BaseModel):
+    boxes: Outline
+    label: Name
+    suggested: str = ""
+
+
+class Linked(BaseModel):
+    key: Outline
+    value: Outline
+
+
+class Edit(BaseModel):
+    regions: list[Marked] = Field(default_factory=list, max_length=MOST_BOXES)
+    links: list[Linked] = Field(default_factory=list)
+    remove_regions: list[Outline] = Field(default_factory=list)
+    remove_links: list[Linked] = Field(default_factory=list)
+
+
+class WantedRegions(Wanted):
+    type: str | None = None
+    misfits: bool = False
+
+
+@router.get("/pages/{fileid}/{number}/regions")
+def page_regions(ws: Ws, page: Page) -> Reply:
+    parsed, regions = ws.parsed(page), ws.labels.regions(*page)
+    strays = set(misfits(parsed, regions)) if parsed else set()
+    return {
+        "this": describe(ws, page),
+        "lines": line_suggestions(ws, page),
+        "words": [shown(parsed.reading.frame, word.box) for word in parsed.reading.words] if parsed else [],
+        "regions": [{"boxes": each.boxes, "label": each.label, "fits": each not in strays} for each in regions],
+        "links": ws.labels.links(*page),
+        "labels": [(name, count) for name, count in region_labels(ws).items() if name != OTHER],
+    }
+
+
+@router.post("/pages/{fileid}/{number}/regions")
+def edit_regions(ws: Ws, who: Who, page: Page, edit: Edit) -> Change:
+    if not (parsed := ws.parsed(page)):
+        raise UnbinderError(f"page {page.number} has not been read yet")
+    spelt = Spellings([OTHER, *region_labels(ws)])
+    standing = {_outline(region.boxes): region for region in ws.labels.regions(*page)}
+    added, suggested = [], dict[Label, Label]()
+    for marked in edit.regions:
+        boxes = _boxes(marked.boxes)
+        same = standing.get(_outline(boxes))
+        added.append(RegionLabel(page, boxes, spelt(marked.label), same.number if same else ""))
+        if marked.suggested:
+            suggested[added[-1]] = RegionLabel(page, boxes, marked.suggested)
+    removed = {_outline(boxes) for boxes in edit.remove_regions}
+    replaced = removed | {_outline(region.boxes) for region in added}
+    kept = [region for outline, region in standing.items() if outline not in replaced]
+    if added and {*misfits(parsed, [*kept, *added])} >= {*added}:
+        raise UnbinderError("that box holds no words that are free to label; draw it around some, or more tightly")
+    withdrawn: list[Label] = [standing[outline] for outline in removed if outline in standing]
+    withdrawn += [link for link in ws.labels.links(*page) if removed & {_outline(link.key), _outline(link.value)}]
+    withdrawn += [_link(page, link) for link in edit.remove_links]
+    return ws.labels.add([*added, *(_link(page, link) for link in edit.links)], who, ORIGIN, suggested, withdrawn)
+
+
+@router.post("/queues/regions")
+def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedRegions) -> Reply:
+    strays = [Item(page, [page]) for page in _pages_with_misfits(ws, desk.fitted)] if wanted.misfits else []
+
+    def choose(held: list[PageId]) -> list[Item]:
+        skip = [*held, *wanted.skip]
+        if wanted.misfits or not has_pages(ws):
+            return free(strays, skip)
+        return [Item(p, [p]) for p in draw(ws, count=BATCH, page_type=wanted.type, regions=True, skip=skip).drawn]
+
+    return {"items": desk.claims.hand_out("regions", who, choose)}
+
+
+@router.get("/misfits")
+def count_misfits(ws: Ws, desk: TheDesk) -> Reply:
+    return {"pages": len(_pages_with_misfits(ws, desk.fitted))}
+
+
+def _pages_with_misfits(ws: Workspace, fitted: dict[PageId, tuple[str, bool]]) -> list[PageId]:
+    """A page is looked at again only when it has been read or labelled anew."""
+    query = "SELECT fileid, page, max(id) FROM labels WHERE kind = 'region' GROUP BY fileid, page"
+    pages = []
+    for fileid, number, newest in ws.labels.db.execute(query).fetchall():
+        page = PageId(fileid, number)
+        key = key_of(newest, ws.results.key(stages.READ, page))
+        if page not in fitted or fitted[page][0] != key:
+            parsed = ws.parsed(page)
+            readable = parsed and parsed.reading.status != "failed"
+            fitted[page] = (key, not (parsed and readable and misfits(parsed, ws.labels.regions(*page))))
+        if not fitted[page][1]:
+            pages.append(page)
+    return pages
+
+
+def _boxes(edges: Iterable[Sequence[float]]) -> tuple[Box, ...]:
+    return tuple(Box(*box).rounded() for box in edges)
+
+
+def _outline(edges: Iterable[Sequence[float]]) -> frozenset[Box]:
+    return frozenset(_boxes(edges))
+
+
+def _link(page: PageId, link: Linked) -> LinkLabel:
+    return LinkLabel(page, _boxes(link.key), _boxes(link.value))

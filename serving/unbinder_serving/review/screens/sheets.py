@@ -1,0 +1,57 @@
+"""A page as every screen shows it. One that is unread or failed is never pictured: it may hold covered text."""
+
+from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import JSONResponse
+
+from unbinder.errors import UnbinderError
+from unbinder.page_view import shown
+from unbinder.pipeline.workers import Lost
+from unbinder.records.documents import PageId
+from unbinder.records.reading import Reading
+from unbinder.workspace import Workspace, stages
+from unbinder_serving.review.desk import Page, Reply, TheDesk, Ws
+from unbinder_serving.review.painting import Sitting, paint
+
+router = APIRouter()
+
+
+def describe(ws: Workspace, page: PageId) -> Reply:
+    file, row, reading = ws.files.get(page.fileid), ws.pages.get(page), ws.results.get(stages.READ, page)
+    return {
+        "page": page,
+        "file": file.name,
+        "pages_in_file": file.pages,
+        "status": reading.status if reading else "pending",
+        "reason": row.reason,
+        "covered_text": row.covered_text,
+        "frame": reading and reading.frame,
+        "docid": row.verdict and row.verdict.docid,
+        "label": ws.labels.pages(*page).get(page),
+    }
+
+
+@router.get("/pages/{fileid}/{number}/thumbnail")
+def thumbnail(ws: Ws, page: Page) -> Response:
+    if ws.pages.get(page).status not in ("ok", "blank") or not (jpeg := ws.results.get(stages.THUMBNAIL, page)):
+        return Response(status_code=204)
+    return Response(jpeg, media_type="image/jpeg")
+
+
+@router.get("/pages/{fileid}/{number}/picture")
+def picture(ws: Ws, desk: TheDesk, page: Page) -> Response:
+    """A JPEG or, where there can be none, JSON from which to draw the words."""
+    stored = ws.results.payload(stages.READ, page)
+    if not stored or (reading := stages.READ.decode(stored)).status == "failed":
+        raise HTTPException(404, "this page has not been read, so it cannot be shown")
+    try:
+        painted = desk.painters.call(paint, Sitting(ws.files.original(page.fileid), page, stored))
+    except UnbinderError as error:
+        return _stand_in(reading, str(error))
+    if isinstance(painted, Lost):
+        return _stand_in(reading, "the page was too much to draw")
+    return Response(painted, media_type="image/jpeg") if painted else _stand_in(reading, "this file has no pictures")
+
+
+def _stand_in(reading: Reading, why: str) -> Response:
+    words = [{"text": word.text, "box": shown(reading.frame, word.box)} for word in reading.words]
+    return JSONResponse({"why": why, "words": words})

@@ -1,0 +1,87 @@
+// Doing things one at a time, saying how they went, and undoing them.
+
+import { fill, h, sentence } from "./dom.js";
+import { person, post } from "./server.js";
+
+const UNDO_DEPTH = 200;
+const [saved, alert, undoButton] = ["saved", "alert", "undo"].map((id) => document.getElementById(id));
+let acting = null;
+
+/** Messages put commands between backticks. */
+export const message = (text) => sentence(text).split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+
+export function complain(error) {
+  fill(alert.firstChild, error.heading && h("strong", error.heading, " "), message(error.message));
+  alert.hidden = false;
+}
+
+export function dismiss() {
+  alert.hidden = true;
+}
+
+/** Run `work` and show what it throws. `act` refuses to begin until it is over. */
+export async function occupy(work) {
+  const mine = (acting = Symbol());
+  document.body.ariaBusy = true;
+  try {
+    await work();
+  } catch (error) {
+    complain(error);
+  } finally {
+    if (acting === mine) [acting, document.body.ariaBusy] = [null, false];
+  }
+}
+
+/** A key pressed while the last is still at work is dropped: kept for later, it would label a page not yet seen. */
+export function act(work) {
+  if (acting) return;
+  dismiss();
+  occupy(work);
+}
+
+function tell(text, state) {
+  saved.textContent = text;
+  saved.className = state;
+}
+
+async function write(path, body, heading) {
+  tell("Saving…", "saving");
+  try {
+    return await post(path, body);
+  } catch (error) {
+    tell(heading, "failed");
+    throw Object.assign(error, { heading });
+  }
+}
+
+const historyKey = () => `undo ${person.workspace} ${person.name}`;
+const steps = () => JSON.parse(sessionStorage.getItem(historyKey())) ?? [];
+
+export function keepSteps(kept = steps()) {
+  sessionStorage.setItem(historyKey(), JSON.stringify(kept.slice(-UNDO_DEPTH)));
+  undoButton.disabled = !kept.length;
+  undoButton.title = kept.at(-1)?.what ?? "";
+}
+
+const undoChange = (reply) => reply.stored > 0 && [`undo/${reply.id}`];
+
+/**
+ * Store something. The server answers once it is on disk, and only then is it shown as saved.
+ * `reverse` turns the reply into the request that undoes it, and `page` is where to go back to.
+ */
+export async function save(path, body, { what, page, reverse = undoChange }) {
+  const reply = await write(path, body, "Not saved.");
+  keepSteps([...steps(), { what, page, screen: location.hash, request: reverse(reply) }]);
+  tell(`Saved: ${what}`, "saved");
+  return reply;
+}
+
+/** Returns the step that was undone, if there was one. */
+export async function undo() {
+  const step = steps().at(-1);
+  if (!step) return null;
+  const reply = step.request && (await write(step.request[0], step.request[1], "Not undone."));
+  keepSteps(steps().slice(0, -1));
+  tell(reply.stored === 0 ? `Kept, as it has been labelled again since: ${step.what}` : `Undone: ${step.what}`, "");
+  return step;
+}

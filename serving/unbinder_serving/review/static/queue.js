@@ -1,0 +1,52 @@
+// The items that the server has handed to this browser, and where in them the person is.
+
+import { samePage } from "./dom.js";
+import { post } from "./server.js";
+
+const ITEMS_AHEAD = 2;
+
+export class Queue {
+  /** With no `wanted`, the queue is empty. */
+  constructor(path, wanted) {
+    Object.assign(this, { path, wanted, items: [], at: -1, asking: null, reply: {} });
+  }
+
+  get pages() {
+    return this.items[this.at]?.pages ?? [];
+  }
+
+  /** The page's place in the current item, or -1. Coming back to a page of an earlier item makes that current. */
+  seek(page) {
+    const holds = (item) => item.pages.some((each) => samePage(each, page));
+    const found = this.items.slice(0, this.at + 1).findLastIndex(holds);
+    if (found >= 0) this.at = found;
+    return this.pages.findIndex((each) => samePage(each, page));
+  }
+
+  /** The pages that follow this one in the queue, as far as they are known. */
+  ahead(page) {
+    const later = this.items.slice(this.at + 1).flatMap((item) => item.pages);
+    return [...this.pages.slice(this.pages.findIndex((each) => samePage(each, page)) + 1), ...later];
+  }
+
+  /** The first page of the next item; undefined when there are no more. */
+  async nextItem() {
+    if (this.at + 1 >= this.items.length) await this.ask();
+    if (this.at + 1 >= this.items.length) return undefined;
+    this.at += 1;
+    // A failure here is met again, and shown, when the items run out.
+    if (this.items.length - this.at <= ITEMS_AHEAD + 1) this.ask().catch(() => {});
+    return this.pages[0];
+  }
+
+  async ask() {
+    if (!this.wanted) return;
+    this.asking ??= post(this.path, { ...this.wanted, skip: this.items.map((item) => item.first) })
+      .then((reply) => {
+        this.reply = reply;
+        this.items.push(...reply.items.filter((item) => item.pages.length));
+      })
+      .finally(() => (this.asking = null));
+    await this.asking;
+  }
+}

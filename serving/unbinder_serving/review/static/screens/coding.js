@@ -1,0 +1,104 @@
+import { save } from "../actions.js";
+import { address, fill, h, number, pageKey, samePage } from "../dom.js";
+import { Palette } from "../palette.js";
+import { button, empty, keyGuide, link, queueMenu, typeName } from "../parts.js";
+import { Queue } from "../queue.js";
+import { get } from "../server.js";
+import { Sheet } from "../sheet.js";
+
+function queues({ audits }, params) {
+  const drawn = audits.filter(({ unit }) => unit === "documents");
+  const choices = drawn.map(({ id, size }) => [{ audit: id }, `Random audit ${id} (${number(size)} documents)`]);
+  return queueMenu("coding", [[{}, "Most useful narratives"], ...choices, [{ differences: 1 }, "Differences to settle"]], params);
+}
+
+const paragraph = ({ text }) =>
+  h("p", text.split("[REDACTED]").map((part, at) => [at > 0 && h("span.redacted", "redacted"), part]));
+
+function coders(answers) {
+  const everyone = (code) => answers.every(([, codes]) => codes.includes(code));
+  const chips = (codes) => codes.map((code) => h("span.chip", { class: !everyone(code) && "disputed" }, code));
+  const row = ([name, codes]) => h("div", h("dt", name), h("dd", codes.length ? chips(codes) : h("em.muted", "None apply")));
+  return [h("h2", "The coders said"), h("dl.coders", answers.map(row))];
+}
+
+export default async function coding(screen) {
+  const { root, params } = screen;
+  const settling = Boolean(params.differences);
+  const queue = new Queue("queues/coding", params);
+  const palette = new Palette("code", toggle);
+  const [title, reading, said, finishing] = [h("div.title"), h("div.reading"), h("div.stack"), h("div.stack")];
+  const available = await get("queues");
+  const agreement = h("a", { href: address("agreement") }, "Agreement between coders");
+  const question = h("h2", settling ? "What is the agreed answer?" : "Which codes apply?");
+  const guide = keyGuide(["N", "Skip this one"]);
+  const panel = h("aside.panel", queues(available, params), said, question, palette.element, finishing, agreement, guide);
+  let page, view, chosen;
+
+  function showCodes() {
+    const entries = view.codebook.map(({ name, documents, description }) => [name, documents, description]);
+    const fresh = [...chosen].filter((code) => !entries.some(([name]) => name === code)).map((code) => [code]);
+    palette.show([...entries, ...fresh], { pressed: [...chosen] });
+    fill(
+      finishing,
+      !palette.names.length && h("p.muted", "Press T to name your first code, such as “forced entry”. A narrative can have several."),
+      button(settling ? "Settle with these codes" : "Save these codes", saveChosen, { key: "Enter", class: "primary", disabled: !chosen.size }),
+      button("None apply", () => store([]), { key: "X" }),
+    );
+  }
+
+  function toggle(typed) {
+    if (!view) return;
+    const plain = (name) => name.toLowerCase().replace(/[\s_-]+/g, " ");
+    const code = palette.names.find((name) => plain(name) === plain(typed)) ?? typed;
+    if (!chosen.delete(code)) chosen.add(code);
+    showCodes();
+  }
+
+  function finish() {
+    view = null;
+    const menu = queues(available, params);
+    if (settling) return empty("No differences to settle", "When two coders disagree about a narrative, it waits here.", menu, link("See the agreement", "agreement"));
+    if (!queue.reply.narratives_found) return empty("Narratives have not been gathered yet", "Open Retrain and apply the labels to the collection. That finds each document's narrative.", link("Retrain", "retrain", {}, "primary"));
+    return empty("Nothing left to code", "Every narrative is coded or open on someone else's screen. If some were missed, label them as regions named “narrative” and retrain.", menu, link("See the agreement", "agreement"));
+  }
+
+  async function open(first) {
+    if (!first) return void fill(root, finish());
+    view = await get(`pages/${pageKey(first)}/coding`, { settling });
+    queue.seek((page = first));
+    chosen = new Set(view.chosen);
+    const here = view.passages.filter((passage) => samePage(passage.page, view.sheet.page));
+    const sheet = new Sheet(view.sheet).draw((own) => here.map(({ box }) => own.box(box, ["given", "hue-0"])));
+    const whole = address("document", { id: view.docid, page: pageKey(view.sheet.page) });
+    fill(title, h("h1", `${view.sheet.file}, from page ${number(page[1])}`), h("span.muted", typeName(view.type)));
+    fill(
+      reading,
+      h("article.narrative", view.passages.length ? view.passages.map(paragraph) : h("p.muted", "No narrative was found in this document.")),
+      h("a.source", { href: whole, target: "_blank" }, sheet.element, "Open the whole document"),
+    ).scrollTo(0, 0);
+    fill(said, settling && coders(view.coders));
+    if (!panel.isConnected) fill(root, h("div.bench", title, reading), panel);
+    showCodes();
+  }
+
+  async function store(codes) {
+    const what = `${settling ? "settled as" : "coded"} ${codes.join(", ") || "none"}`;
+    await save(`pages/${pageKey(page)}/coding`, { codes, settles: settling }, { what, page });
+    await open(await queue.nextItem());
+  }
+
+  function saveChosen() {
+    if (!chosen.size) throw new Error("Choose a code first, or press X if none apply.");
+    return store([...chosen]);
+  }
+
+  screen.revisit = open;
+  screen.keys = {
+    ...palette.keys,
+    Enter: () => view && saveChosen(),
+    x: () => view && store([]),
+    n: async () => open(await queue.nextItem()),
+  };
+  await open(await queue.nextItem());
+}

@@ -1,0 +1,112 @@
+// A page whose lines and regions can be chosen, by pointer or by keyboard.
+
+import { svg } from "../dom.js";
+import { Sheet, area, between, centre, holds } from "../sheet.js";
+
+const DRAG_PIXELS = 5;
+export const OTHER = "other";
+
+export class Marking {
+  /** What is chosen is one of: some `lines`, a drawn `box`, or a labelled `region`. */
+  constructor(described, hue, changed, clickedRegion) {
+    Object.assign(this, { sheet: new Sheet(described), hue, changed, clickedRegion, cursor: -1 });
+    this.choice = {};
+    this.sheet.canvas?.addEventListener("pointerdown", (event) => event.button === 0 && this.press(event));
+  }
+
+  /** The boxes that a label would be given to. */
+  get boxes() {
+    const { lines = [], box, region } = this.choice;
+    return region?.boxes ?? (box ? [box] : lines.map((at) => this.view.lines[at].box));
+  }
+
+  /** One box of `other` around the page marks it as finished. */
+  coversPage(region) {
+    const { width, height } = this.sheet.frame;
+    return region.label === OTHER && area(region.boxes[0]) >= 0.99 * width * height;
+  }
+
+  show(view) {
+    this.view = view;
+    this.choose({});
+  }
+
+  choose(choice) {
+    this.choice = choice;
+    this.changed();
+    this.draw();
+  }
+
+  /** Move to the next line, or the one before; with `extend`, keep those chosen. */
+  step(by, extend) {
+    const at = Math.min(Math.max(this.cursor + by, 0), this.view.lines.length - 1);
+    if (at < 0) return;
+    this.cursor = at;
+    if (extend) this.chooseLines([...(this.choice.lines ?? []), at]);
+    else {
+      const region = this.regionAt(centre(this.view.lines[at].box));
+      this.choose(region ? { region } : { lines: [at] });
+    }
+    this.sheet.reveal(".chosen");
+  }
+
+  chooseLines(lines) {
+    this.choose({ lines: [...new Set(lines)].sort((one, other) => one - other) });
+  }
+
+  regionAt(point) {
+    const sizes = this.view.regions
+      .filter((region) => !this.coversPage(region))
+      .flatMap((region) => region.boxes.filter((box) => holds(box, point)).map((box) => [area(box), region]));
+    return sizes.sort(([one], [other]) => one - other)[0]?.[1];
+  }
+
+  click(point, event) {
+    const region = !event.shiftKey && this.regionAt(point);
+    if (region) return this.clickedRegion(region);
+    const at = this.view.lines.findIndex((line) => holds(line.box, point));
+    const { lines = [] } = this.choice;
+    if (at < 0) return this.choose({});
+    const from = event.shiftKey && lines.length ? this.cursor : at;
+    this.cursor = at;
+    if (from === at && lines.includes(at)) return this.chooseLines(lines.filter((each) => each !== at));
+    const run = Array.from({ length: Math.abs(at - from) + 1 }, (_, step) => Math.min(from, at) + step);
+    return this.chooseLines([...lines, ...run]);
+  }
+
+  press(down) {
+    const [start, watching] = [this.sheet.pointAt(down), new AbortController()];
+    const listen = (name, handler) => addEventListener(name, handler, { signal: watching.signal });
+    let dragging = false;
+    listen("pointermove", (event) => {
+      dragging ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_PIXELS;
+      if (!dragging) return;
+      this.choice = { box: between(start, this.sheet.pointAt(event)) };
+      this.draw();
+    });
+    listen("pointercancel", () => watching.abort());
+    listen("pointerup", (event) => {
+      watching.abort();
+      if (dragging) this.changed();
+      else this.click(start, event);
+    });
+  }
+
+  draw() {
+    const { lines, regions, links, words } = this.view;
+    const { box } = this.choice;
+    this.sheet.draw((sheet) => [
+      lines.map((line) => {
+        const suggested = line.label && line.source !== "label" && line.label !== OTHER;
+        return sheet.box(line.box, ["line", suggested && "suggested", suggested && this.hue(line.label)], suggested && `Suggested: ${line.label}`);
+      }),
+      regions.filter((region) => !this.coversPage(region)).map((region) => {
+        const look = region.fits ? this.hue(region.label) : "misfit";
+        return svg("g", region.boxes.map((each) => sheet.box(each, ["given", look])), sheet.tag(region.boxes[0], region.label, look));
+      }),
+      links.map((link) => sheet.tie(link.key.at(-1), link.value[0])),
+      box && words.filter((word) => holds(box, centre(word))).map((word) => sheet.box(word, "hit")),
+      this.boxes.map((each) => sheet.box(each, "chosen")),
+    ]);
+  }
+}

@@ -1,0 +1,76 @@
+import { act, message } from "../actions.js";
+import { fill, go, h, number, pageKey, plural } from "../dom.js";
+import { empty, link, pagerOf, place, select, typeName } from "../parts.js";
+import { fetchAhead } from "../pictures.js";
+import { get } from "../server.js";
+import { Sheet, easel } from "../sheet.js";
+
+function snippet({ snippet: text, marks }) {
+  const letters = [...text]; // the server counts code points
+  const edges = [0, ...marks.flat(), letters.length];
+  const parts = edges.slice(1).map((end, at) => letters.slice(edges[at], end).join(""));
+  return parts.map((part, at) => (at % 2 ? h("mark", part) : part));
+}
+
+function summary({ total, matches, documents, complete, searched }) {
+  const counts = matches === undefined ? "" : `, ${plural(documents, "document")}, found ${plural(matches, "time")}`;
+  return `${plural(total, "page")}${counts}${complete === false ? `, in only the first ${number(searched)} pages: time ran out` : ""}`;
+}
+
+function searchForm(params, types) {
+  const query = h("input", { type: "search", value: params.q, placeholder: "Search every page", "aria-label": "Search" });
+  const submit = () => go("search", { q: query.value, type: type.value, regex: regex.checked && 1 });
+  const type = select("Type", [["", "All types"], ...types.map((name) => [name, typeName(name)])], params.type, submit);
+  const regex = h("input", { type: "checkbox", checked: Boolean(params.regex), onchange: submit });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  const options = h("div.row.spread", type, h("label.row.small", regex, "Regular expression"));
+  return [h("form.stack", { onsubmit }, h("div.row", query, h("button.primary", "Search")), options), query];
+}
+
+export default async function search(screen) {
+  const { root, params } = screen;
+  const [form, query] = searchForm(params, (await get("queues")).types);
+  const [stage, title, list, bench] = [easel(true), h("div.title"), h("div.hits"), h("div.bench")];
+  fill(root, h("aside.panel", form, list), bench);
+  screen.keys = { "/": () => query.select() };
+  const reply = await get("search", params).catch((error) => ({ error }));
+  if (!reply.found?.hits.length) {
+    const tips = ["Every word must be on the page. Put ", h("code", '"a phrase"'), " in quotes, and end with a star, as in ", h("code", "arrest*"), ", for any ending."];
+    if (reply.error) fill(bench, empty("That search cannot be run", message(reply.error.message)));
+    else if (reply.found.complete === false) fill(bench, empty("Nothing found so far", summary(reply.found)));
+    else if (params.q) fill(bench, empty("No page has that", ["Scans can be misread, so try fewer or shorter words. ", tips]));
+    else fill(bench, empty("Search the text of every page", tips));
+    return query.focus();
+  }
+  const { hits, total } = reply.found;
+  let at;
+
+  async function open(index) {
+    if (!hits[index]) return;
+    const { page, docid } = hits[(at = index)];
+    const view = await get(`pages/${pageKey(page)}/hits`, { q: params.q, regex: params.regex });
+    const sheet = new Sheet(view.this).draw((own) => view.boxes.map((box) => own.box(box, "hit")));
+    fill(title, h("h1", place(view.this)), docid && link("Open the document", "document", { id: docid, page: pageKey(page) }));
+    fill(stage, sheet.element);
+    sheet.overlay?.firstChild?.scrollIntoView({ block: "center" });
+    for (const [each, row] of rows.entries()) row.ariaCurrent = each === at;
+    rows[at].scrollIntoView({ block: "nearest" });
+    fetchAhead(hits.slice(at + 1).map((hit) => hit.page), 2);
+  }
+
+  const rows = hits.map((hit, index) =>
+    h(
+      "button.hit-row",
+      { onclick: () => act(() => open(index)) },
+      h("span.row.spread.small", h("strong.file", `${hit.file}, p. ${number(hit.page[1])}`), h("span.muted", typeName(hit.page_type))),
+      h("span", snippet(hit)),
+    ),
+  );
+  fill(list, h("p.muted.summary", summary(reply.found)), rows, pagerOf("search", params, total, reply.step));
+  fill(bench, title, stage);
+  Object.assign(screen.keys, { ArrowDown: () => open(at + 1), ArrowUp: () => open(at - 1), f: stage.zoom });
+  await open(0);
+}

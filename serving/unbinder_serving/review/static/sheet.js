@@ -1,0 +1,117 @@
+// A page on screen, with boxes over it. Boxes are on the page as a viewer shows it; a sideways scan is set upright here.
+
+import { message } from "./actions.js";
+import { fill, h, pageKey, sized, svg } from "./dom.js";
+import { picture } from "./pictures.js";
+
+const CAPTION_SHARE = 0.0125;
+
+export const area = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);
+export const centre = ([x0, y0, x1, y1]) => [(x0 + x1) / 2, (y0 + y1) / 2];
+export const holds = ([x0, y0, x1, y1], [x, y]) => x0 <= x && x <= x1 && y0 <= y && y <= y1;
+export const between = ([ax, ay], [bx, by]) => [Math.min(ax, bx), Math.min(ay, by), Math.max(ax, bx), Math.max(ay, by)];
+export const viewable = (described) => described.status === "ok" || described.status === "blank";
+
+export class Sheet {
+  /** `described` is the server's description of a page. */
+  constructor(described) {
+    this.element = h("figure.sheet", { "data-page": pageKey(described.page) });
+    if (!viewable(described)) {
+      const why = described.status === "failed" ? `It could not be read: ${described.reason}` : "It is not read yet.";
+      this.element.classList.add("unseen");
+      fill(this.element, h("p", h("strong", "This page cannot be shown."), h("br"), why));
+      return;
+    }
+    const { width, height, turn } = (this.frame = described.frame);
+    [this.width, this.height] = turn % 180 ? [height, width] : [width, height];
+    this.turning = new DOMMatrix()
+      .translate(this.width / 2, this.height / 2)
+      .rotate(turn)
+      .translate(-width / 2, -height / 2);
+    this.paper = svg("g", { transform: this.turning.toString() });
+    this.overlay = svg("g");
+    const href = `/review/pages/${pageKey(described.page)}/thumbnail`;
+    this.blurred = svg("image", { href, width: this.width, height: this.height, preserveAspectRatio: "none" });
+    const label = `Page ${described.page[1]} of ${described.file}`;
+    const attributes = { viewBox: `0 0 ${this.width} ${this.height}`, role: "img", "aria-label": label };
+    this.canvas = svg("svg", attributes, this.blurred, this.paper, this.overlay);
+    sized(fill(this.element, this.canvas), "--shape", this.width / this.height);
+    picture(described.page).then(
+      (found) => (found.url ? this.showPicture(found.url) : this.showWords(found)),
+      (error) => this.caption(message(error.message)),
+    );
+  }
+
+  showPicture(href) {
+    const { width, height } = this.frame;
+    const onload = () => this.element.classList.add("sharp");
+    this.paper.append(svg("image", { href, width, height, preserveAspectRatio: "none", onload }));
+  }
+
+  showWords({ why, words }) {
+    const drawn = words.map(({ text, box }) => {
+      const [x0, y0, x1, y1] = this.upright(box);
+      if (text === "[REDACTED]") return svg("rect", { x: x0, y: y0, width: x1 - x0, height: y1 - y0 });
+      const fitted = { "font-size": y1 - y0, textLength: x1 - x0, lengthAdjust: "spacingAndGlyphs" };
+      return svg("text", { x: x0, y: y1 - (y1 - y0) * 0.2, ...fitted }, text);
+    });
+    this.blurred.replaceWith(svg("g.words", drawn));
+    this.caption("Drawn from its words alone. ", message(why));
+    this.element.classList.add("sharp");
+  }
+
+  caption(...text) {
+    this.element.append(h("figcaption", text));
+  }
+
+  upright([x0, y0, x1, y1]) {
+    const corners = [new DOMPoint(x0, y0), new DOMPoint(x1, y1)].map((point) => point.matrixTransform(this.turning));
+    return between(...corners.map(({ x, y }) => [x, y]));
+  }
+
+  /** Where a pointer is, in the page's own units. */
+  pointAt(event) {
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.paper.getScreenCTM().inverse());
+    return [Math.min(Math.max(x, 0), this.frame.width), Math.min(Math.max(y, 0), this.frame.height)];
+  }
+
+  box(box, classes, title) {
+    const [x0, y0, x1, y1] = this.upright(box);
+    const pad = this.width / 500;
+    const place = { x: x0 - pad, y: y0 - pad, width: x1 - x0 + 2 * pad, height: y1 - y0 + 2 * pad, rx: pad };
+    return svg("rect.box", { ...place, class: classes }, title ? svg("title", title) : null);
+  }
+
+  /** A box's name, above its corner. */
+  tag(box, text, classes) {
+    const [x, y] = this.upright(box);
+    const size = Math.max(this.width, this.height) * CAPTION_SHARE;
+    const place = { x, y: Math.max(size, y - size * 0.4), "font-size": size, "stroke-width": size / 3 };
+    return svg("text.tag", { ...place, class: classes }, text);
+  }
+
+  /** From the edge of one box to the edge of the other. */
+  tie(from, to) {
+    const [one, other] = [from, to].map((box) => this.upright(box));
+    const nearest = ([x0, y0, x1, y1], [x, y]) => [Math.min(Math.max(x, x0), x1), Math.min(Math.max(y, y0), y1)];
+    const [x1, y1] = nearest(one, centre(other));
+    const [x2, y2] = nearest(other, [x1, y1]);
+    return svg("g.tie", svg("line", { x1, y1, x2, y2 }), svg("circle", { cx: x2, cy: y2, r: this.width / 250 }));
+  }
+
+  /** `shapes` is called only when the page can be shown. */
+  draw(shapes) {
+    if (this.overlay) fill(this.overlay, shapes(this));
+    return this;
+  }
+
+  reveal(selector) {
+    this.overlay?.querySelector(selector)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+}
+
+/** Where a sheet lies. It shows the whole page, or fills the width and scrolls. */
+export function easel(wide = false) {
+  const element = h("div.easel", { class: wide && "wide" });
+  return Object.assign(element, { zoom: () => void element.classList.toggle("wide") });
+}

@@ -1,0 +1,18 @@
+"""What people have labelled so far, counted in the database."""
+
+from unbinder.workspace import Workspace
+
+
+def page_types(ws: Workspace) -> dict[str, int]:
+    """Labelled pages of each type, in the order that the types were first given."""
+    return _count(ws, "page", "$.page_type")
+
+
+def region_labels(ws: Workspace) -> dict[str, int]:
+    return _count(ws, "region", "$.label")
+
+
+def _count(ws: Workspace, kind: str, path: str) -> dict[str, int]:
+    query = """SELECT json_extract(value, ?) AS name, count(*) FROM standing WHERE kind = ? AND name IS NOT NULL
+        GROUP BY name ORDER BY min(id)"""
+    return dict(ws.labels.db.execute(query, (path, kind)))

@@ -1,0 +1,109 @@
+"""The program that a job runs. It writes each step's state to its standard output, a line at a time."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, BinaryIO, cast
+
+from unbinder.errors import UnbinderError
+from unbinder.payload import to_json
+from unbinder.pipeline.worker import leave_with_parent
+from unbinder.progress import Progress
+from unbinder.workspace import Workspace
+from unbinder_serving import api
+from unbinder_serving.review.jobs import Step, Task
+from unbinder_serving.runtime import open_runtime
+
+SECONDS_BETWEEN_REPORTS = 0.2
+
+
+class Reporter(Progress):
+    def __init__(self, task: Task, out: BinaryIO) -> None:
+        self.step, self.out = Step(task), out
+        self.tell(state="running")
+
+    def tell(self, **changes: Any) -> None:
+        self.step, self.told = replace(self.step, **changes), time.monotonic()
+        self.out.write(to_json(self.step) + b"\n")
+        self.out.flush()
+
+    def start(self, activity: str, total: int) -> None:
+        self.tell(activity=activity, done=0, total=total)
+
+    def advance(self, steps: int = 1) -> None:
+        self.step = replace(self.step, done=self.step.done + steps)
+        if time.monotonic() - self.told > SECONDS_BETWEEN_REPORTS:
+            self.tell()
+
+    def note(self, message: str) -> None:
+        self.tell(notes=(*self.step.notes, message))
+
+
+def _discover(ws: Workspace, progress: Progress) -> None:
+    from unbinder_training.discovery import discover
+
+    with open_runtime(ws.settings, progress=progress) as runtime:
+        discover(ws, runtime)
+
+
+def _train_pages(ws: Workspace, progress: Progress) -> None:
+    api.train_pages(ws, progress=progress)
+
+
+def _train_regions(ws: Workspace, progress: Progress) -> None:
+    from unbinder_training.regions.train import train_regions
+
+    api.catch_up(ws, progress=progress)
+    train_regions(ws, ws.settings.regions, ws.settings.run.device, progress)
+
+
+def _train_codes(ws: Workspace, progress: Progress) -> None:
+    from unbinder_training.codes.examples import workspace_examples
+    from unbinder_training.codes.recipe import CodeRecipe
+    from unbinder_training.codes.trainer import train_codes
+
+    api.catch_up(ws, progress=progress)
+    recipe = CodeRecipe()
+    train_codes(ws, list(workspace_examples(ws, recipe.uncoded_narratives)), recipe, progress)
+
+
+def _apply(ws: Workspace, progress: Progress) -> None:
+    """Unlike `api.catch_up`, this fails while a run is at work, so the step is not shown as done."""
+    from unbinder.pipeline.run import catch_up
+
+    with open_runtime(ws.settings, progress=progress) as runtime:
+        catch_up(ws, runtime)
+
+
+TASKS: dict[Task, Callable[[Workspace, Progress], None]] = {
+    "discover": _discover,
+    "pages": _train_pages,
+    "regions": _train_regions,
+    "codes": _train_codes,
+    "apply": _apply,
+}
+
+
+def main(root: str, *tasks: str) -> None:
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with os.fdopen(os.dup(1), "wb") as out:
+        os.dup2(2, 1)  # libraries print, too
+        for task in cast(tuple[Task, ...], tasks):
+            reporter = Reporter(task, out)
+            try:
+                with Workspace(root) as ws:
+                    TASKS[task](ws, reporter)
+            except UnbinderError as error:
+                reporter.tell(state="failed", notes=(*reporter.step.notes, str(error)))
+            else:
+                reporter.tell(state="done")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
