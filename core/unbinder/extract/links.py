@@ -1,24 +1,37 @@
 """Fields from the links between tagged regions."""
 
+from collections.abc import Callable, Collection, Iterator
+
+from unbinder.config.fields import FieldSettings
+from unbinder.extract.states import read_value
 from unbinder.geometry import enclose
+from unbinder.page_view import shown
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import Field
 from unbinder.records.tags import Tags
 
 
-def linked_fields(page: ParsedPage, tags: Tags) -> list[Field]:
-    fields = []
+def linked_fields(
+    page: ParsedPage, tags: Tags, settings: FieldSettings, known_name: Callable[[tuple[int, ...]], str | None]
+) -> Iterator[Field]:
     for link in tags.links:
-        key, value = ([page.reading.words[i] for i in tags.regions[end].words] for end in (link.key, link.value))
-        fields.append(
-            Field(
-                page.id,
-                " ".join(word.text for word in key),
-                " ".join(word.text for word in value),
-                "redacted" if any(word.redacted for word in value) else "present",
-                page.reading.frame.to_page(enclose(word.box for word in value)),
-                "link",
-                link.confidence,
-            )
-        )
-    return fields
+        key, value = tags.regions[link.key].words, tags.regions[link.value].words
+        words = [page.reading.words[index] for index in value]
+        name = known_name(key) or " ".join(page.reading.words[index].text for index in key).rstrip(": ")
+        text, state, _ = read_value(words, settings)
+        box = shown(page.reading.frame, enclose(word.box for word in words))
+        yield Field(page.id, name, text, state, box, "link", link.confidence, key + value)
+
+
+def overruled(label: Collection[int], answer: Collection[int], tags: Tags) -> bool:
+    """Whether a pair's words are in a link, or are tagged unlike the keys and values that the page's links join."""
+    if not tags.links:
+        return False
+    linked = {end for link in tags.links for end in (link.key, link.value)}
+    keys = {tags.regions[link.key].label for link in tags.links}
+    values = {tags.regions[link.value].label for link in tags.links}
+    return any(
+        (number in linked or region.label not in labels) and not set(words).isdisjoint(region.words)
+        for words, labels in ((label, keys), (answer, values))
+        for number, region in enumerate(tags.regions)
+    )

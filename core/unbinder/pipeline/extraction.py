@@ -1,20 +1,86 @@
-"""Extracting each document's fields."""
+"""Extracting each document's fields, and its row of the dataset."""
 
-from unbinder.extract.links import linked_fields
+from collections.abc import Iterable, Iterator
+
+from unbinder.extract import fields, narratives
+from unbinder.extract.dataset.facts import Facts
+from unbinder.extract.dataset.rules import Dataset
+from unbinder.extract.forms.templates import Library
+from unbinder.payload import Stage, key_of
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.splitting import outdated_documents
-from unbinder.records.fields import DocumentFields
+from unbinder.pipeline.templates import update_templates
+from unbinder.progress import Progress
+from unbinder.records.documents import Document
+from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace, stages
 
 LEVEL = "fields"
+DATASET_LEVEL = "dataset"
+DATASET_VERSION = 1
+DATASET = Stage("dataset", DatasetRow)
+"""Stored under the document's first page."""
 
 
 def update_fields(ws: Workspace, runtime: Runtime) -> None:
-    for document in outdated_documents(ws, LEVEL, ws.models.identity("regions"), runtime.progress, "Reading fields"):
-        fields = [
-            field
+    dataset = Dataset(ws.settings.dataset)
+    templates = update_templates(ws, runtime.progress)
+    inputs = key_of(fields.VERSION, templates, ws.settings.fields.legible_from)
+    _update_pairs(ws, Library(templates), inputs, runtime.progress)
+    if dataset.settings.columns or dataset.settings.calculated:
+        _update_dataset(ws, dataset, inputs, runtime.progress)
+
+
+def stored_fields(ws: Workspace, document: Document) -> DocumentFields:
+    return ws.results.get(stages.FIELDS, document.pages[0]) or DocumentFields()
+
+
+def document_facts(ws: Workspace, document: Document) -> Facts:
+    read = [page for page in document.pages if ws.results.key(stages.READ, page) is not None]
+    tags = [ws.results.get(stages.TAGS, page) for page in read]
+    return Facts(ws.parsed_pages(read), tags, stored_fields(ws, document), ws.settings)
+
+
+def stored_rows(ws: Workspace, documents: Iterable[Document]) -> Iterator[tuple[Document, DatasetRow]]:
+    """A row is empty unless it was made under today's settings, as it may not be while a run is still at work."""
+    inputs = _dataset_inputs(ws)
+    for document in documents:
+        key = ws.results.key(DATASET, first := document.pages[0])
+        row = ws.results.get(DATASET, first) if key and key == _row_key(ws, document, inputs) else None
+        yield document, row or DatasetRow()
+
+
+def _update_pairs(ws: Workspace, library: Library, inputs: str, progress: Progress) -> None:
+    for document in outdated_documents(ws, LEVEL, (inputs, ws.models.identity("regions")), progress, "Reading fields"):
+        made_from = (stages.READ, stages.LAYOUT, stages.TAGS)
+        key = key_of(inputs, [(page, *(ws.results.key(stage, page) for stage in made_from)) for page in document.pages])
+        if ws.results.key(stages.FIELDS, document.pages[0]) == key:
+            continue
+        found = [
+            fields.page_fields(page, ws.results.get(stages.TAGS, page.id) or Tags(), library, ws.settings.fields)
             for page in ws.parsed_pages(document.pages)
-            for field in linked_fields(page, ws.results.get(stages.TAGS, page.id) or Tags())
         ]
-        ws.results.put(stages.FIELDS, document.pages[0], "", DocumentFields(tuple(fields)))
+        joined = DocumentFields(
+            tuple(field for page in found for field in page.fields),
+            tuple(text for page in found for text in page.form_text),
+        )
+        ws.results.put(stages.FIELDS, document.pages[0], key, joined)
+
+
+def _dataset_inputs(ws: Workspace) -> str:
+    settings = ws.settings
+    read_by = (settings.fields.parsers, settings.layex, settings.codes.narrative_labels, narratives.VERSION)
+    return key_of(DATASET_VERSION, settings.dataset, *read_by)
+
+
+def _row_key(ws: Workspace, document: Document, inputs: str) -> str:
+    return key_of(inputs, document.type, ws.results.key(stages.FIELDS, document.pages[0]))
+
+
+def _update_dataset(ws: Workspace, dataset: Dataset, field_inputs: str, progress: Progress) -> None:
+    inputs = _dataset_inputs(ws)
+    everything = (inputs, field_inputs, ws.models.identity("regions"))
+    for document in outdated_documents(ws, DATASET_LEVEL, everything, progress, "Calculating columns"):
+        if ws.results.key(DATASET, document.pages[0]) != (key := _row_key(ws, document, inputs)):
+            ws.results.put(DATASET, document.pages[0], key, dataset.row(document.type, document_facts(ws, document)))

@@ -1,10 +1,18 @@
-"""Named values read from a document: the result of the extraction stage."""
+"""Named values read from a document, and the dataset's values made from them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId
 from unbinder.records.layout import ValueState
+
+CHECKED, UNCHECKED = "checked", "unchecked"
+
+Truth = Literal["true", "false", "unknown"]
+ColumnState = Literal["present", "blank", "redacted", "unreadable", "missing"]
+Flag = Literal["", "ambiguous", "invalid", "conflict"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,12 +22,60 @@ class Field:
     value: str
     state: ValueState
     box: Box
-    """Around the value, on the page as a viewer shows it."""
+    """Around the value, or the room left for it, on the page as a viewer shows it."""
     source: str = ""
     """What paired the name with the value."""
     confidence: float = 1.0
+    words: tuple[int, ...] = ()
+    """Indexes into `Reading.words`: the label's, then the value's."""
+
+
+@dataclass(frozen=True, slots=True)
+class FormText:
+    page: PageId
+    regions: tuple[int, ...]
+    """Indexes into `Layout.regions` of what is printed on every copy of the form."""
 
 
 @dataclass(frozen=True, slots=True)
 class DocumentFields:
     fields: tuple[Field, ...] = ()
+    form_text: tuple[FormText, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    source: Literal["field", "table", "checkbox", "narrative", "page"]
+    name: str
+    text: str
+    state: ColumnState
+    page: PageId | None = None
+    """None for something that was looked for and not found."""
+    box: Box | None = None
+    """On the page as a viewer shows it."""
+    test: str = ""
+    """The part of a rule that looked at it."""
+    result: Truth | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnValue:
+    value: str | float | None = None
+    raw: str = ""
+    state: ColumnState = "missing"
+    flag: Flag = ""
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    value: Truth
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class DatasetRow:
+    """The columns that apply to one document's type."""
+
+    columns: Mapping[str, ColumnValue] = field(default_factory=dict)
+    calculated: Mapping[str, Verdict] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Typed columns and calculated fields: one row for each document."""

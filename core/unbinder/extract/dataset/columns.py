@@ -1,0 +1,63 @@
+"""A document's value for a typed column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from unbinder.config.dataset import ColumnSettings, Conventions
+from unbinder.extract.dataset.values import dates_in, numbers_in
+from unbinder.extract.wording import name_key, plain
+from unbinder.records.fields import ColumnValue, Evidence, Field, Flag
+
+STATES = ("present", "redacted", "unreadable", "blank")
+"""From most to least telling."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cleaned:
+    shown: ColumnValue
+    readings: Sequence[str | float] = ()
+    """What the value may be. A rule holds if it holds for them all."""
+
+
+def field_evidence(field: Field) -> Evidence:
+    source = "checkbox" if field.source == "checkbox" else "field"
+    return Evidence(source, field.name, field.value, field.state, field.page, field.box)
+
+
+def fields_named(fields: Sequence[Field], name: str) -> list[Field]:
+    key = name_key(name)
+    return [field for field in fields if name_key(field.name) == key]
+
+
+def clean_column(fields: Sequence[Field], column: ColumnSettings, conventions: Conventions) -> Cleaned:
+    by_name = [found for name in column.fields if (found := fields_named(fields, name))]
+    if not by_name:
+        return Cleaned(ColumnValue())
+    # A name further down the list must not stand in for one that was withheld: it may mean something else.
+    found = next((each for each in by_name if any(field.state != "blank" for field in each)), by_name[0])
+    filled = [field for field in found if field.state != "blank"] or found
+    chosen = {"agree": filled, "first": filled[:1], "last": filled[-1:]}[column.repeated]
+    state = min((field.state for field in chosen), key=STATES.index)
+    texts = list(dict.fromkeys(field.value for field in chosen if field.state == state))
+    raw, evidence = " | ".join(texts), tuple(map(field_evidence, chosen))
+    if state != "present":
+        return Cleaned(ColumnValue(None, raw, state, "", evidence))
+    each = [_readings(text, column, conventions) for text in texts]
+    flag: Flag
+    if len({tuple(plain(r) if column.type == "text" else r for r in map(str, readings)) for readings in each}) > 1:
+        flag, readings = "conflict", [reading for own in each for reading in own] if all(each) else []
+    else:
+        readings = list(each[0])
+        flag = "ambiguous" if readings[1:] else "" if readings else "invalid"
+    return Cleaned(ColumnValue(None if flag else readings[0], raw, state, flag, evidence), readings)
+
+
+def _readings(text: str, column: ColumnSettings, conventions: Conventions) -> Sequence[str | float]:
+    match column.type:
+        case "date":
+            return dates_in(text, conventions)
+        case "number" | "money":
+            return numbers_in(text, conventions)
+        case "category":
+            return [name for name, others in column.categories.items() if plain(text) in map(plain, (name, *others))]
+    return [text]

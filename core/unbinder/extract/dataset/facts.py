@@ -1,0 +1,76 @@
+"""What a document offers to the rules: its fields, table columns and narrative, and what is missing from them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from unbinder.config import Settings
+from unbinder.extract.sections import Section, document_sections
+from unbinder.extract.tables import TableContent, read_table
+from unbinder.extract.wording import is_sentence, name_key, plain
+from unbinder.page_view import shown
+from unbinder.records.documents import ParsedPage
+from unbinder.records.fields import DocumentFields, Evidence
+from unbinder.records.reading import REDACTED, Word
+from unbinder.records.tags import Tags
+
+BLOCK_REDACTION = 0.04
+"""As a share of the page's height: tall enough to hide rows of a table or a paragraph."""
+
+
+class Facts:
+    def __init__(
+        self, pages: Sequence[ParsedPage], tags: Sequence[Tags | None], found: DocumentFields, settings: Settings
+    ) -> None:
+        self.pages, self.tags, self.found, self.settings = pages, tags, found, settings
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return document_sections(self.pages, self.tags, self.found, self.settings)
+
+    @cached_property
+    def tables(self) -> list[tuple[Section, TableContent]]:
+        return [(section, read_table(section.parts, self.settings)) for section in self.sections if section.parts]
+
+    @cached_property
+    def gaps(self) -> list[Evidence]:
+        """Failed pages and withheld blocks. Anything could be there, so no search of the document is complete."""
+        gaps = []
+        for page in self.pages:
+            reading = page.reading
+            if reading.status == "failed":
+                gaps.append(Evidence("page", "failed page", reading.reason, "unreadable", page.id))
+            for box in (redaction.box for redaction in reading.redactions):
+                in_table = any(table.box.holds_centre(box) for table in page.layout.tables)
+                if box.height > BLOCK_REDACTION * reading.frame.upright.height and not in_table:
+                    place = shown(reading.frame, box)
+                    gaps.append(Evidence("page", "withheld block", REDACTED, "redacted", page.id, place))
+        return gaps
+
+    def column(self, names: Sequence[str], table: str) -> Iterator[Evidence]:
+        keys = set(map(name_key, names))
+        for section, content in self.tables:
+            if not table or any(plain(table) in plain(name) for name in (section.heading, section.label)):
+                for name, entries in content.columns.items():
+                    if name_key(name) in keys:
+                        yield from (Evidence("table", name, e.text, e.state, e.page, e.box) for e in entries)
+
+    @cached_property
+    def passages(self) -> list[tuple[Section, list[Word]]]:
+        """The narrative. Unless some is tagged, the sentences of lists and of answers in a form count too."""
+        passages = [(section, section.words) for section in self.sections if section.kind == "narrative"]
+        if any(section.label for section, _ in passages):
+            return passages
+        told = set(map(name_key, self.settings.codes.narrative_labels))
+        passages = []
+        for section in self.sections:
+            if section.kind == "narrative" or (section.kind in ("list", "text") and _tells(section)):
+                passages.append((section, section.words))
+            elif section.kind == "fields":
+                for answer in section.fields:
+                    if answer.value and (name_key(answer.name) in told or is_sentence(answer.value)):
+                        passages.append((section, [Word(text, answer.box) for text in answer.value.split()]))
+        return passages
+
+
+def _tells(section: Section) -> bool:
+    return not section.printed and is_sentence(" ".join(word.text for word in section.words))

@@ -1,0 +1,166 @@
+"""Three-valued rules. Missing, withheld and unreadable are unknown, and unknown is never taken for false."""
+
+import operator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from unbinder.config.dataset import DatasetSettings
+from unbinder.errors import UnbinderError
+from unbinder.extract.dataset.columns import Cleaned, clean_column, field_evidence, fields_named
+from unbinder.extract.dataset.facts import Facts
+from unbinder.extract.dataset.negation import stance
+from unbinder.extract.dataset.syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
+from unbinder.extract.dataset.values import dates_in, numbers_in
+from unbinder.extract.wording import plain
+from unbinder.geometry import enclose
+from unbinder.records.fields import CHECKED, UNCHECKED, DatasetRow, Evidence, Truth, Verdict
+from unbinder.tables.sheet_rows import column_name
+from unbinder.workspace.user_regex import UserRegex
+
+QUOTED_WORDS = 8
+"""On each side of a mention."""
+_OPERATORS = {
+    **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
+    **{"==": operator.eq, "!=": operator.ne},
+}
+_OPPOSITE: Mapping[Truth, Truth] = {"true": "false", "false": "true", "unknown": "unknown"}
+
+
+def any_of(values: Iterable[Truth]) -> Truth:
+    seen = set(values)
+    return "true" if "true" in seen else "false" if seen == {"false"} else "unknown"
+
+
+def all_of(values: Iterable[Truth]) -> Truth:
+    return _OPPOSITE[any_of(_OPPOSITE[value] for value in values)]
+
+
+class Dataset:
+    """The settings, ready to be applied to documents."""
+
+    def __init__(self, settings: DatasetSettings) -> None:
+        self.settings = settings
+        self.rules = {name: parse_rule(each.rule) for name, each in settings.calculated.items()}
+        self.patterns: dict[str, UserRegex] = {}
+        for name, rule in self.rules.items():
+            try:
+                self.patterns |= {pattern: UserRegex(pattern) for pattern in _patterns(rule)}
+            except UnbinderError as error:
+                raise UnbinderError(f"the setting dataset.calculated.{name}: {error}") from error
+
+    def row(self, document_type: str, facts: Facts) -> DatasetRow:
+        def applies(types: Sequence[str]) -> bool:
+            return not types or column_name(document_type) in map(column_name, types)
+
+        cleaned = {
+            name: clean_column(facts.found.fields, column, self.settings.conventions_of(column))
+            for name, column in self.settings.columns.items()
+            if applies(column.types)
+        }
+        judge = _Judge(self, facts, cleaned)
+        for name, rule in self.rules.items():
+            if applies(self.settings.calculated[name].types):
+                judge.verdicts[name] = judge.verdict(rule)
+        return DatasetRow({name: each.shown for name, each in cleaned.items()}, judge.verdicts)
+
+
+def _patterns(rule: Rule) -> Iterator[str]:
+    for leaf in leaves(rule):
+        if isinstance(leaf, Search) and leaf.kind == "mentions":
+            yield from leaf.terms
+        elif isinstance(leaf, Comparison) and leaf.operator == "matches":
+            yield leaf.operand
+
+
+class _Judge:
+    def __init__(self, dataset: Dataset, facts: Facts, cleaned: Mapping[str, Cleaned]) -> None:
+        self.dataset, self.facts, self.cleaned = dataset, facts, cleaned
+        self.verdicts: dict[str, Verdict] = {}
+
+    def verdict(self, rule: Rule) -> Verdict:
+        """Its evidence is that of the parts which decided it."""
+        if isinstance(rule, Reference):
+            return self.verdicts.get(rule.name, Verdict("unknown"))
+        if isinstance(rule, Logic):
+            parts = [self.verdict(part) for part in rule.parts]
+            if rule.kind == "not":
+                return Verdict(_OPPOSITE[parts[0].value], parts[0].evidence)
+            value = (any_of if rule.kind == "any" else all_of)(part.value for part in parts)
+            return Verdict(value, tuple(dict.fromkeys(e for p in parts if p.value == value for e in p.evidence)))
+        found = list(self._compared(rule) if isinstance(rule, Comparison) else self._searched(rule))
+        if not found:
+            found = [_not_found(rule)]
+        if not any(each.result == "true" for each in found):
+            found += (replace(gap, result="unknown") for gap in self._gaps(rule))
+        value = any_of(each.result or "unknown" for each in found)
+        return Verdict(value, tuple(replace(each, test=rule.text) for each in found if each.result == value))
+
+    def _gaps(self, rule: Comparison | Search) -> Iterable[Evidence]:
+        """A withheld block could hide one more row or mention, but does not change a field that was read."""
+        searching = rule.kind == "mentions" or (isinstance(rule, Comparison) and rule.subject.kind == "column")
+        return (gap for gap in self.facts.gaps if searching or gap.state != "redacted")
+
+    def _fields(self, names: Sequence[str]) -> Iterator[Evidence]:
+        return (field_evidence(field) for name in names for field in fields_named(self.facts.found.fields, name))
+
+    def _compared(self, test: Comparison) -> Iterator[Evidence]:
+        subject, conventions = test.subject, self.dataset.settings
+        if subject.kind == "dataset":
+            if column := self.cleaned.get(subject.names[0]):
+                typed = test.operator != "matches" or not column.readings
+                result = self._holds(test, column.readings if typed else [column.shown.raw])
+                yield from (replace(each, result=result) for each in column.shown.evidence)
+            return
+        fields = subject.kind == "field"
+        for each in self._fields(subject.names) if fields else self.facts.column(subject.names, subject.table):
+            read = {"number": numbers_in, "date": dates_in}.get(test.kind)
+            readings = [] if each.state != "present" else read(each.text, conventions) if read else [each.text]
+            yield replace(each, result=self._holds(test, readings))
+
+    def _holds(self, test: Comparison, readings: Sequence[str | float]) -> Truth:
+        if test.operator == "matches":
+            results = {bool(self.dataset.patterns[test.operand].spans(str(reading))) for reading in readings}
+        else:
+            cast = {"number": float, "date": str, "text": plain}[test.kind]
+            results = {_OPERATORS[test.operator](cast(reading), cast(test.operand)) for reading in readings}
+        return "unknown" if len(results) != 1 else "true" if True in results else "false"
+
+    def _searched(self, search: Search) -> Iterator[Evidence]:
+        if search.kind == "mentions":
+            yield from self._mentions([self.dataset.patterns[term] for term in search.terms])
+            return
+        results: Mapping[str, Truth] = {CHECKED: "true", UNCHECKED: "false"}
+        yield from (replace(each, result=results.get(each.text, "unknown")) for each in self._fields(search.terms))
+
+    def _mentions(self, patterns: Sequence[UserRegex]) -> Iterator[Evidence]:
+        legible_from = self.facts.settings.fields.legible_from
+        for section, words in self.facts.passages:
+            name, page = section.label or section.heading, section.page
+            texts = [word.text for word in words]
+            text, starts = " ".join(texts), [0, *accumulate(len(each) + 1 for each in texts)]
+            spans = sorted({span for pattern in patterns for span in pattern.spans(text) if span[0] < span[1]})
+            for start, end in spans:
+                first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1)
+                if any(word.redacted for word in words[first:last]):
+                    continue
+                quote = " ".join(texts[max(0, first - QUOTED_WORDS) : last + QUOTED_WORDS])
+                box = enclose(word.box for word in words[first:last])
+                yield Evidence("narrative", name, quote, "present", page, box, result=stance(text, start, end))
+            for word in words:
+                if word.redacted:
+                    yield Evidence("narrative", name, word.text, "redacted", page, word.box, result="unknown")
+                elif word.confidence < legible_from and len(word.text) > 2:
+                    yield Evidence("narrative", name, "", "unreadable", page, word.box, result="unknown")
+            if not spans:
+                yield Evidence("narrative", name, "", "present", page, enclose(w.box for w in words), result="false")
+
+
+def _not_found(rule: Comparison | Search) -> Evidence:
+    if isinstance(rule, Comparison):
+        column = rule.subject.kind == "column"
+        return Evidence("table" if column else "field", rule.subject.names[0], "", "missing", result="unknown")
+    if rule.kind == "checked":
+        return Evidence("checkbox", rule.terms[0], "", "missing", result="unknown")
+    return Evidence("narrative", "", "", "missing", result="unknown")

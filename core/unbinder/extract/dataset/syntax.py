@@ -1,0 +1,172 @@
+"""The language of calculated fields. A rule is parsed into a tree; nothing in it is ever run as code."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NoReturn
+
+from unbinder.errors import UnbinderError
+
+LONGEST_RULE = 20_000
+DEEPEST_NESTING = 40
+COMPARISONS = ("<=", ">=", "==", "!=", "<", ">")
+WORDS = frozenset(("any", "all", "not", "and", "or", "matches", "of", "field", "column", "checked", "mentions"))
+
+_TOKEN = re.compile(
+    r"""\s*(?:(?P<text>"[^"]*"|'[^']*'|“[^”]*”)|(?P<date>\d{4}-\d\d-\d\d)|(?P<number>-?\d{1,30}(?:\.\d{1,30})?)"""
+    r"|(?P<word>[^\W\d]\w*)|(?P<sign>[<>=!]=|[<>=(),])|(?P<end>\Z)|(?P<other>\S))"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    kind: Literal["field", "column", "dataset"]
+    names: tuple[str, ...]
+    table: str = ""
+    """The heading or label of the only tables to look in."""
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    text: str
+    subject: Subject
+    operator: str
+    kind: Literal["text", "number", "date"]
+    operand: str
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    text: str
+    kind: Literal["checked", "mentions"]
+    terms: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """Another calculated field."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Logic:
+    kind: Literal["any", "all", "not"]
+    parts: tuple["Rule", ...]
+
+
+Rule = Comparison | Search | Reference | Logic
+
+
+class RuleError(UnbinderError, ValueError):
+    """A ValueError too, so that a check of the settings reports it with the setting's name."""
+
+
+def parse_rule(source: str) -> Rule:
+    if len(source) > LONGEST_RULE:
+        raise RuleError(f"the rule is longer than {LONGEST_RULE:,} characters; split it into several calculated fields")
+    parser = _Parser(source)
+    rule = parser.either(0)
+    parser.need("end", "the end of the rule, `and` or `or`")
+    return rule
+
+
+def leaves(rule: Rule) -> Iterator[Comparison | Search | Reference]:
+    if isinstance(rule, Logic):
+        for part in rule.parts:
+            yield from leaves(part)
+    else:
+        yield rule
+
+
+class _Parser:
+    def __init__(self, source: str) -> None:
+        self.source = source.strip()
+        self.tokens = _TOKEN.finditer(self.source)
+        self.next, self.end = next(self.tokens), 0
+
+    def take(self, *wanted: str) -> str | None:
+        """The next token, if it is one of these words or signs, or else of one of these kinds."""
+        kind = str(self.next.lastgroup)
+        token = self.next[kind]
+        spelling = token.lower() if kind == "sign" or token.lower() in WORDS else kind
+        if spelling not in wanted:
+            return None
+        self.end, self.next = self.next.end(), next(self.tokens, self.next)
+        return token[1:-1] if kind == "text" else token.lower() if spelling != kind else token
+
+    def need(self, wanted: str, described: str) -> str:
+        token = self.take(wanted)
+        return self.fail(described) if token is None else token
+
+    def fail(self, expected: str) -> NoReturn:
+        rest = self.source[self.next.start() :].strip()
+        raise RuleError(f"expected {expected}, but " + (f"found {rest[:30]!r}" if rest else "the rule ends"))
+
+    def either(self, depth: int) -> Rule:
+        parts = [self.both(depth)]
+        while self.take("or"):
+            parts.append(self.both(depth))
+        return Logic("any", tuple(parts)) if parts[1:] else parts[0]
+
+    def both(self, depth: int) -> Rule:
+        parts = [self.term(depth)]
+        while self.take("and"):
+            parts.append(self.term(depth))
+        return Logic("all", tuple(parts)) if parts[1:] else parts[0]
+
+    def term(self, depth: int) -> Rule:
+        if depth > DEEPEST_NESTING:
+            raise RuleError(f"the rule is nested more than {DEEPEST_NESTING} deep")
+        if self.take("not"):
+            return Logic("not", (self.term(depth + 1),))
+        if self.take("("):
+            rule = self.either(depth + 1)
+            self.need(")", "a closing bracket")
+            return rule
+        if kind := self.take("any", "all"):
+            self.need("(", f"a bracket after {kind}")
+            parts = [self.either(depth + 1)]
+            while self.take(",") and self.next["sign"] != ")":
+                parts.append(self.either(depth + 1))
+            self.need(")", "a comma or a closing bracket")
+            return Logic("any" if kind == "any" else "all", tuple(parts))
+        return self.test()
+
+    def test(self) -> Rule:
+        start = self.end
+        if kind := self.take("checked", "mentions"):
+            terms = self.texts(kind)
+            return Search(self.since(start), "checked" if kind == "checked" else "mentions", terms)
+        if self.take("field"):
+            subject = Subject("field", self.texts("field"))
+        elif self.take("column"):
+            names = self.texts("column")
+            subject = Subject("column", names, self.need("text", "a table's name in quotes") if self.take("of") else "")
+        else:
+            subject = Subject("dataset", (self.need("word", "field, column, checked, mentions, any, all or a name"),))
+        operator = self.take(*COMPARISONS, "=", "matches")
+        if not operator:
+            return Reference(subject.names[0]) if subject.kind == "dataset" else self.fail("a comparison such as < 18")
+        operator = "==" if operator == "=" else operator
+        if operator in ("==", "!=", "matches") and (text := self.take("text")) is not None:
+            return Comparison(self.since(start), subject, operator, "text", text)
+        if operator == "matches":
+            self.fail("a pattern in quotes")
+        if date := self.take("date"):
+            return Comparison(self.since(start), subject, operator, "date", date)
+        number = self.need("number", "a number, or a date as 2020-12-31" + ", or text in quotes" * (operator in "==!="))
+        return Comparison(self.since(start), subject, operator, "number", number)
+
+    def texts(self, function: str) -> tuple[str, ...]:
+        self.need("(", f"a bracket after {function}")
+        texts = [self.need("text", "text in quotes")]
+        while self.take(","):
+            texts.append(self.need("text", "text in quotes"))
+        self.need(")", "a comma or a closing bracket")
+        if not all(map(str.strip, texts)):
+            raise RuleError(f"{function} is given empty text")
+        return tuple(texts)
+
+    def since(self, start: int) -> str:
+        return " ".join(self.source[start : self.end].split())

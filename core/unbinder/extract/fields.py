@@ -1,0 +1,66 @@
+"""A page's fields: from the links between tagged regions where there are some, and from its form elsewhere."""
+
+from collections.abc import Iterator, Sequence
+
+from unbinder.config.fields import FieldSettings
+from unbinder.extract.forms.answers import Pair
+from unbinder.extract.forms.page import FilledForm, read_form
+from unbinder.extract.forms.sheet import Phrase
+from unbinder.extract.forms.templates import Library
+from unbinder.extract.links import linked_fields, overruled
+from unbinder.extract.states import read_value
+from unbinder.geometry import enclose
+from unbinder.page_view import shown
+from unbinder.records.documents import ParsedPage
+from unbinder.records.fields import CHECKED, UNCHECKED, DocumentFields, Field, FormText
+from unbinder.records.reading import REDACTED
+from unbinder.records.tags import Tags
+
+VERSION = 1
+PRINTED_SHARE = 0.7
+INKED_SHARE = 0.5
+
+
+def page_fields(page: ParsedPage, tags: Tags, library: Library, settings: FieldSettings) -> DocumentFields:
+    """In reading order, by their labels."""
+    if not page.reading.words:
+        return DocumentFields()
+    form = read_form(page, *(library.match(page.reading) or (None, None)))
+    pairs = [pair for pair in form.pairs if not overruled(_words(pair.label.lines), _words(pair.answer), tags)]
+    # A tagger's key takes the form's name, which is the same on every copy.
+    names = {_words(pair.label.lines): pair.label.name for pair in form.pairs if form.printed}
+    fields = [
+        *linked_fields(page, tags, settings, lambda key: library.spelt(names[key]) if key in names else None),
+        *(_paired(page, pair, library, settings) for pair in pairs),
+        *_ticked(page, form, library),
+    ]
+    order = {word: at for at, word in enumerate(word for region in page.layout.regions for word in region.words)}
+    fields.sort(key=lambda field: order[field.words[0]])
+    printed = tuple(
+        number
+        for number, region in enumerate(page.layout.regions)
+        if sum(word in form.printed for word in region.words) > PRINTED_SHARE * len(region.words)
+    )
+    return DocumentFields(tuple(fields), (FormText(page.id, printed),) if printed else ())
+
+
+def _words(phrases: Sequence[Phrase]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(token.word for phrase in phrases for token in phrase.tokens))
+
+
+def _paired(page: ParsedPage, pair: Pair, library: Library, settings: FieldSettings) -> Field:
+    tokens = [token for phrase in pair.answer for token in phrase.tokens]
+    value, state, confidence = read_value(tokens, settings)
+    box = enclose(token.box for token in tokens) if tokens else pair.room
+    if not tokens:
+        hidden = any(box.share_inside(redaction.box) > INKED_SHARE for redaction in page.reading.redactions)
+        drawn = any(r.kind == "drawing" and r.box.share_inside(box) > INKED_SHARE for r in page.layout.regions)
+        value, state = (REDACTED, "redacted") if hidden else ("", "unreadable" if drawn else "blank")
+    name, words = library.spelt(pair.label.name), _words((*pair.label.lines, *pair.answer))
+    return Field(page.id, name, value, state, shown(page.reading.frame, box), pair.label.source, confidence, words)
+
+
+def _ticked(page: ParsedPage, form: FilledForm, library: Library) -> Iterator[Field]:
+    for option in form.options:
+        value, box = CHECKED if option.checkbox.checked else UNCHECKED, shown(page.reading.frame, option.checkbox.box)
+        yield Field(page.id, library.spelt(option.name), value, "present", box, "checkbox", 1.0, _words(option.lines))

@@ -1,0 +1,1 @@
+"""Reading the labels and answers of forms, with no training."""

@@ -1,0 +1,77 @@
+"""Laying one copy of a form over another, by the words that each has just once."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbinder.extract.wording import plain
+from unbinder.geometry import Box
+from unbinder.records.reading import Word
+
+# Distances are in page widths.
+IN_PLACE_X = 0.02
+IN_PLACE_Y = 0.008
+LEAST_ANCHORS = 5
+LEAST_SPAN = 0.05
+"""Anchors closer together than this say nothing about scale."""
+SCALES = (0.6, 1.6)
+ANCHOR_LETTERS = 3
+ANCHORS_PAIRED = 40
+
+Anchors = Mapping[str, tuple[float, float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """From a page to the form."""
+
+    scale: tuple[float, float]
+    shift: tuple[float, float]
+    matched: int = 0
+
+    def apply(self, box: Box) -> Box:
+        (sx, sy), (dx, dy) = self.scale, self.shift
+        return Box(box.x0 * sx + dx, box.y0 * sy + dy, box.x1 * sx + dx, box.y1 * sy + dy)
+
+    def undo(self, box: Box) -> Box:
+        (sx, sy), (dx, dy) = self.scale, self.shift
+        return Box((box.x0 - dx) / sx, (box.y0 - dy) / sy, (box.x1 - dx) / sx, (box.y1 - dy) / sy)
+
+    def from_units(self, width: float) -> "Alignment":
+        """The same for boxes in the units of a page of this width."""
+        return Alignment((self.scale[0] / width, self.scale[1] / width), self.shift, self.matched)
+
+
+def anchors_of(words: Iterable[Word], width: float) -> Anchors:
+    keyed = [(plain(word.text), word.box) for word in words if not word.redacted]
+    counts = Counter(key for key, _ in keyed)
+    return {
+        key: (box.cx / width, box.cy / width)
+        for key, box in keyed
+        if counts[key] == 1 and len(key) >= ANCHOR_LETTERS and key.isalpha()
+    }
+
+
+def align(page: Anchors, form: Anchors) -> Alignment | None:
+    shared = [key for key in form if key in page]
+    if len(shared) < LEAST_ANCHORS:
+        return None
+    source, target = np.array([page[key] for key in shared]), np.array([form[key] for key in shared])
+    (sx, dx), (sy, dy) = (_line(source[:, axis], target[:, axis]) for axis in (0, 1))
+    fits = (abs(source * (sx, sy) + (dx, dy) - target) < (IN_PLACE_X, IN_PLACE_Y)).all(1)
+    # Words on one line fit under any vertical shift.
+    if fits.sum() < LEAST_ANCHORS or np.ptp(target[fits, 1]) < 2 * IN_PLACE_Y:
+        return None
+    return Alignment((sx, sy), (dx, dy), int(fits.sum()))
+
+
+def _line(source: np.ndarray, target: np.ndarray) -> tuple[float, float]:
+    """The Theil-Sen fit, which words that match by chance do not move."""
+    step = -(-len(source) // ANCHORS_PAIRED)
+    run, rise = (np.subtract.outer(values[::step], values[::step]) for values in (source, target))
+    slopes = rise[run > LEAST_SPAN] / run[run > LEAST_SPAN]
+    slopes = slopes[(SCALES[0] < slopes) & (slopes < SCALES[1])]
+    scale = float(np.median(slopes)) if len(slopes) else 1.0
+    return scale, float(np.median(target - scale * source))

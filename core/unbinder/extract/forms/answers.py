@@ -1,0 +1,187 @@
+"""Finding what was written in answer to each label."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from unbinder.extract.forms.labels import LINE_GAP, Label, Side, heads_cell
+from unbinder.extract.forms.sheet import TOUCH, Lookup, Phrase, Sheet, level
+from unbinder.extract.wording import is_numbered, is_sentence, names_a_field
+from unbinder.geometry import Box
+
+# Distances are in text heights.
+ALIGNED = 1.5
+NEAR = 6.0
+FARTHEST = 25.0
+WORD_GAP = 2.5
+BELOW_GAP = 1.6
+ROOM = 0.9
+"""The clear height under a label that shows that its box was meant to be written in."""
+SPECK = 0.45
+BLANK_WIDTH = 8.0
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    label: Label
+    answer: tuple[Phrase, ...]
+    room: Box
+    """Where an answer would go."""
+    side: Side
+
+
+class Answers:
+    def __init__(self, labels: Iterable[Label], lookup: Lookup, sheet: Sheet, taken: Iterable[Phrase] = ()) -> None:
+        self.lookup, self.sheet, self.unit = lookup, sheet, sheet.unit
+        self.label_lines = {line for label in labels for line in label.lines}
+        self.options = set(taken)
+        self.taken = self.label_lines | self.options
+
+    def add(self, label: Label) -> None:
+        self.label_lines.update(label.lines)
+        self.taken.update(label.lines)
+
+    def lines(self, label: Label) -> tuple[Phrase, ...]:
+        pair = self._find(label)
+        return pair.answer if pair else ()
+
+    def claim(self, labels: Sequence[Label]) -> list[Pair]:
+        """Each phrase answers one label at most: first the one on its own line, then the one nearest above it."""
+        pairs: dict[Label, Pair] = {}
+        for beside_only in (True, False):
+            for label in sorted(labels, key=lambda label: -label.box.y0):
+                pair = None if label in pairs else self._find(label)
+                if pair and (not beside_only or (pair.answer and pair.side == "right")):
+                    pairs[label] = pair
+                    self.taken.update(pair.answer)
+        return [pairs[label] for label in labels if label in pairs]
+
+    def _find(self, label: Label) -> Pair | None:
+        """None where the label turns out to be a heading."""
+        if label.rule:
+            return Pair(label, self._on_rule(label.rule), label.rule.padded(0, self.unit / 2), "right")
+        box, last, unit = label.box, label.lines[-1].box, self.unit
+        cell = heads_cell(label.lines[0].box, self.sheet)
+        if cell and label.source in ("cell", "template") and label.side != "right" and self._roomy(cell, box):
+            return self._in_cell(label, cell)
+        beside = self._beside(label, cell) if label.side != "below" else []
+        under = self._under(label, cell) if label.side != "right" else []
+        if beside and not (under and beside[0].box.x0 - last.x1 > NEAR * unit):
+            return Pair(label, self._with_next_lines(beside), last, "right")
+        if under:
+            heading = label.source != "cell" and is_sentence(under[0].text) and not _asks(label)
+            return None if heading else Pair(label, self._with_next_lines(under), last, "below")
+        if label.source == "above" or self._introduces(last):
+            return None
+        lines = self.sheet.ruling.underlines(last.cy, last.y1 + TOUCH * unit)
+        rule = next((rule for rule in lines if -unit < rule.x0 - last.x1 < NEAR * unit), None)
+        if rule:
+            return Pair(label, self._on_rule(rule), rule.padded(0, unit / 2), "right")
+        # With no line or box to fill in, only a label's wording shows that an answer was expected.
+        if not (cell or label.side or label.source == "template" or names_a_field(label.name)):
+            return None
+        ends = [p.box.x0 for p in self.lookup.after(last)[:1]]
+        return Pair(label, (), Box(last.x1, last.y0, min([last.x1 + BLANK_WIDTH * unit, *ends]), last.y1), "right")
+
+    def _roomy(self, cell: Box, box: Box) -> bool:
+        return cell.y1 - box.y1 > ROOM * self.unit
+
+    def _free(self, phrase: Phrase) -> bool:
+        return phrase not in self.taken
+
+    def _is_speck(self, phrase: Phrase) -> bool:
+        return len(phrase.text) < 3 and (
+            phrase.box.height < SPECK * self.unit or not any(map(str.isalnum, phrase.text))
+        )
+
+    def _on_rule(self, rule: Box) -> tuple[Phrase, ...]:
+        near = self.lookup.band(rule.cy - ALIGNED * self.unit, rule.cy)
+        on = [p for p in near if rule.x0 < p.box.cx < rule.x1 and rule.cy - p.box.y1 < LINE_GAP * self.unit]
+        return tuple(sorted((p for p in on if self._free(p) and not self._is_speck(p)), key=lambda p: p.box.x0))
+
+    def _beside(self, label: Label, cell: Box | None) -> list[Phrase]:
+        last = label.lines[-1].box
+        row = [phrase for phrase in self.lookup.after(last) if not self._is_speck(phrase)]
+        if not row or not self._free(row[0]) or row[0].box.x0 - last.x1 > FARTHEST * self.unit:
+            return []
+        walls = self.sheet.ruling.walls_between(last.x1, row[0].box.x0, last.cy)
+        if walls and (walls[-1].x0 - walls[0].x0 > self.unit or (cell and not label.side and self._roomy(cell, last))):
+            return []
+        return self._rest_of_line(row[0])
+
+    def _rest_of_line(self, first: Phrase) -> list[Phrase]:
+        line = [first]
+        for phrase in self.lookup.after(first.box):
+            end = line[-1].box.x1
+            walled = self.sheet.ruling.walls_between(end, phrase.box.x0, phrase.box.cy)
+            if walled or not self._free(phrase) or phrase.box.x0 - end > WORD_GAP * self.unit:
+                break
+            line += [] if self._is_speck(phrase) else [phrase]
+        return line
+
+    def _under(self, label: Label, cell: Box | None) -> list[Phrase]:
+        box = label.box
+        # In a row of boxed headings, the answer is in the next box down.
+        reach = BELOW_GAP * self.unit + (max(0, cell.y1 - box.y1) if cell and label.source == "cell" else 0)
+        first = self.lookup.below(box, reach)
+        if not first or not self._free(first) or self._is_speck(first) or self._answers_its_row(first):
+            return []
+        if label.source != "cell" and (names_a_field(first.text) or first.box.x0 < box.x0 - ALIGNED * self.unit):
+            return []
+        return self._rest_of_line(first)
+
+    def _answers_its_row(self, phrase: Phrase) -> bool:
+        before = self.lookup.before(phrase.box)
+        near = before and phrase.box.x0 - before.box.x1 < FARTHEST * self.unit
+        walled = before and len(self.sheet.ruling.walls_between(before.box.x1, phrase.box.x0, phrase.box.cy)) > 1
+        return bool(near and not walled and before in self.label_lines)
+
+    def _with_next_lines(self, line: list[Phrase]) -> tuple[Phrase, ...]:
+        answer = list(line)
+        while under := self.lookup.below(line[0].box, LINE_GAP * self.unit):
+            start, above = under.box.x0, line[0].box
+            # Running text returns to the margin; anything else stays under its first line.
+            flows = under.mid_paragraph or (is_sentence(line[0].text) and line[-1].text[-1] not in ".?!")
+            ruled_off = any(
+                rule.x0 < start < rule.x1 for rule in self.sheet.ruling.flats_between(above.cy, under.box.cy)
+            )
+            if not self._free(under) or ruled_off or self._answers_its_row(under) or self._is_speck(under):
+                break
+            if not flows and (abs(start - above.x0) > ALIGNED * self.unit or names_a_field(under.text)):
+                break
+            answer += (line := self._rest_of_line(under))
+        return tuple(answer)
+
+    def _in_cell(self, label: Label, cell: Box) -> Pair | None:
+        box, last = label.box, label.lines[-1].box
+        neighbours = [p.box.x0 for p in self.lookup.after(label.lines[0].box) if p in self.label_lines]
+        room = Box(cell.x0, last.y0, min([cell.x1, *neighbours[:1]]), cell.y1)
+        inside = [p for p in self.lookup.band(room.y0, room.y1) if room.holds_centre(p.box) and p not in label.lines]
+        rows: list[list[Phrase]] = []
+        for phrase in (p for p in inside if not self._is_speck(p) and (p.box.cy > last.y1 or p.box.x0 > last.cx)):
+            if rows and level(rows[-1][0].box, phrase.box):
+                rows[-1].append(phrase)
+            else:
+                rows.append([phrase])
+        answer: list[Phrase] = []
+        for row in rows:
+            # Text far below the answer is a stamp, or the start of something else.
+            apart = answer and row[0].box.y0 - answer[-1].box.y1 > WORD_GAP * self.unit
+            if apart or not all(map(self._free, row)):
+                break
+            answer += sorted(row, key=lambda p: p.box.x0)
+        if not answer and (rows or any(room.shared_area(table) for table in self.sheet.tables)):
+            return None
+        side: Side = "right" if answer and level(answer[0].box, last) else "below"
+        return Pair(label, tuple(answer), room._replace(y0=box.y1), side)
+
+    def _introduces(self, box: Box) -> bool:
+        """Whether checkboxes, a table or indented labels follow, so that nothing was left blank."""
+        under = self.lookup.below(box._replace(x1=box.x1 + NEAR * self.unit), WORD_GAP * self.unit)
+        indented = under in self.label_lines and under and under.box.x0 > box.x0 + self.unit
+        below = box.padded(0, WORD_GAP * self.unit)._replace(y0=box.y1)
+        options = any(phrase in self.options for phrase in (under, *self.lookup.after(box)[:1]))
+        return bool(indented) or options or any(below.shared_area(table) for table in self.sheet.tables)
+
+
+def _asks(label: Label) -> bool:
+    return names_a_field(label.name) or is_numbered(label.lines[0].text)

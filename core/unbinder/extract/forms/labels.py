@@ -1,0 +1,157 @@
+"""Finding the labels that announce themselves: by a colon, or by an item number in a box."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+from typing import Literal
+
+from unbinder.extract.forms.sheet import Lookup, Phrase, Sheet, Token
+from unbinder.extract.wording import (
+    FIELD_NOUNS,
+    LABEL_WORDS,
+    RUNNING_WORDS,
+    could_be_label,
+    field_name,
+    is_numbered,
+    is_sentence,
+    names_a_field,
+    plain,
+)
+from unbinder.geometry import Box, enclose
+from unbinder.tables.wording import runs_on
+
+# Distances are in text heights.
+CELL_HEAD = 1.8
+"""How far under the top of its box a label may start."""
+LINE_GAP = 0.8
+WIDE_SPACE = 1.8
+"""In the line's usual spaces."""
+FULL_LINE = 0.75
+LABEL_LINES = 3
+INLINE_VALUE_WORDS = 3
+
+Source = Literal["colon", "cell", "underline", "caption", "beside", "above", "template"]
+Side = Literal["right", "below"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Label:
+    name: str
+    lines: tuple[Phrase, ...]
+    source: Source
+    side: Side | None = None
+    """Where its answer is, when that is known."""
+    rule: Box | None = None
+    """The line that its answer is written on."""
+
+    @classmethod
+    def of(cls, lines: Sequence[Phrase], source: Source, side: Side | None = None, rule: Box | None = None) -> "Label":
+        return cls(field_name(" ".join(line.text for line in lines)), tuple(lines), source, side, rule)
+
+    @property
+    def box(self) -> Box:
+        return enclose(line.box for line in self.lines)
+
+
+def heads_cell(box: Box, sheet: Sheet) -> Box | None:
+    """The ruled space that starts with this text."""
+    cell = sheet.ruling.cell(box)
+    return cell if cell and box.y0 - cell.y0 < CELL_HEAD * sheet.unit else None
+
+
+def numbered_labels(phrases: Sequence[Phrase], sheet: Sheet) -> tuple[list[Label], list[Phrase]]:
+    """Numbered items at the head of a box, with the lines they run on to, and the phrases that are left."""
+    labels, lookup = [], Lookup(phrases)
+    for phrase in phrases:
+        inline = any(token.text.endswith(":") for token in phrase.tokens[:-1]) or _figure_start(phrase)
+        if is_numbered(phrase.text) and not inline and (cell := heads_cell(phrase.box, sheet)):
+            label = Label.of(wrapped(phrase, cell, lookup, sheet.unit), "cell")
+            if sum(map(str.isalpha, label.name)) > 2:
+                labels.append(label)
+    used = {line for label in labels for line in label.lines}
+    return labels, [phrase for phrase in phrases if phrase not in used]
+
+
+def wrapped(first: Phrase, cell: Box, lookup: Lookup, unit: float) -> list[Phrase]:
+    """A label's lines. An answer typed close under it can start in lower case too, so the line must also be full."""
+    lines = [first]
+    while len(lines) < LABEL_LINES and (under := lookup.below(lines[-1].box, LINE_GAP * unit)):
+        last = lines[-1]
+        full = last.box.x1 - cell.x0 > FULL_LINE * cell.width and last.text[-1] not in ".:?)"
+        alike = under.text[0].islower() or (under.text.isupper() and last.text.isupper() and under.text[-1] in ".:?")
+        hint = under.text.startswith("(") and under.text[1:2].isalpha()
+        unfinished = runs_on(last.text, "") or last.text.count("(") > last.text.count(")")
+        if not cell.holds_centre(under.box) or not (hint or (alike and (full or unfinished))):
+            break
+        lines.append(under)
+    return lines
+
+
+def inline_labels(phrases: Sequence[Phrase]) -> tuple[list[Label], list[Phrase]]:
+    """Labels that end in a colon or stand before a figure, and the phrases that are left."""
+    labels, rest = [], []
+    for phrase in phrases:
+        spans, done = list(_colon_spans(phrase)), 0
+        source: Source = "colon" if spans else "beside"
+        if not spans and (start := _figure_start(phrase)):
+            spans = [(0, start)]
+        for start, stop in spans:
+            rest += [Phrase.of(phrase.tokens[done:start])] if start > done else []
+            labels.append(Label.of([Phrase.of(phrase.tokens[start:stop])], source))
+            done = stop
+        if done < len(phrase.tokens):
+            rest.append(Phrase.of(phrase.tokens[done:]) if done else phrase)
+    return labels, rest
+
+
+def _colon_spans(phrase: Phrase) -> Iterator[tuple[int, int]]:
+    tokens = phrase.tokens
+    stops = [at for at, token in enumerate(tokens, 1) if token.text.endswith(":")]
+    if not stops or phrase.mid_paragraph:
+        return
+    label, value = _text(tokens[: stops[0]]), _text(tokens[stops[0] : stops[1] - 1 if stops[1:] else None])
+    asked = is_numbered(label) and not value and len(tokens) <= 2 * RUNNING_WORDS
+    in_sentence = label[0].islower() and (stops[0] > 2 or not value)
+    if not asked and (in_sentence or not could_be_label(label) or (is_sentence(value) and not names_a_field(label))):
+        return
+    yield 0, stops[0]
+    if is_sentence(value):
+        return
+    for done, stop in pairwise(stops):
+        start = done + _label_start(tokens[done:stop])
+        if could_be_label(_text(tokens[start:stop])) and not tokens[start].text[0].islower():
+            yield start, stop
+
+
+def _label_start(tokens: Sequence[Token]) -> int:
+    """Where one field's answer ends and the next field's label begins."""
+    starts = range(max(1, len(tokens) - LABEL_WORDS), len(tokens))
+    if not starts or (tokens[0].bold and tokens[-1].bold and names_a_field(_text(tokens))):
+        return 0
+    if changes := [at for at in starts if tokens[at].bold and not tokens[at - 1].bold]:
+        return changes[-1]
+    gaps = {at: tokens[at].box.x0 - tokens[at - 1].box.x1 for at in starts}
+    widest = max(gaps, key=gaps.__getitem__)
+    others = [gap for at, gap in gaps.items() if at != widest]
+    if others and gaps[widest] > WIDE_SPACE * max(median(others), tokens[-1].box.height / 4):
+        return widest
+    start = len(tokens) - 1
+    while start and (not tokens[start].text[0].isupper() or plain(tokens[start - 1].text) in {*FIELD_NOUNS, "of"}):
+        start -= 1
+    return start
+
+
+def _figure_start(phrase: Phrase) -> int:
+    """In `Invoice No. 4471`, where the figure starts; 0 in other text."""
+    tokens = phrase.tokens
+    if phrase.mid_paragraph or len(tokens) > LABEL_WORDS + INLINE_VALUE_WORDS:
+        return 0
+    start = next((at for at, token in enumerate(tokens) if at and re.search(r"\d", token.text)), 0)
+    named = start and len(tokens) - start <= INLINE_VALUE_WORDS and names_a_field(_text(tokens[:start]))
+    return start if named and all(re.search(r"\d|^\W+$|^[AaPp][Mm]$", t.text) for t in tokens[start:]) else 0
+
+
+def _text(tokens: Sequence[Token]) -> str:
+    return " ".join(token.text for token in tokens)

@@ -1,0 +1,133 @@
+"""Learning forms from pages: what repeats in place is the printed form, and what varies is the data."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from statistics import median
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, anchors_of
+from unbinder.extract.forms.answers import Pair
+from unbinder.extract.forms.page import read_form
+from unbinder.extract.forms.templates import ALIKE, AnchorIndex, FormLabel, Template, Templates
+from unbinder.extract.wording import is_sentence, name_key, plain
+from unbinder.geometry import Box
+from unbinder.records.documents import PageId, ParsedPage
+
+LEAST_COPIES = 3
+COPIES_STUDIED = 30
+SHARE_IN_COMMON = 0.3
+"""Of the anchors of a group's first page. Low, because those include that page's own data."""
+PRINTED_SHARE = 0.6
+RIVAL_SHARE = 0.15
+"""A place where this share of the copies say something else is for data, however often one answer comes up."""
+LABEL_SHARE = 0.5
+ANSWERED_SHARE = 0.5
+
+Copy = tuple[ParsedPage, Alignment]
+Sighting = tuple[int, Pair, Alignment]
+
+
+def learn_templates(
+    sample: Iterable[ParsedPage], fetch: Callable[[Sequence[PageId]], Sequence[ParsedPage]]
+) -> Templates:
+    """`fetch` gives sampled pages again, so that only one form's copies are held at a time."""
+    forms = []
+    for group in _groups(sample):
+        if len(group) >= LEAST_COPIES:
+            studied = dict(list(group.items())[:COPIES_STUDIED])
+            copies = list(zip(fetch(list(studied)), studied.values(), strict=True))
+            bare = Template(len(group), _printed_words(copies))
+            forms.append(replace(bare, labels=tuple(_labels(bare, copies))))
+    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for form in forms:
+        for label in form.labels:
+            votes[name_key(label.name)][label.name] += form.copies
+    return Templates(tuple(forms), {key: names.most_common(1)[0][0] for key, names in votes.items()})
+
+
+def _groups(sample: Iterable[ParsedPage]) -> list[dict[PageId, Alignment]]:
+    index, groups = AnchorIndex(), []
+    for page in (page for page in sample if page.reading.words):
+        width = page.reading.frame.upright.width
+        anchors = anchors_of(page.reading.words, width)
+        number, alignment = index.best(anchors, SHARE_IN_COMMON) or (len(groups), Alignment((1, 1), (0, 0)))
+        if number == len(groups):
+            index.add(anchors)
+            groups.append({})
+        groups[number][page.id] = alignment.from_units(width)
+    return groups
+
+
+def _printed_words(copies: Sequence[Copy]) -> dict[str, tuple[tuple[float, float], ...]]:
+    words = [
+        (key, number, *alignment.apply(word.box))
+        for number, (page, alignment) in enumerate(copies)
+        for word in page.reading.words
+        if (key := plain(word.text))
+    ]
+    owners, x0, y0, x1, y1 = np.array([word[1:] for word in words]).T
+    xs, ys = (x0 + x1) / 2, (y0 + y1) / 2
+    by_key: defaultdict[str, list[int]] = defaultdict(list)
+    for at, word in enumerate(words):
+        by_key[word[0]].append(at)
+    needed, printed = max(LEAST_COPIES, PRINTED_SHARE * len(copies)), {}
+    for key, seen in by_key.items():
+        left, places = np.array(seen if key != "redacted" else [], int), []
+        while len(left) >= needed:
+            near = (abs(xs[left] - xs[left[0]]) < IN_PLACE_X) & (abs(ys[left] - ys[left[0]]) < IN_PLACE_Y)
+            here, left = left[near], left[~near]
+            if len(having := set(owners[here])) < needed:
+                continue
+            x, y = float(np.median(xs[here])), float(np.median(ys[here]))
+            covering = np.flatnonzero((x0 < x) & (x < x1) & (y0 < y) & (y < y1))
+            rivals = {owners[at] for at in covering if fuzz.partial_ratio(key, words[at][0]) < ALIKE} - having
+            if len(rivals) < RIVAL_SHARE * len(copies):
+                places.append((round(x, 4), round(y, 4)))
+        if places:
+            printed[key] = tuple(places)
+    return printed
+
+
+def _labels(bare: Template, copies: Sequence[Copy]) -> Iterator[FormLabel]:
+    places: list[tuple[Box, str, list[Sighting]]] = []
+    for number, (page, alignment) in enumerate(copies):
+        for pair in read_form(page, bare, alignment, learning=True).pairs:
+            box, key = alignment.apply(pair.label.lines[0].box), name_key(pair.label.name)
+            for place, known, sightings in places:
+                near = abs(place.cy - box.cy) < IN_PLACE_Y and place.x_overlap(box) > 0
+                if near and fuzz.ratio(key, known) >= ALIKE:
+                    sightings.append((number, pair, alignment))
+                    break
+            else:
+                places.append((box, key, [(number, pair, alignment)]))
+    for _, _, sightings in places:
+        if len({number for number, _, _ in sightings}) >= LABEL_SHARE * len(copies) and (label := _agreed(sightings)):
+            yield label
+
+
+def _agreed(sightings: Sequence[Sighting]) -> FormLabel | None:
+    """The label as most copies read it."""
+    pairs = [pair for _, pair, _ in sightings]
+    source = Counter(pair.label.source for pair in pairs).most_common(1)[0][0]
+    side, votes = next(iter(Counter(pair.side for pair in pairs if pair.answer).most_common(1)), (None, 0))
+    if source == "template":
+        # Nothing but repetition marks it as a label, so short answers that differ must stand by it.
+        answers = [pair.answer[0].text for pair in pairs if pair.answer and pair.side == side]
+        varied = len(set(map(plain, answers))) > 1 and not any(map(is_sentence, answers))
+        if not varied or votes < ANSWERED_SHARE * len(pairs):
+            return None
+    texts = [tuple(line.text for line in pair.label.lines) for pair in pairs]
+    usual, count = Counter(texts).most_common(1)[0]
+    if count < 2:
+        return None
+    same = [
+        (pair.label, alignment) for text, (_, pair, alignment) in zip(texts, sightings, strict=True) if text == usual
+    ]
+    boxes = ([alignment.apply(label.lines[at].box) for label, alignment in same] for at in range(len(usual)))
+    places = (Box(*map(median, zip(*each, strict=True))).rounded(4) for each in boxes)
+    return FormLabel(
+        same[0][0].name, tuple(zip(usual, places, strict=True)), source, None if source == "cell" else side
+    )

@@ -1,0 +1,54 @@
+"""Reading one page as a form."""
+
+from dataclasses import dataclass, replace
+
+from unbinder.extract.forms.alignment import Alignment
+from unbinder.extract.forms.answers import Answers, Pair
+from unbinder.extract.forms.labels import inline_labels, numbered_labels
+from unbinder.extract.forms.options import Option, find_options
+from unbinder.extract.forms.placed import line_for, placed_labels
+from unbinder.extract.forms.sheet import Lookup, Phrase, read_sheet
+from unbinder.extract.forms.templates import Template, template_labels
+from unbinder.extract.wording import could_be_label
+from unbinder.records.documents import ParsedPage
+
+
+@dataclass(frozen=True, slots=True)
+class FilledForm:
+    pairs: list[Pair]
+    options: list[Option]
+    printed: set[int]
+    """The words that every copy of the form has."""
+
+
+def read_form(
+    page: ParsedPage, template: Template | None = None, alignment: Alignment | None = None, learning: bool = False
+) -> FilledForm:
+    """While `learning` a template, any printed phrase is tried as a label."""
+    sheet = read_sheet(page)
+    options = list(find_options(page.reading.checkboxes, sheet))
+    captions = dict.fromkeys(line for option in options for line in option.lines)
+    phrases = [phrase for phrase in sheet.phrases if phrase not in captions]
+    labels, printed = [], set[int]()
+    if template and alignment:
+        printed = template.printed(page.reading.words, alignment)
+        known, phrases = template_labels(template, alignment, phrases, sheet.unit)
+        labels += (replace(label, rule=line_for(label, sheet)) for label in known)
+    numbered, phrases = numbered_labels(phrases, sheet)
+    inline, phrases = inline_labels(phrases)
+    labels += (*numbered, *inline)
+    if learning:
+        phrases = [part for phrase in phrases for part in _parted(phrase, printed)]
+    fixed = {phrase for phrase in phrases if learning and all(token.word in printed for token in phrase.tokens)}
+    lookup = Lookup([*phrases, *captions, *(line for label in labels for line in label.lines)])
+    labels += placed_labels(labels, phrases, lookup, sheet, captions, fixed)
+    return FilledForm(Answers(labels, lookup, sheet, captions).claim(labels), options, printed)
+
+
+def _parted(phrase: Phrase, printed: set[int]) -> list[Phrase]:
+    """A printed label and the answer typed straight after it, as two."""
+    start = next((at for at, token in enumerate(phrase.tokens) if token.word not in printed), 0)
+    if not start or phrase.mid_paragraph or any(token.word in printed for token in phrase.tokens[start:]):
+        return [phrase]
+    parts = [Phrase.of(phrase.tokens[:start]), Phrase.of(phrase.tokens[start:])]
+    return parts if could_be_label(parts[0].text) else [phrase]

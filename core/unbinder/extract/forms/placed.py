@@ -1,0 +1,132 @@
+"""Finding the labels that only their place gives away: by a line, in a box, in a column, or over an answer."""
+
+from collections.abc import Collection, Sequence
+
+from unbinder.extract.forms.answers import ALIGNED, BELOW_GAP, Answers
+from unbinder.extract.forms.labels import LINE_GAP, Label, heads_cell, wrapped
+from unbinder.extract.forms.sheet import TOUCH, Lookup, Phrase, Sheet
+from unbinder.extract.wording import could_be_label, names_a_field
+from unbinder.geometry import Box
+from unbinder.records.reading import REDACTED
+
+# Distances are in text heights.
+LINE_REACH = 8.0
+LONGEST_LINE = 32.0
+FIGURE_REACH = 12.0
+COLUMN_GAP = 2.0
+SMALLER_PRINT = 0.82
+COLUMN_LABELS = 3
+NAMED_SHARE = 0.4
+
+
+def placed_labels(
+    known: Sequence[Label],
+    phrases: Sequence[Phrase],
+    lookup: Lookup,
+    sheet: Sheet,
+    captions: Collection[Phrase],
+    printed: Collection[Phrase],
+) -> list[Label]:
+    """More labels among `phrases`. Each of `printed` is taken for one too, unless it answers another label."""
+    candidates = [p for p in phrases if not p.mid_paragraph and not p.text[0].islower() and could_be_label(p.text)]
+    named = {p for p in candidates if names_a_field(p.text)}
+    in_columns = _label_columns(candidates, named, lookup, sheet.unit)
+    answers = Answers(known, lookup, sheet, captions)
+    answering = {line for label in known for line in answers.lines(label)[:1]}
+    labels, used = [], set[Phrase]()
+    for phrase in sorted(candidates, key=lambda p: (p not in in_columns, p not in named)):
+        if phrase in used or (phrase in answering and not (phrase in in_columns and phrase in named)):
+            continue
+        label = _by_rules(phrase, phrase in named, phrase in in_columns, lookup, sheet)
+        label = label or (_by_neighbours(phrase, named, lookup, sheet.unit) if phrase in named else None)
+        label = label or (Label.of([phrase], "template") if phrase in printed else None)
+        if label:
+            labels.append(label)
+            answers.add(label)
+            used.update(label.lines)
+            answering.update(line for line in answers.lines(label)[:1] if line not in named)
+    return labels
+
+
+def line_for(label: Label, sheet: Sheet) -> Box | None:
+    """On this copy of a form, the line that belongs to a label which had one on the others."""
+    if label.source == "caption":
+        return _line_over(label.box, sheet)
+    return _line_after(label.box, sheet) if label.source == "underline" else None
+
+
+def _line_after(box: Box, sheet: Sheet) -> Box | None:
+    lines = sorted(sheet.ruling.underlines(box.cy, box.y1 + TOUCH * sheet.unit))
+    if any(rule.x0 < box.cx < rule.x1 for rule in lines):
+        return None
+    near = (rule for rule in lines if -sheet.unit < rule.x0 - box.x1 < LINE_REACH * sheet.unit)
+    return next((rule for rule in near if not sheet.ruling.walls_between(box.x1, rule.x0, box.cy)), None)
+
+
+def _line_over(box: Box, sheet: Sheet) -> Box | None:
+    """A longer rule parts the sections of a page: the text under it is no caption."""
+    lines = sheet.ruling.underlines(box.y0 - LINE_GAP * sheet.unit, box.cy)
+    fitting = (rule for rule in lines if box.width + sheet.unit < rule.width < LONGEST_LINE * sheet.unit)
+    return next((rule for rule in fitting if rule.x0 < box.cx < rule.x1), None)
+
+
+def _by_rules(phrase: Phrase, named: bool, in_column: bool, lookup: Lookup, sheet: Sheet) -> Label | None:
+    box, unit = phrase.box, sheet.unit
+    beside = next(iter(lookup.after(box)), None)
+    if (rule := _line_after(box, sheet)) and (not beside or beside.box.cx > rule.x0):
+        return Label.of([phrase], "underline", "right", rule)
+    if in_column:
+        return Label.of([phrase], "beside", "right")
+    if named and (rule := _line_over(box, sheet)) and (not beside or beside.box.x0 > rule.x1):
+        return Label.of([phrase], "caption", rule=rule)
+    if (cell := heads_cell(box, sheet)) and _walled(cell, box, sheet):
+        label = Label.of(wrapped(phrase, cell, lookup, unit), "cell")
+        under = lookup.below(label.box, cell.y1 - label.box.y1)
+        small = under and cell.holds_centre(under.box) and phrase.size < SMALLER_PRINT * under.size
+        if named or (small and box.x0 - cell.x0 < 2 * unit):
+            return label
+    return None
+
+
+def _walled(cell: Box, box: Box, sheet: Sheet) -> bool:
+    return bool(sheet.ruling.walls_between(cell.x0 - sheet.unit, cell.x1 + sheet.unit, box.cy))
+
+
+def _by_neighbours(phrase: Phrase, named: Collection[Phrase], lookup: Lookup, unit: float) -> Label | None:
+    box = phrase.box
+    beside = next(iter(lookup.after(box)), None)
+    if beside and beside.box.x0 - box.x1 < FIGURE_REACH * unit and _is_figure(beside):
+        return Label.of([phrase], "beside", "right")
+    under = lookup.below(box, BELOW_GAP * unit)
+    if not under or under in named or abs(under.box.x0 - box.x0) > ALIGNED * unit:
+        return None
+    # A heading is bold too, but it is larger than what follows.
+    set_apart = phrase.size < SMALLER_PRINT * under.size or (phrase.bold > under.bold and phrase.size <= under.size)
+    return Label.of([phrase], "above", "below") if set_apart or _is_figure(under) else None
+
+
+def _is_figure(phrase: Phrase) -> bool:
+    digits = sum(map(str.isdigit, phrase.text))
+    return phrase.text == REDACTED or (digits > 0 and digits >= sum(map(str.isalpha, phrase.text)))
+
+
+def _label_columns(candidates: Sequence[Phrase], named: Collection[Phrase], lookup: Lookup, unit: float) -> set[Phrase]:
+    """Phrases in a stack of which many are worded like labels, and have something else beside them."""
+    stacks: list[list[Phrase]] = []
+    for phrase in sorted(candidates, key=lambda p: p.box.y0):
+        box = phrase.box
+        for stack in reversed(stacks):
+            last = stack[-1].box
+            if abs(last.x0 - box.x0) < TOUCH * unit and box.y0 - last.y1 < COLUMN_GAP * unit:
+                stack.append(phrase)
+                break
+        else:
+            stacks.append([phrase])
+    found = set()
+    for stack in stacks:
+        if len(stack) >= COLUMN_LABELS and sum(p in named for p in stack) >= NAMED_SHARE * len(stack):
+            beside = [after[0] for p in stack if (after := lookup.after(p.box)) and after[0] not in named]
+            stop = min((p.box.x0 for p in beside), default=0)
+            if beside and stop - max(p.box.x1 for p in stack) < FIGURE_REACH * unit:
+                found.update(stack)
+    return found

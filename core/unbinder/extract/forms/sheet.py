@@ -1,0 +1,221 @@
+"""A page as a form: short runs of words, and the rules around and under them."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from unbinder.extract.wording import RUNNING_WORDS, is_numbered, names_a_field
+from unbinder.geometry import Box, enclose
+from unbinder.records.documents import ParsedPage
+from unbinder.records.layout import Line, Table
+from unbinder.records.reading import Word
+from unbinder.tables.wording import is_label
+
+# Distances are in text heights.
+PHRASE_GAP = 1.5
+TOUCH = 0.5
+SHORTEST_UNDERLINE = 2.0
+SIDEWAYS_ASPECT = 1.5
+LABELLED_SHARE = 0.2
+LABEL_COLUMN_SHARE = 0.5
+_PIECES = re.compile(
+    r"(?P<leader>_{2,}|\.{4,}|…{2,})|(?:(?!__|\.{4}|……).)+?(?:(?<=[^\W\d]{2}):(?!/)|(?=__|\.{4}|……)|$)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A word, or the part of one on either side of a colon or a typed line."""
+
+    word: int
+    text: str
+    box: Box
+    confidence: float
+    bold: bool
+    size: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Phrase:
+    tokens: tuple[Token, ...]
+    box: Box
+    text: str
+    mid_paragraph: bool = False
+    """Whether it carries on a sentence from the line above."""
+
+    @classmethod
+    def of(cls, tokens: Sequence[Token], mid_paragraph: bool = False) -> "Phrase":
+        return cls(tuple(tokens), enclose(t.box for t in tokens), " ".join(t.text for t in tokens), mid_paragraph)
+
+    @property
+    def size(self) -> float:
+        return median(token.size or token.box.height for token in self.tokens)
+
+    @property
+    def bold(self) -> bool:
+        return 2 * sum(token.bold for token in self.tokens) > len(self.tokens)
+
+
+def level(a: Box, b: Box) -> bool:
+    """Whether two boxes are on one line."""
+    return a.y_overlap(b) > min(a.height, b.height) / 2
+
+
+class Ruling:
+    """A page's rules. An underline is a level rule that is not the edge of a box."""
+
+    def __init__(self, rules: Sequence[Box], unit: float) -> None:
+        self.unit = unit
+        self.flats = sorted((rule for rule in rules if rule.width > rule.height), key=lambda rule: rule.cy)
+        self.walls = sorted(rule for rule in rules if rule.height > max(rule.width, unit))
+        self._ys, self._xs = [rule.cy for rule in self.flats], [wall.x0 for wall in self.walls]
+
+    def flats_between(self, top: float, bottom: float) -> list[Box]:
+        return self.flats[bisect_left(self._ys, top) : bisect_right(self._ys, bottom)]
+
+    def walls_between(self, left: float, right: float, y: float, slack: float = 0) -> list[Box]:
+        near = self.walls[bisect_left(self._xs, left) : bisect_right(self._xs, right)]
+        return [wall for wall in near if wall.y0 - slack <= y <= wall.y1 + slack]
+
+    def underlines(self, top: float, bottom: float) -> Iterator[Box]:
+        reach = TOUCH * self.unit
+        for rule in self.flats_between(top, bottom):
+            boxed = self.walls_between(rule.x0 - reach, rule.x1 - reach, rule.cy, reach)
+            if rule.width >= SHORTEST_UNDERLINE * self.unit and not boxed:
+                yield rule
+
+    def over(self, box: Box) -> Box | None:
+        return _spanning(reversed(self.flats[: bisect_left(self._ys, box.cy)]), box, self.unit)
+
+    def under(self, box: Box) -> Box | None:
+        return _spanning(self.flats[bisect_right(self._ys, box.cy) :], box, self.unit)
+
+    def cell(self, box: Box) -> Box | None:
+        """The space between the rules over and under a box, as far as the walls or else the rules' ends."""
+        top, bottom = self.over(box), self.under(box)
+        if not top or not bottom:
+            return None
+        left, right = min(max(top.x0, bottom.x0), box.x0), max(min(top.x1, bottom.x1), box.x1)
+        before = self.walls_between(left, box.x0 + TOUCH * self.unit, box.cy)
+        after = self.walls_between(box.x1 - TOUCH * self.unit, right, box.cy)
+        return Box(before[-1].cx if before else left, top.cy, after[0].cx if after else right, bottom.cy)
+
+
+def _spanning(rules: Iterable[Box], box: Box, unit: float) -> Box | None:
+    return next((r for r in rules if r.x0 <= box.x0 + unit and r.x1 >= box.cx and r.width > box.width + unit), None)
+
+
+class Lookup:
+    """Phrases by where they lie."""
+
+    def __init__(self, phrases: Iterable[Phrase]) -> None:
+        self.phrases = sorted(phrases, key=lambda phrase: phrase.box.cy)
+        self._ys = [phrase.box.cy for phrase in self.phrases]
+
+    def band(self, top: float, bottom: float) -> list[Phrase]:
+        return self.phrases[bisect_left(self._ys, top) : bisect_right(self._ys, bottom)]
+
+    def row(self, box: Box) -> list[Phrase]:
+        near = self.band(box.y0 - box.height, box.y1 + box.height)
+        return sorted((phrase for phrase in near if level(phrase.box, box)), key=lambda phrase: phrase.box.x0)
+
+    def after(self, box: Box) -> list[Phrase]:
+        return [phrase for phrase in self.row(box) if phrase.box.cx > box.x1]
+
+    def before(self, box: Box) -> Phrase | None:
+        return next((phrase for phrase in reversed(self.row(box)) if phrase.box.cx < box.x0), None)
+
+    def below(self, box: Box, reach: float) -> Phrase | None:
+        """The nearest phrase under the box whose top is within reach; the leftmost of several on a line."""
+        near = self.band(box.cy, box.y1 + reach + 2 * box.height)
+        under = [p for p in near if p.box.x_overlap(box) > 0 and not level(p.box, box) and p.box.y0 - box.y1 <= reach]
+        return min((p for p in under if level(p.box, under[0].box)), key=lambda p: p.box.x0, default=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    phrases: tuple[Phrase, ...]
+    """In reading order, without the rows of tables."""
+    ruling: Ruling
+    unit: float
+    """The usual height of a line of text."""
+    tables: tuple[Box, ...]
+
+
+def read_sheet(page: ParsedPage) -> Sheet:
+    reading, regions = page.reading, page.layout.regions
+    unit = median([line.box.height for line in page.layout.lines] or [1.0]) or 1.0
+    tables = [region for region in regions if region.table and holds_records(region.table)]
+    boxes = [checkbox.box for checkbox in reading.checkboxes]
+    lines: list[tuple[list[Token], bool]] = []
+    typed: list[Box] = []
+    for region in (region for region in regions if not any(region is table for table in tables)):
+        for above, line in pairwise((None, *region.lines)):
+            if line.box.height > SIDEWAYS_ASPECT * line.box.width and len(line.text) > 2:
+                continue
+            tokens = [token for index in line.words for token in _tokens(index, reading.words[index], typed)]
+            unboxed = [t for t in tokens if len(t.text) > 3 or not any(box.holds_centre(t.box) for box in boxes)]
+            lines.append((unboxed, _runs_into(above, line)))
+    ruling = Ruling([*reading.rules, *typed], unit)
+    phrases = [Phrase.of(run, carried) for tokens, carried in lines for run in _runs(tokens, ruling, boxes)]
+    return Sheet(tuple(phrases), ruling, unit, tuple(table.box for table in tables))
+
+
+def holds_records(table: Table) -> bool:
+    """False for a grid that only lays out a form."""
+    filled = [cell for cell in table.cells if cell.text]
+    if len({cell.row for cell in filled}) < 3:
+        return False
+    first = [cell.text for cell in filled if not cell.col]
+    others = [cell.text for cell in filled if cell.col]
+    if sum(is_label(text) or is_numbered(text) for text in others) >= LABELLED_SHARE * len(others):
+        return False
+    named = sum(is_label(text) or names_a_field(text) for text in first)
+    # A row of records may hold values too, so labels down the side count only without labels along the top.
+    headed = all(names_a_field(cell.text) for cell in filled if cell.row == filled[0].row)
+    narrow = max(cell.col for cell in table.cells) in (1, 3)
+    return headed or not narrow or named < LABEL_COLUMN_SHARE * len(first)
+
+
+def _tokens(index: int, word: Word, typed_lines: list[Box]) -> Iterator[Token]:
+    text, box = word.text, word.box
+    if text.isalnum():
+        yield Token(index, text, box, word.confidence, word.bold, word.size)
+        return
+    for piece in _PIECES.finditer(text):
+        x0, x1 = (box.x0 + box.width * at / len(text) for at in piece.span())
+        if piece["leader"]:
+            typed_lines.append(Box(x0, box.y1, x1, box.y1))
+        elif piece[0] not in ("|", "_"):
+            yield Token(index, piece[0], Box(x0, box.y0, x1, box.y1), word.confidence, word.bold, word.size)
+
+
+def _runs_into(above: Line | None, line: Line) -> bool:
+    if not above or len(above.words) < RUNNING_WORDS or above.text[-1] in ".!?:" or is_label(above.text):
+        return False
+    return line.box.y0 - above.box.y1 < line.box.height and not is_numbered(above.text)
+
+
+def _runs(tokens: Sequence[Token], ruling: Ruling, checkboxes: Sequence[Box]) -> Iterator[Sequence[Token]]:
+    """A line cut at wide gaps, walls, checkboxes and the ends of the lines that answers are written on."""
+    if len(tokens) < 2:
+        yield from [tokens] if tokens else []
+        return
+    box, unit = enclose(token.box for token in tokens), ruling.unit
+    cuts = [wall.cx for wall in ruling.walls_between(box.x0, box.x1, box.cy)]
+    cuts += (checkbox.cx for checkbox in checkboxes if level(checkbox, box))
+    for rule in ruling.underlines(box.cy, box.y1 + TOUCH * unit):
+        # One that fits its words closely is for emphasis.
+        held = [token.box for token in tokens if rule.x0 <= token.box.cx <= rule.x1]
+        if rule.width - (enclose(held).width if held else 0) > unit:
+            cuts += (rule.x0, rule.x1)
+    start = 0
+    for at, (left, right) in enumerate(pairwise(tokens), 1):
+        wide = right.box.x0 - left.box.x1 > PHRASE_GAP * max(unit, box.height) and not is_numbered(f"{left.text} Ab")
+        if wide or any(left.box.cx < cut < right.box.cx for cut in cuts):
+            yield tokens[start:at]
+            start = at
+    yield tokens[start:]

@@ -1,0 +1,158 @@
+"""The printed forms of a collection, and finding one's words and labels on a page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from rapidfuzz import fuzz
+
+from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, Anchors, align, anchors_of
+from unbinder.extract.forms.labels import Label, Side, Source
+from unbinder.extract.forms.sheet import Lookup, Phrase, Token
+from unbinder.extract.wording import name_key, plain
+from unbinder.geometry import Box
+from unbinder.records.reading import Reading, Word
+
+FORMS_TRIED = 3
+SHARE_FOUND = 0.4
+"""Of a form's anchors, on a page that is a copy of it."""
+ALIKE = 70
+"""How alike a misread label is to the printed one, out of 100."""
+DRIFT = 2.5
+"""How far a label may be from its place on the form, in text heights."""
+SURE_READING = 0.9
+OTHERS_FOUND = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class FormLabel:
+    name: str
+    lines: tuple[tuple[str, Box], ...]
+    source: Source
+    side: Side | None
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    """Places are in widths of the page that it was laid out on."""
+
+    copies: int
+    words: Mapping[str, tuple[tuple[float, float], ...]]
+    """The centres of each printed word."""
+    labels: tuple[FormLabel, ...] = ()
+
+    @property
+    def anchors(self) -> Anchors:
+        return {key: places[0] for key, places in self.words.items() if len(places) == 1 and key.isalpha()}
+
+    def printed(self, words: Sequence[Word], alignment: Alignment) -> set[int]:
+        found = set()
+        for index, word in enumerate(words):
+            if places := self.words.get(plain(word.text)):
+                box = alignment.apply(word.box)
+                if any(abs(x - box.cx) < IN_PLACE_X and abs(y - box.cy) < IN_PLACE_Y for x, y in places):
+                    found.add(index)
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class Templates:
+    forms: tuple[Template, ...] = ()
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """The usual spelling of each name, by its key."""
+
+
+class AnchorIndex:
+    """Finds the few forms that a page may be a copy of, without trying them all."""
+
+    def __init__(self, forms: Iterable[Anchors] = ()) -> None:
+        self.forms: list[Anchors] = []
+        self._having: defaultdict[str, list[int]] = defaultdict(list)
+        for anchors in forms:
+            self.add(anchors)
+
+    def add(self, anchors: Anchors) -> None:
+        for key in anchors:
+            self._having[key].append(len(self.forms))
+        self.forms.append(anchors)
+
+    def best(self, page: Anchors, share: float) -> tuple[int, Alignment] | None:
+        """The form with most anchors in place, of those that have this share of theirs in place."""
+        counts = Counter(number for key in page for number in self._having.get(key, ()))
+        likely = [number for number, count in counts.most_common() if count >= share * len(self.forms[number])]
+        tried = ((number, align(page, self.forms[number])) for number in likely[:FORMS_TRIED])
+        fitting = [(number, a) for number, a in tried if a and a.matched >= share * len(self.forms[number])]
+        return max(fitting, key=lambda each: each[1].matched, default=None)
+
+
+class Library:
+    def __init__(self, templates: Templates) -> None:
+        self.templates = templates
+        self._index = AnchorIndex(form.anchors for form in templates.forms)
+
+    def match(self, reading: Reading) -> tuple[Template, Alignment] | None:
+        if not self.templates.forms or not reading.words:
+            return None
+        width = reading.frame.upright.width
+        found = self._index.best(anchors_of(reading.words, width), SHARE_FOUND)
+        return found and (self.templates.forms[found[0]], found[1].from_units(width))
+
+    def spelt(self, name: str) -> str:
+        return self.templates.spellings.get(name_key(name), name)
+
+
+def template_labels(
+    template: Template, alignment: Alignment, phrases: Sequence[Phrase], unit: float
+) -> tuple[list[Label], list[Phrase]]:
+    """The form's labels on this copy, under the form's names, and the phrases that are left."""
+    lookup, used = Lookup(phrases), set[Token]()
+    found: dict[FormLabel, list[Phrase]] = {}
+    for label in template.labels:
+        lines = [_read_again(text, alignment.undo(box), lookup, used, unit) for text, box in label.lines]
+        if lines[0]:
+            found[label] = [line for line in lines if line]
+            used.update(token for line in found[label] for token in line.tokens)
+    # Where nearly all of the form is in place, a label that OCR lost or garbled is there too.
+    if len(found) >= OTHERS_FOUND * len(template.labels):
+        for label in (label for label in template.labels if label not in found):
+            places = [alignment.undo(box) for _, box in label.lines]
+            there = [[t for p in lookup.row(box) for t in p.tokens if box.holds_centre(t.box)] for box in places]
+            garbled = [token for tokens in there for token in tokens]
+            if all(there) and not used.intersection(garbled) and not _well_read(garbled):
+                found[label] = [Phrase.of(tokens) for tokens in there]
+                used.update(garbled)
+    labels = [Label(label.name, tuple(lines), label.source, label.side) for label, lines in found.items()]
+    return labels, [part for phrase in phrases for part in parts_without(phrase, used)]
+
+
+def parts_without(phrase: Phrase, tokens: set[Token]) -> list[Phrase]:
+    if tokens.isdisjoint(phrase.tokens):
+        return [phrase]
+    runs: list[list[Token]] = [[]]
+    for token in phrase.tokens:
+        runs[-1:] = [runs[-1], []] if token in tokens else [[*runs[-1], token]]
+    return [Phrase.of(run) for run in runs if run]
+
+
+def _well_read(tokens: Sequence[Token]) -> bool:
+    return sum(token.confidence for token in tokens) >= SURE_READING * len(tokens)
+
+
+def _read_again(text: str, place: Box, lookup: Lookup, used: set[Token], unit: float) -> Phrase | None:
+    """The words near a label's place that read most like it. A clear reading of other words is another label."""
+    wanted, reach = name_key(text), DRIFT * unit
+    best, best_score = None, float(ALIKE)
+    for phrase in lookup.band(place.cy - reach, place.cy + reach):
+        if phrase.box.x_overlap(place) <= 0:
+            continue
+        tokens = [t for t in phrase.tokens if place.x0 - reach < t.box.cx < place.x1 + reach and t not in used]
+        for start in (at for at, token in enumerate(tokens) if token.box.x0 < place.x0 + reach):
+            for stop in (at for at, t in enumerate(tokens, 1) if at > start and t.box.x1 > place.x1 - reach):
+                run = tokens[start:stop]
+                read = " ".join(token.text for token in run)
+                alike = fuzz.ratio(wanted, name_key(read))
+                # Of equal readings take the nearest, and the one with the item number and the colon.
+                score = alike + fuzz.ratio(text, read) / 100 - abs(phrase.box.cy - place.cy) / unit
+                if score > best_score and (alike == 100 or not _well_read(run)):
+                    best, best_score = run, score
+    return Phrase.of(best) if best else None
