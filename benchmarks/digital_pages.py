@@ -1,6 +1,7 @@
 """Digital pages per CPU-second, beside pdfplumber: `python benchmarks/digital_pages.py CORPUS`.
 
 Both sides open each file and give every page's text and tables. Pages that need OCR are left out of both.
+Each side first reads every file's first page untimed, so that imports and loading models are not counted.
 """
 
 import argparse
@@ -11,9 +12,10 @@ from pathlib import Path
 import pdfplumber
 
 from unbinder.config import Settings
-from unbinder.layout.page import find_layout
+from unbinder.pipeline.page_stages import PageJob, parse_page
 from unbinder.reading.page import PageReader
 from unbinder.reading.source import open_source
+from unbinder.records.documents import PageId
 
 FOLDERS = ("tables/pdf", "assorted/pdf")
 SETTINGS = Settings()
@@ -28,10 +30,9 @@ def digital_pages(path: Path) -> list[int]:
     return [number for number, reading in readings.items() if reading.source == "digital" and not reading.reason]
 
 
-def with_unbinder(path: Path, numbers: list[int], reader: PageReader) -> None:
-    source = open_source(path)
+def with_unbinder(path: Path, numbers: list[int]) -> None:
     for number in numbers:
-        layout = find_layout(*reader.read(source, number), SETTINGS.layout)
+        layout = parse_page(PageJob(PageId(path.name, number), path, SETTINGS.reading, SETTINGS.layout)).layout
         _ = layout.text, layout.tables
 
 
@@ -53,13 +54,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus
-    reader = PageReader(SETTINGS.reading, "cpu")
-    pages, ours, theirs = 0, 0.0, 0.0
-    for path in sorted(path for folder in FOLDERS for path in (corpus / folder).glob("*.pdf")):
-        if numbers := digital_pages(path):
-            pages += len(numbers)
-            ours += cpu_seconds(with_unbinder, path, numbers, reader)
-            theirs += cpu_seconds(with_pdfplumber, path, numbers)
+    paths = sorted(path for folder in FOLDERS for path in (corpus / folder).glob("*.pdf"))
+    files = {path: numbers for path in paths if (numbers := digital_pages(path))}
+    for path, numbers in files.items():
+        with_unbinder(path, numbers[:1])
+        with_pdfplumber(path, numbers[:1])
+    pages, ours, theirs = sum(map(len, files.values())), 0.0, 0.0
+    for path, numbers in files.items():
+        ours += cpu_seconds(with_unbinder, path, numbers)
+        theirs += cpu_seconds(with_pdfplumber, path, numbers)
     if not pages:
         parser.error(f"{corpus} has no digital PDFs in {' or '.join(FOLDERS)}")
     print(f"{pages} digital pages")

@@ -70,8 +70,12 @@ class Box(NamedTuple):
 
 def enclose(boxes: Iterable[Box]) -> Box:
     """The smallest box around one or more boxes."""
-    x0, y0, x1, y1 = zip(*boxes, strict=True)
-    return Box(min(x0), min(y0), max(x1), max(y1))
+    (left, top, right, bottom), *rest = boxes
+    # Layout calls this thousands of times a page, mostly on a few boxes, where comparing beats min and max.
+    for x0, y0, x1, y1 in rest:
+        left, top = x0 if x0 < left else left, y0 if y0 < top else top
+        right, bottom = x1 if x1 > right else right, y1 if y1 > bottom else bottom
+    return Box(left, top, right, bottom)
 
 
 @dataclass(frozen=True, slots=True)

@@ -194,3 +194,18 @@ def test_grey_print_beside_black_is_read_and_show_through_is_not(read_pdf):
     mirror = (pymupdf.Point(210, 0), pymupdf.Matrix(-1, 1))
     pdf[0].insert_text((72, 220), "Invoice on the other side", color=0.82, fontsize=12, morph=mirror)
     assert text(read_pdf(scanned(pdf))) == f"{WORDS} Printed in grey"
+
+
+def test_a_layer_that_has_drifted_off_its_print_hides_nothing(read_pdf):
+    drifted = REPORT.replace("notes.", " " * 14 + "notes.")
+    assert not read_pdf(with_layer(scanned(report()), drifted)).covered_text
+
+
+def test_a_layer_that_is_skewed_with_its_scan_still_loses_its_covered_words(read_pdf):
+    pdf = report()
+    pdf[0].draw_rect(name_box(), fill=0)
+    scan = scanned(pdf, degrees=4)
+    morph = (pymupdf.Point(210, 150), pymupdf.Matrix(4))
+    scan[0].insert_text((72, 90), REPORT, fontsize=12, lineheight=1.5, render_mode=3, morph=morph)
+    reading = read_pdf(scan, ocr="reuse")
+    assert (text(reading), reading.covered_text) == (WITHHELD, True)

@@ -1,6 +1,8 @@
 """The stages that need a page's pixels, run together so that the page is drawn once. Workers run this."""
 
-from collections.abc import Callable, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -74,6 +76,19 @@ def failed_outcome(page: PageId, reason: str) -> PageOutcome:
     return _outcome(failed_page(page, reason), lambda: None)
 
 
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """A page makes hundreds of thousands of small tuples and no cycles, so collecting among them is wasted time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_collecting_afterwards()
 def _parse(job: PageJob) -> tuple[ParsedPage, Picture]:
     source, number = _opened(job.page.fileid, job.path), job.page.number
     picture: Picture

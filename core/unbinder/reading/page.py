@@ -98,7 +98,7 @@ class PageReader:
             found = find_redactions(image, crop_reader(self._engines))
             own = joined(own, Reading("ok", own.frame, redactions=tuple(found)))
         if not content.pictured and not content.layer:
-            return own, None
+            return own, content.shown
         image = _only(page.draw_scan(text=False), [own.frame.to_page(area) for area in content.pictured])
         return self._read_pixels(replace(content, reading=own), image)[0], None
 
@@ -127,7 +127,7 @@ class PageReader:
         if content.pictured and own.words and len(seen.words) < MIN_FORM_WORDS:
             seen = replace(seen, checkboxes=())
         redactions = joined(own, seen).redactions
-        kept, covered = sift_layer(layer, redactions, scan.image)
+        kept, covered = sift_layer(layer, redactions, scan.image, read=seen.words)
         if given:
             kept, under = sift_layer(stretched(given.words, given.frame, frame), redactions, scan.image, trusted=True)
             covered += under

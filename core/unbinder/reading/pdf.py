@@ -175,9 +175,9 @@ class PdfPage:
     def draw_scan(self, *, text: bool) -> PageImage:
         """The page for OCR. A bare black-and-white scan is drawn in grey, which is several times faster."""
         bitonal = self._images and all(image[4] <= 1 for image in self._images) and not self.page.get_cdrawings()
-        return self.draw(self._scan_scale(), colour=not bitonal, text=text)
+        return self.draw(self.scan_scale(), colour=not bitonal, text=text)
 
-    def _scan_scale(self) -> float:
+    def scan_scale(self) -> float:
         """The scale at which the page's scan, if it is one image, has its own pixels."""
         usual = min(SCAN_DPI / 72, MAX_SCAN_SIDE / max(self.width, self.height))
         for _, _, width, height, *_ in self._images:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from unbinder.geometry import Box
 from unbinder.reading.pixels import grey, window
@@ -16,6 +17,9 @@ INK_CONTRAST = 40
 SOLID = 0.95
 ALIGNED = 0.7
 """A layer with this share of its words over ink was made from this picture, so its other words were erased from it."""
+DRIFT = (8, 1)
+"""Across and down, in the word's heights."""
+SAME_WORD = 75
 
 
 def with_tokens(reading: Reading) -> Reading:
@@ -42,11 +46,16 @@ def with_tokens(reading: Reading) -> Reading:
 
 
 def sift_layer(
-    layer: Sequence[Word], redactions: Sequence[Redaction], image: PageImage, *, trusted: bool = False
+    layer: Sequence[Word],
+    redactions: Sequence[Redaction],
+    image: PageImage,
+    *,
+    trusted: bool = False,
+    read: Sequence[Word] = (),
 ) -> tuple[list[Word], list[Box]]:
     """The words of an earlier OCR that the picture still shows, and the boxes of those it has covered or erased.
 
-    A `trusted` word is dropped only under a redaction.
+    A `trusted` word is dropped only under a redaction. `read` are the words that fresh OCR found.
     """
     pixels = grey(image.pixels)
     kept, covered, erased = [], [], []
@@ -61,8 +70,16 @@ def sift_layer(
         else:
             kept.append(word)
     if len(kept) >= ALIGNED * (len(kept) + len(erased)):
-        covered += [word.box for word in erased if sum(map(str.isalnum, word.text)) > 2]
+        covered += [
+            word.box for word in erased if sum(map(str.isalnum, word.text)) > 2 and not _has_drifted(word, read)
+        ]
     return kept, covered
+
+
+def _has_drifted(word: Word, read: Sequence[Word]) -> bool:
+    """A layer's words often stand a little off their print, on bare paper."""
+    near, text = word.box.padded(*(DRIFT[axis] * word.box.height for axis in (0, 1))), word.text.casefold()
+    return any(near.shared_area(other.box) and fuzz.ratio(text, other.text.casefold()) >= SAME_WORD for other in read)
 
 
 def _lies_under(word: Word, redactions: Sequence[Redaction]) -> bool:

@@ -140,7 +140,8 @@ def _separate_amounts(left: str, right: str) -> bool:
 
 
 def _ends_in_leader(words: Sequence[Word], run: list[tuple[Box, int]]) -> bool:
-    return bool(LEADER.search(" ".join(words[index].text[-8:] for _, index in run[-4:])))
+    dotted = words[run[-1][1]].text.endswith((".", "·", "_", "…"))
+    return dotted and bool(LEADER.search(" ".join(words[index].text[-8:] for _, index in run[-4:])))
 
 
 def _phrase(words: Sequence[Word], run: list[tuple[Box, int]]) -> Phrase:

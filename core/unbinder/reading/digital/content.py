@@ -27,6 +27,7 @@ SCANNED_SHARE = 0.65
 MAX_STAMP_WORDS = 80
 """A page mostly covered by images is a scan unless it has more visible words than stamps and headers do."""
 RULE_CONTRAST = 12
+BRACKETS = "()[]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,8 @@ class Content:
     pictured: tuple[Box, ...] = ()
     """The images and outlines of a digital page, if they show text."""
     doubtful_boxes: bool = False
+    shown: PageImage | None = None
+    """The upright page in grey, if it had to be drawn. Later stages use it rather than draw the page again."""
 
 
 def read_content(page: PdfPage) -> Content:
@@ -49,7 +52,8 @@ def read_content(page: PdfPage) -> Content:
     characters = find_characters(page.page.get_texttrace(), width, height, rotation)
     unrotated = Frame(width, height, characters.turn)
     frame = Frame(page.width, page.height, (characters.turn - rotation) % 360)
-    drawing, marks = find_drawing(page.page, unrotated), find_marks(page.page, unrotated)
+    commands = page.page.read_contents()
+    drawing, marks = find_drawing(page.page, commands, unrotated), find_marks(page.page, unrotated)
     images = [patch.box for patch in drawing.patches if patch.kind == "image"]
     first_image = min((patch.order for patch in drawing.patches if patch.kind == "image"), default=math.inf)
     pasted = [patch.box for patch in drawing.patches if patch.kind != "image" and patch.order > first_image]
@@ -64,7 +68,8 @@ def read_content(page: PdfPage) -> Content:
     glyphs = glyph_checkboxes(characters, seen, shown)
     seen[list(glyphs)] = False
     words, garbled = _legible(characters, seen)
-    words = with_stated_case(words, page.page, unrotated)
+    if b"/ActualText" in commands:
+        words = with_stated_case(words, page.page, unrotated)
     size = float(np.median(characters.size)) if len(words) > 10 else USUAL_SIZE
     scanned = mostly_images and len(words) <= MAX_STAMP_WORDS
     layer, hidden = _unseen(characters, visibility, drawing, words, ground)
@@ -102,7 +107,7 @@ def read_content(page: PdfPage) -> Content:
     )
     areas = (*images, *drawing.curves)
     pictured = areas if not scanned and worth_reading(ground, areas) else ()
-    return Content(reading, tuple(layer), tuple(marks), scanned, garbled, pictured, covers.doubtful)
+    return Content(reading, tuple(layer), tuple(marks), scanned, garbled, pictured, covers.doubtful, shown)
 
 
 def _legible(characters: Characters, seen: np.ndarray) -> tuple[list[Word], bool]:
@@ -135,12 +140,14 @@ def _unseen(
         elif any(map(str.isalnum, word.text)) and not _is_printers_note(word, cover, body, ground):
             hidden.append(word)
     # A page painted twice over, or a shadow behind a heading, hides nothing.
-    places: dict[str, list[Box]] = {word.text: [] for word in (*layer, *hidden)}
+    places: dict[str, list[Box]] = {word.text.strip(BRACKETS): [] for word in (*layer, *hidden)}
     for word in seen if places else ():
-        places.get(word.text, []).append(word.box)
+        places.get(word.text.strip(BRACKETS), []).append(word.box)
 
     def unsaid(words: list[Word]) -> list[Word]:
-        return [word for word in words if not any(word.box.shared_area(box) for box in places[word.text])]
+        return [
+            word for word in words if not any(word.box.shared_area(box) for box in places[word.text.strip(BRACKETS)])
+        ]
 
     return unsaid(layer), unsaid(hidden)
 

@@ -1,5 +1,6 @@
 """What a PDF page paints besides text, sorted by shape. Boxes are upright."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -11,6 +12,7 @@ from unbinder.geometry import Box, Frame, enclose
 RULE_THICKNESS = 3.0
 STRAIGHT = 0.6
 """In points: how thick a rule may be, and how far it may stray from level or plumb."""
+_IMAGE_OPERATOR = re.compile(rb"Do\b|BI\b|sh\b|/Pattern")
 
 
 class Patch(NamedTuple):
@@ -38,7 +40,8 @@ class Drawing:
     curves: list[Box]
 
 
-def find_drawing(page: pymupdf.Page, frame: Frame) -> Drawing:
+def find_drawing(page: pymupdf.Page, commands: bytes, frame: Frame) -> Drawing:
+    """`commands` is the page's content stream."""
     drawing = Drawing([], [], [], [])
     for path in page.get_cdrawings():
         filled, stroked = "f" in path["type"] and path.get("fill_opacity") != 0, "s" in path["type"]
@@ -58,13 +61,18 @@ def find_drawing(page: pymupdf.Page, frame: Frame) -> Drawing:
                 drawing.strokes.extend(_thickened(frame.to_upright(side), half) for side in sides)
                 if closed:
                     drawing.outlines.append(box)
-    for order, (kind, edges) in enumerate(page.get_bboxlog()):
+    for order, (kind, edges) in enumerate(page.get_bboxlog() if _may_paint_images(page, commands) else ()):
         if kind in ("fill-image", "fill-imgmask", "fill-shade"):
             box = _within(frame.to_upright(Box(*edges)), frame.upright)
             if box.area:
                 drawing.patches.append(Patch(box, order, "shape" if kind == "fill-shade" else "image"))
                 drawing.strokes.extend([box] * (min(box.width, box.height) <= RULE_THICKNESS))
     return drawing
+
+
+def _may_paint_images(page: pymupdf.Page, commands: bytes) -> bool:
+    """Listing them means interpreting the whole page once more, which most pages can be spared."""
+    return bool(page.first_annot or page.first_widget or page.get_images() or _IMAGE_OPERATOR.search(commands))
 
 
 def find_marks(page: pymupdf.Page, frame: Frame) -> list[Mark]:
@@ -103,10 +111,10 @@ def _chained(chain: Sequence[Any], filled: bool) -> tuple[Box, list[Box] | None,
     box = Box(min(xs), min(ys), max(xs), max(ys))
     if filled and min(box.width, box.height) <= RULE_THICKNESS < max(box.width, box.height) / 2:
         return box, [box], True
-    lines = (item[1:] for item in chain if item[0] == "l")
-    sides = [Box(min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1])) for a, b in lines]
-    if not sides or any(min(side.width, side.height) > STRAIGHT for side in sides):
+    lines = [item[1:] for item in chain if item[0] == "l"]
+    if not lines or any(abs(a[0] - b[0]) > STRAIGHT < abs(a[1] - b[1]) for a, b in lines):
         return box, None, False
+    sides = [Box(min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1])) for a, b in lines]
     drawn = sum(side.width + side.height for side in sides)
     if len(sides) < len(chain):
         # Curves are let pass only as the rounded corners of a rectangle.

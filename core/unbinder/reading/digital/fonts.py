@@ -23,8 +23,6 @@ def with_stated_case(words: list[Word], page: pymupdf.Page, frame: Frame) -> lis
 
     Only their case is taken from there, since ActualText can say anything and nobody sees it.
     """
-    if b"/ActualText" not in page.read_contents():
-        return words
     stated = defaultdict(list)
     for x0, y0, x1, y1, text, *_ in page.get_text("words"):
         stated[text.casefold()].append((frame.to_upright(Box(x0, y0, x1, y1)), text))
