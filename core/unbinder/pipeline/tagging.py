@@ -1,8 +1,11 @@
 """Tagging each document's regions, with people's labels laid over the model's."""
 
+from itertools import groupby
+
 from unbinder.payload import key_of
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.splitting import outdated_documents
+from unbinder.records.labels import RegionLabel
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace, stages
 from unbinder.workspace.database import transaction
@@ -27,3 +30,11 @@ def update_tags(ws: Workspace, runtime: Runtime) -> None:
         with transaction(ws.db):
             for page, tags, (regions, links) in zip(pages, found, labels, strict=True):
                 ws.results.put(stages.TAGS, page.id, key, apply_labels(page, tags, regions, links))
+
+
+def misfit_labels(ws: Workspace) -> list[RegionLabel]:
+    """The region labels that hold no word since their page was last read."""
+    from unbinder.predict.regions.stage import misfits
+
+    by_page = groupby(sorted(ws.labels.regions(), key=lambda label: label.page), key=lambda label: label.page)
+    return [label for page, own in by_page if (parsed := ws.parsed(page)) for label in misfits(parsed, list(own))]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from unbinder.errors import UnbinderError
+from unbinder.writing import whole_or_absent
 
 # Text that already looks guarded is guarded again, so that taking one apostrophe off always gives it back.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
@@ -61,14 +62,12 @@ def _fields(values: Sequence[object]) -> list[object]:
 
 @contextmanager
 def _csv_file(path: Path, columns: Sequence[str]) -> Iterator[TextIO]:
-    partial = path.with_name(f".{path.name}.partial")
     try:
-        with partial.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
+        with (
+            whole_or_absent(path) as partial,
+            partial.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file,
+        ):
             csv.writer(file).writerow(map(guarded, columns))
             yield file
-        partial.replace(path)
     except OSError as error:
         raise UnbinderError(f"{path} cannot be written: {error.strerror}") from error
-    finally:
-        if partial.exists():
-            partial.unlink()

@@ -33,6 +33,10 @@ CREATE TRIGGER IF NOT EXISTS no_delete BEFORE DELETE ON labels BEGIN SELECT rais
 
 CREATE TABLE IF NOT EXISTS samples (
     id INTEGER PRIMARY KEY, at TEXT NOT NULL, strategy TEXT NOT NULL, record TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS cluster_names (
+    id INTEGER PRIMARY KEY, who TEXT NOT NULL, at TEXT NOT NULL, name TEXT NOT NULL, model TEXT NOT NULL,
+    cluster INTEGER NOT NULL, size INTEGER NOT NULL, collection INTEGER NOT NULL, anchors TEXT NOT NULL
 )
 """
 KINDS: dict[type, str] = {PageLabel: "page", RegionLabel: "region", LinkLabel: "link", CodeLabel: "code"}

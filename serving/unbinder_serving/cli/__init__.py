@@ -8,14 +8,17 @@ import typer
 from unbinder.errors import UnbinderError
 from unbinder_serving.cli import (
     archive,
+    codes,
     collection,
     demo,
     discovery,
     label_studio,
     labels,
+    machine,
     pages,
     parse,
     regions,
+    report,
     rules,
     sampling,
     search,
@@ -41,7 +44,8 @@ app = _group("Turn piles of scanned, redacted records into counted, typed, searc
 for command in (
     *(collection.run, collection.status, collection.export, collection.forget),
     *(search.search, discovery.discover, sampling.sample, rules.rules, serve.serve),
-    *(parse.parse, tables.tables, archive.pack, archive.restore, demo.demo),
+    *(parse.parse, tables.tables, archive.pack, archive.restore, codes.code, codes.topics, report.report),
+    *(demo.demo, machine.doctor, machine.download, serve.bento),
 ):
     app.command()(command)
 
@@ -54,6 +58,7 @@ label_commands.command("to-label-studio")(label_studio.export_label_studio)
 app.add_typer(train_commands := _group("Learn from the labels."), name="train")
 train_commands.command("pages")(pages.train_pages)
 train_commands.command("regions")(regions.train_regions)
+train_commands.command("codes")(codes.train_codes)
 
 app.add_typer(
     evaluate_commands := _group("Cross-validate by document: the page model, or the one named."), name="evaluate"

@@ -22,22 +22,14 @@ def pack(
     workers: WorkersOption = None,
 ) -> None:
     """Store a file's words, tables and figures with their places in a zip archive, without its covered text."""
-    from unbinder.backend import onnx_device
-    from unbinder.config import Settings
     from unbinder.layout.archive import pack_pages
-    from unbinder.pipeline import parse_file
-    from unbinder.pipeline.workers import Workers
-    from unbinder.workspace.export.table import whole_or_absent
+    from unbinder.writing import whole_or_absent
+    from unbinder_serving.cli.one_file import given_settings, pages_of
     from unbinder_serving.cli.terminal import say
 
     _check_paths(file, output, force)
-    settings = Settings.from_yaml(config) if config else Settings()
-    if ocr:
-        settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
-    with Workers(workers or settings.run.workers, settings.run.page_seconds) as engine:
-        pages = parse_file(file, settings, engine, onnx_device(device or settings.run.device))
-        with whole_or_absent(output) as partial:
-            packed = pack_pages(file, pages, partial)
+    with pages_of(file, given_settings(config), ocr, device, workers) as pages, whole_or_absent(output) as partial:
+        packed = pack_pages(file, pages, partial)
     overlap = "not measured" if packed.ink_overlap is None else f"{packed.ink_overlap:.3f}"
     say(f"{output}: {_count(packed.pages)}, size ratio {packed.size_ratio:.2f}, ink overlap {overlap}")
     _finish(file, packed.failed, packed.fault)
@@ -46,7 +38,7 @@ def pack(
 def restore(archive: Path, output: OutputOption, force: ForceOption = False) -> None:
     """Rebuild a searchable PDF from an archive alone."""
     from unbinder.layout.archive import restore_archive
-    from unbinder.workspace.export.table import whole_or_absent
+    from unbinder.writing import whole_or_absent
     from unbinder_serving.cli.terminal import say
 
     _check_paths(archive, output, force)

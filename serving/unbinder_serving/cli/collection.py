@@ -54,6 +54,7 @@ def run(
 
 def status(workspace: WorkspaceOption) -> None:
     """Show the ledger of pages, the documents by type, the labels and the models."""
+    from unbinder.pipeline.tagging import misfit_labels
     from unbinder.workspace import Workspace
     from unbinder_serving.cli.summary import show_summary
     from unbinder_serving.cli.terminal import say
@@ -61,6 +62,11 @@ def status(workspace: WorkspaceOption) -> None:
     with Workspace(workspace) as ws:
         show_summary(ws)
         say("Labels: " + (", ".join(f"{count:,} {kind}" for kind, count in ws.labels.counts().items()) or "none"))
+        if misfits := ws.labels.counts().get("region") and len(misfit_labels(ws)):
+            say(f"Region labels that no longer fit their page's words, and wait in the review app: {misfits:,}")
+        for folder in filter(None, (ws.models.latest(kind.name) for kind in sorted(ws.models.root.glob("*")))):
+            scores = (ws.models.card(folder.parent.name) or {}).get("scores", {})
+            say(f"Model {folder.relative_to(ws.models.root)}" + "".join(f"; {k} {v:.3f}" for k, v in scores.items()))
 
 
 def forget(
@@ -69,15 +75,18 @@ def forget(
     """Take files out of the collection. Originals and labels are kept."""
     from unbinder.errors import UnbinderError
     from unbinder.workspace import Workspace
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
-    with Workspace(workspace) as ws, ws.running():
-        known = {file.name for file in ws.files}
-        if missing := [name for name in files if name not in known]:
-            raise UnbinderError(f"the workspace has no file named {missing[0]!r}; the files table lists the names")
-        for name in dict.fromkeys(files):
-            ws.files.remove(next(file for file in ws.files if file.name == name))
-    say(f"Files forgotten: {len(set(files))}. `unbinder run` brings the documents up to date.")
+    with Workspace(workspace) as ws:
+        with ws.running():
+            known = {file.name for file in ws.files}
+            if missing := [name for name in files if name not in known]:
+                raise UnbinderError(f"the workspace has no file named {missing[0]!r}; the files table lists the names")
+            for name in dict.fromkeys(files):
+                ws.files.remove(next(file for file in ws.files if file.name == name))
+        api.catch_up(ws)
+    say(f"Files forgotten: {len(set(files))}")
 
 
 def export(

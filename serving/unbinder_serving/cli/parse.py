@@ -26,21 +26,14 @@ def parse(
     """Print one file's pages, taken apart into regions in reading order."""
     from pydantic_core import to_json
 
-    from unbinder.backend import onnx_device
-    from unbinder.config import Settings
     from unbinder.layout.markdown import page_markdown
     from unbinder.page_view import view_page
-    from unbinder.pipeline import parse_file
-    from unbinder.pipeline.workers import Workers
+    from unbinder_serving.cli.one_file import given_settings, pages_of
     from unbinder_serving.cli.terminal import say
 
-    settings = Settings.from_yaml(config) if config else Settings()
-    if ocr:
-        settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
     opening, between, ending = (b'{"pages": [\n', b",\n", b"\n]}\n") if kind == "json" else (b"", b"\n\n---\n\n", b"\n")
     out, failed = sys.stdout.buffer, False
-    with Workers(workers or settings.run.workers, settings.run.page_seconds) as engine:
-        pages = parse_file(file, settings, engine, onnx_device(device or settings.run.device))
+    with pages_of(file, given_settings(config), ocr, device, workers) as pages:
         out.write(opening)
         for page in pages:
             out.write(between * (page.id.number > 1))

@@ -121,13 +121,10 @@ def _pages(
     workers: int | None,
     failed: list[str],
 ) -> Iterator["ParsedPage"]:
-    from unbinder.backend import onnx_device
     from unbinder.errors import UnreadableFile
-    from unbinder.pipeline import parse_file
-    from unbinder.pipeline.workers import Workers
+    from unbinder_serving.cli.one_file import pages_of
 
-    with Workers(workers or settings.run.workers, settings.run.page_seconds) as engine:
-        pages = parse_file(file, settings, engine, onnx_device(device or settings.run.device))
+    with pages_of(file, settings, None, device, workers) as pages:
         try:
             for page in pages:
                 if page.reading.status == "failed":

@@ -1,7 +1,6 @@
 """The names that people give clusters. A name holds on to pages, so it outlives the cluster's number."""
 
 import json
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -13,10 +12,6 @@ from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.label_sheets import Spellings
 
-SCHEMA = """CREATE TABLE IF NOT EXISTS cluster_names (
-    id INTEGER PRIMARY KEY, who TEXT NOT NULL, at TEXT NOT NULL, name TEXT NOT NULL, model TEXT NOT NULL,
-    cluster INTEGER NOT NULL, size INTEGER NOT NULL, collection INTEGER NOT NULL, anchors TEXT NOT NULL
-)"""
 LONGEST_NAME = 200
 
 
@@ -33,14 +28,14 @@ def name_cluster(ws: Workspace, cluster: int, name: str, who: str) -> str:
         raise UnbinderError(f"a cluster's name may have up to {LONGEST_NAME} characters, and may not be {UNKNOWN!r}")
     now = datetime.now(UTC).isoformat(timespec="milliseconds")
     row = (who, now, name, gallery.model, cluster, sizes.get(cluster, 0), sum(sizes.values()), json.dumps(anchors))
-    _table(ws).execute("INSERT INTO cluster_names VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    ws.labels.db.execute("INSERT INTO cluster_names VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     return names.get(cluster, "")
 
 
 def cluster_names(ws: Workspace) -> dict[int, str]:
     """By cluster number. A cluster found since takes a name when most of its pages were named so before."""
     query = "SELECT name, model, cluster, size, collection, anchors FROM cluster_names ORDER BY id"
-    if not (rows := _table(ws).execute(query).fetchall()):
+    if not (rows := ws.labels.db.execute(query).fetchall()):
         return {}
     current, sizes = ws.models.identity(KIND), cluster_sizes(ws)
     given, inherited = {}, {}
@@ -71,8 +66,3 @@ def clusters_of(ws: Workspace, pages: Iterable[PageId]) -> dict[PageId, int]:
         (json.dumps(list(pages)),),
     )
     return {PageId(fileid, number): cluster for fileid, number, cluster in rows}
-
-
-def _table(ws: Workspace) -> sqlite3.Connection:
-    ws.labels.db.execute(SCHEMA)
-    return ws.labels.db

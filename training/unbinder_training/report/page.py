@@ -16,7 +16,7 @@ from unbinder.payload import key_of
 from unbinder.predict.codes.coders import coder_agreement
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
-from unbinder.workspace.export.table import whole_or_absent
+from unbinder.writing import whole_or_absent
 from unbinder_training.report.answers import ANY_TYPE
 from unbinder_training.report.audits import Audits, Correction
 from unbinder_training.report.tallies import STATES, count_codes, count_fields, count_redactions

@@ -9,20 +9,21 @@ from unbinder.errors import UnbinderError
 from unbinder.layex.tidy import check_settings
 from unbinder.records.documents import Document
 from unbinder.workspace import Workspace
+from unbinder.workspace.export.code_table import codes_table
 from unbinder.workspace.export.collection_tables import files_table, pages_table
 from unbinder.workspace.export.document_json import document_json
 from unbinder.workspace.export.document_tables import documents_table, fields_table
 from unbinder.workspace.export.page_tables import cells_table, regions_table, words_table
 from unbinder.workspace.export.table import (
-    whole_or_absent,
     write_table_csv,
     write_table_json,
     write_table_parquet,
 )
+from unbinder.writing import whole_or_absent
 
 Format = Literal["csv", "parquet", "json", "markdown", "hocr", "pdf"]
 
-SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table)
+SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table, codes_table)
 ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 
 import pymupdf
 
+from unbinder.layout.printing.canvas import append_notice
 from unbinder.layout.searchable import append_page
 from unbinder.reading.source import open_source
 from unbinder.records.documents import PageId
@@ -18,9 +19,8 @@ def pages_pdf(ws: Workspace, pages: Iterable[PageId]) -> bytes:
         for fileid, run in groupby(pages, key=lambda page: page.fileid):
             with closing(open_source(ws.files.original(fileid))) as source:
                 for page in run:
-                    parsed = ws.parsed(page)
-                    if parsed and parsed.reading.status != "failed":
+                    if parsed := ws.parsed(page):
                         append_page(pdf, source, parsed)
                     else:
-                        pdf.new_page().insert_text((72, 72), f"Page {page.number} of file {fileid} could not be read.")
+                        append_notice(pdf, page.number)
         return pdf.tobytes(garbage=3, deflate=True, no_new_id=True)

@@ -1,13 +1,13 @@
 """A table of rows, and writing one as CSV, Parquet or JSON without holding it in memory."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from unbinder.tables.safe_csv import write_csv
+from unbinder.writing import whole_or_absent
 
 ROW_GROUP = 50_000
 BOX_COLUMNS: Mapping[str, type] = dict.fromkeys(("x0", "y0", "x1", "y1"), float)
@@ -19,18 +19,6 @@ class ExportTable:
     columns: Mapping[str, type]
     """Each is str, int, float or bool. A value may be None."""
     rows: Iterable[Sequence[object]]
-
-
-@contextmanager
-def whole_or_absent(path: Path) -> Iterator[Path]:
-    """A path to write to, which replaces `path` only once the block has ended well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_table_csv(table: ExportTable, folder: Path) -> None:

@@ -1,0 +1,26 @@
+"""Reading one file for a command that has no workspace."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from unbinder.backend import DeviceChoice
+from unbinder.config import Settings
+from unbinder.config.reading import OcrMode
+from unbinder.pipeline import parse_file
+from unbinder.records.documents import ParsedPage
+from unbinder_serving.runtime import open_runtime
+
+
+def given_settings(config: Path | None) -> Settings:
+    return Settings.from_yaml(config) if config else Settings()
+
+
+@contextmanager
+def pages_of(
+    file: Path, settings: Settings, ocr: OcrMode | None, device: DeviceChoice | None, workers: int | None
+) -> Iterator[Iterator[ParsedPage]]:
+    if ocr:
+        settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
+    with open_runtime(settings, device, workers) as runtime:
+        yield parse_file(file, settings, runtime.engine, runtime.ocr_device)
