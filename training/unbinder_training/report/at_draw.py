@@ -11,8 +11,7 @@ from pathlib import Path
 
 from unbinder.backend import OnnxBackend
 from unbinder.payload import from_json
-from unbinder.pipeline import embedding
-from unbinder.pipeline.splitting import chain_pages, file_chains
+from unbinder.pipeline import embedding, splitting
 from unbinder.predict.codes import stored
 from unbinder.predict.codes.model import suggest_codes
 from unbinder.predict.pages.documents import gather_documents
@@ -30,8 +29,9 @@ from unbinder.workspace.samples import Sample
 def documents_at(ws: Workspace, sample: Sample, progress: Progress) -> list[Document]:
     model, labels = _page_model(ws, sample.at), _page_labels(ws, sample)
     progress.start("Setting the audit against the model", ws.pages.ledger().pages)
-    documents = []
-    for pages in map(chain_pages, file_chains(ws)):
+    split, documents = ws.results.finished(splitting.LEVEL), []
+    chains = (chain for chain in splitting.file_chains(ws) if all(file.fileid in split for file in chain))
+    for pages in map(splitting.chain_pages, chains):
         verdicts = split_pages(
             pages,
             lambda ids: embedding.stored_cues(ws, ids),

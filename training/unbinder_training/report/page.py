@@ -1,10 +1,12 @@
 """Writing the report as one HTML page that needs nothing else."""
 
+import math
 import platform
 import re
 from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -33,8 +35,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 def write_report(ws: Workspace, path: Path, progress: Progress = SILENT) -> None:
     html = report_html(ws, progress)
     try:
-        with whole_or_absent(path) as partial:
-            partial.write_text(html, encoding="utf-8")
+        with whole_or_absent(path) as draft:
+            draft.write_text(html, encoding="utf-8")
     except OSError as error:
         raise UnbinderError(f"{path} cannot be written: {error.strerror}") from error
 
@@ -107,6 +109,5 @@ def _versions() -> dict[str, str]:
 
 def _settings(ws: Workspace) -> dict[str, str]:
     sections = ws.settings.model_dump(mode="json", exclude=UNREPORTED_SETTINGS)
-    return {
-        name: yaml.safe_dump(values, sort_keys=False, allow_unicode=True) for name, values in sections.items() if values
-    }
+    flowing = partial(yaml.safe_dump, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
+    return {name: flowing(values).strip()[1:-1] for name, values in sections.items() if values}
