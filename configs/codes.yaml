@@ -1,5 +1,5 @@
 # The default recipe for `unbinder train codes --config`. Anything left out keeps its value here.
-embeddings: true           # false is ten times as fast and needs no download, but is less accurate
+embeddings: true           # false is much faster and needs no download, but is less accurate
 topics: 30                 # at most; a small collection gets fewer
 topic_weight: 0.5          # how much the topics count beside the terms
 strength: 2.0              # higher follows the examples more closely

@@ -10,7 +10,7 @@ class CodeSettings(Section):
     """The region labels that mark a narrative."""
     codebook: dict[str, str] = Field(default_factory=dict)
     """Each code and what it means. Codes that people have used are in the codebook without being listed."""
-    second_coder_share: float = Field(0.2, ge=0, le=1)
+    second_coder_share: float = Field(default=0.2, ge=0, le=1)
     """The share of coded documents that the queue gives to a second coder."""
 
     @field_validator("codebook")

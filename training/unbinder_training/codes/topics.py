@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import TypeAdapter
 from scipy import sparse
 from sklearn.decomposition import NMF
@@ -16,7 +17,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.preprocessing import normalize
 
 from unbinder.errors import UnbinderError
-from unbinder.predict.codes.terms import WORD, Features, Floats, Vocabulary, tf_idf
+from unbinder.predict.codes.terms import WORD, Features, Vocabulary, tf_idf
 from unbinder_training.codes.examples import Example
 from unbinder_training.codes.recipe import CodeRecipe
 
@@ -91,7 +92,7 @@ def _words(vocabulary: Vocabulary) -> list[str]:
     return [term[1:] for term in vocabulary.terms if term[0] == WORD]
 
 
-def _strongest(weights: Floats) -> list[int]:
+def _strongest(weights: NDArray[np.number]) -> list[int]:
     return np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist()
 
 

@@ -38,7 +38,7 @@ def sampled_units(strata: Iterable[Stratum], spans: Mapping[PageId, Sequence[Pag
 
     A member that was passed over stays in: people skip the hard ones, which are those that the model gets wrong.
     """
-    units = []
+    units: list[Unit] = []
     for stratum in strata:
         pages = [spans.get(member, (member,)) for member in stratum.members]
         answers = [[answer(page) for page in own] for own in pages]

@@ -1,12 +1,10 @@
 """Writing the report as one HTML page that needs nothing else."""
 
-import math
 import platform
 import re
 from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -109,5 +107,8 @@ def _versions() -> dict[str, str]:
 
 def _settings(ws: Workspace) -> dict[str, str]:
     sections = ws.settings.model_dump(mode="json", exclude=UNREPORTED_SETTINGS)
-    flowing = partial(yaml.safe_dump, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
-    return {name: flowing(values).strip()[1:-1] for name, values in sections.items() if values}
+    return {
+        name: yaml.safe_dump(values, default_flow_style=True, sort_keys=False, allow_unicode=True).strip()[1:-1]
+        for name, values in sections.items()
+        if values
+    }

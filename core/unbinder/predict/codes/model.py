@@ -92,7 +92,7 @@ class CodeModel:
         return cls(model_codes(folder), vocabulary, part(Features), part(Scorer), likeness, part(Judge))
 
     def save(self, folder: Path) -> None:
-        parts = [self.features, self.scorer, self.judge, *([self.likeness] if self.likeness else [])]
+        parts: list[Any] = [self.features, self.scorer, self.judge, *([self.likeness] if self.likeness else [])]
         arrays = {
             f.name: np.ascontiguousarray(getattr(part, f.name), np.float32) for part in parts for f in fields(part)
         }
