@@ -114,7 +114,7 @@ class PageReader:
         reuse = (mode == "reuse" and len(content.layer) >= MIN_LAYER_WORDS) or (mode == "never" and bool(content.layer))
         engines = None if given or reuse else self._engines
         # Where digital text is the body of the page, it says which way is up.
-        turner = engines.first if engines and (content.scanned or not own.words) else None
+        turner = self._engines.first if not given and self._engines and (content.scanned or not own.words) else None
         frame = Frame(own.frame.width, own.frame.height) if given else own.frame
         scan = prepare(PageImage(pixels, image.scale), frame, turner)
 

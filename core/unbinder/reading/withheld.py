@@ -55,14 +55,16 @@ def sift_layer(
 ) -> tuple[list[Word], list[Box]]:
     """The words of an earlier OCR that the picture still shows, and the boxes of those it has covered or erased.
 
-    A `trusted` word is dropped only under a redaction. `read` are the words that fresh OCR found.
+    A `trusted` word is dropped only under a redaction or solid black. `read` are the words that fresh OCR found.
     """
     pixels = grey(image.pixels)
     kept, covered, erased = [], [], []
     for word in layer:
         patch = pixels[window(word.box.scaled(image.scale))]
         around = pixels[window(word.box.padded(0, -word.box.height / 6).scaled(image.scale))]
-        if _lies_under(word, redactions) or (not trusted and patch.size and np.mean(patch < 80) > SOLID):
+        # A box of its own makes a stroke such as I or - solid too.
+        blacked_out = (not trusted or len(word.text) > 2) and patch.size and np.mean(patch < 80) > SOLID
+        if blacked_out or _lies_under(word, redactions):
             if _is_secret(word, redactions):
                 covered.append(word.box)
         elif not trusted and (not around.size or np.ptp(around) < INK_CONTRAST):
