@@ -34,6 +34,7 @@ GROWTH_ROUNDS = 4
 DIVIDER_LENGTH = 0.6
 """Of the page. A rule this long parts a figure from the running head or the next column."""
 MOST_PANELS = 60
+SAME_PICTURE = 0.96
 # In text heights.
 MERGE_GAP = 1.5
 PANEL_GAP = 6
@@ -88,7 +89,8 @@ def find_figures(
             # A thin line chart has less ink than its own labels.
             kind = classify(measure(ink, min(cores, key=lambda core: core.area)))
         if kind != "table":
-            figures.append(Figure(kind, box))
+            # An embedded image knows its edges better than its pixels do.
+            figures.append(Figure(kind, next((p for p in reading.pictures if p.iou(box) > SAME_PICTURE), box)))
     return figures
 
 
