@@ -71,7 +71,8 @@ def test_tables_photographs_and_stray_ink_are_each_stored_in_their_own_way(tmp_p
     assert [cell["text"] for cell in stored["table"]["cells"]] == [f"item{cell}" for cell in range(9)]
     assert [payload["picture"] for payload in stored.values() if "picture" in payload] == ["jpeg", "png"]
     before, after = (np.array(picture(p, dpi=50), int) for p in (page, restored[0]))
-    assert np.mean(abs(before - after)[230:] > 60) < 0.002
+    # MuPDF snaps an image's edges to whole pixels, so a line one pixel wide may differ, and nothing thicker.
+    assert not cv2.erode((abs(before - after)[230:] > 60).astype(np.uint8), np.ones((2, 2), np.uint8)).any()
     assert after[480:492, 345:360].min() < 220
 
 
