@@ -12,6 +12,7 @@ from unbinder_serving.cli import (
     collection,
     demo,
     discovery,
+    fields,
     label_studio,
     labels,
     machine,
@@ -42,10 +43,10 @@ def _group(description: str) -> typer.Typer:
 
 app = _group("Turn piles of scanned, redacted records into counted, typed, searchable documents.")
 for command in (
-    *(collection.run, collection.status, collection.export, collection.forget),
-    *(search.search, discovery.discover, sampling.sample, rules.rules, serve.serve),
-    *(parse.parse, tables.tables, archive.pack, archive.restore, codes.code, codes.topics, report.report),
-    *(demo.demo, machine.doctor, machine.download, serve.bento),
+    *(demo.demo, collection.run, collection.status, serve.serve, collection.export, report.report),
+    *(search.search, discovery.discover, sampling.sample, rules.rules, fields.fields, codes.topics, codes.code),
+    *(parse.parse, tables.tables, archive.pack, archive.restore),
+    *(collection.forget, machine.doctor, machine.download, serve.bento),
 ):
     app.command()(command)
 

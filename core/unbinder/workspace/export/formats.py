@@ -12,7 +12,7 @@ from unbinder.workspace import Workspace
 from unbinder.workspace.export.code_table import codes_table
 from unbinder.workspace.export.collection_tables import files_table, pages_table
 from unbinder.workspace.export.document_json import document_json
-from unbinder.workspace.export.document_tables import documents_table, fields_table
+from unbinder.workspace.export.document_tables import documents_table, evidence_table, fields_table
 from unbinder.workspace.export.page_tables import cells_table, regions_table, words_table
 from unbinder.workspace.export.table import (
     write_table_csv,
@@ -23,7 +23,7 @@ from unbinder.writing import whole_or_absent
 
 Format = Literal["csv", "parquet", "json", "markdown", "hocr", "pdf"]
 
-SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table, codes_table)
+SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table, codes_table, evidence_table)
 ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)
 
 
