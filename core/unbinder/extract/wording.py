@@ -29,7 +29,9 @@ _OF_A_SENTENCE = re.compile(
     r"replied|added|that|this|these|follows?|following|includes?|including|he|she|we|they|it|you|please|example)\b",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(r"(?:dear|gentlemen|to whom|notes?|n\.?b|warning|caution|important|instructions?|https?)\b", re.I)
+_ASIDE = re.compile(
+    r"\W*(?:dear|gentlemen|to whom|notes?|n\.?b|warning|caution|important|instructions?|https?|page)\b", re.I
+)
 
 
 def plain(text: str) -> str:

@@ -44,6 +44,10 @@ class Alignment:
         return Alignment((self.scale[0] / width, self.scale[1] / width), self.shift, self.matched)
 
 
+def in_place(a: Box, b: Box) -> bool:
+    return abs(a.cx - b.cx) < IN_PLACE_X and abs(a.cy - b.cy) < IN_PLACE_Y
+
+
 def anchors_of(words: Iterable[Word], width: float) -> Anchors:
     keyed = [(plain(word.text), word.box) for word in words if not word.redacted]
     counts = Counter(key for key, _ in keyed)

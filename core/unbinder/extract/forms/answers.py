@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from unbinder.extract.forms.labels import LINE_GAP, Label, Side, heads_cell
 from unbinder.extract.forms.sheet import TOUCH, Lookup, Phrase, Sheet, level
-from unbinder.extract.wording import is_numbered, is_sentence, names_a_field
+from unbinder.extract.wording import RUNNING_WORDS, could_be_label, is_numbered, is_sentence, names_a_field
 from unbinder.geometry import Box
+from unbinder.records.reading import REDACTED
 
 # Distances are in text heights.
 ALIGNED = 1.5
@@ -18,6 +19,8 @@ ROOM = 0.9
 """The clear height under a label that shows that its box was meant to be written in."""
 SPECK = 0.45
 BLANK_WIDTH = 8.0
+COLUMN_HEADINGS = 3
+BOX_SIGNS = tuple("☐☑☒")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,15 @@ class Pair:
     room: Box
     """Where an answer would go."""
     side: Side
+
+
+def has_room(cell: Box, label: Box, unit: float) -> bool:
+    return cell.y1 - label.y1 > ROOM * unit
+
+
+def is_figure(phrase: Phrase) -> bool:
+    digits = sum(map(str.isdigit, phrase.text))
+    return phrase.text == REDACTED or (digits > 0 and digits >= sum(map(str.isalpha, phrase.text)))
 
 
 class Answers:
@@ -40,32 +52,30 @@ class Answers:
         self.label_lines.update(label.lines)
         self.taken.update(label.lines)
 
-    def lines(self, label: Label) -> tuple[Phrase, ...]:
-        pair = self._find(label)
-        return pair.answer if pair else ()
-
     def claim(self, labels: Sequence[Label]) -> list[Pair]:
         """Each phrase answers one label at most: first the one on its own line, then the one nearest above it."""
         pairs: dict[Label, Pair] = {}
         for beside_only in (True, False):
             for label in sorted(labels, key=lambda label: -label.box.y0):
-                pair = None if label in pairs else self._find(label)
+                pair = None if label in pairs else self.find(label)
                 if pair and (not beside_only or (pair.answer and pair.side == "right")):
                     pairs[label] = pair
                     self.taken.update(pair.answer)
         return [pairs[label] for label in labels if label in pairs]
 
-    def _find(self, label: Label) -> Pair | None:
+    def find(self, label: Label) -> Pair | None:
         """None where the label turns out to be a heading."""
         if label.rule:
             return Pair(label, self._on_rule(label.rule), label.rule.padded(0, self.unit / 2), "right")
         box, last, unit = label.box, label.lines[-1].box, self.unit
         cell = heads_cell(label.lines[0].box, self.sheet)
-        if cell and label.source in ("cell", "template") and label.side != "right" and self._roomy(cell, box):
+        if cell and label.source in ("cell", "template") and label.side != "right" and has_room(cell, box, unit):
             return self._in_cell(label, cell)
         beside = self._beside(label, cell) if label.side != "below" else []
         under = self._under(label, cell) if label.side != "right" else []
-        if beside and not (under and beside[0].box.x0 - last.x1 > NEAR * unit):
+        far = beside and beside[0].box.x0 - last.x1 > NEAR * unit
+        in_heading_row = label.source == "cell" and beside and under and is_figure(under[0]) > is_figure(beside[0])
+        if beside and not (under and far) and not in_heading_row:
             return Pair(label, self._with_next_lines(beside), last, "right")
         if under:
             heading = label.source != "cell" and is_sentence(under[0].text) and not _asks(label)
@@ -82,11 +92,8 @@ class Answers:
         ends = [p.box.x0 for p in self.lookup.after(last)[:1]]
         return Pair(label, (), Box(last.x1, last.y0, min([last.x1 + BLANK_WIDTH * unit, *ends]), last.y1), "right")
 
-    def _roomy(self, cell: Box, box: Box) -> bool:
-        return cell.y1 - box.y1 > ROOM * self.unit
-
     def _free(self, phrase: Phrase) -> bool:
-        return phrase not in self.taken
+        return phrase not in self.taken and not phrase.text.startswith(BOX_SIGNS)
 
     def _is_speck(self, phrase: Phrase) -> bool:
         return len(phrase.text) < 3 and (
@@ -104,7 +111,9 @@ class Answers:
         if not row or not self._free(row[0]) or row[0].box.x0 - last.x1 > FARTHEST * self.unit:
             return []
         walls = self.sheet.ruling.walls_between(last.x1, row[0].box.x0, last.cy)
-        if walls and (walls[-1].x0 - walls[0].x0 > self.unit or (cell and not label.side and self._roomy(cell, last))):
+        if walls and (
+            walls[-1].x0 - walls[0].x0 > self.unit or (cell and not label.side and has_room(cell, last, self.unit))
+        ):
             return []
         return self._rest_of_line(row[0])
 
@@ -121,7 +130,9 @@ class Answers:
     def _under(self, label: Label, cell: Box | None) -> list[Phrase]:
         box = label.box
         # In a row of boxed headings, the answer is in the next box down.
-        reach = BELOW_GAP * self.unit + (max(0, cell.y1 - box.y1) if cell and label.source == "cell" else 0)
+        reach = (WORD_GAP if label.source == "colon" else BELOW_GAP) * self.unit + (
+            max(0, cell.y1 - box.y1) if cell and label.source == "cell" else 0
+        )
         first = self.lookup.below(box, reach)
         if not first or not self._free(first) or self._is_speck(first) or self._answers_its_row(first):
             return []
@@ -162,6 +173,8 @@ class Answers:
                 rows[-1].append(phrase)
             else:
                 rows.append([phrase])
+        if rows and sum(could_be_label(p.text, RUNNING_WORDS) for p in rows[0]) >= COLUMN_HEADINGS:
+            return None
         answer: list[Phrase] = []
         for row in rows:
             # Text far below the answer is a stamp, or the start of something else.

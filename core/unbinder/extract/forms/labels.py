@@ -64,12 +64,13 @@ def heads_cell(box: Box, sheet: Sheet) -> Box | None:
 def numbered_labels(phrases: Sequence[Phrase], sheet: Sheet) -> tuple[list[Label], list[Phrase]]:
     """Numbered items at the head of a box, with the lines they run on to, and the phrases that are left."""
     labels, lookup = [], Lookup(phrases)
-    for phrase in phrases:
+    heads = {p: cell for p in sheet.phrases if is_numbered(p.text) and (cell := heads_cell(p.box, sheet))}
+    # One alone may be a numbered heading, between the rules at the top and bottom of a page.
+    for phrase in (phrase for phrase in phrases if phrase in heads and len(heads) > 1):
         inline = any(token.text.endswith(":") for token in phrase.tokens[:-1]) or _figure_start(phrase)
-        if is_numbered(phrase.text) and not inline and (cell := heads_cell(phrase.box, sheet)):
-            label = Label.of(wrapped(phrase, cell, lookup, sheet.unit), "cell")
-            if sum(map(str.isalpha, label.name)) > 2:
-                labels.append(label)
+        label = Label.of(wrapped(phrase, heads[phrase], lookup, sheet.unit), "cell")
+        if not inline and sum(map(str.isalpha, label.name)) > 2:
+            labels.append(label)
     used = {line for label in labels for line in label.lines}
     return labels, [phrase for phrase in phrases if phrase not in used]
 
@@ -149,6 +150,8 @@ def _figure_start(phrase: Phrase) -> int:
     if phrase.mid_paragraph or len(tokens) > LABEL_WORDS + INLINE_VALUE_WORDS:
         return 0
     start = next((at for at, token in enumerate(tokens) if at and re.search(r"\d", token.text)), 0)
+    if re.fullmatch(r"\d(/\d)?:?", tokens[start].text):  # as in `Address 2`, which is all label
+        return 0
     named = start and len(tokens) - start <= INLINE_VALUE_WORDS and names_a_field(_text(tokens[:start]))
     return start if named and all(re.search(r"\d|^\W+$|^[AaPp][Mm]$", t.text) for t in tokens[start:]) else 0
 

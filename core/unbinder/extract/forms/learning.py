@@ -8,9 +8,9 @@ from statistics import median
 import numpy as np
 from rapidfuzz import fuzz
 
-from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, anchors_of
+from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, anchors_of, in_place
 from unbinder.extract.forms.answers import Pair
-from unbinder.extract.forms.page import read_form
+from unbinder.extract.forms.page import FilledForm, read_form
 from unbinder.extract.forms.templates import ALIKE, AnchorIndex, FormLabel, Template, Templates
 from unbinder.extract.wording import is_sentence, name_key, plain
 from unbinder.geometry import Box
@@ -25,8 +25,11 @@ RIVAL_SHARE = 0.15
 """A place where this share of the copies say something else is for data, however often one answer comes up."""
 LABEL_SHARE = 0.5
 ANSWERED_SHARE = 0.5
+VARIED_SHARE = 0.25
+SAME_ANSWER = 80
 
 Copy = tuple[ParsedPage, Alignment]
+Filled = tuple[FilledForm, Alignment]
 Sighting = tuple[int, Pair, Alignment]
 
 
@@ -40,11 +43,12 @@ def learn_templates(
             studied = dict(list(group.items())[:COPIES_STUDIED])
             copies = list(zip(fetch(list(studied)), studied.values(), strict=True))
             bare = Template(len(group), _printed_words(copies))
-            forms.append(replace(bare, labels=tuple(_labels(bare, copies))))
+            filled = [(read_form(page, bare, alignment, learning=True), alignment) for page, alignment in copies]
+            forms.append(replace(bare, labels=tuple(_labels(filled)), options=tuple(_options(filled))))
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for form in forms:
-        for label in form.labels:
-            votes[name_key(label.name)][label.name] += form.copies
+        for name in (*(label.name for label in form.labels), *(name for name, _ in form.options)):
+            votes[name_key(name)][name] += form.copies
     return Templates(tuple(forms), {key: names.most_common(1)[0][0] for key, names in votes.items()})
 
 
@@ -91,10 +95,23 @@ def _printed_words(copies: Sequence[Copy]) -> dict[str, tuple[tuple[float, float
     return printed
 
 
-def _labels(bare: Template, copies: Sequence[Copy]) -> Iterator[FormLabel]:
+def _options(copies: Sequence[Filled]) -> Iterator[tuple[str, Box]]:
+    places: dict[Box, Counter[str]] = {}
+    for form, alignment in copies:
+        for option in form.options:
+            box = alignment.apply(option.checkbox.box)
+            place = next((place for place in places if in_place(place, box)), box)
+            places.setdefault(place, Counter())[option.name] += 1
+    for place, names in places.items():
+        ((name, count),) = names.most_common(1)
+        if count > 1:
+            yield name, place.rounded(4)
+
+
+def _labels(copies: Sequence[Filled]) -> Iterator[FormLabel]:
     places: list[tuple[Box, str, list[Sighting]]] = []
-    for number, (page, alignment) in enumerate(copies):
-        for pair in read_form(page, bare, alignment, learning=True).pairs:
+    for number, (form, alignment) in enumerate(copies):
+        for pair in form.pairs:
             box, key = alignment.apply(pair.label.lines[0].box), name_key(pair.label.name)
             for place, known, sightings in places:
                 near = abs(place.cy - box.cy) < IN_PLACE_Y and place.x_overlap(box) > 0
@@ -108,6 +125,14 @@ def _labels(bare: Template, copies: Sequence[Copy]) -> Iterator[FormLabel]:
             yield label
 
 
+def _varied(answers: Sequence[str]) -> bool:
+    """Whether they differ by more than OCR's mistakes."""
+    texts = Counter(map(plain, answers))
+    usual = max(texts, key=texts.__getitem__, default="")
+    others = sum(count for text, count in texts.items() if fuzz.partial_ratio(text, usual) < SAME_ANSWER)
+    return others >= max(2, VARIED_SHARE * len(answers))
+
+
 def _agreed(sightings: Sequence[Sighting]) -> FormLabel | None:
     """The label as most copies read it."""
     pairs = [pair for _, pair, _ in sightings]
@@ -116,8 +141,7 @@ def _agreed(sightings: Sequence[Sighting]) -> FormLabel | None:
     if source == "template":
         # Nothing but repetition marks it as a label, so short answers that differ must stand by it.
         answers = [pair.answer[0].text for pair in pairs if pair.answer and pair.side == side]
-        varied = len(set(map(plain, answers))) > 1 and not any(map(is_sentence, answers))
-        if not varied or votes < ANSWERED_SHARE * len(pairs):
+        if not _varied(answers) or any(map(is_sentence, answers)) or votes < ANSWERED_SHARE * len(pairs):
             return None
     texts = [tuple(line.text for line in pair.label.lines) for pair in pairs]
     usual, count = Counter(texts).most_common(1)[0]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from unbinder.extract.forms.sheet import Lookup, Phrase, Sheet, level
+from unbinder.extract.forms.sheet import TOUCH, Lookup, Phrase, Sheet, level
 from unbinder.extract.wording import field_name
 from unbinder.geometry import Box
 from unbinder.records.reading import Checkbox
@@ -14,6 +14,7 @@ BESIDE = 2.5
 LINE_GAP = 0.6
 QUESTION_ABOVE = 1.6
 _BARE_ANSWER = re.compile(r"yes|no|y|n|m|f|n/?a|unk(nown)?\.?|none|true|false", re.IGNORECASE)
+_QUESTION_AND_ANSWER = re.compile(r"(.+[?:]) (yes|no)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +36,20 @@ def find_options(checkboxes: Sequence[Checkbox], sheet: Sheet) -> Iterator[Optio
     for row in rows:
         row.sort(key=lambda checkbox: checkbox.box.x0)
         captions = _captions([checkbox.box for checkbox in row], lookup, unit)
+        asked = ""
         for checkbox, caption in zip(row, captions, strict=True):
-            if not caption:
+            if not caption or _is_a_letter(checkbox.box, lookup, unit):
                 continue
             lines = _with_next_line(caption, checkboxes, lookup, unit)
             name = field_name(" ".join(line.text for line in lines))
-            if _BARE_ANSWER.fullmatch(name) and (question := _question(checkbox.box, captions, lookup, unit)):
-                name, lines = f"{field_name(question.text).rstrip('?')}: {name}", (*lines, question)
+            if run_on := _QUESTION_AND_ANSWER.fullmatch(name):
+                asked, name = run_on.groups()
+            elif (
+                not asked and _BARE_ANSWER.fullmatch(name) and (over := _question(checkbox.box, captions, lookup, unit))
+            ):
+                lines = (*lines, over)
+            if _BARE_ANSWER.fullmatch(name) and (question := asked or (lines[-1].text if lines[1:] else "")):
+                name = f"{field_name(question).rstrip('?')}: {name}"
             if any(map(str.isalnum, name)):
                 yield Option(checkbox, name, lines)
 
@@ -56,7 +64,16 @@ def _captions(boxes: Sequence[Box], lookup: Lookup, unit: float) -> list[Phrase 
         start = boxes[at - 1].x1 if at else float("-inf")
         after.append(right if right and right.box.x0 - box.x1 < BESIDE * unit and right.box.x0 < end else None)
         before.append(left if left and box.x0 - left.box.x1 < 4 * BESIDE * unit and left.box.x1 > start else None)
-    return before if all(before) and not after[-1] else after
+    run_on = before[0] and _QUESTION_AND_ANSWER.fullmatch(before[0].text)
+    return before if run_on or (all(before) and not after[-1]) else after
+
+
+def _is_a_letter(box: Box, lookup: Lookup, unit: float) -> bool:
+    """A round letter in the middle of a word can pass for a checkbox."""
+    left, right = lookup.before(box), next(iter(lookup.after(box)), None)
+    if not left or not right or not right.text[0].islower():
+        return False
+    return max(box.x0 - left.box.x1, right.box.x0 - box.x1) < TOUCH * unit
 
 
 def _with_next_line(caption: Phrase, checkboxes: Sequence[Checkbox], lookup: Lookup, unit: float) -> tuple[Phrase, ...]:

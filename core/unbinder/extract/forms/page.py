@@ -9,7 +9,7 @@ from unbinder.extract.forms.options import Option, find_options
 from unbinder.extract.forms.placed import line_for, placed_labels
 from unbinder.extract.forms.sheet import Lookup, Phrase, read_sheet
 from unbinder.extract.forms.templates import Template, template_labels
-from unbinder.extract.wording import could_be_label
+from unbinder.extract.wording import could_be_label, plain
 from unbinder.records.documents import ParsedPage
 
 
@@ -32,6 +32,7 @@ def read_form(
     labels, printed = [], set[int]()
     if template and alignment:
         printed = template.printed(page.reading.words, alignment)
+        options = [replace(option, name=template.option_name(option, alignment)) for option in options]
         known, phrases = template_labels(template, alignment, phrases, sheet.unit)
         labels += (replace(label, rule=line_for(label, sheet)) for label in known)
     numbered, phrases = numbered_labels(phrases, sheet)
@@ -39,15 +40,19 @@ def read_form(
     labels += (*numbered, *inline)
     if learning:
         phrases = [part for phrase in phrases for part in _parted(phrase, printed)]
-    fixed = {phrase for phrase in phrases if learning and all(token.word in printed for token in phrase.tokens)}
+    fixed = {phrase for phrase in phrases if learning and _is_printed(phrase, printed)}
     lookup = Lookup([*phrases, *captions, *(line for label in labels for line in label.lines)])
     labels += placed_labels(labels, phrases, lookup, sheet, captions, fixed)
     return FilledForm(Answers(labels, lookup, sheet, captions).claim(labels), options, printed)
 
 
+def _is_printed(phrase: Phrase, printed: set[int]) -> bool:
+    return all(token.word in printed or not plain(token.text) for token in phrase.tokens)
+
+
 def _parted(phrase: Phrase, printed: set[int]) -> list[Phrase]:
     """A printed label and the answer typed straight after it, as two."""
-    start = next((at for at, token in enumerate(phrase.tokens) if token.word not in printed), 0)
+    start = next((at for at, t in enumerate(phrase.tokens) if t.word not in printed and plain(t.text)), 0)
     if not start or phrase.mid_paragraph or any(token.word in printed for token in phrase.tokens[start:]):
         return [phrase]
     parts = [Phrase.of(phrase.tokens[:start]), Phrase.of(phrase.tokens[start:])]

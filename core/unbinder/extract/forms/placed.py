@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from unbinder.extract.forms.answers import ALIGNED, BELOW_GAP, Answers
+from unbinder.extract.forms.answers import ALIGNED, BELOW_GAP, Answers, has_room, is_figure
 from unbinder.extract.forms.labels import LINE_GAP, Label, heads_cell, wrapped
-from unbinder.extract.forms.sheet import TOUCH, Lookup, Phrase, Sheet
+from unbinder.extract.forms.sheet import NAMED_SHARE, TOUCH, Lookup, Phrase, Sheet
 from unbinder.extract.wording import could_be_label, names_a_field
 from unbinder.geometry import Box
-from unbinder.records.reading import REDACTED
 
 # Distances are in text heights.
 LINE_REACH = 8.0
@@ -16,7 +15,7 @@ FIGURE_REACH = 12.0
 COLUMN_GAP = 2.0
 SMALLER_PRINT = 0.82
 COLUMN_LABELS = 3
-NAMED_SHARE = 0.4
+CAPTION_WORDS = 3
 
 
 def placed_labels(
@@ -31,20 +30,23 @@ def placed_labels(
     candidates = [p for p in phrases if not p.mid_paragraph and not p.text[0].islower() and could_be_label(p.text)]
     named = {p for p in candidates if names_a_field(p.text)}
     in_columns = _label_columns(candidates, named, lookup, sheet.unit)
+    in_boxes = _box_heads(candidates, named, sheet)
     answers = Answers(known, lookup, sheet, captions)
-    answering = {line for label in known for line in answers.lines(label)[:1]}
+    answering = {pair.answer[0]: pair.side for pair in map(answers.find, known) if pair and pair.answer}
     labels, used = [], set[Phrase]()
     for phrase in sorted(candidates, key=lambda p: (p not in in_columns, p not in named)):
-        if phrase in used or (phrase in answering and not (phrase in in_columns and phrase in named)):
-            continue
-        label = _by_rules(phrase, phrase in named, phrase in in_columns, lookup, sheet)
+        label = _by_rules(phrase, phrase in named, phrase in in_columns, phrase in in_boxes, lookup, sheet)
         label = label or (_by_neighbours(phrase, named, lookup, sheet.unit) if phrase in named else None)
         label = label or (Label.of([phrase], "template") if phrase in printed else None)
-        if label:
+        if not label or phrase in used:
+            continue
+        sure = (phrase in in_columns and phrase in named) or (label.rule and answering.get(phrase) == "below")
+        if sure or phrase not in answering:
             labels.append(label)
             answers.add(label)
             used.update(label.lines)
-            answering.update(line for line in answers.lines(label)[:1] if line not in named)
+            if (pair := answers.find(label)) and pair.answer and pair.answer[0] not in named:
+                answering[pair.answer[0]] = pair.side
     return labels
 
 
@@ -70,20 +72,24 @@ def _line_over(box: Box, sheet: Sheet) -> Box | None:
     return next((rule for rule in fitting if rule.x0 < box.cx < rule.x1), None)
 
 
-def _by_rules(phrase: Phrase, named: bool, in_column: bool, lookup: Lookup, sheet: Sheet) -> Label | None:
+def _by_rules(phrase: Phrase, named: bool, in_column: bool, in_box: bool, lookup: Lookup, sheet: Sheet) -> Label | None:
     box, unit = phrase.box, sheet.unit
     beside = next(iter(lookup.after(box)), None)
     if (rule := _line_after(box, sheet)) and (not beside or beside.box.cx > rule.x0):
-        return Label.of([phrase], "underline", "right", rule)
-    if in_column:
+        *words, last = phrase.tokens
+        # A figure typed over the start of the line hides that part of it, and would leave the field looking blank.
+        typed_over = words and last.text.isdigit() and not (beside and beside.box.cx < rule.x1)
+        return None if typed_over else Label.of([phrase], "underline", "right", rule)
+    if in_column and not in_box:
         return Label.of([phrase], "beside", "right")
-    if named and (rule := _line_over(box, sheet)) and (not beside or beside.box.x0 > rule.x1):
+    rule = _line_over(box, sheet) if named and len(phrase.tokens) <= CAPTION_WORDS else None
+    if rule and not any(p is not phrase and rule.x_overlap(p.box) > 0 for p in lookup.row(box)):
         return Label.of([phrase], "caption", rule=rule)
     if (cell := heads_cell(box, sheet)) and _walled(cell, box, sheet):
         label = Label.of(wrapped(phrase, cell, lookup, unit), "cell")
         under = lookup.below(label.box, cell.y1 - label.box.y1)
         small = under and cell.holds_centre(under.box) and phrase.size < SMALLER_PRINT * under.size
-        if named or (small and box.x0 - cell.x0 < 2 * unit):
+        if named or in_box or (small and box.x0 - cell.x0 < 2 * unit):
             return label
     return None
 
@@ -92,22 +98,25 @@ def _walled(cell: Box, box: Box, sheet: Sheet) -> bool:
     return bool(sheet.ruling.walls_between(cell.x0 - sheet.unit, cell.x1 + sheet.unit, box.cy))
 
 
+def _box_heads(candidates: Sequence[Phrase], named: Collection[Phrase], sheet: Sheet) -> set[Phrase]:
+    """The first lines of boxes with room to write in, where many of them are worded like labels."""
+    cells = ((phrase, heads_cell(phrase.box, sheet)) for phrase in candidates)
+    heads = {p for p, cell in cells if cell and has_room(cell, p.box, sheet.unit) and _walled(cell, p.box, sheet)}
+    worded = sum(phrase in named for phrase in heads)
+    return heads if worded >= max(COLUMN_LABELS, NAMED_SHARE * len(heads)) else set()
+
+
 def _by_neighbours(phrase: Phrase, named: Collection[Phrase], lookup: Lookup, unit: float) -> Label | None:
     box = phrase.box
     beside = next(iter(lookup.after(box)), None)
-    if beside and beside.box.x0 - box.x1 < FIGURE_REACH * unit and _is_figure(beside):
+    if beside and beside.box.x0 - box.x1 < FIGURE_REACH * unit and is_figure(beside):
         return Label.of([phrase], "beside", "right")
     under = lookup.below(box, BELOW_GAP * unit)
     if not under or under in named or abs(under.box.x0 - box.x0) > ALIGNED * unit:
         return None
     # A heading is bold too, but it is larger than what follows.
     set_apart = phrase.size < SMALLER_PRINT * under.size or (phrase.bold > under.bold and phrase.size <= under.size)
-    return Label.of([phrase], "above", "below") if set_apart or _is_figure(under) else None
-
-
-def _is_figure(phrase: Phrase) -> bool:
-    digits = sum(map(str.isdigit, phrase.text))
-    return phrase.text == REDACTED or (digits > 0 and digits >= sum(map(str.isalpha, phrase.text)))
+    return Label.of([phrase], "above", "below") if set_apart or is_figure(under) else None
 
 
 def _label_columns(candidates: Sequence[Phrase], named: Collection[Phrase], lookup: Lookup, unit: float) -> set[Phrase]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
@@ -12,15 +12,19 @@ from unbinder.geometry import Box, enclose
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Line, Table
 from unbinder.records.reading import Word
-from unbinder.tables.wording import is_label
+from unbinder.tables.strokes import levels
+from unbinder.tables.wording import is_label, is_value
 
 # Distances are in text heights.
 PHRASE_GAP = 1.5
 TOUCH = 0.5
 SHORTEST_UNDERLINE = 2.0
+SAME_RULE = 0.2
+LONGEST_BREAK = 14.0
 SIDEWAYS_ASPECT = 1.5
 LABELLED_SHARE = 0.2
-LABEL_COLUMN_SHARE = 0.5
+NAMED_SHARE = 0.4
+"""Where this share of a set of phrases is worded like labels, the rest are labels too."""
 _PIECES = re.compile(
     r"(?P<leader>_{2,}|\.{4,}|…{2,})|(?:(?!__|\.{4}|……).)+?(?:(?<=[^\W\d]{2}):(?!/)|(?=__|\.{4}|……)|$)"
 )
@@ -67,11 +71,13 @@ def level(a: Box, b: Box) -> bool:
 class Ruling:
     """A page's rules. An underline is a level rule that is not the edge of a box."""
 
-    def __init__(self, rules: Sequence[Box], unit: float) -> None:
+    def __init__(self, rules: Sequence[Box], unit: float, scanned: bool) -> None:
         self.unit = unit
         self.flats = sorted((rule for rule in rules if rule.width > rule.height), key=lambda rule: rule.cy)
         self.walls = sorted(rule for rule in rules if rule.height > max(rule.width, unit))
         self._ys, self._xs = [rule.cy for rule in self.flats], [wall.x0 for wall in self.walls]
+        self._edges = sorted(_mended(self.flats, unit), key=lambda rule: rule.cy) if scanned else self.flats
+        self._edge_ys = [rule.cy for rule in self._edges]
 
     def flats_between(self, top: float, bottom: float) -> list[Box]:
         return self.flats[bisect_left(self._ys, top) : bisect_right(self._ys, bottom)]
@@ -87,15 +93,10 @@ class Ruling:
             if rule.width >= SHORTEST_UNDERLINE * self.unit and not boxed:
                 yield rule
 
-    def over(self, box: Box) -> Box | None:
-        return _spanning(reversed(self.flats[: bisect_left(self._ys, box.cy)]), box, self.unit)
-
-    def under(self, box: Box) -> Box | None:
-        return _spanning(self.flats[bisect_right(self._ys, box.cy) :], box, self.unit)
-
     def cell(self, box: Box) -> Box | None:
         """The space between the rules over and under a box, as far as the walls or else the rules' ends."""
-        top, bottom = self.over(box), self.under(box)
+        at = bisect_left(self._edge_ys, box.cy)
+        top, bottom = (_spanning(rules, box, self.unit) for rules in (reversed(self._edges[:at]), self._edges[at:]))
         if not top or not bottom:
             return None
         left, right = min(max(top.x0, bottom.x0), box.x0), max(min(top.x1, bottom.x1), box.x1)
@@ -105,7 +106,23 @@ class Ruling:
 
 
 def _spanning(rules: Iterable[Box], box: Box, unit: float) -> Box | None:
-    return next((r for r in rules if r.x0 <= box.x0 + unit and r.x1 >= box.cx and r.width > box.width + unit), None)
+    for rule in rules:
+        for_emphasis = rule.width < box.width + unit and rule.y_overlap(box) > -TOUCH * unit
+        if rule.x0 <= box.x0 + unit and rule.x1 >= box.cx and not for_emphasis:
+            return rule
+    return None
+
+
+def _mended(flats: Sequence[Box], unit: float) -> list[Box]:
+    """A scanned rule comes in pieces where it is faint, or where text was typed across it."""
+    mended: list[Box] = []
+    for pieces in levels(flats, SAME_RULE * unit):
+        first, *rest = sorted(pieces)
+        mended.append(first)
+        for piece in rest:
+            near = piece.x0 - mended[-1].x1 < LONGEST_BREAK * unit
+            mended[-1:] = [enclose((mended[-1], piece))] if near else [mended[-1], piece]
+    return mended
 
 
 class Lookup:
@@ -159,7 +176,7 @@ def read_sheet(page: ParsedPage) -> Sheet:
             tokens = [token for index in line.words for token in _tokens(index, reading.words[index], typed)]
             unboxed = [t for t in tokens if len(t.text) > 3 or not any(box.holds_centre(t.box) for box in boxes)]
             lines.append((unboxed, _runs_into(above, line)))
-    ruling = Ruling([*reading.rules, *typed], unit)
+    ruling = Ruling([*reading.rules, *typed], unit, reading.source != "digital")
     phrases = [Phrase.of(run, carried) for tokens, carried in lines for run in _runs(tokens, ruling, boxes)]
     return Sheet(tuple(phrases), ruling, unit, tuple(table.box for table in tables))
 
@@ -169,15 +186,20 @@ def holds_records(table: Table) -> bool:
     filled = [cell for cell in table.cells if cell.text]
     if len({cell.row for cell in filled}) < 3:
         return False
-    first = [cell.text for cell in filled if not cell.col]
     others = [cell.text for cell in filled if cell.col]
     if sum(is_label(text) or is_numbered(text) for text in others) >= LABELLED_SHARE * len(others):
         return False
-    named = sum(is_label(text) or names_a_field(text) for text in first)
-    # A row of records may hold values too, so labels down the side count only without labels along the top.
-    headed = all(names_a_field(cell.text) for cell in filled if cell.row == filled[0].row)
-    narrow = max(cell.col for cell in table.cells) in (1, 3)
-    return headed or not narrow or named < LABEL_COLUMN_SHARE * len(first)
+    # The rows of a table can have names like labels too, so they count only where its top row has none.
+    top = [cell.text for cell in filled if cell.row == filled[0].row]
+    if _mostly_named(top[1:]) and not any(map(is_value, top)):
+        return True
+    width = max(cell.col for cell in table.cells) + 1
+    columns = ({cell.text for cell in filled if cell.col == col} for col in range(width not in (2, 4), width - 1))
+    return not any(len(texts) > 2 and _mostly_named(texts) for texts in columns)
+
+
+def _mostly_named(texts: Collection[str]) -> bool:
+    return sum(is_label(text) or names_a_field(text) for text in texts) >= NAMED_SHARE * len(texts)
 
 
 def _tokens(index: int, word: Word, typed_lines: list[Box]) -> Iterator[Token]:

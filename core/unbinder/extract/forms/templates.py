@@ -1,13 +1,15 @@
 """The printed forms of a collection, and finding one's words and labels on a page."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rapidfuzz import fuzz
 
-from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, Anchors, align, anchors_of
+from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, Anchors, align, anchors_of, in_place
 from unbinder.extract.forms.labels import Label, Side, Source
+from unbinder.extract.forms.options import Option
 from unbinder.extract.forms.sheet import Lookup, Phrase, Token
 from unbinder.extract.wording import name_key, plain
 from unbinder.geometry import Box
@@ -18,6 +20,7 @@ SHARE_FOUND = 0.4
 """Of a form's anchors, on a page that is a copy of it."""
 ALIKE = 70
 """How alike a misread label is to the printed one, out of 100."""
+NEARLY_THE_SAME = 85
 DRIFT = 2.5
 """How far a label may be from its place on the form, in text heights."""
 SURE_READING = 0.9
@@ -40,6 +43,8 @@ class Template:
     words: Mapping[str, tuple[tuple[float, float], ...]]
     """The centres of each printed word."""
     labels: tuple[FormLabel, ...] = ()
+    options: tuple[tuple[str, Box], ...] = ()
+    """The name and place of each checkbox."""
 
     @property
     def anchors(self) -> Anchors:
@@ -53,6 +58,11 @@ class Template:
                 if any(abs(x - box.cx) < IN_PLACE_X and abs(y - box.cy) < IN_PLACE_Y for x, y in places):
                     found.add(index)
         return found
+
+    def option_name(self, option: Option, alignment: Alignment) -> str:
+        box, tokens = alignment.apply(option.checkbox.box), option.lines[0].tokens
+        there = (name for name, place in self.options if in_place(place, box))
+        return next((name for name in there if _likeness(name_key(name), option.name, tokens)), option.name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,10 +132,10 @@ def template_labels(
                 found[label] = [Phrase.of(tokens) for tokens in there]
                 used.update(garbled)
     labels = [Label(label.name, tuple(lines), label.source, label.side) for label, lines in found.items()]
-    return labels, [part for phrase in phrases for part in parts_without(phrase, used)]
+    return labels, [part for phrase in phrases for part in _parts_without(phrase, used)]
 
 
-def parts_without(phrase: Phrase, tokens: set[Token]) -> list[Phrase]:
+def _parts_without(phrase: Phrase, tokens: set[Token]) -> list[Phrase]:
     if tokens.isdisjoint(phrase.tokens):
         return [phrase]
     runs: list[list[Token]] = [[]]
@@ -135,13 +145,23 @@ def parts_without(phrase: Phrase, tokens: set[Token]) -> list[Phrase]:
 
 
 def _well_read(tokens: Sequence[Token]) -> bool:
-    return sum(token.confidence for token in tokens) >= SURE_READING * len(tokens)
+    return min(token.confidence for token in tokens) >= SURE_READING
+
+
+def _likeness(wanted: str, read: str, tokens: Sequence[Token]) -> float:
+    """Out of 100; 0 for another label. The surer the reading, the less it may differ."""
+    key = name_key(read)
+    alike = fuzz.ratio(wanted, key)
+    if all(token.confidence == 1 for token in tokens):
+        return alike * (key == wanted)
+    same_figures = re.findall(r"\d+$", key) == re.findall(r"\d+$", wanted)
+    return alike * (alike >= NEARLY_THE_SAME and same_figures if _well_read(tokens) else alike >= ALIKE)
 
 
 def _read_again(text: str, place: Box, lookup: Lookup, used: set[Token], unit: float) -> Phrase | None:
-    """The words near a label's place that read most like it. A clear reading of other words is another label."""
+    """The words near a label's place that read most like it."""
     wanted, reach = name_key(text), DRIFT * unit
-    best, best_score = None, float(ALIKE)
+    best, best_score = None, 0.0
     for phrase in lookup.band(place.cy - reach, place.cy + reach):
         if phrase.box.x_overlap(place) <= 0:
             continue
@@ -150,9 +170,9 @@ def _read_again(text: str, place: Box, lookup: Lookup, used: set[Token], unit: f
             for stop in (at for at, t in enumerate(tokens, 1) if at > start and t.box.x1 > place.x1 - reach):
                 run = tokens[start:stop]
                 read = " ".join(token.text for token in run)
-                alike = fuzz.ratio(wanted, name_key(read))
+                alike = _likeness(wanted, read, run)
                 # Of equal readings take the nearest, and the one with the item number and the colon.
                 score = alike + fuzz.ratio(text, read) / 100 - abs(phrase.box.cy - place.cy) / unit
-                if score > best_score and (alike == 100 or not _well_read(run)):
+                if alike and score > best_score:
                     best, best_score = run, score
     return Phrase.of(best) if best else None
