@@ -107,7 +107,7 @@ class Ruling:
 
 def _spanning(rules: Iterable[Box], box: Box, unit: float) -> Box | None:
     for rule in rules:
-        for_emphasis = rule.width < box.width + unit and rule.y_overlap(box) > -TOUCH * unit
+        for_emphasis = rule.width < box.width + unit and box.cy < rule.cy < box.y1 + TOUCH * unit
         if rule.x0 <= box.x0 + unit and rule.x1 >= box.cx and not for_emphasis:
             return rule
     return None
