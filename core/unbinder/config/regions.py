@@ -51,7 +51,7 @@ class CrfRecipe(Recipe):
     unlabelled_lines: NonNegativeInt = 2000
     """How many unlabelled lines the tagger tags and then learns from."""
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(
-        {"features": ["all", "sections"], "doubt": [2.0, 1.0, 0.0]}
+        default={"features": ["all", "sections"], "doubt": [2.0, 1.0, 0.0]}
     )
 
 
@@ -60,7 +60,7 @@ class LayoutLmRecipe(Recipe):
     """A name on the Hugging Face hub, or a folder."""
     crf: bool = True
     frozen_layers: NonNegativeInt = 6
-    window: int = Field(512, ge=16, le=512)
+    window: int = Field(default=512, ge=16, le=512)
     epochs: PositiveInt = 5
     patience: PositiveInt = 3
     batch_size: PositiveInt = 1
@@ -68,7 +68,7 @@ class LayoutLmRecipe(Recipe):
     """An epoch goes over a few labelled pages several times."""
     learning_rate: PositiveFloat = 1e-4
     head_learning_rate: PositiveFloat = 2e-3
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
 
 
 class RegionSettings(Section):
@@ -78,7 +78,7 @@ class RegionSettings(Section):
     """Whether each document type gets a tagger of its own. Types without labels are then left untagged."""
     patterns: dict[str, str] = Field(default_factory=dict)
     """Named regexes, each a feature of the line it is found on and of `pattern_reach` lines either side."""
-    pattern_reach: int = Field(1, ge=0, le=10)
+    pattern_reach: int = Field(default=1, ge=0, le=10)
     seed: NonNegativeInt = 0
     crf: CrfRecipe = CrfRecipe()
     layoutlm: LayoutLmRecipe = LayoutLmRecipe()

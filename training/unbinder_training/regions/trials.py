@@ -97,7 +97,7 @@ class Bench:
 
     def try_crf(self, folds: Sequence[Fold], unlabelled: Unlabelled) -> list[Trial]:
         """The grid's trials, best first. The best is tried again with the unlabelled pages."""
-        variants = self.settings.crf.variants()
+        variants: Variants = self.settings.crf.variants()
         if folds[0][0][0].marks_starts:
             variants = _without_doubt(variants)
         trials = ranked(self._cross_validated(folds, variants, ()))

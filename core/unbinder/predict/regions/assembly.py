@@ -70,7 +70,7 @@ class Assembler:
         numbers = self.scheme.labels
         pairs = Board(page, spans, [numbers[label] for label in labels]).joins()
         best: dict[int, tuple[float, int]] = {}
-        scores = self.joiner.log_odds(pairs.rows) if self.joiner and pairs.ends else []
+        scores = self.joiner.log_odds(pairs.rows) if self.joiner and pairs.ends else np.zeros(0)
         for (earlier, later), score in zip(pairs.ends, scores, strict=True):
             unit, label = pieces[later][0], labels[later]
             if label != OTHER and page.starts_span(unit):

@@ -93,7 +93,8 @@ class Encoder:
         )
 
     def _pieces(self, page: CutPage) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
-        ids, boxes, units = [], [], []
+        ids: list[int] = []
+        boxes, units = [], []
         for number, unit in enumerate(page.units):
             for index in unit.words:
                 word = page.words[index]

@@ -40,8 +40,7 @@ class Board:
 
     def joins(self) -> Pairs:
         """Each piece with those of its label that it could carry on: above it, left of it, or just before it."""
-        ends = {(index, near.below) for index, near in enumerate(self.around)}
-        ends = {(first, second) for first, second in ends if second is not None}
+        ends = {(index, near.below) for index, near in enumerate(self.around) if near.below is not None}
         for index, near in enumerate(self.around):
             ends |= {(other, index) for other in (near.above, near.left, index - 1) if other is not None}
         alike = sorted((a, b) for a, b in ends if 0 <= a < b and self.labels[a] == self.labels[b])
