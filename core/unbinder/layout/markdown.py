@@ -8,7 +8,7 @@ import numpy as np
 from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, opens_item
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Region, Table
-from unbinder.records.reading import REDACTED, Reading
+from unbinder.records.reading import REDACTED, UNREADABLE, Reading
 from unbinder.tables.wording import is_period, is_value
 
 INLINE_MARKUP = re.compile(r"[\\`*_\[\]|~$#]")
@@ -84,7 +84,8 @@ def _table(table: Table, words: list[str]) -> str:
     width = max(cell.col + cell.col_span for cell in table.cells)
     rows = [[""] * width for _ in range(max(cell.row + cell.row_span for cell in table.cells))]
     for cell in table.cells:
-        rows[cell.row][cell.col] = _inline(" ".join(words[index] for index in cell.words))
+        text = _inline(" ".join(words[index] for index in cell.words))
+        rows[cell.row][cell.col] = text or (UNREADABLE if cell.state == "unreadable" else "")
     if any(cell.row == 0 and is_value(cell.text) and not is_period(cell.text) for cell in table.cells):
         # Markdown takes the first row for a header, but this is data, as on the second page of a long table.
         rows.insert(0, [""] * width)

@@ -1,6 +1,7 @@
 """The layout stage: a page's regions in reading order."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
@@ -23,8 +24,9 @@ from unbinder.layout.ownership import (
 )
 from unbinder.records.layout import Layout, Region
 from unbinder.records.reading import PageImage, Reading
+from unbinder.tables.cells import with_unreadable
 
-VERSION = 4
+VERSION = 5
 
 
 def find_layout(
@@ -52,6 +54,7 @@ def find_layout(
     regions = [*_with_margins_joined(regions, text.h), *sideways]
     if sorted(index for region in regions for index in region.words) != list(range(len(reading.words))):
         raise RuntimeError("the layout does not hold each of the page's words exactly once")
+    regions = [replace(r, table=with_unreadable(r.table, reading.unread, text.h)) if r.table else r for r in regions]
     return Layout(_with_marks(regions, reading))
 
 

@@ -26,6 +26,7 @@ def joined(own: Reading, seen: Reading) -> Reading:
         shades=(*own.shades, *(shade for shade in seen.shades if _is_new(shade, own.shades))),
         source=("mixed" if seen.words else "digital") if own.words else seen.source,
         engine=seen.engine,
+        unread=own.unread + seen.unread,
     )
 
 
@@ -48,6 +49,7 @@ def reframed(reading: Reading, frame: Frame) -> Reading:
         pictures=tuple(map(moved, reading.pictures)),
         curves=tuple(map(moved, reading.curves)),
         covered=tuple(map(moved, reading.covered)),
+        unread=tuple(map(moved, reading.unread)),
     )
 
 

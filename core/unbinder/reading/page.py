@@ -26,7 +26,7 @@ from unbinder.reading.source import Source
 from unbinder.reading.withheld import sift_layer, with_tokens
 from unbinder.records.reading import PageImage, Reading, Word
 
-VERSION = 3
+VERSION = 4
 
 PICTURE_SCALE = 150 / 72
 MAX_PICTURE_SIDE = 4200
@@ -123,13 +123,14 @@ class PageReader:
         )
         own = reframed(own, scan.frame)
         known = [word.box for word in drawn] + [r.box for r in own.redactions] + [c.box for c in own.checkboxes]
-        seen = read_scan(scan, crop_reader(self._engines), engines, known)
+        supplied = stretched(given.words, given.frame, frame) if given else layer if reuse else ()
+        seen = read_scan(scan, crop_reader(self._engines), engines, known, supplied)
         if content.pictured and own.words and len(seen.words) < MIN_FORM_WORDS:
             seen = replace(seen, checkboxes=())
         redactions = joined(own, seen).redactions
         kept, covered = sift_layer(layer, redactions, scan.image, read=seen.words)
         if given:
-            kept, under = sift_layer(stretched(given.words, given.frame, frame), redactions, scan.image, trusted=True)
+            kept, under = sift_layer(supplied, redactions, scan.image, trusted=True)
             covered += under
             kept = [
                 word for word in kept if not any(word.box.share_inside(box) > 0.5 for box in (*own.covered, *covered))

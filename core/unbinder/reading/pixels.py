@@ -26,6 +26,11 @@ def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
     return [found.span() for found in _TRUE_BYTES.finditer(flags.tobytes())]
 
 
+def own_ink(patch: Pixels) -> NDArray[np.bool_]:
+    """What is nearer to the patch's darkest pixel than to white. Grey print has ink by this measure too."""
+    return patch < (int(patch.min(initial=255)) + 255) // 2
+
+
 def emptiest_column(ink: NDArray[np.bool_], start: float, end: float) -> int:
     """The middle of the widest run of the emptiest columns between two positions."""
     first = max(0, int(start))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from unbinder.geometry import Box, Frame
 
 REDACTED = "[REDACTED]"
+UNREADABLE = "[UNREADABLE]"
 
 PageStatus = Literal["ok", "blank", "failed"]
 Pixels = NDArray[np.uint8]
@@ -67,6 +68,8 @@ class Reading:
     source: Literal["digital", "ocr", "mixed", "hidden", "hocr", "none"] = "none"
     engine: str = ""
     reason: str = ""
+    unread: tuple[Box, ...] = ()
+    """Scanned ink the size of text that no word, rule, checkbox or redaction accounts for."""
 
     @property
     def covered_text(self) -> bool:

@@ -14,10 +14,10 @@ from python_calamine import CellError
 from unbinder.config.layex import Direction
 from unbinder.errors import LimitExceeded
 from unbinder.records.layout import Table
+from unbinder.records.reading import UNREADABLE
 from unbinder.tables.spreadsheets import cell_text
 from unbinder.tables.workbook_styles import Merge
 
-UNREADABLE = "[UNREADABLE]"
 BATCH_ROWS = 500
 MAX_CELLS = 100_000_000
 _KEY, _NUMBER, _SPELLED = range(3)

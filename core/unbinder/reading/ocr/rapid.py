@@ -17,7 +17,7 @@ from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import TextLine, confidence
 from unbinder.reading.ocr.rapid_networks import RapidNetworks
-from unbinder.reading.pixels import emptiest_column, runs, window
+from unbinder.reading.pixels import emptiest_column, own_ink, runs, window
 from unbinder.records.reading import Pixels, Word
 
 LATIN = frozenset(
@@ -106,19 +106,17 @@ class Rapid:
             words[-1].append(step)
         if not words:
             return []
-        ink = crop < (int(crop.min()) + 255) // 2
-        cuts = [
-            emptiest_column(ink, (left[-1] + 0.5) * stride, (right[0] + 0.5) * stride)
-            for left, right in pairwise(words)
-        ]
+        cuts = [_cut(crop, (left[-1] + 0.5) * stride, (right[0] + 0.5) * stride) for left, right in pairwise(words)]
         line = []
         for word, (start, end) in zip(words, pairwise([0, *cuts, crop.shape[1]]), strict=True):
             sure = steps[word].max(axis=1)
             text = "".join(characters[index] for index in best[word])
-            box = _ink_box(ink, start, end)
+            # By the line's darkest pixel, one black word would leave its grey neighbours next to no ink.
+            ink = own_ink(crop[:, start:end])
+            box = _ink_box(ink)
             # With no word around it, the recogniser takes a slash for a 1.
             text = "/" if text == "1" and _leans_like_a_slash(ink[window(box)]) else text
-            line.append(Word(text, box, float(sure.mean() + sure.min()) / 2))
+            line.append(Word(text, box.shifted(start, 0), float(sure.mean() + sure.min()) / 2))
         return line
 
 
@@ -128,18 +126,23 @@ def _line_width(crop: Pixels) -> int:
     return round(min(MAX_LINE_WIDTH, max(2 * STEP, min(width, LINE_HEIGHT + SQUEEZE * (width - LINE_HEIGHT)))))
 
 
+def _cut(crop: Pixels, left: float, right: float) -> int:
+    """Where to part two words, given the middles of the characters on either side of the space."""
+    start = min(int(left), crop.shape[1])
+    return start + emptiest_column(own_ink(crop[:, start : int(right) + 1]), 0, right - start)
+
+
 def _leans_like_a_slash(ink: NDArray[np.bool_]) -> bool:
     moments = cv2.moments(ink.astype(np.uint8))
     return moments["mu11"] < -SLASH_LEAN * moments["mu02"]
 
 
-def _ink_box(ink: NDArray[np.bool_], start: int, end: int) -> Box:
-    """The box of the ink between two columns, without what pokes in from the lines above and below."""
-    part = ink[:, start:end]
-    rows = runs(part.any(axis=1))
+def _ink_box(ink: NDArray[np.bool_]) -> Box:
+    """The box of a word's ink, without what pokes in from the lines above and below."""
+    rows = runs(ink.any(axis=1))
     inner = [run for run in rows if run[1] > len(ink) / 4 and run[0] < len(ink) * 3 / 4] or rows
     if not inner:
-        return Box(start, 0, max(end, start + 1), len(ink))
+        return Box(0, 0, max(ink.shape[1], 1), len(ink))
     top, bottom = inner[0][0], inner[-1][1]
-    columns = np.flatnonzero(part[top:bottom].any(axis=0))
-    return Box(start + int(columns[0]), top, start + int(columns[-1]) + 1, bottom)
+    columns = np.flatnonzero(ink[top:bottom].any(axis=0))
+    return Box(int(columns[0]), top, int(columns[-1]) + 1, bottom)

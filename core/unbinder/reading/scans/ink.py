@@ -11,6 +11,8 @@ from unbinder.records.reading import Pixels
 
 INK_LEVELS = (128, 200)
 """The threshold for ink on whitened paper is Otsu's, kept in this range so that bare paper has none."""
+PALE_PRINT = 190
+"""Grey print beside black is lighter than the threshold for ink. What shows through the paper is lighter still."""
 GLYPH_PER_PAGE = 1 / 130
 """The height of ordinary characters, as a share of the page's longer side."""
 MIN_GLYPHS = 8

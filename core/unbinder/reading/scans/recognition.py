@@ -12,7 +12,7 @@ from unbinder.reading.ocr.choice import Engines
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import Engine, TextLine, confidence
 from unbinder.reading.pixels import runs, window
-from unbinder.reading.scans.ink import Marks, block, find_ink
+from unbinder.reading.scans.ink import PALE_PRINT, Marks, block, find_ink
 from unbinder.reading.scans.typeface import with_typeface
 from unbinder.reading.scans.word_boxes import fitted
 from unbinder.records.reading import Pixels, Word
@@ -23,8 +23,6 @@ SECOND_OPINION = 0.6
 NOISE = 0.35
 MISSED_WORD = 0.8
 """Ink that the first engine passed over is mostly not text, so it has to read well."""
-PALE_PRINT = 190
-"""Grey print beside black is lighter than the threshold for ink. What shows through the paper is lighter still."""
 MAX_MISSED, MAX_TANGLES = 400, 20
 TANGLE_MARKS = 6
 SPECK = 0.4
@@ -37,7 +35,7 @@ def recognise(pixels: Pixels, glyph: float, engines: Engines, *, coarse: bool) -
     """The page's lines, and the engines that read them. A `coarse` scan is for the careful engine alone."""
     first, second = (engines.second, None) if coarse and engines.second else (engines.first, engines.second)
     ink = find_ink(pixels)
-    lines = [fitted(line, ink) for line in _plausible(first.read_page(pixels, glyph), ink, glyph)]
+    lines = [fitted(line, pixels, ink) for line in _plausible(first.read_page(pixels, glyph), ink, glyph)]
     if second:
         _reread_doubtful(lines, pixels, glyph, second)
         lines = _plausible(lines, ink, glyph)

@@ -16,6 +16,7 @@ from unbinder.reading.scans.cleaning import find_halftone, find_rules, find_shad
 from unbinder.reading.scans.ink import Marks, find_ink, paper_under, whitened
 from unbinder.reading.scans.orientation import find_turn
 from unbinder.reading.scans.recognition import recognise
+from unbinder.reading.scans.unread import find_unread
 from unbinder.records.reading import Checkbox, PageImage, Pixels, Reading, Word
 
 GLYPH = 16.5
@@ -66,14 +67,24 @@ def crop_reader(engines: Engines | None) -> Callable[[Pixels], str]:
     return read_text
 
 
-def read_scan(scan: Scan, read_text: Callable[[Pixels], str], engines: Engines | None, known: Sequence[Box]) -> Reading:
-    """Everything on the page, or with no `engines` everything but its words. `known` boxes are left unread."""
+def read_scan(
+    scan: Scan,
+    read_text: Callable[[Pixels], str],
+    engines: Engines | None,
+    known: Sequence[Box],
+    supplied: Sequence[Word],
+) -> Reading:
+    """Everything on the page, or with no `engines` everything but its words, which are `supplied`.
+
+    `known` boxes are painted out first.
+    """
     scale, glyph = scan.image.scale, scan.glyph
     redactions = find_redactions(scan.image, read_text)
     pixels = grey(scan.image.pixels).copy()
     blank = np.percentile(pixels[::8, ::8], 75)
-    for box in (*known, *(redaction.box for redaction in redactions)):
-        pixels[window(box.scaled(scale).padded(0.2 * glyph))] = blank
+    painted = [box.scaled(scale).padded(0.2 * glyph) for box in (*known, *(redaction.box for redaction in redactions))]
+    for box in painted:
+        pixels[window(box)] = blank
 
     pixels, bands = invert_bands(pixels, glyph)
     paper = paper_under(pixels, 1.5 * glyph)
@@ -90,6 +101,8 @@ def read_scan(scan: Scan, read_text: Callable[[Pixels], str], engines: Engines |
     white[ruled > 0] = 255
 
     lines, engine = recognise(white, glyph, engines, coarse=scan.coarse) if engines else ([], "")
+    worded = [word.box for line in lines for word in line] + [word.box.scaled(scale) for word in supplied]
+    ticks = [checkbox.box.padded(checkbox.box.width / 2) for checkbox in checkboxes]
 
     def on_page(boxes: Sequence[Box]) -> tuple[Box, ...]:
         return tuple(box.scaled(1 / scale).rounded() for box in boxes)
@@ -104,6 +117,7 @@ def read_scan(scan: Scan, read_text: Callable[[Pixels], str], engines: Engines |
         checkboxes=tuple(Checkbox(c.box.scaled(1 / scale).rounded(), c.checked) for c in checkboxes),
         source="ocr" if engines else "none",
         engine=engine,
+        unread=on_page(find_unread(white, glyph, painted + worded + ticks, rules)),
     )
 
 

@@ -8,9 +8,12 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from statistics import median
 
-from unbinder.geometry import enclose
+import numpy as np
+from numpy.typing import NDArray
+
+from unbinder.geometry import Box, enclose
 from unbinder.reading.ocr.engine import TextLine
-from unbinder.reading.pixels import emptiest_column, runs, window
+from unbinder.reading.pixels import emptiest_column, own_ink, runs, window
 from unbinder.records.reading import Pixels, Word
 
 OVERLAP = 2
@@ -19,7 +22,7 @@ CUT_REACH = 1.3
 """How far a space may lie from where equal characters would put it, in characters."""
 
 
-def fitted(line: TextLine, ink: Pixels) -> TextLine:
+def fitted(line: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
     if not line or (box := enclose(word.box for word in line)).height > 2 * box.width:
         return line
     if len(line) >= 3:
@@ -33,7 +36,8 @@ def fitted(line: TextLine, ink: Pixels) -> TextLine:
             groups[-1].append(word)
         else:
             groups.append([word])
-    return [_trimmed(word, ink) for group in groups for word in (_recut(group, ink) if len(group) > 1 else group)]
+    parted = (word for group in groups for word in (_recut(group, pixels, ink) if len(group) > 1 else group))
+    return [_trimmed(word, pixels, ink) for word in parted]
 
 
 def _between(word: Word, top: float, bottom: float) -> Word:
@@ -44,11 +48,16 @@ def _between(word: Word, top: float, bottom: float) -> Word:
     return replace(word, box=word.box._replace(y0=max(top, word.box.y0), y1=min(bottom, word.box.y1)))
 
 
-def _recut(words: TextLine, ink: Pixels) -> TextLine:
+def _ink_in(box: Box, pixels: Pixels, ink: Pixels) -> NDArray[np.bool_]:
+    """By the page's threshold alone, only the darkest few pixels of a grey word would be ink."""
+    return (ink[window(box)] > 0) | own_ink(pixels[window(box)])
+
+
+def _recut(words: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
     """Words whose boxes overlap, parted again at the gaps nearest to where their lengths put the spaces."""
     box = enclose(word.box for word in words)
-    rows, columns = window(box)
-    patch = ink[rows, columns] > 0
+    _, columns = window(box)
+    patch = _ink_in(box, pixels, ink)
     ends = list(accumulate(len(word.text) + 0.6 for word in words))
     step = patch.shape[1] / (ends[-1] - 0.6)
     spaces = [(end - 0.3) * step for end in ends[:-1]]
@@ -61,9 +70,9 @@ def _recut(words: TextLine, ink: Pixels) -> TextLine:
     return parted
 
 
-def _trimmed(word: Word, ink: Pixels) -> Word:
-    rows, columns = window(word.box)
-    counts = ink[rows, columns].sum(axis=1)
+def _trimmed(word: Word, pixels: Pixels, ink: Pixels) -> Word:
+    rows, _ = window(word.box)
+    counts = _ink_in(word.box, pixels, ink).sum(axis=1)
     bands = runs(counts > 0)
     if len(bands) > 1 and any(map(str.isalnum, word.text)):
         top, bottom = max(bands, key=lambda band: counts[band[0] : band[1]].sum())
