@@ -13,7 +13,6 @@ from pathlib import Path
 import httpx
 
 PATIENCE = 300
-SERVE = "from unbinder_serving.cli import app, main, serve; app.command()(serve.serve); main()"
 
 
 @dataclass
@@ -42,7 +41,19 @@ def serving(root, token="", env=None, workers=1, under=()):
     with tempfile.NamedTemporaryFile(suffix=".log") as output:
         log = Path(output.name)
         process = subprocess.Popen(
-            [*under, sys.executable, "-c", SERVE, "serve", "-w", root, "--port", "0", "--workers", str(workers)],
+            [
+                *under,
+                sys.executable,
+                "-m",
+                "unbinder_serving",
+                "serve",
+                "-w",
+                root,
+                "--port",
+                "0",
+                "--workers",
+                str(workers),
+            ],
             env=os.environ | {"UNBINDER_TOKEN": token} | (env or {}),
             stdout=output,
             stderr=output,

@@ -52,8 +52,10 @@ def why_no_onnx_cuda() -> str:
     if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
         return "ONNX Runtime is its CPU build, which scripts/gpu replaces"
     with Workers(1, TRIAL_SECONDS) as apart:
-        fault = apart.call(try_convolution, "cuda")
-    return fault and f"onnxruntime-gpu does not work here ({fault.reason if isinstance(fault, Lost) else fault})"
+        device: Device = "cuda"
+        tried = apart.call(try_convolution, device)
+    fault = tried.reason if isinstance(tried, Lost) else tried
+    return fault and f"onnxruntime-gpu does not work here ({fault})"
 
 
 def try_convolution(device: Device) -> str:

@@ -77,7 +77,7 @@ def save_tagger(network: "LayoutTagger", folder: Path) -> None:
 
     config = [*network.frozen, *network.tuned][0].get_submodule("attention.self").config
     shape = {"tags": network.head.out_features, "hints": network.hints_in.in_features}
-    about = {"config": config.to_dict(), "frozen_layers": len(network.frozen), **shape}  # type: ignore[union-attr, operator]
+    about = {"config": config.to_dict(), "frozen_layers": len(network.frozen), **shape}
     (folder / f"{TAGGER}.json").write_text(json.dumps(about))
     weights = {name: tensor.cpu().half().contiguous() for name, tensor in network.state_dict().items()}
     save_file(weights, folder / f"{TAGGER}.safetensors")

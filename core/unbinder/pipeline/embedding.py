@@ -53,9 +53,8 @@ def embed_pages(ws: Workspace, pages: Sequence[PageId], encoder: PageEncoder, co
     texts = [cues.text for cues in stored_cues(ws, pages)]
     batches = [slice(start, start + encoder.batch) for start in range(0, len(pages), encoder.batch)]
     with ThreadPoolExecutor(cores) as threads:
-        return [
-            row for rows in threads.map(lambda at: encoder.embed(thumbnails[at], texts[at]), batches) for row in rows
-        ]
+        parts = threads.map(encoder.embed, (thumbnails[at] for at in batches), (texts[at] for at in batches))
+        return [row for rows in parts for row in rows]
 
 
 def stored_cues(ws: Workspace, pages: Sequence[PageId]) -> list[PageCues]:

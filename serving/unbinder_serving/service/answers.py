@@ -6,15 +6,14 @@ from typing import Any
 
 from unbinder.config.layex import LayexSettings
 from unbinder.errors import LimitExceeded, UnbinderError, UnreadableFile
-from unbinder.geometry import enclose
+from unbinder.geometry import Box, enclose
 from unbinder.page_view import shown, view_page
 from unbinder.pipeline import parse_file
 from unbinder.pipeline.embedding import encoders_in_use, stored_embeddings, update_embeddings
-from unbinder.pipeline.extraction import update_fields
 from unbinder.pipeline.intake import Inputs, take_in
 from unbinder.pipeline.page_level import update_pages
+from unbinder.pipeline.run import catch_up
 from unbinder.pipeline.splitting import update_split
-from unbinder.pipeline.tagging import update_tags
 from unbinder.pipeline.workers import Lost
 from unbinder.predict import clusters
 from unbinder.predict.pages.encoder import encoder_info
@@ -51,22 +50,22 @@ def tables(settings: LayexSettings, upload: Upload) -> replies.Tables:
 
 def classify(upload: Upload) -> replies.Classified:
     with _read(upload, needs="pages") as ws:
-        _split(ws, upload)
+        update_embeddings(ws, encoders_in_use(ws, upload.runtime), upload.runtime)
+        update_split(ws, upload.runtime)
         pages = [typed_page(ws, page) for page in ws.page_ids()]
         return replies.Classified(models=_versions(ws, "pages"), pages=pages, documents=_documents(ws))
 
 
 def tag(upload: Upload) -> replies.Tagged:
     with _read(upload, needs="regions") as ws:
-        _split(ws, upload)
-        update_tags(ws, upload.runtime)
-        update_fields(ws, upload.runtime)
+        catch_up(ws, upload.runtime)
         return replies.Tagged(
             models=_versions(ws, "pages", "regions"),
             pages=[_tagged_page(ws, page) for page in ws.parsed_pages(list(ws.page_ids()))],
             documents=_documents(ws),
             fields=[
-                replies.FieldValue(box=[row[edge] for edge in BOX_COLUMNS], **row) for row in _rows(fields_table(ws))
+                replies.FieldValue(box=Box(*(row[edge] for edge in BOX_COLUMNS)), **row)
+                for row in _rows(fields_table(ws))
             ],
         )
 
@@ -140,12 +139,6 @@ def _read(upload: Upload, needs: str = "") -> Iterator[Workspace]:
             cause = file.reason or ws.pages.get(PageId(file.fileid, 1)).reason or "it could not be opened"
             raise UnreadableFile(f"{file.name}: {cause}")
         yield ws
-
-
-def _split(ws: Workspace, upload: Upload) -> None:
-    if ws.models.latest("pages"):
-        update_embeddings(ws, encoders_in_use(ws, upload.runtime), upload.runtime)
-    update_split(ws, upload.runtime)
 
 
 def _versions(ws: Workspace, *kinds: str) -> dict[str, str]:

@@ -34,7 +34,7 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
             f"set {TOKEN_VARIABLE}, for example to the output of `openssl rand -hex 24`"
         )
     with Workspace(workspace) as ws:
-        place(run.device if "device" in run.model_fields_set else ws.settings.run.device)
+        placement = place(run.device if "device" in run.model_fields_set else ws.settings.run.device)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("unbinder").setLevel(logging.INFO)
@@ -44,21 +44,22 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
         os.environ.update(BENTOML_HOME=private, PROMETHEUS_MULTIPROC_DIR=private)
         os.environ.update({WORKSPACE_VARIABLE: str(ws.root), RUN_VARIABLE: run.model_dump_json(exclude_unset=True)})
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        _run(listener, inner, lambda: say(f"Serving {ws.root} at {address}; the API is at /docs. Ctrl+C stops it."))
+        greeting = f"Serving {ws.root} at {address} with the API at /docs. Ctrl+C stops it.\n{placement.reason}"
+        _run(listener, inner, lambda: say(greeting))
 
 
 def _run(listener: socket.socket, inner: socket.socket, announce: Callable[[], None]) -> None:
     from bentoml.container import BentoMLContainer
 
     from unbinder_serving.service.front import Front, state_folder
-    from unbinder_serving.service.models import Models, serve_models
+    from unbinder_serving.service.models import serve_models
     from unbinder_serving.service.served import sole_server
 
     with sole_server(state_folder()):
         pass  # like the device, this is tried here to get a message and not a failed start-up's traceback
-    BentoMLContainer.remote_runner_mapping.set({Models.name: Path(inner.getsockname()).as_uri()})
+    BentoMLContainer.remote_runner_mapping.set({"Models": Path(inner.getsockname()).as_uri()})
     config = uvicorn.Config(
-        Front.to_asgi(),
+        Front.to_asgi(),  # type: ignore[attr-defined]
         log_config=None,
         access_log=False,
         lifespan="on",

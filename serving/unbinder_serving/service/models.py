@@ -72,5 +72,6 @@ class ServiceRoute:
 
 
 def serve_models(listener: socket.socket) -> None:
-    config = uvicorn.Config(Models.to_asgi(is_main=False), log_config=None, access_log=False)
+    app = Models.to_asgi(is_main=False)  # type: ignore[attr-defined]
+    config = uvicorn.Config(app, log_config=None, access_log=False)
     uvicorn.Server(config).run([listener])

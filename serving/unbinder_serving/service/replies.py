@@ -1,5 +1,6 @@
 """What the API answers with. Boxes are [x0, y0, x1, y1] on the page as a viewer shows the original."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Literal
 
@@ -93,7 +94,9 @@ class Embedded(BaseModel):
 
 
 class ClusteredPage(Page):
-    cluster: int | None = Field(None, description="As in the `pages` table: -1 when the page is close to no cluster.")
+    cluster: int | None = Field(
+        default=None, description="As in the `pages` table: -1 when the page is close to no cluster."
+    )
     nearest_cluster: int | None = None
     distance: float | None = None
 
@@ -110,7 +113,7 @@ class Tables(BaseModel):
 class Model(BaseModel):
     version: str
     id: str
-    card: dict[str, Any] | None
+    card: Mapping[str, Any] | None
 
 
 class About(BaseModel):
@@ -134,11 +137,13 @@ class Job(BaseModel):
     file: str
     pages: int
     state: JobState = "queued"
-    reason: str = Field("", description="Why the job failed, or what is missing from a file that was cut short.")
+    reason: str = Field(
+        default="", description="Why the job failed, or what is missing from a file that was cut short."
+    )
     progress: JobProgress | None = None
-    ledger: dict[PageStatus, int] | None = Field(None, description="Once it is done, these add up to `pages`.")
+    ledger: dict[PageStatus, int] | None = Field(default=None, description="Once it is done, these add up to `pages`.")
     created: datetime
-    expires: datetime | None = Field(None, description="Set when the job ends.")
+    expires: datetime | None = Field(default=None, description="Set when the job ends.")
 
 
 class JobPages(BaseModel):

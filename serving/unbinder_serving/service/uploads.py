@@ -1,5 +1,6 @@
 """Receiving a form's `file` straight into a private folder, and refusing it as soon as it is past a limit."""
 
+import asyncio
 import mimetypes
 import re
 from collections.abc import Collection
@@ -14,6 +15,8 @@ FIELD = b"file"
 MAX_STEM_BYTES = 200
 MAX_FORM_BYTES = 65_536
 """All that a form may hold besides the file."""
+SILENCE_SECONDS = 120
+"""A client that has vanished would otherwise keep its place in the queue for ever."""
 NO_FILE = "send one file as multipart/form-data in the field `file`; a URL or a path is never opened"
 UPLOAD_SPEC = {
     "requestBody": {
@@ -32,7 +35,7 @@ UPLOAD_SPEC = {
 
 
 async def receive_file(request: Request, folder: Path, megabytes: int, suffixes: Collection[str]) -> Path:
-    too_large = HTTPException(413, f"the file is larger than {megabytes:,} MB; docs/http.md lists the limits")
+    too_large = HTTPException(413, f"the file is larger than {megabytes:,} MB; `GET /v1/models` gives the limits")
     limit = megabytes * 1_000_000
     if int(request.headers.get("content-length", 0)) > limit + MAX_FORM_BYTES:
         raise too_large
@@ -42,13 +45,16 @@ async def receive_file(request: Request, folder: Path, megabytes: int, suffixes:
     form, received = _Form(folder, suffixes), 0
     try:
         parser = form.parser(options[b"boundary"])
-        async for chunk in request.stream():
+        chunks = request.stream()
+        while chunk := await asyncio.wait_for(anext(chunks), SILENCE_SECONDS):
             parser.write(chunk)
             received += len(chunk)
             if form.written > limit:
                 raise too_large
             if received - form.written > MAX_FORM_BYTES:
                 raise HTTPException(422, NO_FILE)
+    except TimeoutError:
+        raise HTTPException(408, f"no part of the upload came for {SILENCE_SECONDS} seconds") from None
     except FormParserError:
         raise HTTPException(422, f"the form is malformed; {NO_FILE}") from None
     finally:
