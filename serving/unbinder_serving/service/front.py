@@ -2,11 +2,12 @@
 
 import asyncio
 import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import aiohttp
 import bentoml
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -26,6 +27,7 @@ from unbinder_serving.service.served import Served, sole_server
 from unbinder_serving.service.sharing import FairWorkers
 
 DOOR_WORKERS, DOOR_SECONDS = 2, 60
+PROBE_SECONDS = 1
 
 
 def state_folder() -> Path:
@@ -41,7 +43,7 @@ def _site() -> tuple[Path, Settings, FastAPI]:
     return root, settings, make_app(root if (root / "labels.sqlite").exists() else None)
 
 
-class GuardedService(bentoml.Service):
+class GuardedService(models.UntimedService):
     """BentoML answers the probes and the metrics, and nothing else.
 
     Its own pages load a tracker, its file fields fetch URLs, and its middleware makes a metric of every path it sees.
@@ -61,6 +63,7 @@ class GuardedService(bentoml.Service):
 @bentoml.service(
     name="unbinder",
     service_class=GuardedService,
+    runner_probe={"enabled": False},  # it fails with an exception while the models' process is starting
     http={"host": "127.0.0.1"},
     logging={"access": {"enabled": False}},
 )
@@ -83,6 +86,11 @@ class Front:
         runtime = replace(runtime, backend=batched)
         app.state.served = Served(state_folder(), Models(root / "models"), settings, runtime, placement.reason, door)
         app.state.jobs = stack.enter_context(closing(Jobs(app.state.served)))
+
+    async def __is_ready__(self) -> bool:
+        with suppress(TimeoutError, aiohttp.ClientError):
+            return await self.networks.is_ready(PROBE_SECONDS)
+        return False
 
     @bentoml.on_shutdown
     def shut(self) -> None:

@@ -14,6 +14,7 @@ from typing import Any
 import aiohttp
 import bentoml
 import uvicorn
+from bentoml._internal.server.http.traffic import TimeoutMiddleware
 
 from unbinder.calls import Answer, Call, answer_alone, answer_together
 from unbinder.errors import UnbinderError
@@ -30,7 +31,17 @@ class ModelsDown(UnbinderError):
     """The models' process keeps dying."""
 
 
+class UntimedService(bentoml.Service):
+    """Leaves the time limit to the client. BentoML's own keeps each request in memory until its limit has passed."""
+
+    def to_asgi(self, is_main: bool = True) -> Any:
+        app = super().to_asgi(is_main)
+        app.user_middleware = [each for each in app.user_middleware if each.cls is not TimeoutMiddleware]
+        return app
+
+
 @bentoml.service(
+    service_class=UntimedService,
     traffic={"timeout": PATIENCE_SECONDS},
     logging={"access": {"enabled": False}},
     # By default BentoML's client closes its session every 100 calls or 5 minutes, with the calls that are in flight.

@@ -226,6 +226,8 @@ def test_a_new_model_takes_over_without_a_failed_request(server, site, note):
 
 def test_a_request_outlives_the_models_process(server, note):
     (models,) = (p for p in psutil.Process(server.process.pid).children() if "serve_models" in " ".join(p.cmdline()))
+    models.suspend()
+    assert (server.client.get("/readyz").status_code, server.client.get("/livez").status_code) == (503, 200)
     models.kill()
     assert server.upload("/v1/classify", note).is_success
 
