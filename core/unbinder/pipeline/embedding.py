@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 
+from unbinder.backend import Backend
 from unbinder.pipeline import page_level
 from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.pages.encoder import PageEncoder, Vectors, encoder_info, stack_embeddings
@@ -34,7 +36,7 @@ def update_embeddings(ws: Workspace, encoders: Path, runtime: Runtime) -> None:
     if pages:
         ws.results.reopen(LEVEL, (file.fileid for file in files))
         runtime.progress.start("Embedding pages", len(pages))
-        encoder = PageEncoder(encoders, runtime.backend)
+        encoder = _encoder(encoders.resolve(), key, runtime.backend)
         step = encoder.batch * runtime.cores * STORED_TOGETHER
         for start in range(0, len(pages), step):
             part = pages[start : start + step]
@@ -46,6 +48,12 @@ def update_embeddings(ws: Workspace, encoders: Path, runtime: Runtime) -> None:
     with transaction(ws.db):
         for file in files:
             ws.results.finish(LEVEL, file.fileid, key)
+
+
+@lru_cache(maxsize=1)
+def _encoder(folder: Path, identity: str, backend: Backend) -> PageEncoder:
+    """A server embeds a page or two at a time, and loading the tokenizer for each would be a tenth of its work."""
+    return PageEncoder(folder, backend)
 
 
 def embed_pages(ws: Workspace, pages: Sequence[PageId], encoder: PageEncoder, cores: int) -> list[bytes]:

@@ -1,7 +1,6 @@
 """The actors that hold the networks: one for each GPU, or else one for each node."""
 
 import random
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,7 +28,7 @@ class Networks:
 
 @dataclass(frozen=True, slots=True)
 class ActorRoute:
-    actors: Sequence[Any]
+    actors: tuple[Any, ...]
 
     def __call__(self, call: Call) -> Answer:
         try:
@@ -59,4 +58,4 @@ def start_actors(device: DeviceChoice) -> tuple[Placement, ActorRoute]:
             for node in ray.nodes()
             if node["Alive"] and (cores := int(node["Resources"].get("CPU", 0)))
         ] or [{}]
-    return placement, ActorRoute([actor.options(**options).remote(bool(placement.gpus)) for options in wanted])
+    return placement, ActorRoute(tuple(actor.options(**options).remote(bool(placement.gpus)) for options in wanted))

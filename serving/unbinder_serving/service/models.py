@@ -64,7 +64,7 @@ class Models:
         return [pickle.dumps(answer) for answer in answers]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class ServiceRoute:
     """The way to `Models` from any thread but the event loop's."""
 
