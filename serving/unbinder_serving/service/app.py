@@ -1,6 +1,5 @@
 """The web application: the API, its documentation and the review app, with errors turned into statuses."""
 
-import importlib.util
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
 
 from unbinder.errors import LimitExceeded, UnbinderError, UnreadableFile
+from unbinder_serving.review import review_routes
 from unbinder_serving.service import docs_page, job_routes, routes
 from unbinder_serving.service.guard import refusal
 from unbinder_serving.service.models import ModelsDown
@@ -39,9 +39,7 @@ def make_app(workspace: Path | None) -> FastAPI:
     )
     for module in (routes, job_routes, docs_page):
         app.include_router(module.router)
-    if workspace and importlib.util.find_spec("unbinder_serving.review"):
-        from unbinder_serving.review import review_routes
-
+    if workspace:
         app.include_router(review_routes(workspace), include_in_schema=False)
     for error, status in STATUSES.items():
         app.add_exception_handler(error, _refusing(status))

@@ -78,8 +78,10 @@ def test_an_expired_job_is_deleted_from_disk(site):
     assert site.server.client.get(site.old).status_code == 404
 
 
-def test_the_real_server_asks_for_its_token(site):
-    assert httpx.get(f"{site.server.url}/v1/jobs", trust_env=False).status_code == 401
+def test_the_api_and_the_review_app_ask_for_the_token(site):
+    for path in ("/v1/jobs", "/"):
+        assert httpx.get(site.server.url + path, trust_env=False).status_code == 401
+        assert site.server.client.get(path).status_code == 200
 
 
 def test_a_missing_model_is_named_with_the_command_that_makes_it(site):
