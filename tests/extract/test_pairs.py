@@ -100,7 +100,7 @@ def test_prose_with_colons_has_no_fields(tmp_path):
         "Dear Commissioner:\n\nThe officer stated: nobody had been inside since the morning.\n\n"
         "The search of the house and of the two sheds behind it turned up just one\nThing: a ladder.\n\n"
         "Note: times are local\n\nThe items were as follows:\n\nTHE COURT: Please be seated and we will begin.\n\n"
-        "See https://example.org at 10:30 today."
+        "See https://example.org at 10:30 today.\n\nTable 2: Stops by year\n\nSource: City records"
     )
     assert fields_of(*parsed(typed(text), tmp_path)) == ()
 

@@ -1,8 +1,10 @@
 from itertools import product
 from pathlib import Path
 
+import in_process
 import pymupdf
 import pytest
+from drawing import saved
 from form_pages import facts_of, parsed
 
 from unbinder.config import Settings
@@ -10,8 +12,10 @@ from unbinder.config.dataset import DatasetSettings
 from unbinder.errors import UnbinderError
 from unbinder.extract.dataset.negation import stance
 from unbinder.extract.dataset.rules import Dataset, all_of, any_of
+from unbinder.pipeline.extraction import document_facts
 from unbinder.pipeline.page_stages import failed_page
 from unbinder.records.documents import PageId
+from unbinder.workspace import Workspace
 from unbinder_training.demo.records import WITHHELD, Paper
 
 EXAMPLE = Settings.from_yaml(Path(__file__).parents[2] / "configs" / "dataset-child-present.yaml")
@@ -56,6 +60,7 @@ def hide_a_block(paper):
         ({"more_ages": ("40", "9", "52")}, "true", ("table", "9", 2)),
         ({"ticked": True}, "true", ("checkbox", "checked", 1)),
         ({"story": "A toddler was asleep upstairs."}, "true", ("narrative", "A toddler was asleep upstairs.", 2)),
+        ({"change": lambda paper: paper.write(60, 500, "Infant inside.")}, "true", ("narrative", "Infant inside.", 2)),
         ({}, "false", ("table", "34", 1)),
         ({"story": "No children were present."}, "false", ("table", "34", 1)),
         ({"ages": ("34", WITHHELD)}, "unknown", ("table", "[REDACTED]", 1)),
@@ -90,6 +95,24 @@ def test_an_ambiguous_date_decides_a_rule_only_if_both_readings_agree(tmp_path):
     settings = DatasetSettings(columns={"day": {"type": "date", "fields": "Date"}}, calculated=rules)
     row = Dataset(settings).row("any", facts_of(parsed(report(), tmp_path)))
     assert [verdict.value for verdict in row.calculated.values()] == ["true", "unknown", "false", "true"]
+
+
+def test_a_forms_own_instructions_are_no_mention(tmp_path):
+    pdf = pymupdf.open()
+    for story in (
+        QUIET,
+        "Nobody answered at either door, so the team left.",
+        "One dog was taken away at dusk.",
+    ):
+        paper = Paper(pdf)
+        paper.write(60, 60, "Attendance Note", 16)
+        paper.prose(100, [["Describe below what happened at the scene, and name every child who saw it."]])
+        paper.prose(300, [[story]])
+    with Workspace(tmp_path / "ws") as ws:
+        in_process.run(ws, saved(pdf, tmp_path / "forms.pdf"))
+        dataset = Dataset(DatasetSettings(calculated={"child": 'mentions("child")'}))
+        rows = [dataset.row(document.type, document_facts(ws, document)) for document in ws.documents()]
+    assert {row.calculated["child"].value for row in rows} == {"false"}
 
 
 def test_any_and_all_follow_three_valued_logic():

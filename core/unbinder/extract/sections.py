@@ -82,7 +82,8 @@ def document_sections(
         fields[each.page].append(each)
     printed = {text.page: text.regions for text in found.form_text}
     sections: list[Section] = []
-    before, open_table = None, None
+    before: ParsedPage | None = None
+    open_table: Section | None = None
     for page, page_tags in zip(pages, tags, strict=True):
         drafts = _drafts(page, page_tags or Tags(), prose[page.id], fields[page.id], printed.get(page.id, ()), settings)
         carried = open_table if before and continues(before, page) else None
@@ -110,20 +111,19 @@ def _drafts(
     drafts: list[_Draft] = []
     tagged: dict[int, _Draft] = {}
     for number, region in enumerate(page.layout.regions):
-        own = None
+        votes = Counter(labels.get(word, "") for word in region.words if word not in routed)
+        kind, label = _kind(region, prose, paired, number in printed), max(votes, key=votes.__getitem__, default="")
+        own = _Draft(kind, label, [], region.table, number in printed)
         for line in region.lines:
             shares: defaultdict[int | None, list[int]] = defaultdict(list)
             for word in line.words:
                 shares[routed.get(word)].append(word)
             for at, words in shares.items():
-                if at is None and not own:
-                    kind = _kind(region, prose, paired, number in printed)
-                    label = Counter(labels.get(word, "") for word in region.words if word not in routed)
-                    drafts.append(own := _Draft(kind, label.most_common(1)[0][0], [], region.table, number in printed))
-                elif at is not None and at not in tagged:
-                    name = tags.regions[at].label
-                    drafts.append(tagged.setdefault(at, _Draft(parsers[column_name(name)], name, [])))
-                (tagged[at] if at is not None else own).lines.append(words)
+                if at is not None and at not in tagged:
+                    tagged[at] = _Draft(parsers[column_name(tags.regions[at].label)], tags.regions[at].label, [])
+                draft = own if at is None else tagged[at]
+                drafts += [] if draft.lines else [draft]
+                draft.lines.append(words)
     _give_tables(page, tagged.values(), drafts)
     return _merged(drafts)
 

@@ -30,7 +30,9 @@ _OF_A_SENTENCE = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    r"\W*(?:dear|gentlemen|to whom|notes?|n\.?b|warning|caution|important|instructions?|https?|page)\b", re.I
+    r"\W*(?:dear|gentlemen|to whom|n\.?b|warning|caution|important|instructions?|https?"
+    r"|page|table|fig(?:ure)?|appendix)\b",
+    re.IGNORECASE,
 )
 
 
@@ -62,6 +64,11 @@ def could_be_label(text: str, longest: int = LABEL_WORDS) -> bool:
     if letters < 2 or 2 * sum(map(str.isdigit, name)) > letters or len(name.split()) > longest or REDACTED in name:
         return False
     return not (_ASIDE.match(name) or _OF_A_SENTENCE.search(name))
+
+
+def is_remark(name: str) -> bool:
+    """A field on a form, but anywhere else the start of a footnote."""
+    return plain(name) in ("note", "notes", "source", "sources")
 
 
 def names_a_field(text: str) -> bool:

@@ -15,6 +15,7 @@ from unbinder.records.documents import Document
 from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace, stages
+from unbinder.workspace.database import transaction
 
 LEVEL = "fields"
 DATASET_LEVEL = "dataset"
@@ -65,7 +66,11 @@ def _update_pairs(ws: Workspace, library: Library, inputs: str, progress: Progre
             tuple(field for page in found for field in page.fields),
             tuple(text for page in found for text in page.form_text),
         )
-        ws.results.put(stages.FIELDS, document.pages[0], key, joined)
+        with transaction(ws.db):
+            # What is stored under a page that no longer starts a document would never be renewed.
+            query = "DELETE FROM results WHERE fileid = ? AND number = ? AND stage IN (?, ?)"
+            ws.db.executemany(query, ((*page, stages.FIELDS.name, DATASET.name) for page in document.pages))
+            ws.results.put(stages.FIELDS, document.pages[0], key, joined)
 
 
 def _dataset_inputs(ws: Workspace) -> str:

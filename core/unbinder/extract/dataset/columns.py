@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unbinder.config.dataset import ColumnSettings, Conventions
-from unbinder.extract.dataset.values import dates_in, numbers_in
+from unbinder.extract.dataset.values import readings_of
 from unbinder.extract.wording import name_key, plain
 from unbinder.records.fields import ColumnValue, Evidence, Field, Flag
 
@@ -20,8 +20,8 @@ class Cleaned:
 
 
 def field_evidence(field: Field) -> Evidence:
-    source = "checkbox" if field.source == "checkbox" else "field"
-    return Evidence(source, field.name, field.value, field.state, field.page, field.box)
+    ticked = field.source == "checkbox"
+    return Evidence("checkbox" if ticked else "field", field.name, field.value, field.state, field.page, field.box)
 
 
 def fields_named(fields: Sequence[Field], name: str) -> list[Field]:
@@ -53,11 +53,6 @@ def clean_column(fields: Sequence[Field], column: ColumnSettings, conventions: C
 
 
 def _readings(text: str, column: ColumnSettings, conventions: Conventions) -> Sequence[str | float]:
-    match column.type:
-        case "date":
-            return dates_in(text, conventions)
-        case "number" | "money":
-            return numbers_in(text, conventions)
-        case "category":
-            return [name for name, others in column.categories.items() if plain(text) in map(plain, (name, *others))]
-    return [text]
+    if column.categories:
+        return [name for name, others in column.categories.items() if plain(text) in map(plain, (name, *others))]
+    return readings_of(text, column.type, conventions)

@@ -67,10 +67,12 @@ class Facts:
                 passages.append((section, section.words))
             elif section.kind == "fields":
                 for answer in section.fields:
-                    if answer.value and (name_key(answer.name) in told or is_sentence(answer.value)):
-                        passages.append((section, [Word(text, answer.box) for text in answer.value.split()]))
+                    if answer.state != "blank" and (name_key(answer.name) in told or is_sentence(answer.value)):
+                        words = [Word(text, answer.box) for text in answer.value.split()]
+                        passages.append((section, words or [Word(answer.state, answer.box, confidence=0)]))
         return passages
 
 
 def _tells(section: Section) -> bool:
-    return not section.printed and is_sentence(" ".join(word.text for word in section.words))
+    text = " ".join(word.text for word in section.words)
+    return not section.printed and (is_sentence(text) or (" " in text and text[-1] in ".!"))

@@ -2,9 +2,10 @@
 
 import operator
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from typing import Any
 
 from unbinder.config.dataset import DatasetSettings
 from unbinder.errors import UnbinderError
@@ -12,7 +13,7 @@ from unbinder.extract.dataset.columns import Cleaned, clean_column, field_eviden
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.negation import stance
 from unbinder.extract.dataset.syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
-from unbinder.extract.dataset.values import dates_in, numbers_in
+from unbinder.extract.dataset.values import readings_of
 from unbinder.extract.wording import plain
 from unbinder.geometry import enclose
 from unbinder.records.fields import CHECKED, UNCHECKED, DatasetRow, Evidence, Truth, Verdict
@@ -25,6 +26,7 @@ _OPERATORS = {
     **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"==": operator.eq, "!=": operator.ne},
 }
+_CASTS: Mapping[str, Callable[[Any], Any]] = {"number": float, "date": str, "text": plain}
 _OPPOSITE: Mapping[Truth, Truth] = {"true": "false", "false": "true", "unknown": "unknown"}
 
 
@@ -109,21 +111,20 @@ class _Judge:
         subject, conventions = test.subject, self.dataset.settings
         if subject.kind == "dataset":
             if column := self.cleaned.get(subject.names[0]):
-                typed = test.operator != "matches" or not column.readings
-                result = self._holds(test, column.readings if typed else [column.shown.raw])
+                as_written = test.operator == "matches" and column.shown.state == "present"
+                result = self._holds(test, [column.shown.raw] if as_written else column.readings)
                 yield from (replace(each, result=result) for each in column.shown.evidence)
             return
         fields = subject.kind == "field"
         for each in self._fields(subject.names) if fields else self.facts.column(subject.names, subject.table):
-            read = {"number": numbers_in, "date": dates_in}.get(test.kind)
-            readings = [] if each.state != "present" else read(each.text, conventions) if read else [each.text]
+            readings = readings_of(each.text, test.kind, conventions) if each.state == "present" else []
             yield replace(each, result=self._holds(test, readings))
 
     def _holds(self, test: Comparison, readings: Sequence[str | float]) -> Truth:
         if test.operator == "matches":
             results = {bool(self.dataset.patterns[test.operand].spans(str(reading))) for reading in readings}
         else:
-            cast = {"number": float, "date": str, "text": plain}[test.kind]
+            cast = _CASTS[test.kind]
             results = {_OPERATORS[test.operator](cast(reading), cast(test.operand)) for reading in readings}
         return "unknown" if len(results) != 1 else "true" if True in results else "false"
 
@@ -143,7 +144,7 @@ class _Judge:
             spans = sorted({span for pattern in patterns for span in pattern.spans(text) if span[0] < span[1]})
             for start, end in spans:
                 first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1)
-                if any(word.redacted for word in words[first:last]):
+                if any(word.redacted or not word.confidence for word in words[first:last]):
                     continue
                 quote = " ".join(texts[max(0, first - QUOTED_WORDS) : last + QUOTED_WORDS])
                 box = enclose(word.box for word in words[first:last])

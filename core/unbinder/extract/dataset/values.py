@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from unbinder.config.dataset import Conventions
 from unbinder.layex.dates import DAY_FIRST, MONTH_FIRST, iso_date
@@ -15,6 +16,12 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+", re.I)
 _SHORT_YEAR = re.compile(r"(?!\d{4})(.*\D)(\d\d)\.?")
 _CURRENCY_CODE = re.compile(r"^(?:USD|EUR|GBP|CAD|AUD|CHF|JPY|US(?=\$))|(?:USD|EUR|GBP|CAD|AUD|CHF|JPY)$")
 _DIGIT_BY_LETTER = re.compile(r"\d(?!st|nd|rd|th)[a-z]{1,2}(?![a-z])|(?<![a-z])[a-z]{1,2}\d", re.I)
+
+
+def readings_of(text: str, kind: str, conventions: Conventions) -> Sequence[str | float]:
+    if kind == "date":
+        return dates_in(text, conventions)
+    return numbers_in(text, conventions) if kind in ("number", "money") else [text]
 
 
 def dates_in(text: str, conventions: Conventions) -> list[str]:

@@ -53,7 +53,7 @@ def learn_templates(
 
 
 def _groups(sample: Iterable[ParsedPage]) -> list[dict[PageId, Alignment]]:
-    index, groups = AnchorIndex(), []
+    index, groups = AnchorIndex(), list[dict[PageId, Alignment]]()
     for page in (page for page in sample if page.reading.words):
         width = page.reading.frame.upright.width
         anchors = anchors_of(page.reading.words, width)

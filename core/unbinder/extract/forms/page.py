@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 
 from unbinder.extract.forms.alignment import Alignment
 from unbinder.extract.forms.answers import Answers, Pair
-from unbinder.extract.forms.labels import inline_labels, numbered_labels
+from unbinder.extract.forms.labels import Label, inline_labels, numbered_labels
 from unbinder.extract.forms.options import Option, find_options
 from unbinder.extract.forms.placed import line_for, placed_labels
 from unbinder.extract.forms.sheet import Lookup, Phrase, read_sheet
 from unbinder.extract.forms.templates import Template, template_labels
-from unbinder.extract.wording import could_be_label, plain
+from unbinder.extract.wording import could_be_label, is_remark, plain
 from unbinder.records.documents import ParsedPage
+
+LABELS_ON_A_FORM = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +28,13 @@ def read_form(
 ) -> FilledForm:
     """While `learning` a template, any printed phrase is tried as a label."""
     sheet = read_sheet(page)
-    options = list(find_options(page.reading.checkboxes, sheet))
+    # The swatches in a chart's legend look like checkboxes.
+    charts = [region.box for region in page.layout.regions if region.kind == "chart"]
+    checkboxes = [c for c in page.reading.checkboxes if not any(chart.holds_centre(c.box) for chart in charts)]
+    options = list(find_options(checkboxes, sheet))
     captions = dict.fromkeys(line for option in options for line in option.lines)
     phrases = [phrase for phrase in sheet.phrases if phrase not in captions]
-    labels, printed = [], set[int]()
+    labels, printed = list[Label](), set[int]()
     if template and alignment:
         printed = template.printed(page.reading.words, alignment)
         options = [replace(option, name=template.option_name(option, alignment)) for option in options]
@@ -38,6 +43,8 @@ def read_form(
     numbered, phrases = numbered_labels(phrases, sheet)
     inline, phrases = inline_labels(phrases)
     labels += (*numbered, *inline)
+    if sum(not is_remark(label.name) for label in labels) < LABELS_ON_A_FORM:
+        labels = [label for label in labels if not is_remark(label.name)]
     if learning:
         phrases = [part for phrase in phrases for part in _parted(phrase, printed)]
     fixed = {phrase for phrase in phrases if learning and _is_printed(phrase, printed)}

@@ -170,7 +170,7 @@ def read_sheet(page: ParsedPage) -> Sheet:
     lines: list[tuple[list[Token], bool]] = []
     typed: list[Box] = []
     for region in (region for region in regions if not any(region is table for table in tables)):
-        for above, line in pairwise((None, *region.lines)):
+        for above, line in zip((None, *region.lines), region.lines, strict=False):
             if line.box.height > SIDEWAYS_ASPECT * line.box.width and len(line.text) > 2:
                 continue
             tokens = [token for index in line.words for token in _tokens(index, reading.words[index], typed)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from unbinder.config.dataset import COMPANIONS
 from unbinder.pipeline.extraction import stored_fields, stored_rows
-from unbinder.records.fields import DatasetRow
+from unbinder.records.fields import ColumnValue, DatasetRow, Verdict
 from unbinder.workspace import Workspace
 from unbinder.workspace.export.code_table import document_codes
 from unbinder.workspace.export.table import BOX_COLUMNS, ExportTable
@@ -54,7 +54,8 @@ def evidence_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[tuple[object, ...]]:
         names = ws.files.names()
         for document, row in stored_rows(ws, ws.documents()):
-            for column, value in (*row.columns.items(), *row.calculated.items()):
+            values: dict[str, ColumnValue | Verdict] = {**row.columns, **row.calculated}
+            for column, value in values.items():
                 about = (document.docid, column, None if value.value is None else str(value.value))
                 for e in value.evidence:
                     place = (names[e.page.fileid], e.page.number) if e.page else (None, None)
