@@ -44,7 +44,7 @@ class Jobs:
                 raise UnbinderError(f"work that {self.latest.who} started is still going on; wait for it, or stop it")
             command = [sys.executable, "-P", "-m", "unbinder_serving.review.tasks", str(root), *tasks]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            self.latest = Job(who, True, tuple(map(Step, tasks)))
+            self.latest = Job(who, True, (Step(tasks[0], "running"), *map(Step, tasks[1:])))
             threading.Thread(target=self._follow, args=(self._process,), daemon=True).start()
             return self.latest
 

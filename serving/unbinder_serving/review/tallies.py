@@ -1,6 +1,10 @@
-"""What people have labelled so far, counted in the database."""
+"""What has been read and labelled so far, counted in the database."""
 
 from unbinder.workspace import Workspace
+
+
+def has_pages(ws: Workspace) -> bool:
+    return any(ws.pages.where("status = 'ok' LIMIT 1"))
 
 
 def page_types(ws: Workspace) -> dict[str, int]:

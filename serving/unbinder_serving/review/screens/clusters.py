@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body
 from unbinder.errors import UnbinderError
 from unbinder.predict.clusters import KIND, NOISE
 from unbinder_serving.review.desk import Number, Offset, Reply, Who, Ws
-from unbinder_serving.review.tallies import page_types
+from unbinder_serving.review.tallies import has_pages, page_types
 from unbinder_training import discovery
 from unbinder_training.discovery.names import cluster_names, cluster_sizes
 
@@ -21,6 +21,7 @@ def gallery(ws: Ws, offset: Offset = 0) -> Reply:
     found = discovery.clusters(ws)
     return {
         "model": ws.models.identity(KIND),
+        "read": has_pages(ws),
         "total": len(found),
         "step": CLUSTERS_LISTED,
         "clusters": found[offset : offset + CLUSTERS_LISTED],

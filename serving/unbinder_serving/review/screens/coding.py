@@ -22,6 +22,7 @@ router = APIRouter()
 
 class WantedDocuments(Wanted):
     differences: bool = False
+    type: str | None = None
 
 
 class Coded(BaseModel):
@@ -33,6 +34,10 @@ class Coded(BaseModel):
 def next_documents(ws: Ws, desk: TheDesk, who: Who, wanted: WantedDocuments) -> Reply:
     def choose(held: list[PageId]) -> list[Item]:
         skip = {page.docid for page in (*held, *wanted.skip)}
+        if wanted.type:
+            skip.update(
+                docid for (docid,) in ws.db.execute("SELECT docid FROM documents WHERE type != ?", [wanted.type])
+            )
         if wanted.differences:
             docids = [coding.docid for coding in coders.differences(ws)]
         else:

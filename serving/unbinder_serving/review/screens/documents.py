@@ -23,7 +23,7 @@ router = APIRouter()
 def documents(ws: Ws, type: str = "", offset: Offset = 0) -> Reply:
     counts = ws.pages.documents_by_type()
     rows = ws.db.execute(
-        f"""SELECT docid, name FROM files CROSS JOIN documents USING (fileid) WHERE {HAS_PAGES} AND ? IN ('', type)
+        f"""SELECT docid, name FROM files CROSS JOIN documents USING (fileid) WHERE {HAS_PAGES} AND ? IN ('', +type)
         ORDER BY position, name, number LIMIT ? OFFSET ?""",
         (type, DOCUMENTS_LISTED, offset),
     )
@@ -43,6 +43,7 @@ def document(ws: Ws, docid: str) -> Reply:
     return _summary(found, ws.files.get(found.pages[0].fileid).name, labels) | {
         "pages": [{"page": page, "status": ws.pages.get(page).status, "label": labels[page]} for page in found.pages],
         "types": list(known_types(ws)),
+        "next": _next_of_type(ws, found),
     }
 
 
@@ -62,6 +63,17 @@ def overlays(ws: Ws, page: Page) -> Reply:
         "fields": [field for field in found.fields if field.page == page],
         "redactions": [{"box": shown(frame, each.box), "name": each.code} for each in parsed.reading.redactions],
     }
+
+
+def _next_of_type(ws: Workspace, document: Document) -> str | None:
+    row = ws.db.execute(
+        f"""WITH here AS (SELECT position, name FROM files WHERE fileid = :fileid AND {HAS_PAGES})
+        SELECT docid FROM here, files CROSS JOIN documents USING (fileid)
+        WHERE (files.position, files.name) >= (here.position, here.name) AND {HAS_PAGES}
+        AND (fileid != :fileid OR number > :number) AND +type = :type ORDER BY files.position, files.name, number LIMIT 1""",
+        {**document.pages[0]._asdict(), "type": document.type},
+    ).fetchone()
+    return row and row[0]
 
 
 def _labels(ws: Workspace, document: Document) -> dict[PageId, PageLabel | None]:

@@ -11,6 +11,7 @@ from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.records.labels import Label, PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.label_sheets import Spellings
+from unbinder.workspace.labels import Change
 from unbinder_serving.review.desk import ORIGIN, Name, Page, Reply, Who, Ws, check_page
 from unbinder_serving.review.screens.sheets import describe
 from unbinder_serving.review.tallies import page_types
@@ -52,7 +53,7 @@ def page_and_neighbours(ws: Ws, page: Page) -> Reply:
 
 
 @router.post("/labels/pages")
-def label_pages(ws: Ws, who: Who, answers: list[Answer]) -> Reply:
+def label_pages(ws: Ws, who: Who, answers: list[Answer]) -> Change:
     spelt = Spellings([UNKNOWN, *known_types(ws)])
     labels: list[PageLabel] = []
     suggested: dict[Label, Label] = {}
@@ -65,5 +66,4 @@ def label_pages(ws: Ws, who: Who, answers: list[Answer]) -> Reply:
         labels.append(PageLabel(page, kind, answer.starts_document))
         if answer.suggested_type or answer.suggested_start is not None:
             suggested[labels[-1]] = PageLabel(page, answer.suggested_type or None, answer.suggested_start)
-    change = ws.labels.add(labels, who, ORIGIN, suggested)
-    return {"id": change.id, "stored": change.stored, "type": labels[0].page_type if labels else None}
+    return ws.labels.add(labels, who, ORIGIN, suggested)

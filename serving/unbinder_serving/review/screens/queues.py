@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from unbinder.predict import clusters
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import Sample, Unit, audit_samples, get_sample, record_sample
 from unbinder_serving.review.claims import Item
 from unbinder_serving.review.desk import LARGEST_NUMBER, Reply, TheDesk, Who, Ws
+from unbinder_serving.review.tallies import has_pages
 from unbinder_training.sampling import draw
 
 BATCH = 6
@@ -39,7 +39,7 @@ class WantedPages(Wanted):
 def queues(ws: Ws) -> Reply:
     return {
         "trained": bool(ws.models.latest("pages")),
-        "discovered": bool(ws.models.latest(clusters.KIND)),
+        "read": has_pages(ws),
         "types": list(ws.pages.documents_by_type()),
         "audits": [{"id": each.id, "unit": each.unit, "size": len(each.drawn)} for each in audit_samples(ws)],
     }
@@ -66,10 +66,6 @@ def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedPages) -> Reply:
     # A file is split into documents only once all of it is read, and its pages can be labelled before then.
     unit = wanted.unit if ws.db.execute("SELECT 1 FROM documents LIMIT 1").fetchone() else "pages"
     return {"items": desk.claims.hand_out("pages", who, choose) if has_pages(ws) else []}
-
-
-def has_pages(ws: Workspace) -> bool:
-    return any(ws.pages.where("status = 'ok' LIMIT 1"))
 
 
 def free(items: Sequence[Item], taken: Sequence[PageId]) -> list[Item]:

@@ -1,6 +1,7 @@
 """Labelling parts of a page, and linking keys to their values."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter
@@ -18,9 +19,9 @@ from unbinder.workspace.label_sheets import Spellings
 from unbinder.workspace.labels import Change
 from unbinder_serving.review.claims import Item
 from unbinder_serving.review.desk import ORIGIN, Name, Page, Reply, TheDesk, Who, Ws
-from unbinder_serving.review.screens.queues import BATCH, Wanted, free, has_pages
+from unbinder_serving.review.screens.queues import BATCH, Wanted, free
 from unbinder_serving.review.screens.sheets import describe
-from unbinder_serving.review.tallies import region_labels
+from unbinder_serving.review.tallies import has_pages, region_labels
 from unbinder_training.sampling import draw, line_suggestions
 
 MOST_BOXES = 2000
@@ -59,13 +60,19 @@ class WantedRegions(Wanted):
 def page_regions(ws: Ws, page: Page) -> Reply:
     parsed, regions = ws.parsed(page), ws.labels.regions(*page)
     strays = set(misfits(parsed, regions)) if parsed else set()
+    labels = region_labels(ws)
+    # Every table gives its lines roles. They are worth suggesting only to people who use them as labels.
+    lines = [
+        replace(line, label="") if line.source == "layex" and line.label not in labels else line
+        for line in line_suggestions(ws, page)
+    ]
     return {
         "this": describe(ws, page),
-        "lines": line_suggestions(ws, page),
+        "lines": lines,
         "words": [shown(parsed.reading.frame, word.box) for word in parsed.reading.words] if parsed else [],
         "regions": [{"boxes": each.boxes, "label": each.label, "fits": each not in strays} for each in regions],
         "links": ws.labels.links(*page),
-        "labels": [(name, count) for name, count in region_labels(ws).items() if name != OTHER],
+        "labels": [(name, count) for name, count in labels.items() if name != OTHER],
     }
 
 

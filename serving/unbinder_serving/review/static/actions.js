@@ -6,6 +6,7 @@ import { person, post } from "./server.js";
 const UNDO_DEPTH = 200;
 const [saved, alert, undoButton] = ["saved", "alert", "undo"].map((id) => document.getElementById(id));
 let acting = null;
+let writing = null;
 
 /** Messages put commands between backticks. */
 export const message = (text) => sentence(text).split("`").map((part, at) => (at % 2 ? h("code", part) : part));
@@ -47,12 +48,18 @@ function tell(text, state) {
 async function write(path, body, heading) {
   tell("Saving…", "saving");
   try {
-    return await post(path, body);
+    return await (writing = post(path, body));
   } catch (error) {
     tell(heading, "failed");
     throw Object.assign(error, { heading });
   }
 }
+
+/** Resolves once the last write is over, so that the next screen shows what it stored. */
+export const written = () => Promise.allSettled([writing]);
+
+/** A failed save stays on show from one screen to the next. */
+export const dismissUnlessUnsaved = () => saved.className === "failed" || dismiss();
 
 const historyKey = () => `undo ${person.workspace} ${person.name}`;
 const steps = () => JSON.parse(sessionStorage.getItem(historyKey())) ?? [];
@@ -68,10 +75,11 @@ const undoChange = (reply) => reply.stored > 0 && [`undo/${reply.id}`];
 /**
  * Store something. The server answers once it is on disk, and only then is it shown as saved.
  * `reverse` turns the reply into the request that undoes it, and `page` is where to go back to.
+ * An undo that `expires` may come to be refused for good, and is then dropped so that earlier ones can be reached.
  */
-export async function save(path, body, { what, page, reverse = undoChange }) {
+export async function save(path, body, { what, page, reverse = undoChange, expires }) {
   const reply = await write(path, body, "Not saved.");
-  keepSteps([...steps(), { what, page, screen: location.hash, request: reverse(reply) }]);
+  keepSteps([...steps(), { what, page, expires, screen: location.hash, request: reverse(reply) }]);
   tell(`Saved: ${what}`, "saved");
   return reply;
 }
@@ -80,8 +88,13 @@ export async function save(path, body, { what, page, reverse = undoChange }) {
 export async function undo() {
   const step = steps().at(-1);
   if (!step) return null;
-  const reply = step.request && (await write(step.request[0], step.request[1], "Not undone."));
-  keepSteps(steps().slice(0, -1));
+  const drop = () => keepSteps(steps().slice(0, -1));
+  const dropIfExpired = (error) => {
+    if (step.expires && error.refused) drop();
+    throw error;
+  };
+  const reply = step.request && (await write(step.request[0], step.request[1], "Not undone.").catch(dropIfExpired));
+  drop();
   tell(reply.stored === 0 ? `Kept, as it has been labelled again since: ${step.what}` : `Undone: ${step.what}`, "");
   return step;
 }

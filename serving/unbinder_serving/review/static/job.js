@@ -15,7 +15,9 @@ const TASKS = {
 };
 const STATES = { waiting: "Waiting", running: "Working…", done: "Done", failed: "Not done", stopped: "Stopped" };
 
-function step({ task, state, activity, done, total, notes }) {
+function step({ task, state, activity, done, total, notes }, at, steps) {
+  const saidBefore = steps.slice(0, at).flatMap((earlier) => earlier.notes);
+  const news = state === "failed" ? notes.slice(-1) : notes.filter((note) => !saidBefore.includes(note));
   const counted = total > 1 ? { value: done, max: total } : {};
   return h(
     "li",
@@ -23,14 +25,15 @@ function step({ task, state, activity, done, total, notes }) {
     h("div.row.spread", h("span", TASKS[task]), h("span.state", STATES[state])),
     state === "running" && h("progress", counted),
     state === "running" && h("p.muted", activity || "Starting", total > 1 && `: ${number(done)} of ${number(total)}`),
-    notes.map((note) => h("p.note", message(note))),
+    news.map((note) => h("p.note", message(note))),
   );
 }
 
 export class JobPanel {
-  /** A job that is over is shown only if it did one of the `tasks`. `changed` is told when a job begins or ends. */
-  constructor(tasks, changed) {
-    Object.assign(this, { tasks, changed, running: false, element: h("section.card.job", { hidden: true }) });
+  /** A job that is over stays on show if one of its steps `matters`. `changed` is told when a job begins or ends. */
+  constructor(matters, changed) {
+    Object.assign(this, { matters, changed, running: false, steps: h("ol") });
+    this.element = h("section.card.job", { hidden: true });
   }
 
   async start(tasks) {
@@ -42,17 +45,13 @@ export class JobPanel {
   }
 
   show(job) {
-    const troubled = job.steps.some((each) => each.state !== "done");
-    const ours = job.steps.some((each) => this.tasks.includes(each.task));
-    this.element.hidden = !(job.running || (ours && (troubled || !this.tasks.includes("discover"))));
-    this.stop ??= button("Stop", () => post("job/stop"));
-    this.steps ??= h("ol");
+    this.element.hidden = !job.running && !job.steps.some(this.matters);
     fill(this.steps, job.steps.map(step));
     // The button is left in place between updates, so that a click on it is never lost.
     if (!this.element.firstChild || job.running !== this.running) {
       const title = h("h2", job.running ? `Started by ${job.who}` : `Last run, by ${job.who}`);
       const advice = job.running && h("p.muted", "You can leave this screen and go on labelling.");
-      fill(this.element, h("div.row.spread", title, job.running && this.stop), this.steps, advice);
+      fill(this.element, h("div.row.spread", title, job.running && button("Stop", () => post("job/stop"))), this.steps, advice);
     }
     if (job.running !== this.running) this.changed((this.running = job.running));
     clearTimeout(this.timer);

@@ -1,6 +1,6 @@
 // Signing in, choosing the screen, and sending it the keys.
 
-import { act, complain, dismiss, keepSteps, message, occupy, undo } from "./actions.js";
+import { act, complain, dismiss, dismissUnlessUnsaved, keepSteps, message, occupy, undo, written } from "./actions.js";
 import { fill, h } from "./dom.js";
 import { empty, link } from "./parts.js";
 import { get, person } from "./server.js";
@@ -36,10 +36,12 @@ async function show() {
     entry.ariaCurrent = entry.hash === `#/${LISTED_UNDER[name] ?? name}` ? "page" : null;
     if (entry.ariaCurrent) document.title = `${entry.textContent} · unbinder`;
   }
-  dismiss();
+  const visit = screen;
+  dismissUnlessUnsaved();
   fill(main, root).focus();
   try {
-    await SCREENS.get(name)(screen);
+    await written();
+    await SCREENS.get(name)(visit);
   } catch (error) {
     fill(root, empty("This could not be shown", message(error.message), link("Back to the overview", "overview")));
   }

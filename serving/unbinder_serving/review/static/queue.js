@@ -8,7 +8,7 @@ const ITEMS_AHEAD = 2;
 export class Queue {
   /** With no `wanted`, the queue is empty. */
   constructor(path, wanted) {
-    Object.assign(this, { path, wanted, items: [], at: -1, asking: null, reply: {} });
+    Object.assign(this, { path, wanted, items: [], at: -1, reached: -1, asking: null, reply: {} });
   }
 
   get pages() {
@@ -18,7 +18,7 @@ export class Queue {
   /** The page's place in the current item, or -1. Coming back to a page of an earlier item makes that current. */
   seek(page) {
     const holds = (item) => item.pages.some((each) => samePage(each, page));
-    const found = this.items.slice(0, this.at + 1).findLastIndex(holds);
+    const found = this.items.slice(0, this.reached + 1).findLastIndex(holds);
     if (found >= 0) this.at = found;
     return this.pages.findIndex((each) => samePage(each, page));
   }
@@ -33,7 +33,7 @@ export class Queue {
   async nextItem() {
     if (this.at + 1 >= this.items.length) await this.ask();
     if (this.at + 1 >= this.items.length) return undefined;
-    this.at += 1;
+    this.reached = Math.max(this.reached, ++this.at);
     // A failure here is met again, and shown, when the items run out.
     if (this.items.length - this.at <= ITEMS_AHEAD + 1) this.ask().catch(() => {});
     return this.pages[0];

@@ -10,7 +10,8 @@ export async function request(path, options = {}) {
   if (response.ok) return response;
   if (response.status === 401) throw new Error("You are signed out. Reload this page to sign in again.");
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(typeof detail === "string" ? detail : `The server answered with status ${response.status}.`);
+  const reason = typeof detail === "string" ? detail : `The server answered with status ${response.status}.`;
+  throw Object.assign(new Error(reason), { refused: response.status < 500 });
 }
 
 export async function get(path, params = {}) {

@@ -1,15 +1,16 @@
 import { save } from "../actions.js";
 import { address, fill, h, number, pageKey, samePage } from "../dom.js";
 import { Palette } from "../palette.js";
-import { button, empty, keyGuide, link, queueMenu, typeName } from "../parts.js";
+import { button, empty, keyGuide, link, nothingRead, queueMenu, typeName } from "../parts.js";
 import { Queue } from "../queue.js";
 import { get } from "../server.js";
 import { Sheet } from "../sheet.js";
 
-function queues({ audits }, params) {
+function queues({ audits, types }, params) {
   const drawn = audits.filter(({ unit }) => unit === "documents");
   const choices = drawn.map(({ id, size }) => [{ audit: id }, `Random audit ${id} (${number(size)} documents)`]);
-  return queueMenu("coding", [[{}, "Most useful narratives"], ...choices, [{ differences: 1 }, "Differences to settle"]], params);
+  const typed = types.map((type) => [{ type }, `Narratives of: ${typeName(type)}`]);
+  return queueMenu("coding", [[{}, "Most useful narratives"], ...typed, ...choices, [{ differences: 1 }, "Differences to settle"]], params);
 }
 
 const paragraph = ({ text }) =>
@@ -29,6 +30,7 @@ export default async function coding(screen) {
   const palette = new Palette("code", toggle);
   const [title, reading, said, finishing] = [h("div.title"), h("div.reading"), h("div.stack"), h("div.stack")];
   const available = await get("queues");
+  if (!available.read) return void fill(root, nothingRead());
   const agreement = h("a", { href: address("agreement") }, "Agreement between coders");
   const question = h("h2", settling ? "What is the agreed answer?" : "Which codes apply?");
   const guide = keyGuide(["N", "Skip this one"]);

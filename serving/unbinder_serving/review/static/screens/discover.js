@@ -1,7 +1,7 @@
 import { occupy, save } from "../actions.js";
 import { address, fill, h, number, pageKey, plural } from "../dom.js";
 import { JobPanel } from "../job.js";
-import { button, empty, heading, link, pagerOf, thumbnail } from "../parts.js";
+import { button, empty, heading, link, nothingRead, pagerOf, thumbnail } from "../parts.js";
 import { get } from "../server.js";
 
 const PAGES_SHOWN = 4;
@@ -21,7 +21,8 @@ function card(cluster, model) {
     const name = input.value.trim();
     if (name === cluster.name) return;
     const what = name ? `group ${cluster.id} is named ${name}` : `group ${cluster.id} has no name`;
-    const reply = await save(path, { name, model }, { what, reverse: ({ before }) => [path, { name: before, model }] });
+    const reverse = ({ before }) => [path, { name: before, model }];
+    const reply = await save(path, { name, model }, { what, reverse, expires: true });
     input.value = cluster.name = reply.name;
     showState();
   }
@@ -49,7 +50,9 @@ function card(cluster, model) {
 
 export default async function discover({ root, params, reload }) {
   const gallery = await get("clusters", params);
-  const job = new JobPanel(["discover"], (running) => (running ? (start.disabled = true) : reload()));
+  if (!gallery.read) return void fill(root, heading("Discover"), nothingRead());
+  const failed = ({ task, state }) => task === "discover" && state !== "done";
+  const job = new JobPanel(failed, (running) => (running ? (start.disabled = true) : reload()));
   const start = button(gallery.model ? "Group again" : "Group the pages", () => job.start(["discover"]), { class: !gallery.model && "primary" });
   const loose = gallery.unclustered > 0 && [" ", h("a", { href: address("pages", { cluster: -1 }) }, `In no group: ${plural(gallery.unclustered, "page")}`), "."];
   const lede = [`${plural(gallery.total, "group")} of pages that look and read alike, those with no labels first. Several may share a name.`, loose];

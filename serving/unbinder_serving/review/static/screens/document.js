@@ -1,6 +1,6 @@
 import { act, save } from "../actions.js";
-import { address, fill, h, number, pageKey, plural, samePage } from "../dom.js";
-import { keyGuide, place, thumbnail, typeName } from "../parts.js";
+import { address, fill, go, h, number, pageKey, plural, samePage } from "../dom.js";
+import { button, kbd, keyGuide, place, thumbnail } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
 import { get } from "../server.js";
 import { Sheet, easel, viewable } from "../sheet.js";
@@ -17,6 +17,7 @@ function confirmation(found, refresh) {
   const input = h("input", { value: type, placeholder: "Its type…", "aria-label": "Type", list: "known-names", required: true, maxlength: 200 });
 
   async function confirm() {
+    if (!input.reportValidity()) return;
     const answers = seen.map(({ page }) => {
       const first = samePage(page, found.first);
       return { page, page_type: input.value, starts_document: first, suggested_type: type, suggested_start: first };
@@ -30,14 +31,18 @@ function confirmation(found, refresh) {
   };
   const text = found.length > 1 ? `Confirm all ${number(seen.length)} pages` : "Confirm its page";
   const unseen = found.length - seen.length;
-  return h(
+  const differs = ({ label }, at) => (label?.page_type ?? type) !== type || (label?.starts_document ?? !at) !== !at;
+  const otherwise = found.pages.filter(differs).length;
+  const form = h(
     "form.stack",
     { onsubmit },
     input,
     h("datalist", { id: "known-names" }, found.types.map((value) => h("option", { value }))),
-    h("button", { class: !found.confirmed_as && "primary", disabled: !seen.length }, text),
+    otherwise > 0 && h("p.note", `Confirming replaces a different label on ${plural(otherwise, "page")}.`),
+    h("button", { class: !found.confirmed_as && "primary", disabled: !seen.length }, text, kbd("Enter")),
     h("p.muted.small", unseen ? `Not read, and so left unconfirmed: ${plural(unseen, "page")}.` : "Says that these pages are one whole document of this type."),
   );
+  return { form, confirm };
 }
 
 export default async function documentView(screen) {
@@ -47,8 +52,11 @@ export default async function documentView(screen) {
 
   async function refresh() {
     found = await get(`documents/${encodeURIComponent(params.id)}`);
-    const name = h("h2.large", typeName(found.confirmed_as ?? found.type));
-    fill(about, h("div.row.spread", name, standing(found)), confirmation(found, refresh));
+    const confirming = confirmation(found, refresh);
+    const next = () => found.next && go("document", { id: found.next });
+    const onward = button(found.next ? "Next of this type" : "The last of its type", next, { key: "N", disabled: !found.next });
+    fill(about, h("div.row.spread", h("h2", "Type"), standing(found)), confirming.form, onward);
+    Object.assign(screen.keys, { Enter: confirming.confirm, n: next, t: () => confirming.form.querySelector("input").select() });
   }
 
   function draw(pointed) {
@@ -87,7 +95,7 @@ export default async function documentView(screen) {
       details,
       h("h2", "Show on the page"),
       h("div", Object.keys(LAYERS).map(toggle)),
-      view.this.covered_text && h("p.note", "The file hides text under this page's redactions. It is painted out here."),
+      view.this.covered_text && h("p.note", "The file holds text on this page that it covers up. It is painted out here."),
       view.fields.length > 0 && [h("h2", "Fields on this page"), h("dl.fields", view.fields.map(field))],
       h("p.row", edit("Label this page", "pages"), edit("Mark its regions", "regions")),
     );
@@ -99,9 +107,9 @@ export default async function documentView(screen) {
   await refresh();
   const frame = ({ page }, index) => h("button", { onclick: () => act(() => open(index)) }, thumbnail(page), h("span.small", number(page[1])));
   const strip = h("div.strip", found.pages.map(frame));
-  const guide = keyGuide(["←", "→", "Turn the page"], ["F", "Enlarge"]);
+  const guide = keyGuide(["←", "→", "Turn the page"], ["T", "Change the type"], ["F", "Enlarge"]);
   fill(root, strip, h("div.bench", title, stage), h("aside.panel", about, details, guide));
-  screen.keys = { ArrowLeft: () => open(at - 1), ArrowRight: () => open(at + 1), f: stage.zoom };
+  Object.assign(screen.keys, { ArrowLeft: () => open(at - 1), ArrowRight: () => open(at + 1), f: stage.zoom });
   screen.revisit = refresh;
   await open(Math.max(0, found.pages.findIndex(({ page }) => pageKey(page) === params.page)));
 }

@@ -6,6 +6,8 @@ import { Sheet, area, between, centre, holds } from "../sheet.js";
 const DRAG_PIXELS = 5;
 export const OTHER = "other";
 
+export const suggestionOf = ({ label, source }) => (label && label !== OTHER && source !== "label" ? label : undefined);
+
 export class Marking {
   /** What is chosen is one of: some `lines`, a drawn `box`, or a labelled `region`. */
   constructor(described, hue, changed, clickedRegion) {
@@ -96,9 +98,12 @@ export class Marking {
     const { lines, regions, links, words } = this.view;
     const { box } = this.choice;
     this.sheet.draw((sheet) => [
-      lines.map((line) => {
-        const suggested = line.label && line.source !== "label" && line.label !== OTHER;
-        return sheet.box(line.box, ["line", suggested && "suggested", suggested && this.hue(line.label)], suggested && `Suggested: ${line.label}`);
+      lines.map((line, at) => {
+        const suggested = suggestionOf(line);
+        if (!suggested) return sheet.box(line.box, "line");
+        const opens = at === 0 || suggestionOf(lines[at - 1]) !== suggested;
+        const look = this.hue(suggested);
+        return [sheet.box(line.box, ["line", "suggested", look]), opens && sheet.tag(line.box, `${suggested}?`, look)];
       }),
       regions.filter((region) => !this.coversPage(region)).map((region) => {
         const look = region.fits ? this.hue(region.label) : "misfit";

@@ -40,7 +40,7 @@ function ledgerCard({ ledger, pending }) {
     h(
       "p.muted",
       `From ${plural(ledger.files, "file")}${files.length ? ` (${files.join(", ")})` : ""}. `,
-      ledger.covered_text > 0 && `Text hidden under a redaction was found on ${plural(ledger.covered_text, "page")}. It is kept out of everything you see and export.`,
+      ledger.covered_text > 0 && `On ${plural(ledger.covered_text, "page")} the file holds text that it covers up. That is kept out of all you see and export.`,
     ),
   );
 }

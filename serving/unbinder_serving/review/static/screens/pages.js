@@ -1,7 +1,7 @@
 import { act, save } from "../actions.js";
 import { fill, go, h, number, pageFromKey, pageKey, percent, plural } from "../dom.js";
 import { Palette } from "../palette.js";
-import { button, empty, keyGuide, link, place, queueMenu } from "../parts.js";
+import { button, empty, keyGuide, link, nothingRead, place, queueMenu } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
 import { Queue } from "../queue.js";
 import { get, post } from "../server.js";
@@ -50,6 +50,7 @@ export default async function pages(screen) {
   const palette = new Palette("type", label);
   const [stage, title, answers, starting] = [easel(), h("div.title"), h("div"), h("div.starting")];
   const available = await get("queues");
+  if (!available.read) return void fill(root, nothingRead());
   const guide = keyGuide(["←", "→", "Turn the page"], ["N", "Skip to the next in the queue"], ["⌫", "Back to the last page seen"], ["F", "Enlarge"]);
   const panel = h("aside.panel", queues(available, params), h("h2", "Does a document start here?"), starting, h("h2", "What type is it?"), answers, palette.element, guide);
   const trail = [];
@@ -71,7 +72,7 @@ export default async function pages(screen) {
     const { source, confidence } = view.suggestion;
     const reason = `Suggested by ${SOURCES[source]}${confidence == null ? "" : `, ${percent(Math.min(confidence, 0.99))} sure`}`;
     const accept = (type, note, style) => button([h("strong", type), h("small", note)], () => label(type), { key: "Enter", class: ["accept", style] });
-    const advice = view.types.length ? "Press a type's number." : "Press T and name this kind of document, such as “invoice”. Each name then gets a number key.";
+    const advice = view.types.length ? "Nothing is suggested for this page. Press a type's number." : "Press T and name this kind of document, such as “invoice”. Each name then gets a number key.";
     if (!viewable(view.this)) fill(answers, h("p.muted", "A page that cannot be shown cannot be labelled."));
     else if (given?.page_type) fill(answers, accept(given.page_type, "Already labelled", "given"));
     else if (suggested) fill(answers, accept(suggested, reason));

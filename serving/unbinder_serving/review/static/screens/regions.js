@@ -1,12 +1,12 @@
 import { act, save } from "../actions.js";
 import { fill, go, h, pageFromKey, pageKey, plural } from "../dom.js";
 import { Palette } from "../palette.js";
-import { button, empty, keyGuide, link, place, queueMenu, typeName } from "../parts.js";
+import { button, empty, keyGuide, link, nothingRead, place, queueMenu, typeName } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
 import { Queue } from "../queue.js";
 import { get } from "../server.js";
 import { easel, viewable } from "../sheet.js";
-import { Marking, OTHER } from "./marking.js";
+import { Marking, OTHER, suggestionOf } from "./marking.js";
 
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
@@ -22,16 +22,17 @@ export default async function regions(screen) {
   const palette = new Palette("label", label);
   const [stage, title, prompt, finishing] = [easel(true), h("div.title"), h("div.prompt"), h("div.stack")];
   const available = await get("queues");
+  if (!available.read) return void fill(root, nothingRead());
   const guide = keyGuide(["↑", "↓", "Choose a line; Shift adds"], ["←", "→", "Turn the page"], ["N", "Skip to the next in the queue"], ["F", "Whole page"]);
   const panel = h("aside.panel", queues(available, params), prompt, palette.element, finishing, guide);
   let view, marking, key;
 
-  const suggestions = (lines) => lines.filter((line) => line.label && line.label !== OTHER && line.source !== "label");
+  const suggestions = (lines) => lines.filter(suggestionOf);
   const chosenLines = () => marking.choice.lines?.map((at) => view.lines[at]) ?? [];
 
   /** The label that every chosen line has as its suggestion. */
   function hinted() {
-    const names = new Set(chosenLines().map((line) => suggestions([line])[0]?.label));
+    const names = new Set(chosenLines().map(suggestionOf));
     return names.size === 1 ? [...names][0] : undefined;
   }
 
@@ -58,8 +59,7 @@ export default async function regions(screen) {
     key = marking.choice.region === key ? key : undefined;
     const offered = suggestions(view.lines);
     const finished = view.regions.some((region) => marking.sheet.frame && marking.coversPage(region));
-    const entries = [...view.labels, ...offered.map((line) => [line.label]).filter(([name]) => !view.labels.some(([own]) => own === name))];
-    palette.show(entries, { pressed: [marking.choice.region?.label], hinted: hinted() });
+    palette.show(view.labels, { pressed: [marking.choice.region?.label], hinted: hinted() });
     fill(prompt, describeChoice());
     fill(
       finishing,

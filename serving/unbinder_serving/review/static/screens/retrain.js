@@ -17,7 +17,7 @@ export default async function retrain({ root }) {
   const wanted = new Set(Object.keys(LESSONS).filter((kind) => first.labels[LESSONS[kind][0]]));
   const cards = h("div.columns");
   const start = button("", () => job.start([...wanted, "apply"]), { class: "primary" });
-  const job = new JobPanel([...Object.keys(LESSONS), "apply"], (running) => {
+  const job = new JobPanel(({ task }) => task === "apply", (running) => {
     start.disabled = running;
     if (!running) get("training").then(draw, complain);
   });
@@ -45,7 +45,7 @@ export default async function retrain({ root }) {
   draw(first);
   nameButton();
   const lede = "Learn from everyone's labels, then apply them to the whole collection. A person's label always outranks the model.";
-  const caution = "Scores are measured on your own labels. They can fall as you label harder pages, even while the model improves.";
+  const caution = "Scores are measured on your own labels, so with few labels they are rough, and they can fall as you label harder pages. A random audit is the fair test of a count.";
   fill(root, heading("Retrain", lede, start), job.element, cards, h("p.muted.small", caution));
   await job.refresh();
 }

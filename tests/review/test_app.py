@@ -1,0 +1,354 @@
+"""The review app in headless Chromium, against a real `unbinder serve`."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from browser import Person, chromium
+from drawing import saved, typed
+from playwright.sync_api import expect
+from server import serving
+
+from unbinder.geometry import Box
+from unbinder.predict.codes.coders import document_coding, record_codes
+from unbinder.records.documents import PageId
+from unbinder.records.labels import PageLabel, RegionLabel
+from unbinder.workspace import Workspace
+from unbinder.workspace.samples import audit_samples
+from unbinder_serving import api
+
+MARKUP = "<img src=x onerror=alert(1)>"
+HOCR = """<html><body><div class="ocr_page" title="bbox 0 0 800 1000"><span class="ocr_line" title="bbox 50 50 400 90">
+<span class="ocrx_word" title="bbox 50 50 200 90">Transcribed</span>
+<span class="ocrx_word" title="bbox 220 50 400 90">&lt;u&gt;alone</span></span></div></body></html>"""
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def collection(_trained_pile, tmp_path_factory):
+    """The trained pile, and some awkward files."""
+    folder = tmp_path_factory.mktemp("review")
+    odd = folder / "odd"
+    saved(typed(f"A quokka wrote {MARKUP} and <u>more</u> on the gate that day."), odd / f"{MARKUP}.pdf")
+    sideways = typed("Sideways heading\n\n" + "The rest of this page runs the same way.\n" * 5)
+    sideways[0].set_rotation(90)
+    saved(sideways, odd / "sideways.pdf")
+    (odd / "words.hocr").write_text(HOCR)
+    (odd / "<u>broken.pdf").write_text("not a PDF")
+    with Workspace(folder / "collection") as ws:
+        restore(ws.root, _trained_pile)
+        api.run(ws, [odd], workers=1)
+    return ws.root
+
+
+def restore(root, source):
+    """Make a workspace that is being served the same as another."""
+    for name in ("labels.sqlite", "results.sqlite"):
+        with closing(sqlite3.connect(source / name)) as old, closing(sqlite3.connect(root / name)) as new:
+            old.backup(new)
+    shutil.rmtree(root / "models", ignore_errors=True)
+    if (source / "models").exists():
+        shutil.copytree(source / "models", root / "models", copy_function=os.link)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with (
+        Workspace(tmp_path_factory.mktemp("served")) as ws,
+        serving(ws.root, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}) as server,
+        chromium() as browser,
+    ):
+        yield ws, server, browser, Person(browser, server.url, "First coder")
+
+
+@pytest.fixture
+def ws(site, collection):
+    restore(site[0].root, collection)
+    return site[0]
+
+
+@pytest.fixture
+def me(site, ws):
+    person = site[3]
+    person.page.evaluate("() => { sessionStorage.clear(); localStorage.clear(); }")
+    yield person
+    assert not person.page.query_selector("main u, main img[onerror], #rail u"), "someone's text became markup"
+    faults, person.faults[:] = person.faults[:], []
+    assert not faults
+
+
+@pytest.fixture
+def colleague(site):
+    person = Person(site[2], site[1].url, "Zweite Prüferin")
+    yield person
+    person.page.context.close()
+    assert not person.faults
+
+
+def first_page(ws, name):
+    return PageId(next(file.fileid for file in ws.files if file.name.endswith(name)), 1)
+
+
+def unlabelled(ws, kind):
+    return [each for each in ws.documents() if each.type == kind and each.pages[0] not in ws.labels.pages()]
+
+
+def key(page):
+    return f"{page.fileid}/{page.number}"
+
+
+def click_line(me, number):
+    me.page.locator(".box.line").nth(number).click(force=True)
+    me.settle()
+
+
+def drag_over(me, ws, page, first, last):
+    """Drag a box from one word to another on an upright page."""
+    words = {word.text: word.box for word in reversed(ws.parsed(page).reading.words)}
+    sheet = me.sheet.bounding_box()
+    scale = sheet["width"] / ws.parsed(page).reading.frame.width
+    me.page.mouse.move(sheet["x"] + (words[first].x0 - 1) * scale, sheet["y"] + (words[first].y0 - 1) * scale)
+    me.page.mouse.down()
+    me.page.mouse.move(sheet["x"] + (words[last].x1 + 1) * scale, sheet["y"] + (words[last].y1 + 1) * scale)
+    me.page.mouse.up()
+
+
+def test_every_screen_of_an_empty_workspace_says_what_to_do_next(me, ws, tmp_path):
+    with Workspace(tmp_path / "new") as new:
+        restore(ws.root, new.root)
+    for screen in ("overview", "discover", "documents", "pages", "regions", "coding"):
+        me.visit(screen)
+        assert "unbinder run" in me.text(".empty"), screen
+
+
+def test_the_overview_accounts_for_every_page_and_names_what_failed(me, ws):
+    me.visit("overview")
+    pages = ws.pages.ledger().pages
+    assert me.text(".sum").split()[:6] == [str(pages), "pages", "in", "=", str(pages), "read"]
+    assert "<u>broken.pdf" in me.text(".failures")
+    assert f"{ws.models.card('pages')['scores']['type accuracy']:.0%}" in me.text(".scores")
+
+
+def test_a_discovered_group_is_named_and_its_name_is_only_suggested(me, ws):
+    before = ws.labels.pages()
+    me.visit("discover")
+    me.click("Group the pages")
+    me.page.locator(".cluster input").first.fill("<u>warrant")
+    me.press("Enter")
+    assert "is named <u>warrant" in me.text("#saved")
+
+    me.leaving(me.page.locator(".cluster").first.get_by_text("Label", exact=True).click)
+    assert "<u>warrant" in me.text(".accept")
+    assert ws.labels.pages() == before
+
+    me.press("z")
+    expect(me.page.locator(".cluster input").first).to_have_value("")
+
+
+def test_pages_are_labelled_by_keyboard_and_undone_in_turn(me, ws):
+    document, before = unlabelled(ws, "incident_report")[0], ws.labels.pages()
+    first, second = document.pages
+    me.visit(f"pages?page={key(first)}")
+    me.see_picture()
+    assert me.page.locator(".neighbour .sheet").count() == 2
+    assert "incident_report" in me.text(".accept")
+    assert ws.labels.pages() == before
+
+    me.name("Search <u>warrant")
+    assert me.showing == second
+    assert "Search <u>warrant" in me.text(".accept")
+    me.press("s", "1")
+    assert ws.labels.pages()[first] == PageLabel(first, "Search <u>warrant", True)
+    assert ws.labels.pages()[second] == PageLabel(second, "incident_report", True)
+    assert {each.who for each in ws.labels.attributed(PageLabel) if each.label.page == first} == {"First coder"}
+
+    me.press("z")
+    assert me.showing == second
+    assert second not in ws.labels.pages()
+    me.press("Control+z")
+    assert me.showing == first
+    assert ws.labels.pages() == before
+
+
+def test_a_failed_save_is_shown_and_the_page_stays(me, ws):
+    me.visit("pages")
+    page, before = me.showing, ws.labels.pages()
+    refusal = "CREATE TRIGGER full BEFORE INSERT ON labels BEGIN SELECT raise(ABORT, 'the disk is full'); END"
+    ws.labels.db.execute(refusal)
+    me.press("1")
+    assert "Not saved" in me.text("#alert")
+    assert "the disk is full" in me.text("#alert")
+    assert (me.text("#saved"), me.showing, ws.labels.pages()) == ("Not saved.", page, before)
+    assert "409" in me.faults.pop()
+
+    ws.labels.db.execute("DROP TRIGGER full")
+    me.press("1")
+    assert page in ws.labels.pages()
+    assert me.page.is_hidden("#alert")
+
+
+def test_two_people_label_different_pages_while_a_run_holds_the_workspace(me, colleague, ws):
+    with ws.running():
+        seen = []
+        for person in (me, colleague):
+            person.visit("pages")
+        for person in (me, colleague) * 2:
+            seen.append(person.showing)
+            person.press("1")
+    who = {each.label.page: each.who for each in ws.labels.attributed(PageLabel)}
+    assert [who[page] for page in seen] == ["First coder", "Zweite Prüferin"] * 2
+    assert len(set(seen)) == 4
+
+
+def test_an_audit_is_recorded_and_is_labelled_without_suggestions(me, ws):
+    me.visit("pages?audit=new")
+    me.page.get_by_label("Documents to draw").fill("1")
+    me.leaving(me.page.get_by_role("button", name="Draw").click)
+    (audit,) = audit_samples(ws)
+    assert me.showing == audit.drawn[0]
+    assert not me.page.query_selector(".accept, .hinted, .starting [aria-pressed=true]")
+
+    me.press("1")
+    assert audit.drawn[0] not in ws.labels.pages()
+    for page in ws.pages.document(audit.drawn[0].docid).pages:
+        me.press("s" if page == audit.drawn[0] else "c", "1")
+        assert ws.labels.pages()[page].starts_document == (page == audit.drawn[0])
+    assert "Nothing left" in me.text()
+
+
+def test_regions_are_clicked_dragged_linked_and_removed(me, ws):
+    page = unlabelled(ws, "incident_report")[0].pages[0]
+    me.visit(f"regions?page={key(page)}")
+    for number in (0, 1):
+        click_line(me, number)
+    me.name("<u>title")
+    drag_over(me, ws, page, "Report", "number:")
+    me.name("key")
+    number = next(word.text for word in ws.parsed(page).reading.words if word.text[2:3] == "-")
+    drag_over(me, ws, page, number, number)
+    me.name("value")
+    title, name, value = ws.labels.regions(*page)
+    assert [(each.label, len(each.boxes)) for each in (title, name, value)] == [
+        ("<u>title", 2),
+        ("key", 1),
+        ("value", 1),
+    ]
+
+    given = me.page.locator(".box.given")
+    given.nth(2).click()
+    me.press("l")
+    given.nth(3).click()
+    me.settle()
+    assert [(link.key, link.value) for link in ws.labels.links(*page)] == [(name.boxes, value.boxes)]
+
+    given.nth(3).click()
+    me.press("Delete")
+    assert (ws.labels.regions(*page), ws.labels.links(*page)) == ([title, name], [])
+    me.press("z", "d")
+    assert [each.label for each in ws.labels.regions(*page)] == ["<u>title", "key", "value", "other"]
+    assert len(ws.labels.links(*page)) == 1
+
+
+def test_a_box_drawn_on_a_sideways_page_holds_the_words_it_was_drawn_around(me, ws):
+    page = first_page(ws, "sideways.pdf")
+    me.visit(f"regions?page={key(page)}")
+    line = me.page.locator(".box.line").first.bounding_box()
+    assert line["width"] > line["height"]
+    me.page.mouse.move(line["x"] - 4, line["y"] - 4)
+    me.page.mouse.down()
+    me.page.mouse.move(line["x"] + line["width"] + 4, line["y"] + line["height"] + 4)
+    me.page.mouse.up()
+    me.name("title")
+    reading, (box,) = ws.parsed(page).reading, ws.labels.regions(*page)[0].boxes
+    inside = [word.text for word in reading.words if box.holds_centre(reading.frame.to_page(word.box))]
+    assert inside == ["Sideways", "heading"]
+
+
+def test_a_label_that_fits_no_words_is_queued_for_review(me, ws):
+    page = first_page(ws, f"{MARKUP}.pdf")
+    ws.labels.add([RegionLabel(page, (Box(300, 200, 400, 230),), "total")], "earlier")
+    me.visit("overview")
+    me.leaving(me.page.get_by_text("Review them").click)
+    assert me.showing == page
+    me.page.locator(".box.misfit").click()
+    me.press("Delete", "n")
+    assert ws.labels.regions() == []
+    assert "Nothing left" in me.text()
+
+
+def test_a_document_shows_its_redactions_and_is_confirmed_whole(me, ws):
+    document, following = unlabelled(ws, "incident_report")[:2]
+    me.visit("documents?type=incident_report")
+    assert me.page.locator(".document-card").count() == ws.pages.documents_by_type()["incident_report"]
+    me.leaving(me.page.locator(f"a[href$='{document.docid}']").click)
+    assert me.page.locator(".box.hollow").count() == len(ws.parsed(document.pages[0]).reading.redactions) > 0
+
+    me.press("Enter")
+    assert [ws.labels.pages()[page] for page in document.pages] == [
+        PageLabel(page, "incident_report", page == document.pages[0]) for page in document.pages
+    ]
+    assert "Confirmed" in me.text(".panel")
+    me.leaving(lambda: me.press("n"))
+    assert me.showing == following.pages[0]
+
+
+def test_a_search_hit_is_marked_on_its_page_with_markup_left_as_text(me, ws):
+    me.visit("search")
+    me.page.keyboard.insert_text("quokka")
+    me.leaving(lambda: me.press("Enter"))
+    me.see_picture()
+    assert f"{MARKUP}.pdf" in me.text(".title")
+    assert f"wrote {MARKUP} and <u>more</u>" in me.text(".hit-row")
+    assert (me.text("mark"), me.page.locator(".box.hit").count()) == ("quokka", 1)
+
+    me.visit("search?q=transcr.bed&regex=1")
+    me.see_picture()
+    assert me.page.locator("g.words text").all_text_contents() == ["Transcribed", "<u>alone"]
+    me.visit("search?q=remit&type=incident_report")
+    assert "No page has that" in me.text()
+
+
+def test_coders_work_blind_and_then_settle_their_differences(me, ws):
+    me.visit("coding?type=incident_report")
+    docid = ws.pages.get(PageId(*me.showing)).verdict.docid
+    assert ws.pages.document(docid).type == "incident_report"
+    record_codes(ws, docid, ["damage"], "Other coder")
+    me.name("<u>child")
+    me.press("Enter", "z", "Enter")
+    assert "Choose a code first" in me.text("#alert")
+    assert "Other coder" not in me.text()
+    me.press("1", "Enter")
+    assert document_coding(ws, docid).by_coder == {"Other coder": {"damage"}, "First coder": {"<u>child"}}
+
+    me.visit("agreement")
+    assert me.page.locator("tbody tr").count() == 2
+    me.leaving(me.page.get_by_text("Settle 1 difference").click)
+    assert "Other coder" in me.text(".coders")
+    me.press("1", "2", "Enter")
+    assert document_coding(ws, docid).settled == {"<u>child", "damage"}
+    assert "No differences" in me.text()
+
+
+def test_retraining_shows_new_scores_beside_the_old_and_applies_them(me, ws):
+    reports = unlabelled(ws, "incident_report")
+    for document in reports[:2]:
+        page = document.pages[0]
+        title = RegionLabel(page, (ws.parsed(page).layout.lines[0].box,), "title")
+        ws.labels.add([RegionLabel(page, (Box(0, 0, 612, 792),), "other"), title], "earlier")
+    record_codes(ws, reports[0].docid, ["damage"], "earlier")
+    me.visit("retrain")
+    me.click("Retrain and apply")
+    me.page.wait_for_selector(".job progress")
+    me.page.wait_for_selector("text=Last run", timeout=600_000)
+
+    assert me.page.locator(".job .state").all_inner_texts() == ["Done", "Done", "Not done", "Done"]
+    assert "code needs 5 narratives" in me.text(".job .failed")
+    expect(me.page.get_by_role("region", name="Page types").locator("th")).to_have_text(["", "Before", "Now", ""])
+    me.visit(f"regions?page={key(reports[2].pages[0])}")
+    assert "title?" in me.page.locator(".tag").all_text_contents()
+    assert ws.labels.regions(*reports[2].pages[0]) == []
+    me.press("a")
+    assert ws.labels.regions(*reports[2].pages[0])[0].label == "title"
