@@ -132,8 +132,8 @@ def test_the_overview_accounts_for_every_page_and_names_what_failed(me, ws):
     assert f"{ws.models.card('pages')['scores']['type accuracy']:.0%}" in me.text(".scores")
 
 
-def test_a_discovered_group_is_named_and_its_name_is_only_suggested(me, ws):
-    before = ws.labels.pages()
+def test_a_discovered_group_is_named_and_its_name_is_only_suggested(me, ws, _read_pile):
+    restore(ws.root, _read_pile)
     me.visit("discover")
     me.click("Group the pages")
     me.page.locator(".cluster input").first.fill("<u>warrant")
@@ -142,7 +142,7 @@ def test_a_discovered_group_is_named_and_its_name_is_only_suggested(me, ws):
 
     me.leaving(me.page.locator(".cluster").first.get_by_text("Label", exact=True).click)
     assert "<u>warrant" in me.text(".accept")
-    assert ws.labels.pages() == before
+    assert ws.labels.pages() == {}
 
     me.press("z")
     expect(me.page.locator(".cluster input").first).to_have_value("")

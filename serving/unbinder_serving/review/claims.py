@@ -34,14 +34,21 @@ class Claims:
         self._lock = threading.Lock()
         self._held: dict[tuple[str, str], _Claim] = {}
 
-    def hand_out(self, work: str, who: str, choose: Callable[[list[PageId]], Sequence[Item]]) -> Sequence[Item]:
-        """`choose` is given the pages that other people hold for this kind of work."""
+    def hand_out(
+        self, work: str, who: str, had: Sequence[PageId], choose: Callable[[list[PageId]], Sequence[Item]]
+    ) -> Sequence[Item]:
+        """`choose` is given the pages to pass over: those this person has `had`, and those that others hold."""
         with self._lock:
             now = time.monotonic()
             self._held = {holder: claim for holder, claim in self._held.items() if claim.until > now}
             others = (claim for (kind, name), claim in self._held.items() if kind == work and name != who)
             items = (item for claim in others for item in (*claim.batch, *claim.batch_before))
-            if batch := choose([page for item in items for page in (item.first, *item.pages)]):
+            held = [page for item in items for page in (item.first, *item.pages)]
+            batch = choose([*had, *held])
+            # Whoever holds the last of a queue may have walked away, and must not keep a newcomer from finishing it.
+            if held and not batch and not had:
+                batch = choose([])
+            if batch:
                 last = self._held.get((work, who))
                 self._held[work, who] = _Claim(now + HELD_SECONDS, batch, last.batch if last else ())
             return batch

@@ -68,7 +68,8 @@ def _train_codes(ws: Workspace, progress: Progress) -> None:
 
     api.catch_up(ws, progress=progress)
     recipe = CodeRecipe()
-    train_codes(ws, list(workspace_examples(ws, recipe.uncoded_narratives)), recipe, progress)
+    with open_runtime(ws.settings, progress=progress) as runtime:
+        train_codes(ws, list(workspace_examples(ws, recipe.uncoded_narratives)), recipe, runtime)
 
 
 def _apply(ws: Workspace, progress: Progress) -> None:

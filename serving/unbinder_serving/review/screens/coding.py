@@ -32,8 +32,8 @@ class Coded(BaseModel):
 
 @router.post("/queues/coding")
 def next_documents(ws: Ws, desk: TheDesk, who: Who, wanted: WantedDocuments) -> Reply:
-    def choose(held: list[PageId]) -> list[Item]:
-        skip = {page.docid for page in (*held, *wanted.skip)}
+    def choose(taken: list[PageId]) -> list[Item]:
+        skip = {page.docid for page in taken}
         if wanted.type:
             skip.update(
                 docid for (docid,) in ws.db.execute("SELECT docid FROM documents WHERE type != ?", [wanted.type])
@@ -43,9 +43,9 @@ def next_documents(ws: Ws, desk: TheDesk, who: Who, wanted: WantedDocuments) -> 
         else:
             tasks = audit_queue(ws, wanted.audit) if wanted.audit else coding_queue(ws, who, BATCH, skip)
             docids = [task.docid for task in tasks]
-        return free(_items(ws, docids), [*held, *wanted.skip])
+        return free(_items(ws, docids), taken)
 
-    items = desk.claims.hand_out("settling" if wanted.differences else "coding", who, choose)
+    items = desk.claims.hand_out("settling" if wanted.differences else "coding", who, wanted.skip, choose)
     return {"items": items, "narratives_found": ws.results.key(RANKING, COLLECTION) is not None}
 
 

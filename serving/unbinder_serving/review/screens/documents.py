@@ -70,7 +70,8 @@ def _next_of_type(ws: Workspace, document: Document) -> str | None:
         f"""WITH here AS (SELECT position, name FROM files WHERE fileid = :fileid AND {HAS_PAGES})
         SELECT docid FROM here, files CROSS JOIN documents USING (fileid)
         WHERE (files.position, files.name) >= (here.position, here.name) AND {HAS_PAGES}
-        AND (fileid != :fileid OR number > :number) AND +type = :type ORDER BY files.position, files.name, number LIMIT 1""",
+        AND (fileid != :fileid OR number > :number) AND +type = :type
+        ORDER BY files.position, files.name, number LIMIT 1""",
         {**document.pages[0]._asdict(), "type": document.type},
     ).fetchone()
     return row and row[0]

@@ -55,17 +55,16 @@ def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedPages) -> Reply:
     if wanted.audit:
         sample, labels = get_sample(ws, wanted.audit), ws.labels.pages()
         left = [item for first in sample.drawn if (item := _item(ws, first, sample, labels)).pages]
-        return {"items": desk.claims.hand_out("pages", who, lambda held: free(left, [*held, *wanted.skip]))}
+        return {"items": desk.claims.hand_out("pages", who, wanted.skip, lambda skip: free(left, skip))}
 
-    def choose(held: list[PageId]) -> list[Item]:
-        skip = [*held, *wanted.skip]
+    def choose(skip: list[PageId]) -> list[Item]:
         sample = draw(ws, wanted.strategy, BATCH, unit, page_type=wanted.type, cluster=wanted.cluster, skip=skip)
         labels = ws.labels.pages()
         return [_item(ws, first, sample, labels) for first in sample.drawn]
 
     # A file is split into documents only once all of it is read, and its pages can be labelled before then.
     unit = wanted.unit if ws.db.execute("SELECT 1 FROM documents LIMIT 1").fetchone() else "pages"
-    return {"items": desk.claims.hand_out("pages", who, choose) if has_pages(ws) else []}
+    return {"items": desk.claims.hand_out("pages", who, wanted.skip, choose) if has_pages(ws) else []}
 
 
 def free(items: Sequence[Item], taken: Sequence[PageId]) -> list[Item]:

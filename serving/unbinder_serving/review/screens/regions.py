@@ -104,13 +104,12 @@ def edit_regions(ws: Ws, who: Who, page: Page, edit: Edit) -> Change:
 def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedRegions) -> Reply:
     strays = [Item(page, [page]) for page in _pages_with_misfits(ws, desk.fitted)] if wanted.misfits else []
 
-    def choose(held: list[PageId]) -> list[Item]:
-        skip = [*held, *wanted.skip]
+    def choose(skip: list[PageId]) -> list[Item]:
         if wanted.misfits or not has_pages(ws):
             return free(strays, skip)
         return [Item(p, [p]) for p in draw(ws, count=BATCH, page_type=wanted.type, regions=True, skip=skip).drawn]
 
-    return {"items": desk.claims.hand_out("regions", who, choose)}
+    return {"items": desk.claims.hand_out("regions", who, wanted.skip, choose)}
 
 
 @router.get("/misfits")
