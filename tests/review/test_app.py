@@ -181,7 +181,8 @@ def test_a_failed_save_is_shown_and_the_page_stays(me, ws):
     me.press("1")
     assert "Not saved" in me.text("#alert")
     assert "the disk is full" in me.text("#alert")
-    assert (me.text("#saved"), me.showing, ws.labels.pages()) == ("Not saved.", page, before)
+    assert me.text("#saved").startswith(f"Not saved: page {page[1]}")
+    assert (me.showing, ws.labels.pages()) == (page, before)
     assert "409" in me.faults.pop()
 
     ws.labels.db.execute("DROP TRIGGER full")

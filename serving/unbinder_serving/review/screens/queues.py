@@ -55,7 +55,8 @@ def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedPages) -> Reply:
     if wanted.audit:
         sample, labels = get_sample(ws, wanted.audit), ws.labels.pages()
         left = [item for first in sample.drawn if (item := _item(ws, first, sample, labels)).pages]
-        return {"items": desk.claims.hand_out("pages", who, wanted.skip, lambda skip: free(left, skip))}
+        items = desk.claims.hand_out("pages", who, wanted.skip, lambda skip: free(left, skip))
+        return {"items": items, "left": len(left)}
 
     def choose(skip: list[PageId]) -> list[Item]:
         sample = draw(ws, wanted.strategy, BATCH, unit, page_type=wanted.type, cluster=wanted.cluster, skip=skip)

@@ -9,7 +9,10 @@ let acting = null;
 let writing = null;
 
 /** Messages put commands between backticks. */
-export const message = (text) => sentence(text).split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+export const message = (text) =>
+  sentence(text)
+    .split("`")
+    .map((part, at) => (at % 2 ? h("code", part) : part));
 
 export function complain(error) {
   fill(alert.firstChild, error.heading && h("strong", error.heading, " "), message(error.message));
@@ -45,13 +48,13 @@ function tell(text, state) {
   saved.className = state;
 }
 
-async function write(path, body, heading) {
+async function write(heading, what, path, body) {
   tell("Saving…", "saving");
   try {
     return await (writing = post(path, body));
   } catch (error) {
-    tell(heading, "failed");
-    throw Object.assign(error, { heading });
+    tell(`${heading}: ${what}`, "failed");
+    throw Object.assign(error, { heading: `${heading}.` });
   }
 }
 
@@ -78,7 +81,7 @@ const undoChange = (reply) => reply.stored > 0 && [`undo/${reply.id}`];
  * An undo that `expires` may come to be refused for good, and is then dropped so that earlier ones can be reached.
  */
 export async function save(path, body, { what, page, reverse = undoChange, expires }) {
-  const reply = await write(path, body, "Not saved.");
+  const reply = await write("Not saved", what, path, body);
   keepSteps([...steps(), { what, page, expires, screen: location.hash, request: reverse(reply) }]);
   tell(`Saved: ${what}`, "saved");
   return reply;
@@ -93,7 +96,7 @@ export async function undo() {
     if (step.expires && error.refused) drop();
     throw error;
   };
-  const reply = step.request && (await write(step.request[0], step.request[1], "Not undone.").catch(dropIfExpired));
+  const reply = step.request && (await write("Not undone", step.what, ...step.request).catch(dropIfExpired));
   drop();
   tell(reply.stored === 0 ? `Kept, as it has been labelled again since: ${step.what}` : `Undone: ${step.what}`, "");
   return step;

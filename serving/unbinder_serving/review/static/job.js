@@ -51,7 +51,12 @@ export class JobPanel {
     if (!this.element.firstChild || job.running !== this.running) {
       const title = h("h2", job.running ? `Started by ${job.who}` : `Last run, by ${job.who}`);
       const advice = job.running && h("p.muted", "You can leave this screen and go on labelling.");
-      fill(this.element, h("div.row.spread", title, job.running && button("Stop", () => post("job/stop"))), this.steps, advice);
+      fill(
+        this.element,
+        h("div.row.spread", title, job.running && button("Stop", () => post("job/stop"))),
+        this.steps,
+        advice,
+      );
     }
     if (job.running !== this.running) this.changed((this.running = job.running));
     clearTimeout(this.timer);

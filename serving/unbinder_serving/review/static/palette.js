@@ -63,6 +63,9 @@ export class Palette {
       );
     };
     fill(this.list, this.names.map(choice));
-    fill(this.known, this.names.slice(DIGITS.length).map((value) => h("option", { value })));
+    fill(
+      this.known,
+      this.names.slice(DIGITS.length).map((value) => h("option", { value })),
+    );
   }
 }

@@ -31,7 +31,10 @@ export const place = (sheet) => `${sheet.file}, page ${number(sheet.page[1])} of
 
 export function thumbnail(page) {
   const onerror = (event) => event.target.remove();
-  return h("span.thumb", h("img", { src: `/review/pages/${pageKey(page)}/thumbnail`, alt: "", loading: "lazy", onerror }));
+  return h(
+    "span.thumb",
+    h("img", { src: `/review/pages/${pageKey(page)}/thumbnail`, alt: "", loading: "lazy", onerror }),
+  );
 }
 
 /** `choices` holds `[value, text]`. */
@@ -62,10 +65,33 @@ export const pagerOf = (screen, params, total, step) =>
 export const table = (titles, rows) =>
   h(
     "table",
-    h("thead", h("tr", titles.map((title) => h("th", title)))),
-    h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))),
+    h(
+      "thead",
+      h(
+        "tr",
+        titles.map((title) => h("th", title)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((cells) =>
+        h(
+          "tr",
+          cells.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
   );
 
 /** Each entry is the keys, then what they do. */
 export const keyGuide = (...entries) =>
-  h("dl.guide", entries.map((entry) => [h("dt", entry.slice(0, -1).map((key) => h("kbd", key))), h("dd", entry.at(-1))]));
+  h(
+    "dl.guide",
+    entries.map((entry) => [
+      h(
+        "dt",
+        entry.slice(0, -1).map((key) => h("kbd", key)),
+      ),
+      h("dd", entry.at(-1)),
+    ]),
+  );

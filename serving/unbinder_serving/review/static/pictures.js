@@ -27,7 +27,10 @@ export function picture(page) {
   if (pictures.size > KEPT) {
     const [[oldest, dropped]] = pictures;
     pictures.delete(oldest);
-    dropped.then(({ url }) => URL.revokeObjectURL(url), () => {});
+    dropped.then(
+      ({ url }) => URL.revokeObjectURL(url),
+      () => {},
+    );
   }
   return found;
 }

@@ -8,7 +8,7 @@ const ITEMS_AHEAD = 2;
 export class Queue {
   /** With no `wanted`, the queue is empty. */
   constructor(path, wanted) {
-    Object.assign(this, { path, wanted, items: [], at: -1, reached: -1, asking: null, reply: {} });
+    Object.assign(this, { path, wanted, items: [], at: -1, reached: -1, asking: null });
   }
 
   get pages() {
@@ -43,7 +43,7 @@ export class Queue {
     if (!this.wanted) return;
     this.asking ??= post(this.path, { ...this.wanted, skip: this.items.map((item) => item.first) })
       .then((reply) => {
-        this.reply = reply;
+        this.firstReply ??= reply;
         this.items.push(...reply.items.filter((item) => item.pages.length));
       })
       .finally(() => (this.asking = null));

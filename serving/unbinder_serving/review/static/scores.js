@@ -29,7 +29,9 @@ export function scores({ now, before }) {
   const rows = Object.entries(now.scores).map(([measure, score]) => {
     const [name, old] = [MEASURES[measure] ?? sentence(measure), before?.scores[measure]];
     if (!before) return [name, percent(score)];
-    return old === undefined ? [name, "–", percent(score), ""] : [name, percent(old), percent(score), change(score, old)];
+    return old === undefined
+      ? [name, "–", percent(score), ""]
+      : [name, percent(old), percent(score), change(score, old)];
   });
   const when = new Date(now.trained).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   return h(

@@ -1,10 +1,10 @@
-// A page on screen, with boxes over it. Boxes are on the page as a viewer shows it; a sideways scan is set upright here.
+// A page on screen, with boxes over it. Boxes come as a viewer shows the page; a sideways scan is set upright here.
 
 import { message } from "./actions.js";
 import { fill, h, pageKey, sized, svg } from "./dom.js";
 import { picture } from "./pictures.js";
 
-const CAPTION_SHARE = 0.0125;
+const CAPTION_SHARE = 0.01;
 
 export const area = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);
 export const centre = ([x0, y0, x1, y1]) => [(x0 + x1) / 2, (y0 + y1) / 2];
@@ -96,7 +96,7 @@ export class Sheet {
     const nearest = ([x0, y0, x1, y1], [x, y]) => [Math.min(Math.max(x, x0), x1), Math.min(Math.max(y, y0), y1)];
     const [x1, y1] = nearest(one, centre(other));
     const [x2, y2] = nearest(other, [x1, y1]);
-    return svg("g.tie", svg("line", { x1, y1, x2, y2 }), svg("circle", { cx: x2, cy: y2, r: this.width / 250 }));
+    return svg("g.tie", svg("line", { x1, y1, x2, y2 }), svg("circle", { cx: x2, cy: y2, r: this.width / 400 }));
   }
 
   /** `shapes` is called only when the page can be shown. */

@@ -10,16 +10,24 @@ function queues({ audits, types }, params) {
   const drawn = audits.filter(({ unit }) => unit === "documents");
   const choices = drawn.map(({ id, size }) => [{ audit: id }, `Random audit ${id} (${number(size)} documents)`]);
   const typed = types.map((type) => [{ type }, `Narratives of: ${typeName(type)}`]);
-  return queueMenu("coding", [[{}, "Most useful narratives"], ...typed, ...choices, [{ differences: 1 }, "Differences to settle"]], params);
+  return queueMenu(
+    "coding",
+    [[{}, "Most useful narratives"], ...typed, ...choices, [{ differences: 1 }, "Differences to settle"]],
+    params,
+  );
 }
 
 const paragraph = ({ text }) =>
-  h("p", text.split("[REDACTED]").map((part, at) => [at > 0 && h("span.redacted", "redacted"), part]));
+  h(
+    "p",
+    text.split("[REDACTED]").map((part, at) => [at > 0 && h("span.redacted", "redacted"), part]),
+  );
 
 function coders(answers) {
   const everyone = (code) => answers.every(([, codes]) => codes.includes(code));
   const chips = (codes) => codes.map((code) => h("span.chip", { class: !everyone(code) && "disputed" }, code));
-  const row = ([name, codes]) => h("div", h("dt", name), h("dd", codes.length ? chips(codes) : h("em.muted", "None apply")));
+  const row = ([name, codes]) =>
+    h("div", h("dt", name), h("dd", codes.length ? chips(codes) : h("em.muted", "None apply")));
   return [h("h2", "The coders said"), h("dl.coders", answers.map(row))];
 }
 
@@ -34,7 +42,16 @@ export default async function coding(screen) {
   const agreement = h("a", { href: address("agreement") }, "Agreement between coders");
   const question = h("h2", settling ? "What is the agreed answer?" : "Which codes apply?");
   const guide = keyGuide(["N", "Skip this one"]);
-  const panel = h("aside.panel", queues(available, params), said, question, palette.element, finishing, agreement, guide);
+  const panel = h(
+    "aside.panel",
+    queues(available, params),
+    said,
+    question,
+    palette.element,
+    finishing,
+    agreement,
+    guide,
+  );
   let page, view, chosen;
 
   function showCodes() {
@@ -43,8 +60,13 @@ export default async function coding(screen) {
     palette.show([...entries, ...fresh], { pressed: [...chosen] });
     fill(
       finishing,
-      !palette.names.length && h("p.muted", "Press T to name your first code, such as “forced entry”. A narrative can have several."),
-      button(settling ? "Settle with these codes" : "Save these codes", saveChosen, { key: "Enter", class: "primary", disabled: !chosen.size }),
+      !palette.names.length &&
+        h("p.muted", "Press T to name your first code, such as “forced entry”. A narrative can have several."),
+      button(settling ? "Settle with these codes" : "Save these codes", saveChosen, {
+        key: "Enter",
+        class: "primary",
+        disabled: !chosen.size,
+      }),
       button("None apply", () => store([]), { key: "X" }),
     );
   }
@@ -60,9 +82,25 @@ export default async function coding(screen) {
   function finish() {
     view = null;
     const menu = queues(available, params);
-    if (settling) return empty("No differences to settle", "When two coders disagree about a narrative, it waits here.", menu, link("See the agreement", "agreement"));
-    if (!queue.reply.narratives_found) return empty("Narratives have not been gathered yet", "Open Retrain and apply the labels to the collection. That finds each document's narrative.", link("Retrain", "retrain", {}, "primary"));
-    return empty("Nothing left to code", "Every narrative is coded or open on someone else's screen. If some were missed, label them as regions named “narrative” and retrain.", menu, link("See the agreement", "agreement"));
+    if (settling)
+      return empty(
+        "No differences to settle",
+        "When two coders disagree about a narrative, it waits here.",
+        menu,
+        link("See the agreement", "agreement"),
+      );
+    if (!queue.firstReply.narratives_found)
+      return empty(
+        "Narratives have not been gathered yet",
+        "Open Retrain and apply the labels to the collection. That finds each document's narrative.",
+        link("Retrain", "retrain", {}, "primary"),
+      );
+    return empty(
+      "Nothing left to code",
+      "Every narrative is coded or open on someone else's screen. If some were missed, label them as regions named “narrative” and retrain.",
+      menu,
+      link("See the agreement", "agreement"),
+    );
   }
 
   async function open(first) {
@@ -76,7 +114,10 @@ export default async function coding(screen) {
     fill(title, h("h1", `${view.sheet.file}, from page ${number(page[1])}`), h("span.muted", typeName(view.type)));
     fill(
       reading,
-      h("article.narrative", view.passages.length ? view.passages.map(paragraph) : h("p.muted", "No narrative was found in this document.")),
+      h(
+        "article.narrative",
+        view.passages.length ? view.passages.map(paragraph) : h("p.muted", "No narrative was found in this document."),
+      ),
       h("a.source", { href: whole, target: "_blank" }, sheet.element, "Open the whole document"),
     ).scrollTo(0, 0);
     fill(said, settling && coders(view.coders));

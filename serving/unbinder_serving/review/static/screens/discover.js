@@ -37,12 +37,16 @@ function card(cluster, model) {
   input.addEventListener("keydown", moveOn);
   showState();
 
-  const open = (page) => h("a", { href: address("pages", { page: pageKey(page) }), "aria-label": "Open this page" }, thumbnail(page));
+  const open = (page) =>
+    h("a", { href: address("pages", { page: pageKey(page) }), "aria-label": "Open this page" }, thumbnail(page));
   return h(
     "article.card.cluster",
     h("div.row.spread", h("h2", plural(cluster.size, "page")), h("span.muted.small", `Group ${cluster.id}`)),
     h("div.typical", cluster.typical.slice(0, PAGES_SHOWN).map(open)),
-    h("p.words", cluster.words.map((word) => h("span.chip", word))),
+    h(
+      "p.words",
+      cluster.words.map((word) => h("span.chip", word)),
+    ),
     h("div.row", input, link("Label", "pages", { cluster: cluster.id })),
     state,
   );
@@ -53,19 +57,45 @@ export default async function discover({ root, params, reload }) {
   if (!gallery.read) return void fill(root, heading("Discover"), nothingRead());
   const failed = ({ task, state }) => task === "discover" && state !== "done";
   const job = new JobPanel(failed, (running) => (running ? (start.disabled = true) : reload()));
-  const start = button(gallery.model ? "Group again" : "Group the pages", () => job.start(["discover"]), { class: !gallery.model && "primary" });
-  const loose = gallery.unclustered > 0 && [" ", h("a", { href: address("pages", { cluster: -1 }) }, `In no group: ${plural(gallery.unclustered, "page")}`), "."];
-  const lede = [`${plural(gallery.total, "group")} of pages that look and read alike, those with no labels first. Several may share a name.`, loose];
+  const start = button(gallery.model ? "Group again" : "Group the pages", () => job.start(["discover"]), {
+    class: !gallery.model && "primary",
+  });
+  const loose = gallery.unclustered > 0 && [
+    " ",
+    h("a", { href: address("pages", { cluster: -1 }) }, `In no group: ${plural(gallery.unclustered, "page")}`),
+    ".",
+  ];
+  const lede = [
+    `${plural(gallery.total, "group")} of pages that look and read alike, those with no labels first. Several may share a name.`,
+    loose,
+  ];
   const none = gallery.model
-    ? empty("No groups stand out", "The pages are too few or too varied to group. Labelling some is the way to begin.", link("Label pages", "pages", {}, "primary"))
-    : empty("What is in this pile?", "Pages that look and read alike are grouped, with no labels needed. Name a group, and that name is suggested for its pages when you label them.", start);
+    ? empty(
+        "No groups stand out",
+        "The pages are too few or too varied to group. Labelling some is the way to begin.",
+        link("Label pages", "pages", {}, "primary"),
+      )
+    : empty(
+        "What is in this pile?",
+        "Pages that look and read alike are grouped, with no labels needed. Name a group, and that name is suggested for its pages when you label them.",
+        start,
+      );
   fill(
     root,
     heading("Discover", gallery.total > 0 && lede, gallery.model ? start : null),
     job.element,
-    gallery.total ? h("div.gallery", gallery.clusters.map((cluster) => card(cluster, gallery.model))) : none,
+    gallery.total
+      ? h(
+          "div.gallery",
+          gallery.clusters.map((cluster) => card(cluster, gallery.model)),
+        )
+      : none,
     pagerOf("discover", params, gallery.total, gallery.step),
-    h("datalist", { id: "known-names" }, gallery.types.map((value) => h("option", { value }))),
+    h(
+      "datalist",
+      { id: "known-names" },
+      gallery.types.map((value) => h("option", { value })),
+    ),
   );
   await job.refresh();
 }

@@ -21,13 +21,33 @@ export default async function documents({ root, params }) {
   const { types, total, step, documents: listed } = await get("documents", params);
   if (!types.length) return void fill(root, heading("Documents"), nothingRead());
   const tab = (type, text, count) =>
-    h("a", { href: address("documents", { type }), "aria-current": type === (params.type ?? "") }, text, h("span.count", number(count)));
+    h(
+      "a",
+      { href: address("documents", { type }), "aria-current": type === (params.type ?? "") },
+      text,
+      h("span.count", number(count)),
+    );
   const untyped = types.length === 1 && types[0][0] === "unknown";
   fill(
     root,
-    heading("Documents", untyped ? "These boundaries are a first guess. Label some pages and retrain to get types." : "As of the last run or retraining."),
-    h("div.tabs", tab("", "All", types.reduce((sum, [, count]) => sum + count, 0)), types.map(([type, count]) => tab(type, typeName(type), count))),
-    listed.length ? h("div.shelf", listed.map(card)) : empty("No documents here", "They may have been given another type.", link("All documents", "documents")),
+    heading(
+      "Documents",
+      untyped
+        ? "These boundaries are a first guess. Label some pages and retrain to get types."
+        : "As of the last run or retraining.",
+    ),
+    h(
+      "div.tabs",
+      tab(
+        "",
+        "All",
+        types.reduce((sum, [, count]) => sum + count, 0),
+      ),
+      types.map(([type, count]) => tab(type, typeName(type), count)),
+    ),
+    listed.length
+      ? h("div.shelf", listed.map(card))
+      : empty("No documents here", "They may have been given another type.", link("All documents", "documents")),
     pagerOf("documents", params, total, step),
   );
 }

@@ -105,10 +105,16 @@ export class Marking {
         const look = this.hue(suggested);
         return [sheet.box(line.box, ["line", "suggested", look]), opens && sheet.tag(line.box, `${suggested}?`, look)];
       }),
-      regions.filter((region) => !this.coversPage(region)).map((region) => {
-        const look = region.fits ? this.hue(region.label) : "misfit";
-        return svg("g", region.boxes.map((each) => sheet.box(each, ["given", look])), sheet.tag(region.boxes[0], region.label, look));
-      }),
+      regions
+        .filter((region) => !this.coversPage(region))
+        .map((region) => {
+          const look = region.fits ? this.hue(region.label) : "misfit";
+          return svg(
+            "g",
+            region.boxes.map((each) => sheet.box(each, ["given", look])),
+            sheet.tag(region.boxes[0], region.label, look),
+          );
+        }),
       links.map((link) => sheet.tie(link.key.at(-1), link.value[0])),
       box && words.filter((word) => holds(box, centre(word))).map((word) => sheet.box(word, "hit")),
       this.boxes.map((each) => sheet.box(each, "chosen")),

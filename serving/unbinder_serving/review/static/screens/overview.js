@@ -9,24 +9,52 @@ const PAGES_BEFORE_TRAINING = 20;
 
 function nextStep({ labels, models, discovered, documents }) {
   if (!labels.page && !discovered) {
-    return ["See what is in the pile", "Group the pages that look and read alike, and name the groups you recognise.", link("Discover", "discover", {}, "primary")];
+    return [
+      "See what is in the pile",
+      "Group the pages that look and read alike, and name the groups you recognise.",
+      link("Discover", "discover", {}, "primary"),
+    ];
   }
   if (!models.pages && (labels.page ?? 0) < PAGES_BEFORE_TRAINING) {
-    return ["Label a few documents", "About four of each type is enough to start. It takes a key press a page.", link("Label pages", "pages", {}, "primary")];
+    return [
+      "Label a few documents",
+      "About four of each type is enough to start. It takes a key press a page.",
+      link("Label pages", "pages", {}, "primary"),
+    ];
   }
   if (!models.pages) {
-    return ["Let it learn from your labels", "Training gives every page a type, and splits the files into documents.", link("Retrain", "retrain", {}, "primary")];
+    return [
+      "Let it learn from your labels",
+      "Training gives every page a type, and splits the files into documents.",
+      link("Retrain", "retrain", {}, "primary"),
+    ];
   }
   if (documents.some(([type]) => type === "unknown")) {
-    return ["Some documents are like none you have labelled", "They may be of a type that nobody has named yet.", link("Look at them", "pages", { type: "unknown" }, "primary")];
+    return [
+      "Some documents are like none you have labelled",
+      "They may be of a type that nobody has named yet.",
+      link("Look at them", "pages", { type: "unknown" }, "primary"),
+    ];
   }
-  return ["Check the model's work", "Label the pages it is least sure of, then retrain. Before you publish a count, label a random audit.", link("Label pages", "pages", { strategy: "uncertain" }, "primary")];
+  return [
+    "Check the model's work",
+    "Label the pages it is least sure of, then retrain. Before you publish a count, label a random audit.",
+    link("Label pages", "pages", { strategy: "uncertain" }, "primary"),
+  ];
 }
 
 function ledgerCard({ ledger, pending }) {
-  const parts = [["ok", ledger.ok, "read"], ["blank", ledger.blank, "blank"], ["failed", ledger.failed, "failed"]];
+  const parts = [
+    ["ok", ledger.ok, "read"],
+    ["blank", ledger.blank, "blank"],
+    ["failed", ledger.failed, "failed"],
+  ];
   if (pending) parts.push(["pending", pending, "not yet read"]);
-  const odd = [[ledger.failed_files, "failed"], [ledger.skipped_files, "skipped"], [ledger.duplicate_files, "duplicate"]];
+  const odd = [
+    [ledger.failed_files, "failed"],
+    [ledger.skipped_files, "skipped"],
+    [ledger.duplicate_files, "duplicate"],
+  ];
   const files = odd.filter(([count]) => count).map(([count, what]) => `${number(count)} ${what}`);
   return h(
     "section.card.ledger",
@@ -34,13 +62,20 @@ function ledgerCard({ ledger, pending }) {
     h(
       "div.sum",
       h("p", h("strong", number(ledger.pages)), "pages in"),
-      parts.map(([name, count, text], at) => [h("span", at ? "+" : "="), h("p", { class: count && name }, h("strong", number(count)), text)]),
+      parts.map(([name, count, text], at) => [
+        h("span", at ? "+" : "="),
+        h("p", { class: count && name }, h("strong", number(count)), text),
+      ]),
     ),
-    h("div.bar", parts.map(([name, count]) => count > 0 && sized(h("span", { class: name }), "flex-grow", count))),
+    h(
+      "div.bar",
+      parts.map(([name, count]) => count > 0 && sized(h("span", { class: name }), "flex-grow", count)),
+    ),
     h(
       "p.muted",
       `From ${plural(ledger.files, "file")}${files.length ? ` (${files.join(", ")})` : ""}. `,
-      ledger.covered_text > 0 && `On ${plural(ledger.covered_text, "page")} the file holds text that it covers up. That is kept out of all you see and export.`,
+      ledger.covered_text > 0 &&
+        `On ${plural(ledger.covered_text, "page")} the file holds text that it covers up. That is kept out of all you see and export.`,
     ),
   );
 }
@@ -55,17 +90,28 @@ function typesCard({ documents, labelled_pages }) {
     type === "unknown" ? "" : number(labelled.get(type) ?? 0),
   ]);
   const none = h("p.muted", "A file is split into documents once all its pages have been read.");
-  return h("section.card.types", h("h2", "Documents by type"), rows.length ? table(["Type", "", "Documents", "Pages labelled"], rows) : none);
+  return h(
+    "section.card.types",
+    h("h2", "Documents by type"),
+    rows.length ? table(["Type", "", "Documents", "Pages labelled"], rows) : none,
+  );
 }
 
 function labelsCard({ labels }) {
-  const rows = [["page", "Pages", "pages"], ["region", "Regions", "regions"], ["link", "Key-value links", "regions"], ["code", "Narrative codings", "coding"]];
-  const tally = ([kind, text, screen]) => h("a", { href: address(screen) }, h("strong", number(labels[kind] ?? 0)), text);
+  const rows = [
+    ["page", "Pages", "pages"],
+    ["region", "Regions", "regions"],
+    ["link", "Key-value links", "regions"],
+    ["code", "Narrative codings", "coding"],
+  ];
+  const tally = ([kind, text, screen]) =>
+    h("a", { href: address(screen) }, h("strong", number(labels[kind] ?? 0)), text);
   const card = h("section.card", h("h2", "Labelled by people"), h("div.tallies", rows.map(tally)));
   if (labels.region) {
     get("misfits").then(({ pages }) => {
       const review = h("a", { href: address("regions", { misfits: 1 }) }, "Review them");
-      if (pages) card.append(h("p.note", `Region labels on ${plural(pages, "page")} no longer fit any words. `, review));
+      if (pages)
+        card.append(h("p.note", `Region labels on ${plural(pages, "page")} no longer fit any words. `, review));
     });
   }
   return card;
@@ -73,9 +119,18 @@ function labelsCard({ labels }) {
 
 async function failuresCard(card, offset = 0) {
   const { total, step, failures } = await get("failures", { offset });
-  const rows = failures.map(({ file, page, status, reason }) => [file, page ? `Page ${number(page)}` : `File ${status}`, message(reason ?? "")]);
+  const rows = failures.map(({ file, page, status, reason }) => [
+    file,
+    page ? `Page ${number(page)}` : `File ${status}`,
+    message(reason ?? ""),
+  ]);
   card.hidden = !total;
-  return fill(card, h("h2", "Not read"), table(["File", "What", "Why"], rows), pager(total, step, offset, (to) => failuresCard(card, to)));
+  return fill(
+    card,
+    h("h2", "Not read"),
+    table(["File", "What", "Why"], rows),
+    pager(total, step, offset, (to) => failuresCard(card, to)),
+  );
 }
 
 export default async function overview({ root }) {
@@ -83,7 +138,9 @@ export default async function overview({ root }) {
 
   function draw(state) {
     const [title, text, action] = nextStep(state);
-    const models = Object.entries(state.models).map(([kind, model]) => h("section.card", h("h2", `Model: ${MODELS[kind].toLowerCase()}`), scores(model)));
+    const models = Object.entries(state.models).map(([kind, model]) =>
+      h("section.card", h("h2", `Model: ${MODELS[kind].toLowerCase()}`), scores(model)),
+    );
     fill(
       root,
       heading("Overview"),

@@ -8,25 +8,43 @@ import { get, post } from "../server.js";
 import { Sheet, easel, viewable } from "../sheet.js";
 
 const AUDIT_SIZE = 100;
-const SOURCES = { model: "the model", cluster: "its group's name", rules: "your rules", document: "a label in this document" };
+const SOURCES = {
+  model: "the model",
+  cluster: "its group's name",
+  rules: "your rules",
+  document: "a label in this document",
+};
 
 function queues({ trained, audits }, params) {
   const choices = [[{}, "Most useful documents"]];
   if (trained) {
-    choices.push([{ strategy: "uncertain" }, "Pages it is least sure of"], [{ strategy: "rare" }, "Documents of rare types"]);
+    choices.push(
+      [{ strategy: "uncertain" }, "Pages it is least sure of"],
+      [{ strategy: "rare" }, "Documents of rare types"],
+    );
     choices.push([{ type: "unknown" }, "Documents like no known type"]);
   }
-  if (params.cluster) choices.push([params, params.cluster < 0 ? "Pages in no group" : `Pages of group ${params.cluster}`]);
+  if (params.cluster)
+    choices.push([params, params.cluster < 0 ? "Pages in no group" : `Pages of group ${params.cluster}`]);
   if (params.page) choices.push([params, "Through the file, in order"]);
-  for (const { id, size, unit } of audits) choices.push([{ audit: id }, `Random audit ${id} (${number(size)} ${unit})`]);
+  for (const { id, size, unit } of audits)
+    choices.push([{ audit: id }, `Random audit ${id} (${number(size)} ${unit})`]);
   return queueMenu("pages", [...choices, [{ audit: "new" }, "Draw a random audit…"]], params);
 }
 
 function newAudit() {
   const count = h("input", { type: "number", min: 1, max: 2000, value: AUDIT_SIZE, "aria-label": "Documents to draw" });
   const draw = async () => go("pages", { audit: (await post("audits", { count: Number(count.value) })).id });
-  const why = "Label documents drawn at random, with no suggestions to lead you, and the report can correct the model's counts and give each a margin of error. Take them in order, and skip none.";
-  return empty("Draw a random audit", why, count, h("span", "documents"), button("Draw", draw, { class: "primary" }), link("Cancel", "pages"));
+  const why =
+    "Label documents drawn at random, with no suggestions to lead you, and the report can correct the model's counts and give each a margin of error. Take them in order, and skip none.";
+  return empty(
+    "Draw a random audit",
+    why,
+    count,
+    h("span", "documents"),
+    button("Draw", draw, { class: "primary" }),
+    link("Cancel", "pages"),
+  );
 }
 
 function neighbour(described, title, key, open) {
@@ -51,8 +69,22 @@ export default async function pages(screen) {
   const [stage, title, answers, starting] = [easel(), h("div.title"), h("div"), h("div.starting")];
   const available = await get("queues");
   if (!available.read) return void fill(root, nothingRead());
-  const guide = keyGuide(["←", "→", "Turn the page"], ["N", "Skip to the next in the queue"], ["⌫", "Back to the last page seen"], ["F", "Enlarge"]);
-  const panel = h("aside.panel", queues(available, params), h("h2", "Does a document start here?"), starting, h("h2", "What type is it?"), answers, palette.element, guide);
+  const guide = keyGuide(
+    ["←", "→", "Turn the page"],
+    ["N", "Skip to the next in the queue"],
+    ["⌫", "Back to the last page seen"],
+    ["F", "Enlarge"],
+  );
+  const panel = h(
+    "aside.panel",
+    queues(available, params),
+    h("h2", "Does a document start here?"),
+    starting,
+    h("h2", "What type is it?"),
+    answers,
+    palette.element,
+    guide,
+  );
   const trail = [];
   let view, starts, suggested;
   let labelled = 0;
@@ -71,12 +103,16 @@ export default async function pages(screen) {
     const { label: given } = view.this;
     const { source, confidence } = view.suggestion;
     const reason = `Suggested by ${SOURCES[source]}${confidence == null ? "" : `, ${percent(Math.min(confidence, 0.99))} sure`}`;
-    const accept = (type, note, style) => button([h("strong", type), h("small", note)], () => label(type), { key: "Enter", class: ["accept", style] });
-    const advice = view.types.length ? "Nothing is suggested for this page. Press a type's number." : "Press T and name this kind of document, such as “invoice”. Each name then gets a number key.";
+    const accept = (type, note, style) =>
+      button([h("strong", type), h("small", note)], () => label(type), { key: "Enter", class: ["accept", style] });
+    const advice = view.types.length
+      ? "Nothing is suggested for this page. Press a type's number."
+      : "Press T and name this kind of document, such as “invoice”. Each name then gets a number key.";
     if (!viewable(view.this)) fill(answers, h("p.muted", "A page that cannot be shown cannot be labelled."));
     else if (given?.page_type) fill(answers, accept(given.page_type, "Already labelled", "given"));
     else if (suggested) fill(answers, accept(suggested, reason));
-    else fill(answers, h("p.muted.advice", blind ? "An audit shows no suggestions, so that it is a fair check." : advice));
+    else
+      fill(answers, h("p.muted.advice", blind ? "An audit shows no suggestions, so that it is a fair check." : advice));
     palette.show(view.types, { pressed: [given?.page_type], hinted: !given?.page_type && suggested });
   }
 
@@ -86,10 +122,20 @@ export default async function pages(screen) {
     trail.push(page);
     const at = queue.seek(page);
     suggested = blind ? "" : view.suggestion.page_type;
-    const progress = at >= 0 && queue.pages.length > 1 && `Page ${at + 1} of ${queue.pages.length} to label in this document`;
+    const progress =
+      at >= 0 && queue.pages.length > 1 && `Page ${at + 1} of ${queue.pages.length} to label in this document`;
+    const left = blind && `${number(queue.firstReply.left - queue.at)} left in the audit`;
     const outside = at < 0 && !params.page && "Outside the queue: N goes back to it";
-    fill(title, h("h1", place(view.this)), h("span.muted", progress || outside));
-    fill(stage, h("div.spread-of-pages", neighbour(view.before, "Page before", "←", () => turn("before")), new Sheet(view.this).element, neighbour(view.after, "Page after", "→", () => turn("after"))));
+    fill(title, h("h1", place(view.this)), h("span.muted", [progress || outside, left].filter(Boolean).join(" · ")));
+    fill(
+      stage,
+      h(
+        "div.spread-of-pages",
+        neighbour(view.before, "Page before", "←", () => turn("before")),
+        new Sheet(view.this).element,
+        neighbour(view.after, "Page after", "→", () => turn("after")),
+      ),
+    );
     if (!panel.isConnected) fill(root, h("div.bench", title, stage), panel);
     setStart(view.this.label?.starts_document ?? (blind ? null : view.suggestion.starts_document));
     showAnswers();
@@ -101,7 +147,15 @@ export default async function pages(screen) {
     const retrain = link("Retrain", "retrain", {}, labelled ? "primary" : "");
     const nothing = "Its pages are all labelled, open on someone else's screen, or not read yet.";
     const heading = params.page ? "That was the end of the file" : "Nothing left in this queue";
-    fill(root, empty(heading, labelled ? `You labelled ${plural(labelled, "page")}. Retrain to put them to use.` : nothing, queues(available, params), retrain));
+    fill(
+      root,
+      empty(
+        heading,
+        labelled ? `You labelled ${plural(labelled, "page")}. Retrain to put them to use.` : nothing,
+        queues(available, params),
+        retrain,
+      ),
+    );
   }
 
   async function label(type) {
@@ -110,7 +164,10 @@ export default async function pages(screen) {
     const { page } = view.this;
     const shown = blind ? {} : { suggested_type: suggested, suggested_start: view.suggestion.starts_document };
     const answer = { page, page_type: type, starts_document: starts, ...shown };
-    await save("labels/pages", [answer], { what: `page ${page[1]} is ${type}${starts ? ", and starts a document" : ""}`, page });
+    await save("labels/pages", [answer], {
+      what: `page ${page[1]} is ${type}${starts ? ", and starts a document" : ""}`,
+      page,
+    });
     labelled += 1;
     const at = queue.seek(page);
     await open((at < 0 ? view.after?.page : queue.pages[at + 1]) ?? (await queue.nextItem()));

@@ -23,7 +23,12 @@ export default async function regions(screen) {
   const [stage, title, prompt, finishing] = [easel(true), h("div.title"), h("div.prompt"), h("div.stack")];
   const available = await get("queues");
   if (!available.read) return void fill(root, nothingRead());
-  const guide = keyGuide(["↑", "↓", "Choose a line; Shift adds"], ["←", "→", "Turn the page"], ["N", "Skip to the next in the queue"], ["F", "Whole page"]);
+  const guide = keyGuide(
+    ["↑", "↓", "Choose a line; Shift adds"],
+    ["←", "→", "Turn the page"],
+    ["N", "Skip to the next in the queue"],
+    ["F", "Whole page"],
+  );
   const panel = h("aside.panel", queues(available, params), prompt, palette.element, finishing, guide);
   let view, marking, key;
 
@@ -38,20 +43,38 @@ export default async function regions(screen) {
 
   function describeChoice() {
     const { region, box } = marking.choice;
-    if (key) return [h("h2", "Now click its value"), h("p.muted", `Click the labelled region that this ${key.label} names. Esc cancels.`)];
+    if (key)
+      return [
+        h("h2", "Now click its value"),
+        h("p.muted", `Click the labelled region that this ${key.label} names. Esc cancels.`),
+      ];
     if (region) {
       const linked = linksOf(region).length > 0;
       return [
-        h("h2", region.fits ? `Labelled ${region.label}` : `This ${region.label} fits no words`),
-        h("div.row", button("Link", startLink, { key: "L" }), linked && button("Unlink", unlink), button("Remove", remove, { key: "⌫" })),
+        h("h2", region.fits ? `Labelled “${region.label}”` : `This “${region.label}” fits no words`),
+        h(
+          "div.row",
+          button("Link", startLink, { key: "L" }),
+          linked && button("Unlink", unlink),
+          button("Remove", remove, { key: "⌫" }),
+        ),
       ];
     }
     if (marking.boxes.length) {
-      const advice = palette.names.length ? "Press a label's number." : "Press T and name what this is, such as “narrative”.";
-      return [h("h2", box ? "A box is drawn" : `${plural(marking.boxes.length, "line")} chosen`), h("p.muted", hinted() ? `Enter accepts ${hinted()}.` : advice)];
+      const advice = palette.names.length
+        ? "Press a label's number."
+        : "Press T and name what this is, such as “narrative”.";
+      return [
+        h("h2", box ? "A box is drawn" : `${plural(marking.boxes.length, "line")} chosen`),
+        h("p.muted", hinted() ? `Enter accepts ${hinted()}.` : advice),
+      ];
     }
     const strays = view.regions.filter((each) => !each.fits).length;
-    if (strays) return [h("h2", `Labels that fit no words: ${strays}`), h("p.muted", "They are outlined in red. Click one to remove it, then label the words again.")];
+    if (strays)
+      return [
+        h("h2", `Labels that fit no words: ${strays}`),
+        h("p.muted", "They are outlined in red. Click one to remove it, then label the words again."),
+      ];
     return [h("h2", "Mark a region"), h("p.muted", "Click its lines, or drag a box around it. Then give it a label.")];
   }
 
@@ -63,23 +86,40 @@ export default async function regions(screen) {
     fill(prompt, describeChoice());
     fill(
       finishing,
-      offered.length > 0 && !marking.boxes.length && button(`Accept ${plural(offered.length, "dashed suggestion")}`, accept, { key: "A" }),
+      offered.length > 0 &&
+        !marking.boxes.length &&
+        button(`Accept ${plural(offered.length, "dashed suggestion")}`, accept, { key: "A" }),
       button(finished ? "Finished: next page" : "Finish this page", finishPage, { key: "D", class: "primary" }),
-      h("p.muted.small", finished ? "Its unmarked text is saved as “other”." : "Finishing saves all unmarked text as “other”, which teaches the model what to leave alone."),
+      h(
+        "p.muted.small",
+        finished
+          ? "Its unmarked text is saved as “other”."
+          : "Finishing saves all unmarked text as “other”, which teaches the model what to leave alone.",
+      ),
     );
   }
 
   async function open(page) {
     if (!page) {
       view = null;
-      const why = params.misfits ? "A label is listed here if a page is read anew and no words lie under it." : "Its pages all have regions, are open on someone else's screen, or are not read yet.";
-      return void fill(root, empty("Nothing left in this queue", why, queues(available, params), link("Retrain", "retrain")));
+      const why = params.misfits
+        ? "A label is listed here if a page is read anew and no words lie under it."
+        : "Its pages all have regions, are open on someone else's screen, or are not read yet.";
+      return void fill(
+        root,
+        empty("Nothing left in this queue", why, queues(available, params), link("Retrain", "retrain")),
+      );
     }
     const stays = view && same(view.this.page, page);
     view = await get(`pages/${pageKey(page)}/regions`);
     queue.seek(page);
     if (!stays) {
-      marking = new Marking(view.this, (name) => palette.hue(name), showPanel, (region) => act(() => pick(region)));
+      marking = new Marking(
+        view.this,
+        (name) => palette.hue(name),
+        showPanel,
+        (region) => act(() => pick(region)),
+      );
       fill(title, h("h1", place(view.this)));
       fill(stage, marking.sheet.element).scrollTo(0, 0);
     }
@@ -101,7 +141,11 @@ export default async function regions(screen) {
   }
 
   function accept() {
-    const given = suggestions(view.lines).map((line) => ({ boxes: [line.box], label: line.label, suggested: line.label }));
+    const given = suggestions(view.lines).map((line) => ({
+      boxes: [line.box],
+      label: line.label,
+      suggested: line.label,
+    }));
     return given.length && change({ regions: given }, `${plural(given.length, "suggestion")} accepted`);
   }
 
@@ -110,23 +154,31 @@ export default async function regions(screen) {
     return region && change({ remove_regions: [region.boxes] }, `a region of ${region.label} is removed`);
   }
 
-  const linksOf = (region) => view.links.filter((each) => same(each.key, region.boxes) || same(each.value, region.boxes));
+  const linksOf = (region) =>
+    view.links.filter((each) => same(each.key, region.boxes) || same(each.value, region.boxes));
   const unlink = () => change({ remove_links: linksOf(marking.choice.region) }, "a link is removed");
 
   function startLink() {
-    if (!(key = marking.choice.region)) throw new Error("Label the key and its value first. Then click the key, press L, and click the value.");
+    if (!(key = marking.choice.region))
+      throw new Error("Label the key and its value first. Then click the key, press L, and click the value.");
     showPanel();
   }
 
   function pick(region) {
     if (!key || key === region) return marking.choose({ region });
-    return change({ links: [{ key: key.boxes, value: region.boxes }] }, `a ${key.label} is linked to its ${region.label}`);
+    return change(
+      { links: [{ key: key.boxes, value: region.boxes }] },
+      `a ${key.label} is linked to its ${region.label}`,
+    );
   }
 
   async function finishPage() {
     if (viewable(view.this) && view.words.length) {
       const { width, height } = view.this.frame;
-      await store({ regions: [{ boxes: [[0, 0, width, height]], label: OTHER }] }, `page ${view.this.page[1]} is finished`);
+      await store(
+        { regions: [{ boxes: [[0, 0, width, height]], label: OTHER }] },
+        `page ${view.this.page[1]} is finished`,
+      );
     }
     await open(params.page ? beside(1) : await queue.nextItem());
   }

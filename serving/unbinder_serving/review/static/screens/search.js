@@ -18,7 +18,12 @@ function summary({ total, matches, documents, complete, searched }) {
 }
 
 function searchForm(params, types) {
-  const query = h("input", { type: "search", value: params.q, placeholder: "Search every page", "aria-label": "Search" });
+  const query = h("input", {
+    type: "search",
+    value: params.q,
+    placeholder: "Search every page",
+    "aria-label": "Search",
+  });
   const submit = () => go("search", { q: query.value, type: type.value, regex: regex.checked && 1 });
   const type = select("Type", [["", "All types"], ...types.map((name) => [name, typeName(name)])], params.type, submit);
   const regex = h("input", { type: "checkbox", checked: Boolean(params.regex), onchange: submit });
@@ -38,10 +43,17 @@ export default async function search(screen) {
   screen.keys = { "/": () => query.select() };
   const reply = await get("search", params).catch((error) => ({ error }));
   if (!reply.found?.hits.length) {
-    const tips = ["Every word must be on the page. Put ", h("code", '"a phrase"'), " in quotes, and end with a star, as in ", h("code", "arrest*"), ", for any ending."];
+    const tips = [
+      "Every word must be on the page. Put ",
+      h("code", '"a phrase"'),
+      " in quotes, and end with a star, as in ",
+      h("code", "arrest*"),
+      ", for any ending.",
+    ];
     if (reply.error) fill(bench, empty("That search cannot be run", message(reply.error.message)));
     else if (reply.found.complete === false) fill(bench, empty("Nothing found so far", summary(reply.found)));
-    else if (params.q) fill(bench, empty("No page has that", ["Scans can be misread, so try fewer or shorter words. ", tips]));
+    else if (params.q)
+      fill(bench, empty("No page has that", ["Scans can be misread, so try fewer or shorter words. ", tips]));
     else fill(bench, empty("Search the text of every page", tips));
     return query.focus();
   }
@@ -53,19 +65,30 @@ export default async function search(screen) {
     const { page, docid } = hits[(at = index)];
     const view = await get(`pages/${pageKey(page)}/hits`, { q: params.q, regex: params.regex });
     const sheet = new Sheet(view.this).draw((own) => view.boxes.map((box) => own.box(box, "hit")));
-    fill(title, h("h1", place(view.this)), docid && link("Open the document", "document", { id: docid, page: pageKey(page) }));
+    fill(
+      title,
+      h("h1", place(view.this)),
+      docid && link("Open the document", "document", { id: docid, page: pageKey(page) }),
+    );
     fill(stage, sheet.element);
     sheet.overlay?.firstChild?.scrollIntoView({ block: "center" });
     for (const [each, row] of rows.entries()) row.ariaCurrent = each === at;
     rows[at].scrollIntoView({ block: "nearest" });
-    fetchAhead(hits.slice(at + 1).map((hit) => hit.page), 2);
+    fetchAhead(
+      hits.slice(at + 1).map((hit) => hit.page),
+      2,
+    );
   }
 
   const rows = hits.map((hit, index) =>
     h(
       "button.hit-row",
       { onclick: () => act(() => open(index)) },
-      h("span.row.spread.small", h("strong.file", `${hit.file}, p. ${number(hit.page[1])}`), h("span.muted", typeName(hit.page_type))),
+      h(
+        "span.row.spread.small",
+        h("strong.file", `${hit.file}, p. ${number(hit.page[1])}`),
+        h("span.muted", typeName(hit.page_type)),
+      ),
       h("span", snippet(hit)),
     ),
   );
