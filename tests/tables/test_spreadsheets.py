@@ -10,7 +10,7 @@ from unbinder.tables.spreadsheets import read_sheets
 
 
 def shown(path):
-    grids = {sheet.name: grid_from_rows(sheet.rows, sheet.merges) for sheet in read_sheets(path)}
+    grids = {sheet.name: grid_from_rows(sheet.rows, sheet.styles.merges) for sheet in read_sheets(path)}
     return {name: grid.texts[grid.codes].tolist() for name, grid in grids.items()}
 
 

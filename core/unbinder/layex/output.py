@@ -62,6 +62,7 @@ class TableFolder:
             written, stale = _write_tidy(tidy, totals, source, table), [raw] if table.checks else [raw, totals]
         for path in stale:  # an earlier run's other outcome for this table would pass for today's
             path.unlink(missing_ok=True)
+        written = replace(written, remarks=[*source.remarks, *written.remarks])
         self.written.append(written)
         return written
 

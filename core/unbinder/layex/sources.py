@@ -1,7 +1,7 @@
 """The grids in a file, and how to tell a person where one of their cells is."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +9,12 @@ import numpy as np
 from unbinder.errors import LimitExceeded
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Table
+from unbinder.records.reading import REDACTED
+from unbinder.tables.as_seen import shown, with_redactions
 from unbinder.tables.grid import Grid, grid_from_rows, grid_from_table
-from unbinder.tables.spreadsheets import read_sheets
+from unbinder.tables.spreadsheets import Sheet, read_sheets
+
+MAX_NAMED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,10 @@ class Source:
     printed: np.ndarray | None = None
     """For each row of a printed table: its page, and its row in that page's part of the table, from 1."""
     hidden: bool = False
+    """Whether the whole sheet was left out because it is hidden, or because all that it holds is."""
+    kept: tuple[np.ndarray, np.ndarray] | None = None
+    """Where hidden ones were left out: the sheet's row for each of the grid's rows, and likewise its columns."""
+    remarks: Sequence[str] = ()
 
     def cell_name(self, origin: int) -> str:
         row, column = self.grid.place(origin)
@@ -35,6 +43,7 @@ class Source:
     def line_fields(self, lines: np.ndarray, transposed: bool) -> dict[str, list[str]]:
         """The columns that tell where records came from."""
         if self.printed is None:
+            lines = self.kept[transposed][lines] if self.kept else lines
             if transposed:
                 return {"source_column": list(map(column_letters, lines.tolist()))}
             numbers = {"source_row": lines + 1}
@@ -49,13 +58,52 @@ def column_letters(column: int) -> str:
     return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def sheet_sources(path: Path) -> Iterator[Source]:
-    for sheet in read_sheets(path):
+def sheet_sources(path: Path, *, hidden_too: bool = False) -> Iterator[Source]:
+    """The sheets as a person sees them. `hidden_too` adds hidden sheets, rows and columns, but never covered text."""
+    for sheet in read_sheets(path, hidden_too=hidden_too):
         try:
-            grid = grid_from_rows(sheet.rows, sheet.merges)
+            grid = grid_from_rows(sheet.rows, sheet.styles.merges)
         except LimitExceeded as error:
             raise LimitExceeded(f"{path}: {error}") from error
-        yield Source(sheet.name, grid, hidden=sheet.hidden)
+        yield _as_seen(sheet, grid, hidden_too)
+
+
+def _as_seen(sheet: Sheet, whole: Grid, hidden_too: bool) -> Source:
+    styles = sheet.styles
+    grid, covered = with_redactions(whole, styles.patches)
+    rows = shown(grid.height, () if hidden_too else styles.hidden_rows)
+    columns = shown(grid.width, () if hidden_too else styles.hidden_columns)
+    source = Source(sheet.name, grid, hidden=sheet.hidden)
+    remarks = [f"not checked, so text hidden that way is written out: {what}" for what in sorted(styles.unchecked)]
+    if not (rows.all() and columns.all()):
+        lost_rows, lost_columns = (
+            np.flatnonzero(~flags & whole.codes.any(axis=axis)) for flags, axis in ((rows, 1), (columns, 0))
+        )
+        lost = [f"rows {_runs(lost_rows, lambda row: str(row + 1))}"] * bool(len(lost_rows))
+        lost += [f"columns {_runs(lost_columns, column_letters)}"] * bool(len(lost_columns))
+        if lost:
+            remarks.append(f"hidden and left out, so totals may not add up: {'; '.join(lost)}. --hidden includes them")
+        # The lines are numbered afresh, or a hidden row would part a table as a blank one does.
+        grid = replace(grid.part(rows, columns), lines=np.arange(rows.sum()))
+        kept = np.flatnonzero(rows), np.flatnonzero(columns)
+        source = Source(sheet.name, grid, hidden=bool(lost) and not grid.codes.any(), kept=kept)
+        covered = covered[rows][:, columns]
+    if len(cells := np.unique(grid.origins[covered])):
+        names = _listed(list(map(source.cell_name, cells[:MAX_NAMED].tolist())), len(cells))
+        remarks.insert(0, f"the file holds covered text, so do not publish it. Written as {REDACTED}: {names}")
+    return replace(source, remarks=remarks)
+
+
+def _runs(lines: np.ndarray, name: Callable[[int], str]) -> str:
+    """Such as `3, 7-9`."""
+    starts, ends = lines[np.diff(lines, prepend=-2) > 1], lines[np.diff(lines, append=np.inf) > 1]
+    runs = list(zip(starts[:MAX_NAMED].tolist(), ends[:MAX_NAMED].tolist(), strict=True))
+    names = [name(first) if first == last else f"{name(first)}-{name(last)}" for first, last in runs]
+    return _listed(names, len(names) + len(lines) - sum(last - first + 1 for first, last in runs))
+
+
+def _listed(names: Sequence[str], count: int) -> str:
+    return ", ".join(names) + f" and {count - len(names):,} more" * (count > len(names))
 
 
 def page_sources(pages: Iterable[ParsedPage]) -> Iterator[Source]:

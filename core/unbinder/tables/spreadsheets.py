@@ -4,9 +4,8 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 from python_calamine import (
@@ -21,7 +20,10 @@ from python_calamine import (
 
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.tables.delimited import delimited_rows
-from unbinder.tables.workbook_styles import Merge, Padding, SheetStyles, ods_styles, xlsx_styles
+from unbinder.tables.workbook_styles.looks import Patch, SheetStyles
+from unbinder.tables.workbook_styles.ods import ods_styles
+from unbinder.tables.workbook_styles.xls import xls_styles
+from unbinder.tables.workbook_styles.xlsx import xlsx_styles
 
 ZIPPED_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
 SHEET_SUFFIXES = (*ZIPPED_SUFFIXES, ".xls", ".csv", ".tsv", ".tab", ".txt")
@@ -35,20 +37,20 @@ _STRAY_CHARACTERS = str.maketrans("\u00a0\u202f\u2009", "   ", "\0\ufeff")
 class Sheet:
     name: str
     rows: Iterator[Sequence[object]]
-    """From the first row and column on, empty rows included."""
-    merges: Sequence[Merge] = ()
+    """From the first row and column on, empty rows included, and with whatever `styles` would hide."""
+    styles: SheetStyles = field(default_factory=SheetStyles)
     hidden: bool = False
-    """A hidden sheet is not read, and has no rows."""
+    """Whether the sheet was passed over because it is hidden. It then has no rows."""
 
 
-def read_sheets(path: Path) -> Iterator[Sheet]:
+def read_sheets(path: Path, *, hidden_too: bool = False) -> Iterator[Sheet]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LimitExceeded(f"{path} is larger than {MAX_FILE_BYTES >> 30} GB. Split it up.")
         with path.open("rb") as file:
             start = file.read(512)
         if start.startswith((ZIP, OLE)):
-            yield from _worksheets(path, zipped=start.startswith(ZIP))
+            yield from _worksheets(path, start.startswith(ZIP), hidden_too)
         elif path.suffix.lower() in ZIPPED_SUFFIXES or re.match(rb"\W*(<[?!]|<html|<table|%PDF)", start, re.I):
             raise UnbinderError(f"{path} is not the spreadsheet that its name says. Open it and save it as xlsx.")
         else:
@@ -57,8 +59,8 @@ def read_sheets(path: Path) -> Iterator[Sheet]:
         raise UnbinderError(f"{path}: {error.strerror or error}") from error
     except PasswordError as error:
         raise UnbinderError(f"{path} needs a password. Save a copy without one.") from error
-    except (CalamineError, BadZipFile, ParseError) as error:
-        raise UnbinderError(f"{path} cannot be read as a workbook: {error}. Save it again as xlsx.") from error
+    except (CalamineError, BadZipFile) as error:
+        raise _damaged(path, error) from error
 
 
 def cell_text(value: object) -> str:
@@ -76,31 +78,49 @@ def cell_text(value: object) -> str:
     return value.value if isinstance(value, CellError) else str(value)
 
 
-def _worksheets(path: Path, zipped: bool) -> Iterator[Sheet]:
-    styles: dict[str, SheetStyles] = {}
+def _damaged(path: Path, error: Exception) -> UnbinderError:
+    return UnbinderError(f"{path} cannot be read as a workbook: {error}. Save it again as xlsx.")
+
+
+def _worksheets(path: Path, zipped: bool, hidden_too: bool) -> Iterator[Sheet]:
     opendocument = False
     if zipped:
         with ZipFile(path) as archive:
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise LimitExceeded(f"{path} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB. Split it up.")
             opendocument = "content.xml" in archive.namelist()
-            styles = ods_styles(archive) if opendocument else xlsx_styles(archive)
     # Given a path, the library would trust the extension.
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
+    styles = _styles(path, zipped, opendocument)
     for about in workbook.sheets_metadata:
-        if about.visible != SheetVisibleEnum.Visible:
+        if about.visible != SheetVisibleEnum.Visible and not hidden_too:
             yield Sheet(about.name, iter(()), hidden=True)
         elif about.typ == SheetTypeEnum.WorkSheet:
-            yield _sheet(workbook, about.name, styles.get(about.name, SheetStyles()), opendocument)
+            yield _sheet(workbook, about.name, styles.get(about.name))
 
 
-def _sheet(workbook: CalamineWorkbook, name: str, styles: SheetStyles, opendocument: bool) -> Sheet:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=not opendocument)
-    return Sheet(name, _rows(sheet, styles.paddings), styles.merges if opendocument else sheet.merged_cell_ranges)
+def _styles(path: Path, zipped: bool, opendocument: bool) -> dict[str, SheetStyles]:
+    """By sheet. An xlsb workbook gives none."""
+    try:
+        if not zipped:
+            return xls_styles(path)
+        with ZipFile(path) as archive:
+            return ods_styles(archive) if opendocument else xlsx_styles(archive)
+    except Exception as error:
+        # xlrd reports damage with whatever error it runs into. Going on without the styles could publish covered text.
+        raise _damaged(path, error) from error
 
 
-def _rows(sheet: CalamineSheet, paddings: Sequence[Padding]) -> Iterator[Sequence[object]]:
+def _sheet(workbook: CalamineWorkbook, name: str, styles: SheetStyles | None) -> Sheet:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=styles is None)
+    styles = styles or SheetStyles(
+        merges=sheet.merged_cell_ranges or [], unchecked={"fills, fonts, hidden rows and columns"}
+    )
+    return Sheet(name, _rows(sheet, [patch for patch in styles.patches if patch.look.mask]), styles)
+
+
+def _rows(sheet: CalamineSheet, paddings: Sequence[Patch]) -> Iterator[Sequence[object]]:
     # The library supplies the empty rows above the data, but not the empty columns to its left.
     margin: list[object] = [""] * (sheet.start[1] if sheet.start else 0)
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
@@ -108,7 +128,7 @@ def _rows(sheet: CalamineSheet, paddings: Sequence[Padding]) -> Iterator[Sequenc
         yield from rows
         return
     waiting = sorted(paddings, key=lambda padding: padding.rows.start, reverse=True)
-    active: list[Padding] = []
+    active: list[Patch] = []
     for number, values in enumerate(rows):
         row = [*margin, *values]
         while waiting and waiting[-1].rows.start <= number:
@@ -116,5 +136,5 @@ def _rows(sheet: CalamineSheet, paddings: Sequence[Padding]) -> Iterator[Sequenc
         active = [padding for padding in active if number in padding.rows]
         for padding in active:
             span = slice(padding.columns.start, padding.columns.stop)
-            row[span] = map(padding.shown, row[span])
+            row[span] = map(padding.look.padded, row[span])
         yield row

@@ -28,6 +28,7 @@ def tables(
     pivot_entity: Annotated[str | None, typer.Option(help="Pivot on the headers that carry this entity.")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark.")] = None,
     dates: Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2024.")] = None,
+    hidden: Annotated[bool, typer.Option("--hidden", help="Include hidden sheets, rows and columns.")] = False,
     show_rows: Annotated[bool, typer.Option("--explain", help="Show each row's tokens and role.")] = False,
     config: ConfigOption = None,
     workspace: Annotated[Path | None, typer.Option("--workspace", "-w", help="Use this workspace's settings.")] = None,
@@ -54,7 +55,7 @@ def tables(
 
     failed: list[str] = []
     if file.suffix.lower() in SHEET_SUFFIXES:
-        sources = sheet_sources(file)
+        sources = sheet_sources(file, hidden_too=hidden)
     else:
         if ocr:
             settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
@@ -62,7 +63,7 @@ def tables(
     folder = TableFolder(to, file)
     for source in sources:
         if source.hidden:
-            say(f"{file}: the sheet {source.name} is hidden and was not read. Unhide it to include it.")
+            say(f"{file}: the sheet {source.name} is hidden and was not read. --hidden includes it.")
         for table in tidy_grid(source.grid, rules):
             say(_summary(folder.write(source, table)))
             if show_rows:
