@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -17,6 +18,7 @@ from unbinder.pipeline.workers import Workers
 from unbinder_models.torch_backend import TorchBackend
 from unbinder_serving import runtime
 from unbinder_serving.checkup import check_machine
+from unbinder_serving.cli.machine import download
 from unbinder_serving.runtime import Placement, local_runtime, open_runtime, place
 
 without_a_gpu = pytest.mark.skipif(not cuda.why_no_gpu(), reason="this machine has a GPU")
@@ -26,6 +28,7 @@ without_a_gpu = pytest.mark.skipif(not cuda.why_no_gpu(), reason="this machine h
 def test_auto_says_why_it_is_on_the_cpu_without_importing_a_runtime():
     script = """
 import sys
+from unbinder_serving.cli.machine import download
 from unbinder_serving.runtime import place
 print(place("auto").reason, {"torch", "onnxruntime"} & {*sys.modules})"""
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
@@ -109,3 +112,11 @@ def test_the_doctor_really_runs_each_engine():
 def test_the_doctor_names_a_language_that_nothing_can_read():
     (fault,) = (each for each in check_machine(Settings(reading={"languages": ["zzz"]}), "cpu") if not each.sound)
     assert "tesseract-ocr-zzz" in fault.text
+
+
+def test_downloading_ahead_leaves_the_encoders_ready_for_a_run(tmp_path, capsys):
+    (tmp_path / "unbinder.yaml").write_text(f"regions: {{layoutlm: {{weights: {tmp_path}}}}}")
+    download(tmp_path)
+    *weights, exported = (Path(line.rpartition(" in ")[2]) for line in capsys.readouterr().out.splitlines())
+    assert [(folder / "model.safetensors").exists() for folder in weights] == [True, True, False]
+    assert (exported / "image.onnx").exists()
