@@ -34,6 +34,9 @@ class Backend(Protocol):
     @property
     def device(self) -> Device: ...
 
+    def __hash__(self) -> int:
+        """Loaded networks are kept by their back end."""
+
     def load(self, folder: Path, name: str, threads: int | None = None) -> Network:
         """The network that a model folder holds under `name`. `threads` limits the cores that one call uses."""
 
