@@ -135,15 +135,3 @@ class Halving:
         halves = (slice(rows // 2), slice(rows // 2, rows))
         parts = [self({name: array[half] for name, array in inputs.items()}) for half in halves]
         return [np.concatenate(outputs) for outputs in zip(*parts, strict=True)]
-
-
-def onnx_device(choice: DeviceChoice) -> Device:
-    """The device ONNX Runtime will use. `auto` falls back to the CPU, and `cuda` does not."""
-    from unbinder.cuda import cuda_refused, why_no_gpu, why_no_onnx_cuda
-
-    if choice == "cpu":
-        return "cpu"
-    obstacle = why_no_gpu() or why_no_onnx_cuda()
-    if obstacle and choice == "cuda":
-        raise cuda_refused(obstacle)
-    return "cpu" if obstacle else "cuda"
