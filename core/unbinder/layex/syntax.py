@@ -25,7 +25,11 @@ class PatternError(UnbinderError):
     def __init__(self, pattern: str, offset: int, cause: str) -> None:
         shown = re.sub(r"\s", " ", pattern)
         super().__init__(f"Bad pattern at character {offset + 1}: {cause}\n  {shown}\n  {' ' * offset}^")
-        self.offset = offset
+        self.pattern, self.offset, self.cause = pattern, offset, cause
+
+    def __reduce__(self) -> tuple[type, tuple[str, int, str]]:
+        """So that it can be raised in a worker."""
+        return PatternError, (self.pattern, self.offset, self.cause)
 
 
 @dataclass(frozen=True, slots=True)
