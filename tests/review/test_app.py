@@ -173,6 +173,13 @@ def test_pages_are_labelled_by_keyboard_and_undone_in_turn(me, ws):
     assert ws.labels.pages() == before
 
 
+def test_blank_documents_do_not_end_the_queue(me, ws):
+    document = unlabelled(ws, "memo")[-1]
+    ws.db.execute("UPDATE pages SET status = 'blank' WHERE docid != ?", (document.docid,))
+    me.visit("pages")
+    assert me.showing == document.pages[0]
+
+
 def test_a_failed_save_is_shown_and_the_page_stays(me, ws):
     me.visit("pages")
     page, before = me.showing, ws.labels.pages()

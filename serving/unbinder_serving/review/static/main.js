@@ -71,7 +71,7 @@ function onKey(event) {
     return;
   }
   if ((key === "Enter" || key === " ") && event.target.matches("a, button, input")) return;
-  const work = key === "z" ? undoLast : !(event.ctrlKey || event.metaKey) && screen.keys[key];
+  const work = key === "z" && !event.shiftKey ? undoLast : !(event.ctrlKey || event.metaKey) && screen.keys[key];
   if (!work) return;
   event.preventDefault();
   // A key that is held down may move about, but may not label one page after another.

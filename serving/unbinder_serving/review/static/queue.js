@@ -8,7 +8,7 @@ const ITEMS_AHEAD = 2;
 export class Queue {
   /** With no `wanted`, the queue is empty. */
   constructor(path, wanted) {
-    Object.assign(this, { path, wanted, items: [], at: -1, reached: -1, asking: null });
+    Object.assign(this, { path, wanted, items: [], had: [], at: -1, reached: -1, asking: null });
   }
 
   get pages() {
@@ -40,13 +40,16 @@ export class Queue {
   }
 
   async ask() {
-    if (!this.wanted) return;
-    this.asking ??= post(this.path, { ...this.wanted, skip: this.items.map((item) => item.first) })
-      .then((reply) => {
-        this.firstReply ??= reply;
-        this.items.push(...reply.items.filter((item) => item.pages.length));
-      })
-      .finally(() => (this.asking = null));
-    await this.asking;
+    if (this.wanted) await (this.asking ??= this.fetchItems().finally(() => (this.asking = null)));
+  }
+
+  /** An item can have nothing to label, as when its pages are all blank. A batch of those is not the queue's end. */
+  async fetchItems() {
+    const reply = await post(this.path, { ...this.wanted, skip: this.had });
+    const useful = reply.items.filter((item) => item.pages.length);
+    this.firstReply ??= reply;
+    this.had.push(...reply.items.map((item) => item.first));
+    this.items.push(...useful);
+    if (reply.items.length && !useful.length) await this.fetchItems();
   }
 }
