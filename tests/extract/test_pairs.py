@@ -121,6 +121,12 @@ def test_links_take_over_for_their_words_and_leave_the_rest(tmp_path):
     assert [name for name, _ in values if name in ("Date", "District")] == ["Date"]
 
 
+def test_a_checkbox_that_a_link_answers_is_given_once(tmp_path):
+    (page,) = parsed(colon_form(), tmp_path)
+    regions = tuple(TaggedRegion(text, words_reading(page, text), 1) for text in ("Towed", "Keys"))
+    assert [f.source for f in fields_of(page, Tags(regions, (Link(0, 1, 1),))) if f.name == "Towed"] == ["link"]
+
+
 boxes = st.builds(lambda x, y, w, h: Box(x, y, x + w, y + h), *[st.integers(0, 150)] * 2, *[st.integers(0, 40)] * 2)
 texts = st.sampled_from(["Name:", "Date", ":", "1.", "___", "a:b:", "Yes", "(", "12", "[REDACTED]", "#", "|", "No._"])
 

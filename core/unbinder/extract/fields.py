@@ -29,10 +29,11 @@ def page_fields(page: ParsedPage, tags: Tags, library: Library, settings: FieldS
     pairs = [pair for pair in form.pairs if not overruled(_words(pair.label.lines), _words(pair.answer), tags)]
     # A tagger's key takes the form's name, which is the same on every copy.
     names = {_words(pair.label.lines): pair.label.name for pair in form.pairs if form.printed}
+    keys = {word for link in tags.links for word in tags.regions[link.key].words}
     fields = [
         *linked_fields(page, tags, settings, lambda key: library.spelt(names[key]) if key in names else None),
         *(_paired(page, pair, library, settings) for pair in pairs),
-        *_ticked(page, form, library),
+        *(field for field in _ticked(page, form, library) if keys.isdisjoint(field.words)),
     ]
     order = {word: at for at, word in enumerate(word for region in page.layout.regions for word in region.words)}
     fields.sort(key=lambda field: order[field.words[0]])

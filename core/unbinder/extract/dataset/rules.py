@@ -132,7 +132,7 @@ class _Judge:
         if search.kind == "mentions":
             yield from self._mentions([self.dataset.patterns[term] for term in search.terms])
             return
-        results: Mapping[str, Truth] = {CHECKED: "true", UNCHECKED: "false"}
+        results: Mapping[str, Truth] = {CHECKED: "true", UNCHECKED: "false", "☑": "true", "☒": "true", "☐": "false"}
         yield from (replace(each, result=results.get(each.text, "unknown")) for each in self._fields(search.terms))
 
     def _mentions(self, patterns: Sequence[UserRegex]) -> Iterator[Evidence]:
