@@ -1,12 +1,31 @@
 """The base of every settings section, and how one is read from YAML."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from unbinder.errors import UnbinderError
+
+PLAIN_FAULTS = {
+    "extra_forbidden": "no such setting",
+    "tuple_type": "write a list, in square brackets",
+    "model_type": "write settings here as `name: value`, indented below their heading",
+}
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key. PyYAML keeps the last, so a block pasted at the end would undo an earlier one."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, lines = super().compose_mapping_node(anchor), {}
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in lines:
+                places = f"lines {lines[key.value]} and {key.start_mark.line + 1}"
+                raise yaml.YAMLError(f"`{key.value}` is given twice, on {places}; join the two")
+            lines[key.value] = key.start_mark.line + 1
+        return node
 
 
 class Section(BaseModel):
@@ -15,7 +34,7 @@ class Section(BaseModel):
     @classmethod
     def from_yaml(cls, path: Path) -> Self:
         try:
-            return cls.model_validate(yaml.safe_load(path.read_bytes()) or {})
+            return cls.model_validate(yaml.load(path.read_bytes(), _Loader) or {})
         except OSError as error:
             raise UnbinderError(f"{path}: {error.strerror}") from error
         except yaml.YAMLError as error:
@@ -23,7 +42,7 @@ class Section(BaseModel):
         except ValidationError as error:
             faults = (
                 f"{'.'.join(map(str, fault['loc'])) or 'the file'}: "
-                + ("no such setting" if fault["type"] == "extra_forbidden" else fault["msg"])
+                + PLAIN_FAULTS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
                 for fault in error.errors()
             )
             raise UnbinderError(f"{path}: {'; '.join(faults)}") from error

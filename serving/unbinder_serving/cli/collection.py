@@ -8,6 +8,7 @@ import typer
 from unbinder_serving.cli.options import (
     SOME_FAILED,
     DeviceOption,
+    NewWorkspaceOption,
     OcrOption,
     ToOption,
     WorkersOption,
@@ -16,7 +17,7 @@ from unbinder_serving.cli.options import (
 
 
 def run(
-    workspace: WorkspaceOption,
+    workspace: NewWorkspaceOption,
     paths: Annotated[list[Path] | None, typer.Argument(help="Files or folders to add.")] = None,
     hocr: Annotated[list[Path] | None, typer.Option(help="A folder of hOCR for inputs with the same stem.")] = None,
     ocr: OcrOption = None,
@@ -80,13 +81,17 @@ def forget(
 
     with Workspace(workspace) as ws:
         with ws.running():
-            known = {file.name for file in ws.files}
+            known = {file.name: file.fileid for file in ws.files}
             if missing := [name for name in files if name not in known]:
                 raise UnbinderError(f"the workspace has no file named {missing[0]!r}; the files table lists the names")
             for name in dict.fromkeys(files):
                 ws.files.remove(next(file for file in ws.files if file.name == name))
         api.catch_up(ws)
-    say(f"Files forgotten: {len(set(files))}")
+        say(f"Files forgotten: {len(set(files))}")
+        remaining = ws.files.names()
+        for name in dict.fromkeys(files):
+            if copy := remaining.get(known[name]):
+                say(f"The pages of {name} are still in the collection, as {copy} is a copy of it.")
 
 
 def export(

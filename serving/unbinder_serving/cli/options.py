@@ -5,7 +5,16 @@ from typing import Annotated, Literal
 
 import typer
 
-WorkspaceOption = Annotated[Path, typer.Option("--workspace", "-w", help="The workspace folder; made if it is new.")]
+
+def existing(folder: Path) -> Path:
+    """A mistyped name must not pass for a collection in which nothing is found."""
+    if not any((folder / part).exists() for part in ("labels.sqlite", "results.sqlite", "unbinder.yaml")):
+        raise typer.BadParameter(f"{folder} is not a workspace; check the name, or start one with `unbinder run`")
+    return folder
+
+
+WorkspaceOption = Annotated[Path, typer.Option("--workspace", "-w", help="The workspace folder.", callback=existing)]
+NewWorkspaceOption = Annotated[Path, typer.Option("--workspace", "-w", help="The workspace folder; made if it is new.")]
 DeviceOption = Annotated[
     Literal["auto", "cpu", "cuda"] | None,
     typer.Option(help="auto falls back to the CPU; cuda fails without a GPU.", show_default="auto"),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unbinder_serving.cli.options import DeviceOption, WorkspaceOption
+from unbinder_serving.cli.options import DeviceOption, WorkspaceOption, existing
 
 if TYPE_CHECKING:
     from unbinder_training.pages.evaluation import Evaluation
@@ -68,7 +68,7 @@ def evaluate_by_default(
     config: RecipeOption = None,
 ) -> None:
     if not context.invoked_subcommand:
-        evaluate_pages(workspace or context.fail("Missing option '--workspace' / '-w'."), config)
+        evaluate_pages(existing(workspace or context.fail("Missing option '--workspace' / '-w'.")), config)
 
 
 def _recipe(path: Path | None) -> "PageRecipe":

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from unbinder_serving.cli.options import DeviceOption, WorkersOption, WorkspaceOption
+from unbinder_serving.cli.options import DeviceOption, NewWorkspaceOption, WorkersOption, WorkspaceOption
 
 
 def serve(
-    workspace: WorkspaceOption,
+    workspace: NewWorkspaceOption,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 3000,
     host: Annotated[str, typer.Option(help="Any address but loopback needs UNBINDER_TOKEN to be set.")] = "127.0.0.1",
     device: DeviceOption = None,
