@@ -4,7 +4,7 @@ import shutil
 import pymupdf
 import pytest
 from drawing import picture, saved, typed
-from in_process import Inline
+from in_process import Inline, Recorded
 
 from unbinder.errors import UnbinderError
 from unbinder.pipeline.intake import Inputs, take_in
@@ -122,3 +122,21 @@ def test_hocr_with_another_number_of_pages_is_refused(ws, tmp_path):
 def test_a_workspace_inside_the_input_folder_is_not_indexed(ws, tmp_path):
     saved(typed("one"), tmp_path / "a.pdf")
     assert list(add(ws, tmp_path)) == ["a.pdf"]
+
+
+def test_moved_files_without_pages_are_listed_once(ws, tmp_path):
+    saved(typed("one"), tmp_path / "old" / "a.pdf")
+    for name in ("empty.pdf", "void.pdf", "notes.txt"):
+        (tmp_path / "old" / name).touch()
+    before = set(add(ws, tmp_path / "old"))
+    assert set(add(ws, (tmp_path / "old").rename(tmp_path / "new"))) == before
+
+
+def test_files_that_traded_places_are_not_said_to_have_changed(ws, tmp_path):
+    a, b = (saved(typed(name), tmp_path / "in" / f"{name}.pdf") for name in "ab")
+    add(ws, a, b)
+    spare = a.rename(tmp_path / "spare")
+    b.rename(a)
+    spare.rename(b)
+    take_in(ws, Inputs([a, b]), Inline(), progress := Recorded())
+    assert (progress.notes, ws.pages.ledger().pages) == ([], 2)

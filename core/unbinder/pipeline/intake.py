@@ -1,6 +1,6 @@
 """Adding files to a workspace: new ones, duplicates, and known ones that have moved or changed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,8 +13,10 @@ from unbinder.reading.source import SUFFIXES
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace import Workspace
 from unbinder.workspace.database import transaction
+from unbinder.workspace.outputs import written_hashes
 
 REPLACED = "the file at this path has changed; these are its earlier pages, which `unbinder forget` removes"
+OUTPUT = "an export or sample that unbinder wrote, whose pages would be counted twice"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +54,16 @@ def take_in(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -
         path: Contents(fault=f"opening it failed: {result.reason}") if isinstance(result, Lost) else result
         for path, result in engine.map(look_inside, unopened)
     }
+    written = written_hashes(ws, found)
     with transaction(ws.db):
         named = [
-            _index(ws, replace(each, batch=inputs.batch or each.batch), hashes[path], contents, progress)
+            _index(ws, replace(each, batch=inputs.batch or each.batch), hashes[path], contents, written)
             for path, each in found.items()
         ]
+        # Only now is it known which of them merely traded places.
+        for file in ws.files:
+            if file.reason == REPLACED and Path(file.path) in found:
+                progress.note(f"{file.name}: {REPLACED}")
         if inputs.paths or inputs.ocr or inputs.hocr:
             fileids = {file.fileid for file in (named if inputs.paths else ws.files) if file.pages}
             for file in map(ws.files.get, sorted(fileids)):
@@ -73,7 +80,7 @@ def _hashes_or_fault(path: Path) -> Hashes | str:
 
 
 def _index(
-    ws: Workspace, found: Found, hashed: Hashes | str, contents: Mapping[Path, Contents], progress: Progress
+    ws: Workspace, found: Found, hashed: Hashes | str, contents: Mapping[Path, Contents], written: Container[str]
 ) -> IndexedFile:
     name, path, batch = (_printable(str(text)) for text in (found.name, found.path, found.batch))
     file = IndexedFile(name, path, "", "", "", 0, 0, "failed", batch=batch)
@@ -89,9 +96,12 @@ def _index(
             return earlier
         if earlier.status != "ok":
             ws.files.remove(earlier)
-        elif earlier.reason != REPLACED:
+        else:
             ws.files.update(replace(earlier, reason=REPLACED))
-            progress.note(f"{earlier.name}: {REPLACED}")
+    # A skipped or failed file that has moved is listed anew, and must not be listed twice.
+    for copy in ws.files.copies(file.fileid):
+        if not copy.pages and Path(copy.path).name == found.path.name and not Path(copy.path).exists():
+            ws.files.remove(copy)
 
     if found.path.suffix.lower() not in SUFFIXES:
         return ws.files.add(replace(file, status="skipped", reason="not a PDF, TIFF, PNG, JPEG or hOCR file"))
@@ -104,6 +114,8 @@ def _index(
     if copies:
         first = ws.files.get(file.fileid)
         return ws.files.add(replace(file, pages=first.pages, status="duplicate", reason=f"a copy of {first.name}"))
+    if file.sha256 in written:
+        return ws.files.add(replace(file, status="skipped", reason=OUTPUT))
     inside = contents.get(found.path) or look_inside(found.path)
     fault = inside.fault or ("" if inside.pages else "it has no pages")
     file = replace(file, pages=inside.pages, attachments=inside.attachments, reason=fault)

@@ -73,7 +73,7 @@ class Files:
             if file.status == "duplicate" or not file.pages:
                 return
             if heirs := [copy for copy in self.copies(file.fileid) if copy.status == "duplicate"]:
-                self.update(replace(heirs[0], status=file.status, reason=file.reason))
+                self.update(replace(heirs[0], status=file.status, reason="" if file.status == "ok" else file.reason))
                 return
             ids = (file.fileid,)
             self.db.execute("DELETE FROM page_text WHERE rowid IN (SELECT id FROM pages WHERE fileid = ?)", ids)

@@ -10,6 +10,7 @@ from unbinder.tables.safe_csv import write_csv
 from unbinder.tables.sheet_rows import read_columns
 from unbinder.workspace import Workspace
 from unbinder.workspace.label_sheets import EDGES
+from unbinder.workspace.outputs import copy_of_pages
 from unbinder.workspace.samples import Sample, record_sample
 from unbinder_training.rules.rulebook import Rulebook
 from unbinder_training.sampling.drawing import pages_to_review
@@ -47,7 +48,8 @@ def write_review(ws: Workspace, sample: Sample, folder: Path, regions: bool = Fa
     place = {page: number for number, page in enumerate(pages, 1)}
     columns, rows = (LINE_SHEET, _line_rows(ws, pages)) if regions else (PAGE_SHEET, _page_rows(ws, pages))
     _write_new(sheet, ("pdf_page", *columns), ((place[page], *row) for page, row in rows))
-    sheet.with_suffix(".pdf").write_bytes(pdf)
+    with copy_of_pages(ws, sheet.with_suffix(".pdf")) as path:
+        path.write_bytes(pdf)
     return Review(sample, len(pages), sheet.with_suffix(".pdf"), sheet)
 
 

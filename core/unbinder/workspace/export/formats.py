@@ -7,7 +7,7 @@ from typing import Literal
 
 from unbinder.errors import UnbinderError
 from unbinder.layex.tidy import check_settings
-from unbinder.records.documents import Document
+from unbinder.records.documents import Document, PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.export.code_table import codes_table
 from unbinder.workspace.export.collection_tables import files_table, pages_table
@@ -19,6 +19,7 @@ from unbinder.workspace.export.table import (
     write_table_json,
     write_table_parquet,
 )
+from unbinder.workspace.outputs import copy_of_pages, spare_original
 from unbinder.writing import whole_or_absent
 
 Format = Literal["csv", "parquet", "json", "markdown", "hocr", "pdf"]
@@ -42,11 +43,11 @@ def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (
         case "json":
             for table in SUMMARY_TABLES:
                 write_table_json(table(ws), folder)
-            _write_documents(chosen, folder / "documents", "json", lambda document: document_json(ws, document))
+            _write_documents(ws, chosen, folder / "documents", "json", lambda document: document_json(ws, document))
         case "markdown":
-            _write_documents(chosen, folder, "md", lambda document: _markdown(ws, document))
+            _write_documents(ws, chosen, folder, "md", lambda document: _markdown(ws, document))
         case "pdf":
-            _write_documents(chosen, folder, "pdf", lambda document: _pdf(ws, document))
+            _write_documents(ws, chosen, folder, "pdf", lambda document: _pdf(ws, document))
         case "hocr":
             return f"{_write_hocr(ws, folder)} files"
     withheld = f" ({held_back} more are held back until a person confirms each page's type)" if held_back else ""
@@ -63,7 +64,7 @@ def choose_documents(ws: Workspace, types: Collection[str], unconfirmed: bool) -
         return list(ws.documents()), 0
     known = ws.pages.documents_by_type()
     if missing := sorted(set(types) - set(known)):
-        raise UnbinderError(f"no document has the type {missing[0]!r}; the types are {', '.join(known)}")
+        raise UnbinderError(f"no document has the type {missing[0]!r}; the types are {', '.join(known) or 'none yet'}")
     labels = ws.labels.pages()
     typed = [document for document in ws.documents() if document.type in types]
 
@@ -76,23 +77,34 @@ def choose_documents(ws: Workspace, types: Collection[str], unconfirmed: bool) -
 
 
 def _write_documents(
-    documents: Iterable[Document], folder: Path, suffix: str, content: Callable[[Document], bytes]
+    ws: Workspace, documents: Iterable[Document], folder: Path, suffix: str, content: Callable[[Document], bytes]
 ) -> None:
     folder.mkdir(exist_ok=True)
+    named = {folder / f"{_stem(document)}.{suffix}": document for document in documents}
     # A document left from an earlier export would be counted twice, or published after it was withdrawn.
     for earlier in folder.glob(f"*.{suffix}"):
-        if re.fullmatch(r"[\w-]*--[0-9a-f]{16}", earlier.stem):
+        if earlier not in named and re.fullmatch(r"[\w-]*--[0-9a-f]{16}", earlier.stem):
+            spare_original(ws, earlier)
             earlier.unlink()
-    for document in documents:
-        kind = re.sub(r"[^\w-]+", "_", document.type)[:60].lstrip("-")
-        with whole_or_absent(folder / f"{kind}--{document.docid}.{suffix}") as path:
+    for target, document in named.items():
+        with copy_of_pages(ws, target) if suffix == "pdf" else whole_or_absent(target) as path:
             path.write_bytes(content(document))
+
+
+def _stem(document: Document) -> str:
+    return re.sub(r"[^\w-]+", "_", document.type)[:60].lstrip("-") + f"--{document.docid}"
 
 
 def _markdown(ws: Workspace, document: Document) -> bytes:
     from unbinder.layout.markdown import page_markdown
 
-    return "\n\n---\n\n".join(map(page_markdown, filter(None, map(ws.parsed, document.pages)))).encode()
+    def text(page: PageId) -> str:
+        parsed = ws.parsed(page)
+        if not parsed or parsed.reading.status == "failed":
+            return f"*[Page {page.number} could not be read.]*"
+        return page_markdown(parsed)
+
+    return "\n\n---\n\n".join(map(text, document.pages)).encode()
 
 
 def _pdf(ws: Workspace, document: Document) -> bytes:
@@ -111,7 +123,7 @@ def _write_hocr(ws: Workspace, folder: Path) -> int:
         if target in written or target in originals:
             target = target.with_suffix(f".{file.fileid}.hocr")
         written.add(target)
-        with whole_or_absent(target) as path, path.open("w", encoding="utf-8") as out:
+        with copy_of_pages(ws, target) as path, path.open("w", encoding="utf-8") as out:
             out.write(HOCR_HEAD)
             out.writelines(page_to_hocr(page, file.name) for page in filter(None, map(ws.parsed, file.page_ids)))
             out.write(HOCR_FOOT)

@@ -20,6 +20,7 @@ from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.labels import OTHER, Label, LinkLabel, PageLabel, RegionLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.label_studio.vocabulary import IMAGE, REGION, START, STARTS, TYPE, PlacedLabel, fingerprint
+from unbinder.workspace.outputs import copy_of_pages
 
 IMAGE_SIDE = 1650
 TASKS, INTERFACE = "tasks.json", "interface.xml"
@@ -51,7 +52,8 @@ def export_tasks(
         with closing(open_source(ws.files.original(fileid))) as source:
             for page in filter(None, map(ws.parsed, run)):
                 if page.reading.status != "failed":
-                    _picture(source, page).save(folder / (image := f"images/{fileid}-{page.id.number}.jpg"))
+                    with copy_of_pages(ws, folder / (image := f"images/{fileid}-{page.id.number}.jpg")) as path:
+                        _picture(source, page).save(path, "JPEG")
                     suggested = suggest(page.id)
                     types.update(label.page_type for label in suggested if isinstance(label, PageLabel))
                     region_labels.update(label.label for label in suggested if isinstance(label, RegionLabel))

@@ -1,0 +1,39 @@
+"""Remembering the copies of pages that a workspace writes, so that a later run does not count them as new records."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from unbinder.errors import UnbinderError
+from unbinder.reading.index import hash_file
+from unbinder.workspace import Workspace
+from unbinder.writing import whole_or_absent
+
+WRITTEN = "written.sha256"
+"""A hash on each line. It is kept apart from `results.sqlite`, as it cannot be rebuilt."""
+
+
+@contextmanager
+def copy_of_pages(ws: Workspace, path: Path) -> Iterator[Path]:
+    """`whole_or_absent`, for a kind of file that `run` could read."""
+    spare_original(ws, path)
+    with whole_or_absent(path) as partial:
+        yield partial
+        hashed = hash_file(partial)
+        if not any(copy.pages for copy in ws.files.copies(hashed.fileid)):
+            with (ws.root / WRITTEN).open("a") as written:
+                written.write(f"{hashed.sha256}\n")
+
+
+def spare_original(ws: Workspace, path: Path) -> None:
+    if not path.is_file():
+        return
+    for file in ws.files.copies(hash_file(path).fileid):
+        if file.pages and (found := ws.files.locate(file)) and found.samefile(path):
+            raise UnbinderError(f"{path} is one of the workspace's originals and would be lost; give another --to")
+
+
+def written_hashes(ws: Workspace, inputs: Iterable[Path]) -> set[str]:
+    """What this workspace wrote, and what any other did that lies among the inputs."""
+    lists = (ws.root / WRITTEN, *(path for path in inputs if path.name == WRITTEN))
+    return {line for path in lists if path.is_file() for line in path.read_text(errors="replace").split()}
