@@ -5,6 +5,7 @@ import { fill, h, pageKey, sized, svg } from "./dom.js";
 import { picture } from "./pictures.js";
 
 const CAPTION_SHARE = 0.01;
+const ASIDE_MILLISECONDS = 500;
 
 export const area = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);
 export const centre = ([x0, y0, x1, y1]) => [(x0 + x1) / 2, (y0 + y1) / 2];
@@ -13,9 +14,10 @@ export const between = ([ax, ay], [bx, by]) => [Math.min(ax, bx), Math.min(ay, b
 export const viewable = (described) => described.status === "ok" || described.status === "blank";
 
 export class Sheet {
-  /** `described` is the server's description of a page. */
-  constructor(described) {
-    this.element = h("figure.sheet", { "data-page": pageKey(described.page) });
+  /** `described` is the server's description of a page. One that is `aside` lets the main page go first. */
+  constructor(described, { aside = false } = {}) {
+    const key = pageKey(described.page);
+    this.element = h("figure.sheet", { "data-page": key });
     if (!viewable(described)) {
       const why = described.status === "failed" ? `It could not be read: ${described.reason}` : "It is not read yet.";
       this.element.classList.add("unseen");
@@ -30,16 +32,26 @@ export class Sheet {
       .translate(-width / 2, -height / 2);
     this.paper = svg("g", { transform: this.turning.toString() });
     this.overlay = svg("g");
-    const href = `/review/pages/${pageKey(described.page)}/thumbnail`;
-    this.blurred = svg("image", { href, width: this.width, height: this.height, preserveAspectRatio: "none" });
+    this.blurred = svg("image", { width: this.width, height: this.height, preserveAspectRatio: "none" });
     const label = `Page ${described.page[1]} of ${described.file}`;
     const attributes = { viewBox: `0 0 ${this.width} ${this.height}`, role: "img", "aria-label": label };
     this.canvas = svg("svg", attributes, this.blurred, this.paper, this.overlay);
     sized(fill(this.element, this.canvas), "--shape", this.width / this.height);
-    picture(described.page).then(
-      (found) => (found.url ? this.showPicture(found.url) : this.showWords(found)),
-      (error) => this.caption(message(error.message)),
-    );
+    // The thumbnail stands in for a picture that was not fetched ahead.
+    const blur = () => this.paper.firstChild ?? this.blurred.setAttribute("href", `/review/pages/${key}/thumbnail`);
+    setTimeout(blur);
+    if (aside) setTimeout(() => this.element.isConnected && this.sharpen(described.page), ASIDE_MILLISECONDS);
+    else this.sharpen(described.page);
+  }
+
+  async sharpen(page) {
+    try {
+      const found = await picture(page);
+      if (found.url) this.showPicture(found.url);
+      else this.showWords(found);
+    } catch (error) {
+      this.caption(message(error.message));
+    }
   }
 
   showPicture(href) {

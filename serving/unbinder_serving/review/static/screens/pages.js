@@ -54,7 +54,7 @@ function neighbour(described, title, key, open) {
     "button.neighbour",
     { onclick: () => act(open), "aria-label": title },
     h("span.muted.small", key === "←" ? `← ${title}` : `${title} →`),
-    new Sheet(described).element,
+    new Sheet(described, { aside: true }).element,
     h("span.small.said", page_type ? `✓ ${page_type}${starts_document ? ", first page" : ""}` : ""),
   );
 }
@@ -139,7 +139,7 @@ export default async function pages(screen) {
     if (!panel.isConnected) fill(root, h("div.bench", title, stage), panel);
     setStart(view.this.label?.starts_document ?? (blind ? null : view.suggestion.starts_document));
     showAnswers();
-    fetchAhead(queue.ahead(page));
+    fetchAhead(at < 0 && view.after && viewable(view.after) ? [view.after.page] : queue.ahead(page));
   }
 
   function finish() {
