@@ -13,6 +13,7 @@ from unbinder.extract.wording import plain
 STANDARD_COLUMNS = (
     *("docid", "type", "file", "first_page", "last_file", "last_page", "pages", "confidence", "has_front_page"),
     "codes",
+    "narrative_codes",
 )
 COMPANIONS = ("raw", "state", "flag")
 """Each typed column comes with these, as `damage_raw`."""
@@ -36,7 +37,7 @@ class Conventions(Section):
 
     dates: Literal["auto", "day-first", "month-first"] = "auto"
     decimal: Literal["auto", "point", "comma"] = "auto"
-    earliest_year: int | None = Field(None, ge=1000, le=2900)
+    earliest_year: int | None = Field(default=None, ge=1000, le=2900)
     """A two-digit year falls in the hundred years that start with this one."""
 
 

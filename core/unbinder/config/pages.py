@@ -13,7 +13,7 @@ class EncoderSettings(Section):
     image: str = "timm/resnet18.a1_in1k"
     image_architecture: Literal["resnet18", "resnet34", "resnet50"] = "resnet18"
     text: str = "sentence-transformers/all-MiniLM-L6-v2"
-    tokens: int = Field(128, ge=8, le=512)
+    tokens: int = Field(default=128, ge=8, le=512)
     """How much of the start of a page the text encoder reads."""
 
 

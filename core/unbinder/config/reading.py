@@ -12,7 +12,7 @@ OcrMode = Literal["auto", "force", "reuse", "never"]
 
 class ReadingSettings(Section):
     ocr: OcrMode = "auto"
-    languages: tuple[str, ...] = Field(("eng",), min_length=1)
+    languages: tuple[str, ...] = Field(default=("eng",), min_length=1)
     """Tesseract's names for them, such as `eng` or `nld`."""
     engine: Literal["auto", "tesseract", "rapidocr"] = "auto"
     tessdata: Path | None = None

@@ -56,6 +56,7 @@ def _paired(page: ParsedPage, pair: Pair, library: Library, settings: FieldSetti
     if not tokens:
         hidden = any(box.share_inside(redaction.box) > INKED_SHARE for redaction in page.reading.redactions)
         drawn = any(r.kind == "drawing" and r.box.share_inside(box) > INKED_SHARE for r in page.layout.regions)
+        drawn |= any(ink.share_inside(box) > INKED_SHARE for ink in page.reading.unread)
         value, state = (REDACTED, "redacted") if hidden else ("", "unreadable" if drawn else "blank")
     name, words = library.spelt(pair.label.name), _words((*pair.label.lines, *pair.answer))
     return Field(page.id, name, value, state, shown(page.reading.frame, box), pair.label.source, confidence, words)

@@ -62,7 +62,7 @@ def read_table(parts: Sequence[Part], settings: Settings) -> TableContent:
     found = table_records(table, settings.layex)
     records = [{name: entry(value.cell) for name, value in record.items() if value.cell} for record in found]
     roles = table_roles(table, settings.layex)
-    filled = {cell.row for cell in table.cells if cell.text}
+    filled = {cell.row for cell in table.cells if cell.state != "blank"}
     if not found:
         roles[min(filled, default=0)] = "header"
     cells: dict[str, dict[Cell, None]] = {}

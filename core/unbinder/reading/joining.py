@@ -11,7 +11,7 @@ from unbinder.records.reading import Reading, Word
 
 def joined(own: Reading, seen: Reading) -> Reading:
     """Both must be in one frame."""
-    taken = [found.box for found in (*own.redactions, *own.checkboxes)]
+    taken = [r.box for r in own.redactions] + [c.box for c in own.checkboxes]
     # Digital text is exact, so a box that holds other words than a code is a heading or a cell.
     redactions = (r for r in seen.redactions if _is_new(r.box, taken) and _holds_only_a_code(r.box, own.words))
     offset = max((word.line + 1 for word in own.words), default=0)

@@ -21,7 +21,7 @@ def window(box: Box) -> tuple[slice, slice]:
     return slice(int(y0), math.ceil(y1)), slice(int(x0), math.ceil(x1))
 
 
-def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
+def runs(flags: NDArray[np.bool_] | np.bool_) -> list[tuple[int, int]]:
     """The start and end of each stretch of true values."""
     return [found.span() for found in _TRUE_BYTES.finditer(flags.tobytes())]
 

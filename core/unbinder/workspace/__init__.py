@@ -61,7 +61,7 @@ class Workspace:
     def parsed(self, page: PageId) -> ParsedPage | None:
         """None until the page has been read."""
         reading = self.results.get(stages.READ, page)
-        return reading and ParsedPage(page, reading, self.results.get(stages.LAYOUT, page) or Layout())
+        return ParsedPage(page, reading, self.results.get(stages.LAYOUT, page) or Layout()) if reading else None
 
     def parsed_pages(self, pages: Sequence[PageId]) -> Sequence[ParsedPage]:
         """Pages that have been read, each fetched when it is indexed: a document can be thousands of pages long."""

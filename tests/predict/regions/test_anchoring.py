@@ -5,7 +5,7 @@ from drawing import saved, scanned, typed
 from labelled_pages import Draft, form, spelt
 
 from unbinder.geometry import Box, Frame
-from unbinder.predict.regions.stage import apply_labels, fully_labelled, misfits
+from unbinder.predict.regions.anchoring import apply_labels, fully_labelled, misfits
 from unbinder.records.labels import LinkLabel, RegionLabel
 from unbinder.records.tags import Link, TaggedRegion, Tags
 from unbinder.workspace import Workspace

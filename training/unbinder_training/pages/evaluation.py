@@ -133,7 +133,7 @@ def calibrate(evaluation: Evaluation) -> Calibration:
     for document in evaluation.documents:
         for label, verdict in document.pairs:
             # The pages of a document are right or wrong together, so between them they count once.
-            if label.page_type in verdict.scores:
+            if label.page_type and label.page_type in verdict.scores:
                 others = [chance for kind, chance in verdict.scores.items() if kind != label.page_type]
                 rest = max(0, 1 - sum(verdict.scores.values()))
                 types.append(([verdict.scores[label.page_type], *others, rest], 1 / len(document.labels)))

@@ -58,8 +58,8 @@ def fine_tune(
         context = torch.from_numpy(pile.signs @ learned.sign_weights) + learned.head.edges(fused[before])[:, 1]
     types, starts = torch.from_numpy(type_chances.argmax(1)), torch.from_numpy(start_chances).float()
 
-    image, text = (encoder.to(device) for encoder in pretrained_encoders(settings))
-    head = copy.deepcopy(learned.head).to(device)
+    image, text = pretrained_encoders(settings)
+    image, text, head = image.to(device), text.to(device), copy.deepcopy(learned.head).to(device)
     tokenizer = load_tokenizer(pretrained_folder(settings.text), settings.tokens)
     # The image encoder stays in evaluation mode: batches this small would wreck its normalisation statistics.
     text.train()

@@ -30,12 +30,12 @@ class PageRecipe(Section):
     """The most that are learned from. They are taken in runs, spread over the collection."""
     rounds: NonNegativeInt = 3
     """How often the model labels those pages and learns from its surest answers."""
-    sure: float = Field(0.8, gt=0.5, lt=1)
+    sure: float = Field(default=0.8, gt=0.5, lt=1)
     guess_weight: NonNegativeFloat = 0.3
     """What one of those answers counts for beside a person's label."""
     type_penalty: PositiveFloat = 0.02
     start_penalty: PositiveFloat = 0.05
-    familiar: float = Field(0.42, gt=0, le=1)
+    familiar: float = Field(default=0.42, gt=0, le=1)
     """A page is `unknown` below this share of the likeness that its nearest type's documents have to one another."""
     fine_tune: FineTuning = FineTuning()
     seed: int = 0

@@ -151,6 +151,7 @@ def _device_type(choice: DeviceChoice) -> str:
 def _train_network(examples: Sequence[Example], fold: Fold, bench: Bench, folder: Path, to_beat: float) -> Trial:
     """The best trial of LayoutLM's grid. It is written to `folder` only if it scores above `to_beat`."""
     from unbinder_models.layoutlm import export_tagger
+    from unbinder_models.torch_backend import save_tagger
 
     def tried() -> Iterator[tuple[Trial, "Tuner"]]:
         for point, recipe in bench.settings.layoutlm.variants():
@@ -162,6 +163,7 @@ def _train_network(examples: Sequence[Example], fold: Fold, bench: Bench, folder
         bench.progress.note("Exporting LayoutLM to ONNX.")
         save_model(folder, tuner.encoder, tuner.chain, fit_assembler(examples, tuner.scheme, bench.settings.seed))
         pages = (page for example in (*fold[1], *fold[0]) for page in tuner.encoder.encode(example.pages))
+        save_tagger(tuner.network, folder)
         export_tagger(tuner.network, folder, [page.inputs(0) for page in islice(pages, WINDOWS_COMPARED)])
     return trial
 

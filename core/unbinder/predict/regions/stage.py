@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from unbinder.backend import Backend
-from unbinder.predict.regions.anchoring import apply_labels, fully_labelled, misfits
+from unbinder.predict.regions.anchoring import apply_labels, misfits
 from unbinder.predict.regions.model import RegionModel, load_model
 from unbinder.predict.regions.units import PAGES_PER_CHAIN, cut_page, runs_across_pages
 from unbinder.records.documents import ParsedPage
 from unbinder.records.tags import Tags
 
-__all__ = ["VERSION", "Tagger", "apply_labels", "fully_labelled", "load_tagger", "misfits"]
+__all__ = ["VERSION", "Tagger", "apply_labels", "load_tagger", "misfits"]
 
 VERSION = 1
 CONTENTS = "taggers.json"

@@ -81,7 +81,7 @@ def read_content(page: PdfPage) -> Content:
     redactions = marked + [r for r in covers.redactions if not any(m.box.iou(r.box) > 0.5 for m in marked)]
     drawn = drawn_checkboxes(drawing, words, size, shown)
     checkboxes = settle_checkboxes([*widget_checkboxes(page.page, unrotated), *drawn, *glyphs.values()], words)
-    taken = [found.box.padded(2) for found in (*checkboxes, *redactions)]
+    taken = [c.box.padded(2) for c in checkboxes] + [r.box.padded(2) for r in redactions]
 
     def free(boxes: Sequence[Box]) -> list[Box]:
         on_page = (box for box in boxes if frame.upright.holds_centre(box))
@@ -162,4 +162,4 @@ def _is_printers_note(word: Word, cover: int, body: Box | None, ground: PageImag
 def _shows(rule: Box, ground: PageImage) -> bool:
     across = rule.padded(-rule.width / 4, 1.5) if rule.width > rule.height else rule.padded(1.5, -rule.height / 4)
     patch = ground.pixels[window(across.scaled(ground.scale))]
-    return bool(patch.size) and np.ptp(patch) > RULE_CONTRAST
+    return bool(patch.size and np.ptp(patch) > RULE_CONTRAST)

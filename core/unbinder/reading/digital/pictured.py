@@ -36,7 +36,7 @@ def pictured_lines(ground: PageImage, areas: Sequence[Box]) -> list[tuple[Box, f
     for box in find_phrases(text, glyph):
         middle = text[window(box.padded(0, -box.height / 3))]
         # A chart's curves and ticks also line up, but a row through them crosses few strokes.
-        strokes = np.count_nonzero(middle[:, 1:] > middle[:, :-1]) / len(middle)
+        strokes = int(np.count_nonzero(middle[:, 1:] > middle[:, :-1])) / len(middle)
         if 2.5 * box.height < box.width < 1.2 * strokes * box.height and box.height < 4 * glyph:
             box = box.shifted(part[1].start, part[0].start).scaled(1 / ground.scale)
             lines.append((box, strokes / STROKES_PER_CHARACTER))

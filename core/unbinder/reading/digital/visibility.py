@@ -82,7 +82,7 @@ def find_visibility(
         shared = (np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])).clip(0).prod(axis=1)
         inside = ((centres >= box[:2]) & (centres <= box[2:])).all(axis=1)
         seen &= ~inside & (shared <= MARKED_SHARE * extents.prod(axis=1))
-    outside = ((centres < 0) | (centres * scale > shown.pixels.shape[::-1])).any(axis=1)
+    outside = np.asarray(((centres < 0) | (centres * scale > shown.pixels.shape[::-1])).any(axis=1))
     if (doubtful := characters.painted & letters & ~outside & (contested | ~seen)).any():
         outside |= _clipped(page, characters, np.isin(characters.word, characters.word[doubtful]))
     return Visibility(seen & ~outside, outside, cover)

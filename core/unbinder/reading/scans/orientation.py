@@ -28,7 +28,7 @@ def find_turn(white: Pixels, marks: Marks, glyph: float, engine: Engine) -> tupl
         return 0, 0.0
     x, y = (marks.x + marks.width / 2)[chosen], (marks.y + marks.height / 2)[chosen]
     text = marks.mask(chosen)
-    candidates = []
+    candidates: list[tuple[float, int, float]] = []
     for axis, (along, across) in ((0, (x, y)), (90, (-y, x))):
         skew = _find_skew(along, across, glyph)
         frame = Frame(white.shape[1], white.shape[0], axis, skew)

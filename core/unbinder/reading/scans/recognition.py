@@ -95,7 +95,7 @@ def _is_column(line: TextLine, ink: Pixels) -> bool:
         return False
     patch = ink[window(box)]
     gaps = [below[0] - above[1] for above, below in pairwise(runs(patch.any(axis=1)))]
-    return bool(gaps) and median(gaps) > ROW_GAP * np.count_nonzero(patch.any(axis=0))
+    return bool(gaps and median(gaps) > ROW_GAP * np.count_nonzero(patch.any(axis=0)))
 
 
 def _reread_doubtful(lines: list[TextLine], pixels: Pixels, glyph: float, engine: Engine) -> None:

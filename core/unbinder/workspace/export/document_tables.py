@@ -29,7 +29,9 @@ def documents_table(ws: Workspace) -> ExportTable:
             yield (d.docid, d.type, *span, round(d.confidence, 4), d.has_front_page, coded, *dataset(row))
 
     span = {"file": str, "first_page": int, "last_file": str, "last_page": int, "pages": int}
-    columns = {"docid": str, "type": str, **span, "confidence": float, "has_front_page": bool, "codes": str}
+    columns = {"docid": str, "type": str, **span, "confidence": float, "has_front_page": bool}
+    # Not `codes`: beside `docid`, that would let `labels import` take the model's codes for a person's.
+    columns["narrative_codes"] = str
     for name, column in settings.columns.items():
         columns[name] = float if column.type in ("number", "money") else str
         columns |= {f"{name}_{suffix}": str for suffix in COMPANIONS}
