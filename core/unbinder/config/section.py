@@ -19,7 +19,8 @@ class _Loader(yaml.SafeLoader):
     """Refuses a repeated key. PyYAML keeps the last, so a block pasted at the end would undo an earlier one."""
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node, lines = super().compose_mapping_node(anchor), {}
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
         for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
             if key.value in lines:
                 places = f"lines {lines[key.value]} and {key.start_mark.line + 1}"
