@@ -1,5 +1,10 @@
 """Errors a user can act on. Each message names the file, the cause and, where there is one, the remedy."""
 
+IF_DAMAGED = (
+    "Delete a damaged results.sqlite, and `unbinder run` with the same paths rebuilds it. "
+    "Restore a damaged labels.sqlite from your backup."
+)
+
 
 class UnbinderError(Exception):
     """The command could not run. The command line prints the message and exits with status 2."""

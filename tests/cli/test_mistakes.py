@@ -37,3 +37,47 @@ def test_forgetting_a_file_says_when_a_copy_keeps_its_pages(unbinder, tmp_path):
     with Workspace(tmp_path / "ws") as ws:
         run(ws, tmp_path)
     assert "still in the collection, as b.pdf is a copy" in unbinder("forget", "a.pdf", "-w", ws.root)[1]
+
+
+@pytest.fixture
+def root(tmp_path):
+    with Workspace(tmp_path / "ws") as ws:
+        run(ws, saved(typed("A memo about a warrant"), tmp_path / "a.pdf"))
+    return ws.root
+
+
+def test_exported_guesses_cannot_be_imported_as_labels(unbinder, root, tmp_path):
+    for _ in range(2):
+        assert unbinder("export", "-w", root, "--to", tmp_path)[0] == 0
+    status, said = unbinder("labels", "import", tmp_path / "pages.csv", "-w", root)
+    assert (status, "would pass for people's labels" in said) == (2, True)
+
+
+def test_a_type_is_shown_once_imported_and_published_in_any_spelling(unbinder, root, tmp_path):
+    (sheet := tmp_path / "sheet.csv").write_text("file,page,page_type\na.pdf,1,staff_memo\n")
+    assert "so far: staff_memo 1" in unbinder("labels", "import", sheet, "-w", root)[1]
+    unbinder("export", "-w", root, "--format", "markdown", "--type", "Staff memo", "--to", tmp_path)
+    assert len(list(tmp_path.glob("staff_memo--*.md"))) == 1
+
+
+def test_a_search_says_what_it_could_not_look_at(unbinder, root, tmp_path):
+    assert "not searched" not in unbinder("search", "subpoena", "-w", root)[1]
+    (tmp_path / "empty.pdf").touch()
+    with Workspace(root) as ws:
+        run(ws, tmp_path / "empty.pdf")
+    assert "not searched: pages: 0; failed files: 1" in unbinder("search", "subpoena", "-w", root)[1]
+
+
+@pytest.mark.parametrize("intact", [0, 4096])
+def test_damaged_results_come_with_a_remedy(unbinder, root, intact):
+    stored = (root / "results.sqlite").read_bytes()
+    (root / "results.sqlite").write_bytes(stored[:intact].ljust(len(stored), b"x"))
+    status, said = unbinder("status", "-w", root)
+    assert (status, "Delete a damaged results.sqlite" in said) == (2, True)
+
+
+def test_lost_labels_are_noticed(unbinder, root):
+    (root / "labels.sqlite").unlink()
+    assert "labels.sqlite is missing" in unbinder("status", "-w", root)[1]
+    (root / "labels.sqlite").touch()
+    assert unbinder("status", "-w", root)[0] == 0

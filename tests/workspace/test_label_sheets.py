@@ -10,6 +10,7 @@ from unbinder.geometry import Box
 from unbinder.records.documents import IndexedFile, PageId
 from unbinder.records.labels import LinkLabel, PageLabel
 from unbinder.workspace import Workspace
+from unbinder.workspace.export.formats import export
 from unbinder.workspace.label_sheets import SheetReader, write_label_sheets
 from unbinder_serving.api import import_labels
 
@@ -111,3 +112,28 @@ def test_any_sheet_gives_labels_on_real_pages_or_a_clear_error(ws, header, rows)
     (sheet := ws.root / "fuzz.csv").write_text(header + "\n".join(map(",".join, rows)))
     with suppress(UnbinderError):
         assert all(1 <= label.page.number <= 2000 for label in SheetReader(ws, sheet, "test").read())
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#REF!", "n/a", "NaN", "?", "-"])
+def test_a_failed_formula_or_a_shrug_does_not_become_a_type(ws, cell):
+    with pytest.raises(UnbinderError, match=r"row 2: .* is not a label"):
+        imported(ws, f"{PAGES}log.pdf,1,{cell},1\n")
+
+
+def test_the_name_of_a_changed_original_does_not_quietly_mean_its_earlier_pages(ws):
+    new = ws.files.add(IndexedFile("log.pdf", "/in/2019/log.pdf", "c" * 16, "", "", 1, 2, "ok"))
+    with pytest.raises(UnbinderError, match="any of 2 files"):
+        imported(ws, f"{PAGES}log.pdf,1,memo,1\n")
+    imported(ws, f"{PAGES}{new.name},1,memo,1\n")
+    assert list(ws.labels.pages()) == [PageId(new.fileid, 1)]
+
+
+def test_no_export_replaces_a_sheet_that_someone_has_written_in(ws, tmp_path):
+    imported(ws, f"{PAGES}log.pdf,1,memo,1\n")
+    assert write_label_sheets(ws, tmp_path) == write_label_sheets(ws, tmp_path) == {"pages": 1}
+    (sheet := tmp_path / "pages.csv").write_text(work := sheet.read_text() + "log.pdf,2,memo,0\n")
+    with pytest.raises(UnbinderError, match="is kept"):
+        write_label_sheets(ws, tmp_path)
+    with pytest.raises(UnbinderError, match="would be lost"):
+        export(ws, "csv", tmp_path)
+    assert sheet.read_text() == work

@@ -93,6 +93,9 @@ class _Fetched(Sequence[ParsedPage]):
 
 
 def _create(root: Path) -> None:
+    # The labels are made first, so results without them mean that they have been lost.
+    if (root / "results.sqlite").exists() and not (labels := root / "labels.sqlite").exists():
+        raise UnbinderError(f"{labels} is missing; put it back, or make an empty file there to go on with no labels")
     try:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         root.chmod(0o700)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from unbinder.errors import UnbinderError
+from unbinder.errors import IF_DAMAGED, UnbinderError
 
 BUSY_SECONDS = 60
 
@@ -27,7 +27,8 @@ def connect(path: Path, schema: str, version: int, synchronous: Literal["FULL", 
         # Text from an earlier reading must not linger in free pages of the file.
         db.execute("PRAGMA secure_delete = ON")
     except sqlite3.DatabaseError as error:
-        raise UnbinderError(f"{path} cannot be opened: {error}") from error
+        remedy = "" if isinstance(error, sqlite3.OperationalError) else f". {IF_DAMAGED}"
+        raise UnbinderError(f"{path} cannot be opened: {error}{remedy}") from error
     return db
 
 

@@ -110,15 +110,21 @@ class FileNames:
     def __init__(self, files: Files) -> None:
         self.exact: dict[str, set[str]] = {}
         self.loose: dict[str, set[str]] = {}
+        at_path: dict[str, list[IndexedFile]] = {}
         for file in files:
             if file.status == "skipped":
                 continue
             for spelling in (file.name, file.path, file.fileid, file.sha256, file.sha1):
                 self.exact.setdefault(spelling, set()).add(file.fileid)
+            at_path.setdefault(file.path, []).append(file)
             parts = Path(file.path).parts
             endings = ("/".join(parts[start:]) for start in range(1, len(parts)))
             for spelling in (file.name, file.fileid, Path(file.name).name, Path(file.name).stem, *endings):
                 self.loose.setdefault(spelling.casefold(), set()).add(file.fileid)
+        # A changed original's earlier pages keep its name, but whoever opens that name now sees the new ones.
+        for versions in at_path.values():
+            shortest = min((file.name for file in versions), key=len)
+            self.exact[shortest].update(file.fileid for file in versions)
 
     def fileid(self, typed: str) -> str:
         parts = typed.replace("\\", "/").casefold().split("/")

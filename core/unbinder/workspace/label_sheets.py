@@ -8,12 +8,14 @@ from pathlib import Path
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
+from unbinder.reading.index import hash_file
 from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.records.labels import OTHER, CodeLabel, Label, LinkLabel, PageLabel, RegionLabel
 from unbinder.tables.safe_csv import write_csv
 from unbinder.tables.sheet_rows import NumberedRow, column_name, read_columns
 from unbinder.workspace import Workspace
 from unbinder.workspace.files import FileNames
+from unbinder.workspace.outputs import remember, written_hashes
 
 EDGES = ("x0", "y0", "x1", "y1")
 REGION_COLUMNS = ("file", "page", *EDGES, "label")
@@ -23,6 +25,12 @@ CODE_COLUMNS = ("docid", "codes")
 NO_CODES = "none"
 YES = {"1", "true", "t", "yes", "y", "x", "✓"}
 NO = {"0", "false", "f", "no", "n"}
+NO_NAME = re.compile(r"#.*[!?]|#?n/a|nan|null|[\W_]+", re.IGNORECASE)
+"""What a failed formula, a script or a doubtful person leaves in a cell."""
+PREDICTIONS = (
+    "this is a table from `unbinder export`, and the model's guesses in it would pass for people's labels; "
+    "copy the rows that you checked to a sheet with only the columns "
+)
 
 Row = dict[str, str]
 
@@ -90,15 +98,22 @@ class SheetReader:
             raise self._fault(number, f"{column} is {row[column]!r}; write 1 or 0, yes or no, or leave it empty")
         return text in YES if text else None
 
+    def _name(self, number: int, name: str, spelt: Spellings) -> str:
+        if NO_NAME.fullmatch(name.strip()):
+            raise self._fault(number, f"{name.strip()!r} is not a label; write one, or leave the cell empty")
+        return spelt(name)
+
     def _pages(self, rows: Iterable[NumberedRow]) -> Iterable[PageLabel]:
         spelt = Spellings([UNKNOWN, *(label.page_type for label in self.ws.labels.pages().values())])
         labels: dict[PageId, tuple[int, PageLabel]] = {}
         for number, row in rows:
+            if "nearest_type" in row and "labelled" in row:
+                raise self._fault(number, PREDICTIONS + ", ".join(PAGE_COLUMNS))
             kind, starts = row.get("page_type"), self._flag(number, row, "starts_document")
             if self._flag(number, row, "confirmed"):
                 kind = kind or row.get("suggested_type")
                 starts = self._flag(number, row, "suggested_start") if starts is None else starts
-            kind = spelt(kind) if kind and spelt(kind) != UNKNOWN else None
+            kind = spelt(kind) if kind and self._name(number, kind, spelt) != UNKNOWN else None
             if kind or starts is not None:
                 label = PageLabel(self._page(number, row), kind, starts)
                 first, earlier = labels.setdefault(label.page, (number, label))
@@ -113,14 +128,17 @@ class SheetReader:
             name = row["label"] or (row.get("suggested_label") if self._flag(number, row, "confirmed") else "")
             if not name:
                 continue
+            if row.get("source") == "tagger" and "kind" in row:
+                raise self._fault(number, PREDICTIONS + ", ".join(REGION_COLUMNS))
+            name = self._name(number, name, spelt)
             x0, y0, x1, y1 = (self._number(number, row, edge) for edge in EDGES)
             if grouped := [edge for edge in EDGES if re.fullmatch(r"[1-9],\d{3}", row[edge])]:
                 cause = f"{grouped[0]} is {row[grouped[0]]}, which is ambiguous; write it without a comma"
                 raise self._fault(number, cause)
             box = Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
             page, joined = self._page(number, row), _region_number(row.get("region", ""))
-            region = regions.setdefault((page, joined or number), RegionLabel(page, (), spelt(name), joined))
-            if region.label != spelt(name):
+            region = regions.setdefault((page, joined or number), RegionLabel(page, (), name, joined))
+            if region.label != name:
                 raise self._fault(number, f"region {joined} is labelled both {region.label} and {name}")
             regions[page, joined or number] = replace(region, boxes=(*region.boxes, box))
         return regions.values()
@@ -137,7 +155,9 @@ class SheetReader:
     def _codes(self, rows: Iterable[NumberedRow]) -> Iterator[CodeLabel]:
         spelt = Spellings([NO_CODES, *(code for label in self.ws.labels.codes() for code in label.codes)])
         for number, row in rows:
-            if not (codes := {spelt(code) for code in row["codes"].split(";") if code.strip()}):
+            if "has_front_page" in row and self.ws.models.latest("codes"):
+                raise self._fault(number, PREDICTIONS + ", ".join(CODE_COLUMNS))
+            if not (codes := {self._name(number, code, spelt) for code in row["codes"].split(";") if code.strip()}):
                 continue
             if row.get("file") and row.get("page"):
                 page = self._page(number, row)
@@ -201,9 +221,14 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
             ],
         ),
     }
+    paths = {name: folder / f"{name}.csv" for name, (_, rows) in sheets.items() if rows}
+    untouched, written = written_hashes(ws), {}
+    for path in paths.values():
+        if path.exists() and hash_file(path).sha256 not in untouched:
+            raise UnbinderError(f"{path} may hold someone's work and is kept; move it, or give another --to")
     folder.mkdir(parents=True, exist_ok=True)
-    return {
-        name: write_csv(folder / f"{name}.csv", (*columns, "who", "when"), rows)
-        for name, (columns, rows) in sheets.items()
-        if rows
-    }
+    for name, path in paths.items():
+        columns, rows = sheets[name]
+        written[name] = write_csv(path, (*columns, "who", "when"), rows)
+        remember(ws, path)
+    return written

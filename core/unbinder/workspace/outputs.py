@@ -1,4 +1,4 @@
-"""Remembering the copies of pages that a workspace writes, so that a later run does not count them as new records."""
+"""Telling what a workspace wrote from people's own files: the one is never counted, the other never replaced."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -19,10 +19,14 @@ def copy_of_pages(ws: Workspace, path: Path) -> Iterator[Path]:
     spare_original(ws, path)
     with whole_or_absent(path) as partial:
         yield partial
-        hashed = hash_file(partial)
-        if not any(copy.pages for copy in ws.files.copies(hashed.fileid)):
-            with (ws.root / WRITTEN).open("a") as written:
-                written.write(f"{hashed.sha256}\n")
+        remember(ws, partial)
+
+
+def remember(ws: Workspace, path: Path) -> None:
+    hashed = hash_file(path)
+    if not any(copy.pages for copy in ws.files.copies(hashed.fileid)):
+        with (ws.root / WRITTEN).open("a") as written:
+            written.write(f"{hashed.sha256}\n")
 
 
 def spare_original(ws: Workspace, path: Path) -> None:
@@ -33,7 +37,7 @@ def spare_original(ws: Workspace, path: Path) -> None:
             raise UnbinderError(f"{path} is one of the workspace's originals and would be lost; give another --to")
 
 
-def written_hashes(ws: Workspace, inputs: Iterable[Path]) -> set[str]:
+def written_hashes(ws: Workspace, inputs: Iterable[Path] = ()) -> set[str]:
     """What this workspace wrote, and what any other did that lies among the inputs."""
     lists = (ws.root / WRITTEN, *(path for path in inputs if path.name == WRITTEN))
     return {line for path in lists if path.is_file() for line in path.read_text(errors="replace").split()}

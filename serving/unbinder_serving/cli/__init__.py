@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from unbinder.errors import UnbinderError
+from unbinder.errors import IF_DAMAGED, UnbinderError
 from unbinder_serving.cli import (
     archive,
     codes,
@@ -72,7 +72,7 @@ evaluate_commands.command("regions")(regions.evaluate_regions)
 def main() -> None:
     try:
         app(prog_name="unbinder")
-    except (UnbinderError, OSError, sqlite3.OperationalError) as error:
+    except (UnbinderError, OSError, sqlite3.DatabaseError) as error:
         from unbinder_serving.cli.terminal import say
 
         say(f"unbinder: {_explained(error)}", stderr=True)
@@ -82,5 +82,7 @@ def main() -> None:
 def _explained(error: Exception) -> str:
     if isinstance(error, UnbinderError):
         return str(error)
+    if isinstance(error, sqlite3.DatabaseError) and not isinstance(error, sqlite3.OperationalError):
+        return f"{error}. {IF_DAMAGED}"
     cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
     return f"{cause}. Check the disk's free space and permissions, then run the command again; finished work is kept."

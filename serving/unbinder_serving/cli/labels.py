@@ -1,5 +1,6 @@
 """Commands that move labels in and out."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,11 @@ def import_labels(
 
     with Workspace(workspace) as ws:
         read, stored = api.import_labels(ws, file, who)
+        types = Counter(label.page_type or "(no type)" for label in ws.labels.pages().values())
     say(f"Read {read:,} labels, of which {stored:,} are new or changed.")
+    if types:
+        # A misspelt type or column shows here, before a model learns it.
+        say("Pages labelled so far: " + ", ".join(f"{kind} {count:,}" for kind, count in sorted(types.items())))
 
 
 def export_labels(

@@ -25,6 +25,7 @@ def search(
     with Workspace(workspace) as ws:
         page_type = page_type and searching.known_type(ws, page_type)
         found = (searching.search_regex if regex else searching.search)(ws, query, page_type, offset, limit)
+        ledger = ws.pages.ledger()
     for hit in found.hits:
         snippet = hit.snippet
         for start, end in reversed(hit.marks):
@@ -34,6 +35,9 @@ def search(
         f"Pages that match: {found.total:,}"
         + f", of which {len(found.hits):,} are shown" * (len(found.hits) < found.total)
     )
+    if ledger.failed or ledger.pending or ledger.failed_files:
+        unread = f"pages: {ledger.failed + ledger.pending:,}; failed files: {ledger.failed_files:,}"
+        say(f"Not read, and so not searched: {unread}. `unbinder status` says why.")
     if isinstance(found, searching.RegexHits):
         say(f"Matches: {found.matches:,}. Documents: {found.documents:,}. Pages searched: {found.searched:,}.")
         if found.by_type:

@@ -24,7 +24,7 @@ def discover(ws: Workspace, runtime: Runtime, smallest: int | None = None) -> li
     """Replaces the workspace's clusters. `smallest` is the fewest pages of the sample that make one."""
     with ws.running():
         if not ws.pages.ledger().ok:
-            raise UnbinderError(f"no page in {ws.root} has been read yet; add files with `unbinder run` first")
+            raise UnbinderError(f"no page in {ws.root} has any content yet; add files with `unbinder run` first")
         encoders = encoders_in_use(ws, runtime)
         update_embeddings(ws, encoders, runtime)
         update_split(ws, runtime)

@@ -65,7 +65,7 @@ def weigh_rules(ws: Workspace, path: Path | None = None, progress: Progress = SI
     if not (book.rules.pages or book.rules.lines):
         raise UnbinderError(f"{path or own} has no rules; list some under `pages` or `lines`")
     if not (tried := pool.pages(shuffled(pool.keys, "rules")[:PAGES_TRIED])):
-        raise UnbinderError(f"no page in {ws.root} has been read yet; add files with `unbinder run` first")
+        raise UnbinderError(f"no page in {ws.root} has any content yet; add files with `unbinder run` first")
     evidence = _page_evidence(book, tried, progress) | _line_evidence(book, tried[:PAGES_TRIED_FOR_LINES], progress)
     models, findings = dict(book.models), []
     for question, (fired, labels, sampled) in evidence.items():

@@ -37,7 +37,7 @@ def draw(
         raise UnbinderError("a sample needs a count of at least 1")
     pool = gather_pool(ws, unit, regions)
     if not pool.fileids:
-        raise UnbinderError(f"{ws.root} has no {unit} to sample yet; add files with `unbinder run` first")
+        raise UnbinderError(f"{ws.root} has no {unit} to sample yet; add readable files with `unbinder run` first")
     if strategy in ("uncertain", "rare") and not ws.models.latest("pages"):
         raise UnbinderError(f"the {strategy} strategy needs a model; run `unbinder train pages`, or use the default")
     if strategy == "cluster" and not pool.typical:

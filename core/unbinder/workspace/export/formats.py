@@ -19,6 +19,7 @@ from unbinder.workspace.export.table import (
     write_table_json,
     write_table_parquet,
 )
+from unbinder.workspace.label_sheets import Spellings
 from unbinder.workspace.outputs import copy_of_pages, spare_original
 from unbinder.writing import whole_or_absent
 
@@ -33,6 +34,8 @@ def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (
     if types and kind not in ("pdf", "markdown"):
         raise UnbinderError("only PDF and Markdown exports can be limited to types; the others hold every page")
     check_settings(ws.settings.layex)
+    if kind == "csv":
+        _spare_label_sheets(folder)
     chosen, held_back = choose_documents(ws, types, unconfirmed)
     folder.mkdir(parents=True, exist_ok=True)
     match kind:
@@ -54,6 +57,15 @@ def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (
     return f"{len(chosen)} documents{withheld}"
 
 
+def _spare_label_sheets(folder: Path) -> None:
+    """Sheets of labels go by the names of three of the tables, whose headers have a column that theirs lack."""
+    for name, column in (("pages", b"nearest_type"), ("regions", b"kind"), ("codes", b"source")):
+        if (path := folder / f"{name}.csv").is_file():
+            with path.open("rb") as file:
+                if column not in file.readline():
+                    raise UnbinderError(f"{path} is not from an earlier export and would be lost; give another --to")
+
+
 def choose_documents(ws: Workspace, types: Collection[str], unconfirmed: bool) -> tuple[list[Document], int]:
     """The documents to publish, and how many were held back.
 
@@ -63,6 +75,7 @@ def choose_documents(ws: Workspace, types: Collection[str], unconfirmed: bool) -
     if not types:
         return list(ws.documents()), 0
     known = ws.pages.documents_by_type()
+    types = set(map(Spellings(known), types))
     if missing := sorted(set(types) - set(known)):
         raise UnbinderError(f"no document has the type {missing[0]!r}; the types are {', '.join(known) or 'none yet'}")
     labels = ws.labels.pages()
