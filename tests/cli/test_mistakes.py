@@ -81,3 +81,11 @@ def test_lost_labels_are_noticed(unbinder, root):
     assert "labels.sqlite is missing" in unbinder("status", "-w", root)[1]
     (root / "labels.sqlite").touch()
     assert unbinder("status", "-w", root)[0] == 0
+
+
+def test_a_forgotten_file_leaves_no_word_in_the_search_index(unbinder, root, tmp_path):
+    with Workspace(root) as ws:
+        run(ws, saved(typed("The witness was Zorvane"), tmp_path / "b.pdf"))
+    unbinder("forget", "b.pdf", "-w", root)
+    stored = b"".join(path.read_bytes() for path in root.glob("results.sqlite*")).lower()
+    assert (b"warrant" in stored, b"orvane" in stored) == (True, False)

@@ -137,3 +137,10 @@ def test_no_export_replaces_a_sheet_that_someone_has_written_in(ws, tmp_path):
     with pytest.raises(UnbinderError, match="would be lost"):
         export(ws, "csv", tmp_path)
     assert sheet.read_text() == work
+
+
+def test_the_documents_table_is_no_sheet_of_codes_once_a_model_fills_it(ws):
+    with ws.models.publish("codes"):
+        pass
+    with pytest.raises(UnbinderError, match="would pass for people's labels"):
+        imported(ws, f"docid,has_front_page,codes\n{A},1,force\n")

@@ -64,6 +64,7 @@ def update_pages(ws: Workspace, engine: Engine, device: Device, progress: Progre
         (PageId(fileid, number) for fileid, plan in plans.items() for number in plan.numbers),
         key=suspects.__contains__,
     )
+    rereading = any(ws.pages.get(page).status == "ok" for page in pages)
     while pages:
         again = []
         for job, result in engine.map(process_page, _jobs(ws, plans, pages, device, unreached)):
@@ -81,6 +82,8 @@ def update_pages(ws: Workspace, engine: Engine, device: Device, progress: Progre
             _store(ws, job.page, plan, result)
             progress.advance()
         pages = again
+    if rereading:
+        ws.pages.purge_index()
     with transaction(ws.db):
         for fileid in plans.keys() - unreached:
             ws.results.finish(LEVEL, fileid, plans[fileid].keys[stages.CUES.name])

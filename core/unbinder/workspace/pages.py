@@ -57,6 +57,10 @@ class Pages:
         ).fetchall()
         self.db.execute("REPLACE INTO page_text (rowid, text) VALUES (?, ?)", (row, text))
 
+    def purge_index(self) -> None:
+        """The search index only marks the words of a replaced or removed page as deleted, until it is merged."""
+        self.db.execute("INSERT INTO page_text (page_text) VALUES ('optimize')")
+
     def get(self, page: PageId) -> PageRow:
         return next(self.where("fileid = ? AND number = ?", *page), PageRow(page))
 

@@ -86,6 +86,7 @@ def forget(
                 raise UnbinderError(f"the workspace has no file named {missing[0]!r}; the files table lists the names")
             for name in dict.fromkeys(files):
                 ws.files.remove(next(file for file in ws.files if file.name == name))
+            ws.pages.purge_index()
         api.catch_up(ws)
         say(f"Files forgotten: {len(set(files))}")
         remaining = ws.files.names()
