@@ -33,6 +33,14 @@ def annotate(page, box):
     square.update()
 
 
+def scribble(page, box):
+    y = (box.y0 + box.y1) / 2
+    stroke = page.add_ink_annot([[(box.x0 + 5, y + 1), ((box.x0 + box.x1) / 2, y), (box.x1 - 5, y + 2)]])
+    stroke.set_colors(stroke=(0, 0, 0))
+    stroke.set_border(width=14)
+    stroke.update()
+
+
 COVERS = {
     "black box": lambda page, box: page.draw_rect(box, fill=0),
     "white box": lambda page, box: page.draw_rect(box, color=None, fill=1),
@@ -42,6 +50,8 @@ COVERS = {
     "thick line": lambda page, box: page.draw_line((box.tl + box.bl) / 2, (box.tr + box.br) / 2, width=box.height),
     "image": lambda page, box: page.insert_image(box, stream=png("black"), keep_proportion=False),
     "annotation": annotate,
+    "nearly opaque box": lambda page, box: page.draw_rect(box, color=None, fill=0, fill_opacity=0.85),
+    "marker": scribble,
     "unapplied mark": lambda page, box: page.add_redact_annot(box),
 }
 
@@ -192,3 +202,10 @@ def test_filled_widgets_and_typed_annotations_are_text_and_checkboxes_have_their
 
 def test_an_empty_page_is_blank(read_pdf):
     assert read_pdf(typed("")).status == "blank"
+
+
+def test_a_page_painted_black_is_withheld_and_not_blank(read_pdf):
+    pdf, page, _ = sentence()
+    page.draw_rect(page.rect, fill=0)
+    reading = read_pdf(pdf)
+    assert (set(text(reading).split()), reading.covered_text, reading.status) == ({"[REDACTED]"}, True, "ok")

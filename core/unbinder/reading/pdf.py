@@ -86,6 +86,8 @@ class PdfSource:
             self._decoded += sum(page.image_bytes)
             yield page
         except MUPDF_ERRORS as error:
+            if "alloc" in str(error):
+                raise UnreadablePage("memory ran out; use fewer --workers, with --retry-failed") from error
             raise UnreadablePage(f"damaged ({error}); get another copy") from error
 
     def size(self, number: int) -> tuple[float, float]:

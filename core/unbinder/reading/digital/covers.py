@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unbinder.geometry import Box
+from unbinder.geometry import Box, enclose
 from unbinder.reading.digital.drawing import Drawing
 from unbinder.reading.pixels import window
 from unbinder.reading.redactions.codes import exemption_code
@@ -88,11 +88,25 @@ def find_covers(
                 doubtful |= tone < BLACK or in_sentence
         else:
             shades[box] = tone
+    redactions += _blacked_out(hidden, redactions, ground)
     for box in drawing.outlines:
         over = shown.within(box)
         if 0 < len(over) <= 8 and not any(redaction.box.holds_centre(over[0].box) for redaction in redactions):
             doubtful |= bool(exemption_code(" ".join(word.text for word in over)))
     return Covers(redactions, sorted(box.rounded() for box in shades), doubtful)
+
+
+def _blacked_out(hidden: Sequence[Word], known: Sequence[Redaction], ground: PageImage) -> list[Redaction]:
+    """Each run of hidden words under black that is no box, such as a marker's stroke or a page painted over."""
+    runs: list[Box] = []
+    for word in hidden:
+        tone = flat_tone(ground, word.box, stray=1 / 2)
+        if tone is not None and tone < BLACK and not any(r.box.holds_centre(word.box) for r in known):
+            if runs and runs[-1].padded(WORD_SPACE * word.size, 0).shared_area(word.box) > 0:
+                runs[-1] = enclose((runs[-1], word.box))
+            else:
+                runs.append(word.box)
+    return [Redaction(box.rounded(), "black") for box in runs]
 
 
 def pasted_over_print(

@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 
 from unbinder.reading.digital.characters import Characters, Flags, Numbers
 from unbinder.reading.digital.drawing import Mark, Patch
-from unbinder.records.reading import PageImage
+from unbinder.records.reading import PageImage, Pixels
 
 VISIBLE_CHANGE = 12
 SAME_TONE = 20
 """In grey levels."""
+LEGIBLE_CONTRAST = 0.22
+"""The share of its contrast on white paper that text must keep under an overlay."""
 MARKED_SHARE = 0.3
 WATERMARK_SIZE = 2.5
 """Text this many times the page's usual size shows what is under it."""
@@ -49,7 +51,8 @@ def find_visibility(
     # The middle of a character's box is clear of its neighbours' ink.
     halves = extents * np.where(characters.level[:, None], (0.3, 0.4), 0.4)
     cores = np.hstack([centres - halves, centres + halves])
-    changes = cv2.integral(cv2.threshold(cv2.absdiff(shown.pixels, ground.pixels), VISIBLE_CHANGE, 1, 0)[1])
+    difference = cv2.absdiff(shown.pixels, ground.pixels)
+    changes = cv2.integral(cv2.threshold(difference, VISIBLE_CHANGE, 1, 0)[1])
     letters = np.fromiter(map(str.isalnum, characters.text), bool, len(boxes))
     changed = _mean(changes, np.where(letters[:, None], cores, boxes + extents[:, 1:] * (0, 0, 0, 0.1)) * scale) > 0
     camouflaged = np.abs(_mean(cv2.integral(ground.pixels), cores * scale) - characters.tone) < SAME_TONE
@@ -68,7 +71,7 @@ def find_visibility(
         # Tops of letters may poke out of a box, so only what changes within it counts.
         inner = np.array(box.padded(-1.5 / scale))
         windows = np.hstack([np.maximum(cores[under, :2], inner[:2]), np.minimum(cores[under, 2:], inner[2:])])
-        through = _mean(changes, windows * scale) > 0
+        through = _shows_through(difference, windows * scale, characters.tone[under])
         voters = through[letters[under] & ~contested[under]]
         if voters.size and voters.mean() > 0.5:
             hidden = ~seen[under]
@@ -86,6 +89,16 @@ def find_visibility(
     if (doubtful := characters.painted & letters & ~outside & (contested | ~seen)).any():
         outside |= _clipped(page, characters, np.isin(characters.word, characters.word[doubtful]))
     return Visibility(seen & ~outside, outside, cover)
+
+
+def _shows_through(difference: Pixels, windows: Numbers, tones: Numbers) -> Flags:
+    """Which characters can be read through what is painted over them. A box that is nearly opaque looks solid."""
+    left, top = windows[:, :2].min(axis=0).clip(0).astype(int)
+    right, bottom = np.ceil(windows[:, 2:].max(axis=0)).clip(0).astype(int)
+    if not (part := difference[top:bottom, left:right]).size:
+        return np.zeros(len(windows), bool)
+    least = max(VISIBLE_CHANGE, LEGIBLE_CONTRAST * (255 - float(np.median(tones))))
+    return _mean(cv2.integral(cv2.threshold(part, least, 1, 0)[1]), windows - (left, top, left, top)) > 0
 
 
 def _mean(integral: NDArray[np.int32], windows: Numbers) -> Numbers:

@@ -31,6 +31,8 @@ def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
         return Engines(rapid, None, f"Scans are read by RapidOCR, which is slower: Tesseract has no data for {names}.")
     if settings.engine == "rapidocr":
         raise UnbinderError(f"RapidOCR cannot read {names}; set `reading.engine` to auto")
+    if not tessdata and (spelt := [name for name in settings.languages if len(name.partition("_")[0]) != 3]):
+        raise UnbinderError(f"`reading.languages` takes three-letter codes such as eng or nld, not {spelt[0]!r}")
     if not tessdata:
         raise UnbinderError(
             f"Tesseract has no language data for {names}; install the system package, such as "
