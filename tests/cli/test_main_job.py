@@ -5,8 +5,10 @@ import subprocess
 import sys
 import time
 
+from coded_texts import complaints
 from drawing import saved, typed
 
+from unbinder.tables.safe_csv import write_csv
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 
@@ -59,3 +61,11 @@ def test_a_killed_run_resumes_to_the_same_export(pile, read_ws, tmp_path):
             api.export(workspace, "csv", tmp_path / name)
     for table in (tmp_path / "whole").iterdir():
         assert table.read_text() == (tmp_path / "resumed" / table.name).read_text()
+
+
+def test_codes_are_learned_from_a_sheet_into_a_workspace_that_does_not_exist_yet(tmp_path):
+    rows = [(text, ";".join(codes) or "none") for text, codes in complaints(40, shares=(0.4,))]
+    write_csv(sheet := tmp_path / "coded.csv", ("text", "codes"), rows)
+    (recipe := tmp_path / "recipe.yaml").write_text("embeddings: false")
+    assert unbinder("train", "codes", "--from", sheet, "--config", recipe, "-w", tmp_path / "new").returncode == 0
+    assert "is not a workspace" in unbinder("train", "codes", "-w", tmp_path / "mistyped").stderr

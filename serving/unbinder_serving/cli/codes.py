@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unbinder_serving.cli.options import DeviceOption, ToOption, WorkspaceOption
+from unbinder_serving.cli.options import DeviceOption, NewWorkspaceOption, ToOption, WorkspaceOption, existing
 
 if TYPE_CHECKING:
     from unbinder.workspace import Workspace
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def train_codes(
-    workspace: WorkspaceOption,
+    workspace: NewWorkspaceOption,
     sheet: Annotated[
         Path | None, typer.Option("--from", help="Learn from a sheet with the columns text and codes instead.")
     ] = None,
@@ -30,7 +30,7 @@ def train_codes(
     from unbinder_training.codes.recipe import CodeRecipe
 
     recipe = CodeRecipe.from_yaml(config) if config else CodeRecipe()
-    with Workspace(workspace) as ws:
+    with Workspace(workspace if sheet else existing(workspace)) as ws:
         with TerminalProgress() as progress:
             if not sheet:
                 api.catch_up(ws, progress=progress)
