@@ -16,6 +16,9 @@ from table_pages import (
     write_rows,
 )
 
+from unbinder.geometry import Box
+from unbinder.records.reading import Word
+from unbinder.tables.phrases import WordIndex
 from unbinder.tables.ruled import find_ruled_tables
 from unbinder.tables.unruled import find_unruled_tables
 
@@ -201,3 +204,8 @@ def test_a_stray_stroke_between_two_rules_makes_no_column():
     down(page, XS, 100, 118)
     down(page, (290,), 208, 226)
     assert [texts(table) for table in tables_on(page)] == [rows]
+
+
+def test_a_word_centred_on_a_rule_is_on_one_side_of_it():
+    index = WordIndex([Word("struck", Box(0, 45, 30, 55))], [0])
+    assert (index.inside(Box(0, 0, 100, 50)), index.inside(Box(0, 50, 100, 100))) == ([], [0])

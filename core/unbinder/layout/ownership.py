@@ -58,8 +58,8 @@ class Owners:
             self._fragments = left if all(gone.isdisjoint(fragment.words) for fragment in left) else None
 
     def grant_table(self, table: Table) -> None:
-        """A table is granted whole or not at all."""
-        if (words := table_words(table)) and self.free.issuperset(words):
+        """A table is granted whole or not at all, and never if it holds a word twice."""
+        if (words := table_words(table)) and len(self.free.intersection(words)) == len(words):
             lines = [line for cell in table.cells for line in wrapped_lines(self._text, cell.words)]
             rows: dict[int, list[str]] = {}
             for cell in table.cells:

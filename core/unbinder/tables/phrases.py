@@ -1,7 +1,7 @@
 """Lines of text cut into phrases: the runs of words that no column boundary divides."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -52,7 +52,8 @@ class WordIndex:
         self._levels = [y for y, _, _ in self._sorted]
 
     def inside(self, box: Box) -> list[int]:
-        level = self._sorted[bisect_left(self._levels, box.y0) : bisect_right(self._levels, box.y1)]
+        """A word centred on the line between two boxes, one above the other, is in the lower alone."""
+        level = self._sorted[bisect_left(self._levels, box.y0) : bisect_left(self._levels, box.y1)]
         return [index for _, x, index in level if box.x0 <= x <= box.x1]
 
 
