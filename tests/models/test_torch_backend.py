@@ -32,7 +32,7 @@ def test_page_vectors_and_types_agree_in_half_precision(trained_ws, backend):
     found = stack_embeddings(embed_pages(trained_ws, pages, PageEncoder(folder / "encoders", backend), 1))
     assert 0 < np.abs(found - wanted).max() < 0.01
     scores = [
-        PageModel(folder, each).score(cues, vectors, front_signs(cues)).types
+        PageModel(folder, each).score(cues, vectors, front_signs(cues, cues[0])).types
         for each, vectors in ((backend, found), (OnnxBackend(), wanted))
     ]
     assert np.allclose(*np.exp(scores), atol=0.01)
