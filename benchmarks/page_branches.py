@@ -49,7 +49,7 @@ def texts(folder: Path) -> None:
     known = np.arange(len(pages)) < len(train)
     few = np.concatenate([np.flatnonzero(known & (types == kind))[:8] for kind in np.unique(types)])
     for name, x in {"TF-IDF": tfidf, "encoder": encoded, "both": sparse.hstack([tfidf, encoded * 0.7]).tocsr()}.items():
-        model = LogisticRegression(C=25, max_iter=200, tol=1e-3)
+        model = LogisticRegression(C=25, max_iter=300, tol=1e-5)
         folds = cross_val_score(model, x[known], types[known], cv=3).mean()
         full, little = (model.fit(x[rows], types[rows]).score(x[~known], types[~known]) for rows in (known, few))
         print(f"{name:8} cross-validated {folds:.3f}  test {full:.3f}  test from 8 pages a type {little:.3f}")
