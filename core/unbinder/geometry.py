@@ -26,11 +26,11 @@ class Box(NamedTuple):
 
     @property
     def cx(self) -> float:
-        return (self.x0 + self.x1) / 2
+        return (self.x0 + self.x1) * 0.5
 
     @property
     def cy(self) -> float:
-        return (self.y0 + self.y1) / 2
+        return (self.y0 + self.y1) * 0.5
 
     def x_overlap(self, other: "Box") -> float:
         """The width both boxes share; when negative, the gap between them."""
@@ -52,7 +52,8 @@ class Box(NamedTuple):
         return shared / (self.area + other.area - shared) if shared else 0.0
 
     def holds_centre(self, other: "Box") -> bool:
-        return self.x0 <= other.cx <= self.x1 and self.y0 <= other.cy <= self.y1
+        x0, y0, x1, y1 = other
+        return self.y0 <= (y0 + y1) * 0.5 <= self.y1 and self.x0 <= (x0 + x1) * 0.5 <= self.x1
 
     def padded(self, dx: float, dy: float | None = None) -> "Box":
         dy = dx if dy is None else dy

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -69,8 +71,7 @@ class Characters:
 
 def find_characters(spans: Sequence[dict[str, Any]], width: float, height: float, rotation: int) -> Characters:
     """From MuPDF's text trace of a page that is `width` by `height` before its rotation."""
-    rows = [(code, glyph, *origin, *box) for span in spans for code, glyph, origin, box in span["chars"]]
-    table = np.array(rows, float).reshape(-1, 8)
+    table = _character_table(spans)
     span_of = np.repeat(np.arange(len(spans)), [len(span["chars"]) for span in spans])
     fonts = sorted({span["font"] for span in spans})
     numbered = {name: (number, bool(_BOLD_NAME.search(name))) for number, name in enumerate(fonts)}
@@ -85,7 +86,7 @@ def find_characters(spans: Sequence[dict[str, Any]], width: float, height: float
     dx, dy, size, order, tone, painted, font, bold = traits[kept].T
     codes = table[:, 0].astype(np.int64)
     codes[(codes < 0) | (codes > 0x10FFFF) | ((codes >= 0xD800) & (codes <= 0xDFFF))] = 0xFFFD
-    text = "".join(map(chr, codes.tolist()))
+    text = codes.astype("<u4").tobytes().decode("utf-32-le")
 
     across, down = np.abs(table[:, 6] - table[:, 4]), np.abs(table[:, 7] - table[:, 5])
     advance = np.where(np.abs(dx) >= np.abs(dy), across - size * np.abs(dy), down - size * np.abs(dx))
@@ -117,6 +118,15 @@ def find_characters(spans: Sequence[dict[str, Any]], width: float, height: float
         word=word,
         line=line,
     )
+
+
+def _character_table(spans: Sequence[dict[str, Any]]) -> Numbers:
+    """A row for each character: its code, its glyph, its origin and its box. No tuple is made for a character."""
+    characters = list(chain.from_iterable(span["chars"] for span in spans))
+    codes, glyphs, origins, boxes = (map(itemgetter(part), characters) for part in range(4))
+    columns = [np.fromiter(numbers, float) for numbers in (codes, glyphs)]
+    places = [np.fromiter(chain.from_iterable(each), float).reshape(-1, n) for each, n in ((origins, 2), (boxes, 4))]
+    return np.column_stack([*columns, *places])
 
 
 def turned_boxes(boxes: Numbers, frame: Frame) -> Numbers:

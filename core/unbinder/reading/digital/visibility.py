@@ -63,7 +63,10 @@ def find_visibility(
     cover = np.full(len(boxes), -1)
     by_height = np.argsort(centres[:, 1])
     heights = centres[by_height, 1]
+    first_painted = characters.order.min(initial=np.iinfo(np.int64).max)
     for index, (box, order, kind) in enumerate(patches):
+        if order <= first_painted:
+            continue
         near = by_height[heights.searchsorted(box.y0) : heights.searchsorted(box.y1)]
         under = near[(characters.order[near] < order) & (centres[near, 0] > box.x0) & (centres[near, 0] < box.x1)]
         if not under.size or not (under := under[characters.size[under] < 3 * box.height]).size:
