@@ -38,7 +38,6 @@ VIEWS = {"image only": Branches(image=1, text=0, terms=0), "text only": Branches
 
 
 def texts(folder: Path) -> None:
-    """Choose by the cross-validated column; the test column only reports."""
     encoder = PageEncoder(stock_encoders(EncoderSettings()), OnnxBackend())
     train, test = (
         [r for _, r in read_columns(folder / f"{n}.csv", [("text", "page_type")])[1]] for n in ("train", "test")
