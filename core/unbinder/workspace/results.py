@@ -1,7 +1,7 @@
 """Stage results in `results.sqlite`. Everything in that file can be rebuilt from the originals and the labels."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -77,11 +77,6 @@ class Results:
         query = f"SELECT {column} FROM results WHERE stage = ? AND fileid = ? AND number = ?"
         row = self.db.execute(query, (stage.name, *page)).fetchone()
         return row and row[0]
-
-    def of_file(self, stage: Stage[T], fileid: str) -> Iterator[tuple[PageId, T]]:
-        query = "SELECT number, payload FROM results WHERE fileid = ? AND stage = ? ORDER BY number"
-        for number, payload in self.db.execute(query, (fileid, stage.name)):
-            yield PageId(fileid, number), stage.decode(payload)
 
     def keys(self, stage: Stage[Any], fileid: str) -> dict[int, str]:
         """The key of each page of a file that has this result."""

@@ -20,7 +20,7 @@ from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.intake import Inputs
 from unbinder.workspace import Workspace
 from unbinder.workspace.export import formats
-from unbinder.workspace.export.table import whole_or_absent
+from unbinder.writing import whole_or_absent
 from unbinder_serving.service.mirror import newest_models, open_mirror
 from unbinder_serving.service.records import JOBS_UNFINISHED, log_fault
 from unbinder_serving.service.replies import Job, JobProgress
