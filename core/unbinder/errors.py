@@ -22,5 +22,12 @@ class LimitExceeded(UnbinderError):
     """Input is past a stated limit of size, nesting or rate."""
 
 
+class DiskFull(UnbinderError):
+    """There is no room to write to the place that it is given."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} cannot be written: the disk is full. Free some space and try again; nothing is lost"
+
+
 class WorkspaceBusy(UnbinderError):
     """Another process is bringing the workspace up to date."""

@@ -1,6 +1,7 @@
 """Adding files to a workspace: new ones, duplicates, and known ones that have moved or changed."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+import os
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from unbinder.config.reading import OcrMode
 from unbinder.errors import UnbinderError
 from unbinder.pipeline.workers import Engine, Lost
 from unbinder.progress import Progress
-from unbinder.reading.index import Contents, Found, Hashes, find_files, hash_file, look_inside
+from unbinder.reading.index import DISTURBED, Contents, Found, Hashes, Watch, find_files, hash_file, look_inside
 from unbinder.reading.source import SUFFIXES
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace import Workspace
@@ -17,6 +18,8 @@ from unbinder.workspace.outputs import written_hashes
 
 REPLACED = "the file at this path has changed; these are its earlier pages, which `unbinder forget` removes"
 OUTPUT = "an export or sample that unbinder wrote, whose pages would be counted twice"
+SPOILT = "{fault}. The pages of {name}, which was whole here, are kept; `unbinder forget` them to read this instead"
+TRIES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +43,9 @@ def take_in(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -
 
     progress.start("Indexing files", len(found))
     hashes: dict[Path, Hashes | str] = {}
+    watches = {}
     for path in found:
+        watches[path] = Watch(path)
         hashes[path] = _hashes_or_fault(path)
         progress.advance()
     unopened = [
@@ -50,12 +55,15 @@ def take_in(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -
         and path.suffix.lower() in SUFFIXES
         and not any(copy.pages for copy in ws.files.copies(hashed.fileid))
     ]
-    contents = {
-        path: Contents(fault=f"opening it failed: {result.reason}") if isinstance(result, Lost) else result
-        for path, result in engine.map(look_inside, unopened)
-    }
-    written = written_hashes(ws, found)
+    contents = dict(look_inside_each(engine, unopened))
+    # A count of pages that belongs to other content than the hash would stay with that hash for good.
+    hashes |= {path: f"{DISTURBED}; run again once it lies still" for path in unopened if watches[path].disturbed()}
+    written, names = written_hashes(ws, found), {path.name for path in found}
     with transaction(ws.db):
+        # A file that went before it could be hashed is known again only by its name.
+        for unhashed in ws.files.copies(""):
+            if Path(unhashed.path).name in names and not os.path.lexists(unhashed.path):
+                ws.files.remove(unhashed)
         named = [
             _index(ws, replace(each, batch=inputs.batch or each.batch), hashes[path], contents, written)
             for path, each in found.items()
@@ -68,6 +76,19 @@ def take_in(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -
             fileids = {file.fileid for file in (named if inputs.paths else ws.files) if file.pages}
             for file in map(ws.files.get, sorted(fileids)):
                 ws.files.update(_with_hocr(replace(file, ocr=inputs.ocr or ""), hocr))
+
+
+def look_inside_each(engine: Engine, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
+    """A worker can die through no fault of its file, which is then opened again."""
+    for tries_left in reversed(range(TRIES)):
+        tried, paths = paths, []
+        for path, result in engine.map(look_inside, tried):
+            if not isinstance(result, Lost):
+                yield path, result
+            elif tries_left and not result.timed_out:
+                paths.append(path)
+            else:
+                yield path, Contents(fault=f"opening it failed: {result.reason}")
 
 
 def _hashes_or_fault(path: Path) -> Hashes | str:
@@ -91,13 +112,19 @@ def _index(
         return known[0] if known else ws.files.add(replace(file, reason=hashed))
     file = replace(file, fileid=hashed.fileid, sha1=hashed.sha1, sha256=hashed.sha256, bytes=hashed.bytes)
 
-    for earlier in known:
-        if earlier.sha256 == file.sha256 and earlier.pages:
-            return earlier
-        if earlier.status != "ok":
+    same = next((earlier for earlier in known if earlier.sha256 == file.sha256 and earlier.pages), None)
+    others = [earlier for earlier in known if earlier is not same]
+    whole = [earlier for earlier in others if earlier.status == "ok"]
+    for earlier in others:
+        if earlier not in whole:
             ws.files.remove(earlier)
-        else:
-            ws.files.update(replace(earlier, reason=REPLACED))
+    # What is left of a file that was cut short after it was added would be counted twice.
+    if whole and found.path in contents and (fault := contents[found.path].fault):
+        return ws.files.add(replace(file, reason=SPOILT.format(fault=fault, name=whole[0].name)))
+    for earlier in whole:
+        ws.files.update(replace(earlier, reason=REPLACED))
+    if same:
+        return ws.files.update(replace(same, reason="")) if same.reason == REPLACED else same
     # A skipped or failed file that has moved is listed anew, and must not be listed twice.
     for copy in ws.files.copies(file.fileid):
         if not copy.pages and Path(copy.path).name == found.path.name and not Path(copy.path).exists():

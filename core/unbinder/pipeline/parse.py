@@ -6,10 +6,11 @@ from pathlib import Path
 
 from unbinder.backend import Device
 from unbinder.config import Settings
-from unbinder.errors import UnreadableFile
+from unbinder.errors import UnbinderError, UnreadableFile
+from unbinder.pipeline.intake import look_inside_each
 from unbinder.pipeline.page_stages import PageJob, failed_page, parse_page
 from unbinder.pipeline.workers import Engine, Lost
-from unbinder.reading.index import hash_file, look_inside
+from unbinder.reading.index import DISTURBED, Watch, hash_file, look_inside
 from unbinder.records.documents import PageId, ParsedPage
 
 
@@ -22,10 +23,10 @@ def parse_file(
     page, unless a failed page has already told of the loss.
     """
     path, settings = Path(path).absolute(), settings or Settings()
-    contents = next(engine.map(look_inside, [path]))[1] if engine else look_inside(path)
-    if isinstance(contents, Lost) or not contents.pages:
-        cause = contents.reason if isinstance(contents, Lost) else contents.fault or "it has no pages"
-        raise UnreadableFile(f"{path.name}: {cause}")
+    watch = Watch(path)
+    contents = next(look_inside_each(engine, [path]))[1] if engine else look_inside(path)
+    if not contents.pages:
+        raise UnreadableFile(f"{path.name}: {contents.fault or 'it has no pages'}")
     fileid = hash_file(path).fileid
     jobs = (
         PageJob(PageId(fileid, number), path, settings.reading, settings.layout, device)
@@ -35,6 +36,8 @@ def parse_file(
     def pages() -> Iterator[ParsedPage]:
         untold = contents.fault
         for job, result in engine.map(parse_page, jobs, ordered=True) if engine else ((j, parse_page(j)) for j in jobs):
+            if watch.disturbed():
+                raise UnbinderError(f"{path.name}: {DISTURBED}; try again once it lies still")
             page = failed_page(job.page, result.reason) if isinstance(result, Lost) else result
             if page.reading.status == "failed":
                 untold = ""

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from unbinder.pipeline.worker import leave_with_parent
+from unbinder.writing import scratch_folder
 
 RESTART_SECONDS = 1
 
@@ -19,8 +20,11 @@ RESTART_SECONDS = 1
 @contextmanager
 def private_socket() -> Iterator[socket.socket]:
     """A listening socket that no other user can reach."""
-    with tempfile.TemporaryDirectory(prefix="unbinder-") as folder, socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(Path(folder, "socket")))
+    with (
+        scratch_folder(Path(tempfile.gettempdir()), "unbinder-socket-") as folder,
+        socket.socket(socket.AF_UNIX) as listener,
+    ):
+        listener.bind(str(folder / "socket"))
         listener.listen(socket.SOMAXCONN)
         yield listener
 

@@ -3,12 +3,14 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from unbinder.errors import UnbinderError, UnreadableFile
 
 FILEID_DIGITS = 16
+DISTURBED = "it was moved or changed while it was being read"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,25 @@ class Contents:
     pages: int = 0
     fault: str = ""
     attachments: tuple[str, ...] = ()
+
+
+class Watch:
+    """Tells whether files are still as they were, so that nothing read from other content passes for theirs."""
+
+    def __init__(self, *paths: Path | None) -> None:
+        self._stamps = {path: stamp(path) for path in paths if path}
+
+    def disturbed(self) -> bool:
+        return any(stamp(path) != first for path, first in self._stamps.items())
+
+
+def stamp(path: Path) -> tuple[int, ...] | None:
+    """Differs once the file has been written to, replaced or moved, even if it was then put back."""
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 def hash_file(path: Path) -> Hashes:
@@ -72,10 +93,9 @@ def look_inside(path: Path) -> Contents:
     from unbinder.reading.source import open_source
 
     try:
-        source = open_source(path)
+        with closing(open_source(path)) as source:
+            return Contents(source.pages, source.damage, tuple(source.attachments()))
     except UnreadableFile as error:
         return Contents(fault=str(error))
-    try:
-        return Contents(source.pages, source.damage, tuple(source.attachments()))
-    finally:
-        source.close()
+    except Exception as error:  # whatever one file does to a library, the other files go on
+        return Contents(fault=f"too damaged to open ({type(error).__name__}); get another copy")

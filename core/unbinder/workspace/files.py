@@ -4,13 +4,14 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json, to_json
-from unbinder.reading.index import hash_file
+from unbinder.reading.index import hash_file, stamp
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace.database import transaction
 
@@ -83,8 +84,9 @@ class Files:
     def locate(self, file: IndexedFile) -> Path | None:
         """Where this very copy is, checked by its hash."""
         for path in (Path(file.path), (self.root / file.from_workspace).resolve()):
-            if path.is_file() and _sha256(path, (stat := path.stat()).st_size, stat.st_ctime_ns) == file.sha256:
-                return path
+            with suppress(OSError):
+                if path.is_file() and _sha256(path, before := stamp(path)) == file.sha256 and stamp(path) == before:
+                    return path
         return None
 
     def original(self, fileid: str) -> Path:
@@ -93,13 +95,18 @@ class Files:
             if path := self.locate(copy):
                 return path
         file = self.get(fileid)
+        if os.path.lexists(file.path):
+            cause = f"{file.path} has changed since it was added as {file.name}, or cannot be read; put it back, or"
+        else:
+            cause = f"{file.name} is no longer at {file.path};"
         raise UnbinderError(
-            f"{file.name} is no longer at {file.path}; give `unbinder run` its new place and it is found again by hash"
+            f"{cause} give `unbinder run` its new place and it is found again by hash. "
+            "If it is gone for good, `unbinder forget` takes it out"
         )
 
 
 @lru_cache(maxsize=4096)
-def _sha256(path: Path, size: int, changed: int) -> str:
+def _sha256(path: Path, as_of: object) -> str:
     """Remembered while the file is untouched, so that showing a page does not hash a giant PDF each time."""
     return hash_file(path).sha256
 

@@ -1,18 +1,18 @@
 """Versioned model bundles in a workspace's `models/` folder."""
 
 import json
-import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from unbinder.errors import UnbinderError
+from unbinder.writing import needing_room, scratch_folder
 
 FORMAT = 1
 MANIFEST = "bundle.json"
 CARD = "card.json"
+DRAFT = ".draft-"
 
 
 class Models:
@@ -40,16 +40,14 @@ class Models:
     @contextmanager
     def publish(self, kind: str) -> Iterator[Path]:
         """A folder to fill. It becomes the newest bundle, whole, if the block ends without an error."""
-        (self.root / kind).mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root / kind))
-        try:
+        with needing_room(shelf := self.root / kind):
+            shelf.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with scratch_folder(shelf, DRAFT) as draft, needing_room(shelf):
             yield draft
-            manifest = {"format": FORMAT, "kind": kind, "id": draft.name.removeprefix(".draft-")}
+            manifest = {"format": FORMAT, "kind": kind, "id": draft.name.removeprefix(DRAFT)}
             (draft / MANIFEST).write_text(json.dumps(manifest))
             newest = max((int(version.name) for version in self._versions(kind)), default=0)
-            draft.rename(self.root / kind / f"{newest + 1:04}")
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            draft.rename(shelf / f"{newest + 1:04}")
 
     def _versions(self, kind: str) -> list[Path]:
         return [folder for folder in (self.root / kind).glob("*") if folder.name.isdecimal()]

@@ -7,10 +7,11 @@ from pathlib import Path
 from unbinder.errors import UnbinderError
 from unbinder.reading.index import hash_file
 from unbinder.workspace import Workspace
-from unbinder.writing import whole_or_absent
+from unbinder.writing import needing_room, whole_or_absent
 
 WRITTEN = "written.sha256"
 """A hash on each line. It is kept apart from `results.sqlite`, as it cannot be rebuilt."""
+HASH_DIGITS = 64
 
 
 @contextmanager
@@ -25,7 +26,7 @@ def copy_of_pages(ws: Workspace, path: Path) -> Iterator[Path]:
 def remember(ws: Workspace, path: Path) -> None:
     hashed = hash_file(path)
     if not any(copy.pages for copy in ws.files.copies(hashed.fileid)):
-        with (ws.root / WRITTEN).open("a") as written:
+        with needing_room(ws.root), (ws.root / WRITTEN).open("a") as written:
             written.write(f"{hashed.sha256}\n")
 
 
@@ -40,4 +41,6 @@ def spare_original(ws: Workspace, path: Path) -> None:
 def written_hashes(ws: Workspace, inputs: Iterable[Path] = ()) -> set[str]:
     """What this workspace wrote, and what any other did that lies among the inputs."""
     lists = (ws.root / WRITTEN, *(path for path in inputs if path.name == WRITTEN))
-    return {line for path in lists if path.is_file() for line in path.read_text(errors="replace").split()}
+    lines = (line for path in lists if path.is_file() for line in path.read_text(errors="replace").split())
+    # A full disk can cut a line short, and the next hash then follows on the same line.
+    return {line[-HASH_DIGITS:] for line in lines}

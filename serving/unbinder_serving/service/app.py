@@ -7,7 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
 
-from unbinder.errors import LimitExceeded, UnbinderError, UnreadableFile
+from unbinder.errors import DiskFull, LimitExceeded, UnbinderError, UnreadableFile
 from unbinder_serving.review import review_routes
 from unbinder_serving.service import docs_page, job_routes, routes
 from unbinder_serving.service.guard import refusal
@@ -20,6 +20,7 @@ STATUSES = {
     UnreadableFile: 422,
     LimitExceeded: 413,
     ModelsDown: 503,
+    DiskFull: 507,
     UnbinderError: 409,
     Abandoned: CLIENT_LEFT,
     ClientDisconnect: CLIENT_LEFT,

@@ -3,7 +3,6 @@
 import os
 import secrets
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,12 +14,12 @@ from typing import Any, NoReturn
 
 from fastapi import HTTPException
 
-from unbinder.errors import UnbinderError
+from unbinder.errors import DiskFull, UnbinderError
 from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.intake import Inputs
 from unbinder.workspace import Workspace
 from unbinder.workspace.export import formats
-from unbinder.writing import whole_or_absent
+from unbinder.writing import needing_room, scratch_folder, whole_or_absent
 from unbinder_serving.service.mirror import newest_models, open_mirror
 from unbinder_serving.service.records import JOBS_UNFINISHED, log_fault
 from unbinder_serving.service.replies import Job, JobProgress
@@ -37,7 +36,7 @@ class Jobs:
     def __init__(self, served: Served) -> None:
         self.served, self.root = served, served.state / "jobs"
         self.root.mkdir(mode=0o700, exist_ok=True)
-        jobs = [Job.model_validate_json(record.read_bytes()) for record in self.root.glob(f"*/{RECORD}")]
+        jobs = [Job.model_validate_json(record.read_bytes()) for record in self.root.glob(f"[!.]*/{RECORD}")]
         self._jobs = {job.id: job for job in sorted(jobs, key=lambda job: job.created)}
         self._in_use = {job.id: Lock() for job in jobs}
         self._running: dict[str, Interruptible] = {}
@@ -67,10 +66,13 @@ class Jobs:
         with self._changed:
             self.check_room()
             job = Job(id=secrets.token_hex(16), file=upload.name, pages=pages, created=datetime.now(UTC))
-            (self.root / job.id).mkdir(mode=0o700)
-            upload.rename(self.root / job.id / job.file)
+            with scratch_folder(self.root, ".new-") as draft:
+                upload.rename(draft / job.file)
+                _write_record(job, draft)
+                draft.rename(self.root / job.id)
             self._in_use[job.id] = Lock()
-            return self._save(job)
+            self._note(job)
+            return job
 
     def all(self) -> list[Job]:
         with self._changed:
@@ -110,9 +112,9 @@ class Jobs:
         """What `unbinder export` writes, as a zip file."""
         with self.results(id) as ws:
             if not (archive := ws.root / f"{kind}.zip").exists():
-                with tempfile.TemporaryDirectory(dir=ws.root) as scratch:
-                    formats.export(ws, kind, Path(scratch, kind))
-                    Path(shutil.make_archive(f"{scratch}/{kind}", "zip", Path(scratch, kind))).rename(archive)
+                with scratch_folder(ws.root, ".export-") as scratch, needing_room(self.root):
+                    formats.export(ws, kind, scratch / kind)
+                    Path(shutil.make_archive(f"{scratch}/{kind}", "zip", scratch / kind)).rename(archive)
             return archive
 
     @contextmanager
@@ -130,14 +132,6 @@ class Jobs:
         with self._changed:
             return [job for job in self._jobs.values() if job.state == "queued"]
 
-    def _save(self, job: Job) -> Job:
-        with whole_or_absent(self.root / job.id / RECORD) as path, path.open("w", encoding="utf-8") as file:
-            file.write(job.model_dump_json())
-            file.flush()
-            os.fsync(file.fileno())
-        self._note(job)
-        return job
-
     def _note(self, job: Job) -> None:
         self._jobs[job.id] = job
         JOBS_UNFINISHED.set(len(self._unfinished()))
@@ -149,10 +143,10 @@ class Jobs:
                 expires = datetime.now(UTC) + timedelta(hours=self.served.settings.serve.job_hours)
                 ended = job.model_copy(update={**outcome, "expires": expires})
                 try:
-                    self._save(ended)
-                except OSError as error:  # a full disk must not stop the queue, or a job from being deleted
+                    _write_record(ended, self.root / id)
+                except (OSError, DiskFull) as error:  # a full disk must not stop the queue, or a job from being deleted
                     log_fault(error)
-                    self._note(ended)
+                self._note(ended)
 
     def _work(self) -> None:
         while True:
@@ -178,6 +172,7 @@ class Jobs:
         runtime = replace(served.runtime, engine=engine, progress=progress, stock_encoders=_not_wanted)
         with (
             self._folder(job.id) as folder,
+            needing_room(self.root),
             open_mirror(folder / "workspace", served.settings, newest_models(served.models).values()) as ws,
         ):
             if not pipeline.run(ws, Inputs([folder / job.file], batch=job.id), runtime):
@@ -193,6 +188,13 @@ class Jobs:
                     with suppress(HTTPException):
                         self.delete(job.id)
             time.sleep(min(SWEEP_SECONDS, self.served.settings.serve.job_hours * 3600))
+
+
+def _write_record(job: Job, folder: Path) -> None:
+    with whole_or_absent(folder / RECORD) as path, path.open("w", encoding="utf-8") as file:
+        file.write(job.model_dump_json())
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _unknown() -> NoReturn:

@@ -26,7 +26,7 @@ def served(request: Request) -> Served:
     return request.app.state.served
 
 
-TAKES_A_FILE: dict[str, Any] = {"openapi_extra": UPLOAD_SPEC, "responses": refusals(408, 409, 413, 422, 429)}
+TAKES_A_FILE: dict[str, Any] = {"openapi_extra": UPLOAD_SPEC, "responses": refusals(408, 409, 413, 422, 429, 507)}
 
 router = APIRouter(prefix="/v1", tags=["files"])
 

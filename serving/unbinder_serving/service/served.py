@@ -3,7 +3,6 @@
 import asyncio
 import fcntl
 import shutil
-import tempfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -20,6 +19,7 @@ from unbinder.pipeline.workers import Lost, Workers
 from unbinder.reading.index import look_inside
 from unbinder.reading.source import SUFFIXES
 from unbinder.workspace.models import Models
+from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving.service.records import PAGES, UNDER_WAY
 from unbinder_serving.service.sharing import Interruptible, Until
 from unbinder_serving.service.uploads import receive_file
@@ -66,9 +66,10 @@ class Served:
         try:
             with (
                 UNDER_WAY.track_inprogress(),
-                tempfile.TemporaryDirectory(dir=self.state / "requests") as folder,
+                scratch_folder(self.state / "requests", "upload-") as folder,
+                needing_room(self.state),
             ):
-                yield Path(folder)
+                yield folder
         finally:
             self.places.release()
 

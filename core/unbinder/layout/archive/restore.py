@@ -74,8 +74,7 @@ def restore_archive(path: Path, target: Path) -> Restored:
                 "get another copy, or pack the original again"
             ) from error
         pdf.subset_fonts()
-        with target.open("wb") as out:
-            pdf.save(out, garbage=1, deflate=True, use_objstms=True, no_new_id=True)
+        target.write_bytes(pdf.tobytes(garbage=1, deflate=True, use_objstms=True, no_new_id=True))
     return Restored(reader.manifest.pages, failed, reader.manifest.fault)
 
 
