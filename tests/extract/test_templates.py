@@ -8,8 +8,9 @@ from form_pages import parsed, values_of
 from hypothesis import given
 from hypothesis import strategies as st
 
+from unbinder.extract import fields
 from unbinder.extract.forms.alignment import align
-from unbinder.extract.forms.learning import learn_templates
+from unbinder.extract.forms.learning import group_pages, learn_templates
 from unbinder.pipeline import templates as stage
 from unbinder.workspace import Workspace
 from unbinder.workspace.export.document_tables import fields_table
@@ -41,7 +42,7 @@ def surveys(numbers, observer=lambda number: "Estuary Trust"):
 
 def learned(pages):
     by_id = {page.id: page for page in pages}
-    return learn_templates(pages, lambda ids: [by_id[each] for each in ids])
+    return learn_templates(group_pages(pages)[0], lambda ids: [by_id[each] for each in ids])
 
 
 @pytest.fixture(scope="module")
@@ -92,8 +93,7 @@ def rows(ws):
     return list(fields_table(ws).rows)
 
 
-def test_a_small_addition_to_a_large_collection_is_all_that_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(stage, "SMALL_COLLECTION", 5)
+def test_a_small_addition_is_all_that_is_read(tmp_path):
     with Workspace(tmp_path / "ws") as ws:
         in_process.run(ws, saved(surveys(range(12)), tmp_path / "a.pdf"))
         before, finished = rows(ws), ws.results.finished("fields")
@@ -104,8 +104,60 @@ def test_a_small_addition_to_a_large_collection_is_all_that_is_read(tmp_path, mo
         assert "Learning forms" in in_process.run(ws, saved(surveys(range(3)), tmp_path / "c.pdf")).progress.activities
 
 
-def test_templates_learned_while_pages_were_unread_are_not_kept(tmp_path, monkeypatch):
-    monkeypatch.setattr(stage, "SMALL_COLLECTION", 5)
+def letters(count):
+    pdf = pymupdf.open()
+    for number in range(count):
+        Paper(pdf).write(60, 80, f"Letter {number}", 11)
+    return pdf
+
+
+def species(ws):
+    return [row[4] for row in rows(ws) if row[3] == "Species seen"]
+
+
+def test_a_form_that_arrives_a_copy_at_a_time_is_learned_without_reading_the_rest_again(tmp_path):
+    with Workspace(tmp_path / "ws") as ws:
+        in_process.run(ws, saved(surveys([0]), tmp_path / "0.pdf"), saved(letters(20), tmp_path / "letters.pdf"))
+        others = next(file.fileid for file in ws.files if file.name == "letters.pdf")
+        query = "SELECT rowid FROM results WHERE stage = 'fields' AND fileid = ?"
+        stored = ws.db.execute(query, (others,)).fetchall()
+        for number in (1, 2):
+            assert not species(ws)
+            runtime = in_process.run(ws, saved(surveys([number]), tmp_path / f"{number}.pdf"))
+            assert "Learning forms" not in runtime.progress.activities
+        assert species(ws) == list(BIRDS[:3])
+        assert ws.db.execute(query, (others,)).fetchall() == stored
+
+
+def test_a_run_killed_after_it_added_a_form_ends_as_a_whole_one_does(tmp_path, monkeypatch):
+    first = [saved(surveys([0]), tmp_path / "a.pdf"), saved(letters(20), tmp_path / "letters.pdf")]
+    later = saved(surveys([1, 2, 3]), tmp_path / "b.pdf")
+
+    def killed(*_):
+        raise KeyboardInterrupt
+
+    with Workspace(tmp_path / "whole") as whole, Workspace(tmp_path / "broken") as broken:
+        in_process.run(whole, *first)
+        in_process.run(whole, later)
+        in_process.run(broken, *first)
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(fields, "page_fields", killed)
+            in_process.run(broken, later)
+        in_process.run(broken, later)
+        assert rows(broken) == rows(whole) and species(whole) == list(BIRDS[:4])
+
+
+def test_the_words_of_an_added_form_leave_with_its_file(tmp_path):
+    with Workspace(tmp_path / "ws") as ws:
+        in_process.run(ws, saved(letters(20), tmp_path / "letters.pdf"))
+        in_process.run(ws, saved(surveys(range(3)), tmp_path / "a.pdf"))
+        assert "estuary" in ws.results.get(stage.TEMPLATES, COLLECTION).templates.forms[0].words
+        ws.files.remove(next(iter(ws.files)))
+        in_process.run(ws)
+        assert ws.results.get(stage.TEMPLATES, COLLECTION).templates.forms == ()
+
+
+def test_templates_learned_while_pages_were_unread_are_not_kept(tmp_path):
     files = [saved(surveys(range(12)), tmp_path / "a.pdf"), saved(surveys([13]), tmp_path / "b.pdf")]
 
     def stop(job):

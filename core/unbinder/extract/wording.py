@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from unbinder.records.reading import REDACTED
 
 LABEL_WORDS = 6
 SENTENCE_WORDS = 5
 RUNNING_WORDS = 10
+TEXTS_REMEMBERED = 4096
+"""Most of what is on a page is asked about several times, and is on the next copy of its form too."""
 
 # The last alternative is the digit 1 as OCR misreads it.
 _ITEM = re.compile(r"\(?(?:\d{1,2}[a-z]?|[a-z])[.,)](?:[\s.]+|(?=[A-Z][a-z]))(?=[^\W\d])|[|!I$]\.\s+")
@@ -36,11 +39,13 @@ _ASIDE = re.compile(
 )
 
 
+@lru_cache(maxsize=TEXTS_REMEMBERED)
 def plain(text: str) -> str:
     """The letters and digits alone, in lower case."""
     return _NOT_ALPHANUMERIC.sub("", (text if text.isascii() else unicodedata.normalize("NFKC", text)).casefold())
 
 
+@lru_cache(maxsize=TEXTS_REMEMBERED)
 def field_name(label: str) -> str:
     """A label without its item number, its colon and any long hint in brackets."""
     item = _ITEM.match(label)
@@ -48,6 +53,7 @@ def field_name(label: str) -> str:
     return (_HINT.sub("", name) or name).strip(" :;,_|=-–—'‘’“”\"")
 
 
+@lru_cache(maxsize=TEXTS_REMEMBERED)
 def name_key(name: str) -> str:
     """Equal for names that differ only in item number, letter case, spacing or punctuation."""
     return plain(field_name(name).replace("#", "no").replace("%", "percent"))
@@ -57,6 +63,7 @@ def is_numbered(text: str) -> bool:
     return bool(_ITEM.match(text))
 
 
+@lru_cache(maxsize=TEXTS_REMEMBERED)
 def could_be_label(text: str, longest: int = LABEL_WORDS) -> bool:
     """Whether the text is a few words, more letters than digits, that are no part of a sentence."""
     name = field_name(text)
@@ -71,6 +78,7 @@ def is_remark(name: str) -> bool:
     return plain(name) in ("note", "notes", "source", "sources")
 
 
+@lru_cache(maxsize=TEXTS_REMEMBERED)
 def names_a_field(text: str) -> bool:
     """Whether the wording alone is that of a label: `Invoice date`, `Place of birth`, `Order #`."""
     words = field_name(text).replace("(s)", "").replace("(S)", "").replace("/", " ").split()

@@ -9,7 +9,7 @@ from unbinder.extract.forms.templates import Library
 from unbinder.payload import Stage, key_of
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.splitting import outdated_documents
-from unbinder.pipeline.templates import update_templates
+from unbinder.pipeline.templates import DATASET_LEVEL, FIELDS_LEVEL, update_templates
 from unbinder.progress import Progress
 from unbinder.records.documents import Document
 from unbinder.records.fields import DatasetRow, DocumentFields
@@ -17,8 +17,6 @@ from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace, stages
 from unbinder.workspace.database import transaction
 
-LEVEL = "fields"
-DATASET_LEVEL = "dataset"
 DATASET_VERSION = 1
 DATASET = Stage("dataset", DatasetRow)
 """Stored under the document's first page."""
@@ -26,9 +24,9 @@ DATASET = Stage("dataset", DatasetRow)
 
 def update_fields(ws: Workspace, runtime: Runtime) -> None:
     dataset = Dataset(ws.settings.dataset)
-    templates = update_templates(ws, runtime.progress)
-    inputs = key_of(fields.VERSION, templates, ws.settings.fields.legible_from)
-    _update_pairs(ws, Library(templates), inputs, runtime.progress)
+    learned = update_templates(ws, runtime.progress)
+    inputs = key_of(fields.VERSION, learned.identity, ws.settings.fields.legible_from)
+    _update_pairs(ws, Library(learned.templates), inputs, runtime.progress)
     if dataset.settings.columns or dataset.settings.calculated:
         _update_dataset(ws, dataset, inputs, runtime.progress)
 
@@ -53,7 +51,8 @@ def stored_rows(ws: Workspace, documents: Iterable[Document]) -> Iterator[tuple[
 
 
 def _update_pairs(ws: Workspace, library: Library, inputs: str, progress: Progress) -> None:
-    for document in outdated_documents(ws, LEVEL, (inputs, ws.models.identity("regions")), progress, "Reading fields"):
+    everything = (inputs, ws.models.identity("regions"))
+    for document in outdated_documents(ws, FIELDS_LEVEL, everything, progress, "Reading fields"):
         made_from = (stages.READ, stages.LAYOUT, stages.TAGS)
         key = key_of(inputs, [(page, *(ws.results.key(stage, page) for stage in made_from)) for page in document.pages])
         if ws.results.key(stages.FIELDS, document.pages[0]) == key:

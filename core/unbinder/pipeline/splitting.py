@@ -66,16 +66,10 @@ def outdated_documents(
 
     A file is marked as finished when the caller comes back for more after its last document.
     """
-    finished, key = ws.results.finished(level), key_of(inputs)
-    due = {
-        fileid: split_key + key
-        for fileid, split_key in ws.results.finished(LEVEL).items()
-        if finished.get(fileid) != split_key + key
-    }
-    if not due:
+    if not (due := ws.results.behind(level, LEVEL, key_of(inputs))):
         return
     ws.results.reopen(level, due)
-    files = [file for file in ws.files.with_pages() if file.fileid in due]
+    files = list(map(ws.files.get, due))
     progress.start(activity, sum(file.pages for file in files))
     for file in files:
         for document in ws.pages.documents(file.fileid):

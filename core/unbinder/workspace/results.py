@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from unbinder.payload import Stage
 from unbinder.records.documents import PageId
 from unbinder.workspace.database import connect, transaction
+from unbinder.workspace.files import HAS_PAGES
 
 T = TypeVar("T")
 
@@ -94,9 +95,36 @@ class Results:
         self.db.execute("DELETE FROM results WHERE fileid = ? AND number = ?", page)
         self.db.execute("DELETE FROM finished WHERE fileid = ?", (page.fileid,))
 
-    def finished(self, level: str) -> dict[str, str]:
+    def expire(self, stage: Stage[Any], page: PageId) -> None:
+        """Mark a result as out of date. It can still be read until it is replaced."""
+        self.db.execute(
+            "UPDATE results SET key = '' WHERE stage = ? AND fileid = ? AND number = ?", (stage.name, *page)
+        )
+
+    def finished(self, level: str, among: Iterable[str] | None = None) -> dict[str, str]:
         """The files whose every page is done at a level, with the key. A run looks no further into those."""
-        return dict(self.db.execute("SELECT fileid, key FROM finished WHERE level = ?", (level,)))
+        query = "SELECT fileid, key FROM finished WHERE level = ?"
+        if among is None:
+            return dict(self.db.execute(query, (level,)))
+        return dict(row for fileid in among for row in self.db.execute(f"{query} AND fileid = ?", (level, fileid)))
+
+    def behind(self, level: str, source: str, suffix: str = "") -> dict[str, str]:
+        """The files that are finished at `source` and have yet to be at `level`, in order, each with its key to come.
+
+        That is the source's key and then `suffix`. SQLite compares them, so finished files cost little.
+        """
+        query = f"""SELECT fileid, source.key || :suffix FROM finished AS source CROSS JOIN files USING (fileid)
+            WHERE source.level = :source AND source.key || :suffix IS NOT
+                (SELECT key FROM finished WHERE fileid = source.fileid AND level = :level)
+            AND {HAS_PAGES} ORDER BY position, name"""
+        return dict(self.db.execute(query, {"level": level, "source": source, "suffix": suffix}))
+
+    def pages_finished(self, level: str) -> tuple[int, int]:
+        """How many pages are in files that are finished at a level, and how many in the others."""
+        query = f"""SELECT total(pages) FILTER (WHERE key NOT NULL), total(pages) FILTER (WHERE key IS NULL)
+            FROM files LEFT JOIN finished ON finished.fileid = files.fileid AND level = ? WHERE {HAS_PAGES}"""
+        finished, others = self.db.execute(query, (level,)).fetchone()
+        return int(finished), int(others)
 
     def finish(self, level: str, fileid: str, key: str) -> None:
         self.db.execute("REPLACE INTO finished VALUES (?, ?, ?)", (fileid, level, key))

@@ -28,23 +28,21 @@ ANSWERED_SHARE = 0.5
 VARIED_SHARE = 0.25
 SAME_ANSWER = 80
 
+Group = dict[PageId, Alignment]
 Copy = tuple[ParsedPage, Alignment]
 Filled = tuple[FilledForm, Alignment]
 Sighting = tuple[int, Pair, Alignment]
 
 
-def learn_templates(
-    sample: Iterable[ParsedPage], fetch: Callable[[Sequence[PageId]], Sequence[ParsedPage]]
-) -> Templates:
-    """`fetch` gives sampled pages again, so that only one form's copies are held at a time."""
+def learn_templates(groups: Iterable[Group], fetch: Callable[[Sequence[PageId]], Sequence[ParsedPage]]) -> Templates:
+    """`fetch` gives the pages again, so that only one form's copies are held at a time."""
     forms = []
-    for group in _groups(sample):
-        if len(group) >= LEAST_COPIES:
-            studied = dict(list(group.items())[:COPIES_STUDIED])
-            copies = list(zip(fetch(list(studied)), studied.values(), strict=True))
-            bare = Template(len(group), _printed_words(copies))
-            filled = [(read_form(page, bare, alignment, learning=True), alignment) for page, alignment in copies]
-            forms.append(replace(bare, labels=tuple(_labels(filled)), options=tuple(_options(filled))))
+    for group in groups:
+        studied = dict(list(group.items())[:COPIES_STUDIED])
+        copies = list(zip(fetch(list(studied)), studied.values(), strict=True))
+        bare = Template(len(group), _printed_words(copies))
+        filled = [(read_form(page, bare, alignment, learning=True), alignment) for page, alignment in copies]
+        forms.append(replace(bare, labels=tuple(_labels(filled)), options=tuple(_options(filled))))
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for form in forms:
         for name in (*(label.name for label in form.labels), *(name for name, _ in form.options)):
@@ -52,8 +50,9 @@ def learn_templates(
     return Templates(tuple(forms), {key: names.most_common(1)[0][0] for key, names in votes.items()})
 
 
-def _groups(sample: Iterable[ParsedPage]) -> list[dict[PageId, Alignment]]:
-    index, groups = AnchorIndex(), list[dict[PageId, Alignment]]()
+def group_pages(sample: Iterable[ParsedPage]) -> tuple[list[Group], list[PageId]]:
+    """The copies of each form, and the pages that have too few copies to learn from."""
+    index, groups = AnchorIndex(), list[Group]()
     for page in (page for page in sample if page.reading.words):
         width = page.reading.frame.upright.width
         anchors = anchors_of(page.reading.words, width)
@@ -62,7 +61,8 @@ def _groups(sample: Iterable[ParsedPage]) -> list[dict[PageId, Alignment]]:
             index.add(anchors)
             groups.append({})
         groups[number][page.id] = alignment.from_units(width)
-    return groups
+    strays = [page for group in groups if len(group) < LEAST_COPIES for page in group]
+    return [group for group in groups if len(group) >= LEAST_COPIES], strays
 
 
 def _printed_words(copies: Sequence[Copy]) -> dict[str, tuple[tuple[float, float], ...]]:
@@ -85,7 +85,7 @@ def _printed_words(copies: Sequence[Copy]) -> dict[str, tuple[tuple[float, float
             here, left = left[near], left[~near]
             if len(having := set(owners[here])) < needed:
                 continue
-            x, y = float(np.median(xs[here])), float(np.median(ys[here]))
+            x, y = median(xs[here].tolist()), median(ys[here].tolist())
             covering = np.flatnonzero((x0 < x) & (x < x1) & (y0 < y) & (y < y1))
             rivals = {owners[at] for at in covering if fuzz.partial_ratio(key, words[at][0]) < ALIKE} - having
             if len(rivals) < RIVAL_SHARE * len(copies):

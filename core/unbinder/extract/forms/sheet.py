@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from unbinder.extract.wording import RUNNING_WORDS, is_numbered, names_a_field
 from unbinder.geometry import Box, enclose
@@ -30,8 +31,7 @@ _PIECES = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     """A word, or the part of one on either side of a colon or a typed line."""
 
     word: int
@@ -65,7 +65,11 @@ class Phrase:
 
 def level(a: Box, b: Box) -> bool:
     """Whether two boxes are on one line."""
-    return a.y_overlap(b) > min(a.height, b.height) / 2
+    # Asked thousands of times a page, where comparing beats min and max.
+    _, top, _, bottom = a
+    _, other_top, _, other_bottom = b
+    shared = (bottom if bottom < other_bottom else other_bottom) - (top if top > other_top else other_top)
+    return 2 * shared > bottom - top or 2 * shared > other_bottom - other_top
 
 
 class Ruling:
@@ -78,6 +82,7 @@ class Ruling:
         self._ys, self._xs = [rule.cy for rule in self.flats], [wall.x0 for wall in self.walls]
         self._edges = sorted(_mended(self.flats, unit), key=lambda rule: rule.cy) if scanned else self.flats
         self._edge_ys = [rule.cy for rule in self._edges]
+        self._cells: dict[Box, Box | None] = {}
 
     def flats_between(self, top: float, bottom: float) -> list[Box]:
         return self.flats[bisect_left(self._ys, top) : bisect_right(self._ys, bottom)]
@@ -95,6 +100,11 @@ class Ruling:
 
     def cell(self, box: Box) -> Box | None:
         """The space between the rules over and under a box, as far as the walls or else the rules' ends."""
+        if box not in self._cells:
+            self._cells[box] = self._cell(box)
+        return self._cells[box]
+
+    def _cell(self, box: Box) -> Box | None:
         at = bisect_left(self._edge_ys, box.cy)
         top, bottom = (_spanning(rules, box, self.unit) for rules in (reversed(self._edges[:at]), self._edges[at:]))
         if not top or not bottom:
@@ -106,10 +116,12 @@ class Ruling:
 
 
 def _spanning(rules: Iterable[Box], box: Box, unit: float) -> Box | None:
+    start, middle = box.x0 + unit, box.cx
     for rule in rules:
-        for_emphasis = rule.width < box.width + unit and box.cy < rule.cy < box.y1 + TOUCH * unit
-        if rule.x0 <= box.x0 + unit and rule.x1 >= box.cx and not for_emphasis:
-            return rule
+        if rule.x0 <= start and rule.x1 >= middle:
+            for_emphasis = rule.width < box.width + unit and box.cy < rule.cy < box.y1 + TOUCH * unit
+            if not for_emphasis:
+                return rule
     return None
 
 
@@ -131,13 +143,16 @@ class Lookup:
     def __init__(self, phrases: Iterable[Phrase]) -> None:
         self.phrases = sorted(phrases, key=lambda phrase: phrase.box.cy)
         self._ys = [phrase.box.cy for phrase in self.phrases]
+        self._rows: dict[Box, Sequence[Phrase]] = {}
 
     def band(self, top: float, bottom: float) -> list[Phrase]:
         return self.phrases[bisect_left(self._ys, top) : bisect_right(self._ys, bottom)]
 
-    def row(self, box: Box) -> list[Phrase]:
-        near = self.band(box.y0 - box.height, box.y1 + box.height)
-        return sorted((phrase for phrase in near if level(phrase.box, box)), key=lambda phrase: phrase.box.x0)
+    def row(self, box: Box) -> Sequence[Phrase]:
+        if box not in self._rows:
+            near = self.band(box.y0 - box.height, box.y1 + box.height)
+            self._rows[box] = sorted([p for p in near if level(p.box, box)], key=lambda phrase: phrase.box.x0)
+        return self._rows[box]
 
     def after(self, box: Box) -> list[Phrase]:
         return [phrase for phrase in self.row(box) if phrase.box.cx > box.x1]
@@ -174,8 +189,9 @@ def read_sheet(page: ParsedPage) -> Sheet:
             if line.box.height > SIDEWAYS_ASPECT * line.box.width and len(line.text) > 2:
                 continue
             tokens = [token for index in line.words for token in _tokens(index, reading.words[index], typed)]
-            unboxed = [t for t in tokens if len(t.text) > 3 or not any(box.holds_centre(t.box) for box in boxes)]
-            lines.append((unboxed, _runs_into(above, line)))
+            if boxes:
+                tokens = [t for t in tokens if len(t.text) > 3 or not any(box.holds_centre(t.box) for box in boxes)]
+            lines.append((tokens, _runs_into(above, line)))
     ruling = Ruling([*reading.rules, *typed], unit, reading.source != "digital")
     phrases = [Phrase.of(run, carried) for tokens, carried in lines for run in _runs(tokens, ruling, boxes)]
     return Sheet(tuple(phrases), ruling, unit, tuple(table.box for table in tables))
@@ -234,10 +250,10 @@ def _runs(tokens: Sequence[Token], ruling: Ruling, checkboxes: Sequence[Box]) ->
         held = [token.box for token in tokens if rule.x0 <= token.box.cx <= rule.x1]
         if rule.width - (enclose(held).width if held else 0) > unit:
             cuts += (rule.x0, rule.x1)
-    start = 0
+    start, widest = 0, PHRASE_GAP * max(unit, box.height)
     for at, (left, right) in enumerate(pairwise(tokens), 1):
-        wide = right.box.x0 - left.box.x1 > PHRASE_GAP * max(unit, box.height) and not is_numbered(f"{left.text} Ab")
-        if wide or any(left.box.cx < cut < right.box.cx for cut in cuts):
+        wide = right.box.x0 - left.box.x1 > widest and not is_numbered(f"{left.text} Ab")
+        if wide or (cuts and any(left.box.cx < cut < right.box.cx for cut in cuts)):
             yield tokens[start:at]
             start = at
     yield tokens[start:]

@@ -51,12 +51,14 @@ class Template:
         return {key: places[0] for key, places in self.words.items() if len(places) == 1 and key.isalpha()}
 
     def printed(self, words: Sequence[Word], alignment: Alignment) -> set[int]:
-        found = set()
+        found, (sx, sy), (dx, dy) = set(), alignment.scale, alignment.shift
         for index, word in enumerate(words):
             if places := self.words.get(plain(word.text)):
-                box = alignment.apply(word.box)
-                if any(abs(x - box.cx) < IN_PLACE_X and abs(y - box.cy) < IN_PLACE_Y for x, y in places):
-                    found.add(index)
+                cx, cy = word.box.cx * sx + dx, word.box.cy * sy + dy
+                for x, y in places:
+                    if abs(y - cy) < IN_PLACE_Y and abs(x - cx) < IN_PLACE_X:
+                        found.add(index)
+                        break
         return found
 
     def option_name(self, option: Option, alignment: Alignment) -> str:
