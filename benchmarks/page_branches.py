@@ -20,6 +20,7 @@ from sklearn.model_selection import cross_val_score
 
 from unbinder.backend import OnnxBackend
 from unbinder.config.pages import EncoderSettings
+from unbinder.pipeline.embedding import encoder_settings
 from unbinder.predict.pages.encoder import PageEncoder, token_arrays
 from unbinder.predict.pages.model import Calibration
 from unbinder.predict.pages.split import judge
@@ -57,7 +58,7 @@ def texts(folder: Path) -> None:
 def pages(root: Path, train: Path, test: Path) -> None:
     with Workspace(root) as ws, open_runtime(ws.settings) as runtime:
         given, truth = ({label.page: label for label in SheetReader(ws, s, "").read()} for s in (train, test))
-        lesson = gather_lesson(ws, PageRecipe(), runtime.stock_encoders(ws.settings.pages.encoders), runtime)
+        lesson = gather_lesson(ws, PageRecipe(), runtime.stock_encoders(encoder_settings(ws)), runtime)
     pile = lesson.pile
     labels = [given.get(page) for page in pile.pages]
     for name, branches in VIEWS.items():

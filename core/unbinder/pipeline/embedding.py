@@ -6,9 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from unbinder.backend import Backend
+from unbinder.config.pages import EncoderSettings
 from unbinder.pipeline import page_level
 from unbinder.pipeline.runtime import Runtime
-from unbinder.predict.pages.encoder import PageEncoder, Vectors, encoder_info, stack_embeddings
+from unbinder.predict import clusters
+from unbinder.predict.pages.encoder import PageEncoder, Vectors, encoder_info, stack_embeddings, stock_identity
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace, stages
@@ -22,7 +24,24 @@ STORED_TOGETHER = 8
 def encoders_in_use(ws: Workspace, runtime: Runtime) -> Path:
     """Those of the newest page model, which carries its own, or else the pretrained ones."""
     model = ws.models.latest("pages")
-    return model / "encoders" if model else runtime.stock_encoders(ws.settings.pages.encoders)
+    return model / "encoders" if model else runtime.stock_encoders(encoder_settings(ws))
+
+
+def encoder_settings(ws: Workspace) -> EncoderSettings:
+    """Where the settings name no image encoder, a workspace whose models were made with ResNet-18 keeps to it.
+
+    With another, new pages would join none of its clusters, and a report could not run its earlier page models.
+    """
+    settings = ws.settings.pages.encoders
+    if "image" in settings.model_fields_set:
+        return settings
+    model, found = ws.models.latest("pages"), ws.models.latest(clusters.KIND)
+    resnet = EncoderSettings(image_architecture="resnet18", text=settings.text, tokens=settings.tokens)
+    if model:
+        used = encoder_info(model / "encoders").identity
+    else:
+        used = clusters.ClusterModel.load(found).info.encoders if found else ""
+    return resnet if used == stock_identity(resnet) else settings
 
 
 def update_embeddings(ws: Workspace, encoders: Path, runtime: Runtime) -> None:

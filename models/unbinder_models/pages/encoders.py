@@ -7,40 +7,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 import torch
-import torchvision
 from safetensors.torch import load_file, save_model
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 
 from unbinder.config.pages import EncoderSettings
-from unbinder.predict.pages.encoder import IMAGE_SIDE, MANIFEST, EncoderInfo, load_tokenizer, token_arrays
+from unbinder.errors import UnbinderError
+from unbinder.predict.pages.encoder import IMAGE_SIDE, MANIFEST, SMALL_TEXT, EncoderInfo, load_tokenizer, token_arrays
 from unbinder_models.onnx_export import export_onnx
+from unbinder_models.pages.eight_bits import save_in_eight_bits
+from unbinder_models.pages.images import ImageEncoder, image_encoder
 from unbinder_models.weights import WEIGHTS, pretrained_folder
-
-IMAGENET_MEAN = (0.485, 0.456, 0.406)
-IMAGENET_SPREAD = (0.229, 0.224, 0.225)
-
-
-class ImageEncoder(nn.Module):
-    """A ResNet's last two stages, pooled. The earlier one keeps textures of print that the last has dropped."""
-
-    mean: Tensor
-    spread: Tensor
-
-    def __init__(self, architecture: str) -> None:
-        super().__init__()
-        self.architecture = architecture
-        self.resnet = torchvision.models.get_model(architecture)
-        self.width = self.resnet.fc.in_features * 3 // 2
-        self.register_buffer("mean", 255 * torch.tensor(IMAGENET_MEAN).view(1, 3, 1, 1))
-        self.register_buffer("spread", 255 * torch.tensor(IMAGENET_SPREAD).view(1, 3, 1, 1))
-
-    def forward(self, pixels: Tensor) -> Tensor:
-        net = self.resnet
-        stem = net.maxpool(net.relu(net.bn1(net.conv1((pixels.unsqueeze(1).to(self.mean) - self.mean) / self.spread))))
-        third = net.layer3(net.layer2(net.layer1(stem)))
-        pooled = [nn.functional.normalize(stage.mean((2, 3))) for stage in (third, net.layer4(third))]
-        return torch.cat(pooled, dim=1)
 
 
 class TextEncoder(nn.Module):
@@ -55,8 +32,14 @@ class TextEncoder(nn.Module):
 
 
 def pretrained_encoders(settings: EncoderSettings) -> tuple[ImageEncoder, TextEncoder]:
-    image = ImageEncoder(settings.image_architecture)
-    image.resnet.load_state_dict(load_file(pretrained_folder(settings.image) / WEIGHTS))
+    image, weights = image_encoder(settings.image_architecture), load_file(pretrained_folder(settings.image) / WEIGHTS)
+    try:
+        image.load_timm(weights)
+    except (KeyError, RuntimeError, ValueError) as error:
+        raise UnbinderError(
+            f"{settings.image} does not hold timm's weights for a {settings.image_architecture}; "
+            "set pages.encoders.image_architecture to the network that they are for"
+        ) from error
     transformer = AutoModel.from_pretrained(pretrained_folder(settings.text), attn_implementation="eager")
     return image.eval(), TextEncoder(transformer).eval()
 
@@ -77,12 +60,14 @@ def save_encoders(
     ]
     export_onnx(image.cpu(), folder / "image.onnx", pictures, {"pixels": {0: "pages"}, "vectors": {0: "pages"}})
     tokenizer = load_tokenizer(source, settings.tokens)
-    sentences = [
-        {name: torch.from_numpy(array) for name, array in token_arrays(tokenizer, texts).items()}
+    examples = [
+        token_arrays(tokenizer, texts)
         for texts in (["Incident report, page one", "Invoice"], ["A longer text, " * 9, "Memo", "Page 2 of 3"])
     ]
+    sentences = [{name: torch.from_numpy(array) for name, array in each.items()} for each in examples]
     both = {0: "pages", 1: "length"}
     export_onnx(text.cpu(), folder / "text.onnx", sentences, {"tokens": both, "mask": both, "vectors": {0: "pages"}})
+    save_in_eight_bits(folder / "text.onnx", folder / f"{SMALL_TEXT}.onnx", examples)
     for name, encoder in (("image", image), ("text", text)):
         save_model(copy.deepcopy(encoder).half(), str(folder / f"{name}.safetensors"))
     (folder / MANIFEST).write_text(json.dumps(asdict(EncoderInfo(identity, image.width, text.width, settings.tokens))))
@@ -90,7 +75,7 @@ def save_encoders(
 
 def blank_image_encoder(folder: Path) -> ImageEncoder:
     """The network that `image.safetensors` in a saved folder fits."""
-    return ImageEncoder(**json.loads((folder / "image.json").read_bytes()))
+    return image_encoder(**json.loads((folder / "image.json").read_bytes()))
 
 
 def blank_text_encoder(folder: Path) -> TextEncoder:

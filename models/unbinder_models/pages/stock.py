@@ -1,15 +1,12 @@
 """The pretrained encoders, exported once and kept in the user's cache. Finding them there imports no torch."""
 
 import os
-import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 from unbinder.config.pages import EncoderSettings
-from unbinder.payload import key_of
-
-VERSION = 1
+from unbinder.predict.pages.encoder import stock_identity
+from unbinder.writing import needing_room, scratch_folder
 
 
 def cache_folder() -> Path:
@@ -17,17 +14,14 @@ def cache_folder() -> Path:
 
 
 def stock_encoders(settings: EncoderSettings) -> Path:
-    identity = key_of(VERSION, settings)
+    identity = stock_identity(settings)
     folder = cache_folder() / "encoders" / identity
     if not folder.exists():
         from unbinder_models.pages.encoders import pretrained_encoders, save_encoders
 
         folder.parent.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder.parent))
-        try:
+        with scratch_folder(folder.parent, ".draft-") as draft, needing_room(folder.parent):
             save_encoders(draft, *pretrained_encoders(settings), settings, identity)
             with suppress(OSError):  # another process got there first
                 draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
     return folder

@@ -13,11 +13,13 @@ from sklearn.metrics import average_precision_score
 from unbinder.errors import UnbinderError
 from unbinder.extract.narratives import legible
 from unbinder.payload import key_of
+from unbinder.pipeline.embedding import encoder_settings
 from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.codes.meaning import ENCODER, embedder
 from unbinder.predict.codes.model import BATCH, CodeModel, Scorer
 from unbinder.predict.codes.stored import KIND, ModelCodes
 from unbinder.predict.codes.terms import Features, Floats, Vocabulary, plain_words
+from unbinder.predict.pages.encoder import SMALL_TEXT
 from unbinder.workspace import Workspace
 from unbinder_training.card import write_card
 from unbinder_training.codes.examples import Example
@@ -67,7 +69,7 @@ def train_codes(ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, 
     if len(folds) < 2:
         raise UnbinderError("every coded narrative has the same text, so there is nothing to learn from")
 
-    encoders = runtime.stock_encoders(ws.settings.pages.encoders) if recipe.embeddings else None
+    encoders = runtime.stock_encoders(encoder_settings(ws)) if recipe.embeddings else None
     embeddings = _embed(ws, encoders, [each.text for each in coded], runtime) if encoders else None
     runtime.progress.start("Learning codes", len(folds) + 1)
     learned, terms = answers[:, : len(codes.learned)], presence[: len(coded)].getnnz(1)
@@ -114,7 +116,7 @@ def _embed(ws: Workspace, encoders: Path, texts: Sequence[str], runtime: Runtime
 def _carry_text_encoder(encoders: Path, target: Path) -> None:
     """So that the workspace runs anywhere. The files never change, so a link will do where one can be made."""
     target.mkdir()
-    for file in (file for file in encoders.iterdir() if not file.name.startswith("image")):
+    for file in (file for file in encoders.iterdir() if not file.name.startswith(("image", SMALL_TEXT))):
         try:
             (target / file.name).hardlink_to(file)
         except OSError:

@@ -15,7 +15,8 @@ from unbinder.predict.pages.encoder import load_tokenizer, thumbnail_pixels, tok
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace, stages
 from unbinder_models.devices import mixed_precision
-from unbinder_models.pages.encoders import ImageEncoder, TextEncoder, pretrained_encoders
+from unbinder_models.pages.encoders import TextEncoder, pretrained_encoders
+from unbinder_models.pages.images import ImageEncoder
 from unbinder_models.weights import pretrained_folder
 from unbinder_training.pages.learner import Learned, decoded_chances, score_pile
 from unbinder_training.pages.lesson import Lesson

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from unbinder.backend import DeviceChoice
 from unbinder.payload import to_json
+from unbinder.pipeline.embedding import encoder_settings
 from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import MANIFEST, ModelInfo
@@ -32,7 +33,7 @@ PARITY_PAGES = 64
 
 
 def evaluate_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime) -> Evaluation:
-    lesson = gather_lesson(ws, recipe, runtime.stock_encoders(ws.settings.pages.encoders), runtime)
+    lesson = gather_lesson(ws, recipe, runtime.stock_encoders(encoder_settings(ws)), runtime)
     return cross_validate(lesson, *_fused(lesson, recipe), recipe, runtime.progress)
 
 
@@ -40,7 +41,8 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
     """Publishes a new page model, and returns its cross-validation."""
     where = torch_device(device)
     torch.manual_seed(recipe.seed)
-    stock = runtime.stock_encoders(ws.settings.pages.encoders)
+    settings = encoder_settings(ws)
+    stock = runtime.stock_encoders(settings)
     lesson = gather_lesson(ws, recipe, stock, runtime)
     fusion, fused = _fused(lesson, recipe)
     evaluation = cross_validate(lesson, fusion, fused, recipe, runtime.progress)
@@ -51,7 +53,6 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
             from unbinder_models.pages.encoders import save_encoders
             from unbinder_training.pages.fine_tune import fine_tune
 
-            settings = ws.settings.pages.encoders
             tuned = fine_tune(ws, lesson, learned, settings, recipe, where, runtime.progress)
             save_encoders(folder / "encoders", *tuned, settings, uuid.uuid4().hex)
             lesson = replace(lesson, embeddings=embed_pile(ws, lesson.pile, folder / "encoders", runtime))
@@ -67,7 +68,7 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
         data = {
             "labelled documents": documents,
             "pages learned from": len(fused),
-            "encoders": ws.settings.pages.encoders,
+            "encoders": settings,
         }
         write_card(folder, "Page types and document starts", data, evaluation.scores, method, recipe)
     if few := [kind for kind, count in documents.items() if count < FEW_DOCUMENTS]:

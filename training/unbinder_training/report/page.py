@@ -13,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from unbinder.errors import UnbinderError
 from unbinder.payload import key_of
+from unbinder.pipeline.embedding import encoder_settings
 from unbinder.predict.codes.coders import coder_agreement
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
@@ -107,6 +108,7 @@ def _versions() -> dict[str, str]:
 
 def _settings(ws: Workspace) -> dict[str, str]:
     sections = ws.settings.model_dump(mode="json", exclude=UNREPORTED_SETTINGS)
+    sections["pages"]["encoders"] = encoder_settings(ws).model_dump()
     return {
         name: yaml.safe_dump(values, default_flow_style=True, sort_keys=False, allow_unicode=True).strip()[1:-1]
         for name, values in sections.items()

@@ -11,11 +11,16 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from unbinder.backend import Backend
+from unbinder.config.pages import EncoderSettings
+from unbinder.payload import key_of
 
 IMAGE_SIDE = 224
 MANIFEST = "encoder.json"
+SMALL_TEXT = "text-int8"
+"""The text encoder in 8 bits, for a CPU. A folder need not have one."""
+VERSION = 1
 BATCH = {"cpu": 1, "cuda": 128}
-"""A CPU gains nothing from batches, and would spend time on their padding."""
+"""A CPU gains nothing from batches."""
 
 Vectors = NDArray[np.float32]
 
@@ -27,6 +32,11 @@ class EncoderInfo:
     image_width: int
     text_width: int
     tokens: int
+
+
+def stock_identity(settings: EncoderSettings) -> str:
+    """The identity of the pretrained encoders that the settings name."""
+    return key_of(VERSION, settings)
 
 
 def encoder_info(folder: Path) -> EncoderInfo:
@@ -63,9 +73,15 @@ class PageEncoder:
     def __init__(self, folder: Path, backend: Backend) -> None:
         self.info = encoder_info(folder)
         self.batch = BATCH[backend.device]
+        small = backend.device == "cpu" and (folder / f"{SMALL_TEXT}.onnx").exists()
         # These networks are too small to share out well, so callers embed several pages at once instead.
-        self.image, self.text = (backend.load(folder, name, threads=1) for name in ("image", "text"))
+        self.image, self.text = (
+            backend.load(folder, name, threads=1) for name in ("image", SMALL_TEXT if small else "text")
+        )
         self.tokenizer = load_tokenizer(folder, self.info.tokens)
+        if small:
+            # A server or a cluster batches pages. Padding them then would move a sum's last bit, and so its rounding.
+            self.tokenizer.enable_padding(length=self.info.tokens)
 
     def embed(self, thumbnails: Sequence[bytes], texts: Sequence[str]) -> list[bytes]:
         """Each page's image vector and text vector, end to end in half precision, as they are stored."""
