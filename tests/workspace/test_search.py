@@ -1,3 +1,6 @@
+from itertools import count
+from types import SimpleNamespace
+
 import pytest
 from drawing import saved, typed
 from hypothesis import given
@@ -6,7 +9,7 @@ from hypothesis import strategies as st
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
-from unbinder.workspace.search import hit_boxes, known_type, search, search_regex
+from unbinder.workspace.search import RegexSearch, hit_boxes, known_type, search, search_regex
 from unbinder.workspace.user_regex import UserRegex
 from unbinder_serving import api
 
@@ -96,6 +99,14 @@ def test_a_pattern_is_counted_over_every_page_however_few_are_shown(ws):
     assert (found.total, found.matches, found.documents, len(found.hits)) == (2, 3, 2, 1)
     assert (found.by_type, found.searched, found.complete) == ({"Arrest report": 1, "memo": 1}, 4, True)
     assert not search_regex(ws, "case", seconds=-1).complete
+
+
+def test_a_pattern_searched_a_page_at_a_time_ends_with_the_same_counts(ws, monkeypatch):
+    whole, going = search_regex(ws, "warrant|arrest", offset=1), RegexSearch("warrant|arrest")
+    monkeypatch.setattr("unbinder.workspace.search.time", SimpleNamespace(monotonic=count().__next__))
+    parts = [going.carry_on(ws, 1, 20, seconds=1) for _ in TEXTS]
+    assert [(part.searched, part.total, part.complete) for part in parts[:2]] == [(1, 1, False), (2, 2, False)]
+    assert parts[-1] == whole and len(whole.hits) == 2
 
 
 def test_a_catastrophic_pattern_is_stopped(ws):

@@ -79,22 +79,36 @@ def search_regex(
     seconds: float | None = None,
 ) -> RegexHits:
     """Every page's text is read, so give `seconds` where someone is waiting."""
-    regex, started = UserRegex(pattern), time.monotonic()
-    hits, documents, matches, searched, complete = [], set(), 0, 0, True
-    by_type: Counter[str] = Counter()
-    for row, kind, docid, text in _texts(ws, page_type):
-        if seconds is not None and time.monotonic() - started > seconds:
-            complete = False
-            break
-        searched += 1
-        if spans := regex.spans(text):
-            if offset <= by_type.total() < offset + limit:
-                hits.append(_hit(ws, row, text, spans))
-            by_type[kind or UNKNOWN] += 1
-            documents.add(docid)
-            matches += len(spans)
-    counts = dict(by_type.most_common())
-    return RegexHits(by_type.total(), tuple(hits), matches, len(documents - {None}), counts, searched, complete)
+    return RegexSearch(pattern, page_type).carry_on(ws, offset, limit, seconds)
+
+
+class RegexSearch:
+    """A search that can be made a part at a time, so that its first hits are shown while the rest are counted."""
+
+    def __init__(self, pattern: str, page_type: str | None = None) -> None:
+        self.regex, self.page_type = UserRegex(pattern), page_type
+        self.rows, self.documents, self.by_type = list[int](), set[str](), Counter[str]()
+        self.last = self.searched = self.matches = 0
+
+    def carry_on(self, ws: Workspace, offset: int, limit: int, seconds: float | None = None) -> RegexHits:
+        """Everything found so far, after up to `seconds` more of searching."""
+        started, complete = time.monotonic(), True
+        for row, kind, docid, text in _texts(ws, self.page_type, self.last):
+            if seconds is not None and time.monotonic() - started > seconds:
+                complete = False
+                break
+            if spans := self.regex.spans(text):
+                self.rows.append(row)
+                self.by_type[kind or UNKNOWN] += 1
+                self.matches += len(spans)
+                if docid:
+                    self.documents.add(docid)
+            self.last, self.searched = row, self.searched + 1
+        query = "SELECT rowid, text FROM page_text WHERE rowid = ?"
+        shown = (found for row in self.rows[offset : offset + limit] for found in ws.db.execute(query, (row,)))
+        hits = tuple(_hit(ws, row, text, self.regex.spans(text)) for row, text in shown)
+        counts = dict(self.by_type.most_common())
+        return RegexHits(len(self.rows), hits, self.matches, len(self.documents), counts, self.searched, complete)
 
 
 def hit_boxes(ws: Workspace, page: PageId, query: str, regex: bool = False) -> list[Box]:
@@ -139,11 +153,10 @@ def _matched(ws: Workspace, expression: str, rows: Sequence[int]) -> Iterator[tu
     return ((row, found[row]) for row in rows if row in found)
 
 
-def _texts(ws: Workspace, page_type: str | None) -> Iterator[tuple[int, str, str, str]]:
+def _texts(ws: Workspace, page_type: str | None, last: int) -> Iterator[tuple[int, str, str, str]]:
     """In short reads, since a long one would keep a run's write-ahead log from being folded back."""
     query = """SELECT id, page_type, docid, text FROM pages NOT INDEXED CROSS JOIN page_text ON page_text.rowid = id
         WHERE id > :last AND status = 'ok' AND (:type IS NULL OR page_type = :type) ORDER BY id LIMIT :count"""
-    last = 0
     while rows := ws.db.execute(query, {"last": last, "type": page_type or None, "count": PAGES_PER_READ}).fetchall():
         yield from rows
         last = rows[-1][0]

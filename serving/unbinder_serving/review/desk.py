@@ -15,6 +15,7 @@ from unbinder.errors import UnbinderError
 from unbinder.pipeline.workers import Workers
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
+from unbinder.workspace.search import RegexSearch
 from unbinder_serving.review.claims import Claims
 from unbinder_serving.review.jobs import Jobs
 
@@ -37,6 +38,8 @@ class Desk:
     jobs: Jobs = field(default_factory=Jobs)
     fitted: dict[PageId, tuple[str, bool]] = field(default_factory=dict)
     """Whether each page's region labels all fit its words, and the key of what that was found from."""
+    searches: dict[tuple[str, str, str], RegexSearch] = field(default_factory=dict)
+    """Those that have yet to reach the last page, by ticket, pattern and page type."""
 
 
 async def _desk(request: Request) -> Desk:

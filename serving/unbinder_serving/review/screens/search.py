@@ -1,25 +1,35 @@
 """Searching the text, and placing a hit on its page."""
 
+from uuid import uuid4
+
 from fastapi import APIRouter
 
 from unbinder.workspace import search
-from unbinder_serving.review.desk import Offset, Page, Reply, Ws
+from unbinder_serving.review.desk import Offset, Page, Reply, TheDesk, Ws
 from unbinder_serving.review.screens.sheets import describe
 
 HITS_LISTED = 20
-PATTERN_SECONDS = 5
+SEARCHES_KEPT = 32
+PATTERN_SECONDS = 0.15
+"""A pattern is searched for this long in each request. The browser asks again, with the ticket, until it is done."""
 
 router = APIRouter()
 
 
 @router.get("/search")
-def find(ws: Ws, q: str = "", type: str = "", regex: bool = False, offset: Offset = 0) -> Reply:
-    found = (
-        search.search_regex(ws, q, type, offset, HITS_LISTED, PATTERN_SECONDS)
-        if regex and q
-        else search.search(ws, q, type, offset, HITS_LISTED)
-    )
-    return {"found": found, "step": HITS_LISTED}
+def find(
+    ws: Ws, desk: TheDesk, q: str = "", type: str = "", regex: bool = False, offset: Offset = 0, ticket: str = ""
+) -> Reply:
+    if not (regex and q):
+        return {"found": search.search(ws, q, type, offset, HITS_LISTED), "step": HITS_LISTED}
+    # Taken out while it is worked on, so that two requests never share one.
+    going = desk.searches.pop((ticket, q, type), None) or search.RegexSearch(q, type)
+    found, ticket = going.carry_on(ws, offset, HITS_LISTED, PATTERN_SECONDS), uuid4().hex
+    if not found.complete:
+        desk.searches[ticket, q, type] = going
+        for abandoned in list(desk.searches)[:-SEARCHES_KEPT]:
+            desk.searches.pop(abandoned, None)
+    return {"found": found, "step": HITS_LISTED, "ticket": ticket}
 
 
 @router.get("/pages/{fileid}/{number}/hits")

@@ -14,7 +14,7 @@ function snippet({ snippet: text, marks }) {
 
 function summary({ total, matches, documents, complete, searched }) {
   const counts = matches === undefined ? "" : `, ${plural(documents, "document")}, found ${plural(matches, "time")}`;
-  return `${plural(total, "page")}${counts}${complete === false ? `, in only the first ${number(searched)} pages: time ran out` : ""}`;
+  return `${plural(total, "page")}${counts}${complete === false ? `, in the first ${number(searched)} pages. Still searching…` : ""}`;
 }
 
 function searchForm(params, types) {
@@ -41,8 +41,18 @@ export default async function search(screen) {
   const [stage, title, list, bench] = [easel(true), h("div.title"), h("div.hits"), h("div.bench")];
   fill(root, h("aside.panel", form, list), bench);
   screen.keys = { "/": () => query.select() };
-  const reply = await get("search", params).catch((error) => ({ error }));
-  if (!reply.found?.hits.length) {
+  const ask = (ticket) => get("search", { ...params, ticket }).catch((error) => ({ error }));
+  let reply = await ask();
+
+  // A pattern is searched a part at a time. Nothing waits for that, so that keys work and one can leave meanwhile.
+  async function follow() {
+    while (reply.found?.complete === false && root.isConnected) {
+      reply = await ask(reply.ticket);
+      await show().catch((error) => fill(stage, message(error.message)));
+    }
+  }
+
+  function explain() {
     const tips = [
       "Every word must be on the page. Put ",
       h("code", '"a phrase"'),
@@ -55,9 +65,10 @@ export default async function search(screen) {
     else if (params.q)
       fill(bench, empty("No page has that", ["Scans can be misread, so try fewer or shorter words. ", tips]));
     else fill(bench, empty("Search the text of every page", tips));
-    return query.focus();
+    if (reply.error) fill(list);
   }
-  const { hits, total } = reply.found;
+
+  const [hits, rows, tally, pager] = [[], [], h("p.muted.summary"), h("div")];
   let at;
 
   async function open(index) {
@@ -80,8 +91,8 @@ export default async function search(screen) {
     );
   }
 
-  const rows = hits.map((hit, index) =>
-    h(
+  function row(hit, index) {
+    return h(
       "button.hit-row",
       { onclick: () => act(() => open(index)) },
       h(
@@ -90,10 +101,29 @@ export default async function search(screen) {
         h("span.muted", typeName(hit.page_type)),
       ),
       h("span", snippet(hit)),
-    ),
-  );
-  fill(list, h("p.muted.summary", summary(reply.found)), rows, pagerOf("search", params, total, reply.step));
-  fill(bench, title, stage);
-  Object.assign(screen.keys, { ArrowDown: () => open(at + 1), ArrowUp: () => open(at - 1), f: stage.zoom });
-  await open(0);
+    );
+  }
+
+  async function show() {
+    if (!reply.found?.hits.length) return explain();
+    const first = !hits.length;
+    if (first) {
+      fill(list, tally, pager);
+      fill(bench, title, stage);
+      Object.assign(screen.keys, { ArrowDown: () => open(at + 1), ArrowUp: () => open(at - 1), f: stage.zoom });
+    }
+    for (const hit of reply.found.hits.slice(hits.length)) {
+      rows.push(row(hit, hits.push(hit) - 1));
+      pager.before(rows.at(-1));
+    }
+    fill(tally, summary(reply.found));
+    // Buttons that were replaced at every reply could not be clicked.
+    if (reply.found.complete !== false || !pager.querySelector("button:last-child:enabled"))
+      fill(pager, pagerOf("search", params, reply.found.total, reply.step));
+    if (first) await open(0);
+  }
+
+  await show();
+  if (!hits.length) query.focus();
+  follow();
 }
