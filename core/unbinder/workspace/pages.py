@@ -10,6 +10,8 @@ from unbinder.records.documents import Document, PageId, PageVerdict
 from unbinder.workspace.database import transaction
 from unbinder.workspace.files import HAS_PAGES
 
+DOCUMENTS_PER_READ = 500
+
 
 @dataclass(frozen=True, slots=True)
 class Ledger:
@@ -106,9 +108,11 @@ class Pages:
             )
 
     def documents(self, fileid: str) -> Iterator[Document]:
-        """The documents that start in a file."""
-        rows = self.db.execute("SELECT record FROM documents WHERE fileid = ? ORDER BY number", (fileid,))
-        return (from_json(Document, record) for (record,) in rows.fetchall())
+        """The documents that start in a file. No read is left open, so the caller may write between them."""
+        query, last = "SELECT number, record FROM documents WHERE fileid = ? AND number > ? ORDER BY number LIMIT ?", 0
+        while rows := self.db.execute(query, (fileid, last, DOCUMENTS_PER_READ)).fetchall():
+            yield from (from_json(Document, record) for _, record in rows)
+            last = rows[-1][0]
 
     def document(self, docid: str) -> Document | None:
         row = self.db.execute("SELECT record FROM documents WHERE docid = ?", (docid,)).fetchone()

@@ -1,13 +1,17 @@
 """What each export format writes."""
 
+import os
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from unbinder.errors import UnbinderError
 from unbinder.layex.tidy import check_settings
 from unbinder.records.documents import Document, PageId
+from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.export.code_table import codes_table
 from unbinder.workspace.export.collection_tables import files_table, pages_table
@@ -29,6 +33,26 @@ SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table, codes
 ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)
 
 
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """The documents to publish; all of them when there are no types.
+
+    Choosing types is how people keep sensitive ones out of a release, so a model's word is not enough: one page
+    of another type, misfiled into a chosen document, would be a leak.
+    """
+
+    types: frozenset[str] = frozenset()
+    labels: Mapping[PageId, PageLabel] = field(default_factory=dict)
+    unconfirmed: bool = False
+
+    def wants(self, document: Document) -> bool:
+        return not self.types or document.type in self.types
+
+    def allows(self, document: Document) -> bool:
+        said = (self.labels[page].page_type if page in self.labels else None for page in document.pages)
+        return not self.types or all(kind in self.types or (self.unconfirmed and kind is None) for kind in said)
+
+
 def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (), unconfirmed: bool = False) -> str:
     """Write the export and say what it holds. `types` and `unconfirmed` choose documents for PDF and Markdown."""
     if types and kind not in ("pdf", "markdown"):
@@ -36,7 +60,7 @@ def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (
     check_settings(ws.settings.layex)
     if kind == "csv":
         _spare_label_sheets(folder)
-    chosen, held_back = choose_documents(ws, types, unconfirmed)
+    choice = _choice(ws, types, unconfirmed)
     folder.mkdir(parents=True, exist_ok=True)
     match kind:
         case "csv" | "parquet":
@@ -46,15 +70,16 @@ def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (
         case "json":
             for table in SUMMARY_TABLES:
                 write_table_json(table(ws), folder)
-            _write_documents(ws, chosen, folder / "documents", "json", lambda document: document_json(ws, document))
+            return _write_documents(ws, choice, folder / "documents", "json", lambda each: [document_json(ws, each)])
         case "markdown":
-            _write_documents(ws, chosen, folder, "md", lambda document: _markdown(ws, document))
+            return _write_documents(ws, choice, folder, "md", lambda document: _markdown(ws, document))
         case "pdf":
-            _write_documents(ws, chosen, folder, "pdf", lambda document: _pdf(ws, document))
+            from unbinder.workspace.export.pdf import Printer
+
+            with closing(Printer(ws)) as printer:
+                return _write_documents(ws, choice, folder, "pdf", lambda document: [printer.pdf(document.pages)])
         case "hocr":
             return f"{_write_hocr(ws, folder)} files"
-    withheld = f" ({held_back} more are held back until a person confirms each page's type)" if held_back else ""
-    return f"{len(chosen)} documents{withheld}"
 
 
 def _spare_label_sheets(folder: Path) -> None:
@@ -66,49 +91,53 @@ def _spare_label_sheets(folder: Path) -> None:
                     raise UnbinderError(f"{path} is not from an earlier export and would be lost; give another --to")
 
 
-def choose_documents(ws: Workspace, types: Collection[str], unconfirmed: bool) -> tuple[list[Document], int]:
-    """The documents to publish, and how many were held back.
-
-    Choosing types is how people keep sensitive ones out of a release, so a model's word is not enough: one page
-    of another type, misfiled into a chosen document, would be a leak.
-    """
+def _choice(ws: Workspace, types: Collection[str], unconfirmed: bool) -> Choice:
     if not types:
-        return list(ws.documents()), 0
+        return Choice()
     known = ws.pages.documents_by_type()
-    types = set(map(Spellings(known), types))
-    if missing := sorted(set(types) - set(known)):
+    chosen = frozenset(map(Spellings(known), types))
+    if missing := sorted(chosen - set(known)):
         raise UnbinderError(f"no document has the type {missing[0]!r}; the types are {', '.join(known) or 'none yet'}")
-    labels = ws.labels.pages()
-    typed = [document for document in ws.documents() if document.type in types]
-
-    def allowed(document: Document) -> bool:
-        said = (labels[page].page_type if page in labels else None for page in document.pages)
-        return all(kind in types or (unconfirmed and kind is None) for kind in said)
-
-    chosen = list(filter(allowed, typed))
-    return chosen, len(typed) - len(chosen)
+    return Choice(chosen, ws.labels.pages(), unconfirmed)
 
 
 def _write_documents(
-    ws: Workspace, documents: Iterable[Document], folder: Path, suffix: str, content: Callable[[Document], bytes]
-) -> None:
+    ws: Workspace, choice: Choice, folder: Path, suffix: str, content: Callable[[Document], Iterable[bytes]]
+) -> str:
     folder.mkdir(exist_ok=True)
-    named = {folder / f"{_stem(document)}.{suffix}": document for document in documents}
-    # A document left from an earlier export would be counted twice, or published after it was withdrawn.
-    for earlier in folder.glob(f"*.{suffix}"):
-        if earlier not in named and re.fullmatch(r"[\w-]*--[0-9a-f]{16}", earlier.stem):
-            spare_original(ws, earlier)
-            earlier.unlink()
-    for target, document in named.items():
-        with copy_of_pages(ws, target) if suffix == "pdf" else whole_or_absent(target) as path:
-            path.write_bytes(content(document))
+    _remove_withdrawn(ws, choice, folder, suffix)
+    written = held_back = 0
+    for document in filter(choice.wants, ws.documents()):
+        if not choice.allows(document):
+            held_back += 1
+            continue
+        target = folder / f"{_stem(document)}.{suffix}"
+        with copy_of_pages(ws, target) if suffix == "pdf" else whole_or_absent(target) as path, path.open("wb") as out:
+            out.writelines(content(document))
+        written += 1
+    withheld = f" ({held_back} more are held back until a person confirms each page's type)" if held_back else ""
+    return f"{written} documents{withheld}"
+
+
+def _remove_withdrawn(ws: Workspace, choice: Choice, folder: Path, suffix: str) -> None:
+    """A document left from an earlier export would be counted twice, or published after it was withdrawn."""
+    withdrawn = []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if named := re.fullmatch(rf"([\w-]*--([0-9a-f]{{16}}))\.{suffix}", entry.name):
+                found = ws.pages.document(named[2])
+                if not (found and _stem(found) == named[1] and choice.wants(found) and choice.allows(found)):
+                    withdrawn.append(entry.name)
+    for name in withdrawn:
+        spare_original(ws, folder / name)
+        (folder / name).unlink()
 
 
 def _stem(document: Document) -> str:
     return re.sub(r"[^\w-]+", "_", document.type)[:60].lstrip("-") + f"--{document.docid}"
 
 
-def _markdown(ws: Workspace, document: Document) -> bytes:
+def _markdown(ws: Workspace, document: Document) -> Iterator[bytes]:
     from unbinder.layout.markdown import page_markdown
 
     def text(page: PageId) -> str:
@@ -117,27 +146,22 @@ def _markdown(ws: Workspace, document: Document) -> bytes:
             return f"*[Page {page.number} could not be read.]*"
         return page_markdown(parsed)
 
-    return "\n\n---\n\n".join(map(text, document.pages)).encode()
-
-
-def _pdf(ws: Workspace, document: Document) -> bytes:
-    from unbinder.workspace.export.pdf import pages_pdf
-
-    return pages_pdf(ws, document.pages)
+    return (("\n\n---\n\n" * bool(at) + text(page)).encode() for at, page in enumerate(document.pages))
 
 
 def _write_hocr(ws: Workspace, folder: Path) -> int:
     from unbinder.reading.hocr import HOCR_FOOT, HOCR_HEAD, page_to_hocr
 
-    originals = {Path(path).resolve() for file in ws.files for path in (file.path, file.hocr_path) if path}
-    written: set[Path] = set()
+    paths = (path for file in ws.files for path in (file.path, file.hocr_path))
+    taken, count = {os.path.realpath(path) for path in paths if path}, 0
     for file in ws.files.with_pages():
         target = (folder / file.name).with_suffix(".hocr").resolve()
-        if target in written or target in originals:
+        if str(target) in taken:
             target = target.with_suffix(f".{file.fileid}.hocr")
-        written.add(target)
+        taken.add(str(target))
+        count += 1
         with copy_of_pages(ws, target) as path, path.open("w", encoding="utf-8") as out:
             out.write(HOCR_HEAD)
             out.writelines(page_to_hocr(page, file.name) for page in filter(None, map(ws.parsed, file.page_ids)))
             out.write(HOCR_FOOT)
-    return len(written)
+    return count

@@ -9,7 +9,9 @@ from pathlib import Path
 from unbinder.tables.safe_csv import write_csv
 from unbinder.writing import whole_or_absent
 
-ROW_GROUP = 50_000
+ROWS_CONVERTED_TOGETHER = 1000
+ROW_GROUP_BYTES = 8_000_000
+"""Rows range from a word to a page of text, so their number does not bound memory."""
 BOX_COLUMNS: Mapping[str, type] = dict.fromkeys(("x0", "y0", "x1", "y1"), float)
 
 
@@ -33,8 +35,15 @@ def write_table_parquet(table: ExportTable, folder: Path) -> None:
     schema = pa.schema([(name, types[kind]) for name, kind in table.columns.items()])
     rows = iter(table.rows)
     with whole_or_absent(folder / f"{table.name}.parquet") as path, pq.ParquetWriter(path, schema) as writer:
-        while group := list(islice(rows, ROW_GROUP)):
-            writer.write_batch(pa.record_batch(list(zip(*group, strict=True)), schema=schema))
+        group, size = [], 0
+        while part := list(islice(rows, ROWS_CONVERTED_TOGETHER)):
+            group.append(pa.record_batch(list(zip(*part, strict=True)), schema=schema))
+            size += group[-1].nbytes
+            if size > ROW_GROUP_BYTES:
+                writer.write_table(pa.Table.from_batches(group))
+                group, size = [], 0
+        if group:
+            writer.write_table(pa.Table.from_batches(group))
 
 
 def write_table_json(table: ExportTable, folder: Path) -> None:
