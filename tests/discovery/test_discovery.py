@@ -125,3 +125,15 @@ def test_a_new_name_outranks_the_model_until_labels_speak_against_it(trained_ws)
     assert {each.page_type for each in suggestions(trained_ws, unlabelled)} == {"invoice"}
     trained_ws.labels.add([], "test", withdraw=[labels[page] for page in pages if page in labels])
     assert {each.page_type for each in suggestions(trained_ws, pages)} == {"receipt"}
+
+
+def test_clusters_are_described_again_only_when_they_have_grown(read_ws, tmp_path, monkeypatch):
+    monkeypatch.setattr("unbinder.pipeline.clustering.GROWTH", 1000)
+    discovered(read_ws)
+    before = stored_gallery(read_ws)
+    api.run(read_ws, [generate_pile(tmp_path / "more", documents=3, labelled=3, scanned=0, seed=5).pdf], workers=1)
+    updated(read_ws)
+    assert stored_gallery(read_ws) == before
+    monkeypatch.undo()
+    updated(read_ws)
+    assert len({page.fileid for each in stored_gallery(read_ws).portraits for page in each.pages}) == 2

@@ -24,6 +24,8 @@ BLOCK = 2000
 PAGES_DESCRIBED = 40
 TELLING_WORDS = 8
 LEAST_SHARE_WITH_WORD = 0.3
+GROWTH = 0.05
+"""Clusters are described again each time that they have grown by this share."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,19 +57,26 @@ def update_clusters(ws: Workspace, runtime: Runtime) -> None:
     if not (folder := ws.models.latest(KIND)):
         return
     model, identity = ClusterModel.load(folder), ws.models.identity(KIND)
-    read, embedded, finished = map(ws.results.finished, (page_level.LEVEL, embedding.LEVEL, LEVEL))
-    keys = {fileid: identity + key for fileid, key in read.items()}
-    due = [file for file in ws.files.with_pages() if keys.get(file.fileid) != finished.get(file.fileid)]
-    ready = [file for file in due if file.fileid in read and embedded.get(file.fileid) == model.info.encoders]
-    if any(embedded.get(file.fileid, model.info.encoders) != model.info.encoders for file in due):
+    keys = ws.results.behind(LEVEL, page_level.LEVEL, identity)
+    embedded = ws.results.finished(embedding.LEVEL, keys)
+    ready = [ws.files.get(fileid) for fileid, encoders in embedded.items() if encoders == model.info.encoders]
+    if len(ready) < len(embedded):
         runtime.progress.note("The encoders have changed, so new pages are in no cluster. Run `unbinder discover`.")
     if ready:
         runtime.progress.start("Clustering pages", sum(file.pages for file in ready))
         _assign(ws, ready, keys, model, runtime)
-    # Telling words are text, so they are chosen afresh when pages are read again or forgotten.
-    if ws.results.key(GALLERY, COLLECTION) != (key := key_of(identity, ws.results.finished(LEVEL))):
+    sizes = dict(ws.db.execute("SELECT cluster, count(*) FROM pages WHERE cluster > 0 GROUP BY cluster"))
+    if ws.results.key(GALLERY, COLLECTION) != _gallery_key(ws, stored_gallery(ws), sizes):
         runtime.progress.start("Describing clusters", 1)
-        ws.results.put(GALLERY, COLLECTION, key, Gallery(identity, _portraits(ws, model.info.image_width)))
+        gallery = Gallery(identity, _portraits(ws, sizes, model.info.image_width))
+        ws.results.put(GALLERY, COLLECTION, _gallery_key(ws, gallery, sizes), gallery)
+
+
+def _gallery_key(ws: Workspace, gallery: Gallery, sizes: Mapping[int, int]) -> str:
+    # Telling words are text, so they are chosen afresh when a page they came from is read again or forgotten.
+    sources = sorted({page.fileid for portrait in gallery.portraits for page in portrait.pages})
+    size = int(math.log(1 + sum(sizes.values()), 1 + GROWTH))
+    return key_of(gallery.model, list(sizes), size, ws.results.finished(LEVEL, sources))
 
 
 def _assign(
@@ -90,12 +99,11 @@ def _assign(
         ws.results.finish(LEVEL, file.fileid, keys[file.fileid])
 
 
-def _portraits(ws: Workspace, image_width: int) -> tuple[Portrait, ...]:
-    sizes = ws.db.execute("SELECT cluster, count(*) FROM pages WHERE cluster > 0 GROUP BY cluster").fetchall()
+def _portraits(ws: Workspace, sizes: Mapping[int, int], image_width: int) -> tuple[Portrait, ...]:
     query = """SELECT fileid, number FROM pages WHERE cluster = ?
-        AND +fileid IN (SELECT fileid FROM finished WHERE level = ?) ORDER BY fileid, number"""
+        AND EXISTS (SELECT 1 FROM finished WHERE fileid = pages.fileid AND level = ?) ORDER BY fileid, number"""
     members, shares = {}, {}
-    for cluster, size in sizes:
+    for cluster, size in sizes.items():
         rows = ws.db.execute(query, (cluster, embedding.LEVEL))
         if pages := [PageId(*row) for row in islice(rows, 0, None, math.ceil(size / PAGES_DESCRIBED))]:
             vectors = balanced(stored_embeddings(ws, pages), image_width)

@@ -1,19 +1,20 @@
 """Extracting each document's fields, and its row of the dataset."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice, tee
 
 from unbinder.extract import fields, narratives
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.rules import Dataset
-from unbinder.extract.forms.templates import Library
+from unbinder.extract.forms.templates import Templates
 from unbinder.payload import Stage, key_of
+from unbinder.pipeline.field_jobs import fields_of_pages
 from unbinder.pipeline.runtime import Runtime
-from unbinder.pipeline.splitting import outdated_documents
+from unbinder.pipeline.splitting import outdated_documents, outdated_files
 from unbinder.pipeline.templates import DATASET_LEVEL, FIELDS_LEVEL, update_templates
 from unbinder.progress import Progress
 from unbinder.records.documents import Document
 from unbinder.records.fields import DatasetRow, DocumentFields
-from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace, stages
 from unbinder.workspace.database import transaction
 
@@ -26,7 +27,7 @@ def update_fields(ws: Workspace, runtime: Runtime) -> None:
     dataset = Dataset(ws.settings.dataset)
     learned = update_templates(ws, runtime.progress)
     inputs = key_of(fields.VERSION, learned.identity, ws.settings.fields.legible_from)
-    _update_pairs(ws, Library(learned.templates), inputs, runtime.progress)
+    _update_pairs(ws, learned.templates, inputs, runtime)
     if dataset.settings.columns or dataset.settings.calculated:
         _update_dataset(ws, dataset, inputs, runtime.progress)
 
@@ -50,17 +51,12 @@ def stored_rows(ws: Workspace, documents: Iterable[Document]) -> Iterator[tuple[
         yield document, row or DatasetRow()
 
 
-def _update_pairs(ws: Workspace, library: Library, inputs: str, progress: Progress) -> None:
-    everything = (inputs, ws.models.identity("regions"))
-    for document in outdated_documents(ws, FIELDS_LEVEL, everything, progress, "Reading fields"):
-        made_from = (stages.READ, stages.LAYOUT, stages.TAGS)
-        key = key_of(inputs, [(page, *(ws.results.key(stage, page) for stage in made_from)) for page in document.pages])
-        if ws.results.key(stages.FIELDS, document.pages[0]) == key:
-            continue
-        found = [
-            fields.page_fields(page, ws.results.get(stages.TAGS, page.id) or Tags(), library, ws.settings.fields)
-            for page in ws.parsed_pages(document.pages)
-        ]
+def _update_pairs(ws: Workspace, templates: Templates, inputs: str, runtime: Runtime) -> None:
+    due = outdated_files(ws, FIELDS_LEVEL, (inputs, ws.models.identity("regions")), runtime.progress, "Reading fields")
+    to_read, to_store = tee(_changed_documents(ws, due, inputs, runtime.progress))
+    read = fields_of_pages(ws, (page for document, _ in to_read for page in document.pages), templates, runtime)
+    for document, key in to_store:
+        found = list(islice(read, len(document.pages)))
         joined = DocumentFields(
             tuple(field for page in found for field in page.fields),
             tuple(text for page in found for text in page.form_text),
@@ -70,6 +66,22 @@ def _update_pairs(ws: Workspace, library: Library, inputs: str, progress: Progre
             query = "DELETE FROM results WHERE fileid = ? AND number = ? AND stage IN (?, ?)"
             ws.db.executemany(query, ((*page, stages.FIELDS.name, DATASET.name) for page in document.pages))
             ws.results.put(stages.FIELDS, document.pages[0], key, joined)
+        runtime.progress.advance(len(document.pages))
+    with transaction(ws.db):
+        for fileid, key in due.items():
+            ws.results.finish(FIELDS_LEVEL, fileid, key)
+
+
+def _changed_documents(
+    ws: Workspace, fileids: Iterable[str], inputs: str, progress: Progress
+) -> Iterator[tuple[Document, str]]:
+    made_from = (stages.READ, stages.LAYOUT, stages.TAGS)
+    for document in (document for fileid in fileids for document in ws.pages.documents(fileid)):
+        key = key_of(inputs, [(page, *(ws.results.key(stage, page) for stage in made_from)) for page in document.pages])
+        if ws.results.key(stages.FIELDS, document.pages[0]) == key:
+            progress.advance(len(document.pages))
+        else:
+            yield document, key
 
 
 def _dataset_inputs(ws: Workspace) -> str:

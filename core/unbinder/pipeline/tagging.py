@@ -36,7 +36,7 @@ def update_tags(ws: Workspace, runtime: Runtime) -> None:
     from unbinder.predict.regions.stage import VERSION, load_tagger
 
     tagger, inputs = folder and load_tagger(folder, runtime.backend), (VERSION, ws.models.identity("regions"))
-    at_once, last_pages = DOCUMENTS_AT_ONCE[runtime.backend.device], {f.fileid: f.pages for f in ws.files.with_pages()}
+    at_once = DOCUMENTS_AT_ONCE[runtime.backend.device]
 
     def tag(due: Due) -> list[Tags]:
         settled = all(
@@ -53,7 +53,7 @@ def update_tags(ws: Workspace, runtime: Runtime) -> None:
             waiting.append(Due(document.type, key, ws.parsed_pages(document.pages), labels))
         # Asking for the document after a file's last marks the file as finished.
         first = document.pages[0]
-        if len(waiting) == at_once or first.number + len(document.pages) > last_pages[first.fileid]:
+        if len(waiting) == at_once or first.number + len(document.pages) > ws.files.get(first.fileid).pages:
             with ThreadPoolExecutor(at_once) as threads:
                 found = list(threads.map(tag, waiting))
             _store(ws, waiting, found)

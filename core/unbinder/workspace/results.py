@@ -108,16 +108,17 @@ class Results:
             return dict(self.db.execute(query, (level,)))
         return dict(row for fileid in among for row in self.db.execute(f"{query} AND fileid = ?", (level, fileid)))
 
-    def behind(self, level: str, source: str, suffix: str = "") -> dict[str, str]:
+    def behind(self, level: str, source: str, key: str = "", alone: bool = False) -> dict[str, str]:
         """The files that are finished at `source` and have yet to be at `level`, in order, each with its key to come.
 
-        That is the source's key and then `suffix`. SQLite compares them, so finished files cost little.
+        That is `key`, `alone` or after the source's own. SQLite compares them, so that finished files cost little.
         """
-        query = f"""SELECT fileid, source.key || :suffix FROM finished AS source CROSS JOIN files USING (fileid)
-            WHERE source.level = :source AND source.key || :suffix IS NOT
+        wanted = ":key" if alone else "source.key || :key"
+        query = f"""SELECT fileid, {wanted} FROM finished AS source CROSS JOIN files USING (fileid)
+            WHERE source.level = :source AND {wanted} IS NOT
                 (SELECT key FROM finished WHERE fileid = source.fileid AND level = :level)
             AND {HAS_PAGES} ORDER BY position, name"""
-        return dict(self.db.execute(query, {"level": level, "source": source, "suffix": suffix}))
+        return dict(self.db.execute(query, {"level": level, "source": source, "key": key}))
 
     def pages_finished(self, level: str) -> tuple[int, int]:
         """How many pages are in files that are finished at a level, and how many in the others."""

@@ -1,0 +1,103 @@
+"""Work follows what was added, not what the workspace holds. Statements and jobs are counted, never seconds."""
+
+import pytest
+from drawing import saved, typed
+from in_process import Inline, Recorded, run
+
+from unbinder.backend import OnnxBackend
+from unbinder.errors import UnbinderError
+from unbinder.pipeline import coding, field_jobs
+from unbinder.pipeline import run as pipeline
+from unbinder.pipeline.runtime import Runtime
+from unbinder.pipeline.workers import Lost, Workers
+from unbinder.predict.codes.stored import RANKING, Suggestion
+from unbinder.records.labels import PageLabel
+from unbinder.workspace import Workspace
+from unbinder.workspace.export.document_tables import fields_table
+from unbinder.workspace.results import COLLECTION
+
+
+def no_encoders(_):
+    raise UnbinderError("these tests need no embeddings")
+
+
+def add(ws, *paths):
+    return run(ws, *paths, encoders=no_encoders)
+
+
+def letters(folder, numbers):
+    text = "Reference: {0}\n\nThe officers searched the garage at number {0} before noon."
+    return [saved(typed(text.format(number)), folder / f"{number}.pdf") for number in numbers]
+
+
+def catch_up(ws, engine=None, cores=1):
+    pipeline.catch_up(ws, Runtime(engine or Inline(), "cpu", OnnxBackend(), no_encoders, cores, Recorded()))
+
+
+def test_adding_a_file_takes_as_many_statements_however_many_there_are(tmp_path):
+    def statements(held):
+        with Workspace(tmp_path / f"ws{held}") as ws:
+            # Forms keep note of the files that they were learned from, which are as many as the sample at most.
+            ws.settings = ws.settings.model_copy(update={"fields": ws.settings.fields.model_copy(update={"sample": 5})})
+            add(ws, *letters(tmp_path / "held", range(held)))
+            seen = []
+            ws.db.set_trace_callback(seen.append)
+            add(ws, *letters(tmp_path / "new", [999]))
+        return len([statement for statement in seen if "page_text_" not in statement])
+
+    assert statements(10) == statements(40)
+
+
+@pytest.fixture
+def scored(monkeypatch):
+    """Scores that follow from the text, in place of a trained model's."""
+
+    def suggestions(ws, bundle, texts, backend, cores):
+        return (Suggestion({"Search": sum(text.encode()) % 17 / 17}) for text in texts)
+
+    monkeypatch.setattr("unbinder.predict.codes.model.suggest_codes", suggestions)
+    monkeypatch.setattr(coding, "RANKED_FOR_EACH_CODE", 2)
+
+
+def test_a_ranking_that_was_kept_up_is_the_one_that_would_be_made_afresh(tmp_path, scored):
+    def afresh(ws):
+        ws.results.discard(COLLECTION)
+        catch_up(ws)
+        return ws.results.get(RANKING, COLLECTION)
+
+    with Workspace(tmp_path / "ws") as ws:
+        with ws.models.publish("codes"):
+            pass
+        paths = letters(tmp_path, range(9))
+        for batch in (paths[:6], paths[6:]):
+            add(ws, *batch)
+        kept = ws.results.get(RANKING, COLLECTION)
+        assert kept == afresh(ws) and (len(kept.shuffled), len(kept.likeliest["Search"])) == (9, 2)
+
+        best = ws.pages.document(kept.likeliest["Search"][0]).pages[0]
+        ws.files.remove(ws.files.get(best.fileid))
+        add(ws, *letters(tmp_path, [20]))
+        kept = ws.results.get(RANKING, COLLECTION)
+        assert kept == afresh(ws) and best.docid not in kept.shuffled
+
+        ws.labels.add([PageLabel(list(ws.page_ids())[1], None, False)], "test")
+        catch_up(ws)
+        kept = ws.results.get(RANKING, COLLECTION)
+        assert kept == afresh(ws) and len(kept.shuffled) == 8
+
+
+def test_fields_read_in_workers_are_those_read_here_even_if_one_is_lost(tmp_path, monkeypatch):
+    def again(ws, engine):
+        ws.db.execute("DELETE FROM results WHERE stage = 'fields'")
+        ws.db.execute("DELETE FROM finished WHERE level = 'fields'")
+        catch_up(ws, engine, cores=2)
+        return list(fields_table(ws).rows)
+
+    monkeypatch.setattr(field_jobs, "PAGES_IN_A_JOB", 1)
+    monkeypatch.setattr(field_jobs, "JOBS_IN_A_ROUND", 2)
+    with Workspace(tmp_path / "ws") as ws, Workers(2, 60) as workers:
+        add(ws, *letters(tmp_path, range(10)))
+        here, losing = list(fields_table(ws).rows), Inline(lambda job: Lost("its worker died"))
+        assert [row[4] for row in here] == list(map(str, range(10)))
+        assert again(ws, workers) == again(ws, losing) == here
+        assert len(losing.jobs) == 10 - field_jobs.JOBS_DONE_HERE
