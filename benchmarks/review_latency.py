@@ -115,6 +115,7 @@ def requests(ws: Workspace, page: PageId) -> None:
         **dict.fromkeys(("overview", "failures", "clusters", "queues", "documents", "agreement", "training")),
         **dict.fromkeys((f"documents?type={kind}&offset={count - 1}", f"documents/{page.docid}")),
         **dict.fromkeys(("search?q=the", "search?q=embassy", f"search?q=regist*&type={kind}", f"{here}/hits?q=the")),
+        **dict.fromkeys(("search?q=the&regex=1", r"search?q=warrant\s%2Bno&regex=1", r"search?q=\d\d-\d{6}&regex=1")),
         **dict.fromkeys((here, f"{here}/regions", f"{here}/overlays", f"{here}/coding")),
         "labels/pages": [{"page": page, "page_type": kind}],
         "queues/pages": {},
