@@ -45,9 +45,8 @@ def encoder_settings(ws: Workspace) -> EncoderSettings:
 
 
 def update_embeddings(ws: Workspace, encoders: Path, runtime: Runtime) -> None:
-    key, finished = encoder_info(encoders).identity, ws.results.finished(LEVEL)
-    read = ws.results.finished(page_level.LEVEL)
-    files = [file for file in ws.files.with_pages() if file.fileid in read and finished.get(file.fileid) != key]
+    key = encoder_info(encoders).identity
+    files = list(map(ws.files.get, ws.results.behind(LEVEL, page_level.LEVEL, key, alone=True)))
     pages: list[PageId] = []
     for file in files:
         done = ws.results.keys(stages.EMBEDDING, file.fileid)
