@@ -1,11 +1,10 @@
 import re
-from zipfile import ZipFile
+from functools import partial
 
-import openpyxl
 import pytest
-from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Color, Font, GradientFill, PatternFill
 from openpyxl.worksheet.table import Table, TableStyleInfo
+from workbooks import ROWS, R, people, seen, solid, store, store_ods
 
 from unbinder.config.layex import LayexSettings
 from unbinder.errors import UnbinderError
@@ -13,37 +12,15 @@ from unbinder.layex.sources import sheet_sources
 from unbinder.layex.tidy import tidy_grid
 from unbinder.tables.sheet_rows import read_columns
 
-R = "[REDACTED]"
-ROWS = [["Name", "Age"], ["First", 31], ["Second", 42], ["Third", 53]]
-
-
-def solid(colour):
-    return PatternFill("solid", colour)
-
 
 @pytest.fixture
 def sheet():
-    sheet = openpyxl.Workbook().active
-    for row in ROWS:
-        sheet.append(row)
-    return sheet
+    return people()
 
 
 @pytest.fixture
 def stored(sheet, tmp_path):
-    def store(edit=lambda xml: xml):
-        sheet.parent.save(tmp_path / "first.xlsx")
-        with ZipFile(tmp_path / "first.xlsx") as old, ZipFile(tmp_path / "book.xlsx", "w") as new:
-            for name in old.namelist():
-                new.writestr(name, edit(old.read(name).decode()) if "sheet1.xml" in name else old.read(name))
-        return tmp_path / "book.xlsx"
-
-    return store
-
-
-def seen(path):
-    (source,) = sheet_sources(path)
-    return source.grid.texts[source.grid.codes].tolist(), "\n".join(source.remarks)
+    return partial(store, sheet, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +38,11 @@ def seen(path):
         ({"number_format": ";;;"}, [R, R]),
         ({"number_format": ";;;**"}, [R, R]),
         ({"number_format": '"XXX"'}, ["Second", R]),
+        ({"number_format": '[<50]"*";0'}, ["Second", R]),
+        ({"number_format": '[>=50]0;"<50"'}, ["Second", R]),
+        ({"number_format": "[White]0;0;0;[Color2]@"}, [R, R]),
+        ({"number_format": '[<40]"*";0'}, ["Second", "42"]),
+        ({"number_format": '[=42]"Yes";0'}, ["Second", "42"]),
         ({"fill": solid("000000"), "font": Font(color="FFFFFF")}, ["Second", "42"]),
         ({"fill": solid(Color(theme=1, tint=0.5))}, ["Second", "42"]),
         ({"fill": solid(Color(theme=0))}, ["Second", "42"]),
@@ -108,21 +90,6 @@ def test_a_formatted_tables_white_header_is_seen_on_its_styles_fill(sheet, store
     assert seen(stored())[0][:2] == [ROWS[0], [R, "31"]]
 
 
-@pytest.mark.parametrize(("colour", "told"), [("FF000000", True), ("FFC7CE", False)])
-def test_a_condition_that_could_black_out_cells_is_reported(sheet, stored, colour, told):
-    sheet.conditional_formatting.add("B2:B4", CellIsRule("lessThan", ["40"], fill=PatternFill(bgColor=colour)))
-    assert ("conditional formatting" in seen(stored())[1]) == told
-
-
-def test_a_filled_shape_is_reported(stored):
-    with ZipFile(path := stored(), "a") as archive:
-        link = '<Relationship Id="d" Type="relationships/drawing" Target="../drawings/drawing1.xml"/>'
-        archive.writestr("xl/worksheets/_rels/sheet1.xml.rels", f"<Relationships>{link}</Relationships>")
-        shape = "<twoCellAnchor><sp><spPr><solidFill/></spPr></sp></twoCellAnchor>"
-        archive.writestr("xl/drawings/drawing1.xml", f"<wsDr>{shape}</wsDr>")
-    assert "shapes drawn over the cells" in seen(path)[1]
-
-
 def test_hidden_rows_part_no_table_and_only_filled_ones_are_named(sheet, stored):
     for row in [["Fourth", 64], [], ["Fifth", "unknown"], ["Sixth", 75], ["Seventh", 86]]:
         sheet.append(row)
@@ -156,9 +123,6 @@ def test_styles_that_cannot_be_read_stop_the_reading(sheet, stored):
 
 
 def test_opendocument_is_read_as_it_shows(tmp_path):
-    names = {n: n for n in ("office", "table", "text", "style")} | {"fo": "xsl-fo-compatible", "number": "datastyle"}
-    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{full}:1.0"' for n, full in names.items())
-
     def style(name, more="", fill="", font=""):
         parts = f'<style:table-cell-properties fo:background-color="{fill}"/>' * bool(fill)
         parts += f'<style:text-properties fo:color="{font}"/>' * bool(font)
@@ -187,17 +151,7 @@ def test_opendocument_is_read_as_it_shows(tmp_path):
         + row(("Folded",), (42,), more='table:visibility="filter" table:number-rows-repeated="2"')
         + row(("Secret", "white"), ("", "dark"), ("Aside",), ("North", "Default"))
     )
-    with ZipFile(path := tmp_path / "book.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        shared = f"<office:styles>{style('dark', fill='#000000')}</office:styles>"
-        archive.writestr("styles.xml", f"<office:document-styles {spaces}>{shared}</office:document-styles>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:automatic-styles>{own}</office:automatic-styles><office:body>"
-            f'<office:spreadsheet><table:table table:name="One">{table}</table:table></office:spreadsheet>'
-            "</office:body></office:document-content>",
-        )
+    path = store_ods(tmp_path, table, own, style("dark", fill="#000000"))
     rows, remarks = seen(path)
     assert rows == [["Name", "Age", "Unit"], [R, R, R], [R, R, "North"]]
     assert "A2, B2, D2, A5\n" in remarks

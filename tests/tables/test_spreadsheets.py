@@ -1,8 +1,8 @@
 import datetime
-from zipfile import ZipFile
 
 import openpyxl
 import pytest
+from workbooks import store_ods
 
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.tables.grid import grid_from_rows
@@ -37,22 +37,13 @@ def test_a_workbooks_cells_come_as_it_shows_them(tmp_path):
 
 
 def test_opendocument_keeps_its_merges_and_leading_zeros(tmp_path):
-    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
     rows = (
         '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row><table:table-row>'
         '<table:table-cell office:value-type="string" table:number-columns-spanned="2"><text:p>Both</text:p>'
         '</table:table-cell><table:covered-table-cell/><table:table-cell office:value-type="float" office:value="7">'
         "<text:p>007</text:p></table:table-cell></table:table-row>"
     )
-    with ZipFile(path := tmp_path / "book.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="One">{rows}'
-            "</table:table></office:spreadsheet></office:body></office:document-content>",
-        )
-    assert shown(path) == {"One": [["", "", ""], ["", "", ""], ["Both", "Both", "007"]]}
+    assert shown(store_ods(tmp_path, rows)) == {"One": [["", "", ""], ["", "", ""], ["Both", "Both", "007"]]}
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from unbinder.errors import LimitExceeded
+from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Table
-from unbinder.records.reading import REDACTED
-from unbinder.tables.as_seen import shown, with_redactions
-from unbinder.tables.grid import Grid, grid_from_rows, grid_from_table
+from unbinder.records.reading import REDACTED, UNREADABLE
+from unbinder.tables.as_seen import as_seen, shown
+from unbinder.tables.grid import Grid, grid_from_table
 from unbinder.tables.spreadsheets import Sheet, read_sheets
 
 MAX_NAMED = 20
+COVERED = f"the file holds covered text, so do not publish it. Written as {REDACTED}"
+DOUBTED = (
+    "a conditional format hides some values, and which ones cannot be worked out. If it hides nothing private, clear "
+    f"it; an xls file's rules are understood once it is saved as xlsx. Written as {REDACTED}"
+)
+UNSAVED = f"formulas have no saved result; open the file in a spreadsheet and save it. Written as {UNREADABLE}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,24 +67,28 @@ def column_letters(column: int) -> str:
 
 def sheet_sources(path: Path, *, hidden_too: bool = False) -> Iterator[Source]:
     """The sheets as a person sees them. `hidden_too` adds hidden sheets, rows and columns, but never covered text."""
-    for sheet in read_sheets(path, hidden_too=hidden_too):
-        try:
-            grid = grid_from_rows(sheet.rows, sheet.styles.merges)
-        except LimitExceeded as error:
-            raise LimitExceeded(f"{path}: {error}") from error
-        yield _as_seen(sheet, grid, hidden_too)
+    # Unlike a loop, this lets go of each sheet's values before its grid is worked on.
+    return map(partial(_source, path, hidden_too), read_sheets(path, hidden_too=hidden_too))
 
 
-def _as_seen(sheet: Sheet, whole: Grid, hidden_too: bool) -> Source:
-    styles = sheet.styles
-    grid, covered = with_redactions(whole, styles.patches)
+def _source(path: Path, hidden_too: bool, sheet: Sheet) -> Source:
+    if unjudged := sheet.styles.unjudged:
+        raise UnbinderError(f"{path}: text may be hidden by {unjudged}, which cannot be read. Save it as xlsx.")
+    try:
+        seen = as_seen(sheet)
+    except LimitExceeded as error:
+        raise LimitExceeded(f"{path}: {error}") from error
+    styles, grid = sheet.styles, seen.grid
     rows = shown(grid.height, () if hidden_too else styles.hidden_rows)
     columns = shown(grid.width, () if hidden_too else styles.hidden_columns)
     source = Source(sheet.name, grid, hidden=sheet.hidden)
-    remarks = [f"not checked, so text hidden that way is written out: {what}" for what in sorted(styles.unchecked)]
+    remarks = []
+    for cells, remark in ((seen.covered, COVERED), (seen.doubted, DOUBTED), (seen.unsaved, UNSAVED)):
+        if len(origins := np.unique(grid.origins[cells & rows[:, None] & columns])):
+            remarks.append(f"{remark}: {_listed([*map(source.cell_name, origins[:MAX_NAMED])], len(origins))}")
     if not (rows.all() and columns.all()):
         lost_rows, lost_columns = (
-            np.flatnonzero(~flags & whole.codes.any(axis=axis)) for flags, axis in ((rows, 1), (columns, 0))
+            np.flatnonzero(~flags & seen.filled.any(axis=axis)) for flags, axis in ((rows, 1), (columns, 0))
         )
         lost = [f"rows {_runs(lost_rows, lambda row: str(row + 1))}"] * bool(len(lost_rows))
         lost += [f"columns {_runs(lost_columns, column_letters)}"] * bool(len(lost_columns))
@@ -87,10 +98,6 @@ def _as_seen(sheet: Sheet, whole: Grid, hidden_too: bool) -> Source:
         grid = replace(grid.part(rows, columns), lines=np.arange(rows.sum()))
         kept = np.flatnonzero(rows), np.flatnonzero(columns)
         source = Source(sheet.name, grid, hidden=bool(lost) and not grid.codes.any(), kept=kept)
-        covered = covered[rows][:, columns]
-    if len(cells := np.unique(grid.origins[covered])):
-        names = _listed(list(map(source.cell_name, cells[:MAX_NAMED].tolist())), len(cells))
-        remarks.insert(0, f"the file holds covered text, so do not publish it. Written as {REDACTED}: {names}")
     return replace(source, remarks=remarks)
 
 

@@ -1,36 +1,60 @@
 """A worksheet as a person sees it: covered cells redacted, and hidden rows and columns left out."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, repeat, zip_longest
 
 import numpy as np
 
-from unbinder.records.reading import REDACTED
-from unbinder.tables.grid import Grid
-from unbinder.tables.workbook_styles.looks import Patch
+from unbinder.records.reading import REDACTED, UNREADABLE
+from unbinder.tables.grid import Grid, grid_from_rows
+from unbinder.tables.sheet_covers import hidden_by_rules, under_shapes
+from unbinder.tables.spreadsheets import Sheet
+from unbinder.tables.workbook_styles.conditions import PERHAPS, YES
+from unbinder.tables.workbook_styles.looks import look_of
 
 
-def with_redactions(grid: Grid, patches: Sequence[Patch]) -> tuple[Grid, np.ndarray]:
-    """A sheet's whole grid with the token in each covered or blacked-out cell, and which of those had a value."""
-    numbers, texts, black = np.zeros((3, *grid.codes.shape), bool)
-    for patch in patches:
-        area = slice(patch.rows.start, patch.rows.stop), slice(patch.columns.start, patch.columns.stop)
-        if patch.look.hides_numbers:
-            numbers[area] = True
-        if patch.look.hides_text:
-            texts[area] = True
-        if patch.look.blacked_out:
-            black[area] = True
-    if not (numbers.any() or texts.any() or black.any()):
-        return grid, numbers
-    filled = grid.codes != 0
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """A sheet's whole grid, and flags for its positions."""
+
+    grid: Grid
+    filled: np.ndarray
+    covered: np.ndarray
+    doubted: np.ndarray
+    """Redacted, because a rule may cover them."""
+    unsaved: np.ndarray
+
+
+def as_seen(sheet: Sheet) -> Seen:
+    found = sheet.styles
+    grid = grid_from_rows(_reaching_formulas(sheet), found.merges)
+    filled, nowhere = grid.codes != 0, np.broadcast_to(False, grid.codes.shape)
+    styles = [found.usual, *found.others]
+    which = np.zeros(grid.codes.shape, np.min_scalar_type(len(styles)))
+    for index, cells in enumerate(found.others.values(), 1):
+        cells.paint(which, index)
+    unsaved = found.unsaved.paint(nowhere.copy()) if found.unsaved else nowhere
+    looks = list(map(look_of, styles))
+    verdicts = hidden_by_rules(sheet, styles, which, filled, unsaved)
+    styled_away = any(look.hides or look.blacked_out for look in looks)
+    if not (styled_away or found.black or found.shapes or found.unsaved or verdicts.any()):
+        return Seen(grid, filled, nowhere, nowhere, nowhere)
+
+    numbers, texts, black = np.array([(look.hides_numbers, look.hides_text, look.blacked_out) for look in looks]).T
+    by_style = np.where(np.isnan(grid.typed)[grid.codes], texts[which], numbers[which])
+    shaded, under_black = under_shapes(grid, found)
     # A merged cell has the look of its first position.
-    covered = (filled & np.where(np.isnan(grid.typed)[grid.codes], texts, numbers)).ravel()[grid.origins]
+    covered = (filled & (by_style | shaded | (verdicts == YES))).ravel()[grid.origins]
+    doubted = (filled & (verdicts == PERHAPS)).ravel()[grid.origins] & ~covered
     # Black with nothing above it in its column is a title's band or a bar between columns, not a withheld value.
-    emptied = (black & ~filled & np.logical_or.accumulate(filled)).ravel()[grid.origins]
-    values, typed = np.append(grid.texts, REDACTED), np.append(grid.typed, np.nan)
-    codes = np.where(covered | emptied, np.int32(np.argmax(values == REDACTED)), grid.codes)
-    return replace(grid, texts=values, typed=typed, codes=codes), covered & (grid.codes != codes)
+    dark = found.black.paint(black[which] | under_black)
+    emptied = (dark & ~filled & np.logical_or.accumulate(filled)).ravel()[grid.origins]
+    values, typed = np.append(grid.texts, [REDACTED, UNREADABLE]), np.append(grid.typed, [np.nan, np.nan])
+    codes = np.where(unsaved.ravel()[grid.origins], np.int32(np.argmax(values == UNREADABLE)), grid.codes)
+    codes[covered | doubted | emptied] = np.argmax(values == REDACTED)
+    changed = grid.codes != codes
+    return Seen(replace(grid, texts=values, typed=typed, codes=codes), filled, covered & changed, doubted, unsaved)
 
 
 def shown(count: int, hidden: Sequence[range]) -> np.ndarray:
@@ -39,3 +63,13 @@ def shown(count: int, hidden: Sequence[range]) -> np.ndarray:
     for run in hidden:
         flags[run.start : run.stop] = False
     return flags
+
+
+def _reaching_formulas(sheet: Sheet) -> Iterator[Sequence[object]]:
+    """The reading library ends a sheet at its last values, and so before any formulas that have none."""
+    if not sheet.styles.unsaved:
+        return sheet.rows
+    height, width = (max(area[side].stop for area in sheet.styles.unsaved) for side in (0, 1))
+    first = [*next(sheet.rows, ())]
+    rows = chain([first + [""] * (width - len(first))], sheet.rows)
+    return (row for row, _ in zip_longest(rows, repeat((), height), fillvalue=()))

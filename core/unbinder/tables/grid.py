@@ -16,7 +16,7 @@ from unbinder.errors import LimitExceeded
 from unbinder.records.layout import Table
 from unbinder.records.reading import UNREADABLE
 from unbinder.tables.spreadsheets import cell_text
-from unbinder.tables.workbook_styles.looks import Merge
+from unbinder.tables.workbook_styles.sheet import Merge
 
 BATCH_ROWS = 500
 MAX_CELLS = 100_000_000

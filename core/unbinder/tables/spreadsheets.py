@@ -3,8 +3,9 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -20,8 +21,10 @@ from python_calamine import (
 
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.tables.delimited import delimited_rows
-from unbinder.tables.workbook_styles.looks import Patch, SheetStyles
+from unbinder.tables.workbook_styles.conditions import formula_value
+from unbinder.tables.workbook_styles.looks import Look, look_of
 from unbinder.tables.workbook_styles.ods import ods_styles
+from unbinder.tables.workbook_styles.sheet import SheetStyles
 from unbinder.tables.workbook_styles.xls import xls_styles
 from unbinder.tables.workbook_styles.xlsx import xlsx_styles
 
@@ -41,6 +44,8 @@ class Sheet:
     styles: SheetStyles = field(default_factory=SheetStyles)
     hidden: bool = False
     """Whether the sheet was passed over because it is hidden. It then has no rows."""
+    columns: Callable[[Collection[int]], dict[int, list[object]]] = lambda numbers: {}
+    """Reads some columns again, as formulas see them."""
 
 
 def read_sheets(path: Path, *, hidden_too: bool = False) -> Iterator[Sheet]:
@@ -113,28 +118,41 @@ def _styles(path: Path, zipped: bool, opendocument: bool) -> dict[str, SheetStyl
 
 
 def _sheet(workbook: CalamineWorkbook, name: str, styles: SheetStyles | None) -> Sheet:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=styles is None)
-    styles = styles or SheetStyles(
-        merges=sheet.merged_cell_ranges or [], unchecked={"fills, fonts, hidden rows and columns"}
-    )
-    return Sheet(name, _rows(sheet, [patch for patch in styles.patches if patch.look.mask]), styles)
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    styles = styles or SheetStyles(unjudged="the styles of an xlsb workbook")
+    looks = ((look_of(style), cells) for style, cells in styles.others.items())
+    paddings = [(rows, columns, look) for look, cells in looks if look.mask for rows, columns in cells]
+    return Sheet(name, _rows(sheet, paddings), styles, columns=partial(_columns, sheet))
 
 
-def _rows(sheet: CalamineSheet, paddings: Sequence[Patch]) -> Iterator[Sequence[object]]:
-    # The library supplies the empty rows above the data, but not the empty columns to its left.
-    margin: list[object] = [""] * (sheet.start[1] if sheet.start else 0)
+def _rows(sheet: CalamineSheet, paddings: Sequence[tuple[range, range, Look]]) -> Iterator[Sequence[object]]:
+    margin: list[object] = [""] * _margin(sheet)
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     if not margin and not paddings:
         yield from rows
         return
-    waiting = sorted(paddings, key=lambda padding: padding.rows.start, reverse=True)
-    active: list[Patch] = []
+    waiting = sorted(paddings, key=lambda padding: padding[0].start, reverse=True)
+    active: list[tuple[range, range, Look]] = []
     for number, values in enumerate(rows):
         row = [*margin, *values]
-        while waiting and waiting[-1].rows.start <= number:
+        while waiting and waiting[-1][0].start <= number:
             active.append(waiting.pop())
-        active = [padding for padding in active if number in padding.rows]
-        for padding in active:
-            span = slice(padding.columns.start, padding.columns.stop)
-            row[span] = map(padding.look.padded, row[span])
+        active = [padding for padding in active if number in padding[0]]
+        for _, columns, look in active:
+            row[columns.start : columns.stop] = map(look.padded, row[columns.start : columns.stop])
         yield row
+
+
+def _columns(sheet: CalamineSheet, numbers: Collection[int]) -> dict[int, list[object]]:
+    found: dict[int, list[object]] = {number: [] for number in numbers}
+    margin = _margin(sheet)
+    held = [(number - margin, found[number]) for number in numbers if 0 <= number - margin < sheet.width]
+    for row in sheet.iter_rows(preserve_errors=True, empty_as_none=True) if held else ():
+        for at, column in held:
+            column.append(formula_value(row[at]))
+    return found
+
+
+def _margin(sheet: CalamineSheet) -> int:
+    """The library supplies the empty rows above the data, but not the empty columns to its left."""
+    return sheet.start[1] if sheet.start else 0

@@ -1,1 +1,1 @@
-"""What a workbook shows and hides that the reading library leaves out: colours, formats, hidden rows and columns."""
+"""What a workbook shows and hides that the reading library leaves out: colours, formats, rules, shapes and sizes."""

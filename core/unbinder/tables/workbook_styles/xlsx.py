@@ -1,143 +1,100 @@
-"""The styled cells, hidden rows and columns and merged cells of an xlsx workbook."""
+"""What shows of each sheet of an xlsx workbook."""
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Set
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import product
 from xml.etree import ElementTree
-from xml.parsers import expat
 from zipfile import ZipFile
 
-from unbinder.tables.workbook_styles.looks import (
-    ALL,
-    BLACK_WHERE_EMPTY,
-    PLAIN,
-    Look,
-    Patch,
-    SheetStyles,
-    single,
-)
+from unbinder.tables.workbook_styles.looks import Style, look_of
+from unbinder.tables.workbook_styles.sheet import ALL, CHARACTER_POINTS, Place, SheetStyles, area_of
 from unbinder.tables.workbook_styles.xlsx_colours import Stylesheet
+from unbinder.tables.workbook_styles.xlsx_rows import CHUNK_BYTES, Fonts, RowScan, is_hidden, outline
+from unbinder.tables.workbook_styles.xlsx_rules import xlsx_rules
+from unbinder.tables.workbook_styles.xlsx_shapes import xlsx_shapes
 
 WORKBOOK = "xl/workbook.xml"
-CHUNK_BYTES = 1 << 20
-MERGED = re.compile(rb"""mergeCell\s+ref=["'](\w+):(\w+)""")
-LOWEST_ROW, NARROWEST_COLUMN = 1.0, 0.2
-"""In points and in characters. Anything less shows nothing, and is as good as hidden."""
+NARROWEST_COLUMN = 0.2
+"""In characters. Anything less shows nothing, and is as good as hidden."""
 FILLED_HEADER = re.compile(r"TableStyle(?:Medium\d+|Dark\d+|Light(?:[89]|1[0-4]))")
-HEADER_FILL = (68, 114, 196)
-"""Stands for whichever colour the table's style has."""
 
 
 def xlsx_styles(archive: ZipFile) -> dict[str, SheetStyles]:
     links = {link: (kind, part) for link, kind, part in _links(archive, WORKBOOK)}
-    parts = {"styles": "xl/styles.xml", "theme": ""} | dict(links.values())
+    parts = {"styles": "xl/styles.xml", "sharedStrings": "xl/sharedStrings.xml", "theme": ""} | dict(links.values())
     stylesheet = Stylesheet(_xml(archive, parts["styles"]), _xml(archive, parts["theme"]))
-    looks, header_looks = stylesheet.cell_looks(), stylesheet.cell_looks(HEADER_FILL)
-    conditions = stylesheet.hiding_conditions()
-    return {
-        sheet.get("name", ""): _Scan(looks, header_looks, conditions).read(archive, links[link][1])
-        for sheet in _xml(archive, WORKBOOK).iterfind("{*}sheets/*")
+    styles, shared_fonts = stylesheet.cell_styles(), _shared_fonts(archive, parts["sharedStrings"], stylesheet)
+    workbook = _xml(archive, WORKBOOK)
+    sheets = {
+        sheet.get("name", ""): _sheet_styles(archive, links[link][1], stylesheet, styles, shared_fonts)
+        for sheet in workbook.iterfind("{*}sheets/*")
         for attribute, link in sheet.items()
         if attribute.endswith("}id") and link in links and links[link][1] in archive.NameToInfo
     }
+    if any(each.get("date1904") in ("1", "true") for each in workbook.iterfind("{*}workbookPr")):
+        for found in sheets.values():  # a condition's numbers would stand for other days
+            found.rules = [replace(rule, condition=None) for rule in found.rules]
+    return sheets
 
 
-@dataclass(slots=True)
-class _Scan:
-    """One pass over a worksheet. A row or cell that gives no place of its own follows the one before."""
-
-    looks: Mapping[str, Look]
-    header_looks: Mapping[str, Look]
-    conditions: Set[str]
-    found: SheetStyles = field(default_factory=SheetStyles)
-    headers: set[tuple[int, int]] = field(default_factory=set)
-    row: int = -1
-    column: int = -1
-
-    def read(self, archive: ZipFile, part: str) -> SheetStyles:
-        for _, kind, target in _links(archive, part):
-            if kind == "table":
-                self.headers.update(_filled_header(_xml(archive, target)))
-            elif kind == "drawing" and _xml(archive, target).find(".//{*}sp/{*}spPr/{*}solidFill") is not None:
-                self.found.unchecked.add("shapes drawn over the cells")
-        # Parsing a sheet as XML takes longer than reading its values. Searching its bytes does not.
-        signs, worth_parsing = self._signs(), self.looks.get("0", PLAIN) != PLAIN
-        for chunk in _chunks(archive, part):
-            worth_parsing = worth_parsing or any(sign.search(chunk) for sign in signs)
-            self.found.merges.extend((_place(a.decode()), _place(b.decode())) for a, b in MERGED.findall(chunk))
-        if worth_parsing:
-            parser = expat.ParserCreate()
-            parser.StartElementHandler = self._note
-            with archive.open(part) as file:
-                parser.ParseFile(file)
-        return self.found
-
-    def _signs(self) -> list[re.Pattern[bytes]]:
-        """Of a row or column that is hidden or has no height or width, and of the styles that matter."""
-        styles = "|".join(number for number, look in self.looks.items() if look != PLAIN)
-        signs = [r"""h(?:idden=["'][1t]|t?=["']0)"""]
-        signs += [rf"""s(?:tyle)?=["'](?:{styles})["']"""] * bool(styles) + ["dxfId="] * bool(self.conditions)
-        return [re.compile(sign.encode()) for sign in signs]
-
-    def _note(self, tag: str, given: dict[str, str]) -> None:
-        match tag.rpartition(":")[2]:
-            case "c":
-                self.row, self.column = _place(given["r"]) if "r" in given else (self.row, self.column + 1)
-                looks = self.header_looks if (self.row, self.column) in self.headers else self.looks
-                if (look := looks.get(given.get("s", "0"), PLAIN)) != PLAIN:
-                    self.found.patches.append(Patch(single(self.row), single(self.column), look))
-            case "row":
-                self.row, self.column = int(given.get("r", self.row + 2)) - 1, -1
-                if _is_hidden(given, "ht", LOWEST_ROW):
-                    self.found.hidden_rows.append(single(self.row))
-                self._note_default(given.get("s"), single(self.row), ALL)
-            case "col":
-                columns = range(int(given.get("min", 1)) - 1, int(given.get("max", 0)))
-                if _is_hidden(given, "width", NARROWEST_COLUMN):
-                    self.found.hidden_columns.append(columns)
-                self._note_default(given.get("style"), ALL, columns)
-            case "cfRule" if given.get("dxfId") in self.conditions:
-                self.found.unchecked.add("conditional formatting")
-
-    def _note_default(self, style: str | None, rows: range, columns: range) -> None:
-        """The style of a row or column reaches only the cells that the file does not list, which are empty."""
-        if style and self.looks.get(style, PLAIN).blacked_out:
-            self.found.patches.append(Patch(rows, columns, BLACK_WHERE_EMPTY))
-
-
-def _chunks(archive: ZipFile, part: str) -> Iterator[bytes]:
-    """Cut between tags."""
+def _sheet_styles(
+    archive: ZipFile, part: str, stylesheet: Stylesheet, styles: Mapping[str, Style], shared_fonts: Mapping[str, Fonts]
+) -> SheetStyles:
     with archive.open(part) as file:
-        rest = b""
-        while more := file.read(CHUNK_BYTES):
-            whole, _, rest = (rest + more).rpartition(b">")
-            yield whole
+        sheet = outline(file)
+    found = SheetStyles(styles["0"], rules=list(xlsx_rules(sheet, stylesheet)))
+    for merge in sheet.iterfind("{*}mergeCells/*"):
+        rows, columns = area_of(merge.attrib["ref"])
+        found.merges.append(((rows[0], columns[0]), (rows[-1], columns[-1])))
+    for usual in sheet.iterfind("{*}sheetFormatPr"):
+        found.heights.usual = float(usual.get("defaultRowHeight", found.heights.usual))
+        found.widths.usual = float(usual.get("defaultColWidth", 0)) * CHARACTER_POINTS or found.widths.usual
+    for given in (each.attrib for each in sheet.iterfind("{*}cols/*")):
+        columns = range(int(given.get("min", 1)) - 1, int(given.get("max", 0)))
+        if hidden := is_hidden(given, "width", NARROWEST_COLUMN):
+            found.hidden_columns.append(columns)
+        if hidden or "width" in given:
+            found.widths.add(columns, 0 if hidden else float(given["width"]) * CHARACTER_POINTS)
+        if look_of(styles.get(given.get("style", ""), Style())).blacked_out:
+            found.black.add(ALL, columns)
+    headers: set[Place] = set()
+    for _, kind, target in _links(archive, part):
+        if kind == "table":
+            headers.update(_filled_header(_xml(archive, target)))
+        elif kind == "drawing":
+            found.shapes.extend(xlsx_shapes(_xml(archive, target)))
+    with archive.open(part) as file:
+        RowScan(found, stylesheet, styles, shared_fonts, headers).read(file)
+    return found
 
 
-def _is_hidden(given: Mapping[str, str], size: str, least: float) -> bool:
-    return given.get("hidden") in ("1", "true") or float(given.get(size, least)) < least
+def _shared_fonts(archive: ZipFile, part: str, stylesheet: Stylesheet) -> dict[str, Fonts]:
+    """The colours in those shared texts whose parts have their own, by number."""
+    if part not in archive.NameToInfo:
+        return {}
+    with archive.open(part) as file:
+        # A run's style has an opening and a closing tag, so a cut through one of them loses nothing.
+        if not any(b"rPr" in chunk for chunk in iter(partial(file.read, CHUNK_BYTES), b"")):
+            return {}
+        file.seek(0)
+        texts = (each for _, each in ElementTree.iterparse(file) if each.tag.rpartition("}")[2] == "si")
+        found = {}
+        for number, text in enumerate(texts):
+            if (len(text) != 1 or len(text[0])) and (fonts := stylesheet.run_fonts(text)):
+                found[str(number)] = fonts
+            text.clear()
+        return found
 
 
-def _filled_header(table: ElementTree.Element) -> list[tuple[int, int]]:
+def _filled_header(table: ElementTree.Element) -> Iterator[Place]:
     """The header cells of a formatted table, which take their fill from its style."""
     style = table.find("{*}tableStyleInfo")
-    if style is None or not FILLED_HEADER.fullmatch(style.get("name", "")) or table.get("headerRowCount") == "0":
-        return []
-    first, _, last = table.get("ref", "A1").partition(":")
-    (row, left), (_, right) = _place(first), _place(last or first)
-    return [(row, column) for column in ALL[left : right + 1]]
-
-
-def _place(name: str) -> tuple[int, int]:
-    letters = name.rstrip("0123456789")
-    return int(name[len(letters) :]) - 1, _column(letters)
-
-
-@lru_cache(maxsize=1 << 14)
-def _column(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
+    if style is not None and FILLED_HEADER.fullmatch(style.get("name", "")) and table.get("headerRowCount") != "0":
+        rows, columns = area_of(table.get("ref", "A1"))
+        yield from product(rows[:1], columns)
 
 
 def _xml(archive: ZipFile, part: str) -> ElementTree.Element:

@@ -1,20 +1,19 @@
-"""The looks of an xlsx workbook's styles, whose colours are given outright, by index or by theme."""
+"""An xlsx workbook's styles, whose colours are given outright, by index or by theme."""
 
 import colorsys
 from xml.etree.ElementTree import Element
 
-from xlrd.formatting import excel_default_palette_b8
-
-from unbinder.tables.workbook_styles.looks import BLACK, WHITE, Colour, Look, look_of, rgb
+from unbinder.tables.workbook_styles.looks import BLACK, PALETTE, WHITE, Colour, Style, rgb
 
 THEME_ORDER = ("lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in range(1, 7)), "hlink", "folHlink")
 """As cells count them. The theme itself lists each dark colour before its light one."""
-INDEXED: tuple[Colour, ...] = (*excel_default_palette_b8[:8], *excel_default_palette_b8, BLACK, WHITE)
+INDEXED: tuple[Colour, ...] = (*PALETTE[:8], *PALETTE, BLACK, WHITE)
 
 
 class Stylesheet:
     def __init__(self, styles: Element, theme: Element) -> None:
         self._styles = styles
+        self._rule_styles = styles.findall("{*}dxfs/*")
         own = (rgb(each.get("rgb", "0")) for each in styles.iterfind("{*}colors/{*}indexedColors/*"))
         self._indexed = dict(enumerate(INDEXED)) | dict(enumerate(own))
         self._themed = {0: WHITE} | {
@@ -24,40 +23,43 @@ class Stylesheet:
             if "lastClr" in each.attrib or each.tag.endswith("srgbClr")
         }
 
-    def cell_looks(self, unfilled: Colour = WHITE) -> dict[str, Look]:
-        """By style number, for cells that stand on `unfilled` where they have no fill of their own."""
-        fonts = dict(enumerate(self._colour(font.find("{*}color")) for font in self._styles.iterfind("{*}fonts/*")))
+    def cell_styles(self) -> dict[str, Style]:
+        """By style number."""
+        fonts = dict(enumerate(self.colour(font.find("{*}color")) for font in self._styles.iterfind("{*}fonts/*")))
         fills = dict(enumerate(map(self._fill, self._styles.iterfind("{*}fills/*"))))
         formats = {each.get("numFmtId"): each.get("formatCode", "") for each in self._styles.iterfind("{*}numFmts/*")}
-        return {
-            str(number): look_of(
-                fonts.get(int(style.get("fontId", 0)), BLACK),
-                fills.get(int(style.get("fillId", 0))) or [unfilled],
+        return {"0": Style((BLACK,))} | {
+            str(number): Style(
+                (fonts.get(int(style.get("fontId", 0)), BLACK),),
+                tuple(fills.get(int(style.get("fillId", 0)), ())),
                 formats.get(style.get("numFmtId"), ""),
             )
             for number, style in enumerate(self._styles.iterfind("{*}cellXfs/*"))
         }
 
-    def hiding_conditions(self) -> set[str]:
-        """The numbers of the conditional formats that would hide a plain cell's value."""
-        found = set()
-        for number, style in enumerate(self._styles.iterfind("{*}dxfs/*")):
-            # Unlike a cell's, a conditional fill has its colour in the background.
-            fills = [self._colour(each) for each in style.iterfind("{*}fill/*/{*}bgColor")]
-            code = "".join(each.get("formatCode", "") for each in style.iterfind("{*}numFmt"))
-            if look_of(self._colour(style.find("{*}font/{*}color")), fills, code).hides:
-                found.add(str(number))
-        return found
+    def rule_style(self, rule: Element) -> Style:
+        """A rule either holds its style or gives the number of one."""
+        style = self._rule_styles[int(rule.attrib["dxfId"])] if "dxfId" in rule.attrib else rule.find("{*}dxf")
+        if style is None:
+            return Style()
+        fills = [self.colour(stop) for stop in style.iterfind("{*}fill/{*}gradientFill/*/{*}color")]
+        if (pattern := style.find("{*}fill/{*}patternFill")) is not None:
+            # Unlike a cell's, a rule's plain fill is its background colour, though some programs write the other.
+            colours = pattern.findall("{*}bgColor") or pattern.findall("{*}fgColor")
+            without = {"none": [WHITE], "solid": [BLACK]}.get(pattern.get("patternType", ""), [])
+            fills = [self.colour(each, WHITE) for each in colours] or without
+        code = "".join(each.get("formatCode", "") for each in style.iterfind("{*}numFmt"))
+        return Style(tuple(map(self.colour, style.iterfind("{*}font/{*}color"))), tuple(fills), code)
 
-    def _fill(self, fill: Element) -> list[Colour]:
-        if (pattern := fill.find("{*}patternFill")) is None:
-            return [self._colour(stop) for stop in fill.iterfind("{*}gradientFill/*/{*}color")]
-        if (kind := pattern.get("patternType", "none")) == "none":
-            return []
-        front = self._colour(pattern.find("{*}fgColor"))
-        return [front] if kind == "solid" else [front, self._colour(pattern.find("{*}bgColor"), WHITE)]
+    def run_fonts(self, text: Element) -> frozenset[Colour | None]:
+        """The colours of a text's parts. None is the cell's own."""
+        return frozenset(
+            None if (font := run.find("{*}rPr")) is None else self.colour(font.find("{*}color"))
+            for run in text.iterfind("{*}r")
+            if run.findtext("{*}t", "").strip()
+        )
 
-    def _colour(self, given: Element | None, automatic: Colour = BLACK) -> Colour:
+    def colour(self, given: Element | None, automatic: Colour = BLACK) -> Colour:
         if given is None:
             return automatic
         if "theme" in given.attrib:
@@ -70,3 +72,11 @@ class Stylesheet:
         hue, light, saturation = colorsys.rgb_to_hls(*(channel / 255 for channel in colour))
         light += tint * (light if tint < 0 else 1 - light)
         return tuple(round(255 * channel) for channel in colorsys.hls_to_rgb(hue, light, saturation))
+
+    def _fill(self, fill: Element) -> list[Colour]:
+        if (pattern := fill.find("{*}patternFill")) is None:
+            return [self.colour(stop) for stop in fill.iterfind("{*}gradientFill/*/{*}color")]
+        if (kind := pattern.get("patternType", "none")) == "none":
+            return []
+        front = self.colour(pattern.find("{*}fgColor"))
+        return [front] if kind == "solid" else [front, self.colour(pattern.find("{*}bgColor"), WHITE)]
