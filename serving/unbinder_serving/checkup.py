@@ -15,7 +15,7 @@ from unbinder.config.reading import ReadingSettings
 from unbinder.errors import UnbinderError
 from unbinder.pipeline.workers import Lost, Workers
 from unbinder.reading.ocr.choice import choose_engines
-from unbinder.reading.ocr.tesseract import find_tessdata
+from unbinder.reading.ocr.tessdata import find_tessdata
 from unbinder.reading.page import describe_engines
 from unbinder_models.weights import WEIGHTS
 from unbinder_serving.runtime import local_runtime, place

@@ -1,13 +1,18 @@
 """Which engine reads first, and which gives a second opinion."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from unbinder.backend import Device
 from unbinder.config.reading import ReadingSettings
 from unbinder.errors import UnbinderError
+from unbinder.reading.ocr.batched import BatchedTesseract
 from unbinder.reading.ocr.engine import Engine
 from unbinder.reading.ocr.rapid import HAN, LATIN, Rapid
-from unbinder.reading.ocr.tesseract import Tesseract, find_tessdata
+from unbinder.reading.ocr.tessdata import find_tessdata
+from unbinder.reading.ocr.traineddata import OtherKind, read_language_data
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +43,18 @@ def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
             f"Tesseract has no language data for {names}; install the system package, such as "
             f"tesseract-ocr-{settings.languages[-1]}, or name its folder in `reading.tessdata`"
         )
-    tesseract = Tesseract(tessdata, settings.languages)
+    tesseract = _tesseract(tessdata, settings.languages)
     if settings.engine == "tesseract":
         return Engines(tesseract, None, "Scans are read by Tesseract alone, as `reading.engine` asks.")
     if not rapid:
         return Engines(tesseract, None, f"Scans are read by Tesseract alone, because RapidOCR cannot read {names}.")
     return Engines(tesseract, rapid, "Scans are read by Tesseract, faster on a CPU, and doubtful parts by RapidOCR.")
+
+
+def _tesseract(tessdata: Path, languages: Sequence[str]) -> Engine:
+    if len(languages) == 1 and languages[0] in LATIN:
+        with suppress(OtherKind):
+            return BatchedTesseract(read_language_data(tessdata / f"{languages[0]}.traineddata"))
+    from unbinder.reading.ocr.tesseract import Tesseract
+
+    return Tesseract(tessdata, languages)

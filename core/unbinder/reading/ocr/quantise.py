@@ -11,6 +11,9 @@ from onnx import helper, numpy_helper
 MIN_CHANNELS = 96
 WEIGHT_RANGE = 63
 """Seven bits: x86 processors without VNNI overflow on eight."""
+GELU = ["Div", "Erf", "Add", "Mul", "Mul"]
+"""How the model spells it."""
+CONTRIB = "com.microsoft"
 
 
 def lighter_recogniser(path: Path, wanted: Callable[[str], bool], *, integers: bool) -> tuple[bytes, list[str]]:
@@ -23,7 +26,6 @@ def lighter_recogniser(path: Path, wanted: Callable[[str], bool], *, integers: b
     characters = ["", *listed.splitlines(), " "]
     alphabet = [index for index, character in enumerate(characters) if wanted(character)]
     graph = model.graph
-    weights = {tensor.name: tensor for tensor in graph.initializer}
     outputs = graph.output[0].type.tensor_type.shape.dim[-1]
     for tensor in graph.initializer:
         if tensor.dims and tensor.dims[-1] == len(characters):
@@ -31,30 +33,59 @@ def lighter_recogniser(path: Path, wanted: Callable[[str], bool], *, integers: b
     outputs.dim_value = len(alphabet)
     del graph.value_info[:]
     if integers:
-        nodes = []
-        for node in graph.node:
-            kernel = weights.get(node.input[1]) if node.op_type == "Conv" and len(node.input) == 2 else None
-            if kernel and kernel.dims[2:] == [1, 1] and min(kernel.dims[:2]) >= MIN_CHANNELS:
-                nodes += _as_integer_product(node, numpy_helper.to_array(kernel)[:, :, 0, 0].T, graph)
-            else:
-                nodes.append(node)
-        graph.ClearField("node")
-        graph.node.extend(nodes)
-        model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+        _use_integers(graph)
+        model.opset_import.append(helper.make_opsetid(CONTRIB, 1))
     return model.SerializeToString(), [characters[index] for index in alphabet]
 
 
-def _as_integer_product(
-    node: onnx.NodeProto, kernel: NDArray[np.float32], graph: onnx.GraphProto
-) -> list[onnx.NodeProto]:
-    """A 1 by 1 convolution is a matrix product over channels, for which ONNX Runtime has far faster integer code."""
-    name = node.output[0]
-    scale = np.abs(kernel).max(axis=0).clip(1e-12) / WEIGHT_RANGE
-    graph.initializer.append(numpy_helper.from_array(np.round(kernel / scale).astype(np.int8), f"{name}/kernel"))
-    graph.initializer.append(numpy_helper.from_array(scale.astype(np.float32), f"{name}/scale"))
-    inputs = [f"{name}/in", f"{name}/kernel", f"{name}/scale"]
-    return [
-        helper.make_node("Transpose", node.input[:1], inputs[:1], perm=[0, 2, 3, 1]),
-        helper.make_node("DynamicQuantizeMatMul", inputs, [f"{name}/out"], domain="com.microsoft"),
-        helper.make_node("Transpose", [f"{name}/out"], [name], perm=[0, 3, 1, 2]),
-    ]
+def in_seven_bits(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """The matrix as integers, and the scale of each column."""
+    scale = np.abs(matrix).max(axis=0).clip(1e-12) / WEIGHT_RANGE
+    return np.round(matrix / scale).astype(np.int8), scale.astype(np.float32)
+
+
+def _use_integers(graph: onnx.GraphProto) -> None:
+    """A 1 by 1 convolution is a matrix product over channels, for which ONNX Runtime has far faster integer code.
+
+    The bias and the GELU that follow go with it. That GELU is the tanh one: within 0.001, in two fifths of the time.
+    """
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    old, nodes, at = _without_identities(graph), [], 0
+    while at < len(old):
+        node = old[at]
+        kernel = weights.get(node.input[1]) if node.op_type == "Conv" and len(node.input) == 2 else None
+        if not kernel or kernel.dims[2:] != [1, 1] or min(kernel.dims[:2]) < MIN_CHANNELS:
+            nodes.append(node)
+            at += 1
+            continue
+        name, adding = node.output[0], old[at + 1]
+        biased = adding.op_type == "Add" and adding.input[0] == name and adding.input[1] in weights
+        matrix, scale = in_seven_bits(numpy_helper.to_array(kernel)[:, :, 0, 0].T)
+        bias = numpy_helper.to_array(weights[adding.input[1]]).ravel() if biased else np.zeros_like(scale)
+        for part, values in (("kernel", matrix), ("scale", scale), ("bias", bias)):
+            graph.initializer.append(numpy_helper.from_array(values, f"{name}/{part}"))
+        inputs = [f"{name}/in", f"{name}/kernel", f"{name}/scale", "", f"{name}/bias"]
+        nodes.append(helper.make_node("Transpose", node.input[:1], inputs[:1], perm=[0, 2, 3, 1]))
+        nodes.append(helper.make_node("DynamicQuantizeMatMul", inputs, [f"{name}/out"], domain=CONTRIB))
+        at += 1 + biased
+        if [later.op_type for later in old[at : at + len(GELU)]] == GELU:
+            nodes.append(helper.make_node("FastGelu", nodes[-1].output, [f"{name}/gelu"], domain=CONTRIB))
+            at += len(GELU)
+        nodes.append(helper.make_node("Transpose", nodes[-1].output, old[at - 1].output, perm=[0, 3, 1, 2]))
+    graph.ClearField("node")
+    graph.node.extend(nodes)
+    used = {name for node in nodes for name in node.input}
+    for place in reversed(range(len(graph.initializer))):
+        if graph.initializer[place].name not in used:
+            del graph.initializer[place]
+
+
+def _without_identities(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
+    nodes, same = [], dict[str, str]()
+    for node in graph.node:
+        node.input[:] = [same.get(name, name) for name in node.input]
+        if node.op_type == "Identity" and node.output[0] != graph.output[0].name:
+            same[node.output[0]] = node.input[0]
+        else:
+            nodes.append(node)
+    return nodes

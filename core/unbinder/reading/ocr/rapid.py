@@ -6,7 +6,7 @@ Its own pipeline pads every line to 320 pixels, enlarges pages whatever their te
 import math
 from collections.abc import Sequence, Set
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import cv2
 import numpy as np
@@ -17,7 +17,8 @@ from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import TextLine, confidence
 from unbinder.reading.ocr.rapid_networks import RapidNetworks
-from unbinder.reading.pixels import emptiest_column, own_ink, runs, window
+from unbinder.reading.ocr.word_cuts import word_boxes
+from unbinder.reading.pixels import own_ink, window
 from unbinder.records.reading import Pixels, Word
 
 LATIN = frozenset(
@@ -106,17 +107,14 @@ class Rapid:
             words[-1].append(step)
         if not words:
             return []
-        cuts = [_cut(crop, (left[-1] + 0.5) * stride, (right[0] + 0.5) * stride) for left, right in pairwise(words)]
         line = []
-        for word, (start, end) in zip(words, pairwise([0, *cuts, crop.shape[1]]), strict=True):
+        boxes = word_boxes(crop, [((word[0] + 0.5) * stride, (word[-1] + 0.5) * stride) for word in words])
+        for word, box in zip(words, boxes, strict=True):
             sure = steps[word].max(axis=1)
             text = "".join(characters[index] for index in best[word])
-            # By the line's darkest pixel, one black word would leave its grey neighbours next to no ink.
-            ink = own_ink(crop[:, start:end])
-            box = _ink_box(ink)
             # With no word around it, the recogniser takes a slash for a 1.
-            text = "/" if text == "1" and _leans_like_a_slash(ink[window(box)]) else text
-            line.append(Word(text, box.shifted(start, 0), float(sure.mean() + sure.min()) / 2))
+            text = "/" if text == "1" and _leans_like_a_slash(own_ink(crop[window(box)])) else text
+            line.append(Word(text, box, float(sure.mean() + sure.min()) / 2))
         return line
 
 
@@ -126,23 +124,6 @@ def _line_width(crop: Pixels) -> int:
     return round(min(MAX_LINE_WIDTH, max(2 * STEP, min(width, LINE_HEIGHT + SQUEEZE * (width - LINE_HEIGHT)))))
 
 
-def _cut(crop: Pixels, left: float, right: float) -> int:
-    """Where to part two words, given the middles of the characters on either side of the space."""
-    start = min(int(left), crop.shape[1])
-    return start + emptiest_column(own_ink(crop[:, start : int(right) + 1]), 0, right - start)
-
-
 def _leans_like_a_slash(ink: NDArray[np.bool_]) -> bool:
     moments = cv2.moments(ink.astype(np.uint8))
     return moments["mu11"] < -SLASH_LEAN * moments["mu02"]
-
-
-def _ink_box(ink: NDArray[np.bool_]) -> Box:
-    """The box of a word's ink, without what pokes in from the lines above and below."""
-    rows = runs(ink.any(axis=1))
-    inner = [run for run in rows if run[1] > len(ink) / 4 and run[0] < len(ink) * 3 / 4] or rows
-    if not inner:
-        return Box(0, 0, max(ink.shape[1], 1), len(ink))
-    top, bottom = inner[0][0], inner[-1][1]
-    columns = np.flatnonzero(ink[top:bottom].any(axis=0))
-    return Box(int(columns[0]), top, int(columns[-1]) + 1, bottom)

@@ -1,7 +1,6 @@
-"""Tesseract, in this process."""
+"""Tesseract's own library, for the scripts and mixtures of languages that need its search."""
 
 import os
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -13,25 +12,12 @@ import tesserocr
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
 from unbinder.reading.ocr.engine import TextLine
+from unbinder.reading.ocr.loose_boxes import fitted
+from unbinder.reading.scans.ink import find_ink
 from unbinder.records.reading import Pixels, Word
 
 DPI_PER_GLYPH_PIXEL = 13
 LINE_MARGIN = 8
-_SYSTEM_FOLDERS = (
-    "/usr/share/tesseract-ocr/5/tessdata",
-    "/usr/share/tesseract-ocr/4.00/tessdata",
-    "/usr/share/tesseract/tessdata",
-    "/usr/share/tessdata",
-    "/usr/local/share/tessdata",
-    "/opt/homebrew/share/tessdata",
-    f"{sys.prefix}/share/tessdata",
-)
-
-
-def find_tessdata(languages: Sequence[str], named: Path | None) -> Path | None:
-    """The folder that holds data for all the languages. A folder the user names is the only one tried."""
-    folders = [named] if named else map(Path, filter(None, (os.environ.get("TESSDATA_PREFIX"), *_SYSTEM_FOLDERS)))
-    return next((f for f in folders if all((f / f"{name}.traineddata").is_file() for name in languages)), None)
 
 
 class Tesseract:
@@ -56,7 +42,8 @@ class Tesseract:
             ) from error
 
     def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
-        return self._read(pixels, tesserocr.PSM.AUTO, glyph)
+        ink = find_ink(pixels)
+        return [fitted(line, pixels, ink) for line in self._read(pixels, tesserocr.PSM.AUTO, glyph)]
 
     def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
         lines = []

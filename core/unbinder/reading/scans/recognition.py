@@ -1,7 +1,7 @@
 """Reading a cleaned scan: the fast engine first, and the careful one where that is in doubt or saw nothing."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from statistics import median
 
 import cv2
@@ -10,11 +10,10 @@ import numpy as np
 from unbinder.geometry import Box, enclose
 from unbinder.reading.ocr.choice import Engines
 from unbinder.reading.ocr.crops import read_boxes
-from unbinder.reading.ocr.engine import Engine, TextLine, confidence
+from unbinder.reading.ocr.engine import Engine, TextLine, confidence, is_anchored
 from unbinder.reading.pixels import runs, window
 from unbinder.reading.scans.ink import PALE_PRINT, Marks, block, find_ink
 from unbinder.reading.scans.typeface import with_typeface
-from unbinder.reading.scans.word_boxes import fitted
 from unbinder.records.reading import Pixels, Word
 
 SURE, SURE_OF_DIGITS = 0.7, 0.82
@@ -23,8 +22,10 @@ SECOND_OPINION = 0.6
 NOISE = 0.35
 MISSED_WORD = 0.8
 """Ink that the first engine passed over is mostly not text, so it has to read well."""
+UNCONFIRMED = 0.5
 MAX_MISSED, MAX_TANGLES = 400, 20
 TANGLE_MARKS = 6
+SOLID = 0.74
 SPECK = 0.4
 """In glyphs."""
 ROW_GAP = 0.35
@@ -35,12 +36,16 @@ def recognise(pixels: Pixels, glyph: float, engines: Engines, *, coarse: bool) -
     """The page's lines, and the engines that read them. A `coarse` scan is for the careful engine alone."""
     first, second = (engines.second, None) if coarse and engines.second else (engines.first, engines.second)
     ink = find_ink(pixels)
-    lines = [fitted(line, pixels, ink) for line in _plausible(first.read_page(pixels, glyph), ink, glyph)]
+    lines = _plausible(first.read_page(pixels, glyph), ink, glyph)
+    lines, weak = list(filter(is_anchored, lines)), list(filterfalse(is_anchored, filter(None, lines)))
     if second:
         _reread_doubtful(lines, pixels, glyph, second)
-        lines = _plausible(lines, ink, glyph)
+        lines = _plausible(lines + _confirmed(weak, pixels, glyph, second), ink, glyph)
+    else:
+        lines += [line for line in weak if confidence(line) >= UNCONFIRMED]
     unread = _without(ink | (pixels < PALE_PRINT), lines, 0.2 * glyph, 0)
-    missed = _convincing(read_boxes(second or first, pixels, _phrases(unread, glyph)))
+    phrases = _phrases(_without(unread.copy(), weak, 0.2 * glyph, 0), glyph)
+    missed = _convincing(read_boxes(second or first, pixels, phrases))
     lines += missed
     if second:
         # Tesseract passes over print that touches handwriting or another line. The detector can part them.
@@ -106,6 +111,20 @@ def _reread_doubtful(lines: list[TextLine], pixels: Pixels, glyph: float, engine
         line[start:end] = _better(line[start:end], second)
 
 
+def _confirmed(weak: list[TextLine], pixels: Pixels, glyph: float, engine: Engine) -> list[TextLine]:
+    """Lines that may be no text at all count if the engine reads the same in them, or reads them well."""
+    seconds = read_boxes(engine, pixels, [_room(line, 0, len(line), glyph) for line in weak])
+    return [
+        _better(first, second)
+        for first, second in zip(weak, seconds, strict=True)
+        if _convincing([second]) or (_spelling(first) == _spelling(second) and confidence(second) >= NOISE)
+    ]
+
+
+def _spelling(line: TextLine) -> str:
+    return "".join(character for word in line for character in word.text if character.isalnum())
+
+
 def _better(first: TextLine, second: TextLine) -> TextLine:
     one, other = ("".join(word.text for word in line) for line in (first, second))
     if one == other:
@@ -147,7 +166,7 @@ def _tangles(ink: Pixels, glyph: float) -> list[Box]:
     step = max(1, int(glyph / 8))
     small, glyph = np.ascontiguousarray(ink[::step, ::step]), glyph / step
     marks = Marks.of(small)
-    chosen = marks.like_text(glyph)
+    chosen = marks.like_text(glyph) & (np.minimum(marks.width, marks.height) >= SPECK * glyph)
     patches = Marks.of(cv2.dilate(marks.mask(chosen), block(4 * glyph, 1.5 * glyph)))
     owners = patches.labels[(marks.y + marks.height // 2)[chosen], (marks.x + marks.width // 2)[chosen]]
     counts = np.bincount(owners, minlength=len(patches.area) + 1)[1:]
@@ -161,4 +180,10 @@ def _phrases(ink: Pixels, glyph: float) -> list[Box]:
     likely = (phrases.height >= 0.7 * glyph) & (phrases.height <= 4 * glyph) & (phrases.width >= phrases.height / 7)
     likely &= phrases.area >= 0.25 * phrases.width * phrases.height
     widest = sorted(np.flatnonzero(likely).tolist(), key=lambda index: -phrases.width[index])[:MAX_MISSED]
-    return [box.padded(0.4 * box.height, 0.2 * box.height) for box in map(phrases.box, sorted(widest))]
+    boxes = (box for box in map(phrases.box, sorted(widest)) if not _is_blot(box, ink))
+    return [box.padded(0.4 * box.height, 0.2 * box.height) for box in boxes]
+
+
+def _is_blot(box: Box, ink: Pixels) -> bool:
+    """A heavy rule, a bullet or a punched hole. A 1 is solid too, but narrow."""
+    return box.width > box.height / 2 and cv2.countNonZero(ink[window(box)]) > SOLID * box.area

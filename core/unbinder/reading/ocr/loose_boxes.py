@@ -1,6 +1,6 @@
-"""Fitting an engine's word boxes to the ink.
+"""Fitting the word boxes of Tesseract's library to the ink.
 
-Tesseract stretches some boxes to a speck or into the next line, and where letters touch it gives one word's
+It stretches some boxes to a speck or into the next line, and where letters touch it gives one word's
 letters to its neighbour's box. A word that is read again must be cut out exactly.
 """
 

@@ -1,0 +1,128 @@
+"""Tesseract's network, run by ONNX Runtime on many lines at a time."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from unbinder.backend import Network, onnx_network, session_options
+from unbinder.geometry import Box, enclose
+from unbinder.reading.ocr.crops import read_boxes
+from unbinder.reading.ocr.engine import TextLine, confidence, is_anchored
+from unbinder.reading.ocr.lstm_words import decode
+from unbinder.reading.ocr.traineddata import STRIDE, LanguageData
+from unbinder.reading.pixels import own_ink
+from unbinder.reading.scans.ink import Marks, find_ink
+from unbinder.reading.scans.text_lines import PrintedLine, find_lines, find_sideways
+from unbinder.records.reading import Pixels, Word
+
+ABOVE, BELOW, BEFORE, AFTER = 0.25, 0.48, 0.13, 0.05
+"""A line's margins, in heights of its tall letters. The network reads punctuation into wider ones at the ends."""
+SQUEEZE = 0.9
+"""Narrowed by this much, lines read no worse and take less time."""
+PALEST_INK = 200
+BATCH_STEPS, BATCH_SPREAD = 2000, 1.15
+FAINT_HOPE = 0.3
+"""A line read with less confidence is not offered at all."""
+
+
+class BatchedTesseract:
+    name = "tesseract"
+
+    def __init__(self, data: LanguageData) -> None:
+        self._data = data
+
+    @cached_property
+    def _network(self) -> Network:
+        from unbinder.reading.ocr.lstm_graph import lstm_graph
+
+        options = session_options(1)
+        options.enable_mem_pattern = False
+        return onnx_network(lstm_graph(self._data), "cpu", options, half=False)
+
+    def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
+        level = find_lines(Marks.of(find_ink(pixels)), glyph)
+        lines = self._read([_line_strip(pixels, line, self._data.height) for line in level])
+        senseless = [printed for printed, line in zip(level, lines, strict=True) if not is_anchored(line)]
+        tall = [box.padded(0.3 * box.width) for box in find_sideways(senseless) if box.height > 4 * box.width]
+        sideways = list(filter(is_anchored, read_boxes(self, pixels, tall)))
+        taken = [enclose(word.box for word in line) for line in sideways]
+        return [line for line in lines if is_anchored(line) or _may_be_text(line, taken)] + sideways
+
+    def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
+        return self._read([_crop_strip(crop, self._data.height) for crop in crops])
+
+    def _read(self, strips: Sequence["Strip"]) -> list[TextLine]:
+        steps = [math.ceil(strip.pixels.shape[1] / STRIDE) for strip in strips]
+        lines: list[TextLine] = [[] for _ in strips]
+        for members in _batches(steps):
+            batch = np.ones((len(members), 1, self._data.height, STRIDE * steps[members[0]]), np.float32)
+            for row, pixels in zip(batch, (strips[index].pixels for index in members), strict=True):
+                black = min(int(pixels.min()), PALEST_INK)
+                row[0, :, : pixels.shape[1]] = (pixels - np.float32(black)) * np.float32(2 / (255 - black)) - 1
+            (odds,) = self._network({"pixels": batch, "steps": np.array([steps[i] for i in members], np.int32)})
+            for at, index in enumerate(members):
+                words = decode(odds[: steps[index], at].copy(), strips[index].pixels, self._data)
+                lines[index] = [Word(text, strips[index].in_source(box), sure) for text, box, sure in words]
+        return lines
+
+
+@dataclass(frozen=True, slots=True)
+class Strip:
+    """A line's picture, levelled and scaled to the network's height."""
+
+    pixels: Pixels
+    source: Box
+    """Where it lies, but for the slope."""
+    slope: float
+
+    @classmethod
+    def of(cls, pixels: Pixels, source: Box, slope: float, height: int) -> "Strip":
+        down = source.height / height
+        width = max(STRIDE, round(SQUEEZE * source.width / down))
+        across = source.width / width
+        matrix = np.array(
+            [[across, 0, source.x0 + (across - 1) / 2], [across * slope, down, source.y0 + (down - 1) / 2]]
+        )
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cls(cv2.warpAffine(pixels, matrix, (width, height), flags=flags, borderValue=255), source, slope)
+
+    def in_source(self, box: Box) -> Box:
+        (height, width), (left, top, right, bottom) = self.pixels.shape, self.source
+        across, down = (right - left) / width, (bottom - top) / height
+        top += self.slope * across * box.cx
+        x0, y0 = round(left + across * box.x0), round(top + down * box.y0)
+        return Box(x0, y0, max(x0 + 1, round(left + across * box.x1)), max(y0 + 1, round(top + down * box.y1)))
+
+
+def _line_strip(pixels: Pixels, line: PrintedLine, height: int) -> Strip:
+    top, bottom = line.baseline - (1 + ABOVE) * line.ascent, line.baseline + BELOW * line.ascent
+    source = Box(line.x0 - BEFORE * line.ascent, top, line.x1 + AFTER * line.ascent, bottom)
+    return Strip.of(pixels, source, line.slope, height)
+
+
+def _crop_strip(crop: Pixels, height: int) -> Strip:
+    inked, ascent = own_ink(crop).any(axis=0), len(crop) / (1 + ABOVE + BELOW)
+    left, right = int(inked.argmax()), len(inked) - int(inked[::-1].argmax())
+    return Strip.of(crop, Box(left - BEFORE * ascent, 0, right + AFTER * ascent, len(crop)), 0, height)
+
+
+def _may_be_text(line: TextLine, taken: Sequence[Box]) -> bool:
+    if confidence(line) < FAINT_HOPE or not any(character.isalnum() for word in line for character in word.text):
+        return False
+    box = enclose(word.box for word in line)
+    return not any(box.share_inside(other) > 0.5 for other in taken)
+
+
+def _batches(steps: Sequence[int]) -> list[list[int]]:
+    """Lines of about one length, longest first."""
+    batches: list[list[int]] = []
+    for index in sorted(range(len(steps)), key=lambda index: -steps[index]):
+        longest = steps[batches[-1][0]] if batches else math.inf
+        if longest > BATCH_SPREAD * steps[index] + 2 or longest * (len(batches[-1]) + 1) > BATCH_STEPS:
+            batches.append([])
+        batches[-1].append(index)
+    return batches
