@@ -15,13 +15,14 @@ from unbinder.pipeline.workers import Engine, Lost
 from unbinder.predict.pages import cues
 from unbinder.progress import Progress
 from unbinder.reading import page as reading
-from unbinder.reading.index import hash_file
+from unbinder.reading.index import DISTURBED, Watch, hash_file
 from unbinder.records.documents import IndexedFile, PageId
 from unbinder.workspace import Workspace, stages
 from unbinder.workspace.database import transaction
 
 LEVEL = "pages"
 CRASHES_ALLOWED = 3
+TO_FINISH = "Run again, with its new place if it has moved"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,7 @@ class FilePlan:
     file: IndexedFile
     path: Path
     hocr: Path | None
+    watch: Watch
     reading: ReadingSettings
     keys: dict[str, str]
     numbers: Sequence[int]
@@ -69,9 +71,11 @@ def update_pages(ws: Workspace, engine: Engine, device: Device, progress: Progre
         again = []
         for job, result in engine.map(process_page, _jobs(ws, plans, pages, device, unreached)):
             plan = plans[job.page.fileid]
+            if plan.watch.disturbed():
+                result = Unavailable(DISTURBED)
             if isinstance(result, Unavailable):
                 if plan.file.fileid not in unreached:
-                    progress.note(f"{plan.file.name} could not be opened ({result.reason}); run again to finish it")
+                    progress.note(f"{plan.file.name} is unfinished: {result.reason}. {TO_FINISH}")
                 unreached.add(plan.file.fileid)
                 continue
             if isinstance(result, Lost):
@@ -93,16 +97,18 @@ def update_pages(ws: Workspace, engine: Engine, device: Device, progress: Progre
 def _plan(ws: Workspace, progress: Progress) -> tuple[dict[str, FilePlan], set[str]]:
     finished = ws.results.finished(LEVEL)
     plans, unreached = {}, set()
+    alike: dict[tuple[str, str], dict[str, str]] = {}
     for file in ws.files.with_pages():
-        keys = stage_keys(file, ws.settings)
+        if not (keys := alike.get((file.ocr, file.hocr_sha256))):
+            keys = alike[file.ocr, file.hocr_sha256] = stage_keys(file, ws.settings)
         if finished.get(file.fileid) == keys[stages.CUES.name]:
             continue
         done = ws.results.keys(stages.CUES, file.fileid)
         numbers = [page.number for page in file.page_ids if done.get(page.number) != keys[stages.CUES.name]]
         settings = reading_settings(file, ws.settings)
         try:
-            path = ws.files.original(file.fileid)
-            plans[file.fileid] = FilePlan(file, path, _hocr(file, settings), settings, keys, numbers)
+            hocr, path = _hocr(file, settings), ws.files.original(file.fileid)
+            plans[file.fileid] = FilePlan(file, path, hocr, Watch(path, hocr), settings, keys, numbers)
         except UnbinderError as error:
             progress.note(str(error))
             unreached.add(file.fileid)

@@ -4,6 +4,7 @@ import html
 import mmap
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,13 +30,16 @@ HOCR_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 """
 HOCR_FOOT = "</body>\n</html>\n"
 
+MAX_PAGE_BYTES = 50_000_000
+MAX_PAGE_WORDS = 100_000
+
 _LINE_CLASSES = frozenset({"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"})
 _WORD_CLASSES = frozenset({"ocrx_word", "ocr_word"})
 _REGION_CLASSES = {"table": "ocr_table", "chart": "ocr_image", "photo": "ocr_image", "drawing": "ocr_image"}
 _NUMBER = r"\s+(-?\d{1,9}(?:\.\d+)?)"
 _BBOX = re.compile(r"\bbbox" + _NUMBER * 4)
 _CONFIDENCE = re.compile(r"\bx_wconf" + _NUMBER)
-_PAGE_TAG = re.compile(rb"<\w+\s[^<>]*?\bclass\s*=\s*[\"']?[^\"'<>]*\bocr_page\b", re.IGNORECASE)
+_PAGE_TAG = re.compile(rb"<\w+\s[^<>]*?\bclass\s{0,9}=[\s\"']{0,9}[^\"'<>=]{0,200}\bocr_page\b", re.IGNORECASE)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -63,19 +67,30 @@ class HocrSource:
             raise UnreadablePage(f"{self._path.name} has no page {number}; supply hOCR for every page")
         if self.damage and number == self.pages:
             raise UnreadablePage(f"{self._path.name} is {self.damage}")
+        start, end = self._starts[number - 1 : number + 1]
+        if end - start > MAX_PAGE_BYTES:
+            raise self._too_much(f"{MAX_PAGE_BYTES:,} bytes")
         with self._path.open("rb") as file:
-            file.seek(self._starts[number - 1])
-            markup = file.read(self._starts[number] - self._starts[number - 1])
+            file.seek(start)
+            markup = file.read(end - start)
         try:
-            root = etree.fromstring(markup.decode(), etree.HTMLParser(remove_comments=True))
+            root = etree.fromstring(markup.decode(), parser := etree.HTMLParser(remove_comments=True))
         except UnicodeDecodeError as error:
             raise UnreadablePage(f"{self._path.name} is not in UTF-8; save it in that encoding") from error
-        words = tuple(_words(root))
+        # The parser mends what it can, but past its own limits it drops the rest of the page without raising.
+        if root is None or parser.error_log.filter_from_fatals():
+            raise UnreadablePage(f"{self._path.name} has broken markup, or tags that are never closed; export it again")
+        words = tuple(islice(_words(root), MAX_PAGE_WORDS + 1))
+        if len(words) > MAX_PAGE_WORDS:
+            raise self._too_much(f"{MAX_PAGE_WORDS:,} words")
         page = next((_box(element) for element in root.iter("*") if "ocr_page" in _classes(element)), None)
         if not page or not page.area:
             page = enclose([Box(0, 0, 1, 1), *(word.box for word in words)])
         redactions = tuple(Redaction(word.box, "black") for word in words if word.text == REDACTED)
         return Reading("ok" if words else "blank", Frame(page.x1, page.y1), words, redactions, source="hocr")
+
+    def _too_much(self, limit: str) -> UnreadablePage:
+        return UnreadablePage(f"{self._path.name} has more than {limit} on a page; give each page its own `ocr_page`")
 
 
 def _classes(element: etree._Element) -> list[str]:

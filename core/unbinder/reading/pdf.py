@@ -13,15 +13,15 @@ import pymupdf
 from pymupdf import mupdf
 
 from unbinder.errors import UnreadableFile, UnreadablePage
+from unbinder.reading.pdf_limits import REFERENCE, check_page, decoded_bytes, members_of
 from unbinder.records.reading import PageImage, Pixels
 
 MAX_DRAWN_PIXELS = 36_000_000
 SCAN_DPI, MAX_SCAN_SIDE = 300, 5200
-MAX_DECODED_BYTES, KEPT_BYTES = 300_000_000, 16_000_000
+KEPT_BYTES = 16_000_000
 PAGES_BETWEEN_REOPENING = 500
 MUPDF_ERRORS = (RuntimeError, ValueError, IndexError, mupdf.FzErrorBase)
 
-_REFERENCE = re.compile(r"(\d+) \d+ R\b")
 _DECODING_FAULT = re.compile(r"error|premature end|truncated|cannot (load|read|decode)", re.IGNORECASE)
 
 
@@ -32,6 +32,8 @@ class PdfSource:
         self._loaded = 0
         self._decoded = 0
         self._whole: set[int] = set()
+        self._sound: set[int] = set()
+        self._weighed = 0
         try:
             self._document = pymupdf.open(path, filetype="pdf")
             if not self._document.is_pdf:
@@ -78,10 +80,15 @@ class PdfSource:
         if self._loaded % PAGES_BETWEEN_REOPENING == 0:
             self._document.close()
             self._document = pymupdf.open(self._path, filetype="pdf")
-        pymupdf.TOOLS.reset_mupdf_warnings()
+        # Unless they are read out, MuPDF passes over a warning that repeats the page before's.
+        pymupdf.TOOLS.mupdf_warnings(reset=True)
         try:
             if self._document.is_repaired and self._is_lost(number):
                 raise UnreadablePage("its content is missing: the file is cut short or damaged; get another copy")
+            if number != self._weighed:
+                document = mupdf.pdf_specifics(self._document.this)
+                check_page(document, mupdf.pdf_lookup_page_obj(document, number - 1), self._sound)
+                self._weighed = number
             page = PdfPage(self._document[number - 1])
             self._decoded += sum(page.image_bytes)
             yield page
@@ -124,7 +131,7 @@ class PdfSource:
         seen: set[int] = set()
         waiting = [roots]
         while waiting:
-            for child in set(map(int, _REFERENCE.findall(waiting.pop()))) - seen - self._whole:
+            for child in set(map(int, REFERENCE.findall(waiting.pop()))) - seen - self._whole:
                 text = self._object(child)
                 if text == "null" or child == self._cut_object:
                     return True
@@ -143,14 +150,7 @@ class PdfPage:
         self.width: float = page.rect.width
         self.height: float = page.rect.height
         self._images = [image for image in page.get_images() if image[2] and image[3]]
-        self.image_bytes: list[int] = []
-        for _, _, width, height, bits, space, *_ in self._images:
-            # MuPDF shrinks a black-and-white image as it decodes it.
-            self.image_bytes.append(
-                width * height // 4 if bits <= 1 else width * height * (1 if "Gray" in space else 3)
-            )
-            if self.image_bytes[-1] > MAX_DECODED_BYTES:
-                raise UnreadablePage(f"holds an image of {width} by {height} pixels; rescan it at a lower resolution")
+        self.image_bytes = [decoded_bytes(*image[2:5], "Gray" in image[5]) for image in self._images]
 
     @cached_property
     def _display_list(self) -> pymupdf.DisplayList:
@@ -196,11 +196,7 @@ class PdfPage:
 
 def _embedded_names(value: mupdf.PdfObj) -> list[str]:
     """The names in the file specifications that an object holds directly."""
-    if mupdf.pdf_is_dict(value):
-        if mupdf.pdf_is_dict(mupdf.pdf_dict_gets(value, "EF")):
-            names = (mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(value, key)) for key in ("UF", "F"))
-            return [next(filter(None, names), "unnamed attachment")]
-        children = [mupdf.pdf_dict_get_val(value, index) for index in range(mupdf.pdf_dict_len(value))]
-    else:
-        children = [mupdf.pdf_array_get(value, index) for index in range(mupdf.pdf_array_len(value))]
-    return [name for child in children if not mupdf.pdf_is_indirect(child) for name in _embedded_names(child)]
+    if mupdf.pdf_is_dict(mupdf.pdf_dict_gets(value, "EF")):
+        names = (mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(value, key)) for key in ("UF", "F"))
+        return [next(filter(None, names), "unnamed attachment")]
+    return [name for child in members_of(value) if not mupdf.pdf_is_indirect(child) for name in _embedded_names(child)]

@@ -81,6 +81,17 @@ class PageMatrix(Record):
     elements: tuple[Element, ...] = ()
 
 
+def is_in_range(element: Element) -> bool:
+    words, shapes = element.payload.words, element.payload.shapes
+    numbers = [
+        *element.box,
+        *(number for word in words for number in (word.x, word.y, word.length, word.size, word.angle)),
+        *(number for shape in shapes for corner in shape.corners for number in corner),
+    ]
+    channels = [channel for colour in (*(w.colour for w in words), *(s.colour for s in shapes)) for channel in colour]
+    return all(abs(number) <= MAX_COORDINATE for number in numbers) and all(0 <= c <= 255 for c in channels)
+
+
 def page_member(page: int) -> str:
     return f"pages/{page:06}.json"
 

@@ -10,7 +10,17 @@ import cv2
 import numpy as np
 
 from unbinder.errors import LimitExceeded, UnreadableFile, UnreadablePage
-from unbinder.layout.archive.matrix import FORMAT, MANIFEST, MAX_PAGES, VERSION, Manifest, page_member, picture_member
+from unbinder.layout.archive.matrix import (
+    FORMAT,
+    MANIFEST,
+    MAX_COORDINATE,
+    MAX_PAGES,
+    VERSION,
+    Manifest,
+    is_in_range,
+    page_member,
+    picture_member,
+)
 from unbinder.layout.archive.separate import SeparatedPage, picture_of, separate_page
 from unbinder.reading.pixels import grey, resized
 from unbinder.reading.source import Source, open_source
@@ -56,7 +66,14 @@ def pack_pages(original: Path, pages: Iterable[ParsedPage], target: Path) -> Pac
 
 def _separated(source: Source, page: ParsedPage) -> SeparatedPage:
     try:
-        return separate_page(source, page)
+        # Such a page would make `restore` refuse the whole archive.
+        too_large = UnreadablePage(f"it measures more than {MAX_COORDINATE:,.0f} points or pixels; scale it down")
+        if max(page.reading.frame.upright) > MAX_COORDINATE:
+            raise too_large
+        separated = separate_page(source, page)
+        if not all(map(is_in_range, separated.matrix.elements)):
+            raise too_large
+        return separated
     except UnreadablePage as error:
         return separate_page(source, replace(page, reading=replace(page.reading, status="failed", reason=str(error))))
 

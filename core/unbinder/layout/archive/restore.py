@@ -18,11 +18,11 @@ from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.layout.archive.matrix import (
     FORMAT,
     MANIFEST,
-    MAX_COORDINATE,
     VERSION,
     Element,
     Manifest,
     PageMatrix,
+    is_in_range,
     page_member,
     picture_member,
 )
@@ -99,7 +99,7 @@ class _Reader:
             matrix = PageMatrix.model_validate_json(self._member(page_member(number)))
             if matrix.page != number or len({element.id for element in matrix.elements}) < len(matrix.elements):
                 raise ValueError(f"page {number} or its elements are misnumbered")
-            if not all(map(_is_in_range, matrix.elements)):
+            if not all(map(is_in_range, matrix.elements)):
                 raise ValueError(f"page {number} has a place or colour that is out of range")
             start = self._pixels
             yield matrix, {e.id: self._picture(number, e, start) for e in matrix.elements if e.payload.picture}
@@ -138,17 +138,6 @@ class _Reader:
                 f"{self._name} is too large: it has more than {limit:,} {unit}. "
                 "Split the original and pack each part; if you did not make this archive, do not trust it"
             )
-
-
-def _is_in_range(element: Element) -> bool:
-    words, shapes = element.payload.words, element.payload.shapes
-    numbers = [
-        *element.box,
-        *(number for word in words for number in (word.x, word.y, word.length, word.size, word.angle)),
-        *(number for shape in shapes for corner in shape.corners for number in corner),
-    ]
-    channels = [channel for colour in (*(w.colour for w in words), *(s.colour for s in shapes)) for channel in colour]
-    return all(abs(number) <= MAX_COORDINATE for number in numbers) and all(0 <= c <= 255 for c in channels)
 
 
 def _cause(error: Exception) -> str:
