@@ -3,6 +3,7 @@
 import datetime
 import re
 import unicodedata
+import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -22,6 +23,7 @@ from python_calamine import (
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.tables.delimited import delimited_rows
 from unbinder.tables.workbook_styles.conditions import formula_value
+from unbinder.tables.workbook_limits import check_unpacking
 from unbinder.tables.workbook_styles.looks import Look, look_of
 from unbinder.tables.workbook_styles.ods import ods_styles
 from unbinder.tables.workbook_styles.sheet import SheetStyles
@@ -32,7 +34,6 @@ ZIPPED_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
 SHEET_SUFFIXES = (*ZIPPED_SUFFIXES, ".xls", ".csv", ".tsv", ".tab", ".txt")
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 MAX_FILE_BYTES = 1 << 30
-MAX_UNPACKED_BYTES = 4 << 30
 _STRAY_CHARACTERS = str.maketrans("\u00a0\u202f\u2009", "   ", "\0\ufeff")
 
 
@@ -64,7 +65,7 @@ def read_sheets(path: Path, *, hidden_too: bool = False) -> Iterator[Sheet]:
         raise UnbinderError(f"{path}: {error.strerror or error}") from error
     except PasswordError as error:
         raise UnbinderError(f"{path} needs a password. Save a copy without one.") from error
-    except (CalamineError, BadZipFile) as error:
+    except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise _damaged(path, error) from error
 
 
@@ -91,8 +92,7 @@ def _worksheets(path: Path, zipped: bool, hidden_too: bool) -> Iterator[Sheet]:
     opendocument = False
     if zipped:
         with ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise LimitExceeded(f"{path} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB. Split it up.")
+            check_unpacking(path, archive)
             opendocument = "content.xml" in archive.namelist()
     # Given a path, the library would trust the extension.
     with path.open("rb") as file:
