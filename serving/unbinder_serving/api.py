@@ -8,14 +8,19 @@ from typing import TYPE_CHECKING, Literal
 
 from unbinder.backend import DeviceChoice
 from unbinder.config.reading import OcrMode
+from unbinder.config.regions import RegionSettings
 from unbinder.errors import WorkspaceBusy
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
+from unbinder_serving.runtime import open_runtime
 
 if TYPE_CHECKING:
     from unbinder.workspace.export.formats import Format
+    from unbinder_training.codes.recipe import CodeRecipe
+    from unbinder_training.codes.trainer import Evaluation as CodeEvaluation
     from unbinder_training.pages.evaluation import Evaluation
     from unbinder_training.pages.recipe import PageRecipe
+    from unbinder_training.regions.train import Trained
 
 PathLike = str | os.PathLike[str]
 
@@ -35,20 +40,18 @@ def run(
     progress: Progress = SILENT,
 ) -> bool:
     """Add the paths and bring every stage up to date. Returns whether every file and page could be read."""
-    from unbinder.pipeline import run as pipeline
-    from unbinder.pipeline.intake import Inputs
-    from unbinder_serving.runtime import open_runtime
+    added = list(map(Path, paths))
+    with open_runtime(ws.settings, device, workers, progress, engine, address, warm=bool(added)) as runtime:
+        from unbinder.pipeline import run as pipeline
+        from unbinder.pipeline.intake import Inputs
 
-    inputs = Inputs([Path(path) for path in paths], [Path(path) for path in hocr], ocr, batch)
-    with open_runtime(ws.settings, device, workers, progress, engine, address) as runtime:
-        reached = pipeline.run(ws, inputs, runtime, retry_failed)
+        reached = pipeline.run(ws, Inputs(added, list(map(Path, hocr)), ocr, batch), runtime, retry_failed)
     return reached and ws.pages.ledger().clean
 
 
 def catch_up(ws: Workspace, *, progress: Progress = SILENT) -> None:
     """Apply the newest labels and models to the pages already read, unless a run is at work on them."""
     from unbinder.pipeline import run as pipeline
-    from unbinder_serving.runtime import open_runtime
 
     try:
         with open_runtime(ws.settings, progress=progress) as runtime:
@@ -74,13 +77,49 @@ def train_pages(
     progress: Progress = SILENT,
 ) -> "Evaluation":
     """Learn page types and document starts from the labels. `run` then applies the model."""
-    from unbinder_serving.runtime import open_runtime
     from unbinder_training.pages import trainer
     from unbinder_training.pages.recipe import PageRecipe
 
     device = device or ws.settings.run.device
     with open_runtime(ws.settings, "auto" if device == "cuda" else device, progress=progress) as runtime:
         return trainer.train_pages(ws, recipe or PageRecipe(), runtime, device)
+
+
+def train_regions(
+    ws: Workspace,
+    recipe: RegionSettings | None = None,
+    *,
+    device: DeviceChoice | None = None,
+    progress: Progress = SILENT,
+) -> list["Trained"]:
+    """Learn region labels and key-value links, by default as the workspace's settings say."""
+    from unbinder_training.regions import train
+
+    catch_up(ws, progress=progress)
+    return train.train_regions(ws, recipe or ws.settings.regions, device or ws.settings.run.device, progress)
+
+
+def train_codes(
+    ws: Workspace,
+    recipe: "CodeRecipe | None" = None,
+    *,
+    sheet: PathLike | None = None,
+    device: DeviceChoice | None = None,
+    progress: Progress = SILENT,
+) -> "CodeEvaluation":
+    """Learn codes from the coded documents, or from a sheet with the columns text and codes."""
+    from unbinder_training.codes import trainer
+    from unbinder_training.codes.examples import sheet_examples, workspace_examples
+    from unbinder_training.codes.recipe import CodeRecipe
+
+    recipe = recipe or CodeRecipe()
+    if sheet:
+        examples = sheet_examples(ws, Path(sheet))
+    else:
+        catch_up(ws, progress=progress)
+        examples = list(workspace_examples(ws, recipe.uncoded_narratives))
+    with open_runtime(ws.settings, device, progress=progress) as runtime:
+        return trainer.train_codes(ws, examples, recipe, runtime)
 
 
 def export(

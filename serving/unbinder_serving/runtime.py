@@ -5,18 +5,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Literal, Self
 
 from unbinder import cuda
 from unbinder.backend import Backend, Device, DeviceChoice, OnnxBackend
 from unbinder.calls import Forwarded
 from unbinder.config import Settings
+from unbinder.config.pages import EncoderSettings
 from unbinder.errors import UnbinderError
 from unbinder.pipeline.model_processes import Feeding, model_processes
 from unbinder.pipeline.runtime import Runtime
+from unbinder.pipeline.warm_up import warm_up
 from unbinder.pipeline.workers import Engine, Lost, Workers
 from unbinder.progress import SILENT, Progress
-from unbinder_models.pages.stock import stock_encoders
 from unbinder_models.torch_backend import TorchBackend, why_no_torch_cuda
 
 
@@ -73,12 +75,13 @@ def open_runtime(
     progress: Progress = SILENT,
     engine: Literal["local", "ray"] = "local",
     address: str | None = None,
+    warm: bool = False,
 ) -> Iterator[Runtime]:
-    """Arguments that are given outrank the settings. Workers start only when there is a page to read."""
+    """Given arguments outrank the settings. Workers start when there is a page to read, or one at once if `warm`."""
     device, workers, seconds = device or settings.run.device, workers or settings.run.workers, settings.run.page_seconds
     if engine == "ray":
         if not find_spec("ray"):
-            raise UnbinderError("--engine ray needs Ray; install it with `uv sync --extra ray`")
+            raise UnbinderError("--engine ray needs Ray; install unbinder again with its `ray` extra")
         from unbinder_serving.batch.cluster import ray_runtime
 
         with ray_runtime(address, device, workers, seconds, progress) as runtime:
@@ -87,6 +90,8 @@ def open_runtime(
         raise UnbinderError("--address names a Ray cluster, so it needs --engine ray")
     else:
         with Workers(workers, seconds) as pool, local_runtime(pool, place(device, pool.count), progress) as runtime:
+            if warm:
+                warm_up(pool)
             yield runtime
 
 
@@ -100,7 +105,13 @@ def local_runtime(pool: Workers, placement: Placement, progress: Progress = SILE
         if placement.shares_ocr:
             engine = Feeding(pool, route)
         told = Placed(progress, placement.reason)
-        yield Runtime(engine, placement.ocr_device, backend, stock_encoders, pool.count, told)
+        yield Runtime(engine, placement.ocr_device, backend, _stock_encoders, pool.count, told)
+
+
+def _stock_encoders(settings: EncoderSettings) -> Path:
+    from unbinder_models.pages.stock import stock_encoders
+
+    return stock_encoders(settings)
 
 
 class Placed(Progress):

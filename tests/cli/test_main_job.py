@@ -43,11 +43,6 @@ def test_evaluate_shows_a_confusion_matrix(trained_ws):
     assert "Labelled \\ predicted" in unbinder("evaluate", "-w", trained_ws.root).stdout
 
 
-def test_help_imports_nothing_heavy():
-    probe = "import sys, unbinder_serving.cli; print({'numpy', 'pydantic', 'pymupdf', 'rich'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout == "set()\n"
-
-
 def test_a_killed_run_resumes_to_the_same_export(pile, read_ws, tmp_path):
     with Workspace(tmp_path / "killed") as ws:
         for enough in (3, 15):

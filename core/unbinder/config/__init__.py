@@ -1,5 +1,8 @@
 """A workspace's settings, as `unbinder.yaml` gives them."""
 
+from pathlib import Path
+from typing import Self
+
 from unbinder.config.codes import CodeSettings
 from unbinder.config.dataset import DatasetSettings
 from unbinder.config.fields import FieldSettings
@@ -12,6 +15,8 @@ from unbinder.config.regions import RegionSettings
 from unbinder.config.run import RunSettings
 from unbinder.config.section import Section
 from unbinder.config.serve import ServeSettings
+
+SETTINGS_FILE = "unbinder.yaml"
 
 
 class Settings(Section):
@@ -26,3 +31,10 @@ class Settings(Section):
     dataset: DatasetSettings = DatasetSettings()
     codes: CodeSettings = CodeSettings()
     serve: ServeSettings = ServeSettings()
+
+    @classmethod
+    def of(cls, source: Path | None) -> Self:
+        """Those of a YAML file or of a workspace's folder, or else the defaults."""
+        if source and source.is_dir():
+            source = source / SETTINGS_FILE if (source / SETTINGS_FILE).exists() else None
+        return cls.from_yaml(source) if source else cls()

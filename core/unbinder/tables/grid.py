@@ -1,6 +1,8 @@
 """A rectangle of cells, whether it came from a worksheet, a CSV file or a page."""
 
+import datetime
 import operator
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,11 +17,13 @@ from unbinder.config.layex import Direction
 from unbinder.errors import LimitExceeded
 from unbinder.records.layout import Table
 from unbinder.records.reading import UNREADABLE
-from unbinder.tables.spreadsheets import cell_text
-from unbinder.tables.workbook_styles.sheet import Merge
+
+Merge = tuple[tuple[int, int], tuple[int, int]]
+"""The first and last (row, column) of a merged cell, from 0."""
 
 BATCH_ROWS = 500
 MAX_CELLS = 100_000_000
+_STRAY_CHARACTERS = str.maketrans("\u00a0\u202f\u2009", "   ", "\0\ufeff")
 _KEY, _NUMBER, _SPELLED = range(3)
 # An error has no hash, so it is spelled out before it is looked up.
 _KINDS = defaultdict(lambda: _KEY, {float: _NUMBER, int: _NUMBER, CellError: _SPELLED})
@@ -127,6 +131,21 @@ def grid_from_table(table: Table) -> Grid:
         if cell.row_span > 1 or cell.col_span > 1:
             merges.append(((cell.row, cell.col), (cell.row + cell.row_span - 1, cell.col + cell.col_span - 1)))
     return grid_from_rows(rows, merges)
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, str):
+        if value.isascii() and "\0" not in value:
+            return value.strip()
+        return unicodedata.normalize("NFC", value).translate(_STRAY_CHARACTERS).strip()
+    if isinstance(value, float):
+        # A spreadsheet keeps fifteen digits; the rest is the noise of binary fractions.
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    return value.value if isinstance(value, CellError) else str(value)
 
 
 def _encoded(rows: Iterator[Sequence[object]]) -> tuple[list[str], np.ndarray, np.ndarray, list[int]]:

@@ -7,8 +7,8 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
+from unbinder.tables.grid import cell_text
 from unbinder.tables.safe_csv import unguarded
-from unbinder.tables.spreadsheets import cell_text, read_sheets
 
 HEADER_SEARCH_ROWS = 100
 
@@ -17,6 +17,8 @@ NumberedRow = tuple[int, dict[str, str]]
 
 def read_columns(path: Path, wanted: Sequence[Sequence[str]]) -> tuple[int, Iterator[NumberedRow]]:
     """Which of the wanted sets of columns the file holds, and its non-empty rows with their numbers, from 1."""
+    from unbinder.tables.spreadsheets import read_sheets  # slow to import, and most runs read no sheet
+
     nearest: list[str] = []
     for sheet in read_sheets(path):
         rows = ((number, [cell_text(value) for value in row]) for number, row in enumerate(sheet.rows, 1))

@@ -1,8 +1,6 @@
 """Reading the sheets of a workbook or a delimited text file."""
 
-import datetime
 import re
-import unicodedata
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +12,6 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
-    CellError,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -34,7 +31,6 @@ ZIPPED_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
 SHEET_SUFFIXES = (*ZIPPED_SUFFIXES, ".xls", ".csv", ".tsv", ".tab", ".txt")
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 MAX_FILE_BYTES = 1 << 30
-_STRAY_CHARACTERS = str.maketrans("\u00a0\u202f\u2009", "   ", "\0\ufeff")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,21 +63,6 @@ def read_sheets(path: Path, *, hidden_too: bool = False) -> Iterator[Sheet]:
         raise UnbinderError(f"{path} needs a password. Save a copy without one.") from error
     except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise _damaged(path, error) from error
-
-
-def cell_text(value: object) -> str:
-    if isinstance(value, str):
-        if value.isascii() and "\0" not in value:
-            return value.strip()
-        return unicodedata.normalize("NFC", value).translate(_STRAY_CHARACTERS).strip()
-    if isinstance(value, float):
-        # A spreadsheet keeps fifteen digits; the rest is the noise of binary fractions.
-        return str(int(value)) if value.is_integer() else f"{value:.15g}"
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return str(value.date())
-    return value.value if isinstance(value, CellError) else str(value)
 
 
 def _damaged(path: Path, error: Exception) -> UnbinderError:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from unbinder.config import Settings
+from unbinder.config import SETTINGS_FILE, Settings
 from unbinder.errors import UnbinderError, WorkspaceBusy
 from unbinder.records.documents import Document, PageId, ParsedPage
 from unbinder.records.layout import Layout
@@ -20,7 +20,6 @@ from unbinder.workspace.pages import Pages
 from unbinder.workspace.results import Results, open_results
 
 PAGES_HELD = 32
-SETTINGS_FILE = "unbinder.yaml"
 NEW_SETTINGS = """\
 # Settings for this workspace. Anything left out has its default. For example:
 #
@@ -36,8 +35,7 @@ class Workspace:
         self.root = Path(root).resolve()
         if not (self.root / "labels.sqlite").exists():
             _create(self.root)
-        settings = self.root / SETTINGS_FILE
-        self.settings = Settings.from_yaml(settings) if settings.exists() else Settings()
+        self.settings = Settings.of(self.root)
         self.labels = Labels(open_labels(self.root / "labels.sqlite"))
         self.db = open_results(self.root / "results.sqlite")
         self.files = Files(self.db, self.root)

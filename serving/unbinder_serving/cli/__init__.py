@@ -26,8 +26,7 @@ from unbinder_serving.cli import (
     serve,
     tables,
 )
-
-COULD_NOT_RUN = 2
+from unbinder_serving.cli.options import COULD_NOT_RUN
 
 
 def _group(description: str) -> typer.Typer:

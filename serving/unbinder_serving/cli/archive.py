@@ -24,11 +24,11 @@ def pack(
     """Store a file's words, tables and figures with their places in a zip archive, without its covered text."""
     from unbinder.layout.archive import pack_pages
     from unbinder.writing import whole_or_absent
-    from unbinder_serving.cli.one_file import given_settings, pages_of
+    from unbinder_serving.cli.one_file import pages_of
     from unbinder_serving.cli.terminal import say
 
     _check_paths(file, output, force)
-    with pages_of(file, given_settings(config), ocr, device, workers) as pages, whole_or_absent(output) as partial:
+    with pages_of(file, config, ocr, device, workers) as pages, whole_or_absent(output) as partial:
         packed = pack_pages(file, pages, partial)
     overlap = "not measured" if packed.ink_overlap is None else f"{packed.ink_overlap:.3f}"
     say(f"{output}: {_count(packed.pages)}, size ratio {packed.size_ratio:.2f}, ink overlap {overlap}")

@@ -24,19 +24,12 @@ def train_codes(
     from unbinder.workspace import Workspace
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder_serving.runtime import open_runtime
-    from unbinder_training.codes import trainer
-    from unbinder_training.codes.examples import sheet_examples, workspace_examples
     from unbinder_training.codes.recipe import CodeRecipe
 
     recipe = CodeRecipe.from_yaml(config) if config else CodeRecipe()
     with Workspace(workspace if sheet else existing(workspace)) as ws:
         with TerminalProgress() as progress:
-            if not sheet:
-                api.catch_up(ws, progress=progress)
-            examples = sheet_examples(ws, sheet) if sheet else list(workspace_examples(ws, recipe.uncoded_narratives))
-            with open_runtime(ws.settings, device, progress=progress) as runtime:
-                evaluation = trainer.train_codes(ws, examples, recipe, runtime)
+            evaluation = api.train_codes(ws, recipe, sheet=sheet, device=device, progress=progress)
         _show_scores(evaluation, recipe.fewest_examples)
         _show_agreement(ws)
         say(f"Saved {ws.models.latest('codes')}. `unbinder run` applies it to documents, `unbinder code` to a sheet.")

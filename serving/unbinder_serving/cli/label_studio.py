@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from unbinder_serving.cli.options import ToOption, WorkspaceOption
+from unbinder_serving.cli.options import ToOption, WhoOption, WorkspaceOption
 
 
 def export_label_studio(
@@ -37,7 +37,7 @@ def export_label_studio(
 def import_label_studio(
     file: Annotated[Path, typer.Argument(help="A project exported from Label Studio as JSON.")],
     workspace: WorkspaceOption,
-    who: Annotated[str | None, typer.Option(help="Whose labels they are.", show_default="your login")] = None,
+    who: WhoOption = None,
 ) -> None:
     """Store the annotations of a Label Studio export."""
     import getpass

@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from unbinder_serving.cli.options import WorkspaceOption
+from unbinder_serving.cli.options import ToOption, WhoOption, WorkspaceOption
 
 
 def import_labels(
     file: Annotated[Path, typer.Argument(help="A sheet of page, region, link or code labels.")],
     workspace: WorkspaceOption,
-    who: Annotated[str | None, typer.Option(help="Whose labels they are.", show_default="your login")] = None,
+    who: WhoOption = None,
 ) -> None:
     """Store labels from a CSV file or workbook. Its columns say which kind they are."""
     from unbinder.workspace import Workspace
@@ -30,7 +30,7 @@ def import_labels(
 
 def export_labels(
     workspace: WorkspaceOption,
-    to: Annotated[Path, typer.Option("--to", help="The folder to write to.")] = Path("labels"),
+    to: ToOption = Path("labels"),
 ) -> None:
     """Write the labels as sheets that `labels import` reads back."""
     from unbinder.workspace import Workspace

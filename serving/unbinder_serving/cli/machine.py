@@ -1,43 +1,30 @@
 """Commands about the machine: what it will really use, and fetching weights ahead of time."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
 import typer
 
-from unbinder_serving.cli.options import DeviceOption
-
-if TYPE_CHECKING:
-    from unbinder.config import Settings
-
-SettingsOption = Annotated[Path | None, typer.Option("--workspace", "-w", help="Use this workspace's settings.")]
+from unbinder_serving.cli.options import COULD_NOT_RUN, DeviceOption, SettingsOption
 
 
 def doctor(workspace: SettingsOption = None, device: DeviceOption = None) -> None:
     """Show the devices, OCR engines, languages and weights that a run would really use."""
+    from unbinder.config import Settings
     from unbinder_serving.checkup import check_machine
     from unbinder_serving.cli.terminal import show_table
 
-    findings = check_machine(_settings(workspace), device)
+    findings = check_machine(Settings.of(workspace), device)
     show_table(["Part", "State", "Finding"], ((f.part, "ok" if f.sound else "FAULT", f.text) for f in findings))
-    raise typer.Exit(0 if all(finding.sound for finding in findings) else 2)
+    raise typer.Exit(0 if all(finding.sound for finding in findings) else COULD_NOT_RUN)
 
 
 def download(workspace: SettingsOption = None) -> None:
     """Fetch every pretrained model now, so that no later command needs the network."""
+    from unbinder.config import Settings
     from unbinder_models.pages.stock import stock_encoders
     from unbinder_models.weights import pretrained_folder
     from unbinder_serving.checkup import pretrained_names
     from unbinder_serving.cli.terminal import say
 
-    settings = _settings(workspace)
+    settings = Settings.of(workspace)
     for name in pretrained_names(settings):
         say(f"{name} is in {pretrained_folder(name)}")
     say(f"The page encoders, exported to ONNX, are in {stock_encoders(settings.pages.encoders)}")
-
-
-def _settings(workspace: Path | None) -> "Settings":
-    from unbinder.config import Settings
-    from unbinder.workspace import SETTINGS_FILE
-
-    return Settings.from_yaml(workspace / SETTINGS_FILE) if workspace else Settings()

@@ -12,14 +12,11 @@ from unbinder.records.documents import ParsedPage
 from unbinder_serving.runtime import open_runtime
 
 
-def given_settings(config: Path | None) -> Settings:
-    return Settings.from_yaml(config) if config else Settings()
-
-
 @contextmanager
 def pages_of(
-    file: Path, settings: Settings, ocr: OcrMode | None, device: DeviceChoice | None, workers: int | None
+    file: Path, config: Path | None, ocr: OcrMode | None, device: DeviceChoice | None, workers: int | None
 ) -> Iterator[Iterator[ParsedPage]]:
+    settings = Settings.of(config)
     if ocr:
         settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
     with open_runtime(settings, device, workers) as runtime:

@@ -8,19 +8,23 @@ import typer
 
 def existing(folder: Path) -> Path:
     """A mistyped name must not pass for a collection in which nothing is found."""
-    if not any((folder / part).exists() for part in ("labels.sqlite", "results.sqlite", "unbinder.yaml")):
+    if folder and not any((folder / part).exists() for part in ("labels.sqlite", "results.sqlite", "unbinder.yaml")):
         raise typer.BadParameter(f"{folder} is not a workspace; check the name, or start one with `unbinder run`")
     return folder
 
 
 WorkspaceOption = Annotated[Path, typer.Option("--workspace", "-w", help="The workspace folder.", callback=existing)]
 NewWorkspaceOption = Annotated[Path, typer.Option("--workspace", "-w", help="The workspace folder; made if it is new.")]
+SettingsOption = Annotated[
+    Path | None, typer.Option("--workspace", "-w", help="Use this workspace's settings.", callback=existing)
+]
+WhoOption = Annotated[str | None, typer.Option(help="Whose labels they are.", show_default="your login")]
 DeviceOption = Annotated[
     Literal["auto", "cpu", "cuda"] | None,
     typer.Option(help="auto falls back to the CPU; cuda fails without a GPU.", show_default="auto"),
 ]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes that read pages.", show_default="one a core")]
-ConfigOption = Annotated[Path | None, typer.Option(help="A YAML file of settings.")]
+ConfigOption = Annotated[Path | None, typer.Option(help="A YAML file of settings.", dir_okay=False)]
 ToOption = Annotated[Path, typer.Option("--to", help="The folder to write to.")]
 OcrOption = Annotated[
     Literal["auto", "force", "reuse", "never"] | None,
@@ -31,5 +35,6 @@ OcrOption = Annotated[
     ),
 ]
 
+COULD_NOT_RUN = 2
 SOME_FAILED = 3
 """The exit status when the work is done but some files or pages failed."""

@@ -28,12 +28,12 @@ def parse(
 
     from unbinder.layout.markdown import page_markdown
     from unbinder.page_view import view_page
-    from unbinder_serving.cli.one_file import given_settings, pages_of
+    from unbinder_serving.cli.one_file import pages_of
     from unbinder_serving.cli.terminal import say
 
     opening, between, ending = (b'{"pages": [\n', b",\n", b"\n]}\n") if kind == "json" else (b"", b"\n\n---\n\n", b"\n")
     out, failed = sys.stdout.buffer, False
-    with pages_of(file, given_settings(config), ocr, device, workers) as pages:
+    with pages_of(file, config, ocr, device, workers) as pages:
         out.write(opening)
         for page in pages:
             out.write(between * (page.id.number > 1))

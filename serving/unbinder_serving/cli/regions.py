@@ -23,12 +23,13 @@ def train_regions(
 ) -> None:
     """Learn your region labels and key-value links. The next `run` tags the collection."""
     from unbinder.workspace import Workspace
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder_training.regions import train
+    from unbinder_training.regions.train import load_recipe
 
     with Workspace(workspace) as ws, TerminalProgress() as progress:
-        settings = train.load_recipe(ws, config, model=model, per_type=per_type)
-        trained = train.train_regions(ws, settings, device or "auto", progress)
+        recipe = load_recipe(ws, config, model=model, per_type=per_type)
+        trained = api.train_regions(ws, recipe, device=device, progress=progress)
     say("\n".join([*map(str, trained), "`unbinder run` now tags the collection."]))
 
 
@@ -47,7 +48,7 @@ def evaluate_regions(
 
     with Workspace(workspace) as ws, TerminalProgress() as progress:
         settings = train.load_recipe(ws, config, model=model, per_type=per_type)
-        results = evaluate.evaluate_regions(ws, settings, device or "auto", progress)
+        results = evaluate.evaluate_regions(ws, settings, device or ws.settings.run.device, progress)
     for kind, trials in results.items():
         best, scores = trials[0], list(trials[0].tally.scores)
         say(f"{best.name}{f' for {kind}' if kind else ''}, with each of {len(best.documents)} documents held out")

@@ -1,15 +1,23 @@
 """The command that turns a file's tables into tidy records."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from unbinder_serving.cli.options import SOME_FAILED, ConfigOption, DeviceOption, OcrOption, ToOption, WorkersOption
+from unbinder_serving.cli.options import (
+    SOME_FAILED,
+    ConfigOption,
+    DeviceOption,
+    OcrOption,
+    SettingsOption,
+    ToOption,
+    WorkersOption,
+)
 
 if TYPE_CHECKING:
-    from unbinder.config import Settings
     from unbinder.config.layex import LayexSettings
     from unbinder.layex.output import Written
     from unbinder.records.documents import ParsedPage
@@ -31,7 +39,7 @@ def tables(
     hidden: Annotated[bool, typer.Option("--hidden", help="Include hidden sheets, rows and columns.")] = False,
     show_rows: Annotated[bool, typer.Option("--explain", help="Show each row's tokens and role.")] = False,
     config: ConfigOption = None,
-    workspace: Annotated[Path | None, typer.Option("--workspace", "-w", help="Use this workspace's settings.")] = None,
+    workspace: SettingsOption = None,
     ocr: OcrOption = None,
     device: DeviceOption = None,
     workers: WorkersOption = None,
@@ -39,6 +47,7 @@ def tables(
     """Write each table in a file as a CSV file of tidy records, and check its totals."""
     from itertools import islice
 
+    from unbinder.config import Settings
     from unbinder.layex.explain import explain
     from unbinder.layex.output import TableFolder
     from unbinder.layex.sources import page_sources, sheet_sources
@@ -46,7 +55,9 @@ def tables(
     from unbinder.tables.spreadsheets import SHEET_SUFFIXES
     from unbinder_serving.cli.terminal import say
 
-    settings = _settings(config, workspace)
+    if config and workspace:
+        raise typer.BadParameter("give --config or --workspace, not both")
+    settings = Settings.of(config or workspace)
     given = {"direction": direction, "pivot": pivot or bool(pivot_entity), "pivot_entity": pivot_entity}
     rules = _overridden(
         settings.layex, layex or [], role or [], entity or [], given | {"decimal": decimal, "dates": dates}
@@ -57,9 +68,9 @@ def tables(
     if file.suffix.lower() in SHEET_SUFFIXES:
         sources = sheet_sources(file, hidden_too=hidden)
     else:
-        if ocr:
-            settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
-        sources = page_sources(_pages(file, settings, device, workers, failed))
+        from unbinder_serving.cli.one_file import pages_of
+
+        sources = page_sources(_noting_faults(file, pages_of(file, config or workspace, ocr, device, workers), failed))
     folder = TableFolder(to, file)
     for source in sources:
         if source.hidden:
@@ -76,18 +87,6 @@ def tables(
     for fault in failed:
         say(fault, stderr=True)
     raise typer.Exit(SOME_FAILED if failed else 0)
-
-
-def _settings(config: Path | None, workspace: Path | None) -> "Settings":
-    from unbinder.config import Settings
-
-    if config and workspace:
-        raise typer.BadParameter("give --config or --workspace, not both")
-    if workspace:
-        from unbinder.workspace import SETTINGS_FILE
-
-        config = workspace / SETTINGS_FILE
-    return Settings.from_yaml(config) if config else Settings()
 
 
 def _overridden(
@@ -115,17 +114,12 @@ def _pairs(items: list[str], option: str) -> dict[str, str]:
     return {name.strip().upper(): value for name, _, value in (item.partition("=") for item in items)}
 
 
-def _pages(
-    file: Path,
-    settings: "Settings",
-    device: Literal["auto", "cpu", "cuda"] | None,
-    workers: int | None,
-    failed: list[str],
+def _noting_faults(
+    file: Path, reading: AbstractContextManager[Iterator["ParsedPage"]], failed: list[str]
 ) -> Iterator["ParsedPage"]:
     from unbinder.errors import UnreadableFile
-    from unbinder_serving.cli.one_file import pages_of
 
-    with pages_of(file, settings, None, device, workers) as pages:
+    with reading as pages:
         try:
             for page in pages:
                 if page.reading.status == "failed":

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from unbinder.errors import UnbinderError
@@ -14,6 +15,7 @@ from unbinder.payload import to_json
 from unbinder.pipeline.worker import leave_with_parent
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace
+from unbinder.writing import needing_room
 from unbinder_serving import api
 from unbinder_serving.review.jobs import Step, Task
 from unbinder_serving.runtime import open_runtime
@@ -43,36 +45,14 @@ class Reporter(Progress):
         self.tell(notes=(*self.step.notes, message))
 
 
-def _discover(ws: Workspace, progress: Progress) -> None:
+def _discover(ws: Workspace, *, progress: Progress) -> None:
     from unbinder_training.discovery import discover
 
     with open_runtime(ws.settings, progress=progress) as runtime:
         discover(ws, runtime)
 
 
-def _train_pages(ws: Workspace, progress: Progress) -> None:
-    api.train_pages(ws, progress=progress)
-
-
-def _train_regions(ws: Workspace, progress: Progress) -> None:
-    from unbinder_training.regions.train import train_regions
-
-    api.catch_up(ws, progress=progress)
-    train_regions(ws, ws.settings.regions, ws.settings.run.device, progress)
-
-
-def _train_codes(ws: Workspace, progress: Progress) -> None:
-    from unbinder_training.codes.examples import workspace_examples
-    from unbinder_training.codes.recipe import CodeRecipe
-    from unbinder_training.codes.trainer import train_codes
-
-    api.catch_up(ws, progress=progress)
-    recipe = CodeRecipe()
-    with open_runtime(ws.settings, progress=progress) as runtime:
-        train_codes(ws, list(workspace_examples(ws, recipe.uncoded_narratives)), recipe, runtime)
-
-
-def _apply(ws: Workspace, progress: Progress) -> None:
+def _apply(ws: Workspace, *, progress: Progress) -> None:
     """Unlike `api.catch_up`, this fails while a run is at work, so the step is not shown as done."""
     from unbinder.pipeline.run import catch_up
 
@@ -80,11 +60,11 @@ def _apply(ws: Workspace, progress: Progress) -> None:
         catch_up(ws, runtime)
 
 
-TASKS: dict[Task, Callable[[Workspace, Progress], None]] = {
+TASKS: dict[Task, Callable[..., object]] = {
     "discover": _discover,
-    "pages": _train_pages,
-    "regions": _train_regions,
-    "codes": _train_codes,
+    "pages": api.train_pages,
+    "regions": api.train_regions,
+    "codes": api.train_codes,
     "apply": _apply,
 }
 
@@ -98,8 +78,8 @@ def main(root: str, *tasks: str) -> None:
         for task in cast(tuple[Task, ...], tasks):
             reporter = Reporter(task, out)
             try:
-                with Workspace(root) as ws:
-                    TASKS[task](ws, reporter)
+                with needing_room(Path(root)), Workspace(root) as ws:
+                    TASKS[task](ws, progress=reporter)
             except UnbinderError as error:
                 reporter.tell(state="failed", notes=(*reporter.step.notes, str(error)))
             else:

@@ -9,14 +9,13 @@ from pathlib import Path
 import yaml
 from packaging.requirements import Requirement
 
+from unbinder.config import SETTINGS_FILE
 from unbinder.errors import UnbinderError
-from unbinder.workspace import SETTINGS_FILE, Workspace
+from unbinder.workspace import Workspace
 from unbinder_serving.service import STATE_VARIABLE, WORKSPACE_VARIABLE
 from unbinder_serving.service.mirror import newest_models
 
 PACKAGES = ("unbinder", "unbinder_models", "unbinder_training", "unbinder_serving")
-OPENCV_NEEDS = ("libgl1", "libglib2.0-0")
-"""RapidOCR asks for the desktop OpenCV, and a Bento's requirements cannot overrule that."""
 ENTRY = f'''"""Serves the models in ./workspace."""
 
 import os
@@ -52,7 +51,7 @@ def write_bento_folder(ws: Workspace, folder: Path) -> None:
         "python": {"packages": _requirements(), "lock_packages": False},
         "docker": {
             "python_version": f"{sys.version_info.major}.{sys.version_info.minor}",
-            "system_packages": [*languages, *OPENCV_NEEDS],
+            "system_packages": languages,
         },
         "envs": [{"name": "BENTOML_DO_NOT_TRACK", "value": "True"}],
     }

@@ -16,7 +16,6 @@ from unbinder.calls import Forwarded
 from unbinder.config import Settings
 from unbinder.config.run import RunSettings
 from unbinder.pipeline.workers import Workers
-from unbinder.workspace import SETTINGS_FILE
 from unbinder.workspace.models import Models
 from unbinder_serving.runtime import local_runtime, place
 from unbinder_serving.service import RUN_VARIABLE, STATE_VARIABLE, WORKSPACE_VARIABLE, models
@@ -37,7 +36,7 @@ def state_folder() -> Path:
 @cache
 def _site() -> tuple[Path, Settings, FastAPI]:
     root = Path(os.environ[WORKSPACE_VARIABLE])
-    settings = Settings.from_yaml(root / SETTINGS_FILE) if (root / SETTINGS_FILE).exists() else Settings()
+    settings = Settings.of(root)
     given = RunSettings.model_validate_json(os.environ.get(RUN_VARIABLE, "{}")).model_dump(exclude_unset=True)
     settings = settings.model_copy(update={"run": settings.run.model_copy(update=given)})
     return root, settings, make_app(root if (root / "labels.sqlite").exists() else None)

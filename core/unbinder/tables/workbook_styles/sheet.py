@@ -9,12 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from unbinder.tables.grid import Merge
 from unbinder.tables.workbook_styles.looks import Style
 
 Place = tuple[int, int]
 """A row and a column."""
-Merge = tuple[Place, Place]
-"""The first and last position of a merged cell."""
 Edge = tuple[int, float]
 """A row or column, and how many points past its start."""
 
