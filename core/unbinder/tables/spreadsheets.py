@@ -19,8 +19,8 @@ from python_calamine import (
 
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.tables.delimited import delimited_rows
-from unbinder.tables.workbook_styles.conditions import formula_value
 from unbinder.tables.workbook_limits import check_unpacking
+from unbinder.tables.workbook_styles.conditions import formula_value
 from unbinder.tables.workbook_styles.looks import Look, look_of
 from unbinder.tables.workbook_styles.ods import ods_styles
 from unbinder.tables.workbook_styles.sheet import SheetStyles
