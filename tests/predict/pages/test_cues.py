@@ -6,7 +6,7 @@ BODY = [["Some ordinary words in the body"]] * 20
 
 
 def number(lines):
-    return printed_number(lines, [at in (0, len(lines) - 1) for at in range(len(lines))])
+    return printed_number(lines, [at in (0, len(lines) - 1) for at in range(len(lines))])[:2]
 
 
 @pytest.mark.parametrize(
@@ -31,3 +31,8 @@ def test_printed_page_numbers(foot, expected):
 
 def test_a_lone_number_in_the_body_is_not_a_page_number():
     assert number([*BODY, ["4"], *BODY]) == (0, 0)
+
+
+@pytest.mark.parametrize(("foot", "bare"), [("1", True), ("- 1 -", False), ("Page 1", False), ("1/2", False)])
+def test_a_figure_alone_is_marked_as_bare(foot, bare):
+    assert printed_number([[foot]], [True])[::2] == (1, bare)

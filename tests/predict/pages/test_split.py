@@ -1,3 +1,4 @@
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -57,3 +58,39 @@ def test_labels_win_over_a_sure_model_even_when_they_disagree_with_each_other():
         ("a", True),
         ("a", False),
     ]
+
+
+def test_a_speck_read_as_a_figure_does_not_move_a_boundary():
+    def speck(figure):
+        return replace(numbered(figure, 0), text="", bare=True, scanned=True)
+
+    front, back = (replace(numbered(number, 2), text="", scanned=True) for number in (1, 2))
+    assert starts([front, speck(1), front, back, speck(9), back]) == [True, False] * 3
+    # Bare figures that count on are page numbers.
+    assert starts([speck(1), speck(2), speck(1), speck(2), speck(3)]) == [True, False, True, False, False]
+
+
+def test_rare_numbers_tie_a_page_to_the_one_before():
+    random = Random(0)
+    texts = [" ".join("".join(random.choices("abcdefgh", k=9)) for _ in range(40)) for _ in range(60)]
+    cues = [PageCues(text, words=300, bottom=0.5, readable=True) for text in texts]
+    for at in (30, 31):
+        cues[at] = replace(cues[at], text=f"{texts[at]} 19-4471 555-0188 3/14/1998")
+    assert starts(cues) == [at != 31 for at in range(60)]
+
+
+def typed(strangeness, front_odds, attachment_odds):
+    chances = np.log(np.array([[0.9, 0.1]] * len(strangeness)))
+    scores = PageScores(chances, np.array(strangeness), np.array(front_odds), attachment_odds)
+    verdicts = split.judge(PAGES[: len(chances)], scores, ("a", "b"), [None] * len(chances), Calibration())
+    return "".join(v.page_type[0].upper() if v.starts_document else v.page_type[0] for v in verdicts)
+
+
+def test_a_long_attachment_stays_in_its_document_unless_it_looks_like_a_start():
+    strangeness = [-5, 3, 3, 3, 3, -5, -5]
+    assert typed(strangeness, [5, -1, -1, -1, -1, -2, 5], 0) == "AaaaaaA"
+    assert typed(strangeness, [5, 4, -1, -1, -1, 5, 5], 0) == "AUuuuAA"
+
+
+def test_a_strange_page_with_no_signs_goes_the_way_that_the_collection_leans():
+    assert [typed([-5, 3, -5], [5, 0, 5], odds) for odds in (1, -1)] == ["AaA", "AUA"]

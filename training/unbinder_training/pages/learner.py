@@ -6,7 +6,7 @@ is surest of, and does so again.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ from unbinder.predict.pages.repetition import PRIOR
 from unbinder.predict.pages.split import decode_with_labels
 from unbinder.records.labels import PageLabel
 from unbinder_models.pages.head import Fusion, HeadShape, PageHead
+from unbinder_training.pages.attachments import attachment_odds
 from unbinder_training.pages.pile import Pile, labelled_documents
 from unbinder_training.pages.recipe import PageRecipe
 
@@ -37,6 +38,7 @@ class Learned:
     head: PageHead
     types: tuple[str, ...]
     sign_weights: NDArray[np.float32]
+    attachment_odds: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,15 +59,17 @@ def learn(pile: Pile, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel 
     said = [label.starts_document if label else None for label in labels]
     given_starts = Targets(np.array([int(bool(s)) for s in said]), np.array([float(s is not None) for s in said]))
 
-    least = _least_likeness(fused, given_types, labelled_documents(pile, labels), recipe)
+    documents = labelled_documents(pile, labels)
+    least = _least_likeness(fused, given_types, documents, recipe)
     head = PageHead(HeadShape(fusion.widths, fusion.rank, len(types)), fusion)
     head.prototypes = _prototypes(fused, given_types, least)
     for parameter in head.parameters():
         torch.nn.init.zeros_(parameter)
     _fit_types(head, fused, given_types, recipe)
-    learned = Learned(head, types, PRIOR)
-
     before = np.concatenate([run.start + previous_readable(pile.cues[run]) for run in pile.runs])
+    strange = readable & _unlike_other_documents(fused, head.prototypes, _thinned(given_types), documents)
+    learned = Learned(head, types, PRIOR, attachment_odds(pile, strange, before, labels))
+
     # Where the page before is out of view, a start says nothing about what precedes one.
     usable = readable & (before != np.arange(len(before)))
     for _ in range(recipe.rounds):
@@ -74,9 +78,9 @@ def learn(pile: Pile, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel 
         _fit_types(head, fused, known, recipe)
         head.prototypes = _prototypes(fused, known, least)
         starts = _with_guesses(given_starts, np.column_stack([1 - start_chances, start_chances]), recipe)
-        learned = Learned(head, types, _fit_starts(head, fused, before, pile, starts, usable, recipe))
+        learned = replace(learned, sign_weights=_fit_starts(head, fused, before, pile, starts, usable, recipe))
     if not recipe.rounds:
-        learned = Learned(head, types, _fit_starts(head, fused, before, pile, given_starts, usable, recipe))
+        learned = replace(learned, sign_weights=_fit_starts(head, fused, before, pile, given_starts, usable, recipe))
     return learned
 
 
@@ -85,7 +89,10 @@ def score_pile(learned: Learned, pile: Pile, fused: Tensor) -> PageScores:
         outputs = [output.numpy() for output in learned.head.score(fused)]
     odds = pile.signs @ learned.sign_weights
     return join_scores(
-        [combine_scores([each[run] for each in outputs], pile.cues[run], odds[run]) for run in pile.runs]
+        [
+            combine_scores([each[run] for each in outputs], pile.cues[run], odds[run], learned.attachment_odds)
+            for run in pile.runs
+        ]
     )
 
 
@@ -122,6 +129,16 @@ def _prototypes(fused: Tensor, known: Targets, least: NDArray[np.float64]) -> Te
     rows = _thinned(known)
     asked = least[known.classes[rows]] * np.where(known.weights[rows] >= 1, 1, GUESS_STRICTNESS)
     return fused[rows] / torch.tensor(asked[:, None], dtype=torch.float32)
+
+
+def _unlike_other_documents(
+    fused: Tensor, prototypes: Tensor, rows: NDArray[np.intp], documents: Sequence[Sequence[int]]
+) -> NDArray[np.bool_]:
+    """Whether each page is strange to the prototypes, which are the pages at `rows`, leaving out its own document's."""
+    likeness = (fused @ prototypes.T).numpy()
+    for members in documents:
+        likeness[np.ix_(members, np.flatnonzero(np.isin(rows, members)))] = 0
+    return likeness.max(1) < 1
 
 
 def _thinned(known: Targets) -> NDArray[np.intp]:

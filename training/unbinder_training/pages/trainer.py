@@ -62,7 +62,9 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
             _copy_encoders(stock, folder / "encoders", ws.models.latest("pages"))
         save_head(learned.head, folder, lesson.embeddings[:PARITY_PAGES], lesson.terms[:PARITY_PAGES])
         weights = tuple(learned.sign_weights.tolist())
-        info = ModelInfo(learned.types, tuple(lesson.vocabulary), weights, calibrate(evaluation))
+        info = ModelInfo(
+            learned.types, tuple(lesson.vocabulary), weights, calibrate(evaluation), learned.attachment_odds
+        )
         (folder / MANIFEST).write_bytes(to_json(info))
         documents = _documents_by_type(lesson)
         data = {

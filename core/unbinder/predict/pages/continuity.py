@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ from unbinder.records.cues import PageCues
 
 REACH = 12
 """How many unnumbered pages a printed number can speak for."""
+LONE_NUMBER = 2
+"""The one number that often has no neighbour: a letter of two pages leaves its first unnumbered."""
 SPARSE_WORDS = 120
 SHORT_PAGE = 0.65
 _CONTINUED = re.compile(r"\b(?:continued|continuation|cont'?d|attachment|exhibit|appendix|annex|enclosure)\b", re.I)
@@ -46,7 +49,7 @@ def continuity_signs(pages: Sequence[PageCues]) -> NDArray[np.float32]:
     signs = np.zeros((len(pages), len(PRIOR)), np.float32)
     signs[:, 0] = signs[:, -1] = 1
     readable = [at for at, page in enumerate(pages) if page.readable]
-    run = [pages[at] for at in readable]
+    run = _without_stray_numbers([pages[at] for at in readable])
     for place, at in enumerate(readable):
         found = _signs(run[place], run[max(0, place - REACH) : place][::-1], run[place + 1 : place + 1 + REACH])
         signs[at] = [found[name] for name in PRIOR]
@@ -59,6 +62,18 @@ def previous_readable(pages: Sequence[PageCues]) -> NDArray[np.intp]:
     latest = np.maximum.accumulate(np.where([page.readable for page in pages], indexes, -1))
     before = np.concatenate([[-1], latest[:-1]])
     return np.where(before < 0, indexes, before)
+
+
+def _without_stray_numbers(run: Sequence[PageCues]) -> list[PageCues]:
+    """OCR reads specks and stamps as figures, most often 1. On a scan, a bare one needs a neighbour that counts on."""
+
+    def stray(at: int, page: PageCues) -> bool:
+        if not (page.bare and page.scanned) or page.number == LONE_NUMBER:
+            return False
+        near = range(max(0, at - 2), min(len(run), at + 3))
+        return not any(other != at and 0 < run[other].number == page.number + other - at for other in near)
+
+    return [replace(page, number=0) if stray(at, page) else page for at, page in enumerate(run)]
 
 
 def _signs(page: PageCues, earlier: Sequence[PageCues], later: Sequence[PageCues]) -> dict[str, float]:

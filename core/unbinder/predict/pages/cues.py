@@ -36,7 +36,7 @@ def find_cues(reading: Reading, layout: Layout) -> PageCues:
     bands = find_bands(words, range(len(words)), text_height(words))
     lines = [[" ".join(words[i].text for i in fragment.words) for fragment in band.fragments] for band in bands]
     in_margin = [not MARGIN < band.box.cy / page.height < 1 - MARGIN for band in bands]
-    number, total = printed_number(lines, in_margin)
+    number, total, bare = printed_number(lines, in_margin)
     extent = enclose(band.box for band in bands) if bands else Box(0, 0, 0, 0)
     return PageCues(
         text=" ".join(layout.text.split())[:TEXT_CHARACTERS],
@@ -44,6 +44,7 @@ def find_cues(reading: Reading, layout: Layout) -> PageCues:
         foot=" ".join(text for line in lines[-EDGE_BANDS:] for text in line)[-EDGE_CHARACTERS:],
         number=number,
         total=total,
+        bare=bare,
         words=len(words),
         aspect=round(page.width / page.height, 3),
         top=round(extent.y0 / page.height, 3),
@@ -53,17 +54,17 @@ def find_cues(reading: Reading, layout: Layout) -> PageCues:
     )
 
 
-def printed_number(lines: Sequence[Sequence[str]], in_margin: Sequence[bool]) -> tuple[int, int]:
-    """The page's printed number and the total beside it, or 0 for either. Each line is given as its fragments.
+def printed_number(lines: Sequence[Sequence[str]], in_margin: Sequence[bool]) -> tuple[int, int, bool]:
+    """The page's printed number and the total beside it, or 0 for either, and whether it is a figure alone.
 
-    "Page 2 of 5" is believed anywhere. Weaker forms count only near the top or bottom, and only standing alone,
-    so that "see page 2" and a table's last figure are not taken for one.
+    Each line is given as its fragments. "Page 2 of 5" is believed anywhere. Weaker forms count only near the top or
+    bottom, and only standing alone, so that "see page 2" and a table's last figure are not taken for one.
     """
     for line in lines:
         for match in _PAGE_OF.finditer(" ".join(line)):
             number, total = (int(count) if count.isdecimal() else 1 for count in match.groups())
             if 0 < number <= total:
-                return number, total
+                return number, total, False
     edge = [line for at, line in enumerate(lines) if in_margin[at] or not EDGE_BANDS <= at < len(lines) - EDGE_BANDS]
     outermost = [lines[at] for at in (-1, 0) if lines and in_margin[at] and len(lines[at]) <= 3]
     for pattern, among in ((_PAGE_ALONE, edge), (_BARE_OF, outermost), (_BARE, outermost)):
@@ -72,8 +73,8 @@ def printed_number(lines: Sequence[Sequence[str]], in_margin: Sequence[bool]) ->
             for found in filter(None, map(pattern.fullmatch, (*line, *pairs))):
                 number, total = int(found[1]), int(found[2]) if pattern is _BARE_OF else 0
                 if number and (not total or number <= total):
-                    return number, total
-    return 0, 0
+                    return number, total, found[0].isdecimal()
+    return 0, 0, False
 
 
 def make_thumbnail(image: PageImage | None, reading: Reading) -> bytes:

@@ -11,6 +11,7 @@ from unbinder.backend import Backend
 from unbinder.payload import from_json
 from unbinder.predict.pages.continuity import previous_readable
 from unbinder.predict.pages.encoder import Vectors
+from unbinder.predict.pages.sequence import RULED_OUT
 from unbinder.predict.pages.terms import term_matrix
 from unbinder.records.cues import PageCues
 
@@ -30,7 +31,9 @@ class ModelInfo:
     types: tuple[str, ...]
     terms: tuple[str, ...]
     sign_weights: tuple[float, ...]
+    """A sign that the model was trained without counts for nothing."""
     calibration: Calibration
+    attachment_odds: float = RULED_OUT
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,23 +45,30 @@ class PageScores:
     strangeness: NDArray[np.float32]
     """The log-odds that the page is like no labelled type."""
     front_odds: NDArray[np.float32]
+    attachment_odds: float = RULED_OUT
+    """The log-odds that a run of strange pages is attached to the document before it, other signs aside."""
 
     def __getitem__(self, rows: slice) -> "PageScores":
-        return PageScores(self.types[rows], self.strangeness[rows], self.front_odds[rows])
+        return PageScores(self.types[rows], self.strangeness[rows], self.front_odds[rows], self.attachment_odds)
 
 
 def join_scores(parts: Sequence[PageScores]) -> PageScores:
-    return PageScores(*map(np.concatenate, zip(*((p.types, p.strangeness, p.front_odds) for p in parts), strict=True)))
+    types, strangeness, odds = zip(*((p.types, p.strangeness, p.front_odds) for p in parts), strict=True)
+    return PageScores(np.vstack(types), np.hstack(strangeness), np.hstack(odds), parts[0].attachment_odds)
 
 
 def combine_scores(
-    head: Sequence[NDArray[np.float32]], cues: Sequence[PageCues], sign_odds: NDArray[np.float32]
+    head: Sequence[NDArray[np.float32]],
+    cues: Sequence[PageCues],
+    sign_odds: NDArray[np.float32],
+    attachment_odds: float,
 ) -> PageScores:
     """The head's outputs for each page, put together with the page before and the signs of continuity."""
     types, strangeness, edges = head
     readable = np.array([page.readable for page in cues])
     opens_and_closes = edges[:, 0] + edges[previous_readable(cues), 1]
-    return PageScores(types * readable[:, None], strangeness * readable, sign_odds + opens_and_closes * readable)
+    front_odds = sign_odds + opens_and_closes * readable
+    return PageScores(types * readable[:, None], strangeness * readable, front_odds, attachment_odds)
 
 
 class PageModel:
@@ -68,4 +78,5 @@ class PageModel:
 
     def score(self, cues: Sequence[PageCues], embeddings: Vectors, signs: NDArray[np.float32]) -> PageScores:
         head = self.head({"embeddings": embeddings, "terms": term_matrix(cues, self.info.terms)})
-        return combine_scores(head, cues, signs @ np.array(self.info.sign_weights, np.float32))
+        weights = np.array(self.info.sign_weights, np.float32)
+        return combine_scores(head, cues, signs[:, : len(weights)] @ weights, self.info.attachment_odds)

@@ -1,6 +1,9 @@
 """Finding front pages with no labels, from the way layouts repeat."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,19 +17,24 @@ LOOKALIKES = 12
 ALIKE = 0.3
 """The least cosine between two pages' terms for them to count as one layout."""
 SAME_FORM = 0.5
-PRIOR = np.array([*CONTINUITY.values(), 8.0, 0.6, 6.0], np.float32)
-"""The weight of each column of `front_signs` before any label is seen."""
+RARE_PAGES = 4
+RARE_SHARE = 0.05
+"""A word is rare on up to that many pages and this share of them, so none is rare in a short file."""
+PRIOR = np.array([*CONTINUITY.values(), 8.0, 0.6, 6.0, -2.5], np.float32)
+"""The weight of each column of `front_signs` before any label is seen. Models hold them in order: add at the end."""
+_REPEATS, _AS_LOOKALIKES, _AS_FIRST, _RARE_WORDS = range(len(CONTINUITY), len(PRIOR))
+_WORD = re.compile(r"\w[\w/:-]{3,}")
 
 
 def front_signs(pages: Sequence[PageCues], first: PageCues) -> NDArray[np.float32]:
-    """The signs of continuity for a run of consecutive pages, and three more from each page's lookalikes.
+    """The signs of continuity for a run of consecutive pages, and four more that compare each page with the rest.
 
     The second page of a form always comes after the first, while a first page comes after anything. So where a
     page's lookalikes follow pages that are alike too, it carries on; where only their next pages agree, it starts.
     And what printed numbers say of a layout holds for its copies whose number was not read. In a file of
     one form alone, everything follows the same thing, and it is `first`, the file's first page, that shows the front.
     """
-    signs = np.hstack([continuity_signs(pages), np.zeros((len(pages), 3), np.float32)])
+    signs = np.hstack([continuity_signs(pages), np.zeros((len(pages), len(PRIOR) - len(CONTINUITY)), np.float32)])
     readable = [at for at, page in enumerate(pages) if page.readable]
     if len(readable) < 3:
         return signs
@@ -49,7 +57,21 @@ def front_signs(pages: Sequence[PageCues], first: PageCues) -> NDArray[np.float3
 
     same_before, same_after = agreement(before), agreement(after)
     itself = among_lookalikes(alike[rows, nearest])
-    signs[readable, -2] = among_lookalikes(np.clip(signs[readable] @ PRIOR, -4, 4)[nearest])
-    signs[readable, -3] = (same_after + itself) / 2 - 1.5 * same_before
-    signs[readable, -1] = np.where(like_first >= SAME_FORM, like_first, 0) * same_before
+    signs[readable, _AS_LOOKALIKES] = among_lookalikes(np.clip(signs[readable] @ PRIOR, -4, 4)[nearest])
+    signs[readable, _REPEATS] = (same_after + itself) / 2 - 1.5 * same_before
+    signs[readable, _AS_FIRST] = np.where(like_first >= SAME_FORM, like_first, 0) * same_before
+    signs[readable, _RARE_WORDS] = _shares_rare_words(run)
     return signs
+
+
+def _shares_rare_words(run: Sequence[PageCues]) -> NDArray[np.float32]:
+    """From 0 to 1: how far names, numbers and dates that few other pages have tie each page to the one before."""
+    words = [set(_WORD.findall(f"{page.text} {page.head} {page.foot}".casefold())) for page in run]
+    counts, most = Counter(word for own in words for word in own), min(RARE_PAGES, RARE_SHARE * len(run))
+    shared = [0]
+    for one, other in pairwise(words):
+        # Two copies of a rare form share rare words too.
+        copies = len(one & other) >= SAME_FORM * max(len(one), len(other))
+        shared.append(0 if copies else sum(counts[word] <= most for word in one & other))
+    # One is often chance.
+    return np.interp(shared, (0, 1, 3), (0, 0.3, 1)).astype(np.float32)

@@ -18,29 +18,40 @@ class Decoded:
     start_probabilities: Scores
 
 
-def decode(types: Scores, front_odds: Scores, choices: int) -> Decoded:
+def decode(own: Scores, attached: Scores, front_odds: Scores, choices: int, attaching: float) -> Decoded:
     """The best path, and each page's probabilities over all paths.
 
-    `types` holds each page's log-likelihood under each type, and `front_odds` the log-odds that it starts a
-    document. A new document picks among `choices` types. The first page starts one whatever the odds.
+    `own` holds each page's log-likelihood as one of each type's own pages, and `attached` as an attachment to a
+    document of that type. `front_odds` are the log-odds that it starts a document. A new document picks among
+    `choices` types and opens with a page of its own. A run of attachments has the log-probability `attaching`, however
+    long it is. The first page starts a document whatever the odds.
     """
-    count = len(types)
+    count, kinds = own.shape
+    pages = np.stack([own, attached], axis=1)
+    opening = np.array([[0], [-np.inf]])
+    after_own = np.array([[0], [attaching]])
     carry = -np.logaddexp(0, front_odds)
     start = -np.logaddexp(0, -front_odds) - np.log(choices)
     total = np.logaddexp.reduce
-    best, forward, backward = types.copy(), types.copy(), np.zeros_like(types)
+    best, forward, backward = pages.copy(), pages.copy(), np.zeros_like(pages)
+    best[0] = forward[0] = pages[0] + opening
     for at in range(1, count):
-        best[at] += np.maximum(best[at - 1] + carry[at], best[at - 1].max() + start[at])
-        forward[at] += np.logaddexp(forward[at - 1] + carry[at], total(forward[at - 1]) + start[at])
+        for paths, either in ((best, np.maximum), (forward, np.logaddexp)):
+            before = paths[at - 1]
+            carried = either(before[0] + after_own, before[1]) + carry[at]
+            paths[at] += either(carried, either.reduce(before, axis=None) + start[at] + opening)
     for at in range(count - 1, 0, -1):
-        onward = backward[at] + types[at]
-        backward[at - 1] = np.logaddexp(onward + carry[at], total(onward) + start[at])
-    evidence = total(forward[-1])
-    starting = total(forward[:-1], axis=1) + start[1:] + total(backward[1:] + types[1:], axis=1) - evidence
+        onward = backward[at] + pages[at]
+        carried = np.logaddexp(onward[0], onward[1] + after_own[::-1]) + carry[at]
+        backward[at - 1] = np.logaddexp(carried, total(onward[0]) + start[at])
+    so_far = total(forward.reshape(count, -1), axis=1)
+    starting = so_far[:-1] + start[1:] + total(backward[1:, 0] + own[1:], axis=1) - so_far[-1]
 
     path, starts = np.empty(count, np.intp), np.ones(count, np.bool_)
-    path[-1] = best[-1].argmax()
+    is_attached, path[-1] = divmod(best[-1].argmax(), kinds)
     for at in range(count - 1, 0, -1):
-        starts[at] = best[at - 1].max() + start[at] > best[at - 1, path[at]] + carry[at]
-        path[at - 1] = best[at - 1].argmax() if starts[at] else path[at]
-    return Decoded(path, starts, np.exp(forward + backward - evidence), np.exp(np.minimum(np.append(0, starting), 0)))
+        ways = best[at - 1, :, path[at]] + carry[at] + (attaching * is_attached, 0)
+        starts[at] = not is_attached and best[at - 1].max() + start[at] > ways.max()
+        is_attached, path[at - 1] = divmod(best[at - 1].argmax(), kinds) if starts[at] else (ways.argmax(), path[at])
+    chances = np.exp(forward + backward - so_far[-1]).sum(1)
+    return Decoded(path, starts, chances, np.exp(np.minimum(np.append(0, starting), 0)))

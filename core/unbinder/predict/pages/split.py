@@ -14,7 +14,7 @@ from unbinder.records.cues import PageCues
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
 
-VERSION = 1
+VERSION = 2
 BLOCK = 1000
 """Pages scored together. It bounds the memory that a giant file needs."""
 STRANGE_PAGE_LIMIT = 2.0
@@ -63,14 +63,19 @@ def decode_with_labels(
         likelihoods[:, len(types) :] = (scores.types.max(1) + strangeness)[:, None]
     # A type that the model has not learned reaches no further than the document in which a person gave it.
     likelihoods[:, len(types) + 1 :] -= 0.01
+    # An attachment looks like a page of no known type.
+    attached = np.full_like(likelihoods, RULED_OUT)
+    attached[:, : len(types)] = likelihoods[:, len(types), None]
     odds = scores.front_odds.astype(np.float64)
     for at, label in enumerate(labels):
         if label and label.page_type:
-            likelihoods[at] = RULED_OUT
+            likelihoods[at] = attached[at] = RULED_OUT
             likelihoods[at, states.index(label.page_type)] = 0
         if label and label.starts_document is not None:
             odds[at] = -2 * RULED_OUT if label.starts_document else 2 * RULED_OUT
-    return decode(likelihoods, odds, len(types) + 1), states
+    # A new document pays for choosing its type. So does an attachment, which leaves only their odds between them.
+    choices = len(types) + 1
+    return decode(likelihoods, attached, odds, choices, scores.attachment_odds - np.log(choices)), states
 
 
 def judge(
