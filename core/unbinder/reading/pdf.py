@@ -159,7 +159,8 @@ class PdfPage:
     def draw(self, scale: float, *, colour: bool, text: bool = True, paths: bool = True) -> PageImage:
         """The page at `scale` pixels a point, or fewer if it is huge. Its digital text or paths can be left out."""
         scale = min(scale, math.sqrt(MAX_DRAWN_PIXELS / (self.width * self.height)))
-        area = mupdf.FzIrect(0, 0, max(1, round(self.width * scale)), max(1, round(self.height * scale)))
+        size, matrix = self._fit(scale)
+        area = mupdf.FzIrect(0, 0, *size)
         space = mupdf.fz_device_rgb() if colour else mupdf.fz_device_gray()
         pixmap = mupdf.fz_new_pixmap_with_bbox(space, area, mupdf.FzSeparations(), 0)
         mupdf.fz_clear_pixmap_with_value(pixmap, 255)
@@ -168,11 +169,24 @@ class PdfPage:
             device.m_internal.fill_text = device.m_internal.stroke_text = None
         if not paths:
             device.m_internal.fill_path = device.m_internal.stroke_path = None
-        matrix, everywhere = mupdf.fz_scale(scale, scale), mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
+        everywhere = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
         mupdf.fz_run_display_list(self._display_list.this, device, matrix, everywhere, mupdf.FzCookie())
         mupdf.fz_close_device(device)
         samples: Pixels = np.frombuffer(mupdf.fz_pixmap_samples_memoryview(pixmap), np.uint8).copy()
         return PageImage(samples.reshape((area.y1, area.x1, 3) if colour else (area.y1, area.x1)), scale)
+
+    def _fit(self, scale: float) -> tuple[tuple[int, int], mupdf.FzMatrix]:
+        """The picture's size and the page's place in it. A scan within a pixel of that size keeps its own pixels.
+
+        MuPDF widens an image to whole pixels, and if it then differs by one, blurs it and takes three times as long.
+        """
+        across, down = self.width * scale, self.height * scale
+        for _, _, *sides in (image[:4] for image in self._images):
+            for width, height in (sides, sides[::-1]):
+                if abs(width - across) < 1 and abs(height - down) < 1:
+                    stretch = (width - 0.5) / self.width, 0, 0, (height - 0.5) / self.height
+                    return (width, height), mupdf.FzMatrix(*stretch, 0.25, 0.25)
+        return (max(1, round(across)), max(1, round(down))), mupdf.fz_scale(scale, scale)
 
     def draw_scan(self, *, text: bool) -> PageImage:
         """The page for OCR. A bare black-and-white scan is drawn in grey, which is several times faster."""

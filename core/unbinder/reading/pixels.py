@@ -17,8 +17,9 @@ _QUARTER_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROT
 
 def window(box: Box) -> tuple[slice, slice]:
     """The rows and columns that a box in pixels touches."""
-    x0, y0, x1, y1 = (max(0.0, edge) for edge in box)
-    return slice(int(y0), math.ceil(y1)), slice(int(x0), math.ceil(x1))
+    x0, y0, x1, y1 = box
+    rows = slice(int(y0) if y0 > 0 else 0, math.ceil(y1) if y1 > 0 else 0)
+    return rows, slice(int(x0) if x0 > 0 else 0, math.ceil(x1) if x1 > 0 else 0)
 
 
 def runs(flags: NDArray[np.bool_] | np.bool_) -> list[tuple[int, int]]:
@@ -50,7 +51,29 @@ def has_colour(pixels: Pixels) -> bool:
 
 def resized(pixels: Pixels, factor: float) -> Pixels:
     size = (max(1, round(pixels.shape[1] * factor)), max(1, round(pixels.shape[0] * factor)))
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)
+    return shrunk(pixels, *size) if factor <= 1 else cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)
+
+
+def shrunk(pixels: Pixels, width: int, height: int) -> Pixels:
+    """Averaged down to a size. OpenCV halves a picture thirty times as fast as it shrinks one by any other factor."""
+    halvings = max(0, round(math.log2(min(pixels.shape[1] / width, len(pixels) / height))))
+    pixels = cv2.resize(pixels, (width << halvings, height << halvings))
+    for left in reversed(range(halvings)):
+        pixels = cv2.resize(pixels, (width << left, height << left), interpolation=cv2.INTER_AREA)
+    return pixels
+
+
+def level_runs(mask: Pixels, length: float) -> Pixels:
+    """The pixels of a mask that lie in an unbroken stretch of a row, of about this length or more."""
+    length = int(length) | 1
+    step = max(1, length // 8)
+    # Few rows have any, and a look at some of their pixels rules out the rest.
+    sampled = np.ascontiguousarray(mask[:, ::step])
+    rows = np.flatnonzero(cv2.erode(sampled, np.ones((1, length // step), np.uint8), borderValue=0).any(axis=1))
+    found = np.zeros(mask.shape, np.uint8)
+    if rows.size:
+        found[rows] = cv2.morphologyEx(mask[rows], cv2.MORPH_OPEN, np.ones((1, length), np.uint8), borderValue=0)
+    return found
 
 
 def turned(pixels: Pixels, turn: int) -> Pixels:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
+from unbinder.reading.pixels import level_runs, shrunk
 from unbinder.records.reading import PageImage, Pixels, Word
 
 LONGEST_SIDE = 1650
@@ -53,7 +54,7 @@ class Ink:
             grey = cv2.cvtColor(grey, cv2.COLOR_RGB2GRAY)
         if shrink < 0.9:
             size = (max(1, round(grey.shape[1] * shrink)), max(1, round(grey.shape[0] * shrink)))
-            grey, scale = cv2.resize(grey, size, interpolation=cv2.INTER_AREA), scale * shrink
+            grey, scale = shrunk(grey, *size), scale * shrink
         otsu, _ = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
         # Otsu's level parts black text from paper, and would lose a chart's pale colours with the paper.
         paper = float(np.percentile(grey[::8, ::8], 90))
@@ -76,15 +77,11 @@ class Ink:
     def rules(self) -> Pixels:
         """1 for long thin lines."""
 
-        def kept(pixels: Pixels, width: float, height: float) -> Pixels:
-            kernel = np.ones((int(height * self.h) | 1, int(width * self.h) | 1), np.uint8)
-            return cv2.morphologyEx(pixels, cv2.MORPH_OPEN, kernel)
+        def level(ink: Pixels) -> Pixels:
+            long, thick = level_runs(ink, RULE_LENGTH * self.h), int(RULE_THICKNESS * self.h + 2) | 1
+            return cv2.subtract(long, cv2.morphologyEx(long, cv2.MORPH_OPEN, np.ones((thick, 1), np.uint8)))
 
-        def thin(long: Pixels, width: float, height: float) -> Pixels:
-            return cv2.subtract(long, kept(long, width, height))
-
-        thick = RULE_THICKNESS + 2 / self.h
-        lines = thin(kept(self.rest, RULE_LENGTH, 0), 0, thick) | thin(kept(self.rest, 0, RULE_LENGTH), thick, 0)
+        lines = level(self.rest) | cv2.transpose(level(cv2.transpose(self.rest)))
         return cv2.dilate(lines, np.ones((3, 3), np.uint8)) & self.rest
 
     @cached_property

@@ -8,6 +8,7 @@ import numpy as np
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import find_bands, text_height
+from unbinder.reading.pixels import shrunk
 from unbinder.records.cues import PageCues
 from unbinder.records.layout import Layout
 from unbinder.records.reading import PageImage, Reading
@@ -85,7 +86,7 @@ def make_thumbnail(image: PageImage | None, reading: Reading) -> bytes:
     scale = THUMBNAIL_SIDE / max(page.width, page.height)
     size = (max(1, round(page.width * scale)), max(1, round(page.height * scale)))
     if image:
-        small = cv2.resize(image.pixels, size, interpolation=cv2.INTER_AREA)
+        small = shrunk(image.pixels, *size)
         grey = small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
     else:
         grey = np.full(size[::-1], 255, np.uint8)

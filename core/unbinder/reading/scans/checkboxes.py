@@ -24,7 +24,7 @@ def find_checkboxes(ink: Pixels, marks: Marks, glyph: float) -> list[Checkbox]:
         box = marks.box(index)
         if _inside_a_word(ink, box):
             continue
-        frame = _square_frame((marks.labels[window(box)] == index + 1).astype(np.uint8), least)
+        frame = _square_frame(marks.pixels(index).astype(np.uint8), least)
         if frame and max(frame.width, frame.height) <= most:
             frame = frame.shifted(box.x0, box.y0)
             ticked = is_ticked(ink, frame)

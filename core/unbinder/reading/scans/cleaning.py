@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import runs, window
+from unbinder.reading.pixels import level_runs, runs, window
 from unbinder.reading.rules import merge_rules
 from unbinder.reading.scans.ink import Marks, block
 from unbinder.records.reading import Pixels
@@ -25,7 +25,7 @@ def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
     """Turn light text on dark rectangles into dark text on white; also give the rectangles."""
     dark = (pixels < DARK_BAND * np.percentile(pixels[::8, ::8], 90)).astype(np.uint8)
     # A band has long solid runs above and below its text, and is mostly dark. Few rows of a page are either.
-    long_runs = cv2.erode(dark, block(3 * glyph, 1)).any(axis=1)
+    long_runs = level_runs(dark, 3 * glyph).any(axis=1)
     rows = np.convolve(long_runs, np.ones(int(8 * glyph)), "same")[: len(pixels)] > 0
     pixels = pixels.copy()
     bands = [
@@ -49,7 +49,7 @@ def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
     bands = []
     for index in np.flatnonzero(candidates.area > 0.8 * candidates.width * candidates.height).tolist():
         box = candidates.box(index)
-        patch, inside = pixels[window(box)], candidates.labels[window(box)] == index + 1
+        patch, inside = pixels[window(box)], candidates.pixels(index)
         if 0.55 < dark[window(box)][inside].mean() < 0.995:
             ground = float(np.median(patch[inside]))
             inverted = 255 - (patch - ground).clip(0) * (255 / max(1.0, float(patch.max()) - ground))
@@ -74,7 +74,7 @@ def find_halftone(marks: Marks, glyph: float) -> Pixels | None:
     """A mask of the dots with which a black-and-white scan shows grey."""
     specks = np.maximum(marks.width, marks.height) <= glyph / 4
     cell = max(1, round(glyph))
-    counts = np.zeros([side // cell + 1 for side in marks.labels.shape], np.float32)
+    counts = np.zeros([side // cell + 1 for side in marks.shape], np.float32)
     rows, columns = marks.y // cell, marks.x // cell
     np.add.at(counts, (rows[specks], columns[specks]), 1)
     dots = specks & (cv2.dilate(cv2.blur(counts, (5, 1)), block(3, 3))[rows, columns] >= HALFTONE_DOTS)
@@ -94,7 +94,7 @@ def find_rules(white: Pixels, ink: Pixels, glyph: float) -> tuple[list[Box], Pix
 
 
 def _level_rules(faint: Pixels, ink: Pixels, glyph: float, length: float) -> tuple[list[Box], Pixels]:
-    long = cv2.morphologyEx(faint, cv2.MORPH_OPEN, block(length * glyph, 1), borderValue=0)
+    long = level_runs(faint, length * glyph)
     rules, mask = [], np.zeros_like(ink)
     for outline in cv2.findContours(long, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(outline)

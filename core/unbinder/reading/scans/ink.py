@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
+from unbinder.reading.pixels import shrunk
 from unbinder.records.reading import Pixels
 
 INK_LEVELS = (128, 200)
@@ -20,9 +21,12 @@ MIN_GLYPHS = 8
 
 @dataclass(frozen=True, slots=True)
 class Marks:
-    """Connected pieces of ink. Mark `i` is the pixels labelled `i + 1`."""
+    """Connected pieces of ink."""
 
+    shape: tuple[int, ...]
+    rows: NDArray[np.intp]
     labels: NDArray[np.int32]
+    """For `rows` alone; the others are bare. Mark `i` is the pixels labelled `i + 1`."""
     x: NDArray[np.int32]
     y: NDArray[np.int32]
     width: NDArray[np.int32]
@@ -31,15 +35,40 @@ class Marks:
 
     @classmethod
     def of(cls, ink: Pixels) -> "Marks":
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-        return cls(labels, *stats[1:].T)
+        """Most of a page is bare, so the marks are measured by their runs along rows and not pixel by pixel."""
+        height, width = ink.shape
+        inked = ink.any(axis=1)
+        rows = np.flatnonzero(inked | np.concatenate([[True], inked[:-1]]))
+        framed = cv2.copyMakeBorder(ink[rows], 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=0)
+        count, found = cv2.connectedComponents(framed)
+        flat = framed.ravel() > 0
+        starts, ends = (np.flatnonzero(flat[1:] != flat[:-1]) + 1).reshape(-1, 2).T
+        row, x = np.divmod(starts, width + 2)
+        owners, y, x, length = found.ravel()[starts] - 1, rows[row], x - 1, ends - starts
+        least = np.full((4, count - 1), max(height, width), np.intp)
+        for bound, values in zip(least, (x, y, -x - length, -y - 1), strict=True):
+            np.minimum.at(bound, owners, values)
+        area = np.bincount(owners, length, count - 1)
+        stats = np.array([least[0], least[1], -least[2] - least[0], -least[3] - least[1], area], np.int32)
+        return cls(ink.shape, rows, found[:, 1:-1], *stats)
 
     def box(self, index: int) -> Box:
         x, y = int(self.x[index]), int(self.y[index])
         return Box(x, y, x + int(self.width[index]), y + int(self.height[index]))
 
     def mask(self, chosen: NDArray[np.bool_]) -> Pixels:
-        return np.concatenate([[False], chosen]).astype(np.uint8).take(self.labels)
+        mask = np.zeros(self.shape, np.uint8)
+        mask[self.rows] = np.concatenate([[False], chosen]).astype(np.uint8).take(self.labels)
+        return mask
+
+    def pixels(self, index: int) -> NDArray[np.bool_]:
+        """Which pixels of a mark's box are its own."""
+        top, left = self.rows.searchsorted(self.y[index]), self.x[index]
+        return self.labels[top : top + self.height[index], left : left + self.width[index]] == index + 1
+
+    def at(self, x: NDArray[np.int32], y: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The mark at each point, or -1."""
+        return self.labels[self.rows.searchsorted(y, side="right") - 1, x] - 1
 
     def like_text(self, glyph: float) -> NDArray[np.bool_]:
         """Which marks have the size of a character or of a few run together, whichever way up."""
@@ -48,7 +77,7 @@ class Marks:
 
     def glyph(self) -> float:
         """The size of a typical character, in pixels."""
-        side = max(self.labels.shape)
+        side = max(self.shape)
         longer, shorter = np.maximum(self.width, self.height), np.minimum(self.width, self.height)
         likely = (shorter >= 3) & (longer >= max(4, side / 500)) & (longer <= max(80, side / 25))
         likely &= longer <= 4 * shorter
@@ -70,7 +99,7 @@ def paper_under(pixels: Pixels, reach: float) -> Pixels:
     """The shade of the paper at every pixel, once marks thinner than `reach` are taken away."""
     shrink = max(1, int(reach / 8))
     size = (max(1, pixels.shape[1] // shrink), max(1, pixels.shape[0] // shrink))
-    small = cv2.resize(cv2.dilate(pixels, block(3, 3)), size, interpolation=cv2.INTER_AREA)
+    small = shrunk(cv2.dilate(pixels, block(3, 3)), *size)
     small = cv2.morphologyEx(small, cv2.MORPH_CLOSE, block(reach / shrink, reach / shrink))
     return cv2.resize(small, pixels.shape[::-1], interpolation=cv2.INTER_LINEAR)
 

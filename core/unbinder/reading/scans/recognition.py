@@ -167,11 +167,13 @@ def _tangles(ink: Pixels, glyph: float) -> list[Box]:
     small, glyph = np.ascontiguousarray(ink[::step, ::step]), glyph / step
     marks = Marks.of(small)
     chosen = marks.like_text(glyph) & (np.minimum(marks.width, marks.height) >= SPECK * glyph)
-    patches = Marks.of(cv2.dilate(marks.mask(chosen), block(4 * glyph, 1.5 * glyph)))
-    owners = patches.labels[(marks.y + marks.height // 2)[chosen], (marks.x + marks.width // 2)[chosen]]
-    counts = np.bincount(owners, minlength=len(patches.area) + 1)[1:]
+    if chosen.sum() < TANGLE_MARKS:
+        return []
+    around = Marks.of(cv2.dilate(marks.mask(chosen), block(4 * glyph, 1.5 * glyph)))
+    owners = around.at((marks.x + marks.width // 2)[chosen], (marks.y + marks.height // 2)[chosen])
+    counts = np.bincount(owners[owners >= 0], minlength=len(around.area))
     fullest = np.argsort(-counts, kind="stable")[:MAX_TANGLES].tolist()
-    return [patches.box(index).scaled(step) for index in fullest if counts[index] >= TANGLE_MARKS]
+    return [around.box(index).scaled(step) for index in fullest if counts[index] >= TANGLE_MARKS]
 
 
 def _phrases(ink: Pixels, glyph: float) -> list[Box]:

@@ -123,7 +123,7 @@ def read_scan(
 
 def _has_marks(marks: Marks, glyph: float) -> bool:
     """Whether there is more on the page than specks, and than the holes and shadows along its edges."""
-    height, width = marks.labels.shape
+    height, width = marks.shape
     x, y = (marks.x + marks.width / 2) / width, (marks.y + marks.height / 2) / height
     central = (np.abs(x - 0.5) < 0.5 - EDGE) & (np.abs(y - 0.5) < 0.5 - EDGE)
     sizes = np.maximum(marks.width, marks.height)[central]

@@ -76,12 +76,12 @@ def _parted(marks: Marks, boxes: Boxes, chosen: NDArray[np.intp], glyph: float) 
         beside = level[(x0[level] < x1[at] + 3 * glyph) & (x1[level] > x0[at] - 3 * glyph)]
         if len(beside) < 4:
             continue
-        left, top, right, bottom = boxes[at].astype(int).tolist()
+        left, top, _, bottom = boxes[at].astype(int).tolist()
         rows = np.arange(top, bottom)[:, None] + 0.5
         bands = runs((np.abs(rows - middle[beside]) < height[beside] / 3).sum(axis=1) >= 2)
         if len(bands) < 2:
             continue
-        whole[at], own = False, marks.labels[top:bottom, left:right] == chosen[at] + 1
+        whole[at], own = False, marks.pixels(chosen[at])
         for start, end in bands:
             columns, rim = np.flatnonzero(own[start:end].any(axis=0)), (end - start) / 4
             pieces.append((left + columns[0], top + start - rim, left + columns[-1] + 1, top + end + rim))
