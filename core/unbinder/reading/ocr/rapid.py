@@ -60,7 +60,7 @@ class Rapid:
     def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
         widths = [_line_width(crop) for crop in crops]
         # A GPU wants few shapes and full batches. A CPU gains nothing from either, and pays for the padding.
-        step, size = (CUDA_WIDTH_STEP, CUDA_BATCH) if self._device == "cuda" else (STEP, 1)
+        step, size = (CUDA_WIDTH_STEP, CUDA_BATCH) if self._device == "cuda" else (STEP, 8)
         padded = [math.ceil((width + STEP) / step) * step for width in widths]
         lines: list[TextLine] = [[] for _ in crops]
         for width, group in groupby(sorted(range(len(crops)), key=padded.__getitem__), padded.__getitem__):
