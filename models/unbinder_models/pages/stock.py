@@ -1,16 +1,12 @@
 """The pretrained encoders, exported once and kept in the user's cache. Finding them there imports no torch."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
+from unbinder.cache import cache_folder
 from unbinder.config.pages import EncoderSettings
 from unbinder.predict.pages.encoder import stock_identity
 from unbinder.writing import needing_room, scratch_folder
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "unbinder"
 
 
 def stock_encoders(settings: EncoderSettings) -> Path:

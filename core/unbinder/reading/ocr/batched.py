@@ -4,17 +4,20 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from unbinder.backend import Network, onnx_network, session_options
+from unbinder.cache import kept
 from unbinder.geometry import Box, enclose
 from unbinder.reading.ocr.crops import read_boxes
-from unbinder.reading.ocr.engine import TextLine, confidence, is_anchored
+from unbinder.reading.ocr.engine import ANCHOR, TextLine, confidence, is_anchored
 from unbinder.reading.ocr.lstm_words import decode
 from unbinder.reading.ocr.traineddata import STRIDE, LanguageData
-from unbinder.reading.pixels import own_ink
+from unbinder.reading.pixels import own_ink, window
 from unbinder.reading.scans.ink import Marks, find_ink
 from unbinder.reading.scans.text_lines import PrintedLine, find_lines, find_sideways
 from unbinder.records.reading import Pixels, Word
@@ -23,8 +26,11 @@ ABOVE, BELOW, BEFORE, AFTER = 0.25, 0.48, 0.13, 0.05
 """A line's margins, in heights of its tall letters. The network reads punctuation into wider ones at the ends."""
 SQUEEZE = 0.9
 """Narrowed by this much, lines read no worse and take less time."""
+MAX_WIDTH = 12_000
 PALEST_INK = 200
 BATCH_STEPS, BATCH_SPREAD = 2000, 1.15
+SPECK, GRAIN = 0.6, 0.45
+"""Paper is grainy where it has this many marks to the square glyph that are smaller than this many glyphs."""
 FAINT_HOPE = 0.3
 """A line read with less confidence is not offered at all."""
 
@@ -37,20 +43,28 @@ class BatchedTesseract:
 
     @cached_property
     def _network(self) -> Network:
-        from unbinder.reading.ocr.lstm_graph import lstm_graph
+        def convert() -> bytes:
+            from unbinder.reading.ocr.lstm_graph import lstm_graph
 
+            return lstm_graph(self._data)
+
+        converters = (Path(__file__).with_name(f"{name}.py") for name in ("traineddata", "lstm_graph", "quantise"))
+        model = kept(f"ocr/tesseract-{self._data.path.stem}", [self._data.path, *converters], convert)
         options = session_options(1)
         options.enable_mem_pattern = False
-        return onnx_network(lstm_graph(self._data), "cpu", options, half=False)
+        return onnx_network(model, "cpu", options, half=False)
 
     def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
-        level = find_lines(Marks.of(find_ink(pixels)), glyph)
+        marks = Marks.of(find_ink(pixels))
+        grainy = marks.grain(np.maximum(marks.width, marks.height) < SPECK * glyph, glyph) >= GRAIN
+        level = find_lines(marks, glyph)
         lines = self._read([_line_strip(pixels, line, self._data.height) for line in level])
         senseless = [printed for printed, line in zip(level, lines, strict=True) if not is_anchored(line)]
         tall = [box.padded(0.3 * box.width) for box in find_sideways(senseless) if box.height > 4 * box.width]
         sideways = list(filter(is_anchored, read_boxes(self, pixels, tall)))
         taken = [enclose(word.box for word in line) for line in sideways]
-        return [line for line in lines if is_anchored(line) or _may_be_text(line, taken)] + sideways
+        lines = [line for line in lines if is_anchored(line) or _may_be_text(line, taken)] + sideways
+        return [line for line in lines if not _is_grain(line, grainy, glyph)]
 
     def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
         return self._read([_crop_strip(crop, self._data.height) for crop in crops])
@@ -82,7 +96,7 @@ class Strip:
     @classmethod
     def of(cls, pixels: Pixels, source: Box, slope: float, height: int) -> "Strip":
         down = source.height / height
-        width = max(STRIDE, round(SQUEEZE * source.width / down))
+        width = min(MAX_WIDTH, max(STRIDE, round(SQUEEZE * source.width / down)))
         across = source.width / width
         matrix = np.array(
             [[across, 0, source.x0 + (across - 1) / 2], [across * slope, down, source.y0 + (down - 1) / 2]]
@@ -115,6 +129,14 @@ def _may_be_text(line: TextLine, taken: Sequence[Box]) -> bool:
         return False
     box = enclose(word.box for word in line)
     return not any(box.share_inside(other) > 0.5 for other in taken)
+
+
+def _is_grain(line: TextLine, grainy: NDArray[np.bool_], glyph: float) -> bool:
+    """Among enough specks some look like characters, but none like a whole word."""
+    if any(word.confidence >= ANCHOR and sum(map(str.isalnum, word.text)) > 3 for word in line):
+        return False
+    squares = grainy[window(enclose(word.box for word in line).scaled(1 / glyph))]
+    return 2 * np.count_nonzero(squares) > squares.size
 
 
 def _batches(steps: Sequence[int]) -> list[list[int]]:

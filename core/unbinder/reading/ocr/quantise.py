@@ -1,6 +1,6 @@
 """Making RapidOCR's recogniser cheaper as it is loaded."""
 
-from collections.abc import Callable
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +16,15 @@ GELU = ["Div", "Erf", "Add", "Mul", "Mul"]
 CONTRIB = "com.microsoft"
 
 
-def lighter_recogniser(path: Path, wanted: Callable[[str], bool], *, integers: bool) -> tuple[bytes, list[str]]:
-    """The model for the `wanted` characters alone, if asked with its pointwise convolutions in integers.
+def lighter_recogniser(path: Path, *, latin: bool, integers: bool) -> tuple[bytes, list[str]]:
+    """The model, if asked for Latin characters alone and with its pointwise convolutions in integers.
 
     Also gives the character of each output: none for the first, and a space for the last.
     """
     model = onnx.load(path)
     listed = next(entry.value for entry in model.metadata_props if entry.key == "character")
     characters = ["", *listed.splitlines(), " "]
-    alphabet = [index for index, character in enumerate(characters) if wanted(character)]
+    alphabet = [index for index, character in enumerate(characters) if not latin or _is_latin(character)]
     graph = model.graph
     outputs = graph.output[0].type.tensor_type.shape.dim[-1]
     for tensor in graph.initializer:
@@ -89,3 +89,7 @@ def _without_identities(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
         else:
             nodes.append(node)
     return nodes
+
+
+def _is_latin(character: str) -> bool:
+    return character < "\u0250" or character in "‘’“”–—•€™…≤≥" or unicodedata.name(character[0], "").startswith("LATIN")

@@ -35,6 +35,7 @@ SQUEEZE = 0.8
 """Lines are narrowed by this much. Time falls in proportion, and characters still span more than a step."""
 MAX_LINE_WIDTH = 3200
 CUDA_WIDTH_STEP, CUDA_BATCH = 160, 16
+CPU_BATCH = 4
 SPACE_PROBABILITY = 0.1
 SLASH_LEAN = 0.25
 ACCENT_ODDS = 0.03
@@ -59,8 +60,8 @@ class Rapid:
 
     def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
         widths = [_line_width(crop) for crop in crops]
-        # A GPU wants few shapes and full batches. A CPU gains nothing from either, and pays for the padding.
-        step, size = (CUDA_WIDTH_STEP, CUDA_BATCH) if self._device == "cuda" else (STEP, 8)
+        # A GPU wants few shapes and full batches. A CPU pays for the padding.
+        step, size = (CUDA_WIDTH_STEP, CUDA_BATCH) if self._device == "cuda" else (STEP, CPU_BATCH)
         padded = [math.ceil((width + STEP) / step) * step for width in widths]
         lines: list[TextLine] = [[] for _ in crops]
         for width, group in groupby(sorted(range(len(crops)), key=padded.__getitem__), padded.__getitem__):

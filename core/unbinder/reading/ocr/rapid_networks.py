@@ -1,7 +1,7 @@
 """RapidOCR's two networks, which run in the worker that reads the page or in the process that holds a GPU."""
 
 import importlib.util
-import unicodedata
+import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.backend import Device, Network, onnx_network, session_options
+from unbinder.cache import kept
 from unbinder.calls import NetworkId, ask, ocr_route
 from unbinder.records.reading import Pixels
 
@@ -41,18 +42,21 @@ class RapidNetworks:
 
 @cache
 def _recogniser(networks: RapidNetworks) -> tuple[bytes, list[str]]:
-    from unbinder.reading.ocr.quantise import lighter_recogniser
+    def convert() -> bytes:
+        from unbinder.reading.ocr.quantise import lighter_recogniser
 
-    return lighter_recogniser(
-        _model("rec"), _is_latin if networks.latin else lambda _: True, integers=not networks.half
+        model, characters = lighter_recogniser(_model("rec"), latin=networks.latin, integers=not networks.half)
+        return json.dumps(characters).encode() + b"\n" + model
+
+    # Importing onnx takes as long as reading a page.
+    name = f"ocr/rapidocr-{'latin' if networks.latin else 'all'}-{'floats' if networks.half else 'integers'}"
+    characters, _, model = kept(name, [_model("rec"), Path(__file__).with_name("quantise.py")], convert).partition(
+        b"\n"
     )
+    return model, json.loads(characters)
 
 
 def _model(task: str) -> Path:
     package = importlib.util.find_spec("rapidocr")
     assert package and package.origin
     return max((Path(package.origin).parent / "models").glob(f"*_{task}_*.onnx"))
-
-
-def _is_latin(character: str) -> bool:
-    return character < "\u0250" or character in "‘’“”–—•€™…≤≥" or unicodedata.name(character[0], "").startswith("LATIN")

@@ -61,6 +61,7 @@ class WordList:
 
 @dataclass(frozen=True, slots=True)
 class LanguageData:
+    path: Path
     height: int
     """Of the lines that the network takes, in pixels."""
     weights: tuple[Weights, ...]
@@ -86,7 +87,7 @@ def read_language_data(path: Path) -> LanguageData:
         words = WordList(edges, {letter: at for at, letter in enumerate(alphabet)}, letters.bit_length())
         characters = _characters(parts[CODES], alphabet, len(network.weights[-1].scales), network.blank)
         return LanguageData(
-            network.height, tuple(network.weights), characters, network.blank, characters.index(" "), words
+            path, network.height, tuple(network.weights), characters, network.blank, characters.index(" "), words
         )
     except (struct.error, KeyError, IndexError, TypeError, ValueError) as error:
         raise OtherKind from error

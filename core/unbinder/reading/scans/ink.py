@@ -17,6 +17,7 @@ PALE_PRINT = 190
 GLYPH_PER_PAGE = 1 / 130
 """The height of ordinary characters, as a share of the page's longer side."""
 MIN_GLYPHS = 8
+GRAIN_REACH = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +75,16 @@ class Marks:
         """Which marks have the size of a character or of a few run together, whichever way up."""
         longer, shorter = np.maximum(self.width, self.height), np.minimum(self.width, self.height)
         return (longer >= 0.5 * glyph) & (longer <= 8 * glyph) & (shorter <= 4 * glyph)
+
+    def grain(self, specks: NDArray[np.bool_], glyph: float) -> NDArray[np.float32]:
+        """For each square of a grid one glyph wide, how many of the `specks` there are to the square around it."""
+        counts = np.zeros([int(side / glyph) + 1 for side in self.shape], np.float32)
+        np.add.at(counts, self.squares(glyph), specks)
+        return cv2.blur(counts, (GRAIN_REACH, GRAIN_REACH))
+
+    def squares(self, glyph: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The row and column of each mark in that grid."""
+        return ((self.y + self.height // 2) / glyph).astype(int), ((self.x + self.width // 2) / glyph).astype(int)
 
     def glyph(self) -> float:
         """The size of a typical character, in pixels."""

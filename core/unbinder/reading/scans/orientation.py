@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box, Frame
-from unbinder.reading.ocr.engine import Engine, confidence
+from unbinder.reading.ocr.engine import Engine, TextLine
 from unbinder.reading.pixels import resized, set_upright, turned, window
 from unbinder.reading.scans.ink import MIN_GLYPHS, Marks, find_phrases
 from unbinder.records.reading import PageImage, Pixels
@@ -37,11 +37,17 @@ def find_turn(white: Pixels, marks: Marks, glyph: float, engine: Engine) -> tupl
         for flip in (0, 180):
             read = engine.read_lines([turned(sample, flip) for sample in samples])
             # A legible stamp along the edge must not outvote the body, so the lines' share of the ink counts too.
-            score = sum(map(confidence, read)) / max(1, len(read)) * min(1.0, share / LINED_SHARE)
+            score = sum(map(_legibility, read)) / max(1, len(read)) * min(1.0, share / LINED_SHARE)
             if score >= LEGIBLE and not candidates:
                 return 0, skew
             candidates.append((score + TURN_GAIN * (not candidates), axis + flip, skew))
     return max(candidates)[1:]
+
+
+def _legibility(line: TextLine) -> float:
+    """A character on its side reads as some other character, but seldom as part of a word."""
+    joined = sum(len(word.text) * word.confidence for word in line if len(word.text) > 1)
+    return joined / max(1, sum(len(word.text) for word in line))
 
 
 def _find_skew(along: NDArray[np.float64], across: NDArray[np.float64], glyph: float) -> float:
@@ -60,15 +66,17 @@ def _find_skew(along: NDArray[np.float64], across: NDArray[np.float64], glyph: f
 def _find_lines(text: Pixels, frame: Frame, glyph: float) -> tuple[list[Box], float]:
     """The lines of text that the page would have in this frame, longest first, and their share of its ink."""
     text = set_upright(PageImage(text, 1), frame).pixels
-    lines = [box for box in find_phrases(text, glyph) if box.height < min(box.width / 2, 4 * glyph)]
+    lines = [box for box in find_phrases(text, glyph) if box.height < min(box.width, 4 * glyph)]
     share = sum(cv2.countNonZero(text[window(box)]) for box in lines) / max(1, cv2.countNonZero(text))
     return sorted(lines, key=lambda box: -box.width), share
 
 
 def _samples(white: Pixels, lines: list[Box], glyph: float) -> list[Pixels]:
     longer = lines[: max(SAMPLES, len(lines) // 3)]
+    # A page of short numbers needs more samples to show as many characters.
+    count = SAMPLES * (1 if not longer or longer[-1].width > SAMPLE_GLYPHS / 3 * glyph else 3)
     crops = [
         white[window(box._replace(x1=min(box.x1, box.x0 + SAMPLE_GLYPHS * glyph)).padded(glyph / 5))]
-        for box in longer[:: max(1, len(longer) // SAMPLES)][:SAMPLES]
+        for box in longer[:: max(1, len(longer) // count)][:count]
     ]
     return [resized(crop, SAMPLE_HEIGHT / len(crop)) for crop in crops]

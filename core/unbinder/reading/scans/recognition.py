@@ -1,7 +1,7 @@
 """Reading a cleaned scan: the fast engine first, and the careful one where that is in doubt or saw nothing."""
 
 from dataclasses import replace
-from itertools import filterfalse, pairwise
+from itertools import pairwise
 from statistics import median
 
 import cv2
@@ -23,9 +23,11 @@ NOISE = 0.35
 MISSED_WORD = 0.8
 """Ink that the first engine passed over is mostly not text, so it has to read well."""
 UNCONFIRMED = 0.5
+"""With no second engine, the confidence that a line needs if none of its words is sure."""
 MAX_MISSED, MAX_TANGLES = 400, 20
 TANGLE_MARKS = 6
 SOLID = 0.74
+"""Of a phrase's box. No run of letters has as much ink."""
 SPECK = 0.4
 """In glyphs."""
 ROW_GAP = 0.35
@@ -37,12 +39,13 @@ def recognise(pixels: Pixels, glyph: float, engines: Engines, *, coarse: bool) -
     first, second = (engines.second, None) if coarse and engines.second else (engines.first, engines.second)
     ink = find_ink(pixels)
     lines = _plausible(first.read_page(pixels, glyph), ink, glyph)
-    lines, weak = list(filter(is_anchored, lines)), list(filterfalse(is_anchored, filter(None, lines)))
+    weak = [line for line in lines if line and not is_anchored(line)] if second else []
     if second:
+        lines = list(filter(is_anchored, lines))
         _reread_doubtful(lines, pixels, glyph, second)
         lines = _plausible(lines + _confirmed(weak, pixels, glyph, second), ink, glyph)
     else:
-        lines += [line for line in weak if confidence(line) >= UNCONFIRMED]
+        lines = [line for line in lines if is_anchored(line) or confidence(line) >= UNCONFIRMED]
     unread = _without(ink | (pixels < PALE_PRINT), lines, 0.2 * glyph, 0)
     phrases = _phrases(_without(unread.copy(), weak, 0.2 * glyph, 0), glyph)
     missed = _convincing(read_boxes(second or first, pixels, phrases))

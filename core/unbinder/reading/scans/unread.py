@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from unbinder.geometry import Box
 from unbinder.reading.pixels import window
@@ -18,8 +17,8 @@ STROKE = 0.35
 """A mark this narrow may be a 1, or a piece of a rule."""
 LEAST_INK = 0.08
 """In square glyphs. A typed 1 has more."""
-GRAIN, GRAIN_REACH = 0.6, 5
-"""Among this many specks to the square glyph, counted this many glyphs across, a mark is a clot of coarse halftone."""
+GRAIN = 0.6
+"""Among this many specks to the square glyph, a mark is a clot of coarse halftone."""
 
 
 def find_unread(white: Pixels, glyph: float, accounted: Iterable[Box], rules: Iterable[Box]) -> list[Box]:
@@ -33,21 +32,10 @@ def find_unread(white: Pixels, glyph: float, accounted: Iterable[Box], rules: It
         return []
     marks, size = Marks.of(small), glyph / 2
     chosen = (marks.height >= SHORTEST * size) & (marks.height <= TALLEST * size) & (marks.area >= LEAST_INK * size**2)
-    chosen &= _grain(marks, size) < GRAIN
+    chosen &= marks.grain(np.minimum(marks.width, marks.height) < SHORTEST * size, size)[marks.squares(size)] < GRAIN
     middles = 2 * marks.x + marks.width
     for rule in (rule for rule in rules if rule.height > rule.width):
         chosen &= (marks.width > STROKE * size + 1) | (np.abs(middles - rule.cx) > MARGIN * glyph)
     text = cv2.morphologyEx(marks.mask(chosen), cv2.MORPH_CLOSE, block(size, 1))
     runs = map(cv2.boundingRect, cv2.findContours(text, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
     return sorted(Box(x, y, x + width, y + height).scaled(2) for x, y, width, height in runs)
-
-
-def _grain(marks: Marks, glyph: float) -> NDArray[np.float32]:
-    """For each mark, the specks to the square glyph around it."""
-    rows, columns = (
-        ((marks.y + marks.height // 2) / glyph).astype(int),
-        ((marks.x + marks.width // 2) / glyph).astype(int),
-    )
-    counts = np.zeros((rows.max() + 1, columns.max() + 1), np.float32)
-    np.add.at(counts, (rows, columns), np.minimum(marks.width, marks.height) < SHORTEST * glyph)
-    return cv2.blur(counts, (GRAIN_REACH, GRAIN_REACH))[rows, columns]
