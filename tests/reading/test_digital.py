@@ -133,6 +133,15 @@ def test_no_picture_shows_what_is_under_an_unapplied_mark(tmp_path, reader_for):
         assert image.pixels[y0:y1, x0:x1].max() == 0
 
 
+@pytest.mark.parametrize(("figure", "withheld"), [("0", False), ("$0.00", False), ("10", True)])
+def test_a_zero_blanked_in_white_is_no_redaction(read_pdf, figure, withheld):
+    pdf = typed("Spots booked")
+    pdf[0].draw_rect((200, 200, 260, 216), color=None, fill=1)
+    pdf[0].insert_text((210, 212), figure, color=1)
+    reading = read_pdf(pdf)
+    assert (text(reading), reading.covered_text) == ("Spots booked" + " [REDACTED]" * withheld, withheld)
+
+
 def test_a_white_on_black_heading_is_text_and_an_empty_black_box_is_a_redaction(read_pdf):
     pdf, page, box = sentence()
     page.add_redact_annot(box, fill=(0, 0, 0))

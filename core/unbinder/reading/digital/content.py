@@ -1,6 +1,7 @@
 """All that a PDF page's own content says of it, before any OCR."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -28,6 +29,7 @@ MAX_STAMP_WORDS = 80
 """A page mostly covered by images is a scan unless it has more visible words than stamps and headers do."""
 RULE_CONTRAST = 12
 BRACKETS = "()[]"
+_ZERO = re.compile(r"[$€£]?0(?:[.,]0+)?%?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +139,7 @@ def _unseen(
             scans[cover] = patch.kind == "image" and shows_text(ground, patch.box)
         if scans[cover] or not characters.painted[first]:
             layer.append(word)
-        elif any(map(str.isalnum, word.text)) and not _is_printers_note(word, cover, body, ground):
+        elif any(map(str.isalnum, word.text)) and not _is_unprinted(word, cover, body, ground):
             hidden.append(word)
     # A page painted twice over, or a shadow behind a heading, hides nothing.
     places: dict[str, list[Box]] = {word.text.strip(BRACKETS): [] for word in (*layer, *hidden)}
@@ -152,9 +154,13 @@ def _unseen(
     return unsaid(layer), unsaid(hidden)
 
 
-def _is_printers_note(word: Word, cover: int, body: Box | None, ground: PageImage) -> bool:
-    """Typesetters leave job names in white in the margins. They are left out, but nothing was withheld."""
-    if cover >= 0 or not body or body.holds_centre(word.box):
+def _is_unprinted(word: Word, cover: int, body: Box | None, ground: PageImage) -> bool:
+    """Typesetters leave job names in white in the margins, and report writers blank a zero by making it white.
+
+    These are left out, but nothing was withheld.
+    """
+    in_margin = body and not body.holds_centre(word.box)
+    if cover >= 0 or not (in_margin or _ZERO.fullmatch(word.text)):
         return False
     return (flat_tone(ground, word.box) or 0) > WHITE
 
