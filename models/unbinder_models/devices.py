@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 import torch
 
 from unbinder.backend import DeviceChoice
-from unbinder.errors import UnbinderError
+from unbinder.cuda import cuda_refused
 
 
 def torch_device(choice: DeviceChoice) -> torch.device:
@@ -13,7 +13,7 @@ def torch_device(choice: DeviceChoice) -> torch.device:
     if choice != "cpu" and torch.cuda.is_available():
         return torch.device("cuda")
     if choice == "cuda":
-        raise UnbinderError(f"--device cuda was asked for, but {why_no_cuda()}; use --device auto or cpu")
+        raise cuda_refused(why_no_cuda())
     return torch.device("cpu")
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-import torch
-from transformers import LayoutLMConfig, LayoutLMModel
+from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 
 from unbinder.backend import OnnxBackend
 from unbinder.calls import Call, NetworkId, answer_together
@@ -15,14 +14,6 @@ from unbinder_models.layoutlm import LayoutTagger, export_tagger
 from unbinder_models.torch_backend import TorchBackend, save_tagger
 
 each_backend = pytest.mark.parametrize("backend", [TorchBackend("cpu"), OnnxBackend(half=True)], ids=["torch", "onnx"])
-
-
-@pytest.fixture(scope="module", autouse=True)
-def one_thread():
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
 
 
 @each_backend
@@ -50,11 +41,8 @@ def window(length):
 
 @pytest.fixture(scope="module")
 def tagger(tmp_path_factory):
-    torch.manual_seed(0)
     folder = tmp_path_factory.mktemp("tagger")
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
-    encoder = LayoutLMModel(LayoutLMConfig(vocab_size=64, initializer_range=0.2, **sizes))
-    network = LayoutTagger(encoder, tags=5, hints=3, frozen_layers=1, dropout=0.1)
+    network = LayoutTagger(tiny_layoutlm(initializer_range=0.2), tags=5, hints=3, frozen_layers=1, dropout=0.1)
     export_tagger(network, folder, [window(9), window(12)])
     save_tagger(network, folder)
     return folder

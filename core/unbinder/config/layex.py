@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from unbinder.config.named_regexes import NamedRegexes
 from unbinder.config.section import Section
 
 Role = Literal["caption", "header", "subheader", "row", "subfooter", "footer", "key", "value"]
@@ -28,7 +29,7 @@ class LayexSettings(Section):
     patterns: tuple[PatternSettings, ...] = ()
     """Tried in order, before the default patterns."""
     default_patterns: bool = True
-    entities: dict[str, str] = Field(default={}, max_length=MAX_ENTITIES)
+    entities: NamedRegexes = Field(default={}, max_length=MAX_ENTITIES)
     """Regular expressions by name. One named like a built-in entity adds to it."""
     direction: Annotated[Direction, BeforeValidator(lambda given: str(given).upper())] = "TB-LR"
     merged: Literal["once", "repeat"] = "once"
@@ -44,11 +45,7 @@ class LayexSettings(Section):
     @field_validator("entities")
     @classmethod
     def _valid_entities(cls, entities: dict[str, str]) -> dict[str, str]:
-        for name, expression in entities.items():
+        for name in entities:
             if not re.fullmatch(r"\w+", name):
                 raise ValueError(f"the name {name!r} may hold only letters, digits and underscores")
-            try:
-                re.compile(expression)
-            except re.error as error:
-                raise ValueError(f"{name} is not a regular expression: {error}") from error
         return {name.upper(): expression for name, expression in entities.items()}

@@ -1,20 +1,12 @@
 """Settings for tagging regions. A recipe given to `train regions --config` has the same keys."""
 
 import math
-import re
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from unbinder.config.named_regexes import NamedRegexes
 from unbinder.config.section import Section
 
 LARGEST_GRID = 500
@@ -76,19 +68,9 @@ class RegionSettings(Section):
     level: Literal["auto", "source-lines", "lines", "segments", "words"] = "auto"
     per_type: bool = False
     """Whether each document type gets a tagger of its own. Types without labels are then left untagged."""
-    patterns: dict[str, str] = Field(default_factory=dict)
+    patterns: NamedRegexes = Field(default_factory=dict)
     """Named regexes, each a feature of the line it is found on and of `pattern_reach` lines either side."""
     pattern_reach: int = Field(default=1, ge=0, le=10)
     seed: NonNegativeInt = 0
     crf: CrfRecipe = CrfRecipe()
     layoutlm: LayoutLmRecipe = LayoutLmRecipe()
-
-    @field_validator("patterns")
-    @classmethod
-    def _compile(cls, patterns: dict[str, str]) -> dict[str, str]:
-        for name, pattern in patterns.items():
-            try:
-                re.compile(pattern)
-            except re.error as error:
-                raise ValueError(f"{name} is not a regular expression: {error}") from error
-        return patterns

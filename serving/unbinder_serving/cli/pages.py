@@ -33,7 +33,7 @@ def train_pages(
         with TerminalProgress() as progress:
             evaluation = api.train_pages(ws, recipe, device=device, progress=progress)
         _show_scores(evaluation)
-        say(f"Saved {ws.models.latest('pages')}. `unbinder run` applies it.")
+        say(f"Saved {ws.models.latest('pages')}. The next `run` or `export` applies it.")
 
 
 def evaluate_pages(workspace: WorkspaceOption, config: RecipeOption = None) -> None:

@@ -63,6 +63,7 @@ class TerminalProgress(Progress):
         )
         self.task = self.bar.add_task("Starting", total=None)
         self.logged = time.monotonic()
+        self.noted: set[str] = set()
 
     def __enter__(self) -> Self:
         self.bar.start()
@@ -80,7 +81,10 @@ class TerminalProgress(Progress):
         if self.bar.disable and time.monotonic() - self.logged > LOG_EVERY_SECONDS:
             self.logged, task = time.monotonic(), self.bar.tasks[0]
             left = f", {timedelta(seconds=task.time_remaining)} left" if task.time_remaining else ""
-            self.note(f"{task.description}: {task.completed:,.0f} of {task.total:,.0f}{left}")
+            say(f"{task.description}: {task.completed:,.0f} of {task.total:,.0f}{left}", stderr=True)
 
     def note(self, message: str) -> None:
-        self.bar.console.print(plain(message), soft_wrap=True)
+        """Once, though a command may go through the same stage several times."""
+        if message not in self.noted:
+            self.noted.add(message)
+            self.bar.console.print(plain(message), soft_wrap=True)

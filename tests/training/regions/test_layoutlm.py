@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import torch
 from labelled_pages import FILLER, KEYS, form, report, spelt, teach
+from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 from tokenizers import BertWordPieceTokenizer
-from transformers import LayoutLMConfig, LayoutLMModel
 
 from unbinder.backend import OnnxBackend
 from unbinder.config.regions import LayoutLmRecipe, RegionSettings
@@ -23,22 +23,11 @@ from unbinder_training.regions.examples import LabelledPage, make_examples
 from unbinder_training.regions.train import train_regions
 from unbinder_training.regions.trials import Bench
 
-TINY = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32, "vocab_size": 64}
-
-
-@pytest.fixture(scope="module", autouse=True)
-def one_thread():
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
-
 
 @pytest.fixture(scope="module")
 def recipe(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
-    torch.manual_seed(0)
-    LayoutLMModel(LayoutLMConfig(**TINY)).save_pretrained(folder)
+    tiny_layoutlm().save_pretrained(folder)
     words = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", ":", *" ".join(KEYS).replace(":", "").split(), *FILLER])
     BertWordPieceTokenizer({word: number for number, word in enumerate(words)}).save(str(folder / "tokenizer.json"))
     quick = {"epochs": 3, "min_steps_per_epoch": 14, "learning_rate": 3e-3, "head_learning_rate": 3e-2}
@@ -145,7 +134,7 @@ def test_cross_validation_scores_every_document_with_and_without_the_crf_layer(t
 
 def test_unlabelled_words_in_the_middle_of_a_page_add_nothing_to_the_loss():
     torch.manual_seed(0)
-    network = LayoutTagger(LayoutLMModel(LayoutLMConfig(**TINY)), tags=3, hints=1, frozen_layers=0, dropout=0)
+    network = LayoutTagger(tiny_layoutlm(), tags=3, hints=1, frozen_layers=0, dropout=0)
     network.crf.reset_parameters()
     emissions, tags = torch.randn(6, 3), torch.tensor([0, 1, -1, 2, 2, 0])
     apart = -sum(network.crf(emissions[None, run], tags[None, run]) for run in (slice(0, 2), slice(3, 6)))

@@ -99,11 +99,9 @@ def import_tasks(ws: Workspace, path: Path, who: str) -> Imported:
         deleted = task.data.exported.keys() - labels.keys()
         standing: list[PlacedLabel] = [*ws.labels.pages(*page).values(), *ws.labels.regions(*page)]
         withdrawn += (label for label in [*standing, *ws.labels.links(*page)] if fingerprint(label) in deleted)
-        annotated, count, reader.passed_over = (
-            annotated + 1,
-            count + len(labels),
-            reader.passed_over + len(submitted) - 1,
-        )
+        annotated += 1
+        count += len(labels)
+        reader.passed_over += len(submitted) - 1
     change = ws.labels.add(added, who, origin=path.name, withdraw=withdrawn)
     return Imported(len(tasks), annotated, count, change.stored, reader.passed_over)
 
