@@ -5,7 +5,7 @@ FROM python:3.11-slim-bookworm AS system
 # Debian drops superseded versions from its mirrors, so a pinned one would soon break the build.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends tesseract-ocr-eng tesseract-ocr-osd \
+    && apt-get install -y --no-install-recommends tesseract-ocr-eng \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 unbinder \
     && install -d -o unbinder -g unbinder -m 700 /workspace /home/unbinder/.cache

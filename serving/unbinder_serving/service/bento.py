@@ -45,7 +45,7 @@ def write_bento_folder(ws: Workspace, folder: Path) -> None:
     for package in PACKAGES:
         shutil.copytree(str(files(package)), folder / package, ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "service.py").write_text(ENTRY)
-    languages = [f"tesseract-ocr-{name.replace('_', '-')}" for name in (*ws.settings.reading.languages, "osd")]
+    languages = [f"tesseract-ocr-{name.replace('_', '-')}" for name in ws.settings.reading.languages]
     recipe = {
         "service": "service:Front",
         "python": {"packages": _requirements(), "lock_packages": False},
