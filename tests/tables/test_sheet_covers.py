@@ -30,6 +30,7 @@ def blacked(formula):
         ("A2:B4", blacked('$A2="SECOND"'), ["A3", "B3"]),
         ("A2:A4", blacked('NOT(ISERROR(SEARCH("ir",A2)))'), ["A2", "A4"]),
         ("A2:A4", blacked('AND(LEFT(A2,1)<>"F",B2-B1>10,MOD(ROW(),2)=0)'), ["A4"]),
+        ("B2:B4", blacked("AND(C2,B2>50)"), ["B4"]),
         ("B2:B4", blacked("B2/C2>1"), []),
         ("B2:B4", blacked("LEN(TRIM(B2))=0"), []),
         ("B2:B4", DataBarRule("min", end_type="max", color="638EC6", showValue=False), ALL_AGES),

@@ -158,7 +158,7 @@ class Condition:
             return YES if _number(_evaluated(self._tree, values)) else NO
         except (_Failed, ZeroDivisionError):
             return NO
-        except (_Unknown, TypeError, OverflowError):
+        except (_Unknown, TypeError, ValueError, OverflowError):
             return PERHAPS
 
 
@@ -201,7 +201,8 @@ def _evaluated(node: ast.expr | None, values: _Values) -> object:
         case ast.BinOp(left, sign, right):
             return _OPERATORS[type(sign)](_number(_evaluated(left, values)), _number(_evaluated(right, values)))
         case ast.Call(ast.Name("AND"), arguments):
-            return all(_number(_evaluated(argument, values)) for argument in arguments)
+            # Unlike a zero, an empty cell is passed over.
+            return all((each := _evaluated(argument, values)) is None or _number(each) for argument in arguments)
         case ast.Call(ast.Name(name), arguments) if name in _FUNCTIONS:
             return _FUNCTIONS[name](*(_evaluated(argument, values) for argument in arguments))
         case ast.Call(ast.Name(name), [argument]) if name in _QUESTIONS:
