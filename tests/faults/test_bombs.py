@@ -6,15 +6,13 @@ import sys
 import pytest
 from drawing import typed
 from faults import bombs
+from faults.commands import CAPPED
 from faults.released import unpack_release
-from server import serving
 
 from unbinder.layout.archive import pack_pages, restore_archive
 from unbinder.pipeline import parse_file
 from unbinder.workspace import Workspace
 
-CAPPED = ("sh", "-c", 'ulimit -d 2000000; ulimit -t 120; exec "$@"', "sh")
-"""The time is the processor's, so a busy machine does not use it up."""
 HANDLED = {"entities.hocr": "&e12;", "box.hocr": "near\n\nfar", "tag.hocr": ""}
 REMEDIES = ("print it to", "rescan it", "get another copy", "export it again", "give each page")
 
@@ -29,17 +27,9 @@ def capped(*arguments):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bombs")
-    for name, make in (bombs.PAGES | bombs.POSTERS | bombs.SHEETS).items():
-        (folder / name).write_bytes(make())
-    return folder
-
-
-@pytest.fixture(scope="module")
-def ws(folder, tmp_path_factory):
+def ws(huge, tmp_path_factory):
     root = unpack_release(tmp_path_factory.mktemp("bombed")) / "ws"
-    assert capped("run", folder, "-w", root).returncode == 3
+    assert capped("run", huge, "-w", root).returncode == 3
     with Workspace(root) as ws:
         yield ws
 
@@ -51,20 +41,20 @@ def outcome(ws, path):
 
 
 @pytest.mark.parametrize("name", sorted(bombs.PAGES.keys() - HANDLED.keys()))
-def test_a_bomb_is_refused_with_a_remedy_and_the_next_page_is_read(ws, folder, name):
-    reason, texts = outcome(ws, folder / name)
+def test_a_bomb_is_refused_with_a_remedy_and_the_next_page_is_read(ws, huge, name):
+    reason, texts = outcome(ws, huge / name)
     assert any(remedy in reason for remedy in REMEDIES), reason
     assert texts[1:] == [bombs.SOUND] * name.endswith(".pdf")
 
 
 @pytest.mark.parametrize("name", HANDLED)
-def test_hocr_is_read_without_its_entities_and_whatever_its_boxes(ws, folder, name):
-    assert outcome(ws, folder / name) == ("", [HANDLED[name]])
+def test_hocr_is_read_without_its_entities_and_whatever_its_boxes(ws, huge, name):
+    assert outcome(ws, huge / name) == ("", [HANDLED[name]])
 
 
 @pytest.mark.parametrize("name", bombs.POSTERS)
-def test_a_page_of_two_hundred_inches_is_read(ws, folder, name):
-    assert outcome(ws, folder / name) == ("", [bombs.POSTER, bombs.SOUND])
+def test_a_page_of_two_hundred_inches_is_read(ws, huge, name):
+    assert outcome(ws, huge / name) == ("", [bombs.POSTER, bombs.SOUND])
 
 
 @pytest.mark.parametrize(
@@ -76,37 +66,23 @@ def test_a_page_of_two_hundred_inches_is_read(ws, folder, name):
         ("merged.xlsx", 0, ""),
     ],
 )
-def test_tables_refuses_or_reads(folder, tmp_path, name, status, said):
-    done = capped("tables", folder / name, "--to", tmp_path)
+def test_tables_refuses_or_reads(huge, tmp_path, name, status, said):
+    done = capped("tables", huge / name, "--to", tmp_path)
     assert (done.returncode, said in done.stderr) == (status, True), done.stderr
 
 
 @pytest.mark.parametrize(
     ("name", "failed"), [("paths.pdf", 1), ("user-unit.pdf", 1), ("box.hocr", 1), ("strip.pdf", 0)]
 )
-def test_whatever_is_packed_can_be_restored(folder, tmp_path, name, failed):
-    packed = pack_pages(folder / name, parse_file(folder / name), tmp_path / "a.zip")
+def test_whatever_is_packed_can_be_restored(huge, tmp_path, name, failed):
+    packed = pack_pages(huge / name, parse_file(huge / name), tmp_path / "a.zip")
     assert len(packed.failed) == failed
     assert restore_archive(tmp_path / "a.zip", tmp_path / "a.pdf").failed == packed.failed
 
 
-def test_parse_prints_the_sound_page(folder):
-    done = capped("parse", folder / "letters.pdf", "--format", "markdown")
+def test_parse_prints_the_sound_page(huge):
+    done = capped("parse", huge / "letters.pdf", "--format", "markdown")
     assert (done.returncode, bombs.SOUND in done.stdout, "500,000 letters" in done.stderr) == (3, True, True)
-
-
-def test_the_server_refuses_each_and_goes_on(folder, ws):
-    with serving(ws.root, under=CAPPED) as server:
-        for name in ("spaces.pdf", "patterns.pdf", "image-mask.pdf"):
-            pages = server.upload("/v1/parse", folder / name).json()["pages"]
-            assert [page["status"] for page in pages] == ["failed", "ok"]
-        for name in ("pixels.png", "tile.tif", "words.hocr"):
-            assert server.upload("/v1/parse", folder / name).status_code == 422
-        for name in ("stray.xlsx", "cells.xlsx"):
-            assert server.upload("/v1/tables", folder / name).status_code == 413
-        for name in bombs.POSTERS:
-            (poster,) = ws.files.at(folder / name)
-            assert server.client.get(f"/review/pages/{poster.fileid}/1/picture").headers["content-type"] == "image/jpeg"
 
 
 def test_a_bomb_that_is_only_listed_among_a_pages_resources_does_not_fail_it(tmp_path):

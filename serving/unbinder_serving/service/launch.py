@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -42,6 +43,7 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
         # BentoML and Prometheus read these as they are imported.
         private = str(Path(inner.getsockname()).parent)
         os.environ.update(BENTOML_HOME=private, PROMETHEUS_MULTIPROC_DIR=private)
+        tempfile.tempdir = os.environ["TMPDIR"] = private  # BentoML's client leaves folders behind
         os.environ.update({WORKSPACE_VARIABLE: str(ws.root), RUN_VARIABLE: run.model_dump_json(exclude_unset=True)})
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         greeting = f"Serving {ws.root} at {address} with the API at /docs. Ctrl+C stops it.\n{placement.reason}"
