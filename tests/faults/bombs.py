@@ -147,6 +147,12 @@ def xlsx(rows="", after="", repeated=" ", megabytes=0):
     )
 
 
+def archive(before, repeated, after):
+    manifest = '{"format": "unbinder-archive", "version": 1, "pages": 1, "fileid": "a"}'
+    page = '{"page":1,"status":"ok","elements":[{"id":0,"kind":"text","box":[0,0,9,9],"z":0,"payload":{"words":['
+    return zipped({"manifest.json": manifest, "pages/000001.json": (page + before, repeated, 29, after + "]}}]}")})
+
+
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(LEVELS))
 GLYPH = (
     "/Font<</X <</Type/Font/Subtype/Type3/FontBBox[0 0 9 9]/FontMatrix[1 0 0 1 0 0]/FirstChar 97/LastChar 97"
@@ -204,6 +210,10 @@ POSTERS = {
     "strip.pdf": lambda: pdf(text(POSTER), page=f"/MediaBox[0 490 {INCHES_200} 520]"),
     "scanned.pdf": lambda: scanned_poster(),
     "scanned-user-unit.pdf": lambda: scanned_poster(unit=20),
+}
+ARCHIVES = {
+    "letters.zip": lambda: archive('["', "a", '",1,1,9,9,0,"helv",[0,0,0],false]'),
+    "faults.zip": lambda: archive("", "0,", "0"),
 }
 SHEETS = {
     "stray.xlsx": lambda: xlsx('<row r="1000000"><c r="CU1000000"><v>1</v></c></row>'),

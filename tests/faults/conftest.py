@@ -12,6 +12,6 @@ def job(tmp_path_factory):
 def huge(tmp_path_factory):
     """A folder with each bomb and poster."""
     folder = tmp_path_factory.mktemp("huge")
-    for name, make in (bombs.PAGES | bombs.POSTERS | bombs.SHEETS).items():
+    for name, make in (bombs.PAGES | bombs.POSTERS | bombs.SHEETS | bombs.ARCHIVES).items():
         (folder / name).write_bytes(make())
     return folder

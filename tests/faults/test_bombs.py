@@ -80,6 +80,12 @@ def test_whatever_is_packed_can_be_restored(huge, tmp_path, name, failed):
     assert restore_archive(tmp_path / "a.zip", tmp_path / "a.pdf").failed == packed.failed
 
 
+@pytest.mark.parametrize("name", bombs.ARCHIVES)
+def test_restore_refuses(huge, tmp_path, name):
+    done = capped("restore", huge / name, "-o", tmp_path / "restored.pdf")
+    assert (done.returncode, "get another copy" in done.stderr) == (2, True)
+
+
 def test_parse_prints_the_sound_page(huge):
     done = capped("parse", huge / "letters.pdf", "--format", "markdown")
     assert (done.returncode, bombs.SOUND in done.stdout, "500,000 letters" in done.stderr) == (3, True, True)

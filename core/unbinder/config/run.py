@@ -1,13 +1,19 @@
 """Settings for how a run uses the machine."""
 
-from pydantic import PositiveFloat, PositiveInt
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, PositiveFloat
 
 from unbinder.backend import DeviceChoice
 from unbinder.config.section import Section
 
+MOST_WORKERS = 100_000
+LONGEST_WAIT_SECONDS = 2_000_000
+"""The system cannot be asked to wait much longer, and whoever asks for more means no limit."""
+
 
 class RunSettings(Section):
-    workers: PositiveInt | None = None
+    workers: int | None = Field(default=None, ge=1, le=MOST_WORKERS)
     """One for each core when not given."""
-    page_seconds: PositiveFloat = 300
+    page_seconds: Annotated[PositiveFloat, AfterValidator(lambda given: min(given, LONGEST_WAIT_SECONDS))] = 300
     device: DeviceChoice = "auto"

@@ -1,8 +1,13 @@
 """Settings for the HTTP service."""
 
-from pydantic import PositiveFloat, PositiveInt
+from typing import Annotated
+
+from pydantic import AfterValidator, PositiveFloat, PositiveInt
 
 from unbinder.config.section import Section
+
+CENTURY_HOURS = 876_000
+"""As good as for ever, and still a date."""
 
 
 class ServeSettings(Section):
@@ -16,5 +21,5 @@ class ServeSettings(Section):
     job_pages: PositiveInt = 100_000
     jobs: PositiveInt = 32
     """How many jobs may be unfinished at once."""
-    job_hours: PositiveFloat = 24
+    job_hours: Annotated[PositiveFloat, AfterValidator(lambda given: min(given, CENTURY_HOURS))] = 24
     """How long a job's upload and results are kept after it ends."""

@@ -22,6 +22,7 @@ REGION_COLUMNS = ("file", "page", *EDGES, "label")
 LINK_COLUMNS = ("file", "page", "key_region", "value_region")
 PAGE_COLUMNS = ("file", "page", "page_type", "starts_document")
 CODE_COLUMNS = ("docid", "codes")
+LARGEST_NUMBER = 1e9
 NO_CODES = "none"
 YES = {"1", "true", "t", "yes", "y", "x", "✓"}
 NO = {"0", "false", "f", "no", "n"}
@@ -75,8 +76,10 @@ class SheetReader:
         text = re.sub(r"[\s']", "", unicodedata.normalize("NFKC", row[column]))
         # The last separator is the decimal one, and any before it group thousands.
         text = re.sub(r"[.,](?=.*[.,])", "", text).replace(",", ".")
-        if not re.fullmatch(r"[-+]?(\d{1,9}\.?\d*|\.\d+)([eE][-+]?\d\d?)?", text):
+        if not re.fullmatch(r"[-+]?(\d{1,9}(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?", text):
             raise self._fault(number, f"{column} is {row[column]!r}, which is not a number")
+        if abs(float(text)) >= LARGEST_NUMBER:
+            raise self._fault(number, f"{column} is {row[column]!r}, which is too large for any page")
         return float(text)
 
     def _page(self, number: int, row: Row) -> PageId:

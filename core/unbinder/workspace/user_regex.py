@@ -27,7 +27,7 @@ class UserRegex:
     def spans(self, text: str) -> list[Span]:
         try:
             return [match.span() for match in self._compiled.finditer(text, timeout=SECONDS_PER_TEXT)]
-        except TimeoutError:
+        except (TimeoutError, MemoryError):  # the library stops a pattern that calls itself without end
             raise LimitExceeded(
                 f"the pattern {self.pattern!r} takes too long on one page. Avoid a repeat inside a repeat, as in (a+)+"
             ) from None

@@ -1,6 +1,6 @@
 """What an archive holds. These are users' stored files: a change that an older reader would misread raises VERSION."""
 
-from typing import Annotated, Final, Literal
+from typing import Annotated, Final, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,7 +14,11 @@ VERSION = 1
 MANIFEST = "manifest.json"
 MAX_PAGES = 200_000
 MAX_COORDINATE = 1e7
+MAX_PAGE_LETTERS = 2_000_000
 
+T = TypeVar("T")
+Many = Annotated[tuple[T, ...], Field(fail_fast=True)]
+"""Checked only up to the first fault, since a list of every fault in a hostile archive can fill the memory."""
 PictureFormat = Literal["tiff", "png", "jpeg"]
 
 
@@ -43,17 +47,17 @@ class StoredCell(Record):
 
 
 class Shape(Record):
-    corners: Annotated[tuple[tuple[float, float], ...], Field(min_length=4, max_length=4)]
+    corners: Annotated[Many[tuple[float, float]], Field(min_length=4, max_length=4)]
     colour: Colour = BLACK
     outlined: bool = False
 
 
 class Payload(Record):
-    shapes: tuple[Shape, ...] = ()
+    shapes: Many[Shape] = ()
     picture: PictureFormat | None = None
     """The format of the member that fills the element's box."""
-    words: tuple[PlacedWord, ...] = ()
-    cells: tuple[StoredCell, ...] = ()
+    words: Many[PlacedWord] = ()
+    cells: Many[StoredCell] = ()
     code: str = ""
 
 
@@ -78,10 +82,15 @@ class PageMatrix(Record):
     """Otherwise in pixels."""
     turn: int = 0
     skew: float = 0.0
-    elements: tuple[Element, ...] = ()
+    elements: Many[Element] = ()
 
 
-def is_in_range(element: Element) -> bool:
+def is_in_range(matrix: PageMatrix) -> bool:
+    letters = sum(len(word.text) for element in matrix.elements for word in element.payload.words)
+    return letters <= MAX_PAGE_LETTERS and all(map(_is_in_range, matrix.elements))
+
+
+def _is_in_range(element: Element) -> bool:
     words, shapes = element.payload.words, element.payload.shapes
     numbers = [
         *element.box,

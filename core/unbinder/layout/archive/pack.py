@@ -67,11 +67,11 @@ def pack_pages(original: Path, pages: Iterable[ParsedPage], target: Path) -> Pac
 def _separated(source: Source, page: ParsedPage) -> SeparatedPage:
     try:
         # Such a page would make `restore` refuse the whole archive.
-        too_large = UnreadablePage(f"it measures more than {MAX_COORDINATE:,.0f} points or pixels; scale it down")
+        too_large = UnreadablePage("it is too large for an archive; scale it down, or divide it")
         if max(page.reading.frame.upright) > MAX_COORDINATE:
             raise too_large
         separated = separate_page(source, page)
-        if not all(map(is_in_range, separated.matrix.elements)):
+        if not is_in_range(separated.matrix):
             raise too_large
         return separated
     except UnreadablePage as error:

@@ -99,8 +99,8 @@ class _Reader:
             matrix = PageMatrix.model_validate_json(self._member(page_member(number)))
             if matrix.page != number or len({element.id for element in matrix.elements}) < len(matrix.elements):
                 raise ValueError(f"page {number} or its elements are misnumbered")
-            if not all(map(is_in_range, matrix.elements)):
-                raise ValueError(f"page {number} has a place or colour that is out of range")
+            if not is_in_range(matrix):
+                raise ValueError(f"page {number} has too much text, or a place or colour that is out of range")
             start = self._pixels
             yield matrix, {e.id: self._picture(number, e, start) for e in matrix.elements if e.payload.picture}
 
