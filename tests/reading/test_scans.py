@@ -209,3 +209,25 @@ def test_a_layer_that_is_skewed_with_its_scan_still_loses_its_covered_words(read
     scan[0].insert_text((72, 90), REPORT, fontsize=12, lineheight=1.5, render_mode=3, morph=morph)
     reading = read_pdf(scan, ocr="reuse")
     assert (text(reading), reading.covered_text) == (WITHHELD, True)
+
+
+@pytest.mark.parametrize("degrees", [0, 90])
+def test_a_page_of_short_numbers_is_set_upright_and_loses_none(read_pdf, degrees):
+    numbers = np.random.default_rng(0).integers(0, [10, 100] * 4, (20, 8))
+    pdf = typed("", width=420, height=340)
+    for (row, column), number in np.ndenumerate(numbers):
+        pdf[0].insert_text((50 + 40 * column, 40 + 13 * row), str(number), fontsize=10)
+    reading = read_pdf(scanned(pdf, dpi=300, degrees=degrees))
+    assert reading.frame.turn == degrees
+    assert sorted(text(reading).split()) == sorted(map(str, numbers.ravel()))
+
+
+def test_a_scan_a_hair_off_its_page_is_drawn_with_its_own_pixels(tmp_path):
+    pixels = (np.random.default_rng(0).integers(0, 2, (660, 510)) * 255).astype(np.uint8)
+    Image.fromarray(pixels).convert("1").save(data := io.BytesIO(), "PNG")
+    pdf = pymupdf.open()
+    page = pdf.new_page(width=122.5, height=158.4)
+    page.insert_image((0.05, 0, 122.45, 158.41), stream=data.getvalue(), keep_proportion=False)
+    with open_source(saved(pdf, tmp_path / "a.pdf")).page(1) as page:
+        drawn = page.draw(page.scan_scale(), colour=False)
+    assert np.array_equal(drawn.pixels, pixels)

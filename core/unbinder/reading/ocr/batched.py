@@ -119,7 +119,7 @@ def _line_strip(pixels: Pixels, line: PrintedLine, height: int) -> Strip:
 
 
 def _crop_strip(crop: Pixels, height: int) -> Strip:
-    inked, ascent = own_ink(crop).any(axis=0), len(crop) / (1 + ABOVE + BELOW)
+    inked, ascent = own_ink(crop.min(axis=0)), len(crop) / (1 + ABOVE + BELOW)
     left, right = int(inked.argmax()), len(inked) - int(inked[::-1].argmax())
     return Strip.of(crop, Box(left - BEFORE * ascent, 0, right + AFTER * ascent, len(crop)), 0, height)
 
@@ -136,7 +136,7 @@ def _is_grain(line: TextLine, grainy: NDArray[np.bool_], glyph: float) -> bool:
     if any(word.confidence >= ANCHOR and sum(map(str.isalnum, word.text)) > 3 for word in line):
         return False
     squares = grainy[window(enclose(word.box for word in line).scaled(1 / glyph))]
-    return 2 * np.count_nonzero(squares) > squares.size
+    return 2 * int(squares.sum()) > squares.size
 
 
 def _batches(steps: Sequence[int]) -> list[list[int]]:

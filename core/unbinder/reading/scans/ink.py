@@ -38,7 +38,7 @@ class Marks:
     def of(cls, ink: Pixels) -> "Marks":
         """Most of a page is bare, so the marks are measured by their runs along rows and not pixel by pixel."""
         height, width = ink.shape
-        inked = ink.any(axis=1)
+        inked = ink.max(axis=1) > 0
         rows = np.flatnonzero(inked | np.concatenate([[True], inked[:-1]]))
         framed = cv2.copyMakeBorder(ink[rows], 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=0)
         count, found = cv2.connectedComponents(framed)

@@ -14,7 +14,7 @@ MAX_SKEW = 15.0
 MIN_SKEW = 0.15
 SKEW_GAIN = 1.05
 """Lines must get this much sharper before the page is deskewed."""
-SAMPLES, SAMPLE_GLYPHS, SAMPLE_HEIGHT = 4, 12, 32
+SAMPLES, SAMPLE_GLYPHS, SAMPLE_HEIGHT = 8, 12, 32
 LEGIBLE = 0.7
 LINED_SHARE = 0.6
 TURN_GAIN = 0.15
@@ -74,7 +74,7 @@ def _find_lines(text: Pixels, frame: Frame, glyph: float) -> tuple[list[Box], fl
 def _samples(white: Pixels, lines: list[Box], glyph: float) -> list[Pixels]:
     longer = lines[: max(SAMPLES, len(lines) // 3)]
     # A page of short numbers needs more samples to show as many characters.
-    count = SAMPLES * (1 if not longer or longer[-1].width > SAMPLE_GLYPHS / 3 * glyph else 3)
+    count = SAMPLES * (1 if not longer or longer[-1].width > SAMPLE_GLYPHS / 3 * glyph else 2)
     crops = [
         white[window(box._replace(x1=min(box.x1, box.x0 + SAMPLE_GLYPHS * glyph)).padded(glyph / 5))]
         for box in longer[:: max(1, len(longer) // count)][:count]
