@@ -5,7 +5,7 @@
     python benchmarks/big_collection.py FOLDER --pages 20000 --only exports
 
 The collection is a small trained workspace, whose pages are repeated with text and embeddings of their own. It takes
-about 12 kB a page in the folder, and later runs reuse it.
+about 12 kB a page in the folder. Later runs reuse it, so delete the folder after changing a stage's VERSION.
 """
 
 import argparse
@@ -162,6 +162,14 @@ def searching(ws: Workspace) -> None:
     timed("suggestions", lambda: suggestions(ws, typical))
 
 
+def reviewing(root: Path) -> None:
+    """The labels are put back, or the next run would have them to catch up with."""
+    labels = (root / "labels.sqlite").read_bytes()
+    with Workspace(root) as ws:
+        requests(ws, next(ws.documents()).pages[0])
+    (root / "labels.sqlite").write_bytes(labels)
+
+
 def adding(trained: Path, root: Path, scanned: float) -> None:
     pile = generate_pile(root.parent / "added", DOCUMENTS_ADDED, scanned=scanned, seed=2)
     print(f"Adding {sum(each.pages for each in pile.documents)} pages, {scanned:.0%} of them scans")
@@ -172,7 +180,7 @@ def adding(trained: Path, root: Path, scanned: float) -> None:
 
 
 def exports(trained: Path, root: Path, formats: list[str]) -> None:
-    """PDF is left to giant_pdf.py, whose pages have originals."""
+    """PDF is left out, since the made-up pages have no originals."""
     for kind in formats:
         small, large = (export_cost(workspace, kind) for workspace in (trained, root))
         print(
@@ -202,11 +210,11 @@ def main() -> None:
     if not (root := args.folder / f"{args.pages}-pages-{args.per_file}-a-file").exists():
         apart(build, trained, root, args.pages, args.per_file)
         apart(discovery, root)
-    with Workspace(root) as ws:
-        if "search" in args.only:
+    if "search" in args.only:
+        with Workspace(root) as ws:
             searching(ws)
-        if "requests" in args.only:
-            requests(ws, next(ws.documents()).pages[0])
+    if "requests" in args.only:
+        reviewing(root)
     if "adding" in args.only:
         adding(trained, root, args.scanned)
     if "exports" in args.only:

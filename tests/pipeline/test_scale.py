@@ -6,13 +6,14 @@ from in_process import Inline, Recorded, run
 
 from unbinder.backend import OnnxBackend
 from unbinder.errors import UnbinderError
+from unbinder.payload import from_json
 from unbinder.pipeline import coding, field_jobs
 from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.workers import Lost, Workers
 from unbinder.predict.codes.stored import RANKING, Suggestion
 from unbinder.records.labels import PageLabel
-from unbinder.workspace import Workspace
+from unbinder.workspace import Workspace, files
 from unbinder.workspace.export.document_tables import fields_table
 from unbinder.workspace.results import COLLECTION
 
@@ -34,7 +35,7 @@ def catch_up(ws, engine=None, cores=1):
     pipeline.catch_up(ws, Runtime(engine or Inline(), "cpu", OnnxBackend(), no_encoders, cores, Recorded()))
 
 
-def test_adding_a_file_takes_as_many_statements_however_many_there_are(tmp_path):
+def test_adding_a_file_takes_as_many_statements_and_records_however_many_there_are(tmp_path, monkeypatch):
     def statements(held):
         with Workspace(tmp_path / f"ws{held}") as ws:
             # Forms keep note of the files that they were learned from, which are as many as the sample at most.
@@ -42,6 +43,7 @@ def test_adding_a_file_takes_as_many_statements_however_many_there_are(tmp_path)
             add(ws, *letters(tmp_path / "held", range(held)))
             seen = []
             ws.db.set_trace_callback(seen.append)
+            monkeypatch.setattr(files, "from_json", lambda kind, text: seen.append(text) or from_json(kind, text))
             add(ws, *letters(tmp_path / "new", [999]))
         return len([statement for statement in seen if "page_text_" not in statement])
 

@@ -3,7 +3,8 @@
 import pyarrow.parquet as pq
 import pytest
 
-from unbinder.workspace import pages
+from unbinder.records.documents import IndexedFile
+from unbinder.workspace import Workspace, files, pages
 from unbinder.workspace.export import formats, pdf, table
 
 
@@ -20,6 +21,15 @@ def test_documents_are_fetched_as_they_are_written(read_ws, tmp_path, monkeypatc
     read_ws.db.set_trace_callback(trace)
     count = int(formats.export(read_ws, kind, tmp_path / "out").split()[0])
     assert count > 8 and written_at_each_read == [*range(0, count, 4), count]
+
+
+def test_files_come_in_order_across_reads(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "FILES_PER_READ", 2)
+    names = ["1.pdf", "2.PDF", "2.pdf", "9.pdf", "10.pdf"]
+    with Workspace(tmp_path) as ws:
+        for name in reversed(names):
+            ws.files.add(IndexedFile(name, f"/{name}", name, "", "", 0, 1, "ok"))
+        assert [file.name for file in ws.files] == names
 
 
 def test_an_original_is_opened_once_for_all_of_its_documents(read_ws, tmp_path, monkeypatch):

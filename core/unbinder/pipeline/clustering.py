@@ -83,20 +83,22 @@ def _assign(
     ws: Workspace, files: Sequence[IndexedFile], keys: Mapping[str, str], model: ClusterModel, runtime: Runtime
 ) -> None:
     same_classifier = model.info.page_model == ws.models.identity("pages")
-    for file in files:
-        for first in range(1, file.pages + 1, BLOCK):
-            rows = list(ws.pages.where("fileid = ? AND number BETWEEN ? AND ?", file.fileid, first, first + BLOCK - 1))
-            clusters: dict[PageId, int | None] = {row.id: None for row in rows}
-            if readable := [row for row in rows if row.status == "ok"]:
-                pages = [row.id for row in readable]
-                scores = [row.verdict.scores if row.verdict else {} for row in readable] if same_classifier else None
-                found = model.nearest(stored_embeddings(ws, pages), scores)
-                clusters.update(zip(pages, (each.cluster if each.inside else NOISE for each in found), strict=True))
-            with transaction(ws.db):
-                query = "UPDATE pages SET cluster = ? WHERE fileid = ? AND number = ?"
-                ws.db.executemany(query, ((cluster, *page) for page, cluster in clusters.items()))
-            runtime.progress.advance(len(rows))
-        ws.results.finish(LEVEL, file.fileid, keys[file.fileid])
+    # Blocks run across files, since comparing a page or two at a time takes ten times as long.
+    everything = (ws.pages.get(page) for file in files for page in file.page_ids)
+    while rows := list(islice(everything, BLOCK)):
+        clusters: dict[PageId, int | None] = {row.id: None for row in rows}
+        if readable := [row for row in rows if row.status == "ok"]:
+            pages = [row.id for row in readable]
+            scores = [row.verdict.scores if row.verdict else {} for row in readable] if same_classifier else None
+            found = model.nearest(stored_embeddings(ws, pages), scores)
+            clusters.update(zip(pages, (each.cluster if each.inside else NOISE for each in found), strict=True))
+        with transaction(ws.db):
+            query = "UPDATE pages SET cluster = ? WHERE fileid = ? AND number = ?"
+            ws.db.executemany(query, ((cluster, *page) for page, cluster in clusters.items()))
+        runtime.progress.advance(len(rows))
+    with transaction(ws.db):
+        for file in files:
+            ws.results.finish(LEVEL, file.fileid, keys[file.fileid])
 
 
 def _portraits(ws: Workspace, sizes: Mapping[int, int], image_width: int) -> tuple[Portrait, ...]:

@@ -1,7 +1,7 @@
 """Finding each document's narrative, and coding it with the newest model."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from heapq import nlargest
 
@@ -53,13 +53,16 @@ def update_codes(ws: Workspace, runtime: Runtime) -> None:
         return
     ws.results.reopen(RANKED_LEVEL, due)
     firsts = [document.pages[0] for fileid in due for document in ws.pages.documents(fileid)]
+    _update_suggestions(ws, firsts, runtime)
     ranked = set((ws.results.get(RANKING, COLLECTION) or Ranking()).shuffled)
-    _update_suggestions(ws, firsts, ranked, runtime)
+    kept = ranked.intersection(docid for (docid,) in ws.db.execute("SELECT docid FROM documents"))
+    kept.difference_update(first.docid for first in firsts)
     known = ws.results.get(LEADERS, COLLECTION) if ws.results.key(LEADERS, COLLECTION) == model else None
-    if not known or not ranked <= {docid for (docid,) in ws.db.execute("SELECT docid FROM documents")}:
-        known, ranked = Leaders(), set()
+    # Any document may be the one to move up when a leader has changed or gone.
+    if not known or any(docid not in kept for own in known.scored.values() for _, docid in own):
+        known, kept = Leaders(), set()
         firsts = [PageId(*row) for row in ws.db.execute("SELECT fileid, number FROM documents")]
-    ranking, leaders = _rank(ws, ranked, known, (first for first in firsts if first.docid not in ranked))
+    ranking, leaders = _rank(ws, kept, known, firsts)
     with transaction(ws.db):
         ws.results.put(RANKING, COLLECTION, key, ranking)
         ws.results.put(LEADERS, COLLECTION, model, leaders)
@@ -67,15 +70,13 @@ def update_codes(ws: Workspace, runtime: Runtime) -> None:
             ws.results.finish(RANKED_LEVEL, fileid, finished)
 
 
-def _update_suggestions(ws: Workspace, firsts: Sequence[PageId], ranked: Container[str], runtime: Runtime) -> None:
+def _update_suggestions(ws: Workspace, firsts: Sequence[PageId], runtime: Runtime) -> None:
     def text(first: PageId) -> str:
         return (ws.results.get(NARRATIVE, first) or Narrative()).text
 
     bundle, identity = ws.models.latest(KIND), ws.models.identity(KIND)
     keys = {first: f"{ws.results.key(NARRATIVE, first)} {identity}" for first in firsts}
     due = [first for first in firsts if ws.results.key(SUGGESTION, first) != keys[first]]
-    if any(first.docid in ranked for first in due):
-        ws.results.expire(LEADERS, COLLECTION)
     suggestions: Iterable[Suggestion] = (Suggestion(legible=narratives.legible(text(first))) for first in due)
     if bundle and due:
         from unbinder.predict.codes.model import suggest_codes

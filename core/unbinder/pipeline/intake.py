@@ -69,7 +69,7 @@ def take_in(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -
             for path, each in found.items()
         ]
         # Only now is it known which of them merely traded places.
-        for file in ws.files:
+        for file in ws.files.where("instr(record, ?)", REPLACED):
             if file.reason == REPLACED and Path(file.path) in found:
                 progress.note(f"{file.name}: {REPLACED}")
         if inputs.paths or inputs.ocr or inputs.hocr:

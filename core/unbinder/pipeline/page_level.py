@@ -19,6 +19,7 @@ from unbinder.reading.index import DISTURBED, Watch, hash_file
 from unbinder.records.documents import IndexedFile, PageId
 from unbinder.workspace import Workspace, stages
 from unbinder.workspace.database import transaction
+from unbinder.workspace.files import HAS_PAGES
 
 LEVEL = "pages"
 CRASHES_ALLOWED = 3
@@ -95,13 +96,12 @@ def update_pages(ws: Workspace, engine: Engine, device: Device, progress: Progre
 
 
 def _plan(ws: Workspace, progress: Progress) -> tuple[dict[str, FilePlan], set[str]]:
-    finished = ws.results.finished(LEVEL)
     plans, unreached = {}, set()
     alike: dict[tuple[str, str], dict[str, str]] = {}
-    for file in ws.files.with_pages():
+    for file in _maybe_unread(ws):
         if not (keys := alike.get((file.ocr, file.hocr_sha256))):
             keys = alike[file.ocr, file.hocr_sha256] = stage_keys(file, ws.settings)
-        if finished.get(file.fileid) == keys[stages.CUES.name]:
+        if ws.results.finished(LEVEL, [file.fileid]).get(file.fileid) == keys[stages.CUES.name]:
             continue
         done = ws.results.keys(stages.CUES, file.fileid)
         numbers = [page.number for page in file.page_ids if done.get(page.number) != keys[stages.CUES.name]]
@@ -113,6 +113,14 @@ def _plan(ws: Workspace, progress: Progress) -> tuple[dict[str, FilePlan], set[s
             progress.note(str(error))
             unreached.add(file.fileid)
     return plans, unreached
+
+
+def _maybe_unread(ws: Workspace) -> Iterator[IndexedFile]:
+    """Leaves out the files that are finished and have no way of reading of their own, which is nearly all."""
+    usual = stage_keys(IndexedFile("", "", "", "", "", 0, 0, "ok"), ws.settings)[stages.CUES.name]
+    condition = f"""{HAS_PAGES} AND (json_extract(record, '$.ocr', '$.hocr_sha256') != '[null,null]'
+        OR ? IS NOT (SELECT key FROM finished WHERE fileid = files.fileid AND level = ?))"""
+    return ws.files.where(condition, usual, LEVEL)
 
 
 def _hocr(file: IndexedFile, settings: ReadingSettings) -> Path | None:

@@ -17,6 +17,7 @@ from unbinder.workspace.database import transaction
 
 HAS_PAGES = "status != 'duplicate' AND pages > 0"
 """The SQL condition for the one row under which a file's pages are counted."""
+FILES_PER_READ = 500
 
 
 class Files:
@@ -27,10 +28,10 @@ class Files:
         self.root = root
 
     def __iter__(self) -> Iterator[IndexedFile]:
-        return self._select("1")
+        return self.where("1")
 
     def with_pages(self) -> Iterator[IndexedFile]:
-        return self._select(HAS_PAGES)
+        return self.where(HAS_PAGES)
 
     def names(self) -> dict[str, str]:
         """By file id."""
@@ -46,6 +47,16 @@ class Files:
 
     def at(self, path: Path) -> list[IndexedFile]:
         return list(self._select("path = ?", str(path)))
+
+    def where(self, condition: str, *values: str) -> Iterator[IndexedFile]:
+        """Those that meet an SQL condition on the `files` table, however many. No read is left open between them."""
+        query = f"""SELECT position, name, record FROM files WHERE ({condition}) AND (position, name) > (?, ?)
+            ORDER BY position, name LIMIT {FILES_PER_READ}"""
+        last: tuple[str, ...] = ("", "")
+        while last:
+            rows = self.db.execute(query, (*values, *last)).fetchall()
+            yield from (from_json(IndexedFile, record) for *_, record in rows)
+            last = rows[-1][:2] if len(rows) == FILES_PER_READ else ()
 
     def _select(self, condition: str, *values: str) -> Iterator[IndexedFile]:
         rows = self.db.execute(f"SELECT record FROM files WHERE {condition} ORDER BY position, name", values)

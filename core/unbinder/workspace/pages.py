@@ -75,8 +75,12 @@ class Pages:
         )
         for fileid, number, status, reason, covered, cluster, *verdict in rows:
             kind, nearest, confidence, starts, front, docid, scores, labelled = verdict
-            decided = docid and PageVerdict(
-                kind, nearest, confidence, bool(starts), front, docid, json.loads(scores), bool(labelled)
+            decided = (
+                None
+                if docid is None
+                else PageVerdict(
+                    kind, nearest, confidence, bool(starts), front, docid, json.loads(scores), bool(labelled)
+                )
             )
             yield PageRow(PageId(fileid, number), status, reason, bool(covered), decided, cluster)
 

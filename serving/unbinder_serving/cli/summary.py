@@ -14,19 +14,17 @@ def show_summary(ws: Workspace) -> None:
     say(f"Pages: {ledger.pages:,} in = {ledger.ok:,} ok + {ledger.blank:,} blank + {ledger.failed:,} failed{pending}")
     if ledger.covered_text:
         say(f"Pages with covered text, which is kept out of every result: {ledger.covered_text:,}")
-    files = list(ws.files)
-    embedded = sum(len(file.attachments) for file in files)
+    embedded = sum(len(file.attachments) for file in ws.files.where("instr(record, 'attachments')"))
     say(
         f"Files: {ledger.files:,}, of which {ledger.failed_files:,} failed, {ledger.skipped_files:,} skipped, "
         f"{ledger.duplicate_files:,} duplicates" + (f"; embedded files skipped: {embedded:,}" if embedded else "")
     )
-    names = ws.files.names()
-    faults = [(file.name, None, file.reason) for file in files if file.status == "failed"]
+    faults = [(file.name, None, file.reason) for file in islice(ws.files.where("status = 'failed'"), LISTED)]
     failed_pages = ws.pages.where("status = 'failed' ORDER BY fileid, number LIMIT ?", LISTED)
-    listed = [*islice(faults, LISTED), *((names[row.id.fileid], row.id.number, row.reason) for row in failed_pages)]
+    listed = [*faults, *((ws.files.get(row.id.fileid).name, row.id.number, row.reason) for row in failed_pages)]
     if listed:
         show_table(("Failed", "Page", "Cause"), listed)
-    if (more := len(faults) + ledger.failed - len(listed)) > 0:
+    if (more := ledger.failed_files + ledger.failed - len(listed)) > 0:
         say(f"{more:,} more failures are in the files and pages tables of `unbinder export`.")
     if counts := ws.pages.documents_by_type():
         show_table(("Type", "Documents"), [*counts.items(), ("all", sum(counts.values()))])

@@ -100,6 +100,6 @@ def _docid(ws: Workspace, page: PageId) -> str:
 
 def _embeddings(ws: Workspace, pages: Sequence[PageId]) -> Vectors | None:
     """None unless the same encoders have embedded them all."""
-    finished = ws.results.finished(embedding.LEVEL)
+    finished = ws.results.finished(embedding.LEVEL, {page.fileid for page in pages})
     encoders = {finished.get(page.fileid) for page in pages}
     return stored_embeddings(ws, pages) if len(encoders) == 1 and None not in encoders else None
