@@ -25,3 +25,4 @@ class PageCues:
     scanned: bool = False
     readable: bool = False
     """False for a blank or failed page."""
+    blank: bool = False

@@ -70,6 +70,7 @@ class PageVerdict:
     start_confidence: float
     """The probability that the page starts a document."""
     docid: str
+    """Empty for blank pages that have no document to join."""
     scores: Mapping[str, float] = field(default_factory=dict)
     """The probability of each labelled type."""
     labelled: bool = False

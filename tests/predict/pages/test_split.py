@@ -94,3 +94,10 @@ def test_a_long_attachment_stays_in_its_document_unless_it_looks_like_a_start():
 
 def test_a_strange_page_with_no_signs_goes_the_way_that_the_collection_leans():
     assert [typed([-5, 3, -5], [5, 0, 5], odds) for odds in (1, -1)] == ["AaA", "AUA"]
+
+
+def test_blank_pages_alone_are_no_document_but_failed_ones_are():
+    blank, failed = PageCues(blank=True), PageCues()
+    assert starts([blank, blank]) == [False, False]
+    assert starts([blank, numbered(1, 1), blank]) == [False, True, False]
+    assert starts([blank, failed]) == [True, False]

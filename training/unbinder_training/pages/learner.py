@@ -137,7 +137,7 @@ def _unlike_other_documents(
     """Whether each page is strange to the prototypes, which are the pages at `rows`, leaving out its own document's."""
     likeness = (fused @ prototypes.T).numpy()
     for members in documents:
-        likeness[np.ix_(members, np.flatnonzero(np.isin(rows, members)))] = 0
+        likeness[np.ix_(np.array(members), np.flatnonzero(np.isin(rows, members)))] = 0
     return likeness.max(1) < 1
 
 

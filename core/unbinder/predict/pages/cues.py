@@ -32,7 +32,7 @@ _BARE = re.compile(r"[-–—(\[ ]*(\d{1,3})[-–—)\] ]*")
 
 def find_cues(reading: Reading, layout: Layout) -> PageCues:
     if reading.status != "ok":
-        return PageCues()
+        return PageCues(blank=reading.status == "blank")
     page, words = reading.frame.upright, reading.words
     bands = find_bands(words, range(len(words)), text_height(words))
     lines = [[" ".join(words[i].text for i in fragment.words) for fragment in band.fragments] for band in bands]

@@ -10,6 +10,8 @@ from unbinder.records.documents import Document, PageId, PageVerdict
 def gather_documents(pages: Sequence[PageId], verdicts: Sequence[PageVerdict]) -> list[Document]:
     documents = []
     for docid, members in groupby(zip(pages, verdicts, strict=True), key=lambda member: member[1].docid):
+        if not docid:
+            continue
         ids, own = zip(*members, strict=True)
         deciding = [verdict for verdict in own if verdict.labelled] or own
         kind = Counter(verdict.page_type for verdict in deciding).most_common(1)[0][0]

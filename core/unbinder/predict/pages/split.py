@@ -19,6 +19,7 @@ BLOCK = 1000
 """Pages scored together. It bounds the memory that a giant file needs."""
 STRANGE_PAGE_LIMIT = 2.0
 """The most that one odd page, such as an attachment, can count against its document's type."""
+NO_DOCUMENT = PageVerdict(UNKNOWN, "", confidence=0, starts_document=False, start_confidence=0, docid="")
 
 
 def split_pages(
@@ -29,9 +30,12 @@ def split_pages(
     model: PageModel | None,
 ) -> list[PageVerdict]:
     """A verdict for each page of one file, or of a chain of files that a document may cross."""
-    parts = []
+    parts, empty = [], list[bool]()
     for block, inner in blocks(len(pages)):
         cues = cues_of(pages[block])
+        empty += (
+            each.blank and page not in labels for page, each in zip(pages[block][inner], cues[inner], strict=True)
+        )
         signs = front_signs(cues, cues_of(pages[:1])[0])
         if model:
             parts.append(model.score(cues, embeddings_of(pages[block]), signs)[inner])
@@ -39,7 +43,10 @@ def split_pages(
             nothing = np.zeros(len(cues), np.float32)
             parts.append(PageScores(nothing[:, None][:, :0], nothing, signs @ PRIOR)[inner])
     types, calibration = (model.info.types, model.info.calibration) if model else ((), Calibration())
-    return judge(pages, join_scores(parts), types, [labels.get(page) for page in pages], calibration)
+    verdicts = judge(pages, join_scores(parts), types, [labels.get(page) for page in pages], calibration)
+    # Blank pages alone are no document. Failed ones may be, so they are still counted.
+    kept = {verdict.docid for verdict, nothing in zip(verdicts, empty, strict=True) if not nothing}
+    return [verdict if verdict.docid in kept else NO_DOCUMENT for verdict in verdicts]
 
 
 def blocks(count: int) -> Iterator[tuple[slice, slice]]:
