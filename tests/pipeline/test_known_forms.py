@@ -24,5 +24,5 @@ def test_a_changed_word_and_a_redacted_one_are_not_filled_in_from_other_copies(t
         assert [form.copies for form in update_templates(ws, SILENT).templates.forms] == [4]
         in_process.run(ws, saved(scanned(odd), tmp_path / "odd.pdf"))
         file = next(file for file in ws.files if file.name == "odd.pdf")
-        texts = [page.layout.text.split() for page in ws.parsed_pages(file.page_ids)]
+        texts = [page.layout.text.split() for page in ws.parsed_pages(list(file.page_ids))]
     assert texts == [changed.split(), copies[1].replace("insurance", "[REDACTED]").split()]

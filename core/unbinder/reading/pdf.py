@@ -150,7 +150,9 @@ class PdfPage:
         self.width: float = page.rect.width
         self.height: float = page.rect.height
         self._images = [image for image in page.get_images() if image[2] and image[3]]
-        self.image_bytes = [decoded_bytes(*image[2:5], "Gray" in image[5]) for image in self._images]
+        self.image_bytes = [
+            decoded_bytes(width, height, bits, "Gray" in space) for _, _, width, height, bits, space, *_ in self._images
+        ]
 
     @cached_property
     def _display_list(self) -> pymupdf.DisplayList:
