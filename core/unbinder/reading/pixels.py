@@ -51,11 +51,11 @@ def has_colour(pixels: Pixels) -> bool:
 
 def resized(pixels: Pixels, factor: float) -> Pixels:
     size = (max(1, round(pixels.shape[1] * factor)), max(1, round(pixels.shape[0] * factor)))
-    return shrunk(pixels, *size) if factor <= 1 else cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)
 
 
 def shrunk(pixels: Pixels, width: int, height: int) -> Pixels:
-    """Averaged down to a size. OpenCV halves a picture thirty times as fast as it shrinks one by any other factor."""
+    """Averaged down by halving, which is several times as fast as `resized` but leaves hairlines paler."""
     halvings = max(0, round(math.log2(min(pixels.shape[1] / width, len(pixels) / height))))
     pixels = cv2.resize(pixels, (width << halvings, height << halvings))
     for left in reversed(range(halvings)):

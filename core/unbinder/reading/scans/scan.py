@@ -9,7 +9,7 @@ import numpy as np
 from unbinder.geometry import Box, Frame
 from unbinder.reading.ocr.choice import Engines
 from unbinder.reading.ocr.engine import Engine, TextLine
-from unbinder.reading.pixels import grey, resized, set_upright, window
+from unbinder.reading.pixels import grey, resized, set_upright, shrunk, window
 from unbinder.reading.redactions import find_redactions
 from unbinder.reading.scans.checkboxes import find_checkboxes
 from unbinder.reading.scans.cleaning import find_halftone, find_rules, find_shades, invert_bands
@@ -44,7 +44,7 @@ def prepare(image: PageImage, frame: Frame, engine: Engine | None) -> Scan:
     """Measure the text and set it upright. With no `engine` to try the turns, `frame` is taken as it is."""
     side = max(image.pixels.shape)
     shrink = max(1, round(side / SURVEY_SIDE))
-    small = resized(grey(image.pixels), 1 / shrink)
+    small = shrunk(grey(image.pixels), *(max(1, round(length / shrink)) for length in image.pixels.shape[1::-1]))
     white = whitened(small, paper_under(small, max(small.shape) / 40))
     marks = Marks.of(find_ink(white))
     if engine:
