@@ -1,4 +1,6 @@
+import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -6,6 +8,7 @@ from drawing import saved, typed
 from in_process import run
 
 from unbinder.workspace import Workspace
+from unbinder.workspace.pages import Pages
 from unbinder_serving import cli
 
 
@@ -89,3 +92,17 @@ def test_a_forgotten_file_leaves_no_word_in_the_search_index(unbinder, root, tmp
     unbinder("forget", "b.pdf", "-w", root)
     stored = b"".join(path.read_bytes() for path in root.glob("results.sqlite*")).lower()
     assert (b"warrant" in stored, b"orvane" in stored) == (True, False)
+
+
+def test_a_name_that_the_terminal_cannot_show_is_spelt_out(root, tmp_path):
+    (sheet := tmp_path / "labels.csv").write_text("file,page,page_type\na.pdf,1,Zoë\n", "utf-8")
+    command = [sys.executable, "-m", "unbinder_serving", "labels", "import", sheet, "-w", root]
+    result = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True)
+    assert (result.returncode, rb"Zo\xeb" in result.stdout) == (0, True)
+
+
+def test_a_file_is_not_forgotten_unless_its_words_leave_the_index_too(unbinder, root, monkeypatch):
+    monkeypatch.setattr(Pages, "purge_index", lambda _: sys.exit(1))
+    unbinder("forget", "a.pdf", "-w", root)
+    with Workspace(root) as ws:
+        assert [file.name for file in ws.files] == ["a.pdf"]

@@ -100,4 +100,5 @@ def _create(root: Path) -> None:
         if not (root / SETTINGS_FILE).exists():
             (root / SETTINGS_FILE).write_text(NEW_SETTINGS)
     except OSError as error:
-        raise UnbinderError(f"cannot make a workspace at {root}: {error.strerror}") from error
+        remedy = "check the disk's free space and permissions"
+        raise UnbinderError(f"cannot make a workspace at {root}: {error.strerror}; {remedy}") from error

@@ -1,5 +1,6 @@
 """The `unbinder` command. Each command imports what it needs when it is called, so that `--help` is instant."""
 
+import io
 import sqlite3
 import sys
 
@@ -69,6 +70,8 @@ evaluate_commands.command("regions")(regions.evaluate_regions)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="unbinder")
     except (UnbinderError, OSError, sqlite3.DatabaseError) as error:

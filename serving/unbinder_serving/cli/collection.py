@@ -76,11 +76,12 @@ def forget(
     """Take files out of the collection. Originals and labels are kept."""
     from unbinder.errors import UnbinderError
     from unbinder.workspace import Workspace
+    from unbinder.workspace.database import transaction
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:
-        with ws.running():
+        with ws.running(), transaction(ws.db):
             known = {file.name: file.fileid for file in ws.files}
             if missing := [name for name in files if name not in known]:
                 raise UnbinderError(f"the workspace has no file named {missing[0]!r}; the files table lists the names")
