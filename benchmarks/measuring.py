@@ -11,8 +11,6 @@ from pathlib import Path
 
 import psutil
 
-from unbinder.workspace import Workspace
-from unbinder_serving import api
 from unbinder_training.demo.pile import generate_pile
 
 SAMPLE_SECONDS = 0.2
@@ -34,15 +32,13 @@ class Cost:
 
 
 def trained_workspace(folder: Path) -> Path:
-    """About 190 made-up pages with a page model, clusters and form templates. Later calls reuse it."""
+    """About 170 made-up pages with a page model, clusters and form templates. Later calls reuse it."""
     if not (root := folder / "trained").exists():
         pile = generate_pile(folder / "teaching", documents=110, scanned=0.05)
-        with Workspace(draft := folder / "training") as ws:
-            api.run(ws, [pile.pdf], workers=1)
-            api.import_labels(ws, pile.labels, who="benchmark")
-            api.train_pages(ws)
-        for command in ("run", "discover"):
-            measure(draft, command)
+        draft = folder / "training"
+        steps = (["run", pile.pdf], ["labels", "import", pile.labels], ["train", "pages"], ["run"], ["discover"])
+        for command in steps:
+            measure(draft, *command)
         draft.rename(root)
     return root
 
