@@ -79,6 +79,11 @@ def test_pages_are_not_counted_in_other_content_than_was_hashed(ws, original, mi
     assert_whole(ws)
 
 
+def test_a_backup_that_touches_the_original_in_mid_run_does_not_stop_it(ws, original):
+    read(ws, original, engine=Inline(lambda job: original.chmod(0o600)))
+    assert_whole(ws)
+
+
 def test_a_file_is_not_blamed_for_one_death_of_the_worker_that_opened_it(ws, original):
     deaths = [Lost("its worker died (Killed)")]
     read(ws, original, engine=Inline(lambda job: deaths and deaths.pop()))

@@ -68,6 +68,8 @@ def update_pages(ws: Workspace, engine: Engine, device: Device, progress: Progre
         key=suspects.__contains__,
     )
     rereading = any(ws.pages.get(page).status == "ok" for page in pages)
+    # A file with nothing left to read was read by a run that died, perhaps before it had purged the index.
+    rereading |= any(not plan.numbers for plan in plans.values())
     while pages:
         again = []
         for job, result in engine.map(process_page, _jobs(ws, plans, pages, device, unreached)):

@@ -43,19 +43,19 @@ class Watch:
     """Tells whether files are still as they were, so that nothing read from other content passes for theirs."""
 
     def __init__(self, *paths: Path | None) -> None:
-        self._stamps = {path: stamp(path) for path in paths if path}
+        self._stamps = {path: _stamp(path) for path in paths if path}
 
     def disturbed(self) -> bool:
-        return any(stamp(path) != first for path, first in self._stamps.items())
+        return any(_stamp(path) != first for path, first in self._stamps.items())
 
 
-def stamp(path: Path) -> tuple[int, ...] | None:
-    """Differs once the file has been written to, replaced or moved, even if it was then put back."""
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """Leaves out the time of the last change of status, which a backup or a change of permissions moves."""
     try:
         found = path.stat()
     except OSError:
         return None
-    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return found.st_size, found.st_mtime_ns
 
 
 def hash_file(path: Path) -> Hashes:

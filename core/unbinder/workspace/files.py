@@ -11,7 +11,7 @@ from pathlib import Path
 
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json, to_json
-from unbinder.reading.index import hash_file, stamp
+from unbinder.reading.index import Watch, hash_file
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace.database import transaction
 
@@ -96,7 +96,9 @@ class Files:
         """Where this very copy is, checked by its hash."""
         for path in (Path(file.path), (self.root / file.from_workspace).resolve()):
             with suppress(OSError):
-                if path.is_file() and _sha256(path, before := stamp(path)) == file.sha256 and stamp(path) == before:
+                watch, stat = Watch(path), path.stat()
+                same = path.is_file() and _sha256(path, stat.st_size, stat.st_ctime_ns) == file.sha256
+                if same and not watch.disturbed():
                     return path
         return None
 
@@ -117,7 +119,7 @@ class Files:
 
 
 @lru_cache(maxsize=4096)
-def _sha256(path: Path, as_of: object) -> str:
+def _sha256(path: Path, size: int, changed: int) -> str:
     """Remembered while the file is untouched, so that showing a page does not hash a giant PDF each time."""
     return hash_file(path).sha256
 
