@@ -13,13 +13,14 @@ from unbinder.errors import DiskFull, UnbinderError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NEARLY_FULL_BYTES = 65_536
+OWN_FILES = "/proc/self/fd"
 
 
 @contextmanager
 def whole_or_absent(path: Path) -> Iterator[Path]:
     """A path to write to, which replaces `path` only once the block has ended well.
 
-    It can be opened, but not renamed or removed, as MuPDF does with a file that it saves to.
+    This process can open it, but not rename or remove it, as MuPDF does with a file that it saves to.
     """
     partial = path.with_name(f".{path.name}.partial")
     with needing_room(path):
@@ -31,7 +32,7 @@ def whole_or_absent(path: Path) -> Iterator[Path]:
             if unnamed is None:
                 yield partial
             else:
-                yield (handle := Path(f"/proc/{os.getpid()}/fd/{unnamed}"))
+                yield (handle := Path(OWN_FILES, str(unnamed)))
                 partial.unlink(missing_ok=True)
                 # Python follows the link in /proc only when it is given a descriptor, which it then ignores.
                 os.link(handle, partial, src_dir_fd=unnamed)
@@ -73,13 +74,14 @@ def needing_room(place: Path) -> Iterator[None]:
 
 def is_full(place: Path) -> bool:
     folder = next(folder for folder in (place.absolute(), *place.absolute().parents) if folder.is_dir())
-    return shutil.disk_usage(folder).free < NEARLY_FULL_BYTES
+    total, _, free = shutil.disk_usage(folder)
+    return free < min(total, NEARLY_FULL_BYTES)  # some file systems give 0 for both
 
 
 def _unnamed_file(folder: Path) -> int | None:
     """A file that vanishes with this process. Only Linux has them, and not on every file system."""
     with suppress(AttributeError, OSError):
-        if Path(f"/proc/{os.getpid()}/fd").is_dir():
+        if Path(OWN_FILES).is_dir():
             return os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666)
     return None
 

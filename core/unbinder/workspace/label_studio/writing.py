@@ -52,8 +52,9 @@ def export_tasks(
         with closing(open_source(ws.files.original(fileid))) as source:
             for page in filter(None, map(ws.parsed, run)):
                 if page.reading.status != "failed":
-                    with copy_of_pages(ws, folder / (image := f"images/{fileid}-{page.id.number}.jpg")) as path:
-                        _picture(source, page).save(path, "JPEG")
+                    image = f"images/{fileid}-{page.id.number}.jpg"
+                    with copy_of_pages(ws, folder / image) as path, path.open("wb") as out:
+                        _picture(source, page).save(out, "JPEG")
                     suggested = suggest(page.id)
                     types.update(label.page_type for label in suggested if isinstance(label, PageLabel))
                     region_labels.update(label.label for label in suggested if isinstance(label, RegionLabel))
