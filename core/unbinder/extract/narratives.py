@@ -9,18 +9,20 @@ from statistics import median
 from unbinder.config.codes import CodeSettings
 from unbinder.geometry import Box, enclose
 from unbinder.records.documents import PageId, ParsedPage
+from unbinder.records.fields import FormText
 from unbinder.records.layout import Region
 from unbinder.records.reading import REDACTED
 from unbinder.records.tags import Tags
 from unbinder.tables.sheet_rows import column_name
 
-VERSION = 1
+VERSION = 2
 SENTENCE_WORDS = 4
 UNFINISHED_WORDS = 12
 """How long a block must be to count as prose when it has no full stop."""
 WORDS_IN_A_LINE = 5
 WORDY_SHARE = 0.6
 CLAIMED_SHARE = 0.5
+COPIED_SHARE = 0.95
 _WORDY = re.compile(r"[^\W\d_]")
 _SENTENCE_END = re.compile(r"(\w{2}|\])[.!?][\"'”’)]*(\s|$)")
 _FORM_LINE = re.compile(r"\s*(\S+\s+){0,3}\S+:(\s|$)")
@@ -49,20 +51,23 @@ class Narrative:
 
 
 def narrative_regions(
-    pages: Iterable[ParsedPage], tags: Iterable[Tags | None], settings: CodeSettings
+    pages: Iterable[ParsedPage], tags: Iterable[Tags | None], settings: CodeSettings, form: Iterable[FormText] = ()
 ) -> list[Passage]:
     """One document's narrative in reading order. `tags` has an entry for each page.
 
-    These are the regions tagged as narrative or, if there are none, the prose that is not tagged as something else.
+    These are the regions tagged as narrative or, if there are none, the prose that is neither tagged as something
+    else nor printed on the `form`.
     """
     labels = set(map(column_name, settings.narrative_labels))
     tagged: list[Passage] = []
     prose: list[Passage] = []
+    printed = {text.page: text.regions for text in form}
     for page, page_tags in zip(pages, tags, strict=True):
         regions = page_tags.regions if page_tags else ()
         tagged += (_passage(page, r.words, True) for r in regions if r.words and column_name(r.label) in labels)
         if not tagged:
             claimed = {word for region in regions for word in region.words}
+            claimed |= _printed_words(page, printed.get(page.id, ()))
             prose += (_passage(page, block.words, False) for block in _prose_blocks(page, claimed))
     return tagged or prose
 
@@ -76,6 +81,12 @@ def _passage(page: ParsedPage, indexes: Sequence[int], tagged: bool) -> Passage:
     words = [page.reading.words[index] for index in indexes]
     box = page.reading.frame.to_page(enclose(word.box for word in words))
     return Passage(page.id, box.rounded(), " ".join(word.text for word in words), tuple(indexes), tagged)
+
+
+def _printed_words(page: ParsedPage, regions: Sequence[int]) -> set[int]:
+    words = {word for number in regions for word in page.layout.regions[number].words}
+    # A report that was released three times looks like a form too, but one with nothing filled in.
+    return set() if len(words) > COPIED_SHARE * len(page.reading.words) else words
 
 
 def _prose_blocks(page: ParsedPage, claimed: set[int]) -> Iterator[Region]:

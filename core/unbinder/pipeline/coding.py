@@ -45,6 +45,7 @@ def update_codes(ws: Workspace, runtime: Runtime) -> None:
     inputs = (narratives.VERSION, ws.settings.codes.narrative_labels, ws.models.identity("regions"))
     for document in splitting.outdated_documents(ws, LEVEL, inputs, runtime.progress, "Finding narratives"):
         if ws.results.key(NARRATIVE, document.pages[0]) != (source := narrative_key(ws, document)):
+            ws.results.reopen(RANKED_LEVEL, [document.pages[0].fileid])
             ws.results.put(NARRATIVE, document.pages[0], source, narrative_of(ws, document))
     model = key_of(ws.models.identity(KIND))
     due = ws.results.behind(RANKED_LEVEL, LEVEL, model)

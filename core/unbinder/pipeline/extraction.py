@@ -8,6 +8,7 @@ from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.rules import Dataset
 from unbinder.extract.forms.templates import Templates
 from unbinder.payload import Stage, key_of
+from unbinder.pipeline import coding
 from unbinder.pipeline.field_jobs import fields_of_pages
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.splitting import outdated_documents, outdated_files
@@ -53,6 +54,7 @@ def stored_rows(ws: Workspace, documents: Iterable[Document]) -> Iterator[tuple[
 
 def _update_pairs(ws: Workspace, templates: Templates, inputs: str, runtime: Runtime) -> None:
     due = outdated_files(ws, FIELDS_LEVEL, (inputs, ws.models.identity("regions")), runtime.progress, "Reading fields")
+    ws.results.reopen(coding.LEVEL, due)  # a narrative leaves out what is printed on its form
     to_read, to_store = tee(_changed_documents(ws, due, inputs, runtime.progress))
     read = fields_of_pages(ws, (page for document, _ in to_read for page in document.pages), templates, runtime)
     for document, key in to_store:
