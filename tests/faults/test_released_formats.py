@@ -77,3 +77,9 @@ def test_the_archive_restores(release):
         texts = json.loads((release / "restored.json").read_text())
         assert [page.get_text().split() for page in pdf] == [text.split() for text in texts]
         assert pdf[0].get_pixmap().pixel(500, 700) == pytest.approx((255, 0, 0), abs=30)
+
+
+def test_a_run_without_the_originals_keeps_the_earlier_reading(ws, release):
+    shutil.rmtree(release / "originals")
+    run(ws)
+    assert_exports_as_it_did(ws, release, KEPT | {"pages": (*KEPT["pages"], "text")})

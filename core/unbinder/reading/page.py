@@ -26,7 +26,7 @@ from unbinder.reading.source import Source
 from unbinder.reading.withheld import sift_layer, with_tokens
 from unbinder.records.reading import PageImage, Reading, Word
 
-VERSION = 4
+VERSION = 5
 
 PICTURE_SCALE = 150 / 72
 MAX_PICTURE_SIDE = 4200
