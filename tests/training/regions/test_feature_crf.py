@@ -67,6 +67,22 @@ def test_a_kind_of_section_that_nobody_labelled_is_left_untagged(reports):
     assert sorted(labels_by_word(tags)) == list(range(known))
 
 
+def test_a_section_labelled_once_is_found_again_when_it_is_misread_and_among_specks(ws, tmp_path):
+    def with_section(seed, lines):
+        (draft,) = report(seed, pages=1)
+        for row, line in enumerate(lines):
+            draft.label("pilot", draft.write(60, 400 + 14 * row, line))
+        return draft
+
+    teach(ws, tmp_path / "in", [report(0), report(1), [with_section(2, ["no tug was ordered today"])]])
+    recipe = {"features": "sections", "doubt": 2.0, "grid": {}}
+    train_regions(ws, RegionSettings(model="crf", crf=recipe))
+
+    draft = with_section(22, [*"o=", "no tuq was ordered today", *"%Q"])
+    (tags,) = tagger_of(ws).tag([draft.page], "unknown")
+    assert labels_by_word(tags) == labels_by_word(apply_labels(draft.page, Tags(), draft.regions, []))
+
+
 def test_the_default_names_its_tagger_and_the_card_lists_only_labelled_documents(reports):
     ws, (trained,) = reports
     card = ws.models.card("regions")
@@ -111,7 +127,7 @@ def test_evaluation_lists_the_grid_the_labels_and_the_worst_document_first(ws, t
     for draft in documents[2]:
         draft.regions[1:5] = [replace(region, label="repairs") for region in draft.regions[1:5]]
     teach(ws, tmp_path / "in", documents)
-    (recipe := tmp_path / "recipe.yaml").write_text("crf: {features: sections, grid: {l2: [0.03, 50]}}")
+    (recipe := tmp_path / "recipe.yaml").write_text("crf: {grid: {l2: [0.03, 50]}}")
 
     commands.evaluate_regions(ws.root, config=recipe)
 

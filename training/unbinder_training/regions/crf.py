@@ -1,6 +1,7 @@
 """Fitting the feature CRF with CRFsuite."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -14,7 +15,8 @@ import pycrfsuite
 from unbinder.config.regions import CrfRecipe
 from unbinder.predict.regions.assembly import Assembler
 from unbinder.predict.regions.chain import Chain
-from unbinder.predict.regions.crf import Features, FeatureScorer, crf_features, fuzzy_text
+from unbinder.predict.regions.crf import Features, FeatureScorer, bare_letters, crf_features, fuzzy_text
+from unbinder.predict.regions.exemplars import Exemplars
 from unbinder.predict.regions.model import RegionModel
 from unbinder.predict.regions.patterns import Patterns
 from unbinder.predict.regions.scheme import UNFAMILIAR, Scheme, Tag
@@ -28,6 +30,8 @@ UNITS_WITH_COPIES = 12_000
 LOST_FEATURE_SHARE = 0.3
 ILLEGIBLE_UNIT_SHARE = 0.3
 NAME_LESSONS = 8
+MOST_EXEMPLARS = 300
+"""For each label. The commonest lines are kept, which are the form's own."""
 COST_OF_DOUBTING = 5.0
 """What entering or leaving an unfamiliar section costs, so that one odd line is not enough."""
 DOUBT_IN_GUESSES = 2.0
@@ -107,7 +111,18 @@ def fit_crf(
         transitions[int(before), int(after)] = weight
     vocabulary = {spelt[int(feature)]: row for feature, row in used.items()}
     chain = Chain(transitions, np.zeros(count), np.zeros(count))
-    return FittedCrf(FeatureScorer(patterns, vocabulary, weights), chain, assembler)
+    exemplars = _exemplars(examples, scheme) if recipe.features == "sections" and not scheme.marks_starts else None
+    return FittedCrf(FeatureScorer(patterns, vocabulary, weights, exemplars), chain, assembler)
+
+
+def _exemplars(examples: Sequence[Example], scheme: Scheme) -> Exemplars:
+    """The lines of each label, and its name as if it were a heading."""
+    lines = {tag: Counter([bare_letters(tag.label)]) for tag in scheme.tags}
+    for example in examples:
+        for unit, tag in zip((unit for page in example.pages for unit in page.units), example.tags, strict=True):
+            if tag:
+                lines[tag][bare_letters(unit.text)] += 1
+    return Exemplars([sorted(line for line, _ in own.most_common(MOST_EXEMPLARS)) for own in lines.values()])
 
 
 def _labelled_runs(examples: Sequence[Example], patterns: Patterns, recipe: CrfRecipe) -> Iterator[Lesson]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unbinder.predict.regions.chain import Scores
+from unbinder.predict.regions.exemplars import Exemplars
 from unbinder.predict.regions.features import layout_features
 from unbinder.predict.regions.patterns import Patterns
 from unbinder.predict.regions.units import CutPage
@@ -25,6 +26,10 @@ LINES_IN_A_ROW = 30
 """A title set sideways in the margin stands beside up to this many lines."""
 FADE_IN_TEXT_HEIGHTS = 3.0
 FAINTEST = 0.03
+EXEMPLAR_WEIGHT = 20.0
+"""What a perfect match adds to a tag's score. Changing section costs about a fifth of this."""
+CHANCE_MATCH = 0.5
+"""How far the best tag's match may stand above the average on a line that has nothing to do with it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +38,7 @@ class FeatureScorer:
     vocabulary: Mapping[str, int]
     weights: Scores
     """(features, tags)"""
+    exemplars: Exemplars | None = None
 
     def emissions(self, pages: Sequence[CutPage]) -> Scores:
         rows = []
@@ -40,7 +46,24 @@ class FeatureScorer:
             known = [name for name in features if name in self.vocabulary]
             values = np.array([features[name] for name in known])
             rows.append(values @ self.weights[[self.vocabulary[name] for name in known]])
-        return np.array(rows)
+        emissions = np.array(rows)
+        if self.exemplars:
+            matches = EXEMPLAR_WEIGHT * np.vstack([_matches(page, self.exemplars) for page in pages])
+            known = matches.shape[1]
+            emissions[:, :known] += matches
+            # The tag for unfamiliar sections has no lines. As in the weights, it stands above the others' average.
+            emissions[:, known:] += matches.mean(axis=1, keepdims=True) + CHANCE_MATCH
+        return emissions
+
+
+def _matches(page: CutPage, exemplars: Exemplars) -> Scores:
+    """Each line's likeness to each tag, or that of a line nearby if it is still greater after fading."""
+    own = [exemplars.likeness(bare_letters(span.text)) for span in page.spans]
+    matches = np.array(own)
+    for span, best in enumerate(matches):
+        for other, weight in _lines_around(page, span):
+            np.maximum(best, weight * own[other], out=best)
+    return matches
 
 
 def crf_features(pages: Sequence[CutPage], patterns: Patterns) -> list[Features]:
@@ -58,8 +81,9 @@ def crf_features(pages: Sequence[CutPage], patterns: Patterns) -> list[Features]
             if page.level == "words":
                 own |= _word_features(page, unit)
             else:
-                for name, value in _text_around(page, span, on_page):
-                    own[name] = max(value, own.get(name, 0.0))
+                for other, weight in _lines_around(page, span):
+                    for name, value in on_page[other].items():
+                        own[name] = max(weight * value, own.get(name, 0.0))
             for side, other in (("previous", line - 1), ("next", line + 1)):
                 if 0 <= other < len(lines):
                     own |= {f"{name}@{side}": NEIGHBOUR_WEIGHT * value for name, value in lines[other].items()}
@@ -79,14 +103,18 @@ def fuzzy_text(text: str, grams: bool = True) -> Features:
     }
 
 
+def bare_letters(text: str) -> str:
+    return "".join(_tokens(text))
+
+
 def _tokens(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|0", re.sub(r"\d+", "0", text.casefold()))
 
 
-def _text_around(page: CutPage, span: int, lines: Sequence[Features]) -> Iterator[tuple[str, float]]:
-    """The text of the lines nearby, as if it were faintly this line's own: an illegible line takes after them."""
+def _lines_around(page: CutPage, span: int) -> Iterator[tuple[int, float]]:
+    """The lines nearby, and how far the text of each counts as this line's own: an illegible line takes after them."""
     box = page.spans[span].box
-    for other in range(max(0, span - LINES_IN_A_ROW), min(len(lines), span + LINES_IN_A_ROW + 1)):
+    for other in range(max(0, span - LINES_IN_A_ROW), min(len(page.spans), span + LINES_IN_A_ROW + 1)):
         shared = box.y_overlap(page.spans[other].box)
         if shared > min(box.height, page.spans[other].box.height) / 2:
             weight = SAME_ROW_WEIGHT
@@ -94,12 +122,12 @@ def _text_around(page: CutPage, span: int, lines: Sequence[Features]) -> Iterato
             fade = math.exp(min(0.0, shared) / page.text_height / FADE_IN_TEXT_HEIGHTS)
             weight = NEIGHBOUR_WEIGHT * fade * (abs(other - span) <= NEARBY_LINES)
         if weight > FAINTEST:
-            yield from ((name, weight * value) for name, value in lines[other].items())
+            yield other, weight
 
 
 def _word_features(page: CutPage, unit: int) -> Features:
     features = {f"{name}@word": value for name, value in fuzzy_text(page.units[unit].text).items()}
     for side, other in (("before", unit - 1), ("after", unit + 1)):
         if 0 <= other < len(page.units) and page.span_of[other] == page.span_of[unit]:
-            features[f"text:word={''.join(_tokens(page.units[other].text))}@{side}"] = 1.0
+            features[f"text:word={bare_letters(page.units[other].text)}@{side}"] = 1.0
     return features

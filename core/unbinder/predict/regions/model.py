@@ -13,6 +13,7 @@ from unbinder.backend import Backend
 from unbinder.predict.regions.assembly import Assembler
 from unbinder.predict.regions.chain import Chain, Scores
 from unbinder.predict.regions.crf import FeatureScorer
+from unbinder.predict.regions.exemplars import Exemplars
 from unbinder.predict.regions.forest import Forest
 from unbinder.predict.regions.layoutlm import Encoder, NetworkScorer
 from unbinder.predict.regions.patterns import Patterns
@@ -50,6 +51,8 @@ def save_model(folder: Path, source: FeatureScorer | Encoder, chain: Chain, asse
     arrays = {f"{name}.{key}": array for name, part in parts.items() if part for key, array in asdict(part).items()}
     if isinstance(source, FeatureScorer):
         about |= {"model": "crf", "features": source.vocabulary}
+        if source.exemplars:
+            about["exemplars"] = source.exemplars.lines
         arrays["weights"] = source.weights
     else:
         about |= {"model": "layoutlm", "features": source.hints, "window": source.length}
@@ -70,7 +73,8 @@ def load_model(folder: Path, backend: Backend) -> RegionModel:
     scheme = Scheme(stored["level"], tuple(Tag(*tag) for tag in stored["tags"]), linked)
     scorer: Scorer
     if about["model"] == "crf":
-        scorer = FeatureScorer(patterns, about["features"], arrays["weights"])
+        exemplars = Exemplars(about["exemplars"]) if "exemplars" in about else None
+        scorer = FeatureScorer(patterns, about["features"], arrays["weights"], exemplars)
     else:
         from tokenizers import Tokenizer
 
