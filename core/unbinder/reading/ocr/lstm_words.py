@@ -58,7 +58,8 @@ def _sureness(odds: NDArray[np.float32], places: NDArray[np.intp], codes: NDArra
 def _confidence(word: str, sure: list[float], data: LanguageData) -> float:
     plain = _PLAIN_WORD.fullmatch(word)
     if plain and plain[1] in data.words:
-        return min(sure[plain.start(1) : plain.end(1)] or sure) ** KNOWN_WORD
+        # A speck after a word is often taken for a colon, which would make a label of it.
+        return min(min(sure) ** KNOWN_WORD, sure[-1] ** OTHER_WORD if word.endswith(":") else 1)
     if plain and plain[1].islower():
         return min(MISSPELT, min(sure) ** OTHER_WORD)
     return min(sure) ** (NUMBER if any(map(str.isdigit, word)) else OTHER_WORD)

@@ -1,6 +1,7 @@
 """Reading a cleaned scan: the fast engine first, and the careful one where that is in doubt or saw nothing."""
 
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import pairwise
 from statistics import median
 
@@ -20,8 +21,9 @@ SURE, SURE_OF_DIGITS = 0.7, 0.82
 """Below these a word is read again. No dictionary stands behind a number, and a wrong one does more harm."""
 SECOND_OPINION = 0.6
 NOISE = 0.35
-MISSED_WORD = 0.8
-"""Ink that the first engine passed over is mostly not text, so it has to read well."""
+MISSED_WORD, MISSED_PHRASE, PHRASE = 0.8, 0.68, 7
+"""Ink that the first engine passed over is mostly not text, so it has to read well, above all if it is short."""
+ALIKE = 0.75
 UNCONFIRMED = 0.5
 """With no second engine, the confidence that a line needs if none of its words is sure."""
 MAX_MISSED, MAX_TANGLES = 400, 20
@@ -70,7 +72,11 @@ def _plausible(lines: list[TextLine], ink: Pixels, glyph: float) -> list[TextLin
 
 
 def _convincing(lines: list[TextLine]) -> list[TextLine]:
-    return [line for line in lines if confidence(line) >= MISSED_WORD and any(map(_has_letters, line))]
+    return [
+        line
+        for line in lines
+        if (length := len(_spelling(line))) and confidence(line) >= (MISSED_PHRASE if length >= PHRASE else MISSED_WORD)
+    ]
 
 
 def _without(pixels: Pixels, lines: list[TextLine], margin: float, blank: int) -> Pixels:
@@ -115,13 +121,17 @@ def _reread_doubtful(lines: list[TextLine], pixels: Pixels, glyph: float, engine
 
 
 def _confirmed(weak: list[TextLine], pixels: Pixels, glyph: float, engine: Engine) -> list[TextLine]:
-    """Lines that may be no text at all count if the engine reads the same in them, or reads them well."""
+    """Lines that may be no text at all count if the engine reads much the same in them, or reads them well."""
     seconds = read_boxes(engine, pixels, [_room(line, 0, len(line), glyph) for line in weak])
     return [
         _better(first, second)
         for first, second in zip(weak, seconds, strict=True)
-        if _convincing([second]) or (_spelling(first) == _spelling(second) and confidence(second) >= NOISE)
+        if _convincing([second]) or (_agree(first, second) and confidence(second) >= NOISE)
     ]
+
+
+def _agree(first: TextLine, second: TextLine) -> bool:
+    return SequenceMatcher(None, _spelling(first), _spelling(second)).ratio() > ALIKE
 
 
 def _spelling(line: TextLine) -> str:
