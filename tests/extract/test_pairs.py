@@ -144,3 +144,23 @@ def test_any_jumble_gives_values_made_only_of_its_own_words(lines, rules, square
         own = " ".join(words[index].text for index in field.words)
         assert field.name
         assert field.source == "checkbox" or all(piece in own for piece in field.value.split())
+
+
+def ruled_counts(tmp_path):
+    pdf = typed("Libraries\nSchools\nNewspapers")
+    for y in (91, 109, 127):
+        pdf[0].draw_line((150, y), (300, y))
+    return parsed(pdf, tmp_path)[0]
+
+
+def test_handwriting_that_runs_across_two_lines_leaves_neither_blank(tmp_path):
+    page = ruled_counts(tmp_path)
+    page = replace(page, reading=replace(page.reading, unread=(Box(180, 78, 200, 110),)))
+    assert [field.state for field in fields_of(page)] == ["unreadable", "unreadable", "blank"]
+
+
+def test_a_line_whose_words_went_elsewhere_is_not_blank(tmp_path):
+    page = ruled_counts(tmp_path)
+    words = (*page.reading.words, Word("30", Box(180, 98, 195, 107)))
+    page = replace(page, reading=replace(page.reading, words=words))
+    assert [field.state for field in fields_of(page)] == ["blank", "unreadable", "blank"]

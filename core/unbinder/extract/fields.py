@@ -9,14 +9,14 @@ from unbinder.extract.forms.sheet import Phrase
 from unbinder.extract.forms.templates import Library
 from unbinder.extract.links import linked_fields, overruled
 from unbinder.extract.states import read_value
-from unbinder.geometry import enclose
+from unbinder.geometry import Box, enclose
 from unbinder.page_view import shown
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import CHECKED, UNCHECKED, DocumentFields, Field, FormText
 from unbinder.records.reading import REDACTED
 from unbinder.records.tags import Tags
 
-VERSION = 1
+VERSION = 2
 PRINTED_SHARE = 0.7
 INKED_SHARE = 0.5
 
@@ -32,7 +32,7 @@ def page_fields(page: ParsedPage, tags: Tags, library: Library, settings: FieldS
     keys = {word for link in tags.links for word in tags.regions[link.key].words}
     fields = [
         *linked_fields(page, tags, settings, lambda key: library.spelt(names[key]) if key in names else None),
-        *(_paired(page, pair, library, settings) for pair in pairs),
+        *(_paired(page, pair, form, library, settings) for pair in pairs),
         *(field for field in _ticked(page, form, library) if keys.isdisjoint(field.words)),
     ]
     order = {word: at for at, word in enumerate(word for region in page.layout.regions for word in region.words)}
@@ -49,17 +49,34 @@ def _words(phrases: Sequence[Phrase]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(token.word for phrase in phrases for token in phrase.tokens))
 
 
-def _paired(page: ParsedPage, pair: Pair, library: Library, settings: FieldSettings) -> Field:
+def _paired(page: ParsedPage, pair: Pair, form: FilledForm, library: Library, settings: FieldSettings) -> Field:
     tokens = [token for phrase in pair.answer for token in phrase.tokens]
     value, state, confidence = read_value(tokens, settings)
     box = enclose(token.box for token in tokens) if tokens else pair.room
     if not tokens:
         hidden = any(box.share_inside(redaction.box) > INKED_SHARE for redaction in page.reading.redactions)
         drawn = any(r.kind == "drawing" and r.box.share_inside(box) > INKED_SHARE for r in page.layout.regions)
-        drawn |= any(ink.share_inside(box) > INKED_SHARE for ink in page.reading.unread)
-        value, state = (REDACTED, "redacted") if hidden else ("", "unreadable" if drawn else "blank")
+        drawn |= any(_is_inked(box, ink) for ink in page.reading.unread)
+        unsure = drawn or _is_written_in(box, page, form)
+        value, state = (REDACTED, "redacted") if hidden else ("", "unreadable" if unsure else "blank")
     name, words = library.spelt(pair.label.name), _words((*pair.label.lines, *pair.answer))
     return Field(page.id, name, value, state, shown(page.reading.frame, box), pair.label.source, confidence, words)
+
+
+def _is_inked(room: Box, ink: Box) -> bool:
+    """Handwriting on neighbouring lines runs together, so ink may be much taller than the room."""
+    return ink.shared_area(room) > INKED_SHARE * ink.width * min(ink.height, room.height)
+
+
+def _is_written_in(room: Box, page: ParsedPage, form: FilledForm) -> bool:
+    """Whether words stand in the room that went to a table or to another label."""
+    written = {
+        index
+        for index, word in enumerate(page.reading.words)
+        if room.holds_centre(word.box) and any(map(str.isalnum, word.text))
+    } - form.printed
+    labels = (*(pair.label.lines for pair in form.pairs), *(option.lines for option in form.options))
+    return bool(written and written.difference(*map(_words, labels)))
 
 
 def _ticked(page: ParsedPage, form: FilledForm, library: Library) -> Iterator[Field]:

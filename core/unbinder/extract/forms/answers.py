@@ -17,6 +17,7 @@ WORD_GAP = 2.5
 BELOW_GAP = 1.6
 ROOM = 0.9
 """The clear height under a label that shows that its box was meant to be written in."""
+WRITING_HEIGHT = 1.2
 SPECK = 0.45
 BLANK_WIDTH = 8.0
 COLUMN_HEADINGS = 3
@@ -66,7 +67,7 @@ class Answers:
     def find(self, label: Label) -> Pair | None:
         """None where the label turns out to be a heading."""
         if label.rule:
-            return Pair(label, self._on_rule(label.rule), label.rule.padded(0, self.unit / 2), "right")
+            return self._ruled(label, label.rule)
         box, last, unit = label.box, label.lines[-1].box, self.unit
         cell = heads_cell(label.lines[0].box, self.sheet)
         if cell and label.source in ("cell", "template") and label.side != "right" and has_room(cell, box, unit):
@@ -85,12 +86,14 @@ class Answers:
         lines = self.sheet.ruling.underlines(last.cy, last.y1 + TOUCH * unit)
         rule = next((rule for rule in lines if -unit < rule.x0 - last.x1 < NEAR * unit), None)
         if rule:
-            return Pair(label, self._on_rule(rule), rule.padded(0, unit / 2), "right")
+            return self._ruled(label, rule)
         # With no line or box to fill in, only a label's wording shows that an answer was expected.
         if not (cell or label.side or label.source == "template" or names_a_field(label.name)):
             return None
         ends = [p.box.x0 for p in self.lookup.after(last)[:1]]
-        return Pair(label, (), Box(last.x1, last.y0, min([last.x1 + BLANK_WIDTH * unit, *ends]), last.y1), "right")
+        room = Box(last.x1, last.y0, min([last.x1 + BLANK_WIDTH * unit, *ends]), last.y1)
+        # The first word of a longer label leaves no room.
+        return Pair(label, (), room, "right") if room.width > TOUCH * unit else None
 
     def _free(self, phrase: Phrase) -> bool:
         return phrase not in self.taken and not phrase.text.startswith(BOX_SIGNS)
@@ -100,10 +103,11 @@ class Answers:
             phrase.box.height < SPECK * self.unit or not any(map(str.isalnum, phrase.text))
         )
 
-    def _on_rule(self, rule: Box) -> tuple[Phrase, ...]:
+    def _ruled(self, label: Label, rule: Box) -> Pair:
         near = self.lookup.band(rule.cy - ALIGNED * self.unit, rule.cy)
         on = [p for p in near if rule.x0 < p.box.cx < rule.x1 and rule.cy - p.box.y1 < LINE_GAP * self.unit]
-        return tuple(sorted((p for p in on if self._free(p) and not self._is_speck(p)), key=lambda p: p.box.x0))
+        answer = sorted((p for p in on if self._free(p) and not self._is_speck(p)), key=lambda p: p.box.x0)
+        return Pair(label, tuple(answer), rule._replace(y0=rule.y0 - WRITING_HEIGHT * self.unit), "right")
 
     def _beside(self, label: Label, cell: Box | None) -> list[Phrase]:
         last = label.lines[-1].box
