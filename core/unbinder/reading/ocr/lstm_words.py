@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from unbinder.geometry import Box
 from unbinder.reading.ocr.traineddata import STRIDE, LanguageData
 from unbinder.reading.ocr.word_cuts import word_boxes
-from unbinder.reading.pixels import runs
+from unbinder.reading.pixels import own_ink, runs, window
 from unbinder.records.reading import Pixels
 
 KNOWN_WORD, NUMBER, OTHER_WORD = 0.6, 1.5, 3.0
 """A word's confidence is the odds of its weakest character, to this power."""
-MISSPELT = 0.69
-"""The most for a lower-case word that is not in the word list, which is more often misread than rare."""
+DOUBTFUL = 0.69
+"""The most for a word that is to be read again, whatever the odds."""
 WIDE_GAP, BARE = 0.42, 160
 """A stretch this many line heights wide with no darker pixel parts two words, whatever the network says."""
 _PLAIN_WORD = re.compile(r"[(\"“]?([^\W\d_]{2,})[)\"”.,:;?]{0,2}")
@@ -35,10 +35,22 @@ def decode(odds: NDArray[np.float32], strip: Pixels, data: LanguageData) -> list
     sure, middles = _sureness(odds, places, codes, data.blank), ((places + 0.5) * STRIDE).tolist()
     characters = [data.characters[code] for code in codes.tolist()]
     boxes = word_boxes(strip, [(middles[start], middles[end - 1]) for start, end in spans])
-    return [
-        (text := "".join(characters[start:end]), box, _confidence(text, sure[start:end], data))
-        for (start, end), box in zip(spans, boxes, strict=True)
-    ]
+    words = []
+    for (start, end), box in zip(spans, boxes, strict=True):
+        text = "".join(characters[start:end])
+        most = DOUBTFUL if text[0].isdigit() and _starts_with_a_sign(strip[window(box)]) else 1
+        words.append((text, box, min(most, _confidence(text, sure[start:end], data))))
+    return words
+
+
+def _starts_with_a_sign(word: Pixels) -> bool:
+    """The network often passes over a point before the first digit, and is sure of the rest."""
+    ink = own_ink(word)
+    marks = runs(ink.any(axis=0))
+    if len(marks) < 2:
+        return False
+    rows = np.flatnonzero(ink[:, : marks[0][1]].any(axis=1))
+    return bool(rows[0] > len(word) / 3 and rows[-1] - rows[0] < len(word) / 3)
 
 
 def _sureness(odds: NDArray[np.float32], places: NDArray[np.intp], codes: NDArray[np.intp], blank: int) -> list[float]:
@@ -61,5 +73,6 @@ def _confidence(word: str, sure: list[float], data: LanguageData) -> float:
         # A speck after a word is often taken for a colon, which would make a label of it.
         return min(min(sure) ** KNOWN_WORD, sure[-1] ** OTHER_WORD if word.endswith(":") else 1)
     if plain and plain[1].islower():
-        return min(MISSPELT, min(sure) ** OTHER_WORD)
+        # Such a word is more often misread than rare.
+        return min(DOUBTFUL, min(sure) ** OTHER_WORD)
     return min(sure) ** (NUMBER if any(map(str.isdigit, word)) else OTHER_WORD)

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from unbinder.geometry import Box
 from unbinder.reading.pixels import level_runs, runs, window
@@ -12,6 +13,8 @@ from unbinder.records.reading import Pixels
 DARK_BAND = 0.6
 SHADE = 0.94
 """A band and a shade are darker than these shares of the paper's brightness."""
+NEGATIVE, EVEN, LIGHT_PRINT = 128, 40, 80
+"""In grey levels: how light a negative's ground can be, how much it can vary, and how far its print stands out."""
 RULE_LEVEL = 205
 """Thin lines come out of a scanner paler than text."""
 LEVEL_RULE, PLUMB_RULE, LONG_RULE = 3.0, 2.2, 10.0
@@ -19,6 +22,17 @@ LEVEL_RULE, PLUMB_RULE, LONG_RULE = 3.0, 2.2, 10.0
 RULE_ASPECT = 12
 HALFTONE_DOTS = 5
 """Specks in a square of one glyph. Full stops and dotted leaders are never as dense."""
+
+
+def positive(pixels: Pixels) -> Pixels:
+    """The page as dark print on light paper, if it is a negative, as prints from microfilm often are."""
+    sample = pixels[::8, ::8]
+    low, high, bright = np.percentile(sample, (25, 75, 90))
+    if bright >= NEGATIVE or high - low > EVEN:
+        return pixels
+    # An underexposed page is as dark, but its print is darker still.
+    lighter, darker = np.count_nonzero(sample > high + LIGHT_PRINT), np.count_nonzero(sample < low - EVEN / 2)
+    return 255 - pixels if lighter > darker else pixels
 
 
 def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
@@ -50,7 +64,8 @@ def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
     for index in np.flatnonzero(candidates.area > 0.8 * candidates.width * candidates.height).tolist():
         box = candidates.box(index)
         patch, inside = pixels[window(box)], candidates.pixels(index)
-        if 0.55 < dark[window(box)][inside].mean() < 0.995:
+        shaded = dark[window(box)]
+        if 0.55 < shaded[inside].mean() < 0.995 and not _is_headline_letter(inside, shaded, glyph):
             ground = float(np.median(patch[inside]))
             inverted = 255 - (patch - ground).clip(0) * (255 / max(1.0, float(patch.max()) - ground))
             core = cv2.erode(inside.astype(np.uint8), block(3, 3), borderValue=0) > 0
@@ -58,6 +73,14 @@ def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
             patch[core] = inverted[core]
             bands.append(box)
     return bands
+
+
+def _is_headline_letter(inside: NDArray[np.bool_], dark: Pixels, glyph: float) -> bool:
+    """The bowl of a very large letter is a dark patch too, but its hole is far thicker than a stroke of light print."""
+    if inside.shape[1] > 2 * len(inside):
+        return False
+    light = (inside & (dark == 0)).view(np.uint8)
+    return 2 * cv2.countNonZero(cv2.morphologyEx(light, cv2.MORPH_OPEN, block(0.7 * glyph, 0.7 * glyph))) > light.sum()
 
 
 def find_shades(paper: Pixels, ink: Pixels, glyph: float) -> list[Box]:

@@ -12,7 +12,7 @@ from unbinder.reading.ocr.engine import Engine, TextLine
 from unbinder.reading.pixels import grey, resized, set_upright, shrunk, window
 from unbinder.reading.redactions import find_redactions
 from unbinder.reading.scans.checkboxes import find_checkboxes
-from unbinder.reading.scans.cleaning import find_halftone, find_rules, find_shades, invert_bands
+from unbinder.reading.scans.cleaning import find_halftone, find_rules, find_shades, invert_bands, positive
 from unbinder.reading.scans.ink import Marks, find_ink, paper_under, whitened
 from unbinder.reading.scans.orientation import find_turn
 from unbinder.reading.scans.recognition import recognise
@@ -45,6 +45,7 @@ def prepare(image: PageImage, frame: Frame, engine: Engine | None) -> Scan:
     side = max(image.pixels.shape)
     shrink = max(1, round(side / SURVEY_SIDE))
     small = shrunk(grey(image.pixels), *(max(1, round(length / shrink)) for length in image.pixels.shape[1::-1]))
+    small = positive(small)
     white = whitened(small, paper_under(small, max(small.shape) / 40))
     marks = Marks.of(find_ink(white))
     if engine:
@@ -86,7 +87,7 @@ def read_scan(
     for box in painted:
         pixels[window(box)] = blank
 
-    pixels, bands = invert_bands(pixels, glyph)
+    pixels, bands = invert_bands(positive(pixels), glyph)
     paper = paper_under(pixels, 1.5 * glyph)
     white = whitened(pixels, paper)
     marks = Marks.of(ink := find_ink(white))

@@ -16,7 +16,7 @@ Group = list[int]
 
 # In glyphs.
 SHORTEST, TALLEST = 0.42, 7.0
-"""Of a letter. A shorter mark is punctuation or dirt."""
+"""Of an ordinary letter. A shorter mark is punctuation or dirt."""
 TALL = 1.3
 """A taller mark may be letters of two lines that touch."""
 
@@ -29,7 +29,11 @@ OVERLAP = 0.55
 SIZE_RATIO = 2.2
 """Between the tallest and shortest letters of one size of print."""
 
-SLOPED_LETTERS, SIDEWAYS_LETTERS = 12, 4
+LEADER_REACH = 6.0
+
+HEADLINE_INK = 0.15
+"""Of its box. A very tall mark with less is a frame or a drawing."""
+SLOPED_LETTERS, SIDEWAYS_LETTERS, LEADER_DOTS = 12, 4, 5
 BLOCK = 96
 """Marks are compared with those level with them, this many at a time."""
 
@@ -51,10 +55,13 @@ def find_lines(marks: Marks, glyph: float) -> list[PrintedLine]:
     boxes = np.stack([marks.x, marks.y, marks.x + marks.width, marks.y + marks.height], axis=1).astype(np.float32)
     small = marks.height < SHORTEST * glyph
     letters = _parted(marks, boxes, np.flatnonzero(~small & (marks.height <= TALLEST * glyph)), glyph)
+    headline = (marks.height > TALLEST * glyph) & (marks.width < 2 * marks.height) & (marks.height < 12 * marks.width)
+    letters = np.concatenate([letters, boxes[headline & (marks.area > HEADLINE_INK * marks.width * marks.height)]])
     groups = _chains(letters, REACH)
     for _ in range(2):
         groups = _merged(groups, letters)
-    lines = _with_punctuation([_measured(letters[group]) for group in groups], boxes[small & (marks.area >= 3)])
+    dots = _without_leaders(boxes[small & (marks.area >= 3)])
+    lines = _with_punctuation([_measured(letters[group]) for group in groups], dots)
     return sorted(lines, key=lambda line: (line.baseline, line.x0))
 
 
@@ -164,6 +171,17 @@ def _foot(bottoms: list[float]) -> float:
     return sorted(bottoms)[len(bottoms) * 2 // 5]
 
 
+def _without_leaders(dots: Boxes) -> Boxes:
+    """The last of the dots that lead to a number would be read as its decimal point."""
+    round_ones = np.flatnonzero(~_are_dashes(dots))
+    rows = (row for row in _chains(dots[round_ones], LEADER_REACH) if len(row) >= LEADER_DOTS)
+    return np.delete(dots, round_ones[[index for row in rows for index in row]], axis=0)
+
+
+def _are_dashes(dots: Boxes) -> NDArray[np.bool_]:
+    return dots[:, 2] - dots[:, 0] > 1.5 * (dots[:, 3] - dots[:, 1])
+
+
 def _with_punctuation(lines: list[PrintedLine], dots: Boxes) -> list[PrintedLine]:
     """Each line, lengthened to take in the small marks at its ends that no other line has."""
     bands = np.array(
@@ -180,8 +198,7 @@ def _with_punctuation(lines: list[PrintedLine], dots: Boxes) -> list[PrintedLine
             np.maximum.at(bands[:, 2], hosts, dots[block[taken], 2])
             waiting[block[taken]] = False
         # A run of dashes belongs to its line. A trail of dirt does not.
-        dashes = dots[:, 2] - dots[:, 0] > 1.5 * (dots[:, 3] - dots[:, 1])
-        dots = dots[waiting & dashes] if not waiting.all() else dots[:0]
+        dots = dots[waiting & _are_dashes(dots)] if not waiting.all() else dots[:0]
     return [
         PrintedLine(x0, x1, line.baseline + line.slope * (x0 - line.x0), line.slope, line.ascent, line.letters)
         for line, (x0, _, x1, _) in zip(lines, bands.tolist(), strict=True)
