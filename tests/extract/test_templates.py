@@ -181,3 +181,17 @@ def test_a_forgotten_files_words_leave_the_templates(tmp_path):
         ws.files.remove(next(iter(ws.files)))
         in_process.run(ws)
         assert ws.results.get(stage.TEMPLATES, COLLECTION).templates.forms == ()
+
+
+def test_a_form_that_is_unlearned_leaves_the_fields_of_its_other_copies(tmp_path):
+    files = [
+        saved(letters(20), tmp_path / "letters.pdf"),
+        *(saved(surveys([n]), tmp_path / f"{n}.pdf") for n in range(3)),
+    ]
+    with Workspace(tmp_path / "ws") as ws:
+        in_process.run(ws, files[0])
+        in_process.run(ws, *files[1:])
+        assert species(ws) == list(BIRDS[:3])
+        ws.files.remove(next(iter(ws.files)))
+        in_process.run(ws)
+        assert not species(ws)

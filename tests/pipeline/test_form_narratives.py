@@ -1,6 +1,6 @@
 import in_process
 import pymupdf
-from drawing import saved
+from drawing import saved, typed
 
 from unbinder.predict.codes.stored import NARRATIVE
 from unbinder.workspace import Workspace
@@ -38,3 +38,11 @@ def test_a_report_that_was_released_three_times_keeps_its_narrative(tmp_path):
     (folder := tmp_path / "in").mkdir()
     with Workspace(tmp_path / "ws") as ws:
         assert [STORIES[0] in text for text in narratives(ws, folder, STORIES[:1] * 3)] == [True] * 3
+
+
+def test_an_earlier_copy_loses_its_instructions_when_a_small_addition_brings_the_form(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    with Workspace(tmp_path / "ws") as ws:
+        in_process.run(ws, saved(typed(*(f"Letter {number}" for number in range(20))), tmp_path / "letters.pdf"))
+        narratives(ws, folder, STORIES[:1])
+        assert list(filter(None, narratives(ws, folder, STORIES[1:]))) == STORIES

@@ -54,6 +54,9 @@ def update_templates(ws: Workspace, progress: Progress, again: bool = False) -> 
     added, adopted = ws.results.behind(LEVEL, page_level.LEVEL), list[PageId]()
     if again or not (known and _still_good(ws, known, pages)):
         learned = replace(_from_scratch(ws, progress), pages=pages, whole=not unread)
+        if known and known.identity == learned.identity and known.templates != learned.templates:
+            # The forms are as they first were, but some fields were read with others that have now gone.
+            learned = replace(learned, identity=key_of(learned.identity))
     elif added:
         learned, adopted = _with_added_forms(ws, known, added)
     else:

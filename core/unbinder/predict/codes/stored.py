@@ -8,7 +8,7 @@ from unbinder.errors import UnbinderError
 from unbinder.extract.narratives import VERSION, Narrative, narrative_regions
 from unbinder.payload import Stage, from_json, key_of
 from unbinder.records.documents import Document
-from unbinder.records.fields import DocumentFields
+from unbinder.records.fields import DocumentFields, FormText
 from unbinder.workspace import Workspace, stages
 
 KIND = "codes"
@@ -68,9 +68,12 @@ def narrative_key(ws: Workspace, document: Document) -> str:
         (page, *(ws.results.key(stage, page) for stage in (stages.READ, stages.LAYOUT, stages.TAGS)))
         for page in document.pages
     ]
-    return key_of(
-        VERSION, ws.settings.codes.narrative_labels, sources, ws.results.key(stages.FIELDS, document.pages[0])
-    )
+    return key_of(VERSION, ws.settings.codes.narrative_labels, sources, _form_text(ws, document))
+
+
+def _form_text(ws: Workspace, document: Document) -> tuple[FormText, ...]:
+    """It can change while the key of the fields does not, when a later addition shows a page to be a form."""
+    return (ws.results.get(stages.FIELDS, document.pages[0]) or DocumentFields()).form_text
 
 
 def document_narrative(ws: Workspace, docid: str) -> Narrative:
@@ -83,8 +86,7 @@ def narrative_of(ws: Workspace, document: Document) -> Narrative:
         return ws.results.get(NARRATIVE, document.pages[0]) or Narrative()
     read = [page for page in document.pages if ws.results.key(stages.READ, page) is not None]
     tags = (ws.results.get(stages.TAGS, page) for page in read)
-    form = (ws.results.get(stages.FIELDS, document.pages[0]) or DocumentFields()).form_text
-    return Narrative(tuple(narrative_regions(ws.parsed_pages(read), tags, ws.settings.codes, form)))
+    return Narrative(tuple(narrative_regions(ws.parsed_pages(read), tags, ws.settings.codes, _form_text(ws, document))))
 
 
 def suggested_codes(ws: Workspace, docid: str) -> Suggestion:
