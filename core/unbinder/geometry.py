@@ -66,7 +66,8 @@ class Box(NamedTuple):
         return Box(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
 
     def rounded(self, digits: int = 2) -> "Box":
-        return Box(*(round(float(edge), digits) for edge in self))
+        x0, y0, x1, y1 = map(float, self)
+        return Box(round(x0, digits), round(y0, digits), round(x1, digits), round(y1, digits))
 
 
 def enclose(boxes: Iterable[Box]) -> Box:

@@ -87,9 +87,12 @@ class _Scales:
             opened = mupdf.pdf_open_contents_stream(self._document, streams)
             commands = mupdf.fz_read_all(opened, size).fz_buffer_extract()
         size, commands = len(commands), _INLINE_IMAGE.sub(self._inline_image, commands)
-        shapes = _PAINTING.subn(b"", commands, MAX_SHAPES + 1)[1]
-        # Hexadecimal strings mostly spend four digits on a letter.
-        letters = _length_of(_STRING, commands) + _length_of(_HEX_STRING, commands) // 4
+        shapes = letters = 0
+        # The page's own commands are drawn once, and few are long enough to pass a limit.
+        if depth or size > MAX_LETTERS:
+            shapes = _PAINTING.subn(b"", commands, MAX_SHAPES + 1)[1]
+            # Hexadecimal strings mostly spend four digits on a letter.
+            letters = _length_of(_STRING, commands) + _length_of(_HEX_STRING, commands) // 4
         load = _Load().plus(_Load(size, shapes, letters))
         for kind, resource, uses in _used(resources, commands):
             cell = _get(resource, "SMask/G") if kind == "ExtGState" else resource

@@ -1,6 +1,7 @@
 """What the wording of a phrase says about its part in a table."""
 
 import re
+from functools import lru_cache
 
 _AMOUNT = re.compile(r"[-+−–<>≤≥~*]?\s?[$€£¥]?\s?[-−–]?[.,]?\d[\d\s.,:/%*†±+−–-]*(?:[a-zA-Z€$]{1,2})?(?:\s?\(.*\))?\**")
 _BRACKETED_AMOUNT = re.compile(r"[$€£¥]?\s?[(\[][-−$€£¥]?[\d\s.,%]*\d[\d\s.,%]*[)\]]\**")
@@ -16,6 +17,7 @@ _MARKER = re.compile(r"[^\w\s\[]{1,3}|[oe]|\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivx
 _UNFINISHED = re.compile(r"(?:[,/&(]|\w-|\b(?:and|or|of|for|the|to|in|on|with|by|from|at|per|than))$")
 
 
+@lru_cache(maxsize=4096)
 def is_amount(text: str) -> bool:
     """A number, sum, date or time, or the sign that stands for a missing one."""
     return bool(_AMOUNT.fullmatch(text) or _NO_VALUE.fullmatch(text))

@@ -66,7 +66,8 @@ def _state_by_look(box: Box, shown: PageImage) -> bool | None:
 
 def widget_checkboxes(page: pymupdf.Page, frame: Frame) -> Iterator[Checkbox]:
     unseen = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
-    for widget in page.widgets([pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON]):
+    kinds = [pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON]
+    for widget in page.widgets(kinds) if page.first_widget else ():
         flags, state = (page.parent.xref_get_key(widget.xref, key)[1] for key in ("F", "AS"))
         if not (flags.isdigit() and int(flags) & unseen):
             value = widget.field_value if state == "null" else state.lstrip("/")

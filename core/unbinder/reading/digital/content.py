@@ -86,8 +86,10 @@ def read_content(page: PdfPage) -> Content:
     taken = [c.box.padded(2) for c in checkboxes] + [r.box.padded(2) for r in redactions]
 
     def free(boxes: Sequence[Box]) -> list[Box]:
-        on_page = (box for box in boxes if frame.upright.holds_centre(box))
-        return [box.rounded() for box in on_page if not any(box.share_inside(other) > 0.9 for other in taken)]
+        left = list(filter(frame.upright.holds_centre, boxes))
+        for other in taken:
+            left = [box for box in left if not (other.holds_centre(box) and box.share_inside(other) > 0.9)]
+        return [box.rounded() for box in left]
 
     rules = merge_rules(free(drawing.strokes), offset=0.8, gap=size / 4)
     pictures = free([box for box in images if min(box.width, box.height) > size and flat_tone(ground, box) is None])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from unbinder.geometry import Box, enclose
@@ -47,7 +48,8 @@ def flat_tone(ground: PageImage, box: Box, stray: float = 1 / 8) -> int | None:
     if not patch.size:
         return None
     tone = int(patch[len(patch) // 3, patch.shape[1] // 3])
-    return tone if np.count_nonzero(np.abs(patch.astype(np.int16) - tone) > FLAT) < stray * patch.size else None
+    others = patch.size - cv2.countNonZero(cv2.inRange(patch, tone - FLAT, tone + FLAT))
+    return tone if others < stray * patch.size else None
 
 
 def find_covers(

@@ -42,7 +42,7 @@ class Stylesheet:
         style = self._rule_styles[int(rule.attrib["dxfId"])] if "dxfId" in rule.attrib else rule.find("{*}dxf")
         if style is None:
             return Style()
-        fills = [self.colour(stop) for stop in style.iterfind("{*}fill/{*}gradientFill/*/{*}color")]
+        fills: list[Colour] = [self.colour(stop) for stop in style.iterfind("{*}fill/{*}gradientFill/*/{*}color")]
         if (pattern := style.find("{*}fill/{*}patternFill")) is not None:
             # Unlike a cell's, a rule's plain fill is its background colour, though some programs write the other.
             colours = pattern.findall("{*}bgColor") or pattern.findall("{*}fgColor")
