@@ -22,7 +22,8 @@ class Box(NamedTuple):
 
     @property
     def area(self) -> float:
-        return max(0.0, self.x1 - self.x0) * max(0.0, self.y1 - self.y0)
+        x0, y0, x1, y1 = self
+        return (x1 - x0) * (y1 - y0) if x1 > x0 and y1 > y0 else 0.0
 
     @property
     def cx(self) -> float:

@@ -74,7 +74,7 @@ def _lower_case(words: Iterable[int], text: PageText) -> int:
 
 
 def _is_sentence(line: Fragment, text: PageText) -> bool:
-    return _lower_case(line.words, text) >= max(PROSE_WORDS, len(line.words) / 2)
+    return len(line.words) >= PROSE_WORDS and _lower_case(line.words, text) >= max(PROSE_WORDS, len(line.words) / 2)
 
 
 def is_running_text(table: Table, parts: Sequence[Part], text: PageText) -> bool:

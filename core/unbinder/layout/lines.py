@@ -229,11 +229,13 @@ def _chain(
         for near in (level - 1, level, level + 1):
             # A run that ended further back than the last few on its level is hidden behind them.
             for run in open_runs[near][-3:]:
-                offset = abs((run.top + run.bottom) / 2 - centre)
+                top, bottom = run.top, run.bottom
+                if (offset := abs((top + bottom) / 2 - centre)) >= best_offset:
+                    continue
+                shared = 2 * ((y1 if y1 < bottom else bottom) - (y0 if y0 > top else top))
                 if (
-                    offset < best_offset
-                    and 2 * (min(y1, run.bottom) - max(y0, run.top)) >= min(y1 - y0, run.bottom - run.top)
-                    and run.right < max(x1, x0 + h)
+                    (shared >= y1 - y0 or shared >= bottom - top)
+                    and (run.right < x1 or run.right < x0 + h)
                     and x0 - run.right < widest_gap(run.pieces[-1], piece)
                     and not text.upright_rules.between(run.right, x0, centre)
                 ):

@@ -37,15 +37,11 @@ def find_whitespace(
             found.append(rectangle)
             continue
         pivot = min(inside, key=lambda b: (b.x0 + b.x1 - x0 - x1) ** 2 + (b.y0 + b.y1 - y0 - y1) ** 2)
-        for part in (
-            Box(x0, y0, pivot.x0, y1),
-            Box(pivot.x1, y0, x1, y1),
-            Box(x0, y0, x1, pivot.y0),
-            Box(x0, pivot.y1, x1, y1),
-        ):
-            if part.width >= min_width and part.height >= min_height and part.area and part not in seen:
-                seen.add(part)
-                heapq.heappush(heap, (-part.area, part, len(found), inside))
+        for edges in ((x0, y0, pivot.x0, y1), (pivot.x1, y0, x1, y1), (x0, y0, x1, pivot.y0), (x0, pivot.y1, x1, y1)):
+            width, height = edges[2] - edges[0], edges[3] - edges[1]
+            if width >= min_width and height >= min_height and width * height > 0 and edges not in seen:
+                seen.add(part := Box(*edges))
+                heapq.heappush(heap, (-width * height, part, len(found), inside))
     return Whitespace(tuple(found), truncated=bool(heap))
 
 

@@ -47,11 +47,12 @@ def _is_telling(word: Word) -> bool:
 
 
 def _is_tall(word: Word) -> bool:
-    return word.box.height > 1.1 * word.box.width
+    x0, y0, x1, y1 = word.box
+    return y1 - y0 > 1.1 * (x1 - x0)
 
 
 def is_sideways_word(word: Word) -> bool:
-    return _is_telling(word) and _is_tall(word)
+    return _is_tall(word) and _is_telling(word)
 
 
 def _is_sideways(table: Table, words: Sequence[Word]) -> bool:

@@ -64,7 +64,7 @@ class Characters:
         ):
             text, box = self.text[start : start + length], Box(*edges)
             copies = seen.setdefault((text, int(box.y1 // 16)), [])
-            if not any(abs(box.x0 - copy.x0) < size / 6 and abs(box.y1 - copy.y1) < size / 6 for copy in copies):
+            if not (copies and any(abs(box.x0 - c.x0) < size / 6 and abs(box.y1 - c.y1) < size / 6 for c in copies)):
                 copies.append(box)
                 yield Word(text if text.isascii() else _spelled(text), box, 1.0, size, bold, line), start
 

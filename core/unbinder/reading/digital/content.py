@@ -99,7 +99,7 @@ def read_content(page: PdfPage) -> Content:
     reading = Reading(
         "ok",
         frame,
-        words=tuple(w for w in words if not any(len(w.text) == 1 and c.box.holds_centre(w.box) for c in checkboxes)),
+        words=tuple(w for w in words if len(w.text) != 1 or not any(c.box.holds_centre(w.box) for c in checkboxes)),
         redactions=tuple(redactions),
         rules=tuple(rule for rule in rules if max(rule.width, rule.height) > size / 2 and _shows(rule, ground)),
         shades=tuple(covers.shades),
