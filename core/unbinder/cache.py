@@ -23,6 +23,8 @@ def kept(name: str, sources: list[Path], make: Callable[[], bytes]) -> bytes:
     with suppress(OSError):
         return path.read_bytes()
     made = make()
-    with suppress(OSError, UnbinderError), whole_or_absent(path) as draft:
-        draft.write_bytes(made)
+    with suppress(OSError, UnbinderError), whole_or_absent(path) as draft, draft.open("wb") as file:
+        file.write(made)
+        file.flush()
+        os.fsync(file.fileno())
     return made

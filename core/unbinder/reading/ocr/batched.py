@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -26,6 +26,7 @@ ABOVE, BELOW, BEFORE, AFTER = 0.25, 0.48, 0.13, 0.05
 """A line's margins, in heights of its tall letters. The network reads punctuation into wider ones at the ends."""
 SQUEEZE = 0.9
 """Narrowed by this much, lines read no worse and take less time."""
+TALL_TO_SMALL = 1.4
 MAX_WIDTH = 12_000
 PALEST_INK = 200
 BATCH_STEPS, BATCH_SPREAD = 2000, 1.15
@@ -59,6 +60,11 @@ class BatchedTesseract:
         grainy = marks.grain(np.maximum(marks.width, marks.height) < SPECK * glyph, glyph) >= GRAIN
         level = find_lines(marks, glyph)
         lines = self._read([_line_strip(pixels, line, self._data.height) for line in level])
+        # What reads as small letters, in a line of one height, was measured without any tall letter.
+        low = [at for at, line in enumerate(lines) if _is_lower_case(line) and level[at].even]
+        taller = [replace(level[at], ascent=TALL_TO_SMALL * level[at].ascent) for at in low]
+        for at, line in zip(low, self._read([_line_strip(pixels, n, self._data.height) for n in taller]), strict=True):
+            lines[at] = line if is_anchored(line) else lines[at]
         senseless = [printed for printed, line in zip(level, lines, strict=True) if not is_anchored(line)]
         tall = [box.padded(0.3 * box.width) for box in find_sideways(senseless) if box.height > 4 * box.width]
         sideways = list(filter(is_anchored, read_boxes(self, pixels, tall)))
@@ -122,6 +128,11 @@ def _crop_strip(crop: Pixels, height: int) -> Strip:
     inked, ascent = own_ink(crop.min(axis=0)), len(crop) / (1 + ABOVE + BELOW)
     left, right = int(inked.argmax()), len(inked) - int(inked[::-1].argmax())
     return Strip.of(crop, Box(left - BEFORE * ascent, 0, right + AFTER * ascent, len(crop)), 0, height)
+
+
+def _is_lower_case(line: TextLine) -> bool:
+    text = "".join(word.text for word in line)
+    return len(text) >= 3 and 2 * sum(map(str.islower, text)) > len(text)
 
 
 def _may_be_text(line: TextLine, taken: Sequence[Box]) -> bool:

@@ -14,6 +14,7 @@ from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import Engine, TextLine, confidence, is_anchored
 from unbinder.reading.pixels import runs, window
 from unbinder.reading.scans.ink import PALE_PRINT, Marks, block, find_ink
+from unbinder.reading.scans.signs import lone_signs, with_ranges_parted
 from unbinder.reading.scans.typeface import with_typeface
 from unbinder.records.reading import Pixels, Word
 
@@ -60,7 +61,9 @@ def recognise(pixels: Pixels, glyph: float, engines: Engines, *, coarse: bool) -
             for line in _plausible(_convincing(second.read_page(rest, glyph)), ink[rows, columns], glyph):
                 lines.append([replace(word, box=word.box.shifted(columns.start, rows.start)) for word in line])
     lines = [[word for word in line if _has_letters(word) or word.confidence >= SECOND_OPINION] for line in lines]
-    return with_typeface(list(filter(None, lines)), ink), f"{first.name}+{second.name}" if second else first.name
+    lines = with_typeface([with_ranges_parted(line, ink) for line in lines if line], ink)
+    lines += lone_signs(_without(ink.copy(), lines, 0.1 * glyph, 0), pixels, lines, glyph, second or first)
+    return lines, f"{first.name}+{second.name}" if second else first.name
 
 
 def _plausible(lines: list[TextLine], ink: Pixels, glyph: float) -> list[TextLine]:

@@ -30,6 +30,7 @@ SIZE_RATIO = 2.2
 """Between the tallest and shortest letters of one size of print."""
 
 LEADER_REACH = 6.0
+EVEN = 0.85
 
 HEADLINE_INK = 0.15
 """Of its box. A very tall mark with less is a frame or a drawing."""
@@ -48,6 +49,11 @@ class PrintedLine:
     ascent: float
     """The height of its tall letters."""
     letters: Boxes
+
+    @property
+    def even(self) -> bool:
+        """Whether its letters are all as tall: capitals and digits, or else small letters with no tall one."""
+        return bool(self.baseline - self.letters[:, 1].max() > EVEN * self.ascent)
 
 
 def find_lines(marks: Marks, glyph: float) -> list[PrintedLine]:

@@ -1,0 +1,66 @@
+"""Dashes and asterisks, which say much in a table of figures and which the engines place badly or pass over."""
+
+import re
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.reading.ocr.crops import read_boxes
+from unbinder.reading.ocr.engine import ANCHOR, Engine, TextLine, confidence
+from unbinder.reading.pixels import runs, window
+from unbinder.reading.scans.ink import Marks, block
+from unbinder.records.reading import Pixels, Word
+
+# In glyphs.
+DASH_WIDTH, DASH_HEIGHT = (0.25, 2.2), 0.3
+ASTERISK = (0.35, 0.9)
+CLEARANCE = 1.5
+ROW_REACH = 40
+
+DASH_CONFIDENCE = 0.8
+MOST_ASTERISKS = 200
+EVEN_GAPS = 0.7
+_NEGATIVE = re.compile(r"[-–—]\d")
+
+
+def lone_signs(unread: Pixels, pixels: Pixels, lines: list[TextLine], glyph: float, engine: Engine) -> list[TextLine]:
+    """The signs that stand clear of other unread ink, level with a word. Pieces of rules lie between the rows."""
+    rows = np.array([w.box for line in lines for w in line if w.confidence >= ANCHOR and w.text.isalnum()])
+    if not len(rows):
+        return []
+    marks = Marks.of(cv2.morphologyEx(unread, cv2.MORPH_CLOSE, block(0.5 * glyph, 1)))
+    width, height = marks.width / glyph, marks.height / glyph
+    dashes = (width >= DASH_WIDTH[0]) & (width <= DASH_WIDTH[1]) & (height <= DASH_HEIGHT) & (width > 1.6 * height)
+    stars = (np.minimum(width, height) >= ASTERISK[0]) & (np.maximum(width, height) <= ASTERISK[1])
+    found, crops = [], []
+    for index in np.flatnonzero(dashes | stars).tolist():
+        box = marks.box(index)
+        own = cv2.countNonZero(unread[window(box)])
+        if cv2.countNonZero(unread[window(box.padded(CLEARANCE * glyph, glyph / 2))]) > own:
+            continue
+        depth = (box.cy - rows[:, 1]) / (rows[:, 3] - rows[:, 1])
+        distance = np.maximum(rows[:, 0] - box.x1, box.x0 - rows[:, 2])
+        top, bottom = (0.35, 0.75) if dashes[index] else (0, 0.55)
+        if not (level := rows[(depth > top) & (depth < bottom) & (distance < ROW_REACH * glyph)]).size:
+            continue
+        if dashes[index] and pixels[window(box)].min() < 128:
+            found.append([Word("-" if box.width < glyph else "—", box, DASH_CONFIDENCE)])
+        elif stars[index]:
+            crops.append(box._replace(y0=level[0, 1], y1=level[0, 3]).padded(0.3 * glyph))
+    read = read_boxes(engine, pixels, crops[:MOST_ASTERISKS])
+    return found + [line for line in read if [word.text for word in line] == ["*"] and confidence(line) >= ANCHOR]
+
+
+def with_ranges_parted(line: TextLine, ink: Pixels) -> TextLine:
+    """In "4 - 7" the dash is as far from one number as from the other, and must not make the second negative."""
+    parted = line[:1]
+    for word in line[1:]:
+        columns = runs(ink[window(word.box)].any(axis=0)) if _NEGATIVE.match(word.text) else []
+        if len(columns) > 1 and columns[1][0] - columns[0][1] > EVEN_GAPS * (word.box.x0 - parted[-1].box.x1):
+            x0, y0, x1, y1 = word.box
+            parted.append(replace(word, text=word.text[0], box=Box(x0, y0, x0 + columns[0][1], y1)))
+            word = replace(word, text=word.text[1:], box=Box(x0 + columns[1][0], y0, x1, y1))
+        parted.append(word)
+    return parted
