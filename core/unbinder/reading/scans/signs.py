@@ -8,7 +8,7 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
-from unbinder.reading.ocr.engine import ANCHOR, Engine, TextLine, confidence
+from unbinder.reading.ocr.engine import ANCHOR, Engine, TextLine
 from unbinder.reading.pixels import runs, window
 from unbinder.reading.scans.ink import Marks, block
 from unbinder.records.reading import Pixels, Word
@@ -50,7 +50,7 @@ def lone_signs(unread: Pixels, pixels: Pixels, lines: list[TextLine], glyph: flo
         elif stars[index]:
             crops.append(box._replace(y0=level[0, 1], y1=level[0, 3]).padded(0.3 * glyph))
     read = read_boxes(engine, pixels, crops[:MOST_ASTERISKS])
-    return found + [line for line in read if [word.text for word in line] == ["*"] and confidence(line) >= ANCHOR]
+    return found + [line for line in read if [word.text for word in line] == ["*"]]
 
 
 def with_ranges_parted(line: TextLine, ink: Pixels) -> TextLine:

@@ -42,12 +42,12 @@ class Stylesheet:
         style = self._rule_styles[int(rule.attrib["dxfId"])] if "dxfId" in rule.attrib else rule.find("{*}dxf")
         if style is None:
             return Style()
-        fills: list[Colour] = [self.colour(stop) for stop in style.iterfind("{*}fill/{*}gradientFill/*/{*}color")]
+        fills = [self.colour(stop) for stop in style.iterfind("{*}fill/{*}gradientFill/*/{*}color")]
         if (pattern := style.find("{*}fill/{*}patternFill")) is not None:
             # Unlike a cell's, a rule's plain fill is its background colour, though some programs write the other.
             colours = pattern.findall("{*}bgColor") or pattern.findall("{*}fgColor")
             without = {"none": [WHITE], "solid": [BLACK]}.get(pattern.get("patternType", ""), [])
-            fills = [self.colour(each, WHITE) for each in colours] or without
+            fills = [self.colour(each, WHITE) for each in colours] or [*without]
         code = "".join(each.get("formatCode", "") for each in style.iterfind("{*}numFmt"))
         return Style(tuple(map(self.colour, style.iterfind("{*}font/{*}color"))), tuple(fills), code)
 
