@@ -70,7 +70,7 @@ class Tagger(nn.Module):
 
 
 class Classifier(nn.Module):
-    """ResNet-18 and MiniLM, fused by a linear head."""
+    """The `resnet18` choice of image encoder, which is heavier than the default, and MiniLM, fused by a linear head."""
 
     def __init__(self, tiny: bool) -> None:
         super().__init__()
