@@ -62,7 +62,9 @@ def recognise(pixels: Pixels, glyph: float, engines: Engines, *, coarse: bool) -
                 lines.append([replace(word, box=word.box.shifted(columns.start, rows.start)) for word in line])
     lines = [[word for word in line if _has_letters(word) or word.confidence >= SECOND_OPINION] for line in lines]
     lines = with_typeface([with_ranges_parted(line, ink) for line in lines if line], ink)
-    lines += lone_signs(_without(ink.copy(), lines, 0.1 * glyph, 0), pixels, lines, glyph, second or first)
+    # On a coarse scan, what is left of a word that was passed over looks just like a dash.
+    if not coarse:
+        lines += lone_signs(_without(ink.copy(), lines, 0.1 * glyph, 0), pixels, lines, glyph, second or first)
     return lines, f"{first.name}+{second.name}" if second else first.name
 
 
