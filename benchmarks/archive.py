@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from unbinder.layout.archive import pack_pages
+from unbinder.export.archive import pack_pages
 from unbinder.pipeline import parse_file
 
 GROUPS = {"digital": "tables/pdf/*.pdf", "scanned": "traps/pdf/*-scan.pdf"}

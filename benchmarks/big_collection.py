@@ -35,9 +35,9 @@ from unbinder.workspace.results import COLLECTION
 from unbinder.workspace.search import search, search_regex
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.demo.pile import generate_pile
-from unbinder_training.discovery import clusters, name_cluster
-from unbinder_training.discovery.finding import rebuild_clusters
-from unbinder_training.sampling import draw, suggestions
+from unbinder.discovery import clusters, name_cluster
+from unbinder.discovery.finding import rebuild_clusters
+from unbinder.labelling.sampling import draw, suggestions
 
 KINDS, WORDS_PER_PAGE, LABELS, PAGES_PER_DOCUMENT = 40, 200, 1000, 2
 DOCUMENTS_ADDED = 18

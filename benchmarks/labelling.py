@@ -27,15 +27,15 @@ from unbinder.workspace import Workspace
 from unbinder.workspace.files import FileNames
 from unbinder_serving import api
 from unbinder_serving.runtime import open_runtime
-from unbinder_training.discovery.fitting import fit_clusters
+from unbinder.discovery.fitting import fit_clusters
 from unbinder_training.pages.fusion import fit_fusion
 from unbinder_training.pages.learner import learn, score_pile
-from unbinder_training.pages.lesson import embed_pile
-from unbinder_training.pages.pile import gather_pile
+from unbinder_training.pages.training_set import embed_pile
+from unbinder_training.pages.page_sample import gather_pile
 from unbinder_training.pages.recipe import PageRecipe
-from unbinder_training.sampling.drawing import choose
-from unbinder_training.sampling.pool import Pool
-from unbinder_training.shuffling import shuffled
+from unbinder.labelling.sampling.drawing import choose
+from unbinder.labelling.sampling.pool import Pool
+from unbinder.shuffling import shuffled
 
 TARGET = 0.97
 STEPS = (*range(1, 13), *range(14, 25, 2), 28, 32, 36, 40, 45, 50, 60, 70, 80, 100)

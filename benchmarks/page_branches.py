@@ -18,20 +18,20 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
-from unbinder.backend import OnnxBackend
+from unbinder.execution.backend import OnnxBackend
 from unbinder.config.pages import EncoderSettings
 from unbinder.pipeline.embedding import encoder_settings
 from unbinder.predict.pages.encoder import PageEncoder, token_arrays
 from unbinder.predict.pages.model import Calibration
 from unbinder.predict.pages.split import judge
-from unbinder.tables.sheet_rows import read_columns
+from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.label_sheets import SheetReader
+from unbinder.labelling.label_sheets import SheetReader
 from unbinder_models.pages.stock import stock_encoders
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.pages.fusion import fit_fusion
 from unbinder_training.pages.learner import learn, score_pile
-from unbinder_training.pages.lesson import gather_lesson
+from unbinder_training.pages.training_set import gather_lesson
 from unbinder_training.pages.recipe import Branches, PageRecipe
 from unbinder_training.scores import compare
 

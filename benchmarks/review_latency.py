@@ -21,7 +21,7 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from unbinder.payload import key_of, to_json
-from unbinder.predict.codes.stored import RANKING, Ranking
+from unbinder.pipeline.narratives import RANKING, Ranking
 from unbinder.records.documents import PageId
 from unbinder.records.labels import CodeLabel, PageLabel
 from unbinder.workspace import Workspace

@@ -34,7 +34,7 @@ def file_of_documents(ws, path, texts):
     api.run(ws, [saved(typed(*texts, size=6), path)], workers=1)
     pages = list(ws.page_ids())
     ws.labels.add([PageLabel(page, None, True) for page in pages], "test")
-    api.catch_up(ws)
+    api.refresh(ws)
     return [page.docid for page in pages]
 
 
@@ -42,5 +42,5 @@ def train(ws, examples=None, embeddings=False, **recipe):
     with open_runtime(ws.settings, workers=1) as runtime:
         examples = examples or list(workspace_examples(ws, 1000))
         evaluation = trainer.train_codes(ws, examples, CodeRecipe(embeddings=embeddings, **recipe), runtime)
-    api.catch_up(ws)
+    api.refresh(ws)
     return evaluation

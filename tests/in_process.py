@@ -1,6 +1,6 @@
 """Running the pipeline without worker processes, for tests that are not about them."""
 
-from unbinder.backend import OnnxBackend
+from unbinder.execution.backend import OnnxBackend
 from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.intake import Inputs
 from unbinder.pipeline.runtime import Runtime

@@ -4,8 +4,8 @@ from contextlib import AbstractContextManager
 
 import torch
 
-from unbinder.backend import DeviceChoice
-from unbinder.cuda import cuda_refused
+from unbinder.config.run import DeviceChoice
+from unbinder.execution.cuda import cuda_refused
 
 
 def torch_device(choice: DeviceChoice) -> torch.device:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torchcrf import CRF
 from transformers import LayoutLMModel
 
-from unbinder.backend import OnnxBackend
+from unbinder.execution.backend import OnnxBackend
 from unbinder.predict.regions.model import NETWORK, SMALL_NETWORK
 from unbinder_models.onnx_export import export_onnx
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from unbinder.backend import OnnxBackend
+from unbinder.execution.backend import OnnxBackend
 from unbinder.errors import UnbinderError
 
 OPSET = 17

@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unbinder.backend import FULL_PRECISION, Device, Halving, Inputs, Network, OnnxBackend, Outputs, without_overflow
+from unbinder.config.run import Device
+from unbinder.execution.backend import FULL_PRECISION, SplitOnOom, Inputs, Network, OnnxBackend, Outputs, without_overflow
 
 if TYPE_CHECKING:
     from torch import nn
@@ -36,7 +37,7 @@ class TorchBackend:
         load_model(module, weights)
         run = partial(self._run, module.eval().to(self.device))
         full = partial(run, False)
-        return Halving(
+        return SplitOnOom(
             without_overflow(partial(run, True), lambda: full) if self.half and name not in FULL_PRECISION else full
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from unbinder.backend import DeviceChoice
+from unbinder.config.run import DeviceChoice
 from unbinder.config.reading import OcrMode
 from unbinder.config.regions import RegionSettings
 from unbinder.errors import WorkspaceBusy
@@ -15,7 +15,7 @@ from unbinder.workspace import Workspace
 from unbinder_serving.runtime import open_runtime
 
 if TYPE_CHECKING:
-    from unbinder.workspace.export.formats import Format
+    from unbinder.export.formats import Format
     from unbinder_training.codes.recipe import CodeRecipe
     from unbinder_training.codes.trainer import Evaluation as CodeEvaluation
     from unbinder_training.pages.evaluation import Evaluation
@@ -49,20 +49,20 @@ def run(
     return reached and ws.pages.ledger().clean
 
 
-def catch_up(ws: Workspace, *, progress: Progress = SILENT) -> None:
+def refresh(ws: Workspace, *, progress: Progress = SILENT) -> None:
     """Apply the newest labels and models to the pages already read, unless a run is at work on them."""
     from unbinder.pipeline import run as pipeline
 
     try:
         with open_runtime(ws.settings, progress=progress) as runtime:
-            pipeline.catch_up(ws, runtime)
+            pipeline.refresh(ws, runtime)
     except WorkspaceBusy:
         progress.note("A run is at work, so these results are as they stand now and may lack the newest labels.")
 
 
 def import_labels(ws: Workspace, sheet: PathLike, who: str | None = None) -> tuple[int, int]:
     """Store a sheet's labels, all or none. Returns how many it held, and how many of those were new or changed."""
-    from unbinder.workspace.label_sheets import SheetReader
+    from unbinder.labelling.label_sheets import SheetReader
 
     who = who or getpass.getuser()
     labels = SheetReader(ws, Path(sheet), who).read()
@@ -95,7 +95,7 @@ def train_regions(
     """Learn region labels and key-value links, by default as the workspace's settings say."""
     from unbinder_training.regions import train
 
-    catch_up(ws, progress=progress)
+    refresh(ws, progress=progress)
     return train.train_regions(ws, recipe or ws.settings.regions, device or ws.settings.run.device, progress)
 
 
@@ -116,7 +116,7 @@ def train_codes(
     if sheet:
         examples = sheet_examples(ws, Path(sheet))
     else:
-        catch_up(ws, progress=progress)
+        refresh(ws, progress=progress)
         examples = list(workspace_examples(ws, recipe.uncoded_narratives))
     with open_runtime(ws.settings, device, progress=progress) as runtime:
         return trainer.train_codes(ws, examples, recipe, runtime)
@@ -132,7 +132,7 @@ def export(
     progress: Progress = SILENT,
 ) -> str:
     """Write an export that reflects the newest labels and models, and say what it holds."""
-    from unbinder.workspace.export import formats
+    from unbinder.export import formats
 
-    catch_up(ws, progress=progress)
+    refresh(ws, progress=progress)
     return formats.export(ws, kind, Path(to), types, unconfirmed)

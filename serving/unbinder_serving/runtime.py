@@ -8,16 +8,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, Self
 
-from unbinder import cuda
-from unbinder.backend import Backend, Device, DeviceChoice, OnnxBackend
-from unbinder.calls import Forwarded
+from unbinder.execution import cuda
+from unbinder.config.run import Device, DeviceChoice
+from unbinder.execution.backend import Backend, OnnxBackend
+from unbinder.execution.calls import RemoteBackend
 from unbinder.config import Settings
 from unbinder.config.pages import EncoderSettings
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.model_processes import Feeding, model_processes
+from unbinder.execution.model_processes import RemoteOcr, model_processes
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.warm_up import warm_up
-from unbinder.pipeline.workers import Engine, Lost, Workers
+from unbinder.execution.workers import Engine, WorkerFailure, Workers
 from unbinder.progress import SILENT, Progress
 from unbinder_models.torch_backend import TorchBackend, why_no_torch_cuda
 
@@ -64,7 +65,7 @@ def place(choice: DeviceChoice, threads: int = 0) -> Placement:
 def _torch_obstacle() -> str:
     with Workers(1, cuda.TRIAL_SECONDS) as apart:
         fault = apart.call(why_no_torch_cuda, None)
-    return f"torch does not work here ({fault.reason})" if isinstance(fault, Lost) else fault
+    return f"torch does not work here ({fault.reason})" if isinstance(fault, WorkerFailure) else fault
 
 
 @contextmanager
@@ -101,9 +102,9 @@ def local_runtime(pool: Workers, placement: Placement, progress: Progress = SILE
     backend = placement.backend
     with model_processes(placement.gpus) as route:
         if placement.gpus:
-            backend = Forwarded(backend, route)
+            backend = RemoteBackend(backend, route)
         if placement.shares_ocr:
-            engine = Feeding(pool, route)
+            engine = RemoteOcr(pool, route)
         told = Placed(progress, placement.reason)
         yield Runtime(engine, placement.ocr_device, backend, _stock_encoders, pool.count, told)
 

@@ -8,7 +8,7 @@ import time
 from coded_texts import complaints
 from drawing import saved, typed
 
-from unbinder.tables.safe_csv import write_csv
+from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 

@@ -12,9 +12,9 @@ from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.demo.pile import generate_pile
-from unbinder_training.discovery import cluster_names, cluster_pages, clusters, discover, finding, name_cluster
-from unbinder_training.discovery.fitting import fit_clusters
-from unbinder_training.sampling import suggestions
+from unbinder.discovery import cluster_names, cluster_pages, clusters, discover, finding, name_cluster
+from unbinder.discovery.fitting import fit_clusters
+from unbinder.labelling.sampling import suggestions
 
 
 def discovered(ws, smallest=None):

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 from unbinder.config import Settings
 from unbinder.records.tags import TaggedRegion, Tags
 from unbinder.workspace import Workspace
-from unbinder.workspace.export.document_json import PublishedDocument, document_json, document_schema
-from unbinder.workspace.export.document_tables import documents_table, evidence_table
+from unbinder.export.document_json import PublishedDocument, document_json, document_schema
+from unbinder.export.document_tables import documents_table, evidence_table
 from unbinder_serving import api
 from unbinder_serving.cli.fields import fields
 
@@ -48,7 +48,7 @@ def test_tagged_regions_go_to_the_parser_that_the_settings_name(page):
 
 
 def test_the_published_schema_is_current():
-    """To renew it: python -m unbinder.workspace.export.document_json > docs/document.schema.json"""
+    """To renew it: python -m unbinder.export.document_json > docs/document.schema.json"""
     assert json.loads((ROOT / "docs" / "document.schema.json").read_text()) == json.loads(document_schema())
 
 
@@ -60,7 +60,7 @@ def test_the_dataset_follows_its_settings_into_the_tables_and_the_json(trained_w
     settings = trained_ws.root / "unbinder.yaml"
     settings.write_text((ROOT / "configs" / "dataset-child-present.yaml").read_text())
     with Workspace(trained_ws.root) as ws:
-        api.catch_up(ws)
+        api.refresh(ws)
         rows = named(documents_table(ws))
         truth = {True: "true", False: "false", None: "unknown"}
         expected = [truth[each.child_present] if each.type == "incident_report" else None for each in pile.documents]
@@ -77,7 +77,7 @@ def test_the_dataset_follows_its_settings_into_the_tables_and_the_json(trained_w
     settings.write_text("dataset: {calculated: {child_present: 'checked(\"No such box\")'}}")
     with Workspace(trained_ws.root) as ws:
         assert {row["child_present"] for row in named(documents_table(ws))} == {None}
-        api.catch_up(ws)
+        api.refresh(ws)
         assert {row["child_present"] for row in named(documents_table(ws))} == {"unknown"}
 
 

@@ -13,7 +13,7 @@ from unbinder.extract.forms.alignment import align
 from unbinder.extract.forms.learning import group_pages, learn_templates
 from unbinder.pipeline import templates as stage
 from unbinder.workspace import Workspace
-from unbinder.workspace.export.document_tables import fields_table
+from unbinder.export.document_tables import fields_table
 from unbinder.workspace.results import COLLECTION
 from unbinder_training.demo.records import Paper
 

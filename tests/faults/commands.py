@@ -27,7 +27,7 @@ from unbinder.predict.pages.encoder import stock_identity
 from unbinder_training.demo.pile import generate_pile
 
 FORKS = multiprocessing.get_context("forkserver")
-IMPORTS = """httpx psutil torch._dynamo unbinder.layout.archive unbinder.pipeline.run unbinder.workspace.export.formats
+IMPORTS = """httpx psutil torch._dynamo unbinder.export.archive unbinder.pipeline.run unbinder.export.formats
 unbinder_serving.cli.terminal unbinder_serving.runtime unbinder_training.demo.pile unbinder_training.pages.trainer"""
 FORKS.set_forkserver_preload(IMPORTS.split())
 KILLS = int(os.environ.get("UNBINDER_KILLS", 1))

@@ -9,7 +9,7 @@ from faults import bombs
 from faults.commands import CAPPED
 from faults.released import unpack_release
 
-from unbinder.layout.archive import pack_pages, restore_archive
+from unbinder.export.archive import pack_pages, restore_archive
 from unbinder.pipeline import parse_file
 from unbinder.workspace import Workspace
 

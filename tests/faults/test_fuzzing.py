@@ -22,17 +22,17 @@ from unbinder.errors import UnbinderError
 from unbinder.extract.dataset.rules import Dataset
 from unbinder.layex.sources import sheet_sources
 from unbinder.layex.tidy import check_settings, tidy_grid
-from unbinder.layout.archive import restore_archive
+from unbinder.export.archive import restore_archive
 from unbinder.payload import key_of
 from unbinder.pipeline.extraction import document_facts
 from unbinder.pipeline.parse import parse_file
-from unbinder.pipeline.workers import Workers
+from unbinder.execution.workers import Workers
 from unbinder.reading.hocr import HOCR_FOOT, HOCR_HEAD, page_to_hocr
 from unbinder.workspace import Workspace
-from unbinder.workspace.label_sheets import write_label_sheets
-from unbinder.workspace.user_regex import UserRegex
+from unbinder.labelling.label_sheets import write_label_sheets
+from unbinder.user_regex import UserRegex
 from unbinder_serving import api
-from unbinder_training.rules.rulebook import Rulebook
+from unbinder.labelling.rules.rulebook import Rulebook
 
 ROUNDS = int(os.environ.get("UNBINDER_FUZZ", 25))
 HANG_SECONDS = 10

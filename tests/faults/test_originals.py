@@ -6,7 +6,7 @@ from in_process import Inline, run
 
 from unbinder.errors import UnbinderError
 from unbinder.pipeline import parse_file
-from unbinder.pipeline.workers import Lost
+from unbinder.execution.workers import WorkerFailure
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 
@@ -85,7 +85,7 @@ def test_a_backup_that_touches_the_original_in_mid_run_does_not_stop_it(ws, orig
 
 
 def test_a_file_is_not_blamed_for_one_death_of_the_worker_that_opened_it(ws, original):
-    deaths = [Lost("its worker died (Killed)")]
+    deaths = [WorkerFailure("its worker died (Killed)")]
     read(ws, original, engine=Inline(lambda job: deaths and deaths.pop()))
     assert_whole(ws)
 

@@ -7,9 +7,9 @@ import pytest
 from faults.released import unpack_release
 from in_process import run
 
-from unbinder.layout.archive import restore_archive
+from unbinder.export.archive import restore_archive
 from unbinder.workspace import Workspace, stages
-from unbinder.workspace.label_sheets import write_label_sheets
+from unbinder.labelling.label_sheets import write_label_sheets
 from unbinder.workspace.samples import get_sample
 from unbinder.workspace.search import search
 from unbinder_serving import api

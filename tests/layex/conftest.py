@@ -8,7 +8,7 @@ from unbinder.layex.output import TableFolder, Written
 from unbinder.layex.patterns import ROLES
 from unbinder.layex.sources import Source
 from unbinder.layex.tidy import TidyTable, tidy_grid
-from unbinder.tables.grid import grid_from_rows
+from unbinder.spreadsheets.grid import grid_from_rows
 
 
 @dataclass

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 
-from unbinder.backend import OnnxBackend
-from unbinder.calls import Call, NetworkId, answer_together
+from unbinder.execution.backend import OnnxBackend
+from unbinder.execution.calls import Call, NetworkId, answer_together
 from unbinder.pipeline.embedding import embed_pages, stored_cues, stored_embeddings
 from unbinder.predict.pages.encoder import PageEncoder, stack_embeddings
 from unbinder.predict.pages.model import PageModel

@@ -7,7 +7,7 @@ from unbinder.predict.pages.encoder import encoder_info
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_training.demo.pile import generate_pile
-from unbinder_training.discovery.finding import discover
+from unbinder.discovery.finding import discover
 
 RELEASED_ENCODERS = "19ec05c5752a38406483"
 """The identity that release 0.1.0 gave its default encoders, in every model that it made with them."""

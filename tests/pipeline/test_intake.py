@@ -7,10 +7,10 @@ from drawing import picture, saved, typed
 from in_process import Inline, Recorded
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.intake import Inputs, take_in
+from unbinder.pipeline.intake import Inputs, ingest
 from unbinder.progress import SILENT
 from unbinder.workspace import Workspace
-from unbinder.workspace.export.collection_tables import files_table
+from unbinder.export.collection_tables import files_table
 
 HOCR = """<html><body><div class="ocr_page" title="bbox 0 0 612 792">
 <span class="ocrx_word" title="bbox 72 80 140 92">supplied</span></div></body></html>"""
@@ -23,7 +23,7 @@ def ws(tmp_path):
 
 
 def add(ws, *paths, **inputs):
-    take_in(ws, Inputs(paths, **inputs), Inline(), SILENT)
+    ingest(ws, Inputs(paths, **inputs), Inline(), SILENT)
     return {file.name: file for file in ws.files}
 
 
@@ -138,5 +138,5 @@ def test_files_that_traded_places_are_not_said_to_have_changed(ws, tmp_path):
     spare = a.rename(tmp_path / "spare")
     b.rename(a)
     spare.rename(b)
-    take_in(ws, Inputs([a, b]), Inline(), progress := Recorded())
+    ingest(ws, Inputs([a, b]), Inline(), progress := Recorded())
     assert (progress.notes, ws.pages.ledger().pages) == ([], 2)

@@ -3,7 +3,7 @@ from drawing import saved, typed
 from in_process import Inline, run
 
 from unbinder.errors import UnbinderError, WorkspaceBusy
-from unbinder.pipeline.workers import Lost
+from unbinder.execution.workers import WorkerFailure
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
@@ -33,7 +33,7 @@ def test_the_ledger_accounts_for_every_page_and_a_second_run_does_nothing(ws, th
 
 
 def test_a_page_that_keeps_killing_its_worker_ends_as_failed_until_it_is_retried(ws, three):
-    engine = run(ws, three, engine=losing(2, Lost("its worker died (Segmentation fault)"))).engine
+    engine = run(ws, three, engine=losing(2, WorkerFailure("its worker died (Segmentation fault)"))).engine
     assert [job.page.number for job in engine.pages] == [1, 2, 3, 2, 2]
     assert [(row.id.number, row.reason) for row in ws.pages.where("status = 'failed'")] == [
         (2, "its worker died (Segmentation fault)")

@@ -4,17 +4,17 @@ import pytest
 from drawing import saved, typed
 from in_process import Inline, Recorded, run
 
-from unbinder.backend import OnnxBackend
+from unbinder.execution.backend import OnnxBackend
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json
 from unbinder.pipeline import coding, field_jobs
 from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.runtime import Runtime
-from unbinder.pipeline.workers import Lost, Workers
-from unbinder.predict.codes.stored import RANKING, Suggestion
+from unbinder.execution.workers import WorkerFailure, Workers
+from unbinder.pipeline.narratives import RANKING, Suggestion
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace, files
-from unbinder.workspace.export.document_tables import fields_table
+from unbinder.export.document_tables import fields_table
 from unbinder.workspace.results import COLLECTION
 
 
@@ -31,8 +31,8 @@ def letters(folder, numbers):
     return [saved(typed(text.format(number)), folder / f"{number}.pdf") for number in numbers]
 
 
-def catch_up(ws, engine=None, cores=1):
-    pipeline.catch_up(ws, Runtime(engine or Inline(), "cpu", OnnxBackend(), no_encoders, cores, Recorded()))
+def refresh(ws, engine=None, cores=1):
+    pipeline.refresh(ws, Runtime(engine or Inline(), "cpu", OnnxBackend(), no_encoders, cores, Recorded()))
 
 
 def test_adding_a_file_takes_as_many_statements_and_records_however_many_there_are(tmp_path, monkeypatch):
@@ -64,7 +64,7 @@ def scored(monkeypatch):
 def test_a_ranking_that_was_kept_up_is_the_one_that_would_be_made_afresh(tmp_path, scored):
     def afresh(ws):
         ws.results.discard(COLLECTION)
-        catch_up(ws)
+        refresh(ws)
         return ws.results.get(RANKING, COLLECTION)
 
     with Workspace(tmp_path / "ws") as ws:
@@ -83,7 +83,7 @@ def test_a_ranking_that_was_kept_up_is_the_one_that_would_be_made_afresh(tmp_pat
         assert kept == afresh(ws) and best.docid not in kept.shuffled
 
         ws.labels.add([PageLabel(list(ws.page_ids())[1], None, False)], "test")
-        catch_up(ws)
+        refresh(ws)
         kept = ws.results.get(RANKING, COLLECTION)
         assert kept == afresh(ws) and len(kept.shuffled) == 8
 
@@ -92,14 +92,14 @@ def test_fields_read_in_workers_are_those_read_here_even_if_one_is_lost(tmp_path
     def again(ws, engine):
         ws.db.execute("DELETE FROM results WHERE stage = 'fields'")
         ws.db.execute("DELETE FROM finished WHERE level = 'fields'")
-        catch_up(ws, engine, cores=2)
+        refresh(ws, engine, cores=2)
         return list(fields_table(ws).rows)
 
     monkeypatch.setattr(field_jobs, "PAGES_IN_A_JOB", 1)
     monkeypatch.setattr(field_jobs, "JOBS_IN_A_ROUND", 2)
     with Workspace(tmp_path / "ws") as ws, Workers(2, 60) as workers:
         add(ws, *letters(tmp_path, range(10)))
-        here, losing = list(fields_table(ws).rows), Inline(lambda job: Lost("its worker died"))
+        here, losing = list(fields_table(ws).rows), Inline(lambda job: WorkerFailure("its worker died"))
         assert [row[4] for row in here] == list(map(str, range(10)))
         assert again(ws, workers) == again(ws, losing) == here
         assert len(losing.jobs) == 10 - field_jobs.JOBS_DONE_HERE

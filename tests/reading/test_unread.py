@@ -6,7 +6,7 @@ from PIL import Image
 
 from unbinder.config.layout import LayoutSettings
 from unbinder.geometry import Box, Frame
-from unbinder.layout.markdown import page_markdown
+from unbinder.export.markdown import page_markdown
 from unbinder.layout.page import find_layout
 from unbinder.reading.joining import reframed
 from unbinder.reading.scans.unread import find_unread

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from server import serving
 
 from unbinder.geometry import Box
-from unbinder.predict.codes.coders import document_coding, record_codes
+from unbinder.pipeline.coders import document_coding, record_codes
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder.workspace import Workspace

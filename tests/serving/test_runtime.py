@@ -9,15 +9,15 @@ import pytest
 from drawing import saved, scanned, typed
 from tiny_networks import write_networks
 
-from unbinder import cuda
-from unbinder.backend import OnnxBackend
+from unbinder.execution import cuda
+from unbinder.execution.backend import OnnxBackend
 from unbinder.config import Settings
 from unbinder.errors import UnbinderError
 from unbinder.pipeline import parse_file
-from unbinder.pipeline.workers import Workers
+from unbinder.execution.workers import Workers
 from unbinder_models.torch_backend import TorchBackend
 from unbinder_serving import runtime
-from unbinder_serving.checkup import check_machine
+from unbinder_serving.doctor import check_machine
 from unbinder_serving.cli.machine import download
 from unbinder_serving.runtime import Placement, local_runtime, open_runtime, place
 
@@ -88,7 +88,7 @@ def test_workers_feed_their_pages_ocr_to_the_one_process_that_holds_the_networks
     assert [page.layout.text for page in pages] == texts
     (host,) = children("host_networks")
     assert host.environ()["CUDA_VISIBLE_DEVICES"] == "7" and has_loaded_onnxruntime(host)
-    assert not any(map(has_loaded_onnxruntime, children("unbinder.pipeline.worker")))
+    assert not any(map(has_loaded_onnxruntime, children("unbinder.execution.worker")))
 
 
 def test_calls_from_many_threads_are_batched(hosted, tmp_path):

@@ -3,7 +3,7 @@ from drawing import saved, typed
 from in_process import Inline, run
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.workers import Lost
+from unbinder.execution.workers import WorkerFailure
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_serving.cli.label_studio import export_label_studio
@@ -45,7 +45,7 @@ def test_an_original_that_is_named_like_an_export_is_never_removed(ws, tmp_path)
 
 
 def test_markdown_says_where_a_page_could_not_be_read(ws, tmp_path):
-    slow = Inline(lambda job: hasattr(job, "page") and Lost("too slow", timed_out=True))
+    slow = Inline(lambda job: hasattr(job, "page") and WorkerFailure("too slow", timed_out=True))
     run(ws, saved(typed("Unread"), tmp_path / "b.pdf"), engine=slow)
     api.export(ws, "markdown", tmp_path / "out")
     assert "*[Page 1 could not be read.]*" in [path.read_text() for path in (tmp_path / "out").iterdir()]

@@ -10,7 +10,7 @@ from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.search import RegexSearch, hit_boxes, known_type, search, search_regex
-from unbinder.workspace.user_regex import UserRegex
+from unbinder.user_regex import UserRegex
 from unbinder_serving import api
 
 TEXTS = (
@@ -32,7 +32,7 @@ def ws(tmp_path_factory):
         api.run(ws, [saved(pdf, folder / "cases.pdf")], workers=1)
         kinds = ("Arrest report", "memo", "memo", "memo")
         ws.labels.add([PageLabel(page, kind, True) for page, kind in zip(ws.page_ids(), kinds, strict=True)], "test")
-        api.catch_up(ws)
+        api.refresh(ws)
         yield ws
 
 

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from unbinder.config.section import Section
-from unbinder.extract.dataset.syntax import WORDS, Comparison, Reference, leaves, parse_rule
-from unbinder.extract.wording import plain
+from unbinder.config.rule_syntax import WORDS, Comparison, Reference, leaves, parse_rule
+from unbinder.spelling import plain
 
 STANDARD_COLUMNS = (
     *("docid", "type", "file", "first_page", "last_file", "last_page", "pages", "confidence", "has_front_page"),

@@ -4,12 +4,15 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, PositiveFloat
 
-from unbinder.backend import DeviceChoice
+from typing import Literal
 from unbinder.config.section import Section
 
 MOST_WORKERS = 100_000
 LONGEST_WAIT_SECONDS = 2_000_000
 """The system cannot be asked to wait much longer, and whoever asks for more means no limit."""
+
+DeviceChoice = Literal["auto", "cpu", "cuda"]
+Device = Literal["cpu", "cuda"]
 
 
 class RunSettings(Section):

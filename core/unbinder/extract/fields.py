@@ -10,7 +10,7 @@ from unbinder.extract.forms.templates import Library
 from unbinder.extract.links import linked_fields, overruled
 from unbinder.extract.states import read_value
 from unbinder.geometry import Box, enclose
-from unbinder.page_view import shown
+from unbinder.records.page_view import shown
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import CHECKED, UNCHECKED, DocumentFields, Field, FormText
 from unbinder.records.reading import REDACTED

@@ -13,7 +13,7 @@ from unbinder.records.fields import FormText
 from unbinder.records.layout import Region
 from unbinder.records.reading import REDACTED
 from unbinder.records.tags import Tags
-from unbinder.tables.sheet_rows import column_name
+from unbinder.spelling import column_name
 
 VERSION = 2
 SENTENCE_WORDS = 4

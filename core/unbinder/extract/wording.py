@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from unbinder.spelling import plain
 from unbinder.records.reading import REDACTED
 
 LABEL_WORDS = 6
@@ -15,7 +16,6 @@ TEXTS_REMEMBERED = 4096
 # The last alternative is the digit 1 as OCR misreads it.
 _ITEM = re.compile(r"\(?(?:\d{1,2}[a-z]?|[a-z])[.,)](?:[\s.]+|(?=[A-Z][a-z]))(?=[^\W\d])|[|!I$]\.\s+")
 _HINT = re.compile(r"\s*\((?:[^()\s]+\s+){2,}[^()]*(?:\)|$)")
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _NOUNS = (
     "account address age agency amount attn author badge balance birth brand by case cc charge charges city class "
     "client code color colour comment comments company contact contract cost country county customer date dates "
@@ -37,12 +37,6 @@ _ASIDE = re.compile(
     r"|page|table|fig(?:ure)?|appendix)\b",
     re.IGNORECASE,
 )
-
-
-@lru_cache(maxsize=TEXTS_REMEMBERED)
-def plain(text: str) -> str:
-    """The letters and digits alone, in lower case."""
-    return _NOT_ALPHANUMERIC.sub("", (text if text.isascii() else unicodedata.normalize("NFKC", text)).casefold())
 
 
 @lru_cache(maxsize=TEXTS_REMEMBERED)

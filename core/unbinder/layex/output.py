@@ -14,8 +14,8 @@ from unbinder.layex.headers import distinct_names
 from unbinder.layex.records import Batch
 from unbinder.layex.sources import Source
 from unbinder.layex.tidy import TidyTable, Unmatched
-from unbinder.tables.grid import Grid
-from unbinder.tables.safe_csv import write_csv_columns
+from unbinder.spreadsheets.grid import Grid
+from unbinder.spreadsheets.safe_csv import write_csv_columns
 
 TOTALS_FOLDER = "totals"
 TOTALS_COLUMNS = ["cell", "label", "column", "stated", "sum", "check"]

@@ -7,7 +7,7 @@ from unbinder.layex.patterns import ROLES
 from unbinder.layex.records import NOWHERE
 from unbinder.layex.tidy import TidyTable, tidy_grid
 from unbinder.records.layout import Cell, Table
-from unbinder.tables.grid import Grid, grid_from_table
+from unbinder.spreadsheets.grid import Grid, grid_from_table
 
 
 @dataclass(frozen=True, slots=True)

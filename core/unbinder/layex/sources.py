@@ -11,9 +11,9 @@ from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Table
 from unbinder.records.reading import REDACTED, UNREADABLE
-from unbinder.tables.as_seen import as_seen, shown
-from unbinder.tables.grid import Grid, grid_from_table
-from unbinder.tables.spreadsheets import Sheet, read_sheets
+from unbinder.spreadsheets.as_seen import as_seen, shown
+from unbinder.spreadsheets.grid import Grid, grid_from_table
+from unbinder.spreadsheets.workbooks import Sheet, read_sheets
 
 MAX_NAMED = 20
 COVERED = f"the file holds covered text, so do not publish it. Written as {REDACTED}"
@@ -115,7 +115,7 @@ def _listed(names: Sequence[str], count: int) -> str:
 
 def page_sources(pages: Iterable[ParsedPage]) -> Iterator[Source]:
     """The pages' tables, each joined to its continuations."""
-    from unbinder.tables.continued import continues
+    from unbinder.layout.tables.continued import continues
 
     parts: list[tuple[int, Table]] = []
     previous = None
@@ -131,7 +131,7 @@ def page_sources(pages: Iterable[ParsedPage]) -> Iterator[Source]:
 
 
 def _joined(parts: Sequence[tuple[int, Table]]) -> Source:
-    from unbinder.tables.continued import join_tables
+    from unbinder.layout.tables.continued import join_tables
 
     whole = join_tables([table for _, table in parts])
     grid = grid_from_table(whole)

@@ -34,7 +34,7 @@ from unbinder.layex.splitting import split_tables
 from unbinder.layex.tokens import TokenGrid, entity_bit, entity_names, tokenise
 from unbinder.layex.total_columns import total_columns
 from unbinder.layex.total_rows import TotalRows, total_rows
-from unbinder.tables.grid import Grid
+from unbinder.spreadsheets.grid import Grid
 
 DATE_NAME = re.compile(r"(?:\b|_)date(?:\b|_)", re.IGNORECASE)
 SERIAL_DAYS = np.arange(20_000, 60_000)  # 1954 to 2064

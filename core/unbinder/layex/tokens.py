@@ -11,7 +11,7 @@ import numpy as np
 
 from unbinder.layex.dates import DATE_SHAPE, YEAR_SHAPE
 from unbinder.layex.numbers import COMMA, NUMBER_SHAPE, POINT, amount
-from unbinder.tables.grid import Grid
+from unbinder.spreadsheets.grid import Grid
 
 BUILT_IN = ("NUMBER", "DATE", "TOTAL", "YEAR")
 BLANK, TEXT, NUMBER, DATE, TOTAL, YEAR = 0, 1, 2, 4, 8, 16

@@ -13,8 +13,8 @@ from unbinder.layout.figures.find import Figure
 from unbinder.layout.lines import PageText, find_fragments, find_sideways_lines, read_across, wrapped_lines
 from unbinder.records.layout import Region, RegionKind, Table
 from unbinder.records.reading import Reading
-from unbinder.tables.ruled import find_ruled_tables
-from unbinder.tables.unruled import find_unruled_tables
+from unbinder.layout.tables.ruled import find_ruled_tables
+from unbinder.layout.tables.unruled import find_unruled_tables
 
 COVERED_SHARE = 0.4
 LABEL_INSIDE = 0.7

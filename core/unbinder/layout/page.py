@@ -24,7 +24,7 @@ from unbinder.layout.ownership import (
 )
 from unbinder.records.layout import Layout, Region
 from unbinder.records.reading import PageImage, Reading
-from unbinder.tables.cells import with_unreadable
+from unbinder.layout.tables.cells import with_unreadable
 
 VERSION = 5
 

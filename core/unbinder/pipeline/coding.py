@@ -10,7 +10,7 @@ from unbinder.extract.narratives import Narrative
 from unbinder.payload import Stage, key_of
 from unbinder.pipeline import splitting
 from unbinder.pipeline.runtime import Runtime
-from unbinder.predict.codes.stored import (
+from unbinder.pipeline.narratives import (
     KIND,
     NARRATIVE,
     RANKING,

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
-from unbinder.backend import Backend
+from unbinder.execution.backend import Backend
 from unbinder.config.pages import EncoderSettings
 from unbinder.pipeline import page_level
 from unbinder.pipeline.runtime import Runtime

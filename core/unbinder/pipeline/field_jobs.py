@@ -10,7 +10,7 @@ from unbinder.extract import fields
 from unbinder.extract.forms.templates import Library, Templates
 from unbinder.payload import from_json, to_json
 from unbinder.pipeline.runtime import Runtime
-from unbinder.pipeline.workers import Lost
+from unbinder.execution.workers import WorkerFailure
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import DocumentFields
 from unbinder.records.tags import Tags
@@ -40,7 +40,7 @@ def fields_of_pages(
         yield from read_fields(job)
     for first in jobs:
         for job, found in runtime.engine.map(read_fields, chain([first], islice(jobs, JOBS_IN_A_ROUND)), ordered=True):
-            yield from read_fields(job) if isinstance(found, Lost) else found
+            yield from read_fields(job) if isinstance(found, WorkerFailure) else found
 
 
 def read_fields(job: FieldsJob) -> list[DocumentFields]:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from unbinder.config.reading import OcrMode
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.workers import Engine, Lost
+from unbinder.execution.workers import Engine, WorkerFailure
 from unbinder.progress import Progress
-from unbinder.reading.index import DISTURBED, Contents, Found, Hashes, Watch, find_files, hash_file, look_inside
+from unbinder.reading.index import DISTURBED, Contents, Found, Hashes, Watch, find_files, hash_file, probe_file
 from unbinder.reading.source import SUFFIXES
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace import Workspace
@@ -31,7 +31,7 @@ class Inputs:
     batch: str | None = None
 
 
-def take_in(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -> None:
+def ingest(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -> None:
     if any(path.resolve() == ws.root for path in inputs.paths):
         raise UnbinderError(f"{ws.root} is given as both input and workspace; give the workspace a folder of its own")
     found = {each.path: each for path in inputs.paths for each in find_files(path, leave_out=ws.root)}
@@ -55,7 +55,7 @@ def take_in(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -
         and path.suffix.lower() in SUFFIXES
         and not any(copy.pages for copy in ws.files.copies(hashed.fileid))
     ]
-    contents = dict(look_inside_each(engine, unopened))
+    contents = dict(probe_files(engine, unopened))
     # A count of pages that belongs to other content than the hash would stay with that hash for good.
     hashes |= {path: f"{DISTURBED}; run again once it lies still" for path in unopened if watches[path].disturbed()}
     written, names = written_hashes(ws, found), {path.name for path in found}
@@ -78,12 +78,12 @@ def take_in(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -
                 ws.files.update(_with_hocr(replace(file, ocr=inputs.ocr or ""), hocr))
 
 
-def look_inside_each(engine: Engine, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
+def probe_files(engine: Engine, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
     """A worker can die through no fault of its file, which is then opened again."""
     for tries_left in reversed(range(TRIES)):
         tried, paths = paths, []
-        for path, result in engine.map(look_inside, tried):
-            if not isinstance(result, Lost):
+        for path, result in engine.map(probe_file, tried):
+            if not isinstance(result, WorkerFailure):
                 yield path, result
             elif tries_left and not result.timed_out:
                 paths.append(path)
@@ -143,7 +143,7 @@ def _index(
         return ws.files.add(replace(file, pages=first.pages, status="duplicate", reason=f"a copy of {first.name}"))
     if file.sha256 in written:
         return ws.files.add(replace(file, status="skipped", reason=OUTPUT))
-    inside = contents.get(found.path) or look_inside(found.path)
+    inside = contents.get(found.path) or probe_file(found.path)
     fault = inside.fault or ("" if inside.pages else "it has no pages")
     file = replace(file, pages=inside.pages, attachments=inside.attachments, reason=fault)
     return ws.files.add(file if fault else replace(file, status="ok"))
@@ -174,7 +174,7 @@ def _with_hocr(file: IndexedFile, by_stem: dict[str, list[Path]]) -> IndexedFile
         candidates = same_folder
     if not candidates:
         return file
-    inside = look_inside(candidates[0])
+    inside = probe_file(candidates[0])
     if inside.fault or inside.pages != file.pages:
         fault = inside.fault or f"it has {inside.pages} pages and {file.name} has {file.pages}"
         raise UnbinderError(f"{candidates[0]} cannot supply words: {fault}")

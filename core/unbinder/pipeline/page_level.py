@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from unbinder.backend import Device
+from unbinder.config.run import Device
 from unbinder.config import Settings
 from unbinder.config.reading import ReadingSettings
 from unbinder.errors import UnbinderError
 from unbinder.layout import page as layout
 from unbinder.payload import key_of
 from unbinder.pipeline.page_stages import PageJob, PageOutcome, Unavailable, failed_outcome, process_page
-from unbinder.pipeline.workers import Engine, Lost
+from unbinder.execution.workers import Engine, WorkerFailure
 from unbinder.predict.pages import cues
 from unbinder.progress import Progress
 from unbinder.reading import page as reading
@@ -81,7 +81,7 @@ def update_pages(ws: Workspace, engine: Engine, device: Device, progress: Progre
                     progress.note(f"{plan.file.name} is unfinished: {result.reason}. {TO_FINISH}")
                 unreached.add(plan.file.fileid)
                 continue
-            if isinstance(result, Lost):
+            if isinstance(result, WorkerFailure):
                 if not result.timed_out and ws.results.record_crash(job.page) < CRASHES_ALLOWED:
                     again.append(job.page)
                     continue

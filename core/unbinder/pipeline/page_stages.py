@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-from unbinder.backend import Device
+from unbinder.config.run import Device
 from unbinder.config.layout import LayoutSettings
 from unbinder.config.reading import ReadingSettings
 from unbinder.errors import UnbinderError, UnreadableFile, UnreadablePage

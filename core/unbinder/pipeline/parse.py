@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from unbinder.backend import Device
+from unbinder.config.run import Device
 from unbinder.config import Settings
 from unbinder.errors import UnbinderError, UnreadableFile
-from unbinder.pipeline.intake import look_inside_each
+from unbinder.pipeline.intake import probe_files
 from unbinder.pipeline.page_stages import PageJob, failed_page, parse_page
-from unbinder.pipeline.workers import Engine, Lost
-from unbinder.reading.index import DISTURBED, Watch, hash_file, look_inside
+from unbinder.execution.workers import Engine, WorkerFailure
+from unbinder.reading.index import DISTURBED, Watch, hash_file, probe_file
 from unbinder.records.documents import PageId, ParsedPage
 
 
@@ -24,7 +24,7 @@ def parse_file(
     """
     path, settings = Path(path).absolute(), settings or Settings()
     watch = Watch(path)
-    contents = next(look_inside_each(engine, [path]))[1] if engine else look_inside(path)
+    contents = next(probe_files(engine, [path]))[1] if engine else probe_file(path)
     if not contents.pages:
         raise UnreadableFile(f"{path.name}: {contents.fault or 'it has no pages'}")
     fileid = hash_file(path).fileid
@@ -38,7 +38,7 @@ def parse_file(
         for job, result in engine.map(parse_page, jobs, ordered=True) if engine else ((j, parse_page(j)) for j in jobs):
             if watch.disturbed():
                 raise UnbinderError(f"{path.name}: {DISTURBED}; try again once it lies still")
-            page = failed_page(job.page, result.reason) if isinstance(result, Lost) else result
+            page = failed_page(job.page, result.reason) if isinstance(result, WorkerFailure) else result
             if page.reading.status == "failed":
                 untold = ""
             yield page

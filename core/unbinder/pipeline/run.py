@@ -5,7 +5,7 @@ from unbinder.pipeline.clustering import update_clusters
 from unbinder.pipeline.coding import update_codes
 from unbinder.pipeline.embedding import encoders_in_use, update_embeddings
 from unbinder.pipeline.extraction import update_fields
-from unbinder.pipeline.intake import Inputs, take_in
+from unbinder.pipeline.intake import Inputs, ingest
 from unbinder.pipeline.page_level import forget_failures, update_pages
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.splitting import update_split
@@ -16,7 +16,7 @@ from unbinder.workspace import Workspace
 def run(ws: Workspace, inputs: Inputs, runtime: Runtime, retry_failed: bool = False) -> bool:
     """Add the inputs and bring every stage up to date. Returns whether every original could be reached."""
     with ws.running():
-        take_in(ws, inputs, runtime.engine, runtime.progress)
+        ingest(ws, inputs, runtime.engine, runtime.progress)
         if retry_failed:
             forget_failures(ws)
         unreached = update_pages(ws, runtime.engine, runtime.ocr_device, runtime.progress)
@@ -26,7 +26,7 @@ def run(ws: Workspace, inputs: Inputs, runtime: Runtime, retry_failed: bool = Fa
     return not unreached
 
 
-def catch_up(ws: Workspace, runtime: Runtime) -> None:
+def refresh(ws: Workspace, runtime: Runtime) -> None:
     """Apply the newest labels and models to the pages already read. This needs no originals."""
     with ws.running():
         _after_reading(ws, runtime)

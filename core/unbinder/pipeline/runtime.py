@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from unbinder.backend import Backend, Device
+from unbinder.config.run import Device
+from unbinder.execution.backend import Backend
 from unbinder.config.pages import EncoderSettings
-from unbinder.pipeline.workers import Engine
+from unbinder.execution.workers import Engine
 from unbinder.progress import Progress
 
 

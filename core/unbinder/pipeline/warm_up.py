@@ -5,7 +5,7 @@ from importlib import import_module
 from threading import Thread
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.workers import Workers
+from unbinder.execution.workers import Workers
 
 
 def warm_up(pool: Workers) -> None:

@@ -89,7 +89,7 @@ def find_files(given: Path, leave_out: Path | None = None) -> Iterator[Found]:
         yield Found(path, path.relative_to(given).as_posix(), given.name)
 
 
-def look_inside(path: Path) -> Contents:
+def probe_file(path: Path) -> Contents:
     from unbinder.reading.source import open_source
 
     try:

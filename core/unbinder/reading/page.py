@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from unbinder.backend import Device
+from unbinder.config.run import Device
 from unbinder.config.reading import ReadingSettings
 from unbinder.errors import UnreadablePage
 from unbinder.geometry import Box, Frame

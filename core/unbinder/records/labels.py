@@ -7,6 +7,8 @@ from unbinder.records.documents import PageId
 
 OTHER = "other"
 """The region label that means "looked at, none of these"."""
+NO_CODES = "none"
+"""How a sheet says "read, and no code applies"."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from typing import Any
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from unbinder.backend import DeviceChoice
-from unbinder.calls import Answer, Batcher, Call, Route, answer_alone
-from unbinder.cuda import cuda_refused
+from unbinder.config.run import DeviceChoice
+from unbinder.execution.calls import Answer, Batcher, Call, Route, answer_alone
+from unbinder.execution.cuda import cuda_refused
 from unbinder.errors import UnbinderError
 from unbinder_serving.runtime import Placement, place
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from unbinder.backend import DeviceChoice
-from unbinder.calls import Forwarded
+from unbinder.config.run import DeviceChoice
+from unbinder.execution.calls import RemoteBackend
 from unbinder.pipeline.runtime import Runtime
-from unbinder.pipeline.workers import usable_cores
+from unbinder.execution.workers import usable_cores
 from unbinder.progress import Progress
 from unbinder_models.pages.stock import stock_encoders
 from unbinder_serving.batch.session import ray_session
@@ -29,5 +29,5 @@ def ray_runtime(
         cores = max(1, int(ray.cluster_resources().get("CPU", 0)))
         placement, route = start_actors(device)
         engine = RayEngine(cores, seconds, route if placement.shares_ocr else None)
-        backend, told = Forwarded(placement.backend, route), Placed(progress, placement.reason)
+        backend, told = RemoteBackend(placement.backend, route), Placed(progress, placement.reason)
         yield Runtime(engine, placement.ocr_device, backend, stock_encoders, min(cores, MOST_THREADS), told)

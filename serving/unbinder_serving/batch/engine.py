@@ -13,11 +13,11 @@ from typing import Any
 
 import ray.data
 
-from unbinder.calls import Route
+from unbinder.execution.calls import Route
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.model_processes import SocketRoute, relay, with_ocr_route
-from unbinder.pipeline.resident import private_socket
-from unbinder.pipeline.workers import Job, Lost, Result, Workers
+from unbinder.execution.model_processes import SocketRoute, relay, with_ocr_route
+from unbinder.execution.supervised import private_socket
+from unbinder.execution.workers import Job, WorkerFailure, Result, Workers
 
 PAGES_PER_RANGE = 8
 """Few enough that a killed worker wastes little, and that the last ranges of a round end together."""
@@ -34,7 +34,7 @@ class RayEngine:
 
     def map(
         self, function: Callable[[Job], Result], jobs: Iterable[Job], ordered: bool = False
-    ) -> Iterator[tuple[Job, Result | Lost]]:
+    ) -> Iterator[tuple[Job, Result | WorkerFailure]]:
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars = context.print_on_execution_start = False
         context.execution_options.preserve_order = ordered

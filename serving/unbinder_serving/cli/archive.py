@@ -22,7 +22,7 @@ def pack(
     workers: WorkersOption = None,
 ) -> None:
     """Store a file's words, tables and figures with their places in a zip archive, without its covered text."""
-    from unbinder.layout.archive import pack_pages
+    from unbinder.export.archive import pack_pages
     from unbinder.writing import whole_or_absent
     from unbinder_serving.cli.one_file import pages_of
     from unbinder_serving.cli.terminal import say
@@ -37,7 +37,7 @@ def pack(
 
 def restore(archive: Path, output: OutputOption, force: ForceOption = False) -> None:
     """Rebuild a searchable PDF from an archive alone."""
-    from unbinder.layout.archive import restore_archive
+    from unbinder.export.archive import restore_archive
     from unbinder.writing import whole_or_absent
     from unbinder_serving.cli.terminal import say
 

@@ -75,7 +75,7 @@ def topics(
         if sheet:
             found = find_topics(list(sheet_texts(sheet)), recipe)
         elif count or not (bundle := ws.models.latest("codes")) or not (found := load_topics(bundle)):
-            api.catch_up(ws, progress=progress)
+            api.refresh(ws, progress=progress)
             found = find_topics(list(workspace_examples(ws, recipe.uncoded_narratives)), recipe)
     for number, topic in enumerate(found, 1):
         say(f"Topic {number}, the strongest in {topic.narratives:,} narratives: {', '.join(topic.words)}")
@@ -97,7 +97,7 @@ def _show_scores(evaluation: "Evaluation", fewest: int) -> None:
 
 
 def _show_agreement(ws: "Workspace") -> None:
-    from unbinder.predict.codes.coders import coder_agreement
+    from unbinder.pipeline.coders import coder_agreement
     from unbinder_serving.cli.terminal import show_table
 
     if rows := coder_agreement(ws):

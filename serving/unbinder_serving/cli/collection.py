@@ -88,7 +88,7 @@ def forget(
             for name in dict.fromkeys(files):
                 ws.files.remove(next(file for file in ws.files if file.name == name))
             ws.pages.purge_index()
-        api.catch_up(ws)
+        api.refresh(ws)
         say(f"Files forgotten: {len(set(files))}")
         remaining = ws.files.names()
         for name in dict.fromkeys(files):

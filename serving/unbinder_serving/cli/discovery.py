@@ -30,8 +30,8 @@ def discover(
     from unbinder.predict.clusters import KIND, NOISE
     from unbinder.workspace import Workspace
     from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
-    from unbinder_training import discovery
-    from unbinder_training.discovery.names import cluster_sizes
+    from unbinder import discovery
+    from unbinder.discovery.names import cluster_sizes
 
     given = [name.partition("=") for name in names or ()]
     if not all(number.strip().isdecimal() and equals for number, equals, _ in given):

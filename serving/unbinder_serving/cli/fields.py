@@ -33,7 +33,7 @@ def fields(
             if relearn:
                 with ws.running():
                     update_templates(ws, progress, again=True)
-            api.catch_up(ws, progress=progress)
+            api.refresh(ws, progress=progress)
         counts = ws.pages.documents_by_type()
         if not counts:
             raise UnbinderError(f"{ws.root} has no documents yet; add some with `unbinder run`")

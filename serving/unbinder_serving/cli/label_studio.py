@@ -19,11 +19,11 @@ def export_label_studio(
     from functools import partial
 
     from unbinder.workspace import Workspace
-    from unbinder.workspace.label_studio.writing import INTERFACE, TASKS, export_tasks, labelled_pages
+    from unbinder.labelling.label_studio.writing import INTERFACE, TASKS, export_tasks, labelled_pages
     from unbinder.workspace.samples import get_sample
     from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder_training.sampling.drawing import pages_to_review
-    from unbinder_training.sampling.suggesting import suggested_labels
+    from unbinder.labelling.sampling.drawing import pages_to_review
+    from unbinder.labelling.sampling.suggesting import suggested_labels
 
     with Workspace(workspace) as ws, TerminalProgress() as progress:
         pages = labelled_pages(ws) if sample is None else pages_to_review(ws, get_sample(ws, sample))
@@ -43,7 +43,7 @@ def import_label_studio(
     import getpass
 
     from unbinder.workspace import Workspace
-    from unbinder.workspace.label_studio import import_tasks
+    from unbinder.labelling.label_studio import import_tasks
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:

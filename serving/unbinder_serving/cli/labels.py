@@ -34,7 +34,7 @@ def export_labels(
 ) -> None:
     """Write the labels as sheets that `labels import` reads back."""
     from unbinder.workspace import Workspace
-    from unbinder.workspace.label_sheets import write_label_sheets
+    from unbinder.labelling.label_sheets import write_label_sheets
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from unbinder.backend import DeviceChoice
+from unbinder.config.run import DeviceChoice
 from unbinder.config import Settings
 from unbinder.config.reading import OcrMode
 from unbinder.pipeline import parse_file

@@ -26,8 +26,8 @@ def parse(
     """Print one file's pages, taken apart into regions in reading order."""
     from pydantic_core import to_json
 
-    from unbinder.layout.markdown import page_markdown
-    from unbinder.page_view import view_page
+    from unbinder.export.markdown import page_markdown
+    from unbinder.records.page_view import view_page
     from unbinder_serving.cli.one_file import pages_of
     from unbinder_serving.cli.terminal import say
 
@@ -52,7 +52,7 @@ def _write_overlay(file: Path, page: "ParsedPage", folder: Path) -> None:
 
     from PIL import Image
 
-    from unbinder.layout.overlay import draw_overlay
+    from unbinder.export.overlay import draw_overlay
     from unbinder.reading.render import upright_image
     from unbinder.reading.source import open_source
 

@@ -19,13 +19,13 @@ def report(
     from unbinder.workspace import Workspace
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder_training.report.page import write_report
+    from unbinder.report.page import write_report
 
     # A slip of the hand must not put the report in the place of an original.
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise UnbinderError(f"{output}: the report is an HTML page, so give a name that ends in .html")
     with Workspace(workspace) as ws, TerminalProgress() as progress:
         output = output or ws.root / "report.html"
-        api.catch_up(ws, progress=progress)
+        api.refresh(ws, progress=progress)
         write_report(ws, output, progress)
     say(f"Wrote {output}")

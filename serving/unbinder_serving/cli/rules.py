@@ -20,8 +20,8 @@ def rules(
     """Classify pages and lines by rules, and show their coverage, conflicts and accuracy."""
     from unbinder.workspace import Workspace
     from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
-    from unbinder_training.rules.weighing import weigh_rules
-    from unbinder_training.sampling.sheets import write_rule_sheets
+    from unbinder.labelling.rules.weighing import weigh_rules
+    from unbinder.labelling.sampling.sheets import write_rule_sheets
 
     with Workspace(workspace) as ws, TerminalProgress() as progress:
         findings = weigh_rules(ws, file, progress)

@@ -33,14 +33,14 @@ def sample(
     from unbinder.workspace.search import known_type
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder_training.sampling import draw
-    from unbinder_training.sampling.sheets import write_review
+    from unbinder.labelling.sampling import draw
+    from unbinder.labelling.sampling.sheets import write_review
 
     strategy = strategy or ("stratified" if by else "mix")
     if by and strategy != "stratified":
         raise UnbinderError(f"--by is for stratified samples, not for {strategy}")
     with Workspace(workspace) as ws, TerminalProgress() as progress:
-        api.catch_up(ws, progress=progress)
+        api.refresh(ws, progress=progress)
         drawn = draw(
             ws,
             strategy,

@@ -52,7 +52,7 @@ def tables(
     from unbinder.layex.output import TableFolder
     from unbinder.layex.sources import page_sources, sheet_sources
     from unbinder.layex.tidy import check_settings, tidy_grid
-    from unbinder.tables.spreadsheets import SHEET_SUFFIXES
+    from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
     from unbinder_serving.cli.terminal import say
 
     if config and workspace:

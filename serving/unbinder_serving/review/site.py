@@ -5,7 +5,7 @@ from pathlib import Path
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import FileResponse
 
-from unbinder_serving.review.desk import Desk
+from unbinder_serving.review.state import ReviewState
 from unbinder_serving.review.screens import (
     clusters,
     coding,
@@ -25,7 +25,7 @@ SCREENS = (session, sheets, overview, clusters, queues, pages, regions, document
 
 
 def site_routes(root: Path) -> APIRouter:
-    desk = Desk(root)
+    desk = ReviewState(root)
     files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*.*")}
 
     async def seat(request: Request) -> None:

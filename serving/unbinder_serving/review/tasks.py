@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, cast
 
 from unbinder.errors import UnbinderError
 from unbinder.payload import to_json
-from unbinder.pipeline.worker import leave_with_parent
+from unbinder.execution.worker import leave_with_parent
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace
 from unbinder.writing import needing_room
@@ -46,18 +46,18 @@ class Reporter(Progress):
 
 
 def _discover(ws: Workspace, *, progress: Progress) -> None:
-    from unbinder_training.discovery import discover
+    from unbinder.discovery import discover
 
     with open_runtime(ws.settings, progress=progress) as runtime:
         discover(ws, runtime)
 
 
 def _apply(ws: Workspace, *, progress: Progress) -> None:
-    """Unlike `api.catch_up`, this fails while a run is at work, so the step is not shown as done."""
-    from unbinder.pipeline.run import catch_up
+    """Unlike `api.refresh`, this fails while a run is at work, so the step is not shown as done."""
+    from unbinder.pipeline.run import refresh
 
     with open_runtime(ws.settings, progress=progress) as runtime:
-        catch_up(ws, runtime)
+        refresh(ws, runtime)
 
 
 TASKS: dict[Task, Callable[..., object]] = {

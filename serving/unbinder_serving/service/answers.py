@@ -7,22 +7,22 @@ from typing import Any
 from unbinder.config.layex import LayexSettings
 from unbinder.errors import LimitExceeded, UnbinderError, UnreadableFile
 from unbinder.geometry import Box, enclose
-from unbinder.page_view import shown, view_page
+from unbinder.records.page_view import shown, view_page
 from unbinder.pipeline import parse_file
 from unbinder.pipeline.embedding import encoders_in_use, stored_embeddings, update_embeddings
-from unbinder.pipeline.intake import Inputs, take_in
+from unbinder.pipeline.intake import Inputs, ingest
 from unbinder.pipeline.page_level import update_pages
-from unbinder.pipeline.run import catch_up
+from unbinder.pipeline.run import refresh
 from unbinder.pipeline.splitting import update_split
-from unbinder.pipeline.workers import Lost
+from unbinder.execution.workers import WorkerFailure
 from unbinder.predict import clusters
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.tags import Tags
-from unbinder.tables.spreadsheets import SHEET_SUFFIXES
+from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
 from unbinder.workspace import Workspace, stages
-from unbinder.workspace.export.document_tables import documents_table, fields_table
-from unbinder.workspace.export.table import BOX_COLUMNS, ExportTable
+from unbinder.export.document_tables import documents_table, fields_table
+from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder_serving.service import replies
 from unbinder_serving.service.mirror import newest_models, open_mirror
 from unbinder_serving.service.served import Upload
@@ -42,7 +42,7 @@ def tables(settings: LayexSettings, upload: Upload) -> replies.Tables:
     except UnbinderError as error:
         kind = LimitExceeded if isinstance(error, LimitExceeded) else UnreadableFile
         raise kind(str(error).replace(str(upload.path), upload.path.name)) from error
-    if isinstance(found, Lost):
+    if isinstance(found, WorkerFailure):
         raise UnreadableFile(f"{upload.path.name}: {found.reason}")
     failed = [f"page {p.id.number}: {p.reading.reason}" for p in pages or () if p.reading.status == "failed"]
     return replies.Tables(tables=found[0], unread=failed + [f"the sheet {name} is hidden" for name in found[1]])
@@ -58,7 +58,7 @@ def classify(upload: Upload) -> replies.Classified:
 
 def tag(upload: Upload) -> replies.Tagged:
     with _read(upload, needs="regions") as ws:
-        catch_up(ws, upload.runtime)
+        refresh(ws, upload.runtime)
         return replies.Tagged(
             models=_versions(ws, "pages", "regions"),
             pages=[_tagged_page(ws, page) for page in ws.parsed_pages(list(ws.page_ids()))],
@@ -131,7 +131,7 @@ def _read(upload: Upload, needs: str = "") -> Iterator[Workspace]:
     if needs and needs not in bundles:
         raise UnbinderError(f"the workspace has no {needs} model yet; `unbinder {MADE_BY[needs]}` makes one")
     with open_mirror(upload.path.with_name("workspace"), upload.settings, bundles.values()) as ws:
-        take_in(ws, Inputs([upload.path]), runtime.engine, runtime.progress)
+        ingest(ws, Inputs([upload.path]), runtime.engine, runtime.progress)
         update_pages(ws, runtime.engine, runtime.ocr_device, runtime.progress)
         (file,), ledger = ws.files, ws.pages.ledger()
         # As with parsing, a file that has lost pages is refused unless a failed page tells of the loss.

@@ -21,7 +21,7 @@ ENTRY = f'''"""Serves the models in ./workspace."""
 import os
 from pathlib import Path
 
-from unbinder_serving.service.front import Front  # noqa: F401
+from unbinder_serving.service.front import ApiService  # noqa: F401
 
 here = Path(__file__).parent
 os.environ["{WORKSPACE_VARIABLE}"] = str(here / "workspace")
@@ -47,7 +47,7 @@ def write_bento_folder(ws: Workspace, folder: Path) -> None:
     (folder / "service.py").write_text(ENTRY)
     languages = [f"tesseract-ocr-{name.replace('_', '-')}" for name in ws.settings.reading.languages]
     recipe = {
-        "service": "service:Front",
+        "service": "service:ApiService",
         "python": {"packages": _requirements(), "lock_packages": False},
         "docker": {
             "python_version": f"{sys.version_info.major}.{sys.version_info.minor}",

@@ -12,17 +12,17 @@ import bentoml
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from unbinder.calls import Forwarded
+from unbinder.execution.calls import RemoteBackend
 from unbinder.config import Settings
 from unbinder.config.run import RunSettings
-from unbinder.pipeline.workers import Workers
+from unbinder.execution.workers import Workers
 from unbinder.workspace.models import Models
 from unbinder_serving.runtime import local_runtime, place
 from unbinder_serving.service import RUN_VARIABLE, STATE_VARIABLE, WORKSPACE_VARIABLE, models
 from unbinder_serving.service.app import make_app
 from unbinder_serving.service.guard import PROBES, Guard, configured_token
 from unbinder_serving.service.jobs import Jobs
-from unbinder_serving.service.served import Served, sole_server
+from unbinder_serving.service.served import ServerState, sole_server
 from unbinder_serving.service.sharing import FairWorkers
 
 DOOR_WORKERS, DOOR_SECONDS = 2, 60
@@ -66,7 +66,7 @@ class GuardedService(models.UntimedService):
     http={"host": "127.0.0.1"},
     logging={"access": {"enabled": False}},
 )
-class Front:
+class ApiService:
     """Read, type, split and tag scanned records with one workspace's models."""
 
     networks = bentoml.depends(models.Models)
@@ -80,10 +80,10 @@ class Front:
         placement = place(settings.run.device, workers.count)
         runtime = stack.enter_context(local_runtime(workers, placement))
         await self.networks.__aenter__()  # BentoML does this only after the hooks, and a job may resume before then
-        batched = Forwarded(runtime.backend, models.ServiceRoute(self.networks.to_async, asyncio.get_running_loop()))
+        batched = RemoteBackend(runtime.backend, models.ServiceRoute(self.networks.to_async, asyncio.get_running_loop()))
         door = stack.enter_context(Workers(DOOR_WORKERS, DOOR_SECONDS))
         runtime = replace(runtime, backend=batched)
-        app.state.served = Served(state_folder(), Models(root / "models"), settings, runtime, placement.reason, door)
+        app.state.served = ServerState(state_folder(), Models(root / "models"), settings, runtime, placement.reason, door)
         app.state.jobs = stack.enter_context(closing(Jobs(app.state.served)))
 
     async def __is_ready__(self) -> bool:

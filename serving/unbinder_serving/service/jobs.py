@@ -18,13 +18,13 @@ from unbinder.errors import DiskFull, UnbinderError
 from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.intake import Inputs
 from unbinder.workspace import Workspace
-from unbinder.workspace.export import formats
+from unbinder.export import formats
 from unbinder.writing import needing_room, scratch_folder, whole_or_absent
 from unbinder_serving.service.mirror import newest_models, open_mirror
 from unbinder_serving.service.records import JOBS_UNFINISHED, log_fault
 from unbinder_serving.service.replies import Job, JobProgress
-from unbinder_serving.service.served import RETRY_SOON, Served
-from unbinder_serving.service.sharing import Abandoned, Interruptible, Until
+from unbinder_serving.service.served import RETRY_SOON, ServerState
+from unbinder_serving.service.sharing import Abandoned, Interruptible, CancellableExecutor
 
 RECORD = "job.json"
 SWEEP_SECONDS = 60
@@ -33,7 +33,7 @@ SWEEP_SECONDS = 60
 class Jobs:
     """Runs one job at a time, the oldest first, on the workers that also answer requests."""
 
-    def __init__(self, served: Served) -> None:
+    def __init__(self, served: ServerState) -> None:
         self.served, self.root = served, served.state / "jobs"
         self.root.mkdir(mode=0o700, exist_ok=True)
         jobs = [Job.model_validate_json(record.read_bytes()) for record in self.root.glob(f"[!.]*/{RECORD}")]
@@ -168,7 +168,7 @@ class Jobs:
 
     def _run(self, job: Job, progress: Interruptible) -> dict[str, Any]:
         served = self.served
-        engine = Until(served.runtime.engine, progress.stop)
+        engine = CancellableExecutor(served.runtime.engine, progress.stop)
         runtime = replace(served.runtime, engine=engine, progress=progress, stock_encoders=_not_wanted)
         with (
             self._folder(job.id) as folder,

@@ -17,8 +17,8 @@ import uvicorn
 
 from unbinder.config.run import RunSettings
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.resident import Resident, private_socket
-from unbinder.pipeline.workers import ONE_THREAD
+from unbinder.execution.supervised import SupervisedProcess, private_socket
+from unbinder.execution.workers import ONE_THREAD
 from unbinder.workspace import Workspace
 from unbinder_serving.runtime import place
 from unbinder_serving.service import RUN_VARIABLE, TOKEN_VARIABLE, WORKSPACE_VARIABLE
@@ -53,7 +53,7 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
 def _run(listener: socket.socket, inner: socket.socket, announce: Callable[[], None]) -> None:
     from bentoml.container import BentoMLContainer
 
-    from unbinder_serving.service.front import Front, state_folder
+    from unbinder_serving.service.front import ApiService, state_folder
     from unbinder_serving.service.models import serve_models
     from unbinder_serving.service.served import sole_server
 
@@ -61,7 +61,7 @@ def _run(listener: socket.socket, inner: socket.socket, announce: Callable[[], N
         pass  # like the device, this is tried here to get a message and not a failed start-up's traceback
     BentoMLContainer.remote_runner_mapping.set({"Models": Path(inner.getsockname()).as_uri()})
     config = uvicorn.Config(
-        Front.to_asgi(),  # type: ignore[attr-defined]
+        ApiService.to_asgi(),  # type: ignore[attr-defined]
         log_config=None,
         access_log=False,
         lifespan="on",
@@ -70,7 +70,7 @@ def _run(listener: socket.socket, inner: socket.socket, announce: Callable[[], N
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
     server = uvicorn.Server(config)
-    with closing(Resident(serve_models, inner, ONE_THREAD)):
+    with closing(SupervisedProcess(serve_models, inner, ONE_THREAD)):
         announce()
         server.run([listener])
     if not server.started:

@@ -16,9 +16,9 @@ import bentoml
 import uvicorn
 from bentoml._internal.server.http.traffic import TimeoutMiddleware
 
-from unbinder.calls import Answer, Call, answer_alone, answer_together
+from unbinder.execution.calls import Answer, Call, answer_alone, answer_together
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.workers import usable_cores
+from unbinder.execution.workers import usable_cores
 from unbinder_serving.service.sharing import Abandoned
 
 LARGEST_BATCH = 32

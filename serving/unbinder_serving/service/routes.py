@@ -11,10 +11,10 @@ from unbinder.errors import UnbinderError
 from unbinder.layex.tidy import check_settings
 from unbinder.reading.page import describe_engines
 from unbinder.reading.source import SUFFIXES
-from unbinder.tables.spreadsheets import SHEET_SUFFIXES
+from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
 from unbinder_serving.service import answers, replies
 from unbinder_serving.service.mirror import newest_models
-from unbinder_serving.service.served import Served
+from unbinder_serving.service.served import ServerState
 from unbinder_serving.service.uploads import UPLOAD_SPEC
 
 
@@ -22,7 +22,7 @@ def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": replies.Refusal} for status in (401, 403, *statuses)}
 
 
-def served(request: Request) -> Served:
+def served(request: Request) -> ServerState:
     return request.app.state.served
 
 

@@ -15,13 +15,13 @@ from fastapi import HTTPException, Request
 from unbinder.config import Settings
 from unbinder.errors import UnbinderError, UnreadableFile
 from unbinder.pipeline.runtime import Runtime
-from unbinder.pipeline.workers import Lost, Workers
-from unbinder.reading.index import look_inside
+from unbinder.execution.workers import WorkerFailure, Workers
+from unbinder.reading.index import probe_file
 from unbinder.reading.source import SUFFIXES
 from unbinder.workspace.models import Models
 from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving.service.records import PAGES, UNDER_WAY
-from unbinder_serving.service.sharing import Interruptible, Until
+from unbinder_serving.service.sharing import Interruptible, CancellableExecutor
 from unbinder_serving.service.uploads import receive_file
 
 RETRY_SOON = {"retry-after": "5"}
@@ -40,7 +40,7 @@ class Upload:
 
 
 @dataclass
-class Served:
+class ServerState:
     state: Path
     """The folder of uploads and jobs."""
     models: Models
@@ -75,10 +75,10 @@ class Served:
 
     async def count_pages(self, path: Path, limit: int, remedy: str) -> int:
         try:
-            contents = await to_thread.run_sync(self.door.call, look_inside, path, limiter=self.threads)
+            contents = await to_thread.run_sync(self.door.call, probe_file, path, limiter=self.threads)
         except RuntimeError as error:
-            contents = Lost(type(error).__name__)
-        if isinstance(contents, Lost):
+            contents = WorkerFailure(type(error).__name__)
+        if isinstance(contents, WorkerFailure):
             raise UnreadableFile(f"{path.name}: opening it failed or took too long; get another copy")
         if not contents.pages:
             raise UnreadableFile(f"{path.name}: {contents.fault or 'it has no pages'}")
@@ -96,7 +96,7 @@ class Served:
             path = await receive_file(request, folder, limits.request_megabytes, suffixes)
             if path.suffix.lower() in SUFFIXES:
                 await self.count_pages(path, limits.request_pages, "send it to /v1/jobs")
-            runtime = replace(self.runtime, engine=Until(self.runtime.engine, progress.stop), progress=progress)
+            runtime = replace(self.runtime, engine=CancellableExecutor(self.runtime.engine, progress.stop), progress=progress)
             # After the body, the only message that a request can bring is that its client has gone.
             leaving = asyncio.ensure_future(request.receive())
             leaving.add_done_callback(lambda _: progress.stop.set())

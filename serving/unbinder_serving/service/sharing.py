@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Event
 
-from unbinder.pipeline.workers import Engine, Job, Lost, Result, Workers
+from unbinder.execution.workers import Engine, Job, WorkerFailure, Result, Workers
 from unbinder.progress import Progress
 
 
@@ -16,7 +16,7 @@ class FairWorkers(Workers):
         super().__init__(count, seconds)
         self._turns = ThreadPoolExecutor(self.count)
 
-    def call(self, function: Callable[[Job], Result], job: Job) -> Result | Lost:
+    def call(self, function: Callable[[Job], Result], job: Job) -> Result | WorkerFailure:
         return self._turns.submit(super().call, function, job).result()
 
 
@@ -42,7 +42,7 @@ class Interruptible(Progress):
 
 
 @dataclass(frozen=True, slots=True)
-class Until:
+class CancellableExecutor:
     """An engine whose results are dropped once `stop` is set, such as those of workers killed by a shutdown."""
 
     engine: Engine
@@ -50,7 +50,7 @@ class Until:
 
     def map(
         self, function: Callable[[Job], Result], jobs: Iterable[Job], ordered: bool = False
-    ) -> Iterator[tuple[Job, Result | Lost]]:
+    ) -> Iterator[tuple[Job, Result | WorkerFailure]]:
         for outcome in self.engine.map(function, jobs, ordered):
             if self.stop.is_set():
                 raise Abandoned

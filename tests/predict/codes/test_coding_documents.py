@@ -4,17 +4,17 @@ import pytest
 from coded_texts import complaints, file_of_documents, train
 
 from unbinder.errors import UnbinderError
-from unbinder.predict.codes.coders import codebook, coder_agreement, differences, record_codes
-from unbinder.predict.codes.queue import audit_queue, coding_queue
-from unbinder.predict.codes.stored import document_narrative
+from unbinder.pipeline.coders import codebook, coder_agreement, differences, record_codes
+from unbinder.labelling.code_queue import audit_queue, coding_queue
+from unbinder.pipeline.narratives import document_narrative
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
-from unbinder.workspace.export.code_table import codes_table, document_codes
+from unbinder.export.code_table import codes_table, document_codes
 from unbinder.workspace.samples import record_sample
 from unbinder_serving import api
 from unbinder_training.codes.examples import workspace_examples
-from unbinder_training.report.audits import Audits
-from unbinder_training.sampling import draw
+from unbinder.report.audits import Audits
+from unbinder.labelling.sampling import draw
 
 TOLD = list(complaints(100))
 
@@ -109,7 +109,7 @@ def test_a_share_of_the_coded_documents_goes_to_a_second_coder(ws, ids):
 def test_codes_follow_their_page_into_a_merged_document(ws, ids):
     record_codes(ws, ids[1], ["Force"], "first")
     ws.labels.add([PageLabel(ws.pages.document(ids[1]).pages[0], None, False)], "test")
-    api.catch_up(ws)
+    api.refresh(ws)
     assert document_codes(ws, ids[0]) == ("Force",)
     assert document_narrative(ws, ids[0]).text == f"{TOLD[0][0]}\n\n{TOLD[1][0]}"
     with pytest.raises(UnbinderError, match="no document"):

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from unbinder.backend import OnnxBackend
+from unbinder.execution.backend import OnnxBackend
 from unbinder.config.pages import EncoderSettings
 from unbinder.errors import UnbinderError
 from unbinder.predict.pages.encoder import SMALL_TEXT, PageEncoder, stack_embeddings, token_arrays
@@ -54,7 +54,7 @@ def test_a_gpu_is_not_given_integer_kernels(folder):
 def test_typing_pages_imports_no_library_that_only_training_needs(trained_ws):
     script = """
 import pathlib, sys
-from unbinder.backend import OnnxBackend
+from unbinder.execution.backend import OnnxBackend
 from unbinder.pipeline import embedding, splitting
 from unbinder.predict.pages.encoder import PageEncoder
 from unbinder.predict.pages.model import PageModel

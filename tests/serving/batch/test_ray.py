@@ -23,10 +23,10 @@ from unbinder.pipeline import parse_file
 from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.embedding import stored_embeddings
 from unbinder.pipeline.intake import Inputs
-from unbinder.pipeline.workers import Lost
+from unbinder.execution.workers import WorkerFailure
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace
-from unbinder.workspace.export.collection_tables import pages_table
+from unbinder.export.collection_tables import pages_table
 from unbinder_serving import api
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.demo.pile import generate_pile
@@ -82,7 +82,7 @@ def test_a_page_that_hangs_is_lost_alone_and_one_that_crashes_too(runtime):
     slept = dict(replace(runtime.engine, seconds=2).map(time.sleep, [0, 600, 0.01]))
     assert slept[600].timed_out and slept[0] is slept[0.01] is None
     raised = dict(runtime.engine.map(signal.raise_signal, [signal.SIGKILL, signal.SIGCHLD]))
-    assert isinstance(raised[signal.SIGKILL], Lost) and raised[signal.SIGCHLD] is None
+    assert isinstance(raised[signal.SIGKILL], WorkerFailure) and raised[signal.SIGCHLD] is None
 
 
 def test_a_jobs_error_reaches_the_caller(runtime):

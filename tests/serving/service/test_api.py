@@ -25,14 +25,14 @@ from pydantic_core import to_jsonable_python
 from server import serving, wait_for
 
 from unbinder.config.regions import CrfRecipe, RegionSettings
-from unbinder.page_view import view_page
+from unbinder.records.page_view import view_page
 from unbinder.pipeline.clustering import update_clusters
 from unbinder.pipeline.embedding import stored_embeddings
 from unbinder.workspace import Workspace, stages
-from unbinder.workspace.export import formats
+from unbinder.export import formats
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.demo.pile import generate_pile
-from unbinder_training.discovery import discover
+from unbinder.discovery import discover
 from unbinder_training.regions.train import train_regions
 
 LIMITS = "serve: {request_megabytes: 1, request_pages: 12, requests: 8, job_pages: 40}"

@@ -5,7 +5,7 @@ import pytest
 from coded_texts import complaints, train
 
 from unbinder.errors import UnbinderError
-from unbinder.tables.safe_csv import write_csv
+from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.workspace import Workspace
 from unbinder_serving.cli.codes import code, topics, train_codes
 from unbinder_training.codes.examples import Example, sheet_examples

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from labelled_pages import FILLER, Draft, form, report, spelt, teach
 
-from unbinder.backend import OnnxBackend
+from unbinder.execution.backend import OnnxBackend
 from unbinder.config.regions import RegionSettings
 from unbinder.errors import UnbinderError
 from unbinder.predict.regions.stage import apply_labels, load_tagger

@@ -9,7 +9,7 @@ from labelled_pages import FILLER, KEYS, form, report, spelt, teach
 from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 from tokenizers import BertWordPieceTokenizer
 
-from unbinder.backend import OnnxBackend
+from unbinder.execution.backend import OnnxBackend
 from unbinder.config.regions import LayoutLmRecipe, RegionSettings
 from unbinder.errors import UnbinderError
 from unbinder.predict.regions.model import SMALL_NETWORK, load_model, save_model
@@ -21,7 +21,7 @@ from unbinder_models.layoutlm import LayoutTagger, export_tagger
 from unbinder_training.regions.evaluate import evaluate_regions
 from unbinder_training.regions.examples import LabelledPage, make_examples
 from unbinder_training.regions.train import train_regions
-from unbinder_training.regions.trials import Bench
+from unbinder_training.regions.trials import TrialRunner
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def test_layoutlm_learns_regions_and_links_on_pages_longer_than_its_window(tmp_p
 @pytest.mark.parametrize(("make", "level"), [(form, "words"), (report, "source-lines")])
 def test_onnx_and_viterbi_agree_with_torch_and_pytorch_crf(tmp_path, recipe, make, level):
     learnt, (example,) = fold(make, level)
-    bench = Bench(RegionSettings(), "cpu", tmp_path, SILENT)
+    bench = TrialRunner(RegionSettings(), "cpu", tmp_path, SILENT)
     tuner, _ = bench.tune((learnt, [example]), recipe(epochs=1, batch_size=2, min_steps_per_epoch=6))
     save_model(tmp_path, tuner.encoder, tuner.chain, bench.assembler(learnt))
     export_tagger(tuner.network, tmp_path, [tuner.encoder.encode(each.pages)[0].inputs(0) for each in learnt])
@@ -88,7 +88,7 @@ def test_onnx_and_viterbi_agree_with_torch_and_pytorch_crf(tmp_path, recipe, mak
 
 def test_a_resumed_run_ends_with_the_same_weights_as_an_unbroken_one(tmp_path, recipe):
     def tuned(folder, progress):
-        bench = Bench(RegionSettings(), "cpu", tmp_path / folder, progress)
+        bench = TrialRunner(RegionSettings(), "cpu", tmp_path / folder, progress)
         return bench.tune(fold(), recipe(epochs=2, min_steps_per_epoch=4))[0].network.state_dict()
 
     whole = tuned("whole", SILENT)
@@ -104,7 +104,7 @@ def test_training_stops_when_held_out_documents_stop_improving(tmp_path, recipe)
     learnt, (held_out,) = fold()
     swapped = {"key": "value", "value": "key"}
     regions = tuple(replace(r, label=swapped.get(r.label, r.label)) for r in held_out.gold[0].regions)
-    bench = Bench(RegionSettings(), "cpu", tmp_path, notes := Notes())
+    bench = TrialRunner(RegionSettings(), "cpu", tmp_path, notes := Notes())
     slowly = recipe(epochs=30, patience=1, min_steps_per_epoch=1)
     bench.tune((learnt, [replace(held_out, gold=(Tags(regions),))]), slowly)
     assert len(notes.notes) < 30
@@ -143,4 +143,4 @@ def test_unlabelled_words_in_the_middle_of_a_page_add_nothing_to_the_loss():
 
 def test_a_folder_without_the_weights_is_named(tmp_path, recipe):
     with pytest.raises(UnbinderError, match=r"lacks config\.json"):
-        Bench(RegionSettings(), "cpu", tmp_path, SILENT).tune(fold(), recipe(weights=str(tmp_path)))
+        TrialRunner(RegionSettings(), "cpu", tmp_path, SILENT).tune(fold(), recipe(weights=str(tmp_path)))

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
-from unbinder.predict.codes.coders import codebook, codings
-from unbinder.predict.codes.stored import RANKING, Ranking, document_narrative
-from unbinder.tables.sheet_rows import read_columns
+from unbinder.pipeline.coders import codebook, codings
+from unbinder.pipeline.narratives import RANKING, Ranking, document_narrative
+from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.label_sheets import NO_CODES, Spellings
+from unbinder.records.labels import NO_CODES
+from unbinder.spelling import Spellings
 from unbinder.workspace.results import COLLECTION
 
 

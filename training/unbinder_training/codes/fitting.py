@@ -12,7 +12,7 @@ from scipy.linalg import cho_factor, cho_solve
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from unbinder.predict.codes.meaning import Likeness, kernel
+from unbinder.predict.codes.embeddings import Likeness, kernel
 from unbinder.predict.codes.model import Judge, Scorer, evidence
 from unbinder.predict.codes.terms import Floats
 from unbinder.predict.pages.terms import unit_rows

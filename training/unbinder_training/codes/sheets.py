@@ -6,8 +6,8 @@ from pathlib import Path
 from unbinder.errors import UnbinderError
 from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.codes.model import suggest_codes
-from unbinder.predict.codes.stored import KIND
-from unbinder.tables.safe_csv import write_csv
+from unbinder.pipeline.narratives import KIND
+from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.workspace import Workspace
 from unbinder_training.codes.examples import sheet_texts
 

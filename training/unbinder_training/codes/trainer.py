@@ -15,9 +15,9 @@ from unbinder.extract.narratives import legible
 from unbinder.payload import key_of
 from unbinder.pipeline.embedding import encoder_settings
 from unbinder.pipeline.runtime import Runtime
-from unbinder.predict.codes.meaning import ENCODER, embedder
+from unbinder.predict.codes.embeddings import ENCODER, embedder
 from unbinder.predict.codes.model import BATCH, CodeModel, Scorer
-from unbinder.predict.codes.stored import KIND, ModelCodes
+from unbinder.pipeline.narratives import KIND, ModelCodes
 from unbinder.predict.codes.terms import Features, Floats, Vocabulary, plain_words
 from unbinder.predict.pages.encoder import SMALL_TEXT
 from unbinder.workspace import Workspace

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from unbinder.predict.pages.repetition import PRIOR
 from unbinder.records.labels import PageLabel
-from unbinder_training.pages.pile import Pile
+from unbinder_training.pages.page_sample import PageSample
 
 SETTLED_ODDS = 3.0
 """Signs this strong, such as a page number, leave no doubt to settle."""
@@ -23,7 +23,7 @@ MOST_SHARE = 0.8
 
 
 def attachment_odds(
-    pile: Pile, strange: NDArray[np.bool_], before: NDArray[np.intp], labels: Sequence[PageLabel | None]
+    pile: PageSample, strange: NDArray[np.bool_], before: NDArray[np.intp], labels: Sequence[PageLabel | None]
 ) -> float:
     """The log-odds that such a page is an attachment. No page may have vouched for its own document in `strange`."""
     doubtful = strange & ~strange[before] & (np.abs(pile.signs @ PRIOR) < SETTLED_ODDS)

@@ -19,7 +19,7 @@ from unbinder_models.pages.encoders import TextEncoder, pretrained_encoders
 from unbinder_models.pages.images import ImageEncoder
 from unbinder_models.weights import pretrained_folder
 from unbinder_training.pages.learner import Learned, decoded_chances, score_pile
-from unbinder_training.pages.lesson import Lesson
+from unbinder_training.pages.training_set import TrainingSet
 from unbinder_training.pages.recipe import PageRecipe
 
 WORD_DROPOUT = 0.15
@@ -38,7 +38,7 @@ RESCAN = v2.Compose(
 
 def fine_tune(
     ws: Workspace,
-    lesson: Lesson,
+    lesson: TrainingSet,
     learned: Learned,
     settings: EncoderSettings,
     recipe: PageRecipe,

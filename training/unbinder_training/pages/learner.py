@@ -21,7 +21,7 @@ from unbinder.predict.pages.split import decode_with_labels
 from unbinder.records.labels import PageLabel
 from unbinder_models.pages.head import Fusion, HeadShape, PageHead
 from unbinder_training.pages.attachments import attachment_odds
-from unbinder_training.pages.pile import Pile, labelled_documents
+from unbinder_training.pages.page_sample import PageSample, labelled_documents
 from unbinder_training.pages.recipe import PageRecipe
 
 SIGN_PENALTY = 1.0
@@ -49,7 +49,7 @@ class Targets:
     weights: NDArray[np.float64]
 
 
-def learn(pile: Pile, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel | None], recipe: PageRecipe) -> Learned:
+def learn(pile: PageSample, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel | None], recipe: PageRecipe) -> Learned:
     readable = np.array([page.readable for page in pile.cues])
     named = [label.page_type if label and shown else None for label, shown in zip(labels, readable, strict=True)]
     types = tuple(sorted({name for name in named if name}))
@@ -84,7 +84,7 @@ def learn(pile: Pile, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel 
     return learned
 
 
-def score_pile(learned: Learned, pile: Pile, fused: Tensor) -> PageScores:
+def score_pile(learned: Learned, pile: PageSample, fused: Tensor) -> PageScores:
     with torch.no_grad():
         outputs = [output.numpy() for output in learned.head.score(fused)]
     odds = pile.signs @ learned.sign_weights
@@ -97,7 +97,7 @@ def score_pile(learned: Learned, pile: Pile, fused: Tensor) -> PageScores:
 
 
 def decoded_chances(
-    pile: Pile, scores: PageScores, types: Sequence[str], labels: Sequence[PageLabel | None]
+    pile: PageSample, scores: PageScores, types: Sequence[str], labels: Sequence[PageLabel | None]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     runs = [decode_with_labels(scores[run], types, labels[run])[0] for run in pile.runs]
     type_chances = np.vstack([decoded.type_probabilities[:, : len(types)] for decoded in runs])
@@ -167,7 +167,7 @@ def _fit_starts(
     head: PageHead,
     fused: Tensor,
     before: NDArray[np.intp],
-    pile: Pile,
+    pile: PageSample,
     targets: Targets,
     usable: NDArray[np.bool_],
     recipe: PageRecipe,

@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from unbinder.backend import DeviceChoice
+from unbinder.config.run import DeviceChoice
 from unbinder.payload import to_json
 from unbinder.pipeline.embedding import encoder_settings
 from unbinder.pipeline.runtime import Runtime
@@ -24,8 +24,8 @@ from unbinder_training.card import write_card
 from unbinder_training.pages.evaluation import Evaluation, calibrate, cross_validate
 from unbinder_training.pages.fusion import fit_fusion
 from unbinder_training.pages.learner import learn
-from unbinder_training.pages.lesson import Lesson, embed_pile, gather_lesson
-from unbinder_training.pages.pile import labelled_documents
+from unbinder_training.pages.training_set import TrainingSet, embed_pile, gather_lesson
+from unbinder_training.pages.page_sample import labelled_documents
 from unbinder_training.pages.recipe import PageRecipe
 
 FEW_DOCUMENTS = 3
@@ -80,13 +80,13 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
     return evaluation
 
 
-def _fused(lesson: Lesson, recipe: PageRecipe) -> tuple[Fusion, Tensor]:
+def _fused(lesson: TrainingSet, recipe: PageRecipe) -> tuple[Fusion, Tensor]:
     readable = torch.tensor([cues.readable for cues in lesson.pile.cues])
     fusion = fit_fusion(lesson.embeddings[readable], lesson.terms[readable], lesson.image_width, recipe)
     return fusion, fusion(lesson.embeddings, lesson.terms)
 
 
-def _documents_by_type(lesson: Lesson) -> dict[str, int]:
+def _documents_by_type(lesson: TrainingSet) -> dict[str, int]:
     firsts = (lesson.labels[members[0]] for members in labelled_documents(lesson.pile, lesson.labels))
     return dict(sorted(Counter(label.page_type for label in firsts if label and label.page_type).items()))
 

@@ -37,7 +37,7 @@ COST_OF_DOUBTING = 5.0
 DOUBT_IN_GUESSES = 2.0
 SURE = 0.9
 
-Lesson = list[tuple[Features, Tag]]
+TrainingSet = list[tuple[Features, Tag]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +125,7 @@ def _exemplars(examples: Sequence[Example], scheme: Scheme) -> Exemplars:
     return Exemplars([sorted(line for line, _ in own.most_common(MOST_EXEMPLARS)) for own in lines.values()])
 
 
-def _labelled_runs(examples: Sequence[Example], patterns: Patterns, recipe: CrfRecipe) -> Iterator[Lesson]:
+def _labelled_runs(examples: Sequence[Example], patterns: Patterns, recipe: CrfRecipe) -> Iterator[TrainingSet]:
     kept = SECTION_FEATURES.fullmatch if recipe.features == "sections" else bool
     for example in examples:
         units = zip(crf_features(example.pages, patterns), example.tags, strict=True)
@@ -134,7 +134,7 @@ def _labelled_runs(examples: Sequence[Example], patterns: Patterns, recipe: CrfR
                 yield [({name: own[name] for name in own if kept(name)}, tag) for own, tag in run if tag]
 
 
-def _damaged(lesson: Lesson, random: Random) -> Lesson:
+def _damaged(lesson: TrainingSet, random: Random) -> TrainingSet:
     """The lesson as a worse scan would give it.
 
     Without these, specks and stray letters go to whichever label had most of them, and not to the section they are in.
@@ -147,7 +147,7 @@ def _damaged(lesson: Lesson, random: Random) -> Lesson:
     return damaged
 
 
-def _lone_lines(lessons: Sequence[Lesson], scheme: Scheme) -> list[Lesson]:
+def _lone_lines(lessons: Sequence[TrainingSet], scheme: Scheme) -> list[TrainingSet]:
     """Each line's own text out of its context, and each label's name as if it were a heading.
 
     In a chain, one telling line explains its whole section, and the others' words would be left without weight.

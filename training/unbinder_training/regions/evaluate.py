@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from unbinder.backend import DeviceChoice
+from unbinder.config.run import DeviceChoice
 from unbinder.config.regions import RegionSettings
 from unbinder.errors import UnbinderError
 from unbinder.progress import SILENT, Progress
@@ -12,7 +12,7 @@ from unbinder_training.regions.collect import collect_examples, sample_unlabelle
 from unbinder_training.regions.examples import Example, split
 from unbinder_training.regions.scoring import Tally, judge
 from unbinder_training.regions.train import bench_for, training_folds
-from unbinder_training.regions.trials import Bench, Trial, ranked
+from unbinder_training.regions.trials import TrialRunner, Trial, ranked
 
 FEWEST_DOCUMENTS = 3
 """One to learn from, one to stop early on, and one to score."""
@@ -33,7 +33,7 @@ def evaluate_regions(
     return results
 
 
-def _try_layoutlm(examples: Sequence[Example], bench: Bench) -> Iterator[Trial]:
+def _try_layoutlm(examples: Sequence[Example], bench: TrialRunner) -> Iterator[Trial]:
     if len({example.document for example in examples}) < FEWEST_DOCUMENTS:
         raise UnbinderError(f"cross-validating LayoutLM takes {FEWEST_DOCUMENTS} labelled documents; label another")
     for point, recipe in bench.settings.layoutlm.variants():

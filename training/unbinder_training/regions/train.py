@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unbinder.backend import DeviceChoice
+from unbinder.config.run import DeviceChoice
 from unbinder.config.regions import CrfRecipe, RegionSettings
 from unbinder.errors import UnbinderError
 from unbinder.predict.regions.model import save_model
@@ -22,7 +22,7 @@ from unbinder_training.regions.collect import collect_examples, sample_unlabelle
 from unbinder_training.regions.examples import Example, Unlabelled, scheme_of, split
 from unbinder_training.regions.pairing import fit_assembler
 from unbinder_training.regions.scoring import Tally, pooled
-from unbinder_training.regions.trials import Bench, Fold, Trial
+from unbinder_training.regions.trials import TrialRunner, Fold, Trial
 
 if TYPE_CHECKING:
     from unbinder_training.regions.network import Tuner
@@ -56,11 +56,11 @@ class Trained:
 
 
 @contextmanager
-def bench_for(ws: Workspace, settings: RegionSettings, device: DeviceChoice, progress: Progress) -> Iterator[Bench]:
+def bench_for(ws: Workspace, settings: RegionSettings, device: DeviceChoice, progress: Progress) -> Iterator[TrialRunner]:
     """Checkpoints outlive a run that is cut short, and go when one finishes."""
     if device == "cuda":
         _device_type(device)
-    bench = Bench(settings, device, ws.root / "checkpoints" / KIND, progress)
+    bench = TrialRunner(settings, device, ws.root / "checkpoints" / KIND, progress)
     yield bench
     if bench.tuned:
         shutil.rmtree(bench.checkpoints, ignore_errors=True)
@@ -104,7 +104,7 @@ def training_folds(examples: Sequence[Example]) -> Sequence[Fold]:
     return sorted(split(examples, FOLDS), key=lambda fold: -len(scheme_of(fold[0]).labels))
 
 
-def _train(examples: Sequence[Example], unlabelled: Unlabelled, bench: Bench, folder: Path) -> tuple[Trial, str]:
+def _train(examples: Sequence[Example], unlabelled: Unlabelled, bench: TrialRunner, folder: Path) -> tuple[Trial, str]:
     folds, wanted = training_folds(examples), bench.settings.model
     if wanted == "layoutlm":
         return _train_network(examples, folds[0], bench, folder, to_beat=-1.0), "as asked"
@@ -124,7 +124,7 @@ def _train(examples: Sequence[Example], unlabelled: Unlabelled, bench: Bench, fo
     return crf, reason
 
 
-def _why_not_layoutlm(examples: Sequence[Example], crf: Trial, bench: Bench) -> str:
+def _why_not_layoutlm(examples: Sequence[Example], crf: Trial, bench: TrialRunner) -> str:
     """Empty when LayoutLM is worth trying."""
     from unbinder_models.weights import pretrained_folder
 
@@ -148,7 +148,7 @@ def _device_type(choice: DeviceChoice) -> str:
     return torch_device(choice).type
 
 
-def _train_network(examples: Sequence[Example], fold: Fold, bench: Bench, folder: Path, to_beat: float) -> Trial:
+def _train_network(examples: Sequence[Example], fold: Fold, bench: TrialRunner, folder: Path, to_beat: float) -> Trial:
     """The best trial of LayoutLM's grid. It is written to `folder` only if it scores above `to_beat`."""
     from unbinder_models.layoutlm import export_tagger
     from unbinder_models.torch_backend import save_tagger

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from unbinder.backend import DeviceChoice
+from unbinder.config.run import DeviceChoice
 from unbinder.config.regions import CrfRecipe, LayoutLmRecipe, RegionSettings
 from unbinder.predict.regions.assembly import Assembler
 from unbinder.predict.regions.patterns import Patterns
@@ -66,7 +66,7 @@ def _without_doubt(variants: Variants) -> Variants:
 
 
 @dataclass(slots=True)
-class Bench:
+class TrialRunner:
     """What every trial of one run shares."""
 
     settings: RegionSettings

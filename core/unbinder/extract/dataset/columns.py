@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from unbinder.config.dataset import ColumnSettings, Conventions
 from unbinder.extract.dataset.values import readings_of
-from unbinder.extract.wording import name_key, plain
+from unbinder.extract.wording import name_key
+from unbinder.spelling import plain
 from unbinder.records.fields import ColumnValue, Evidence, Field, Flag
 
 STATES = ("present", "redacted", "unreadable", "blank")

@@ -6,8 +6,10 @@ from functools import cached_property
 from unbinder.config import Settings
 from unbinder.extract.sections import Section, document_sections
 from unbinder.extract.tables import TableContent, read_table
-from unbinder.extract.wording import is_sentence, name_key, plain
-from unbinder.page_view import shown
+from unbinder.extract.wording import is_sentence
+from unbinder.extract.wording import name_key
+from unbinder.spelling import plain
+from unbinder.records.page_view import shown
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import DocumentFields, Evidence
 from unbinder.records.reading import REDACTED, Word

@@ -12,13 +12,13 @@ from unbinder.errors import UnbinderError
 from unbinder.extract.dataset.columns import Cleaned, clean_column, field_evidence, fields_named
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.negation import stance
-from unbinder.extract.dataset.syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
+from unbinder.config.rule_syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
 from unbinder.extract.dataset.values import readings_of
-from unbinder.extract.wording import plain
+from unbinder.spelling import plain
 from unbinder.geometry import enclose
 from unbinder.records.fields import CHECKED, UNCHECKED, DatasetRow, Evidence, Truth, Verdict
-from unbinder.tables.sheet_rows import column_name
-from unbinder.workspace.user_regex import UserRegex
+from unbinder.spelling import column_name
+from unbinder.user_regex import UserRegex
 
 QUOTED_WORDS = 8
 """On each side of a mention."""

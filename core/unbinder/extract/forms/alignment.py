@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unbinder.extract.wording import plain
+from unbinder.spelling import plain
 from unbinder.geometry import Box
 from unbinder.records.reading import Word
 

@@ -11,7 +11,8 @@ from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, 
 from unbinder.extract.forms.labels import Label, Side, Source
 from unbinder.extract.forms.options import Option
 from unbinder.extract.forms.sheet import Lookup, Phrase, Token
-from unbinder.extract.wording import name_key, plain
+from unbinder.extract.wording import name_key
+from unbinder.spelling import plain
 from unbinder.geometry import Box
 from unbinder.records.reading import Reading, Word
 

@@ -13,11 +13,11 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from scipy.special import expit
 
-from unbinder.backend import Backend
+from unbinder.execution.backend import Backend
 from unbinder.extract.narratives import legible
 from unbinder.payload import to_json
-from unbinder.predict.codes.meaning import ENCODER, Embed, Likeness, embedder
-from unbinder.predict.codes.stored import MANIFEST, ModelCodes, Suggestion, model_codes
+from unbinder.predict.codes.embeddings import ENCODER, Embed, Likeness, embedder
+from unbinder.pipeline.narratives import MANIFEST, ModelCodes, Suggestion, model_codes
 from unbinder.predict.codes.terms import Features, Floats, Vocabulary
 from unbinder.workspace import Workspace
 

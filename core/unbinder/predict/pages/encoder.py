@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from unbinder.backend import Backend
+from unbinder.execution.backend import Backend
 from unbinder.config.pages import EncoderSettings
 from unbinder.payload import key_of
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.backend import Backend
+from unbinder.execution.backend import Backend
 from unbinder.payload import from_json
 from unbinder.predict.pages.continuity import previous_readable
 from unbinder.predict.pages.encoder import Vectors

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.backend import Network
+from unbinder.execution.backend import Network
 from unbinder.geometry import Box
 from unbinder.predict.regions.chain import Scores
 from unbinder.predict.regions.features import layout_features

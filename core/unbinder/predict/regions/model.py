@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from unbinder.backend import Backend
+from unbinder.execution.backend import Backend
 from unbinder.predict.regions.assembly import Assembler
 from unbinder.predict.regions.chain import Chain, Scores
 from unbinder.predict.regions.crf import FeatureScorer

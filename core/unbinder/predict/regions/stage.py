@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from unbinder.backend import Backend
+from unbinder.execution.backend import Backend
 from unbinder.predict.regions.anchoring import apply_labels, misfits
 from unbinder.predict.regions.model import RegionModel, load_model
 from unbinder.predict.regions.units import PAGES_PER_CHAIN, cut_page, runs_across_pages

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.backend import Network, onnx_network, session_options
-from unbinder.cache import kept
+from unbinder.execution.backend import Network, onnx_network, session_options
+from unbinder.execution.cache import cached
 from unbinder.geometry import Box, enclose
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import ANCHOR, TextLine, confidence, is_anchored
@@ -50,7 +50,7 @@ class BatchedTesseract:
             return lstm_graph(self._data)
 
         converters = (Path(__file__).with_name(f"{name}.py") for name in ("traineddata", "lstm_graph", "quantise"))
-        model = kept(f"ocr/tesseract-{self._data.path.stem}", [self._data.path, *converters], convert)
+        model = cached(f"ocr/tesseract-{self._data.path.stem}", [self._data.path, *converters], convert)
         options = session_options(1)
         options.enable_mem_pattern = False
         return onnx_network(model, "cpu", options, half=False)

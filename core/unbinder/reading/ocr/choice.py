@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from unbinder.backend import Device
+from unbinder.config.run import Device
 from unbinder.config.reading import ReadingSettings
 from unbinder.errors import UnbinderError
 from unbinder.reading.ocr.batched import BatchedTesseract

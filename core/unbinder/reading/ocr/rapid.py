@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.backend import Device
+from unbinder.config.run import Device
 from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import TextLine, confidence

@@ -10,9 +10,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.backend import Device, Network, onnx_network, session_options
-from unbinder.cache import kept
-from unbinder.calls import NetworkId, ask, ocr_route
+from unbinder.config.run import Device
+from unbinder.execution.backend import Network, onnx_network, session_options
+from unbinder.execution.cache import cached
+from unbinder.execution.calls import NetworkId, ask, ocr_route
 from unbinder.records.reading import Pixels
 
 
@@ -50,7 +51,7 @@ def _recogniser(networks: RapidNetworks) -> tuple[bytes, list[str]]:
 
     # Importing onnx takes as long as reading a page.
     name = f"ocr/rapidocr-{'latin' if networks.latin else 'all'}-{'floats' if networks.half else 'integers'}"
-    characters, _, model = kept(name, [_model("rec"), Path(__file__).with_name("quantise.py")], convert).partition(
+    characters, _, model = cached(name, [_model("rec"), Path(__file__).with_name("quantise.py")], convert).partition(
         b"\n"
     )
     return model, json.loads(characters)

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Body
 
 from unbinder.errors import UnbinderError
 from unbinder.predict.clusters import KIND, NOISE
-from unbinder_serving.review.desk import Number, Offset, Reply, Who, Ws
+from unbinder_serving.review.state import Number, Offset, Reply, Who, Ws
 from unbinder_serving.review.tallies import has_pages, page_types
-from unbinder_training import discovery
-from unbinder_training.discovery.names import cluster_names, cluster_sizes
+from unbinder import discovery
+from unbinder.discovery.names import cluster_names, cluster_sizes
 
 CLUSTERS_LISTED = 24
 

@@ -3,15 +3,15 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from unbinder.predict.codes import coders
-from unbinder.predict.codes.queue import audit_queue, coding_queue
-from unbinder.predict.codes.stored import RANKING, find_document, narrative_of
+from unbinder.pipeline import coders
+from unbinder.labelling.code_queue import audit_queue, coding_queue
+from unbinder.pipeline.narratives import RANKING, find_document, narrative_of
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
 from unbinder.workspace.results import COLLECTION
 from unbinder_serving.review.claims import Item
-from unbinder_serving.review.desk import Name, Page, Reply, TheDesk, Who, Ws
+from unbinder_serving.review.state import Name, Page, Reply, TheDesk, Who, Ws
 from unbinder_serving.review.screens.queues import BATCH, Wanted, free
 from unbinder_serving.review.screens.sheets import describe
 

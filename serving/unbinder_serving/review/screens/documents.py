@@ -2,17 +2,17 @@
 
 from fastapi import APIRouter
 
-from unbinder.page_view import shown
-from unbinder.predict.codes.stored import find_document
+from unbinder.records.page_view import shown
+from unbinder.pipeline.narratives import find_document
 from unbinder.records.documents import Document, PageId
 from unbinder.records.fields import DocumentFields
 from unbinder.records.labels import OTHER, PageLabel
 from unbinder.workspace import Workspace, stages
 from unbinder.workspace.files import HAS_PAGES
-from unbinder_serving.review.desk import Offset, Page, Reply, Ws
+from unbinder_serving.review.state import Offset, Page, Reply, Ws
 from unbinder_serving.review.screens.pages import known_types
 from unbinder_serving.review.screens.sheets import describe
-from unbinder_training.sampling import line_suggestions
+from unbinder.labelling.sampling import line_suggestions
 
 DOCUMENTS_LISTED = 36
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from unbinder.predict import clusters
-from unbinder_serving.review.desk import Offset, Reply, Ws
+from unbinder_serving.review.state import Offset, Reply, Ws
 from unbinder_serving.review.screens.training import model_scores
 from unbinder_serving.review.tallies import page_types
 

@@ -12,9 +12,9 @@ from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import Sample, Unit, audit_samples, get_sample, record_sample
 from unbinder_serving.review.claims import Item
-from unbinder_serving.review.desk import LARGEST_NUMBER, Reply, TheDesk, Who, Ws
+from unbinder_serving.review.state import LARGEST_NUMBER, Reply, TheDesk, Who, Ws
 from unbinder_serving.review.tallies import has_pages
-from unbinder_training.sampling import draw
+from unbinder.labelling.sampling import draw
 
 BATCH = 6
 LARGEST_AUDIT = 2000

@@ -9,20 +9,20 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
-from unbinder.page_view import shown
+from unbinder.records.page_view import shown
 from unbinder.payload import key_of
 from unbinder.predict.regions.anchoring import misfits
 from unbinder.records.documents import PageId
 from unbinder.records.labels import OTHER, Label, LinkLabel, RegionLabel
 from unbinder.workspace import Workspace, stages
-from unbinder.workspace.label_sheets import Spellings
+from unbinder.spelling import Spellings
 from unbinder.workspace.labels import Change
 from unbinder_serving.review.claims import Item
-from unbinder_serving.review.desk import ORIGIN, Name, Page, Reply, TheDesk, Who, Ws
+from unbinder_serving.review.state import ORIGIN, Name, Page, Reply, TheDesk, Who, Ws
 from unbinder_serving.review.screens.queues import BATCH, Wanted, free
 from unbinder_serving.review.screens.sheets import describe
 from unbinder_serving.review.tallies import has_pages, region_labels
-from unbinder_training.sampling import draw, line_suggestions
+from unbinder.labelling.sampling import draw, line_suggestions
 
 MOST_BOXES = 2000
 

@@ -5,7 +5,7 @@ from uuid import uuid4
 from fastapi import APIRouter
 
 from unbinder.workspace import search
-from unbinder_serving.review.desk import Offset, Page, Reply, TheDesk, Ws
+from unbinder_serving.review.state import Offset, Page, Reply, TheDesk, Ws
 from unbinder_serving.review.screens.sheets import describe
 
 HITS_LISTED = 20

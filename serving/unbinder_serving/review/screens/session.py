@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from unbinder.workspace.label_sheets import Spellings
+from unbinder.spelling import Spellings
 from unbinder.workspace.labels import Change
-from unbinder_serving.review.desk import Number, Reply, Who, Ws
+from unbinder_serving.review.state import Number, Reply, Who, Ws
 
 router = APIRouter()
 

@@ -4,12 +4,12 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import JSONResponse
 
 from unbinder.errors import UnbinderError
-from unbinder.page_view import shown
-from unbinder.pipeline.workers import Lost
+from unbinder.records.page_view import shown
+from unbinder.execution.workers import WorkerFailure
 from unbinder.records.documents import PageId
 from unbinder.records.reading import Reading
 from unbinder.workspace import Workspace, stages
-from unbinder_serving.review.desk import Page, Reply, TheDesk, Ws
+from unbinder_serving.review.state import Page, Reply, TheDesk, Ws
 from unbinder_serving.review.painting import Sitting, paint
 
 router = APIRouter()
@@ -47,7 +47,7 @@ def picture(ws: Ws, desk: TheDesk, page: Page) -> Response:
         painted = desk.painters.call(paint, Sitting(ws.files.original(page.fileid), page, stored))
     except UnbinderError as error:
         return _stand_in(reading, str(error))
-    if isinstance(painted, Lost):
+    if isinstance(painted, WorkerFailure):
         return _stand_in(reading, "the page was too much to draw")
     return Response(painted, media_type="image/jpeg") if painted else _stand_in(reading, "this file has no pictures")
 

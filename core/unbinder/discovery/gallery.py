@@ -1,0 +1,50 @@
+"""The clusters as people see them."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from unbinder.pipeline.clustering import stored_gallery
+from unbinder.records.documents import PageId
+from unbinder.workspace import Workspace
+from unbinder.discovery.names import cluster_names, cluster_sizes, clusters_of
+
+TYPICAL_PAGES = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    id: int
+    size: int
+    typical: tuple[PageId, ...]
+    """The medoid first."""
+    words: tuple[str, ...]
+    labels: dict[str, int]
+    """How many of its pages people have given each type, commonest first."""
+    name: str
+
+    @property
+    def labelled(self) -> int:
+        return sum(self.labels.values())
+
+
+def clusters(ws: Workspace) -> list[Cluster]:
+    """Those with no labels first, and the larger before the smaller. Empty until `discover` has run."""
+    portraits, sizes, names = stored_gallery(ws).portraits, cluster_sizes(ws), cluster_names(ws)
+    types = {page: label.page_type for page, label in ws.labels.pages().items() if label.page_type}
+    labels: dict[int, Counter[str]] = defaultdict(Counter)
+    for page, cluster in clusters_of(ws, types).items():
+        labels[cluster][types[page]] += 1
+    found = (
+        Cluster(
+            at, sizes[at], each.pages[:TYPICAL_PAGES], each.words, dict(labels[at].most_common()), names.get(at, "")
+        )
+        for each in portraits
+        if (at := each.cluster) in sizes
+    )
+    return sorted(found, key=lambda cluster: (cluster.labelled > 0, -cluster.size, cluster.id))
+
+
+def cluster_pages(ws: Workspace, cluster: int, offset: int = 0, limit: int = 50) -> list[PageId]:
+    """Give -1 for the pages that are in no cluster."""
+    query = "SELECT fileid, number FROM pages WHERE cluster = ? ORDER BY fileid, number LIMIT ? OFFSET ?"
+    return [PageId(*row) for row in ws.db.execute(query, (cluster, limit, offset))]

@@ -1,0 +1,37 @@
+"""The `codes` table. People's codes outrank the model's, and an uncoded document has no row."""
+
+from collections.abc import Iterator
+
+from unbinder.pipeline.coders import codings, document_coding
+from unbinder.pipeline.narratives import suggested_codes
+from unbinder.workspace import Workspace
+from unbinder.export.table import ExportTable
+
+Row = tuple[str, str | None, float | None, str]
+
+
+def codes_table(ws: Workspace) -> ExportTable:
+    """A document that was coded, and has no code, gets one row with the code left empty."""
+
+    def rows() -> Iterator[Row]:
+        coded = codings(ws)
+        for docid in (document.docid for document in ws.documents()):
+            own: list[Row] = []
+            if coding := coded.get(docid):
+                source = "person" if coding.settled is None else "settled"
+                own += ((docid, code, 1.0, source) for code in sorted(coding.codes))
+                own += ((docid, code, None, "disputed") for code in sorted(coding.disputed))
+                yield from own or [(docid, None, None, source)]
+            elif (suggestion := suggested_codes(ws, docid)).probabilities:
+                own += ((docid, code, suggestion.probabilities[code], "model") for code in suggestion.codes)
+                yield from own or [(docid, None, None, "model")]
+
+    return ExportTable("codes", {"docid": str, "code": str, "probability": float, "source": str}, rows())
+
+
+def document_codes(ws: Workspace, docid: str) -> tuple[str, ...] | None:
+    """Empty when no code applies. None when the document is uncoded, or every code that it was given is in dispute."""
+    if coding := document_coding(ws, docid):
+        return tuple(sorted(coding.codes)) if coding.codes or not coding.disputed else None
+    suggestion = suggested_codes(ws, docid)
+    return suggestion.codes if suggestion.probabilities else None

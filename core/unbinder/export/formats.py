@@ -1,0 +1,167 @@
+"""What each export format writes."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from unbinder.errors import UnbinderError
+from unbinder.layex.tidy import check_settings
+from unbinder.records.documents import Document, PageId
+from unbinder.records.labels import PageLabel
+from unbinder.workspace import Workspace
+from unbinder.export.code_table import codes_table
+from unbinder.export.collection_tables import files_table, pages_table
+from unbinder.export.document_json import document_json
+from unbinder.export.document_tables import documents_table, evidence_table, fields_table
+from unbinder.export.page_tables import cells_table, regions_table, words_table
+from unbinder.export.table import (
+    write_table_csv,
+    write_table_json,
+    write_table_parquet,
+)
+from unbinder.spelling import Spellings
+from unbinder.workspace.outputs import copy_of_pages, spare_original
+from unbinder.writing import whole_or_absent
+
+Format = Literal["csv", "parquet", "json", "markdown", "hocr", "pdf"]
+
+SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table, codes_table, evidence_table)
+ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """The documents to publish; all of them when there are no types.
+
+    Choosing types is how people keep sensitive ones out of a release, so a model's word is not enough: one page
+    of another type, misfiled into a chosen document, would be a leak.
+    """
+
+    types: frozenset[str] = frozenset()
+    labels: Mapping[PageId, PageLabel] = field(default_factory=dict)
+    unconfirmed: bool = False
+
+    def wants(self, document: Document) -> bool:
+        return not self.types or document.type in self.types
+
+    def allows(self, document: Document) -> bool:
+        said = (self.labels[page].page_type if page in self.labels else None for page in document.pages)
+        return not self.types or all(kind in self.types or (self.unconfirmed and kind is None) for kind in said)
+
+
+def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (), unconfirmed: bool = False) -> str:
+    """Write the export and say what it holds. `types` and `unconfirmed` choose documents for PDF and Markdown."""
+    if types and kind not in ("pdf", "markdown"):
+        raise UnbinderError("only PDF and Markdown exports can be limited to types; the others hold every page")
+    check_settings(ws.settings.layex)
+    if kind == "csv":
+        _spare_label_sheets(folder)
+    choice = _choice(ws, types, unconfirmed)
+    folder.mkdir(parents=True, exist_ok=True)
+    match kind:
+        case "csv" | "parquet":
+            for table in ALL_TABLES:
+                (write_table_csv if kind == "csv" else write_table_parquet)(table(ws), folder)
+            return f"{len(ALL_TABLES)} tables"
+        case "json":
+            for table in SUMMARY_TABLES:
+                write_table_json(table(ws), folder)
+            return _write_documents(ws, choice, folder / "documents", "json", lambda each: [document_json(ws, each)])
+        case "markdown":
+            return _write_documents(ws, choice, folder, "md", lambda document: _markdown(ws, document))
+        case "pdf":
+            from unbinder.export.pdf import Printer
+
+            with closing(Printer(ws)) as printer:
+                return _write_documents(ws, choice, folder, "pdf", lambda document: [printer.pdf(document.pages)])
+        case "hocr":
+            return f"{_write_hocr(ws, folder)} files"
+
+
+def _spare_label_sheets(folder: Path) -> None:
+    """Sheets of labels go by the names of three of the tables, whose headers have a column that theirs lack."""
+    for name, column in (("pages", b"nearest_type"), ("regions", b"kind"), ("codes", b"source")):
+        if (path := folder / f"{name}.csv").is_file():
+            with path.open("rb") as file:
+                if column not in file.readline():
+                    raise UnbinderError(f"{path} is not from an earlier export and would be lost; give another --to")
+
+
+def _choice(ws: Workspace, types: Collection[str], unconfirmed: bool) -> Choice:
+    if not types:
+        return Choice()
+    known = ws.pages.documents_by_type()
+    chosen = frozenset(map(Spellings(known), types))
+    if missing := sorted(chosen - set(known)):
+        raise UnbinderError(f"no document has the type {missing[0]!r}; the types are {', '.join(known) or 'none yet'}")
+    return Choice(chosen, ws.labels.pages(), unconfirmed)
+
+
+def _write_documents(
+    ws: Workspace, choice: Choice, folder: Path, suffix: str, content: Callable[[Document], Iterable[bytes]]
+) -> str:
+    folder.mkdir(exist_ok=True)
+    _remove_withdrawn(ws, choice, folder, suffix)
+    written = held_back = 0
+    for document in filter(choice.wants, ws.documents()):
+        if not choice.allows(document):
+            held_back += 1
+            continue
+        target = folder / f"{_stem(document)}.{suffix}"
+        with copy_of_pages(ws, target) if suffix == "pdf" else whole_or_absent(target) as path, path.open("wb") as out:
+            out.writelines(content(document))
+        written += 1
+    withheld = f" ({held_back} more are held back until a person confirms each page's type)" if held_back else ""
+    return f"{written} documents{withheld}"
+
+
+def _remove_withdrawn(ws: Workspace, choice: Choice, folder: Path, suffix: str) -> None:
+    """A document left from an earlier export would be counted twice, or published after it was withdrawn."""
+    withdrawn = []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if named := re.fullmatch(rf"([\w-]*--([0-9a-f]{{16}}))\.{suffix}", entry.name):
+                found = ws.pages.document(named[2])
+                if not (found and _stem(found) == named[1] and choice.wants(found) and choice.allows(found)):
+                    withdrawn.append(entry.name)
+    for name in withdrawn:
+        spare_original(ws, folder / name)
+        (folder / name).unlink()
+
+
+def _stem(document: Document) -> str:
+    return re.sub(r"[^\w-]+", "_", document.type)[:60].lstrip("-") + f"--{document.docid}"
+
+
+def _markdown(ws: Workspace, document: Document) -> Iterator[bytes]:
+    from unbinder.export.markdown import page_markdown
+
+    def text(page: PageId) -> str:
+        parsed = ws.parsed(page)
+        if not parsed or parsed.reading.status == "failed":
+            return f"*[Page {page.number} could not be read.]*"
+        return page_markdown(parsed)
+
+    return (("\n\n---\n\n" * bool(at) + text(page)).encode() for at, page in enumerate(document.pages))
+
+
+def _write_hocr(ws: Workspace, folder: Path) -> int:
+    from unbinder.reading.hocr import HOCR_FOOT, HOCR_HEAD, page_to_hocr
+
+    paths = (path for file in ws.files for path in (file.path, file.hocr_path))
+    taken, count = {os.path.realpath(path) for path in paths if path}, 0
+    for file in ws.files.with_pages():
+        target = (folder / file.name).with_suffix(".hocr").resolve()
+        if str(target) in taken:
+            target = target.with_suffix(f".{file.fileid}.hocr")
+        taken.add(str(target))
+        count += 1
+        with copy_of_pages(ws, target) as path, path.open("w", encoding="utf-8") as out:
+            out.write(HOCR_HEAD)
+            out.writelines(page_to_hocr(page, file.name) for page in filter(None, map(ws.parsed, file.page_ids)))
+            out.write(HOCR_FOOT)
+    return count

@@ -1,0 +1,84 @@
+"""The `words`, `regions` and `cells` tables: what is on each page, and where."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from unbinder.geometry import enclose
+from unbinder.layex.roles import table_roles
+from unbinder.records.page_view import shown
+from unbinder.records.documents import ParsedPage
+from unbinder.records.tags import Tags
+from unbinder.layout.tables.continued import continues
+from unbinder.workspace import Workspace, stages
+from unbinder.export.table import BOX_COLUMNS, ExportTable
+
+PLACE = {"file": str, "page": int}
+
+
+def parsed_pages(ws: Workspace) -> Iterator[tuple[str, ParsedPage]]:
+    for file in ws.files.with_pages():
+        for page in filter(None, map(ws.parsed, file.page_ids)):
+            yield file.name, page
+
+
+def _tags(ws: Workspace, page: ParsedPage) -> Tags:
+    return ws.results.get(stages.TAGS, page.id) or Tags()
+
+
+def _tagged_words(page: ParsedPage, tags: Tags) -> dict[int, tuple[int, str]]:
+    """Each tagged word's region number and label. Tagged regions are numbered after the layout's."""
+    numbered = enumerate(tags.regions, len(page.layout.regions) + 1)
+    return {index: (number, region.label) for number, region in numbered for index in region.words}
+
+
+def words_table(ws: Workspace) -> ExportTable:
+    def rows() -> Iterator[tuple[object, ...]]:
+        for name, page in parsed_pages(ws):
+            tagged = _tagged_words(page, _tags(ws, page))
+            for number, region in enumerate(page.layout.regions, 1):
+                for index in region.words:
+                    word = page.reading.words[index]
+                    box, confidence = shown(page.reading.frame, word.box), round(word.confidence, 3)
+                    yield (name, page.id.number, word.text, *box, confidence, *tagged.get(index, (number, "")), number)
+
+    columns = {"confidence": float, "region": int, "label": str, "layout_region": int}
+    return ExportTable("words", {**PLACE, "text": str, **BOX_COLUMNS, **columns}, rows())
+
+
+def regions_table(ws: Workspace) -> ExportTable:
+    def rows() -> Iterator[tuple[object, ...]]:
+        for name, page in parsed_pages(ws):
+            tags, frame = _tags(ws, page), page.reading.frame
+            tagged = _tagged_words(page, tags)
+            for number, region in enumerate(page.layout.regions, 1):
+                votes = Counter(tagged[index][1] if index in tagged else "" for index in region.words)
+                label = votes.most_common(1)[0][0] if votes else ""
+                box = shown(frame, region.box)
+                yield (name, page.id.number, number, region.kind, label, *box, region.text, "layout", None)
+            for number, tag in enumerate(tags.regions, len(page.layout.regions) + 1):
+                words = [page.reading.words[index] for index in tag.words]
+                box, text = shown(frame, enclose(w.box for w in words)), " ".join(w.text for w in words)
+                source = "person" if tag.labelled else "tagger"
+                yield (name, page.id.number, number, "text", tag.label, *box, text, source, round(tag.confidence, 3))
+
+    columns = {"region": int, "kind": str, "label": str, **BOX_COLUMNS, "text": str, "source": str, "confidence": float}
+    return ExportTable("regions", PLACE | columns, rows())
+
+
+def cells_table(ws: Workspace) -> ExportTable:
+    def rows() -> Iterator[tuple[object, ...]]:
+        before = None
+        for name, page in parsed_pages(ws):
+            follows = before and before.id == page.id._replace(number=page.id.number - 1) and continues(before, page)
+            for number, table in enumerate(page.layout.tables, 1):
+                continued = bool(follows) and number == 1
+                roles = table_roles(table, ws.settings.layex)
+                for c in table.cells:
+                    grid = (number, c.row, c.col, c.row_span, c.col_span)
+                    box = shown(page.reading.frame, c.box)
+                    yield (name, page.id.number, *grid, c.text, c.state, roles[c.row], *box, continued)
+            before = page
+
+    grid = dict.fromkeys(("table", "row", "col", "row_span", "col_span"), int)
+    content = dict.fromkeys(("text", "state", "role"), str)
+    return ExportTable("cells", {**PLACE, **grid, **content, **BOX_COLUMNS, "continues": bool}, rows())

@@ -1,0 +1,215 @@
+"""Where a table's columns part: at vertical rules, and in the corridors that its phrases leave clear."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from unbinder.geometry import Box
+from unbinder.records.reading import Word
+from unbinder.layout.tables.phrases import Phrase, TextLine, part_of
+from unbinder.layout.tables.strokes import flipped, levels
+from unbinder.layout.tables.wording import is_marker, is_value
+
+# In text heights.
+SAME_WALL = 0.4
+NARROWEST_BLANK_COLUMN = 2.5
+WIDE_SPACE = 1.5
+"""In ordinary spaces."""
+CROSSING_SHARE = 0.5
+"""The most lines that may cross a corridor, as a share of those in the emptier column beside it."""
+OVERRUN = 0.25
+"""The share of a wrapped line that may run into the next column without spanning it."""
+LINES_TO_PART_RULED = 3
+SHARE_TO_PART_RULED = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Divide:
+    """What lies between two columns: a clear corridor, or the rules along one line."""
+
+    x0: float
+    x1: float
+    walls: tuple[Box, ...] = ()
+    ruled: bool = False
+    """Whether its rules run beside most lines. Those of a ruled header over unruled rows do not."""
+
+    @property
+    def x(self) -> float:
+        return self.walls[0].cx if self.walls else (self.x0 + self.x1) / 2
+
+    def walled_at(self, y: float) -> bool:
+        return any(wall.y0 <= y <= wall.y1 for wall in self.walls)
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A phrase and the columns it takes. The end is exclusive."""
+
+    phrase: Phrase
+    col: int
+    col_end: int
+
+    @property
+    def text(self) -> str:
+        return self.phrase.text
+
+    def meets(self, other: "Piece") -> bool:
+        return self.col < other.col_end and other.col < self.col_end
+
+
+def find_divides(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -> list[Divide]:
+    """Left to right, without the table's outer edges."""
+    walls = _walls(lines, uprights, h)
+    parted = [line for line in lines if len(line.phrases) > 1]
+    corridors = []
+    for corridor in _corridors(parted):
+        within = [i for i, wall in enumerate(walls) if corridor.x0 - h / 4 <= wall.x <= corridor.x1 + h / 4]
+        if not within:
+            corridors.append(corridor)
+        elif len(within) == 1 and not (wall := walls[within[0]]).ruled:
+            # Where the rule is absent, text may run past its line as far as the next column's text.
+            walls[within[0]] = replace(wall, x0=min(wall.x0, corridor.x0), x1=max(wall.x1, corridor.x1))
+    divides = _witnessed(sorted(walls + corridors, key=lambda divide: divide.x), lines)
+    return _trusting_walls(divides, lines) if walls else divides
+
+
+def place(
+    words: Sequence[Word], line: TextLine, divides: Sequence[Divide], space: float, *, headings: bool = False
+) -> list[Piece]:
+    """The line's phrases in their columns. One that only just touches its neighbour is cut from it.
+
+    `headings` says that the line is the last of the header, which gives each column a name of its own.
+    """
+    pieces = []
+    valued = any(is_value(phrase.text) for phrase in line.phrases)
+    xs = [divide.x for divide in divides]
+    for phrase in line.phrases:
+        col, col_end = columns_of(phrase.box, divides, xs, line.y)
+        crowded = headings and len(phrase.words) > 2 and col_end - col > 1
+        for divide in divides[col : col_end - 1]:
+            if cut := _cut(words, phrase, divide, space, valued=valued, crowded=crowded):
+                first, phrase = part_of(words, phrase, 0, cut), part_of(words, phrase, cut, len(phrase.words))
+                pieces.append(Piece(first, *columns_of(first.box, divides, xs, line.y)))
+                col, col_end = columns_of(phrase.box, divides, xs, line.y)
+        if (
+            len(line.phrases) == 1
+            and col
+            and col_end == col + 2
+            and phrase.box.x1 - xs[col] < OVERRUN * phrase.box.width
+        ):
+            col_end -= 1
+        pieces.append(Piece(phrase, col, col_end))
+    return pieces
+
+
+def columns_of(box: Box, divides: Sequence[Divide], xs: Sequence[float], y: float) -> tuple[int, int]:
+    """The columns that a phrase on the line at `y` takes. `xs` holds the middle of each divide."""
+    col = end = bisect_left(xs, box.cx)
+    # Text that reaches into a corridor from one side belongs to that side, however far it reaches.
+    if col and box.x0 < divides[col - 1].x0 and box.x1 <= divides[col - 1].x1 and not divides[col - 1].walled_at(y):
+        col = end = col - 1
+    elif col < len(xs) and box.x1 > divides[col].x1 and box.x0 >= divides[col].x0 and not divides[col].walled_at(y):
+        col = end = col + 1
+    slack = box.height / 4
+    while col and box.x0 < divides[col - 1].x0 - slack and not divides[col - 1].walled_at(y):
+        col -= 1
+    while end < len(xs) and box.x1 > divides[end].x1 + slack and not divides[end].walled_at(y):
+        end += 1
+    return col, end + 1
+
+
+def _cut(words: Sequence[Word], phrase: Phrase, divide: Divide, space: float, *, valued: bool, crowded: bool) -> int:
+    """How many of the phrase's words lie before a space that can stand for the divide; 0 if it spans it."""
+    for count, (left, right) in enumerate(pairwise(words[index] for index in phrase.words), 1):
+        if left.box.x1 <= divide.x1 + space and right.box.x0 >= divide.x0 - space:
+            wide = right.box.x0 - left.box.x1 > WIDE_SPACE * space or (crowded and right.text[:1].isupper())
+            ends = (count == 1 and is_value(left.text)) or (count == len(phrase.words) - 1 and is_value(right.text))
+            if wide or left.redacted or right.redacted or (valued and (ends or is_value(left.text + right.text))):
+                return count
+    return 0
+
+
+def _walls(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -> list[Divide]:
+    """Rules with text on both sides. Two with neither text nor room between them are one."""
+    centres = sorted(phrase.box.cx for line in lines for phrase in line.phrases)
+    heights = [line.y for line in lines]
+    beside_text = [rule for rule in uprights if bisect_left(heights, rule.y0) < bisect_left(heights, rule.y1)]
+    walls: list[Divide] = []
+    for level in levels(map(flipped, beside_text), SAME_WALL * h):
+        rules = tuple(sorted(map(flipped, level), key=lambda rule: -rule.height))
+        x = rules[0].cx
+        before = bisect_left(centres, x)
+        if not 0 < before < len(centres):
+            continue
+        if walls and before == bisect_left(centres, walls[-1].x) and x - walls[-1].x1 < NARROWEST_BLANK_COLUMN * h:
+            walls[-1] = Divide(walls[-1].x0, x, walls[-1].walls + rules)
+        else:
+            walls.append(Divide(x, x, rules))
+    return [replace(wall, ruled=sum(map(wall.walled_at, heights)) >= len(heights) / 2) for wall in walls]
+
+
+def _corridors(lines: Sequence[TextLine]) -> list[Divide]:
+    """The deep valleys in the count of lines that have text at each x."""
+    steps: Counter[float] = Counter()
+    for line in lines:
+        for phrase in line.phrases:
+            steps[phrase.box.x0] += 1
+            steps[phrase.box.x1] -= 1
+    corridors = []
+    depth = peak = 0
+    floor: tuple[int, float, float] | None = None
+    for x0, x1 in pairwise(sorted(steps)):
+        depth += steps[x0]
+        if floor and depth and floor[0] <= CROSSING_SHARE * min(peak, depth) and depth > floor[0]:
+            corridors.append(Divide(floor[1], floor[2]))
+            peak, floor = depth, None
+        elif depth >= peak:
+            peak, floor = depth, None
+        elif not floor or (depth, x0 - x1) < (floor[0], floor[1] - floor[2]):
+            floor = depth, x0, x1
+    return corridors
+
+
+def _filled(lines: Sequence[TextLine], divides: Sequence[Divide]) -> list[set[int]]:
+    """For each column, the lines with a phrase that keeps within it."""
+    filled: list[set[int]] = [set() for _ in range(len(divides) + 1)]
+    xs = [divide.x for divide in divides]
+    for number, line in enumerate(lines):
+        for phrase in line.phrases:
+            col, col_end = columns_of(phrase.box, divides, xs, line.y)
+            if col_end == col + 1:
+                filled[col].add(number)
+    return filled
+
+
+def _witnessed(divides: list[Divide], lines: Sequence[TextLine]) -> list[Divide]:
+    """Drops corridors that no line has text on both sides of, as between a heading set left and figures set right."""
+    filled = _filled(lines, divides)
+    # One line is enough, unless a phrase of two words bridges the corridor: that gap is in justified text.
+    short = [p.box for line in lines for p in line.phrases if len(p.words) <= 2]
+    needed = {d: 1 + any(box.x0 < d.x0 and d.x1 < box.x1 for box in short) for d in divides if not d.walls}
+    while doubtful := [i for i, d in enumerate(divides) if len(filled[i] & filled[i + 1]) < needed.get(d, 0)]:
+        i = min(doubtful, key=lambda i: divides[i].x1 - divides[i].x0)
+        filled[i : i + 2] = [filled[i] | filled[i + 1]]
+        del divides[i]
+    return divides
+
+
+def _trusting_walls(divides: list[Divide], lines: Sequence[TextLine]) -> list[Divide]:
+    """Between rules, a corridor needs most lines behind it: bullets and justified text leave gaps too."""
+    filled = _filled(lines, divides)
+    xs = [divide.x for divide in divides]
+    markers = Counter(bisect_left(xs, p.box.cx) for line in lines for p in line.phrases if is_marker(p.text))
+    values = Counter(bisect_left(xs, p.box.cx) for line in lines for p in line.phrases if is_value(p.text))
+    edges = [-1, *(i for i, divide in enumerate(divides) if divide.walls), len(divides)]
+    kept = [divide for divide in divides if divide.walls]
+    for first, last in pairwise(edges):
+        used = len(set().union(*filled[first + 1 : last + 1]))
+        for i in range(first + 1, last):
+            both = len(set().union(*filled[first + 1 : i + 1]) & set().union(*filled[i + 1 : last + 1]))
+            bullets = markers[i] - values[i] > len(filled[i]) / 2
+            if both >= max(LINES_TO_PART_RULED, SHARE_TO_PART_RULED * used) and not bullets:
+                kept.append(divides[i])
+    return sorted(kept, key=lambda divide: divide.x)

@@ -1,0 +1,89 @@
+"""Frames that long rules divide into panes with nothing to do with one another."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from itertools import pairwise
+
+from unbinder.geometry import Box
+from unbinder.layout.tables.phrases import WordIndex, find_lines
+from unbinder.layout.tables.strokes import Strokes
+from unbinder.layout.tables.wording import is_amount
+
+TALL = 0.8
+"""As a share of the frame's height."""
+ACROSS = 0.95
+"""As a share of its width."""
+# In text heights.
+MARGIN = 2.0
+NARROWEST = 10.0
+SHORTEST = 15.0
+LIST_LINES = 4
+LIST_SHARE = 0.3
+
+
+def find_panes(index: WordIndex, box: Box, strokes: Strokes, h: float) -> list[Box]:
+    """The box itself, unless it holds a table under a form, a table beside charts, or lists side by side."""
+    return [
+        pane
+        for storey in _storeys(box, strokes, h)
+        for pane in _side_by_side(index, storey, strokes.within(storey.padded(h / 2, -h / 2)), h)
+    ]
+
+
+def _storeys(box: Box, strokes: Strokes, h: float) -> list[Box]:
+    """Cuts at each rule across the frame where one set of walls ends and an unrelated set begins."""
+    inner = [rule for rule in strokes.uprights if box.x0 + h < rule.cx < box.x1 - h]
+    across = sorted(flat.cy for flat in strokes.flats if flat.x_overlap(box) >= ACROSS * box.width)
+    cuts = [box.y0]
+    above: list[float] = []
+    for top, bottom in pairwise([box.y0, *across, box.y1] if inner else []):
+        if bottom - top > h and (walls := sorted(r.cx for r in inner if r.y0 < bottom - h / 2 and r.y1 > top + h / 2)):
+            fewer, more = sorted((above, walls), key=len)
+            shared = sum(bisect(more, x - h / 2) < bisect(more, x + h / 2) for x in fewer)
+            if shared < len(fewer) / 2 or shared < min(len(fewer), len(more) / 3):
+                cuts.append(top)
+            above = walls
+    return [box._replace(y0=top, y1=bottom) for top, bottom in pairwise([*cuts, box.y1])]
+
+
+def _side_by_side(index: WordIndex, box: Box, strokes: Strokes, h: float) -> list[Box]:
+    walls = sorted(
+        rule
+        for rule in strokes.uprights
+        if rule.height >= max(TALL * box.height, SHORTEST * h) and not _is_crossed(rule, strokes.flats, h)
+        if box.x0 + MARGIN * h < rule.cx < box.x1 - MARGIN * h
+    )
+    if not walls:
+        return [box]
+    top, bottom = max(box.y0, *(wall.y0 for wall in walls)), min(box.y1, *(wall.y1 for wall in walls))
+    edges = [box.x0, *(wall.cx for wall in walls), box.x1]
+    panes = [Box(x0, top, x1, bottom) for x0, x1 in pairwise(edges) if x1 - x0 > h]
+    if any(pane.width < NARROWEST * h for pane in panes):
+        return [box]
+    parted = all(_ends_rules_of_both_sides(wall, strokes.flats, h) for wall in walls)
+    return panes if parted or all(_is_list(index, pane, h) for pane in panes) else [box]
+
+
+def _meeting(wall: Box, flats: Sequence[Box], h: float) -> list[Box]:
+    return [flat for flat in flats if wall.y0 + h < flat.cy < wall.y1 - h and flat.x0 - h < wall.cx < flat.x1 + h]
+
+
+def _is_crossed(wall: Box, flats: Sequence[Box], h: float) -> bool:
+    """By most of the rules that meet it: those of two panes may line up by chance."""
+    meeting = _meeting(wall, flats, h)
+    return sum(flat.x0 + h < wall.cx < flat.x1 - h for flat in meeting) > len(meeting) / 3
+
+
+def _ends_rules_of_both_sides(wall: Box, flats: Sequence[Box], h: float) -> bool:
+    meeting = _meeting(wall, flats, h)
+    return any(flat.x1 < wall.cx + h for flat in meeting) and any(flat.x0 > wall.cx - h for flat in meeting)
+
+
+def _is_list(index: WordIndex, pane: Box, h: float) -> bool:
+    """Whether the pane has names and figures of its own."""
+    lines = find_lines(index.words, index.inside(pane), h)
+    entries = sum(
+        len(line.phrases) > 1 and line.phrases[0].text[:1].isalpha() and is_amount(line.phrases[-1].text)
+        for line in lines
+    )
+    return entries >= max(LIST_LINES, LIST_SHARE * len(lines))

@@ -1,0 +1,145 @@
+"""The cells of an area taken for a table, from whatever rules it has and the alignment of its words."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from unbinder.geometry import Box
+from unbinder.records.layout import Table
+from unbinder.records.reading import Word
+from unbinder.layout.tables.cells import Placed, build_table
+from unbinder.layout.tables.columns import Divide, find_divides, place
+from unbinder.layout.tables.phrases import TextLine, usual_space
+from unbinder.layout.tables.rows import PlacedLine, Row, body_rows, count_header_lines, header_rows
+from unbinder.layout.tables.spans import column_extents, lengthen, widen_headings, widen_to_walls
+from unbinder.layout.tables.strokes import Strokes, levels
+from unbinder.layout.tables.wording import is_value, runs_on
+
+# In text heights.
+SAME_RULE = 0.4
+WALL_REACH = 0.4
+SHORTEST_BLANK_ROW = 1.1
+# As shares of the table's width.
+ROW_RULE = 0.4
+FULL_RULE = 0.93
+LONGEST_NAME = 3
+"""Rows that a name can wrap over when every line of it starts with a capital."""
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    """Part of a page that may be a table."""
+
+    box: Box
+    lines: Sequence[TextLine]
+    strokes: Strokes
+    h: float
+    """The height of the text in it."""
+
+
+def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | None:
+    """The area's cells, or None if its text makes a single column."""
+    box, h = area.box, area.h
+    divides = find_divides(area.lines, area.strokes.uprights, h)
+    if not divides:
+        return None
+    xs = [box.x0, *(divide.x for divide in divides), box.x1]
+    space = usual_space(words, area.lines, h)
+    lines = [PlacedLine(line.y, line.box, tuple(place(words, line, divides, space))) for line in area.lines]
+    flats = [flat for flat in area.strokes.flats if lines[0].y < flat.cy < lines[-1].y]
+    rules = _row_rules(flats, divides, box, h)
+    count = count_header_lines(lines, [y for y, share in rules.items() if share >= FULL_RULE])
+    if count:
+        lowest = place(words, area.lines[count - 1], divides, space, headings=True)
+        lines[count - 1] = replace(lines[count - 1], pieces=tuple(lowest))
+    extents = column_extents(lines[count:], xs)
+    header = widen_headings(lines[:count], extents, divides, flats, h)
+    groups = sorted([*rules, *(flat.cy for flat in flats if sum(flat.x0 < e.cx < flat.x1 for e in extents) > 1)])
+    head = header_rows(header, groups)
+    walled = any(divide.walls for divide in divides)
+    rows, ys = _grid_rows(
+        head + body_rows(lines[count:], list(rules), h, walled=walled), list(rules), box, h if walled else None
+    )
+    cells = [
+        cell
+        for number, row in enumerate(rows)
+        for cell in widen_to_walls(
+            _row_cells(number, row), divides, (ys[number] + ys[number + 1]) / 2, heading=number < len(head)
+        )
+    ]
+    along = [[flat for flat in flats if abs(flat.cy - y) <= SAME_RULE * h] for y in ys]
+
+    def is_ruled(row: int, col: int, col_end: int) -> bool:
+        return any(flat.x0 <= extent.cx <= flat.x1 for flat in along[row] for extent in extents[col:col_end])
+
+    def is_open(row: int, col: int, col_end: int) -> bool:
+        return (row < len(head) or ys[row] in rules) and not is_ruled(row, col, col_end)
+
+    def is_one(held: Sequence[Placed], row: int, row_end: int) -> bool:
+        if row_end <= len(head):
+            return True
+        closed = all(edge in (0, len(rows)) or is_ruled(edge, held[0].col, held[0].col_end) for edge in (row, row_end))
+        return closed and _one_text([[words[index] for index in cell.words] for cell in held], row_end - row)
+
+    return build_table(words, lengthen(cells, len(rows), is_open, is_one), xs, ys, ruled=ruled)
+
+
+def _row_rules(flats: Sequence[Box], divides: Sequence[Divide], box: Box, h: float) -> dict[float, float]:
+    """The height of each rule between rows, with the share of the table's width that it covers.
+
+    A short one counts if it runs from wall to wall, as an underline does not.
+    """
+    rules = {}
+    for level in levels(flats, SAME_RULE * h):
+        y = max(level, key=lambda flat: flat.width).cy
+        covered, right = 0.0, box.x0
+        for flat in sorted(level):
+            covered += max(0.0, min(flat.x1, box.x1) - max(flat.x0, right))
+            right = max(right, flat.x1)
+        walls = [divide.x for divide in divides if divide.walled_at(y - h / 2) or divide.walled_at(y + h / 2)]
+        ends = [box.x0, *walls, box.x1]
+        if covered >= ROW_RULE * box.width or (
+            walls and any(all(min(abs(x - end) for end in ends) <= WALL_REACH * h for x in f[::2]) for f in level)
+        ):
+            rules[y] = covered / box.width
+    return rules
+
+
+def _grid_rows(rows: list[Row], rules: list[float], box: Box, h: float | None) -> tuple[list[Row], list[float]]:
+    """The rows and the lines between them. Given `h`, rules with room for text between them make a blank row."""
+    grid, ys = rows[:1], [box.y0]
+    for above, below in pairwise(rows):
+        between = rules[bisect_left(rules, above[-1].y) : bisect_left(rules, below[0].y)]
+        ys.append(between[0] if between else (above[-1].y + below[0].y) / 2)
+        for y in between[1:]:
+            if h and y - ys[-1] >= SHORTEST_BLANK_ROW * h:
+                grid.append([])
+                ys.append(y)
+        grid.append(below)
+    return grid, [*ys, box.y1]
+
+
+def _row_cells(number: int, row: Row) -> list[Placed]:
+    """The row's pieces, joined where they share a column."""
+    pieces = sorted(enumerate(piece for line in row for piece in line.pieces), key=lambda item: item[1].col)
+    groups: list[tuple[int, int, list[tuple[int, tuple[int, ...]]]]] = []
+    for order, piece in pieces:
+        col, col_end, held = groups.pop() if groups and piece.col < groups[-1][1] else (piece.col, 0, [])
+        held.append((order, piece.phrase.words))
+        groups.append((col, max(col_end, piece.col_end), held))
+    return [
+        Placed(number, col, number + 1, col_end, tuple(index for _, phrase in sorted(held) for index in phrase))
+        for col, col_end, held in groups
+    ]
+
+
+def _one_text(parts: Sequence[Sequence[Word]], rows: int) -> bool:
+    """Whether texts that no rule parts are one wrapped text, rather than one entry for each row."""
+    texts = [" ".join(word.text for word in part) for part in parts]
+    if len(texts) == 1:
+        return True
+    if sum(map(is_value, texts)) > 1 or any(word.redacted for part in parts for word in part):
+        return False
+    wraps = sum(runs_on(above, below) for above, below in pairwise(texts))
+    return len(texts) <= min(LONGEST_NAME, max(2, rows - 1)) or wraps >= (len(texts) - 1) / 2

@@ -1,0 +1,75 @@
+"""A worksheet as a person sees it: covered cells redacted, and hidden rows and columns left out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, repeat, zip_longest
+
+import numpy as np
+
+from unbinder.records.reading import REDACTED, UNREADABLE
+from unbinder.spreadsheets.grid import Grid, grid_from_rows
+from unbinder.spreadsheets.sheet_covers import hidden_by_rules, under_shapes
+from unbinder.spreadsheets.workbooks import Sheet
+from unbinder.spreadsheets.workbook_styles.conditions import PERHAPS, YES
+from unbinder.spreadsheets.workbook_styles.looks import look_of
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """A sheet's whole grid, and flags for its positions."""
+
+    grid: Grid
+    filled: np.ndarray
+    covered: np.ndarray
+    doubted: np.ndarray
+    """Redacted, because a rule may cover them."""
+    unsaved: np.ndarray
+
+
+def as_seen(sheet: Sheet) -> Seen:
+    found = sheet.styles
+    grid = grid_from_rows(_reaching_formulas(sheet), found.merges)
+    filled, nowhere = grid.codes != 0, np.broadcast_to(False, grid.codes.shape)
+    styles = [found.usual, *found.others]
+    which = np.zeros(grid.codes.shape, np.min_scalar_type(len(styles)))
+    for index, cells in enumerate(found.others.values(), 1):
+        cells.paint(which, index)
+    unsaved = found.unsaved.paint(nowhere.copy()) if found.unsaved else nowhere
+    looks = list(map(look_of, styles))
+    verdicts = hidden_by_rules(sheet, styles, which, filled, unsaved)
+    styled_away = any(look.hides or look.blacked_out for look in looks)
+    if not (styled_away or found.black or found.shapes or found.unsaved or verdicts.any()):
+        return Seen(grid, filled, nowhere, nowhere, nowhere)
+
+    numbers, texts, black = np.array([(look.hides_numbers, look.hides_text, look.blacked_out) for look in looks]).T
+    by_style = np.where(np.isnan(grid.typed)[grid.codes], texts[which], numbers[which])
+    shaded, under_black = under_shapes(grid, found)
+    # A merged cell has the look of its first position.
+    covered = (filled & (by_style | shaded | (verdicts == YES))).ravel()[grid.origins]
+    doubted = (filled & (verdicts == PERHAPS)).ravel()[grid.origins] & ~covered
+    # Black with nothing above it in its column is a title's band or a bar between columns, not a withheld value.
+    dark = found.black.paint(black[which] | under_black)
+    emptied = (dark & ~filled & np.logical_or.accumulate(filled)).ravel()[grid.origins]
+    values, typed = np.append(grid.texts, [REDACTED, UNREADABLE]), np.append(grid.typed, [np.nan, np.nan])
+    codes = np.where(unsaved.ravel()[grid.origins], np.int32(np.argmax(values == UNREADABLE)), grid.codes)
+    codes[covered | doubted | emptied] = np.argmax(values == REDACTED)
+    changed = grid.codes != codes
+    return Seen(replace(grid, texts=values, typed=typed, codes=codes), filled, covered & changed, doubted, unsaved)
+
+
+def shown(count: int, hidden: Sequence[range]) -> np.ndarray:
+    """Which of so many rows or columns are not hidden."""
+    flags = np.ones(count, bool)
+    for run in hidden:
+        flags[run.start : run.stop] = False
+    return flags
+
+
+def _reaching_formulas(sheet: Sheet) -> Iterator[Sequence[object]]:
+    """The reading library ends a sheet at its last values, and so before any formulas that have none."""
+    if not sheet.styles.unsaved:
+        return sheet.rows
+    height, width = (max(area[side].stop for area in sheet.styles.unsaved) for side in (0, 1))
+    first = [*next(sheet.rows, ())]
+    rows = chain([first + [""] * (width - len(first))], sheet.rows)
+    return (row for row, _ in zip_longest(rows, repeat((), height), fillvalue=()))

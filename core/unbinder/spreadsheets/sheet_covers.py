@@ -1,0 +1,131 @@
+"""Which cells of a worksheet are hidden by its conditional formats, and which lie under its shapes."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from unbinder.spreadsheets.grid import Grid
+from unbinder.spreadsheets.workbooks import Sheet
+from unbinder.spreadsheets.workbook_styles.conditions import NO, UNKNOWN, Condition
+from unbinder.spreadsheets.workbook_styles.looks import Style, hiding_sections, look_of, rule_hides
+from unbinder.spreadsheets.workbook_styles.sheet import ALL, CHARACTER_POINTS, Cells, Edge, Rule, SheetStyles
+
+SPILL_POINTS = 3.0
+"""How far a shape may reach into a cell and hide only its margin. Boxes drawn by hand are never exact."""
+
+
+def hidden_by_rules(
+    sheet: Sheet, styles: Sequence[Style], which: np.ndarray, filled: np.ndarray, unsaved: np.ndarray
+) -> np.ndarray:
+    """NO, PERHAPS or YES for each position. `which` indexes the styles.
+
+    Only rules that could hide a value are worked out. Their order is ignored, which can only withhold more.
+    """
+    by_style: dict[Style, list[Rule]] = {}
+    for rule in sheet.styles.rules:
+        by_style.setdefault(rule.style, []).append(rule)
+    judge = _Judge(sheet, unsaved)
+    verdicts = np.zeros(which.shape, np.uint8)
+
+    def note(wanted: np.ndarray, *all_of: Sequence[Rule]) -> None:
+        np.maximum(verdicts, judge.all_true(wanted & filled, all_of), out=verdicts)
+
+    for own, rules in by_style.items():
+        hiding = np.array([rule_hides(own, style) for style in styles])
+        if hiding.any():
+            note(hiding[which], rules)
+    # One rule may colour the text and another the fill.
+    for one, other in combinations(by_style, 2):
+        if _hide_together(one, other) or _hide_together(other, one):
+            note(filled, by_style[one], by_style[other])
+    for index, style in enumerate(styles):
+        if conditions := hiding_sections(style):
+            note(which == index, [Rule(Cells([(ALL, ALL)]), style, condition) for condition in conditions])
+    return verdicts
+
+
+def under_shapes(grid: Grid, found: SheetStyles) -> tuple[np.ndarray, np.ndarray]:
+    """The first positions of the cells that shapes hide even in part, and the positions under black shapes."""
+    shaded, black = np.zeros((2, *grid.codes.shape), bool)
+    if not found.shapes:
+        return shaded, black
+    ys = found.heights.starts(grid.height)
+    # Text runs on beyond the last column.
+    xs = found.widths.starts(max(grid.width, *(min(shape.right[0] + 1, ALL.stop) for shape in found.shapes)))
+    for shape in found.shapes:
+        rows, columns = _lines_under(ys, shape.top, shape.bottom), _lines_under(xs, shape.left, shape.right)
+        shaded.ravel()[grid.origins[rows, columns]] = True
+        black[rows, columns] |= shape.black
+        reach = _position(xs, shape.left)
+        for row in range(rows.start, rows.stop):
+            shaded.ravel()[[*_running_under(grid, row, columns.start, xs, reach)]] = True
+    return shaded, black
+
+
+class _Judge:
+    """Works out conditions, reading each column that they need once."""
+
+    def __init__(self, sheet: Sheet, unsaved: np.ndarray) -> None:
+        self._sheet, self._unsaved = sheet, unsaved
+        self._values: dict[int, list[object]] = {}
+
+    def all_true(self, wanted: np.ndarray, all_of: Sequence[Sequence[Rule]]) -> np.ndarray:
+        """For the wanted positions, whether some rule of each list applies."""
+        for rules in all_of:
+            reached = np.zeros(wanted.shape, bool)
+            for rule in rules:
+                rule.cells.paint(reached)
+            wanted = wanted & reached
+        return np.minimum.reduce([self._any_true(wanted, rules) for rules in all_of])
+
+    def _any_true(self, wanted: np.ndarray, rules: Sequence[Rule]) -> np.ndarray:
+        verdicts = np.full(wanted.shape, NO, np.uint8)
+        tasks = []
+        for rule in rules if wanted.any() else ():
+            condition = Condition(rule.condition, rule.origin)
+            for rows, columns in rule.cells:
+                area = wanted[rows.start : rows.stop, columns.start : columns.stop]
+                for at in np.flatnonzero(area.any(axis=0)).tolist():
+                    tasks.append((condition, rows.start + np.flatnonzero(area[:, at]), columns.start + at))
+        self._read({read for condition, _, column in tasks for read in condition.columns_read(column)})
+        for condition, lines, column in tasks:
+            own = condition.verdicts(lines, column, self._values)
+            verdicts[lines, column] = np.maximum(verdicts[lines, column], own)
+        return verdicts
+
+    def _read(self, columns: set[int]) -> None:
+        for column, values in self._sheet.columns(columns - self._values.keys()).items():
+            if 0 <= column < self._unsaved.shape[1]:
+                values += [None] * (len(self._unsaved) - len(values))
+                for row in np.flatnonzero(self._unsaved[:, column]):
+                    values[row] = UNKNOWN
+            self._values[column] = values
+
+
+def _hide_together(first: Style, second: Style) -> bool:
+    """Whether the first, which lacks a font or a fill, hides a value with the one that it takes from the second."""
+    both = first.over(second)
+    mixed = both.fonts and both.fills and not (first.fonts and first.fills) and (first.fonts or first.fills)
+    return bool(mixed) and look_of(Style(both.fonts, both.fills)).hides
+
+
+def _position(starts: np.ndarray, edge: Edge) -> float:
+    return starts[min(edge[0], len(starts) - 1)] + edge[1]
+
+
+def _lines_under(starts: np.ndarray, first: Edge, last: Edge) -> slice:
+    start, end = _position(starts, first), _position(starts, last)
+    # A narrow shape in the middle of a cell still hides a letter.
+    spill = min(SPILL_POINTS, (end - start) / 3)
+    return slice(bisect_right(starts[1:], start + spill), bisect_left(starts[:-1], end - spill))
+
+
+def _running_under(grid: Grid, row: int, column: int, xs: np.ndarray, reach: float) -> Iterator[int]:
+    """The cell to the left of a shape whose text runs on through empty cells and under it."""
+    before = np.flatnonzero(grid.codes[row, : column + 1])
+    if len(before) and before[-1] < column and not grid.from_left[row, start := before[-1]]:
+        code = grid.codes[row, start]
+        if np.isnan(grid.typed[code]) and xs[start] + len(grid.texts[code]) * CHARACTER_POINTS > reach:
+            yield grid.origins[row, start]

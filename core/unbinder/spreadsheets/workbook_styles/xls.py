@@ -1,0 +1,62 @@
+"""What shows of each sheet of an Excel 97-2003 workbook."""
+
+import io
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import xlrd
+
+from unbinder.spreadsheets.workbook_styles.looks import BLACK, WHITE, Colour, Style
+from unbinder.spreadsheets.workbook_styles.sheet import CHARACTER_POINTS, SheetStyles, single
+from unbinder.spreadsheets.workbook_styles.xls_records import note_rules_and_shapes, sheet_records
+
+NO_PATTERN, SOLID = 0, 1
+HEIGHT_POINTS, WIDTH_POINTS = 1 / 20, CHARACTER_POINTS / 256
+
+
+def xls_styles(path: Path) -> dict[str, SheetStyles]:
+    with xlrd.open_workbook(str(path), formatting_info=True, on_demand=True, logfile=io.StringIO()) as book:
+        styles = [_style(book, style) for style in book.xf_list]
+        sheets = {}
+        for index, records in enumerate(sheet_records(book)):
+            sheet = book.sheet_by_index(index)
+            sheets[sheet.name] = found = _sheet_styles(book, sheet, styles)
+            note_rules_and_shapes(book, records, found)
+        return sheets
+
+
+def _font(book: xlrd.Book, index: int) -> Colour:
+    # The library gives None for an automatic colour.
+    return book.colour_map.get(book.font_list[index].colour_index) or BLACK
+
+
+def _style(book: xlrd.Book, style: xlrd.formatting.XF) -> Style:
+    fill = style.background
+    front = book.colour_map.get(fill.pattern_colour_index) or BLACK
+    back = book.colour_map.get(fill.background_colour_index) or WHITE
+    fills = {NO_PATTERN: (), SOLID: (front,)}.get(fill.fill_pattern, (front, back))
+    return Style((_font(book, style.font_index),), fills, book.format_map[style.format_key].format_str or "")
+
+
+def _sheet_styles(book: xlrd.Book, sheet: xlrd.sheet.Sheet, styles: list[Style]) -> SheetStyles:
+    found = SheetStyles(Style((BLACK,), (), "General"))
+    for row in range(sheet.nrows):
+        for column in range(sheet.ncols):
+            style = styles[sheet.cell_xf_index(row, column)]
+            if runs := sheet.rich_text_runlist_map.get((row, column)):
+                text = sheet.cell_value(row, column)
+                changes = [(0, style.fonts[0]), *((at, _font(book, font)) for at, font in runs), (len(text), BLACK)]
+                fonts = {font for (start, font), (end, _) in pairwise(changes) if text[start:end].strip()}
+                style = replace(style, fonts=tuple(sorted(fonts)))
+            if style != found.usual:
+                found.others[style].add(single(row), single(column))
+    found.heights.usual = (sheet.default_row_height or 0) * HEIGHT_POINTS or found.heights.usual
+    for row, about in sheet.rowinfo_map.items():
+        found.heights.add(single(row), height := 0 if about.hidden else about.height * HEIGHT_POINTS)
+        found.hidden_rows.extend([single(row)] * (not height))
+    for column, about in sheet.colinfo_map.items():
+        found.widths.add(single(column), width := 0 if about.hidden else about.width * WIDTH_POINTS)
+        found.hidden_columns.extend([single(column)] * (not width))
+    found.merges = [((top, left), (end - 1, right - 1)) for top, end, left, right in sheet.merged_cells]
+    return found

@@ -1,1 +1,0 @@
-"""Tables found on pages and in spreadsheets."""
