@@ -5,7 +5,7 @@
     python benchmarks/big_collection.py FOLDER --pages 20000 --only exports
 
 The collection is a small trained workspace, whose pages are repeated with text and embeddings of their own. It takes
-about 12 kB a page in the folder. Later runs reuse it, so delete the folder after changing a stage's VERSION.
+about 12 kB a page in the folder. Later runs reuse it, so delete the folder after changing a stage's version.
 """
 
 import argparse
@@ -22,22 +22,23 @@ import numpy as np
 from measuring import export_cost, measure, trained_workspace
 from review_latency import requests
 
-from unbinder.pipeline import coding, extraction, splitting, templates
-from unbinder.pipeline.embedding import stored_embeddings
+from unbinder.discovery import clusters, name_cluster
+from unbinder.discovery.finding import rebuild_clusters
+from unbinder.labelling.sampling import draw, suggestions
+from unbinder.pipeline import stages
+from unbinder.pipeline.run import stale_chains, update
+from unbinder.pipeline.stage import Scope
+from unbinder.pipeline.stored import stored_embeddings
+from unbinder.pipeline.work import Work
 from unbinder.predict.pages.documents import gather_documents
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.progress import Progress
 from unbinder.records.documents import PageVerdict
 from unbinder.records.labels import PageLabel
-from unbinder.workspace import Workspace, stages
-from unbinder.workspace.database import transaction
-from unbinder.workspace.results import COLLECTION
+from unbinder.workspace import Workspace
 from unbinder.workspace.search import search, search_regex
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.demo.pile import generate_pile
-from unbinder.discovery import clusters, name_cluster
-from unbinder.discovery.finding import rebuild_clusters
-from unbinder.labelling.sampling import draw, suggestions
 
 KINDS, WORDS_PER_PAGE, LABELS, PAGES_PER_DOCUMENT = 40, 200, 1000, 2
 DOCUMENTS_ADDED = 18
@@ -66,7 +67,7 @@ def enlarge(ws: Workspace, pages: int, per_file: int) -> None:
     copy = """INSERT INTO results SELECT ?, stage, ?, key, iif(stage = 'embedding', ?, payload) FROM results
         WHERE fileid = ? AND number = ? AND stage NOT IN ('thumbnail', 'fields')"""
     labels = []
-    with transaction(ws.db):
+    with ws.transaction():
         for number in range(pages // per_file):
             fileid, verdicts = random.bytes(8).hex(), []
             file = ws.files.add(
@@ -87,7 +88,7 @@ def enlarge(ws: Workspace, pages: int, per_file: int) -> None:
                     labels.append(PageLabel(page, name, starts))
             ws.pages.record_split(ids, verdicts, gather_documents(ids, verdicts))
             ws.db.execute(
-                "INSERT INTO finished SELECT ?, level, key FROM finished WHERE fileid = ?", (fileid, model.fileid)
+                "INSERT INTO finished SELECT ?, stage, key FROM finished WHERE fileid = ?", (fileid, model.fileid)
             )
     ws.labels.add(labels, "benchmark")
     mark_finished(ws, model.fileid)
@@ -95,20 +96,16 @@ def enlarge(ws: Workspace, pages: int, per_file: int) -> None:
 
 def mark_finished(ws: Workspace, real: str) -> None:
     """Learn forms and rank documents as a run would, and pass the other results off as up to date."""
-    ws.db.execute("DELETE FROM finished WHERE level = ? AND fileid != ?", (splitting.LEVEL, real))
-    due = [(file.fileid, key) for chain, key in splitting.unsplit_chains(ws) for file in chain]
-    ws.results.expire(coding.LEADERS, COLLECTION)
+    ws.db.execute("DELETE FROM finished WHERE stage = ? AND fileid != ?", (stages.SPLIT.name, real))
     with open_runtime(ws.settings, workers=1) as runtime:
-        extraction.update_fields(ws, runtime)
-        coding.update_codes(ws, runtime)
-    real_key = ws.results.finished(splitting.LEVEL)[real]
-    with transaction(ws.db):
-        for fileid, key in due:
-            ws.results.finish(splitting.LEVEL, fileid, key)
-        for level in (templates.FIELDS_LEVEL, coding.LEVEL, coding.RANKED_LEVEL):
-            suffix = ws.results.finished(level, [real])[real].removeprefix(real_key)
-            for fileid, key in due:
-                ws.results.finish(level, fileid, key + suffix)
+        for stage in filter(lambda stage: stage.scope is not Scope.PAGE and stage.active(ws), stages.STAGES):
+            work = Work(ws, stage, runtime, stages.STAGES)
+            if stage.scope is Scope.COLLECTION:
+                update(ws, stage, runtime)
+            elif stage is stages.SPLIT:
+                ws.results.finish(stage.name, [(each, key) for chain, key in stale_chains(work) for each in chain])
+            else:
+                ws.results.finish(stage.name, work.stale_files().items())
 
 
 class Phases(Progress):

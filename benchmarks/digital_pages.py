@@ -12,7 +12,8 @@ from pathlib import Path
 import pdfplumber
 
 from unbinder.config import Settings
-from unbinder.pipeline.page_stages import PageJob, parse_page
+from unbinder.pipeline.page_jobs import PageJob, parse_page
+from unbinder.pipeline.stages import LAYOUT, READ
 from unbinder.reading.page import PageReader
 from unbinder.reading.source import open_source
 from unbinder.records.documents import PageId
@@ -32,7 +33,7 @@ def digital_pages(path: Path) -> list[int]:
 
 def with_unbinder(path: Path, numbers: list[int]) -> None:
     for number in numbers:
-        layout = parse_page(PageJob(PageId(path.name, number), path, SETTINGS.reading, SETTINGS.layout)).layout
+        layout = parse_page(PageJob(PageId(path.name, number), path, SETTINGS, (READ, LAYOUT))).layout
         _ = layout.text, layout.tables
 
 

@@ -16,6 +16,9 @@ import torch
 from lxml import etree
 from lxml.builder import ElementMaker
 
+from unbinder.discovery.fitting import fit_clusters
+from unbinder.labelling.sampling.drawing import choose
+from unbinder.labelling.sampling.pool import Pool
 from unbinder.predict.clusters import NOISE, ClusterInfo
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import Calibration
@@ -23,19 +26,16 @@ from unbinder.predict.pages.split import judge
 from unbinder.predict.pages.terms import choose_terms, term_matrix
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
+from unbinder.shuffling import shuffled
 from unbinder.workspace import Workspace
 from unbinder.workspace.files import FileNames
 from unbinder_serving import api
 from unbinder_serving.runtime import open_runtime
-from unbinder.discovery.fitting import fit_clusters
 from unbinder_training.pages.fusion import fit_fusion
 from unbinder_training.pages.learner import learn, score_pile
-from unbinder_training.pages.training_set import embed_pile
 from unbinder_training.pages.page_sample import gather_pile
 from unbinder_training.pages.recipe import PageRecipe
-from unbinder.labelling.sampling.drawing import choose
-from unbinder.labelling.sampling.pool import Pool
-from unbinder.shuffling import shuffled
+from unbinder_training.pages.training_set import embed_pile
 
 TARGET = 0.97
 STEPS = (*range(1, 13), *range(14, 25, 2), 28, 32, 36, 40, 45, 50, 60, 70, 80, 100)

@@ -18,21 +18,20 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
-from unbinder.execution.backend import OnnxBackend
 from unbinder.config.pages import EncoderSettings
-from unbinder.pipeline.embedding import encoder_settings
+from unbinder.execution.backend import OnnxBackend
+from unbinder.labelling.label_sheets import SheetReader
 from unbinder.predict.pages.encoder import PageEncoder, token_arrays
 from unbinder.predict.pages.model import Calibration
 from unbinder.predict.pages.split import judge
 from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
-from unbinder.labelling.label_sheets import SheetReader
 from unbinder_models.pages.stock import stock_encoders
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.pages.fusion import fit_fusion
 from unbinder_training.pages.learner import learn, score_pile
-from unbinder_training.pages.training_set import gather_lesson
 from unbinder_training.pages.recipe import Branches, PageRecipe
+from unbinder_training.pages.training_set import gather_lesson
 from unbinder_training.scores import compare
 
 VIEWS = {"image only": Branches(image=1, text=0, terms=0), "text only": Branches(image=0), "fused": Branches()}
@@ -58,7 +57,7 @@ def texts(folder: Path) -> None:
 def pages(root: Path, train: Path, test: Path) -> None:
     with Workspace(root) as ws, open_runtime(ws.settings) as runtime:
         given, truth = ({label.page: label for label in SheetReader(ws, s, "").read()} for s in (train, test))
-        lesson = gather_lesson(ws, PageRecipe(), runtime.stock_encoders(encoder_settings(ws)), runtime)
+        lesson = gather_lesson(ws, PageRecipe(), runtime.stock_encoders(ws.settings.pages.encoders), runtime)
     pile = lesson.pile
     labels = [given.get(page) for page in pile.pages]
     for name, branches in VIEWS.items():

@@ -21,11 +21,11 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from unbinder.payload import key_of, to_json
-from unbinder.pipeline.narratives import RANKING, Ranking
+from unbinder.pipeline.stages import RANKING
+from unbinder.records.codes import Ranking
 from unbinder.records.documents import PageId
 from unbinder.records.labels import CodeLabel, PageLabel
 from unbinder.workspace import Workspace
-from unbinder.workspace.database import transaction
 from unbinder.workspace.results import COLLECTION
 from unbinder_serving.review import review_routes
 from unbinder_serving.review.painting import LONGEST_SIDE
@@ -78,7 +78,7 @@ def enlarge(ws: Workspace, pages: int) -> None:
     files, documents = list(ws.files.with_pages()), list(ws.documents())
     columns = "status, reason, covered_text, page_type, nearest_type, confidence, starts_document, start_confidence"
     ws.db.create_function("docid_of", 2, lambda fileid, number: PageId(fileid, number).docid)
-    with transaction(ws.db):
+    with ws.transaction():
         for copy in range(-(-pages // sum(file.pages for file in files)) - 1):
             ids = {file.fileid: key_of(file.fileid, copy)[:16] for file in files}
             for file in files:
@@ -93,7 +93,7 @@ def enlarge(ws: Workspace, pages: int) -> None:
                     CROSS JOIN page_text ON page_text.rowid = old.id WHERE new.fileid = :new""",
                     """INSERT INTO results SELECT :new, stage, number, key, payload FROM results
                     WHERE fileid = :old AND stage = 'embedding'""",
-                    "INSERT INTO finished SELECT :new, level, key FROM finished WHERE fileid = :old",
+                    "INSERT INTO finished SELECT :new, stage, key FROM finished WHERE fileid = :old",
                 ):
                     ws.db.execute(statement, {"old": file.fileid, "new": ids[file.fileid]})
             for document in documents:

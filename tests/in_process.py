@@ -35,7 +35,7 @@ class Recorded(Progress):
         self.notes.append(message)
 
 
-def run(ws, *paths, engine=None, encoders=stock_encoders, retry_failed=False, **inputs):
+def run(ws, *paths, engine=None, encoders=stock_encoders, retry_failed=False, until=None, **inputs):
     runtime = Runtime(engine or Inline(), "cpu", OnnxBackend(), encoders, 1, Recorded())
-    pipeline.run(ws, Inputs(paths, **inputs), runtime, retry_failed)
+    pipeline.run(ws, Inputs(paths, **inputs), runtime, retry_failed, until)
     return runtime

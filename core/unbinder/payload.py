@@ -4,9 +4,8 @@ import hashlib
 import json
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
@@ -33,15 +32,10 @@ def key_of(*inputs: object) -> str:
     return hashlib.sha256(json.dumps(to_jsonable_python(inputs), sort_keys=True).encode()).hexdigest()[:20]
 
 
-@dataclass(frozen=True)
-class Stage(Generic[T]):
-    """The name a result is stored under, and its type. Bytes are stored as they are."""
+def encode(value: Any) -> bytes:
+    """Bytes are stored as they are."""
+    return bytes(value) if isinstance(value, bytes) else zlib.compress(to_json(value))
 
-    name: str
-    result: type[T]
 
-    def encode(self, value: T) -> bytes:
-        return value if isinstance(value, bytes) else zlib.compress(to_json(value))
-
-    def decode(self, payload: bytes) -> T:
-        return payload if isinstance(payload, self.result) else from_json(self.result, zlib.decompress(payload))
+def decode(kind: type[T], payload: bytes) -> T:
+    return kind(payload) if issubclass(kind, bytes) else from_json(kind, zlib.decompress(payload))

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from unbinder.execution.backend import OnnxBackend
 from unbinder.errors import UnbinderError
+from unbinder.execution.backend import OnnxBackend
 
 OPSET = 17
 

@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unbinder.config.run import Device
-from unbinder.execution.backend import FULL_PRECISION, SplitOnOom, Inputs, Network, OnnxBackend, Outputs, without_overflow
+from unbinder.execution.backend import (
+    FULL_PRECISION,
+    Inputs,
+    Network,
+    OnnxBackend,
+    Outputs,
+    SplitOnOom,
+    without_overflow,
+)
 
 if TYPE_CHECKING:
     from torch import nn

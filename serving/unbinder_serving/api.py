@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from unbinder.config.run import DeviceChoice
 from unbinder.config.reading import OcrMode
 from unbinder.config.regions import RegionSettings
+from unbinder.config.run import DeviceChoice
 from unbinder.errors import WorkspaceBusy
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 from huggingface_hub import try_to_load_from_cache
 
-from unbinder.execution import cuda
-from unbinder.config.run import Device, DeviceChoice
 from unbinder.config import Settings
 from unbinder.config.reading import ReadingSettings
+from unbinder.config.run import Device, DeviceChoice
 from unbinder.errors import UnbinderError
+from unbinder.execution import cuda
 from unbinder.execution.workers import WorkerFailure, Workers
 from unbinder.reading.ocr.choice import choose_engines
 from unbinder.reading.ocr.tessdata import find_tessdata
@@ -66,7 +66,9 @@ def check_machine(settings: Settings, device: DeviceChoice | None) -> list[Findi
             findings.append(Finding(part, describe_engines(settings.reading, runtime.ocr_device)))
             ((_, tried),) = runtime.engine.map(try_engines, [(settings.reading, runtime.ocr_device)])
             findings += (
-                [Finding(part, f"The trial failed: {tried.reason}", False)] if isinstance(tried, WorkerFailure) else tried
+                [Finding(part, f"The trial failed: {tried.reason}", False)]
+                if isinstance(tried, WorkerFailure)
+                else tried
             )
     except UnbinderError as error:
         findings.append(Finding(part, str(error), False))

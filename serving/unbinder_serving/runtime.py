@@ -8,17 +8,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, Self
 
-from unbinder.execution import cuda
-from unbinder.config.run import Device, DeviceChoice
-from unbinder.execution.backend import Backend, OnnxBackend
-from unbinder.execution.calls import RemoteBackend
 from unbinder.config import Settings
 from unbinder.config.pages import EncoderSettings
+from unbinder.config.run import Device, DeviceChoice
 from unbinder.errors import UnbinderError
+from unbinder.execution import cuda
+from unbinder.execution.backend import Backend, OnnxBackend
+from unbinder.execution.calls import RemoteBackend
 from unbinder.execution.model_processes import RemoteOcr, model_processes
+from unbinder.execution.workers import Engine, WorkerFailure, Workers
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.warm_up import warm_up
-from unbinder.execution.workers import Engine, WorkerFailure, Workers
 from unbinder.progress import SILENT, Progress
 from unbinder_models.torch_backend import TorchBackend, why_no_torch_cuda
 

@@ -3,18 +3,18 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+from unbinder.discovery import cluster_names, clusters, discover, finding, name_cluster
+from unbinder.discovery.fitting import fit_clusters
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.clustering import stored_gallery, update_clusters
-from unbinder.pipeline.embedding import stored_embeddings
+from unbinder.labelling.sampling import suggestions
+from unbinder.pipeline.run import refresh
+from unbinder.pipeline.stored import stored_embeddings, stored_gallery
 from unbinder.predict.clusters import KIND, ClusterInfo, ClusterModel
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.demo.pile import generate_pile
-from unbinder.discovery import cluster_names, cluster_pages, clusters, discover, finding, name_cluster
-from unbinder.discovery.fitting import fit_clusters
-from unbinder.labelling.sampling import suggestions
 
 
 def discovered(ws, smallest=None):
@@ -24,7 +24,7 @@ def discovered(ws, smallest=None):
 
 def updated(ws):
     with open_runtime(ws.settings, workers=1) as runtime:
-        update_clusters(ws, runtime)
+        refresh(ws, runtime)
 
 
 def types_by_cluster(ws, pile, pages):
@@ -63,7 +63,7 @@ def test_clusters_with_no_labels_come_first(read_ws):
 
 def test_a_name_prefills_and_never_labels_and_outlives_the_numbers(read_ws):
     discovered(read_ws)
-    pages = cluster_pages(read_ws, invoices(read_ws).id)
+    pages = read_ws.clusters.members(invoices(read_ws).id)
     name_cluster(read_ws, invoices(read_ws).id, "bill", "test")
     assert name_cluster(read_ws, invoices(read_ws).id, "Supplier invoice", "test") == "bill"
     for _ in range(2):
@@ -119,7 +119,7 @@ def test_an_empty_workspace_is_told_what_to_do(tmp_path):
 def test_a_new_name_outranks_the_model_until_labels_speak_against_it(trained_ws):
     discovered(trained_ws)
     cluster, labels = invoices(trained_ws), trained_ws.labels.pages()
-    pages = cluster_pages(trained_ws, cluster.id)
+    pages = trained_ws.clusters.members(cluster.id)
     unlabelled = [page for page in pages if page not in labels]
     name_cluster(trained_ws, cluster.id, "receipt", "test")
     assert {each.page_type for each in suggestions(trained_ws, unlabelled)} == {"invoice"}

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from tiny_networks import write_networks
 
-from unbinder.execution import cuda
-from unbinder.execution.backend import SplitOnOom, OnnxBackend, without_overflow
 from unbinder.errors import UnbinderError
+from unbinder.execution import cuda
+from unbinder.execution.backend import OnnxBackend, SplitOnOom, without_overflow
 
 
 @pytest.fixture(scope="module")

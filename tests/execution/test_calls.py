@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from tiny_networks import write_networks
 
-from unbinder.execution.backend import OnnxBackend
-from unbinder.execution.calls import Call, RemoteBackend, NetworkId, answer_alone, answer_together
 from unbinder.errors import UnbinderError
+from unbinder.execution.backend import OnnxBackend
+from unbinder.execution.calls import Call, NetworkId, RemoteBackend, answer_alone, answer_together
 
 
 @pytest.fixture

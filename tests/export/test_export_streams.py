@@ -3,9 +3,9 @@
 import pyarrow.parquet as pq
 import pytest
 
+from unbinder.export import formats, pdf, table
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace import Workspace, files, pages
-from unbinder.export import formats, pdf, table
 
 
 @pytest.mark.parametrize("kind", ["markdown", "json"])

@@ -9,10 +9,10 @@ from typesetting import line, lines, page, prose
 
 from unbinder.config.layout import LayoutSettings
 from unbinder.errors import UnbinderError
-from unbinder.geometry import Box
-from unbinder.layout.exchange import from_layoutparser, to_layoutparser
 from unbinder.export.markdown import page_markdown
 from unbinder.export.overlay import COLOURS, draw_overlay
+from unbinder.geometry import Box
+from unbinder.layout.exchange import from_layoutparser, to_layoutparser
 from unbinder.layout.page import find_layout
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.layout import Layout, Line, Region

@@ -7,8 +7,8 @@ import pytest
 from drawing import picture, saved, scanned, typed
 from PIL import Image
 
-from unbinder.geometry import Box, Frame
 from unbinder.export.searchable import append_page
+from unbinder.geometry import Box, Frame
 from unbinder.pipeline import parse_file
 from unbinder.reading.source import open_source
 from unbinder.records.documents import PageId, ParsedPage

@@ -12,9 +12,11 @@ from unbinder.config.dataset import DatasetSettings
 from unbinder.errors import UnbinderError
 from unbinder.extract.dataset.negation import stance
 from unbinder.extract.dataset.rules import Dataset, all_of, any_of
-from unbinder.pipeline.extraction import document_facts
-from unbinder.pipeline.page_stages import failed_page
-from unbinder.records.documents import PageId
+from unbinder.geometry import Frame
+from unbinder.pipeline.stored import document_facts
+from unbinder.records.documents import PageId, ParsedPage
+from unbinder.records.layout import Layout
+from unbinder.records.reading import Reading
 from unbinder.workspace import Workspace
 from unbinder_training.demo.records import WITHHELD, Paper
 
@@ -80,7 +82,7 @@ def test_child_present_is_false_only_when_everything_could_be_read(tmp_path, dra
 
 
 def test_a_failed_page_turns_false_into_unknown_and_leaves_true(tmp_path):
-    failed = failed_page(PageId("f", 3), "the page is damaged")
+    failed = ParsedPage(PageId("f", 3), Reading("failed", Frame(0, 0), reason="the page is damaged"), Layout())
     assert child_present([*parsed(report(), tmp_path), failed]).value == "unknown"
     assert child_present([*parsed(report(ticked=True), tmp_path), failed]).value == "true"
 

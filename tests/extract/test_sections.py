@@ -8,10 +8,10 @@ from typer import Typer
 from typer.testing import CliRunner
 
 from unbinder.config import Settings
-from unbinder.records.tags import TaggedRegion, Tags
-from unbinder.workspace import Workspace
 from unbinder.export.document_json import PublishedDocument, document_json, document_schema
 from unbinder.export.document_tables import documents_table, evidence_table
+from unbinder.records.tags import TaggedRegion, Tags
+from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_serving.cli.fields import fields
 

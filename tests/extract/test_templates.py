@@ -8,13 +8,13 @@ from form_pages import parsed, values_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unbinder.extract import fields
+from unbinder.export.document_tables import fields_table
 from unbinder.extract.forms.alignment import align
 from unbinder.extract.forms.learning import group_pages, learn_templates
-from unbinder.pipeline import templates as stage
+from unbinder.pipeline import document_stages, stages
 from unbinder.workspace import Workspace
-from unbinder.export.document_tables import fields_table
 from unbinder.workspace.results import COLLECTION
+from unbinder_serving import api
 from unbinder_training.demo.records import Paper
 
 BIRDS = ("Heron", "Curlew", "Dunlin", "Avocet", "Plover", "Snipe", "Godwit", "Egret")
@@ -141,7 +141,7 @@ def test_a_run_killed_after_it_added_a_form_ends_as_a_whole_one_does(tmp_path, m
         in_process.run(whole, later)
         in_process.run(broken, *first)
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(fields, "page_fields", killed)
+            patch.setattr(document_stages, "page_fields", killed)
             in_process.run(broken, later)
         in_process.run(broken, later)
         assert rows(broken) == rows(whole) and species(whole) == list(BIRDS[:4])
@@ -151,10 +151,10 @@ def test_the_words_of_an_added_form_leave_with_its_file(tmp_path):
     with Workspace(tmp_path / "ws") as ws:
         in_process.run(ws, saved(letters(20), tmp_path / "letters.pdf"))
         in_process.run(ws, saved(surveys(range(3)), tmp_path / "a.pdf"))
-        assert "estuary" in ws.results.get(stage.TEMPLATES, COLLECTION).templates.forms[0].words
+        assert "estuary" in ws.results.get(stages.TEMPLATES, COLLECTION).templates.forms[0].words
         ws.files.remove(next(iter(ws.files)))
         in_process.run(ws)
-        assert ws.results.get(stage.TEMPLATES, COLLECTION).templates.forms == ()
+        assert ws.results.get(stages.TEMPLATES, COLLECTION).templates.forms == ()
 
 
 def test_templates_learned_while_pages_were_unread_are_not_kept(tmp_path):
@@ -168,19 +168,19 @@ def test_templates_learned_while_pages_were_unread_are_not_kept(tmp_path):
         in_process.run(whole, *files)
         with pytest.raises(KeyboardInterrupt):
             in_process.run(broken, *files, engine=in_process.Inline(stop))
-        stage.update_templates(broken, in_process.Recorded())
+        api.refresh(broken)
         in_process.run(broken)
-        assert broken.results.get(stage.TEMPLATES, COLLECTION) == whole.results.get(stage.TEMPLATES, COLLECTION)
+        assert broken.results.get(stages.TEMPLATES, COLLECTION) == whole.results.get(stages.TEMPLATES, COLLECTION)
         assert rows(broken) == rows(whole)
 
 
 def test_a_forgotten_files_words_leave_the_templates(tmp_path):
     with Workspace(tmp_path / "ws") as ws:
         in_process.run(ws, saved(surveys(range(4)), tmp_path / "a.pdf"), saved(typed("A letter"), tmp_path / "b.pdf"))
-        assert "estuary" in ws.results.get(stage.TEMPLATES, COLLECTION).templates.forms[0].words
+        assert "estuary" in ws.results.get(stages.TEMPLATES, COLLECTION).templates.forms[0].words
         ws.files.remove(next(iter(ws.files)))
         in_process.run(ws)
-        assert ws.results.get(stage.TEMPLATES, COLLECTION).templates.forms == ()
+        assert ws.results.get(stages.TEMPLATES, COLLECTION).templates.forms == ()
 
 
 def test_a_form_that_is_unlearned_leaves_the_fields_of_its_other_copies(tmp_path):

@@ -19,20 +19,20 @@ from unbinder.config import Settings
 from unbinder.config.dataset import DatasetSettings
 from unbinder.config.layex import LayexSettings
 from unbinder.errors import UnbinderError
+from unbinder.execution.workers import Workers
+from unbinder.export.archive import restore_archive
 from unbinder.extract.dataset.rules import Dataset
+from unbinder.labelling.label_sheets import write_label_sheets
+from unbinder.labelling.rules.rulebook import Rulebook
 from unbinder.layex.sources import sheet_sources
 from unbinder.layex.tidy import check_settings, tidy_grid
-from unbinder.export.archive import restore_archive
 from unbinder.payload import key_of
-from unbinder.pipeline.extraction import document_facts
 from unbinder.pipeline.parse import parse_file
-from unbinder.execution.workers import Workers
+from unbinder.pipeline.stored import document_facts
 from unbinder.reading.hocr import HOCR_FOOT, HOCR_HEAD, page_to_hocr
-from unbinder.workspace import Workspace
-from unbinder.labelling.label_sheets import write_label_sheets
 from unbinder.user_regex import UserRegex
+from unbinder.workspace import Workspace
 from unbinder_serving import api
-from unbinder.labelling.rules.rulebook import Rulebook
 
 ROUNDS = int(os.environ.get("UNBINDER_FUZZ", 25))
 HANG_SECONDS = 10

@@ -5,8 +5,8 @@ from drawing import saved, typed
 from in_process import Inline, run
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline import parse_file
 from unbinder.execution.workers import WorkerFailure
+from unbinder.pipeline import parse_file
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 

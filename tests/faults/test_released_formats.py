@@ -8,8 +8,9 @@ from faults.released import unpack_release
 from in_process import run
 
 from unbinder.export.archive import restore_archive
-from unbinder.workspace import Workspace, stages
 from unbinder.labelling.label_sheets import write_label_sheets
+from unbinder.pipeline import stages
+from unbinder.workspace import Workspace
 from unbinder.workspace.samples import get_sample
 from unbinder.workspace.search import search
 from unbinder_serving import api
@@ -22,9 +23,9 @@ KEPT = {
 }
 
 
-@pytest.fixture
-def release(tmp_path):
-    return unpack_release(tmp_path)
+@pytest.fixture(params=["0.1.0", "0.2.0"])
+def release(tmp_path, request):
+    return unpack_release(tmp_path, request.param)
 
 
 @pytest.fixture
@@ -71,7 +72,8 @@ def test_a_run_keeps_the_documents_and_the_models_read_new_pages(ws, release):
     assert "heading" in {region.label for region in ws.results.get(stages.TAGS, next(new.page_ids)).regions}
 
 
-def test_the_archive_restores(release):
+def test_the_archive_restores(tmp_path):
+    release = unpack_release(tmp_path)
     assert not restore_archive(release / "archive.zip", release / "restored.pdf").failed
     with pymupdf.open(release / "restored.pdf") as pdf:
         texts = json.loads((release / "restored.json").read_text())

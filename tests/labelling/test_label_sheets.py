@@ -6,13 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unbinder.errors import UnbinderError
+from unbinder.export.formats import export
 from unbinder.geometry import Box
+from unbinder.labelling.label_sheets import SheetReader, write_label_sheets
 from unbinder.records.documents import IndexedFile, PageId
 from unbinder.records.labels import LinkLabel, PageLabel
 from unbinder.workspace import Workspace
-from unbinder.export.formats import export
-from unbinder.labelling.label_sheets import SheetReader
-from unbinder.labelling.label_sheets import write_label_sheets
 from unbinder_serving.api import import_labels
 
 A, B = "a" * 16, "b" * 16

@@ -9,11 +9,11 @@ from PIL import Image
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
+from unbinder.labelling.label_studio import export_tasks, import_tasks
+from unbinder.labelling.sampling.suggesting import suggested_labels
 from unbinder.records.labels import LinkLabel, PageLabel, RegionLabel
 from unbinder.workspace import Workspace
-from unbinder.labelling.label_studio import export_tasks, import_tasks
 from unbinder_serving import api
-from unbinder.labelling.sampling.suggesting import suggested_labels
 
 KEY, VALUE = (Box(70.0, 120.25, 150.5, 134.0),), (Box(160.0, 120.0, 220.0, 134.0), Box(160.0, 140.0, 200.0, 154.0))
 

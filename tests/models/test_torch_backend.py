@@ -1,12 +1,15 @@
 """The GPU's back ends, run on the CPU against ONNX Runtime in full precision."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 
 from unbinder.execution.backend import OnnxBackend
 from unbinder.execution.calls import Call, NetworkId, answer_together
-from unbinder.pipeline.embedding import embed_pages, stored_cues, stored_embeddings
+from unbinder.pipeline.embedding import embed_pages
+from unbinder.pipeline.stored import stored, stored_cues, stored_embeddings
 from unbinder.predict.pages.encoder import PageEncoder, stack_embeddings
 from unbinder.predict.pages.model import PageModel
 from unbinder.predict.pages.repetition import front_signs
@@ -20,7 +23,9 @@ each_backend = pytest.mark.parametrize("backend", [TorchBackend("cpu"), OnnxBack
 def test_page_vectors_and_types_agree_in_half_precision(trained_ws, backend):
     folder, pages = trained_ws.models.latest("pages"), list(trained_ws.page_ids())[:2]
     wanted, cues = stored_embeddings(trained_ws, pages), stored_cues(trained_ws, pages)
-    found = stack_embeddings(embed_pages(trained_ws, pages, PageEncoder(folder / "encoders", backend), 1))
+    found = stack_embeddings(
+        embed_pages(partial(stored, trained_ws), pages, PageEncoder(folder / "encoders", backend), 1)
+    )
     assert 0 < np.abs(found - wanted).max() < 0.01
     scores = [
         PageModel(folder, each).score(cues, vectors, front_signs(cues, cues[0])).types

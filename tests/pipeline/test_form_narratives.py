@@ -2,7 +2,7 @@ import in_process
 import pymupdf
 from drawing import saved, typed
 
-from unbinder.pipeline.narratives import NARRATIVE
+from unbinder.pipeline.stages import NARRATIVE
 from unbinder.workspace import Workspace
 from unbinder_training.demo.records import Paper
 

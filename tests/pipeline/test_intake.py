@@ -7,10 +7,10 @@ from drawing import picture, saved, typed
 from in_process import Inline, Recorded
 
 from unbinder.errors import UnbinderError
+from unbinder.export.collection_tables import files_table
 from unbinder.pipeline.intake import Inputs, ingest
 from unbinder.progress import SILENT
 from unbinder.workspace import Workspace
-from unbinder.export.collection_tables import files_table
 
 HOCR = """<html><body><div class="ocr_page" title="bbox 0 0 612 792">
 <span class="ocrx_word" title="bbox 72 80 140 92">supplied</span></div></body></html>"""

@@ -3,9 +3,9 @@
 import in_process
 from drawing import saved, scanned, typed
 
-from unbinder.pipeline.templates import update_templates
-from unbinder.progress import SILENT
+from unbinder.pipeline.stages import TEMPLATES
 from unbinder.workspace import Workspace
+from unbinder.workspace.results import COLLECTION
 
 FORM = """Harbour Mooring Permit Application
 Vessel: {vessel}
@@ -21,7 +21,7 @@ def test_a_changed_word_and_a_redacted_one_are_not_filled_in_from_other_copies(t
     odd[1].draw_rect(odd[1].search_for("insurance")[0], fill=0)
     with Workspace(tmp_path / "ws") as ws:
         in_process.run(ws, saved(scanned(typed(*copies, width=420, height=260)), tmp_path / "usual.pdf"))
-        assert [form.copies for form in update_templates(ws, SILENT).templates.forms] == [4]
+        assert [form.copies for form in ws.results.get(TEMPLATES, COLLECTION).templates.forms] == [4]
         in_process.run(ws, saved(scanned(odd), tmp_path / "odd.pdf"))
         file = next(file for file in ws.files if file.name == "odd.pdf")
         texts = [page.layout.text.split() for page in ws.parsed_pages(list(file.page_ids))]

@@ -4,6 +4,7 @@ from in_process import Inline, run
 
 from unbinder.errors import UnbinderError, WorkspaceBusy
 from unbinder.execution.workers import WorkerFailure
+from unbinder.pipeline.stages import LAYOUT
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
@@ -35,7 +36,7 @@ def test_the_ledger_accounts_for_every_page_and_a_second_run_does_nothing(ws, th
 def test_a_page_that_keeps_killing_its_worker_ends_as_failed_until_it_is_retried(ws, three):
     engine = run(ws, three, engine=losing(2, WorkerFailure("its worker died (Segmentation fault)"))).engine
     assert [job.page.number for job in engine.pages] == [1, 2, 3, 2, 2]
-    assert [(row.id.number, row.reason) for row in ws.pages.where("status = 'failed'")] == [
+    assert [(row.id.number, row.reason) for row in ws.pages.with_status("failed")] == [
         (2, "its worker died (Segmentation fault)")
     ]
     assert not run(ws).engine.jobs
@@ -57,9 +58,9 @@ def test_the_page_that_a_dead_run_left_open_is_read_last_and_not_failed(ws, thre
 
 def test_a_new_layout_version_reuses_the_stored_reading(ws, three, monkeypatch):
     run(ws, three)
-    monkeypatch.setattr("unbinder.layout.page.VERSION", -1)
-    assert [bool(job.stored_reading) for job in run(ws).engine.pages] == [True] * 3
-    assert [bool(job.stored_reading) for job in run(ws, ocr="never").engine.pages] == [False] * 3
+    monkeypatch.setitem(vars(LAYOUT), "version", -1)
+    assert ["read" in job.stored for job in run(ws).engine.pages] == [True] * 3
+    assert ["read" in job.stored for job in run(ws, ocr="never").engine.pages] == [False] * 3
     assert not run(ws).engine.jobs
 
 

@@ -4,17 +4,18 @@ import pytest
 from drawing import saved, typed
 from in_process import Inline, Recorded, run
 
-from unbinder.execution.backend import OnnxBackend
 from unbinder.errors import UnbinderError
+from unbinder.execution.backend import OnnxBackend
+from unbinder.execution.workers import WorkerFailure, Workers
+from unbinder.export.document_tables import fields_table
 from unbinder.payload import from_json
-from unbinder.pipeline import coding, field_jobs
+from unbinder.pipeline import coding, document_runner
 from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.runtime import Runtime
-from unbinder.execution.workers import WorkerFailure, Workers
-from unbinder.pipeline.narratives import RANKING, Suggestion
+from unbinder.pipeline.stages import RANKING
+from unbinder.records.codes import Suggestion
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace, files
-from unbinder.export.document_tables import fields_table
 from unbinder.workspace.results import COLLECTION
 
 
@@ -57,7 +58,7 @@ def scored(monkeypatch):
     def suggestions(ws, bundle, texts, backend, cores):
         return (Suggestion({"Search": sum(text.encode()) % 17 / 17}) for text in texts)
 
-    monkeypatch.setattr("unbinder.predict.codes.model.suggest_codes", suggestions)
+    monkeypatch.setattr("unbinder.pipeline.coding.suggest_codes", suggestions)
     monkeypatch.setattr(coding, "RANKED_FOR_EACH_CODE", 2)
 
 
@@ -91,15 +92,15 @@ def test_a_ranking_that_was_kept_up_is_the_one_that_would_be_made_afresh(tmp_pat
 def test_fields_read_in_workers_are_those_read_here_even_if_one_is_lost(tmp_path, monkeypatch):
     def again(ws, engine):
         ws.db.execute("DELETE FROM results WHERE stage = 'fields'")
-        ws.db.execute("DELETE FROM finished WHERE level = 'fields'")
+        ws.db.execute("DELETE FROM finished WHERE stage = 'fields'")
         refresh(ws, engine, cores=2)
         return list(fields_table(ws).rows)
 
-    monkeypatch.setattr(field_jobs, "PAGES_IN_A_JOB", 1)
-    monkeypatch.setattr(field_jobs, "JOBS_IN_A_ROUND", 2)
+    monkeypatch.setattr(document_runner, "PAGES_IN_A_JOB", 1)
+    monkeypatch.setattr(document_runner, "JOBS_IN_A_ROUND", 2)
     with Workspace(tmp_path / "ws") as ws, Workers(2, 60) as workers:
         add(ws, *letters(tmp_path, range(10)))
         here, losing = list(fields_table(ws).rows), Inline(lambda job: WorkerFailure("its worker died"))
         assert [row[4] for row in here] == list(map(str, range(10)))
         assert again(ws, workers) == again(ws, losing) == here
-        assert len(losing.jobs) == 10 - field_jobs.JOBS_DONE_HERE
+        assert len(losing.jobs) == 10 - document_runner.JOBS_DONE_HERE

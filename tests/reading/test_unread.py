@@ -5,8 +5,8 @@ from drawing import picture, scanned
 from PIL import Image
 
 from unbinder.config.layout import LayoutSettings
-from unbinder.geometry import Box, Frame
 from unbinder.export.markdown import page_markdown
+from unbinder.geometry import Box, Frame
 from unbinder.layout.page import find_layout
 from unbinder.reading.joining import reframed
 from unbinder.reading.scans.unread import find_unread

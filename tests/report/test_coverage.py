@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from unbinder.records.documents import PageId
-from unbinder.workspace.samples import Stratum
 from unbinder.report.answers import Answer
 from unbinder.report.correction import corrected_count, enough_labelled, sampled_units
+from unbinder.workspace.samples import Stratum
 
 SHARES = {"report": 0.6, "invoice": 0.3, "memo": 0.09, "warrant": 0.01}
 DOCUMENTS = 4000

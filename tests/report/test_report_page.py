@@ -7,17 +7,17 @@ from lxml import html
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
+from unbinder.labelling.sampling import draw
+from unbinder.labelling.sampling.drawing import pages_to_review
+from unbinder.pipeline import stages
 from unbinder.records.fields import DocumentFields, Field
 from unbinder.records.labels import PageLabel
-from unbinder.workspace import stages
-from unbinder.workspace.samples import record_sample
-from unbinder_serving import api
-from unbinder_serving.cli.report import report
 from unbinder.report import audits
 from unbinder.report.page import report_html
 from unbinder.report.tallies import citations
-from unbinder.labelling.sampling import draw
-from unbinder.labelling.sampling.drawing import pages_to_review
+from unbinder.workspace.samples import record_sample
+from unbinder_serving import api
+from unbinder_serving.cli.report import report
 
 
 def true_labels(ws, pile):

@@ -12,10 +12,10 @@ from PIL import Image
 from server import wait_for
 
 from unbinder.geometry import Frame
+from unbinder.pipeline import stages
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
 from unbinder.records.reading import Reading
-from unbinder.workspace import stages
 from unbinder_serving import api
 from unbinder_serving.service.app import make_app
 

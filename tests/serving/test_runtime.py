@@ -9,16 +9,16 @@ import pytest
 from drawing import saved, scanned, typed
 from tiny_networks import write_networks
 
-from unbinder.execution import cuda
-from unbinder.execution.backend import OnnxBackend
 from unbinder.config import Settings
 from unbinder.errors import UnbinderError
-from unbinder.pipeline import parse_file
+from unbinder.execution import cuda
+from unbinder.execution.backend import OnnxBackend
 from unbinder.execution.workers import Workers
+from unbinder.pipeline import parse_file
 from unbinder_models.torch_backend import TorchBackend
 from unbinder_serving import runtime
-from unbinder_serving.doctor import check_machine
 from unbinder_serving.cli.machine import download
+from unbinder_serving.doctor import check_machine
 from unbinder_serving.runtime import Placement, local_runtime, open_runtime, place
 
 without_a_gpu = pytest.mark.skipif(not cuda.why_no_gpu(), reason="this machine has a GPU")

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.records.labels import PageLabel
+from unbinder.user_regex import UserRegex
 from unbinder.workspace import Workspace
 from unbinder.workspace.search import RegexSearch, hit_boxes, known_type, search, search_regex
-from unbinder.user_regex import UserRegex
 from unbinder_serving import api
 
 TEXTS = (

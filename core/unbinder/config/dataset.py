@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from unbinder.config.section import Section
 from unbinder.config.rule_syntax import WORDS, Comparison, Reference, leaves, parse_rule
+from unbinder.config.section import Section
 from unbinder.spelling import plain
 
 STANDARD_COLUMNS = (

@@ -1,10 +1,9 @@
 """Settings for how a run uses the machine."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, PositiveFloat
 
-from typing import Literal
 from unbinder.config.section import Section
 
 MOST_WORKERS = 100_000

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from unbinder.errors import UnbinderError
-from unbinder.pipeline import embedding
-from unbinder.pipeline.clustering import update_clusters
-from unbinder.pipeline.embedding import encoders_in_use, stored_embeddings, update_embeddings
-from unbinder.pipeline.runtime import Runtime
-from unbinder.pipeline.splitting import update_split
-from unbinder.predict.clusters import KIND, ClusterInfo
-from unbinder.predict.pages.encoder import encoder_info
-from unbinder.records.documents import UNKNOWN, PageId
-from unbinder.workspace import Workspace
 from unbinder.discovery.fitting import fit_clusters
 from unbinder.discovery.gallery import Cluster, clusters
+from unbinder.errors import UnbinderError
+from unbinder.pipeline.embedding import encoders_in_use
+from unbinder.pipeline.run import update, update_until
+from unbinder.pipeline.runtime import Runtime
+from unbinder.pipeline.stages import CLUSTERS, EMBEDDING, GALLERY, SPLIT
+from unbinder.pipeline.stored import stored_embeddings
+from unbinder.predict.clusters import KIND, ClusterInfo
+from unbinder.predict.pages.encoder import encoder_info
+from unbinder.records.documents import PageId
 from unbinder.shuffling import page_keys, shuffled
+from unbinder.workspace import Workspace
 
 PAGES_FITTED = 10_000
 ROWS_READ_TOGETHER = 50_000
@@ -25,10 +25,10 @@ def discover(ws: Workspace, runtime: Runtime, smallest: int | None = None) -> li
     with ws.running():
         if not ws.pages.ledger().ok:
             raise UnbinderError(f"no page in {ws.root} has any content yet; add files with `unbinder run` first")
-        encoders = encoders_in_use(ws, runtime)
-        update_embeddings(ws, encoders, runtime)
-        update_split(ws, runtime)
-        rebuild_clusters(ws, runtime, encoder_info(encoders).identity, encoder_info(encoders).image_width, smallest)
+        update_until(ws, EMBEDDING, runtime)
+        update(ws, SPLIT, runtime)
+        encoders = encoder_info(encoders_in_use(ws, runtime))
+        rebuild_clusters(ws, runtime, encoders.identity, encoders.image_width, smallest)
     return clusters(ws)
 
 
@@ -45,24 +45,20 @@ def rebuild_clusters(
     model = fit_clusters(info, stored_embeddings(ws, pages), scores, smallest)
     with ws.models.publish(KIND) as folder:
         model.save(folder)
-    update_clusters(ws, runtime)
+    update(ws, CLUSTERS, runtime)
+    update(ws, GALLERY, runtime)
 
 
 def _pages_to_fit(ws: Workspace) -> list[PageId]:
     """Pages like no labelled type get up to half of the places: new types are among them, however few they are."""
-    strange, known = (_first_by_hash(ws, comparison) for comparison in ("IS", "IS NOT"))
+    strange, known = _first_by_hash(ws, typed=False), _first_by_hash(ws, typed=True)
     strange = strange[: max(PAGES_FITTED // 2, PAGES_FITTED - len(known))]
     return sorted(strange + known[: PAGES_FITTED - len(strange)])
 
 
-def _first_by_hash(ws: Workspace, comparison: str) -> list[PageId]:
-    cursor = ws.db.execute(
-        f"""SELECT fileid, number FROM pages WHERE status = 'ok' AND page_type {comparison} ?
-        AND fileid IN (SELECT fileid FROM finished WHERE level = ?)""",
-        (UNKNOWN, embedding.LEVEL),
-    )
+def _first_by_hash(ws: Workspace, typed: bool) -> list[PageId]:
     kept: list[tuple[str, int]] = []
-    while rows := cursor.fetchmany(ROWS_READ_TOGETHER):
+    for rows in ws.pages.embedded(typed, ROWS_READ_TOGETHER):
         rows += kept
         keys = page_keys([fileid for fileid, _ in rows], np.array([number for _, number in rows]))
         kept = [rows[at] for at in shuffled(keys, "discovery")[:PAGES_FITTED]]

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from unbinder.pipeline.clustering import stored_gallery
+from unbinder.discovery.names import cluster_names
+from unbinder.pipeline.stored import stored_gallery
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
-from unbinder.discovery.names import cluster_names, cluster_sizes, clusters_of
 
 TYPICAL_PAGES = 6
 
@@ -29,10 +29,10 @@ class Cluster:
 
 def clusters(ws: Workspace) -> list[Cluster]:
     """Those with no labels first, and the larger before the smaller. Empty until `discover` has run."""
-    portraits, sizes, names = stored_gallery(ws).portraits, cluster_sizes(ws), cluster_names(ws)
+    portraits, sizes, names = stored_gallery(ws).portraits, ws.clusters.sizes(), cluster_names(ws)
     types = {page: label.page_type for page, label in ws.labels.pages().items() if label.page_type}
     labels: dict[int, Counter[str]] = defaultdict(Counter)
-    for page, cluster in clusters_of(ws, types).items():
+    for page, cluster in ws.clusters.of(types).items():
         labels[cluster][types[page]] += 1
     found = (
         Cluster(
@@ -42,9 +42,3 @@ def clusters(ws: Workspace) -> list[Cluster]:
         if (at := each.cluster) in sizes
     )
     return sorted(found, key=lambda cluster: (cluster.labelled > 0, -cluster.size, cluster.id))
-
-
-def cluster_pages(ws: Workspace, cluster: int, offset: int = 0, limit: int = 50) -> list[PageId]:
-    """Give -1 for the pages that are in no cluster."""
-    query = "SELECT fileid, number FROM pages WHERE cluster = ? ORDER BY fileid, number LIMIT ? OFFSET ?"
-    return [PageId(*row) for row in ws.db.execute(query, (cluster, limit, offset))]

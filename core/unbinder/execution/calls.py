@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.config.run import Device
-from unbinder.execution.backend import Backend, Inputs, Network, Outputs, rows_of
 from unbinder.errors import UnbinderError
+from unbinder.execution.backend import Backend, Inputs, Network, Outputs, rows_of
 
 NETWORKS_HELD = 12
 MASK = "mask"

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from unbinder.config.run import Device
-from unbinder.execution.backend import onnx_network, session_options
 from unbinder.errors import UnbinderError
+from unbinder.execution.backend import onnx_network, session_options
 
 DRIVER = "libcuda.so.1"
 VISIBLE = "CUDA_VISIBLE_DEVICES"

@@ -9,11 +9,11 @@ from functools import partial
 from multiprocessing.connection import Client, Connection
 from threading import Thread
 
+from unbinder.errors import UnbinderError
 from unbinder.execution.calls import Answer, Batcher, Call, Route, ocr_route
 from unbinder.execution.cuda import VISIBLE
-from unbinder.errors import UnbinderError
 from unbinder.execution.supervised import SupervisedProcess, private_socket
-from unbinder.execution.workers import Engine, Job, WorkerFailure, Result
+from unbinder.execution.workers import Engine, Job, Result, WorkerFailure
 
 ATTEMPTS = 3
 ANSWER_SECONDS = 600

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from unbinder.pipeline.coders import codings, document_coding
-from unbinder.pipeline.narratives import suggested_codes
-from unbinder.workspace import Workspace
 from unbinder.export.table import ExportTable
+from unbinder.pipeline.coders import codings, document_coding
+from unbinder.pipeline.stored import suggested_codes
+from unbinder.workspace import Workspace
 
 Row = tuple[str, str | None, float | None, str]
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from unbinder.workspace import Workspace, stages
 from unbinder.export.table import ExportTable
+from unbinder.pipeline import stages
+from unbinder.workspace import Workspace
 
 FILE_COLUMNS = {
     **dict.fromkeys(("file", "fileid", "sha1", "sha256"), str),
@@ -37,8 +38,9 @@ def pages_table(ws: Workspace) -> ExportTable:
         for file in ws.files.with_pages():
             for page in file.page_ids:
                 row = ws.pages.get(page)
+                reason = "; ".join(filter(None, [row.reason, *map(str, ws.failures.at(page))]))
                 values: dict[str, object] = {"file": file.name, "page": page.number, "fileid": page.fileid}
-                values |= {"status": row.status, "reason": row.reason, "covered_text": row.covered_text}
+                values |= {"status": row.status, "reason": reason, "covered_text": row.covered_text}
                 values |= {"text": ws.pages.text(page), "cluster": row.cluster}
                 if (reading := ws.results.get(stages.READ, page)) and reading.status != "failed":
                     values |= {"width": round(reading.frame.width, 2), "height": round(reading.frame.height, 2)}

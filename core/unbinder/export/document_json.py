@@ -6,17 +6,17 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from unbinder.export.code_table import document_codes
 from unbinder.extract.sections import Kind, Section
 from unbinder.extract.tables import TableContent
 from unbinder.geometry import Box, enclose
-from unbinder.records.page_view import PageView, view_page
-from unbinder.pipeline.extraction import document_facts, stored_rows
+from unbinder.pipeline.stored import document_facts, stored_rows
 from unbinder.records.documents import Document, PageId
 from unbinder.records.fields import ColumnState, Evidence, Flag, Truth
 from unbinder.records.layout import ValueState
+from unbinder.records.page_view import PageView, view_page
 from unbinder.records.reading import Word
 from unbinder.workspace import Workspace
-from unbinder.export.code_table import document_codes
 
 
 class Published(BaseModel):

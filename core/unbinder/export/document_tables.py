@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from unbinder.config.dataset import COMPANIONS
-from unbinder.pipeline.extraction import stored_fields, stored_rows
-from unbinder.records.fields import ColumnValue, DatasetRow, Verdict
-from unbinder.workspace import Workspace
 from unbinder.export.code_table import document_codes
 from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.pipeline.stored import stored_fields, stored_rows
+from unbinder.records.fields import ColumnValue, DatasetRow, Verdict
+from unbinder.workspace import Workspace
 
 NO_CODE = "none"
 NAMES_HELD = 64

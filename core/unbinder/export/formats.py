@@ -9,10 +9,6 @@ from pathlib import Path
 from typing import Literal
 
 from unbinder.errors import UnbinderError
-from unbinder.layex.tidy import check_settings
-from unbinder.records.documents import Document, PageId
-from unbinder.records.labels import PageLabel
-from unbinder.workspace import Workspace
 from unbinder.export.code_table import codes_table
 from unbinder.export.collection_tables import files_table, pages_table
 from unbinder.export.document_json import document_json
@@ -23,7 +19,11 @@ from unbinder.export.table import (
     write_table_json,
     write_table_parquet,
 )
+from unbinder.layex.tidy import check_settings
+from unbinder.records.documents import Document, PageId
+from unbinder.records.labels import PageLabel
 from unbinder.spelling import Spellings
+from unbinder.workspace import Workspace
 from unbinder.workspace.outputs import copy_of_pages, spare_original
 from unbinder.writing import whole_or_absent
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, opens_item
+from unbinder.layout.tables.wording import is_period, is_value
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Region, Table
 from unbinder.records.reading import REDACTED, UNREADABLE, Reading
-from unbinder.layout.tables.wording import is_period, is_value
 
 INLINE_MARKUP = re.compile(r"[\\`*_\[\]|~$#]")
 BLOCK_MARKUP = re.compile(r"^([+=:-])|^(\d+)([.)])(?=\s|$)")

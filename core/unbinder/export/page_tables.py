@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder.geometry import enclose
 from unbinder.layex.roles import table_roles
-from unbinder.records.page_view import shown
-from unbinder.records.documents import ParsedPage
-from unbinder.records.tags import Tags
 from unbinder.layout.tables.continued import continues
-from unbinder.workspace import Workspace, stages
-from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.pipeline import stages
+from unbinder.records.documents import ParsedPage
+from unbinder.records.page_view import shown
+from unbinder.records.tags import Tags
+from unbinder.workspace import Workspace
 
 PLACE = {"file": str, "page": int}
 

@@ -10,13 +10,12 @@ from unbinder.extract.forms.templates import Library
 from unbinder.extract.links import linked_fields, overruled
 from unbinder.extract.states import read_value
 from unbinder.geometry import Box, enclose
-from unbinder.records.page_view import shown
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import CHECKED, UNCHECKED, DocumentFields, Field, FormText
+from unbinder.records.page_view import shown
 from unbinder.records.reading import REDACTED
 from unbinder.records.tags import Tags
 
-VERSION = 2
 PRINTED_SHARE = 0.7
 INKED_SHARE = 0.5
 

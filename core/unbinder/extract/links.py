@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator
 from unbinder.config.fields import FieldSettings
 from unbinder.extract.states import read_value
 from unbinder.geometry import enclose
-from unbinder.records.page_view import shown
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import Field
+from unbinder.records.page_view import shown
 from unbinder.records.tags import Tags
 
 

@@ -15,7 +15,6 @@ from unbinder.records.reading import REDACTED
 from unbinder.records.tags import Tags
 from unbinder.spelling import column_name
 
-VERSION = 2
 SENTENCE_WORDS = 4
 UNFINISHED_WORDS = 12
 """How long a block must be to count as prose when it has no full stop."""

@@ -14,15 +14,15 @@ from unbinder.extract.wording import LABEL_WORDS
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import text_height
 from unbinder.layout.lines import opens_item
-from unbinder.records.page_view import shown
+from unbinder.layout.tables.continued import continues
+from unbinder.layout.tables.unruled import find_unruled_tables
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import DocumentFields, Field
 from unbinder.records.layout import Region, Table
+from unbinder.records.page_view import shown
 from unbinder.records.reading import Word
 from unbinder.records.tags import Tags
-from unbinder.layout.tables.continued import continues
 from unbinder.spelling import column_name
-from unbinder.layout.tables.unruled import find_unruled_tables
 
 Kind = Literal["table", "fields", "list", "narrative", "text"]
 MOST = 0.5

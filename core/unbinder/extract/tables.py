@@ -7,10 +7,10 @@ from unbinder.config import Settings
 from unbinder.extract.states import read_value
 from unbinder.geometry import Box, Frame
 from unbinder.layex.roles import table_records, table_roles
-from unbinder.records.page_view import shown
+from unbinder.layout.tables.continued import join_tables
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.layout import Cell, Table, ValueState
-from unbinder.layout.tables.continued import join_tables
+from unbinder.records.page_view import shown
 
 NOT_DATA = ("preamble", "caption", "header", "subfooter", "footer")
 

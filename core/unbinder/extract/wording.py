@@ -1,11 +1,10 @@
 """What wording says about whether some text names a field, and how names are compared."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
-from unbinder.spelling import plain
 from unbinder.records.reading import REDACTED
+from unbinder.spelling import plain
 
 LABEL_WORDS = 6
 SENTENCE_WORDS = 5

@@ -8,7 +8,8 @@ from typing import Literal
 
 from unbinder.payload import key_of
 from unbinder.pipeline.coders import Coding, codings
-from unbinder.pipeline.narratives import RANKING, Ranking
+from unbinder.pipeline.stages import RANKING
+from unbinder.records.codes import Ranking
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION
 from unbinder.workspace.samples import get_sample

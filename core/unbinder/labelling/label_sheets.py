@@ -6,17 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from unbinder.spelling import Spellings
-from unbinder.records.labels import NO_CODES
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
 from unbinder.reading.index import hash_file
 from unbinder.records.documents import UNKNOWN, PageId
-from unbinder.records.labels import OTHER, CodeLabel, Label, LinkLabel, PageLabel, RegionLabel
+from unbinder.records.labels import NO_CODES, OTHER, CodeLabel, Label, LinkLabel, PageLabel, RegionLabel
+from unbinder.spelling import Spellings
 from unbinder.spreadsheets.safe_csv import write_csv
-from unbinder.spreadsheets.sheet_rows import NumberedRow
-from unbinder.spelling import column_name
-from unbinder.spreadsheets.sheet_rows import read_columns
+from unbinder.spreadsheets.sheet_rows import NumberedRow, read_columns
 from unbinder.workspace import Workspace
 from unbinder.workspace.files import FileNames
 from unbinder.workspace.outputs import remember, written_hashes

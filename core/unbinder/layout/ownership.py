@@ -11,10 +11,10 @@ from unbinder.layout.columns import Part, find_columns
 from unbinder.layout.false_tables import cuts_sentences, is_running_text, is_sparse, prose_columns, table_words
 from unbinder.layout.figures.find import Figure
 from unbinder.layout.lines import PageText, find_fragments, find_sideways_lines, read_across, wrapped_lines
-from unbinder.records.layout import Region, RegionKind, Table
-from unbinder.records.reading import Reading
 from unbinder.layout.tables.ruled import find_ruled_tables
 from unbinder.layout.tables.unruled import find_unruled_tables
+from unbinder.records.layout import Region, RegionKind, Table
+from unbinder.records.reading import Reading
 
 COVERED_SHARE = 0.4
 LABEL_INSIDE = 0.7

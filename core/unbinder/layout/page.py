@@ -22,11 +22,9 @@ from unbinder.layout.ownership import (
     settle_sideways_text,
     settle_unruled_tables,
 )
+from unbinder.layout.tables.cells import with_unreadable
 from unbinder.records.layout import Layout, Region
 from unbinder.records.reading import PageImage, Reading
-from unbinder.layout.tables.cells import with_unreadable
-
-VERSION = 5
 
 
 def find_layout(

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.narratives import KIND, find_document, model_codes
-from unbinder.records.labels import CodeLabel
-from unbinder.workspace import Workspace
-from unbinder.records.labels import NO_CODES
+from unbinder.pipeline.stored import find_document
+from unbinder.predict.codes.manifest import KIND, model_codes
+from unbinder.records.labels import NO_CODES, CodeLabel
 from unbinder.spelling import Spellings
+from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
 
 
@@ -62,9 +62,8 @@ def codings(ws: Workspace) -> dict[str, Coding]:
     """By the id of each coded document. A label whose page no longer starts a document follows its page."""
     labels: defaultdict[str, list[CodeLabel]] = defaultdict(list)
     for label in ws.labels.codes():
-        row = ws.db.execute("SELECT docid FROM pages WHERE fileid = ? AND number = ?", label.page).fetchone()
-        if row and row[0]:
-            labels[row[0]].append(label)
+        if docid := ws.pages.docid(label.page):
+            labels[docid].append(label)
     spelt = Spellings(listed_codes(ws))
     return {docid: _coding(docid, own, spelt) for docid, own in labels.items()}
 

@@ -1,71 +1,55 @@
 """Embedding the pages that have been read, from their stored thumbnails and text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from unbinder.execution.backend import Backend
-from unbinder.config.pages import EncoderSettings
-from unbinder.pipeline import page_level
 from unbinder.pipeline.runtime import Runtime
-from unbinder.predict import clusters
+from unbinder.pipeline.work import Work
 from unbinder.predict.pages.encoder import PageEncoder, Vectors, encoder_info, stack_embeddings, stock_identity
-from unbinder.records.cues import PageCues
-from unbinder.records.documents import PageId
-from unbinder.workspace import Workspace, stages
-from unbinder.workspace.database import transaction
+from unbinder.records.cues import Embedding, PageCues, Thumbnail
+from unbinder.records.documents import IndexedFile, PageId
+from unbinder.workspace import Workspace
 
-LEVEL = "embeddings"
 STORED_TOGETHER = 8
 """Batches for each core between one write and the next."""
+
+Fetch = Callable[[type, PageId], Any]
+
+
+def is_needed(ws: Workspace) -> bool:
+    return bool(ws.models.latest("pages") or ws.models.latest("clusters"))
 
 
 def encoders_in_use(ws: Workspace, runtime: Runtime) -> Path:
     """Those of the newest page model, which carries its own, or else the pretrained ones."""
     model = ws.models.latest("pages")
-    return model / "encoders" if model else runtime.stock_encoders(encoder_settings(ws))
+    return model / "encoders" if model else runtime.stock_encoders(ws.settings.pages.encoders)
 
 
-def encoder_settings(ws: Workspace) -> EncoderSettings:
-    """Where the settings name no image encoder, a workspace whose models were made with ResNet-18 keeps to it.
-
-    With another, new pages would join none of its clusters, and a report could not run its earlier page models.
-    """
-    settings = ws.settings.pages.encoders
-    if "image" in settings.model_fields_set:
-        return settings
-    model, found = ws.models.latest("pages"), ws.models.latest(clusters.KIND)
-    resnet = EncoderSettings(image_architecture="resnet18", text=settings.text, tokens=settings.tokens)
-    if model:
-        used = encoder_info(model / "encoders").identity
-    else:
-        used = clusters.ClusterModel.load(found).info.encoders if found else ""
-    return resnet if used == stock_identity(resnet) else settings
+def encoders_identity(ws: Workspace) -> str:
+    model = ws.models.latest("pages")
+    return encoder_info(model / "encoders").identity if model else stock_identity(ws.settings.pages.encoders)
 
 
-def update_embeddings(ws: Workspace, encoders: Path, runtime: Runtime) -> None:
-    key = encoder_info(encoders).identity
-    files = list(map(ws.files.get, ws.results.behind(LEVEL, page_level.LEVEL, key, alone=True)))
-    pages: list[PageId] = []
-    for file in files:
-        done = ws.results.keys(stages.EMBEDDING, file.fileid)
-        pages += (page for page in file.page_ids if done.get(page.number) != key)
-    if pages:
-        ws.results.reopen(LEVEL, (file.fileid for file in files))
-        runtime.progress.start("Embedding pages", len(pages))
-        encoder = _encoder(encoders.resolve(), key, runtime.backend)
-        step = encoder.batch * runtime.cores * STORED_TOGETHER
-        for start in range(0, len(pages), step):
-            part = pages[start : start + step]
-            embeddings = embed_pages(ws, part, encoder, runtime.cores)
-            with transaction(ws.db):
-                for page, embedding in zip(part, embeddings, strict=True):
-                    ws.results.put(stages.EMBEDDING, page, key, embedding)
-            runtime.progress.advance(len(part))
-    with transaction(ws.db):
-        for file in files:
-            ws.results.finish(LEVEL, file.fileid, key)
+def embed_files(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> None:
+    ws, runtime = work.ws, work.runtime
+    keys = {page: work.of_page(page) for chain in chains for file in chain for page in file.page_ids}
+    if not (pages := [page for page, key in keys.items() if ws.results.key(work.stage, page) != key]):
+        return
+    encoder = _encoder(encoders_in_use(ws, runtime).resolve(), encoders_identity(ws), runtime.backend)
+    runtime.progress.start("Embedding pages", len(pages))
+    step = encoder.batch * runtime.cores * STORED_TOGETHER
+    for start in range(0, len(pages), step):
+        part = pages[start : start + step]
+        embeddings = embed_pages(work.get, part, encoder, runtime.cores)
+        with ws.transaction():
+            for page, embedding in zip(part, embeddings, strict=True):
+                ws.results.put(work.stage, page, keys[page], embedding)
+        runtime.progress.advance(len(part))
 
 
 @lru_cache(maxsize=1)
@@ -74,19 +58,19 @@ def _encoder(folder: Path, identity: str, backend: Backend) -> PageEncoder:
     return PageEncoder(folder, backend)
 
 
-def embed_pages(ws: Workspace, pages: Sequence[PageId], encoder: PageEncoder, cores: int) -> list[bytes]:
-    thumbnails = [ws.results.get(stages.THUMBNAIL, page) or b"" for page in pages]
-    texts = [cues.text for cues in stored_cues(ws, pages)]
+def embed_pages(fetch: Fetch, pages: Sequence[PageId], encoder: PageEncoder, cores: int) -> list[bytes]:
+    thumbnails = [fetch(Thumbnail, page) or b"" for page in pages]
+    texts = [cues.text for cues in cues_of(fetch, pages)]
     batches = [slice(start, start + encoder.batch) for start in range(0, len(pages), encoder.batch)]
     with ThreadPoolExecutor(cores) as threads:
         parts = threads.map(encoder.embed, (thumbnails[at] for at in batches), (texts[at] for at in batches))
         return [row for rows in parts for row in rows]
 
 
-def stored_cues(ws: Workspace, pages: Sequence[PageId]) -> list[PageCues]:
-    return [ws.results.get(stages.CUES, page) or PageCues() for page in pages]
+def cues_of(fetch: Fetch, pages: Sequence[PageId]) -> list[PageCues]:
+    return [fetch(PageCues, page) or PageCues() for page in pages]
 
 
-def stored_embeddings(ws: Workspace, pages: Sequence[PageId]) -> Vectors:
+def embeddings_of(fetch: Fetch, pages: Sequence[PageId]) -> Vectors:
     """One row for each page, all of which must have been embedded."""
-    return stack_embeddings([ws.results.payload(stages.EMBEDDING, page) or b"" for page in pages])
+    return stack_embeddings([fetch(Embedding, page) or b"" for page in pages])

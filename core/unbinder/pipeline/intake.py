@@ -13,7 +13,6 @@ from unbinder.reading.index import DISTURBED, Contents, Found, Hashes, Watch, fi
 from unbinder.reading.source import SUFFIXES
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace import Workspace
-from unbinder.workspace.database import transaction
 from unbinder.workspace.outputs import written_hashes
 
 REPLACED = "the file at this path has changed; these are its earlier pages, which `unbinder forget` removes"
@@ -59,7 +58,7 @@ def ingest(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) ->
     # A count of pages that belongs to other content than the hash would stay with that hash for good.
     hashes |= {path: f"{DISTURBED}; run again once it lies still" for path in unopened if watches[path].disturbed()}
     written, names = written_hashes(ws, found), {path.name for path in found}
-    with transaction(ws.db):
+    with ws.transaction():
         # A file that went before it could be hashed is known again only by its name.
         for unhashed in ws.files.copies(""):
             if Path(unhashed.path).name in names and not os.path.lexists(unhashed.path):
@@ -69,7 +68,7 @@ def ingest(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) ->
             for path, each in found.items()
         ]
         # Only now is it known which of them merely traded places.
-        for file in ws.files.where("instr(record, ?)", REPLACED):
+        for file in ws.files.with_status("ok"):
             if file.reason == REPLACED and Path(file.path) in found:
                 progress.note(f"{file.name}: {REPLACED}")
         if inputs.paths or inputs.ocr or inputs.hocr:

@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from unbinder.config.run import Device
 from unbinder.config import Settings
+from unbinder.config.run import Device
 from unbinder.errors import UnbinderError, UnreadableFile
-from unbinder.pipeline.intake import probe_files
-from unbinder.pipeline.page_stages import PageJob, failed_page, parse_page
 from unbinder.execution.workers import Engine, WorkerFailure
+from unbinder.pipeline.intake import probe_files
+from unbinder.pipeline.page_jobs import PageJob, parse_page
+from unbinder.pipeline.stages import LAYOUT, READ
 from unbinder.reading.index import DISTURBED, Watch, hash_file, probe_file
 from unbinder.records.documents import PageId, ParsedPage
 
@@ -29,7 +30,7 @@ def parse_file(
         raise UnreadableFile(f"{path.name}: {contents.fault or 'it has no pages'}")
     fileid = hash_file(path).fileid
     jobs = (
-        PageJob(PageId(fileid, number), path, settings.reading, settings.layout, device)
+        PageJob(PageId(fileid, number), path, settings, (READ, LAYOUT), device)
         for number in range(1, contents.pages + 1)
     )
 
@@ -38,7 +39,7 @@ def parse_file(
         for job, result in engine.map(parse_page, jobs, ordered=True) if engine else ((j, parse_page(j)) for j in jobs):
             if watch.disturbed():
                 raise UnbinderError(f"{path.name}: {DISTURBED}; try again once it lies still")
-            page = failed_page(job.page, result.reason) if isinstance(result, WorkerFailure) else result
+            page = parse_page(job.failed(result.reason)) if isinstance(result, WorkerFailure) else result
             if page.reading.status == "failed":
                 untold = ""
             yield page

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from unbinder.config.pages import EncoderSettings
 from unbinder.config.run import Device
 from unbinder.execution.backend import Backend
-from unbinder.config.pages import EncoderSettings
 from unbinder.execution.workers import Engine
 from unbinder.progress import Progress
 

@@ -6,28 +6,24 @@ Learning them all again means reading every page's fields again, so a small addi
 import hashlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from heapq import nsmallest
 
-from unbinder.extract.fields import VERSION
 from unbinder.extract.forms.learning import group_pages, learn_templates
 from unbinder.extract.forms.templates import Library, Templates
-from unbinder.payload import Stage, key_of
-from unbinder.pipeline import page_level
+from unbinder.payload import key_of
+from unbinder.pipeline.work import Work
 from unbinder.progress import Progress
 from unbinder.records.documents import PageId, ParsedPage
-from unbinder.workspace import Workspace, stages
-from unbinder.workspace.database import transaction
-from unbinder.workspace.results import COLLECTION
+from unbinder.workspace import Workspace
+from unbinder.workspace.results import READ
 
-LEVEL = "templates"
-FIELDS_LEVEL = "fields"
-DATASET_LEVEL = "dataset"
 GROWTH = 0.25
 """The share by which a collection must grow or shrink before all of its forms are learned again."""
 STRAYS_KEPT = 40
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Learned:
     templates: Templates = field(default_factory=Templates)
     pages: int = 0
@@ -41,33 +37,31 @@ class Learned:
     strays: tuple[PageId, ...] = ()
     """The latest pages that had too few copies to make a form. A later addition may bring the rest."""
 
+    @cached_property
+    def library(self) -> Library:
+        return Library(self.templates)
 
-TEMPLATES = Stage("templates", Learned)
+
+def are_wanted(ws: Workspace) -> bool:
+    return ws.settings.fields.templates
 
 
-def update_templates(ws: Workspace, progress: Progress, again: bool = False) -> Learned:
-    settings = ws.settings.fields
-    if not settings.templates:
-        return Learned()
-    key, (pages, unread) = key_of(VERSION, settings.sample), ws.results.pages_finished(page_level.LEVEL)
-    known = ws.results.get(TEMPLATES, COLLECTION) if ws.results.key(TEMPLATES, COLLECTION) == key else None
-    added, adopted = ws.results.behind(LEVEL, page_level.LEVEL), list[PageId]()
-    if again or not (known and _still_good(ws, known, pages)):
-        learned = replace(_from_scratch(ws, progress), pages=pages, whole=not unread)
+def learn_forms(work: Work) -> None:
+    ws, added, adopted = work.ws, work.stale_files(), list[PageId]()
+    known: Learned | None = work.previous()
+    pages, unread = ws.results.pages_finished(READ)
+    if not (known and _still_good(ws, known, pages)):
+        learned = replace(_from_scratch(ws, work.progress), pages=pages, whole=not unread)
         if known and known.identity == learned.identity and known.templates != learned.templates:
             # The forms are as they first were, but some fields were read with others that have now gone.
             learned = replace(learned, identity=key_of(learned.identity))
     elif added:
         learned, adopted = _with_added_forms(ws, known, added)
     else:
-        return known
-    with transaction(ws.db):
-        ws.results.put(TEMPLATES, COLLECTION, key, learned)
-        for fileid, read in added.items():
-            ws.results.finish(LEVEL, fileid, read)
-        for page in adopted:
-            _expire_fields(ws, page)
-    return learned
+        return
+    with ws.transaction():
+        work.store(learned, learned.identity, added.items())
+        work.changed_for(adopted)
 
 
 def _still_good(ws: Workspace, known: Learned, pages: int) -> bool:
@@ -78,7 +72,7 @@ def _still_good(ws: Workspace, known: Learned, pages: int) -> bool:
 
 
 def _from_scratch(ws: Workspace, progress: Progress) -> Learned:
-    chosen = _sample(ws, ws.results.finished(page_level.LEVEL))
+    chosen = _sample(ws, ws.results.finished(READ))
 
     def sample() -> Iterator[ParsedPage]:
         for page in ws.parsed_pages(chosen):
@@ -94,8 +88,7 @@ def _from_scratch(ws: Workspace, progress: Progress) -> Learned:
 
 def _with_added_forms(ws: Workspace, known: Learned, added: Collection[str]) -> tuple[Learned, list[PageId]]:
     """Also gives the earlier pages that have turned out to be copies of a new form."""
-    library = Library(known.templates)
-    unmatched = [page.id for page in ws.parsed_pages(_sample(ws, added)) if not library.match(page.reading)]
+    unmatched = [page.id for page in ws.parsed_pages(_sample(ws, added)) if not known.library.match(page.reading)]
     if not unmatched:
         return known, []
     read = _readings(ws, {page.fileid for page in known.strays})
@@ -113,8 +106,7 @@ def _with_added_forms(ws: Workspace, known: Learned, added: Collection[str]) -> 
 
 
 def _sample(ws: Workspace, fileids: Iterable[str]) -> list[PageId]:
-    query = "SELECT fileid, number FROM pages WHERE fileid = ? AND +status = 'ok'"
-    usable = (PageId(*row) for fileid in fileids for row in ws.db.execute(query, (fileid,)))
+    usable = (page for fileid in fileids for page in ws.pages.readable(fileid))
     return nsmallest(ws.settings.fields.sample, usable, key=_shuffled)
 
 
@@ -123,11 +115,4 @@ def _shuffled(page: PageId) -> bytes:
 
 
 def _readings(ws: Workspace, fileids: Iterable[str]) -> dict[str, str]:
-    return ws.results.finished(page_level.LEVEL, sorted(fileids))
-
-
-def _expire_fields(ws: Workspace, page: PageId) -> None:
-    if (verdict := ws.pages.get(page).verdict) and (document := ws.pages.document(verdict.docid)):
-        ws.results.expire(stages.FIELDS, first := document.pages[0])
-        for level in (FIELDS_LEVEL, DATASET_LEVEL):
-            ws.results.reopen(level, [first.fileid])
+    return ws.results.finished(READ, sorted(fileids))

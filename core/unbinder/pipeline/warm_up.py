@@ -14,7 +14,7 @@ def warm_up(pool: Workers) -> None:
     def start() -> None:
         # The pool may close first, and a worker that cannot start will say so again at its first real job.
         with suppress(UnbinderError, RuntimeError):
-            pool.call(_load, "unbinder.pipeline.page_stages")
+            pool.call(_load, "unbinder.pipeline.stages")
 
     Thread(target=start, daemon=True).start()
 

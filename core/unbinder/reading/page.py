@@ -7,8 +7,8 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from unbinder.config.run import Device
 from unbinder.config.reading import ReadingSettings
+from unbinder.config.run import Device
 from unbinder.errors import UnreadablePage
 from unbinder.geometry import Box, Frame
 from unbinder.reading.digital.content import Content, read_content
@@ -25,8 +25,6 @@ from unbinder.reading.scans.scan import crop_reader, prepare, read_scan
 from unbinder.reading.source import Source
 from unbinder.reading.withheld import sift_layer, with_tokens
 from unbinder.records.reading import PageImage, Reading, Word
-
-VERSION = 5
 
 PICTURE_SCALE = 150 / 72
 MAX_PICTURE_SIDE = 4200

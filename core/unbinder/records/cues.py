@@ -26,3 +26,11 @@ class PageCues:
     readable: bool = False
     """False for a blank or failed page."""
     blank: bool = False
+
+
+class Thumbnail(bytes):
+    """A small grey JPEG of the upright page."""
+
+
+class Embedding(bytes):
+    """Half-precision numbers: the image vector, then the text vector."""

@@ -1,14 +1,16 @@
 """Files, their pages, and the documents that the pages make up."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, Self
 
 from unbinder.records.layout import Layout
 from unbinder.records.reading import Reading
 
 UNKNOWN = "unknown"
+PAGES_HELD = 32
 
 
 class PageId(NamedTuple):
@@ -56,6 +58,36 @@ class ParsedPage:
     id: PageId
     reading: Reading
     layout: Layout
+
+
+class LazyPages(Sequence[ParsedPage]):
+    """Pages that are fetched when they are indexed, since a document can be thousands of pages long."""
+
+    def __init__(self, pages: Sequence[PageId], fetch: Callable[[PageId], ParsedPage | None]) -> None:
+        self.pages, self.fetch = pages, fetch
+
+    @classmethod
+    def of(cls, pages: Sequence[PageId], fetch: Callable[[PageId], ParsedPage | None]) -> Self:
+        return cls(pages, lru_cache(maxsize=PAGES_HELD)(fetch))
+
+    def __len__(self) -> int:
+        return len(self.pages)
+
+    def __getitem__(self, at: Any) -> Any:
+        return LazyPages(self.pages[at], self.fetch) if isinstance(at, slice) else self.fetch(self.pages[at])
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A stage's fault on one page, or on the document that starts there."""
+
+    page: PageId
+    stage: str
+    reason: str
+    traceback: str = ""
+
+    def __str__(self) -> str:
+        return f"the {self.stage} stage failed: {self.reason}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from unbinder.pipeline.coders import codings
-from unbinder.pipeline.narratives import suggested_codes
+from unbinder.pipeline.stored import suggested_codes
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 

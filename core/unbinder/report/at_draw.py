@@ -10,10 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from unbinder.execution.backend import OnnxBackend
-from unbinder.payload import from_json
-from unbinder.pipeline import embedding, splitting
-from unbinder.pipeline import narratives as stored
-from unbinder.predict.codes.model import suggest_codes
+from unbinder.pipeline import embedding, splitting, stored
+from unbinder.pipeline.coding import suggest_codes
+from unbinder.pipeline.stages import SPLIT
 from unbinder.predict.pages.documents import gather_documents
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import PageModel
@@ -29,13 +28,13 @@ from unbinder.workspace.samples import Sample
 def documents_at(ws: Workspace, sample: Sample, progress: Progress) -> list[Document]:
     model, labels = _page_model(ws, sample.at), _page_labels(ws, sample)
     progress.start("Setting the audit against the model", ws.pages.ledger().pages)
-    split, documents = ws.results.finished(splitting.LEVEL), []
+    split, documents = ws.results.finished(SPLIT.name), []
     chains = (chain for chain in splitting.file_chains(ws) if all(file.fileid in split for file in chain))
     for pages in map(splitting.chain_pages, chains):
         verdicts = split_pages(
             pages,
-            lambda ids: embedding.stored_cues(ws, ids),
-            lambda ids: embedding.stored_embeddings(ws, ids),
+            lambda ids: stored.stored_cues(ws, ids),
+            lambda ids: stored.stored_embeddings(ws, ids),
             labels,
             model,
         )
@@ -45,16 +44,16 @@ def documents_at(ws: Workspace, sample: Sample, progress: Progress) -> list[Docu
 
 
 def codes_at(ws: Workspace, moment: str, documents: Sequence[Document]) -> list[tuple[str, ...]]:
-    if not (folder := _bundle(ws, stored.KIND, moment)):
+    if not (folder := _bundle(ws, "codes", moment)):
         return [()] * len(documents)
-    texts = (stored.narrative_of(ws, document).text for document in documents)
+    texts = (narrative.text for narrative in stored.narratives_of(ws, documents))
     return [suggestion.codes for suggestion in suggest_codes(ws, folder, texts, OnnxBackend(), cores=1)]
 
 
 def _page_model(ws: Workspace, moment: str) -> PageModel | None:
     """None also when the pages have since been embedded by other encoders, which that model cannot read."""
     folder = _bundle(ws, "pages", moment)
-    if folder and {*ws.results.finished(embedding.LEVEL).values()} == {encoder_info(folder / "encoders").identity}:
+    if folder and embedding.encoders_identity(ws) == encoder_info(folder / "encoders").identity:
         return PageModel(folder, OnnxBackend())
     return None
 
@@ -66,12 +65,7 @@ def _bundle(ws: Workspace, kind: str, moment: str) -> Path | None:
 
 def _page_labels(ws: Workspace, sample: Sample) -> dict[PageId, PageLabel]:
     # A draw is timed to the second. Within that second, the first change to a drawn page is known to have come after.
-    rows = ws.labels.db.execute(
-        """SELECT change, at > :drawn, fileid, page, value FROM labels JOIN changes ON changes.id = change
-        WHERE kind = 'page' AND substr(at, 1, 19) <= substr(:drawn, 1, 19) ORDER BY labels.id""",
-        {"drawn": sample.at},
-    ).fetchall()
-    drawn = set(sample.drawn)
-    after = min((change for change, late, *page, _ in rows if late and PageId(*page) in drawn), default=math.inf)
-    values = {PageId(*page): value for change, _, *page, value in rows if change < after}
-    return {page: from_json(PageLabel, value) for page, value in values.items() if value}
+    entries, drawn = [each for each in ws.labels.history(PageLabel) if each.at[:19] <= sample.at[:19]], {*sample.drawn}
+    after = min((each.change for each in entries if each.at > sample.at and each.page in drawn), default=math.inf)
+    labels = {each.page: each.label for each in entries if each.change < after}
+    return {page: label for page, label in labels.items() if label}

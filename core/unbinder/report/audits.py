@@ -7,12 +7,12 @@ from functools import cache
 
 from unbinder.progress import Progress
 from unbinder.records.documents import UNKNOWN, Document, PageId
-from unbinder.workspace import Workspace
-from unbinder.workspace.samples import Sample, Stratum, audit_samples
 from unbinder.report.answers import ANY_TYPE, Answers, code_answers, type_answers
 from unbinder.report.at_draw import codes_at, documents_at
 from unbinder.report.correction import corrected_count, enough_labelled, sampled_units
 from unbinder.report.intervals import Estimate
+from unbinder.workspace import Workspace
+from unbinder.workspace.samples import Sample, Stratum, audit_samples
 
 UNFINISHED = "Not used: too much of it is still to be labelled."
 OUTDATED = "Not used: files were added, removed or read anew after the draw. Draw another."
@@ -68,7 +68,7 @@ class Audits:
         documents, strata = self.documents_at(sample), list(sample.strata)
         spans = {document.pages[0]: document.pages for document in documents}
         pages = {page for span in spans.values() for page in span}
-        unread = tuple(row.id for row in self.ws.pages.where("status != 'ok'"))
+        unread = tuple(row.id for row in self.ws.pages.with_status("blank", "failed"))
         frame = spans.keys() if sample.unit == "documents" else pages - {*unread}
         if len(frame) != sample.population or not frame >= sample.inclusions.keys():
             return OUTDATED, {}

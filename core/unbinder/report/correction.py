@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from unbinder.records.documents import PageId
-from unbinder.workspace.samples import Stratum
 from unbinder.report.answers import Answer, Answers
 from unbinder.report.intervals import Estimate, Part, estimate_count
+from unbinder.workspace.samples import Stratum
 
 SHORTEST_RUN = 20
 """How far into a stratum the labelling must have got before the rest of it may be left out."""

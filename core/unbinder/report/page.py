@@ -13,14 +13,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from unbinder.errors import UnbinderError
 from unbinder.payload import key_of
-from unbinder.pipeline.embedding import encoder_settings
 from unbinder.pipeline.coders import coder_agreement
 from unbinder.progress import SILENT, Progress
-from unbinder.workspace import Workspace
-from unbinder.writing import whole_or_absent
 from unbinder.report.answers import ANY_TYPE
 from unbinder.report.audits import Audits, Correction
 from unbinder.report.tallies import STATES, count_codes, count_fields, count_redactions
+from unbinder.workspace import Workspace
+from unbinder.writing import whole_or_absent
 
 LISTED = 25
 """The most rows in a list that could run to thousands. The page says how many are left out."""
@@ -47,7 +46,7 @@ def report_html(ws: Workspace, progress: Progress = SILENT) -> str:
     documents, audits, labels = list(ws.documents()), Audits(ws, progress), ws.labels.pages()
     codes = count_codes(ws, documents)
     typed = {page for page, label in labels.items() if label.page_type}
-    typed |= {row.id for row in ws.pages.where("status = 'blank'")}
+    typed |= {row.id for row in ws.pages.with_status("blank")}
     templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
     templates.filters |= {"n": "{:,}".format, "percent_of": _percent_of}
     html = templates.get_template("report.html").render(
@@ -92,7 +91,7 @@ def _percent_of(part: float, whole: float) -> str:
 def _failures(ws: Workspace) -> list[tuple[str, int | None, str]]:
     names = ws.files.names()
     files = [(file.name, None, file.reason) for file in ws.files if file.status == "failed"]
-    pages = [(names[row.id.fileid], row.id.number, row.reason) for row in ws.pages.where("status = 'failed'")]
+    pages = [(names[row.id.fileid], row.id.number, row.reason) for row in ws.pages.with_status("failed")]
     return [*files, *sorted(pages)]
 
 
@@ -108,7 +107,7 @@ def _versions() -> dict[str, str]:
 
 def _settings(ws: Workspace) -> dict[str, str]:
     sections = ws.settings.model_dump(mode="json", exclude=UNREPORTED_SETTINGS)
-    sections["pages"]["encoders"] = encoder_settings(ws).model_dump()
+    sections["pages"]["encoders"] = ws.settings.pages.encoders.model_dump()
     return {
         name: yaml.safe_dump(values, default_flow_style=True, sort_keys=False, allow_unicode=True).strip()[1:-1]
         for name, values in sections.items()

@@ -5,13 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from unbinder.pipeline import stages
 from unbinder.pipeline.coders import codebook, codings
-from unbinder.pipeline.narratives import SUGGESTION, Suggestion
+from unbinder.pipeline.stages import CODES
 from unbinder.progress import Progress
+from unbinder.records.codes import Suggestion
 from unbinder.records.documents import Document
 from unbinder.records.fields import DocumentFields
 from unbinder.records.layout import ValueState
-from unbinder.workspace import Workspace, stages
+from unbinder.workspace import Workspace
 
 STATES: tuple[ValueState, ...] = ("present", "redacted", "unreadable", "blank")
 """A field that occurs twice in a document counts under the first of these that applies."""
@@ -117,7 +119,7 @@ def count_fields(ws: Workspace, documents: Sequence[Document]) -> dict[str, dict
 def count_codes(ws: Workspace, documents: Sequence[Document]) -> CodeCounts:
     coded = codings(ws)
     disputed = Counter(code for coding in coded.values() for code in coding.disputed)
-    suggestions = (ws.results.get(SUGGESTION, d.pages[0]) or Suggestion() for d in documents if d.docid not in coded)
+    suggestions = (ws.results.get(CODES, d.pages[0]) or Suggestion() for d in documents if d.docid not in coded)
     given = [suggestion.codes for suggestion in suggestions if suggestion.probabilities]
     by_model = Counter(code for codes in given for code in codes)
     counts = [CodeCount(code.name, code.documents, by_model[code.name], disputed[code.name]) for code in codebook(ws)]

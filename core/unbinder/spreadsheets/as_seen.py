@@ -9,9 +9,9 @@ import numpy as np
 from unbinder.records.reading import REDACTED, UNREADABLE
 from unbinder.spreadsheets.grid import Grid, grid_from_rows
 from unbinder.spreadsheets.sheet_covers import hidden_by_rules, under_shapes
-from unbinder.spreadsheets.workbooks import Sheet
 from unbinder.spreadsheets.workbook_styles.conditions import PERHAPS, YES
 from unbinder.spreadsheets.workbook_styles.looks import look_of
+from unbinder.spreadsheets.workbooks import Sheet
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from unbinder.spreadsheets.grid import Grid
-from unbinder.spreadsheets.workbooks import Sheet
 from unbinder.spreadsheets.workbook_styles.conditions import NO, UNKNOWN, Condition
 from unbinder.spreadsheets.workbook_styles.looks import Style, hiding_sections, look_of, rule_hides
 from unbinder.spreadsheets.workbook_styles.sheet import ALL, CHARACTER_POINTS, Cells, Edge, Rule, SheetStyles
+from unbinder.spreadsheets.workbooks import Sheet
 
 SPILL_POINTS = 3.0
 """How far a shape may reach into a cell and hide only its margin. Boxes drawn by hand are never exact."""

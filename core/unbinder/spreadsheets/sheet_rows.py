@@ -1,13 +1,11 @@
 """Reading a list-like sheet, such as labels or texts, by the names of its columns."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from unbinder.spelling import column_name
 from unbinder.errors import UnbinderError
+from unbinder.spelling import column_name
 from unbinder.spreadsheets.grid import cell_text
 from unbinder.spreadsheets.safe_csv import unguarded
 

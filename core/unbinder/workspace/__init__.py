@@ -1,25 +1,29 @@
 """A workspace: a plain folder with a collection's settings, labels, results and models."""
 
 import fcntl
+import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from unbinder.config import SETTINGS_FILE, Settings
 from unbinder.errors import UnbinderError, WorkspaceBusy
-from unbinder.records.documents import Document, PageId, ParsedPage
+from unbinder.records.documents import Document, LazyPages, PageId, ParsedPage
 from unbinder.records.layout import Layout
-from unbinder.workspace import stages
+from unbinder.records.reading import Reading
+from unbinder.workspace.clusters import Clusters
+from unbinder.workspace.database import transaction
+from unbinder.workspace.failures import Failures
 from unbinder.workspace.files import Files
 from unbinder.workspace.labels import Labels, open_labels
 from unbinder.workspace.models import Models
 from unbinder.workspace.pages import Pages
-from unbinder.workspace.results import Results, open_results
+from unbinder.workspace.results import LAYOUT, READ, Results, open_results
+from unbinder.workspace.vectors import Vectors
 
-PAGES_HELD = 32
+LOG = "unbinder.log"
 NEW_SETTINGS = """\
 # Settings for this workspace. Anything left out has its default. For example:
 #
@@ -35,13 +39,27 @@ class Workspace:
         self.root = Path(root).resolve()
         if not (self.root / "labels.sqlite").exists():
             _create(self.root)
+        self._open(Models(self.root / "models"), self.root)
         self.settings = Settings.of(self.root)
-        self.labels = Labels(open_labels(self.root / "labels.sqlite"))
-        self.db = open_results(self.root / "results.sqlite")
+
+    @classmethod
+    def in_memory(cls, folder: Path, settings: Settings, models: Models) -> Self:
+        """Somewhere for the stages to work on a few pages with another workspace's models, and store nothing."""
+        ws = cls.__new__(cls)
+        ws.root, ws.settings = folder, settings
+        ws._open(models.pinned(), None)
+        return ws
+
+    def _open(self, models: Models, folder: Path | None) -> None:
+        self.models = models
+        self.labels = Labels(open_labels(folder and folder / "labels.sqlite"))
+        self.db = open_results(folder and folder / "results.sqlite")
         self.files = Files(self.db, self.root)
         self.pages = Pages(self.db)
         self.results = Results(self.db)
-        self.models = Models(self.root / "models")
+        self.failures = Failures(self.db)
+        self.clusters = Clusters(self.db, self.labels.db)
+        self.vectors = Vectors(self.db)
 
     def __enter__(self) -> Self:
         return self
@@ -53,17 +71,21 @@ class Workspace:
         self.labels.db.close()
         self.db.close()
 
+    def transaction(self) -> AbstractContextManager[None]:
+        """All of the block's writes to the results, or none."""
+        return transaction(self.db)
+
     def page_ids(self) -> Iterator[PageId]:
         return (page for file in self.files.with_pages() for page in file.page_ids)
 
     def parsed(self, page: PageId) -> ParsedPage | None:
         """None until the page has been read."""
-        reading = self.results.get(stages.READ, page)
-        return ParsedPage(page, reading, self.results.get(stages.LAYOUT, page) or Layout()) if reading else None
+        reading = self.results.load(READ, Reading, page)
+        return ParsedPage(page, reading, self.results.load(LAYOUT, Layout, page) or Layout()) if reading else None
 
     def parsed_pages(self, pages: Sequence[PageId]) -> Sequence[ParsedPage]:
-        """Pages that have been read, each fetched when it is indexed: a document can be thousands of pages long."""
-        return _Fetched(pages, lru_cache(maxsize=PAGES_HELD)(self.parsed))
+        """Pages that have been read."""
+        return LazyPages.of(pages, self.parsed)
 
     def documents(self) -> Iterator[Document]:
         return (document for file in self.files.with_pages() for document in self.pages.documents(file.fileid))
@@ -76,18 +98,21 @@ class Workspace:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise WorkspaceBusy(f"another run is working in {self.root}; wait for it to end, or stop it") from None
-            yield
+            with _logging_to(self.root / LOG):
+                yield
 
 
-class _Fetched(Sequence[ParsedPage]):
-    def __init__(self, pages: Sequence[PageId], fetch: Callable[[PageId], ParsedPage | None]) -> None:
-        self.pages, self.fetch = pages, fetch
-
-    def __len__(self) -> int:
-        return len(self.pages)
-
-    def __getitem__(self, at: Any) -> Any:
-        return _Fetched(self.pages[at], self.fetch) if isinstance(at, slice) else self.fetch(self.pages[at])
+@contextmanager
+def _logging_to(path: Path) -> Iterator[None]:
+    """Tracebacks can quote a page, so they go to a file in the workspace."""
+    logger, handler = logging.getLogger("unbinder"), logging.FileHandler(path, encoding="utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        handler.close()
 
 
 def _create(root: Path) -> None:

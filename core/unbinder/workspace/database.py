@@ -1,7 +1,7 @@
 """Opening a workspace's SQLite files."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -12,8 +12,19 @@ from unbinder.writing import folder_lock, is_full, needing_room
 BUSY_SECONDS = 60
 
 
-def connect(path: Path, schema: str, version: int, synchronous: Literal["FULL", "NORMAL"]) -> sqlite3.Connection:
-    """The database at `path`, made from `schema` if it is new."""
+Migration = str | Callable[[sqlite3.Connection], None]
+"""Statements, or a function, that take a database from one format to the next."""
+
+
+def connect(
+    path: Path | None, schema: str, migrations: Sequence[Sequence[Migration]], synchronous: Literal["FULL", "NORMAL"]
+) -> sqlite3.Connection:
+    """The database at `path`, made from `schema` if it is new and migrated if it is old. With no path, in memory."""
+    version = len(migrations) + 1
+    if not path:
+        db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        db.executescript(schema)
+        return db
     if not path.exists():
         with needing_room(path):
             path.touch(mode=0o600)
@@ -30,6 +41,8 @@ def connect(path: Path, schema: str, version: int, synchronous: Literal["FULL", 
         db.execute(f"PRAGMA synchronous = {synchronous}")
         # Text from an earlier reading must not linger in free pages of the file.
         db.execute("PRAGMA secure_delete = ON")
+        if 0 < found < version:
+            _migrate(db, migrations)
     except sqlite3.DatabaseError as error:
         if not isinstance(error, sqlite3.OperationalError):
             raise UnbinderError(f"{path} cannot be opened: {error}. {IF_DAMAGED}") from error
@@ -37,6 +50,14 @@ def connect(path: Path, schema: str, version: int, synchronous: Literal["FULL", 
             raise DiskFull(path) from error
         raise UnbinderError(f"{path} cannot be opened: {error}. Check the disk's free space and permissions") from error
     return db
+
+
+def _migrate(db: sqlite3.Connection, migrations: Sequence[Sequence[Migration]]) -> None:
+    with transaction(db):
+        (found,) = db.execute("PRAGMA user_version").fetchone()  # another command may have been first
+        for step in (step for steps in migrations[found - 1 :] for step in steps):
+            db.execute(step) if isinstance(step, str) else step(db)
+        db.execute(f"PRAGMA user_version = {len(migrations) + 1}")
 
 
 @contextmanager

@@ -28,14 +28,27 @@ class Files:
         self.root = root
 
     def __iter__(self) -> Iterator[IndexedFile]:
-        return self.where("1")
+        return self._where("1")
 
     def with_pages(self) -> Iterator[IndexedFile]:
-        return self.where(HAS_PAGES)
+        return self._where(HAS_PAGES)
+
+    def with_status(self, status: str) -> Iterator[IndexedFile]:
+        return self._where("status = ?", status)
+
+    def maybe_unread(self, usual_key: str) -> Iterator[IndexedFile]:
+        """Leaves out the files that were read under this key and have no way of reading of their own."""
+        condition = f"""{HAS_PAGES} AND (json_extract(record, '$.ocr', '$.hocr_sha256') != '[null,null]'
+            OR ? IS NOT (SELECT key FROM finished WHERE fileid = files.fileid AND stage = 'read'))"""
+        return self._where(condition, usual_key)
+
+    def attachments(self) -> int:
+        query = "SELECT total(json_array_length(record, '$.attachments')) FROM files WHERE instr(record, 'attachments')"
+        return int(self.db.execute(query).fetchone()[0])
 
     def names(self) -> dict[str, str]:
-        """By file id."""
-        return dict(self.db.execute(f"SELECT fileid, name FROM files WHERE {HAS_PAGES}"))
+        """By file id, in order."""
+        return dict(self.db.execute(f"SELECT fileid, name FROM files WHERE {HAS_PAGES} ORDER BY position, name"))
 
     def get(self, fileid: str) -> IndexedFile:
         for file in self._select(f"fileid = ? AND {HAS_PAGES}", fileid):
@@ -48,7 +61,7 @@ class Files:
     def at(self, path: Path) -> list[IndexedFile]:
         return list(self._select("path = ?", str(path)))
 
-    def where(self, condition: str, *values: str) -> Iterator[IndexedFile]:
+    def _where(self, condition: str, *values: str) -> Iterator[IndexedFile]:
         """Those that meet an SQL condition on the `files` table, however many. No read is left open between them."""
         query = f"""SELECT position, name, record FROM files WHERE ({condition}) AND (position, name) > (?, ?)
             ORDER BY position, name LIMIT {FILES_PER_READ}"""
@@ -89,7 +102,7 @@ class Files:
                 return
             ids = (file.fileid,)
             self.db.execute("DELETE FROM page_text WHERE rowid IN (SELECT id FROM pages WHERE fileid = ?)", ids)
-            for table in ("results", "finished", "attempts", "pages", "documents"):
+            for table in ("results", "finished", "failures", "attempts", "pages", "documents"):
                 self.db.execute(f"DELETE FROM {table} WHERE fileid = ?", ids)
 
     def locate(self, file: IndexedFile) -> Path | None:

@@ -12,10 +12,10 @@ from unbinder.payload import from_json, key_of, to_json
 from unbinder.records.documents import PageId
 from unbinder.records.labels import CodeLabel, Label, LinkLabel, PageLabel, RegionLabel
 from unbinder.workspace.database import connect, transaction
+from unbinder.workspace.settings_migration import name_the_encoder
 
-L = TypeVar("L", PageLabel, RegionLabel, LinkLabel, CodeLabel)
+L = TypeVar("L", bound=Label)
 
-FORMAT = 1
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS changes (
     id INTEGER PRIMARY KEY, who TEXT NOT NULL, at TEXT NOT NULL, origin TEXT NOT NULL, undoes INTEGER REFERENCES changes
@@ -61,8 +61,21 @@ class Attributed(Generic[L]):
     at: str
 
 
-def open_labels(path: Path) -> sqlite3.Connection:
-    return connect(path, SCHEMA, FORMAT, "FULL")
+@dataclass(frozen=True)
+class Entry(Generic[L]):
+    change: int
+    at: str
+    page: PageId
+    label: L | None
+    """None where one was withdrawn."""
+
+
+def open_labels(path: Path | None) -> sqlite3.Connection:
+    def to_format_2(_: sqlite3.Connection) -> None:
+        assert path
+        name_the_encoder(path.parent)
+
+    return connect(path, SCHEMA, [[to_format_2]], "FULL")
 
 
 class Labels:
@@ -106,17 +119,17 @@ class Labels:
         return Change(undo, stored)
 
     def pages(self, fileid: str | None = None, number: int | None = None) -> dict[PageId, PageLabel]:
-        return {label.page: label for label in self._select(PageLabel, fileid, number)}
+        return {label.page: label for label in self.of_kind(PageLabel, fileid, number)}
 
     def regions(self, fileid: str | None = None, number: int | None = None) -> list[RegionLabel]:
         """Oldest first, so that where two overlap the later one wins."""
-        return self._select(RegionLabel, fileid, number)
+        return self.of_kind(RegionLabel, fileid, number)
 
     def links(self, fileid: str | None = None, number: int | None = None) -> list[LinkLabel]:
-        return self._select(LinkLabel, fileid, number)
+        return self.of_kind(LinkLabel, fileid, number)
 
     def codes(self, fileid: str | None = None, number: int | None = None) -> list[CodeLabel]:
-        return self._select(CodeLabel, fileid, number)
+        return self.of_kind(CodeLabel, fileid, number)
 
     def attributed(self, kind: type[L]) -> list[Attributed[L]]:
         rows = self.db.execute(
@@ -129,12 +142,44 @@ class Labels:
     def counts(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT kind, count(value) FROM standing GROUP BY kind HAVING count(value)"))
 
+    def tally(self, kind: type[L], attribute: str) -> dict[str, int]:
+        """How many labels have each value of an attribute, in the order that the values were first given."""
+        query = """SELECT json_extract(value, ?) AS name, count(*) FROM standing WHERE kind = ? AND name IS NOT NULL
+            GROUP BY name ORDER BY min(id)"""
+        return dict(self.db.execute(query, (f"$.{attribute}", KINDS[kind])))
+
+    def labelled_pages(self, kind: type[L]) -> list[PageId]:
+        query = "SELECT DISTINCT fileid, page FROM standing WHERE kind = ? AND value IS NOT NULL"
+        return [PageId(*row) for row in self.db.execute(query, (KINDS[kind],))]
+
+    def page_revisions(self, kind: type[L]) -> dict[PageId, int]:
+        """For each page that ever had such a label, a number that rises with any change to them."""
+        query = "SELECT fileid, page, max(id) FROM labels WHERE kind = ? GROUP BY fileid, page"
+        return {PageId(*page): newest for *page, newest in self.db.execute(query, (KINDS[kind],))}
+
+    def ever_given(self, kind: type[L]) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM labels WHERE kind = ? LIMIT 1", (KINDS[kind],)).fetchone())
+
+    def history(self, kind: type[L], page: PageId | None = None) -> list[Entry[L]]:
+        """Every label of a kind that was ever given or withdrawn, oldest first."""
+        rows = self.db.execute(
+            f"""SELECT change, at, fileid, page, value FROM labels JOIN changes ON changes.id = change
+            WHERE kind = ? {"AND fileid = ? AND page = ?" if page else ""} ORDER BY labels.id""",
+            (KINDS[kind], *(page or ())),
+        )
+        return [Entry(change, at, PageId(*on), value and from_json(kind, value)) for change, at, *on, value in rows]
+
+    def people(self) -> list[str]:
+        """In the order that they first gave a label."""
+        return [name for (name,) in self.db.execute("SELECT who FROM changes GROUP BY who ORDER BY min(id)")]
+
     def revisions(self) -> dict[str, str]:
         """For each labelled file, a value that differs after any change to its labels."""
         query = "SELECT fileid, max(labels.id) || at FROM labels JOIN changes ON changes.id = change GROUP BY fileid"
         return dict(self.db.execute(query))
 
-    def _select(self, kind: type[L], fileid: str | None, number: int | None) -> list[L]:
+    def of_kind(self, kind: type[L], fileid: str | None = None, number: int | None = None) -> list[L]:
+        """Those that stand, oldest first."""
         filters = {"kind": KINDS[kind], "fileid": fileid, "page": number}
         given = {column: value for column, value in filters.items() if value is not None}
         condition = " AND ".join(f"{column} = :{column}" for column in given)

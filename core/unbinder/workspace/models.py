@@ -18,11 +18,22 @@ DRAFT = ".draft-"
 class Models:
     """`models/KIND/0001`, `0002` and so on. A bundle never changes once it is there, and the newest is used."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, versions: Mapping[str, list[Path]] | None = None) -> None:
+        self.root, self._pinned = root, versions
+
+    def pinned(self) -> "Models":
+        """As they are now, so that a model published in the meantime cannot answer for half of a request."""
+        return Models(self.root, {folder.name: self.versions(folder.name) for folder in self.root.glob("*")})
+
+    def versions(self, kind: str) -> list[Path]:
+        """Oldest first."""
+        if self._pinned is not None:
+            return self._pinned.get(kind, [])
+        folders = (folder for folder in (self.root / kind).glob("*") if folder.name.isdecimal())
+        return sorted(folders, key=lambda folder: int(folder.name))
 
     def latest(self, kind: str) -> Path | None:
-        folder = max(self._versions(kind), key=lambda version: int(version.name), default=None)
+        folder = next(reversed(self.versions(kind)), None)
         if folder and (found := _manifest(folder)["format"]) > FORMAT:
             raise UnbinderError(f"{folder} has format {found} and this unbinder reads up to {FORMAT}; upgrade unbinder")
         return folder
@@ -46,11 +57,8 @@ class Models:
             yield draft
             manifest = {"format": FORMAT, "kind": kind, "id": draft.name.removeprefix(DRAFT)}
             (draft / MANIFEST).write_text(json.dumps(manifest))
-            newest = max((int(version.name) for version in self._versions(kind)), default=0)
+            newest = max((int(version.name) for version in self.versions(kind)), default=0)
             draft.rename(shelf / f"{newest + 1:04}")
-
-    def _versions(self, kind: str) -> list[Path]:
-        return [folder for folder in (self.root / kind).glob("*") if folder.name.isdecimal()]
 
 
 def _manifest(folder: Path) -> Mapping[str, Any]:

@@ -4,9 +4,10 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from unbinder.payload import from_json, to_json
-from unbinder.records.documents import Document, PageId, PageVerdict
+from unbinder.records.documents import UNKNOWN, Document, PageId, PageVerdict
 from unbinder.workspace.database import transaction
 from unbinder.workspace.files import HAS_PAGES
 
@@ -26,6 +27,8 @@ class Ledger:
     failed_files: int
     skipped_files: int
     duplicate_files: int
+    stage_failures: int = 0
+    """Faults in stages after reading, which leave a page's words as they were read."""
 
     @property
     def pending(self) -> int:
@@ -33,7 +36,7 @@ class Ledger:
 
     @property
     def clean(self) -> bool:
-        return not (self.failed or self.failed_files or self.pending)
+        return not (self.failed or self.failed_files or self.stage_failures or self.pending)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,22 @@ class PageRow:
     covered_text: bool = False
     verdict: PageVerdict | None = None
     cluster: int | None = None
+
+
+class PageColumns(NamedTuple):
+    fileids: list[str]
+    numbers: list[int]
+    types: list[str]
+    confidences: list[int]
+    """In millionths."""
+    clusters: list[int]
+
+
+class Problem(NamedTuple):
+    file: str
+    page: int | None
+    status: str
+    reason: str
 
 
 class Pages:
@@ -64,9 +83,54 @@ class Pages:
         self.db.execute("INSERT INTO page_text (page_text) VALUES ('optimize')")
 
     def get(self, page: PageId) -> PageRow:
-        return next(self.where("fileid = ? AND number = ?", *page), PageRow(page))
+        return next(self._where("fileid = ? AND number = ?", *page), PageRow(page))
 
-    def where(self, condition: str, *values: object) -> Iterator[PageRow]:
+    def with_status(self, *statuses: str, limit: int = -1) -> Iterator[PageRow]:
+        marks = ", ".join("?" * len(statuses))
+        return self._where(f"status IN ({marks}) ORDER BY fileid, number LIMIT ?", *statuses, limit)
+
+    def any_readable(self) -> bool:
+        return any(self._where("status = 'ok' LIMIT 1"))
+
+    def readable(self, fileid: str) -> list[PageId]:
+        query = "SELECT fileid, number FROM pages WHERE fileid = ? AND +status = 'ok'"
+        return [PageId(*row) for row in self.db.execute(query, (fileid,))]
+
+    def embedded(self, typed: bool, at_once: int) -> Iterator[list[tuple[str, int]]]:
+        """In batches, the readable pages of embedded files that are `unknown`, or those that are not."""
+        cursor = self.db.execute(
+            f"""SELECT fileid, number FROM pages WHERE status = 'ok' AND page_type IS {"NOT" * typed} ?
+            AND fileid IN (SELECT fileid FROM finished WHERE stage = 'embedding')""",
+            (UNKNOWN,),
+        )
+        return iter(lambda: cursor.fetchmany(at_once), [])
+
+    def columns(self, first_pages: bool) -> PageColumns:
+        """Of the readable pages, or of those that start documents."""
+        # Whole columns come as text: a row at a time takes several times as long.
+        row = self.db.execute(
+            f"""SELECT json_group_array(fileid), json_group_array(number), json_group_array(coalesce(page_type, ?)),
+            json_group_array(CAST(1e6 * coalesce(confidence, 0) AS INTEGER)), json_group_array(coalesce(cluster, 0))
+            FROM pages NOT INDEXED WHERE {"starts_document" if first_pages else "status = 'ok'"}""",
+            (UNKNOWN,),
+        ).fetchone()
+        return PageColumns(*map(json.loads, row))
+
+    def problems(self, offset: int, limit: int) -> tuple[int, list[Problem]]:
+        """How many files and pages failed or were skipped, and some of them: files first."""
+        listed = f"""SELECT name, NULL AS number, status, json_extract(record, '$.reason'), position FROM files
+            WHERE status IN ('failed', 'skipped')
+            UNION ALL SELECT name, number, 'failed', reason, position FROM (
+                SELECT fileid, number, reason FROM pages WHERE status = 'failed'
+                UNION ALL SELECT fileid, number, 'the ' || stage || ' stage failed: ' || reason FROM failures
+            ) CROSS JOIN files USING (fileid) WHERE {HAS_PAGES}
+            UNION ALL SELECT '', NULL, 'failed', 'the ' || stage || ' stage failed: ' || reason, '' FROM failures
+            WHERE fileid = '' """
+        query = f"SELECT * FROM ({listed}) ORDER BY status, number IS NOT NULL, position, number LIMIT ? OFFSET ?"
+        problems = [Problem(*row[:4]) for row in self.db.execute(query, (limit, offset))]
+        return self.db.execute(f"SELECT count(*) FROM ({listed})").fetchone()[0], problems
+
+    def _where(self, condition: str, *values: object) -> Iterator[PageRow]:
         """The rows that meet an SQL condition on the `pages` table. It may end in ORDER BY and LIMIT."""
         rows = self.db.execute(
             f"""SELECT fileid, number, status, reason, covered_text, cluster, page_type, nearest_type, confidence,
@@ -122,6 +186,36 @@ class Pages:
         row = self.db.execute("SELECT record FROM documents WHERE docid = ?", (docid,)).fetchone()
         return row and from_json(Document, row[0])
 
+    def docid(self, page: PageId) -> str:
+        """Empty for a page that is in no document."""
+        row = self.db.execute("SELECT docid FROM pages WHERE fileid = ? AND number = ?", page).fetchone()
+        return (row and row[0]) or ""
+
+    def document_at(self, page: PageId) -> Document | None:
+        return self.document(self.docid(page))
+
+    def first_pages(self, kind: str = "", limit: int = -1) -> dict[str, PageId]:
+        """Of every document, or those of a type, by id. Ids are hashes, so the first few are a fair sample."""
+        query = "SELECT docid, fileid, number FROM documents WHERE ? IN ('', type) ORDER BY docid LIMIT ?"
+        return {docid: PageId(*page) for docid, *page in self.db.execute(query, (kind, limit))}
+
+    def listed_documents(self, kind: str, offset: int, limit: int) -> list[Document]:
+        """In the collection's order; those of every type if `kind` is empty."""
+        query = f"""SELECT documents.record FROM files CROSS JOIN documents USING (fileid)
+            WHERE {HAS_PAGES} AND ? IN ('', +type) ORDER BY position, name, number LIMIT ? OFFSET ?"""
+        return [from_json(Document, record) for (record,) in self.db.execute(query, (kind, limit, offset))]
+
+    def next_of_type(self, document: Document) -> str | None:
+        row = self.db.execute(
+            f"""WITH here AS (SELECT position, name FROM files WHERE fileid = :fileid AND {HAS_PAGES})
+            SELECT docid FROM here, files CROSS JOIN documents USING (fileid)
+            WHERE (files.position, files.name) >= (here.position, here.name) AND {HAS_PAGES}
+            AND (fileid != :fileid OR number > :number) AND +type = :type
+            ORDER BY files.position, files.name, number LIMIT 1""",
+            {**document.pages[0]._asdict(), "type": document.type},
+        ).fetchone()
+        return row and row[0]
+
     def documents_by_type(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT type, count(*) FROM documents GROUP BY type ORDER BY 2 DESC, 1"))
 
@@ -138,4 +232,5 @@ class Pages:
             failed_files=files.get("failed", 0),
             skipped_files=files.get("skipped", 0),
             duplicate_files=files.get("duplicate", 0),
+            stage_failures=self.db.execute("SELECT count(*) FROM failures").fetchone()[0],
         )

@@ -2,18 +2,23 @@
 
 import sqlite3
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
-from unbinder.payload import Stage
+from unbinder.payload import decode, encode
 from unbinder.records.documents import PageId
 from unbinder.workspace.database import connect, transaction
 from unbinder.workspace.files import HAS_PAGES
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
+R = TypeVar("R")
 
-FORMAT = 1
-SCHEMA = """
+FAILURES = """CREATE TABLE IF NOT EXISTS failures (
+    fileid TEXT, number INTEGER, stage TEXT, reason TEXT NOT NULL, PRIMARY KEY (fileid, number, stage)
+) WITHOUT ROWID"""
+VECTORS = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)"
+SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS files (
     name TEXT PRIMARY KEY, position TEXT NOT NULL, path TEXT NOT NULL, fileid TEXT NOT NULL, status TEXT NOT NULL,
     pages INTEGER NOT NULL, record TEXT NOT NULL
@@ -27,7 +32,7 @@ CREATE TABLE IF NOT EXISTS results (
     PRIMARY KEY (fileid, number, stage)
 );
 CREATE TABLE IF NOT EXISTS finished (
-    fileid TEXT, level TEXT, key TEXT NOT NULL, PRIMARY KEY (fileid, level)
+    fileid TEXT, stage TEXT, key TEXT NOT NULL, PRIMARY KEY (fileid, stage)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS attempts (
     fileid TEXT, number INTEGER, crashes INTEGER NOT NULL, PRIMARY KEY (fileid, number)
@@ -47,15 +52,45 @@ CREATE TABLE IF NOT EXISTS documents (
     docid TEXT PRIMARY KEY, fileid TEXT NOT NULL, number INTEGER NOT NULL, type TEXT NOT NULL, record TEXT NOT NULL
 );
 CREATE INDEX IF NOT EXISTS documents_in_order ON documents (fileid, number);
-CREATE INDEX IF NOT EXISTS documents_by_type ON documents (type)
+CREATE INDEX IF NOT EXISTS documents_by_type ON documents (type);
+{FAILURES};
+{VECTORS}
 """
+TO_FORMAT_2 = (
+    FAILURES,
+    VECTORS,
+    "INSERT INTO vectors SELECT fileid, payload FROM results WHERE stage = 'narrative embedding'",
+    "DELETE FROM results WHERE stage IN ('narrative embedding', 'code leaders')",
+    "ALTER TABLE finished RENAME level TO stage",
+    "UPDATE finished SET stage = 'read' WHERE stage = 'pages'",
+    "UPDATE finished SET stage = 'embedding' WHERE stage = 'embeddings'",
+)
+
+READ, LAYOUT, SPLIT = "read", "layout", "split"
+"""The stages whose results the workspace itself hands out, as pages and documents."""
 
 COLLECTION = PageId("", 0)
 """Where a result about the whole collection is stored."""
 
 
-def open_results(path: Path) -> sqlite3.Connection:
-    return connect(path, SCHEMA, FORMAT, "NORMAL")
+class Stage(Protocol[T]):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def result(self) -> type[T]: ...
+
+
+@dataclass(frozen=True)
+class Stored(Generic[R]):
+    """A result that a command stores, outside any stage."""
+
+    name: str
+    result: type[R]
+
+
+def open_results(path: Path | None) -> sqlite3.Connection:
+    return connect(path, SCHEMA, [TO_FORMAT_2], "NORMAL")
 
 
 class Results:
@@ -64,28 +99,34 @@ class Results:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 
-    def get(self, stage: Stage[T], page: PageId) -> T | None:
-        payload = self.payload(stage, page)
-        return None if payload is None else stage.decode(payload)
+    def get(self, stage: Stage[R], page: PageId) -> R | None:
+        return self.load(stage.name, stage.result, page)
+
+    def load(self, stage: str, kind: type[R], page: PageId) -> R | None:
+        payload = self._column("payload", stage, page)
+        return None if payload is None else decode(kind, payload)
 
     def payload(self, stage: Stage[Any], page: PageId) -> bytes | None:
-        return self._column("payload", stage, page)
+        return self._column("payload", stage.name, page)
 
     def key(self, stage: Stage[Any], page: PageId) -> str | None:
-        return self._column("key", stage, page)
+        return self._column("key", stage.name, page)
 
-    def _column(self, column: str, stage: Stage[Any], page: PageId) -> Any:
+    def _column(self, column: str, stage: str, page: PageId) -> Any:
         query = f"SELECT {column} FROM results WHERE stage = ? AND fileid = ? AND number = ?"
-        row = self.db.execute(query, (stage.name, *page)).fetchone()
+        row = self.db.execute(query, (stage, *page)).fetchone()
         return row and row[0]
 
-    def keys(self, stage: Stage[Any], fileid: str) -> dict[int, str]:
-        """The key of each page of a file that has this result."""
-        query = "SELECT number, key FROM results WHERE fileid = ? AND stage = ?"
-        return dict(self.db.execute(query, (fileid, stage.name)))
+    def keys_at(self, page: PageId) -> dict[str, str]:
+        """By stage."""
+        return dict(self.db.execute("SELECT stage, key FROM results WHERE fileid = ? AND number = ?", page))
 
-    def put(self, stage: Stage[T], page: PageId, key: str, value: T) -> None:
-        self.put_payload(stage.name, page, key, stage.encode(value))
+    def put(self, stage: Stage[Any], page: PageId, key: str, value: object) -> None:
+        self.put_payload(stage.name, page, key, encode(value))
+
+    def delete(self, stage: Stage[Any], pages: Iterable[PageId]) -> None:
+        query = "DELETE FROM results WHERE fileid = ? AND number = ? AND stage = ?"
+        self.db.executemany(query, ((*page, stage.name) for page in pages))
 
     def put_payload(self, stage: str, page: PageId, key: str, payload: bytes) -> None:
         self.db.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?)", (page.fileid, stage, page.number, key, payload))
@@ -101,40 +142,41 @@ class Results:
             "UPDATE results SET key = '' WHERE stage = ? AND fileid = ? AND number = ?", (stage.name, *page)
         )
 
-    def finished(self, level: str, among: Iterable[str] | None = None) -> dict[str, str]:
-        """The files whose every page is done at a level, with the key. A run looks no further into those."""
-        query = "SELECT fileid, key FROM finished WHERE level = ?"
+    def finished(self, stage: str, among: Iterable[str] | None = None) -> dict[str, str]:
+        """The files whose every page a stage has done, with the key. A run looks no further into those."""
+        query = "SELECT fileid, key FROM finished WHERE stage = ?"
         if among is None:
-            return dict(self.db.execute(query, (level,)))
-        return dict(row for fileid in among for row in self.db.execute(f"{query} AND fileid = ?", (level, fileid)))
+            return dict(self.db.execute(query, (stage,)))
+        return dict(row for fileid in among for row in self.db.execute(f"{query} AND fileid = ?", (stage, fileid)))
 
-    def behind(self, level: str, source: str, key: str = "", alone: bool = False) -> dict[str, str]:
-        """The files that are finished at `source` and have yet to be at `level`, in order, each with its key to come.
+    def stale_files(self, stage: str, source: str, key: str) -> dict[str, str]:
+        """The files that `source` has finished and `stage` has yet to, in order, each with its key to come.
 
-        That is `key`, `alone` or after the source's own. SQLite compares them, so that finished files cost little.
+        That is the source's own key, then `key`. SQLite compares them, so that finished files cost little.
         """
-        wanted = ":key" if alone else "source.key || :key"
-        query = f"""SELECT fileid, {wanted} FROM finished AS source CROSS JOIN files USING (fileid)
-            WHERE source.level = :source AND {wanted} IS NOT
-                (SELECT key FROM finished WHERE fileid = source.fileid AND level = :level)
+        query = f"""SELECT fileid, source.key || :key FROM finished AS source CROSS JOIN files USING (fileid)
+            WHERE source.stage = :source AND source.key || :key IS NOT
+                (SELECT key FROM finished WHERE fileid = source.fileid AND stage = :stage)
             AND {HAS_PAGES} ORDER BY position, name"""
-        return dict(self.db.execute(query, {"level": level, "source": source, "key": key}))
+        return dict(self.db.execute(query, {"stage": stage, "source": source, "key": key}))
 
-    def pages_finished(self, level: str) -> tuple[int, int]:
-        """How many pages are in files that are finished at a level, and how many in the others."""
+    def pages_finished(self, stage: str) -> tuple[int, int]:
+        """How many pages are in files that a stage has finished, and how many in the others."""
         query = f"""SELECT total(pages) FILTER (WHERE key NOT NULL), total(pages) FILTER (WHERE key IS NULL)
-            FROM files LEFT JOIN finished ON finished.fileid = files.fileid AND level = ? WHERE {HAS_PAGES}"""
-        finished, others = self.db.execute(query, (level,)).fetchone()
+            FROM files LEFT JOIN finished ON finished.fileid = files.fileid AND stage = ? WHERE {HAS_PAGES}"""
+        finished, others = self.db.execute(query, (stage,)).fetchone()
         return int(finished), int(others)
 
-    def finish(self, level: str, fileid: str, key: str) -> None:
-        self.db.execute("REPLACE INTO finished VALUES (?, ?, ?)", (fileid, level, key))
+    def finish(self, stage: str, keys: Iterable[tuple[str, str]]) -> None:
+        """Mark files as done, each given by its id and key."""
+        with transaction(self.db):
+            self.db.executemany("REPLACE INTO finished VALUES (?, ?, ?)", ((file, stage, key) for file, key in keys))
 
-    def reopen(self, level: str, fileids: Iterable[str]) -> None:
+    def reopen(self, stage: str, fileids: Iterable[str]) -> None:
         """Call before changing a finished file's results, so that work killed halfway is not taken for done."""
         with transaction(self.db):
-            query = "DELETE FROM finished WHERE fileid = ? AND level = ?"
-            self.db.executemany(query, ((fileid, level) for fileid in fileids))
+            query = "DELETE FROM finished WHERE fileid = ? AND stage = ?"
+            self.db.executemany(query, ((fileid, stage) for fileid in fileids))
 
     def record_attempt(self, page: PageId) -> None:
         self.db.execute("INSERT OR IGNORE INTO attempts VALUES (?, ?, 0)", page)

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.geometry import Box
-from unbinder.records.page_view import shown
 from unbinder.records.documents import UNKNOWN, PageId, ParsedPage
-from unbinder.workspace import Workspace
+from unbinder.records.page_view import shown
 from unbinder.spelling import Spellings
 from unbinder.user_regex import Span, UserRegex
+from unbinder.workspace import Workspace
 
 LONGEST_QUERY = 1000
 MOST_RANKED = 10_000

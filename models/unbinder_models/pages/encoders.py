@@ -15,8 +15,8 @@ from unbinder.config.pages import EncoderSettings
 from unbinder.errors import UnbinderError
 from unbinder.predict.pages.encoder import IMAGE_SIDE, MANIFEST, SMALL_TEXT, EncoderInfo, load_tokenizer, token_arrays
 from unbinder_models.onnx_export import export_onnx
-from unbinder_models.pages.int8 import save_in_eight_bits
 from unbinder_models.pages.images import ImageEncoder, image_encoder
+from unbinder_models.pages.int8 import save_in_eight_bits
 from unbinder_models.weights import WEIGHTS, pretrained_folder
 
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from unbinder.execution.cache import cache_folder
 from unbinder.config.pages import EncoderSettings
+from unbinder.execution.cache import cache_folder
 from unbinder.predict.pages.encoder import stock_identity
 from unbinder.writing import needing_room, scratch_folder
 

@@ -8,9 +8,9 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from unbinder.config.run import DeviceChoice
+from unbinder.errors import UnbinderError
 from unbinder.execution.calls import Answer, Batcher, Call, Route, answer_alone
 from unbinder.execution.cuda import cuda_refused
-from unbinder.errors import UnbinderError
 from unbinder_serving.runtime import Placement, place
 
 CALLS_AT_ONCE = 256

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from unbinder.config.run import DeviceChoice
 from unbinder.execution.calls import RemoteBackend
-from unbinder.pipeline.runtime import Runtime
 from unbinder.execution.workers import usable_cores
+from unbinder.pipeline.runtime import Runtime
 from unbinder.progress import Progress
 from unbinder_models.pages.stock import stock_encoders
 from unbinder_serving.batch.session import ray_session

@@ -13,11 +13,11 @@ from typing import Any
 
 import ray.data
 
-from unbinder.execution.calls import Route
 from unbinder.errors import UnbinderError
+from unbinder.execution.calls import Route
 from unbinder.execution.model_processes import SocketRoute, relay, with_ocr_route
 from unbinder.execution.supervised import private_socket
-from unbinder.execution.workers import Job, WorkerFailure, Result, Workers
+from unbinder.execution.workers import Job, Result, WorkerFailure, Workers
 
 PAGES_PER_RANGE = 8
 """Few enough that a killed worker wastes little, and that the last ranges of a round end together."""

@@ -55,7 +55,7 @@ def run(
 
 def status(workspace: WorkspaceOption) -> None:
     """Show the ledger of pages, the documents by type, the labels and the models."""
-    from unbinder.pipeline.tagging import misfit_labels
+    from unbinder.pipeline.stored import misfit_labels
     from unbinder.workspace import Workspace
     from unbinder_serving.cli.summary import show_summary
     from unbinder_serving.cli.terminal import say
@@ -76,12 +76,11 @@ def forget(
     """Take files out of the collection. Originals and labels are kept."""
     from unbinder.errors import UnbinderError
     from unbinder.workspace import Workspace
-    from unbinder.workspace.database import transaction
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:
-        with ws.running(), transaction(ws.db):
+        with ws.running(), ws.transaction():
             known = {file.name: file.fileid for file in ws.files}
             if missing := [name for name in files if name not in known]:
                 raise UnbinderError(f"the workspace has no file named {missing[0]!r}; the files table lists the names")

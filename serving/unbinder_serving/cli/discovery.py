@@ -26,12 +26,11 @@ def discover(
     """Group pages that look and read alike, to show what kinds the collection holds."""
     import getpass
 
+    from unbinder import discovery
     from unbinder.errors import UnbinderError
     from unbinder.predict.clusters import KIND, NOISE
     from unbinder.workspace import Workspace
     from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
-    from unbinder import discovery
-    from unbinder.discovery.names import cluster_sizes
 
     given = [name.partition("=") for name in names or ()]
     if not all(number.strip().isdecimal() and equals for number, equals, _ in given):
@@ -46,7 +45,7 @@ def discover(
             raise UnbinderError("there are no clusters yet; run `unbinder discover` with no other option first")
         for number, _, name in given:
             discovery.name_cluster(ws, int(number), name, getpass.getuser())
-        found, files, noise = discovery.clusters(ws), ws.files.names(), cluster_sizes(ws).get(NOISE, 0)
+        found, files, noise = discovery.clusters(ws), ws.files.names(), ws.clusters.sizes().get(NOISE, 0)
     rows = [
         (
             *(each.id, each.size, each.name),

@@ -22,8 +22,8 @@ def fields(
 
     from unbinder.errors import UnbinderError
     from unbinder.extract.coverage import cover
-    from unbinder.pipeline.extraction import document_facts
-    from unbinder.pipeline.templates import update_templates
+    from unbinder.pipeline.run import relearn_forms
+    from unbinder.pipeline.stored import document_facts
     from unbinder.workspace import Workspace
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
@@ -31,8 +31,7 @@ def fields(
     with Workspace(workspace) as ws:
         with TerminalProgress() as progress:
             if relearn:
-                with ws.running():
-                    update_templates(ws, progress, again=True)
+                relearn_forms(ws)
             api.refresh(ws, progress=progress)
         counts = ws.pages.documents_by_type()
         if not counts:
@@ -40,9 +39,7 @@ def fields(
         if missing := [kind for kind in types or () if kind not in counts]:
             raise UnbinderError(f"no document has the type {missing[0]!r}; the types are {', '.join(counts)}")
         for kind in types or counts:
-            # Ids are hashes, so the first few are a fair sample.
-            query = "SELECT docid FROM documents WHERE type = ? ORDER BY docid LIMIT ?"
-            docids = [docid for (docid,) in ws.db.execute(query, (kind, DOCUMENTS_LOOKED_AT))]
+            docids = ws.pages.first_pages(kind, DOCUMENTS_LOOKED_AT)
             found = cover(document_facts(ws, document) for document in filter(None, map(ws.pages.document, docids)))
             show_table(
                 ("Name", "Kind", "Coverage", *map(str.capitalize, STATES), "Examples"),

@@ -18,12 +18,12 @@ def export_label_studio(
     """Write pages as Label Studio tasks, with labels as annotations and suggestions as predictions."""
     from functools import partial
 
-    from unbinder.workspace import Workspace
     from unbinder.labelling.label_studio.writing import INTERFACE, TASKS, export_tasks, labelled_pages
-    from unbinder.workspace.samples import get_sample
-    from unbinder_serving.cli.terminal import TerminalProgress, say
     from unbinder.labelling.sampling.drawing import pages_to_review
     from unbinder.labelling.sampling.suggesting import suggested_labels
+    from unbinder.workspace import Workspace
+    from unbinder.workspace.samples import get_sample
+    from unbinder_serving.cli.terminal import TerminalProgress, say
 
     with Workspace(workspace) as ws, TerminalProgress() as progress:
         pages = labelled_pages(ws) if sample is None else pages_to_review(ws, get_sample(ws, sample))
@@ -42,8 +42,8 @@ def import_label_studio(
     """Store the annotations of a Label Studio export."""
     import getpass
 
-    from unbinder.workspace import Workspace
     from unbinder.labelling.label_studio import import_tasks
+    from unbinder.workspace import Workspace
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:

@@ -33,8 +33,8 @@ def export_labels(
     to: ToOption = Path("labels"),
 ) -> None:
     """Write the labels as sheets that `labels import` reads back."""
-    from unbinder.workspace import Workspace
     from unbinder.labelling.label_sheets import write_label_sheets
+    from unbinder.workspace import Workspace
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:

@@ -8,8 +8,8 @@ from unbinder_serving.cli.options import COULD_NOT_RUN, DeviceOption, SettingsOp
 def doctor(workspace: SettingsOption = None, device: DeviceOption = None) -> None:
     """Show the devices, OCR engines, languages and weights that a run would really use."""
     from unbinder.config import Settings
-    from unbinder_serving.doctor import check_machine
     from unbinder_serving.cli.terminal import show_table
+    from unbinder_serving.doctor import check_machine
 
     findings = check_machine(Settings.of(workspace), device)
     show_table(["Part", "State", "Finding"], ((f.part, "ok" if f.sound else "FAULT", f.text) for f in findings))
@@ -21,8 +21,8 @@ def download(workspace: SettingsOption = None) -> None:
     from unbinder.config import Settings
     from unbinder_models.pages.stock import stock_encoders
     from unbinder_models.weights import pretrained_folder
-    from unbinder_serving.doctor import pretrained_names
     from unbinder_serving.cli.terminal import say
+    from unbinder_serving.doctor import pretrained_names
 
     settings = Settings.of(workspace)
     for name in pretrained_names(settings):

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from unbinder.config.run import DeviceChoice
 from unbinder.config import Settings
 from unbinder.config.reading import OcrMode
+from unbinder.config.run import DeviceChoice
 from unbinder.pipeline import parse_file
 from unbinder.records.documents import ParsedPage
 from unbinder_serving.runtime import open_runtime

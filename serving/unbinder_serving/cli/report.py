@@ -16,10 +16,10 @@ def report(
 ) -> None:
     """Write one HTML page of the counts, how far they can be trusted, and how they were made."""
     from unbinder.errors import UnbinderError
+    from unbinder.report.page import write_report
     from unbinder.workspace import Workspace
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder.report.page import write_report
 
     # A slip of the hand must not put the report in the place of an original.
     if output and output.suffix.lower() not in (".html", ".htm"):

@@ -18,10 +18,10 @@ def rules(
     to: Annotated[Path | None, typer.Option("--to", help="A folder for sheets of all that the rules classify.")] = None,
 ) -> None:
     """Classify pages and lines by rules, and show their coverage, conflicts and accuracy."""
-    from unbinder.workspace import Workspace
-    from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
     from unbinder.labelling.rules.weighing import weigh_rules
     from unbinder.labelling.sampling.sheets import write_rule_sheets
+    from unbinder.workspace import Workspace
+    from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
 
     with Workspace(workspace) as ws, TerminalProgress() as progress:
         findings = weigh_rules(ws, file, progress)

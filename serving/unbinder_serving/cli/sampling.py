@@ -29,12 +29,12 @@ def sample(
 ) -> None:
     """Write one PDF of pages to review, and a pre-filled sheet for `labels import`."""
     from unbinder.errors import UnbinderError
+    from unbinder.labelling.sampling import draw
+    from unbinder.labelling.sampling.sheets import write_review
     from unbinder.workspace import Workspace
     from unbinder.workspace.search import known_type
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder.labelling.sampling import draw
-    from unbinder.labelling.sampling.sheets import write_review
 
     strategy = strategy or ("stratified" if by else "mix")
     if by and strategy != "stratified":

@@ -1,7 +1,5 @@
 """The ledger of pages and the count of documents, as `run` and `status` print them."""
 
-from itertools import islice
-
 from unbinder.workspace import Workspace
 from unbinder_serving.cli.terminal import say, show_table
 
@@ -14,17 +12,17 @@ def show_summary(ws: Workspace) -> None:
     say(f"Pages: {ledger.pages:,} in = {ledger.ok:,} ok + {ledger.blank:,} blank + {ledger.failed:,} failed{pending}")
     if ledger.covered_text:
         say(f"Pages with covered text, which is kept out of every result: {ledger.covered_text:,}")
-    embedded = sum(len(file.attachments) for file in ws.files.where("instr(record, 'attachments')"))
+    embedded = ws.files.attachments()
     say(
         f"Files: {ledger.files:,}, of which {ledger.failed_files:,} failed, {ledger.skipped_files:,} skipped, "
         f"{ledger.duplicate_files:,} duplicates" + (f"; embedded files skipped: {embedded:,}" if embedded else "")
     )
-    faults = [(file.name, None, file.reason) for file in islice(ws.files.where("status = 'failed'"), LISTED)]
-    failed_pages = ws.pages.where("status = 'failed' ORDER BY fileid, number LIMIT ?", LISTED)
-    listed = [*faults, *((ws.files.get(row.id.fileid).name, row.id.number, row.reason) for row in failed_pages)]
+    listed = [
+        (each.file, each.page, each.reason) for each in ws.pages.problems(0, LISTED)[1] if each.status == "failed"
+    ]
     if listed:
         show_table(("Failed", "Page", "Cause"), listed)
-    if (more := ledger.failed_files + ledger.failed - len(listed)) > 0:
+    if (more := ledger.failed_files + ledger.failed + ledger.stage_failures - len(listed)) > 0:
         say(f"{more:,} more failures are in the files and pages tables of `unbinder export`.")
     if counts := ws.pages.documents_by_type():
         show_table(("Type", "Documents"), [*counts.items(), ("all", sum(counts.values()))])

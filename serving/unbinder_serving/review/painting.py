@@ -5,8 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from unbinder.payload import decode
 from unbinder.records.documents import PageId
-from unbinder.workspace.stages import READ
+from unbinder.records.reading import Reading
 
 if TYPE_CHECKING:
     from unbinder.reading.source import Source
@@ -31,7 +32,7 @@ def paint(sitting: Sitting) -> bytes:
     from unbinder.reading.render import page_image
 
     source = _opened(sitting.page.fileid, sitting.path)
-    if not (image := page_image(source, sitting.page.number, READ.decode(sitting.reading), LONGEST_SIDE)):
+    if not (image := page_image(source, sitting.page.number, decode(Reading, sitting.reading), LONGEST_SIDE)):
         return b""
     pixels = cv2.cvtColor(image.pixels, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1].tobytes()

@@ -5,7 +5,6 @@ from pathlib import Path
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import FileResponse
 
-from unbinder_serving.review.state import ReviewState
 from unbinder_serving.review.screens import (
     clusters,
     coding,
@@ -19,6 +18,7 @@ from unbinder_serving.review.screens import (
     sheets,
     training,
 )
+from unbinder_serving.review.state import ReviewState
 
 STATIC = Path(__file__).with_name("static")
 SCREENS = (session, sheets, overview, clusters, queues, pages, regions, documents, search, coding, training)

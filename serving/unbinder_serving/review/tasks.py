@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from unbinder.errors import UnbinderError
-from unbinder.payload import to_json
 from unbinder.execution.worker import leave_with_parent
+from unbinder.payload import to_json
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace
 from unbinder.writing import needing_room

@@ -6,25 +6,24 @@ from typing import Any
 
 from unbinder.config.layex import LayexSettings
 from unbinder.errors import LimitExceeded, UnbinderError, UnreadableFile
-from unbinder.geometry import Box, enclose
-from unbinder.records.page_view import shown, view_page
-from unbinder.pipeline import parse_file
-from unbinder.pipeline.embedding import encoders_in_use, stored_embeddings, update_embeddings
-from unbinder.pipeline.intake import Inputs, ingest
-from unbinder.pipeline.page_level import update_pages
-from unbinder.pipeline.run import refresh
-from unbinder.pipeline.splitting import update_split
 from unbinder.execution.workers import WorkerFailure
+from unbinder.export.document_tables import documents_table, fields_table
+from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.geometry import Box, enclose
+from unbinder.pipeline import parse_file, stages
+from unbinder.pipeline.embedding import encoders_identity, encoders_in_use
+from unbinder.pipeline.intake import Inputs
+from unbinder.pipeline.run import run
+from unbinder.pipeline.stage import Stage
+from unbinder.pipeline.stored import stored_embeddings
 from unbinder.predict import clusters
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.records.documents import PageId, ParsedPage
+from unbinder.records.page_view import shown, view_page
 from unbinder.records.tags import Tags
 from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
-from unbinder.workspace import Workspace, stages
-from unbinder.export.document_tables import documents_table, fields_table
-from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.workspace import Workspace
 from unbinder_serving.service import replies
-from unbinder_serving.service.mirror import newest_models, open_mirror
 from unbinder_serving.service.served import Upload
 from unbinder_serving.service.tidying import TablesJob, tidy_tables
 
@@ -49,16 +48,13 @@ def tables(settings: LayexSettings, upload: Upload) -> replies.Tables:
 
 
 def classify(upload: Upload) -> replies.Classified:
-    with _read(upload, needs="pages") as ws:
-        update_embeddings(ws, encoders_in_use(ws, upload.runtime), upload.runtime)
-        update_split(ws, upload.runtime)
+    with _run(upload, stages.SPLIT, needs="pages") as ws:
         pages = [typed_page(ws, page) for page in ws.page_ids()]
         return replies.Classified(models=_versions(ws, "pages"), pages=pages, documents=_documents(ws))
 
 
 def tag(upload: Upload) -> replies.Tagged:
-    with _read(upload, needs="regions") as ws:
-        refresh(ws, upload.runtime)
+    with _run(upload, stages.CODES, needs="regions") as ws:
         return replies.Tagged(
             models=_versions(ws, "pages", "regions"),
             pages=[_tagged_page(ws, page) for page in ws.parsed_pages(list(ws.page_ids()))],
@@ -71,10 +67,8 @@ def tag(upload: Upload) -> replies.Tagged:
 
 
 def embed(upload: Upload) -> replies.Embedded:
-    with _read(upload) as ws:
-        encoders = encoders_in_use(ws, upload.runtime)
-        update_embeddings(ws, encoders, upload.runtime)
-        info, pages = encoder_info(encoders), []
+    with _run(upload, stages.EMBEDDING) as ws:
+        info, pages = encoder_info(encoders_in_use(ws, upload.runtime)), []
         for page in ws.page_ids():
             about, vector = _about(ws, page), stored_embeddings(ws, [page])[0].tolist()
             read = about["status"] != "failed"
@@ -84,13 +78,10 @@ def embed(upload: Upload) -> replies.Embedded:
 
 
 def cluster(upload: Upload) -> replies.Clustered:
-    with _read(upload, needs=clusters.KIND) as ws:
-        model = clusters.ClusterModel.load(newest_models(ws.models)[clusters.KIND])
-        encoders = encoders_in_use(ws, upload.runtime)
-        if encoder_info(encoders).identity != model.info.encoders:
+    with _run(upload, stages.SPLIT, needs=clusters.KIND) as ws:
+        model = clusters.ClusterModel.load(ws.models.versions(clusters.KIND)[-1])
+        if encoders_identity(ws) != model.info.encoders:
             raise UnbinderError("the encoders have changed since the clusters were found; run `unbinder discover`")
-        update_embeddings(ws, encoders, upload.runtime)
-        update_split(ws, upload.runtime)
         scored, pages = model.info.page_model == ws.models.identity("pages"), []
         for row in map(ws.pages.get, ws.page_ids()):
             page = replies.ClusteredPage(**_about(ws, row.id))
@@ -126,13 +117,11 @@ def _parsed(upload: Upload) -> Sequence[ParsedPage]:
 
 
 @contextmanager
-def _read(upload: Upload, needs: str = "") -> Iterator[Workspace]:
-    bundles, runtime = newest_models(upload.models), upload.runtime
-    if needs and needs not in bundles:
-        raise UnbinderError(f"the workspace has no {needs} model yet; `unbinder {MADE_BY[needs]}` makes one")
-    with open_mirror(upload.path.with_name("workspace"), upload.settings, bundles.values()) as ws:
-        ingest(ws, Inputs([upload.path]), runtime.engine, runtime.progress)
-        update_pages(ws, runtime.engine, runtime.ocr_device, runtime.progress)
+def _run(upload: Upload, until: Stage[Any], needs: str = "") -> Iterator[Workspace]:
+    with Workspace.in_memory(upload.path.parent, upload.settings, upload.models) as ws:
+        if needs and not ws.models.latest(needs):
+            raise UnbinderError(f"the workspace has no {needs} model yet; `unbinder {MADE_BY[needs]}` makes one")
+        run(ws, Inputs([upload.path]), upload.runtime, until=until)
         (file,), ledger = ws.files, ws.pages.ledger()
         # As with parsing, a file that has lost pages is refused unless a failed page tells of the loss.
         if ledger.pending or ledger.failed == ledger.pages or (file.reason and not ledger.failed):
@@ -142,7 +131,7 @@ def _read(upload: Upload, needs: str = "") -> Iterator[Workspace]:
 
 
 def _versions(ws: Workspace, *kinds: str) -> dict[str, str]:
-    return {kind: bundle.name for kind, bundle in newest_models(ws.models).items() if kind in kinds}
+    return {kind: bundle.name for kind in kinds if (bundle := ws.models.latest(kind))}
 
 
 def _about(ws: Workspace, page: PageId) -> dict[str, Any]:

@@ -12,9 +12,9 @@ import bentoml
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from unbinder.execution.calls import RemoteBackend
 from unbinder.config import Settings
 from unbinder.config.run import RunSettings
+from unbinder.execution.calls import RemoteBackend
 from unbinder.execution.workers import Workers
 from unbinder.workspace.models import Models
 from unbinder_serving.runtime import local_runtime, place
@@ -80,10 +80,14 @@ class ApiService:
         placement = place(settings.run.device, workers.count)
         runtime = stack.enter_context(local_runtime(workers, placement))
         await self.networks.__aenter__()  # BentoML does this only after the hooks, and a job may resume before then
-        batched = RemoteBackend(runtime.backend, models.ServiceRoute(self.networks.to_async, asyncio.get_running_loop()))
+        batched = RemoteBackend(
+            runtime.backend, models.ServiceRoute(self.networks.to_async, asyncio.get_running_loop())
+        )
         door = stack.enter_context(Workers(DOOR_WORKERS, DOOR_SECONDS))
         runtime = replace(runtime, backend=batched)
-        app.state.served = ServerState(state_folder(), Models(root / "models"), settings, runtime, placement.reason, door)
+        app.state.served = ServerState(
+            state_folder(), Models(root / "models"), settings, runtime, placement.reason, door
+        )
         app.state.jobs = stack.enter_context(closing(Jobs(app.state.served)))
 
     async def __is_ready__(self) -> bool:

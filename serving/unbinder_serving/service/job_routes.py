@@ -6,8 +6,8 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from unbinder.reading.source import SUFFIXES
 from unbinder.export.formats import Format
+from unbinder.reading.source import SUFFIXES
 from unbinder_serving.service import replies
 from unbinder_serving.service.answers import typed_page
 from unbinder_serving.service.jobs import Jobs

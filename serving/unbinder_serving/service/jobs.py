@@ -15,16 +15,16 @@ from typing import Any, NoReturn
 from fastapi import HTTPException
 
 from unbinder.errors import DiskFull, UnbinderError
+from unbinder.export import formats
 from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.intake import Inputs
 from unbinder.workspace import Workspace
-from unbinder.export import formats
 from unbinder.writing import needing_room, scratch_folder, whole_or_absent
 from unbinder_serving.service.mirror import newest_models, open_mirror
 from unbinder_serving.service.records import JOBS_UNFINISHED, log_fault
 from unbinder_serving.service.replies import Job, JobProgress
 from unbinder_serving.service.served import RETRY_SOON, ServerState
-from unbinder_serving.service.sharing import Abandoned, Interruptible, CancellableExecutor
+from unbinder_serving.service.sharing import Abandoned, CancellableExecutor, Interruptible
 
 RECORD = "job.json"
 SWEEP_SECONDS = 60

@@ -16,8 +16,8 @@ import bentoml
 import uvicorn
 from bentoml._internal.server.http.traffic import TimeoutMiddleware
 
-from unbinder.execution.calls import Answer, Call, answer_alone, answer_together
 from unbinder.errors import UnbinderError
+from unbinder.execution.calls import Answer, Call, answer_alone, answer_together
 from unbinder.execution.workers import usable_cores
 from unbinder_serving.service.sharing import Abandoned
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from unbinder.geometry import Box
-from unbinder.records.page_view import PageView
 from unbinder.records.layout import ValueState
+from unbinder.records.page_view import PageView
 from unbinder.records.reading import PageStatus
 from unbinder_serving.service.tidying import TableView
 

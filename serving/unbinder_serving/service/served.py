@@ -14,14 +14,14 @@ from fastapi import HTTPException, Request
 
 from unbinder.config import Settings
 from unbinder.errors import UnbinderError, UnreadableFile
-from unbinder.pipeline.runtime import Runtime
 from unbinder.execution.workers import WorkerFailure, Workers
+from unbinder.pipeline.runtime import Runtime
 from unbinder.reading.index import probe_file
 from unbinder.reading.source import SUFFIXES
 from unbinder.workspace.models import Models
 from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving.service.records import PAGES, UNDER_WAY
-from unbinder_serving.service.sharing import Interruptible, CancellableExecutor
+from unbinder_serving.service.sharing import CancellableExecutor, Interruptible
 from unbinder_serving.service.uploads import receive_file
 
 RETRY_SOON = {"retry-after": "5"}
@@ -96,7 +96,9 @@ class ServerState:
             path = await receive_file(request, folder, limits.request_megabytes, suffixes)
             if path.suffix.lower() in SUFFIXES:
                 await self.count_pages(path, limits.request_pages, "send it to /v1/jobs")
-            runtime = replace(self.runtime, engine=CancellableExecutor(self.runtime.engine, progress.stop), progress=progress)
+            runtime = replace(
+                self.runtime, engine=CancellableExecutor(self.runtime.engine, progress.stop), progress=progress
+            )
             # After the body, the only message that a request can bring is that its client has gone.
             leaving = asyncio.ensure_future(request.receive())
             leaving.add_done_callback(lambda _: progress.stop.set())

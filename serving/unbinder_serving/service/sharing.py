@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Event
 
-from unbinder.execution.workers import Engine, Job, WorkerFailure, Result, Workers
+from unbinder.execution.workers import Engine, Job, Result, WorkerFailure, Workers
 from unbinder.progress import Progress
 
 

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from unbinder.errors import UnbinderError
-from unbinder.records.labels import RegionLabel
-from unbinder.workspace import Workspace
-from unbinder_serving import api
 from unbinder.labelling.rules.weighing import weigh_rules
 from unbinder.labelling.sampling import line_suggestions, suggestions
 from unbinder.labelling.sampling.sheets import write_rule_sheets
+from unbinder.records.labels import RegionLabel
+from unbinder.workspace import Workspace
+from unbinder_serving import api
 
 EXAMPLE = Path(__file__).parents[2] / "configs/rules-example.yaml"
 

@@ -3,14 +3,14 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from unbinder.errors import UnbinderError
-from unbinder.records.labels import PageLabel
-from unbinder.workspace.samples import audit_samples, record_sample
-from unbinder_serving.runtime import open_runtime
 from unbinder.discovery import discover
+from unbinder.errors import UnbinderError
 from unbinder.labelling.sampling import draw, pages_to_review
 from unbinder.labelling.sampling.mix import best_cover
 from unbinder.labelling.sampling.targeted import margin
+from unbinder.records.labels import PageLabel
+from unbinder.workspace.samples import audit_samples, record_sample
+from unbinder_serving.runtime import open_runtime
 
 
 def truth(ws, pile):

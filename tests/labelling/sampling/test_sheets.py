@@ -4,10 +4,10 @@ import pymupdf
 import pytest
 
 from unbinder.errors import UnbinderError
-from unbinder.records.labels import PageLabel, RegionLabel
-from unbinder_serving import api
 from unbinder.labelling.sampling import draw, line_suggestions, suggestions
 from unbinder.labelling.sampling.sheets import write_review
+from unbinder.records.labels import PageLabel, RegionLabel
+from unbinder_serving import api
 
 
 def rows_of(sheet):

@@ -17,10 +17,10 @@ from table_pages import (
 )
 
 from unbinder.geometry import Box
-from unbinder.records.reading import Word
 from unbinder.layout.tables.phrases import WordIndex
 from unbinder.layout.tables.ruled import find_ruled_tables
 from unbinder.layout.tables.unruled import find_unruled_tables
+from unbinder.records.reading import Word
 
 EVERY_ROW = range(100, 191, 18)
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from table_pages import SEIZURES, XS, across, new_page, parsed, spans, tables_on, texts, write, write_rows
 
 from unbinder.geometry import Box, Frame
-from unbinder.records.reading import REDACTED, Reading, Word
 from unbinder.layout.tables.ruled import find_ruled_tables
 from unbinder.layout.tables.unruled import find_unruled_tables
+from unbinder.records.reading import REDACTED, Reading, Word
 
 PROSE = "The board met on Monday and read the report on stops and searches in each of the four districts. "
 

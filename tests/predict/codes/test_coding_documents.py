@@ -4,17 +4,17 @@ import pytest
 from coded_texts import complaints, file_of_documents, train
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.coders import codebook, coder_agreement, differences, record_codes
-from unbinder.labelling.code_queue import audit_queue, coding_queue
-from unbinder.pipeline.narratives import document_narrative
-from unbinder.records.labels import PageLabel
-from unbinder.workspace import Workspace
 from unbinder.export.code_table import codes_table, document_codes
+from unbinder.labelling.code_queue import audit_queue, coding_queue
+from unbinder.labelling.sampling import draw
+from unbinder.pipeline.coders import codebook, coder_agreement, differences, record_codes
+from unbinder.pipeline.stored import find_document, narrative_of
+from unbinder.records.labels import PageLabel
+from unbinder.report.audits import Audits
+from unbinder.workspace import Workspace
 from unbinder.workspace.samples import record_sample
 from unbinder_serving import api
 from unbinder_training.codes.examples import workspace_examples
-from unbinder.report.audits import Audits
-from unbinder.labelling.sampling import draw
 
 TOLD = list(complaints(100))
 
@@ -49,7 +49,7 @@ def rows_of(ws, docid):
 def test_the_model_codes_the_rest_and_people_outrank_it(ws, ids):
     code_truly(ws, ids, ids[:60])
     train(ws, fewest_examples=3)
-    assert document_narrative(ws, ids[70]).text == TOLD[70][0]
+    assert narrative_of(ws, find_document(ws, ids[70])).text == TOLD[70][0]
     assert sum(set(document_codes(ws, ids[at])) == TOLD[at][1] for at in range(60, 100)) >= 37
     docid = next(ids[at] for at in range(60, 100) if TOLD[at][1] == {"Force"})
     assert [(code, source) for code, _, source in rows_of(ws, docid)] == [("Force", "model")]
@@ -111,7 +111,7 @@ def test_codes_follow_their_page_into_a_merged_document(ws, ids):
     ws.labels.add([PageLabel(ws.pages.document(ids[1]).pages[0], None, False)], "test")
     api.refresh(ws)
     assert document_codes(ws, ids[0]) == ("Force",)
-    assert document_narrative(ws, ids[0]).text == f"{TOLD[0][0]}\n\n{TOLD[1][0]}"
+    assert narrative_of(ws, find_document(ws, ids[0])).text == f"{TOLD[0][0]}\n\n{TOLD[1][0]}"
     with pytest.raises(UnbinderError, match="no document"):
         record_codes(ws, ids[1], ["Force"], "first")
 

@@ -5,9 +5,9 @@ import cv2
 import numpy as np
 import pytest
 
-from unbinder.execution.backend import OnnxBackend
 from unbinder.config.pages import EncoderSettings
 from unbinder.errors import UnbinderError
+from unbinder.execution.backend import OnnxBackend
 from unbinder.predict.pages.encoder import SMALL_TEXT, PageEncoder, stack_embeddings, token_arrays
 from unbinder_models.pages.stock import stock_encoders
 

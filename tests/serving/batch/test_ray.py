@@ -19,14 +19,14 @@ from drawing import saved, scanned, typed
 
 from unbinder.config import Settings
 from unbinder.errors import UnbinderError
+from unbinder.execution.workers import WorkerFailure
+from unbinder.export.collection_tables import pages_table
 from unbinder.pipeline import parse_file
 from unbinder.pipeline import run as pipeline
-from unbinder.pipeline.embedding import stored_embeddings
 from unbinder.pipeline.intake import Inputs
-from unbinder.execution.workers import WorkerFailure
+from unbinder.pipeline.stored import stored_embeddings
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace
-from unbinder.export.collection_tables import pages_table
 from unbinder_serving import api
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.demo.pile import generate_pile

@@ -25,14 +25,15 @@ from pydantic_core import to_jsonable_python
 from server import serving, wait_for
 
 from unbinder.config.regions import CrfRecipe, RegionSettings
-from unbinder.records.page_view import view_page
-from unbinder.pipeline.clustering import update_clusters
-from unbinder.pipeline.embedding import stored_embeddings
-from unbinder.workspace import Workspace, stages
+from unbinder.discovery import discover
 from unbinder.export import formats
+from unbinder.pipeline import stages
+from unbinder.pipeline.run import refresh
+from unbinder.pipeline.stored import stored_embeddings
+from unbinder.records.page_view import view_page
+from unbinder.workspace import Workspace
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.demo.pile import generate_pile
-from unbinder.discovery import discover
 from unbinder_training.regions.train import train_regions
 
 LIMITS = "serve: {request_megabytes: 1, request_pages: 12, requests: 8, job_pages: 40}"
@@ -58,7 +59,7 @@ def site(_trained_pile, tmp_path_factory):
     subprocess.run([*traced(folder / "run.trace"), *command, "-w", folder / "expected", *inputs], check=True)
     with Workspace(folder / "expected") as expected:
         with open_runtime(expected.settings) as runtime:
-            update_clusters(expected, runtime)
+            refresh(expected, runtime)
         formats.export(expected, "json", folder / "export")
         yield SimpleNamespace(folder=folder, root=root, expected=expected, pile=pile, form=inputs[1], scan=inputs[2])
 

@@ -22,7 +22,9 @@ def test_nine_labelled_documents_type_and_split_the_whole_pile(trained_ws, pile)
 
 
 def test_a_few_right_answers_do_not_justify_certainty(trained_ws):
-    confidences = [row.verdict.confidence for row in trained_ws.pages.where("NOT labelled")]
+    confidences = [
+        row.verdict.confidence for row in trained_ws.pages.with_status("ok", "blank") if not row.verdict.labelled
+    ]
     assert 0.6 < sum(confidences) / len(confidences) < 0.97
 
 
@@ -39,7 +41,10 @@ def test_a_type_that_was_never_labelled_is_unknown_with_a_nearest_type(read_ws, 
     api.train_pages(read_ws)
     run(read_ws)
     assert found(read_ws) == [("unknown" if kind == "memo" else kind, pages) for kind, pages in truth(pile)]
-    assert {row.verdict.nearest_type for row in read_ws.pages.where("1")} == {"incident_report", "invoice"}
+    assert {row.verdict.nearest_type for row in read_ws.pages.with_status("ok", "blank")} == {
+        "incident_report",
+        "invoice",
+    }
 
 
 def test_cross_validation_puts_a_mislabelled_document_first(read_ws, pile):

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 from labelled_pages import FILLER, Draft, form, report, spelt, teach
 
-from unbinder.execution.backend import OnnxBackend
 from unbinder.config.regions import RegionSettings
 from unbinder.errors import UnbinderError
-from unbinder.predict.regions.stage import apply_labels, load_tagger
+from unbinder.execution.backend import OnnxBackend
+from unbinder.predict.regions.tagger import Tagger, apply_labels
 from unbinder.records.labels import PageLabel
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
@@ -39,7 +39,7 @@ def reports(tmp_path_factory):
 
 
 def tagger_of(ws):
-    return load_tagger(ws.models.latest("regions"), OnnxBackend())
+    return Tagger(ws.models.latest("regions"), OnnxBackend())
 
 
 def labelled(documents):

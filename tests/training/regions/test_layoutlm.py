@@ -9,11 +9,11 @@ from labelled_pages import FILLER, KEYS, form, report, spelt, teach
 from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 from tokenizers import BertWordPieceTokenizer
 
-from unbinder.execution.backend import OnnxBackend
 from unbinder.config.regions import LayoutLmRecipe, RegionSettings
 from unbinder.errors import UnbinderError
+from unbinder.execution.backend import OnnxBackend
 from unbinder.predict.regions.model import SMALL_NETWORK, load_model, save_model
-from unbinder.predict.regions.stage import apply_labels, load_tagger
+from unbinder.predict.regions.tagger import Tagger, apply_labels
 from unbinder.progress import SILENT, Progress
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
@@ -58,7 +58,7 @@ def test_layoutlm_learns_regions_and_links_on_pages_longer_than_its_window(tmp_p
     with Workspace(tmp_path / "ws") as ws:
         teach(ws, tmp_path / "in", [form(seed) for seed in range(8)])
         (trained,) = train_regions(ws, RegionSettings(model="layoutlm", layoutlm=recipe(epochs=4)), "cpu")
-        tagger = load_tagger(ws.models.latest("regions"), OnnxBackend(threads=1))
+        tagger = Tagger(ws.models.latest("regions"), OnnxBackend(threads=1))
 
     (draft,) = form(30)
     (tags,) = tagger.tag([draft.page], "unknown")

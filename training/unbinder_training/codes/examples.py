@@ -7,11 +7,13 @@ from pathlib import Path
 
 from unbinder.errors import UnbinderError
 from unbinder.pipeline.coders import codebook, codings
-from unbinder.pipeline.narratives import RANKING, Ranking, document_narrative
-from unbinder.spreadsheets.sheet_rows import read_columns
-from unbinder.workspace import Workspace
+from unbinder.pipeline.stages import RANKING
+from unbinder.pipeline.stored import find_document, narrative_of
+from unbinder.records.codes import Ranking
 from unbinder.records.labels import NO_CODES
 from unbinder.spelling import Spellings
+from unbinder.spreadsheets.sheet_rows import read_columns
+from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION
 
 
@@ -28,10 +30,10 @@ def workspace_examples(ws: Workspace, uncoded: int) -> Iterator[Example]:
     """Every coded document, then a random `uncoded` of the others that have a narrative."""
     coded = codings(ws)
     for docid, coding in sorted(coded.items()):
-        yield Example(docid, document_narrative(ws, docid).text, coding.codes, coding.disputed)
+        yield Example(docid, narrative_of(ws, find_document(ws, docid)).text, coding.codes, coding.disputed)
     others = [docid for docid in (ws.results.get(RANKING, COLLECTION) or Ranking()).shuffled if docid not in coded]
     for docid in filter(ws.pages.document, others[:uncoded]):
-        yield Example(docid, document_narrative(ws, docid).text)
+        yield Example(docid, narrative_of(ws, find_document(ws, docid)).text)
 
 
 def sheet_texts(path: Path) -> Iterator[Example]:

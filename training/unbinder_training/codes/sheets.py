@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
+from unbinder.pipeline.coding import suggest_codes
 from unbinder.pipeline.runtime import Runtime
-from unbinder.predict.codes.model import suggest_codes
-from unbinder.pipeline.narratives import KIND
+from unbinder.predict.codes.manifest import KIND
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.workspace import Workspace
 from unbinder_training.codes.examples import sheet_texts

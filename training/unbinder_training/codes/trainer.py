@@ -13,11 +13,10 @@ from sklearn.metrics import average_precision_score
 from unbinder.errors import UnbinderError
 from unbinder.extract.narratives import legible
 from unbinder.payload import key_of
-from unbinder.pipeline.embedding import encoder_settings
 from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.codes.embeddings import ENCODER, embedder
+from unbinder.predict.codes.manifest import KIND, ModelCodes
 from unbinder.predict.codes.model import BATCH, CodeModel, Scorer
-from unbinder.pipeline.narratives import KIND, ModelCodes
 from unbinder.predict.codes.terms import Features, Floats, Vocabulary, plain_words
 from unbinder.predict.pages.encoder import SMALL_TEXT
 from unbinder.workspace import Workspace
@@ -69,7 +68,7 @@ def train_codes(ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, 
     if len(folds) < 2:
         raise UnbinderError("every coded narrative has the same text, so there is nothing to learn from")
 
-    encoders = runtime.stock_encoders(encoder_settings(ws)) if recipe.embeddings else None
+    encoders = runtime.stock_encoders(ws.settings.pages.encoders) if recipe.embeddings else None
     embeddings = _embed(ws, encoders, [each.text for each in coded], runtime) if encoders else None
     runtime.progress.start("Learning codes", len(folds) + 1)
     learned, terms = answers[:, : len(codes.learned)], presence[: len(coded)].getnnz(1)
@@ -106,7 +105,7 @@ def train_codes(ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, 
 
 def _embed(ws: Workspace, encoders: Path, texts: Sequence[str], runtime: Runtime) -> Floats:
     runtime.progress.start("Embedding narratives", len(texts))
-    embed, parts = embedder(ws, encoders, runtime.backend, runtime.cores), []
+    embed, parts = embedder(ws.vectors, encoders, runtime.backend, runtime.cores), []
     for start in range(0, len(texts), BATCH):
         parts.append(embed(texts[start : start + BATCH]))
         runtime.progress.advance(len(parts[-1]))

@@ -9,8 +9,8 @@ from random import Random
 import pymupdf
 from PIL import Image
 
-from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.labelling.label_sheets import PAGE_COLUMNS
+from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder_training.demo.records import Drawn, draw_incident_report, draw_invoice, draw_memo
 
 SCAN_DPI = 200

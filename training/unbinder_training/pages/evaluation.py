@@ -15,9 +15,9 @@ from unbinder.records.labels import PageLabel
 from unbinder_models.pages.head import Fusion
 from unbinder_training.folds import grouped_folds
 from unbinder_training.pages.learner import learn, score_pile
-from unbinder_training.pages.training_set import TrainingSet
 from unbinder_training.pages.page_sample import labelled_documents
 from unbinder_training.pages.recipe import PageRecipe
+from unbinder_training.pages.training_set import TrainingSet
 from unbinder_training.scores import Counts, compare, per_label
 
 TEMPERATURES = np.geomspace(0.3, 10, 50)
@@ -95,7 +95,9 @@ class Evaluation:
         return f"Scores are on {len(self.documents)} labelled documents, held out in {self.folds} folds."
 
 
-def cross_validate(lesson: TrainingSet, fusion: Fusion, fused: Tensor, recipe: PageRecipe, progress: Progress) -> Evaluation:
+def cross_validate(
+    lesson: TrainingSet, fusion: Fusion, fused: Tensor, recipe: PageRecipe, progress: Progress
+) -> Evaluation:
     """Held-out pages stay in the pile without their labels, like the pages that the model will be used on.
 
     The vocabulary and the fusion never see a label, so refitting them for each fold would give the same ones.

@@ -10,17 +10,18 @@ from torch.nn.functional import binary_cross_entropy_with_logits, nll_loss
 from torchvision.transforms import v2
 
 from unbinder.config.pages import EncoderSettings
+from unbinder.pipeline import stages
 from unbinder.predict.pages.continuity import previous_readable
 from unbinder.predict.pages.encoder import load_tokenizer, thumbnail_pixels, token_arrays
 from unbinder.progress import Progress
-from unbinder.workspace import Workspace, stages
+from unbinder.workspace import Workspace
 from unbinder_models.devices import mixed_precision
 from unbinder_models.pages.encoders import TextEncoder, pretrained_encoders
 from unbinder_models.pages.images import ImageEncoder
 from unbinder_models.weights import pretrained_folder
 from unbinder_training.pages.learner import Learned, decoded_chances, score_pile
-from unbinder_training.pages.training_set import TrainingSet
 from unbinder_training.pages.recipe import PageRecipe
+from unbinder_training.pages.training_set import TrainingSet
 
 WORD_DROPOUT = 0.15
 HEAD_RATE = 1e-3

@@ -49,7 +49,9 @@ class Targets:
     weights: NDArray[np.float64]
 
 
-def learn(pile: PageSample, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel | None], recipe: PageRecipe) -> Learned:
+def learn(
+    pile: PageSample, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel | None], recipe: PageRecipe
+) -> Learned:
     readable = np.array([page.readable for page in pile.cues])
     named = [label.page_type if label and shown else None for label, shown in zip(labels, readable, strict=True)]
     types = tuple(sorted({name for name in named if name}))

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.pipeline import page_level
-from unbinder.pipeline.embedding import stored_cues
 from unbinder.pipeline.splitting import chain_pages, file_chains
+from unbinder.pipeline.stages import READ
+from unbinder.pipeline.stored import stored_cues
 from unbinder.predict.pages.repetition import front_signs
 from unbinder.predict.pages.split import blocks
 from unbinder.records.cues import PageCues
@@ -33,7 +33,7 @@ class PageSample:
 
 
 def gather_pile(ws: Workspace, labels: Mapping[PageId, PageLabel], unlabelled: int) -> PageSample:
-    read = ws.results.finished(page_level.LEVEL)
+    read = ws.results.finished(READ.name)
     chains = [chain_pages(chain) for chain in file_chains(ws) if all(file.fileid in read for file in chain)]
     total = sum(map(len, chains))
     period = max(RUN_PAGES, RUN_PAGES * total // unlabelled) if unlabelled else 0

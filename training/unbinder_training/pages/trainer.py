@@ -13,7 +13,6 @@ from torch import Tensor
 
 from unbinder.config.run import DeviceChoice
 from unbinder.payload import to_json
-from unbinder.pipeline.embedding import encoder_settings
 from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import MANIFEST, ModelInfo
@@ -24,16 +23,16 @@ from unbinder_training.card import write_card
 from unbinder_training.pages.evaluation import Evaluation, calibrate, cross_validate
 from unbinder_training.pages.fusion import fit_fusion
 from unbinder_training.pages.learner import learn
-from unbinder_training.pages.training_set import TrainingSet, embed_pile, gather_lesson
 from unbinder_training.pages.page_sample import labelled_documents
 from unbinder_training.pages.recipe import PageRecipe
+from unbinder_training.pages.training_set import TrainingSet, embed_pile, gather_lesson
 
 FEW_DOCUMENTS = 3
 PARITY_PAGES = 64
 
 
 def evaluate_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime) -> Evaluation:
-    lesson = gather_lesson(ws, recipe, runtime.stock_encoders(encoder_settings(ws)), runtime)
+    lesson = gather_lesson(ws, recipe, runtime.stock_encoders(ws.settings.pages.encoders), runtime)
     return cross_validate(lesson, *_fused(lesson, recipe), recipe, runtime.progress)
 
 
@@ -41,7 +40,7 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
     """Publishes a new page model, and returns its cross-validation."""
     where = torch_device(device)
     torch.manual_seed(recipe.seed)
-    settings = encoder_settings(ws)
+    settings = ws.settings.pages.encoders
     stock = runtime.stock_encoders(settings)
     lesson = gather_lesson(ws, recipe, stock, runtime)
     fusion, fused = _fused(lesson, recipe)

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.embedding import embed_pages, stored_embeddings
+from unbinder.pipeline import stages
+from unbinder.pipeline.embedding import embed_pages
 from unbinder.pipeline.runtime import Runtime
+from unbinder.pipeline.stored import stored, stored_embeddings
 from unbinder.predict.pages.encoder import PageEncoder, encoder_info, stack_embeddings
 from unbinder.predict.pages.terms import choose_terms, term_matrix
 from unbinder.records.labels import PageLabel
-from unbinder.workspace import Workspace, stages
+from unbinder.workspace import Workspace
 from unbinder_training.pages.page_sample import PageSample, gather_pile
 from unbinder_training.pages.recipe import PageRecipe
 
@@ -51,4 +54,4 @@ def embed_pile(ws: Workspace, pile: PageSample, encoders: Path, runtime: Runtime
         return torch.from_numpy(stored_embeddings(ws, pile.pages))
     runtime.progress.note(f"Embedding {len(pile.pages):,} pages to learn from.")
     encoder = PageEncoder(encoders, runtime.backend)
-    return torch.from_numpy(stack_embeddings(embed_pages(ws, pile.pages, encoder, runtime.cores)))
+    return torch.from_numpy(stack_embeddings(embed_pages(partial(stored, ws), pile.pages, encoder, runtime.cores)))

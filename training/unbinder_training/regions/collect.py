@@ -8,7 +8,7 @@ from unbinder.config.regions import RegionSettings
 from unbinder.errors import UnbinderError
 from unbinder.payload import key_of
 from unbinder.predict.regions.anchoring import misfits
-from unbinder.predict.regions.stage import ANY_TYPE
+from unbinder.predict.regions.tagger import ANY_TYPE
 from unbinder.predict.regions.units import PAGES_PER_CHAIN, cut_page
 from unbinder.progress import Progress
 from unbinder.records.documents import UNKNOWN

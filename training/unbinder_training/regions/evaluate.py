@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from unbinder.config.run import DeviceChoice
 from unbinder.config.regions import RegionSettings
+from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
@@ -12,7 +12,7 @@ from unbinder_training.regions.collect import collect_examples, sample_unlabelle
 from unbinder_training.regions.examples import Example, split
 from unbinder_training.regions.scoring import Tally, judge
 from unbinder_training.regions.train import bench_for, training_folds
-from unbinder_training.regions.trials import TrialRunner, Trial, ranked
+from unbinder_training.regions.trials import Trial, TrialRunner, ranked
 
 FEWEST_DOCUMENTS = 3
 """One to learn from, one to stop early on, and one to score."""

@@ -10,11 +10,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unbinder.config.run import DeviceChoice
 from unbinder.config.regions import CrfRecipe, RegionSettings
+from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
 from unbinder.predict.regions.model import save_model
-from unbinder.predict.regions.stage import CONTENTS
+from unbinder.predict.regions.tagger import CONTENTS
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
 from unbinder_training.card import write_card
@@ -22,7 +22,7 @@ from unbinder_training.regions.collect import collect_examples, sample_unlabelle
 from unbinder_training.regions.examples import Example, Unlabelled, scheme_of, split
 from unbinder_training.regions.pairing import fit_assembler
 from unbinder_training.regions.scoring import Tally, pooled
-from unbinder_training.regions.trials import TrialRunner, Fold, Trial
+from unbinder_training.regions.trials import Fold, Trial, TrialRunner
 
 if TYPE_CHECKING:
     from unbinder_training.regions.network import Tuner
@@ -56,7 +56,9 @@ class Trained:
 
 
 @contextmanager
-def bench_for(ws: Workspace, settings: RegionSettings, device: DeviceChoice, progress: Progress) -> Iterator[TrialRunner]:
+def bench_for(
+    ws: Workspace, settings: RegionSettings, device: DeviceChoice, progress: Progress
+) -> Iterator[TrialRunner]:
     """Checkpoints outlive a run that is cut short, and go when one finishes."""
     if device == "cuda":
         _device_type(device)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from unbinder.config.run import DeviceChoice
 from unbinder.config.regions import CrfRecipe, LayoutLmRecipe, RegionSettings
+from unbinder.config.run import DeviceChoice
 from unbinder.predict.regions.assembly import Assembler
 from unbinder.predict.regions.patterns import Patterns
 from unbinder.progress import Progress

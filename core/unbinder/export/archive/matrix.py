@@ -4,8 +4,8 @@ from typing import Annotated, Final, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from unbinder.geometry import Box
 from unbinder.export.printing.words import BLACK, Colour, PlacedWord
+from unbinder.geometry import Box
 from unbinder.records.layout import RegionKind, ValueState
 from unbinder.records.reading import PageStatus
 

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 import pymupdf
 
-from unbinder.geometry import Box, Frame, enclose
 from unbinder.export.archive.matrix import Element, PageMatrix, Payload, PictureFormat, Shape, StoredCell
 from unbinder.export.archive.paint import paint_page
 from unbinder.export.archive.typeset import set_words
 from unbinder.export.printing.pictures import MAX_SIDE, compress, corners, is_fine, safe_picture
 from unbinder.export.printing.words import BLACK, Colour, PlacedWord, place_word, printed
+from unbinder.geometry import Box, Frame, enclose
 from unbinder.reading.pdf import PdfSource
 from unbinder.reading.pixels import window
 from unbinder.reading.render import without_covered_text

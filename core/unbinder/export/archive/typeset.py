@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pymupdf
 
-from unbinder.geometry import Box, Frame, enclose
 from unbinder.export.printing.words import Colour, FontName, PlacedWord, font_for, place_word
+from unbinder.geometry import Box, Frame, enclose
 from unbinder.records.reading import Reading, Word
 
 _FAMILIES: dict[str, tuple[FontName, FontName, FontName, FontName]] = {

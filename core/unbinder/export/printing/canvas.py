@@ -9,9 +9,9 @@ import pymupdf
 from PIL import ExifTags, Image
 from pymupdf import mupdf
 
-from unbinder.geometry import Box
 from unbinder.export.printing import glyphless
 from unbinder.export.printing.words import BLACK, Colour, FontName, PlacedWord, is_right_to_left, load_font
+from unbinder.geometry import Box
 
 LETTER = (612.0, 792.0)
 MAX_CODES = 0xFFFF

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from unbinder.config.dataset import ColumnSettings, Conventions
 from unbinder.extract.dataset.values import readings_of
 from unbinder.extract.wording import name_key
-from unbinder.spelling import plain
 from unbinder.records.fields import ColumnValue, Evidence, Field, Flag
+from unbinder.spelling import plain
 
 STATES = ("present", "redacted", "unreadable", "blank")
 """From most to least telling."""

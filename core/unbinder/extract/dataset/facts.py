@@ -6,14 +6,13 @@ from functools import cached_property
 from unbinder.config import Settings
 from unbinder.extract.sections import Section, document_sections
 from unbinder.extract.tables import TableContent, read_table
-from unbinder.extract.wording import is_sentence
-from unbinder.extract.wording import name_key
-from unbinder.spelling import plain
-from unbinder.records.page_view import shown
+from unbinder.extract.wording import is_sentence, name_key
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import DocumentFields, Evidence
+from unbinder.records.page_view import shown
 from unbinder.records.reading import REDACTED, Word
 from unbinder.records.tags import Tags
+from unbinder.spelling import plain
 
 BLOCK_REDACTION = 0.04
 """As a share of the page's height: tall enough to hide rows of a table or a paragraph."""

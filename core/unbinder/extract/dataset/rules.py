@@ -8,16 +8,15 @@ from itertools import accumulate
 from typing import Any
 
 from unbinder.config.dataset import DatasetSettings
+from unbinder.config.rule_syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
 from unbinder.errors import UnbinderError
 from unbinder.extract.dataset.columns import Cleaned, clean_column, field_evidence, fields_named
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.negation import stance
-from unbinder.config.rule_syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
 from unbinder.extract.dataset.values import readings_of
-from unbinder.spelling import plain
 from unbinder.geometry import enclose
 from unbinder.records.fields import CHECKED, UNCHECKED, DatasetRow, Evidence, Truth, Verdict
-from unbinder.spelling import column_name
+from unbinder.spelling import column_name, plain
 from unbinder.user_regex import UserRegex
 
 QUOTED_WORDS = 8

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unbinder.spelling import plain
 from unbinder.geometry import Box
 from unbinder.records.reading import Word
+from unbinder.spelling import plain
 
 # Distances are in page widths.
 IN_PLACE_X = 0.02

@@ -5,11 +5,7 @@ from dataclasses import dataclass
 
 from unbinder.extract.forms.labels import LINE_GAP, Label, Side, heads_cell
 from unbinder.extract.forms.sheet import TOUCH, Lookup, Phrase, Sheet, level
-from unbinder.extract.wording import RUNNING_WORDS
-from unbinder.extract.wording import could_be_label
-from unbinder.extract.wording import is_numbered
-from unbinder.extract.wording import is_sentence
-from unbinder.extract.wording import names_a_field
+from unbinder.extract.wording import RUNNING_WORDS, could_be_label, is_numbered, is_sentence, names_a_field
 from unbinder.geometry import Box
 from unbinder.records.reading import REDACTED
 

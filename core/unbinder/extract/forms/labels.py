@@ -8,17 +8,19 @@ from statistics import median
 from typing import Literal
 
 from unbinder.extract.forms.sheet import Lookup, Phrase, Sheet, Token
-from unbinder.extract.wording import FIELD_NOUNS
-from unbinder.extract.wording import LABEL_WORDS
-from unbinder.extract.wording import RUNNING_WORDS
-from unbinder.extract.wording import could_be_label
-from unbinder.extract.wording import field_name
-from unbinder.extract.wording import is_numbered
-from unbinder.extract.wording import is_sentence
-from unbinder.extract.wording import names_a_field
-from unbinder.spelling import plain
+from unbinder.extract.wording import (
+    FIELD_NOUNS,
+    LABEL_WORDS,
+    RUNNING_WORDS,
+    could_be_label,
+    field_name,
+    is_numbered,
+    is_sentence,
+    names_a_field,
+)
 from unbinder.geometry import Box, enclose
 from unbinder.layout.tables.wording import runs_on
+from unbinder.spelling import plain
 
 # Distances are in text heights.
 CELL_HEAD = 1.8

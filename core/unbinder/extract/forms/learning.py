@@ -12,11 +12,10 @@ from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, 
 from unbinder.extract.forms.answers import Pair
 from unbinder.extract.forms.page import FilledForm, read_form
 from unbinder.extract.forms.templates import ALIKE, AnchorIndex, FormLabel, Template, Templates
-from unbinder.extract.wording import is_sentence
-from unbinder.extract.wording import name_key
-from unbinder.spelling import plain
+from unbinder.extract.wording import is_sentence, name_key
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId, ParsedPage
+from unbinder.spelling import plain
 
 LEAST_COPIES = 3
 COPIES_STUDIED = 30

@@ -9,10 +9,9 @@ from unbinder.extract.forms.options import Option, find_options
 from unbinder.extract.forms.placed import line_for, placed_labels
 from unbinder.extract.forms.sheet import Lookup, Phrase, read_sheet
 from unbinder.extract.forms.templates import Template, template_labels
-from unbinder.extract.wording import could_be_label
-from unbinder.extract.wording import is_remark
-from unbinder.spelling import plain
+from unbinder.extract.wording import could_be_label, is_remark
 from unbinder.records.documents import ParsedPage
+from unbinder.spelling import plain
 
 LABELS_ON_A_FORM = 3
 

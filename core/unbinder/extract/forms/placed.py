@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 from unbinder.extract.forms.answers import ALIGNED, BELOW_GAP, Answers, has_room, is_figure
 from unbinder.extract.forms.labels import LINE_GAP, Label, heads_cell, wrapped
 from unbinder.extract.forms.sheet import NAMED_SHARE, TOUCH, Lookup, Phrase, Sheet
-from unbinder.extract.wording import could_be_label
-from unbinder.extract.wording import names_a_field
+from unbinder.extract.wording import could_be_label, names_a_field
 from unbinder.geometry import Box
 
 # Distances are in text heights.

@@ -8,15 +8,13 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from unbinder.extract.wording import RUNNING_WORDS
-from unbinder.extract.wording import is_numbered
-from unbinder.extract.wording import names_a_field
+from unbinder.extract.wording import RUNNING_WORDS, is_numbered, names_a_field
 from unbinder.geometry import Box, enclose
+from unbinder.layout.tables.strokes import levels
+from unbinder.layout.tables.wording import is_label, is_value
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Line, Table
 from unbinder.records.reading import Word
-from unbinder.layout.tables.strokes import levels
-from unbinder.layout.tables.wording import is_label, is_value
 
 # Distances are in text heights.
 PHRASE_GAP = 1.5

@@ -12,9 +12,9 @@ from unbinder.extract.forms.labels import Label, Side, Source
 from unbinder.extract.forms.options import Option
 from unbinder.extract.forms.sheet import Lookup, Phrase, Token
 from unbinder.extract.wording import name_key
-from unbinder.spelling import plain
 from unbinder.geometry import Box
 from unbinder.records.reading import Reading, Word
+from unbinder.spelling import plain
 
 FORMS_TRIED = 3
 SHARE_FOUND = 0.4

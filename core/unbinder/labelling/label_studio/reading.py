@@ -13,16 +13,14 @@ from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, TypeAdapter, V
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box, Frame, enclose
-from unbinder.payload import from_json
+from unbinder.labelling.label_sheets import NO, YES
+from unbinder.labelling.label_studio.vocabulary import IMAGE, START, STARTS, TYPE, PlacedLabel, fingerprint
+from unbinder.pipeline import stages
 from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.records.labels import OTHER, LinkLabel, PageLabel, RegionLabel
-from unbinder.workspace import Workspace, stages
-from unbinder.workspace.files import FileNames
-from unbinder.labelling.label_sheets import NO
-from unbinder.labelling.label_sheets import YES
 from unbinder.spelling import Spellings
-from unbinder.labelling.label_studio.vocabulary import IMAGE, START, STARTS, TYPE, PlacedLabel, fingerprint
-from unbinder.workspace.labels import KINDS
+from unbinder.workspace import Workspace
+from unbinder.workspace.files import FileNames
 
 Percent = Annotated[FiniteFloat, Field(ge=-1000, le=1000)]
 _UPLOAD_PREFIX = re.compile(r"(?<=/)[0-9a-f]{8}-(?=[^/]+$)")
@@ -124,10 +122,8 @@ def _tasks(path: Path) -> list[Task]:
 
 
 def _ever_given(ws: Workspace, page: PageId) -> set[str]:
-    query = "SELECT value FROM labels WHERE (kind, fileid, page) = (?, ?, ?) AND value IS NOT NULL"
     kinds: tuple[Any, ...] = (PageLabel, RegionLabel, LinkLabel)
-    rows = ((kind, value) for kind in kinds for (value,) in ws.labels.db.execute(query, (KINDS[kind], *page)))
-    return {fingerprint(from_json(kind, value)) for kind, value in rows}
+    return {fingerprint(each.label) for kind in kinds for each in ws.labels.history(kind, page) if each.label}
 
 
 class _TaskReader:

@@ -13,13 +13,13 @@ from PIL import Image, ImageDraw
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box, Frame
+from unbinder.labelling.label_studio.vocabulary import IMAGE, REGION, START, STARTS, TYPE, PlacedLabel, fingerprint
 from unbinder.progress import SILENT, Progress
 from unbinder.reading.render import page_image
 from unbinder.reading.source import Source, open_source
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.labels import OTHER, Label, LinkLabel, PageLabel, RegionLabel
 from unbinder.workspace import Workspace
-from unbinder.labelling.label_studio.vocabulary import IMAGE, REGION, START, STARTS, TYPE, PlacedLabel, fingerprint
 from unbinder.workspace.outputs import copy_of_pages
 
 IMAGE_SIDE = 1650

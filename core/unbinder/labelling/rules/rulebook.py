@@ -9,17 +9,19 @@ from typing import Literal
 import numpy as np
 
 from unbinder.errors import UnbinderError
-from unbinder.payload import Stage, key_of
+from unbinder.labelling.rules.label_model import Fired, Guess, LabelModel, unfitted
+from unbinder.labelling.rules.schema import LineRule, PageRule, Rule, Rules
+from unbinder.labelling.rules.voting import PageLine, feature, line_votes, page_lines, page_votes
+from unbinder.payload import key_of
+from unbinder.pipeline import stages
 from unbinder.predict.regions.patterns import Patterns
 from unbinder.progress import SILENT, Progress
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId, ParsedPage
-from unbinder.workspace import Workspace, stages
+from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder.spelling import Spellings
-from unbinder.workspace.results import COLLECTION
-from unbinder.labelling.rules.label_model import Fired, Guess, LabelModel, unfitted
-from unbinder.labelling.rules.schema import LineRule, PageRule, Rule, Rules
-from unbinder.labelling.rules.voting import PageLine, feature, line_votes, page_lines, page_votes
+from unbinder.workspace import Workspace
+from unbinder.workspace.results import COLLECTION, Stored
 
 RULES_FILE = "rules.yaml"
 STARTS, CONTINUES = "starts", "continues"
@@ -32,7 +34,7 @@ class Weighed:
     models: dict[Question, LabelModel]
 
 
-WEIGHED = Stage("rules", Weighed)
+WEIGHED = Stored("rules", Weighed)
 
 
 class Rulebook:
@@ -84,11 +86,8 @@ class Rulebook:
         guesses = self.models[question].guesses(fired)
         if question == "starts":
             return guesses
-        query = "SELECT DISTINCT json_extract(value, ?) FROM standing WHERE kind = ?"
-        given = self.ws.labels.db.execute(
-            query, ("$.label", "region") if question == "lines" else ("$.page_type", "page")
-        )
-        spelt = Spellings(name for (name,) in given)
+        tally = self.ws.labels.tally
+        spelt = Spellings(tally(RegionLabel, "label") if question == "lines" else tally(PageLabel, "page_type"))
         return [guess and Guess(spelt(guess.answer), guess.probability) for guess in guesses]
 
     def _lines_beside(self, page: PageId, step: int) -> list[str]:

@@ -8,13 +8,13 @@ import numpy as np
 
 from unbinder.config import Settings
 from unbinder.geometry import Box
+from unbinder.labelling.rules.label_model import Fired
+from unbinder.labelling.rules.schema import MOST_RULES, LineRule, PageRule, Rule
 from unbinder.predict.regions.patterns import Patterns
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Line, Region, RegionKind
 from unbinder.user_regex import UserRegex
-from unbinder.labelling.rules.label_model import Fired
-from unbinder.labelling.rules.schema import MOST_RULES, LineRule, PageRule, Rule
 
 _compiled = lru_cache(maxsize=8 * MOST_RULES)(UserRegex)
 

@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 
 from unbinder.errors import UnbinderError
+from unbinder.labelling.rules.label_model import Fired, LabelModel, fit_label_model
+from unbinder.labelling.rules.rulebook import CONTINUES, RULES_FILE, STARTS, WEIGHED, Question, Rulebook, Weighed
+from unbinder.labelling.sampling.pool import gather_pool
 from unbinder.payload import key_of
 from unbinder.predict.regions.anchoring import word_owners
 from unbinder.progress import SILENT, Progress
 from unbinder.records.documents import PageId
-from unbinder.workspace import Workspace
-from unbinder.spelling import Spellings
-from unbinder.workspace.results import COLLECTION
-from unbinder.labelling.rules.label_model import Fired, LabelModel, fit_label_model
-from unbinder.labelling.rules.rulebook import CONTINUES, RULES_FILE, STARTS, WEIGHED, Question, Rulebook, Weighed
-from unbinder.labelling.sampling.pool import gather_pool
 from unbinder.shuffling import shuffled
+from unbinder.spelling import Spellings
+from unbinder.workspace import Workspace
+from unbinder.workspace.results import COLLECTION
 
 PAGES_TRIED = 5000
 PAGES_TRIED_FOR_LINES = 500

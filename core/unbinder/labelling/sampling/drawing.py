@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from unbinder.errors import UnbinderError
-from unbinder.payload import key_of
-from unbinder.records.documents import PageId
-from unbinder.workspace import Workspace
-from unbinder.workspace.samples import AUDITS, Sample, Strategy, Stratum, Unit
 from unbinder.labelling.sampling import targeted
 from unbinder.labelling.sampling.mix import mix
 from unbinder.labelling.sampling.pool import Pool, Rows, gather_pool
+from unbinder.payload import key_of
+from unbinder.records.documents import PageId
 from unbinder.shuffling import shuffled
+from unbinder.workspace import Workspace
+from unbinder.workspace.samples import AUDITS, Sample, Strategy, Stratum, Unit
 
 
 def draw(

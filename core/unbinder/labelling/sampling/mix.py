@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.predict.pages.encoder import Vectors
-from unbinder.predict.pages.terms import unit_rows
 from unbinder.labelling.sampling.pool import Pool, Rows
 from unbinder.labelling.sampling.targeted import per_cluster, rare
+from unbinder.predict.pages.encoder import Vectors
+from unbinder.predict.pages.terms import unit_rows
 
 NOMINEES = 150
 """From each strategy."""

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unbinder.errors import LimitExceeded, UnbinderError
+from unbinder.labelling.label_sheets import EDGES
+from unbinder.labelling.rules.rulebook import Rulebook
+from unbinder.labelling.sampling.drawing import pages_to_review
+from unbinder.labelling.sampling.suggesting import line_suggestions, suggestions
 from unbinder.records.documents import PageId
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
-from unbinder.labelling.label_sheets import EDGES
 from unbinder.workspace.outputs import copy_of_pages
 from unbinder.workspace.samples import Sample, record_sample
-from unbinder.labelling.rules.rulebook import Rulebook
-from unbinder.labelling.sampling.drawing import pages_to_review
-from unbinder.labelling.sampling.suggesting import line_suggestions, suggestions
 
 MOST_PAGES = 5000
 PAGES_SUGGESTED_TOGETHER = 1000

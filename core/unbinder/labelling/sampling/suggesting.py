@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from unbinder.geometry import Box, enclose
-from unbinder.records.page_view import shown
-from unbinder.records.documents import UNKNOWN, PageId, PageVerdict, ParsedPage
-from unbinder.records.labels import Label, PageLabel, RegionLabel
-from unbinder.records.tags import Tags
-from unbinder.workspace import Workspace, stages
-from unbinder.spelling import Spellings
-from unbinder.workspace.pages import PageRow
 from unbinder.discovery import cluster_names, clusters
+from unbinder.geometry import Box, enclose
 from unbinder.labelling.rules.label_model import Guess
 from unbinder.labelling.rules.rulebook import STARTS, Rulebook
+from unbinder.pipeline import stages
+from unbinder.records.documents import UNKNOWN, PageId, PageVerdict, ParsedPage
+from unbinder.records.labels import Label, PageLabel, RegionLabel
+from unbinder.records.page_view import shown
+from unbinder.records.tags import Tags
+from unbinder.spelling import Spellings
+from unbinder.workspace import Workspace
+from unbinder.workspace.pages import PageRow
 
 Source = Literal["", "model", "cluster", "rules", "document", "layex", "label"]
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from unbinder.geometry import Box
-from unbinder.records.layout import Cell, Table, ValueState
-from unbinder.records.reading import REDACTED, Word
 from unbinder.layout.tables.phrases import without_leader
 from unbinder.layout.tables.wording import is_value
+from unbinder.records.layout import Cell, Table, ValueState
+from unbinder.records.reading import REDACTED, Word
 
 CELL_EDGE = 0.25
 """In text heights. Ink that lies along a cell's edge is what is left of its rule."""

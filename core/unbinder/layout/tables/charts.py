@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from unbinder.geometry import Box
-from unbinder.records.layout import Table
-from unbinder.records.reading import Reading, Word
 from unbinder.layout.tables.cells import Column, of_values, share
 from unbinder.layout.tables.sideways import is_sideways_word
 from unbinder.layout.tables.wording import is_legible
+from unbinder.records.layout import Table
+from unbinder.records.reading import Reading, Word
 
 MOST = 0.6
 DRAWN_SHARE = 0.08

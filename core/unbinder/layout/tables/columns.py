@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from unbinder.geometry import Box
-from unbinder.records.reading import Word
 from unbinder.layout.tables.phrases import Phrase, TextLine, part_of
 from unbinder.layout.tables.strokes import flipped, levels
 from unbinder.layout.tables.wording import is_marker, is_value
+from unbinder.records.reading import Word
 
 # In text heights.
 SAME_WALL = 0.4

@@ -6,10 +6,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby, pairwise
 
-from unbinder.records.documents import ParsedPage
-from unbinder.records.layout import Cell, Line, Table
 from unbinder.layout.tables.cells import of_values
 from unbinder.layout.tables.wording import is_caption, is_period, is_value
+from unbinder.records.documents import ParsedPage
+from unbinder.records.layout import Cell, Line, Table
 
 MARGIN = 0.1
 """The share of the page's height, at top and bottom, that running heads and page numbers keep to."""

@@ -9,8 +9,8 @@ from statistics import median
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import level_groups, line_box
-from unbinder.records.reading import Word
 from unbinder.layout.tables.wording import is_amount, is_bullet
+from unbinder.records.reading import Word
 
 # In text heights, but for the gap in characters: a typewriter's space is as wide as its letters.
 PHRASE_GAP = 0.7

@@ -8,9 +8,9 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from unbinder.geometry import Box
-from unbinder.records.reading import REDACTED
 from unbinder.layout.tables.columns import Piece
 from unbinder.layout.tables.wording import is_amount, is_period, is_value, runs_on
+from unbinder.records.reading import REDACTED
 
 MOST_HEADER_LINES = 9
 TALLEST_ROW = 16

@@ -6,8 +6,6 @@ from itertools import pairwise
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import text_height
-from unbinder.records.layout import Table
-from unbinder.records.reading import Reading
 from unbinder.layout.tables.blocks import Block
 from unbinder.layout.tables.columns import Divide, find_divides
 from unbinder.layout.tables.extent import (
@@ -25,6 +23,8 @@ from unbinder.layout.tables.sideways import either_way_up
 from unbinder.layout.tables.strokes import Strokes, connected, find_strokes
 from unbinder.layout.tables.structure import Area, read_table
 from unbinder.layout.tables.vetoes import is_table
+from unbinder.records.layout import Table
+from unbinder.records.reading import Reading
 
 # In text heights.
 NARROWEST = 5.0

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from unbinder.geometry import Box
-from unbinder.records.layout import Table
-from unbinder.records.reading import Word
 from unbinder.layout.tables.cells import Placed, build_table
 from unbinder.layout.tables.columns import Divide, find_divides, place
 from unbinder.layout.tables.phrases import TextLine, usual_space
@@ -15,6 +13,8 @@ from unbinder.layout.tables.rows import PlacedLine, Row, body_rows, count_header
 from unbinder.layout.tables.spans import column_extents, lengthen, widen_headings, widen_to_walls
 from unbinder.layout.tables.strokes import Strokes, levels
 from unbinder.layout.tables.wording import is_value, runs_on
+from unbinder.records.layout import Table
+from unbinder.records.reading import Word
 
 # In text heights.
 SAME_RULE = 0.4

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from unbinder.geometry import enclose
 from unbinder.layout.bands import text_height
-from unbinder.records.layout import Table
-from unbinder.records.reading import Reading
 from unbinder.layout.tables.blocks import Block, find_blocks
 from unbinder.layout.tables.cells import of_values
 from unbinder.layout.tables.columns import find_divides
@@ -25,6 +23,8 @@ from unbinder.layout.tables.strokes import Strokes, connected, find_strokes
 from unbinder.layout.tables.structure import Area, read_table
 from unbinder.layout.tables.vetoes import is_table
 from unbinder.layout.tables.wording import is_period, is_value
+from unbinder.records.layout import Table
+from unbinder.records.reading import Reading
 
 FEWEST_ROWS = 2
 """Rows that make a table worth reading; its header may bring it to the three that it needs."""

@@ -8,11 +8,11 @@ from itertools import groupby
 
 from unbinder.geometry import enclose
 from unbinder.layout.bands import find_bands, is_prose
-from unbinder.records.layout import Cell, Table
-from unbinder.records.reading import Reading, Word
 from unbinder.layout.tables.cells import Column, of_values, share
 from unbinder.layout.tables.charts import is_figure
 from unbinder.layout.tables.wording import is_label, is_marker, is_value
+from unbinder.records.layout import Cell, Table
+from unbinder.records.reading import Reading, Word
 
 FULL_ROWS_UNRULED = 0.6
 FULL_ROWS_RULED = 0.4

@@ -13,13 +13,12 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from scipy.special import expit
 
-from unbinder.execution.backend import Backend
 from unbinder.extract.narratives import legible
 from unbinder.payload import to_json
-from unbinder.predict.codes.embeddings import ENCODER, Embed, Likeness, embedder
-from unbinder.pipeline.narratives import MANIFEST, ModelCodes, Suggestion, model_codes
+from unbinder.predict.codes.embeddings import Embed, Likeness
+from unbinder.predict.codes.manifest import MANIFEST, ModelCodes, model_codes
 from unbinder.predict.codes.terms import Features, Floats, Vocabulary
-from unbinder.workspace import Workspace
+from unbinder.records.codes import Suggestion
 
 ARRAYS = "codes.safetensors"
 TERMS = "terms.json"
@@ -114,12 +113,6 @@ class CodeModel:
                     continue
                 leads = _named(self.codes.scarce, scores[at, len(learned) :])
                 yield Suggestion(_named(learned, chances[at]), tuple(compress(learned, given)), leads)
-
-
-def suggest_codes(
-    ws: Workspace, bundle: Path, texts: Iterable[str], backend: Backend, cores: int
-) -> Iterator[Suggestion]:
-    return CodeModel.load(bundle).suggest(texts, embedder(ws, bundle / ENCODER, backend, cores))
 
 
 def _named(codes: Iterable[str], values: Floats) -> dict[str, float]:

@@ -13,7 +13,6 @@ from unbinder.records.cues import PageCues
 from unbinder.records.layout import Layout
 from unbinder.records.reading import PageImage, Reading
 
-VERSION = 1
 TEXT_CHARACTERS = 3000
 EDGE_CHARACTERS = 400
 EDGE_BANDS = 6

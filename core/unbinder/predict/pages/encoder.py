@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from unbinder.execution.backend import Backend
 from unbinder.config.pages import EncoderSettings
+from unbinder.execution.backend import Backend
 from unbinder.payload import key_of
 
 IMAGE_SIDE = 224

@@ -14,7 +14,6 @@ from unbinder.records.cues import PageCues
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
 
-VERSION = 2
 BLOCK = 1000
 """Pages scored together. It bounds the memory that a giant file needs."""
 STRANGE_PAGE_LIMIT = 2.0

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from unbinder.config.run import Device
 from unbinder.config.reading import ReadingSettings
+from unbinder.config.run import Device
 from unbinder.errors import UnbinderError
 from unbinder.reading.ocr.batched import BatchedTesseract
 from unbinder.reading.ocr.engine import Engine

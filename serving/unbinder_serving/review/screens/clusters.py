@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
+from unbinder import discovery
+from unbinder.discovery.names import cluster_names
 from unbinder.errors import UnbinderError
 from unbinder.predict.clusters import KIND, NOISE
 from unbinder_serving.review.state import Number, Offset, Reply, Who, Ws
-from unbinder_serving.review.tallies import has_pages, page_types
-from unbinder import discovery
-from unbinder.discovery.names import cluster_names, cluster_sizes
+from unbinder_serving.review.tallies import page_types
 
 CLUSTERS_LISTED = 24
 
@@ -21,11 +21,11 @@ def gallery(ws: Ws, offset: Offset = 0) -> Reply:
     found = discovery.clusters(ws)
     return {
         "model": ws.models.identity(KIND),
-        "read": has_pages(ws),
+        "read": ws.pages.any_readable(),
         "total": len(found),
         "step": CLUSTERS_LISTED,
         "clusters": found[offset : offset + CLUSTERS_LISTED],
-        "unclustered": cluster_sizes(ws).get(NOISE, 0),
+        "unclustered": ws.clusters.sizes().get(NOISE, 0),
         "types": list({**page_types(ws), **{each.name: 0 for each in found if each.name}}),
     }
 

@@ -3,17 +3,18 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from unbinder.pipeline import coders
 from unbinder.labelling.code_queue import audit_queue, coding_queue
-from unbinder.pipeline.narratives import RANKING, find_document, narrative_of
+from unbinder.pipeline import coders
+from unbinder.pipeline.stages import RANKING
+from unbinder.pipeline.stored import find_document, narrative_of
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
 from unbinder.workspace.results import COLLECTION
 from unbinder_serving.review.claims import Item
-from unbinder_serving.review.state import Name, Page, Reply, TheDesk, Who, Ws
 from unbinder_serving.review.screens.queues import BATCH, Wanted, free
 from unbinder_serving.review.screens.sheets import describe
+from unbinder_serving.review.state import Name, Page, Reply, TheDesk, Who, Ws
 
 MOST_CODES = 500
 
@@ -35,9 +36,7 @@ def next_documents(ws: Ws, desk: TheDesk, who: Who, wanted: WantedDocuments) -> 
     def choose(taken: list[PageId]) -> list[Item]:
         skip = {page.docid for page in taken}
         if wanted.type:
-            skip.update(
-                docid for (docid,) in ws.db.execute("SELECT docid FROM documents WHERE type != ?", [wanted.type])
-            )
+            skip.update(ws.pages.first_pages().keys() - ws.pages.first_pages(wanted.type))
         if wanted.differences:
             docids = [coding.docid for coding in coders.differences(ws)]
         else:

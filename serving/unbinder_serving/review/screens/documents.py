@@ -2,17 +2,17 @@
 
 from fastapi import APIRouter
 
-from unbinder.records.page_view import shown
-from unbinder.pipeline.narratives import find_document
+from unbinder.labelling.sampling import line_suggestions
+from unbinder.pipeline import stages
+from unbinder.pipeline.stored import find_document
 from unbinder.records.documents import Document, PageId
 from unbinder.records.fields import DocumentFields
 from unbinder.records.labels import OTHER, PageLabel
-from unbinder.workspace import Workspace, stages
-from unbinder.workspace.files import HAS_PAGES
-from unbinder_serving.review.state import Offset, Page, Reply, Ws
+from unbinder.records.page_view import shown
+from unbinder.workspace import Workspace
 from unbinder_serving.review.screens.pages import known_types
 from unbinder_serving.review.screens.sheets import describe
-from unbinder.labelling.sampling import line_suggestions
+from unbinder_serving.review.state import Offset, Page, Reply, Ws
 
 DOCUMENTS_LISTED = 36
 
@@ -22,17 +22,12 @@ router = APIRouter()
 @router.get("/documents")
 def documents(ws: Ws, type: str = "", offset: Offset = 0) -> Reply:
     counts = ws.pages.documents_by_type()
-    rows = ws.db.execute(
-        f"""SELECT docid, name FROM files CROSS JOIN documents USING (fileid) WHERE {HAS_PAGES} AND ? IN ('', +type)
-        ORDER BY position, name, number LIMIT ? OFFSET ?""",
-        (type, DOCUMENTS_LISTED, offset),
-    )
-    listed = ((ws.pages.document(docid), name) for docid, name in rows.fetchall())
+    listed = ws.pages.listed_documents(type, offset, DOCUMENTS_LISTED)
     return {
         "types": list(counts.items()),
         "total": counts.get(type, 0) if type else sum(counts.values()),
         "step": DOCUMENTS_LISTED,
-        "documents": [_summary(document, name, _labels(ws, document)) for document, name in listed if document],
+        "documents": [_summary(each, ws.files.get(each.pages[0].fileid).name, _labels(ws, each)) for each in listed],
     }
 
 
@@ -43,7 +38,7 @@ def document(ws: Ws, docid: str) -> Reply:
     return _summary(found, ws.files.get(found.pages[0].fileid).name, labels) | {
         "pages": [{"page": page, "status": ws.pages.get(page).status, "label": labels[page]} for page in found.pages],
         "types": list(known_types(ws)),
-        "next": _next_of_type(ws, found),
+        "next": ws.pages.next_of_type(found),
     }
 
 
@@ -63,18 +58,6 @@ def overlays(ws: Ws, page: Page) -> Reply:
         "fields": [field for field in found.fields if field.page == page],
         "redactions": [{"box": shown(frame, each.box), "name": each.code} for each in parsed.reading.redactions],
     }
-
-
-def _next_of_type(ws: Workspace, document: Document) -> str | None:
-    row = ws.db.execute(
-        f"""WITH here AS (SELECT position, name FROM files WHERE fileid = :fileid AND {HAS_PAGES})
-        SELECT docid FROM here, files CROSS JOIN documents USING (fileid)
-        WHERE (files.position, files.name) >= (here.position, here.name) AND {HAS_PAGES}
-        AND (fileid != :fileid OR number > :number) AND +type = :type
-        ORDER BY files.position, files.name, number LIMIT 1""",
-        {**document.pages[0]._asdict(), "type": document.type},
-    ).fetchone()
-    return row and row[0]
 
 
 def _labels(ws: Workspace, document: Document) -> dict[PageId, PageLabel | None]:

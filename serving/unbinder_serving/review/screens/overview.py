@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 
 from unbinder.predict import clusters
-from unbinder_serving.review.state import Offset, Reply, Ws
 from unbinder_serving.review.screens.training import model_scores
+from unbinder_serving.review.state import Offset, Reply, Ws
 from unbinder_serving.review.tallies import page_types
 
 FAILURES_LISTED = 10
@@ -29,14 +29,5 @@ def overview(ws: Ws) -> Reply:
 @router.get("/failures")
 def failures(ws: Ws, offset: Offset = 0) -> Reply:
     """Files that failed or were skipped, then pages that failed."""
-    listed = """SELECT name, NULL AS number, status, json_extract(record, '$.reason'), position FROM files
-        WHERE status IN ('failed', 'skipped')
-        UNION ALL SELECT name, number, 'failed', reason, position FROM pages CROSS JOIN files USING (fileid)
-        WHERE pages.status = 'failed' AND files.status != 'duplicate'"""
-    query = f"SELECT * FROM ({listed}) ORDER BY status, number IS NOT NULL, position, number LIMIT ? OFFSET ?"
-    rows = ws.db.execute(query, (FAILURES_LISTED, offset))
-    return {
-        "total": ws.db.execute(f"SELECT count(*) FROM ({listed})").fetchone()[0],
-        "step": FAILURES_LISTED,
-        "failures": [dict(zip(("file", "page", "status", "reason"), row[:4], strict=True)) for row in rows],
-    }
+    total, listed = ws.pages.problems(offset, FAILURES_LISTED)
+    return {"total": total, "step": FAILURES_LISTED, "failures": [each._asdict() for each in listed]}

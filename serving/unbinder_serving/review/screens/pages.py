@@ -6,17 +6,17 @@ from dataclasses import replace
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from unbinder.discovery import cluster_names
 from unbinder.errors import UnbinderError
+from unbinder.labelling.sampling import suggestions
 from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.records.labels import Label, PageLabel
-from unbinder.workspace import Workspace
 from unbinder.spelling import Spellings
+from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
-from unbinder_serving.review.state import ORIGIN, Name, Page, Reply, Who, Ws, check_page
 from unbinder_serving.review.screens.sheets import describe
+from unbinder_serving.review.state import ORIGIN, Name, Page, Reply, Who, Ws, check_page
 from unbinder_serving.review.tallies import page_types
-from unbinder.discovery import cluster_names
-from unbinder.labelling.sampling import suggestions
 
 router = APIRouter()
 

@@ -7,14 +7,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
+from unbinder.labelling.sampling import draw
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import Sample, Unit, audit_samples, get_sample, record_sample
 from unbinder_serving.review.claims import Item
 from unbinder_serving.review.state import LARGEST_NUMBER, Reply, TheDesk, Who, Ws
-from unbinder_serving.review.tallies import has_pages
-from unbinder.labelling.sampling import draw
 
 BATCH = 6
 LARGEST_AUDIT = 2000
@@ -39,7 +38,7 @@ class WantedPages(Wanted):
 def queues(ws: Ws) -> Reply:
     return {
         "trained": bool(ws.models.latest("pages")),
-        "read": has_pages(ws),
+        "read": ws.pages.any_readable(),
         "types": list(ws.pages.documents_by_type()),
         "audits": [{"id": each.id, "unit": each.unit, "size": len(each.drawn)} for each in audit_samples(ws)],
     }
@@ -64,8 +63,8 @@ def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedPages) -> Reply:
         return [_item(ws, first, sample, labels) for first in sample.drawn]
 
     # A file is split into documents only once all of it is read, and its pages can be labelled before then.
-    unit = wanted.unit if ws.db.execute("SELECT 1 FROM documents LIMIT 1").fetchone() else "pages"
-    return {"items": desk.claims.hand_out("pages", who, wanted.skip, choose) if has_pages(ws) else []}
+    unit = wanted.unit if ws.pages.first_pages(limit=1) else "pages"
+    return {"items": desk.claims.hand_out("pages", who, wanted.skip, choose) if ws.pages.any_readable() else []}
 
 
 def free(items: Sequence[Item], taken: Sequence[PageId]) -> list[Item]:

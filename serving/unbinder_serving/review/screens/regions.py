@@ -9,20 +9,21 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
-from unbinder.records.page_view import shown
+from unbinder.labelling.sampling import draw, line_suggestions
 from unbinder.payload import key_of
+from unbinder.pipeline import stages
 from unbinder.predict.regions.anchoring import misfits
 from unbinder.records.documents import PageId
 from unbinder.records.labels import OTHER, Label, LinkLabel, RegionLabel
-from unbinder.workspace import Workspace, stages
+from unbinder.records.page_view import shown
 from unbinder.spelling import Spellings
+from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
 from unbinder_serving.review.claims import Item
-from unbinder_serving.review.state import ORIGIN, Name, Page, Reply, TheDesk, Who, Ws
 from unbinder_serving.review.screens.queues import BATCH, Wanted, free
 from unbinder_serving.review.screens.sheets import describe
-from unbinder_serving.review.tallies import has_pages, region_labels
-from unbinder.labelling.sampling import draw, line_suggestions
+from unbinder_serving.review.state import ORIGIN, Name, Page, Reply, TheDesk, Who, Ws
+from unbinder_serving.review.tallies import region_labels
 
 MOST_BOXES = 2000
 
@@ -105,7 +106,7 @@ def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedRegions) -> Reply:
     strays = [Item(page, [page]) for page in _pages_with_misfits(ws, desk.fitted)] if wanted.misfits else []
 
     def choose(skip: list[PageId]) -> list[Item]:
-        if wanted.misfits or not has_pages(ws):
+        if wanted.misfits or not ws.pages.any_readable():
             return free(strays, skip)
         return [Item(p, [p]) for p in draw(ws, count=BATCH, page_type=wanted.type, regions=True, skip=skip).drawn]
 
@@ -119,10 +120,8 @@ def count_misfits(ws: Ws, desk: TheDesk) -> Reply:
 
 def _pages_with_misfits(ws: Workspace, fitted: dict[PageId, tuple[str, bool]]) -> list[PageId]:
     """A page is looked at again only when it has been read or labelled anew."""
-    query = "SELECT fileid, page, max(id) FROM labels WHERE kind = 'region' GROUP BY fileid, page"
     pages = []
-    for fileid, number, newest in ws.labels.db.execute(query).fetchall():
-        page = PageId(fileid, number)
+    for page, newest in ws.labels.page_revisions(RegionLabel).items():
         key = key_of(newest, ws.results.key(stages.READ, page))
         if page not in fitted or fitted[page][0] != key:
             parsed = ws.parsed(page)

@@ -5,8 +5,8 @@ from uuid import uuid4
 from fastapi import APIRouter
 
 from unbinder.workspace import search
-from unbinder_serving.review.state import Offset, Page, Reply, TheDesk, Ws
 from unbinder_serving.review.screens.sheets import describe
+from unbinder_serving.review.state import Offset, Page, Reply, TheDesk, Ws
 
 HITS_LISTED = 20
 SEARCHES_KEPT = 32

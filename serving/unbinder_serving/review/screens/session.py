@@ -12,7 +12,7 @@ router = APIRouter()
 @router.get("/session")
 def session(ws: Ws, who: Who) -> Reply:
     """A name typed in another letter case must not make one person two coders."""
-    people = (name for (name,) in ws.labels.db.execute("SELECT who FROM changes GROUP BY who ORDER BY min(id)"))
+    people = ws.labels.people()
     return {"who": Spellings(people)(who), "workspace": ws.root.name, "path": str(ws.root)}
 
 

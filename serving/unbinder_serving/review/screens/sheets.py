@@ -4,13 +4,15 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import JSONResponse
 
 from unbinder.errors import UnbinderError
-from unbinder.records.page_view import shown
 from unbinder.execution.workers import WorkerFailure
+from unbinder.payload import decode
+from unbinder.pipeline import stages
 from unbinder.records.documents import PageId
+from unbinder.records.page_view import shown
 from unbinder.records.reading import Reading
-from unbinder.workspace import Workspace, stages
-from unbinder_serving.review.state import Page, Reply, TheDesk, Ws
+from unbinder.workspace import Workspace
 from unbinder_serving.review.painting import Sitting, paint
+from unbinder_serving.review.state import Page, Reply, TheDesk, Ws
 
 router = APIRouter()
 
@@ -41,7 +43,7 @@ def thumbnail(ws: Ws, page: Page) -> Response:
 def picture(ws: Ws, desk: TheDesk, page: Page) -> Response:
     """A JPEG or, where there can be none, JSON from which to draw the words."""
     stored = ws.results.payload(stages.READ, page)
-    if not stored or (reading := stages.READ.decode(stored)).status == "failed":
+    if not stored or (reading := decode(Reading, stored)).status == "failed":
         raise HTTPException(404, "this page has not been read, so it cannot be shown")
     try:
         painted = desk.painters.call(paint, Sitting(ws.files.original(page.fileid), page, stored))

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Body
 
 from unbinder.workspace import Workspace
 from unbinder.workspace.models import CARD
-from unbinder_serving.review.state import Reply, TheDesk, Who, Ws
 from unbinder_serving.review.jobs import Job, Task
+from unbinder_serving.review.state import Reply, TheDesk, Who, Ws
 
 MODELS = ("pages", "regions", "codes")
 

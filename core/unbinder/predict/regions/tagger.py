@@ -5,15 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from unbinder.execution.backend import Backend
-from unbinder.predict.regions.anchoring import apply_labels, misfits
 from unbinder.predict.regions.model import RegionModel, load_model
 from unbinder.predict.regions.units import PAGES_PER_CHAIN, cut_page, runs_across_pages
 from unbinder.records.documents import ParsedPage
 from unbinder.records.tags import Tags
 
-__all__ = ["VERSION", "Tagger", "apply_labels", "load_tagger", "misfits"]
-
-VERSION = 1
 CONTENTS = "taggers.json"
 """Maps each document type in a bundle to its tagger's folder."""
 ANY_TYPE = ""
@@ -33,12 +29,8 @@ class Tagger:
         Only a few pages are held at a time, so `pages` may fetch each as it is indexed.
         """
         tagged = [Tags()] * len(pages)
-        name = self._contents.get(document_type) or self._contents.get(ANY_TYPE)
-        if not name:
+        if not (model := self._model(document_type)):
             return tagged
-        if name not in self._loaded:
-            self._loaded[name] = load_model(self._folder / name, self._backend)
-        model = self._loaded[name]
         level = model.assembler.scheme.level
         # A chain is decoded with a page to spare at each end, so that no page is tagged without its neighbours.
         step, spare = (2 * PAGES_PER_CHAIN, 1) if runs_across_pages(level) else (1, 0)
@@ -50,6 +42,12 @@ class Tagger:
                     tagged[number] = tags
         return tagged
 
+    def finds_links(self, document_type: str) -> bool:
+        return bool((model := self._model(document_type)) and model.assembler.scheme.linked_labels)
 
-def load_tagger(folder: Path, backend: Backend) -> Tagger:
-    return Tagger(folder, backend)
+    def _model(self, document_type: str) -> RegionModel | None:
+        if not (name := self._contents.get(document_type) or self._contents.get(ANY_TYPE)):
+            return None
+        if name not in self._loaded:
+            self._loaded[name] = load_model(self._folder / name, self._backend)
+        return self._loaded[name]

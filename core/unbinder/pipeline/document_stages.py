@@ -1,0 +1,75 @@
+"""The stages that work on one document at a time."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from unbinder.execution.backend import Backend
+from unbinder.extract.dataset.facts import Facts
+from unbinder.extract.dataset.rules import Dataset
+from unbinder.extract.fields import page_fields
+from unbinder.extract.narratives import Narrative, narrative_regions
+from unbinder.pipeline.inputs import DocumentInputs
+from unbinder.pipeline.templates import Learned
+from unbinder.predict.regions.anchoring import apply_labels, fully_labelled
+from unbinder.records.fields import DatasetRow, DocumentFields
+from unbinder.records.labels import LinkLabel, RegionLabel
+from unbinder.records.tags import Tags
+from unbinder.workspace import Workspace
+
+if TYPE_CHECKING:
+    from unbinder.predict.regions.tagger import Tagger
+
+
+def has_regions(ws: Workspace) -> bool:
+    return bool(ws.models.latest("regions") or ws.labels.ever_given(RegionLabel))
+
+
+def tags(inputs: DocumentInputs) -> list[Tags]:
+    """Each page's regions, with people's labels laid over the model's."""
+    pages = inputs.pages
+    labels = [
+        (inputs.labels_of(RegionLabel, page), inputs.labels_of(LinkLabel, page)) for page in inputs.document.pages
+    ]
+    found = [Tags()] * len(pages)
+    if inputs.model:
+        tagger = _tagger(inputs.model, inputs.model.stat().st_mtime_ns, inputs.backend)
+        settled = (
+            (links or not tagger.finds_links(inputs.document.type)) and fully_labelled(page, regions)
+            for page, (regions, links) in zip(pages, labels, strict=True)
+        )
+        found = found if all(settled) else tagger.tag(pages, inputs.document.type)
+    return [apply_labels(page, tags, *own) for page, tags, own in zip(pages, found, labels, strict=True)]
+
+
+@lru_cache(maxsize=1)
+def _tagger(folder: Path, published: int, backend: Backend) -> "Tagger":
+    from unbinder.predict.regions.tagger import Tagger
+
+    return Tagger(folder, backend)
+
+
+def fields(inputs: DocumentInputs) -> DocumentFields:
+    library, settings = inputs.get(Learned).library, inputs.settings.fields
+    found = inputs.map_pages(lambda page: page_fields(page, inputs.get(Tags, page.id), library, settings))
+    return DocumentFields(
+        tuple(field for page in found for field in page.fields),
+        tuple(text for page in found for text in page.form_text),
+    )
+
+
+def has_dataset(ws: Workspace) -> bool:
+    return bool(ws.settings.dataset.columns or ws.settings.dataset.calculated)
+
+
+def facts(inputs: DocumentInputs) -> Facts:
+    return Facts(inputs.pages, inputs.each(Tags), inputs.get(DocumentFields), inputs.settings)
+
+
+def dataset_row(inputs: DocumentInputs) -> DatasetRow:
+    return Dataset(inputs.settings.dataset).row(inputs.document.type, facts(inputs))
+
+
+def narrative(inputs: DocumentInputs) -> Narrative:
+    form_text = inputs.get(DocumentFields).form_text
+    return Narrative(tuple(narrative_regions(inputs.pages, inputs.each(Tags), inputs.settings.codes, form_text)))

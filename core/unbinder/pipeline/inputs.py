@@ -1,0 +1,97 @@
+"""What a page stage or a document stage is given. None of it reaches a workspace, so it can be sent to a worker."""
+
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from unbinder.config import Settings
+from unbinder.config.run import Device
+from unbinder.errors import UnbinderError, UnreadablePage
+from unbinder.execution.backend import Backend
+from unbinder.payload import decode
+from unbinder.records.documents import Document, Failure, LazyPages, PageId, ParsedPage
+from unbinder.records.layout import Layout
+from unbinder.records.reading import PageImage, Reading
+
+T = TypeVar("T")
+
+
+@contextmanager
+def caught(stage: str, page: PageId, failures: list[Failure]) -> Iterator[None]:
+    """Whatever one page does to a library, the others go on. A bad setting or a full disk concerns them all."""
+    try:
+        yield
+    except UnreadablePage as error:
+        failures.append(Failure(page, stage, str(error)))
+    except UnbinderError:
+        raise
+    except Exception as error:
+        failures.append(Failure(page, stage, f"{type(error).__name__}: {error}", traceback.format_exc()))
+
+
+@dataclass
+class PageInputs:
+    page: PageId
+    path: Path
+    settings: Settings
+    device: Device = "cpu"
+    hocr: Path | None = None
+    results: dict[type, Any] = field(default_factory=dict)
+    picture: Callable[[], PageImage | None] | None = None
+    """The upright page with covered text painted out, once a stage has drawn it."""
+
+    def get(self, kind: type[T]) -> T:
+        return self.results[kind]
+
+
+@dataclass
+class DocumentInputs:
+    stage: str
+    document: Document
+    settings: Settings
+    payload: Callable[[tuple[type, PageId]], bytes | None]
+    shared: Mapping[type, bytes] = field(default_factory=dict)
+    """The results of collection stages."""
+    labels: Sequence[Any] = ()
+    model: Path | None = None
+    backend: Backend | None = None
+    failures: list[Failure] = field(default_factory=list)
+
+    def get(self, kind: type[T], page: PageId | None = None) -> T:
+        """A needed result of the collection, the document or one of its pages; empty where there is none."""
+        if kind in self.shared:
+            return _decoded(kind, self.shared[kind])
+        payload = self.payload((kind, page or self.document.pages[0]))
+        return decode(kind, payload) if payload else kind()
+
+    def each(self, kind: type[T]) -> list[T]:
+        return [self.get(kind, page) for page in self.document.pages]
+
+    @cached_property
+    def pages(self) -> Sequence[ParsedPage]:
+        return LazyPages.of(self.document.pages, lambda p: ParsedPage(p, self.get(Reading, p), self.get(Layout, p)))
+
+    def labels_of(self, kind: type[T], page: PageId) -> list[T]:
+        return [label for label in self._labels_by_page.get(page, ()) if isinstance(label, kind)]
+
+    @cached_property
+    def _labels_by_page(self) -> dict[PageId, list[Any]]:
+        by_page: dict[PageId, list[Any]] = {}
+        for label in self.labels:
+            by_page.setdefault(label.page, []).append(label)
+        return by_page
+
+    def map_pages(self, function: Callable[[ParsedPage], T]) -> list[T]:
+        """What the function gives for each page. A page on which it fails is recorded and left out."""
+        results = []
+        for at, page in enumerate(self.document.pages):
+            with caught(self.stage, page, self.failures):
+                results.append(function(self.pages[at]))
+        return results
+
+
+_decoded: Callable[[Any, bytes], Any] = lru_cache(maxsize=4)(decode)

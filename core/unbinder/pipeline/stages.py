@@ -1,0 +1,61 @@
+"""The stage table. Raise a stage's version with any change to its output, and workspaces redo it and those after it."""
+
+# fmt: off
+from typing import Any
+
+from unbinder.extract.narratives import Narrative
+from unbinder.pipeline import clustering, coding, document_stages, embedding, page_stages, splitting, templates
+from unbinder.pipeline.stage import Scope, Stage
+from unbinder.records.codes import Ranking, Suggestion
+from unbinder.records.cues import Embedding, PageCues, Thumbnail
+from unbinder.records.documents import Document
+from unbinder.records.fields import DatasetRow, DocumentFields
+from unbinder.records.labels import LinkLabel, PageLabel, RegionLabel
+from unbinder.records.layout import Layout
+from unbinder.records.reading import Reading
+from unbinder.records.tags import Tags
+
+READ = Stage(
+    "read", Reading, Scope.PAGE, version=5, compute=page_stages.read, settings=("reading",), activity="Reading pages")
+LAYOUT = Stage(
+    "layout", Layout, Scope.PAGE, version=5, compute=page_stages.layout, fallback=page_stages.plain_layout,
+    needs=(READ,), settings=("layout",))
+CUES = Stage("cues", PageCues, Scope.PAGE, version=1, compute=page_stages.cues, needs=(READ, LAYOUT))
+THUMBNAIL = Stage(
+    "thumbnail", Thumbnail, Scope.PAGE, version=1, compute=page_stages.thumbnail, fallback=page_stages.plain_thumbnail,
+    needs=(READ,))
+EMBEDDING = Stage(
+    "embedding", Embedding, Scope.FILE, version=1, compute=embedding.embed_files, needs=(THUMBNAIL, CUES),
+    depends_on=embedding.encoders_identity, when=embedding.is_needed)
+SPLIT = Stage(
+    "split", Document, Scope.FILE, version=2, compute=splitting.split_files, needs=(CUES, EMBEDDING), model="pages",
+    labels=(PageLabel,), activity="Finding documents")
+CLUSTERS = Stage(
+    "clusters", int, Scope.FILE, version=1, compute=clustering.assign_clusters, needs=(EMBEDDING,), model="clusters",
+    when=clustering.has_clusters, activity="Clustering pages")
+GALLERY = Stage(
+    "gallery", clustering.Gallery, Scope.COLLECTION, version=1, compute=clustering.describe_clusters,
+    needs=(CLUSTERS, CUES, EMBEDDING), model="clusters", when=clustering.has_clusters)
+TAGS = Stage(
+    "tags", Tags, Scope.DOCUMENT, version=1, compute=document_stages.tags, needs=(READ, LAYOUT, SPLIT),
+    model="regions", labels=(RegionLabel, LinkLabel), when=document_stages.has_regions, activity="Tagging regions")
+TEMPLATES = Stage(
+    "templates", templates.Learned, Scope.COLLECTION, version=2, compute=templates.learn_forms, needs=(READ, LAYOUT),
+    settings=("fields.sample",), when=templates.are_wanted)
+FIELDS = Stage(
+    "fields", DocumentFields, Scope.DOCUMENT, version=2, compute=document_stages.fields,
+    needs=(READ, LAYOUT, TAGS, TEMPLATES), settings=("fields.legible_from",), activity="Reading fields")
+DATASET = Stage(
+    "dataset", DatasetRow, Scope.DOCUMENT, version=1, compute=document_stages.dataset_row,
+    needs=(READ, LAYOUT, SPLIT, TAGS, FIELDS), when=document_stages.has_dataset, activity="Calculating columns",
+    settings=("dataset", "fields.parsers", "layex", "codes.narrative_labels"))
+NARRATIVE = Stage(
+    "narrative", Narrative, Scope.DOCUMENT, version=2, compute=document_stages.narrative,
+    needs=(READ, LAYOUT, TAGS, FIELDS), settings=("codes.narrative_labels",), activity="Finding narratives")
+CODES = Stage("codes", Suggestion, Scope.FILE, version=1, compute=coding.code_files, needs=(NARRATIVE,), model="codes")
+RANKING = Stage(
+    "code ranking", Ranking, Scope.COLLECTION, version=1, compute=coding.rank_documents, needs=(CODES,), model="codes")
+
+STAGES: tuple[Stage[Any], ...] = tuple(each for each in list(globals().values()) if isinstance(each, Stage))
+"""In the order above, in which a stage can only come after its needs."""
+PAGE_STAGES = tuple(stage for stage in STAGES if stage.scope is Scope.PAGE)
