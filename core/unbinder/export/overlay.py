@@ -20,6 +20,10 @@ COLOURS: dict[RegionKind, Colour] = {
     "drawing": (230, 159, 0),
     "redaction": (220, 20, 20),
     "checkbox": (120, 120, 0),
+    "watermark": (130, 130, 130),
+    "struck": (150, 75, 0),
+    "comment": (190, 160, 0),
+    "line_numbers": (90, 90, 140),
 }
 WHITE = (255, 255, 255)
 ORDER_COLOUR = (150, 150, 150)

@@ -86,7 +86,7 @@ def _with_margins_joined(regions: list[Region], h: float) -> list[Region]:
 def _with_marks(regions: Sequence[Region], reading: Reading) -> tuple[Region, ...]:
     """The regions, each followed by the redactions and checkboxes nearest to it."""
     marks = [Region("redaction", redaction.box, redaction.code) for redaction in reading.redactions]
-    marks += [Region("checkbox", box.box, "checked" if box.checked else "unchecked") for box in reading.checkboxes]
+    marks += [Region("checkbox", box.box, box.state) for box in reading.checkboxes]
     if not (regions and marks):
         return (*regions, *marks)
     boxes = np.array([region.box for region in regions])

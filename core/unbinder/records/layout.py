@@ -5,7 +5,9 @@ from typing import Literal
 
 from unbinder.geometry import Box
 
-RegionKind = Literal["text", "title", "list", "table", "chart", "photo", "drawing", "redaction", "checkbox"]
+AsideKind = Literal["watermark", "struck", "comment", "line_numbers"]
+"""Words that are on the page but no part of its running text. The first three come from `Word.mark`."""
+RegionKind = Literal["text", "title", "list", "table", "chart", "photo", "drawing", "redaction", "checkbox", AsideKind]
 ValueState = Literal["present", "blank", "redacted", "unreadable"]
 
 

@@ -14,6 +14,24 @@ UNREADABLE = "[UNREADABLE]"
 PageStatus = Literal["ok", "blank", "failed"]
 Pixels = NDArray[np.uint8]
 
+WordMark = Literal["", "raised", "struck", "watermark", "comment"]
+"""What sets a word apart from the running text.
+
+- `raised`: a footnote mark or an exponent. It is a word of its own, spelt by `superscript`.
+- `struck`: a line is drawn through it.
+- `watermark`: it is printed across the page, over or under the text.
+- `comment`: it is part of a note attached to a PDF page.
+
+Layout leaves a raised word in its line, and gives the other three regions of their own.
+"""
+
+_SUPERSCRIPTS = str.maketrans("0123456789+-−=()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
+
+
+def superscript(text: str) -> str:
+    """The text in raised characters, where Unicode has them, so that it cannot be taken for part of a figure."""
+    return text.translate(_SUPERSCRIPTS)
+
 
 @dataclass(frozen=True, slots=True)
 class Word:
@@ -27,6 +45,10 @@ class Word:
     bold: bool = False
     line: int = -1
     """The source's own line number (PDF, OCR engine or hOCR); -1 when it has none."""
+    mark: WordMark = ""
+    handwritten: bool = False
+    turn: int = 0
+    """Degrees clockwise that would set the word upright: 90 if it runs up the page, 270 if down; 0 when not known."""
 
     @property
     def redacted(self) -> bool:
@@ -45,6 +67,23 @@ class Redaction:
 class Checkbox:
     box: Box
     checked: bool
+    doubtful: bool = False
+    """The ink does not settle it, and `checked` is only the likelier answer."""
+
+    @property
+    def state(self) -> Literal["checked", "unchecked", "unreadable"]:
+        return "unreadable" if self.doubtful else "checked" if self.checked else "unchecked"
+
+
+@dataclass(frozen=True, slots=True)
+class FormEntry:
+    """A fillable text field of a PDF, or one value of an XFA form."""
+
+    name: str
+    """The file's own name for it: its tooltip if it has one."""
+    box: Box
+    value: str = ""
+    """Only for XFA, which prints nothing. A fillable field's value is the visible words in its box."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +109,7 @@ class Reading:
     reason: str = ""
     unread: tuple[Box, ...] = ()
     """Scanned ink the size of text that no word, rule, checkbox or redaction accounts for."""
+    entries: tuple[FormEntry, ...] = ()
 
     @property
     def covered_text(self) -> bool:
