@@ -1,5 +1,6 @@
 """From verdicts on pages to documents."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -8,13 +9,27 @@ from unbinder.records.documents import Document, PageId, PageVerdict
 
 
 def gather_documents(pages: Sequence[PageId], verdicts: Sequence[PageVerdict]) -> list[Document]:
+    """A document's confidence is the chance that its type and both its ends are right, and that it is one document."""
     documents = []
-    for docid, members in groupby(zip(pages, verdicts, strict=True), key=lambda member: member[1].docid):
+    for docid, members in groupby(range(len(pages)), key=lambda at: verdicts[at].docid):
         if not docid:
             continue
-        ids, own = zip(*members, strict=True)
+        places = list(members)
+        first, stop = places[0], places[-1] + 1
+        own = verdicts[first:stop]
         deciding = [verdict for verdict in own if verdict.labelled] or own
         kind = Counter(verdict.page_type for verdict in deciding).most_common(1)[0][0]
-        confidence = min(verdict.confidence for verdict in deciding)
-        documents.append(Document(docid, kind, ids, confidence, has_front_page=own[0].start_confidence >= 0.5))
+        confidence = min(verdict.confidence for verdict in deciding) * _extent_chance(verdicts, first, stop)
+        front = own[0].start_confidence >= 0.5
+        documents.append(Document(docid, kind, tuple(pages[first:stop]), confidence, has_front_page=front))
     return documents
+
+
+def _extent_chance(verdicts: Sequence[PageVerdict], first: int, stop: int) -> float:
+    """The chance that documents start at `first` and at `stop`, and nowhere between.
+
+    An end is certain where no other document lies beyond it.
+    """
+    ends = [at for at in (first, stop) if 0 < at < len(verdicts) and verdicts[at - 1].docid and verdicts[at].docid]
+    unbroken = math.prod(1 - verdict.start_confidence for verdict in verdicts[first + 1 : stop])
+    return unbroken * math.prod(verdicts[at].start_confidence for at in ends)
