@@ -41,6 +41,6 @@ def file_of_documents(ws, path, texts):
 def train(ws, examples=None, embeddings=False, **recipe):
     with open_runtime(ws.settings, workers=1) as runtime:
         examples = examples or list(workspace_examples(ws, 1000))
-        evaluation = trainer.train_codes(ws, examples, CodeRecipe(embeddings=embeddings, **recipe), runtime)
+        evaluation = trainer.learn_codes(ws, examples, CodeRecipe(embeddings=embeddings, **recipe), runtime)
     api.refresh(ws)
     return evaluation

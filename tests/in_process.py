@@ -35,7 +35,11 @@ class Recorded(Progress):
         self.notes.append(message)
 
 
+def inline_runtime(engine=None, encoders=stock_encoders):
+    return Runtime(engine or Inline(), "cpu", OnnxBackend(), encoders, 1, Recorded())
+
+
 def run(ws, *paths, engine=None, encoders=stock_encoders, retry_failed=False, until=None, **inputs):
-    runtime = Runtime(engine or Inline(), "cpu", OnnxBackend(), encoders, 1, Recorded())
+    runtime = inline_runtime(engine, encoders)
     pipeline.run(ws, Inputs(paths, **inputs), runtime, retry_failed, until)
     return runtime

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from unbinder_training.codes.trainer import Evaluation as CodeEvaluation
     from unbinder_training.pages.evaluation import Evaluation
     from unbinder_training.pages.recipe import PageRecipe
-    from unbinder_training.regions.train import Trained
+    from unbinder_training.regions.trainer import Trained
 
 PathLike = str | os.PathLike[str]
 
@@ -93,10 +93,11 @@ def train_regions(
     progress: Progress = SILENT,
 ) -> list["Trained"]:
     """Learn region labels and key-value links, by default as the workspace's settings say."""
-    from unbinder_training.regions import train
+    from unbinder_training.regions import trainer
 
     refresh(ws, progress=progress)
-    return train.train_regions(ws, recipe or ws.settings.regions, device or ws.settings.run.device, progress)
+    with open_runtime(ws.settings, device, progress=progress) as runtime:
+        return trainer.train_regions(ws, recipe or ws.settings.regions, runtime, device or ws.settings.run.device)
 
 
 def train_codes(
@@ -119,7 +120,7 @@ def train_codes(
         refresh(ws, progress=progress)
         examples = list(workspace_examples(ws, recipe.uncoded_narratives))
     with open_runtime(ws.settings, device, progress=progress) as runtime:
-        return trainer.train_codes(ws, examples, recipe, runtime)
+        return trainer.learn_codes(ws, examples, recipe, runtime)
 
 
 def export(

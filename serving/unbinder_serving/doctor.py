@@ -17,8 +17,8 @@ from unbinder.execution.workers import WorkerFailure, Workers
 from unbinder.reading.ocr.choice import choose_engines
 from unbinder.reading.ocr.tessdata import find_tessdata
 from unbinder.reading.page import describe_engines
+from unbinder_models.placement import local_runtime, place
 from unbinder_models.weights import WEIGHTS
-from unbinder_serving.runtime import local_runtime, place
 
 LIBRARIES = (
     "unbinder",

@@ -1,71 +1,18 @@
-"""Choosing the workers, devices and model back end that the pipeline runs on."""
+"""Opening the runtime that a command asks for: on this machine, or on Ray."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
 from unbinder.config import Settings
-from unbinder.config.pages import EncoderSettings
-from unbinder.config.run import Device, DeviceChoice
+from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
-from unbinder.execution import cuda
-from unbinder.execution.backend import Backend, OnnxBackend
-from unbinder.execution.calls import RemoteBackend
-from unbinder.execution.model_processes import RemoteOcr, model_processes
-from unbinder.execution.workers import Engine, WorkerFailure, Workers
+from unbinder.execution.workers import Workers
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.warm_up import warm_up
 from unbinder.progress import SILENT, Progress
-from unbinder_models.torch_backend import TorchBackend, why_no_torch_cuda
-
-
-@dataclass(frozen=True, slots=True)
-class Placement:
-    """Where the networks run."""
-
-    backend: Backend
-    reason: str
-    gpus: tuple[str, ...] = ()
-    """Each gets a process that holds the networks. With none, every process holds those it needs."""
-    ocr_device: Device = "cpu"
-    shares_ocr: bool = False
-    """Whether the GPUs' processes run OCR's networks too."""
-
-    @classmethod
-    def on_cpu(cls, why: str, threads: int = 0) -> Self:
-        return cls(OnnxBackend("cpu", threads), f"The networks run on the CPU, because {why}.")
-
-
-def place(choice: DeviceChoice, threads: int = 0) -> Placement:
-    """`auto` falls back to the CPU, and `cuda` does not. Without an NVIDIA driver, no runtime is even imported."""
-    if choice == "cpu":
-        return Placement.on_cpu("that was asked for", threads)
-    obstacle = cuda.why_no_gpu()
-    if not obstacle:
-        gpus = cuda.visible_gpus()
-        if not (no_onnx := cuda.why_no_onnx_cuda()):
-            reason = "The networks run on the GPU with ONNX Runtime, in half precision."
-            return Placement(OnnxBackend("cuda", half=True), reason, gpus, "cuda", shares_ocr=True)
-        if not (no_torch := _torch_obstacle()):
-            reason = (
-                f"The models run on the GPU with torch, in half precision. OCR stays on the CPU, because {no_onnx}."
-            )
-            return Placement(TorchBackend(), reason, gpus)
-        obstacle = f"{no_torch}, and {no_onnx}"
-    if choice == "cuda":
-        raise cuda.cuda_refused(obstacle)
-    return Placement.on_cpu(obstacle, threads)
-
-
-@cache
-def _torch_obstacle() -> str:
-    with Workers(1, cuda.TRIAL_SECONDS) as apart:
-        fault = apart.call(why_no_torch_cuda, None)
-    return f"torch does not work here ({fault.reason})" if isinstance(fault, WorkerFailure) else fault
+from unbinder_models.placement import local_runtime, place
 
 
 @contextmanager
@@ -94,41 +41,3 @@ def open_runtime(
             if warm:
                 warm_up(pool)
             yield runtime
-
-
-@contextmanager
-def local_runtime(pool: Workers, placement: Placement, progress: Progress = SILENT) -> Iterator[Runtime]:
-    engine: Engine = pool
-    backend = placement.backend
-    with model_processes(placement.gpus) as route:
-        if placement.gpus:
-            backend = RemoteBackend(backend, route)
-        if placement.shares_ocr:
-            engine = RemoteOcr(pool, route)
-        told = Placed(progress, placement.reason)
-        yield Runtime(engine, placement.ocr_device, backend, _stock_encoders, pool.count, told)
-
-
-def _stock_encoders(settings: EncoderSettings) -> Path:
-    from unbinder_models.pages.stock import stock_encoders
-
-    return stock_encoders(settings)
-
-
-class Placed(Progress):
-    """Says where the networks run before the first activity, so that a command with nothing to do stays quiet."""
-
-    def __init__(self, progress: Progress, reason: str) -> None:
-        self.progress, self.untold = progress, reason
-
-    def start(self, activity: str, total: int) -> None:
-        if self.untold and total:
-            self.progress.note(self.untold)
-            self.untold = ""
-        self.progress.start(activity, total)
-
-    def advance(self, steps: int = 1) -> None:
-        self.progress.advance(steps)
-
-    def note(self, message: str) -> None:
-        self.progress.note(message)

@@ -15,11 +15,11 @@ from unbinder.execution import cuda
 from unbinder.execution.backend import OnnxBackend
 from unbinder.execution.workers import Workers
 from unbinder.pipeline import parse_file
+from unbinder_models.placement import Placement, local_runtime, place
 from unbinder_models.torch_backend import TorchBackend
-from unbinder_serving import runtime
 from unbinder_serving.cli.machine import download
 from unbinder_serving.doctor import check_machine
-from unbinder_serving.runtime import Placement, local_runtime, open_runtime, place
+from unbinder_serving.runtime import open_runtime
 
 without_a_gpu = pytest.mark.skipif(not cuda.why_no_gpu(), reason="this machine has a GPU")
 
@@ -29,7 +29,7 @@ def test_auto_says_why_it_is_on_the_cpu_without_importing_a_runtime():
     script = """
 import sys
 from unbinder_serving.cli.machine import download
-from unbinder_serving.runtime import place
+from unbinder_models.placement import place
 print(place("auto").reason, {"torch", "onnxruntime"} & {*sys.modules})"""
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "CPU, because" in said and "NVIDIA" in said and "set()" in said
@@ -53,7 +53,7 @@ def test_a_gpu_is_used_by_the_best_runtime_that_works(monkeypatch, no_onnx, no_t
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,1")
     monkeypatch.setattr(cuda, "_gpu_count", lambda: 2)
     monkeypatch.setattr(cuda, "why_no_onnx_cuda", lambda: no_onnx)
-    monkeypatch.setattr(runtime, "_torch_obstacle", lambda: no_torch)
+    monkeypatch.setattr("unbinder_models.placement._torch_obstacle", lambda: no_torch)
     placement = place("auto")
     assert (placement.backend, placement.ocr_device) == (backend, ocr)
     assert placement.gpus == (() if no_torch else ("3", "1"))

@@ -1,1 +1,1 @@
-"""Sampling, rules, discovery, trainers and cross-validation."""
+"""Trainers, their cross-validation, and the generators of made-up pages."""

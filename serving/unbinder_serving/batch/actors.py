@@ -11,7 +11,7 @@ from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
 from unbinder.execution.calls import Answer, Batcher, Call, Route, answer_alone
 from unbinder.execution.cuda import cuda_refused
-from unbinder_serving.runtime import Placement, place
+from unbinder_models.placement import Placement, place
 
 CALLS_AT_ONCE = 256
 RETRIES = 3

@@ -9,8 +9,8 @@ from unbinder.execution.workers import usable_cores
 from unbinder.pipeline.runtime import Runtime
 from unbinder.progress import Progress
 from unbinder_models.pages.stock import stock_encoders
+from unbinder_models.placement import AnnouncedPlacement
 from unbinder_serving.batch.session import ray_session
-from unbinder_serving.runtime import Placed
 
 MOST_THREADS = 64
 """How many calls to the models the driver keeps in flight."""
@@ -29,5 +29,5 @@ def ray_runtime(
         cores = max(1, int(ray.cluster_resources().get("CPU", 0)))
         placement, route = start_actors(device)
         engine = RayEngine(cores, seconds, route if placement.shares_ocr else None)
-        backend, told = RemoteBackend(placement.backend, route), Placed(progress, placement.reason)
+        backend, told = RemoteBackend(placement.backend, route), AnnouncedPlacement(progress, placement.reason)
         yield Runtime(engine, placement.ocr_device, backend, stock_encoders, min(cores, MOST_THREADS), told)

@@ -25,10 +25,10 @@ def train_regions(
     from unbinder.workspace import Workspace
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder_training.regions.train import load_recipe
+    from unbinder_training.recipes import load_recipe
 
     with Workspace(workspace) as ws, TerminalProgress() as progress:
-        recipe = load_recipe(ws, config, model=model, per_type=per_type)
+        recipe = load_recipe(ws.settings.regions, config, model=model, per_type=per_type)
         trained = api.train_regions(ws, recipe, device=device, progress=progress)
     say("\n".join([*map(str, trained), "`unbinder run` now tags the collection."]))
 
@@ -44,11 +44,14 @@ def evaluate_regions(
     """Cross-validate a tagger over its parameter grid, with scores for each label and the worst documents first."""
     from unbinder.workspace import Workspace
     from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
-    from unbinder_training.regions import evaluate, train
+    from unbinder_serving.runtime import open_runtime
+    from unbinder_training.recipes import load_recipe
+    from unbinder_training.regions import evaluate
 
     with Workspace(workspace) as ws, TerminalProgress() as progress:
-        settings = train.load_recipe(ws, config, model=model, per_type=per_type)
-        results = evaluate.evaluate_regions(ws, settings, device or ws.settings.run.device, progress)
+        settings = load_recipe(ws.settings.regions, config, model=model, per_type=per_type)
+        with open_runtime(ws.settings, device, progress=progress) as runtime:
+            results = evaluate.evaluate_regions(ws, settings, runtime, device or ws.settings.run.device)
     for kind, trials in results.items():
         best, scores = trials[0], list(trials[0].tally.scores)
         say(f"{best.name}{f' for {kind}' if kind else ''}, with each of {len(best.documents)} documents held out")

@@ -17,7 +17,7 @@ from unbinder.config.run import RunSettings
 from unbinder.execution.calls import RemoteBackend
 from unbinder.execution.workers import Workers
 from unbinder.workspace.models import Models
-from unbinder_serving.runtime import local_runtime, place
+from unbinder_models.placement import local_runtime, place
 from unbinder_serving.service import RUN_VARIABLE, STATE_VARIABLE, WORKSPACE_VARIABLE, models
 from unbinder_serving.service.app import make_app
 from unbinder_serving.service.guard import PROBES, Guard, configured_token

@@ -20,7 +20,7 @@ from unbinder.errors import UnbinderError
 from unbinder.execution.supervised import SupervisedProcess, private_socket
 from unbinder.execution.workers import ONE_THREAD
 from unbinder.workspace import Workspace
-from unbinder_serving.runtime import place
+from unbinder_models.placement import place
 from unbinder_serving.service import RUN_VARIABLE, TOKEN_VARIABLE, WORKSPACE_VARIABLE
 from unbinder_serving.service.guard import configured_token, is_loopback
 

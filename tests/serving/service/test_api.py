@@ -34,7 +34,7 @@ from unbinder.records.page_view import view_page
 from unbinder.workspace import Workspace
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.demo.pile import generate_pile
-from unbinder_training.regions.train import train_regions
+from unbinder_training.regions.trainer import train_regions
 
 LIMITS = "serve: {request_megabytes: 1, request_pages: 12, requests: 8, job_pages: 40}"
 
@@ -48,7 +48,7 @@ def site(_trained_pile, tmp_path_factory):
         discover(ws, runtime)
     with Workspace(folder / "forms") as ws:
         teach(ws, folder / "hocr", [form(seed) for seed in range(6)], [form(7)])
-        train_regions(ws, RegionSettings(model="crf", crf=CrfRecipe(grid={})))
+        train_regions(ws, RegionSettings(model="crf", crf=CrfRecipe(grid={})), runtime)
     shutil.copytree(ws.models.root / "regions", root / "models/regions")
     (root / "unbinder.yaml").write_text(LIMITS)
 

@@ -1,11 +1,11 @@
 import pytest
 from in_process import run
+from safetensors.numpy import load_file
 
 from unbinder.errors import UnbinderError
-from unbinder.predict.pages.encoder import encoder_info
 from unbinder.records.labels import PageLabel
 from unbinder_serving import api
-from unbinder_training.pages.recipe import PageRecipe
+from unbinder_training.__main__ import main
 
 
 def found(ws):
@@ -56,9 +56,17 @@ def test_cross_validation_puts_a_mislabelled_document_first(read_ws, pile):
     assert first in [document.first for document in evaluation.worst[:2]]
 
 
-def test_fine_tuning_gives_new_encoders_that_still_type_the_pile(trained_ws, pile):
-    stock = encoder_info(trained_ws.models.latest("pages") / "encoders")
-    api.train_pages(trained_ws, PageRecipe(fine_tune={"enabled": True, "epochs": 1, "pages": 1}))
+def encoder_weights(ws, name):
+    return load_file(ws.models.latest("pages") / "encoders" / f"{name}.safetensors")
+
+
+def test_fine_tuning_as_a_script_changes_both_encoders_which_still_type_the_pile(trained_ws, pile, tmp_path):
+    stock = {name: encoder_weights(trained_ws, name) for name in ("image", "text")}
+    (recipe := tmp_path / "recipe.yaml").write_text("fine_tune: {enabled: true, epochs: 1, pages: 1}")
+    main(["pages", "-w", str(trained_ws.root), "--config", str(recipe), "--device", "cpu"])
+    for name, before in stock.items():
+        after = encoder_weights(trained_ws, name)
+        matrices = [key for key, weights in before.items() if weights.ndim > 1]
+        assert sum((before[key] != after[key]).any() for key in matrices) > 0.8 * len(matrices)
     assert "Embedding pages" in run(trained_ws).progress.activities
-    assert encoder_info(trained_ws.models.latest("pages") / "encoders") != stock
     assert found(trained_ws) == truth(pile)

@@ -8,20 +8,23 @@ from random import Random
 
 import numpy as np
 import pytest
+from in_process import inline_runtime
 from labelled_pages import FILLER, Draft, form, report, spelt, teach
 
 from unbinder.config.regions import RegionSettings
 from unbinder.errors import UnbinderError
 from unbinder.execution.backend import OnnxBackend
-from unbinder.predict.regions.tagger import Tagger, apply_labels
+from unbinder.predict.regions.anchoring import apply_labels
+from unbinder.predict.regions.tagger import Tagger
 from unbinder.records.labels import PageLabel
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_serving.cli import regions as commands
+from unbinder_training.recipes import load_recipe
 from unbinder_training.regions.examples import LabelledPage, choose_level, make_examples
 from unbinder_training.regions.pairing import fit_forest
-from unbinder_training.regions.train import load_recipe, train_regions
+from unbinder_training.regions.trainer import train_regions
 
 
 @pytest.fixture
@@ -35,7 +38,7 @@ def reports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
     with Workspace(folder / "ws") as workspace:
         teach(workspace, folder / "in", [report(seed) for seed in range(4)], [report(9)])
-        yield workspace, train_regions(workspace, RegionSettings())
+        yield workspace, train_regions(workspace, RegionSettings(), inline_runtime())
 
 
 def tagger_of(ws):
@@ -76,7 +79,7 @@ def test_a_section_labelled_once_is_found_again_when_it_is_misread_and_among_spe
 
     teach(ws, tmp_path / "in", [report(0), report(1), [with_section(2, ["no tug was ordered today"])]])
     recipe = {"features": "sections", "doubt": 2.0, "grid": {}}
-    train_regions(ws, RegionSettings(model="crf", crf=recipe))
+    train_regions(ws, RegionSettings(model="crf", crf=recipe), inline_runtime())
 
     draft = with_section(22, [*"o=", "no tuq was ordered today", *"%Q"])
     (tags,) = tagger_of(ws).tag([draft.page], "unknown")
@@ -141,8 +144,9 @@ def test_evaluation_lists_the_grid_the_labels_and_the_worst_document_first(ws, t
 
 def test_wrapped_values_and_their_keys_are_found_on_a_new_form(ws, tmp_path):
     teach(ws, tmp_path / "in", [form(seed) for seed in range(8)])
-    job = [sys.executable, "-m", "unbinder_training.regions", "-w", ws.root, "--model", "crf"]
-    assert "on words" in subprocess.run(job, check=True, capture_output=True, text=True).stdout
+    (recipe := tmp_path / "recipe.yaml").write_text("model: crf")
+    job = [sys.executable, "-m", "unbinder_training.regions", "-w", ws.root, "--config", recipe]
+    assert '"level": "words"' in subprocess.run(job, check=True, capture_output=True, text=True).stdout
 
     (draft,) = form(30)
     (tags,) = tagger_of(ws).tag([draft.page], "unknown")
@@ -161,8 +165,8 @@ def test_a_named_regex_teaches_what_the_words_alone_cannot(ws, tmp_path):
 
     teach(ws, tmp_path / "in", [ledger(seed) for seed in range(4)])
     settings = RegionSettings(model="crf", patterns={"short": "^000"})
-    assert train_regions(ws, settings)[0].trial.tally.merit > 0.95
-    assert train_regions(ws, RegionSettings(model="crf"))[0].trial.tally.merit < 0.8
+    assert train_regions(ws, settings, inline_runtime())[0].trial.tally.merit > 0.95
+    assert train_regions(ws, RegionSettings(model="crf"), inline_runtime())[0].trial.tally.merit < 0.8
 
 
 def test_each_document_type_gets_its_own_tagger_and_other_types_none(ws, tmp_path):
@@ -177,7 +181,7 @@ def test_each_document_type_gets_its_own_tagger_and_other_types_none(ws, tmp_pat
     )
     api.run(ws, workers=1)
 
-    trained = train_regions(ws, RegionSettings(model="crf", per_type=True))
+    trained = train_regions(ws, RegionSettings(model="crf", per_type=True), inline_runtime())
 
     assert [(tagger.document_type, tagger.level) for tagger in trained] == [
         ("form", "words"),
@@ -212,10 +216,10 @@ def test_unlabelled_words_are_unknown_and_not_other():
 
 def test_too_few_labels_get_a_message_that_says_what_to_label(ws, tmp_path):
     with pytest.raises(UnbinderError, match="at least two documents"):
-        train_regions(ws, RegionSettings())
+        train_regions(ws, RegionSettings(), inline_runtime())
     teach(ws, tmp_path / "one", [form(0)])
     with pytest.raises(UnbinderError, match=r"only one page of 00\.hocr"):
-        train_regions(ws, RegionSettings())
+        train_regions(ws, RegionSettings(), inline_runtime())
 
 
 def test_a_few_boxes_with_nothing_called_other_are_not_spread_over_the_whole_page(ws, tmp_path):
@@ -224,7 +228,7 @@ def test_a_few_boxes_with_nothing_called_other_are_not_spread_over_the_whole_pag
         draft.regions, draft.links = draft.regions[:1], []
     teach(ws, tmp_path / "in", documents)
     with pytest.raises(UnbinderError, match="label the rest `other`"):
-        train_regions(ws, RegionSettings())
+        train_regions(ws, RegionSettings(), inline_runtime())
 
 
 def test_the_stored_trees_still_know_what_they_learnt():
@@ -245,7 +249,7 @@ def test_the_stored_trees_still_know_what_they_learnt():
 def test_a_faulty_recipe_is_refused_by_name(ws, tmp_path, text, fault):
     (recipe := tmp_path / "recipe.yaml").write_text(text)
     with pytest.raises(UnbinderError, match=rf"recipe\.yaml.*{fault}"):
-        load_recipe(ws, recipe)
+        load_recipe(ws.settings.regions, recipe)
 
 
 def test_a_recipe_adds_to_the_workspaces_settings_and_an_option_outranks_both(tmp_path):
@@ -253,6 +257,6 @@ def test_a_recipe_adds_to_the_workspaces_settings_and_an_option_outranks_both(tm
     recipes = sorted(Path(__file__).parents[3].glob("configs/regions-layoutlm*.yaml"))
     with Workspace(tmp_path) as ws:
         for recipe in recipes:
-            settings = load_recipe(ws, recipe, model="crf")
+            settings = load_recipe(ws.settings.regions, recipe, model="crf")
             assert (settings.model, settings.patterns, settings.layoutlm.window) == ("crf", {"total": "TOTAL"}, 64)
     assert recipes

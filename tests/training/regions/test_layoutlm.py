@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from in_process import inline_runtime
 from labelled_pages import FILLER, KEYS, form, report, spelt, teach
 from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 from tokenizers import BertWordPieceTokenizer
@@ -12,15 +13,16 @@ from tokenizers import BertWordPieceTokenizer
 from unbinder.config.regions import LayoutLmRecipe, RegionSettings
 from unbinder.errors import UnbinderError
 from unbinder.execution.backend import OnnxBackend
+from unbinder.predict.regions.anchoring import apply_labels
 from unbinder.predict.regions.model import SMALL_NETWORK, load_model, save_model
-from unbinder.predict.regions.tagger import Tagger, apply_labels
+from unbinder.predict.regions.tagger import Tagger
 from unbinder.progress import SILENT, Progress
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
 from unbinder_models.layoutlm import LayoutTagger, export_tagger
 from unbinder_training.regions.evaluate import evaluate_regions
 from unbinder_training.regions.examples import LabelledPage, make_examples
-from unbinder_training.regions.train import train_regions
+from unbinder_training.regions.trainer import train_regions
 from unbinder_training.regions.trials import TrialRunner
 
 
@@ -57,7 +59,9 @@ class Notes(Progress):
 def test_layoutlm_learns_regions_and_links_on_pages_longer_than_its_window(tmp_path, recipe):
     with Workspace(tmp_path / "ws") as ws:
         teach(ws, tmp_path / "in", [form(seed) for seed in range(8)])
-        (trained,) = train_regions(ws, RegionSettings(model="layoutlm", layoutlm=recipe(epochs=4)), "cpu")
+        (trained,) = train_regions(
+            ws, RegionSettings(model="layoutlm", layoutlm=recipe(epochs=4)), inline_runtime(), "cpu"
+        )
         tagger = Tagger(ws.models.latest("regions"), OnnxBackend(threads=1))
 
     (draft,) = form(30)
@@ -118,7 +122,7 @@ def test_the_default_keeps_the_crf_unless_layoutlm_beats_it(tmp_path, recipe):
     with Workspace(tmp_path / "ws") as ws:
         teach(ws, tmp_path / "in", documents)
         (trained,) = train_regions(
-            ws, RegionSettings(layoutlm=untrained, crf={"features": "all", "iterations": 10}), "cpu"
+            ws, RegionSettings(layoutlm=untrained, crf={"features": "all", "iterations": 10}), inline_runtime(), "cpu"
         )
     assert trained.trial.name == "feature CRF"
     assert "LayoutLM scored" in trained.reason
@@ -128,7 +132,9 @@ def test_cross_validation_scores_every_document_with_and_without_the_crf_layer(t
     grid = recipe(epochs=1, min_steps_per_epoch=1, grid={"crf": [True, False]})
     with Workspace(tmp_path / "ws") as ws:
         teach(ws, tmp_path / "in", [form(seed) for seed in range(3)])
-        (trials,) = evaluate_regions(ws, RegionSettings(model="layoutlm", layoutlm=grid), "cpu").values()
+        (trials,) = evaluate_regions(
+            ws, RegionSettings(model="layoutlm", layoutlm=grid), inline_runtime(), "cpu"
+        ).values()
     assert {trial.name: len(trial.documents) for trial in trials} == {"LayoutLM + CRF": 3, "LayoutLM": 3}
 
 

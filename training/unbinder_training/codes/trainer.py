@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import average_precision_score
 
+from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
 from unbinder.extract.narratives import legible
 from unbinder.payload import key_of
@@ -21,7 +22,7 @@ from unbinder.predict.codes.terms import Features, Floats, Vocabulary, plain_wor
 from unbinder.predict.pages.encoder import SMALL_TEXT
 from unbinder.workspace import Workspace
 from unbinder_training.card import write_card
-from unbinder_training.codes.examples import Example
+from unbinder_training.codes.examples import Example, workspace_examples
 from unbinder_training.codes.fitting import fit_judge, fit_likeness, fit_scorer, micro_and_macro, tally
 from unbinder_training.codes.recipe import CodeRecipe
 from unbinder_training.codes.topics import fit_features, portray, save_topics
@@ -52,7 +53,12 @@ class Evaluation:
         return {"micro F1": round(micro, 4), "macro F1": round(macro, 4), "mean average precision": round(precision, 4)}
 
 
-def train_codes(ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, runtime: Runtime) -> Evaluation:
+def train_codes(ws: Workspace, recipe: CodeRecipe, runtime: Runtime, device: DeviceChoice = "auto") -> Evaluation:
+    """Publish a model learned from the coded documents. Its regressions need no device."""
+    return learn_codes(ws, list(workspace_examples(ws, recipe.uncoded_narratives)), recipe, runtime)
+
+
+def learn_codes(ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, runtime: Runtime) -> Evaluation:
     """Publish a model learned from the examples. `run` then applies it."""
     readable = sorted((each for each in examples if legible(each.text)), key=lambda each: key_of(each.text, each.id))
     coded = [each for each in readable if each.codes is not None]

@@ -16,6 +16,7 @@ from unbinder.payload import to_json
 from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import MANIFEST, ModelInfo
+from unbinder.predict.pages.repetition import SIGNS
 from unbinder.workspace import Workspace
 from unbinder_models.devices import torch_device
 from unbinder_models.pages.head import Fusion, save_head
@@ -31,7 +32,7 @@ FEW_DOCUMENTS = 3
 PARITY_PAGES = 64
 
 
-def evaluate_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime) -> Evaluation:
+def evaluate_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: DeviceChoice = "auto") -> Evaluation:
     lesson = gather_lesson(ws, recipe, runtime.stock_encoders(ws.settings.pages.encoders), runtime)
     return cross_validate(lesson, *_fused(lesson, recipe), recipe, runtime.progress)
 
@@ -60,7 +61,7 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
         else:
             _copy_encoders(stock, folder / "encoders", ws.models.latest("pages"))
         save_head(learned.head, folder, lesson.embeddings[:PARITY_PAGES], lesson.terms[:PARITY_PAGES])
-        weights = tuple(learned.sign_weights.tolist())
+        weights = dict(zip(SIGNS, learned.sign_weights.tolist(), strict=True))
         info = ModelInfo(
             learned.types, tuple(lesson.vocabulary), weights, calibrate(evaluation), learned.attachment_odds
         )

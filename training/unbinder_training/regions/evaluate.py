@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from unbinder.config.regions import RegionSettings
 from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
-from unbinder.progress import SILENT, Progress
+from unbinder.pipeline.runtime import Runtime
 from unbinder.workspace import Workspace
 from unbinder_training.folds import FOLDS
 from unbinder_training.regions.collect import collect_examples, sample_unlabelled
 from unbinder_training.regions.examples import Example, split
 from unbinder_training.regions.scoring import Tally, judge
-from unbinder_training.regions.train import bench_for, training_folds
+from unbinder_training.regions.trainer import training_folds, trial_runner
 from unbinder_training.regions.trials import Trial, TrialRunner, ranked
 
 FEWEST_DOCUMENTS = 3
@@ -19,29 +19,29 @@ FEWEST_DOCUMENTS = 3
 
 
 def evaluate_regions(
-    ws: Workspace, settings: RegionSettings, device: DeviceChoice = "auto", progress: Progress = SILENT
+    ws: Workspace, settings: RegionSettings, runtime: Runtime, device: DeviceChoice = "auto"
 ) -> dict[str, list[Trial]]:
     """Each document type's trials, the chosen one first. The feature CRF is tried unless LayoutLM is asked for."""
     results = {}
-    with bench_for(ws, settings, device, progress) as bench:
-        for kind, examples in collect_examples(ws, settings, progress).items():
+    with trial_runner(ws, settings, device, runtime.progress) as runner:
+        for kind, examples in collect_examples(ws, settings, runtime.progress).items():
             if settings.model == "layoutlm":
-                results[kind] = ranked(_try_layoutlm(examples, bench))
+                results[kind] = ranked(_try_layoutlm(examples, runner))
             else:
                 unlabelled = sample_unlabelled(ws, kind, examples, settings.crf.unlabelled_lines)
-                results[kind] = bench.try_crf(split(examples), unlabelled)
+                results[kind] = runner.try_crf(split(examples), unlabelled)
     return results
 
 
-def _try_layoutlm(examples: Sequence[Example], bench: TrialRunner) -> Iterator[Trial]:
+def _try_layoutlm(examples: Sequence[Example], runner: TrialRunner) -> Iterator[Trial]:
     if len({example.document for example in examples}) < FEWEST_DOCUMENTS:
         raise UnbinderError(f"cross-validating LayoutLM takes {FEWEST_DOCUMENTS} labelled documents; label another")
-    for point, recipe in bench.settings.layoutlm.variants():
+    for point, recipe in runner.settings.layoutlm.variants():
         documents: dict[str, Tally] = {}
         for learnt, held_out in split(examples, FOLDS):
             inner = training_folds(learnt)[0]
-            tuner, _ = bench.tune(inner, recipe)
-            assemble = bench.assembler(inner[0]).assemble
+            tuner, _ = runner.tune(inner, recipe)
+            assemble = runner.assembler(inner[0]).assemble
             found = (assemble(each.pages, tuner.emissions(tuner.prepare(each)), tuner.chain) for each in held_out)
             documents |= judge(held_out, found)
         yield Trial(recipe, point, documents)

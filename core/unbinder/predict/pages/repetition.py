@@ -20,8 +20,9 @@ SAME_FORM = 0.5
 RARE_PAGES = 4
 RARE_SHARE = 0.05
 """A word is rare on up to that many pages and this share of them, so none is rare in a short file."""
-PRIOR = np.array([*CONTINUITY.values(), 8.0, 0.6, 6.0, -2.5], np.float32)
-"""The weight of each column of `front_signs` before any label is seen. Models hold them in order: add at the end."""
+SIGNS = {**CONTINUITY, "repeats": 8.0, "as lookalikes": 0.6, "as first": 6.0, "rare words": -2.5}
+"""The columns of `front_signs`, each with its weight before any label is seen. Models hold their weights by name."""
+PRIOR = np.array([*SIGNS.values()], np.float32)
 _REPEATS, _AS_LOOKALIKES, _AS_FIRST, _RARE_WORDS = range(len(CONTINUITY), len(PRIOR))
 _WORD = re.compile(r"\w[\w/:-]{3,}")
 

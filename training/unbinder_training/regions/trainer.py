@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 from unbinder.config.regions import CrfRecipe, RegionSettings
 from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
+from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.regions.model import save_model
 from unbinder.predict.regions.tagger import CONTENTS
-from unbinder.progress import SILENT, Progress
+from unbinder.progress import Progress
 from unbinder.workspace import Workspace
 from unbinder_training.card import write_card
 from unbinder_training.regions.collect import collect_examples, sample_unlabelled
@@ -56,38 +57,29 @@ class Trained:
 
 
 @contextmanager
-def bench_for(
+def trial_runner(
     ws: Workspace, settings: RegionSettings, device: DeviceChoice, progress: Progress
 ) -> Iterator[TrialRunner]:
     """Checkpoints outlive a run that is cut short, and go when one finishes."""
     if device == "cuda":
         _device_type(device)
-    bench = TrialRunner(settings, device, ws.root / "checkpoints" / KIND, progress)
-    yield bench
-    if bench.tuned:
-        shutil.rmtree(bench.checkpoints, ignore_errors=True)
-
-
-def load_recipe(ws: Workspace, config: Path | None, **options: object) -> RegionSettings:
-    """The workspace's settings, then the keys that a recipe sets, then the options that are not None."""
-    given = RegionSettings.from_yaml(config).model_dump(exclude_unset=True) if config else {}
-    merged = ws.settings.regions.model_dump(exclude_unset=True)
-    for name, value in (given | {name: value for name, value in options.items() if value is not None}).items():
-        merged[name] = merged.get(name, {}) | value if isinstance(value, dict) else value
-    return RegionSettings.model_validate(merged)
+    runner = TrialRunner(settings, device, ws.root / "checkpoints" / KIND, progress)
+    yield runner
+    if runner.tuned:
+        shutil.rmtree(runner.checkpoints, ignore_errors=True)
 
 
 def train_regions(
-    ws: Workspace, settings: RegionSettings, device: DeviceChoice = "auto", progress: Progress = SILENT
+    ws: Workspace, settings: RegionSettings, runtime: Runtime, device: DeviceChoice = "auto"
 ) -> list[Trained]:
     """Publishes a bundle with one tagger, or one for each document type that has enough labels."""
-    by_type = collect_examples(ws, settings, progress)
+    by_type = collect_examples(ws, settings, runtime.progress)
     contents = {kind: f"tagger-{number}" for number, kind in enumerate(by_type, 1)}
-    with bench_for(ws, settings, device, progress) as bench, ws.models.publish(KIND) as bundle:
+    with trial_runner(ws, settings, device, runtime.progress) as runner, ws.models.publish(KIND) as bundle:
         trained = []
         for kind, examples in by_type.items():
             unlabelled = sample_unlabelled(ws, kind, examples, settings.crf.unlabelled_lines)
-            trial, reason = _train(examples, unlabelled, bench, bundle / contents[kind])
+            trial, reason = _train(examples, unlabelled, runner, bundle / contents[kind])
             trained.append(Trained(kind, trial, examples[0].pages[0].level, reason))
         (bundle / CONTENTS).write_text(json.dumps(contents))
         write_card(
@@ -106,39 +98,39 @@ def training_folds(examples: Sequence[Example]) -> Sequence[Fold]:
     return sorted(split(examples, FOLDS), key=lambda fold: -len(scheme_of(fold[0]).labels))
 
 
-def _train(examples: Sequence[Example], unlabelled: Unlabelled, bench: TrialRunner, folder: Path) -> tuple[Trial, str]:
-    folds, wanted = training_folds(examples), bench.settings.model
+def _train(examples: Sequence[Example], unlabelled: Unlabelled, runner: TrialRunner, folder: Path) -> tuple[Trial, str]:
+    folds, wanted = training_folds(examples), runner.settings.model
     if wanted == "layoutlm":
-        return _train_network(examples, folds[0], bench, folder, to_beat=-1.0), "as asked"
+        return _train_network(examples, folds[0], runner, folder, to_beat=-1.0), "as asked"
     units = sum(len(example.tags) for example in examples)
-    crf = bench.try_crf(folds[: max(1, UNITS_CROSS_VALIDATED // units)], unlabelled)[0]
-    reason = "as asked" if wanted == "crf" else _why_not_layoutlm(examples, crf, bench)
+    crf = runner.try_crf(folds[: max(1, UNITS_CROSS_VALIDATED // units)], unlabelled)[0]
+    reason = "as asked" if wanted == "crf" else _why_not_layoutlm(examples, crf, runner)
     if not reason:
         rival = pooled({example.document: crf.documents[example.document] for example in folds[0][1]}).merit
-        bench.progress.note(f"Feature CRF, held out: {crf.tally}. Trying LayoutLM, which `--model crf` skips.")
-        network = _train_network(examples, folds[0], bench, folder, to_beat=rival + WORTHWHILE_GAIN)
+        runner.progress.note(f"Feature CRF, held out: {crf.tally}. Trying LayoutLM, which `--model crf` skips.")
+        network = _train_network(examples, folds[0], runner, folder, to_beat=rival + WORTHWHILE_GAIN)
         reason = f"on the same held-out documents LayoutLM scored {network.tally.merit:.3f} and the CRF {rival:.3f}"
         if folder.exists():
             return network, reason
     assert isinstance(crf.recipe, CrfRecipe)
-    model = bench.fit_crf(examples, crf.recipe, unlabelled if crf.unlabelled_pages else ()).doubting(crf.recipe.doubt)
+    model = runner.fit_crf(examples, crf.recipe, unlabelled if crf.unlabelled_pages else ()).doubting(crf.recipe.doubt)
     save_model(folder, model.scorer, model.chain, model.assembler)
     return crf, reason
 
 
-def _why_not_layoutlm(examples: Sequence[Example], crf: Trial, bench: TrialRunner) -> str:
+def _why_not_layoutlm(examples: Sequence[Example], crf: Trial, runner: TrialRunner) -> str:
     """Empty when LayoutLM is worth trying."""
     from unbinder_models.weights import pretrained_folder
 
     if crf.tally.merit >= GOOD_ENOUGH:
         return "it leaves LayoutLM little to gain"
-    device, documents = _device_type(bench.device), len({example.document for example in examples})
+    device, documents = _device_type(runner.device), len({example.document for example in examples})
     if documents < FEWEST_DOCUMENTS[device]:
         return f"LayoutLM is tried from {FEWEST_DOCUMENTS[device]} labelled documents on, and there are {documents}"
     if device == "cpu" and sum(len(page.words) for example in examples for page in example.pages) > MOST_WORDS_ON_CPU:
         return "LayoutLM would take long over so many labels without a GPU; `--model layoutlm` trains it anyway"
     try:
-        pretrained_folder(bench.settings.layoutlm.weights)
+        pretrained_folder(runner.settings.layoutlm.weights)
     except UnbinderError as error:
         return f"LayoutLM was not tried, because {error}"
     return ""
@@ -150,20 +142,20 @@ def _device_type(choice: DeviceChoice) -> str:
     return torch_device(choice).type
 
 
-def _train_network(examples: Sequence[Example], fold: Fold, bench: TrialRunner, folder: Path, to_beat: float) -> Trial:
+def _train_network(examples: Sequence[Example], fold: Fold, runner: TrialRunner, folder: Path, to_beat: float) -> Trial:
     """The best trial of LayoutLM's grid. It is written to `folder` only if it scores above `to_beat`."""
     from unbinder_models.layoutlm import export_tagger
     from unbinder_models.torch_backend import save_tagger
 
     def tried() -> Iterator[tuple[Trial, "Tuner"]]:
-        for point, recipe in bench.settings.layoutlm.variants():
-            tuner, documents = bench.tune(fold, recipe)
+        for point, recipe in runner.settings.layoutlm.variants():
+            tuner, documents = runner.tune(fold, recipe)
             yield Trial(recipe, point, documents), tuner
 
     trial, tuner = max(tried(), key=lambda pair: pair[0].tally.merit)
     if trial.tally.merit > to_beat:
-        bench.progress.note("Exporting LayoutLM to ONNX.")
-        save_model(folder, tuner.encoder, tuner.chain, fit_assembler(examples, tuner.scheme, bench.settings.seed))
+        runner.progress.note("Exporting LayoutLM to ONNX.")
+        save_model(folder, tuner.encoder, tuner.chain, fit_assembler(examples, tuner.scheme, runner.settings.seed))
         pages = (page for example in (*fold[1], *fold[0]) for page in tuner.encoder.encode(example.pages))
         save_tagger(tuner.network, folder)
         export_tagger(tuner.network, folder, [page.inputs(0) for page in islice(pages, WINDOWS_COMPARED)])
