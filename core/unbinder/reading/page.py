@@ -21,7 +21,7 @@ from unbinder.reading.pixels import grey, has_colour, set_upright, window
 from unbinder.reading.redactions import find_redactions
 from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.render import upright_image, without_covered_text
-from unbinder.reading.scans.scan import crop_reader, prepare, read_scan
+from unbinder.reading.scans.scan import Scan, crop_reader, prepare, read_scan
 from unbinder.reading.source import Source
 from unbinder.reading.withheld import sift_layer, with_tokens
 from unbinder.records.reading import PageImage, Reading, Word
@@ -104,49 +104,61 @@ class PageReader:
         self, content: Content, image: PageImage, given: Reading | None = None, drawn: Sequence[Word] = ()
     ) -> tuple[Reading, PageImage]:
         """`drawn` are the digital words that `image` shows, which OCR must not read again."""
+        reuse = self._reuses_layer(content)
+        engines = None if given or reuse else self._engines
+        scan = self._prepare(content, image, keep_frame=given is not None)
+        layer, drawn = (
+            reframed(Reading("ok", content.reading.frame, tuple(words)), scan.frame).words
+            for words in (content.layer, drawn)
+        )
+        own = reframed(content.reading, scan.frame)
+        known = [word.box for word in drawn] + [r.box for r in own.redactions] + [c.box for c in own.checkboxes]
+        supplied = stretched(given.words, given.frame, own.frame) if given else layer if reuse else ()
+        seen = read_scan(scan, crop_reader(self._engines), engines, known, supplied)
+        if content.pictured and own.words and len(seen.words) < MIN_FORM_WORDS:
+            seen = replace(seen, checkboxes=())
+        kept, covered = _sift(own, seen, layer, supplied if given else None, scan.image)
+        if given or reuse:
+            seen = replace(seen, words=tuple(kept), source="hocr" if given else "hidden")
+        reading = joined(own, seen)
+        has_scanned_text = seen.status == "ok" and (content.scanned or content.garbled or content.pictured)
+        unread = has_scanned_text and not (engines or given or reuse)
+        return replace(
+            reading,
+            status="ok" if reading.words or reading.redactions else seen.status,
+            covered=covered,
+            reason="its scanned text was not read, because OCR is off" if unread else "",
+        ), scan.image
+
+    def _reuses_layer(self, content: Content) -> bool:
+        mode = self._settings.ocr
+        return (mode == "reuse" and len(content.layer) >= MIN_LAYER_WORDS) or (mode == "never" and bool(content.layer))
+
+    def _prepare(self, content: Content, image: PageImage, keep_frame: bool) -> Scan:
+        """The picture made ready for OCR, with unapplied redactions blacked out so that OCR cannot read under them."""
         own = content.reading
         pixels = image.pixels if has_colour(image.pixels) else grey(image.pixels)
         for mark in content.marks:
             pixels[window(own.frame.to_page(mark.box).scaled(image.scale).padded(1))] = 0
-        mode = self._settings.ocr
-        reuse = (mode == "reuse" and len(content.layer) >= MIN_LAYER_WORDS) or (mode == "never" and bool(content.layer))
-        engines = None if given or reuse else self._engines
+        if keep_frame:
+            return prepare(PageImage(pixels, image.scale), Frame(own.frame.width, own.frame.height), None)
         # Where digital text is the body of the page, it says which way is up.
-        turner = self._engines.first if not given and self._engines and (content.scanned or not own.words) else None
-        frame = Frame(own.frame.width, own.frame.height) if given else own.frame
-        scan = prepare(PageImage(pixels, image.scale), frame, turner)
+        turner = self._engines.first if self._engines and (content.scanned or not own.words) else None
+        return prepare(PageImage(pixels, image.scale), own.frame, turner)
 
-        layer, drawn = (
-            reframed(Reading("ok", own.frame, tuple(words)), scan.frame).words for words in (content.layer, drawn)
-        )
-        own = reframed(own, scan.frame)
-        known = [word.box for word in drawn] + [r.box for r in own.redactions] + [c.box for c in own.checkboxes]
-        supplied = stretched(given.words, given.frame, frame) if given else layer if reuse else ()
-        seen = read_scan(scan, crop_reader(self._engines), engines, known, supplied)
-        if content.pictured and own.words and len(seen.words) < MIN_FORM_WORDS:
-            seen = replace(seen, checkboxes=())
-        redactions = joined(own, seen).redactions
-        kept, covered = sift_layer(layer, redactions, scan.image, read=seen.words)
-        if given:
-            kept, under = sift_layer(supplied, redactions, scan.image, trusted=True)
-            covered += under
-            kept = [
-                word for word in kept if not any(word.box.share_inside(box) > 0.5 for box in (*own.covered, *covered))
-            ]
-        if given or reuse:
-            seen = replace(seen, words=tuple(kept), source="hocr" if given else "hidden")
-        reading = joined(own, seen)
-        unread = (
-            not (engines or given or reuse)
-            and seen.status == "ok"
-            and (content.scanned or content.garbled or content.pictured)
-        )
-        return replace(
-            reading,
-            status="ok" if reading.words or reading.redactions else seen.status,
-            covered=(*own.covered, *covered),
-            reason="its scanned text was not read, because OCR is off" if unread else "",
-        ), scan.image
+
+def _sift(
+    own: Reading, seen: Reading, layer: Sequence[Word], hocr: Sequence[Word] | None, image: PageImage
+) -> tuple[list[Word], tuple[Box, ...]]:
+    """The words of the supplied hOCR, or else of the OCR layer, that still show; and all the page's covered text."""
+    redactions = joined(own, seen).redactions
+    kept, in_layer = sift_layer(layer, redactions, image, read=seen.words)
+    covered = (*own.covered, *in_layer)
+    if hocr is None:
+        return kept, covered
+    kept, in_hocr = sift_layer(hocr, redactions, image, trusted=True)
+    covered += tuple(in_hocr)
+    return [word for word in kept if not any(word.box.share_inside(box) > 0.5 for box in covered)], covered
 
 
 def _only(image: PageImage, areas: Sequence[Box]) -> PageImage:

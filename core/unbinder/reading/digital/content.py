@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from unbinder.reading.digital.visibility import Visibility, find_visibility
 from unbinder.reading.pdf import PdfPage
 from unbinder.reading.pixels import set_upright, window
 from unbinder.reading.rules import merge_rules
-from unbinder.records.reading import PageImage, Reading, Redaction, Word
+from unbinder.records.reading import Checkbox, PageImage, Reading, Redaction, Word
 
 SCALE = 1.5
 MAX_SIDE = 3000
@@ -48,45 +48,108 @@ class Content:
     """The upright page in grey, if it had to be drawn. Later stages use it rather than draw the page again."""
 
 
-def read_content(page: PdfPage) -> Content:
-    rotation = page.page.rotation
-    width, height = (page.height, page.width) if rotation % 180 else (page.width, page.height)
-    characters = find_characters(page.page.get_texttrace(), width, height, rotation)
-    unrotated = Frame(width, height, characters.turn)
-    frame = Frame(page.width, page.height, (characters.turn - rotation) % 360)
-    commands = page.page.read_contents()
-    drawing, marks = find_drawing(page.page, commands, unrotated), find_marks(page.page, unrotated)
-    images = [patch.box for patch in drawing.patches if patch.kind == "image"]
-    first_image = min((patch.order for patch in drawing.patches if patch.kind == "image"), default=math.inf)
-    pasted = [patch.box for patch in drawing.patches if patch.kind != "image" and patch.order > first_image]
-    mostly_images = sum(box.area for box in images) > SCANNED_SHARE * frame.upright.area
-    if mostly_images and not (characters.text or marks or page.page.first_widget or pasted):
-        return Content(Reading("ok", frame), scanned=True)
+@dataclass(frozen=True, slots=True)
+class _Painted:
+    """What a page's content paints, whether or not it can be seen."""
 
-    draw = partial(page.draw, min(SCALE, MAX_SIDE / max(width, height)), colour=False)
-    shown, ground = set_upright(draw(), frame), set_upright(draw(text=False), frame)
-    visibility = find_visibility(page.page, characters, drawing.patches, marks, shown, ground)
-    seen = visibility.seen.copy()
-    glyphs = glyph_checkboxes(characters, seen, shown)
-    seen[list(glyphs)] = False
-    words, garbled = _legible(characters, seen)
-    if b"/ActualText" in commands:
-        words = with_stated_case(words, page.page, unrotated)
+    page: PdfPage
+    frame: Frame
+    unrotated: Frame
+    """The frame of the content's own coordinates, which ignore the page's rotation."""
+    commands: bytes
+    characters: Characters
+    drawing: Drawing
+    marks: list[Mark]
+
+    @classmethod
+    def of(cls, page: PdfPage) -> Self:
+        rotation = page.page.rotation
+        width, height = (page.height, page.width) if rotation % 180 else (page.width, page.height)
+        characters = find_characters(page.page.get_texttrace(), width, height, rotation)
+        unrotated = Frame(width, height, characters.turn)
+        frame = Frame(page.width, page.height, (characters.turn - rotation) % 360)
+        commands = page.page.read_contents()
+        drawing, marks = find_drawing(page.page, commands, unrotated), find_marks(page.page, unrotated)
+        return cls(page, frame, unrotated, commands, characters, drawing, marks)
+
+    @property
+    def images(self) -> list[Box]:
+        return [patch.box for patch in self.drawing.patches if patch.kind == "image"]
+
+    @property
+    def mostly_images(self) -> bool:
+        return sum(box.area for box in self.images) > SCANNED_SHARE * self.frame.upright.area
+
+    @property
+    def pasted(self) -> list[Box]:
+        """The shapes that are drawn after an image, and so may lie on it."""
+        first_image = min((patch.order for patch in self.drawing.patches if patch.kind == "image"), default=math.inf)
+        return [patch.box for patch in self.drawing.patches if patch.kind != "image" and patch.order > first_image]
+
+    @property
+    def is_bare_scan(self) -> bool:
+        return self.mostly_images and not (
+            self.characters.text or self.marks or self.page.page.first_widget or self.pasted
+        )
+
+    def draw(self, *, text: bool = True, paths: bool = True) -> PageImage:
+        """The upright page in grey."""
+        scale = min(SCALE, MAX_SIDE / max(self.page.width, self.page.height))
+        return set_upright(self.page.draw(scale, colour=False, text=text, paths=paths), self.frame)
+
+
+def read_content(page: PdfPage) -> Content:
+    painted = _Painted.of(page)
+    if painted.is_bare_scan:
+        return Content(Reading("ok", painted.frame), scanned=True)
+    characters, drawing = painted.characters, painted.drawing
+    shown, ground = painted.draw(), painted.draw(text=False)
+    visibility = find_visibility(page.page, characters, drawing.patches, painted.marks, shown, ground)
+    words, glyphs, garbled = _seen_text(painted, visibility, shown)
     size = float(np.median(characters.size)) if len(words) > 10 else USUAL_SIZE
-    scanned = mostly_images and len(words) <= MAX_STAMP_WORDS
+    scanned = painted.mostly_images and len(words) <= MAX_STAMP_WORDS
     layer, hidden = _unseen(characters, visibility, drawing, words, ground)
 
     covers = find_covers(drawing, words, hidden, size, ground)
-    marked = [Redaction(mark.box.rounded(), "black", mark.code) for mark in marks]
-    if scanned and pasted:
-        marked += pasted_over_print(pasted, words, ground, set_upright(draw(text=False, paths=False), frame))
+    marked = [Redaction(mark.box.rounded(), "black", mark.code) for mark in painted.marks]
+    if scanned and (pasted := painted.pasted):
+        marked += pasted_over_print(pasted, words, ground, painted.draw(text=False, paths=False))
     redactions = marked + [r for r in covers.redactions if not any(m.box.iou(r.box) > 0.5 for m in marked)]
     drawn = drawn_checkboxes(drawing, words, size, shown)
-    checkboxes = settle_checkboxes([*widget_checkboxes(page.page, unrotated), *drawn, *glyphs.values()], words)
-    taken = [c.box.padded(2) for c in checkboxes] + [r.box.padded(2) for r in redactions]
+    checkboxes = settle_checkboxes([*widget_checkboxes(page.page, painted.unrotated), *drawn, *glyphs], words)
+    reading = Reading(
+        "ok",
+        painted.frame,
+        words=tuple(w for w in words if len(w.text) != 1 or not any(c.box.holds_centre(w.box) for c in checkboxes)),
+        redactions=tuple(redactions),
+        shades=tuple(covers.shades),
+        checkboxes=tuple(checkboxes),
+        covered=(*(mark.box for mark in marked), *(word.box for word in hidden)),
+        source="digital",
+    )
+    reading = _with_drawing(reading, drawing, () if scanned else painted.images, size, ground)
+    areas = (*painted.images, *drawing.curves)
+    pictured = areas if not scanned and worth_reading(ground, areas) else ()
+    return Content(reading, tuple(layer), tuple(painted.marks), scanned, garbled, pictured, covers.doubtful, shown)
+
+
+def _seen_text(painted: _Painted, visibility: Visibility, shown: PageImage) -> tuple[list[Word], list[Checkbox], bool]:
+    """The visible words, the checkboxes that are set as characters, and whether any font is garbled."""
+    seen = visibility.seen.copy()
+    glyphs = glyph_checkboxes(painted.characters, seen, shown)
+    seen[list(glyphs)] = False
+    words, garbled = _legible(painted.characters, seen)
+    if b"/ActualText" in painted.commands:
+        words = with_stated_case(words, painted.page.page, painted.unrotated)
+    return words, list(glyphs.values()), garbled
+
+
+def _with_drawing(reading: Reading, drawing: Drawing, images: Sequence[Box], size: float, ground: PageImage) -> Reading:
+    """The reading with the rules, pictures and curves that are no part of its checkboxes, redactions or shades."""
+    taken = [c.box.padded(2) for c in reading.checkboxes] + [r.box.padded(2) for r in reading.redactions]
 
     def free(boxes: Sequence[Box]) -> list[Box]:
-        left = list(filter(frame.upright.holds_centre, boxes))
+        left = list(filter(reading.frame.upright.holds_centre, boxes))
         for other in taken:
             left = [box for box in left if not (other.holds_centre(box) and box.share_inside(other) > 0.9)]
         return [box.rounded() for box in left]
@@ -94,24 +157,13 @@ def read_content(page: PdfPage) -> Content:
     rules = merge_rules(free(drawing.strokes), offset=0.8, gap=size / 4)
     pictures = free([box for box in images if min(box.width, box.height) > size and flat_tone(ground, box) is None])
     boxed = [box for box, _, kind in drawing.patches if kind == "rectangle" and (flat_tone(ground, box) or 0) <= WHITE]
-    shades = set(covers.shades)
-    curves = free(drawing.curves + [box for box in boxed if box.rounded() not in shades])
-    reading = Reading(
-        "ok",
-        frame,
-        words=tuple(w for w in words if len(w.text) != 1 or not any(c.box.holds_centre(w.box) for c in checkboxes)),
-        redactions=tuple(redactions),
+    shades = set(reading.shades)
+    return replace(
+        reading,
         rules=tuple(rule for rule in rules if max(rule.width, rule.height) > size / 2 and _shows(rule, ground)),
-        shades=tuple(covers.shades),
-        pictures=() if scanned else tuple(pictures),
-        curves=tuple(curves),
-        checkboxes=tuple(checkboxes),
-        covered=(*(mark.box for mark in marked), *(word.box for word in hidden)),
-        source="digital",
+        pictures=tuple(pictures),
+        curves=tuple(free(drawing.curves + [box for box in boxed if box.rounded() not in shades])),
     )
-    areas = (*images, *drawing.curves)
-    pictured = areas if not scanned and worth_reading(ground, areas) else ()
-    return Content(reading, tuple(layer), tuple(marks), scanned, garbled, pictured, covers.doubtful, shown)
 
 
 def _legible(characters: Characters, seen: np.ndarray) -> tuple[list[Word], bool]:

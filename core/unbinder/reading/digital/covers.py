@@ -1,13 +1,13 @@
 """Redactions that are drawn as vectors, and shading that is not a redaction."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from unbinder.geometry import Box, enclose
-from unbinder.reading.digital.drawing import Drawing
+from unbinder.reading.digital.drawing import Drawing, Patch
 from unbinder.reading.pixels import window
 from unbinder.reading.redactions.codes import exemption_code
 from unbinder.records.reading import PageImage, Redaction, Word
@@ -16,6 +16,7 @@ BLACK, WHITE = 70, 247
 FLAT = 24
 """In grey levels."""
 PRINT_SHARE = 0.04
+MAX_CODE_WORDS = 8
 MIN_PASTED = 5
 """In points."""
 MIN_HEIGHT, MIN_WIDTH, MAX_LINE_HEIGHT, WORD_SPACE = 0.6, 1.0, 2.2, 1.0
@@ -28,6 +29,16 @@ class Covers:
     shades: list[Box]
     doubtful: bool
     """Whether there is a box that only its look among its surroundings can tell from a bar or a shaded cell."""
+
+
+@dataclass(slots=True)
+class _Boxes:
+    """A page's flat boxes while they are sorted. Shades and empty boxes come with their tones."""
+
+    redactions: list[Redaction] = field(default_factory=list)
+    shades: dict[Box, int] = field(default_factory=dict)
+    empty: list[tuple[Box, int]] = field(default_factory=list)
+    doubtful: bool = False
 
 
 class WordGrid:
@@ -56,46 +67,69 @@ def find_covers(
     drawing: Drawing, seen: Sequence[Word], hidden: Sequence[Word], size: float, ground: PageImage
 ) -> Covers:
     """`hidden` are the words that were painted and cannot be seen, and `size` is the page's usual font size."""
-    shown, unseen = WordGrid(seen), WordGrid(hidden)
+    shown = WordGrid(seen)
+    boxes = _sort_boxes(_flat_patches(drawing, size, ground), shown, WordGrid(hidden), size)
+    _settle_empty(boxes, shown, size)
+    redactions = boxes.redactions + _blacked_out(hidden, boxes.redactions, ground)
+    doubtful = boxes.doubtful or any(_outlines_a_code(box, shown, redactions) for box in drawing.outlines)
+    return Covers(redactions, sorted(box.rounded() for box in boxes.shades), doubtful)
+
+
+def _flat_patches(drawing: Drawing, size: float, ground: PageImage) -> Iterator[tuple[Patch, int]]:
+    """The patches of one tone that could hide a word, each with its tone.
+
+    Smallest first, so that a word is put down to its own box and not to the panel behind it.
+    """
     page_area = ground.pixels.size / ground.scale**2
-    redactions: list[Redaction] = []
-    shades: dict[Box, int] = {}
-    empty: list[tuple[Box, int]] = []
-    doubtful = False
-    # Smallest first, so that a word is put down to its own box and not to the panel behind it.
-    for box, _, kind in sorted(drawing.patches, key=lambda patch: patch.box.area):
-        if box.height < MIN_HEIGHT * size or box.area > 0.9 * page_area or (tone := flat_tone(ground, box)) is None:
-            continue
-        under = [word for word in unseen.within(box) if not any(r.box.holds_centre(word.box) for r in redactions)]
-        if (tone > WHITE and not under) or any(redaction.box.iou(box) > 0.7 for redaction in redactions):
+    for patch in sorted(drawing.patches, key=lambda patch: patch.box.area):
+        fits = patch.box.height >= MIN_HEIGHT * size and patch.box.area <= 0.9 * page_area
+        if fits and (tone := flat_tone(ground, patch.box)) is not None:
+            yield patch, tone
+
+
+def _sort_boxes(patches: Iterable[tuple[Patch, int]], shown: WordGrid, unseen: WordGrid, size: float) -> _Boxes:
+    """Sorts the patches by the words that are over and under them."""
+    boxes = _Boxes()
+    for (box, _, kind), tone in patches:
+        known = [redaction.box for redaction in boxes.redactions]
+        under = [word for word in unseen.within(box) if not any(other.holds_centre(word.box) for other in known)]
+        if (tone > WHITE and not under) or any(other.iou(box) > 0.7 for other in known):
             continue
         over = shown.within(box)
-        code = exemption_code(" ".join(word.text for word in over)) if 0 < len(over) <= 8 else ""
+        code = _code_of(over)
         if over and not code:
             if tone <= WHITE and kind == "rectangle":
-                shades[box] = tone
+                boxes.shades[box] = tone
         elif under or (tone < BLACK and code):
-            redactions.append(_redaction(box, tone, code))
+            boxes.redactions.append(_redaction(box, tone, code))
         elif code:
-            doubtful = True
+            boxes.doubtful = True
         elif box.width >= MIN_WIDTH * size and kind != "shape":
-            empty.append((box, tone))
-    tones = set(shades.values())
-    for box, tone in empty:
-        if tone < BLACK or tone not in tones:
-            in_sentence = _in_sentence(box, shown, size)
-            if tone < BLACK and in_sentence and box.width > 1.5 * box.height and not _abuts(box, list(shades)):
-                redactions.append(Redaction(box.rounded(), "black"))
-            else:
-                doubtful |= tone < BLACK or in_sentence
+            boxes.empty.append((box, tone))
+    return boxes
+
+
+def _settle_empty(boxes: _Boxes, shown: WordGrid, size: float) -> None:
+    """An empty box is a shade if it has the tone of one, and a redaction if it is a black bar in a sentence."""
+    tones = set(boxes.shades.values())
+    for box, tone in boxes.empty:
+        if tone >= BLACK and tone in tones:
+            boxes.shades[box] = tone
+            continue
+        in_sentence = _in_sentence(box, shown, size)
+        if tone < BLACK and in_sentence and box.width > 1.5 * box.height and not _abuts(box, list(boxes.shades)):
+            boxes.redactions.append(Redaction(box.rounded(), "black"))
         else:
-            shades[box] = tone
-    redactions += _blacked_out(hidden, redactions, ground)
-    for box in drawing.outlines:
-        over = shown.within(box)
-        if 0 < len(over) <= 8 and not any(redaction.box.holds_centre(over[0].box) for redaction in redactions):
-            doubtful |= bool(exemption_code(" ".join(word.text for word in over)))
-    return Covers(redactions, sorted(box.rounded() for box in shades), doubtful)
+            boxes.doubtful |= tone < BLACK or in_sentence
+
+
+def _outlines_a_code(box: Box, shown: WordGrid, known: Sequence[Redaction]) -> bool:
+    over = shown.within(box)
+    return bool(_code_of(over)) and not any(redaction.box.holds_centre(over[0].box) for redaction in known)
+
+
+def _code_of(words: Sequence[Word]) -> str:
+    return exemption_code(" ".join(word.text for word in words)) if 0 < len(words) <= MAX_CODE_WORDS else ""
 
 
 def _blacked_out(hidden: Sequence[Word], known: Sequence[Redaction], ground: PageImage) -> list[Redaction]:
