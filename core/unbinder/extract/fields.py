@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from unbinder.config.fields import FieldSettings
 from unbinder.extract.forms.answers import Pair
 from unbinder.extract.forms.page import FilledForm, read_form
-from unbinder.extract.forms.sheet import Phrase
+from unbinder.extract.forms.phrases import Phrase
 from unbinder.extract.forms.templates import Library
 from unbinder.extract.links import linked_fields, overruled
 from unbinder.extract.states import read_value

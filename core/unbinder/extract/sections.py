@@ -7,7 +7,7 @@ from typing import Literal
 
 from unbinder.config import Settings
 from unbinder.config.fields import Parser
-from unbinder.extract.forms.sheet import holds_records
+from unbinder.extract.forms.phrases import holds_records
 from unbinder.extract.narratives import narrative_regions
 from unbinder.extract.tables import Part, table_part
 from unbinder.extract.wording import LABEL_WORDS

@@ -55,11 +55,11 @@ def find_bands(words: Sequence[Word], among: Iterable[int], h: float, gap: float
     """The bands of the words at these indexes, top to bottom. A gap of `gap` (by default `h`) ends a fragment."""
     boxes = {index: line_box(words[index], h) for index in among}
     indexes = list(boxes)
-    rows = level_groups(list(boxes.values()), h)
+    rows = group_rows(list(boxes.values()), h)
     return [_band([indexes[place] for place in row], boxes, h if gap is None else gap) for row in rows]
 
 
-def level_groups(boxes: Sequence[Box], h: float) -> list[list[int]]:
+def group_rows(boxes: Sequence[Box], h: float) -> list[list[int]]:
     """Indexes of the boxes whose vertical centres agree within `h / 2`, top to bottom."""
     centres = [box.cy for box in boxes]
     rows: list[list[int]] = []

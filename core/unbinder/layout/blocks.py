@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from unbinder.geometry import Box, enclose
-from unbinder.layout.bands import PROSE_WORDS, Fragment, level_groups
+from unbinder.layout.bands import PROSE_WORDS, Fragment, group_rows
 from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, PageText, join_lines, opens_item
 from unbinder.records.layout import Line, Region, RegionKind
 from unbinder.records.reading import REDACTED
@@ -78,14 +78,14 @@ def _measured(text: PageText, lines: Sequence[Fragment]) -> list[_Line]:
     """The lines row by row, with what decides how they join."""
     measured = []
     step = -1 if text.right_to_left else 1
-    for group in level_groups([line.box for line in lines], text.h):
+    for group in group_rows([line.box for line in lines], text.h):
         row = sorted((lines[index] for index in group), key=lambda line: line.box.x0)
         # A speck in the margin does not make a line part of a row.
         legible = [line for line in row if any(char.isalnum() for i in line.words for char in text.words[i].text)]
         pairs = [
             pair[::step]
             for pair in pairwise(legible)
-            if not text.upright_rules.between(pair[0].box.x1, pair[1].box.x0, pair[0].box.cy)
+            if not text.vertical_rules.between(pair[0].box.x1, pair[1].box.x0, pair[0].box.cy)
         ]
         in_row = {line for pair in pairs for line in pair}
         keyed = {line for before, line in pairs if len(before.words) < PROSE_WORDS}
@@ -175,7 +175,9 @@ def _same_font(a: _Line, b: _Line) -> bool:
 def _ruled_off(upper: _Line, lower: _Line, text: PageText) -> bool:
     """A rule between two lines parts them, unless it only underlines some of the words."""
     span = enclose((upper.line.box, lower.line.box)).padded(text.h / 2)
-    return all(text.level_rules.between(upper.box.cy, lower.box.cy, x) for x in (span.x0 + text.h, span.cx, span.x1))
+    return all(
+        text.horizontal_rules.between(upper.box.cy, lower.box.cy, x) for x in (span.x0 + text.h, span.cx, span.x1)
+    )
 
 
 def _paragraphs(block: Block) -> list[Block]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from unbinder.geometry import Box, enclose
-from unbinder.layout.bands import Fragment, level_groups
+from unbinder.layout.bands import Fragment, group_rows
 from unbinder.layout.gates import MIN_BANDS, NARROWEST_COLUMN, Sides, separates
 from unbinder.layout.lines import FRAGMENT_GAP, PageText
 from unbinder.layout.whitespace import find_gutters
@@ -80,7 +80,7 @@ def _split(members: list[Fragment], text: PageText, content: Box) -> list[list[F
     if len(members) < 2 * MIN_BANDS or ends[MIN_BANDS - 1] >= starts[-MIN_BANDS]:
         return None
     boxes = [member.box for member in members]
-    rows = [sorted((members[i] for i in row), key=lambda f: f.box.x0) for row in level_groups(boxes, h)]
+    rows = [sorted((members[i] for i in row), key=lambda f: f.box.x0) for row in group_rows(boxes, h)]
     middle = (starts[0] + ends[-1]) / 2
     for edges in _proposals(boxes, starts, h):
         for zone in sorted(_zones(rows, edges, text), key=lambda zone: (zone.start - zone.stop, abs(zone.x - middle))):
@@ -112,14 +112,17 @@ def _zones(rows: Rows, edges: list[float], text: PageText) -> list[_Zone]:
     h = text.h
     boxes = np.array([fragment.box for row in rows for fragment in row])
     band = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
-    levels = sorted(row[0].box.cy for row in rows)
+    heights = sorted(row[0].box.cy for row in rows)
     slack, reach = SLACK * h, NARROWEST_COLUMN * h
     zones = []
     for x in edges:
         blocked = set(band[(boxes[:, 0] < x - slack) & (boxes[:, 2] > x - FRAGMENT_GAP * h + slack)].tolist())
         if len(rows) - len(blocked) < MIN_BANDS:
             continue
-        ruled = {bisect_left(levels, y) for y in text.level_rules.spanning(levels[0], levels[-1], x - reach, x + reach)}
+        ruled = {
+            bisect_left(heights, y)
+            for y in text.horizontal_rules.spanning(heights[0], heights[-1], x - reach, x + reach)
+        }
         for start, stop in pairwise(sorted({0, len(rows), *ruled, *blocked})):
             start += start in blocked
             if stop - start >= MIN_BANDS:

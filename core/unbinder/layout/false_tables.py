@@ -59,7 +59,7 @@ def prose_columns(fragments: Sequence[Fragment], text: PageText) -> Box | None:
     columns = [enclose(f.box for f in part) for part in parts if _is_long_prose(part, text)]
     columns = [column for column in columns if column.width >= COLUMN_WIDTH * text.h]
     open_gutter = any(
-        a.y_overlap(b) > 0 and not text.upright_rules.between(a.x1, b.x0, a.cy) for a, b in pairwise(sorted(columns))
+        a.y_overlap(b) > 0 and not text.vertical_rules.between(a.x1, b.x0, a.cy) for a, b in pairwise(sorted(columns))
     )
     return enclose(columns) if open_gutter else None
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from unbinder.geometry import enclose
-from unbinder.layout.bands import PROSE_WORDS, Fragment, level_groups, line_box, text_height
+from unbinder.layout.bands import PROSE_WORDS, Fragment, group_rows, line_box, text_height
 from unbinder.records.layout import Line
 from unbinder.records.reading import Reading, Word
 
@@ -73,8 +73,8 @@ class PageText:
     h: float
     body_size: float
     """The size of the main text, which is above `h` on a page that is mostly footnotes."""
-    upright_rules: Barriers
-    level_rules: Barriers
+    vertical_rules: Barriers
+    horizontal_rules: Barriers
     right_to_left: bool
 
     @classmethod
@@ -86,11 +86,11 @@ class PageText:
             right_to_left = direction == "rtl"
         h = text_height(words)
         rules = [rule for rule in reading.rules if max(rule.width, rule.height) > SHORTEST_RULE * h]
-        upright = Barriers((rule.cx, rule.y0, rule.y1) for rule in rules if rule.height > rule.width)
-        level = Barriers((rule.cy, rule.x0, rule.x1) for rule in rules if rule.height <= rule.width)
+        vertical = Barriers((rule.cx, rule.y0, rule.y1) for rule in rules if rule.height > rule.width)
+        horizontal = Barriers((rule.cy, rule.x0, rule.x1) for rule in rules if rule.height <= rule.width)
         sizes = sorted(word.size for word in words if not word.redacted) or [h]
         body_size = max(h, sizes[int(BODY_QUANTILE * (len(sizes) - 1))])
-        return cls(words, h, body_size, upright, level, right_to_left)
+        return cls(words, h, body_size, vertical, horizontal, right_to_left)
 
     def line(self, indexes: Sequence[int]) -> Line:
         """The line of these words, which are already in reading order."""
@@ -151,7 +151,7 @@ def join_lines(text: PageText, fragments: Sequence[Fragment]) -> list[Fragment]:
 def _mended(lines: list[Fragment], text: PageText) -> list[Fragment]:
     """Close the holes in a paragraph's lines that stretched spaces, or words that OCR missed, have left."""
     h = text.h
-    groups = level_groups([line.box for line in lines], h)
+    groups = group_rows([line.box for line in lines], h)
     rows = [sorted((lines[index] for index in group), key=lambda line: line.box.x0) for group in groups]
 
     def in_paragraph(row: list[Fragment], near: list[list[Fragment]]) -> bool:
@@ -162,7 +162,7 @@ def _mended(lines: list[Fragment], text: PageText) -> list[Fragment]:
         flush = len(whole) > 1 or any(abs(b.x0 - box.x0) < h and abs(b.x1 - box.x1) < h for b in whole)
         one_source_line = len({text.words[line.words[0]].line for line in row}) == 1
         filled = sum(line.box.width for line in row) > (0.5 if one_source_line else 0.8) * box.width
-        return flush and filled and not parted and not text.upright_rules.between(box.x0, box.x1, box.cy)
+        return flush and filled and not parted and not text.vertical_rules.between(box.x0, box.x1, box.cy)
 
     mended = []
     for place, row in enumerate(rows):
@@ -174,7 +174,7 @@ def _mended(lines: list[Fragment], text: PageText) -> list[Fragment]:
 def read_across(text: PageText, among: Iterable[int]) -> list[Line]:
     """The lines of these words, row by row, with no search for columns."""
     lines = join_lines(text, find_fragments(text, among))
-    rows = level_groups([line.box for line in lines], text.h)
+    rows = group_rows([line.box for line in lines], text.h)
     ordered = (i for row in rows for i in sorted(row, key=lambda i: lines[i].box.x0, reverse=text.right_to_left))
     return [text.line(text.in_reading_order(lines[index].words)) for index in ordered]
 
@@ -217,17 +217,17 @@ class _Run:
 def _chain(
     pieces: Iterable[Fragment], text: PageText, widest_gap: Callable[[Fragment, Fragment], float]
 ) -> list[Fragment]:
-    """Sweep left to right, adding each piece to the run on its level that ends just before it."""
+    """Sweep left to right, adding each piece to the run on its row that ends just before it."""
     h = text.h
     runs: list[_Run] = []
     open_runs: dict[int, list[_Run]] = defaultdict(list)
     for piece in sorted(pieces, key=lambda piece: piece.box):
         x0, y0, x1, y1 = piece.box
         centre = (y0 + y1) / 2
-        level = int(centre // h)
-        best, best_level, best_offset = None, level, h
-        for near in (level - 1, level, level + 1):
-            # A run that ended further back than the last few on its level is hidden behind them.
+        row = int(centre // h)
+        best, best_row, best_offset = None, row, h
+        for near in (row - 1, row, row + 1):
+            # A run that ended further back than the last few on its row is hidden behind them.
             for run in open_runs[near][-3:]:
                 top, bottom = run.top, run.bottom
                 if (offset := abs((top + bottom) / 2 - centre)) >= best_offset:
@@ -237,13 +237,13 @@ def _chain(
                     (shared >= y1 - y0 or shared >= bottom - top)
                     and (run.right < x1 or run.right < x0 + h)
                     and x0 - run.right < widest_gap(run.pieces[-1], piece)
-                    and not text.upright_rules.between(run.right, x0, centre)
+                    and not text.vertical_rules.between(run.right, x0, centre)
                 ):
-                    best, best_level, best_offset = run, near, offset
+                    best, best_row, best_offset = run, near, offset
         if best is None:
             runs.append(best := _Run([piece], x1, y0, y1))
         else:
-            open_runs[best_level].remove(best)
+            open_runs[best_row].remove(best)
             best.pieces.append(piece)
             best.right = max(best.right, x1)
             # A comma or a quotation mark says little about where its line lies.

@@ -50,7 +50,7 @@ def find_gutters(obstacles: Sequence[Box], h: float, steps: int = MOST_STEPS) ->
     whitespace = find_whitespace(enclose(obstacles), obstacles, h, GUTTER_HEIGHT * h, steps)
 
     def flanked(space: Box) -> bool:
-        level = [box for box in obstacles if box.y0 < space.y1 and box.y1 > space.y0]
-        return any(box.x1 <= space.x0 for box in level) and any(box.x0 >= space.x1 for box in level)
+        beside = [box for box in obstacles if box.y0 < space.y1 and box.y1 > space.y0]
+        return any(box.x1 <= space.x0 for box in beside) and any(box.x0 >= space.x1 for box in beside)
 
     return list(filter(flanked, whitespace.rectangles))

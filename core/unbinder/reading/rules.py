@@ -8,16 +8,16 @@ from unbinder.geometry import Box, enclose
 def merge_rules(pieces: Iterable[Box], offset: float, gap: float) -> list[Box]:
     """Join pieces that lie on one line, to within `offset`, and end within `gap` of each other."""
     pieces = list(pieces)
-    level = _merge_level([piece for piece in pieces if piece.width >= piece.height], offset, gap)
-    plumb = _merge_level([_transposed(piece) for piece in pieces if piece.width < piece.height], offset, gap)
-    return level + [_transposed(rule) for rule in plumb]
+    horizontal = _merge_horizontal([piece for piece in pieces if piece.width >= piece.height], offset, gap)
+    vertical = _merge_horizontal([_transposed(piece) for piece in pieces if piece.width < piece.height], offset, gap)
+    return horizontal + [_transposed(rule) for rule in vertical]
 
 
 def _transposed(box: Box) -> Box:
     return Box(box.y0, box.x0, box.y1, box.x1)
 
 
-def _merge_level(pieces: list[Box], offset: float, gap: float) -> list[Box]:
+def _merge_horizontal(pieces: list[Box], offset: float, gap: float) -> list[Box]:
     rules: list[Box] = []
     # Each row of height `offset` remembers the rule that last reached it, and where that rule's end lies.
     ends: dict[int, tuple[int, float]] = {}

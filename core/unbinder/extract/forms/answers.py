@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from unbinder.extract.forms.labels import LINE_GAP, Label, Side, heads_cell
-from unbinder.extract.forms.sheet import TOUCH, Lookup, Phrase, Sheet, level
+from unbinder.extract.forms.phrases import TOUCH, FormPage, Lookup, Phrase, same_line
 from unbinder.extract.wording import RUNNING_WORDS, could_be_label, is_numbered, is_sentence, names_a_field
 from unbinder.geometry import Box
 from unbinder.records.reading import REDACTED
@@ -43,8 +43,8 @@ def is_figure(phrase: Phrase) -> bool:
 
 
 class Answers:
-    def __init__(self, labels: Iterable[Label], lookup: Lookup, sheet: Sheet, taken: Iterable[Phrase] = ()) -> None:
-        self.lookup, self.sheet, self.unit = lookup, sheet, sheet.unit
+    def __init__(self, labels: Iterable[Label], lookup: Lookup, form: FormPage, taken: Iterable[Phrase] = ()) -> None:
+        self.lookup, self.form, self.unit = lookup, form, form.unit
         self.label_lines = {line for label in labels for line in label.lines}
         self.options = set(taken)
         self.taken = self.label_lines | self.options
@@ -69,7 +69,7 @@ class Answers:
         if label.rule:
             return self._ruled(label, label.rule)
         box, last, unit = label.box, label.lines[-1].box, self.unit
-        cell = heads_cell(label.lines[0].box, self.sheet)
+        cell = heads_cell(label.lines[0].box, self.form)
         if cell and label.source in ("cell", "template") and label.side != "right" and has_room(cell, box, unit):
             return self._in_cell(label, cell)
         beside = self._beside(label, cell) if label.side != "below" else []
@@ -83,7 +83,7 @@ class Answers:
             return None if heading else Pair(label, self._with_next_lines(under), last, "below")
         if label.source == "above" or self._introduces(last):
             return None
-        lines = self.sheet.ruling.underlines(last.cy, last.y1 + TOUCH * unit)
+        lines = self.form.ruling.underlines(last.cy, last.y1 + TOUCH * unit)
         rule = next((rule for rule in lines if -unit < rule.x0 - last.x1 < NEAR * unit), None)
         if rule:
             return self._ruled(label, rule)
@@ -114,7 +114,7 @@ class Answers:
         row = [phrase for phrase in self.lookup.after(last) if not self._is_speck(phrase)]
         if not row or not self._free(row[0]) or row[0].box.x0 - last.x1 > FARTHEST * self.unit:
             return []
-        walls = self.sheet.ruling.walls_between(last.x1, row[0].box.x0, last.cy)
+        walls = self.form.ruling.walls_between(last.x1, row[0].box.x0, last.cy)
         if walls and (
             walls[-1].x0 - walls[0].x0 > self.unit or (cell and not label.side and has_room(cell, last, self.unit))
         ):
@@ -125,7 +125,7 @@ class Answers:
         line = [first]
         for phrase in self.lookup.after(first.box):
             end = line[-1].box.x1
-            walled = self.sheet.ruling.walls_between(end, phrase.box.x0, phrase.box.cy)
+            walled = self.form.ruling.walls_between(end, phrase.box.x0, phrase.box.cy)
             if walled or not self._free(phrase) or phrase.box.x0 - end > WORD_GAP * self.unit:
                 break
             line += [] if self._is_speck(phrase) else [phrase]
@@ -147,7 +147,7 @@ class Answers:
     def _answers_its_row(self, phrase: Phrase) -> bool:
         before = self.lookup.before(phrase.box)
         near = before and phrase.box.x0 - before.box.x1 < FARTHEST * self.unit
-        walled = before and len(self.sheet.ruling.walls_between(before.box.x1, phrase.box.x0, phrase.box.cy)) > 1
+        walled = before and len(self.form.ruling.walls_between(before.box.x1, phrase.box.x0, phrase.box.cy)) > 1
         return bool(near and not walled and before in self.label_lines)
 
     def _with_next_lines(self, line: list[Phrase]) -> tuple[Phrase, ...]:
@@ -157,7 +157,7 @@ class Answers:
             # Running text returns to the margin; anything else stays under its first line.
             flows = under.mid_paragraph or (is_sentence(line[0].text) and line[-1].text[-1] not in ".?!")
             ruled_off = any(
-                rule.x0 < start < rule.x1 for rule in self.sheet.ruling.flats_between(above.cy, under.box.cy)
+                rule.x0 < start < rule.x1 for rule in self.form.ruling.horizontals_between(above.cy, under.box.cy)
             )
             if not self._free(under) or ruled_off or self._answers_its_row(under) or self._is_speck(under):
                 break
@@ -173,7 +173,7 @@ class Answers:
         inside = [p for p in self.lookup.band(room.y0, room.y1) if room.holds_centre(p.box) and p not in label.lines]
         rows: list[list[Phrase]] = []
         for phrase in (p for p in inside if not self._is_speck(p) and (p.box.cy > last.y1 or p.box.x0 > last.cx)):
-            if rows and level(rows[-1][0].box, phrase.box):
+            if rows and same_line(rows[-1][0].box, phrase.box):
                 rows[-1].append(phrase)
             else:
                 rows.append([phrase])
@@ -186,9 +186,9 @@ class Answers:
             if apart or not all(map(self._free, row)):
                 break
             answer += sorted(row, key=lambda p: p.box.x0)
-        if not answer and (rows or any(room.shared_area(table) for table in self.sheet.tables)):
+        if not answer and (rows or any(room.shared_area(table) for table in self.form.tables)):
             return None
-        side: Side = "right" if answer and level(answer[0].box, last) else "below"
+        side: Side = "right" if answer and same_line(answer[0].box, last) else "below"
         return Pair(label, tuple(answer), room._replace(y0=box.y1), side)
 
     def _introduces(self, box: Box) -> bool:
@@ -197,7 +197,7 @@ class Answers:
         indented = under in self.label_lines and under and under.box.x0 > box.x0 + self.unit
         below = box.padded(0, WORD_GAP * self.unit)._replace(y0=box.y1)
         options = any(phrase in self.options for phrase in (under, *self.lookup.after(box)[:1]))
-        return bool(indented) or options or any(below.shared_area(table) for table in self.sheet.tables)
+        return bool(indented) or options or any(below.shared_area(table) for table in self.form.tables)
 
 
 def _asks(label: Label) -> bool:

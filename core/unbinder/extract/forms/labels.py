@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal
 
-from unbinder.extract.forms.sheet import Lookup, Phrase, Sheet, Token
+from unbinder.extract.forms.phrases import FormPage, Lookup, Phrase, Token
 from unbinder.extract.wording import (
     FIELD_NOUNS,
     LABEL_WORDS,
@@ -55,20 +55,20 @@ class Label:
         return enclose(line.box for line in self.lines)
 
 
-def heads_cell(box: Box, sheet: Sheet) -> Box | None:
+def heads_cell(box: Box, form: FormPage) -> Box | None:
     """The ruled space that starts with this text."""
-    cell = sheet.ruling.cell(box)
-    return cell if cell and box.y0 - cell.y0 < CELL_HEAD * sheet.unit else None
+    cell = form.ruling.cell(box)
+    return cell if cell and box.y0 - cell.y0 < CELL_HEAD * form.unit else None
 
 
-def numbered_labels(phrases: Sequence[Phrase], sheet: Sheet) -> tuple[list[Label], list[Phrase]]:
+def numbered_labels(phrases: Sequence[Phrase], form: FormPage) -> tuple[list[Label], list[Phrase]]:
     """Numbered items at the head of a box, with the lines they run on to, and the phrases that are left."""
     labels, lookup = [], Lookup(phrases)
-    heads = {p: cell for p in sheet.phrases if is_numbered(p.text) and (cell := heads_cell(p.box, sheet))}
+    heads = {p: cell for p in form.phrases if is_numbered(p.text) and (cell := heads_cell(p.box, form))}
     # One alone may be a numbered heading, between the rules at the top and bottom of a page.
     for phrase in (phrase for phrase in phrases if phrase in heads and len(heads) > 1):
         inline = any(token.text.endswith(":") for token in phrase.tokens[:-1]) or _figure_start(phrase)
-        label = Label.of(wrapped(phrase, heads[phrase], lookup, sheet.unit), "cell")
+        label = Label.of(wrapped(phrase, heads[phrase], lookup, form.unit), "cell")
         if not inline and sum(map(str.isalpha, label.name)) > 2:
             labels.append(label)
     used = {line for label in labels for line in label.lines}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from unbinder.extract.forms.sheet import TOUCH, Lookup, Phrase, Sheet, level
+from unbinder.extract.forms.phrases import TOUCH, FormPage, Lookup, Phrase, same_line
 from unbinder.extract.wording import field_name
 from unbinder.geometry import Box
 from unbinder.records.reading import Checkbox
@@ -24,12 +24,12 @@ class Option:
     lines: tuple[Phrase, ...]
 
 
-def find_options(checkboxes: Sequence[Checkbox], sheet: Sheet) -> Iterator[Option]:
+def find_options(checkboxes: Sequence[Checkbox], form: FormPage) -> Iterator[Option]:
     """A box with no words beside it is left out. `Yes` and its like are named after their question."""
-    lookup, unit = Lookup(sheet.phrases), sheet.unit
+    lookup, unit = Lookup(form.phrases), form.unit
     rows: list[list[Checkbox]] = []
     for checkbox in sorted(checkboxes, key=lambda checkbox: checkbox.box.cy):
-        if rows and level(rows[-1][0].box, checkbox.box):
+        if rows and same_line(rows[-1][0].box, checkbox.box):
             rows[-1].append(checkbox)
         else:
             rows.append([checkbox])
@@ -78,7 +78,7 @@ def _is_a_letter(box: Box, lookup: Lookup, unit: float) -> bool:
 
 def _with_next_line(caption: Phrase, checkboxes: Sequence[Checkbox], lookup: Lookup, unit: float) -> tuple[Phrase, ...]:
     under = lookup.below(caption.box, LINE_GAP * unit)
-    if under and under.text[0].islower() and not any(level(checkbox.box, under.box) for checkbox in checkboxes):
+    if under and under.text[0].islower() and not any(same_line(checkbox.box, under.box) for checkbox in checkboxes):
         return caption, under
     return (caption,)
 

@@ -6,8 +6,8 @@ from unbinder.extract.forms.alignment import Alignment
 from unbinder.extract.forms.answers import Answers, Pair
 from unbinder.extract.forms.labels import Label, inline_labels, numbered_labels
 from unbinder.extract.forms.options import Option, find_options
+from unbinder.extract.forms.phrases import Lookup, Phrase, form_page
 from unbinder.extract.forms.placed import line_for, placed_labels
-from unbinder.extract.forms.sheet import Lookup, Phrase, read_sheet
 from unbinder.extract.forms.templates import Template, template_labels
 from unbinder.extract.wording import could_be_label, is_remark
 from unbinder.records.documents import ParsedPage
@@ -28,20 +28,20 @@ def read_form(
     page: ParsedPage, template: Template | None = None, alignment: Alignment | None = None, learning: bool = False
 ) -> FilledForm:
     """While `learning` a template, any printed phrase is tried as a label."""
-    sheet = read_sheet(page)
+    form = form_page(page)
     # The swatches in a chart's legend look like checkboxes.
     charts = [region.box for region in page.layout.regions if region.kind == "chart"]
     checkboxes = [c for c in page.reading.checkboxes if not any(chart.holds_centre(c.box) for chart in charts)]
-    options = list(find_options(checkboxes, sheet))
+    options = list(find_options(checkboxes, form))
     captions = dict.fromkeys(line for option in options for line in option.lines)
-    phrases = [phrase for phrase in sheet.phrases if phrase not in captions]
+    phrases = [phrase for phrase in form.phrases if phrase not in captions]
     labels, printed = list[Label](), set[int]()
     if template and alignment:
         printed = template.printed(page.reading.words, alignment)
         options = [replace(option, name=template.option_name(option, alignment)) for option in options]
-        known, phrases = template_labels(template, alignment, phrases, sheet.unit)
-        labels += (replace(label, rule=line_for(label, sheet)) for label in known)
-    numbered, phrases = numbered_labels(phrases, sheet)
+        known, phrases = template_labels(template, alignment, phrases, form.unit)
+        labels += (replace(label, rule=line_for(label, form)) for label in known)
+    numbered, phrases = numbered_labels(phrases, form)
     inline, phrases = inline_labels(phrases)
     labels += (*numbered, *inline)
     if sum(not is_remark(label.name) for label in labels) < LABELS_ON_A_FORM:
@@ -50,8 +50,8 @@ def read_form(
         phrases = [part for phrase in phrases for part in _parted(phrase, printed)]
     fixed = {phrase for phrase in phrases if learning and _is_printed(phrase, printed)}
     lookup = Lookup([*phrases, *captions, *(line for label in labels for line in label.lines)])
-    labels += placed_labels(labels, phrases, lookup, sheet, captions, fixed)
-    return FilledForm(Answers(labels, lookup, sheet, captions).claim(labels), options, printed)
+    labels += placed_labels(labels, phrases, lookup, form, captions, fixed)
+    return FilledForm(Answers(labels, lookup, form, captions).claim(labels), options, printed)
 
 
 def _is_printed(phrase: Phrase, printed: set[int]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from unbinder.extract.forms.answers import ALIGNED, BELOW_GAP, Answers, has_room, is_figure
 from unbinder.extract.forms.labels import LINE_GAP, Label, heads_cell, wrapped
-from unbinder.extract.forms.sheet import NAMED_SHARE, TOUCH, Lookup, Phrase, Sheet
+from unbinder.extract.forms.phrases import NAMED_SHARE, TOUCH, FormPage, Lookup, Phrase
 from unbinder.extract.wording import could_be_label, names_a_field
 from unbinder.geometry import Box
 
@@ -22,21 +22,21 @@ def placed_labels(
     known: Sequence[Label],
     phrases: Sequence[Phrase],
     lookup: Lookup,
-    sheet: Sheet,
+    form: FormPage,
     captions: Collection[Phrase],
     printed: Collection[Phrase],
 ) -> list[Label]:
     """More labels among `phrases`. Each of `printed` is taken for one too, unless it answers another label."""
     candidates = [p for p in phrases if not p.mid_paragraph and not p.text[0].islower() and could_be_label(p.text)]
     named = {p for p in candidates if names_a_field(p.text)}
-    in_columns = _label_columns(candidates, named, lookup, sheet.unit)
-    in_boxes = _box_heads(candidates, named, sheet)
-    answers = Answers(known, lookup, sheet, captions)
+    in_columns = _label_columns(candidates, named, lookup, form.unit)
+    in_boxes = _box_heads(candidates, named, form)
+    answers = Answers(known, lookup, form, captions)
     answering = {pair.answer[0]: pair.side for pair in map(answers.find, known) if pair and pair.answer}
     labels, used = [], set[Phrase]()
     for phrase in sorted(candidates, key=lambda p: (p not in in_columns, p not in named)):
-        label = _by_rules(phrase, phrase in named, phrase in in_columns, phrase in in_boxes, lookup, sheet)
-        label = label or (_by_neighbours(phrase, named, lookup, sheet.unit) if phrase in named else None)
+        label = _by_ruling(phrase, phrase in named, phrase in in_columns, phrase in in_boxes, lookup, form)
+        label = label or (_by_neighbours(phrase, named, lookup, form.unit) if phrase in named else None)
         label = label or (Label.of([phrase], "template") if phrase in printed else None)
         if not label or phrase in used:
             continue
@@ -50,42 +50,44 @@ def placed_labels(
     return labels
 
 
-def line_for(label: Label, sheet: Sheet) -> Box | None:
+def line_for(label: Label, form: FormPage) -> Box | None:
     """On this copy of a form, the line that belongs to a label which had one on the others."""
     if label.source == "caption":
-        return _line_over(label.box, sheet)
-    return _line_after(label.box, sheet) if label.source == "underline" else None
+        return _line_over(label.box, form)
+    return _line_after(label.box, form) if label.source == "underline" else None
 
 
-def _line_after(box: Box, sheet: Sheet) -> Box | None:
-    lines = sorted(sheet.ruling.underlines(box.cy, box.y1 + TOUCH * sheet.unit))
+def _line_after(box: Box, form: FormPage) -> Box | None:
+    lines = sorted(form.ruling.underlines(box.cy, box.y1 + TOUCH * form.unit))
     if any(rule.x0 < box.cx < rule.x1 for rule in lines):
         return None
-    near = (rule for rule in lines if -sheet.unit < rule.x0 - box.x1 < LINE_REACH * sheet.unit)
-    return next((rule for rule in near if not sheet.ruling.walls_between(box.x1, rule.x0, box.cy)), None)
+    near = (rule for rule in lines if -form.unit < rule.x0 - box.x1 < LINE_REACH * form.unit)
+    return next((rule for rule in near if not form.ruling.walls_between(box.x1, rule.x0, box.cy)), None)
 
 
-def _line_over(box: Box, sheet: Sheet) -> Box | None:
+def _line_over(box: Box, form: FormPage) -> Box | None:
     """A longer rule parts the sections of a page: the text under it is no caption."""
-    lines = sheet.ruling.underlines(box.y0 - LINE_GAP * sheet.unit, box.cy)
-    fitting = (rule for rule in lines if box.width + sheet.unit < rule.width < LONGEST_LINE * sheet.unit)
+    lines = form.ruling.underlines(box.y0 - LINE_GAP * form.unit, box.cy)
+    fitting = (rule for rule in lines if box.width + form.unit < rule.width < LONGEST_LINE * form.unit)
     return next((rule for rule in fitting if rule.x0 < box.cx < rule.x1), None)
 
 
-def _by_rules(phrase: Phrase, named: bool, in_column: bool, in_box: bool, lookup: Lookup, sheet: Sheet) -> Label | None:
-    box, unit = phrase.box, sheet.unit
+def _by_ruling(
+    phrase: Phrase, named: bool, in_column: bool, in_box: bool, lookup: Lookup, form: FormPage
+) -> Label | None:
+    box, unit = phrase.box, form.unit
     beside = next(iter(lookup.after(box)), None)
-    if (rule := _line_after(box, sheet)) and (not beside or beside.box.cx > rule.x0):
+    if (rule := _line_after(box, form)) and (not beside or beside.box.cx > rule.x0):
         *words, last = phrase.tokens
         # A figure typed over the start of the line hides that part of it, and would leave the field looking blank.
         typed_over = words and last.text.isdigit() and not (beside and beside.box.cx < rule.x1)
         return None if typed_over else Label.of([phrase], "underline", "right", rule)
     if in_column and not in_box:
         return Label.of([phrase], "beside", "right")
-    rule = _line_over(box, sheet) if named and len(phrase.tokens) <= CAPTION_WORDS else None
+    rule = _line_over(box, form) if named and len(phrase.tokens) <= CAPTION_WORDS else None
     if rule and not any(p is not phrase and rule.x_overlap(p.box) > 0 for p in lookup.row(box)):
         return Label.of([phrase], "caption", rule=rule)
-    if (cell := heads_cell(box, sheet)) and _walled(cell, box, sheet):
+    if (cell := heads_cell(box, form)) and _walled(cell, box, form):
         label = Label.of(wrapped(phrase, cell, lookup, unit), "cell")
         under = lookup.below(label.box, cell.y1 - label.box.y1)
         small = under and cell.holds_centre(under.box) and phrase.size < SMALLER_PRINT * under.size
@@ -94,14 +96,14 @@ def _by_rules(phrase: Phrase, named: bool, in_column: bool, in_box: bool, lookup
     return None
 
 
-def _walled(cell: Box, box: Box, sheet: Sheet) -> bool:
-    return bool(sheet.ruling.walls_between(cell.x0 - sheet.unit, cell.x1 + sheet.unit, box.cy))
+def _walled(cell: Box, box: Box, form: FormPage) -> bool:
+    return bool(form.ruling.walls_between(cell.x0 - form.unit, cell.x1 + form.unit, box.cy))
 
 
-def _box_heads(candidates: Sequence[Phrase], named: Collection[Phrase], sheet: Sheet) -> set[Phrase]:
+def _box_heads(candidates: Sequence[Phrase], named: Collection[Phrase], form: FormPage) -> set[Phrase]:
     """The first lines of boxes with room to write in, where many of them are worded like labels."""
-    cells = ((phrase, heads_cell(phrase.box, sheet)) for phrase in candidates)
-    heads = {p for p, cell in cells if cell and has_room(cell, p.box, sheet.unit) and _walled(cell, p.box, sheet)}
+    cells = ((phrase, heads_cell(phrase.box, form)) for phrase in candidates)
+    heads = {p for p, cell in cells if cell and has_room(cell, p.box, form.unit) and _walled(cell, p.box, form)}
     worded = sum(phrase in named for phrase in heads)
     return heads if worded >= max(COLUMN_LABELS, NAMED_SHARE * len(heads)) else set()
 

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, Anchors, align, anchors_of, in_place
 from unbinder.extract.forms.labels import Label, Side, Source
 from unbinder.extract.forms.options import Option
-from unbinder.extract.forms.sheet import Lookup, Phrase, Token
+from unbinder.extract.forms.phrases import Lookup, Phrase, Token
 from unbinder.extract.wording import name_key
 from unbinder.geometry import Box
 from unbinder.records.reading import Reading, Word

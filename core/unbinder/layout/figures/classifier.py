@@ -35,7 +35,7 @@ class Features(NamedTuple):
     log_segments: float
     parallel_share: float
     perpendicular_share: float
-    level_share: float
+    square_share: float
     """Of the segments, those that are horizontal or vertical."""
     texture: float
     """The share of the area where mid or dark tones change gradually."""
@@ -77,7 +77,7 @@ def measure(ink: Ink, box: Box) -> Features:
         log_segments=float(np.log1p(len(angles))),
         parallel_share=float(degrees @ near - len(angles)) / pairs,
         perpendicular_share=float(degrees @ np.roll(near, 90)) / pairs,
-        level_share=float(np.take(near, (0, 90)).sum()) / max(1, len(angles)),
+        square_share=float(np.take(near, (0, 90)).sum()) / max(1, len(angles)),
         texture=float((inked & (contrast > 2) & (contrast < 60)).mean()),
         flat_share=float((inked & (contrast <= 2)).mean()),
         x_axis=float(outline[height // 2 :].mean(axis=1).max()),

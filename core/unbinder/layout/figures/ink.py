@@ -77,11 +77,11 @@ class Ink:
     def rules(self) -> Pixels:
         """1 for long thin lines."""
 
-        def level(ink: Pixels) -> Pixels:
+        def horizontal(ink: Pixels) -> Pixels:
             long, thick = level_runs(ink, RULE_LENGTH * self.h), int(RULE_THICKNESS * self.h + 2) | 1
             return cv2.subtract(long, cv2.morphologyEx(long, cv2.MORPH_OPEN, np.ones((thick, 1), np.uint8)))
 
-        lines = level(self.rest) | cv2.transpose(level(cv2.transpose(self.rest)))
+        lines = horizontal(self.rest) | cv2.transpose(horizontal(cv2.transpose(self.rest)))
         return cv2.dilate(lines, np.ones((3, 3), np.uint8)) & self.rest
 
     @cached_property

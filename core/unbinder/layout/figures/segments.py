@@ -19,7 +19,7 @@ def segment_angles(ink: Pixels, min_length: int) -> NDArray[np.float64]:
 
 
 def _slopes(ink: Pixels, min_length: int) -> NDArray[np.float64]:
-    """dx/dy of each straight chain of horizontal runs, for the segments nearer upright than level."""
+    """dx/dy of each straight chain of horizontal runs, for the segments nearer vertical than horizontal."""
     pitch = ink.shape[1] + 2
     edges = np.flatnonzero(np.diff(np.pad(ink, ((0, 0), (1, 1))).ravel().astype(np.int8)))
     starts, ends = edges[::2], edges[1::2]

@@ -42,8 +42,8 @@ def is_figure(table: Table, columns: Sequence[Column], reading: Reading, h: floa
     held = [words[index] for cell in cells for index in cell.words]
     if share(is_sideways_word(words[i]) for cell in cells if cell.row > 1 for i in cell.words) > SIDEWAYS_SHARE:
         return True
-    levels = sorted([table.box.y0, *(words[index].box.cy for cell in table.cells for index in cell.words)])
-    if max(lower - upper for upper, lower in pairwise(levels)) > max(EMPTY_PLOT * h, table.box.height / 2):
+    heights = sorted([table.box.y0, *(words[index].box.cy for cell in table.cells for index in cell.words)])
+    if max(lower - upper for upper, lower in pairwise(heights)) > max(EMPTY_PLOT * h, table.box.height / 2):
         return True
     legible = share(is_legible(cell.text) for cell in cells) >= LEGIBLE_SHARE
     if any(table.box.share_inside(picture) > MOST for picture in reading.pictures) and any(

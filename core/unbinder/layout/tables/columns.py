@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from unbinder.geometry import Box
 from unbinder.layout.tables.phrases import Phrase, TextLine, part_of
-from unbinder.layout.tables.strokes import flipped, levels
+from unbinder.layout.tables.strokes import collinear, flipped
 from unbinder.layout.tables.wording import is_marker, is_value
 from unbinder.records.reading import Word
 
@@ -59,9 +59,9 @@ class Piece:
         return self.col < other.col_end and other.col < self.col_end
 
 
-def find_divides(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -> list[Divide]:
+def find_divides(lines: Sequence[TextLine], verticals: Sequence[Box], h: float) -> list[Divide]:
     """Left to right, without the table's outer edges."""
-    walls = _walls(lines, uprights, h)
+    walls = _walls(lines, verticals, h)
     parted = [line for line in lines if len(line.phrases) > 1]
     corridors = []
     for corridor in _corridors(parted):
@@ -131,14 +131,14 @@ def _cut(words: Sequence[Word], phrase: Phrase, divide: Divide, space: float, *,
     return 0
 
 
-def _walls(lines: Sequence[TextLine], uprights: Sequence[Box], h: float) -> list[Divide]:
+def _walls(lines: Sequence[TextLine], verticals: Sequence[Box], h: float) -> list[Divide]:
     """Rules with text on both sides. Two with neither text nor room between them are one."""
     centres = sorted(phrase.box.cx for line in lines for phrase in line.phrases)
     heights = [line.y for line in lines]
-    beside_text = [rule for rule in uprights if bisect_left(heights, rule.y0) < bisect_left(heights, rule.y1)]
+    beside_text = [rule for rule in verticals if bisect_left(heights, rule.y0) < bisect_left(heights, rule.y1)]
     walls: list[Divide] = []
-    for level in levels(map(flipped, beside_text), SAME_WALL * h):
-        rules = tuple(sorted(map(flipped, level), key=lambda rule: -rule.height))
+    for group in collinear(map(flipped, beside_text), SAME_WALL * h):
+        rules = tuple(sorted(map(flipped, group), key=lambda rule: -rule.height))
         x = rules[0].cx
         before = bisect_left(centres, x)
         if not 0 < before < len(centres):

@@ -32,9 +32,9 @@ def opens_caption(line: TextLine) -> bool:
     )
 
 
-def without_captions(lines: Sequence[TextLine], uprights: Sequence[Box], box: Box, h: float) -> list[TextLine]:
+def without_captions(lines: Sequence[TextLine], verticals: Sequence[Box], box: Box, h: float) -> list[TextLine]:
     """The lines without the title above and the notes below, which a frame often takes in."""
-    walls = [rule for rule in uprights if box.x0 + h < rule.cx < box.x1 - h]
+    walls = [rule for rule in verticals if box.x0 + h < rule.cx < box.x1 - h]
 
     def apart(line: TextLine) -> bool:
         return opens_caption(line) or is_sentence(line, box.width)

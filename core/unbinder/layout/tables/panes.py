@@ -32,8 +32,8 @@ def find_panes(index: WordIndex, box: Box, strokes: Strokes, h: float) -> list[B
 
 def _storeys(box: Box, strokes: Strokes, h: float) -> list[Box]:
     """Cuts at each rule across the frame where one set of walls ends and an unrelated set begins."""
-    inner = [rule for rule in strokes.uprights if box.x0 + h < rule.cx < box.x1 - h]
-    across = sorted(flat.cy for flat in strokes.flats if flat.x_overlap(box) >= ACROSS * box.width)
+    inner = [rule for rule in strokes.verticals if box.x0 + h < rule.cx < box.x1 - h]
+    across = sorted(rule.cy for rule in strokes.horizontals if rule.x_overlap(box) >= ACROSS * box.width)
     cuts = [box.y0]
     above: list[float] = []
     for top, bottom in pairwise([box.y0, *across, box.y1] if inner else []):
@@ -49,8 +49,8 @@ def _storeys(box: Box, strokes: Strokes, h: float) -> list[Box]:
 def _side_by_side(index: WordIndex, box: Box, strokes: Strokes, h: float) -> list[Box]:
     walls = sorted(
         rule
-        for rule in strokes.uprights
-        if rule.height >= max(TALL * box.height, SHORTEST * h) and not _is_crossed(rule, strokes.flats, h)
+        for rule in strokes.verticals
+        if rule.height >= max(TALL * box.height, SHORTEST * h) and not _is_crossed(rule, strokes.horizontals, h)
         if box.x0 + MARGIN * h < rule.cx < box.x1 - MARGIN * h
     )
     if not walls:
@@ -60,23 +60,23 @@ def _side_by_side(index: WordIndex, box: Box, strokes: Strokes, h: float) -> lis
     panes = [Box(x0, top, x1, bottom) for x0, x1 in pairwise(edges) if x1 - x0 > h]
     if any(pane.width < NARROWEST * h for pane in panes):
         return [box]
-    parted = all(_ends_rules_of_both_sides(wall, strokes.flats, h) for wall in walls)
+    parted = all(_ends_rules_of_both_sides(wall, strokes.horizontals, h) for wall in walls)
     return panes if parted or all(_is_list(index, pane, h) for pane in panes) else [box]
 
 
-def _meeting(wall: Box, flats: Sequence[Box], h: float) -> list[Box]:
-    return [flat for flat in flats if wall.y0 + h < flat.cy < wall.y1 - h and flat.x0 - h < wall.cx < flat.x1 + h]
+def _meeting(wall: Box, horizontals: Sequence[Box], h: float) -> list[Box]:
+    return [rule for rule in horizontals if wall.y0 + h < rule.cy < wall.y1 - h and rule.x0 - h < wall.cx < rule.x1 + h]
 
 
-def _is_crossed(wall: Box, flats: Sequence[Box], h: float) -> bool:
+def _is_crossed(wall: Box, horizontals: Sequence[Box], h: float) -> bool:
     """By most of the rules that meet it: those of two panes may line up by chance."""
-    meeting = _meeting(wall, flats, h)
-    return sum(flat.x0 + h < wall.cx < flat.x1 - h for flat in meeting) > len(meeting) / 3
+    meeting = _meeting(wall, horizontals, h)
+    return sum(rule.x0 + h < wall.cx < rule.x1 - h for rule in meeting) > len(meeting) / 3
 
 
-def _ends_rules_of_both_sides(wall: Box, flats: Sequence[Box], h: float) -> bool:
-    meeting = _meeting(wall, flats, h)
-    return any(flat.x1 < wall.cx + h for flat in meeting) and any(flat.x0 > wall.cx - h for flat in meeting)
+def _ends_rules_of_both_sides(wall: Box, horizontals: Sequence[Box], h: float) -> bool:
+    meeting = _meeting(wall, horizontals, h)
+    return any(rule.x1 < wall.cx + h for rule in meeting) and any(rule.x0 > wall.cx - h for rule in meeting)
 
 
 def _is_list(index: WordIndex, pane: Box, h: float) -> bool:

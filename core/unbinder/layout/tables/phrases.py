@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 
 from unbinder.geometry import Box, enclose
-from unbinder.layout.bands import level_groups, line_box
+from unbinder.layout.bands import group_rows, line_box
 from unbinder.layout.tables.wording import is_amount, is_bullet
 from unbinder.records.reading import Word
 
@@ -35,7 +35,7 @@ class Phrase:
 class TextLine:
     box: Box
     y: float
-    """The level of its words, which a tall word or a superscript does not move."""
+    """The height on the page of its words, which a tall word or a superscript does not move."""
     phrases: tuple[Phrase, ...]
 
     @property
@@ -49,15 +49,15 @@ class WordIndex:
     def __init__(self, words: Sequence[Word], among: Iterable[int]) -> None:
         self.words = words
         self._sorted = sorted((words[index].box.cy, words[index].box.cx, index) for index in among)
-        self._levels = [y for y, _, _ in self._sorted]
+        self._ys = [y for y, _, _ in self._sorted]
 
     def inside(self, box: Box) -> list[int]:
         """A word centred on the line between two boxes, one above the other, is in the lower alone."""
-        level = self._sorted[bisect_left(self._levels, box.y0) : bisect_left(self._levels, box.y1)]
-        return [index for _, x, index in level if box.x0 <= x <= box.x1]
+        band = self._sorted[bisect_left(self._ys, box.y0) : bisect_left(self._ys, box.y1)]
+        return [index for _, x, index in band if box.x0 <= x <= box.x1]
 
 
-def find_lines(words: Sequence[Word], among: Sequence[int], h: float, uprights: Sequence[Box] = ()) -> list[TextLine]:
+def find_lines(words: Sequence[Word], among: Sequence[int], h: float, verticals: Sequence[Box] = ()) -> list[TextLine]:
     """The lines of these words, top to bottom. A wide gap or one of the vertical rules ends a phrase."""
     if not among:
         return []
@@ -66,10 +66,10 @@ def find_lines(words: Sequence[Word], among: Sequence[int], h: float, uprights: 
     character = min(median(widths), h) if widths else h / 2
     gaps = max(PHRASE_GAP * h, PHRASE_GAP_IN_CHARACTERS * character), AMOUNT_GAP_IN_CHARACTERS * character
     lines = []
-    for level in level_groups(boxes, h):
-        y = median(boxes[place].cy for place in level)
-        walls = sorted(rule.cx for rule in uprights if rule.y0 <= y <= rule.y1)
-        placed = sorted((boxes[place], among[place]) for place in level)
+    for group in group_rows(boxes, h):
+        y = median(boxes[place].cy for place in group)
+        walls = sorted(rule.cx for rule in verticals if rule.y0 <= y <= rule.y1)
+        placed = sorted((boxes[place], among[place]) for place in group)
         phrases = tuple(_phrase(words, run) for run in _runs(words, placed, walls, *gaps))
         lines.append(TextLine(enclose(phrase.box for phrase in phrases), y, phrases))
     return lines
@@ -91,11 +91,11 @@ def _boxes_on_lines(words: Sequence[Word], among: Sequence[int], h: float) -> li
     """A redaction joins the first line it covers, so that however it was drawn it makes no line of its own."""
     boxes = [words[index].box for index in among]
     if hidden := [place for place, index in enumerate(among) if words[index].redacted]:
-        levels = sorted(words[index].box.cy for index in among if not words[index].redacted)
+        heights = sorted(words[index].box.cy for index in among if not words[index].redacted)
         for place in hidden:
             box = line_box(words[among[place]], h)
-            near = bisect_left(levels, box.cy)
-            y = min(levels[max(0, near - 1) : near + 1], key=lambda y: abs(y - box.cy), default=box.cy)
+            near = bisect_left(heights, box.cy)
+            y = min(heights[max(0, near - 1) : near + 1], key=lambda y: abs(y - box.cy), default=box.cy)
             y = y if boxes[place].y0 - h / 4 <= y <= boxes[place].y1 + h / 4 else box.cy
             boxes[place] = Box(box.x0, y - h / 2, box.x1, y + h / 2)
     return boxes

@@ -15,7 +15,7 @@ from unbinder.records.reading import REDACTED
 MOST_HEADER_LINES = 9
 TALLEST_ROW = 16
 """Lines of a row that are looked at."""
-# In text heights, from one line's level to the next.
+# In text heights, from one line's middle to the next.
 INTERLEAVED = 0.85
 FARTHEST_WRAP = 1.9
 OFF_CENTRE = 0.25
@@ -54,8 +54,8 @@ Row = list[PlacedLine]
 def count_header_lines(lines: Sequence[PlacedLine], full_rules: Sequence[float]) -> int:
     """The lines above the first rule across the table, or else those above the first line of figures."""
     records = [line.is_record for line in lines]
-    levels = [line.y for line in lines]
-    ruled = next((count for y in full_rules if 0 < (count := bisect_left(levels, y)) < len(lines)), 0)
+    heights = [line.y for line in lines]
+    ruled = next((count for y in full_rules if 0 < (count := bisect_left(heights, y)) < len(lines)), 0)
     if 0 < ruled <= MOST_HEADER_LINES and not any(records[1:ruled]):
         return ruled
     first = next((i for i, line in enumerate(lines) if records[i] and (line.stub or i)), 0)
@@ -164,7 +164,7 @@ def _interleaved(above: PlacedLine, below: PlacedLine, h: float) -> bool:
 
 
 def _centred_row(lines: Row, h: float) -> Row:
-    """The first few lines if they make a row of several, with every cell centred on the same level."""
+    """The first few lines if they make a row of several, with every cell centred at the same height."""
     tops: dict[int, float] = {}
     bottoms: dict[int, float] = {}
     amounts: set[int] = set()

@@ -54,7 +54,7 @@ def find_ruled_tables(reading: Reading, h: float) -> list[Table]:
 def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
     strokes = find_strokes(reading, h)
     index = WordIndex(reading.words, among)
-    parts = [part for part in connected(strokes, h) if part.flats and part.box.width >= NARROWEST * h]
+    parts = [part for part in connected(strokes, h) if part.horizontals and part.box.width >= NARROWEST * h]
     stacks = _stacks(parts, index, h)
     boxes = [enclose(part.box for part in stack) for stack in stacks]
     others = [box for box in boxes if box.height > h]
@@ -63,26 +63,27 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
         if box.height < h or any(box.shared_area(table.box) > min(box.area, table.box.area) / 2 for table in tables):
             continue
         own = Strokes(
-            strokes.within(box).flats, _without_strays([rule for part in stack for rule in part.uprights], box, h)
+            strokes.within(box).horizontals,
+            _without_strays([rule for part in stack for rule in part.verticals], box, h),
         )
         panes = find_panes(index, box, own, h)
         for pane in panes:
             area = _area(index, pane, own.within(pane.padded(h / 2)), [*others, *panes])
-            if not area or (not own.uprights and _starts_further_left(index, area, others)):
+            if not area or (not own.verticals and _starts_further_left(index, area, others)):
                 continue
             table = read_table(reading.words, area, ruled=True)
             walled = _has_walls(area.strokes, pane, h, 0.5)
-            if table and is_table(table, reading, area.h, walled=walled, framed=bool(own.uprights)):
+            if table and is_table(table, reading, area.h, walled=walled, framed=bool(own.verticals)):
                 tables.append(table)
     return tables
 
 
-def _without_strays(uprights: Sequence[Box], box: Box, h: float) -> tuple[Box, ...]:
+def _without_strays(verticals: Sequence[Box], box: Box, h: float) -> tuple[Box, ...]:
     """On a scan, a letter or a fold that touches two rules passes for a short wall. It has no fellows.
 
     A real one has another beside it or in line with it, or stands in the header.
     """
-    inner = [rule for rule in uprights if box.x0 + h < rule.cx < box.x1 - h]
+    inner = [rule for rule in verticals if box.x0 + h < rule.cx < box.x1 - h]
     xs, ys = sorted(rule.cx for rule in inner), sorted(rule.cy for rule in inner)
 
     def is_stray(rule: Box) -> bool:
@@ -90,14 +91,14 @@ def _without_strays(uprights: Sequence[Box], box: Box, h: float) -> tuple[Box, .
             return False
         return all(bisect(at, mid + h / 2) - bisect(at, mid - h / 2) == 1 for at, mid in ((xs, rule.cx), (ys, rule.cy)))
 
-    return tuple(rule for rule in uprights if not is_stray(rule))
+    return tuple(rule for rule in verticals if not is_stray(rule))
 
 
 def _precedence(box: Box, stack: Sequence[Strokes], h: float) -> tuple[int, float]:
     """Which of two nested candidates is the table: the innermost grid, else the widest stack, else a bare frame."""
     if any(_has_walls(part, box, h) for part in stack):
         return 0, box.area
-    return (2, box.area) if any(part.uprights for part in stack) else (1, -box.area)
+    return (2, box.area) if any(part.verticals for part in stack) else (1, -box.area)
 
 
 def _starts_further_left(index: WordIndex, area: Area, others: Sequence[Box]) -> bool:
@@ -111,7 +112,7 @@ def _starts_further_left(index: WordIndex, area: Area, others: Sequence[Box]) ->
 
 def _has_walls(strokes: Strokes, box: Box, h: float, share: float = 0.0) -> bool:
     """Whether a vertical rule stands inside the box, over at least this share of its height."""
-    return any(box.x0 + h < rule.cx < box.x1 - h and rule.height >= share * box.height for rule in strokes.uprights)
+    return any(box.x0 + h < rule.cx < box.x1 - h and rule.height >= share * box.height for rule in strokes.verticals)
 
 
 def _stacks(parts: list[Strokes], index: WordIndex, h: float) -> list[list[Strokes]]:
@@ -124,7 +125,7 @@ def _stacks(parts: list[Strokes], index: WordIndex, h: float) -> list[list[Strok
         above, stack = max(near, key=lambda item: item[0].y1, default=(box, []))
         grids = bool(stack) and (
             (_has_walls(stack[-1], above, h) and (above.height > WHOLE_GRID * h or _has_walls(part, box, h)))
-            or (bool(part.uprights) and box.height > WHOLE_GRID * h)
+            or (bool(part.verticals) and box.height > WHOLE_GRID * h)
         )
         if not stack or not _holds_rows(index, above, box, h, grids=grids):
             stacks.append(stack := [])
@@ -159,18 +160,18 @@ def _area(index: WordIndex, box: Box, strokes: Strokes, others: Sequence[Box]) -
     if len(inside) < FEWEST_WORDS:
         return None
     h = text_height([words[i] for i in inside])
-    found = find_lines(words, inside, h, strokes.uprights)
-    lines = without_captions(found, strokes.uprights, box, h)
+    found = find_lines(words, inside, h, strokes.verticals)
+    lines = without_captions(found, strokes.verticals, box, h)
     if not lines:
         return None
     top, bottom = box.y0, box.y1
-    levels = sorted(flat.cy for flat in strokes.flats)
+    heights = sorted(rule.cy for rule in strokes.horizontals)
     if lines[0] is not found[0]:
         caption = found[found.index(lines[0]) - 1]
-        top = next((y for y in reversed(levels) if caption.y < y < lines[0].y), lines[0].box.y0)
+        top = next((y for y in reversed(heights) if caption.y < y < lines[0].y), lines[0].box.y0)
     if lines[-1] is not found[-1]:
         note = found[found.index(lines[-1]) + 1]
-        bottom = next((y for y in levels if lines[-1].y < y < note.y), lines[-1].box.y1)
+        bottom = next((y for y in heights if lines[-1].y < y < note.y), lines[-1].box.y1)
     above, below = _beyond_rules(index, box, lines, strokes, others, h)
     lines = [*(above if top == box.y0 else []), *lines, *(below if bottom == box.y1 else [])]
     edges = Box(box.x0, top, box.x1, bottom)
@@ -181,7 +182,7 @@ def _beyond_rules(
     index: WordIndex, box: Box, lines: Sequence[TextLine], strokes: Strokes, others: Sequence[Box], h: float
 ) -> tuple[list[TextLine], list[TextLine]]:
     """A header above the first rule, and rows below the last."""
-    divides = find_divides(lines, strokes.uprights, h)
+    divides = find_divides(lines, strokes.verticals, h)
     if not divides:
         return [], []
     beside = [other for other in others if other.x_overlap(box) > 0 and other.width > 0.8 * box.width]

@@ -27,7 +27,11 @@ def column_extents(lines: Sequence[PlacedLine], xs: Sequence[float]) -> list[Box
 
 
 def widen_headings(
-    header: Sequence[PlacedLine], extents: Sequence[Box], divides: Sequence[Divide], flats: Sequence[Box], h: float
+    header: Sequence[PlacedLine],
+    extents: Sequence[Box],
+    divides: Sequence[Divide],
+    horizontals: Sequence[Box],
+    h: float,
 ) -> list[PlacedLine]:
     """Each heading over the columns that its underline covers, or that it is centred on."""
     widened = []
@@ -41,18 +45,20 @@ def widen_headings(
             last = min([last, *(c + 1 for c in range(piece.col_end - 1, last - 1) if divides[c].walled_at(line.y))])
             if under and piece.col and first <= piece.col and last >= piece.col_end:
                 room = range(max(first, piece.col - WIDEST_GROUP), min(last, piece.col_end + WIDEST_GROUP))
-                span = _underlined(piece, line, room, extents, flats, h) or _centred(piece, under, room, extents, h)
+                span = _underlined(piece, line, room, extents, horizontals, h) or _centred(
+                    piece, under, room, extents, h
+                )
                 pieces[i] = replace(piece, col=span[0], col_end=span[1])
         widened.append(replace(line, pieces=tuple(pieces)))
     return widened
 
 
 def _underlined(
-    piece: Piece, line: PlacedLine, room: range, extents: Sequence[Box], flats: Sequence[Box], h: float
+    piece: Piece, line: PlacedLine, room: range, extents: Sequence[Box], horizontals: Sequence[Box], h: float
 ) -> tuple[int, int] | None:
-    for flat in flats:
-        if 0 < flat.cy - line.y < UNDERLINE_REACH * h and flat.x0 <= piece.phrase.box.cx <= flat.x1:
-            covered = [col for col, extent in enumerate(extents) if flat.x0 <= extent.cx <= flat.x1]
+    for rule in horizontals:
+        if 0 < rule.cy - line.y < UNDERLINE_REACH * h and rule.x0 <= piece.phrase.box.cx <= rule.x1:
+            covered = [col for col, extent in enumerate(extents) if rule.x0 <= extent.cx <= rule.x1]
             if covered and covered[0] in room and covered[-1] in room:
                 return min(covered[0], piece.col), max(covered[-1] + 1, piece.col_end)
     return None

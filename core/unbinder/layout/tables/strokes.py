@@ -20,18 +20,18 @@ MOST_STROKES = 3000
 
 @dataclass(frozen=True, slots=True)
 class Strokes:
-    flats: tuple[Box, ...] = ()
-    uprights: tuple[Box, ...] = ()
+    horizontals: tuple[Box, ...] = ()
+    verticals: tuple[Box, ...] = ()
 
     @property
     def box(self) -> Box:
-        return enclose(self.flats + self.uprights)
+        return enclose(self.horizontals + self.verticals)
 
     def within(self, box: Box) -> "Strokes":
         """Those that reach into the box."""
         return Strokes(
-            tuple(s for s in self.flats if box.y0 <= s.cy <= box.y1 and s.x0 < box.x1 and s.x1 > box.x0),
-            tuple(s for s in self.uprights if box.x0 <= s.cx <= box.x1 and s.y0 < box.y1 and s.y1 > box.y0),
+            tuple(s for s in self.horizontals if box.y0 <= s.cy <= box.y1 and s.x0 < box.x1 and s.x1 > box.x0),
+            tuple(s for s in self.verticals if box.x0 <= s.cx <= box.x1 and s.y0 < box.y1 and s.y1 > box.y0),
         )
 
 
@@ -40,21 +40,21 @@ def find_strokes(reading: Reading, h: float) -> Strokes:
     marks = [mark.box.padded(SAME_LINE * h) for mark in reading.redactions]
     marks += [mark.box.padded(SAME_LINE * h) for mark in reading.checkboxes]
     ruled = _joined(reading.rules, h)
-    ruled = Strokes(_outside(ruled.flats, marks), _outside(ruled.uprights, marks))
+    ruled = Strokes(_outside(ruled.horizontals, marks), _outside(ruled.verticals, marks))
     shaded = _shade_edges(_outside(reading.shades, marks), ruled, h)
-    return _joined((*ruled.flats, *ruled.uprights, *shaded), h) if shaded else ruled
+    return _joined((*ruled.horizontals, *ruled.verticals, *shaded), h) if shaded else ruled
 
 
 def connected(strokes: Strokes, h: float) -> list[Strokes]:
     """The sets of strokes that cross or touch one another."""
-    flats, uprights = strokes.flats, strokes.uprights
-    pairs = _touching(flats, uprights, TOUCH * h) + np.array([0, len(flats)])
+    horizontals, verticals = strokes.horizontals, strokes.verticals
+    pairs = _touching(horizontals, verticals, TOUCH * h) + np.array([0, len(horizontals)])
     return [
         Strokes(
-            tuple(flats[i] for i in group if i < len(flats)),
-            tuple(uprights[i - len(flats)] for i in group if i >= len(flats)),
+            tuple(horizontals[i] for i in group if i < len(horizontals)),
+            tuple(verticals[i - len(horizontals)] for i in group if i >= len(horizontals)),
         )
-        for group in components(len(flats) + len(uprights), pairs.tolist())
+        for group in components(len(horizontals) + len(verticals), pairs.tolist())
     ]
 
 
@@ -81,32 +81,32 @@ def flipped(box: Box) -> Box:
     return Box(box.y0, box.x0, box.y1, box.x1)
 
 
-def levels(flats: Iterable[Box], tolerance: float) -> list[list[Box]]:
+def collinear(horizontals: Iterable[Box], tolerance: float) -> list[list[Box]]:
     """Horizontal lines grouped by height, top to bottom."""
     groups: list[list[Box]] = []
-    for flat in sorted(flats, key=lambda flat: flat.y0 + flat.y1):
-        if not groups or flat.cy - groups[-1][0].cy > tolerance:
+    for rule in sorted(horizontals, key=lambda rule: rule.y0 + rule.y1):
+        if not groups or rule.cy - groups[-1][0].cy > tolerance:
             groups.append([])
-        groups[-1].append(flat)
+        groups[-1].append(rule)
     return groups
 
 
 def _joined(rules: Sequence[Box], h: float) -> Strokes:
-    flats = _end_to_end([rule for rule in rules if rule.width >= rule.height], h)
-    uprights = _end_to_end([flipped(rule) for rule in rules if rule.width < rule.height], h)
-    return Strokes(tuple(flats), tuple(map(flipped, uprights)))
+    horizontals = _end_to_end([rule for rule in rules if rule.width >= rule.height], h)
+    verticals = _end_to_end([flipped(rule) for rule in rules if rule.width < rule.height], h)
+    return Strokes(tuple(horizontals), tuple(map(flipped, verticals)))
 
 
-def _end_to_end(flats: list[Box], h: float) -> list[Box]:
+def _end_to_end(horizontals: list[Box], h: float) -> list[Box]:
     joined = []
-    for level in levels(flats, SAME_LINE * h):
-        run, *rest = sorted(level)
-        for flat in rest:
-            if flat.x0 - run.x1 > BREAK * h:
+    for group in collinear(horizontals, SAME_LINE * h):
+        run, *rest = sorted(group)
+        for rule in rest:
+            if rule.x0 - run.x1 > BREAK * h:
                 joined.append(run)
-                run = flat
+                run = rule
             else:
-                run = Box(run.x0, min(run.y0, flat.y0), max(run.x1, flat.x1), max(run.y1, flat.y1))
+                run = Box(run.x0, min(run.y0, rule.y0), max(run.x1, rule.x1), max(run.y1, rule.y1))
         joined.append(run)
     return sorted((run for run in joined if run.width >= SHORTEST * h), key=lambda run: -run.width)[:MOST_STROKES]
 
@@ -136,8 +136,8 @@ def _shade_edges(shades: Sequence[Box], ruled: Strokes, h: float) -> list[Box]:
     groups = components(len(shades), _touching(shades, shades, SHADE_JOIN * h).tolist())
     patches = [enclose(shades[i] for i in group) for group in groups]
     # Where rules cross or bound a patch on two axes, they already say where its cells are.
-    walled = set(_touching(patches, ruled.uprights, TOUCH * h)[:, 0].tolist())
-    walled &= set(_touching(patches, ruled.flats, TOUCH * h)[:, 0].tolist())
+    walled = set(_touching(patches, ruled.verticals, TOUCH * h)[:, 0].tolist())
+    walled &= set(_touching(patches, ruled.horizontals, TOUCH * h)[:, 0].tolist())
     patches = [patch for i, patch in enumerate(patches) if i not in walled and patch.height >= SHORTEST * h]
     edges = [Box(patch.x0, y, patch.x1, y) for patch in patches for y in (patch.y0, patch.y1)]
     for i, j in _touching(patches, patches, BREAK * h).tolist():

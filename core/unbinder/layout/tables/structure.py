@@ -11,7 +11,7 @@ from unbinder.layout.tables.columns import Divide, find_divides, place
 from unbinder.layout.tables.phrases import TextLine, usual_space
 from unbinder.layout.tables.rows import PlacedLine, Row, body_rows, count_header_lines, header_rows
 from unbinder.layout.tables.spans import column_extents, lengthen, widen_headings, widen_to_walls
-from unbinder.layout.tables.strokes import Strokes, levels
+from unbinder.layout.tables.strokes import Strokes, collinear
 from unbinder.layout.tables.wording import is_value, runs_on
 from unbinder.records.layout import Table
 from unbinder.records.reading import Word
@@ -41,21 +41,21 @@ class Area:
 def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | None:
     """The area's cells, or None if its text makes a single column."""
     box, h = area.box, area.h
-    divides = find_divides(area.lines, area.strokes.uprights, h)
+    divides = find_divides(area.lines, area.strokes.verticals, h)
     if not divides:
         return None
     xs = [box.x0, *(divide.x for divide in divides), box.x1]
     space = usual_space(words, area.lines, h)
     lines = [PlacedLine(line.y, line.box, tuple(place(words, line, divides, space))) for line in area.lines]
-    flats = [flat for flat in area.strokes.flats if lines[0].y < flat.cy < lines[-1].y]
-    rules = _row_rules(flats, divides, box, h)
+    horizontals = [rule for rule in area.strokes.horizontals if lines[0].y < rule.cy < lines[-1].y]
+    rules = _row_rules(horizontals, divides, box, h)
     count = count_header_lines(lines, [y for y, share in rules.items() if share >= FULL_RULE])
     if count:
         lowest = place(words, area.lines[count - 1], divides, space, headings=True)
         lines[count - 1] = replace(lines[count - 1], pieces=tuple(lowest))
     extents = column_extents(lines[count:], xs)
-    header = widen_headings(lines[:count], extents, divides, flats, h)
-    groups = sorted([*rules, *(flat.cy for flat in flats if sum(flat.x0 < e.cx < flat.x1 for e in extents) > 1)])
+    header = widen_headings(lines[:count], extents, divides, horizontals, h)
+    groups = sorted([*rules, *(rule.cy for rule in horizontals if sum(rule.x0 < e.cx < rule.x1 for e in extents) > 1)])
     head = header_rows(header, groups)
     walled = any(divide.walls for divide in divides)
     rows, ys = _grid_rows(
@@ -68,10 +68,10 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
             _row_cells(number, row), divides, (ys[number] + ys[number + 1]) / 2, heading=number < len(head)
         )
     ]
-    along = [[flat for flat in flats if abs(flat.cy - y) <= SAME_RULE * h] for y in ys]
+    along = [[rule for rule in horizontals if abs(rule.cy - y) <= SAME_RULE * h] for y in ys]
 
     def is_ruled(row: int, col: int, col_end: int) -> bool:
-        return any(flat.x0 <= extent.cx <= flat.x1 for flat in along[row] for extent in extents[col:col_end])
+        return any(rule.x0 <= extent.cx <= rule.x1 for rule in along[row] for extent in extents[col:col_end])
 
     def is_open(row: int, col: int, col_end: int) -> bool:
         return (row < len(head) or ys[row] in rules) and not is_ruled(row, col, col_end)
@@ -85,22 +85,22 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
     return build_table(words, lengthen(cells, len(rows), is_open, is_one), xs, ys, ruled=ruled)
 
 
-def _row_rules(flats: Sequence[Box], divides: Sequence[Divide], box: Box, h: float) -> dict[float, float]:
+def _row_rules(horizontals: Sequence[Box], divides: Sequence[Divide], box: Box, h: float) -> dict[float, float]:
     """The height of each rule between rows, with the share of the table's width that it covers.
 
     A short one counts if it runs from wall to wall, as an underline does not.
     """
     rules = {}
-    for level in levels(flats, SAME_RULE * h):
-        y = max(level, key=lambda flat: flat.width).cy
+    for group in collinear(horizontals, SAME_RULE * h):
+        y = max(group, key=lambda rule: rule.width).cy
         covered, right = 0.0, box.x0
-        for flat in sorted(level):
-            covered += max(0.0, min(flat.x1, box.x1) - max(flat.x0, right))
-            right = max(right, flat.x1)
+        for rule in sorted(group):
+            covered += max(0.0, min(rule.x1, box.x1) - max(rule.x0, right))
+            right = max(right, rule.x1)
         walls = [divide.x for divide in divides if divide.walled_at(y - h / 2) or divide.walled_at(y + h / 2)]
         ends = [box.x0, *walls, box.x1]
         if covered >= ROW_RULE * box.width or (
-            walls and any(all(min(abs(x - end) for end in ends) <= WALL_REACH * h for x in f[::2]) for f in level)
+            walls and any(all(min(abs(x - end) for end in ends) <= WALL_REACH * h for x in f[::2]) for f in group)
         ):
             rules[y] = covered / box.width
     return rules

@@ -116,7 +116,7 @@ def _area(index: WordIndex, rows: Sequence[TextLine], strokes: Strokes, ceiling:
     h = text_height([words[i] for row in rows for i in row.words])
     window = box.padded(h, HEADER_REACH * h)
     lines = find_lines(
-        words, index.inside(window._replace(y0=max(ceiling, window.y0))), h, strokes.within(window).uprights
+        words, index.inside(window._replace(y0=max(ceiling, window.y0))), h, strokes.within(window).verticals
     )
     core = between(lines, box.y0, box.y1)
     divides = find_divides(core, (), h)
@@ -131,5 +131,5 @@ def _area(index: WordIndex, rows: Sequence[TextLine], strokes: Strokes, ceiling:
 
 def _in_boxes(table: Table, area: Area) -> bool:
     """Whether its text stands in drawn boxes, which made no ruled table: a form, unless it is full of figures."""
-    boxed = any(part.flats and part.uprights for part in connected(area.strokes, area.h))
+    boxed = any(part.horizontals and part.verticals for part in connected(area.strokes, area.h))
     return boxed and not of_values(cell for cell in table.cells if cell.text and cell.col)

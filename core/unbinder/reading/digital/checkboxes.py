@@ -104,12 +104,12 @@ def drawn_checkboxes(drawing: Drawing, words: Sequence[Word], size: float, shown
 
 
 def _ruled_squares(rules: Sequence[Box], most: float) -> Iterator[Box]:
-    """Corners where a short level rule and a short plumb one start together."""
+    """Corners where a short horizontal rule and a short vertical one start together."""
     short = [rule for rule in rules if max(rule.width, rule.height) <= most]
-    plumb = {(round(rule.x0 / 2), round(rule.y0 / 2)): rule for rule in short if rule.height > rule.width}
+    vertical = {(round(rule.x0 / 2), round(rule.y0 / 2)): rule for rule in short if rule.height > rule.width}
     for top in (rule for rule in short if rule.width > rule.height):
         corners = ((round(top.x0 / 2) + dx, round(top.y0 / 2) + dy) for dx in (0, -1, 1) for dy in (0, -1, 1))
-        if left := next(filter(None, map(plumb.get, corners)), None):
+        if left := next(filter(None, map(vertical.get, corners)), None):
             yield enclose((top, left))
 
 

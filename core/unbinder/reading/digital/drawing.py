@@ -11,7 +11,7 @@ from unbinder.geometry import Box, Frame, enclose
 
 RULE_THICKNESS = 3.0
 STRAIGHT = 0.6
-"""In points: how thick a rule may be, and how far it may stray from level or plumb."""
+"""In points: how thick a rule may be, and how far it may stray from horizontal or vertical."""
 _IMAGE_OPERATOR = re.compile(rb"Do\b|BI\b|sh\b|/Pattern")
 
 
@@ -34,7 +34,7 @@ class Mark(NamedTuple):
 class Drawing:
     patches: list[Patch]
     strokes: list[Box]
-    """Level and plumb pieces of line."""
+    """Horizontal and vertical pieces of line."""
     outlines: list[Box]
     """Rectangles drawn as a line."""
     curves: list[Box]
@@ -87,7 +87,7 @@ def find_marks(page: pymupdf.Page, frame: Frame) -> list[Mark]:
 
 
 def _figures(items: Sequence[Any], filled: bool) -> Iterator[tuple[Box, list[Box] | None, bool]]:
-    """Each connected part of a path: its box, its sides if all are level or plumb, and whether it is a rectangle."""
+    """Each connected part of a path: its box, its sides if none slants, and whether it is a rectangle."""
     chain: list[Any] = []
     for item in items:
         if chain and (item[0] not in ("l", "c") or item[1] != chain[-1][-1]):

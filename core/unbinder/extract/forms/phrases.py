@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from unbinder.extract.wording import RUNNING_WORDS, is_numbered, names_a_field
 from unbinder.geometry import Box, enclose
-from unbinder.layout.tables.strokes import levels
+from unbinder.layout.tables.strokes import collinear
 from unbinder.layout.tables.wording import is_label, is_value
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Line, Table
@@ -63,7 +63,7 @@ class Phrase:
         return 2 * sum(token.bold for token in self.tokens) > len(self.tokens)
 
 
-def level(a: Box, b: Box) -> bool:
+def same_line(a: Box, b: Box) -> bool:
     """Whether two boxes are on one line."""
     # Asked thousands of times a page, where comparing beats min and max.
     _, top, _, bottom = a
@@ -73,19 +73,19 @@ def level(a: Box, b: Box) -> bool:
 
 
 class Ruling:
-    """A page's rules. An underline is a level rule that is not the edge of a box."""
+    """A page's rules. An underline is a horizontal rule that is not the edge of a box."""
 
     def __init__(self, rules: Sequence[Box], unit: float, scanned: bool) -> None:
         self.unit = unit
-        self.flats = sorted((rule for rule in rules if rule.width > rule.height), key=lambda rule: rule.cy)
+        self.horizontals = sorted((rule for rule in rules if rule.width > rule.height), key=lambda rule: rule.cy)
         self.walls = sorted(rule for rule in rules if rule.height > max(rule.width, unit))
-        self._ys, self._xs = [rule.cy for rule in self.flats], [wall.x0 for wall in self.walls]
-        self._edges = sorted(_mended(self.flats, unit), key=lambda rule: rule.cy) if scanned else self.flats
+        self._ys, self._xs = [rule.cy for rule in self.horizontals], [wall.x0 for wall in self.walls]
+        self._edges = sorted(_mended(self.horizontals, unit), key=lambda rule: rule.cy) if scanned else self.horizontals
         self._edge_ys = [rule.cy for rule in self._edges]
         self._cells: dict[Box, Box | None] = {}
 
-    def flats_between(self, top: float, bottom: float) -> list[Box]:
-        return self.flats[bisect_left(self._ys, top) : bisect_right(self._ys, bottom)]
+    def horizontals_between(self, top: float, bottom: float) -> list[Box]:
+        return self.horizontals[bisect_left(self._ys, top) : bisect_right(self._ys, bottom)]
 
     def walls_between(self, left: float, right: float, y: float, slack: float = 0) -> list[Box]:
         near = self.walls[bisect_left(self._xs, left) : bisect_right(self._xs, right)]
@@ -93,7 +93,7 @@ class Ruling:
 
     def underlines(self, top: float, bottom: float) -> Iterator[Box]:
         reach = TOUCH * self.unit
-        for rule in self.flats_between(top, bottom):
+        for rule in self.horizontals_between(top, bottom):
             boxed = self.walls_between(rule.x0 - reach, rule.x1 - reach, rule.cy, reach)
             if rule.width >= SHORTEST_UNDERLINE * self.unit and not boxed:
                 yield rule
@@ -125,10 +125,10 @@ def _spanning(rules: Iterable[Box], box: Box, unit: float) -> Box | None:
     return None
 
 
-def _mended(flats: Sequence[Box], unit: float) -> list[Box]:
+def _mended(horizontals: Sequence[Box], unit: float) -> list[Box]:
     """A scanned rule comes in pieces where it is faint, or where text was typed across it."""
     mended: list[Box] = []
-    for pieces in levels(flats, SAME_RULE * unit):
+    for pieces in collinear(horizontals, SAME_RULE * unit):
         first, *rest = sorted(pieces)
         mended.append(first)
         for piece in rest:
@@ -151,7 +151,7 @@ class Lookup:
     def row(self, box: Box) -> Sequence[Phrase]:
         if box not in self._rows:
             near = self.band(box.y0 - box.height, box.y1 + box.height)
-            self._rows[box] = sorted([p for p in near if level(p.box, box)], key=lambda phrase: phrase.box.x0)
+            self._rows[box] = sorted([p for p in near if same_line(p.box, box)], key=lambda phrase: phrase.box.x0)
         return self._rows[box]
 
     def after(self, box: Box) -> list[Phrase]:
@@ -163,12 +163,14 @@ class Lookup:
     def below(self, box: Box, reach: float) -> Phrase | None:
         """The nearest phrase under the box whose top is within reach; the leftmost of several on a line."""
         near = self.band(box.cy, box.y1 + reach + 2 * box.height)
-        under = [p for p in near if p.box.x_overlap(box) > 0 and not level(p.box, box) and p.box.y0 - box.y1 <= reach]
-        return min((p for p in under if level(p.box, under[0].box)), key=lambda p: p.box.x0, default=None)
+        under = [
+            p for p in near if p.box.x_overlap(box) > 0 and not same_line(p.box, box) and p.box.y0 - box.y1 <= reach
+        ]
+        return min((p for p in under if same_line(p.box, under[0].box)), key=lambda p: p.box.x0, default=None)
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class FormPage:
     phrases: tuple[Phrase, ...]
     """In reading order, without the rows of tables."""
     ruling: Ruling
@@ -177,7 +179,7 @@ class Sheet:
     tables: tuple[Box, ...]
 
 
-def read_sheet(page: ParsedPage) -> Sheet:
+def form_page(page: ParsedPage) -> FormPage:
     reading, regions = page.reading, page.layout.regions
     unit = median([line.box.height for line in page.layout.lines] or [1.0]) or 1.0
     tables = [region for region in regions if region.table and holds_records(region.table)]
@@ -194,7 +196,7 @@ def read_sheet(page: ParsedPage) -> Sheet:
             lines.append((tokens, _runs_into(above, line)))
     ruling = Ruling([*reading.rules, *typed], unit, reading.source != "digital")
     phrases = [Phrase.of(run, carried) for tokens, carried in lines for run in _runs(tokens, ruling, boxes)]
-    return Sheet(tuple(phrases), ruling, unit, tuple(table.box for table in tables))
+    return FormPage(tuple(phrases), ruling, unit, tuple(table.box for table in tables))
 
 
 def holds_records(table: Table) -> bool:
@@ -244,7 +246,7 @@ def _runs(tokens: Sequence[Token], ruling: Ruling, checkboxes: Sequence[Box]) ->
         return
     box, unit = enclose(token.box for token in tokens), ruling.unit
     cuts = [wall.cx for wall in ruling.walls_between(box.x0, box.x1, box.cy)]
-    cuts += (checkbox.cx for checkbox in checkboxes if level(checkbox, box))
+    cuts += (checkbox.cx for checkbox in checkboxes if same_line(checkbox, box))
     for rule in ruling.underlines(box.cy, box.y1 + TOUCH * unit):
         # One that fits its words closely is for emphasis.
         held = [token.box for token in tokens if rule.x0 <= token.box.cx <= rule.x1]
