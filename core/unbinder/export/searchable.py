@@ -3,10 +3,11 @@
 import pymupdf
 
 from unbinder.export.printing.canvas import Canvas, append_notice, points_per_unit
-from unbinder.export.printing.pictures import compress, corners, is_fine, safe_picture
+from unbinder.export.printing.pictures import compress, is_fine, safe_picture
 from unbinder.export.printing.words import BLACK, place_word, printed
 from unbinder.geometry import Box
 from unbinder.reading.pdf import PdfSource
+from unbinder.reading.render import corners
 from unbinder.reading.source import Source
 from unbinder.records.documents import ParsedPage
 

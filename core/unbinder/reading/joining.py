@@ -6,7 +6,7 @@ from dataclasses import replace
 from unbinder.geometry import Box, Frame
 from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.rules import merge_rules
-from unbinder.records.reading import Reading, Word
+from unbinder.records.reading import CoveredText, Reading, Word
 
 
 def joined(own: Reading, seen: Reading) -> Reading:
@@ -48,7 +48,7 @@ def reframed(reading: Reading, frame: Frame) -> Reading:
         shades=tuple(map(moved, reading.shades)),
         pictures=tuple(map(moved, reading.pictures)),
         curves=tuple(map(moved, reading.curves)),
-        covered=tuple(map(moved, reading.covered)),
+        covered=tuple(CoveredText(*moved(covered.box), covered.cause) for covered in reading.covered),
         unread=tuple(map(moved, reading.unread)),
     )
 

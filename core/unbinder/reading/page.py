@@ -20,11 +20,11 @@ from unbinder.reading.pdf import PdfPage
 from unbinder.reading.pixels import grey, has_colour, set_upright, window
 from unbinder.reading.redactions import find_redactions
 from unbinder.reading.redactions.codes import exemption_code
-from unbinder.reading.render import upright_image, without_covered_text
+from unbinder.reading.render import draw_safely, may_show_covered_text, upright_image
 from unbinder.reading.scans.scan import Scan, crop_reader, prepare, read_scan
 from unbinder.reading.source import Source
 from unbinder.reading.withheld import sift_layer, with_tokens
-from unbinder.records.reading import PageImage, Reading, Word
+from unbinder.records.reading import CoveredText, PageImage, Reading, Word
 
 PICTURE_SCALE = 150 / 72
 MAX_PICTURE_SIDE = 4200
@@ -68,8 +68,8 @@ class PageReader:
 
         @cache
         def picture() -> PageImage | None:
-            if upright:
-                return without_covered_text(upright, reading)
+            if upright and not may_show_covered_text(reading):
+                return upright
             side = min(MAX_PICTURE_SIDE, round(PICTURE_SCALE * max(reading.frame.upright)))
             return upright_image(source, number, reading, side)
 
@@ -92,7 +92,7 @@ class PageReader:
             return reading, upright if text or not own.words else None
         if content.doubtful_boxes:
             scale = min(PICTURE_SCALE, MAX_PICTURE_SIDE / max(page.width, page.height))
-            image = without_covered_text(set_upright(page.draw(scale, colour=True), own.frame), own)
+            image = set_upright(draw_safely(page, scale, own), own.frame)
             found = find_redactions(image, crop_reader(self._engines))
             own = joined(own, Reading("ok", own.frame, redactions=tuple(found)))
         if not content.pictured and not content.layer:
@@ -149,7 +149,7 @@ class PageReader:
 
 def _sift(
     own: Reading, seen: Reading, layer: Sequence[Word], hocr: Sequence[Word] | None, image: PageImage
-) -> tuple[list[Word], tuple[Box, ...]]:
+) -> tuple[list[Word], tuple[CoveredText, ...]]:
     """The words of the supplied hOCR, or else of the OCR layer, that still show; and all the page's covered text."""
     redactions = joined(own, seen).redactions
     kept, in_layer = sift_layer(layer, redactions, image, read=seen.words)
@@ -158,7 +158,7 @@ def _sift(
         return kept, covered
     kept, in_hocr = sift_layer(hocr, redactions, image, trusted=True)
     covered += tuple(in_hocr)
-    return [word for word in kept if not any(word.box.share_inside(box) > 0.5 for box in covered)], covered
+    return [word for word in kept if not any(word.box.share_inside(each.box) > 0.5 for each in covered)], covered
 
 
 def _only(image: PageImage, areas: Sequence[Box]) -> PageImage:

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 from rapidfuzz import fuzz
 
-from unbinder.geometry import Box
 from unbinder.reading.pixels import grey, window
 from unbinder.reading.redactions.codes import exemption_code
-from unbinder.records.reading import REDACTED, PageImage, Reading, Redaction, Word
+from unbinder.records.reading import REDACTED, CoveredText, PageImage, Reading, Redaction, Word
 
 UNDER = 0.4
 """A word is under a redaction when this much of it is."""
@@ -52,8 +51,8 @@ def sift_layer(
     *,
     trusted: bool = False,
     read: Sequence[Word] = (),
-) -> tuple[list[Word], list[Box]]:
-    """The words of an earlier OCR that the picture still shows, and the boxes of those it has covered or erased.
+) -> tuple[list[Word], list[CoveredText]]:
+    """The words of an earlier OCR that the picture still shows, and the places of those it has covered or erased.
 
     A `trusted` word is dropped only under a redaction or solid black. `read` are the words that fresh OCR found.
     """
@@ -65,23 +64,37 @@ def sift_layer(
         # A box of its own makes a stroke such as I or - solid too.
         blacked_out = (not trusted or len(word.text) > 2) and patch.size and np.mean(patch < 80) > SOLID
         if blacked_out or _lies_under(word, redactions):
-            if _is_secret(word, redactions):
-                covered.append(word.box)
+            if _is_secret(word, redactions) and not _is_in_sight(word, read, redactions):
+                covered.append(CoveredText(*word.box, "layer_under_redaction"))
         elif not trusted and (not around.size or np.ptp(around) < INK_CONTRAST):
             erased.append(word)
         else:
             kept.append(word)
     if len(kept) >= ALIGNED * (len(kept) + len(erased)):
         covered += [
-            word.box for word in erased if sum(map(str.isalnum, word.text)) > 2 and not _has_drifted(word, read)
+            CoveredText(*word.box, "layer_erased")
+            for word in erased
+            if sum(map(str.isalnum, word.text)) > 2 and not _has_drifted(word, read)
         ]
     return kept, covered
 
 
+def _is_in_sight(word: Word, read: Sequence[Word], redactions: Sequence[Redaction]) -> bool:
+    """Whether the word is printed in the open within its own box, as when OCR gave it a box many lines high."""
+    return any(
+        other.box.share_inside(word.box) > 0.5 and _is_same(word, other) and not _lies_under(other, redactions)
+        for other in read
+    )
+
+
+def _is_same(word: Word, other: Word) -> bool:
+    return fuzz.ratio(word.text.casefold(), other.text.casefold()) >= SAME_WORD
+
+
 def _has_drifted(word: Word, read: Sequence[Word]) -> bool:
     """A layer's words often stand a little off their print, on bare paper."""
-    near, text = word.box.padded(*(DRIFT[axis] * word.box.height for axis in (0, 1))), word.text.casefold()
-    return any(near.shared_area(other.box) and fuzz.ratio(text, other.text.casefold()) >= SAME_WORD for other in read)
+    near = word.box.padded(*(DRIFT[axis] * word.box.height for axis in (0, 1)))
+    return any(near.shared_area(other.box) and _is_same(word, other) for other in read)
 
 
 def _lies_under(word: Word, redactions: Sequence[Redaction]) -> bool:

@@ -1,7 +1,7 @@
 """What is on a page: the result of the reading stage."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,32 @@ class Redaction:
     """The exemption code printed in the box."""
 
 
+CoverCause = Literal[
+    "under_redaction",
+    "unapplied_mark",
+    "box_on_scan",
+    "layer_under_redaction",
+    "layer_erased",
+    "painted_over",
+    "invisible",
+    "unknown",
+]
+
+
+class CoveredText(NamedTuple):
+    """Where a file holds text that must not be shown, and why. The words themselves are never kept."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    cause: CoverCause = "unknown"
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x0, self.y0, self.x1, self.y1)
+
+
 @dataclass(frozen=True, slots=True)
 class Checkbox:
     box: Box
@@ -102,8 +128,8 @@ class Reading:
     curves: tuple[Box, ...] = ()
     """Vector drawing that is neither a rule nor a shade."""
     checkboxes: tuple[Checkbox, ...] = ()
-    covered: tuple[Box, ...] = ()
-    """Where the file holds text that must not be shown. Every picture of the page paints these out."""
+    covered: tuple[CoveredText, ...] = ()
+    """No picture of the page holds a trace of these."""
     source: Literal["digital", "ocr", "mixed", "hidden", "hocr", "none"] = "none"
     engine: str = ""
     reason: str = ""

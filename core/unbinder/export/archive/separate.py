@@ -10,12 +10,12 @@ import pymupdf
 from unbinder.export.archive.matrix import Element, PageMatrix, Payload, PictureFormat, Shape, StoredCell
 from unbinder.export.archive.paint import paint_page
 from unbinder.export.archive.typeset import set_words
-from unbinder.export.printing.pictures import MAX_SIDE, compress, corners, is_fine, safe_picture
+from unbinder.export.printing.pictures import MAX_SIDE, compress, is_fine, safe_picture
 from unbinder.export.printing.words import BLACK, Colour, PlacedWord, place_word, printed
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.reading.pdf import PdfSource
 from unbinder.reading.pixels import window
-from unbinder.reading.render import without_covered_text
+from unbinder.reading.render import corners, draw_safely
 from unbinder.reading.source import Source
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Region
@@ -82,7 +82,7 @@ def _words_and_ground(
         if not original or reading.source not in ("digital", "mixed"):
             return words, original, original
         words = set_words(pdf.page, reading)
-        bare = without_covered_text(pdf.draw(original.scale, colour=True, text=False), reading, reading.frame)
+        bare = draw_safely(pdf, original.scale, reading, text=False)
     typed = np.zeros(original.pixels.shape[:2], np.uint8)
     for word, (placed, *_) in sorted(zip(reading.words, words, strict=True), key=lambda pair: not pair[1][0].font):
         box = reading.frame.to_page(word.box.padded(OVERHANG * placed.size if placed.font else 0))

@@ -4,12 +4,10 @@ import io
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from unbinder.geometry import Box, Frame
 from unbinder.reading.pixels import resized
-from unbinder.reading.render import page_image
+from unbinder.reading.render import flatten_cover, page_image
 from unbinder.reading.source import Source
 from unbinder.records.reading import PageImage, Pixels, Reading
 
@@ -33,20 +31,13 @@ def safe_picture(source: Source, number: int, reading: Reading, max_side: float)
     image = page_image(source, number, reading, max(1, min(MAX_SIDE, round(max_side))))
     if image:
         for redaction in reading.redactions:
-            if redaction.style == "black" and not redaction.code:
-                outline = corners(redaction.box, reading.frame) * image.scale - 0.5
-                cv2.fillConvexPoly(image.pixels, outline.round().astype(np.int32), (0, 0, 0))
+            if redaction.style == "black":
+                flatten_cover(image, redaction.box, reading.frame)
     return image
 
 
 def is_fine(page: PageImage) -> bool:
     return max(page.pixels.shape) >= FINE_SIDE
-
-
-def corners(box: Box, frame: Frame) -> NDArray[np.float64]:
-    """An upright box's corners on the page as shown, where it may be tilted."""
-    points = ((box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1))
-    return np.array([frame.to_page(Box(x, y, x, y))[:2] for x, y in points], float)
 
 
 def compress(pixels: Pixels, *, fine: bool, photo: bool = False, shrink: float = 1.0) -> bytes:

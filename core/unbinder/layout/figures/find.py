@@ -61,7 +61,7 @@ def find_figures(
     digital = reading.source == "digital"
     if (digital and not (drawn and _large(enclose(drawn), page))) or (picture := image()) is None:
         return []
-    hidden = [*(redaction.box for redaction in reading.redactions), *reading.covered]
+    hidden = [each.box for each in reading.redactions] + [each.box for each in reading.covered]
     ignored = [*taken, *hidden, *(box.box for box in reading.checkboxes)]
     ink = Ink.of(picture, reading.words, h, ignored, _drawn_area(drawn, reading, h) if digital else None)
     if not (candidates := _candidates(ink, reading, box_array(drawn) if digital else None, h)):

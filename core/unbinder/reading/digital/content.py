@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -19,7 +19,7 @@ from unbinder.reading.digital.visibility import Visibility, find_visibility
 from unbinder.reading.pdf import PdfPage
 from unbinder.reading.pixels import set_upright, window
 from unbinder.reading.rules import merge_rules
-from unbinder.records.reading import Checkbox, PageImage, Reading, Redaction, Word
+from unbinder.records.reading import Checkbox, CoverCause, CoveredText, PageImage, Reading, Redaction, Word
 
 SCALE = 1.5
 MAX_SIDE = 3000
@@ -110,10 +110,13 @@ def read_content(page: PdfPage) -> Content:
     scanned = painted.mostly_images and len(words) <= MAX_STAMP_WORDS
     layer, hidden = _unseen(characters, visibility, drawing, words, ground)
 
-    covers = find_covers(drawing, words, hidden, size, ground)
+    covers = find_covers(drawing, words, list(hidden), size, ground)
     marked = [Redaction(mark.box.rounded(), "black", mark.code) for mark in painted.marks]
+    covered = [CoveredText(*mark.box, "unapplied_mark") for mark in marked]
     if scanned and (pasted := painted.pasted):
-        marked += pasted_over_print(pasted, words, ground, painted.draw(text=False, paths=False))
+        on_scan = pasted_over_print(pasted, words, ground, painted.draw(text=False, paths=False))
+        marked += on_scan
+        covered += [CoveredText(*redaction.box, "box_on_scan") for redaction in on_scan]
     redactions = marked + [r for r in covers.redactions if not any(m.box.iou(r.box) > 0.5 for m in marked)]
     drawn = drawn_checkboxes(drawing, words, size, shown)
     checkboxes = settle_checkboxes([*widget_checkboxes(page.page, painted.unrotated), *drawn, *glyphs], words)
@@ -124,7 +127,7 @@ def read_content(page: PdfPage) -> Content:
         redactions=tuple(redactions),
         shades=tuple(covers.shades),
         checkboxes=tuple(checkboxes),
-        covered=(*(mark.box for mark in marked), *(word.box for word in hidden)),
+        covered=(*covered, *_hidden_text(hidden, redactions, covered)),
         source="digital",
     )
     reading = _with_drawing(reading, drawing, () if scanned else painted.images, size, ground)
@@ -142,6 +145,17 @@ def _seen_text(painted: _Painted, visibility: Visibility, shown: PageImage) -> t
     if b"/ActualText" in painted.commands:
         words = with_stated_case(words, painted.page.page, painted.unrotated)
     return words, list(glyphs.values()), garbled
+
+
+def _hidden_text(
+    hidden: Mapping[Word, CoverCause], redactions: Sequence[Redaction], marked: Sequence[CoveredText]
+) -> Iterator[CoveredText]:
+    """The hidden words, which are put down to the redaction that they lie in, if any."""
+    for word, cause in hidden.items():
+        if any(mark.cause == "unapplied_mark" and word.box.share_inside(mark.box) == 1 for mark in marked):
+            continue
+        redacted = any(redaction.box.holds_centre(word.box) for redaction in redactions)
+        yield CoveredText(*word.box, "under_redaction" if redacted else cause)
 
 
 def _with_drawing(reading: Reading, drawing: Drawing, images: Sequence[Box], size: float, ground: PageImage) -> Reading:
@@ -182,9 +196,9 @@ def _legible(characters: Characters, seen: np.ndarray) -> tuple[list[Word], bool
 
 def _unseen(
     characters: Characters, visibility: Visibility, drawing: Drawing, seen: Sequence[Word], ground: PageImage
-) -> tuple[list[Word], list[Word]]:
-    """The words of an OCR layer, which is never painted or lies under its scan, and the words hidden otherwise."""
-    layer, hidden = [], []
+) -> tuple[list[Word], dict[Word, CoverCause]]:
+    """The words of an OCR layer, which is never painted or lies under its scan, and other hidden words with why."""
+    layer, hidden = list[Word](), dict[Word, CoverCause]()
     body = enclose(word.box for word in seen) if len(seen) > MAX_STAMP_WORDS and not visibility.seen.all() else None
     scans: dict[int, bool] = {-1: False}
     for word, first in characters.words(~visibility.seen & ~visibility.outside):
@@ -194,18 +208,18 @@ def _unseen(
         if scans[cover] or not characters.painted[first]:
             layer.append(word)
         elif any(map(str.isalnum, word.text)) and not _is_unprinted(word, cover, body, ground):
-            hidden.append(word)
+            hidden[word] = "painted_over" if cover >= 0 else "invisible"
     # A page painted twice over, or a shadow behind a heading, hides nothing.
     places: dict[str, list[Box]] = {word.text.strip(BRACKETS): [] for word in (*layer, *hidden)}
     for word in seen if places else ():
         places.get(word.text.strip(BRACKETS), []).append(word.box)
 
-    def unsaid(words: list[Word]) -> list[Word]:
+    def unsaid(words: Iterable[Word]) -> list[Word]:
         return [
             word for word in words if not any(word.box.shared_area(box) for box in places[word.text.strip(BRACKETS)])
         ]
 
-    return unsaid(layer), unsaid(hidden)
+    return unsaid(layer), {word: hidden[word] for word in unsaid(hidden)}
 
 
 def _is_unprinted(word: Word, cover: int, body: Box | None, ground: PageImage) -> bool:
