@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from unbinder.errors import UnbinderError
 from unbinder_serving.cli.options import SOME_FAILED, ConfigOption, DeviceOption, OcrOption, WorkersOption
 
 OutputOption = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
@@ -22,14 +21,11 @@ def pack(
     workers: WorkersOption = None,
 ) -> None:
     """Store a file's words, tables and figures with their places in a zip archive, without its covered text."""
-    from unbinder.export.archive import pack_pages
-    from unbinder.writing import whole_or_absent
-    from unbinder_serving.cli.one_file import pages_of
+    from unbinder.config import Settings
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
-    _check_paths(file, output, force)
-    with pages_of(file, config, ocr, device, workers) as pages, whole_or_absent(output) as partial:
-        packed = pack_pages(file, pages, partial)
+    packed = api.pack(file, output, Settings.of(config), force, ocr=ocr, device=device, workers=workers)
     overlap = "not measured" if packed.ink_overlap is None else f"{packed.ink_overlap:.3f}"
     say(f"{output}: {_count(packed.pages)}, size ratio {packed.size_ratio:.2f}, ink overlap {overlap}")
     _finish(file, packed.failed, packed.fault)
@@ -37,25 +33,12 @@ def pack(
 
 def restore(archive: Path, output: OutputOption, force: ForceOption = False) -> None:
     """Rebuild a searchable PDF from an archive alone."""
-    from unbinder.export.archive import restore_archive
-    from unbinder.writing import whole_or_absent
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
-    _check_paths(archive, output, force)
-    with whole_or_absent(output) as partial:
-        restored = restore_archive(archive, partial)
+    restored = api.restore(archive, output, force)
     say(f"{output}: {_count(restored.pages)}")
     _finish(archive, restored.failed, restored.fault)
-
-
-def _check_paths(given: Path, output: Path, force: bool) -> None:
-    if not given.is_file():
-        raise UnbinderError(f"{given} is not a file; check the path")
-    if output.is_dir() or (output.exists() and output.samefile(given)):
-        raise UnbinderError(f"{output} is a folder or the input itself; name another file after -o")
-    # A restored PDF is a likeness, and must not take the place of the original by a slip.
-    if output.exists() and not force:
-        raise UnbinderError(f"{output} exists; name another file, or add --force to replace it")
 
 
 def _count(pages: int) -> str:

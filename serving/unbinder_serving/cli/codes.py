@@ -25,8 +25,9 @@ def train_codes(
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import TerminalProgress, say
     from unbinder_training.codes.recipe import CodeRecipe
+    from unbinder_training.recipes import load_recipe
 
-    recipe = CodeRecipe.from_yaml(config) if config else CodeRecipe()
+    recipe = load_recipe(CodeRecipe(), config)
     with Workspace(workspace if sheet else existing(workspace)) as ws:
         with TerminalProgress() as progress:
             evaluation = api.train_codes(ws, recipe, sheet=sheet, device=device, progress=progress)
@@ -42,17 +43,11 @@ def code(
     device: DeviceOption = None,
 ) -> None:
     """Give codes to a sheet of texts."""
-    from unbinder.workspace import Workspace
-    from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder_serving.runtime import open_runtime
-    from unbinder_training.codes.sheets import code_sheet
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import say, working_in
 
-    with (
-        Workspace(workspace) as ws,
-        TerminalProgress() as progress,
-        open_runtime(ws.settings, device, progress=progress) as runtime,
-    ):
-        rows = code_sheet(ws, sheet, to, runtime)
+    with working_in(workspace) as (ws, progress):
+        rows = api.code_texts(ws, sheet, to, device=device, progress=progress)
     left = f"; left uncoded, with no word that the model knows: {rows['uncoded']:,}" if rows["uncoded"] else ""
     say(f"Wrote {to / 'predictions.csv'}. Texts coded: {rows['coded']:,}{left}.")
 
@@ -63,20 +58,11 @@ def topics(
     count: Annotated[int | None, typer.Option(min=1, max=50, help="Find up to this many topics afresh.")] = None,
 ) -> None:
     """Show each topic's words and typical narratives: the model's topics, or new ones if there is no model."""
-    from unbinder.workspace import Workspace
     from unbinder_serving import api
-    from unbinder_serving.cli.terminal import TerminalProgress, say
-    from unbinder_training.codes.examples import sheet_texts, workspace_examples
-    from unbinder_training.codes.recipe import CodeRecipe
-    from unbinder_training.codes.topics import find_topics, load_topics
+    from unbinder_serving.cli.terminal import say, working_in
 
-    recipe = CodeRecipe(topics=count) if count else CodeRecipe()
-    with Workspace(workspace) as ws, TerminalProgress() as progress:
-        if sheet:
-            found = find_topics(list(sheet_texts(sheet)), recipe)
-        elif count or not (bundle := ws.models.latest("codes")) or not (found := load_topics(bundle)):
-            api.refresh(ws, progress=progress)
-            found = find_topics(list(workspace_examples(ws, recipe.uncoded_narratives)), recipe)
+    with working_in(workspace) as (ws, progress):
+        found = api.topics(ws, sheet, count, progress=progress)
     for number, topic in enumerate(found, 1):
         say(f"Topic {number}, the strongest in {topic.narratives:,} narratives: {', '.join(topic.words)}")
         say("".join(f"  {name}  {excerpt}\n" for name, excerpt in topic.typical))

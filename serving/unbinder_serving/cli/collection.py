@@ -55,44 +55,34 @@ def run(
 
 def status(workspace: WorkspaceOption) -> None:
     """Show the ledger of pages, the documents by type, the labels and the models."""
-    from unbinder.pipeline.stored import misfit_labels
     from unbinder.workspace import Workspace
+    from unbinder_serving import api
     from unbinder_serving.cli.summary import show_summary
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:
         show_summary(ws)
-        say("Labels: " + (", ".join(f"{count:,} {kind}" for kind, count in ws.labels.counts().items()) or "none"))
-        if misfits := ws.labels.counts().get("region") and len(misfit_labels(ws)):
-            say(f"Region labels that no longer fit their page's words, and wait in the review app: {misfits:,}")
-        for folder in filter(None, (ws.models.latest(kind.name) for kind in sorted(ws.models.root.glob("*")))):
-            scores = (ws.models.card(folder.parent.name) or {}).get("scores", {})
-            say(f"Model {folder.relative_to(ws.models.root)}" + "".join(f"; {k} {v:.3f}" for k, v in scores.items()))
+        found = api.status(ws)
+    say("Labels: " + (", ".join(f"{count:,} {kind}" for kind, count in found.labels.items()) or "none"))
+    if found.misfits:
+        say(f"Region labels that no longer fit their page's words, and wait in the review app: {found.misfits:,}")
+    for model, scores in found.scores.items():
+        say(f"Model {model}" + "".join(f"; {name} {score:.3f}" for name, score in scores.items()))
 
 
 def forget(
     workspace: WorkspaceOption, files: Annotated[list[str], typer.Argument(help="Names, as `export` gives them.")]
 ) -> None:
     """Take files out of the collection. Originals and labels are kept."""
-    from unbinder.errors import UnbinderError
     from unbinder.workspace import Workspace
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:
-        with ws.running(), ws.transaction():
-            known = {file.name: file.fileid for file in ws.files}
-            if missing := [name for name in files if name not in known]:
-                raise UnbinderError(f"the workspace has no file named {missing[0]!r}; the files table lists the names")
-            for name in dict.fromkeys(files):
-                ws.files.remove(next(file for file in ws.files if file.name == name))
-            ws.pages.purge_index()
-        api.refresh(ws)
-        say(f"Files forgotten: {len(set(files))}")
-        remaining = ws.files.names()
-        for name in dict.fromkeys(files):
-            if copy := remaining.get(known[name]):
-                say(f"The pages of {name} are still in the collection, as {copy} is a copy of it.")
+        copies = api.forget(ws, files)
+    say(f"Files forgotten: {len(set(files))}")
+    for name, copy in copies.items():
+        say(f"The pages of {name} are still in the collection, as {copy} is a copy of it.")
 
 
 def export(

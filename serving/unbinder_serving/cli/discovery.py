@@ -24,28 +24,19 @@ def discover(
     device: DeviceOption = None,
 ) -> None:
     """Group pages that look and read alike, to show what kinds the collection holds."""
-    import getpass
-
-    from unbinder import discovery
     from unbinder.errors import UnbinderError
-    from unbinder.predict.clusters import KIND, NOISE
-    from unbinder.workspace import Workspace
-    from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
+    from unbinder.predict.clusters import NOISE
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import say, show_table, working_in
 
     given = [name.partition("=") for name in names or ()]
     if not all(number.strip().isdecimal() and equals for number, equals, _ in given):
         raise UnbinderError("give --name as a cluster's number, an equals sign and the name, such as --name 3=invoice")
-    with Workspace(workspace) as ws:
-        if not (show or given):
-            from unbinder_serving.runtime import open_runtime
-
-            with TerminalProgress() as progress, open_runtime(ws.settings, device, progress=progress) as runtime:
-                discovery.discover(ws, runtime, smallest)
-        elif not ws.models.latest(KIND):
-            raise UnbinderError("there are no clusters yet; run `unbinder discover` with no other option first")
+    with working_in(workspace) as (ws, progress):
         for number, _, name in given:
-            discovery.name_cluster(ws, int(number), name, getpass.getuser())
-        found, files, noise = discovery.clusters(ws), ws.files.names(), ws.clusters.sizes().get(NOISE, 0)
+            api.name_cluster(ws, int(number), name)
+        found = api.clusters(ws) if show or given else api.discover(ws, smallest, device=device, progress=progress)
+        files, noise = ws.files.names(), ws.clusters.sizes().get(NOISE, 0)
     rows = [
         (
             *(each.id, each.size, each.name),

@@ -16,21 +16,15 @@ def export_label_studio(
     ] = None,
 ) -> None:
     """Write pages as Label Studio tasks, with labels as annotations and suggestions as predictions."""
-    from functools import partial
+    from unbinder.labelling.label_studio.writing import INTERFACE, TASKS
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import say, working_in
 
-    from unbinder.labelling.label_studio.writing import INTERFACE, TASKS, export_tasks, labelled_pages
-    from unbinder.labelling.sampling.drawing import pages_to_review
-    from unbinder.labelling.sampling.suggesting import suggested_labels
-    from unbinder.workspace import Workspace
-    from unbinder.workspace.samples import get_sample
-    from unbinder_serving.cli.terminal import TerminalProgress, say
-
-    with Workspace(workspace) as ws, TerminalProgress() as progress:
-        pages = labelled_pages(ws) if sample is None else pages_to_review(ws, get_sample(ws, sample))
-        written = export_tasks(ws, pages, to, partial(suggested_labels, ws), progress)
+    with working_in(workspace) as (ws, progress):
+        written, unread = api.export_label_studio(ws, to, sample, progress=progress)
     say(f"Wrote {written:,} tasks to {to / TASKS}, and the labelling interface to {to / INTERFACE}.")
-    if written < len(pages):
-        say(f"Left out because they could not be read: {len(pages) - written:,} pages.")
+    if unread:
+        say(f"Left out because they could not be read: {unread:,} pages.")
     say(f"For the pictures, give Label Studio {to.resolve()} as its local files root.")
 
 
@@ -40,14 +34,12 @@ def import_label_studio(
     who: WhoOption = None,
 ) -> None:
     """Store the annotations of a Label Studio export."""
-    import getpass
-
-    from unbinder.labelling.label_studio import import_tasks
     from unbinder.workspace import Workspace
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:
-        done = import_tasks(ws, file, who or getpass.getuser())
+        done = api.import_label_studio(ws, file, who)
     say(f"Read {done.labels:,} labels from {done.annotated:,} of {done.tasks:,} tasks; changes: {done.changed:,}.")
     if done.passed_over:
         say(f"Passed over: {done.passed_over:,} older annotations, or results other than choices, boxes and relations.")

@@ -33,10 +33,10 @@ def export_labels(
     to: ToOption = Path("labels"),
 ) -> None:
     """Write the labels as sheets that `labels import` reads back."""
-    from unbinder.labelling.label_sheets import write_label_sheets
     from unbinder.workspace import Workspace
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:
-        written = write_label_sheets(ws, to)
+        written = api.export_labels(ws, to)
     say("\n".join(f"{to / name}.csv: {rows:,} rows" for name, rows in written.items()) or "There are no labels yet.")

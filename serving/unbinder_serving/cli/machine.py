@@ -8,10 +8,10 @@ from unbinder_serving.cli.options import COULD_NOT_RUN, DeviceOption, SettingsOp
 def doctor(workspace: SettingsOption = None, device: DeviceOption = None) -> None:
     """Show the devices, OCR engines, languages and weights that a run would really use."""
     from unbinder.config import Settings
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import show_table
-    from unbinder_serving.doctor import check_machine
 
-    findings = check_machine(Settings.of(workspace), device)
+    findings = api.doctor(Settings.of(workspace), device)
     show_table(["Part", "State", "Finding"], ((f.part, "ok" if f.sound else "FAULT", f.text) for f in findings))
     raise typer.Exit(0 if all(finding.sound for finding in findings) else COULD_NOT_RUN)
 
@@ -19,12 +19,8 @@ def doctor(workspace: SettingsOption = None, device: DeviceOption = None) -> Non
 def download(workspace: SettingsOption = None) -> None:
     """Fetch every pretrained model now, so that no later command needs the network."""
     from unbinder.config import Settings
-    from unbinder_models.pages.stock import stock_encoders
-    from unbinder_models.weights import pretrained_folder
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
-    from unbinder_serving.doctor import pretrained_names
 
-    settings = Settings.of(workspace)
-    for name in pretrained_names(settings):
-        say(f"{name} is in {pretrained_folder(name)}")
-    say(f"The page encoders, exported to ONNX, are in {stock_encoders(settings.pages.encoders)}")
+    for name, folder in api.download(Settings.of(workspace)):
+        say(f"{name} is in {folder}")

@@ -9,7 +9,6 @@ from unbinder_serving.cli.options import DeviceOption, WorkspaceOption, existing
 
 if TYPE_CHECKING:
     from unbinder_training.pages.evaluation import Evaluation
-    from unbinder_training.pages.recipe import PageRecipe
 
 WORST_SHOWN = 10
 RecipeOption = Annotated[Path | None, typer.Option("--config", help="A recipe, such as configs/pages.yaml.")]
@@ -22,30 +21,26 @@ def train_pages(
     device: DeviceOption = None,
 ) -> None:
     """Learn page types and where documents start."""
-    from unbinder.workspace import Workspace
     from unbinder_serving import api
-    from unbinder_serving.cli.terminal import TerminalProgress, say
+    from unbinder_serving.cli.terminal import say, working_in
+    from unbinder_training.pages.recipe import PageRecipe
+    from unbinder_training.recipes import load_recipe
 
-    recipe = _recipe(config)
-    if fine_tune:
-        recipe = recipe.model_copy(update={"fine_tune": recipe.fine_tune.model_copy(update={"enabled": True})})
-    with Workspace(workspace) as ws:
-        with TerminalProgress() as progress:
-            evaluation = api.train_pages(ws, recipe, device=device, progress=progress)
-        _show_scores(evaluation)
-        say(f"Saved {ws.models.latest('pages')}. The next `run` or `export` applies it.")
+    recipe = load_recipe(PageRecipe(), config, fine_tune={"enabled": True} if fine_tune else None)
+    with working_in(workspace) as (ws, progress):
+        evaluation = api.train_pages(ws, recipe, device=device, progress=progress)
+    _show_scores(evaluation)
+    say(f"Saved {ws.models.latest('pages')}. The next `run` or `export` applies it.")
 
 
 def evaluate_pages(workspace: WorkspaceOption, config: RecipeOption = None) -> None:
     """Show the page model's scores, its confusion matrix and the documents it does worst on."""
-    from unbinder.workspace import Workspace
-    from unbinder_serving.cli.terminal import TerminalProgress, show_table
-    from unbinder_serving.runtime import open_runtime
-    from unbinder_training.pages import trainer
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import show_table, working_in
+    from unbinder_training.pages.recipe import PageRecipe
 
-    with Workspace(workspace) as ws:
-        with TerminalProgress() as progress, open_runtime(ws.settings, progress=progress) as runtime:
-            evaluation = trainer.evaluate_pages(ws, _recipe(config), runtime)
+    with working_in(workspace) as (ws, progress):
+        evaluation = api.evaluate_pages(ws, PageRecipe.from_yaml(config) if config else None, progress=progress)
         names = ws.files.names()
     _show_scores(evaluation)
     if not (confusion := evaluation.confusion):
@@ -69,12 +64,6 @@ def evaluate_by_default(
 ) -> None:
     if not context.invoked_subcommand:
         evaluate_pages(existing(workspace or context.fail("Missing option '--workspace' / '-w'.")), config)
-
-
-def _recipe(path: Path | None) -> "PageRecipe":
-    from unbinder_training.pages.recipe import PageRecipe
-
-    return PageRecipe.from_yaml(path) if path else PageRecipe()
 
 
 def _show_scores(evaluation: "Evaluation") -> None:

@@ -26,14 +26,15 @@ def parse(
     """Print one file's pages, taken apart into regions in reading order."""
     from pydantic_core import to_json
 
+    from unbinder.config import Settings
     from unbinder.export.markdown import page_markdown
     from unbinder.records.page_view import view_page
-    from unbinder_serving.cli.one_file import pages_of
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
     opening, between, ending = (b'{"pages": [\n', b",\n", b"\n]}\n") if kind == "json" else (b"", b"\n\n---\n\n", b"\n")
     out, failed = sys.stdout.buffer, False
-    with pages_of(file, config, ocr, device, workers) as pages:
+    with api.parse(file, Settings.of(config), ocr, device, workers) as pages:
         out.write(opening)
         for page in pages:
             out.write(between * (page.id.number > 1))

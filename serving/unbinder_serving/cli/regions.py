@@ -22,12 +22,11 @@ def train_regions(
     device: DeviceOption = None,
 ) -> None:
     """Learn your region labels and key-value links. The next `run` tags the collection."""
-    from unbinder.workspace import Workspace
     from unbinder_serving import api
-    from unbinder_serving.cli.terminal import TerminalProgress, say
+    from unbinder_serving.cli.terminal import say, working_in
     from unbinder_training.recipes import load_recipe
 
-    with Workspace(workspace) as ws, TerminalProgress() as progress:
+    with working_in(workspace) as (ws, progress):
         recipe = load_recipe(ws.settings.regions, config, model=model, per_type=per_type)
         trained = api.train_regions(ws, recipe, device=device, progress=progress)
     say("\n".join([*map(str, trained), "`unbinder run` now tags the collection."]))
@@ -42,16 +41,13 @@ def evaluate_regions(
     device: DeviceOption = None,
 ) -> None:
     """Cross-validate a tagger over its parameter grid, with scores for each label and the worst documents first."""
-    from unbinder.workspace import Workspace
-    from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
-    from unbinder_serving.runtime import open_runtime
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import say, show_table, working_in
     from unbinder_training.recipes import load_recipe
-    from unbinder_training.regions import evaluate
 
-    with Workspace(workspace) as ws, TerminalProgress() as progress:
-        settings = load_recipe(ws.settings.regions, config, model=model, per_type=per_type)
-        with open_runtime(ws.settings, device, progress=progress) as runtime:
-            results = evaluate.evaluate_regions(ws, settings, runtime, device or ws.settings.run.device)
+    with working_in(workspace) as (ws, progress):
+        recipe = load_recipe(ws.settings.regions, config, model=model, per_type=per_type)
+        results = api.evaluate_regions(ws, recipe, device=device, progress=progress)
     for kind, trials in results.items():
         best, scores = trials[0], list(trials[0].tally.scores)
         say(f"{best.name}{f' for {kind}' if kind else ''}, with each of {len(best.documents)} documents held out")

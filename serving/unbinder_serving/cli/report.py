@@ -15,17 +15,9 @@ def report(
     ] = None,
 ) -> None:
     """Write one HTML page of the counts, how far they can be trusted, and how they were made."""
-    from unbinder.errors import UnbinderError
-    from unbinder.report.page import write_report
-    from unbinder.workspace import Workspace
     from unbinder_serving import api
-    from unbinder_serving.cli.terminal import TerminalProgress, say
+    from unbinder_serving.cli.terminal import say, working_in
 
-    # A slip of the hand must not put the report in the place of an original.
-    if output and output.suffix.lower() not in (".html", ".htm"):
-        raise UnbinderError(f"{output}: the report is an HTML page, so give a name that ends in .html")
-    with Workspace(workspace) as ws, TerminalProgress() as progress:
-        output = output or ws.root / "report.html"
-        api.refresh(ws, progress=progress)
-        write_report(ws, output, progress)
-    say(f"Wrote {output}")
+    with working_in(workspace) as (ws, progress):
+        written = api.report(ws, output, progress=progress)
+    say(f"Wrote {written}")

@@ -18,14 +18,11 @@ def rules(
     to: Annotated[Path | None, typer.Option("--to", help="A folder for sheets of all that the rules classify.")] = None,
 ) -> None:
     """Classify pages and lines by rules, and show their coverage, conflicts and accuracy."""
-    from unbinder.labelling.rules.weighing import weigh_rules
-    from unbinder.labelling.sampling.sheets import write_rule_sheets
-    from unbinder.workspace import Workspace
-    from unbinder_serving.cli.terminal import TerminalProgress, say, show_table
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import say, show_table, working_in
 
-    with Workspace(workspace) as ws, TerminalProgress() as progress:
-        findings = weigh_rules(ws, file, progress)
-        written = write_rule_sheets(ws, to) if to else {}
+    with working_in(workspace) as (ws, progress):
+        findings, written = api.try_rules(ws, file, to, progress=progress)
     for each in findings:
         show_table(
             ("Rule", "Votes for", "Coverage", "Conflicts", "Estimated accuracy", "Labelled", "Accuracy on those"),

@@ -29,31 +29,28 @@ def sample(
 ) -> None:
     """Write one PDF of pages to review, and a pre-filled sheet for `labels import`."""
     from unbinder.errors import UnbinderError
-    from unbinder.labelling.sampling import draw
-    from unbinder.labelling.sampling.sheets import write_review
-    from unbinder.workspace import Workspace
-    from unbinder.workspace.search import known_type
     from unbinder_serving import api
-    from unbinder_serving.cli.terminal import TerminalProgress, say
+    from unbinder_serving.cli.terminal import say, working_in
 
     strategy = strategy or ("stratified" if by else "mix")
     if by and strategy != "stratified":
         raise UnbinderError(f"--by is for stratified samples, not for {strategy}")
-    with Workspace(workspace) as ws, TerminalProgress() as progress:
-        api.refresh(ws, progress=progress)
-        drawn = draw(
+    with working_in(workspace) as (ws, progress):
+        review = api.sample(
             ws,
             strategy,
             count,
             "documents" if documents else "pages",
+            to=to,
+            page_type=page_type,
+            regions=regions,
+            progress=progress,
             by=by or "file",
             salt=salt,
-            page_type=page_type and known_type(ws, page_type),
             cluster=cluster,
-            regions=regions,
         )
-        review = write_review(ws, drawn, to or ws.root / "samples", regions)
-    say(f"Sample {review.sample.id} ({strategy}): {len(drawn.drawn):,} of {drawn.population:,} {drawn.unit}.")
+    drawn = review.sample
+    say(f"Sample {drawn.id} ({strategy}): {len(drawn.drawn):,} of {drawn.population:,} {drawn.unit}.")
     say(f"Look through {review.pdf} ({review.pages:,} pages) and fill in {review.sheet}.")
     answers = "label" if regions else "page_type and starts_document"
     say(f"Put x under `confirmed` where the suggestion is right, or write {answers}. Then `unbinder labels import` it.")

@@ -19,12 +19,12 @@ def search(
 ) -> None:
     """Find pages by their text."""
     from unbinder.workspace import Workspace
-    from unbinder.workspace import search as searching
+    from unbinder.workspace.search import RegexHits
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say, show_table
 
     with Workspace(workspace) as ws:
-        page_type = page_type and searching.known_type(ws, page_type)
-        found = (searching.search_regex if regex else searching.search)(ws, query, page_type, offset, limit)
+        found = api.search(ws, query, regex=regex, page_type=page_type, offset=offset, limit=limit)
         ledger = ws.pages.ledger()
     for hit in found.hits:
         snippet = hit.snippet
@@ -38,7 +38,7 @@ def search(
     if ledger.failed or ledger.pending or ledger.failed_files:
         unread = f"pages: {ledger.failed + ledger.pending:,}; failed files: {ledger.failed_files:,}"
         say(f"Not read, and so not searched: {unread}. `unbinder status` says why.")
-    if isinstance(found, searching.RegexHits):
+    if isinstance(found, RegexHits):
         say(f"Matches: {found.matches:,}. Documents: {found.documents:,}. Pages searched: {found.searched:,}.")
         if found.by_type:
             show_table(("Type", "Pages"), found.by_type.items())

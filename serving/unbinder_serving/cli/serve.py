@@ -29,18 +29,11 @@ def bento(
     to: Annotated[Path | None, typer.Option("--to", help="Only write the folder that `bentoml build` takes.")] = None,
 ) -> None:
     """Build a Bento that serves the workspace's newest models. It holds none of the pages or labels."""
-    import subprocess
-    import sys
-    import tempfile
-
-    from unbinder.errors import UnbinderError
     from unbinder.workspace import Workspace
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
-    from unbinder_serving.service.bento import write_bento_folder
 
-    with Workspace(workspace) as ws, tempfile.TemporaryDirectory() as scratch:
-        write_bento_folder(ws, to or Path(scratch))
-        if to:
-            say(f"Wrote {to}; run `bentoml build` in it.")
-        elif subprocess.run([sys.executable, "-m", "bentoml", "build"], cwd=scratch, check=False).returncode:
-            raise UnbinderError("`bentoml build` failed; the lines above say why")
+    with Workspace(workspace) as ws:
+        api.bento(ws, to)
+    if to:
+        say(f"Wrote {to}; run `bentoml build` in it.")

@@ -49,10 +49,7 @@ def tables(
 
     from unbinder.config import Settings
     from unbinder.layex.explain import explain
-    from unbinder.layex.output import TableFolder
-    from unbinder.layex.sources import page_sources, sheet_sources
-    from unbinder.layex.tidy import check_settings, tidy_grid
-    from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import say
 
     if config and workspace:
@@ -62,27 +59,18 @@ def tables(
     rules = _overridden(
         settings.layex, layex or [], role or [], entity or [], given | {"decimal": decimal, "dates": dates}
     )
-    check_settings(rules)
-
-    failed: list[str] = []
-    if file.suffix.lower() in SHEET_SUFFIXES:
-        sources = sheet_sources(file, hidden_too=hidden)
-    else:
-        from unbinder_serving.cli.one_file import pages_of
-
-        sources = page_sources(_noting_faults(file, pages_of(file, config or workspace, ocr, device, workers), failed))
-    folder = TableFolder(to, file)
-    for source in sources:
+    failed, written = list[str](), 0
+    pages = _noting_faults(file, api.parse(file, settings, ocr, device, workers), failed)
+    for source, found in api.tables(file, to, rules, pages, hidden):
         if source.hidden:
             say(f"{file}: the sheet {source.name} is hidden and was not read. --hidden includes it.")
-        for table in tidy_grid(source.grid, rules):
-            say(_summary(folder.write(source, table)))
-            if show_rows:
-                lines = explain(source, table, rules.merged == "repeat")
-                while batch := list(islice(lines, EXPLAIN_BATCH)):
-                    say("\n".join(batch))
-    folder.write_report()
-    if not folder.written:
+        for table, about in found:
+            written += 1
+            say(_summary(about))
+            lines = explain(source, table, rules.merged == "repeat") if show_rows else iter(())
+            while batch := list(islice(lines, EXPLAIN_BATCH)):
+                say("\n".join(batch))
+    if not written:
         say(f"{file} holds no tables.")
     for fault in failed:
         say(fault, stderr=True)

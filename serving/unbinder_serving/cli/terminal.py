@@ -2,8 +2,10 @@
 
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import Self
 
 from rich import box, progress
@@ -12,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from unbinder.progress import Progress
+from unbinder.workspace import Workspace
 
 LOG_EVERY_SECONDS = 30
 PIPED_WIDTH = 200
@@ -88,3 +91,9 @@ class TerminalProgress(Progress):
         if message not in self.noted:
             self.noted.add(message)
             self.bar.console.print(plain(message), soft_wrap=True)
+
+
+@contextmanager
+def working_in(folder: Path) -> Iterator[tuple[Workspace, Progress]]:
+    with Workspace(folder) as ws, TerminalProgress() as shown:
+        yield ws, shown

@@ -18,7 +18,6 @@ from unbinder.workspace import Workspace
 from unbinder.writing import needing_room
 from unbinder_serving import api
 from unbinder_serving.review.jobs import Step, Task
-from unbinder_serving.runtime import open_runtime
 
 SECONDS_BETWEEN_REPORTS = 0.2
 
@@ -45,27 +44,12 @@ class Reporter(Progress):
         self.tell(notes=(*self.step.notes, message))
 
 
-def _discover(ws: Workspace, *, progress: Progress) -> None:
-    from unbinder.discovery import discover
-
-    with open_runtime(ws.settings, progress=progress) as runtime:
-        discover(ws, runtime)
-
-
-def _apply(ws: Workspace, *, progress: Progress) -> None:
-    """Unlike `api.refresh`, this fails while a run is at work, so the step is not shown as done."""
-    from unbinder.pipeline.run import refresh
-
-    with open_runtime(ws.settings, progress=progress) as runtime:
-        refresh(ws, runtime)
-
-
 TASKS: dict[Task, Callable[..., object]] = {
-    "discover": _discover,
+    "discover": api.discover,
     "pages": api.train_pages,
     "regions": api.train_regions,
     "codes": api.train_codes,
-    "apply": _apply,
+    "apply": api.apply,
 }
 
 

@@ -1,7 +1,7 @@
 """The answer to each kind of request, made by the same stages as the command line's."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from unbinder.config.layex import LayexSettings
@@ -12,8 +12,6 @@ from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder.geometry import Box, enclose
 from unbinder.pipeline import parse_file, stages
 from unbinder.pipeline.embedding import encoders_identity, encoders_in_use
-from unbinder.pipeline.intake import Inputs
-from unbinder.pipeline.run import run
 from unbinder.pipeline.stage import Stage
 from unbinder.pipeline.stored import stored_embeddings
 from unbinder.predict import clusters
@@ -23,11 +21,10 @@ from unbinder.records.page_view import shown, view_page
 from unbinder.records.tags import Tags
 from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
 from unbinder.workspace import Workspace
+from unbinder_serving import api
 from unbinder_serving.service import replies
 from unbinder_serving.service.served import Upload
 from unbinder_serving.service.tidying import TablesJob, tidy_tables
-
-MADE_BY = {"pages": "train pages", "regions": "train regions", clusters.KIND: "discover"}
 
 
 def parse(upload: Upload) -> replies.Parsed:
@@ -35,7 +32,7 @@ def parse(upload: Upload) -> replies.Parsed:
 
 
 def tables(settings: LayexSettings, upload: Upload) -> replies.Tables:
-    pages = None if upload.path.suffix.lower() in SHEET_SUFFIXES else _parsed(upload)
+    pages = () if upload.path.suffix.lower() in SHEET_SUFFIXES else _parsed(upload)
     try:
         ((_, found),) = upload.runtime.engine.map(tidy_tables, [TablesJob(upload.path, pages, settings)])
     except UnbinderError as error:
@@ -43,7 +40,7 @@ def tables(settings: LayexSettings, upload: Upload) -> replies.Tables:
         raise kind(str(error).replace(str(upload.path), upload.path.name)) from error
     if isinstance(found, WorkerFailure):
         raise UnreadableFile(f"{upload.path.name}: {found.reason}")
-    failed = [f"page {p.id.number}: {p.reading.reason}" for p in pages or () if p.reading.status == "failed"]
+    failed = [f"page {p.id.number}: {p.reading.reason}" for p in pages if p.reading.status == "failed"]
     return replies.Tables(tables=found[0], unread=failed + [f"the sheet {name} is hidden" for name in found[1]])
 
 
@@ -116,18 +113,8 @@ def _parsed(upload: Upload) -> Sequence[ParsedPage]:
     return pages
 
 
-@contextmanager
-def _run(upload: Upload, until: Stage[Any], needs: str = "") -> Iterator[Workspace]:
-    with Workspace.in_memory(upload.path.parent, upload.settings, upload.models) as ws:
-        if needs and not ws.models.latest(needs):
-            raise UnbinderError(f"the workspace has no {needs} model yet; `unbinder {MADE_BY[needs]}` makes one")
-        run(ws, Inputs([upload.path]), upload.runtime, until=until)
-        (file,), ledger = ws.files, ws.pages.ledger()
-        # As with parsing, a file that has lost pages is refused unless a failed page tells of the loss.
-        if ledger.pending or ledger.failed == ledger.pages or (file.reason and not ledger.failed):
-            cause = file.reason or ws.pages.get(PageId(file.fileid, 1)).reason or "it could not be opened"
-            raise UnreadableFile(f"{file.name}: {cause}")
-        yield ws
+def _run(upload: Upload, until: Stage[Any], needs: str = "") -> AbstractContextManager[Workspace]:
+    return api.run_alone(upload.path, upload.settings, upload.models, upload.runtime, until, needs)
 
 
 def _versions(ws: Workspace, *kinds: str) -> dict[str, str]:

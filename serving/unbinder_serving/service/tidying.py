@@ -9,10 +9,8 @@ from pathlib import Path
 
 from unbinder.config.layex import LayexSettings
 from unbinder.errors import LimitExceeded
-from unbinder.layex.output import TableFolder
-from unbinder.layex.sources import page_sources, sheet_sources
-from unbinder.layex.tidy import tidy_grid
 from unbinder.records.documents import ParsedPage
+from unbinder_serving import api
 
 MAX_REPLY_BYTES = 50_000_000
 
@@ -33,8 +31,8 @@ class TableView:
 @dataclass(frozen=True, slots=True)
 class TablesJob:
     path: Path
-    pages: Sequence[ParsedPage] | None
-    """None for a workbook or a CSV file."""
+    pages: Sequence[ParsedPage]
+    """Empty for a workbook or a CSV file."""
     settings: LayexSettings
 
 
@@ -43,12 +41,11 @@ def tidy_tables(job: TablesJob) -> tuple[list[TableView], list[str]]:
     csv.field_size_limit(sys.maxsize)
     tables, hidden, size = [], [], 0
     with tempfile.TemporaryDirectory(dir=job.path.parent) as scratch:
-        folder = TableFolder(Path(scratch), job.path)
-        for source in sheet_sources(job.path) if job.pages is None else page_sources(job.pages):
+        for source, found in api.tables(job.path, Path(scratch), job.settings, job.pages):
             hidden += [source.name] * source.hidden
-            for table in tidy_grid(source.grid, job.settings):
-                about = asdict(folder.write(source, table))
-                path = folder.folder / about.pop("file")
+            for _, written in found:
+                about = asdict(written)
+                path = Path(scratch, about.pop("file"))
                 if (size := size + path.stat().st_size) > MAX_REPLY_BYTES:
                     raise LimitExceeded(
                         f"the tables of {job.path.name} pass {MAX_REPLY_BYTES // 10**6} MB; use `unbinder tables`"

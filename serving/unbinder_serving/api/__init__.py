@@ -1,0 +1,38 @@
+"""Every operation. The command line, the HTTP service and the review app parse, call these, and format.
+
+Each imports the heavy parts that it needs when it is called, so that a run starts quickly.
+"""
+
+from unbinder_serving.api.collection import (
+    apply,
+    export,
+    fields,
+    forget,
+    refresh,
+    report,
+    run,
+    search,
+    status,
+)
+from unbinder_serving.api.files import pack, parse, restore, run_alone, tables
+from unbinder_serving.api.labelling import (
+    clusters,
+    discover,
+    export_label_studio,
+    export_labels,
+    import_label_studio,
+    import_labels,
+    name_cluster,
+    sample,
+    try_rules,
+)
+from unbinder_serving.api.machine import bento, demo, doctor, download
+from unbinder_serving.api.training import (
+    code_texts,
+    evaluate_pages,
+    evaluate_regions,
+    topics,
+    train_codes,
+    train_pages,
+    train_regions,
+)

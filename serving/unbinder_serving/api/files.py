@@ -1,0 +1,113 @@
+"""Operations on one file, which joins no collection."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from unbinder.config import Settings
+from unbinder.config.layex import LayexSettings
+from unbinder.config.reading import OcrMode
+from unbinder.config.run import DeviceChoice
+from unbinder.errors import UnbinderError, UnreadableFile
+from unbinder.pipeline.runtime import Runtime
+from unbinder.records.documents import PageId, ParsedPage
+from unbinder.workspace import Workspace
+from unbinder.workspace.models import Models
+from unbinder.writing import whole_or_absent
+from unbinder_serving.runtime import open_runtime
+
+if TYPE_CHECKING:
+    from unbinder.export.archive.pack import Packed
+    from unbinder.export.archive.restore import Restored
+    from unbinder.layex.output import Written
+    from unbinder.layex.sources import Source
+    from unbinder.layex.tidy import TidyTable, Unmatched
+    from unbinder.pipeline.stage import Stage
+
+MADE_BY = {"pages": "train pages", "regions": "train regions", "clusters": "discover"}
+
+
+@contextmanager
+def parse(
+    file: Path,
+    settings: Settings,
+    ocr: OcrMode | None = None,
+    device: DeviceChoice | None = None,
+    workers: int | None = None,
+) -> Iterator[Iterator[ParsedPage]]:
+    """The file's pages in order, which workers read while the block lasts."""
+    from unbinder.pipeline import parse_file
+
+    if ocr:
+        settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
+    with open_runtime(settings, device, workers) as runtime:
+        yield parse_file(file, settings, runtime.engine, runtime.ocr_device)
+
+
+@contextmanager
+def run_alone(
+    file: Path, settings: Settings, models: Models, runtime: Runtime, until: "Stage[Any]", needs: str = ""
+) -> Iterator[Workspace]:
+    """The file's results up to a stage, with another workspace's models, of which `needs` must be one."""
+    from unbinder.pipeline.intake import Inputs
+    from unbinder.pipeline.run import run
+
+    with Workspace.in_memory(file.parent, settings, models) as ws:
+        if needs and not ws.models.latest(needs):
+            raise UnbinderError(f"the workspace has no {needs} model yet; `unbinder {MADE_BY[needs]}` makes one")
+        run(ws, Inputs([file]), runtime, until=until)
+        (found,), ledger = ws.files, ws.pages.ledger()
+        # As with parsing, a file that has lost pages is refused unless a failed page tells of the loss.
+        if ledger.pending or ledger.failed == ledger.pages or (found.reason and not ledger.failed):
+            cause = found.reason or ws.pages.get(PageId(found.fileid, 1)).reason or "it could not be opened"
+            raise UnreadableFile(f"{found.name}: {cause}")
+        yield ws
+
+
+def tables(
+    file: Path, to: Path, settings: LayexSettings, pages: Iterable[ParsedPage], hidden: bool = False
+) -> Iterator[tuple["Source", list[tuple["TidyTable | Unmatched", "Written"]]]]:
+    """Write a file's tables as tidy records, yielding each worksheet or page table with what was made of it.
+
+    `pages` is left unread for a workbook or a CSV file.
+    """
+    from unbinder.layex.output import TableFolder
+    from unbinder.layex.sources import page_sources, sheet_sources
+    from unbinder.layex.tidy import check_settings, tidy_grid
+    from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
+
+    check_settings(settings)
+    sources = sheet_sources(file, hidden_too=hidden) if file.suffix.lower() in SHEET_SUFFIXES else page_sources(pages)
+    folder = TableFolder(to, file)
+    for source in sources:
+        yield source, [(table, folder.write(source, table)) for table in tidy_grid(source.grid, settings)]
+    folder.write_report()
+
+
+def pack(file: Path, output: Path, settings: Settings, force: bool = False, **reading: Any) -> "Packed":
+    """Store a file's words, tables and figures in an archive. `reading` holds the options of `parse`."""
+    from unbinder.export.archive import pack_pages
+
+    _check_paths(file, output, force)
+    with parse(file, settings, **reading) as pages, whole_or_absent(output) as partial:
+        return pack_pages(file, pages, partial)
+
+
+def restore(archive: Path, output: Path, force: bool = False) -> "Restored":
+    """Rebuild a searchable PDF from an archive alone."""
+    from unbinder.export.archive import restore_archive
+
+    _check_paths(archive, output, force)
+    with whole_or_absent(output) as partial:
+        return restore_archive(archive, partial)
+
+
+def _check_paths(given: Path, output: Path, force: bool) -> None:
+    if not given.is_file():
+        raise UnbinderError(f"{given} is not a file; check the path")
+    if output.is_dir() or (output.exists() and output.samefile(given)):
+        raise UnbinderError(f"{output} is a folder or the input itself; name another file after -o")
+    # A restored PDF is a likeness, and must not take the place of the original by a slip.
+    if output.exists() and not force:
+        raise UnbinderError(f"{output} exists; name another file, or add --force to replace it")

@@ -1,0 +1,114 @@
+"""Choosing what to label, and moving labels in and out."""
+
+import getpass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from unbinder.config.run import DeviceChoice
+from unbinder.errors import UnbinderError
+from unbinder.progress import SILENT, Progress
+from unbinder.workspace import Workspace
+from unbinder.workspace.samples import Strategy, Unit, get_sample
+from unbinder.workspace.search import known_type
+from unbinder_serving.api.collection import PathLike, refresh
+from unbinder_serving.runtime import open_runtime
+
+if TYPE_CHECKING:
+    from unbinder.discovery import Cluster
+    from unbinder.labelling.label_studio.reading import Imported
+    from unbinder.labelling.rules.weighing import Findings
+    from unbinder.labelling.sampling.sheets import Review
+
+
+def import_labels(ws: Workspace, sheet: PathLike, who: str | None = None) -> tuple[int, int]:
+    """Store a sheet's labels, all or none. Returns how many it held, and how many of those were new or changed."""
+    from unbinder.labelling.label_sheets import SheetReader
+
+    who = who or getpass.getuser()
+    labels = SheetReader(ws, Path(sheet), who).read()
+    return len(labels), ws.labels.add(labels, who, origin=Path(sheet).name).stored
+
+
+def export_labels(ws: Workspace, to: PathLike) -> dict[str, int]:
+    """Write sheets that `import_labels` reads back. Returns the number of rows in each."""
+    from unbinder.labelling.label_sheets import write_label_sheets
+
+    return write_label_sheets(ws, Path(to))
+
+
+def import_label_studio(ws: Workspace, file: PathLike, who: str | None = None) -> "Imported":
+    from unbinder.labelling.label_studio import import_tasks
+
+    return import_tasks(ws, Path(file), who or getpass.getuser())
+
+
+def export_label_studio(
+    ws: Workspace, to: PathLike, sample: int | None = None, *, progress: Progress = SILENT
+) -> tuple[int, int]:
+    """Write a sample's pages, or the labelled ones, as tasks. Returns how many were written, and how many unread."""
+    from unbinder.labelling.label_studio.writing import export_tasks, labelled_pages
+    from unbinder.labelling.sampling import pages_to_review
+    from unbinder.labelling.sampling.suggesting import suggested_labels
+
+    pages = labelled_pages(ws) if sample is None else pages_to_review(ws, get_sample(ws, sample))
+    written = export_tasks(ws, pages, Path(to), partial(suggested_labels, ws), progress)
+    return written, len(pages) - written
+
+
+def sample(
+    ws: Workspace,
+    strategy: Strategy = "mix",
+    count: int = 20,
+    unit: Unit = "pages",
+    *,
+    to: PathLike | None = None,
+    page_type: str | None = None,
+    regions: bool = False,
+    progress: Progress = SILENT,
+    **options: Any,
+) -> "Review":
+    """Draw and record a sample, and write its PDF and its sheet. `options` are `by`, `salt` and `cluster`."""
+    from unbinder.labelling.sampling import draw
+    from unbinder.labelling.sampling.sheets import write_review
+
+    refresh(ws, progress=progress)
+    page_type = page_type and known_type(ws, page_type)
+    drawn = draw(ws, strategy, count, unit, page_type=page_type, regions=regions, **options)
+    return write_review(ws, drawn, Path(to or ws.root / "samples"), regions)
+
+
+def try_rules(
+    ws: Workspace, file: Path | None = None, to: Path | None = None, *, progress: Progress = SILENT
+) -> tuple[list["Findings"], dict[Path, int]]:
+    """Make a file the workspace's rules and weigh them. Also returns the rows of each sheet written to `to`."""
+    from unbinder.labelling.rules.weighing import weigh_rules
+    from unbinder.labelling.sampling.sheets import write_rule_sheets
+
+    return weigh_rules(ws, file, progress), write_rule_sheets(ws, to) if to else {}
+
+
+def discover(
+    ws: Workspace, smallest: int | None = None, *, device: DeviceChoice | None = None, progress: Progress = SILENT
+) -> list["Cluster"]:
+    """Group the pages anew. `smallest` is the fewest pages that make a cluster."""
+    from unbinder import discovery
+
+    with open_runtime(ws.settings, device, progress=progress) as runtime:
+        return discovery.discover(ws, runtime, smallest)
+
+
+def clusters(ws: Workspace) -> list["Cluster"]:
+    """Those found last time."""
+    from unbinder import discovery
+
+    if not ws.models.latest("clusters"):
+        raise UnbinderError("there are no clusters yet; run `unbinder discover` with no other option first")
+    return discovery.clusters(ws)
+
+
+def name_cluster(ws: Workspace, cluster: int, name: str, who: str | None = None) -> str:
+    """Suggest a type for a cluster's pages. Returns the name that it had before."""
+    from unbinder import discovery
+
+    return discovery.name_cluster(ws, cluster, name, who or getpass.getuser())
