@@ -13,6 +13,7 @@ from unbinder.pipeline.stored import stored, stored_cues, stored_embeddings
 from unbinder.predict.pages.encoder import PageEncoder, stack_embeddings
 from unbinder.predict.pages.model import PageModel
 from unbinder.predict.pages.repetition import front_signs
+from unbinder.records.stamps import PageStamps
 from unbinder_models.layoutlm import LayoutTagger, export_tagger
 from unbinder_models.torch_backend import TorchBackend, save_tagger
 
@@ -28,7 +29,7 @@ def test_page_vectors_and_types_agree_in_half_precision(trained_ws, backend):
     )
     assert 0 < np.abs(found - wanted).max() < 0.01
     scores = [
-        PageModel(folder, each).score(cues, vectors, front_signs(cues, cues[0])).types
+        PageModel(folder, each).score(cues, vectors, front_signs(cues, [PageStamps()] * len(cues), cues[0])).types
         for each, vectors in ((backend, found), (OnnxBackend(), wanted))
     ]
     assert np.allclose(*np.exp(scores), atol=0.01)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from unbinder.export.table import ExportTable
 from unbinder.pipeline import stages
 from unbinder.workspace import Workspace
+from unbinder.workspace.stamps import page_stamps
 
 FILE_COLUMNS = {
     **dict.fromkeys(("file", "fileid", "sha1", "sha256"), str),
@@ -14,7 +15,7 @@ PAGE_COLUMNS = {
     **{"file": str, "page": int, "status": str, "reason": str, "covered_text": bool, "width": float, "height": float},
     **{"text": str, "page_type": str, "nearest_type": str, "confidence": float, "starts_document": bool, "docid": str},
     **{"cluster": int, "start_confidence": float, "labelled": bool, "fileid": str, "text_source": str},
-    **{"ocr_engine": str, "redactions": int},
+    **{"ocr_engine": str, "redactions": int, "stamp": str},
 }
 
 
@@ -41,7 +42,7 @@ def pages_table(ws: Workspace) -> ExportTable:
                 reason = "; ".join(filter(None, [row.reason, *map(str, ws.failures.at(page))]))
                 values: dict[str, object] = {"file": file.name, "page": page.number, "fileid": page.fileid}
                 values |= {"status": row.status, "reason": reason, "covered_text": row.covered_text}
-                values |= {"text": ws.pages.text(page), "cluster": row.cluster}
+                values |= {"text": ws.pages.text(page), "cluster": row.cluster, "stamp": page_stamps(ws, page).text}
                 if (reading := ws.results.get(stages.READ, page)) and reading.status != "failed":
                     values |= {"width": round(reading.frame.width, 2), "height": round(reading.frame.height, 2)}
                     values |= {"text_source": reading.source, "ocr_engine": reading.engine}

@@ -9,6 +9,7 @@ from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder.pipeline.stored import stored_fields, stored_rows
 from unbinder.records.fields import ColumnValue, DatasetRow, Verdict
 from unbinder.workspace import Workspace
+from unbinder.workspace.stamps import page_stamps
 
 NO_CODE = "none"
 NAMES_HELD = 64
@@ -67,7 +68,8 @@ def evidence_table(ws: Workspace) -> ExportTable:
                 about = (document.docid, column, None if value.value is None else str(value.value))
                 for e in value.evidence:
                     place = (name_of(e.page.fileid), e.page.number) if e.page else (None, None)
-                    yield (*about, e.test, e.result, e.source, e.name, e.text, e.state, *place, *(e.box or [None] * 4))
+                    found = (e.test, e.result, e.source, e.name, e.text, e.state)
+                    yield (*about, *found, *place, *(e.box or [None] * 4), e.page and page_stamps(ws, e.page).text)
 
     texts = ("docid", "column", "value", "test", "result", "source", "name", "text", "state", "file")
-    return ExportTable("evidence", {**dict.fromkeys(texts, str), "page": int, **BOX_COLUMNS}, rows())
+    return ExportTable("evidence", {**dict.fromkeys(texts, str), "page": int, **BOX_COLUMNS, "stamp": str}, rows())

@@ -9,9 +9,10 @@ from itertools import islice
 import numpy as np
 
 from unbinder.payload import key_of
-from unbinder.pipeline.embedding import cues_of, embeddings_of, encoders_identity
+from unbinder.pipeline.embedding import encoders_identity
 from unbinder.pipeline.work import Work
 from unbinder.predict.clusters import KIND, NOISE, ClusterModel, balanced
+from unbinder.predict.pages.fetching import cues_of, embeddings_of
 from unbinder.predict.pages.terms import page_terms
 from unbinder.records.cues import Embedding
 from unbinder.records.documents import IndexedFile, PageId

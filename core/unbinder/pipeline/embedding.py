@@ -1,23 +1,21 @@
 """Embedding the pages that have been read, from their stored thumbnails and text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from unbinder.execution.backend import Backend
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.work import Work
-from unbinder.predict.pages.encoder import PageEncoder, Vectors, encoder_info, stack_embeddings, stock_identity
-from unbinder.records.cues import Embedding, PageCues, Thumbnail
+from unbinder.predict.pages.encoder import PageEncoder, encoder_info, stock_identity
+from unbinder.predict.pages.fetching import Fetch, cues_of
+from unbinder.records.cues import Thumbnail
 from unbinder.records.documents import IndexedFile, PageId
 from unbinder.workspace import Workspace
 
 STORED_TOGETHER = 8
 """Batches for each core between one write and the next."""
-
-Fetch = Callable[[type, PageId], Any]
 
 
 def is_needed(ws: Workspace) -> bool:
@@ -65,12 +63,3 @@ def embed_pages(fetch: Fetch, pages: Sequence[PageId], encoder: PageEncoder, cor
     with ThreadPoolExecutor(cores) as threads:
         parts = threads.map(encoder.embed, (thumbnails[at] for at in batches), (texts[at] for at in batches))
         return [row for rows in parts for row in rows]
-
-
-def cues_of(fetch: Fetch, pages: Sequence[PageId]) -> list[PageCues]:
-    return [fetch(PageCues, page) or PageCues() for page in pages]
-
-
-def embeddings_of(fetch: Fetch, pages: Sequence[PageId]) -> Vectors:
-    """One row for each page, all of which must have been embedded."""
-    return stack_embeddings([fetch(Embedding, page) or b"" for page in pages])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from unbinder.pipeline.embedding import cues_of, embeddings_of
 from unbinder.pipeline.work import Work
 from unbinder.predict.pages.documents import gather_documents
 from unbinder.predict.pages.model import PageModel
@@ -39,8 +38,6 @@ def split_files(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> None:
         pages = chain_pages(chain)
         labels = {page: label for file in chain for page, label in ws.labels.pages(file.fileid).items()}
         with work.guard(pages[0]):
-            verdicts = split_pages(
-                pages, lambda ids: cues_of(work.get, ids), lambda ids: embeddings_of(work.get, ids), labels, model
-            )
+            verdicts = split_pages(pages, work.get, labels, model)
             ws.pages.record_split(pages, verdicts, gather_documents(pages, verdicts))
         work.progress.advance(len(pages))

@@ -4,7 +4,16 @@
 from typing import Any
 
 from unbinder.extract.narratives import Narrative
-from unbinder.pipeline import clustering, coding, document_stages, embedding, page_stages, splitting, templates
+from unbinder.pipeline import (
+    clustering,
+    coding,
+    document_stages,
+    embedding,
+    page_stages,
+    splitting,
+    stamping,
+    templates,
+)
 from unbinder.pipeline.stage import Scope, Stage
 from unbinder.records.codes import Ranking, Suggestion
 from unbinder.records.cues import Embedding, PageCues, Thumbnail
@@ -13,6 +22,7 @@ from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.labels import LinkLabel, PageLabel, RegionLabel
 from unbinder.records.layout import Layout
 from unbinder.records.reading import Reading
+from unbinder.records.stamps import PageStamps
 from unbinder.records.tags import Tags
 
 READ = Stage(
@@ -24,12 +34,13 @@ CUES = Stage("cues", PageCues, Scope.PAGE, version=1, compute=page_stages.cues, 
 THUMBNAIL = Stage(
     "thumbnail", Thumbnail, Scope.PAGE, version=1, compute=page_stages.thumbnail, fallback=page_stages.plain_thumbnail,
     needs=(READ,))
+STAMPS = Stage("stamps", PageStamps, Scope.FILE, version=1, compute=stamping.stamp_files, needs=(CUES,))
 EMBEDDING = Stage(
     "embedding", Embedding, Scope.FILE, version=1, compute=embedding.embed_files, needs=(THUMBNAIL, CUES),
     depends_on=embedding.encoders_identity, when=embedding.is_needed)
 SPLIT = Stage(
-    "split", Document, Scope.FILE, version=2, compute=splitting.split_files, needs=(CUES, EMBEDDING), model="pages",
-    labels=(PageLabel,), activity="Finding documents")
+    "split", Document, Scope.FILE, version=2, compute=splitting.split_files, needs=(CUES, STAMPS, EMBEDDING),
+    model="pages", labels=(PageLabel,), activity="Finding documents")
 CLUSTERS = Stage(
     "clusters", int, Scope.FILE, version=1, compute=clustering.assign_clusters, needs=(EMBEDDING,), model="clusters",
     when=clustering.has_clusters, activity="Clustering pages")

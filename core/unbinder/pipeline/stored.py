@@ -12,11 +12,11 @@ from unbinder.extract.narratives import Narrative
 from unbinder.pipeline import document_stages
 from unbinder.pipeline.clustering import Gallery
 from unbinder.pipeline.document_runner import document_inputs
-from unbinder.pipeline.embedding import cues_of, embeddings_of
 from unbinder.pipeline.inputs import DocumentInputs
 from unbinder.pipeline.stages import CODES, DATASET, FIELDS, GALLERY, NARRATIVE, STAGES
 from unbinder.pipeline.work import Keys
 from unbinder.predict.pages.encoder import Vectors
+from unbinder.predict.pages.fetching import cues_of, embeddings_of
 from unbinder.predict.regions.anchoring import misfits
 from unbinder.records.codes import Suggestion
 from unbinder.records.cues import PageCues

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from unbinder.records.stamps import MarginNumber
+
 
 @dataclass(frozen=True, slots=True)
 class PageCues:
@@ -26,6 +28,7 @@ class PageCues:
     readable: bool = False
     """False for a blank or failed page."""
     blank: bool = False
+    margin_numbers: tuple[MarginNumber, ...] = ()
 
 
 class Thumbnail(bytes):

@@ -7,6 +7,7 @@ results the audit would find no error at all, so the results are made again from
 import json
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from unbinder.execution.backend import OnnxBackend
@@ -31,13 +32,7 @@ def documents_at(ws: Workspace, sample: Sample, progress: Progress) -> list[Docu
     split, documents = ws.results.finished(SPLIT.name), []
     chains = (chain for chain in splitting.file_chains(ws) if all(file.fileid in split for file in chain))
     for pages in map(splitting.chain_pages, chains):
-        verdicts = split_pages(
-            pages,
-            lambda ids: stored.stored_cues(ws, ids),
-            lambda ids: stored.stored_embeddings(ws, ids),
-            labels,
-            model,
-        )
+        verdicts = split_pages(pages, partial(stored.stored, ws), labels, model)
         documents += gather_documents(pages, verdicts)
         progress.advance(len(pages))
     return documents

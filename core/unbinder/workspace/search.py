@@ -13,6 +13,7 @@ from unbinder.records.page_view import shown
 from unbinder.spelling import Spellings
 from unbinder.user_regex import Span, UserRegex
 from unbinder.workspace import Workspace
+from unbinder.workspace.stamps import page_stamps
 
 LONGEST_QUERY = 1000
 MOST_RANKED = 10_000
@@ -36,6 +37,7 @@ class Hit:
     """Plain text, on one line."""
     marks: tuple[Span, ...]
     """Where the matches start and end in the snippet, counted in code points."""
+    stamp: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,7 +167,8 @@ def _texts(ws: Workspace, page_type: str | None, last: int) -> Iterator[tuple[in
 def _hit(ws: Workspace, row: int, text: str, spans: Sequence[Span]) -> Hit:
     query = "SELECT fileid, number, page_type, docid FROM pages WHERE id = ?"
     fileid, number, kind, docid = ws.db.execute(query, (row,)).fetchone()
-    return Hit(PageId(fileid, number), ws.files.get(fileid).name, kind or UNKNOWN, docid or "", *_snippet(text, spans))
+    page, name = PageId(fileid, number), ws.files.get(fileid).name
+    return Hit(page, name, kind or UNKNOWN, docid or "", *_snippet(text, spans), page_stamps(ws, page).text)
 
 
 def _snippet(text: str, spans: Sequence[Span]) -> tuple[str, tuple[Span, ...]]:

@@ -30,7 +30,8 @@ def search(
         snippet = hit.snippet
         for start, end in reversed(hit.marks):
             snippet = f"{snippet[:start]}«{snippet[start:end]}»{snippet[end:]}"
-        say(f"{hit.file}, page {hit.page.number} ({hit.page_type})\n    {' '.join(snippet.split())}")
+        stamp = f", stamped {hit.stamp}" if hit.stamp else ""
+        say(f"{hit.file}, page {hit.page.number} ({hit.page_type}){stamp}\n    {' '.join(snippet.split())}")
     say(
         f"Pages that match: {found.total:,}"
         + f", of which {len(found.hits):,} are shown" * (len(found.hits) < found.total)

@@ -59,11 +59,11 @@ from unbinder.pipeline import embedding, splitting
 from unbinder.predict.pages.encoder import PageEncoder
 from unbinder.predict.pages.model import PageModel
 from unbinder.predict.pages.split import split_pages
-from unbinder.records.cues import PageCues
+from unbinder.records.cues import Embedding
 from unbinder.records.documents import PageId
 folder = pathlib.Path(sys.argv[1])
-vectors = embedding.stack_embeddings(PageEncoder(folder / "encoders", OnnxBackend()).embed([b""], ["Memo"]))
-split_pages([PageId("f", 1)], lambda _: [PageCues()], lambda _: vectors, {}, PageModel(folder, OnnxBackend()))
+(vector,) = PageEncoder(folder / "encoders", OnnxBackend()).embed([b""], ["Memo"])
+split_pages([PageId("f", 1)], lambda kind, _: {Embedding: vector}.get(kind), {}, PageModel(folder, OnnxBackend()))
 print(sorted({"onnx", "scipy", "sklearn", "torch", "transformers"} & sys.modules.keys()))
 """
     assert subprocess.check_output([sys.executable, "-c", script, trained_ws.models.latest("pages")]).strip() == b"[]"

@@ -15,7 +15,9 @@ PAGES = [PageId("f", number) for number in range(1, 3000)]
 
 def starts(cues):
     pages = PAGES[: len(cues)]
-    verdicts = split.split_pages(pages, lambda ids: [cues[page.number - 1] for page in ids], None, {}, None)
+    verdicts = split.split_pages(
+        pages, lambda kind, page: cues[page.number - 1] if kind is PageCues else None, {}, None
+    )
     return [verdict.starts_document for verdict in verdicts]
 
 

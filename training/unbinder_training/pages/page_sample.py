@@ -16,6 +16,7 @@ from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
+from unbinder.workspace.stamps import page_stamps
 
 RUN_PAGES = 40
 NEIGHBOURS = 2
@@ -49,7 +50,11 @@ def gather_pile(ws: Workspace, labels: Mapping[PageId, PageLabel], unlabelled: i
             rows = inner.start + np.flatnonzero(wanted[block][inner])
             if len(rows):
                 block_cues = stored_cues(ws, chain[block])
-                signs.append(front_signs(block_cues, stored_cues(ws, chain[:1])[0])[rows])
+                signs.append(
+                    front_signs(
+                        block_cues, [page_stamps(ws, page) for page in chain[block]], stored_cues(ws, chain[:1])[0]
+                    )[rows]
+                )
                 cues += [block_cues[row] for row in rows]
                 pages += [chain[block.start + row] for row in rows]
                 places += [offset - len(chain) + number + block.start + row for row in rows]

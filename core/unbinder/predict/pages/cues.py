@@ -8,6 +8,7 @@ import numpy as np
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import find_bands, text_height
+from unbinder.predict.pages.margin_numbers import margin_numbers
 from unbinder.reading.pixels import shrunk
 from unbinder.records.cues import PageCues
 from unbinder.records.layout import Layout
@@ -51,6 +52,7 @@ def find_cues(reading: Reading, layout: Layout) -> PageCues:
         bottom=round(extent.y1 / page.height, 3),
         scanned=reading.source != "digital",
         readable=True,
+        margin_numbers=margin_numbers(reading, bands),
     )
 
 

@@ -45,7 +45,7 @@ class ModelInfo:
     types: tuple[str, ...]
     terms: tuple[str, ...]
     sign_weights: Annotated[Mapping[str, float], BeforeValidator(_by_name)]
-    """A sign that the model was trained without counts for nothing."""
+    """A sign that the model was trained without keeps its prior weight."""
     calibration: Calibration
     attachment_odds: float = RULED_OUT
 
@@ -92,5 +92,5 @@ class PageModel:
 
     def score(self, cues: Sequence[PageCues], embeddings: Vectors, signs: NDArray[np.float32]) -> PageScores:
         head = self.head({"embeddings": embeddings, "terms": term_matrix(cues, self.info.terms)})
-        weights = np.array([self.info.sign_weights.get(name, 0.0) for name in SIGNS], np.float32)
+        weights = np.array([self.info.sign_weights.get(name, prior) for name, prior in SIGNS.items()], np.float32)
         return combine_scores(head, cues, signs @ weights, self.info.attachment_odds)

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from unbinder.predict.pages.continuity import PRIOR as CONTINUITY
 from unbinder.predict.pages.continuity import continuity_signs, previous_readable
+from unbinder.predict.pages.stamp_signs import stamp_signs
 from unbinder.predict.pages.terms import choose_terms, rarity, term_matrix, unit_rows
 from unbinder.records.cues import PageCues
+from unbinder.records.stamps import PageStamps
 
 LOOKALIKES = 12
 ALIKE = 0.3
@@ -20,14 +22,25 @@ SAME_FORM = 0.5
 RARE_PAGES = 4
 RARE_SHARE = 0.05
 """A word is rare on up to that many pages and this share of them, so none is rare in a short file."""
-SIGNS = {**CONTINUITY, "repeats": 8.0, "as lookalikes": 0.6, "as first": 6.0, "rare words": -2.5}
+SIGNS = {
+    **CONTINUITY,
+    "repeats": 8.0,
+    "as lookalikes": 0.6,
+    "as first": 6.0,
+    "rare words": -2.5,
+    "document number changes": 14.0,
+    "document number stays": -14.0,
+    "page counter follows": -4.0,
+    "page counter skips": 1.0,
+    "page counter jumps": 4.0,
+}
 """The columns of `front_signs`, each with its weight before any label is seen. Models hold their weights by name."""
 PRIOR = np.array([*SIGNS.values()], np.float32)
-_REPEATS, _AS_LOOKALIKES, _AS_FIRST, _RARE_WORDS = range(len(CONTINUITY), len(PRIOR))
+_REPEATS, _AS_LOOKALIKES, _AS_FIRST, _RARE_WORDS = range(len(CONTINUITY), len(CONTINUITY) + 4)
 _WORD = re.compile(r"\w[\w/:-]{3,}")
 
 
-def front_signs(pages: Sequence[PageCues], first: PageCues) -> NDArray[np.float32]:
+def front_signs(pages: Sequence[PageCues], stamps: Sequence[PageStamps], first: PageCues) -> NDArray[np.float32]:
     """The signs of continuity for a run of consecutive pages, and four more that compare each page with the rest.
 
     The second page of a form always comes after the first, while a first page comes after anything. So where a
@@ -62,6 +75,7 @@ def front_signs(pages: Sequence[PageCues], first: PageCues) -> NDArray[np.float3
     signs[readable, _REPEATS] = (same_after + itself) / 2 - 1.5 * same_before
     signs[readable, _AS_FIRST] = np.where(like_first >= SAME_FORM, like_first, 0) * same_before
     signs[readable, _RARE_WORDS] = _shares_rare_words(run)
+    signs[readable, _RARE_WORDS + 1 :] = np.column_stack(list(stamp_signs([stamps[at] for at in readable]).values()))
     return signs
 
 

@@ -1,16 +1,15 @@
 """Typing a run of pages and finding where its documents start."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from unbinder.predict.pages.continuity import REACH
-from unbinder.predict.pages.encoder import Vectors
+from unbinder.predict.pages.fetching import Fetch, cues_of, embeddings_of, stamps_of
 from unbinder.predict.pages.model import Calibration, PageModel, PageScores, join_scores
 from unbinder.predict.pages.repetition import PRIOR, front_signs
 from unbinder.predict.pages.sequence import RULED_OUT, Decoded, Scores, decode
-from unbinder.records.cues import PageCues
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
 
@@ -22,22 +21,18 @@ NO_DOCUMENT = PageVerdict(UNKNOWN, "", confidence=0, starts_document=False, star
 
 
 def split_pages(
-    pages: Sequence[PageId],
-    cues_of: Callable[[Sequence[PageId]], Sequence[PageCues]],
-    embeddings_of: Callable[[Sequence[PageId]], Vectors],
-    labels: Mapping[PageId, PageLabel],
-    model: PageModel | None,
+    pages: Sequence[PageId], fetch: Fetch, labels: Mapping[PageId, PageLabel], model: PageModel | None
 ) -> list[PageVerdict]:
     """A verdict for each page of one file, or of a chain of files that a document may cross."""
     parts, empty = [], list[bool]()
     for block, inner in blocks(len(pages)):
-        cues = cues_of(pages[block])
+        cues = cues_of(fetch, pages[block])
         empty += (
             each.blank and page not in labels for page, each in zip(pages[block][inner], cues[inner], strict=True)
         )
-        signs = front_signs(cues, cues_of(pages[:1])[0])
+        signs = front_signs(cues, stamps_of(fetch, pages[block]), cues_of(fetch, pages[:1])[0])
         if model:
-            parts.append(model.score(cues, embeddings_of(pages[block]), signs)[inner])
+            parts.append(model.score(cues, embeddings_of(fetch, pages[block]), signs)[inner])
         else:
             nothing = np.zeros(len(cues), np.float32)
             parts.append(PageScores(nothing[:, None][:, :0], nothing, signs @ PRIOR)[inner])

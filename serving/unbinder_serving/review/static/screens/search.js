@@ -100,6 +100,7 @@ export default async function search(screen) {
         h("strong.file", `${hit.file}, p. ${number(hit.page[1])}`),
         h("span.muted", typeName(hit.page_type)),
       ),
+      hit.stamp !== "" && h("span.muted.small", hit.stamp.replaceAll(";", " · ")),
       h("span", snippet(hit)),
     );
   }
