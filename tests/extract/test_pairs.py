@@ -6,6 +6,9 @@ from form_pages import fields_of, new_form, parsed, values_of, words_reading
 from hypothesis import given
 from hypothesis import strategies as st
 
+from unbinder.config import Settings
+from unbinder.extract.fields import page_fields
+from unbinder.extract.forms.templates import Library, Templates
 from unbinder.geometry import Box, Frame
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.layout import Layout, Line, Region
@@ -164,3 +167,46 @@ def test_a_line_whose_words_went_elsewhere_is_not_blank(tmp_path):
     words = (*page.reading.words, Word("30", Box(180, 98, 195, 107)))
     page = replace(page, reading=replace(page.reading, words=words))
     assert [field.state for field in fields_of(page)] == ["blank", "unreadable", "blank"]
+
+
+def test_a_label_may_be_worded_like_a_sentence_or_a_notice(tmp_path):
+    expected = {
+        "Caution issued": "No",
+        "Were the keys returned": "Yes",
+        "Driver was alone": "Unknown",
+        "Table number": "6",
+        "I-9": "Yes",
+        "Subject": "RE: Budget update: second draft",
+    }
+    text = "\n".join(f"{name}: {value}" for name, value in expected.items())
+    assert values_of(*parsed(typed(text), tmp_path)) == expected
+
+
+def test_a_colon_that_is_turned_down_leaves_a_trace(tmp_path):
+    (page,) = parsed(typed("Dear Commissioner:\n\nThe ladder was found."), tmp_path)
+    ((_, declined),) = page_fields(page, Tags(), Library(Templates()), Settings().fields).declined
+    assert (declined.text, declined.reason) == ("Dear Commissioner:", "salutation")
+    assert declined.probability < 0.5
+
+
+@pytest.mark.parametrize("gap", [4, 40])
+def test_a_question_may_follow_its_boxes(tmp_path, gap):
+    pdf, paper = new_form()
+    paper.write(60, 80, "Answer each question:")
+    for y, question, yes in ((100, "Was it locked?", True), (118, "Is the owner known?", False)):
+        paper.checkbox(60, y, "Yes", yes)
+        paper.checkbox(110, y, "No", not yes)
+        paper.write(141 + gap, y, question)
+    assert values_of(*parsed(pdf, tmp_path)) == {
+        "Was it locked: Yes": "checked",
+        "Was it locked: No": "unchecked",
+        "Is the owner known: Yes": "unchecked",
+        "Is the owner known: No": "checked",
+    }
+
+
+def test_a_doubtful_checkbox_is_unreadable(tmp_path):
+    (page,) = parsed(colon_form(), tmp_path)
+    doubtful = tuple(replace(checkbox, doubtful=True) for checkbox in page.reading.checkboxes)
+    page = replace(page, reading=replace(page.reading, checkboxes=doubtful))
+    assert {(f.value, f.state) for f in fields_of(page) if f.source == "checkbox"} == {("", "unreadable")}

@@ -23,6 +23,7 @@ COLOURS: dict[RegionKind, Colour] = {
     "watermark": (130, 130, 130),
     "struck": (150, 75, 0),
     "comment": (190, 160, 0),
+    "form_data": (190, 160, 0),
     "line_numbers": (90, 90, 140),
 }
 WHITE = (255, 255, 255)

@@ -9,9 +9,10 @@ from unbinder.extract.forms.phrases import Phrase
 from unbinder.extract.forms.templates import Library
 from unbinder.extract.links import linked_fields, overruled
 from unbinder.extract.states import read_value
+from unbinder.extract.wording import field_name
 from unbinder.geometry import Box, enclose
 from unbinder.records.documents import ParsedPage
-from unbinder.records.fields import CHECKED, UNCHECKED, DocumentFields, Field, FormText
+from unbinder.records.fields import DocumentFields, Field, FormText
 from unbinder.records.page_view import shown
 from unbinder.records.reading import REDACTED
 from unbinder.records.tags import Tags
@@ -33,6 +34,7 @@ def page_fields(page: ParsedPage, tags: Tags, library: Library, settings: FieldS
         *linked_fields(page, tags, settings, lambda key: library.spelt(names[key]) if key in names else None),
         *(_paired(page, pair, form, library, settings) for pair in pairs),
         *(field for field in _ticked(page, form, library) if keys.isdisjoint(field.words)),
+        *_form_data(page),
     ]
     order = {word: at for at, word in enumerate(word for region in page.layout.regions for word in region.words)}
     fields.sort(key=lambda field: order[field.words[0]])
@@ -41,7 +43,8 @@ def page_fields(page: ParsedPage, tags: Tags, library: Library, settings: FieldS
         for number, region in enumerate(page.layout.regions)
         if sum(word in form.printed for word in region.words) > PRINTED_SHARE * len(region.words)
     )
-    return DocumentFields(tuple(fields), (FormText(page.id, printed),) if printed else ())
+    declined = tuple((page.id, each) for each in form.declined)
+    return DocumentFields(tuple(fields), (FormText(page.id, printed),) if printed else (), declined)
 
 
 def _words(phrases: Sequence[Phrase]) -> tuple[int, ...]:
@@ -80,5 +83,18 @@ def _is_written_in(room: Box, page: ParsedPage, form: FilledForm) -> bool:
 
 def _ticked(page: ParsedPage, form: FilledForm, library: Library) -> Iterator[Field]:
     for option in form.options:
-        value, box = CHECKED if option.checkbox.checked else UNCHECKED, shown(page.reading.frame, option.checkbox.box)
-        yield Field(page.id, library.spelt(option.name), value, "present", box, "checkbox", 1.0, _words(option.lines))
+        checkbox, name = option.checkbox, library.spelt(option.name)
+        box, words = shown(page.reading.frame, checkbox.box), _words(option.lines)
+        if checkbox.doubtful:
+            yield Field(page.id, name, "", "unreadable", box, "checkbox", 0.5, words)
+        else:
+            yield Field(page.id, name, checkbox.state, "present", box, "checkbox", 1.0, words)
+
+
+def _form_data(page: ParsedPage) -> Iterator[Field]:
+    """The values of an XFA form, each of which is a line with its name in bold."""
+    for line in (line for region in page.layout.regions if region.kind == "form_data" for line in region.lines):
+        words = [page.reading.words[index] for index in line.words]
+        name, value = (" ".join(word.text for word in words if word.bold == bold) for bold in (True, False))
+        box = shown(page.reading.frame, line.box)
+        yield Field(page.id, field_name(name), value, "present" if value else "blank", box, "xfa", 1.0, line.words)

@@ -1,14 +1,15 @@
 """What wording says about whether some text names a field, and how names are compared."""
 
+import math
 import re
 from functools import lru_cache
 
+from unbinder.logistic import Features, shipped_models
+from unbinder.prose import AUXILIARIES, PRONOUNS, word_set
 from unbinder.records.reading import REDACTED
 from unbinder.spelling import plain
 
 LABEL_WORDS = 6
-SENTENCE_WORDS = 5
-RUNNING_WORDS = 10
 TEXTS_REMEMBERED = 4096
 """Most of what is on a page is asked about several times, and is on the next copy of its form too."""
 
@@ -24,17 +25,17 @@ _NOUNS = (
     "signature signed size state status subject subtotal summary tax tel telephone terms time title to total type unit "
     "vendor weight year zip"
 )
-FIELD_NOUNS = frozenset(_NOUNS.split())
+FIELD_NOUNS = word_set(_NOUNS)
 """What the labels of forms in general end with."""
-_OF_A_SENTENCE = re.compile(
-    r"\b(?:is|are|was|were|be|been|has|have|had|will|would|shall|should|must|said|says|stated|states|wrote|told|asked|"
-    r"replied|added|that|this|these|follows?|following|includes?|including|he|she|we|they|it|you|please|example)\b",
-    re.IGNORECASE,
-)
-_ASIDE = re.compile(
-    r"\W*(?:dear|gentlemen|to whom|n\.?b|warning|caution|important|instructions?|https?"
-    r"|page|table|fig(?:ure)?|appendix)\b",
-    re.IGNORECASE,
+# Each of these is one feature of the models in coefficients.json. None decides alone.
+_REPORTING = word_set("said says stated states wrote writes told asked replied added explained noted")
+_INTRODUCING = word_set("follow follows following include includes including example please see namely")
+_ARTICLES = word_set("the a an")
+_REMARKS = word_set("note notes nb source sources")
+_NOTICES = word_set("warning caution important instruction instructions notice page http https")
+_SALUTATION = re.compile(r"\W*(?:dear|gentlemen|ladies|to whom|hello|hi)\b", re.IGNORECASE)
+_CAPTION = re.compile(
+    r"(?i:page|table|fig(?:ure)?|appendix|exhibit|chart)\.? ?[A-Z]?[-.]?[\dIVX]*\b(?: of \d+)?(?![a-z])"
 )
 
 
@@ -57,32 +58,51 @@ def is_numbered(text: str) -> bool:
 
 
 @lru_cache(maxsize=TEXTS_REMEMBERED)
-def could_be_label(text: str, longest: int = LABEL_WORDS) -> bool:
-    """Whether the text is a few words, more letters than digits, that are no part of a sentence."""
+def wording_features(text: str) -> Features:
+    """What the words of a possible label show, for the models that judge labels."""
     name = field_name(text)
-    letters = sum(map(str.isalpha, name))
-    if letters < 2 or 2 * sum(map(str.isdigit, name)) > letters or len(name.split()) > longest or REDACTED in name:
+    words = re.findall(r"[^\W_]+", name.lower().replace(".", "")) or [""]
+    letters, digits = sum(map(str.isalpha, name)), sum(map(str.isdigit, name))
+    caption = _CAPTION.match(name)
+    return {
+        "length": math.log(len(name.split()) or 1),
+        "long": len(name.split()) > LABEL_WORDS,
+        "one_letter": letters < 2,
+        "digits": digits / (letters + digits or 1),
+        "mostly_digits": 2 * digits > letters,
+        "lower_case_start": name[:1].islower(),
+        "lower_case_phrase": name[:1].islower() and len(words) > 2,
+        "ends_in_field_noun": _has_field_noun(name),
+        "opens_question": words[0] in AUXILIARIES,
+        "auxiliary_verb": not AUXILIARIES.isdisjoint(words[1:]),
+        "pronoun": not PRONOUNS.isdisjoint(words),
+        "opens_with_article": words[0] in _ARTICLES and len(words) > 1,
+        "reporting_verb": not _REPORTING.isdisjoint(words[1:]),
+        "introduces": not _INTRODUCING.isdisjoint(words),
+        "salutation": bool(_SALUTATION.match(name)),
+        "caption": bool(caption and (caption.end() == len(name) or digits) and len(words) > 1),
+        "notice_word": len(words) == 1 and words[0] in _NOTICES,
+        "remark_word": len(words) == 1 and words[0] in _REMARKS,
+    }
+
+
+@lru_cache(maxsize=TEXTS_REMEMBERED)
+def could_be_label(text: str, longest: int = LABEL_WORDS) -> bool:
+    """Whether a phrase of at most `longest` words is worded more like a label than like a sentence or a figure."""
+    name = field_name(text)
+    if len(name.split()) > longest or REDACTED in name or not any(map(str.isalpha, name)):
         return False
-    return not (_ASIDE.match(name) or _OF_A_SENTENCE.search(name))
-
-
-def is_remark(name: str) -> bool:
-    """A field on a form, but anywhere else the start of a footnote."""
-    return plain(name) in ("note", "notes", "source", "sources")
+    return shipped_models("unbinder.extract")["phrase"].probability(wording_features(text)) >= 0.5
 
 
 @lru_cache(maxsize=TEXTS_REMEMBERED)
 def names_a_field(text: str) -> bool:
     """Whether the wording alone is that of a label: `Invoice date`, `Place of birth`, `Order #`."""
-    words = field_name(text).replace("(s)", "").replace("(S)", "").replace("/", " ").split()
-    if not words or words[0][0].islower():
-        return False
+    name = field_name(text)
+    return not name[:1].islower() and _has_field_noun(name) and could_be_label(text)
+
+
+def _has_field_noun(name: str) -> bool:
+    words = name.replace("(s)", "").replace("(S)", "").replace("/", " ").split() or [""]
     heads = [words[-1], words[0]] if words[1:] and words[1].lower() == "of" else words[-1:]
-    return (words[-1].endswith("#") or any(plain(word) in FIELD_NOUNS for word in heads)) and could_be_label(text)
-
-
-def is_sentence(text: str) -> bool:
-    words = text.split()
-    if 2 * sum(word.islower() for word in words) < len(words) and not _OF_A_SENTENCE.search(text):
-        return False
-    return len(words) >= RUNNING_WORDS or (len(words) >= SENTENCE_WORDS and text.rstrip("\"'”’")[-1] in ".?!")
+    return words[-1].endswith("#") or any(plain(word) in FIELD_NOUNS for word in heads)

@@ -55,6 +55,7 @@ def fields(inputs: DocumentInputs) -> DocumentFields:
     return DocumentFields(
         tuple(field for page in found for field in page.fields),
         tuple(text for page in found for text in page.form_text),
+        tuple(declined for page in found for declined in page.declined),
     )
 
 

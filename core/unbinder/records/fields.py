@@ -6,7 +6,7 @@ from typing import Literal
 
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId
-from unbinder.records.layout import ValueState
+from unbinder.records.layout import Declined, ValueState
 
 CHECKED, UNCHECKED = "checked", "unchecked"
 
@@ -41,6 +41,7 @@ class FormText:
 class DocumentFields:
     fields: tuple[Field, ...] = ()
     form_text: tuple[FormText, ...] = ()
+    declined: tuple[tuple[PageId, Declined], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

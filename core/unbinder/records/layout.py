@@ -1,12 +1,13 @@
 """A page taken apart into regions: the result of the layout stage."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from unbinder.geometry import Box
 
-AsideKind = Literal["watermark", "struck", "comment", "line_numbers"]
-"""Words that are on the page but no part of its running text. The first three come from `Word.mark`."""
+AsideKind = Literal["watermark", "struck", "comment", "form_data", "line_numbers"]
+"""Words that are on the page but no part of its running text. All but the last come from `Word.mark`."""
+ASIDES: tuple[AsideKind, ...] = get_args(AsideKind)
 RegionKind = Literal["text", "title", "list", "table", "chart", "photo", "drawing", "redaction", "checkbox", AsideKind]
 ValueState = Literal["present", "blank", "redacted", "unreadable"]
 
@@ -38,6 +39,8 @@ class Table:
     box: Box
     cells: tuple[Cell, ...]
     ruled: bool
+    probability: float = 1.0
+    """That it is a table, rather than a form, a list, a chart or columns of prose."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +60,23 @@ class Region:
 
 
 @dataclass(frozen=True, slots=True)
+class Declined:
+    """Something that was weighed as a table or as a field's label, and found less likely than not."""
+
+    kind: Literal["table", "field"]
+    text: str
+    """The label, or the table's first row."""
+    box: Box
+    probability: float
+    reason: str
+    """The feature that counted most against it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Layout:
     regions: tuple[Region, ...] = ()
     """In reading order."""
+    declined: tuple[Declined, ...] = ()
 
     @property
     def lines(self) -> tuple[Line, ...]:

@@ -14,15 +14,16 @@ UNREADABLE = "[UNREADABLE]"
 PageStatus = Literal["ok", "blank", "failed"]
 Pixels = NDArray[np.uint8]
 
-WordMark = Literal["", "raised", "struck", "watermark", "comment"]
+WordMark = Literal["", "raised", "struck", "watermark", "comment", "form_data"]
 """What sets a word apart from the running text.
 
 - `raised`: a footnote mark or an exponent. It is a word of its own, spelt by `superscript`.
 - `struck`: a line is drawn through it.
 - `watermark`: it is printed across the page, over or under the text.
 - `comment`: it is part of a note attached to a PDF page.
+- `form_data`: it is part of an XFA form, which prints nothing. Each value is a line, with its name in bold.
 
-Layout leaves a raised word in its line, and gives the other three regions of their own.
+Layout leaves a raised word in its line, and gives the others regions of their own.
 """
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−=()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
@@ -103,13 +104,11 @@ class Checkbox:
 
 @dataclass(frozen=True, slots=True)
 class FormEntry:
-    """A fillable text field of a PDF, or one value of an XFA form."""
+    """A fillable text field of a PDF. Its value is the visible words in its box."""
 
     name: str
     """The file's own name for it: its tooltip if it has one."""
     box: Box
-    value: str = ""
-    """Only for XFA, which prints nothing. A fillable field's value is the visible words in its box."""
 
 
 @dataclass(frozen=True, slots=True)

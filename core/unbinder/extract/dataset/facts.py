@@ -6,7 +6,8 @@ from functools import cached_property
 from unbinder.config import Settings
 from unbinder.extract.sections import Section, document_sections
 from unbinder.extract.tables import TableContent, read_table
-from unbinder.extract.wording import is_sentence, name_key
+from unbinder.extract.wording import name_key
+from unbinder.prose import is_sentence
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import DocumentFields, Evidence
 from unbinder.records.page_view import shown

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from unbinder.extract.forms.labels import LINE_GAP, Label, Side, heads_cell
 from unbinder.extract.forms.phrases import TOUCH, FormPage, Lookup, Phrase, same_line
-from unbinder.extract.wording import RUNNING_WORDS, could_be_label, is_numbered, is_sentence, names_a_field
+from unbinder.extract.wording import could_be_label, is_numbered, names_a_field
 from unbinder.geometry import Box
+from unbinder.prose import RUNNING_WORDS, is_sentence
 from unbinder.records.reading import REDACTED
 
 # Distances are in text heights.

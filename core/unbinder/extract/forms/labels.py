@@ -1,38 +1,25 @@
 """Finding the labels that announce themselves: by a colon, or by an item number in a box."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import median
 from typing import Literal
 
+from unbinder.extract.forms.colons import Colons
 from unbinder.extract.forms.phrases import FormPage, Lookup, Phrase, Token
-from unbinder.extract.wording import (
-    FIELD_NOUNS,
-    LABEL_WORDS,
-    RUNNING_WORDS,
-    could_be_label,
-    field_name,
-    is_numbered,
-    is_sentence,
-    names_a_field,
-)
+from unbinder.extract.wording import LABEL_WORDS, field_name, is_numbered, names_a_field
 from unbinder.geometry import Box, enclose
 from unbinder.layout.tables.wording import runs_on
-from unbinder.spelling import plain
 
 # Distances are in text heights.
 CELL_HEAD = 1.8
 """How far under the top of its box a label may start."""
 LINE_GAP = 0.8
-WIDE_SPACE = 1.8
-"""In the line's usual spaces."""
 FULL_LINE = 0.75
 LABEL_LINES = 3
 INLINE_VALUE_WORDS = 3
 
-Source = Literal["colon", "cell", "underline", "caption", "beside", "above", "template"]
+Source = Literal["colon", "cell", "underline", "caption", "beside", "above", "template", "fillable"]
 Side = Literal["right", "below"]
 
 
@@ -90,11 +77,11 @@ def wrapped(first: Phrase, cell: Box, lookup: Lookup, unit: float) -> list[Phras
     return lines
 
 
-def inline_labels(phrases: Sequence[Phrase]) -> tuple[list[Label], list[Phrase]]:
+def inline_labels(phrases: Sequence[Phrase], colons: Colons) -> tuple[list[Label], list[Phrase]]:
     """Labels that end in a colon or stand before a figure, and the phrases that are left."""
     labels, rest = [], []
     for phrase in phrases:
-        spans, done = list(_colon_spans(phrase)), 0
+        spans, done = list(colons.labels(phrase)), 0
         source: Source = "colon" if spans else "beside"
         if not spans and (start := _figure_start(phrase)):
             spans = [(0, start)]
@@ -107,47 +94,10 @@ def inline_labels(phrases: Sequence[Phrase]) -> tuple[list[Label], list[Phrase]]
     return labels, rest
 
 
-def _colon_spans(phrase: Phrase) -> Iterator[tuple[int, int]]:
-    tokens = phrase.tokens
-    stops = [at for at, token in enumerate(tokens, 1) if token.text.endswith(":")]
-    if not stops or phrase.mid_paragraph:
-        return
-    label, value = _text(tokens[: stops[0]]), _text(tokens[stops[0] : stops[1] - 1 if stops[1:] else None])
-    asked = is_numbered(label) and not value and len(tokens) <= 2 * RUNNING_WORDS
-    in_sentence = label[0].islower() and (stops[0] > 2 or not value)
-    if not asked and (in_sentence or not could_be_label(label) or (is_sentence(value) and not names_a_field(label))):
-        return
-    yield 0, stops[0]
-    if is_sentence(value):
-        return
-    for done, stop in pairwise(stops):
-        start = done + _label_start(tokens[done:stop])
-        if could_be_label(_text(tokens[start:stop])) and not tokens[start].text[0].islower():
-            yield start, stop
-
-
-def _label_start(tokens: Sequence[Token]) -> int:
-    """Where one field's answer ends and the next field's label begins."""
-    starts = range(max(1, len(tokens) - LABEL_WORDS), len(tokens))
-    if not starts or (tokens[0].bold and tokens[-1].bold and names_a_field(_text(tokens))):
-        return 0
-    if changes := [at for at in starts if tokens[at].bold and not tokens[at - 1].bold]:
-        return changes[-1]
-    gaps = {at: tokens[at].box.x0 - tokens[at - 1].box.x1 for at in starts}
-    widest = max(gaps, key=gaps.__getitem__)
-    others = [gap for at, gap in gaps.items() if at != widest]
-    if others and gaps[widest] > WIDE_SPACE * max(median(others), tokens[-1].box.height / 4):
-        return widest
-    start = len(tokens) - 1
-    while start and (not tokens[start].text[0].isupper() or plain(tokens[start - 1].text) in {*FIELD_NOUNS, "of"}):
-        start -= 1
-    return start
-
-
 def _figure_start(phrase: Phrase) -> int:
     """In `Invoice No. 4471`, where the figure starts; 0 in other text."""
     tokens = phrase.tokens
-    if phrase.mid_paragraph or len(tokens) > LABEL_WORDS + INLINE_VALUE_WORDS:
+    if phrase.mid_paragraph or phrase.text.endswith(":") or len(tokens) > LABEL_WORDS + INLINE_VALUE_WORDS:
         return 0
     start = next((at for at, token in enumerate(tokens) if at and re.search(r"\d", token.text)), 0)
     if re.fullmatch(r"\d(/\d)?:?", tokens[start].text):  # as in `Address 2`, which is all label

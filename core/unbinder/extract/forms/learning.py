@@ -12,8 +12,9 @@ from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, 
 from unbinder.extract.forms.answers import Pair
 from unbinder.extract.forms.page import FilledForm, read_form
 from unbinder.extract.forms.templates import ALIKE, AnchorIndex, FormLabel, Template, Templates
-from unbinder.extract.wording import is_sentence, name_key
+from unbinder.extract.wording import name_key
 from unbinder.geometry import Box
+from unbinder.prose import is_sentence
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.spelling import plain
 
@@ -112,7 +113,7 @@ def _options(copies: Sequence[Filled]) -> Iterator[tuple[str, Box]]:
 def _labels(copies: Sequence[Filled]) -> Iterator[FormLabel]:
     places: list[tuple[Box, str, list[Sighting]]] = []
     for number, (form, alignment) in enumerate(copies):
-        for pair in form.pairs:
+        for pair in (pair for pair in form.pairs if pair.label.source != "fillable"):
             box, key = alignment.apply(pair.label.lines[0].box), name_key(pair.label.name)
             for place, known, sightings in places:
                 near = abs(place.cy - box.cy) < IN_PLACE_Y and place.x_overlap(box) > 0

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unbinder.extract.forms.phrases import TOUCH, FormPage, Lookup, Phrase, same_line
 from unbinder.extract.wording import field_name
@@ -15,6 +15,7 @@ LINE_GAP = 0.6
 QUESTION_ABOVE = 1.6
 _BARE_ANSWER = re.compile(r"yes|no|y|n|m|f|n/?a|unk(nown)?\.?|none|true|false", re.IGNORECASE)
 _QUESTION_AND_ANSWER = re.compile(r"(.+[?:]) (yes|no)", re.IGNORECASE)
+_ANSWER_AND_QUESTION = re.compile(r"((?i:yes|no|n/?a|unknown)) ([A-Z\d].+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,34 +25,81 @@ class Option:
     lines: tuple[Phrase, ...]
 
 
+@dataclass(slots=True)
+class _Choice:
+    """Options side by side that are bare answers to one question."""
+
+    options: list[Option]
+    question: str = ""
+    """Where it is part of an option's own phrase."""
+
+
 def find_options(checkboxes: Sequence[Checkbox], form: FormPage) -> Iterator[Option]:
     """A box with no words beside it is left out. `Yes` and its like are named after their question."""
     lookup, unit = Lookup(form.phrases), form.unit
+    for row in _rows(checkboxes):
+        captions = _captions([checkbox.box for checkbox in row], lookup, unit)
+        options = []
+        for checkbox, caption in zip(row, captions, strict=True):
+            if caption and not _is_a_letter(checkbox.box, lookup, unit):
+                lines = _with_next_line(caption, checkboxes, lookup, unit)
+                options.append(Option(checkbox, field_name(" ".join(line.text for line in lines)), lines))
+        choices, others = _choices([option for option in options if any(map(str.isalnum, option.name))])
+        yield from others
+        beside = [phrase for phrase in lookup.row(row[0].box) if phrase not in captions]
+        # Between two choices stands the question of either. The start of the row says which.
+        leading = any(phrase.box.cx < row[0].box.x0 for phrase in beside) or not beside
+        for choice in choices:
+            yield from _named(choice, _question(choice, beside, leading, lookup, unit))
+
+
+def _rows(checkboxes: Sequence[Checkbox]) -> list[list[Checkbox]]:
     rows: list[list[Checkbox]] = []
     for checkbox in sorted(checkboxes, key=lambda checkbox: checkbox.box.cy):
         if rows and same_line(rows[-1][0].box, checkbox.box):
             rows[-1].append(checkbox)
         else:
             rows.append([checkbox])
-    for row in rows:
-        row.sort(key=lambda checkbox: checkbox.box.x0)
-        captions = _captions([checkbox.box for checkbox in row], lookup, unit)
-        asked = ""
-        for checkbox, caption in zip(row, captions, strict=True):
-            if not caption or _is_a_letter(checkbox.box, lookup, unit):
-                continue
-            lines = _with_next_line(caption, checkboxes, lookup, unit)
-            name = field_name(" ".join(line.text for line in lines))
-            if run_on := _QUESTION_AND_ANSWER.fullmatch(name):
-                asked, name = run_on.groups()
-            elif (
-                not asked and _BARE_ANSWER.fullmatch(name) and (over := _question(checkbox.box, captions, lookup, unit))
-            ):
-                lines = (*lines, over)
-            if _BARE_ANSWER.fullmatch(name) and (question := asked or (lines[-1].text if lines[1:] else "")):
-                name = f"{field_name(question).rstrip('?')}: {name}"
-            if any(map(str.isalnum, name)):
-                yield Option(checkbox, name, lines)
+    return [sorted(row, key=lambda checkbox: checkbox.box.x0) for row in rows]
+
+
+def _choices(row: Sequence[Option]) -> tuple[list[_Choice], list[Option]]:
+    """A row's choices, and the options whose own words are name enough."""
+    choices, others = [_Choice([])], []
+    for option in row:
+        last = choices[-1]
+        if asked := _QUESTION_AND_ANSWER.fullmatch(option.name):
+            choices.append(_Choice([replace(option, name=asked[2])], asked[1]))
+        elif _BARE_ANSWER.fullmatch(option.name):
+            if any(other.name == option.name for other in last.options):
+                choices.append(_Choice([]))
+            choices[-1].options.append(option)
+        elif last.options and not last.question and (asked := _ANSWER_AND_QUESTION.fullmatch(option.name)):
+            choices[-1:] = [_Choice([*last.options, replace(option, name=asked[1])], asked[2]), _Choice([])]
+        else:
+            others.append(option)
+    return [choice for choice in choices if choice.options], others
+
+
+def _question(choice: _Choice, beside: Sequence[Phrase], leading: bool, lookup: Lookup, unit: float) -> Phrase | None:
+    if choice.question:
+        return None
+    first, last = choice.options[0].checkbox.box, choice.options[-1].checkbox.box
+    before = [phrase for phrase in beside if phrase.box.cx < first.x0][-1:]
+    after = [phrase for phrase in beside if phrase.box.cx > last.x1][:1]
+    over = lookup.band(first.y0 - 2 * QUESTION_ABOVE * unit, first.y0)
+    above = [phrase for phrase in over if phrase.text[-1] in "?:" and phrase.box.x0 < first.x1][-1:]
+    if leading:
+        return next(iter(before or above), None)
+    # What follows may be an instruction, such as `If yes, explain`, under a question of its own.
+    return next(iter(after if after and after[0].text.endswith("?") else above or after or before), None)
+
+
+def _named(choice: _Choice, question: Phrase | None) -> Iterator[Option]:
+    asked = field_name(question.text if question else choice.question).rstrip("?")
+    for option in choice.options:
+        lines = (*option.lines, question) if question else option.lines
+        yield Option(option.checkbox, f"{asked}: {option.name}" if asked else option.name, lines)
 
 
 def _captions(boxes: Sequence[Box], lookup: Lookup, unit: float) -> list[Phrase | None]:
@@ -65,7 +113,8 @@ def _captions(boxes: Sequence[Box], lookup: Lookup, unit: float) -> list[Phrase 
         after.append(right if right and right.box.x0 - box.x1 < BESIDE * unit and right.box.x0 < end else None)
         before.append(left if left and box.x0 - left.box.x1 < 4 * BESIDE * unit and left.box.x1 > start else None)
     run_on = before[0] and _QUESTION_AND_ANSWER.fullmatch(before[0].text)
-    return before if run_on or (all(before) and not after[-1]) else after
+    answers = all(phrase and _BARE_ANSWER.fullmatch(phrase.text) for phrase in before)
+    return before if run_on or answers or (all(before) and not after[-1]) else after
 
 
 def _is_a_letter(box: Box, lookup: Lookup, unit: float) -> bool:
@@ -81,9 +130,3 @@ def _with_next_line(caption: Phrase, checkboxes: Sequence[Checkbox], lookup: Loo
     if under and under.text[0].islower() and not any(same_line(checkbox.box, under.box) for checkbox in checkboxes):
         return caption, under
     return (caption,)
-
-
-def _question(box: Box, captions: Sequence[Phrase | None], lookup: Lookup, unit: float) -> Phrase | None:
-    before = [p for p in lookup.row(box) if p.box.cx < box.x0 and p not in captions]
-    above = [p for p in lookup.band(box.y0 - 2 * QUESTION_ABOVE * unit, box.y0) if p.text[-1] in "?:"]
-    return next(reversed(before or [p for p in above if p.box.x0 < box.x1]), None)

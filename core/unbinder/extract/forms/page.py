@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 
 from unbinder.extract.forms.alignment import Alignment
 from unbinder.extract.forms.answers import Answers, Pair
+from unbinder.extract.forms.colons import Colons
+from unbinder.extract.forms.fillable import typed_in, with_entries
 from unbinder.extract.forms.labels import Label, inline_labels, numbered_labels
 from unbinder.extract.forms.options import Option, find_options
 from unbinder.extract.forms.phrases import Lookup, Phrase, form_page
 from unbinder.extract.forms.placed import line_for, placed_labels
 from unbinder.extract.forms.templates import Template, template_labels
-from unbinder.extract.wording import could_be_label, is_remark
+from unbinder.extract.wording import could_be_label
 from unbinder.records.documents import ParsedPage
+from unbinder.records.layout import Declined
 from unbinder.spelling import plain
-
-LABELS_ON_A_FORM = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,7 @@ class FilledForm:
     options: list[Option]
     printed: set[int]
     """The words that every copy of the form has."""
+    declined: list[Declined]
 
 
 def read_form(
@@ -34,7 +36,9 @@ def read_form(
     checkboxes = [c for c in page.reading.checkboxes if not any(chart.holds_centre(c.box) for chart in charts)]
     options = list(find_options(checkboxes, form))
     captions = dict.fromkeys(line for option in options for line in option.lines)
-    phrases = [phrase for phrase in form.phrases if phrase not in captions]
+    typed = typed_in(page.reading.entries, [phrase for phrase in form.phrases if phrase not in captions])
+    answers = dict.fromkeys(phrase for held in typed.values() for phrase in held)
+    phrases = [phrase for phrase in form.phrases if phrase not in captions and phrase not in answers]
     labels, printed = list[Label](), set[int]()
     if template and alignment:
         printed = template.printed(page.reading.words, alignment)
@@ -42,16 +46,17 @@ def read_form(
         known, phrases = template_labels(template, alignment, phrases, form.unit)
         labels += (replace(label, rule=line_for(label, form)) for label in known)
     numbered, phrases = numbered_labels(phrases, form)
-    inline, phrases = inline_labels(phrases)
+    colons = Colons(phrases, len(labels) + len(numbered))
+    inline, phrases = inline_labels(phrases, colons)
     labels += (*numbered, *inline)
-    if sum(not is_remark(label.name) for label in labels) < LABELS_ON_A_FORM:
-        labels = [label for label in labels if not is_remark(label.name)]
     if learning:
         phrases = [part for phrase in phrases for part in _parted(phrase, printed)]
     fixed = {phrase for phrase in phrases if learning and _is_printed(phrase, printed)}
-    lookup = Lookup([*phrases, *captions, *(line for label in labels for line in label.lines)])
+    lookup = Lookup([*phrases, *answers, *captions, *(line for label in labels for line in label.lines)])
     labels += placed_labels(labels, phrases, lookup, form, captions, fixed)
-    return FilledForm(Answers(labels, lookup, form, captions).claim(labels), options, printed)
+    pairs = Answers(labels, lookup, form, captions).claim(labels)
+    pairs = with_entries(pairs, typed, phrases, form.unit) if typed else pairs
+    return FilledForm(pairs, options, printed, colons.declined)
 
 
 def _is_printed(phrase: Phrase, printed: set[int]) -> bool:

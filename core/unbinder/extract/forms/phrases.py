@@ -8,12 +8,13 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from unbinder.extract.wording import RUNNING_WORDS, is_numbered, names_a_field
+from unbinder.extract.wording import is_numbered, names_a_field
 from unbinder.geometry import Box, enclose
 from unbinder.layout.tables.strokes import collinear
 from unbinder.layout.tables.wording import is_label, is_value
+from unbinder.prose import RUNNING_WORDS
 from unbinder.records.documents import ParsedPage
-from unbinder.records.layout import Line, Table
+from unbinder.records.layout import ASIDES, Line, Table
 from unbinder.records.reading import Word
 
 # Distances are in text heights.
@@ -186,7 +187,7 @@ def form_page(page: ParsedPage) -> FormPage:
     boxes = [checkbox.box for checkbox in reading.checkboxes]
     lines: list[tuple[list[Token], bool]] = []
     typed: list[Box] = []
-    for region in (region for region in regions if not any(region is table for table in tables)):
+    for region in (r for r in regions if r.kind not in ASIDES and not any(r is table for table in tables)):
         for above, line in zip((None, *region.lines), region.lines, strict=False):
             if line.box.height > SIDEWAYS_ASPECT * line.box.width and len(line.text) > 2:
                 continue
@@ -195,7 +196,8 @@ def form_page(page: ParsedPage) -> FormPage:
                 tokens = [t for t in tokens if len(t.text) > 3 or not any(box.holds_centre(t.box) for box in boxes)]
             lines.append((tokens, _runs_into(above, line)))
     ruling = Ruling([*reading.rules, *typed], unit, reading.source != "digital")
-    phrases = [Phrase.of(run, carried) for tokens, carried in lines for run in _runs(tokens, ruling, boxes)]
+    edges = [*boxes, *(entry.box._replace(x0=x, x1=x) for entry in reading.entries for x in entry.box[::2])]
+    phrases = [Phrase.of(run, carried) for tokens, carried in lines for run in _runs(tokens, ruling, edges)]
     return FormPage(tuple(phrases), ruling, unit, tuple(table.box for table in tables))
 
 
@@ -222,6 +224,8 @@ def _mostly_named(texts: Collection[str]) -> bool:
 
 def _tokens(index: int, word: Word, typed_lines: list[Box]) -> Iterator[Token]:
     text, box = word.text, word.box
+    if word.mark == "raised":
+        return
     if text.isalnum():
         yield Token(index, text, box, word.confidence, word.bold, word.size)
         return
@@ -239,14 +243,14 @@ def _runs_into(above: Line | None, line: Line) -> bool:
     return line.box.y0 - above.box.y1 < line.box.height and not is_numbered(above.text)
 
 
-def _runs(tokens: Sequence[Token], ruling: Ruling, checkboxes: Sequence[Box]) -> Iterator[Sequence[Token]]:
-    """A line cut at wide gaps, walls, checkboxes and the ends of the lines that answers are written on."""
+def _runs(tokens: Sequence[Token], ruling: Ruling, edges: Sequence[Box]) -> Iterator[Sequence[Token]]:
+    """A line cut at wide gaps, walls, and the `edges` of the boxes and lines that answers are written in."""
     if len(tokens) < 2:
         yield from [tokens] if tokens else []
         return
     box, unit = enclose(token.box for token in tokens), ruling.unit
     cuts = [wall.cx for wall in ruling.walls_between(box.x0, box.x1, box.cy)]
-    cuts += (checkbox.cx for checkbox in checkboxes if same_line(checkbox, box))
+    cuts += (edge.cx for edge in edges if same_line(edge, box))
     for rule in ruling.underlines(box.cy, box.y1 + TOUCH * unit):
         # One that fits its words closely is for emphasis.
         held = [token.box for token in tokens if rule.x0 <= token.box.cx <= rule.x1]
