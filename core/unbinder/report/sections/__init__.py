@@ -1,0 +1,9 @@
+"""The report's sections, in the order of the page.
+
+A section is a module with a function `values(collection)`, and a template of the same name beside it that is
+rendered with those values. To add one, write the two files and list the module here.
+"""
+
+from unbinder.report.sections import codes, document_types, fields, ledger, models, redactions, versions
+
+SECTIONS = (ledger, document_types, redactions, fields, codes, models, versions)

@@ -1,0 +1,15 @@
+"""The scores on each model's card."""
+
+from unbinder.report.collection import Collection
+
+MODELS = {"pages": "Page types and document starts", "regions": "Regions", "codes": "Narrative codes"}
+
+
+def values(collection: Collection) -> dict[str, object]:
+    models = collection.ws.models
+    cards = {
+        title: (folder.name, card)
+        for kind, title in MODELS.items()
+        if (folder := models.latest(kind)) and (card := models.card(kind))
+    }
+    return {"cards": cards}
