@@ -28,7 +28,7 @@ from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
 from unbinder.shuffling import shuffled
 from unbinder.workspace import Workspace
-from unbinder.workspace.files import FileNames
+from unbinder.workspace.file_names import FileNames
 from unbinder_serving import api
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.pages.fusion import fit_fusion

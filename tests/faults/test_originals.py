@@ -106,7 +106,7 @@ def test_an_original_that_is_put_back_is_no_longer_said_to_have_changed(ws, orig
     content = original.read_bytes()
     read(ws, original)
     overwrite(original)
-    assert "six.pdf: the file at this path has changed" in read(ws, original)
+    assert "six.pdf has been replaced" in read(ws, original)
     original.write_bytes(content)
     read(ws, original)
     assert {file.pages: "has changed" in file.reason for file in ws.files} == {6: False, 9: True}

@@ -26,7 +26,7 @@ log.pdf,1,20,2,"1.030,5",4,value,8
 def indexed(root):
     ws = Workspace(root)
     ws.files.add(IndexedFile("log.pdf", "/in/2019/log.pdf", A, "", "", 1, 2000, "ok"))
-    ws.files.add(IndexedFile("log.pdf", "/in/2020/log.pdf", B, "", "", 1, 2, "ok"))
+    ws.files.add(IndexedFile("2020/log.pdf", "/in/2019/2020/log.pdf", B, "", "", 1, 2, "ok"))
     return ws
 
 
@@ -118,14 +118,6 @@ def test_any_sheet_gives_labels_on_real_pages_or_a_clear_error(ws, header, rows)
 def test_a_failed_formula_or_a_shrug_does_not_become_a_type(ws, cell):
     with pytest.raises(UnbinderError, match=r"row 2: .* is not a label"):
         imported(ws, f"{PAGES}log.pdf,1,{cell},1\n")
-
-
-def test_the_name_of_a_changed_original_does_not_quietly_mean_its_earlier_pages(ws):
-    new = ws.files.add(IndexedFile("log.pdf", "/in/2019/log.pdf", "c" * 16, "", "", 1, 2, "ok"))
-    with pytest.raises(UnbinderError, match="any of 2 files"):
-        imported(ws, f"{PAGES}log.pdf,1,memo,1\n")
-    imported(ws, f"{PAGES}{new.name},1,memo,1\n")
-    assert list(ws.labels.pages()) == [PageId(new.fileid, 1)]
 
 
 def test_no_export_replaces_a_sheet_that_someone_has_written_in(ws, tmp_path):

@@ -75,12 +75,12 @@ def test_different_files_with_one_name_are_told_apart(ws, tmp_path):
     assert list(files) == ["log.pdf", "2020/log.pdf"]
 
 
-def test_a_good_copy_replaces_a_broken_one_but_a_changed_file_loses_no_page(ws, tmp_path):
+def test_a_good_copy_replaces_a_broken_one_and_a_changed_file_stays_listed(ws, tmp_path):
     (path := tmp_path / "a.pdf").write_bytes(b"")
     assert add(ws, path)["a.pdf"].status == "failed"
     assert [file.status for file in add(ws, saved(typed("one"), path)).values()] == ["ok"]
-    assert "has changed" in add(ws, saved(typed("two", "three"), path))["a.pdf"].reason
-    assert ws.pages.ledger().pages == 3
+    assert add(ws, saved(typed("two", "three"), path))["a.pdf"].pages == 2
+    assert (ws.pages.ledger().pages, ws.pages.ledger().replaced_files) == (2, 1)
 
 
 def test_attachments_and_name_metadata_reach_the_files_table(tmp_path):

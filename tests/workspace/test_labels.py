@@ -59,6 +59,7 @@ def test_a_workspace_is_private_and_refuses_unknown_settings_and_newer_formats(t
         ws.labels.db.execute("PRAGMA user_version = 99")
     with pytest.raises(UnbinderError, match=r"format 99.*upgrade unbinder"):
         Workspace(tmp_path)
+    Workspace(tmp_path := tmp_path / "other").close()
     (tmp_path / "unbinder.yaml").write_text("reading: {langauges: [eng]}")
     with pytest.raises(UnbinderError, match=r"reading\.langauges: no such setting"):
         Workspace(tmp_path)

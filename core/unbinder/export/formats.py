@@ -13,6 +13,7 @@ from unbinder.export.code_table import codes_table
 from unbinder.export.collection_tables import files_table, pages_table
 from unbinder.export.document_json import document_json
 from unbinder.export.document_tables import documents_table, evidence_table, fields_table
+from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
 from unbinder.export.page_tables import cells_table, regions_table, words_table
 from unbinder.export.table import (
     write_table_csv,
@@ -24,11 +25,12 @@ from unbinder.records.documents import Document, PageId
 from unbinder.records.labels import PageLabel
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import copy_of_pages, spare_original
+from unbinder.workspace.outputs import copy_of_pages, remember
 from unbinder.writing import whole_or_absent
 
 Format = Literal["csv", "parquet", "json", "markdown", "hocr", "pdf"]
 
+DOCUMENT_SUFFIXES = {"json": "json", "markdown": "md", "pdf": "pdf"}
 SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table, codes_table, evidence_table)
 ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)
 
@@ -52,6 +54,10 @@ class Choice:
         said = (self.labels[page].page_type if page in self.labels else None for page in document.pages)
         return not self.types or all(kind in self.types or (self.unconfirmed and kind is None) for kind in said)
 
+    def stem(self, document: Document) -> str | None:
+        """None for a document that is not to be written."""
+        return _stem(document) if self.wants(document) and self.allows(document) else None
+
 
 def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (), unconfirmed: bool = False) -> str:
     """Write the export and say what it holds. `types` and `unconfirmed` choose documents for PDF and Markdown."""
@@ -61,11 +67,22 @@ def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (
     if kind == "csv":
         _spare_label_sheets(folder)
     choice = _choice(ws, types, unconfirmed)
+    check_results_are_whole(ws)
     folder.mkdir(parents=True, exist_ok=True)
+    names = [table(ws).name for table in ALL_TABLES]
+    removed = remove_earlier_files(ws, folder, names, DOCUMENT_SUFFIXES.get(kind, ""), choice.stem)
+    return _write(ws, kind, folder, choice) + (
+        f" (in place of {removed:,} files that were out of date)" * bool(removed)
+    )
+
+
+def _write(ws: Workspace, kind: Format, folder: Path, choice: Choice) -> str:
     match kind:
         case "csv" | "parquet":
             for table in ALL_TABLES:
-                (write_table_csv if kind == "csv" else write_table_parquet)(table(ws), folder)
+                (write_table_csv if kind == "csv" else write_table_parquet)(made := table(ws), folder)
+                if kind == "csv":
+                    remember(ws, folder / f"{made.name}.csv")
             return f"{len(ALL_TABLES)} tables"
         case "json":
             for table in SUMMARY_TABLES:
@@ -105,7 +122,6 @@ def _write_documents(
     ws: Workspace, choice: Choice, folder: Path, suffix: str, content: Callable[[Document], Iterable[bytes]]
 ) -> str:
     folder.mkdir(exist_ok=True)
-    _remove_withdrawn(ws, choice, folder, suffix)
     written = held_back = 0
     for document in filter(choice.wants, ws.documents()):
         if not choice.allows(document):
@@ -117,20 +133,6 @@ def _write_documents(
         written += 1
     withheld = f" ({held_back} more are held back until a person confirms each page's type)" if held_back else ""
     return f"{written} documents{withheld}"
-
-
-def _remove_withdrawn(ws: Workspace, choice: Choice, folder: Path, suffix: str) -> None:
-    """A document left from an earlier export would be counted twice, or published after it was withdrawn."""
-    withdrawn = []
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if named := re.fullmatch(rf"([\w-]*--([0-9a-f]{{16}}))\.{suffix}", entry.name):
-                found = ws.pages.document(named[2])
-                if not (found and _stem(found) == named[1] and choice.wants(found) and choice.allows(found)):
-                    withdrawn.append(entry.name)
-    for name in withdrawn:
-        spare_original(ws, folder / name)
-        (folder / name).unlink()
 
 
 def _stem(document: Document) -> str:

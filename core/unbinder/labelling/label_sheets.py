@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
@@ -15,7 +16,9 @@ from unbinder.spelling import Spellings
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import NumberedRow, read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.files import FileNames
+from unbinder.workspace.file_names import FILEID, FileNames
+from unbinder.workspace.history import STATES
+from unbinder.workspace.labels import Attributed
 from unbinder.workspace.outputs import remember, written_hashes
 
 EDGES = ("x0", "y0", "x1", "y1")
@@ -42,7 +45,8 @@ class SheetReader:
     def __init__(self, ws: Workspace, path: Path, who: str) -> None:
         self.ws, self.path, self.who = ws, path, who
         self.names = FileNames(ws.files)
-        self.page_counts = {file.fileid: file.pages for file in ws.files.with_pages()}
+        self.page_counts = {file.fileid: file.pages for state in STATES for file in ws.history.files(state)}
+        self.page_counts |= {file.fileid: file.pages for file in ws.files if file.pages}
 
     def read(self) -> list[Label]:
         readers: dict[tuple[str, ...], Callable[[Iterable[NumberedRow]], Iterable[Label]]] = {
@@ -69,12 +73,21 @@ class SheetReader:
             raise self._fault(number, f"{column} is {row[column]!r}, which is too large for any page")
         return float(text)
 
+    def _fileid(self, row: Row) -> str:
+        """An id outranks a name. A sheet from `labels export` may hold labels of files that have been withdrawn."""
+        for given in (row.get("fileid", "").lower(), row["file"].lower()):
+            if given in self.page_counts or ("when" in row and FILEID.fullmatch(given)):
+                return given
+        if FILEID.fullmatch(given := row.get("fileid", "").lower()):
+            raise UnbinderError(f"{row['file']} had the id {given}, and no file in the workspace has")
+        return self.names.fileid(row["file"])
+
     def _page(self, number: int, row: Row) -> PageId:
         try:
-            fileid = self.names.fileid(row["file"])
+            fileid = self._fileid(row)
         except UnbinderError as error:
             raise self._fault(number, error) from None
-        count = self.page_counts.get(fileid, 0)
+        count = self.page_counts.get(fileid, LARGEST_NUMBER if "when" in row else 0)
         # A spreadsheet may show page 1200 as 1,200 or 1.200, and page 12 as 12.0.
         grouped = len(row["page"]) > 4 and row["page"][-4] in ",. \u00a0\u202f'" and row["page"][-3:] != "000"
         page = self._number(number, {"page": row["page"][:-4] + row["page"][-3:]} if grouped else row, "page")
@@ -170,6 +183,9 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
     def place(page: PageId) -> tuple[str, int]:
         return names.get(page.fileid, page.fileid), page.number
 
+    def origin(given: Attributed[Any]) -> tuple[str, str, str]:
+        return given.who, given.at, given.label.page.fileid
+
     regions, links = ws.labels.attributed(RegionLabel), ws.labels.attributed(LinkLabel)
     linked = {(each.label.page, end) for each in links for end in (each.label.key, each.label.value)}
     # A lone box stays unnumbered: how labels were drawn decides whether lines or words are tagged.
@@ -182,14 +198,14 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
         "pages": (
             PAGE_COLUMNS,
             [
-                (*place(a.label.page), a.label.page_type, a.label.starts_document, a.who, a.at)
+                (*place(a.label.page), a.label.page_type, a.label.starts_document, *origin(a))
                 for a in ws.labels.attributed(PageLabel)
             ],
         ),
         "regions": (
             (*REGION_COLUMNS, "region"),
             [
-                (*place(a.label.page), *box, a.label.label, numbers.get((a.label.page, a.label.boxes)), a.who, a.at)
+                (*place(a.label.page), *box, a.label.label, numbers.get((a.label.page, a.label.boxes)), *origin(a))
                 for a in regions
                 for box in a.label.boxes
             ],
@@ -197,7 +213,7 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
         "links": (
             LINK_COLUMNS,
             [
-                (*place(a.label.page), *ends, a.who, a.at)
+                (*place(a.label.page), *ends, *origin(a))
                 for a in links
                 if all(ends := [numbers.get((a.label.page, end)) for end in (a.label.key, a.label.value)])
             ],
@@ -205,7 +221,7 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
         "codes": (
             (*CODE_COLUMNS, "file", "page", "coder", "settles"),
             [
-                (c.page.docid, ";".join(c.codes) or NO_CODES, *place(c.page), c.coder, c.settles, a.who, a.at)
+                (c.page.docid, ";".join(c.codes) or NO_CODES, *place(c.page), c.coder, c.settles, *origin(a))
                 for a in ws.labels.attributed(CodeLabel)
                 for c in [a.label]
             ],
@@ -219,6 +235,6 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
     folder.mkdir(parents=True, exist_ok=True)
     for name, path in paths.items():
         columns, rows = sheets[name]
-        written[name] = write_csv(path, (*columns, "who", "when"), rows)
+        written[name] = write_csv(path, (*columns, "who", "when", "fileid"), rows)
         remember(ws, path)
     return written

@@ -1,21 +1,23 @@
 """Adding files to a workspace: new ones, duplicates, and known ones that have moved or changed."""
 
 import os
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from unbinder.config.reading import OcrMode
 from unbinder.errors import UnbinderError
 from unbinder.execution.workers import Engine, WorkerFailure
+from unbinder.pipeline.withdrawal import withdraw
 from unbinder.progress import Progress
 from unbinder.reading.index import DISTURBED, Contents, Found, Hashes, Watch, find_files, hash_file, probe_file
 from unbinder.reading.source import SUFFIXES
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace import Workspace
+from unbinder.workspace.history import KnownFile
 from unbinder.workspace.outputs import written_hashes
 
-REPLACED = "the file at this path has changed; these are its earlier pages, which `unbinder forget` removes"
+FORGOTTEN = "it was forgotten; `unbinder forget --undo` takes that back"
 OUTPUT = "an export or sample that unbinder wrote, whose pages would be counted twice"
 SPOILT = "{fault}. The pages of {name}, which was whole here, are kept; `unbinder forget` them to read this instead"
 TRIES = 3
@@ -31,6 +33,28 @@ class Inputs:
 
 
 def ingest(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -> None:
+    found, hocr = _find(ws, inputs)
+    hashes, contents = _examine(ws, found, engine, progress)
+    index = _Index(ws, contents, written_hashes(ws, found), ws.history.files("forgotten"))
+    with ws.transaction():
+        index.drop_vanished({path.name for path in found})
+        index.withdraw_changed(hashes, progress)
+        named = [
+            index.add(replace(each, batch=inputs.batch or each.batch), hashes[path]) for path, each in found.items()
+        ]
+        if inputs.paths or inputs.ocr or inputs.hocr:
+            fileids = {file.fileid for file in (named if inputs.paths else ws.files) if _holds_pages(file)}
+            for file in map(ws.files.get, sorted(fileids)):
+                ws.files.update(_with_hocr(replace(file, ocr=inputs.ocr or ""), hocr))
+    if new := ws.files.names().keys() - ws.history.fileids("present"):
+        ws.history.record(map(ws.files.get, new), "present")
+
+
+def _holds_pages(file: IndexedFile) -> bool:
+    return file.pages > 0 and file.status != "replaced"
+
+
+def _find(ws: Workspace, inputs: Inputs) -> tuple[dict[Path, Found], dict[str, list[Path]]]:
     if any(path.resolve() == ws.root for path in inputs.paths):
         raise UnbinderError(f"{ws.root} is given as both input and workspace; give the workspace a folder of its own")
     found = {each.path: each for path in inputs.paths for each in find_files(path, leave_out=ws.root)}
@@ -39,11 +63,17 @@ def ingest(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) ->
     stems = {path.stem.casefold() for path in found if path.suffix.lower() in SUFFIXES - {".hocr"}}
     for path in (path for stem in stems for path in hocr.get(stem, ())):
         found.pop(path, None)
+    return found, hocr
 
-    progress.start("Indexing files", len(found))
+
+def _examine(
+    ws: Workspace, paths: Collection[Path], engine: Engine, progress: Progress
+) -> tuple[dict[Path, Hashes | str], dict[Path, Contents]]:
+    """Each path's hashes, or why it has none, and what is inside those that are new."""
+    progress.start("Indexing files", len(paths))
     hashes: dict[Path, Hashes | str] = {}
     watches = {}
-    for path in found:
+    for path in paths:
         watches[path] = Watch(path)
         hashes[path] = _hashes_or_fault(path)
         progress.advance()
@@ -52,29 +82,12 @@ def ingest(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) ->
         for path, hashed in hashes.items()
         if isinstance(hashed, Hashes)
         and path.suffix.lower() in SUFFIXES
-        and not any(copy.pages for copy in ws.files.copies(hashed.fileid))
+        and not any(map(_holds_pages, ws.files.copies(hashed.fileid)))
     ]
     contents = dict(probe_files(engine, unopened))
     # A count of pages that belongs to other content than the hash would stay with that hash for good.
     hashes |= {path: f"{DISTURBED}; run again once it lies still" for path in unopened if watches[path].disturbed()}
-    written, names = written_hashes(ws, found), {path.name for path in found}
-    with ws.transaction():
-        # A file that went before it could be hashed is known again only by its name.
-        for unhashed in ws.files.copies(""):
-            if Path(unhashed.path).name in names and not os.path.lexists(unhashed.path):
-                ws.files.remove(unhashed)
-        named = [
-            _index(ws, replace(each, batch=inputs.batch or each.batch), hashes[path], contents, written)
-            for path, each in found.items()
-        ]
-        # Only now is it known which of them merely traded places.
-        for file in ws.files.with_status("ok"):
-            if file.reason == REPLACED and Path(file.path) in found:
-                progress.note(f"{file.name}: {REPLACED}")
-        if inputs.paths or inputs.ocr or inputs.hocr:
-            fileids = {file.fileid for file in (named if inputs.paths else ws.files) if file.pages}
-            for file in map(ws.files.get, sorted(fileids)):
-                ws.files.update(_with_hocr(replace(file, ocr=inputs.ocr or ""), hocr))
+    return hashes, contents
 
 
 def probe_files(engine: Engine, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
@@ -99,53 +112,101 @@ def _hashes_or_fault(path: Path) -> Hashes | str:
         return f"it cannot be read: {error.strerror}"
 
 
-def _index(
-    ws: Workspace, found: Found, hashed: Hashes | str, contents: Mapping[Path, Contents], written: Container[str]
-) -> IndexedFile:
-    name, path, batch = (_printable(str(text)) for text in (found.name, found.path, found.batch))
-    file = IndexedFile(name, path, "", "", "", 0, 0, "failed", batch=batch)
-    if path != str(found.path):
-        hashed = "its path is not valid UTF-8; rename it"
-    known = ws.files.at(Path(path))
-    if isinstance(hashed, str):
-        return known[0] if known else ws.files.add(replace(file, reason=hashed))
-    file = replace(file, fileid=hashed.fileid, sha1=hashed.sha1, sha256=hashed.sha256, bytes=hashed.bytes)
+@dataclass(frozen=True, slots=True)
+class _Index:
+    """Brings the list of files into line with what was found on disk."""
 
-    same = next((earlier for earlier in known if earlier.sha256 == file.sha256 and earlier.pages), None)
-    others = [earlier for earlier in known if earlier is not same]
-    whole = [earlier for earlier in others if earlier.status == "ok"]
-    for earlier in others:
-        if earlier not in whole:
-            ws.files.remove(earlier)
-    # What is left of a file that was cut short after it was added would be counted twice.
-    if whole and found.path in contents and (fault := contents[found.path].fault):
-        return ws.files.add(replace(file, reason=SPOILT.format(fault=fault, name=whole[0].name)))
-    for earlier in whole:
-        ws.files.update(replace(earlier, reason=REPLACED))
-    if same:
-        return ws.files.update(replace(same, reason="")) if same.reason == REPLACED else same
-    # A skipped or failed file that has moved is listed anew, and must not be listed twice.
-    for copy in ws.files.copies(file.fileid):
-        if not copy.pages and Path(copy.path).name == found.path.name and not Path(copy.path).exists():
-            ws.files.remove(copy)
+    ws: Workspace
+    contents: Mapping[Path, Contents]
+    written: Container[str]
+    forgotten: Sequence[KnownFile]
 
-    if found.path.suffix.lower() not in SUFFIXES:
-        return ws.files.add(replace(file, status="skipped", reason="not a PDF, TIFF, PNG, JPEG or hOCR file"))
-    copies = [copy for copy in ws.files.copies(file.fileid) if copy.pages]
-    if any(copy.sha256 != file.sha256 for copy in copies):
-        raise UnbinderError(f"{path} and {copies[0].path} differ but share an id; use separate workspaces")
-    for copy in copies:
-        if ws.files.locate(copy) in (None, found.path.resolve()):
-            return ws.files.update(replace(copy, path=path, reason="" if copy.reason == REPLACED else copy.reason))
-    if copies:
-        first = ws.files.get(file.fileid)
-        return ws.files.add(replace(file, pages=first.pages, status="duplicate", reason=f"a copy of {first.name}"))
-    if file.sha256 in written:
-        return ws.files.add(replace(file, status="skipped", reason=OUTPUT))
-    inside = contents.get(found.path) or probe_file(found.path)
-    fault = inside.fault or ("" if inside.pages else "it has no pages")
-    file = replace(file, pages=inside.pages, attachments=inside.attachments, reason=fault)
-    return ws.files.add(file if fault else replace(file, status="ok"))
+    def drop_vanished(self, names: Container[str]) -> None:
+        """A file that went before it could be hashed is known again only by its name."""
+        for unhashed in self.ws.files.copies(""):
+            if Path(unhashed.path).name in names and not os.path.lexists(unhashed.path):
+                self.ws.files.remove(unhashed)
+
+    def withdraw_changed(self, hashes: Mapping[Path, Hashes | str], progress: Progress) -> None:
+        """Withdraw each file whose path now holds other content, unless it has merely moved or been damaged."""
+        seen = {hashed.sha256 for hashed in hashes.values() if isinstance(hashed, Hashes)}
+        for path, hashed in hashes.items():
+            if isinstance(hashed, str):
+                continue
+            for earlier in self.ws.files.at(Path(_printable(str(path)))):
+                if earlier.sha256 == hashed.sha256 or earlier.status == "replaced":
+                    continue
+                if earlier.status != "ok":
+                    withdraw(self.ws, earlier)
+                elif earlier.sha256 not in seen and not self._fault(path):
+                    withdraw(self.ws, earlier, replaced=True)
+                    progress.note(self._told_of(earlier))
+
+    def _told_of(self, replaced: IndexedFile) -> str:
+        if copy := next((each for each in self.ws.files.copies(replaced.fileid) if each.has_pages), None):
+            return f"{replaced.name} has changed, but its earlier pages stay, as {copy.name} is a copy of them."
+        return f"{replaced.name} has been replaced. Its {replaced.pages:,} earlier pages are withdrawn; export again."
+
+    def _fault(self, path: Path) -> str:
+        return self.contents[path].fault if path in self.contents else ""
+
+    def add(self, found: Found, hashed: Hashes | str) -> IndexedFile:
+        files = self.ws.files
+        name, path, batch = (_printable(str(text)) for text in (found.name, found.path, found.batch))
+        file = IndexedFile(name, path, "", "", "", 0, 0, "failed", batch=batch)
+        if path != str(found.path):
+            hashed = "its path is not valid UTF-8; rename it"
+        known = [each for each in files.at(Path(path)) if each.status != "replaced"]
+        if isinstance(hashed, str):
+            return known[0] if known else files.add(replace(file, reason=hashed))
+        file = replace(file, fileid=hashed.fileid, sha1=hashed.sha1, sha256=hashed.sha256, bytes=hashed.bytes)
+        forgotten = self._is_forgotten(file)
+        for same in (each for each in known if each.sha256 == file.sha256):
+            if same.pages and not forgotten:
+                return same
+            withdraw(self.ws, same)
+        if forgotten:
+            return files.add(replace(file, status="skipped", reason=FORGOTTEN))
+        # What is left of a file that was cut short after it was added would be counted twice.
+        if (whole := [each for each in known if each.status == "ok"]) and (fault := self._fault(found.path)):
+            return files.add(replace(file, reason=SPOILT.format(fault=fault, name=whole[0].name)))
+        return self._known_elsewhere(file) or files.add(self._opened(file))
+
+    def _is_forgotten(self, file: IndexedFile) -> bool:
+        """Forgetting one copy of a file leaves the others alone."""
+        paths = [each.path for each in self.forgotten if each.fileid == file.fileid]
+        return file.path in paths or (
+            bool(paths) and not any(each.has_pages for each in self.ws.files.copies(file.fileid))
+        )
+
+    def _known_elsewhere(self, file: IndexedFile) -> IndexedFile | None:
+        files, path = self.ws.files, Path(file.path)
+        for copy in files.copies(file.fileid):
+            # A file that comes back, or a skipped or failed one that has moved, must not be listed twice.
+            moved = not copy.pages and Path(copy.path).name == path.name and not Path(copy.path).exists()
+            if moved or copy.status == "replaced":
+                files.remove(copy)
+        copies = [copy for copy in files.copies(file.fileid) if copy.pages]
+        if not copies or path.suffix.lower() not in SUFFIXES:
+            return None
+        if any(copy.sha256 != file.sha256 for copy in copies):
+            raise UnbinderError(f"{path} and {copies[0].path} differ but share an id; use separate workspaces")
+        for copy in copies:
+            if files.locate(copy) in (None, path.resolve()):
+                return files.update(replace(copy, path=file.path))
+        first = files.get(file.fileid)
+        return files.add(replace(file, pages=first.pages, status="duplicate", reason=f"a copy of {first.name}"))
+
+    def _opened(self, file: IndexedFile) -> IndexedFile:
+        if (path := Path(file.path)).suffix.lower() not in SUFFIXES:
+            return replace(file, status="skipped", reason="not a PDF, TIFF, PNG, JPEG or hOCR file")
+        if file.sha256 in self.written:
+            return replace(file, status="skipped", reason=OUTPUT)
+        inside = self.contents.get(path) or probe_file(path)
+        fault = inside.fault or ("" if inside.pages else "it has no pages")
+        return replace(
+            file, pages=inside.pages, attachments=inside.attachments, reason=fault, status="failed" if fault else "ok"
+        )
 
 
 def _printable(name: str) -> str:

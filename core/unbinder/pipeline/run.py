@@ -14,6 +14,7 @@ from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.splitting import chained
 from unbinder.pipeline.stage import Scope, Stage
 from unbinder.pipeline.stages import EMBEDDING, READ, STAGES, TEMPLATES
+from unbinder.pipeline.withdrawal import settle_withdrawn
 from unbinder.pipeline.work import Work
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION
@@ -31,6 +32,7 @@ def run(
         if retry_failed:
             ws.failures.retry()
         unreached = update_pages(ws, runtime)
+        settle_withdrawn(ws, runtime.progress)
         if not until and not EMBEDDING.active(ws) and ws.pages.ledger().ok:
             try:  # nothing needs the embeddings yet, but having them makes training and discovery quick
                 encoders_in_use(ws, runtime)
@@ -44,6 +46,7 @@ def run(
 def refresh(ws: Workspace, runtime: Runtime, until: Stage[Any] | None = None) -> None:
     """Apply the newest labels, models and settings to the pages already read. This needs no originals."""
     with ws.running():
+        settle_withdrawn(ws, runtime.progress)
         update_until(ws, until, runtime)
 
 

@@ -35,7 +35,7 @@ class IndexedFile:
     sha256: str
     bytes: int
     pages: int
-    status: Literal["ok", "failed", "skipped", "duplicate"]
+    status: Literal["ok", "failed", "skipped", "duplicate", "replaced"]
     reason: str = ""
     batch: str = ""
     from_workspace: str = ""
@@ -47,10 +47,13 @@ class IndexedFile:
     attachments: tuple[str, ...] = ()
 
     @property
+    def has_pages(self) -> bool:
+        """Whether pages are counted under it. A duplicate's are counted under the first copy."""
+        return self.pages > 0 and self.status not in ("duplicate", "replaced")
+
+    @property
     def page_ids(self) -> Iterator[PageId]:
-        """None for a duplicate, whose pages are counted under the first copy."""
-        count = 0 if self.status == "duplicate" else self.pages
-        return (PageId(self.fileid, number) for number in range(1, count + 1))
+        return (PageId(self.fileid, number) for number in range(1, self.pages * self.has_pages + 1))
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ from unbinder.workspace.clusters import Clusters
 from unbinder.workspace.database import transaction
 from unbinder.workspace.failures import Failures
 from unbinder.workspace.files import Files
+from unbinder.workspace.history import History
 from unbinder.workspace.labels import Labels, open_labels
 from unbinder.workspace.models import Models
 from unbinder.workspace.pages import Pages
@@ -59,6 +60,7 @@ class Workspace:
         self.results = Results(self.db)
         self.failures = Failures(self.db)
         self.clusters = Clusters(self.db, self.labels.db)
+        self.history = History(self.labels.db)
         self.vectors = Vectors(self.db)
 
     def __enter__(self) -> Self:

@@ -15,9 +15,10 @@ from unbinder.reading.index import Watch, hash_file
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace.database import transaction
 
-HAS_PAGES = "status != 'duplicate' AND pages > 0"
+HAS_PAGES = "status NOT IN ('duplicate', 'replaced') AND pages > 0"
 """The SQL condition for the one row under which a file's pages are counted."""
 FILES_PER_READ = 500
+REPLACED = "the file at this path has changed, and these earlier pages are withdrawn"
 
 
 class Files:
@@ -49,6 +50,10 @@ class Files:
     def names(self) -> dict[str, str]:
         """By file id, in order."""
         return dict(self.db.execute(f"SELECT fileid, name FROM files WHERE {HAS_PAGES} ORDER BY position, name"))
+
+    def fileids(self) -> set[str]:
+        """Of every file that is listed."""
+        return {fileid for (fileid,) in self.db.execute("SELECT fileid FROM files")}
 
     def get(self, fileid: str) -> IndexedFile:
         for file in self._select(f"fileid = ? AND {HAS_PAGES}", fileid):
@@ -91,19 +96,41 @@ class Files:
         self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return file
 
-    def remove(self, file: IndexedFile) -> None:
-        """Take a file and its results out. A duplicate of it takes its place, and labels are not touched."""
+    def remove(self, file: IndexedFile, replaced: bool = False) -> None:
+        """Take a file's pages out of every count and index, unless a duplicate of it takes its place.
+
+        Labels are not touched. Its readings are kept until `settle`. A replaced file stays listed.
+        """
         with transaction(self.db):
             self.db.execute("DELETE FROM files WHERE name = ?", (file.name,))
-            if file.status == "duplicate" or not file.pages:
+            if not file.has_pages:
                 return
             if heirs := [copy for copy in self.copies(file.fileid) if copy.status == "duplicate"]:
                 self.update(replace(heirs[0], status=file.status, reason="" if file.status == "ok" else file.reason))
                 return
+            if replaced:
+                self.update(replace(file, name=f"{file.fileid}/{file.name}", status="replaced", reason=REPLACED))
             ids = (file.fileid,)
             self.db.execute("DELETE FROM page_text WHERE rowid IN (SELECT id FROM pages WHERE fileid = ?)", ids)
-            for table in ("results", "finished", "failures", "attempts", "pages", "documents"):
+            self.db.execute("DELETE FROM results WHERE fileid = ? AND stage != 'read'", ids)
+            for table in ("finished", "failures", "attempts", "pages", "documents"):
                 self.db.execute(f"DELETE FROM {table} WHERE fileid = ?", ids)
+            self.db.execute("REPLACE INTO unsettled VALUES (?)", ids)
+
+    def unsettled(self) -> list[str]:
+        """The ids of withdrawn files whose readings are still kept."""
+        return [fileid for (fileid,) in self.db.execute("SELECT fileid FROM unsettled")]
+
+    def settle(self, fileid: str) -> None:
+        """Delete the last of a withdrawn file, also from the search index's own pages and from the journal."""
+        with transaction(self.db):
+            self.db.execute("DELETE FROM unsettled WHERE fileid = ?", (fileid,))
+            if not any(copy.has_pages for copy in self.copies(fileid)):
+                self.db.execute("DELETE FROM results WHERE fileid = ?", (fileid,))
+            if not self.unsettled():
+                self.db.execute("DELETE FROM vectors")
+                self.db.execute("INSERT INTO page_text (page_text) VALUES ('optimize')")
+        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def locate(self, file: IndexedFile) -> Path | None:
         """Where this very copy is, checked by its hash."""
@@ -135,36 +162,3 @@ class Files:
 def _sha256(path: Path, size: int, changed: int) -> str:
     """Remembered while the file is untouched, so that showing a page does not hash a giant PDF each time."""
     return hash_file(path).sha256
-
-
-class FileNames:
-    """Resolves what a person types for a file: its name, a path or its id, in any letter case."""
-
-    def __init__(self, files: Files) -> None:
-        self.exact: dict[str, set[str]] = {}
-        self.loose: dict[str, set[str]] = {}
-        at_path: dict[str, list[IndexedFile]] = {}
-        for file in files:
-            if file.status == "skipped":
-                continue
-            for spelling in (file.name, file.path, file.fileid, file.sha256, file.sha1):
-                self.exact.setdefault(spelling, set()).add(file.fileid)
-            at_path.setdefault(file.path, []).append(file)
-            parts = Path(file.path).parts
-            endings = ("/".join(parts[start:]) for start in range(1, len(parts)))
-            for spelling in (file.name, file.fileid, Path(file.name).name, Path(file.name).stem, *endings):
-                self.loose.setdefault(spelling.casefold(), set()).add(file.fileid)
-        # A changed original's earlier pages keep its name, but whoever opens that name now sees the new ones.
-        for versions in at_path.values():
-            shortest = min((file.name for file in versions), key=len)
-            self.exact[shortest].update(file.fileid for file in versions)
-
-    def fileid(self, typed: str) -> str:
-        parts = typed.replace("\\", "/").casefold().split("/")
-        endings = (self.loose.get("/".join(parts[start:])) for start in range(len(parts)))
-        found = self.exact.get(typed) or next(filter(None, endings), None)
-        if not found:
-            raise UnbinderError(f"{typed!r} is not a file in the workspace; add it with `unbinder run` first")
-        if len(found) > 1:
-            raise UnbinderError(f"{typed!r} could be any of {len(found)} files; give its folder too, or its file id")
-        return next(iter(found))

@@ -12,6 +12,7 @@ from unbinder.payload import from_json, key_of, to_json
 from unbinder.records.documents import PageId
 from unbinder.records.labels import CodeLabel, Label, LinkLabel, PageLabel, RegionLabel
 from unbinder.workspace.database import connect, transaction
+from unbinder.workspace.history import TABLES as HISTORY
 from unbinder.workspace.settings_migration import name_the_encoder
 
 L = TypeVar("L", bound=Label)
@@ -75,7 +76,7 @@ def open_labels(path: Path | None) -> sqlite3.Connection:
         assert path
         name_the_encoder(path.parent)
 
-    return connect(path, SCHEMA, [[to_format_2]], "FULL")
+    return connect(path, ";".join([SCHEMA, *HISTORY]), [[*HISTORY, to_format_2]], "FULL")
 
 
 class Labels:
@@ -131,11 +132,11 @@ class Labels:
     def codes(self, fileid: str | None = None, number: int | None = None) -> list[CodeLabel]:
         return self.of_kind(CodeLabel, fileid, number)
 
-    def attributed(self, kind: type[L]) -> list[Attributed[L]]:
+    def attributed(self, kind: type[L], fileid: str = "") -> list[Attributed[L]]:
         rows = self.db.execute(
             """SELECT value, who, at FROM standing JOIN changes ON changes.id = change
-            WHERE kind = ? AND value IS NOT NULL ORDER BY fileid, page, standing.id""",
-            (KINDS[kind],),
+            WHERE kind = ? AND ? IN ('', fileid) AND value IS NOT NULL ORDER BY fileid, page, standing.id""",
+            (KINDS[kind], fileid),
         )
         return [Attributed(from_json(kind, value), who, at) for value, who, at in rows]
 

@@ -13,6 +13,7 @@ FORMAT = 1
 MANIFEST = "bundle.json"
 CARD = "card.json"
 DRAFT = ".draft-"
+MARK = "withdrawn"
 
 
 class Models:
@@ -23,7 +24,21 @@ class Models:
 
     def pinned(self) -> "Models":
         """As they are now, so that a model published in the meantime cannot answer for half of a request."""
-        return Models(self.root, {folder.name: self.versions(folder.name) for folder in self.root.glob("*")})
+        return Models(self.root, {kind: self.versions(kind) for kind in self.kinds()})
+
+    def kinds(self) -> list[str]:
+        return sorted(folder.name for folder in self.root.glob("*"))
+
+    def mark(self, bundle: Path) -> None:
+        """Note that a bundle learned from pages that have been withdrawn, so that it is not passed on."""
+        (bundle / MARK).touch()
+
+    def marked(self) -> list[Path]:
+        return sorted(path.parent for path in self.root.glob(f"*/[0-9]*/{MARK}"))
+
+    def delete(self, bundle: Path) -> None:
+        with scratch_folder(bundle.parent, DRAFT) as scrap:
+            bundle.rename(scrap / bundle.name)
 
     def versions(self, kind: str) -> list[Path]:
         """Oldest first."""

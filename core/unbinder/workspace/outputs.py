@@ -25,7 +25,7 @@ def copy_of_pages(ws: Workspace, path: Path) -> Iterator[Path]:
 
 def remember(ws: Workspace, path: Path) -> None:
     hashed = hash_file(path)
-    if not any(copy.pages for copy in ws.files.copies(hashed.fileid)):
+    if not any(copy.has_pages for copy in ws.files.copies(hashed.fileid)):
         with needing_room(ws.root), (ws.root / WRITTEN).open("a") as written:
             written.write(f"{hashed.sha256}\n")
 
@@ -34,7 +34,7 @@ def spare_original(ws: Workspace, path: Path) -> None:
     if not path.is_file():
         return
     for file in ws.files.copies(hash_file(path).fileid):
-        if file.pages and (found := ws.files.locate(file)) and found.samefile(path):
+        if file.pages and file.status != "replaced" and (found := ws.files.locate(file)) and found.samefile(path):
             raise UnbinderError(f"{path} is one of the workspace's originals and would be lost; give another --to")
 
 

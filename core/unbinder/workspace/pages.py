@@ -27,6 +27,7 @@ class Ledger:
     failed_files: int
     skipped_files: int
     duplicate_files: int
+    replaced_files: int = 0
     stage_failures: int = 0
     """Faults in stages after reading, which leave a page's words as they were read."""
 
@@ -77,6 +78,10 @@ class Pages:
             (*page, status, reason, covered_text),
         ).fetchall()
         self.db.execute("REPLACE INTO page_text (rowid, text) VALUES (?, ?)", (row, text))
+
+    def has_word(self, word: str) -> bool:
+        """`word` is letters and digits alone."""
+        return bool(self.db.execute("SELECT 1 FROM page_text WHERE page_text MATCH ?", (f'"{word}"',)).fetchone())
 
     def purge_index(self) -> None:
         """The search index only marks the words of a replaced or removed page as deleted, until it is merged."""
@@ -232,5 +237,6 @@ class Pages:
             failed_files=files.get("failed", 0),
             skipped_files=files.get("skipped", 0),
             duplicate_files=files.get("duplicate", 0),
+            replaced_files=files.get("replaced", 0),
             stage_failures=self.db.execute("SELECT count(*) FROM failures").fetchone()[0],
         )

@@ -9,7 +9,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from unbinder.payload import decode, encode
 from unbinder.records.documents import PageId
 from unbinder.workspace.database import connect, transaction
-from unbinder.workspace.files import HAS_PAGES
+from unbinder.workspace.files import HAS_PAGES, Files
 
 T = TypeVar("T", covariant=True)
 R = TypeVar("R")
@@ -18,6 +18,7 @@ FAILURES = """CREATE TABLE IF NOT EXISTS failures (
     fileid TEXT, number INTEGER, stage TEXT, reason TEXT NOT NULL, PRIMARY KEY (fileid, number, stage)
 ) WITHOUT ROWID"""
 VECTORS = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)"
+UNSETTLED = "CREATE TABLE IF NOT EXISTS unsettled (fileid TEXT PRIMARY KEY)"
 SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS files (
     name TEXT PRIMARY KEY, position TEXT NOT NULL, path TEXT NOT NULL, fileid TEXT NOT NULL, status TEXT NOT NULL,
@@ -54,11 +55,13 @@ CREATE TABLE IF NOT EXISTS documents (
 CREATE INDEX IF NOT EXISTS documents_in_order ON documents (fileid, number);
 CREATE INDEX IF NOT EXISTS documents_by_type ON documents (type);
 {FAILURES};
-{VECTORS}
+{VECTORS};
+{UNSETTLED}
 """
 TO_FORMAT_2 = (
     FAILURES,
     VECTORS,
+    UNSETTLED,
     "INSERT INTO vectors SELECT fileid, payload FROM results WHERE stage = 'narrative embedding'",
     "DELETE FROM results WHERE stage IN ('narrative embedding', 'code leaders')",
     "ALTER TABLE finished RENAME level TO stage",
@@ -90,7 +93,15 @@ class Stored(Generic[R]):
 
 
 def open_results(path: Path | None) -> sqlite3.Connection:
-    return connect(path, SCHEMA, [TO_FORMAT_2], "NORMAL")
+    def withdraw_replaced(db: sqlite3.Connection) -> None:
+        """Format 1 went on counting a changed file's earlier pages, and marked them only in words."""
+        assert path
+        files = Files(db, path.parent)
+        for file in list(files.with_status("ok")):
+            if file.reason.startswith("the file at this path has changed"):
+                files.remove(file, replaced=True)
+
+    return connect(path, SCHEMA, [[*TO_FORMAT_2, withdraw_replaced]], "NORMAL")
 
 
 class Results:
@@ -120,6 +131,10 @@ class Results:
     def keys_at(self, page: PageId) -> dict[str, str]:
         """By stage."""
         return dict(self.db.execute("SELECT stage, key FROM results WHERE fileid = ? AND number = ?", page))
+
+    def pages_with(self, stage: str, fileid: str) -> list[PageId]:
+        query = "SELECT fileid, number FROM results WHERE fileid = ? AND stage = ?"
+        return [PageId(*row) for row in self.db.execute(query, (fileid, stage))]
 
     def put(self, stage: Stage[Any], page: PageId, key: str, value: object) -> None:
         self.put_payload(stage.name, page, key, encode(value))

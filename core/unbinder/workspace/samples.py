@@ -85,6 +85,10 @@ def get_sample(ws: Workspace, number: int) -> Sample:
     raise UnbinderError(f"there is no sample {number}; `unbinder sample` draws one and says its number")
 
 
+def all_samples(ws: Workspace) -> list[Sample]:
+    return _select(ws, "1")
+
+
 def audit_samples(ws: Workspace) -> list[Sample]:
     """The probability samples, oldest first. Each stands alone, and holds only once all its members are labelled."""
     return [sample for sample in _select(ws, "strategy IN (?, ?)", *AUDITS) if sample.audit]

@@ -17,6 +17,3 @@ class Vectors:
     def update(self, vectors: Mapping[str, bytes]) -> None:
         with transaction(self.db):
             self.db.executemany("REPLACE INTO vectors VALUES (?, ?)", vectors.items())
-
-    def clear(self) -> None:
-        self.db.execute("DELETE FROM vectors")

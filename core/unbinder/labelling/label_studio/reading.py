@@ -20,7 +20,7 @@ from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.records.labels import OTHER, LinkLabel, PageLabel, RegionLabel
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
-from unbinder.workspace.files import FileNames
+from unbinder.workspace.file_names import FileNames
 
 Percent = Annotated[FiniteFloat, Field(ge=-1000, le=1000)]
 _UPLOAD_PREFIX = re.compile(r"(?<=/)[0-9a-f]{8}-(?=[^/]+$)")

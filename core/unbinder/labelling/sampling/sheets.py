@@ -13,7 +13,7 @@ from unbinder.records.documents import PageId
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import copy_of_pages
+from unbinder.workspace.outputs import copy_of_pages, remember
 from unbinder.workspace.samples import Sample, record_sample
 
 MOST_PAGES = 5000
@@ -47,7 +47,8 @@ def write_review(ws: Workspace, sample: Sample, folder: Path, regions: bool = Fa
     sheet = folder / f"sample-{sample.id}.csv"
     place = {page: number for number, page in enumerate(pages, 1)}
     columns, rows = (LINE_SHEET, _line_rows(ws, pages)) if regions else (PAGE_SHEET, _page_rows(ws, pages))
-    _write_new(sheet, ("pdf_page", *columns), ((place[page], *row) for page, row in rows))
+    ws.history.note_copy(sheet.with_suffix(".pdf"), {page.fileid for page in pages})
+    _write_new(ws, sheet, ("pdf_page", *columns), ((page, (place[page], *row)) for page, row in rows))
     with copy_of_pages(ws, sheet.with_suffix(".pdf")) as path:
         path.write_bytes(pdf)
     return Review(sample, len(pages), sheet.with_suffix(".pdf"), sheet)
@@ -60,18 +61,28 @@ def write_rule_sheets(ws: Workspace, folder: Path) -> dict[Path, int]:
     for name, given, columns, rows in sheets:
         if given:
             path = folder / f"rule-{name}.csv"
-            written[path] = _write_new(path, columns, (row for _, row in rows(ws, pages, rules_alone=True)))
+            written[path] = _write_new(ws, path, columns, rows(ws, pages, rules_alone=True))
     return written
 
 
-def _write_new(sheet: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
+def _write_new(ws: Workspace, sheet: Path, columns: Sequence[str], rows: Iterable[tuple[PageId, Row]]) -> int:
     """Replaces a sheet only if nobody has written in it."""
     if sheet.exists():
         _, old = read_columns(sheet, [("file", "page", "confirmed")])
         if any(row.get(column) for _, row in old for column in ANSWERS):
             raise UnbinderError(f"{sheet} has been filled in and is kept; import it and move it, or give another --to")
     sheet.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return write_csv(sheet, columns, rows)
+    fileids = set()
+
+    def identified() -> Iterator[Row]:
+        for page, row in rows:
+            fileids.add(page.fileid)
+            yield (*row, page.fileid)
+
+    count = write_csv(sheet, (*columns, "fileid"), identified())
+    remember(ws, sheet)
+    ws.history.note_copy(sheet, fileids)
+    return count
 
 
 def _page_rows(ws: Workspace, pages: Sequence[PageId], rules_alone: bool = False) -> Iterator[tuple[PageId, Row]]:

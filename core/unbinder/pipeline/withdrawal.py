@@ -1,0 +1,174 @@
+"""Taking a file's pages out of a workspace, because it was replaced or is to be forgotten, and leaving no word behind.
+
+`Files.remove` takes the pages out of every count at once, and keeps only their readings. `settle_withdrawn` needs
+those to carry labels to a successor and to find the file's words in models, and then deletes them.
+"""
+
+import json
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from unbinder.errors import UnbinderError
+from unbinder.predict.same_pages import match_pages, words_of
+from unbinder.progress import Progress
+from unbinder.reading.index import hash_file
+from unbinder.records.documents import IndexedFile, PageId
+from unbinder.records.labels import Label
+from unbinder.records.reading import Reading
+from unbinder.workspace import LOG, Workspace
+from unbinder.workspace.file_names import FileNames
+from unbinder.workspace.history import MODELS, KnownFile
+from unbinder.workspace.labels import KINDS
+from unbinder.workspace.outputs import written_hashes
+from unbinder.workspace.results import READ
+from unbinder.workspace.samples import all_samples
+
+SHORTEST_TELLING_WORD = 3
+
+
+def forget_files(ws: Workspace, names: Sequence[str], progress: Progress) -> None:
+    """Take files out for good. Their originals and labels are kept, and `run` leaves them alone from now on."""
+    with ws.running():
+        listed = {file.name: file for file in ws.files}
+        lost = {spelling: file for file in lost_files(ws) for spelling in (file.name, file.path, file.fileid)}
+        chosen = {name: listed.get(name) or lost.get(name) or _named(listed.values(), name) for name in names}
+        # The history comes first: a file that is marked there and still listed goes with the next run.
+        ws.history.record((file for file in chosen.values() if file.fileid), "forgotten")
+        with ws.transaction():
+            for file in chosen.values():
+                for listing in (each for each in ws.files.copies(file.fileid) if each.path == file.path):
+                    withdraw(ws, listing)
+        for name, file in chosen.items():
+            if copy := next((each for each in ws.files.copies(file.fileid) if each.has_pages), None):
+                progress.note(f"The pages of {name} are still in the collection, as {copy.name} is a copy of it.")
+                ws.history.record([copy], "present")
+        settle_withdrawn(ws, progress)
+
+
+def restore_files(ws: Workspace, names: Sequence[str]) -> list[Path]:
+    """Take back `forget`. Returns the paths to add again."""
+    forgotten, paths = ws.history.files("forgotten"), []
+    for name in names:
+        if not (found := [file for file in forgotten if name in (file.name, file.path, file.fileid)]):
+            raise UnbinderError(f"no forgotten file is named {name!r}")
+        paths += found
+    for file in paths:
+        ws.history.drop(file)
+    return [Path(file.path) for file in paths]
+
+
+def withdraw(ws: Workspace, file: IndexedFile, replaced: bool = False) -> None:
+    """A replaced file stays listed."""
+    if file.has_pages and not any(copy.status == "duplicate" for copy in ws.files.copies(file.fileid)):
+        if not ws.history.files("forgotten", file.fileid):
+            ws.history.record([file], "replaced")
+        # A document that runs on into this file holds its pages too.
+        before = ws.pages.document_at(PageId(file.fileid, 1))
+        ws.history.withdraw({file.fileid, *(page.fileid for page in (before.pages if before else ()))})
+    ws.files.remove(file, replaced)
+
+
+def lost_files(ws: Workspace) -> list[KnownFile]:
+    """Those that were added and never withdrawn, and that the results no longer know of."""
+    missing = ws.history.fileids("present") - ws.files.fileids()
+    return [file for file in ws.history.files("present") if file.fileid in missing] if missing else []
+
+
+def settle_withdrawn(ws: Workspace, progress: Progress) -> None:
+    for fileid in ws.files.unsettled():
+        copies = ws.files.copies(fileid)
+        if any(copy.has_pages for copy in copies):  # it has been given again
+            ws.files.settle(fileid)
+            continue
+        ws.history.record((copy for copy in copies if copy.status == "replaced"), "replaced")
+        if earlier := next(iter(ws.history.files("replaced", fileid)), None):
+            successor = next((file for file in ws.files.at(Path(earlier.path)) if file.status != "replaced"), None)
+            if successor and successor.pages and not ws.results.finished(READ, [successor.fileid]):
+                continue
+            if successor and (carried := _carry_labels(ws, earlier, successor)):
+                progress.note(
+                    f"Labels carried to the pages of {successor.name} that are otherwise the same: {carried:,}"
+                )
+        ws.history.withdraw([fileid])
+        _mark_models(ws, fileid, progress)
+        _remove_samples(ws, fileid, progress)
+        (ws.root / LOG).unlink(missing_ok=True)
+        ws.files.settle(fileid)
+
+
+def remove_marked_models(ws: Workspace, progress: Progress) -> None:
+    """Delete the models that hold withdrawn words, here and in the Bento folders that they were copied to."""
+    for bundle in ws.models.marked():
+        for folder in ws.history.copies(MODELS):
+            if (copy := folder / bundle.parent.name / bundle.name).is_dir():
+                shutil.rmtree(copy)
+                progress.note(f"Deleted {copy}. Delete any Bento or image that was built from it, and make it again.")
+        ws.models.delete(bundle)
+
+
+def _named(files: Collection[IndexedFile], name: str) -> IndexedFile:
+    fileid = FileNames(files).fileid(name)
+    copies = [file for file in files if file.fileid == fileid]
+    return next((file for file in copies if file.path.endswith(name)), copies[0])
+
+
+def _reading(ws: Workspace, page: PageId) -> Reading | None:
+    return ws.results.load(READ, Reading, page)
+
+
+def _words(reading: Reading | None) -> set[str]:
+    return words_of(" ".join(word.text for word in reading.words if not word.redacted)) if reading else set()
+
+
+def _carry_labels(ws: Workspace, earlier: KnownFile, successor: IndexedFile) -> int:
+    given = [each for kind in KINDS for each in ws.labels.attributed(kind, earlier.fileid)]
+    readings = {page: found for page in {each.label.page for each in given} if (found := _reading(ws, page))}
+    later = [PageId(successor.fileid, number) for number in range(1, successor.pages + 1)]
+    matches = match_pages(readings, later, ws.pages.text, lambda page: _reading(ws, page)) if readings else {}
+    by_person: dict[str, list[Label]] = defaultdict(list)
+    for each in given:
+        if (page := matches.get(each.label.page)) and not ws.labels.of_kind(type(each.label), *page):
+            gone = _words(readings[each.label.page]) - _words(_reading(ws, page))
+            if gone.isdisjoint(_typed_words(each.label)):
+                by_person[each.who].append(replace(each.label, page=page))
+    return sum(ws.labels.add(labels, who, f"carried from {earlier.fileid}").stored for who, labels in by_person.items())
+
+
+def _typed_words(label: Label) -> set[str]:
+    """A value that a person copied from the page may be the very one that is now withheld."""
+    return words_of(value) if isinstance(value := getattr(label, "value", None), str) else set()
+
+
+def _mark_models(ws: Workspace, fileid: str, progress: Progress) -> None:
+    """A model is marked if it learned from the file's labels, or holds a word that no remaining page has."""
+    if not (bundles := [bundle for kind in ws.models.kinds() for bundle in ws.models.versions(kind)]):
+        return
+    words = {word for page in ws.results.pages_with(READ, fileid) for word in _words(_reading(ws, page))}
+    own = {word for word in words if len(word) >= SHORTEST_TELLING_WORD and not ws.pages.has_word(word)}
+    taught = {f"{name}s" for kind, name in KINDS.items() if ws.labels.of_kind(kind, fileid)}
+    for bundle in bundles:
+        if bundle.parent.name in taught or any(not own.isdisjoint(words_of(text)) for text in _texts(bundle)):
+            ws.models.mark(bundle)
+    if kinds := [kind for kind in ws.models.kinds() if ws.models.latest(kind) in ws.models.marked()]:
+        progress.note(f"These models learned from withdrawn pages, and must be trained again: {', '.join(kinds)}.")
+
+
+def _texts(bundle: Path) -> Iterator[str]:
+    """What a bundle says in words. A tokenizer's vocabulary comes from its makers."""
+    for path in bundle.rglob("*.json"):
+        if not path.name.startswith(("tokenizer", "bundle", "card")):
+            yield json.dumps(json.loads(path.read_bytes()), ensure_ascii=False)
+
+
+def _remove_samples(ws: Workspace, fileid: str, progress: Progress) -> None:
+    drawn = (each for each in all_samples(ws) if any(page.fileid == fileid for page in each.drawn))
+    usual = (ws.root / f"samples/sample-{sample.id}{suffix}" for sample in drawn for suffix in (".pdf", ".csv"))
+    untouched = written_hashes(ws)
+    for path in filter(Path.is_file, {*ws.history.copies(fileid), *usual}):
+        if hash_file(path).sha256 in untouched:
+            path.unlink()
+        else:
+            progress.note(f"{path} names withdrawn pages, but may hold someone's work. Import it, then delete it.")
