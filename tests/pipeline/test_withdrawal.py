@@ -199,3 +199,12 @@ def test_an_edited_table_with_withdrawn_pages_stops_the_export(ws, tmp_path):
     forget_files(ws, ["b.pdf"], Recorded())
     with pytest.raises(UnbinderError, match="someone has edited it"):
         export(ws, "markdown", tmp_path / "out")
+
+
+def test_a_model_that_learned_from_a_forgotten_file_is_trained_again_without_it(trained_ws, tmp_path):
+    run(trained_ws, memos := saved(typed(WITNESS, WITNESS + " Again."), tmp_path / "memos.pdf"))
+    trained_ws.labels.add([PageLabel(page, "memo", True) for page in trained_ws.files.at(memos)[0].page_ids], "first")
+    api.train_pages(trained_ws)
+    assert holding(trained_ws.models.root, b"Quillon")
+    api.forget(trained_ws, ["memos.pdf"])
+    assert trained_ws.models.latest("pages").name == "0002" and not holding(trained_ws.root, b"Quillon")

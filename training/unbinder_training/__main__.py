@@ -1,33 +1,20 @@
 """`python -m unbinder_training KIND`: any trainer as a job for a scheduler, which reports in plain lines."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
-from unbinder.config import Settings
 from unbinder.config.run import DeviceChoice
-from unbinder.config.section import Section
 from unbinder.errors import UnbinderError, WorkspaceBusy
 from unbinder.execution.workers import Workers
 from unbinder.pipeline.run import refresh
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace
 from unbinder_models.placement import local_runtime, place
-from unbinder_training.codes.recipe import CodeRecipe
-from unbinder_training.codes.trainer import train_codes
-from unbinder_training.pages.recipe import PageRecipe
-from unbinder_training.pages.trainer import train_pages
-from unbinder_training.recipes import Trainer, load_recipe
-from unbinder_training.regions.trainer import train_regions
-
-TRAINERS: dict[str, tuple[Trainer[Any, object], Callable[[Settings], Section]]] = {
-    "pages": (train_pages, lambda _: PageRecipe()),
-    "regions": (train_regions, lambda settings: settings.regions),
-    "codes": (train_codes, lambda _: CodeRecipe()),
-}
-"""Each kind of model's trainer, and its default recipe."""
+from unbinder_training.recipes import load_recipe
+from unbinder_training.trainers import TRAINERS
 
 
 class _Log(Progress):

@@ -22,6 +22,7 @@ from unbinder.workspace import LOG, Workspace
 from unbinder.workspace.file_names import FileNames
 from unbinder.workspace.history import MODELS, KnownFile
 from unbinder.workspace.labels import KINDS
+from unbinder.workspace.models import CARD
 from unbinder.workspace.outputs import written_hashes
 from unbinder.workspace.results import READ
 from unbinder.workspace.samples import all_samples
@@ -148,12 +149,15 @@ def _mark_models(ws: Workspace, fileid: str, progress: Progress) -> None:
         return
     words = {word for page in ws.results.pages_with(READ, fileid) for word in _words(_reading(ws, page))}
     own = {word for word in words if len(word) >= SHORTEST_TELLING_WORD and not ws.pages.has_word(word)}
-    taught = {f"{name}s" for kind, name in KINDS.items() if ws.labels.of_kind(kind, fileid)}
+    given = {f"{name}s": [each.at for each in ws.labels.attributed(kind, fileid)] for kind, name in KINDS.items()}
     for bundle in bundles:
-        if bundle.parent.name in taught or any(not own.isdisjoint(words_of(text)) for text in _texts(bundle)):
+        trained = json.loads((bundle / CARD).read_bytes())["trained"] if (bundle / CARD).exists() else ""
+        # A card is timed to the second.
+        taught = any(at[:19] <= trained[:19] for at in given.get(bundle.parent.name, ()))
+        if taught or any(not own.isdisjoint(words_of(text)) for text in _texts(bundle)):
             ws.models.mark(bundle)
     if kinds := [kind for kind in ws.models.kinds() if ws.models.latest(kind) in ws.models.marked()]:
-        progress.note(f"These models learned from withdrawn pages, and must be trained again: {', '.join(kinds)}.")
+        progress.note(f"These models learned from withdrawn pages, and need training again: {', '.join(kinds)}.")
 
 
 def _texts(bundle: Path) -> Iterator[str]:

@@ -7,7 +7,6 @@ from unbinder_serving.api.collection import (
     apply,
     export,
     fields,
-    forget,
     refresh,
     report,
     run,
@@ -15,6 +14,7 @@ from unbinder_serving.api.collection import (
     status,
 )
 from unbinder_serving.api.files import pack, parse, restore, run_alone, tables
+from unbinder_serving.api.forgetting import forget, restore_forgotten
 from unbinder_serving.api.labelling import (
     clusters,
     discover,

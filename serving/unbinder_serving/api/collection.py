@@ -70,20 +70,6 @@ def refresh(ws: Workspace, *, progress: Progress = SILENT) -> None:
         progress.note("A run is at work, so these results are as they stand now and may lack the newest labels.")
 
 
-def forget(ws: Workspace, names: Sequence[str]) -> dict[str, str]:
-    """Take files out of the collection. Returns, for each whose pages remain, the name of the copy that holds them."""
-    with ws.running(), ws.transaction():
-        known = {file.name: file.fileid for file in ws.files}
-        if missing := [name for name in names if name not in known]:
-            raise UnbinderError(f"the workspace has no file named {missing[0]!r}; the files table lists the names")
-        for name in dict.fromkeys(names):
-            ws.files.remove(next(file for file in ws.files if file.name == name))
-        ws.pages.purge_index()
-    refresh(ws)
-    remaining = ws.files.names()
-    return {name: remaining[known[name]] for name in names if known[name] in remaining}
-
-
 @dataclass(frozen=True, slots=True)
 class Status:
     labels: Mapping[str, int]

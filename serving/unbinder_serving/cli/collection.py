@@ -71,18 +71,18 @@ def status(workspace: WorkspaceOption) -> None:
 
 
 def forget(
-    workspace: WorkspaceOption, files: Annotated[list[str], typer.Argument(help="Names, as `export` gives them.")]
+    workspace: WorkspaceOption,
+    files: Annotated[list[str], typer.Argument(help="Names, as `export` gives them.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Add forgotten files again.")] = False,
 ) -> None:
-    """Take files out of the collection. Originals and labels are kept."""
+    """Take files out of the collection and its models, and keep them out. Originals and labels are kept."""
     from unbinder.workspace import Workspace
     from unbinder_serving import api
-    from unbinder_serving.cli.terminal import say
+    from unbinder_serving.cli.terminal import TerminalProgress, say
 
-    with Workspace(workspace) as ws:
-        copies = api.forget(ws, files)
-    say(f"Files forgotten: {len(set(files))}")
-    for name, copy in copies.items():
-        say(f"The pages of {name} are still in the collection, as {copy} is a copy of it.")
+    with Workspace(workspace) as ws, TerminalProgress() as progress:
+        (api.restore_forgotten if undo else api.forget)(ws, files, progress=progress)
+    say(f"Files {'added again' if undo else 'forgotten'}: {len(set(files))}. Export again to update earlier exports.")
 
 
 def export(

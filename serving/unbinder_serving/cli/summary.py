@@ -17,6 +17,8 @@ def show_summary(ws: Workspace) -> None:
         f"Files: {ledger.files:,}, of which {ledger.failed_files:,} failed, {ledger.skipped_files:,} skipped, "
         f"{ledger.duplicate_files:,} duplicates" + (f"; embedded files skipped: {embedded:,}" if embedded else "")
     )
+    if ledger.replaced_files:
+        say(f"Replaced files, whose earlier pages are in no count, search or export: {ledger.replaced_files:,}")
     listed = [
         (each.file, each.page, each.reason) for each in ws.pages.problems(0, LISTED)[1] if each.status == "failed"
     ]

@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 from unbinder.config import SETTINGS_FILE
 from unbinder.errors import UnbinderError
 from unbinder.workspace import Workspace
+from unbinder.workspace.history import MODELS
 from unbinder_serving.service import STATE_VARIABLE, WORKSPACE_VARIABLE
 from unbinder_serving.service.mirror import newest_models
 
@@ -34,6 +35,9 @@ os.environ["PYTHONPATH"] = str(here)  # for the workers
 def write_bento_folder(ws: Workspace, folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise UnbinderError(f"{folder} is not empty, and all that it holds would go into the Bento; name a new folder")
+    if stale := [kind for kind in ws.models.kinds() if ws.models.latest(kind) in ws.models.marked()]:
+        raise UnbinderError(f"the {stale[0]} model learned from pages that have been withdrawn; train it again first")
+    ws.history.note_copy(folder / "workspace" / "models", [MODELS])
     (folder / "workspace").mkdir(parents=True)
     folder.chmod(0o700)
     (folder / "workspace" / SETTINGS_FILE).write_text(

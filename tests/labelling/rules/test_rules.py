@@ -11,7 +11,7 @@ from unbinder.records.labels import RegionLabel
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 
-EXAMPLE = Path(__file__).parents[2] / "configs/rules-example.yaml"
+EXAMPLE = Path(__file__).parents[3] / "configs/rules-example.yaml"
 
 
 def weighed(ws, tmp_path, text):
