@@ -29,7 +29,7 @@ def shows_the_corner(path):
     [
         ("a.pdf", b"", "empty"),
         ("a.pdf", b"<html><body>Sign in</body></html>", "something else|not a PDF"),
-        ("a.PNG", b"%PDF-1.4", "not a TIFF, PNG or JPEG"),
+        ("a.PNG", b"%PDF-1.4", "not a TIFF, PNG, JPEG"),
         ("a.hocr", b"<html><body>Sign in</body></html>", "not hOCR"),
         ("a.pdf", typed("x").tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="pw"), "encrypted"),
     ],
@@ -85,7 +85,10 @@ def test_attachments_are_named_wherever_they_hang(tmp_path):
     pdf = typed("x")
     pdf.embfile_add("notes.xlsx", b"1")
     pdf[0].add_file_annot((9, 9), b"2", "call.wav")
-    assert sorted(open_source(saved(pdf, tmp_path / "a.pdf")).attachments()) == ["call.wav", "notes.xlsx"]
+    assert sorted(name for name, _ in open_source(saved(pdf, tmp_path / "a.pdf")).attachments()) == [
+        "call.wav",
+        "notes.xlsx",
+    ]
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif"])

@@ -9,7 +9,7 @@ from unbinder.workspace.stamps import page_stamps
 
 FILE_COLUMNS = {
     **dict.fromkeys(("file", "fileid", "sha1", "sha256"), str),
-    **{"pages": int, "status": str, "reason": str, "bytes": int, "batch": str, "path": str},
+    **{"pages": int, "status": str, "reason": str, "bytes": int, "batch": str, "path": str, "parent": str},
 }
 PAGE_COLUMNS = {
     **{"file": str, "page": int, "status": str, "reason": str, "covered_text": bool, "width": float, "height": float},
@@ -25,7 +25,7 @@ def files_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[tuple[object, ...]]:
         for f in ws.files:
             metadata = ws.settings.index.metadata_of(f)
-            origin = (f.batch, f.path, *map(metadata.get, names))
+            origin = (f.batch, f.path, f.parent, *map(metadata.get, names))
             yield (f.name, f.fileid, f.sha1, f.sha256, f.pages, f.status, f.reason, f.bytes, *origin)
             for name in f.attachments:
                 yield (f"{f.name}#{name}", None, None, None, 0, "skipped", f"embedded in {f.name}", None, *origin)

@@ -25,7 +25,7 @@ def check_results_are_whole(ws: Workspace) -> None:
             f"the results for {len(lost):,} files are missing ({paths}). "
             "`unbinder run` with their paths rebuilds them, and `unbinder forget` gives them up. Nothing was exported"
         )
-    if not (ws.history.withdrawals() or any(ws.files)):
+    if not (ws.history.withdrawals() or any(ws.files) or ws.history.files("forgotten")):
         raise UnbinderError(f"{ws.root} holds no files; add some with `unbinder run`. Nothing was exported")
 
 

@@ -15,6 +15,7 @@ from unbinder.export.document_json import document_json
 from unbinder.export.document_tables import documents_table, evidence_table, fields_table
 from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
 from unbinder.export.page_tables import cells_table, regions_table, words_table
+from unbinder.export.spreadsheets import remove_withdrawn_spreadsheets, write_spreadsheets
 from unbinder.export.table import (
     write_table_csv,
     write_table_json,
@@ -69,6 +70,7 @@ def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (
     choice = _choice(ws, types, unconfirmed)
     check_results_are_whole(ws)
     folder.mkdir(parents=True, exist_ok=True)
+    remove_withdrawn_spreadsheets(ws, folder)
     names = [table(ws).name for table in ALL_TABLES]
     removed = remove_earlier_files(ws, folder, names, DOCUMENT_SUFFIXES.get(kind, ""), choice.stem)
     return _write(ws, kind, folder, choice) + (
@@ -83,7 +85,7 @@ def _write(ws: Workspace, kind: Format, folder: Path, choice: Choice) -> str:
                 (write_table_csv if kind == "csv" else write_table_parquet)(made := table(ws), folder)
                 if kind == "csv":
                     remember(ws, folder / f"{made.name}.csv")
-            return f"{len(ALL_TABLES)} tables"
+            return f"{len(ALL_TABLES)} tables{write_spreadsheets(ws, folder)}"
         case "json":
             for table in SUMMARY_TABLES:
                 write_table_json(table(ws), folder)

@@ -8,10 +8,12 @@ from pathlib import Path
 from unbinder.config.reading import OcrMode
 from unbinder.errors import UnbinderError
 from unbinder.execution.workers import Engine, WorkerFailure
-from unbinder.pipeline.withdrawal import withdraw
+from unbinder.pipeline.members import Unpacker
+from unbinder.pipeline.withdrawal import withdraw, withdraw_orphans
 from unbinder.progress import Progress
+from unbinder.reading.containers import ARCHIVES
 from unbinder.reading.index import DISTURBED, Contents, Found, Hashes, Watch, find_files, hash_file, probe_file
-from unbinder.reading.source import SUFFIXES
+from unbinder.reading.source import OTHER_KIND, SUFFIXES
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace import Workspace
 from unbinder.workspace.history import KnownFile
@@ -21,6 +23,7 @@ FORGOTTEN = "it was forgotten; `unbinder forget --undo` takes that back"
 OUTPUT = "an export or sample that unbinder wrote, whose pages would be counted twice"
 SPOILT = "{fault}. The pages of {name}, which was whole here, are kept; `unbinder forget` them to read this instead"
 TRIES = 3
+TABLES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +33,34 @@ class Inputs:
     """Folders of hOCR for the inputs with the same file stem."""
     ocr: OcrMode | None = None
     batch: str | None = None
+    members: bool = True
+    """Whether to unpack the files inside others."""
 
 
 def ingest(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -> None:
     found, hocr = _find(ws, inputs)
-    hashes, contents = _examine(ws, found, engine, progress)
-    index = _Index(ws, contents, written_hashes(ws, found), ws.history.files("forgotten"))
+    written, forgotten = written_hashes(ws, found), ws.history.files("forgotten")
+    unpacker, named = Unpacker(ws, engine), list[IndexedFile]()
+    while found:
+        hashes, contents = _examine(ws, found, engine, progress)
+        hashes |= {path: unpacker.faults[path] for path in found.keys() & unpacker.faults}
+        index = _Index(ws, contents, written, forgotten)
+        with ws.transaction():
+            index.drop_vanished({path.name for path in found})
+            index.withdraw_changed(hashes, progress)
+            added = [
+                index.add(replace(each, batch=inputs.batch or each.batch), hashes[at]) for at, each in found.items()
+            ]
+        named += added
+        found = unpacker.members_of(added) if inputs.members else {}
+    unpacker.finish()
+    if skipped := [file.name for file in named if file.status == "skipped"]:
+        progress.note(
+            f"Files skipped: {len(skipped):,}, such as {skipped[0]}. The files table gives each one's reason."
+        )
     with ws.transaction():
-        index.drop_vanished({path.name for path in found})
-        index.withdraw_changed(hashes, progress)
-        named = [
-            index.add(replace(each, batch=inputs.batch or each.batch), hashes[path]) for path, each in found.items()
-        ]
+        if inputs.paths:
+            withdraw_orphans(ws, replaced=True)
         if inputs.paths or inputs.ocr or inputs.hocr:
             fileids = {file.fileid for file in (named if inputs.paths else ws.files) if _holds_pages(file)}
             for file in map(ws.files.get, sorted(fileids)):
@@ -154,6 +173,7 @@ class _Index:
         files = self.ws.files
         name, path, batch = (_printable(str(text)) for text in (found.name, found.path, found.batch))
         file = IndexedFile(name, path, "", "", "", 0, 0, "failed", batch=batch)
+        file = replace(file, parent=found.parent, parent_id=found.parent_id)
         if path != str(found.path):
             hashed = "its path is not valid UTF-8; rename it"
         known = [each for each in files.at(Path(path)) if each.status != "replaced"]
@@ -162,8 +182,10 @@ class _Index:
         file = replace(file, fileid=hashed.fileid, sha1=hashed.sha1, sha256=hashed.sha256, bytes=hashed.bytes)
         forgotten = self._is_forgotten(file)
         for same in (each for each in known if each.sha256 == file.sha256):
-            if same.pages and not forgotten:
-                return same
+            if (same.pages or same.status in ("unpacked", "table")) and not forgotten:
+                return (
+                    same if same.parent_id == file.parent_id else files.update(replace(same, parent_id=file.parent_id))
+                )
             withdraw(self.ws, same)
         if forgotten:
             return files.add(replace(file, status="skipped", reason=FORGOTTEN))
@@ -193,15 +215,20 @@ class _Index:
             raise UnbinderError(f"{path} and {copies[0].path} differ but share an id; use separate workspaces")
         for copy in copies:
             if files.locate(copy) in (None, path.resolve()):
-                return files.update(replace(copy, path=file.path))
+                return files.update(replace(copy, path=file.path, parent=file.parent, parent_id=file.parent_id))
         first = files.get(file.fileid)
         return files.add(replace(file, pages=first.pages, status="duplicate", reason=f"a copy of {first.name}"))
 
     def _opened(self, file: IndexedFile) -> IndexedFile:
-        if (path := Path(file.path)).suffix.lower() not in SUFFIXES:
-            return replace(file, status="skipped", reason="not a PDF, TIFF, PNG, JPEG or hOCR file")
+        path = Path(file.path)
         if file.sha256 in self.written:
             return replace(file, status="skipped", reason=OUTPUT)
+        if path.suffix.lower() in ARCHIVES:
+            return replace(file, status="unpacked")
+        if path.suffix.lower() in TABLES:
+            return replace(file, status="table")
+        if path.suffix.lower() not in SUFFIXES:
+            return replace(file, status="skipped", reason=OTHER_KIND)
         inside = self.contents.get(path) or probe_file(path)
         fault = inside.fault or ("" if inside.pages else "it has no pages")
         return replace(

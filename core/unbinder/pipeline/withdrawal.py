@@ -42,6 +42,8 @@ def forget_files(ws: Workspace, names: Sequence[str], progress: Progress) -> Non
             for file in chosen.values():
                 for listing in (each for each in ws.files.copies(file.fileid) if each.path == file.path):
                     withdraw(ws, listing)
+                    _delete_unpacked(ws, listing)
+            withdraw_orphans(ws)
         for name, file in chosen.items():
             if copy := next((each for each in ws.files.copies(file.fileid) if each.has_pages), None):
                 progress.note(f"The pages of {name} are still in the collection, as {copy.name} is a copy of it.")
@@ -58,7 +60,12 @@ def restore_files(ws: Workspace, names: Sequence[str]) -> list[Path]:
         paths += found
     for file in paths:
         ws.history.drop(file)
-    return [Path(file.path) for file in paths]
+        # A member's own copy was deleted, so its containers are opened again.
+        for name in (file.name[:at] for at, letter in enumerate(file.name) if letter == "#"):
+            if container := ws.files.named(name):
+                ws.files.update(replace(container, unpacked=False, attachments=(file.name,)))
+    outermost = (ws.files.named(file.name.partition("#")[0]) if "#" in file.name else None for file in paths)
+    return [Path((container or file).path) for container, file in zip(outermost, paths, strict=True)]
 
 
 def withdraw(ws: Workspace, file: IndexedFile, replaced: bool = False) -> None:
@@ -70,6 +77,24 @@ def withdraw(ws: Workspace, file: IndexedFile, replaced: bool = False) -> None:
         before = ws.pages.document_at(PageId(file.fileid, 1))
         ws.history.withdraw({file.fileid, *(page.fileid for page in (before.pages if before else ()))})
     ws.files.remove(file, replaced)
+
+
+def withdraw_orphans(ws: Workspace, replaced: bool = False) -> None:
+    while orphans := ws.files.orphans():
+        # Copies go first, so that none takes the place of a file that is going.
+        for file in sorted(orphans, key=lambda file: file.status != "duplicate"):
+            withdraw(ws, file, replaced)
+            _delete_unpacked(ws, file)
+
+
+def _delete_unpacked(ws: Workspace, file: IndexedFile) -> None:
+    path = (ws.root / file.from_workspace).resolve()
+    if (
+        file.parent
+        and path.is_relative_to(ws.files.unpacked)
+        and all(f.status == "replaced" for f in ws.files.at(path))
+    ):
+        path.unlink(missing_ok=True)
 
 
 def lost_files(ws: Workspace) -> list[KnownFile]:

@@ -56,8 +56,8 @@ class HocrSource:
             raise UnreadableFile("holds no `ocr_page` element, so it is not hOCR in UTF-8")
         self.damage = "" if closed else f"cut short at page {self.pages}; get another copy"
 
-    def attachments(self) -> list[str]:
-        return []
+    def attachments(self) -> Iterator[tuple[str, list[bytes]]]:
+        return iter(())
 
     def close(self) -> None:
         """The file is open only while a page is read."""

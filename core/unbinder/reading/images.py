@@ -1,4 +1,4 @@
-"""TIFF, PNG and JPEG files, as a viewer shows them."""
+"""TIFF, PNG, JPEG, WebP and HEIC files, as a viewer shows them."""
 
 import struct
 import warnings
@@ -31,9 +31,11 @@ class ImageSource:
         self._bytes = path.stat().st_size
         if self._image.format == "TIFF":
             self._count_frames()
+        elif self._image.format == "HEIF":
+            self.pages = getattr(self._image, "n_frames", 1)
 
-    def attachments(self) -> list[str]:
-        return []
+    def attachments(self) -> Iterator[tuple[str, list[bytes]]]:
+        return iter(())
 
     def close(self) -> None:
         self._image.close()
@@ -104,13 +106,19 @@ class ImageSource:
 
 
 def _open(path: Path) -> Image.Image:
+    formats = ["TIFF", "PNG", "JPEG", "WEBP"]
+    if path.suffix.lower() in (".heic", ".heif"):
+        from pillow_heif import register_heif_opener
+
+        register_heif_opener()
+        formats.append("HEIF")
     try:
         with warnings.catch_warnings(action="ignore"):
-            return Image.open(path, formats=("TIFF", "PNG", "JPEG"))
+            return Image.open(path, formats=formats)
     except Image.DecompressionBombError as error:
         raise UnreadableFile(_TOO_LARGE) from error
     except (UnidentifiedImageError, ValueError) as error:
-        raise UnreadableFile("not a TIFF, PNG or JPEG image, or cut short; get another copy") from error
+        raise UnreadableFile("not a TIFF, PNG, JPEG, WebP or HEIC image, or cut short; get another copy") from error
 
 
 def _is_plain(image: Image.Image) -> bool:

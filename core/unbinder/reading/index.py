@@ -30,6 +30,9 @@ class Found:
     name: str
     """The path below the folder that the user gave."""
     batch: str
+    parent: str = ""
+    """The name of the container that it came out of."""
+    parent_id: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +97,7 @@ def probe_file(path: Path) -> Contents:
 
     try:
         with closing(open_source(path)) as source:
-            return Contents(source.pages, source.damage, tuple(source.attachments()))
+            return Contents(source.pages, source.damage, tuple(name for name, _ in source.attachments()))
     except UnreadableFile as error:
         return Contents(fault=str(error))
     except Exception as error:  # whatever one file does to a library, the other files go on

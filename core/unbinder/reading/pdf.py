@@ -3,7 +3,7 @@
 import math
 import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -26,16 +26,17 @@ _DECODING_FAULT = re.compile(r"error|premature end|truncated|cannot (load|read|d
 
 
 class PdfSource:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
+        """`content` is read in place of the file's own."""
         pymupdf.TOOLS.mupdf_display_errors(False)
-        self._path = path
+        self._path, self._content = path, content
         self._loaded = 0
         self._decoded = 0
         self._whole: set[int] = set()
         self._sound: set[int] = set()
         self._weighed = 0
         try:
-            self._document = pymupdf.open(path, filetype="pdf")
+            self._document = self._open()
             if not self._document.is_pdf:
                 raise UnreadableFile("named as a PDF but holds something else, such as a web page; get another copy")
             if self._document.needs_pass:
@@ -54,16 +55,17 @@ class PdfSource:
             return f"cut short or damaged: {lost} of {self.pages} pages are lost; get another copy"
         return "cut short; get another copy" if self._cut_object else ""
 
-    def attachments(self) -> list[str]:
-        """The names of embedded files, sounds and films, wherever in the file they hang."""
-        names = []
+    def attachments(self) -> Iterator[tuple[str, Iterable[bytes]]]:
+        """The name and content of each embedded file, sound and film, wherever in the file it hangs."""
         for xref in range(1, self._document.xref_length()):
             text = self._object(xref)
             if "/EF" in text:
-                names += _embedded_names(mupdf.pdf_load_object(mupdf.pdf_specifics(self._document.this), xref))
+                yield from _embedded(mupdf.pdf_load_object(mupdf.pdf_specifics(self._document.this), xref))
             elif re.search(r"/(Subtype|S)/(Sound|Movie)\b", text):
-                names.append(f"audio or video (object {xref})")
-        return names
+                yield f"audio or video (object {xref})", ()
+
+    def _open(self) -> pymupdf.Document:
+        return pymupdf.open(None if self._content else self._path, self._content, "pdf")
 
     def close(self) -> None:
         self._document.close()
@@ -79,7 +81,7 @@ class PdfSource:
             self._decoded = 0
         if self._loaded % PAGES_BETWEEN_REOPENING == 0:
             self._document.close()
-            self._document = pymupdf.open(self._path, filetype="pdf")
+            self._document = self._open()
         # Unless they are read out, MuPDF passes over a warning that repeats the page before's.
         pymupdf.TOOLS.mupdf_warnings(reset=True)
         try:
@@ -210,9 +212,22 @@ class PdfPage:
         return next(filter(_DECODING_FAULT.search, warnings), "")
 
 
-def _embedded_names(value: mupdf.PdfObj) -> list[str]:
-    """The names in the file specifications that an object holds directly."""
-    if mupdf.pdf_is_dict(mupdf.pdf_dict_gets(value, "EF")):
+def _embedded(value: mupdf.PdfObj) -> Iterator[tuple[str, Iterable[bytes]]]:
+    """Those of the file specifications that an object holds directly."""
+    if mupdf.pdf_is_dict(streams := mupdf.pdf_dict_gets(value, "EF")):
         names = (mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(value, key)) for key in ("UF", "F"))
-        return [next(filter(None, names), "unnamed attachment")]
-    return [name for child in members_of(value) if not mupdf.pdf_is_indirect(child) for name in _embedded_names(child)]
+        yield next(filter(None, names), "unnamed attachment"), _blocks(streams)
+        return
+    for child in members_of(value):
+        if not mupdf.pdf_is_indirect(child):
+            yield from _embedded(child)
+
+
+def _blocks(streams: mupdf.PdfObj) -> Iterator[bytes]:
+    try:
+        stream = mupdf.pdf_open_stream(next(filter(mupdf.pdf_is_stream, members_of(streams))))
+        block = bytearray(1 << 20)
+        while count := mupdf.fz_read(stream, mupdf.python_mutable_buffer_data(block), len(block)):
+            yield bytes(block[:count])
+    except (*MUPDF_ERRORS, StopIteration) as error:
+        raise UnreadableFile("the PDF names it, but its content is missing or damaged") from error

@@ -1,27 +1,33 @@
 """Opening a file of any kind that can be read."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from unbinder.errors import UnreadableFile
+from unbinder.reading.docx import open_docx
 from unbinder.reading.hocr import HocrSource
 from unbinder.reading.images import ImageSource
+from unbinder.reading.mail import open_message
 from unbinder.reading.pdf import PdfSource
 
 Source = PdfSource | ImageSource | HocrSource
 """Each has `pages`, `damage` (what the file has lost, or ""), `attachments()` and `close()`."""
 
-_KINDS: dict[str, type[Source]] = {
+_KINDS: dict[str, Callable[[Path], Source]] = {
     ".pdf": PdfSource,
     ".hocr": HocrSource,
-    **dict.fromkeys((".tif", ".tiff", ".png", ".jpg", ".jpeg"), ImageSource),
+    **dict.fromkeys((".tif", ".tiff", ".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif"), ImageSource),
+    **dict.fromkeys((".eml", ".msg"), open_message),
+    ".docx": open_docx,
 }
 SUFFIXES = frozenset(_KINDS)
+OTHER_KIND = "not a PDF, picture, email, DOCX or hOCR file"
 
 
 def open_source(path: Path) -> Source:
     kind = _KINDS.get(path.suffix.lower())
     if kind is None:
-        raise UnreadableFile("not a PDF, TIFF, PNG, JPEG or hOCR file")
+        raise UnreadableFile(OTHER_KIND)
     try:
         if not path.stat().st_size:
             raise UnreadableFile("the file is empty; get another copy")

@@ -35,7 +35,7 @@ class IndexedFile:
     sha256: str
     bytes: int
     pages: int
-    status: Literal["ok", "failed", "skipped", "duplicate", "replaced"]
+    status: Literal["ok", "failed", "skipped", "duplicate", "replaced", "unpacked", "table"]
     reason: str = ""
     batch: str = ""
     from_workspace: str = ""
@@ -45,6 +45,11 @@ class IndexedFile:
     hocr_path: str = ""
     hocr_sha256: str = ""
     attachments: tuple[str, ...] = ()
+    """The names of the files inside it, until those are listed themselves."""
+    unpacked: bool = False
+    parent: str = ""
+    """The name of the container that it came out of."""
+    parent_id: str = ""
 
     @property
     def has_pages(self) -> bool:

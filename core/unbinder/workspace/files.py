@@ -27,6 +27,7 @@ class Files:
     def __init__(self, db: sqlite3.Connection, root: Path) -> None:
         self.db = db
         self.root = root
+        self.unpacked = root / "unpacked"
 
     def __iter__(self) -> Iterator[IndexedFile]:
         return self._where("1")
@@ -59,6 +60,16 @@ class Files:
         for file in self._select(f"fileid = ? AND {HAS_PAGES}", fileid):
             return file
         raise UnbinderError(f"no file in the workspace has the id {fileid}")
+
+    def named(self, name: str) -> IndexedFile | None:
+        return next(self._select("name = ?", name), None)
+
+    def orphans(self) -> list[IndexedFile]:
+        """The members whose container has been withdrawn, or no longer holds them."""
+        condition = """instr(record, '"parent_id"') AND status != 'replaced' AND NOT EXISTS (
+            SELECT 1 FROM files AS above WHERE above.fileid = json_extract(files.record, '$.parent_id')
+            AND above.status NOT IN ('replaced', 'skipped'))"""
+        return list(self._select(condition))
 
     def copies(self, fileid: str) -> list[IndexedFile]:
         return list(self._select("fileid = ?", fileid))

@@ -56,7 +56,7 @@ def run_alone(
     with Workspace.in_memory(file.parent, settings, models) as ws:
         if needs and not ws.models.latest(needs):
             raise UnbinderError(f"the workspace has no {needs} model yet; `unbinder {MADE_BY[needs]}` makes one")
-        run(ws, Inputs([file]), runtime, until=until)
+        run(ws, Inputs([file], members=False), runtime, until=until)
         (found,), ledger = ws.files, ws.pages.ledger()
         # As with parsing, a file that has lost pages is refused unless a failed page tells of the loss.
         if ledger.pending or ledger.failed == ledger.pages or (found.reason and not ledger.failed):

@@ -1,0 +1,41 @@
+"""The spreadsheets that came in a release, as tidy tables."""
+
+import re
+import shutil
+from pathlib import Path
+
+from unbinder.errors import DiskFull, UnbinderError
+from unbinder.workspace import Workspace
+
+FOLDER = "spreadsheets"
+
+
+def remove_withdrawn_spreadsheets(ws: Workspace, folder: Path) -> None:
+    current = {file.fileid for file in ws.files.with_status("table")}
+    for place in (folder / FOLDER).glob("*--*"):
+        if (named := re.fullmatch(r".*--([0-9a-f]{16})", place.name)) and named[1] not in current:
+            shutil.rmtree(place)
+
+
+def write_spreadsheets(ws: Workspace, folder: Path) -> str:
+    """A folder for each, as `unbinder tables` writes it. Says what was written, or nothing if there are none."""
+    from unbinder.layex.output import TableFolder
+    from unbinder.layex.sources import sheet_sources
+    from unbinder.layex.tidy import tidy_grid
+
+    files, faults = {file.fileid: file for file in ws.files.with_status("table")}, []
+    for fileid, file in files.items():
+        name = re.sub(r"[^\w-]+", "_", file.name)[-60:].lstrip("-")
+        try:
+            if not (path := ws.files.locate(file)):
+                raise UnbinderError("it has moved or changed; give `unbinder run` its new place")
+            tables = TableFolder(folder / FOLDER / f"{name}--{fileid}", path)
+            for source in sheet_sources(path):
+                for table in tidy_grid(source.grid, ws.settings.layex):
+                    tables.write(source, table)
+            tables.write_report()
+        except DiskFull:
+            raise
+        except UnbinderError as error:
+            faults.append(f"; {file.name} was not written: {error}")
+    return f" and {len(files) - len(faults)} spreadsheets{''.join(faults)}" if files else ""
