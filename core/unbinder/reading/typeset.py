@@ -9,8 +9,7 @@ import pymupdf
 from unbinder.errors import UnreadableFile
 from unbinder.reading.pdf import PdfSource
 
-PAGE = pymupdf.Rect(0, 0, 612, 792)
-MARGIN, WIDEST = 54, 14_400
+WIDTH, HEIGHT, MARGIN = 612, 792, 54
 MOST_PAGES = 5000
 STYLE = """
 body {font-family: sans-serif; font-size: 10pt; overflow-wrap: break-word}
@@ -32,23 +31,22 @@ class TypesetSource(PdfSource):
 
 
 def _typeset(html: str) -> bytes:
+    """On letter pages, or wider ones if a table would run off those and be cut."""
+    content = _pages(html, WIDTH)
+    with pymupdf.open(stream=content) as pdf:
+        right = max((box[2] for page in pdf for kind, box in page.get_bboxlog() if kind.endswith("text")), default=0)
+    return content if right <= WIDTH - MARGIN + 2 else _pages(html, right + 2 * MARGIN)
+
+
+def _pages(html: str, width: float) -> bytes:
     """MuPDF fetches nothing: a picture is drawn only if the HTML holds its data."""
     story, writer = pymupdf.Story(html, STYLE), pymupdf.DocumentWriter(written := io.BytesIO())
     for _ in range(MOST_PAGES):
-        device = writer.begin_page(pymupdf.Rect(0, 0, WIDEST, PAGE.height))
-        more, _ = story.place(PAGE + (MARGIN, MARGIN, -MARGIN, -MARGIN))  # noqa: RUF005
+        device = writer.begin_page(pymupdf.Rect(0, 0, width, HEIGHT))
+        more, _ = story.place(pymupdf.Rect(MARGIN, MARGIN, width - MARGIN, HEIGHT - MARGIN))
         story.draw(device)
         writer.end_page()
         if not more:
             writer.close()
-            return _trimmed(written.getvalue())
+            return written.getvalue()
     raise UnreadableFile(f"longer than {MOST_PAGES:,} pages; save it as a PDF")
-
-
-def _trimmed(content: bytes) -> bytes:
-    """Each page is cut to letter size, unless a wide table runs beyond that."""
-    with pymupdf.open(stream=content) as pdf:
-        for page in pdf:
-            right = max((box[2] for kind, box in page.get_bboxlog() if kind.endswith("text")), default=0)
-            page.set_mediabox(pymupdf.Rect(0, 0, PAGE.width if right < PAGE.width else right + MARGIN, PAGE.height))
-        return pdf.tobytes(no_new_id=True)
