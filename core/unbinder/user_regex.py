@@ -24,9 +24,12 @@ class UserRegex:
         except (regex.error, RecursionError, ValueError) as error:
             raise UnbinderError(f"{pattern!r} is not a regular expression: {error}") from error
 
-    def spans(self, text: str) -> list[Span]:
+    def spans(self, text: str, grouped: bool = False) -> list[Span]:
+        """With `grouped`, those of the first group that takes part in each match, if any does."""
         try:
-            return [match.span() for match in self._compiled.finditer(text, timeout=SECONDS_PER_TEXT)]
+            groups = range(1, self._compiled.groups + 1) if grouped else ()
+            matches = self._compiled.finditer(text, timeout=SECONDS_PER_TEXT)
+            return [match.span(next((at for at in groups if match[at] is not None), 0)) for match in matches]
         except (TimeoutError, MemoryError):  # the library stops a pattern that calls itself without end
             raise LimitExceeded(
                 f"the pattern {self.pattern!r} takes too long on one page. Avoid a repeat inside a repeat, as in (a+)+"

@@ -2,6 +2,7 @@
 
 import datetime
 from collections import Counter
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -14,6 +15,7 @@ STANDARD_COLUMNS = (
     *("docid", "type", "file", "first_page", "last_file", "last_page", "pages", "confidence", "has_front_page"),
     "codes",
     "narrative_codes",
+    "corrected_columns",
 )
 COMPANIONS = ("raw", "state", "flag")
 """Each typed column comes with these, as `damage_raw`."""
@@ -43,8 +45,10 @@ class Conventions(Section):
 
 class ColumnSettings(Conventions):
     type: Literal["text", "date", "number", "money", "category"] = "text"
-    fields: Texts = Field(min_length=1)
+    fields: Texts = ()
     """The names that the value goes by. The first that a document has filled in is used."""
+    pattern: str = ""
+    """A regular expression, for where no field has the value. Its first group is the value, if it has one."""
     categories: dict[Text, Texts] = Field(default_factory=dict)
     """Each category, and its other spellings."""
     repeated: Literal["agree", "first", "last"] = "agree"
@@ -88,6 +92,15 @@ class CalculatedSettings(Section):
 class DatasetSettings(Conventions):
     columns: dict[str, ColumnSettings] = Field(default_factory=dict)
     calculated: dict[str, CalculatedSettings] = Field(default_factory=dict)
+    doubtful_below: float = Field(default=0.7, ge=0, le=1)
+    """A taught value is withheld when the probability that it is right is lower than this."""
+
+    def with_columns(self, taught: Mapping[str, ColumnSettings]) -> Self:
+        """With the columns that examples make. What the settings say of one outranks what its examples suggest."""
+        given = {name.lower() for name in (*self.columns, *self.calculated)}
+        stated = self.model_dump(include=set(Conventions.model_fields), exclude_defaults=True)
+        added = {name: each.model_copy(update=stated) for name, each in taught.items() if name.lower() not in given}
+        return self.model_copy(update={"columns": self.columns | added})
 
     def conventions_of(self, column: ColumnSettings) -> Conventions:
         """A column's own choices, and the dataset's for those it leaves out."""

@@ -12,7 +12,7 @@ from unbinder.extract.tables import TableContent
 from unbinder.geometry import Box, enclose
 from unbinder.pipeline.stored import document_facts, stored_rows
 from unbinder.records.documents import Document, PageId
-from unbinder.records.fields import ColumnState, Evidence, Flag, Truth
+from unbinder.records.fields import ColumnState, Evidence, Flag, Source, Truth
 from unbinder.records.layout import ValueState
 from unbinder.records.page_view import PageView, view_page
 from unbinder.records.reading import Word
@@ -53,11 +53,12 @@ class DocumentSection(Published):
 class Reason(Published):
     test: str = Field(description="The part of a rule that looked at it.")
     result: Truth | None
-    source: Literal["field", "table", "checkbox", "narrative", "page"]
+    source: Source
     name: str
     text: str
     state: ColumnState
     place: Place | None = Field(description="Null for something that was looked for and not found.")
+    confidence: float | None = Field(description="A model's probability that it is right.")
 
 
 class TypedColumn(Published):
@@ -158,6 +159,7 @@ def _reasons(evidence: Iterable[Evidence], place: Locate) -> list[Reason]:
             text=e.text,
             state=e.state,
             place=place(e.page, e.box) if e.page else None,
+            confidence=e.confidence,
         )
         for e in evidence
     ]

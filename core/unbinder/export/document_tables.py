@@ -7,6 +7,7 @@ from unbinder.config.dataset import COMPANIONS
 from unbinder.export.code_table import document_codes
 from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder.pipeline.stored import stored_fields, stored_rows
+from unbinder.pipeline.values import dataset_settings
 from unbinder.records.fields import ColumnValue, DatasetRow, Verdict
 from unbinder.workspace import Workspace
 from unbinder.workspace.stamps import page_stamps
@@ -20,12 +21,14 @@ def _file_names(ws: Workspace) -> Callable[[str], str]:
 
 
 def documents_table(ws: Workspace) -> ExportTable:
-    settings = ws.settings.dataset
+    settings = dataset_settings(ws)
 
     def dataset(row: DatasetRow) -> Iterator[object]:
         for column in map(row.columns.get, settings.columns):
             yield from (getattr(column, part, None) for part in ("value", *COMPANIONS))
         yield from (verdict and verdict.value for verdict in map(row.calculated.get, settings.calculated))
+        if settings.columns:
+            yield ";".join(name for name, column in row.columns.items() if column.corrected)
 
     def rows() -> Iterator[tuple[object, ...]]:
         name_of = _file_names(ws)
@@ -42,7 +45,8 @@ def documents_table(ws: Workspace) -> ExportTable:
     for name, column in settings.columns.items():
         columns[name] = float if column.type in ("number", "money") else str
         columns |= {f"{name}_{suffix}": str for suffix in COMPANIONS}
-    return ExportTable("documents", columns | dict.fromkeys(settings.calculated, str), rows())
+    columns |= dict.fromkeys([*settings.calculated, *["corrected_columns"] * bool(settings.columns)], str)
+    return ExportTable("documents", columns, rows())
 
 
 def fields_table(ws: Workspace) -> ExportTable:
@@ -69,7 +73,9 @@ def evidence_table(ws: Workspace) -> ExportTable:
                 for e in value.evidence:
                     place = (name_of(e.page.fileid), e.page.number) if e.page else (None, None)
                     found = (e.test, e.result, e.source, e.name, e.text, e.state)
-                    yield (*about, *found, *place, *(e.box or [None] * 4), e.page and page_stamps(ws, e.page).text)
+                    stamp = e.page and page_stamps(ws, e.page).text
+                    yield (*about, *found, *place, *(e.box or [None] * 4), stamp, e.confidence)
 
     texts = ("docid", "column", "value", "test", "result", "source", "name", "text", "state", "file")
-    return ExportTable("evidence", {**dict.fromkeys(texts, str), "page": int, **BOX_COLUMNS, "stamp": str}, rows())
+    columns = {**dict.fromkeys(texts, str), "page": int, **BOX_COLUMNS, "stamp": str, "confidence": float}
+    return ExportTable("evidence", columns, rows())

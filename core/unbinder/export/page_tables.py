@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.extract.corrections import corrected_cells
 from unbinder.geometry import enclose
 from unbinder.layex.roles import table_roles
 from unbinder.layout.tables.continued import continues
 from unbinder.pipeline import stages
 from unbinder.records.documents import ParsedPage
+from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
@@ -71,15 +73,19 @@ def cells_table(ws: Workspace) -> ExportTable:
         before = None
         for name, page in parsed_pages(ws):
             follows = before and before.id == page.id._replace(number=page.id.number - 1) and continues(before, page)
-            for number, table in enumerate(page.layout.tables, 1):
+            for number, table in enumerate(
+                corrected_cells(page, ws.labels.of_kind(ValueLabel, *page.id)).layout.tables, 1
+            ):
                 continued = bool(follows) and number == 1
                 roles = table_roles(table, ws.settings.layex)
                 for c in table.cells:
                     grid = (number, c.row, c.col, c.row_span, c.col_span)
                     box = shown(page.reading.frame, c.box)
-                    yield (name, page.id.number, *grid, c.text, c.state, roles[c.row], *box, continued)
+                    yield (name, page.id.number, *grid, c.text, c.state, roles[c.row], *box, continued, c.corrected)
             before = page
 
     grid = dict.fromkeys(("table", "row", "col", "row_span", "col_span"), int)
     content = dict.fromkeys(("text", "state", "role"), str)
-    return ExportTable("cells", {**PLACE, **grid, **content, **BOX_COLUMNS, "continues": bool}, rows())
+    return ExportTable(
+        "cells", {**PLACE, **grid, **content, **BOX_COLUMNS, "continues": bool, "corrected": bool}, rows()
+    )

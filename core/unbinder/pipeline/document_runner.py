@@ -45,7 +45,7 @@ def document_inputs(keys: Keys, documents: Iterable[Document]) -> Iterator[Docum
 
     for document in documents:
         labels = [label for page in document.pages for label in keys.labels(page)]
-        yield DocumentInputs(stage.name, document, ws.settings, payload_of, shared, labels, model)
+        yield DocumentInputs(stage.name, document, ws.settings, payload_of, shared, labels, model, keys.depends_on)
 
 
 def update_documents(work: Work, fileids: Iterable[str]) -> None:

@@ -5,16 +5,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unbinder.execution.backend import Backend
+from unbinder.extract.corrections import corrected_cells, corrected_fields
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.rules import Dataset
 from unbinder.extract.fields import page_fields
 from unbinder.extract.narratives import Narrative, narrative_regions
 from unbinder.pipeline.inputs import DocumentInputs
 from unbinder.pipeline.templates import Learned
+from unbinder.pipeline.values import example_columns
 from unbinder.predict.regions.anchoring import apply_labels, fully_labelled
+from unbinder.records.documents import LazyPages
 from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.labels import LinkLabel, RegionLabel
 from unbinder.records.tags import Tags
+from unbinder.records.values import FoundValues
 from unbinder.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -53,22 +57,25 @@ def fields(inputs: DocumentInputs) -> DocumentFields:
     library, settings = inputs.get(Learned).library, inputs.settings.fields
     found = inputs.map_pages(lambda page: page_fields(page, inputs.get(Tags, page.id), library, settings))
     return DocumentFields(
-        tuple(field for page in found for field in page.fields),
+        corrected_fields([field for page in found for field in page.fields], inputs.labels),
         tuple(text for page in found for text in page.form_text),
         tuple(declined for page in found for declined in page.declined),
     )
 
 
 def has_dataset(ws: Workspace) -> bool:
-    return bool(ws.settings.dataset.columns or ws.settings.dataset.calculated)
+    return bool(ws.settings.dataset.columns or ws.settings.dataset.calculated or example_columns(ws))
 
 
 def facts(inputs: DocumentInputs) -> Facts:
-    return Facts(inputs.pages, inputs.each(Tags), inputs.get(DocumentFields), inputs.settings)
+    taught = inputs.get(FoundValues).values
+    places = {page: at for at, page in enumerate(inputs.document.pages)}
+    pages = LazyPages.of(inputs.document.pages, lambda page: corrected_cells(inputs.pages[places[page]], inputs.labels))
+    return Facts(pages, inputs.each(Tags), inputs.get(DocumentFields), inputs.settings, taught, inputs.labels)
 
 
 def dataset_row(inputs: DocumentInputs) -> DatasetRow:
-    return Dataset(inputs.settings.dataset).row(inputs.document.type, facts(inputs))
+    return Dataset(inputs.settings.dataset.with_columns(inputs.depends_on)).row(inputs.document.type, facts(inputs))
 
 
 def narrative(inputs: DocumentInputs) -> Narrative:

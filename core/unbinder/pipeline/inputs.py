@@ -58,6 +58,8 @@ class DocumentInputs:
     """The results of collection stages."""
     labels: Sequence[Any] = ()
     model: Path | None = None
+    depends_on: Any = None
+    """What the stage's function of that name gave."""
     backend: Backend | None = None
     failures: list[Failure] = field(default_factory=list)
 

@@ -13,17 +13,19 @@ from unbinder.pipeline import (
     splitting,
     stamping,
     templates,
+    values,
 )
 from unbinder.pipeline.stage import Scope, Stage
 from unbinder.records.codes import Ranking, Suggestion
 from unbinder.records.cues import Embedding, PageCues, Thumbnail
 from unbinder.records.documents import Document
 from unbinder.records.fields import DatasetRow, DocumentFields
-from unbinder.records.labels import LinkLabel, PageLabel, RegionLabel
+from unbinder.records.labels import LinkLabel, PageLabel, RegionLabel, ValueLabel
 from unbinder.records.layout import Layout
 from unbinder.records.reading import Reading
 from unbinder.records.stamps import PageStamps
 from unbinder.records.tags import Tags
+from unbinder.records.values import FoundValues
 
 READ = Stage(
     "read", Reading, Scope.PAGE, version=5, compute=page_stages.read, settings=("reading",), activity="Reading pages")
@@ -55,10 +57,18 @@ TEMPLATES = Stage(
     settings=("fields.sample",), when=templates.are_wanted)
 FIELDS = Stage(
     "fields", DocumentFields, Scope.DOCUMENT, version=2, compute=document_stages.fields,
-    needs=(READ, LAYOUT, TAGS, TEMPLATES), settings=("fields.legible_from",), activity="Reading fields")
+    needs=(READ, LAYOUT, TAGS, TEMPLATES), settings=("fields.legible_from",), labels=(ValueLabel,),
+    activity="Reading fields")
+VALUE_MODEL = Stage(
+    "value model", values.PackedModel, Scope.COLLECTION, version=1, compute=values.share_model, model="values",
+    when=values.has_model)
+VALUES = Stage(
+    "values", FoundValues, Scope.DOCUMENT, version=1, compute=values.find_values,
+    needs=(READ, LAYOUT, FIELDS, VALUE_MODEL), when=values.has_model, activity="Finding taught values")
 DATASET = Stage(
     "dataset", DatasetRow, Scope.DOCUMENT, version=1, compute=document_stages.dataset_row,
-    needs=(READ, LAYOUT, SPLIT, TAGS, FIELDS), when=document_stages.has_dataset, activity="Calculating columns",
+    needs=(READ, LAYOUT, SPLIT, TAGS, FIELDS, VALUES), when=document_stages.has_dataset,
+    labels=(ValueLabel,), depends_on=values.example_columns, activity="Calculating columns",
     settings=("dataset", "fields.parsers", "layex", "codes.narrative_labels"))
 NARRATIVE = Stage(
     "narrative", Narrative, Scope.DOCUMENT, version=2, compute=document_stages.narrative,

@@ -52,6 +52,10 @@ class Keys:
         return [label for kind in self.stage.labels for label in self.ws.labels.of_kind(kind, *page)]
 
     @cached_property
+    def depends_on(self) -> object:
+        return self.stage.depends_on and self.stage.depends_on(self.ws)
+
+    @cached_property
     def of_files(self) -> str:
         """Changes with anything upstream that is the same for every file."""
         ws, upstream = self.ws, [each for each in self.stage.upstream if each.active(self.ws)]

@@ -11,7 +11,8 @@ from unbinder.records.layout import Declined, ValueState
 CHECKED, UNCHECKED = "checked", "unchecked"
 
 Truth = Literal["true", "false", "unknown"]
-ColumnState = Literal["present", "blank", "redacted", "unreadable", "missing"]
+ColumnState = Literal["present", "blank", "redacted", "unreadable", "missing", "doubtful"]
+Source = Literal["field", "table", "checkbox", "narrative", "page", "pattern", "model", "person"]
 Flag = Literal["", "ambiguous", "invalid", "conflict"]
 
 
@@ -46,7 +47,7 @@ class DocumentFields:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    source: Literal["field", "table", "checkbox", "narrative", "page"]
+    source: Source
     name: str
     text: str
     state: ColumnState
@@ -57,6 +58,8 @@ class Evidence:
     test: str = ""
     """The part of a rule that looked at it."""
     result: Truth | None = None
+    confidence: float | None = None
+    """A model's probability that it is right."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +69,11 @@ class ColumnValue:
     state: ColumnState = "missing"
     flag: Flag = ""
     evidence: tuple[Evidence, ...] = ()
+    """That of a doubtful value holds the candidate."""
+
+    @property
+    def corrected(self) -> bool:
+        return any(each.source == "person" for each in self.evidence)
 
 
 @dataclass(frozen=True, slots=True)

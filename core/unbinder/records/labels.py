@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId
+from unbinder.records.layout import ValueState
+from unbinder.records.values import Anchor
 
 OTHER = "other"
 """The region label that means "looked at, none of these"."""
@@ -47,4 +49,19 @@ class CodeLabel:
     """Whether this is the agreed answer where coders differed."""
 
 
-Label = PageLabel | RegionLabel | LinkLabel | CodeLabel
+@dataclass(frozen=True, slots=True)
+class ValueLabel:
+    """What a person says that a value is. It corrects that value, and is an example of its column."""
+
+    anchor: Anchor
+    value: str
+    state: ValueState = "present"
+    before: str = ""
+    """The text that stood there, or its state in brackets."""
+
+    @property
+    def page(self) -> PageId:
+        return self.anchor.page
+
+
+Label = PageLabel | RegionLabel | LinkLabel | CodeLabel | ValueLabel

@@ -30,6 +30,8 @@ class Cell:
     words: tuple[int, ...]
     text: str
     state: ValueState
+    corrected: bool = False
+    """Whether a person gave the text and state."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,8 @@ from typing import Generic, TypeVar
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json, key_of, to_json
 from unbinder.records.documents import PageId
-from unbinder.records.labels import CodeLabel, Label, LinkLabel, PageLabel, RegionLabel
+from unbinder.records.labels import CodeLabel, Label, LinkLabel, PageLabel, RegionLabel, ValueLabel
+from unbinder.records.values import TableName
 from unbinder.workspace.database import connect, transaction
 from unbinder.workspace.history import TABLES as HISTORY
 from unbinder.workspace.settings_migration import name_the_encoder
@@ -40,7 +41,13 @@ CREATE TABLE IF NOT EXISTS cluster_names (
     cluster INTEGER NOT NULL, size INTEGER NOT NULL, collection INTEGER NOT NULL, anchors TEXT NOT NULL
 )
 """
-KINDS: dict[type, str] = {PageLabel: "page", RegionLabel: "region", LinkLabel: "link", CodeLabel: "code"}
+KINDS: dict[type, str] = {
+    PageLabel: "page",
+    RegionLabel: "region",
+    LinkLabel: "link",
+    CodeLabel: "code",
+    ValueLabel: "value",
+}
 
 Place = tuple[str, str, int, str]
 """Kind, file, page and slot. A label replaces the one in the same place."""
@@ -149,6 +156,12 @@ class Labels:
             GROUP BY name ORDER BY min(id)"""
         return dict(self.db.execute(query, (f"$.{attribute}", KINDS[kind])))
 
+    def value_columns(self, table: TableName) -> list[str]:
+        """The columns of a table that have a value label, in the order that they were first given."""
+        query = """SELECT json_extract(value, '$.anchor.column') AS name FROM standing
+            WHERE kind = 'value' AND json_extract(value, '$.anchor.table') = ? GROUP BY name ORDER BY min(id)"""
+        return [name for (name,) in self.db.execute(query, (table,))]
+
     def labelled_pages(self, kind: type[L]) -> list[PageId]:
         query = "SELECT DISTINCT fileid, page FROM standing WHERE kind = ? AND value IS NOT NULL"
         return [PageId(*row) for row in self.db.execute(query, (KINDS[kind],))]
@@ -219,6 +232,8 @@ def _place(label: Label) -> Place:
             slot = key_of([sorted(box.rounded() for box in end) for end in (label.key, label.value)])
         case CodeLabel():
             slot = "settled" if label.settles else f"coder {label.coder}"
+        case ValueLabel(anchor=anchor):
+            slot = key_of(anchor.table, anchor.column, anchor.table != "documents" and anchor.box)
         case PageLabel():
             slot = ""
     return (KINDS[type(label)], *label.page, slot)

@@ -35,4 +35,6 @@ from unbinder_serving.api.training import (
     train_codes,
     train_pages,
     train_regions,
+    train_values,
 )
+from unbinder_serving.api.values import correct_value, doubtful_values, misfit_values, value_rows, withdraw_value

@@ -13,6 +13,7 @@ from unbinder_serving.runtime import open_runtime
 from unbinder_training.codes.recipe import CodeRecipe
 from unbinder_training.pages.recipe import PageRecipe
 from unbinder_training.recipes import Recipe, Result, Trainer
+from unbinder_training.values.recipe import ValueRecipe
 
 if TYPE_CHECKING:
     from unbinder_training.codes.topics import Topic
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from unbinder_training.pages.evaluation import Evaluation
     from unbinder_training.regions.trainer import Trained
     from unbinder_training.regions.trials import Trial
+    from unbinder_training.values.trainer import Evaluation as ValueEvaluation
 
 
 def _with_runtime(
@@ -111,3 +113,11 @@ def topics(
         return found
     refresh(ws, progress=progress)
     return find_topics(list(workspace_examples(ws, recipe.uncoded_narratives)), recipe)
+
+
+def train_values(ws: Workspace, recipe: ValueRecipe | None = None, *, progress: Progress = SILENT) -> "ValueEvaluation":
+    """Learn to find each column that people have given values of."""
+    from unbinder_training.values import trainer
+
+    refresh(ws, progress=progress)
+    return _with_runtime(trainer.train_values, ws, recipe or ValueRecipe(), None, progress)

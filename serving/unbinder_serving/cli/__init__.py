@@ -26,6 +26,7 @@ from unbinder_serving.cli import (
     search,
     serve,
     tables,
+    values,
 )
 from unbinder_serving.cli.options import COULD_NOT_RUN
 
@@ -60,6 +61,7 @@ app.add_typer(train_commands := _group("Learn from the labels."), name="train")
 train_commands.command("pages")(pages.train_pages)
 train_commands.command("regions")(regions.train_regions)
 train_commands.command("codes")(codes.train_codes)
+train_commands.command("values")(values.train_values)
 
 app.add_typer(
     evaluate_commands := _group("Cross-validate by document: the page model, or the one named."), name="evaluate"

@@ -10,7 +10,7 @@ from unbinder_serving.cli.options import ToOption, WhoOption, WorkspaceOption
 
 
 def import_labels(
-    file: Annotated[Path, typer.Argument(help="A sheet of page, region, link or code labels.")],
+    file: Annotated[Path, typer.Argument(help="A sheet of page, region, link, code or value labels.")],
     workspace: WorkspaceOption,
     who: WhoOption = None,
 ) -> None:

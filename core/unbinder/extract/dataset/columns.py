@@ -36,11 +36,16 @@ def clean_column(fields: Sequence[Field], column: ColumnSettings, conventions: C
         return Cleaned(ColumnValue())
     # A name further down the list must not stand in for one that was withheld: it may mean something else.
     found = next((each for each in by_name if any(field.state != "blank" for field in each)), by_name[0])
+    return clean_value(list(map(field_evidence, found)), column, conventions)
+
+
+def clean_value(found: Sequence[Evidence], column: ColumnSettings, conventions: Conventions) -> Cleaned:
+    """The value that one or more places give."""
     filled = [field for field in found if field.state != "blank"] or found
     chosen = {"agree": filled, "first": filled[:1], "last": filled[-1:]}[column.repeated]
     state = min((field.state for field in chosen), key=STATES.index)
-    texts = list(dict.fromkeys(field.value for field in chosen if field.state == state))
-    raw, evidence = " | ".join(texts), tuple(map(field_evidence, chosen))
+    texts = list(dict.fromkeys(field.text for field in chosen if field.state == state))
+    raw, evidence = " | ".join(texts), tuple(chosen)
     if state != "present":
         return Cleaned(ColumnValue(None, raw, state, "", evidence))
     each = [_readings(text, column, conventions) for text in texts]

@@ -10,9 +10,11 @@ from unbinder.extract.wording import name_key
 from unbinder.prose import is_sentence
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import DocumentFields, Evidence
+from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
 from unbinder.records.reading import REDACTED, Word
 from unbinder.records.tags import Tags
+from unbinder.records.values import Found
 from unbinder.spelling import plain
 
 BLOCK_REDACTION = 0.04
@@ -21,9 +23,20 @@ BLOCK_REDACTION = 0.04
 
 class Facts:
     def __init__(
-        self, pages: Sequence[ParsedPage], tags: Sequence[Tags | None], found: DocumentFields, settings: Settings
+        self,
+        pages: Sequence[ParsedPage],
+        tags: Sequence[Tags | None],
+        found: DocumentFields,
+        settings: Settings,
+        taught: Sequence[Found] = (),
+        labels: Sequence[ValueLabel] = (),
     ) -> None:
         self.pages, self.tags, self.found, self.settings = pages, tags, found, settings
+        self.taught, self.labels = taught, labels
+
+    def labels_of(self, column: str) -> list[ValueLabel]:
+        """What people say of one of the document's columns."""
+        return [each for each in self.labels if (each.anchor.table, each.anchor.column) == ("documents", column)]
 
     @cached_property
     def sections(self) -> list[Section]:

@@ -10,9 +10,10 @@ from typing import Any
 from unbinder.config.dataset import DatasetSettings
 from unbinder.config.rule_syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
 from unbinder.errors import UnbinderError
-from unbinder.extract.dataset.columns import Cleaned, clean_column, field_evidence, fields_named
+from unbinder.extract.dataset.columns import Cleaned, field_evidence, fields_named
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.negation import stance
+from unbinder.extract.dataset.sources import column_value
 from unbinder.extract.dataset.values import readings_of
 from unbinder.geometry import enclose
 from unbinder.records.fields import CHECKED, UNCHECKED, DatasetRow, Evidence, Truth, Verdict
@@ -56,9 +57,9 @@ class Dataset:
             return not types or column_name(document_type) in map(column_name, types)
 
         cleaned = {
-            name: clean_column(facts.found.fields, column, self.settings.conventions_of(column))
+            name: column_value(name, self.settings, facts)
             for name, column in self.settings.columns.items()
-            if applies(column.types)
+            if applies(column.types) or facts.labels_of(name)
         }
         judge = _Judge(self, facts, cleaned)
         for name, rule in self.rules.items():

@@ -13,8 +13,8 @@ from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, TypeAdapter, V
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box, Frame, enclose
-from unbinder.labelling.label_sheets import NO, YES
 from unbinder.labelling.label_studio.vocabulary import IMAGE, START, STARTS, TYPE, PlacedLabel, fingerprint
+from unbinder.labelling.sheet_cells import NO, YES
 from unbinder.pipeline import stages
 from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.records.labels import OTHER, LinkLabel, PageLabel, RegionLabel

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unbinder.errors import LimitExceeded, UnbinderError
-from unbinder.labelling.label_sheets import EDGES
 from unbinder.labelling.rules.rulebook import Rulebook
 from unbinder.labelling.sampling.drawing import pages_to_review
 from unbinder.labelling.sampling.suggesting import line_suggestions, suggestions
+from unbinder.labelling.sheet_cells import EDGES
 from unbinder.records.documents import PageId
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import read_columns

@@ -1,0 +1,77 @@
+"""Laying people's values over those that were read, however the page has been read since."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unbinder.extract.wording import name_key
+from unbinder.records.documents import ParsedPage
+from unbinder.records.fields import Field
+from unbinder.records.labels import ValueLabel
+from unbinder.records.layout import Cell, Region
+from unbinder.records.page_view import shown
+from unbinder.records.values import Anchor
+
+PERSON = "person"
+CELL_TEXT = "text"
+"""The one column of the cells table."""
+LEAST_OVERLAP = 0.5
+"""The share of the smaller box that lies in the other, for two anchors to be one place."""
+
+
+def fit(given: Anchor, anchors: Sequence[Anchor]) -> int | None:
+    """Which of the anchors a label's is. Without a box it fits only a column that the page has once."""
+    on_page = [at for at, each in enumerate(anchors) if (each.table, each.page) == (given.table, given.page)]
+    named = [at for at in on_page if name_key(anchors[at].column) == name_key(given.column)]
+    if not (box := given.box):
+        return named[0] if len(named) == 1 else None
+    boxes = {at: other for at in on_page if (other := anchors[at].box)}
+    close = [
+        at
+        for at in named
+        if at in boxes and max(box.share_inside(boxes[at]), boxes[at].share_inside(box)) > LEAST_OVERLAP
+    ]
+    # New OCR may spell a field's name differently, but leaves its value where it was.
+    if not close and given.table == "fields":
+        close = [at for at in boxes if box.iou(boxes[at]) > LEAST_OVERLAP]
+    return max(close, key=lambda at: box.iou(boxes[at]), default=None)
+
+
+def fitted(labels: Sequence[ValueLabel], anchors: Sequence[Anchor]) -> dict[int, ValueLabel]:
+    """The label of each anchor that has one. Where two fit one place the later wins, and the earlier is a misfit."""
+    return {at: label for label in labels if (at := fit(label.anchor, anchors)) is not None}
+
+
+def field_anchor(field: Field) -> Anchor:
+    return Anchor("fields", field.page, field.name, field.box.rounded())
+
+
+def corrected_fields(fields: Sequence[Field], labels: Sequence[ValueLabel]) -> tuple[Field, ...]:
+    given = fitted(labels, list(map(field_anchor, fields))) if labels else {}
+    return tuple(
+        replace(field, value=given[at].value, state=given[at].state, source=PERSON, confidence=1.0)
+        if at in given
+        else field
+        for at, field in enumerate(fields)
+    )
+
+
+def cell_anchor(page: ParsedPage, cell: Cell) -> Anchor:
+    return Anchor("cells", page.id, CELL_TEXT, shown(page.reading.frame, cell.box))
+
+
+def corrected_cells(page: ParsedPage, labels: Sequence[ValueLabel]) -> ParsedPage:
+    if not (labels := [label for label in labels if (label.anchor.table, label.page) == ("cells", page.id)]):
+        return page
+    cells = [cell for table in page.layout.tables for cell in table.cells]
+    given = {cells[at]: label for at, label in fitted(labels, [cell_anchor(page, cell) for cell in cells]).items()}
+
+    def corrected(region: Region) -> Region:
+        if not region.table:
+            return region
+        own = (
+            replace(cell, text=given[cell].value, state=given[cell].state, corrected=True) if cell in given else cell
+            for cell in region.table.cells
+        )
+        return replace(region, table=replace(region.table, cells=tuple(own)))
+
+    return replace(page, layout=replace(page.layout, regions=tuple(map(corrected, page.layout.regions))))

@@ -1,0 +1,141 @@
+"""Making a label of what a person says a value is, and finding the values that wait for a person."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
+
+from unbinder.config.dataset import COMPANIONS, STANDARD_COLUMNS
+from unbinder.errors import UnbinderError
+from unbinder.extract.corrections import fit, fitted
+from unbinder.pipeline.value_rows import value_rows, values_at
+from unbinder.pipeline.values import dataset_settings
+from unbinder.records.labels import ValueLabel
+from unbinder.records.layout import ValueState
+from unbinder.records.reading import REDACTED
+from unbinder.records.values import Anchor, TableName, Value
+from unbinder.spelling import Spellings, column_name
+from unbinder.workspace import Workspace
+
+STATES: dict[str, ValueState] = {
+    "present": "present",
+    "blank": "blank",
+    "missing": "blank",
+    "redacted": "redacted",
+    "withheld": "redacted",
+    "unreadable": "unreadable",
+}
+"""The words for each state. In brackets, one can stand in place of a value."""
+LONGEST_VALUE = 32_000
+LONGEST_NAME = 100
+MOST_COLUMNS = 200
+PAGES_HELD = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Misfit:
+    label: ValueLabel
+    reason: str
+
+
+def stated(value: str, state: str = "") -> tuple[str, ValueState]:
+    """The text and state that a person means."""
+    value, state = " ".join(value.split()), state.strip().casefold()
+    if len(value) > LONGEST_VALUE:
+        raise UnbinderError(f"a value has {len(value):,} characters and the limit is {LONGEST_VALUE:,}")
+    if (word := re.fullmatch(r"\[(\w+)\]", value.casefold())) and STATES.get(word[1], "present") != "present":
+        value, state = "", word[1]
+    if state and state not in STATES:
+        raise UnbinderError(f"{state!r} is not a state; write present, blank, redacted or unreadable")
+    if REDACTED in value or STATES.get(state) == "redacted":
+        return value or REDACTED, "redacted"
+    if bool(value) != (STATES.get(state, "present") == "present"):
+        raise UnbinderError(
+            f"a value that is {state} has no text" if value else "give a value, or a state such as blank"
+        )
+    return value, STATES.get(state, "present")
+
+
+class Corrector:
+    """Makes labels that take the place of earlier ones on the same values, and that note what stood there."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self.ws, self.settings = ws, dataset_settings(ws)
+        self.columns = Spellings([*self.settings.columns, *self.settings.calculated])
+        self.values_at = lru_cache(maxsize=PAGES_HELD)(partial(values_at, ws))
+        self._labels = cache(partial(ws.labels.of_kind, ValueLabel))
+
+    def column(self, typed: str) -> str:
+        """The name of a column of the documents table, new or old."""
+        name = typed.strip() if typed.strip().isidentifier() else re.sub(r"\W+", "_", column_name(typed)).strip("_")
+        if not name or len(name) > LONGEST_NAME:
+            raise UnbinderError(
+                f"{typed[:LONGEST_NAME]!r} cannot name a column; use up to {LONGEST_NAME} letters and digits"
+            )
+        known = self.columns.first
+        if (key := column_name(name)) not in known:
+            stems = {key.removesuffix(f"_{each}") for each in COMPANIONS} | {f"{key}_{each}" for each in COMPANIONS}
+            if key in STANDARD_COLUMNS or not stems.isdisjoint(known):
+                raise UnbinderError(f"the documents table would have two columns named like {name}; rename this one")
+            if len(known) >= MOST_COLUMNS:
+                raise UnbinderError(f"there are more than {MOST_COLUMNS} columns; are columns and values swapped?")
+        return self.columns(name)
+
+    def current(self, anchor: Anchor) -> Value | None:
+        values = self.values_at(anchor.table, anchor.page)
+        if anchor.table == "documents":
+            return next((value for value in values if value.anchor.column == anchor.column), None)
+        at = fit(anchor, [value.anchor for value in values])
+        return None if at is None else values[at]
+
+    def standing(self, anchor: Anchor) -> list[ValueLabel]:
+        """The labels that now decide a value."""
+        if anchor.table == "documents":
+            document = self.ws.pages.document_at(anchor.page)
+            labels = (
+                label for page in (document.pages if document else [anchor.page]) for label in self._labels(*page)
+            )
+            return [each for each in labels if (each.anchor.table, each.anchor.column) == ("documents", anchor.column)]
+        anchors = [value.anchor for value in self.values_at(anchor.table, anchor.page)]
+        at = fit(anchor, anchors)
+        same = [label for label in self._labels(*anchor.page) if label.anchor == anchor]
+        return (
+            same if at is None else [label for label in self._labels(*anchor.page) if fit(label.anchor, anchors) == at]
+        )
+
+    def label(self, anchor: Anchor, value: str, state: str = "") -> ValueLabel:
+        if anchor.table == "redactions":
+            raise UnbinderError("a redaction has no value to correct")
+        if anchor.table == "documents":
+            anchor = replace(anchor, column=self.column(anchor.column))
+            if anchor.column in self.settings.calculated:
+                raise UnbinderError(f"{anchor.column} is calculated; correct the values that it is calculated from")
+        said, current = stated(value, state), self.current(anchor)
+        earlier = next((each for each in self.standing(anchor)[::-1] if each.page == anchor.page), None)
+        if anchor.table != "documents":
+            anchor = earlier.anchor if earlier else current.anchor if current else anchor
+        if earlier and (earlier.value, earlier.state) == said and anchor.box in (None, earlier.anchor.box):
+            return earlier
+        return ValueLabel(anchor, *said, before=current.summary if current else "")
+
+
+def doubtful_values(ws: Workspace, table: TableName = "documents", column: str | None = None) -> list[Value]:
+    """The likeliest candidates first, since they are the quickest to confirm."""
+    values = (value for row in value_rows(ws, table) for value in row.values if value.state == "doubtful")
+    return sorted((v for v in values if column in (None, v.anchor.column)), key=lambda value: -(value.confidence or 0))
+
+
+def misfit_values(ws: Workspace) -> Iterator[Misfit]:
+    """The corrections that no longer settle a value. They are kept, and apply again if their place comes back."""
+    corrector = Corrector(ws)
+    for label in sorted(ws.labels.of_kind(ValueLabel), key=lambda label: label.page):
+        anchor = label.anchor
+        if not ws.pages.document_at(label.page):
+            continue
+        if anchor.table == "documents":
+            if (current := corrector.current(anchor)) and current.flag == "conflict":
+                yield Misfit(label, "another page of the same document has a different value")
+        else:
+            anchors = [value.anchor for value in corrector.values_at(anchor.table, label.page)]
+            if label not in fitted(ws.labels.of_kind(ValueLabel, *label.page), anchors).values():
+                yield Misfit(label, f"no single row of the {anchor.table} table stands there now")

@@ -1,0 +1,60 @@
+"""The stage that finds the values of taught columns, and the columns that the dataset has because of it."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from unbinder.config.dataset import ColumnSettings, DatasetSettings
+from unbinder.pipeline.inputs import DocumentInputs
+from unbinder.pipeline.work import Work
+from unbinder.predict.values.manifest import KIND, WEIGHTS, TaughtColumn, taught_columns
+from unbinder.records.fields import DocumentFields
+from unbinder.records.values import Anchor, FoundValues, TableName
+from unbinder.workspace import Workspace
+
+if TYPE_CHECKING:
+    from unbinder.predict.values.model import ValueModel
+
+
+class PackedModel(bytes):
+    """The model as a result, which reaches workers that cannot see the workspace."""
+
+
+def has_model(ws: Workspace) -> bool:
+    return bool(ws.models.latest(KIND))
+
+
+def share_model(work: Work) -> None:
+    if not work.previous() and (bundle := work.ws.models.latest(KIND)):
+        work.store(PackedModel((bundle / WEIGHTS).read_bytes()), "")
+
+
+def find_values(inputs: DocumentInputs) -> FoundValues:
+    from unbinder.predict.values.tokens import document_text
+
+    model = _model(inputs.get(PackedModel))
+    text = document_text(inputs.pages, inputs.get(DocumentFields).fields)
+    return FoundValues(tuple(model.find(Anchor("documents", inputs.document.pages[0], ""), text)))
+
+
+@lru_cache(maxsize=1)
+def _model(packed: PackedModel) -> "ValueModel":
+    from unbinder.predict.values.model import ValueModel
+
+    return ValueModel.unpack(packed)
+
+
+def example_columns(ws: Workspace, table: TableName = "documents") -> dict[str, ColumnSettings]:
+    """The columns that people have given values of. One that is not yet learned is text."""
+    learned = {each.name: _settings(each) for each in taught_columns(ws.models.latest(KIND)) if each.table == table}
+    return {name: ColumnSettings() for name in ws.labels.value_columns(table)} | learned
+
+
+def dataset_settings(ws: Workspace) -> DatasetSettings:
+    return ws.settings.dataset.with_columns(example_columns(ws))
+
+
+def _settings(column: TaughtColumn) -> ColumnSettings:
+    profile = column.profile
+    return ColumnSettings.model_validate(
+        {"type": profile.type, "dates": profile.dates, "earliest_year": column.earliest_year}
+    )

@@ -1,0 +1,1 @@
+"""Finding the values of taught columns among the words of a document."""

@@ -1,0 +1,131 @@
+"""The runs of tokens that could be a column's value."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from unbinder.predict.values.manifest import Profile
+from unbinder.predict.values.matching import mended, readings
+from unbinder.predict.values.tokens import MARKS, DocumentText, Token
+from unbinder.records.values import ValueType
+
+FREE_TOKENS = 8
+"""A longer run must start and end at punctuation or at the end of a line, or there would be too many."""
+WIDEST_GAP = 6
+"""Between two lines of one row that a value may cross, in text heights."""
+TALLEST_GAP = 2.5
+"""Between two rows that a value may cross, in text heights."""
+
+_MOST_TOKENS = {"date": 5, "money": 2, "number": 2}
+_DATE = re.compile(r"\d{1,4} ?([/.-]) ?\d\d? ?[/.-] ?\d{2,4}|(?=.*[^\W\d_]{3})(?=.*\d).*\d")
+_SPLIT_NUMBER = re.compile(r"\d[\d.,]*(?: [.,] ?|[.,] )\d{2,3}(?:\.\d\d)?")
+_SIGN = re.compile(r"(?:(?:^|(?<=\s))[-−])?(?:[$€£¥] ?[-−]?)?(?:(?<![^\s$€£¥])\.)?$")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    tokens: tuple[int, ...]
+    key: str | float
+    """Equal for candidates that are the same value. That of a redaction or of unread ink is its mark."""
+
+    @property
+    def mark(self) -> bool:
+        return self.key in MARKS
+
+
+def propose(text: DocumentText, profile: Profile) -> list[Candidate]:
+    found: dict[tuple[int, ...], Candidate] = {}
+    for sequence in (*_stacked(text), *_in_rows(text)):
+        for start in range(len(sequence)):
+            for run in _runs(text, sequence, start, profile):
+                if run not in found and (key := _key(text, run, profile)) is not None:
+                    found[run] = Candidate(run, key)
+    return list(found.values())
+
+
+def written(text: DocumentText, tokens: Sequence[int], kind: ValueType) -> str:
+    """A candidate as the page has it, with the signs and brackets that belong to it."""
+    quote, before, after = text.quote(tokens), text.tokens[tokens[0]].before, text.tokens[tokens[-1]].after
+    if kind == "date":
+        return quote
+    if kind != "text":
+        sign = _SIGN.search(before if tokens[0] == text.lines[text.tokens[tokens[0]].line].tokens[0] else f"x{before}")
+        quote = (sign[0] if sign else "") + quote + ("%" if after.startswith("%") else "")
+        return f"({quote})" if "(" in before and after.startswith(")") else quote
+    if len(tokens) > 1 and after.startswith("."):
+        quote, after = f"{quote}.", after[1:]
+    unclosed = quote.count("(") - quote.count(")")
+    return "(" * (unclosed < 0 and before.endswith("(")) + quote + ")" * (unclosed > 0 and after.startswith(")"))
+
+
+def _stacked(text: DocumentText) -> Iterator[list[int]]:
+    """The tokens of lines that follow one another down a column."""
+    for stack in text.stacks():
+        yield from _unbroken(text, stack)
+
+
+def _in_rows(text: DocumentText) -> Iterator[list[int]]:
+    """The tokens of each page row by row, which holds a value together where layout has cut its lines."""
+    for _, lines in groupby((at for row in text.rows for at in row), lambda at: text.lines[at].page):
+        yield from _unbroken(text, list(lines))
+
+
+def _unbroken(text: DocumentText, lines: Sequence[int]) -> Iterator[list[int]]:
+    tokens: list[int] = []
+    previous = None
+    for line in (text.lines[at] for at in lines):
+        if previous:
+            height = max(previous.box.height, line.box.height)
+            gap = -previous.box.x_overlap(line.box) / WIDEST_GAP if previous.row == line.row else 0
+            if max(gap, -previous.box.y_overlap(line.box) / TALLEST_GAP) > height:
+                yield tokens
+                tokens = []
+        tokens += line.tokens
+        previous = line
+    yield tokens
+
+
+def _runs(text: DocumentText, sequence: Sequence[int], start: int, profile: Profile) -> Iterator[tuple[int, ...]]:
+    first = text.tokens[sequence[start]]
+    most = _MOST_TOKENS.get(profile.type) or (profile.longest if _breaks(first.before) else FREE_TOKENS)
+    length, rows, row = 0, 0, None
+    for end in range(start, min(len(sequence), start + most)):
+        token = text.tokens[sequence[end]]
+        rows, row = rows + (text.lines[token.line].row != row), text.lines[token.line].row
+        length += len(token.plain)
+        if end > start and (rows > profile.rows or length > profile.longest):
+            return
+        if end - start < FREE_TOKENS or _breaks(token.after):
+            yield tuple(sequence[start : end + 1])
+
+
+def _breaks(between: str) -> bool:
+    return between != " "
+
+
+def _key(text: DocumentText, run: Sequence[int], profile: Profile) -> str | float | None:
+    """None where the tokens are no value of this type."""
+    tokens: list[Token] = [text.tokens[at] for at in run]
+    if len(tokens) == 1 and tokens[0].text in MARKS:
+        return tokens[0].text
+    letters = "".join(token.plain for token in tokens)
+    if not tokens[0].plain or not tokens[-1].plain:
+        return None
+    if letters.isalpha() and (profile.has_digit or profile.type != "text"):
+        return None
+    if profile.type == "text":
+        return letters
+    if profile.type == "date":
+        quote = mended(text.quote(run))
+        fits = len(re.findall(r"\d+|[^\W\d_]{3,}", quote)) == 3 and _DATE.fullmatch(quote)
+        found = readings(quote, "date", profile.dates) if fits and not _stray(tokens[0]) else ()
+    else:
+        fits = len(tokens) == 1 or _SPLIT_NUMBER.fullmatch(text.quote(run))
+        found = readings(mended(written(text, run, profile.type)), profile.type) if fits else ()
+    return found[-1] if found else None
+
+
+def _stray(token: Token) -> bool:
+    """Whether a date's reader would skip the token, as it does a weekday."""
+    return token.plain.isalpha() and len(token.plain) < 3

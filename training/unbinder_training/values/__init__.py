@@ -1,0 +1,1 @@
+"""Learning to find the values of columns from examples of them."""

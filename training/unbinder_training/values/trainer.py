@@ -1,0 +1,198 @@
+"""Learning taught columns, scoring them on held-out documents, and publishing them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from unbinder.config.run import DeviceChoice
+from unbinder.errors import UnbinderError
+from unbinder.pipeline.runtime import Runtime
+from unbinder.predict.values.candidates import propose
+from unbinder.predict.values.manifest import KIND, Profile, TaughtColumn
+from unbinder.predict.values.matching import infer_type, same_value
+from unbinder.predict.values.model import ValueModel, settle
+from unbinder.predict.values.ranking import Choice, Ranker, choose
+from unbinder.predict.values.tokens import DocumentText
+from unbinder.records.labels import ValueLabel
+from unbinder.records.values import TableName, ValueType
+from unbinder.workspace import Workspace
+from unbinder_training.card import write_card
+from unbinder_training.folds import grouped_folds
+from unbinder_training.values.calibration import ABSENT, RIGHT, calibrate
+from unbinder_training.values.examples import Column, Example, Examples
+from unbinder_training.values.fitting import Located, RankerFitter
+from unbinder_training.values.locating import date_order, locate, profile_of
+from unbinder_training.values.recipe import ValueRecipe
+
+HALF_A_CENTURY = 50
+METHOD = (
+    "Each example was scored by a ranker that had not seen its document. "
+    "The same scores set the confidences, so the share of given values that are right is a little hopeful."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnScore:
+    table: TableName
+    column: str
+    type: ValueType
+    examples: int
+    given: int
+    """How many of the held-out examples got an answer that is not doubtful."""
+    right: int
+    """How many of those answers were right."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    by_column: Sequence[ColumnScore]
+    not_found: Sequence[ValueLabel]
+    """The examples that are not on their documents' pages, as those were read."""
+    in_neighbour: Sequence[ValueLabel]
+    """The examples that are only in the document before or after theirs, so that a boundary may be wrong."""
+    not_learned: Sequence[str]
+    """The columns with too few examples."""
+
+    @property
+    def scores(self) -> dict[str, float]:
+        right, given, examples = (
+            sum(getattr(c, part) for c in self.by_column) for part in ("right", "given", "examples")
+        )
+        return {"right": round(right / examples, 4), "right of those given": round(right / (given or 1), 4)}
+
+
+@dataclass(frozen=True, slots=True)
+class _Trial:
+    """An example, and what a ranker that had not seen it chose."""
+
+    label: ValueLabel
+    text: DocumentText
+    choice: Choice
+
+
+@dataclass(frozen=True, slots=True)
+class _Learned:
+    column: Column
+    profile: Profile
+    ranker: Ranker
+    trials: Sequence[_Trial]
+
+    def agrees(self, trial: _Trial) -> bool:
+        return same_value(trial.label.value, trial.choice.text, self.profile.type, self.profile.dates)
+
+
+def train_values(ws: Workspace, recipe: ValueRecipe, runtime: Runtime, device: DeviceChoice = "auto") -> Evaluation:
+    """Publish a model of every column that has enough examples. Its rankers need no device."""
+    learner = _Learner(ws, recipe)
+    columns = learner.examples.columns
+    if not columns:
+        raise UnbinderError(
+            "there are no values to learn from; import a sheet with the columns file, page, column, value"
+        )
+    runtime.progress.start("Learning columns", len(columns))
+    learned = []
+    for column in columns:
+        learned += learner.learn(column)
+        runtime.progress.advance()
+    if not learned:
+        raise UnbinderError(
+            f"a column needs {recipe.fewest_examples} examples whose values are on their documents' pages, "
+            f"and none has that. Examples that were not found: {len(learner.not_found):,}. Give more."
+        )
+    taught = _calibrated(learned)
+    bar = ws.settings.dataset.doubtful_below
+    scores = [_score(column, each, bar) for column, each in zip(taught, learned, strict=True)]
+    skipped = [name for table, name in columns if all(each.column != (table, name) for each in learned)]
+    evaluation = Evaluation(scores, learner.not_found, learner.in_neighbour, skipped)
+    with ws.models.publish(KIND) as folder:
+        ValueModel(taught, [each.ranker for each in learned]).save(folder)
+        data = {"columns": scores, "examples not found": len(learner.not_found), "columns not learned": skipped}
+        write_card(folder, "Taught columns", data, evaluation.scores, METHOD, recipe)
+    return evaluation
+
+
+class _Learner:
+    def __init__(self, ws: Workspace, recipe: ValueRecipe) -> None:
+        self.settings, self.recipe = ws.settings.dataset, recipe
+        self.examples = Examples(ws, recipe.most_examples)
+        self.not_found: list[ValueLabel] = []
+        self.in_neighbour: list[ValueLabel] = []
+
+    def learn(self, column: Column) -> list[_Learned]:
+        """Nothing if too few of its examples are found."""
+        examples = self.examples.columns[column]
+        if not (values := [each.label.value for each in examples if each.label.state == "present"]):
+            return []
+        profile = self._profile(column, values, examples)
+        examples, texts, located = zip(*(self._located(each, profile) for each in examples), strict=True)
+        if sum(each.right.any() for each in located) < self.recipe.fewest_examples:
+            return []
+        usable = [at for at, each in enumerate(located) if each.right.any() or examples[at].label.state == "blank"]
+        fitter, trials = RankerFitter(located, self.recipe.strength), []
+        for held_out in grouped_folds([each.pages[0] for each in examples], self.recipe.folds):
+            if kept := [at for at in usable if at not in held_out]:
+                ranker = fitter.fit(kept)
+                for at in held_out:
+                    described = located[at].described
+                    choice = choose(texts[at], described.candidates, ranker.probabilities(described), profile)
+                    trials.append(_Trial(examples[at].label, texts[at], choice))
+        return [_Learned(column, profile, fitter.fit(usable), trials)]
+
+    def _profile(self, column: Column, values: Sequence[str], examples: Sequence[Example]) -> Profile:
+        stated = self.settings.columns.get(column[1]) if column[0] == "documents" else None
+        kind = infer_type(values)
+        if stated and "type" in stated.model_fields_set:
+            kind = "text" if stated.type == "category" else stated.type
+        dates = (self.settings.conventions_of(stated) if stated else self.settings).dates
+        texts = [self.examples.describer(each.document, each.pages).text for each in examples]
+        if kind == "date" and dates == "auto":
+            dates = date_order(texts)
+        return profile_of([(each.label, text) for each, text in zip(examples, texts, strict=True)], kind, dates)
+
+    def _located(self, example: Example, profile: Profile) -> tuple[Example, DocumentText, Located]:
+        own = self._search(example, profile)
+        if own[2].right.any() or example.label.state != "present":
+            return own
+        for document in self.examples.neighbours(example):
+            other = self._search(replace(example, document=document, pages=document.pages), profile, exactly=True)
+            if other[2].right.any():
+                self.in_neighbour.append(example.label)
+                return other
+        self.not_found.append(example.label)
+        return own
+
+    def _search(
+        self, example: Example, profile: Profile, exactly: bool = False
+    ) -> tuple[Example, DocumentText, Located]:
+        describer, label = self.examples.describer(example.document, example.pages), example.label
+        candidates = propose(describer.text, profile)
+        right = locate(describer.text, candidates, label, profile, exactly)
+        return example, describer.text, Located(describer.describe(candidates, label.anchor.column, profile), right)
+
+
+def _calibrated(learned: Sequence[_Learned]) -> list[TaughtColumn]:
+    chosen = [[(t.choice.signals, each.agrees(t)) for t in each.trials if t.choice.tokens] for each in learned]
+    lacking = [[(t.choice.absence, t.label.state == "blank") for t in each.trials] for each in learned]
+    models = zip(learned, calibrate(chosen, RIGHT), calibrate(lacking, ABSENT), strict=True)
+    return [
+        TaughtColumn(*each.column, each.profile, right, absent, each.ranker.usual_looks, _earliest_year(each))
+        for each, right, absent in models
+    ]
+
+
+def _earliest_year(learned: _Learned) -> int | None:
+    """The hundred years around those that the examples give in full."""
+    years = [int(year) for trial in learned.trials for year in re.findall(r"\b[12]\d{3}\b", trial.label.value)]
+    if learned.profile.type != "date" or not years or max(years) - min(years) > HALF_A_CENTURY:
+        return None
+    return (min(years) + max(years)) // 2 - HALF_A_CENTURY
+
+
+def _score(column: TaughtColumn, learned: _Learned, doubtful_below: float) -> ColumnScore:
+    given = right = 0
+    for trial in learned.trials:
+        found = settle(trial.label.anchor, trial.text, trial.choice, column)
+        if found.confidence >= doubtful_below:
+            given += 1
+            right += trial.label.state == "blank" if found.state == "missing" else learned.agrees(trial)
+    return ColumnScore(column.table, column.name, column.profile.type, len(learned.trials), given, right)
