@@ -113,9 +113,8 @@ def test_subheaders_become_groups_at_every_level(tidy):
     assert table.lines[1:] == ["Pens|1|2023 / North|4", "Pens|2|2023 / South|6", "Ink|3|2024 / North|9"]
 
 
-@pytest.mark.parametrize("ditto", ["", "^"])
-def test_a_leading_group_column_repeats_the_value_above(tidy, ditto):
-    [table] = tidy(f"Area|Item|Count\nNorth|Pens|1\n{ditto}|Ink|\nSouth|Pens|3")
+def test_a_merged_cell_stands_for_each_of_its_rows(tidy):
+    [table] = tidy("Area|Item|Count\nNorth|Pens|1\n^|Ink|\nSouth|Pens|3")
     assert table.lines[1:] == ["North|Pens|1|2", "North|Ink||3", "South|Pens|3|4"]
 
 

@@ -21,7 +21,7 @@ def test_each_row_of_a_pages_table_gets_its_role():
 
 
 def test_each_value_points_to_the_cell_that_states_it():
-    first, second = table_records(TABLE, LayexSettings())
+    first, second = table_records(TABLE, LayexSettings(fill_down=["Area"]))
     assert first["Item"].text == "Blue pens"
     assert {name: (value.text, value.cell.row) for name, value in second.items()} == {
         "Area": ("North", 1),

@@ -18,11 +18,11 @@ Grand Total|||115|227|342
 def test_totals_at_every_level_stay_out_of_the_records_and_add_up(tidy):
     [table] = tidy(LEVELS)
     assert table.lines == [
-        "Area|Shop|Item|2023|2024|source_row",
-        "North|A|Pens|1|2|2",
-        "North|A|Ink|4|5|3",
-        "North|B|Pens|10|20|5",
-        "South|A|Ink|100|200|8",
+        "Area|Shop|Item|2023|2024|source_row|filled",
+        "North|A|Pens|1|2|2|",
+        "North|A|Ink|4|5|3|Area;Shop",
+        "North|B|Pens|10|20|5|Area",
+        "South|A|Ink|100|200|8|",
     ]
     assert table.report.totals == {"adds up": 22, "does not add up": 0, "cannot be checked": 0}
     assert table.roles.endswith("row subfooter subfooter footer")

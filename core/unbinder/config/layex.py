@@ -36,6 +36,8 @@ class LayexSettings(Section):
     trailing: Literal["blanks", "strict"] = "blanks"
     split: bool = True
     """Whether to look for several tables on a sheet."""
+    fill_down: tuple[str, ...] = ()
+    """The names of columns in which a blank repeats the value above."""
     pivot: bool = False
     pivot_entity: str | None = None
     """The entity that marks a header as a pivot key. By default, any year or date within it does."""

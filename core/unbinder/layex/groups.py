@@ -1,5 +1,7 @@
 """The groups that records belong to: those of subheaders, and those of leading columns left blank to mean "ditto"."""
 
+from collections.abc import Collection, Iterator
+
 import numpy as np
 
 from unbinder.layex.figures import Figures
@@ -7,7 +9,7 @@ from unbinder.layex.patterns import ROW, SUBFOOTER, SUBHEADER
 from unbinder.layex.tokens import TokenGrid
 from unbinder.layex.total_rows import TotalRows, latest
 
-# Fewer blanks than this, with no subtotals to vouch for the groups, are missing values.
+# Fewer blanks than this look like missing values, and earn no remark.
 DITTO_SHARE = 0.2
 
 
@@ -30,25 +32,72 @@ def subheader_groups(grid: TokenGrid, roles: np.ndarray) -> tuple[np.ndarray, np
     return np.array(names, object)[group], np.array(origins, np.int32)[group]
 
 
-def ditto_sources(figures: Figures, records: np.ndarray, totals: TotalRows) -> dict[int, np.ndarray]:
-    """For each leading group column, the line whose cell stands for each record's."""
+def subtotal_groups(grid: TokenGrid, records: np.ndarray, totals: TotalRows) -> tuple[np.ndarray, np.ndarray] | None:
+    """As `subheader_groups`, where unnamed totals give their groups' names in the column of the records' own."""
+    lines, starts, stops = totals.unnamed.lines, totals.unnamed.starts, totals.unnamed.stops
+    if not len(lines):
+        return None
+    nearest = lines[starts.searchsorted(np.arange(grid.height), "right") - 1]
+    owner = np.where(_inside(starts, stops, grid.height), nearest, -1)
+    members = records[owner[records] >= 0]
+    own, given = grid.codes[members, 0], grid.codes[owner[members], 0]
+    if not given.any() or not own.all() or (own == given).any():
+        return None
+    return np.where(owner >= 0, grid.texts[grid.codes[owner, 0]], ""), np.where(owner >= 0, grid.origins[owner, 0], -1)
+
+
+def ditto_sources(
+    figures: Figures, records: np.ndarray, totals: TotalRows, asked: Collection[int]
+) -> tuple[dict[int, np.ndarray], list[int]]:
+    """The line whose cell stands for each record's, by column; and the columns that look like groups but stay blank.
+
+    A blank may as well be a missing value, so it is filled only inside a subtotal's group, or in an `asked` column.
+    """
     grid = figures.grid
-    sources = {}
-    outer = np.arange(len(records)) == 0
+    may_state = np.zeros(grid.height, bool)
+    may_state[records] = may_state[totals.unnamed.lines[totals.unnamed.lines == totals.unnamed.starts]] = True
+    leading = list(_group_columns(figures, records, may_state))
+    sources, unsure = {}, []
+    for column in sorted({*leading, *asked}):
+        blank = grid.codes[records, column] == 0
+        above = latest(may_state & (grid.codes[:, column] != 0))
+        vouched = above >= 0 if column in asked else _under_subtotals(above, records, totals, column)
+        if (filled := blank & vouched[records]).any():
+            sources[column] = np.where(filled, above[records], records)
+        elif column not in figures.measures and blank.mean() >= DITTO_SHARE:
+            unsure.append(column)
+    return sources, unsure
+
+
+def _group_columns(figures: Figures, records: np.ndarray, may_state: np.ndarray) -> Iterator[int]:
+    """The leading columns whose blanks could mean "ditto"."""
+    grid, lines = figures.grid, np.flatnonzero(may_state)
+    is_record, outer = np.isin(lines, records), np.arange(len(lines)) == 0
     for column in range(grid.width - 1 if len(records) else 0):
-        codes = grid.codes[records, column]
-        stated = (codes != 0) & ~grid.from_above[records, column]
-        blank = codes == 0
-        if blank[outer].any():
-            break
+        codes = grid.codes[lines, column]
+        stated, blank = (codes != 0) & ~grid.from_above[lines, column], (codes == 0) & is_record
         # Whoever leaves repeats blank never writes one out, and always says what the blank line is about.
         repeats = (codes[1:] == codes[:-1]) & stated[1:] & ~outer[1:]
-        if repeats.any() or not grid.codes[records[blank], column + 1 :].any(axis=1).all():
-            break
-        vouched = len(totals.lines) > 1 and np.isin(totals.labels, (column, column + 1)).any()
-        if not vouched and (column in figures.measures or 1 - stated.mean() < DITTO_SHARE):
-            break
-        if blank.any():
-            sources[column] = records[latest(~blank)]
+        if blank[outer].any() or repeats.any() or not grid.codes[lines[blank], column + 1 :].any(axis=1).all():
+            return
+        yield column
+        if stated[is_record].all():
+            return
         outer = stated
-    return sources
+
+
+def _under_subtotals(above: np.ndarray, records: np.ndarray, totals: TotalRows, column: int) -> np.ndarray:
+    """The lines that a subtotal sums, where its group states the column once, at the top."""
+    if len(totals.lines) < 2:
+        return np.zeros(len(above), bool)
+    # A bare "Total" in an inner column may belong to the column before it.
+    own_level = totals.names_group | (column == 0) | ((totals.labels < column).sum() > 1)
+    groups = totals.groups.only((totals.labels == column + 1) | ((totals.labels == column) & own_level))
+    first = records[records.searchsorted(groups.starts).clip(max=len(records) - 1)]
+    groups = groups.only((above[first] >= groups.starts) & (above[first] == above[groups.stops - 1]))
+    return _inside(groups.starts, groups.stops, len(above))
+
+
+def _inside(starts: np.ndarray, stops: np.ndarray, height: int) -> np.ndarray:
+    opened, closed = (np.bincount(ends, minlength=height + 1) for ends in (starts, stops))
+    return np.cumsum(opened - closed)[:height] > 0

@@ -95,11 +95,16 @@ def _source_fields(source: Source, grid: Grid) -> dict[str, list]:
 def _write_tidy(path: Path, totals_path: Path, source: Source, table: TidyTable) -> Written:
     records, transposed = table.records, table.grid.transposed
     cut = len(records.columns) - records.tail
-    added = distinct_names(source.line_fields(np.zeros(0, int), transposed), records.columns)
+
+    def about(lines: np.ndarray) -> dict[str, list]:
+        filled = {} if table.filled is None else {"filled": table.filled[lines].tolist()}
+        return source.line_fields(lines, transposed) | filled
+
+    added = distinct_names(about(np.zeros(0, int)), records.columns)
 
     def columns(batch: Batch) -> list[list]:
         own = [field.texts.tolist() for field in batch[1]]
-        return [*own[:cut], *source.line_fields(batch[0], transposed).values(), *own[cut:]]
+        return [*own[:cut], *about(batch[0]).values(), *own[cut:]]
 
     names = [*records.columns[:cut], *added, *records.columns[cut:]]
     count = write_csv_columns(path, names, map(columns, records.batches()))

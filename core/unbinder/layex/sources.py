@@ -11,7 +11,8 @@ from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Table
 from unbinder.records.reading import REDACTED, UNREADABLE
-from unbinder.spreadsheets.as_seen import as_seen, shown
+from unbinder.spreadsheets.as_seen import as_seen, last_black_row, shown
+from unbinder.spreadsheets.delimited import encoding_is_guessed
 from unbinder.spreadsheets.grid import Grid, grid_from_table
 from unbinder.spreadsheets.workbooks import Sheet, read_sheets
 
@@ -71,6 +72,13 @@ def sheet_sources(path: Path, *, hidden_too: bool = False) -> Iterator[Source]:
     return map(partial(_source, path, hidden_too), read_sheets(path, hidden_too=hidden_too))
 
 
+def _doubts(path: Path, sheet: Sheet, grid: Grid) -> Iterator[str]:
+    if not sheet.name and encoding_is_guessed(path):
+        yield "the file is not UTF-8 and was read as Windows-1252; if its letters look wrong, save it as CSV UTF-8"
+    if (last := last_black_row(sheet, grid.width)) > grid.height:
+        yield f"there are empty black cells below the last value, down to row {last}; they may be withheld records"
+
+
 def _source(path: Path, hidden_too: bool, sheet: Sheet) -> Source:
     if unjudged := sheet.styles.unjudged:
         raise UnbinderError(f"{path}: text may be hidden by {unjudged}, which cannot be read. Save it as xlsx.")
@@ -82,7 +90,7 @@ def _source(path: Path, hidden_too: bool, sheet: Sheet) -> Source:
     rows = shown(grid.height, () if hidden_too else styles.hidden_rows)
     columns = shown(grid.width, () if hidden_too else styles.hidden_columns)
     source = Source(sheet.name, grid, hidden=sheet.hidden)
-    remarks = []
+    remarks = list(_doubts(path, sheet, grid))
     for cells, remark in ((seen.covered, COVERED), (seen.doubted, DOUBTED), (seen.unsaved, UNSAVED)):
         if len(origins := np.unique(grid.origins[cells & rows[:, None] & columns])):
             remarks.append(f"{remark}: {_listed([*map(source.cell_name, origins[:MAX_NAMED])], len(origins))}")

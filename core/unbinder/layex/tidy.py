@@ -1,7 +1,7 @@
 """From a grid to tidy tables: split it, match each part, set the totals apart and make the records."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -12,7 +12,7 @@ from unbinder.errors import UnbinderError
 from unbinder.layex.checks import ADDS_UP, Checks, count_of
 from unbinder.layex.dates import names_a_period
 from unbinder.layex.figures import Doubt, Figures, date_spellings, figures_of
-from unbinder.layex.groups import ditto_sources, subheader_groups
+from unbinder.layex.groups import ditto_sources, subheader_groups, subtotal_groups
 from unbinder.layex.headers import HeaderCell, Heading, headings_of
 from unbinder.layex.matching import Mismatch
 from unbinder.layex.numbers import COMMA, POINT
@@ -34,6 +34,7 @@ from unbinder.layex.splitting import split_tables
 from unbinder.layex.tokens import TokenGrid, entity_bit, entity_names, tokenise
 from unbinder.layex.total_columns import total_columns
 from unbinder.layex.total_rows import TotalRows, total_rows
+from unbinder.spelling import plain
 from unbinder.spreadsheets.grid import Grid
 
 DATE_NAME = re.compile(r"(?:\b|_)date(?:\b|_)", re.IGNORECASE)
@@ -68,6 +69,8 @@ class TidyTable:
     names: Sequence[str] = ()
     checks: Sequence[Checks] = ()
     notices: list[Notice] = field(default_factory=list)
+    filled: np.ndarray | None = None
+    """By source line, the names of the columns whose blanks were filled from above; None if there are none."""
 
 
 def check_settings(settings: LayexSettings) -> None:
@@ -126,8 +129,11 @@ def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
     across = total_columns(figures, headings, records)
 
     columns = sorted(set(range(body.width)) - {check.column for check in across})
-    fields, notices = _fields(figures, records, totals, {column: names[column] for column in columns}, settings)
-    if group:
+    asked = [column for column in columns if plain(names[column]) in map(plain, settings.fill_down)]
+    dittos, unsure = ditto_sources(figures, records, totals, asked)
+    fields, notices = _fields(figures, records, dittos, {column: names[column] for column in columns}, settings)
+    notices += _unsure_groups(body, records, totals, {column: names[column] for column in unsure})
+    if group := group or subtotal_groups(body, records, totals):
         fields.append(Field("group", group[0][records], group[1][records]))
     keys = _pivot_keys([headings[column] for column in columns], settings) if settings.pivot else {}
     made = pivot_records(body.lines[records], fields, keys) if keys else plain_records(body.lines[records], fields)
@@ -143,7 +149,30 @@ def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
     is_note = roles > ROW
     is_note[below[totals.lines]] = _say_more(figures, totals)
     captions, notes = _lines(grid, np.isin(roles, (PREAMBLE, CAPTION))), _lines(grid, is_note)
-    return TidyTable(grid, parse.pattern, roles, made, captions, notes, body, names, totals.checks + across, notices)
+    checks, filled = totals.checks + across, _filled(body, records, dittos, names)
+    return TidyTable(grid, parse.pattern, roles, made, captions, notes, body, names, checks, notices, filled)
+
+
+def _filled(
+    body: TokenGrid, records: np.ndarray, dittos: Mapping[int, np.ndarray], names: Sequence[str]
+) -> np.ndarray | None:
+    if not dittos:
+        return None
+    filled = np.full(body.lines.max() + 1, "", object)
+    for column, sources in dittos.items():
+        lines = body.lines[records[sources != records]]
+        filled[lines] = [f"{before};{names[column]}" if before else names[column] for before in filled[lines]]
+    return filled
+
+
+def _unsure_groups(body: TokenGrid, records: np.ndarray, totals: TotalRows, blank: Mapping[int, str]) -> list[Notice]:
+    text = "kept as a record, though its figures are the sum of its neighbours' and it may be a subtotal"
+    notices = [Notice(body.origins[line, body.written[line].argmax()], text) for line in totals.doubtful.tolist()]
+    for column, name in blank.items():
+        first = records[np.argmax(body.codes[records, column] == 0)]
+        text = f"blanks in {name!r} stay blank; if they repeat the value above, name the column with --fill-down"
+        notices.append(Notice(body.origins[first, column], text))
+    return notices
 
 
 def _with_interruptions(grid: TokenGrid, matched: np.ndarray) -> np.ndarray:
@@ -192,12 +221,15 @@ def _say_more(figures: Figures, totals: TotalRows) -> np.ndarray:
 
 
 def _fields(
-    figures: Figures, records: np.ndarray, totals: TotalRows, names: dict[int, str], settings: LayexSettings
+    figures: Figures,
+    records: np.ndarray,
+    dittos: Mapping[int, np.ndarray],
+    names: dict[int, str],
+    settings: LayexSettings,
 ) -> tuple[list[Field], list[Notice]]:
     body = figures.grid
     spellings, date_doubts = date_spellings(body, settings.dates)
     spellings |= {column: figures.spelled(column) for column in figures.marks}
-    dittos = ditto_sources(figures, records, totals)
     fields = []
     for column, name in names.items():
         lines = dittos.get(column, records)
@@ -212,10 +244,6 @@ def _fields(
         if np.isin(figures.amounts(column)[records[:1]], SERIAL_DAYS).any():
             text = f"{names[column]!r} holds numbers; if they are a spreadsheet's day counts, format them as dates"
             notices.append(Notice(body.origins[records[0], column], text))
-    if len(totals.lines) < 2:
-        for column, lines in dittos.items():
-            first = records[np.argmax(lines != records)]
-            notices.append(Notice(body.origins[first, column], f"blanks in {names[column]!r} repeat the value above"))
     return fields, notices
 
 

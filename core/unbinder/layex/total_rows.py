@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from unbinder.layex.checks import Checks, agrees, judge
 from unbinder.layex.figures import Figures
 from unbinder.layex.patterns import ROW, SUBFOOTER, SUBHEADER
 from unbinder.layex.tokens import NUMBER, TOTAL, YEAR, stands_in
+from unbinder.layex.unnamed_totals import NONE, Groups, unnamed_totals
 
 LONG_SUM = 4
 # Names of things begin with the word, as in `Total Nitrogen`; they seldom end with it or consist of it.
@@ -28,20 +29,39 @@ class TotalRows:
     """Lines that hold the word but are records."""
     lookalikes: np.ndarray
     """Those of them that are also shaped like a total, such as `Total Wine, 40`."""
+    groups: Groups = NONE
+    """The run of lines that each total sums."""
+    names_group: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    """Whether each total's label holds the name of its group."""
+    unnamed: Groups = NONE
+    """The totals that have no word for it."""
+    doubtful: np.ndarray = field(default_factory=lambda: NONE.lines)
+    """Records that add up like such totals, but may do so by chance."""
 
 
 def total_rows(figures: Figures, roles: np.ndarray, names: Sequence[str], roles_are_final: bool) -> TotalRows:
+    is_record = (roles == ROW) & ~(figures.grid.tokens & TOTAL).any(axis=1)
+    unnamed, doubtful = (NONE, NONE.lines) if roles_are_final else unnamed_totals(figures, is_record)
+    found = _with_stated_totals(figures, roles, names, roles_are_final, unnamed)
+    return replace(found, unnamed=unnamed, doubtful=np.setdiff1d(doubtful, found.lines))
+
+
+def _with_stated_totals(
+    figures: Figures, roles: np.ndarray, names: Sequence[str], roles_are_final: bool, unnamed: Groups
+) -> TotalRows:
+    """The unnamed totals, and those that a word, a role or the last place marks."""
     grid = figures.grid
     labelled = (grid.tokens & TOTAL).any(axis=1)
     closing = (roles >= SUBFOOTER) & (grid.tokens[:, figures.measures] & NUMBER).any(axis=1)
     candidates = (labelled & (roles != SUBHEADER)) | closing
     if figures.measures and not grid.codes[-1, 0] and (grid.tokens[-1, grid.written[-1]] & NUMBER).all():
         candidates[-1] = True  # a last line of bare figures
+    candidates[unnamed.lines] = True
     lines = np.flatnonzero(candidates)
     if not len(lines):
         return TotalRows(lines, lines, [], lines, lines)
 
-    trial = _Sums(figures, roles, lines)
+    trial = _Sums(figures, roles, lines, unnamed)
     in_group, alone = trial.continues_group(), ~trial.has_other_text()
     # Rates and averages stand beside sums, so one long sum is as good as half of the short ones.
     convincing = (2 * trial.agreeing >= trial.stated) | (trial.counts >= LONG_SUM)
@@ -58,13 +78,15 @@ def total_rows(figures: Figures, roles: np.ndarray, names: Sequence[str], roles_
         | proven.any()
     )
     accepted = proven | (shaped & likely) | ((roles[lines] >= SUBFOOTER) & roles_are_final)
+    accepted |= np.isin(lines, unnamed.lines)
     if not accepted.any():
         return TotalRows(lines[:0], lines[:0], [], lines, lines[shaped])
     if not accepted.all():
         roles = roles.copy()
         roles[lines[~accepted]] = ROW
-        trial = _Sums(figures, roles, lines[accepted])
-    return TotalRows(trial.lines, trial.labels, trial.checks(names), lines[~accepted], lines[shaped & ~accepted])
+        trial = _Sums(figures, roles, lines[accepted], unnamed)
+    groups, lookalikes = Groups(trial.lines, trial.starts, trial.stops), lines[shaped & ~accepted]
+    return TotalRows(trial.lines, trial.labels, trial.checks(names), lines[~accepted], lookalikes, groups, trial.named)
 
 
 def latest(marked: np.ndarray) -> np.ndarray:
@@ -75,7 +97,7 @@ def latest(marked: np.ndarray) -> np.ndarray:
 class _Sums:
     """Some lines taken as totals, each with the run of records that suits it best."""
 
-    def __init__(self, figures: Figures, roles: np.ndarray, lines: np.ndarray) -> None:
+    def __init__(self, figures: Figures, roles: np.ndarray, lines: np.ndarray, settled: Groups) -> None:
         grid = figures.grid
         self.figures, self.grid, self.lines = figures, grid, lines
         self.is_record = roles == ROW
@@ -85,6 +107,8 @@ class _Sums:
         self.label_texts = grid.texts[grid.codes[lines, self.labels]]
         self.named = np.zeros(len(lines), bool)
         starts, stops = self._scopes(roles)
+        known = lines.searchsorted(settled.lines)
+        starts[:, known], stops[:, known] = settled.starts, settled.stops
         counts = _between(self.is_record, starts, stops)
 
         # The scope that most columns agree with wins; failing that, the one that comes nearest.

@@ -11,6 +11,7 @@ from unbinder.spreadsheets.grid import Grid, grid_from_rows
 from unbinder.spreadsheets.sheet_covers import hidden_by_rules, under_shapes
 from unbinder.spreadsheets.workbook_styles.conditions import PERHAPS, YES
 from unbinder.spreadsheets.workbook_styles.looks import look_of
+from unbinder.spreadsheets.workbook_styles.sheet import ALL
 from unbinder.spreadsheets.workbooks import Sheet
 
 
@@ -55,6 +56,15 @@ def as_seen(sheet: Sheet) -> Seen:
     codes[covered | doubted | emptied] = np.argmax(values == REDACTED)
     changed = grid.codes != codes
     return Seen(replace(grid, texts=values, typed=typed, codes=codes), filled, covered & changed, doubted, unsaved)
+
+
+def last_black_row(sheet: Sheet, width: int) -> int:
+    """The last row, from 1, in which cells of the first `width` columns are black; 0 if none is."""
+    found = sheet.styles
+    black = [found.black, *(cells for style, cells in found.others.items() if look_of(style).blacked_out)]
+    return max(
+        (rows.stop for cells in black for rows, columns in cells if rows != ALL and columns.start < width), default=0
+    )
 
 
 def shown(count: int, hidden: Sequence[range]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Reading CSV and its relatives, whatever separates the fields."""
 
+import codecs
 import csv
 import io
 import math
@@ -42,6 +43,16 @@ def delimited_rows(path: Path) -> Iterator[list[str]]:
         if row and row[-1].endswith(END_MARK):
             raise UnbinderError(f"{path}, row {number}: a quotation mark is never closed. Close or remove it.")
         yield row
+
+
+def encoding_is_guessed(path: Path) -> bool:
+    """Whether the file is read as Windows-1252, which any text in an 8-bit encoding passes for."""
+    data = path.read_bytes()
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+    return False
 
 
 def _separator(sample: str) -> str:

@@ -34,6 +34,7 @@ def tables(
     direction: Annotated[str | None, typer.Option(help="Line order, then cell order.", show_default="TB-LR")] = None,
     pivot: Annotated[bool, typer.Option("--pivot", help="One record for each cell under a year or date.")] = False,
     pivot_entity: Annotated[str | None, typer.Option(help="Pivot on the headers that carry this entity.")] = None,
+    fill_down: Annotated[list[str] | None, typer.Option(help="A column whose blanks repeat the value above.")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark.")] = None,
     dates: Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2024.")] = None,
     hidden: Annotated[bool, typer.Option("--hidden", help="Include hidden sheets, rows and columns.")] = False,
@@ -56,9 +57,8 @@ def tables(
         raise typer.BadParameter("give --config or --workspace, not both")
     settings = Settings.of(config or workspace)
     given = {"direction": direction, "pivot": pivot or bool(pivot_entity), "pivot_entity": pivot_entity}
-    rules = _overridden(
-        settings.layex, layex or [], role or [], entity or [], given | {"decimal": decimal, "dates": dates}
-    )
+    spelling = {"decimal": decimal, "dates": dates, "fill_down": fill_down}
+    rules = _overridden(settings.layex, layex or [], role or [], entity or [], given | spelling)
     failed, written = list[str](), 0
     pages = _noting_faults(file, api.parse(file, settings, ocr, device, workers), failed)
     for source, found in api.tables(file, to, rules, pages, hidden):
