@@ -9,7 +9,8 @@ import pytest
 
 from unbinder.records.documents import PageId
 from unbinder.report.answers import Answer
-from unbinder.report.correction import corrected_count, enough_labelled, sampled_units
+from unbinder.report.correction import corrected_count, design_variance, enough_labelled, sampled_units
+from unbinder.report.intervals import Estimate, combined, within
 from unbinder.workspace.samples import Stratum
 
 SHARES = {"report": 0.6, "invoice": 0.3, "memo": 0.09, "warrant": 0.01}
@@ -134,3 +135,31 @@ def test_labels_picked_from_all_over_an_audit_are_not_a_sample():
     members = list(pile.spans)[:200]
     assert not enough_labelled(audited(pile, members, members[::3]))
     assert not enough_labelled(audited(pile, members, members[:5]))
+
+
+def test_two_audits_together_hold_the_true_count_in_a_narrower_interval():
+    pile, random, name = collection(0.15), np.random.default_rng(3), "invoice"
+    heads, truth, presumed = list(pile.spans), pile.count(name), pile.presumed(name)
+    held, widths = 0, np.zeros(2)
+    for _ in range(AUDITS):
+        order = [heads[at] for at in random.permutation(len(heads))[:250]]
+        first, second = tuple(order[:150]), tuple(order[150:])
+        designs = (
+            [Stratum("", len(heads), first)],
+            [Stratum("", len(heads) - 150, second), Stratum("", 150, first, certain=True)],
+        )
+        found = [
+            (corrected_count(name, units, presumed, len(heads), len(pile.pages)), design_variance(units, len(heads)))
+            for units in (sampled_units(strata, pile.spans, pile.truth.get) for strata in designs)
+        ]
+        both = combined(found)
+        held += both.low <= truth <= both.high
+        widths += [each.high - each.low for each in (both, found[0][0])]
+    assert held / AUDITS >= 0.92
+    assert widths[0] < 0.85 * widths[1]
+
+
+def test_an_estimate_stays_within_what_people_have_established():
+    assert within(Estimate(1, 0, 3), range(4, 30)) == Estimate(4, 4, 6)
+    assert within(Estimate(9, 2, 40), range(4, 30)) == Estimate(9, 4, 29)
+    assert within(Estimate(28, 26, 31), range(29, 30)) == Estimate(29, 29, 29)

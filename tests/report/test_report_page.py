@@ -10,6 +10,7 @@ from unbinder.geometry import Box
 from unbinder.labelling.sampling import draw
 from unbinder.labelling.sampling.drawing import pages_to_review
 from unbinder.pipeline import stages
+from unbinder.progress import SILENT
 from unbinder.records.fields import DocumentFields, Field
 from unbinder.records.labels import PageLabel
 from unbinder.report import audits
@@ -37,7 +38,7 @@ def rows(page, section):
 
 
 def correction(ws):
-    return audits.Audits(ws, api.SILENT).of_types()
+    return audits.Audits(ws, SILENT).of_types()
 
 
 def test_the_page_accounts_for_everything_and_needs_nothing_else(trained_ws, pile, tmp_path):
@@ -99,6 +100,23 @@ def test_an_audit_is_set_against_the_model_as_it_was_before_the_audits_labels(tr
     api.train_pages(trained_ws)
     api.refresh(trained_ws)
     assert correction(trained_ws).estimates == before
+
+
+def test_two_audits_that_leave_nothing_unchecked_give_the_exact_counts(trained_ws, pile):
+    labels = true_labels(trained_ws, pile)
+    label_sample(trained_ws, labels, "uniform", 10, "documents")
+    label_sample(trained_ws, labels, "uniform", 1000, "documents")
+    found, counts = correction(trained_ws), Counter(document.type for document in pile.documents)
+    assert [use.verdict for use in found.audits] == [audits.USED] * 2
+    assert found.estimates == {k: audits.Estimate(n, n, n) for k, n in {**counts, "": counts.total()}.items()}
+    with pytest.raises(UnbinderError, match="nothing to audit"):
+        record_sample(trained_ws, draw(trained_ws, "uniform", 5, "documents"))
+
+
+def test_a_draw_that_repeats_part_of_another_counts_once(read_ws, pile):
+    record_sample(read_ws, draw(read_ws, "uniform", 20))
+    label_sample(read_ws, true_labels(read_ws, pile), "uniform", 25)
+    assert [use.verdict for use in correction(read_ws).audits] == [audits.CONTAINED, audits.USED]
 
 
 def test_targeted_samples_and_unlabelled_audits_correct_nothing(trained_ws, pile):

@@ -16,6 +16,7 @@ STANDARD_COLUMNS = (
     "codes",
     "narrative_codes",
     "corrected_columns",
+    "unknown_codes",
 )
 COMPANIONS = ("raw", "state", "flag")
 """Each typed column comes with these, as `damage_raw`."""

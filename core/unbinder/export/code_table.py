@@ -1,9 +1,9 @@
 """The `codes` table. People's codes outrank the model's, and an uncoded document has no row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from unbinder.export.table import ExportTable
-from unbinder.pipeline.coders import codings, document_coding
+from unbinder.pipeline.coders import code_names, codings, document_coding
 from unbinder.pipeline.stored import suggested_codes
 from unbinder.workspace import Workspace
 
@@ -35,3 +35,16 @@ def document_codes(ws: Workspace, docid: str) -> tuple[str, ...] | None:
         return tuple(sorted(coding.codes)) if coding.codes or not coding.disputed else None
     suggestion = suggested_codes(ws, docid)
     return suggestion.codes if suggestion.probabilities else None
+
+
+def unknown_codes(ws: Workspace) -> Callable[[str], tuple[str, ...]]:
+    """Gives the codes that a coded document neither has nor lacks: disputed, added since, or not learned."""
+    coded, names = codings(ws), code_names(ws)
+
+    def of(docid: str) -> tuple[str, ...]:
+        if coding := coded.get(docid):
+            return tuple(sorted(coding.unknown))
+        learned = suggested_codes(ws, docid).probabilities if names else {}
+        return tuple(sorted(names - learned.keys())) if learned else ()
+
+    return of

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from unbinder.config.dataset import COMPANIONS
-from unbinder.export.code_table import document_codes
+from unbinder.export.code_table import document_codes, unknown_codes
 from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder.pipeline.stored import stored_fields, stored_rows
 from unbinder.pipeline.values import dataset_settings
@@ -31,12 +31,13 @@ def documents_table(ws: Workspace) -> ExportTable:
             yield ";".join(name for name, column in row.columns.items() if column.corrected)
 
     def rows() -> Iterator[tuple[object, ...]]:
-        name_of = _file_names(ws)
+        name_of, unknown = _file_names(ws), unknown_codes(ws)
         for d, row in stored_rows(ws, ws.documents()):
             first, last, codes = d.pages[0], d.pages[-1], document_codes(ws, d.docid)
             span = (name_of(first.fileid), first.number, name_of(last.fileid), last.number, len(d.pages))
             coded = None if codes is None else ";".join(codes) or NO_CODE
-            yield (d.docid, d.type, *span, round(d.confidence, 4), d.has_front_page, coded, *dataset(row))
+            open_codes = ";".join(unknown(d.docid)) or None
+            yield (d.docid, d.type, *span, round(d.confidence, 4), d.has_front_page, coded, *dataset(row), open_codes)
 
     span = {"file": str, "first_page": int, "last_file": str, "last_page": int, "pages": int}
     columns = {"docid": str, "type": str, **span, "confidence": float, "has_front_page": bool}
@@ -46,7 +47,7 @@ def documents_table(ws: Workspace) -> ExportTable:
         columns[name] = float if column.type in ("number", "money") else str
         columns |= {f"{name}_{suffix}": str for suffix in COMPANIONS}
     columns |= dict.fromkeys([*settings.calculated, *["corrected_columns"] * bool(settings.columns)], str)
-    return ExportTable("documents", columns, rows())
+    return ExportTable("documents", columns | {"unknown_codes": str}, rows())
 
 
 def fields_table(ws: Workspace) -> ExportTable:

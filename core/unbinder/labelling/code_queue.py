@@ -7,8 +7,10 @@ from itertools import cycle, islice
 from typing import Literal
 
 from unbinder.payload import key_of
-from unbinder.pipeline.coders import Coding, codings
+from unbinder.pipeline.coders import codings
+from unbinder.pipeline.coding_votes import Coding
 from unbinder.pipeline.stages import RANKING
+from unbinder.pipeline.stored import suggested_codes
 from unbinder.records.codes import Ranking
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION
@@ -58,10 +60,16 @@ def coding_queue(ws: Workspace, coder: str, count: int = 20, skip: Collection[st
 
 
 def audit_queue(ws: Workspace, sample: int) -> list[Task]:
-    """The uncoded documents of an audit of documents. Once all are coded, the report can correct the code counts."""
-    members = [page.docid for stratum in get_sample(ws, sample).strata for page in stratum.members]
-    waiting = set((ws.results.get(RANKING, COLLECTION) or Ranking()).shuffled) - {*codings(ws)}
-    return [Task(docid, "audit") for docid in members if docid in waiting]
+    """The documents to code before the report can correct the code counts by this audit.
+
+    They are those that now start on any of its pages: the uncoded first, then those coded before a code was added.
+    """
+    drawn, coded = get_sample(ws, sample), codings(ws)
+    pages = drawn.pages or [page for stratum in drawn.strata for page in stratum.members]
+    docids = [page.docid for page in pages if ws.pages.document(page.docid)]
+    uncoded = [docid for docid in docids if docid not in coded and suggested_codes(ws, docid).legible]
+    outdated = [docid for docid in docids if docid in coded and coded[docid].unasked]
+    return [Task(docid, "audit") for docid in (*uncoded, *outdated)]
 
 
 def _rarest_first(ranking: Ranking, coded: Mapping[str, Coding], taken: set[str]) -> Iterator[Task]:

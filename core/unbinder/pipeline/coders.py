@@ -1,35 +1,21 @@
 """People's codes: the codebook, where coders agree, and what they have yet to settle."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from unbinder.errors import UnbinderError
+from unbinder.pipeline.coding_votes import Coding, Vote, combine
 from unbinder.pipeline.stored import find_document
 from unbinder.predict.codes.manifest import KIND, model_codes
+from unbinder.records.documents import PageId
 from unbinder.records.labels import NO_CODES, CodeLabel
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
+from unbinder.workspace.code_history import code_history
 from unbinder.workspace.labels import Change
-
-
-@dataclass(frozen=True, slots=True)
-class Coding:
-    """What people have said of one document."""
-
-    docid: str
-    by_coder: Mapping[str, frozenset[str]]
-    settled: frozenset[str] | None = None
-
-    @property
-    def codes(self) -> frozenset[str]:
-        """The settled answer, or else the codes that every coder gave."""
-        return frozenset.intersection(*self.by_coder.values()) if self.settled is None else self.settled
-
-    @property
-    def disputed(self) -> frozenset[str]:
-        """Codes that only some coders gave. Until they are settled they count as neither given nor withheld."""
-        return frozenset.union(*self.by_coder.values()) - self.codes if self.settled is None else frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +30,7 @@ class Code:
 class Agreement:
     code: str
     documents: int
-    """Those with two coders or more."""
+    """Those in which two coders or more looked for the code."""
     given: int
     """Of those, how many got the code from anyone."""
     differences: int
@@ -64,34 +50,57 @@ def codings(ws: Workspace) -> dict[str, Coding]:
     for label in ws.labels.codes():
         if docid := ws.pages.docid(label.page):
             labels[docid].append(label)
-    spelt = Spellings(listed_codes(ws))
-    return {docid: _coding(docid, own, spelt) for docid, own in labels.items()}
+    votes = _Votes(ws)
+    return {docid: votes.coding(docid, own) for docid, own in labels.items()}
 
 
 def document_coding(ws: Workspace, docid: str) -> Coding | None:
     labels = [label for page in find_document(ws, docid).pages for label in ws.labels.codes(*page)]
-    return _coding(docid, labels, Spellings(listed_codes(ws))) if labels else None
+    return _Votes(ws).coding(docid, labels) if labels else None
 
 
-def _coding(docid: str, labels: Sequence[CodeLabel], spelt: Spellings) -> Coding:
-    said: dict[str | None, frozenset[str]] = {}
-    on_first_page: dict[str | None, frozenset[str]] = {}
-    for label in labels:
-        voice = None if label.settles else label.coder
-        said[voice] = said.get(voice, frozenset()).union(map(spelt, label.codes))
-        if len(labels) > 1 and label.page.docid == docid:
-            on_first_page[voice] = frozenset(map(spelt, label.codes))
-    said |= on_first_page
-    return Coding(docid, {coder: codes for coder, codes in said.items() if coder is not None}, said.get(None))
+def code_names(ws: Workspace) -> frozenset[str]:
+    """Every code of the settings, the model and the labels."""
+    return _Votes(ws).names
+
+
+class _Votes:
+    """Sets labels against the codebook and the documents as they were when each was given."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self.ws, self.history = ws, code_history(ws)
+        self.spelt = Spellings(known := [*listed_codes(ws), *self.history.in_use])
+        self.names = frozenset(map(self.spelt, known))
+
+    def coding(self, docid: str, labels: Sequence[CodeLabel]) -> Coding:
+        labelled = {label.page for label in labels}
+        pages = find_document(self.ws, docid).pages if len(labelled) > 1 else ()
+        coded = [page for page in pages if page in labelled]
+        return combine(docid, [self._vote(label, coded, pages) for label in labels], self.names)
+
+    def _vote(self, label: CodeLabel, coded: Sequence[PageId], pages: Sequence[PageId]) -> Vote:
+        given = self.history.given.get(label, math.inf)
+        considered = label.considered
+        if considered is None:
+            considered = tuple(code for code, first in self.history.first_used.items() if first <= given)
+        later = coded[coded.index(label.page) + 1 :] if coded else ()
+        if label.pages and later:
+            reaches = {*later} & {*pages[pages.index(label.page) :][: label.pages]}
+        else:
+            reaches = set(takewhile(lambda page: self.history.joined.get(page, math.inf) < given, later))
+        codes, coder = frozenset(map(self.spelt, label.codes)), None if label.settles else label.coder
+        return Vote(label.page, coder, codes, codes.union(map(self.spelt, considered)), frozenset(reaches))
 
 
 def record_codes(ws: Workspace, docid: str, codes: Iterable[str], coder: str, settles: bool = False) -> Change:
     """Store one person's answer, or the agreed one. A new code joins the codebook; no codes means that none apply."""
-    spelt = Spellings([NO_CODES, *(code.name for code in codebook(ws))])
+    offered = code_names(ws)
+    spelt = Spellings([NO_CODES, *offered])
     given = {spelt(code) for code in codes if code.strip()} - {NO_CODES}
     if any(";" in code for code in given):
         raise UnbinderError("a code cannot contain a semicolon, which separates codes in a sheet")
-    label = CodeLabel(find_document(ws, docid).pages[0], tuple(sorted(given)), coder, settles)
+    pages = find_document(ws, docid).pages
+    label = CodeLabel(pages[0], tuple(sorted(given)), coder, settles, tuple(sorted(offered | given)), len(pages))
     return ws.labels.add([label], coder, origin="coding")
 
 
@@ -112,20 +121,18 @@ def differences(ws: Workspace) -> list[Coding]:
 
 def coder_agreement(ws: Workspace) -> list[Agreement]:
     """For each code, from what coders said on their own: settling a difference does not raise it."""
-    shared = [list(coding.by_coder.values()) for coding in codings(ws).values() if len(coding.by_coder) > 1]
-    answers = sum(map(len, shared))
-    votes: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-    for document in shared:
-        for code, yes in Counter(code for codes in document for code in codes).items():
-            votes[code].append((yes, len(document) - yes))
-    return [
-        Agreement(code, len(shared), len(own), sum(no > 0 for _, no in own), _alpha(own, answers))
-        for code, own in sorted(votes.items())
-    ]
+    shared = [votes for coding in codings(ws).values() for votes in coding.readings if len(votes) > 1]
+    rows = []
+    for code in sorted({code for votes in shared for vote in votes for code in vote.codes}):
+        answers = ([code in vote.codes for vote in votes if code in vote.considered] for votes in shared)
+        if tallies := [(sum(own), len(own) - sum(own)) for own in answers if len(own) > 1]:
+            given, differing = sum(yes > 0 for yes, _ in tallies), sum(map(all, tallies))
+            rows.append(Agreement(code, len(tallies), given, differing, _alpha(tallies)))
+    return rows
 
 
-def _alpha(votes: Sequence[tuple[int, int]], answers: int) -> float | None:
-    """`votes` holds the yeses and noes of each document with a yes; `answers` counts those of every document."""
-    yeses = sum(yes for yes, _ in votes)
-    by_chance = yeses * (answers - yeses) / (answers - 1)
-    return 1 - sum(yes * no / (yes + no - 1) for yes, no in votes) / by_chance if by_chance else None
+def _alpha(tallies: Sequence[tuple[int, int]]) -> float | None:
+    """`tallies` holds the yeses and noes of each document."""
+    yeses, noes = map(sum, zip(*tallies, strict=True))
+    by_chance = yeses * noes / (yeses + noes - 1)
+    return 1 - sum(yes * no / (yes + no - 1) for yes, no in tallies) / by_chance if by_chance else None

@@ -47,6 +47,10 @@ class CodeLabel:
     coder: str
     settles: bool = False
     """Whether this is the agreed answer where coders differed."""
+    considered: tuple[str, ...] | None = None
+    """The codes that the coder could choose from. None stands for those that anyone had used by then."""
+    pages: int = 0
+    """How many pages the document had when it was coded; 0 when not known."""
 
 
 @dataclass(frozen=True, slots=True)

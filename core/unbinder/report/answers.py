@@ -1,6 +1,7 @@
 """What people have said that bears on a count. A document is counted at its first page."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from unbinder.pipeline.coders import codings
@@ -20,16 +21,26 @@ class Answer:
     maybe: frozenset[str] | None = frozenset()
     """None stands for every name."""
     by_person: bool = False
+    unasked: frozenset[str] = frozenset()
+    """Names that the person had no chance to give. They leave the page decided for every other name."""
 
     @property
     def decided(self) -> bool:
         return self.maybe is not None and not self.maybe
 
     def leaves_open(self, name: str) -> bool:
-        return name not in self.yes and (self.maybe is None or name in self.maybe)
+        return name not in self.yes and (self.maybe is None or name in self.maybe or name in self.unasked)
 
 
 Answers = Callable[[PageId], Answer]
+
+
+def established(answers: Iterable[Answer], names: Collection[str]) -> dict[str, range]:
+    """The counts that each name can have, given every page's answer."""
+    alike = Counter(answers)
+    fewest = {name: sum(count for answer, count in alike.items() if name in answer.yes) for name in names}
+    open_ = {name: sum(count for answer, count in alike.items() if answer.leaves_open(name)) for name in names}
+    return {name: range(fewest[name], fewest[name] + open_[name] + 1) for name in names}
 
 
 def type_answers(ws: Workspace) -> Answers:
@@ -58,7 +69,7 @@ def code_answers(ws: Workspace) -> Answers:
 
     def answer(page: PageId) -> Answer:
         if coding := coded.get(page.docid):
-            return Answer(coding.codes, coding.disputed, by_person=True)
+            return Answer(coding.codes, coding.disputed, by_person=True, unasked=coding.unasked)
         waiting = ws.pages.document(page.docid) and suggested_codes(ws, page.docid).legible
         return Answer(maybe=None) if waiting else Answer()
 

@@ -1,4 +1,4 @@
-"""Choosing the audit that corrects the counts, and saying why each of the others is not used."""
+"""Correcting the counts by every valid audit, and saying why each of the others is not used."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -7,16 +7,17 @@ from functools import cache
 
 from unbinder.progress import Progress
 from unbinder.records.documents import UNKNOWN, Document, PageId
-from unbinder.report.answers import ANY_TYPE, Answers, code_answers, type_answers
+from unbinder.report.answers import ANY_TYPE, Answers, code_answers, established, type_answers
 from unbinder.report.at_draw import codes_at, documents_at
-from unbinder.report.correction import corrected_count, enough_labelled, sampled_units
-from unbinder.report.intervals import Estimate
+from unbinder.report.correction import corrected_count, design_variance, enough_labelled, sampled_units, was_asked
+from unbinder.report.intervals import Estimate, combined, within
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import Sample, Stratum, audit_samples
 
 UNFINISHED = "Not used: too much of it is still to be labelled."
 OUTDATED = "Not used: files were added, removed or read anew after the draw. Draw another."
-OUTRANKED = "Not used: another audit has more labels."
+EMPTY = "Not used: nothing was left to draw."
+CONTAINED = "Used as part of a larger audit."
 USED = "Used for the estimates."
 
 Guess = Callable[[str, Sequence[Document]], Iterable[Collection[str]]]
@@ -36,6 +37,19 @@ class Correction:
     estimates: Mapping[str, Estimate] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class _Finding:
+    sample: Sample
+    seen: frozenset[PageId]
+    """The drawn members, as far as the labelling has got."""
+    estimates: Mapping[str, Estimate]
+    variance: float
+
+    def is_part_of(self, other: "_Finding") -> bool:
+        """Two draws with no labelling between them start with the same members, which must not count twice."""
+        return self.sample.unit == other.sample.unit and self.seen <= other.seen
+
+
 class Audits:
     def __init__(self, ws: Workspace, progress: Progress) -> None:
         self.ws, self.samples = ws, audit_samples(ws)
@@ -49,38 +63,53 @@ class Audits:
         return self._correct(names, code_answers(self.ws), lambda at, documents: codes_at(self.ws, at, documents))
 
     def _correct(self, names: Collection[str], answer: Answers, guess: Guess) -> Correction:
+        answer = cache(answer)
         labelled = {sample.id: sum(answer(page).by_person for page in sample.drawn) for sample in self.samples}
-        uses, estimates = [], dict[str, Estimate]()
-        # The choice rests on effort alone. Taking the narrowest interval would favour the audit that missed the errors.
-        for sample in sorted(self.samples, key=lambda sample: (-labelled[sample.id], -sample.id)):
-            if not labelled[sample.id] and sample.drawn:
+        uses, findings = [], list[_Finding]()
+        for sample in sorted(self.samples, key=lambda sample: (-len(sample.drawn), sample.id)):
+            if not sample.drawn:
+                verdict = EMPTY
+            elif not labelled[sample.id]:
                 verdict = UNFINISHED
-            elif estimates:
-                verdict = OUTRANKED
+            elif any(each.sample.unit == sample.unit and each.seen >= {*sample.drawn} for each in findings):
+                verdict = CONTAINED
+            elif isinstance(found := self._estimate(sample, names, answer, guess), str):
+                verdict = found
             else:
-                verdict, estimates = self._estimate(sample, names, answer, guess)
+                verdict, findings = USED, [*(each for each in findings if not each.is_part_of(found)), found]
             uses.append(AuditUse(sample, labelled[sample.id], verdict))
-        return Correction(sorted(uses, key=lambda use: use.sample.id), estimates)
+        return Correction(sorted(uses, key=lambda use: use.sample.id), self._pooled(findings, names, answer))
 
-    def _estimate(
-        self, sample: Sample, names: Collection[str], answer: Answers, guess: Guess
-    ) -> tuple[str, dict[str, Estimate]]:
+    def _pooled(self, findings: Sequence[_Finding], names: Collection[str], answer: Answers) -> dict[str, Estimate]:
+        """Audits are weighed by their designs. Weighing by their intervals would favour one that missed the errors."""
+        possible = established(map(answer, self.ws.page_ids()), names) if findings else {}
+        return {
+            name: within(combined(own), possible[name])
+            for name in names
+            if (own := [(each.estimates[name], each.variance) for each in findings if name in each.estimates])
+        }
+
+    def _estimate(self, sample: Sample, names: Collection[str], answer: Answers, guess: Guess) -> _Finding | str:
+        """What the audit shows, or why it cannot be used."""
         documents, strata = self.documents_at(sample), list(sample.strata)
         spans = {document.pages[0]: document.pages for document in documents}
         pages = {page for span in spans.values() for page in span}
         unread = tuple(row.id for row in self.ws.pages.with_status("blank", "failed"))
         frame = spans.keys() if sample.unit == "documents" else pages - {*unread}
         if len(frame) != sample.population or not frame >= sample.inclusions.keys():
-            return OUTDATED, {}
+            return OUTDATED
         if sample.unit == "pages":
             spans = {}
             strata += [Stratum("blank or failed", len(unread), unread, certain=True)] if unread else []
         units = sampled_units(strata, spans, answer)
         if not enough_labelled(units):
-            return UNFINISHED, {}
+            return UNFINISHED
         presumed: defaultdict[str, set[PageId]] = defaultdict(set)
         for document, guessed in zip(documents, guess(sample.at, documents), strict=True):
             for name in guessed:
                 presumed[name].add(document.pages[0])
         heads = len(spans or pages)
-        return USED, {name: corrected_count(name, units, presumed[name], heads, len(pages)) for name in names}
+        asked = (name for name in names if was_asked(name, units))
+        estimates = {name: corrected_count(name, units, presumed[name], heads, len(pages)) for name in asked}
+        seen = frozenset(unit.pages[0] for unit in units if unit.drawn)
+        return _Finding(sample, seen, estimates, design_variance(units, heads))

@@ -56,6 +56,17 @@ def enough_labelled(units: Sequence[Unit]) -> bool:
     return any(unit.labelled for unit in units) and gaps <= GAP_SHARE * (labelled + gaps)
 
 
+def was_asked(name: str, units: Sequence[Unit]) -> bool:
+    """Whether people looked for the name in enough of the sample. They did not for a code that came later."""
+    drawn = [unit for unit in units if unit.drawn]
+    return sum(any(name in answer.unasked for answer in unit.answers) for unit in drawn) <= GAP_SHARE * len(drawn)
+
+
+def design_variance(units: Sequence[Unit], heads: int) -> float:
+    """How much chance is left in an audit, from its size and weights alone. It is 0 when everything was labelled."""
+    return sum(unit.weight * (unit.weight - 1) for unit in units) / heads
+
+
 def corrected_count(name: str, units: Sequence[Unit], presumed: Collection[PageId], heads: int, pages: int) -> Estimate:
     """`presumed` holds the pages that the model counts under the name; `heads` counts the population's units.
 

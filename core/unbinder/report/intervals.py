@@ -52,6 +52,30 @@ def estimate_count(parts: Sequence[Part]) -> Estimate:
     return Estimate(round(count), math.floor(round(low, 6)), math.ceil(round(high, 6)))
 
 
+def combined(estimates: Sequence[tuple[Estimate, float]]) -> Estimate:
+    """One estimate from those of several audits, each with its design's variance.
+
+    An audit takes what was labelled before it as known, so its error is uncorrelated with theirs.
+    """
+    exact = any(not variance for _, variance in estimates)
+    weights = np.array([not variance if exact else 1 / variance for _, variance in estimates], float)
+    weights /= weights.sum()
+    counts, lows, highs = np.array([(each.count, each.low, each.high) for each, _ in estimates], float).T
+    count = float(weights @ counts)
+    low, high = count - math.hypot(*weights * (counts - lows)), count + math.hypot(*weights * (highs - counts))
+    return Estimate(round(count), math.floor(round(low, 6)), math.ceil(round(high, 6)))
+
+
+def within(estimate: Estimate, possible: range) -> Estimate:
+    """The estimate among the possible counts. One that must move keeps its margin, so that it claims no certainty."""
+
+    def nearest(count: int) -> int:
+        return min(max(count, possible[0]), possible[-1])
+
+    shift = nearest(estimate.count) - estimate.count
+    return Estimate(estimate.count + shift, nearest(estimate.low + shift), nearest(estimate.high + shift))
+
+
 def _total(part: Part, hits: Numbers) -> tuple[float, float, float]:
     """The lower limit, the estimate and the upper limit of the part's count."""
     certain = part.weights == 1

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from unbinder.pipeline import stages
 from unbinder.pipeline.coders import codebook, codings
 from unbinder.pipeline.stages import CODES
+from unbinder.predict.codes.manifest import KIND, model_codes
 from unbinder.progress import Progress
 from unbinder.records.codes import Suggestion
 from unbinder.records.documents import Document
@@ -48,12 +49,15 @@ class Withholding:
 class CodeCount:
     name: str
     by_people: int
-    by_model: int
+    by_model: int | None
+    """None for a code that the model has not learned."""
     disputed: int
+    unknown: int
+    """Coded documents in which neither a person nor the model has looked for it."""
 
     @property
     def found(self) -> int:
-        return self.by_people + self.by_model
+        return self.by_people + (self.by_model or 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,5 +126,12 @@ def count_codes(ws: Workspace, documents: Sequence[Document]) -> CodeCounts:
     suggestions = (ws.results.get(CODES, d.pages[0]) or Suggestion() for d in documents if d.docid not in coded)
     given = [suggestion.codes for suggestion in suggestions if suggestion.probabilities]
     by_model = Counter(code for codes in given for code in codes)
-    counts = [CodeCount(code.name, code.documents, by_model[code.name], disputed[code.name]) for code in codebook(ws)]
+    unasked = Counter(code for coding in coded.values() for code in coding.unasked)
+    learned = model_codes(ws.models.latest(KIND)).learned
+    counts = [
+        CodeCount(code.name, code.documents, by_model[code.name], disputed[code.name], unasked[code.name])
+        if code.name in learned
+        else CodeCount(code.name, code.documents, None, disputed[code.name], unasked[code.name] + len(given))
+        for code in codebook(ws)
+    ]
     return CodeCounts(sorted(counts, key=lambda count: -count.found), len(coded), len(given))

@@ -48,6 +48,8 @@ class Sample:
     id: int = 0
     """0 until the sample is recorded."""
     at: str = ""
+    pages: tuple[PageId, ...] = ()
+    """In an audit of documents, every page of its members as they were at the draw."""
 
     @property
     def audit(self) -> bool:
@@ -71,6 +73,10 @@ class Sample:
 
 def record_sample(ws: Workspace, sample: Sample) -> Sample:
     """The sample with its id. A draw that repeats an earlier one is that same sample, and so is not counted twice."""
+    if sample.audit and not sample.drawn:
+        raise UnbinderError(
+            f"all {sample.population:,} {sample.unit} are labelled already, so there is nothing to audit"
+        )
     record, db = to_json(sample).decode(), ws.labels.db
     with transaction(db):
         if not (rows := db.execute("SELECT id, at FROM samples WHERE record = ?", (record,)).fetchall()):

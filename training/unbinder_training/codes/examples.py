@@ -24,13 +24,14 @@ class Example:
     codes: frozenset[str] | None = None
     """None when nobody has coded it, which says nothing of any code."""
     disputed: frozenset[str] = field(default_factory=frozenset)
+    """Codes that are neither given nor withheld: coders differ on them, or nobody has looked for them."""
 
 
 def workspace_examples(ws: Workspace, uncoded: int) -> Iterator[Example]:
     """Every coded document, then a random `uncoded` of the others that have a narrative."""
     coded = codings(ws)
     for docid, coding in sorted(coded.items()):
-        yield Example(docid, narrative_of(ws, find_document(ws, docid)).text, coding.codes, coding.disputed)
+        yield Example(docid, narrative_of(ws, find_document(ws, docid)).text, coding.codes, coding.unknown)
     others = [docid for docid in (ws.results.get(RANKING, COLLECTION) or Ranking()).shuffled if docid not in coded]
     for docid in filter(ws.pages.document, others[:uncoded]):
         yield Example(docid, narrative_of(ws, find_document(ws, docid)).text)

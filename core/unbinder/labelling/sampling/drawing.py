@@ -1,6 +1,7 @@
 """Drawing a sample."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -54,7 +55,10 @@ def draw(
     else:
         members = pool.pages(choose(pool, strategy, count, salt, among))
         strata = (Stratum(strategy, int((~pool.labelled[among]).sum()), members),)
-    return Sample(strategy, unit, salt, strata, by, narrowed=regions or not wanted.all())
+    sample = Sample(strategy, unit, salt, strata, by, narrowed=regions or not wanted.all())
+    if sample.audit and unit == "documents":
+        return replace(sample, pages=tuple(_pages_of(ws, [first for each in strata for first in each.members])))
+    return sample
 
 
 def audit_strata(pool: Pool, groups: Sequence[str], count: int, salt: str, among: Rows) -> tuple[Stratum, ...]:
@@ -82,9 +86,11 @@ def choose(pool: Pool, strategy: Strategy, count: int, salt: str, among: Rows) -
 
 def pages_to_review(ws: Workspace, sample: Sample) -> list[PageId]:
     """The drawn pages, or every page of the drawn documents."""
-    if sample.unit == "pages":
-        return sample.drawn
-    documents = ((first, ws.pages.document(first.docid)) for first in sample.drawn)
+    return sample.drawn if sample.unit == "pages" else _pages_of(ws, sample.drawn)
+
+
+def _pages_of(ws: Workspace, firsts: Sequence[PageId]) -> list[PageId]:
+    documents = ((first, ws.pages.document(first.docid)) for first in firsts)
     return [page for first, document in documents for page in (document.pages if document else [first])]
 
 
