@@ -1,5 +1,6 @@
 """Publishing changes no pixel that a person saw, and keeps none that gives covered text away."""
 
+import csv
 import io
 import random
 from contextlib import closing
@@ -9,6 +10,7 @@ import numpy as np
 import pymupdf
 import pytest
 from drawing import picture, saved, scanned, typed
+from in_process import run
 from PIL import Image
 
 from unbinder.export.printing.pictures import safe_picture
@@ -19,6 +21,8 @@ from unbinder.pipeline import parse_file
 from unbinder.reading.source import open_source
 from unbinder.reading.withheld import sift_layer
 from unbinder.records.reading import PageImage, Reading, Redaction, Word
+from unbinder.workspace import Workspace
+from unbinder_serving import api
 
 PROSE = "The witness was {} who lives nearby\n" + "Officers searched the quiet house on Tuesday morning\n" * 5
 NAME = pymupdf.Rect(162, 78, 220, 94)
@@ -127,3 +131,22 @@ def test_a_reading_stored_without_causes_still_blacks_out_its_marks(tmp_path):
     reading = from_json(Reading, stored + f'"redactions": [{{"box": {box}, "style": "black"}}]}}')
     safe, _ = drawn(saved(pdf, tmp_path / "in.pdf"), reading)
     assert safe[2 * 78 : 2 * 94, 2 * 162 : 2 * 220].max() == 0
+
+
+def test_the_place_and_cause_of_covered_text_are_exported_without_its_words(tmp_path):
+    pdf = typed(*[PROSE.format("Zorvane Quill")] * 5)
+    box = pdf[0].search_for("Zorvane Quill")[0]
+    pdf[0].draw_rect(box, fill=0)
+    pdf[1].add_redact_annot(box)
+    pdf[2].draw_rect(box, color=None, fill=1)
+    pdf[2].insert_text((box.x0, 90), "a neighbour", fontsize=11)
+    pdf[3].insert_text((box.x0, 400), "Zorvane Quill", color=1)
+    with Workspace(tmp_path / "ws") as ws:
+        run(ws, saved(pdf, tmp_path / "in.pdf"))
+        api.export(ws, "csv", tmp_path / "out")
+    text = (tmp_path / "out/covered.csv").read_text("utf-8-sig")
+    rows = list(csv.DictReader(text.splitlines()))
+    causes = ["under_redaction", "unapplied_mark", "painted_over", "invisible"]
+    assert [(int(row["page"]), row["cause"]) for row in rows] == list(enumerate(causes, 1))
+    assert all(Box(*(float(row[edge]) for edge in Box._fields)).iou(Box(*box)) > 0.6 for row in rows[:3])
+    assert "Zorvane" not in text

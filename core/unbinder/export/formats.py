@@ -11,6 +11,7 @@ from typing import Literal
 from unbinder.errors import UnbinderError
 from unbinder.export.code_table import codes_table
 from unbinder.export.collection_tables import files_table, pages_table
+from unbinder.export.covered_table import covered_table
 from unbinder.export.document_json import document_json
 from unbinder.export.document_tables import documents_table, evidence_table, fields_table
 from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
@@ -32,7 +33,7 @@ from unbinder.writing import whole_or_absent
 Format = Literal["csv", "parquet", "json", "markdown", "hocr", "pdf"]
 
 DOCUMENT_SUFFIXES = {"json": "json", "markdown": "md", "pdf": "pdf"}
-SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table, codes_table, evidence_table)
+SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table, codes_table, evidence_table, covered_table)
 ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)
 
 

@@ -99,6 +99,7 @@ class SheetReader:
 
     def _codes(self, rows: Iterable[NumberedRow]) -> Iterator[CodeLabel]:
         spelt = Spellings([NO_CODES, *(code for label in self.ws.labels.codes() for code in label.codes)])
+        standing = {replace(label, considered=None, pages=0): label for label in self.ws.labels.codes()}
         for number, row in rows:
             if "has_front_page" in row and self.ws.models.latest("codes"):
                 raise self.cells.predictions(number, CODE_COLUMNS)
@@ -111,7 +112,11 @@ class SheetReader:
             else:
                 raise self.cells.fault(number, f"no document has the id {row['docid']!r}; export documents again")
             settles = bool(self.cells.flag(number, row, "settles"))
-            yield CodeLabel(page, tuple(sorted(codes - {NO_CODES})), row.get("coder") or self.who, settles)
+            label = CodeLabel(page, tuple(sorted(codes - {NO_CODES})), row.get("coder") or self.who, settles)
+            # A row that repeats an earlier answer does not say that it was checked for any newer code.
+            label = standing.get(label, label)
+            considered = {spelt(code) for code in row.get("considered", "").split(";") if code.strip()}
+            yield replace(label, considered=tuple(sorted(considered))) if considered else label
 
 
 def _region_number(text: str) -> str:
@@ -165,11 +170,11 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
             [(*place(a.label.page), *exported_row(a.label), *origin(a)) for a in ws.labels.attributed(ValueLabel)],
         ),
         "codes": (
-            (*CODE_COLUMNS, "file", "page", "coder", "settles"),
+            (*CODE_COLUMNS, "file", "page", "coder", "settles", "considered"),
             [
-                (c.page.docid, ";".join(c.codes) or NO_CODES, *place(c.page), c.coder, c.settles, *origin(a))
+                (c.page.docid, ";".join(c.codes) or NO_CODES, *place(c.page), c.coder, c.settles, asked, *origin(a))
                 for a in ws.labels.attributed(CodeLabel)
-                for c in [a.label]
+                for c, asked in [(a.label, ";".join(a.label.considered or ()))]
             ],
         ),
     }

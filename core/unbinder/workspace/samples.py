@@ -74,9 +74,7 @@ class Sample:
 def record_sample(ws: Workspace, sample: Sample) -> Sample:
     """The sample with its id. A draw that repeats an earlier one is that same sample, and so is not counted twice."""
     if sample.audit and not sample.drawn:
-        raise UnbinderError(
-            f"all {sample.population:,} {sample.unit} are labelled already, so there is nothing to audit"
-        )
+        raise UnbinderError(f"all {sample.population:,} {sample.unit} are labelled, so there is nothing to audit")
     record, db = to_json(sample).decode(), ws.labels.db
     with transaction(db):
         if not (rows := db.execute("SELECT id, at FROM samples WHERE record = ?", (record,)).fetchall()):

@@ -200,3 +200,21 @@ def test_no_estimate_is_below_what_people_found_and_a_late_code_has_none(ws, ids
     estimates = Audits(ws, SILENT).of_codes(["Rare", "Late"]).estimates
     assert list(estimates) == ["Rare"]
     assert (estimates["Rare"].count, estimates["Rare"].low) == (4, 4)
+
+
+def test_an_audits_queue_offers_the_documents_that_the_audit_splits_off(ws, ids):
+    merge(ws, ids[1])
+    sample = record_sample(ws, draw(ws, "uniform", 500, "documents"))
+    assert ids[1] not in [task.docid for task in audit_queue(ws, sample.id)]
+    ws.labels.add([PageLabel(ws.pages.document(ids[0]).pages[1], None, True)], "test")
+    api.refresh(ws)
+    assert {task.docid for task in audit_queue(ws, sample.id)} == set(ids[:-1])
+
+
+def test_importing_a_sheet_again_settles_a_late_code_only_where_it_was_considered(ws, ids, tmp_path):
+    record_codes(ws, ids[0], ["Force"], "first")
+    record_codes(ws, ids[1], ["Force"], "first")
+    rows = ["docid,codes,considered", f"{ids[0]},Force,", f"{ids[1]},Force,Force;Bribe", f"{ids[2]},Bribe,"]
+    (sheet := tmp_path / "codes.csv").write_text("\n".join(rows))
+    api.import_labels(ws, sheet, who="first")
+    assert list(map(unknown_codes(ws), ids[:3])) == [("Bribe",), (), ()]
