@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -8,13 +9,16 @@ from drawing import saved
 from form_pages import facts_of, parsed
 
 from unbinder.config import Settings
-from unbinder.config.dataset import DatasetSettings
+from unbinder.config.dataset import ColumnSettings, Conventions, DatasetSettings
 from unbinder.errors import UnbinderError
+from unbinder.extract.dataset.columns import clean_column
 from unbinder.extract.dataset.negation import stance
 from unbinder.extract.dataset.rules import Dataset, all_of, any_of
-from unbinder.geometry import Frame
-from unbinder.pipeline.stored import document_facts
+from unbinder.geometry import Box, Frame
+from unbinder.pipeline import page_stages
+from unbinder.pipeline.stored import document_facts, stored_rows
 from unbinder.records.documents import PageId, ParsedPage
+from unbinder.records.fields import Field
 from unbinder.records.layout import Layout
 from unbinder.records.reading import Reading
 from unbinder.workspace import Workspace
@@ -117,6 +121,88 @@ def test_a_forms_own_instructions_are_no_mention(tmp_path):
     assert {row.calculated["child"].value for row in rows} == {"false"}
 
 
+def verdicts(pages, *rules):
+    settings = DatasetSettings(calculated={f"rule{at}": rule for at, rule in enumerate(rules)})
+    return [verdict.value for verdict in Dataset(settings).row("any", facts_of(pages)).calculated.values()]
+
+
+def letter(*header, story=QUIET):
+    pdf = pymupdf.open()
+    paper = Paper(pdf)
+    for row, (name, value) in enumerate(header):
+        paper.field(60, 80 + 20 * row, name, value)
+    paper.prose(300, [[story]])
+    return pdf
+
+
+def test_a_name_in_a_header_is_found_by_contains_and_leaves_mentions_unknown(tmp_path):
+    pages = parsed(letter(("From", "Quillon Marsh"), ("Subject", "Visit")), tmp_path)
+    assert verdicts(pages, 'mentions("quillon")', 'contains("quillon")') == ["unknown", "true"]
+    assert verdicts(pages, 'mentions("zorvane")', 'contains("zorvane")') == ["false", "false"]
+
+
+def test_contains_is_unknown_when_anything_is_withheld_and_ignores_negation(tmp_path):
+    pages = parsed(letter(("From", WITHHELD), story="No children were present."), tmp_path)
+    assert verdicts(pages, 'contains("zorvane")', 'contains("child")') == ["unknown", "true"]
+
+
+def test_a_word_broken_by_a_hyphen_is_found(tmp_path):
+    pages = parsed(letter(story="In the kitchen there were two chil- dren and a dog."), tmp_path)
+    assert verdicts(pages, 'mentions("children")', 'contains("children")') == ["true", "true"]
+
+
+@pytest.mark.parametrize("change", [{"unread": (Box(60, 330, 300, 345),)}, {"reason": "OCR is off"}])
+def test_text_that_was_not_read_leaves_a_search_unknown(tmp_path, change):
+    (page,) = parsed(letter(story="No children were present. The dog barked."), tmp_path)
+    pages = [replace(page, reading=replace(page.reading, **change))]
+    assert verdicts([page], 'mentions("child")', 'contains("cat")') == ["false", "false"]
+    assert verdicts(pages, 'mentions("child")', 'contains("cat")', 'mentions("dog")') == ["unknown", "unknown", "true"]
+
+
+def test_a_cell_that_was_read_in_part_is_unreadable(tmp_path):
+    first, second = parsed(report(), tmp_path)
+    age = next(cell.box for cell in first.layout.tables[0].cells if cell.text == "61")
+    smudged = replace(first, reading=replace(first.reading, unread=(age.padded(-4),)))
+    assert verdicts([smudged, second], 'column("Age") < 18') == ["unknown"]
+
+
+def test_a_failed_layout_gives_no_confident_false_until_a_retry_succeeds(tmp_path, monkeypatch):
+    (tmp_path / "ws").mkdir()
+    (tmp_path / "ws/unbinder.yaml").write_text(
+        "dataset: {columns: {damage: {fields: Damage}}, calculated: {child: mentions('child')}}"
+    )
+
+    def outcome(ws):
+        ((_, row),) = stored_rows(ws, ws.documents())
+        return row.calculated["child"].value, row.columns["damage"].state
+
+    with Workspace(tmp_path / "ws") as ws:
+        with monkeypatch.context() as patch:
+            patch.setattr(page_stages, "find_layout", lambda *_: 1 / 0)
+            in_process.run(ws, saved(letter(), tmp_path / "letter.pdf"))
+        assert outcome(ws) == ("unknown", "unreadable")
+        ws.failures.retry()
+        in_process.run(ws)
+        assert outcome(ws) == ("false", "missing")
+
+
+@pytest.mark.parametrize(("repeated", "injuries"), [("first", ("", "Cut hand")), ("last", ("Cut hand", ""))])
+def test_the_first_or_last_occurrence_counts_even_when_it_is_blank(repeated, injuries):
+    fields = [
+        Field(PageId("f", 1), "Injury", text, "present" if text else "blank", Box(0, 0, 1, 1)) for text in injuries
+    ]
+    value = clean_column(fields, ColumnSettings(fields="Injury", repeated=repeated), Conventions()).shown
+    assert (value.value, value.state) == (None, "blank")
+
+
+@pytest.mark.parametrize(("repeated", "state"), [("first", "unreadable"), ("last", "present")])
+def test_the_first_occurrence_may_be_on_a_page_that_failed(tmp_path, repeated, state):
+    failed = ParsedPage(PageId("f", 0), Reading("failed", Frame(0, 0), reason="the page is damaged"), Layout())
+    facts = facts_of([failed, *parsed(letter(("Injury", "Cut hand")), tmp_path)])
+    settings = DatasetSettings(columns={"injury": {"fields": "Injury", "repeated": repeated}})
+    assert Dataset(settings).row("any", facts).columns["injury"].state == state
+
+
 def test_any_and_all_follow_three_valued_logic():
     order = ("false", "unknown", "true")
     for values in product(order, repeat=3):
@@ -148,6 +234,23 @@ def test_a_faulty_pattern_names_its_setting():
         ("Officers checked the rooms for children.", "unknown"),
         ("Children may have been inside.", "unknown"),
         ("No weapon was near the child.", "unknown"),
+        ("The child was not in the car seat.", "unknown"),
+        ("The child was not found until noon.", "unknown"),
+        ("The child was not found.", "unknown"),
+        ("The child was not home until noon.", "unknown"),
+        ("The child was no longer there.", "unknown"),
+        ("No children were injured.", "unknown"),
+        ("No children or adults injured.", "unknown"),
+        ("No other children were present.", "unknown"),
+        ("None of the children were present.", "unknown"),
+        ("There was no child seat.", "unknown"),
+        ("No children were present except the twins.", "unknown"),
+        ("At first no children were seen.", "unknown"),
+        ("It is possible that no children were present.", "unknown"),
+        ("Were no children present?", "unknown"),
+        ("Children: no injuries", "unknown"),
+        ("No children or pets were found in the house.", "false"),
+        ("No children were present at the time, and the door was locked.", "false"),
     ],
 )
 def test_a_mention_is_affirmed_denied_or_in_doubt(sentence, expected):

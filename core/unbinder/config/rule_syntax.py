@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NoReturn
+from typing import Literal, NoReturn, get_args
 
 from unbinder.errors import UnbinderError
 
 LONGEST_RULE = 20_000
 DEEPEST_NESTING = 40
 COMPARISONS = ("<=", ">=", "==", "!=", "<", ">")
-WORDS = frozenset(("any", "all", "not", "and", "or", "matches", "of", "field", "column", "checked", "mentions"))
+SearchKind = Literal["checked", "mentions", "contains"]
+SEARCHES: tuple[SearchKind, ...] = get_args(SearchKind)
+WORDS = frozenset(("any", "all", "not", "and", "or", "matches", "of", "field", "column", *SEARCHES))
 
 _TOKEN = re.compile(
     r"""\s*(?:(?P<text>"[^"]*"|'[^']*'|“[^”]*”)|(?P<date>\d{4}-\d\d-\d\d)|(?P<number>-?\d{1,30}(?:\.\d{1,30})?)"""
@@ -38,7 +40,7 @@ class Comparison:
 @dataclass(frozen=True, slots=True)
 class Search:
     text: str
-    kind: Literal["checked", "mentions"]
+    kind: SearchKind
     terms: tuple[str, ...]
 
 
@@ -135,16 +137,18 @@ class _Parser:
 
     def test(self) -> Rule:
         start = self.end
-        if kind := self.take("checked", "mentions"):
+        if kind := next(filter(self.take, SEARCHES), None):
             terms = self.texts(kind)
-            return Search(self.since(start), "checked" if kind == "checked" else "mentions", terms)
+            return Search(self.since(start), kind, terms)
         if self.take("field"):
             subject = Subject("field", self.texts("field"))
         elif self.take("column"):
             names = self.texts("column")
             subject = Subject("column", names, self.need("text", "a table's name in quotes") if self.take("of") else "")
         else:
-            subject = Subject("dataset", (self.need("word", "field, column, checked, mentions, any, all or a name"),))
+            subject = Subject(
+                "dataset", (self.need("word", "field, column, checked, mentions, contains, any, all or a name"),)
+            )
         operator = self.take(*COMPARISONS, "=", "matches")
         if not operator:
             return Reference(subject.names[0]) if subject.kind == "dataset" else self.fail("a comparison such as < 18")

@@ -66,7 +66,7 @@ def narrative_regions(
         tagged += (_passage(page, r.words, True) for r in regions if r.words and column_name(r.label) in labels)
         if not tagged:
             claimed = {word for region in regions for word in region.words}
-            claimed |= _printed_words(page, printed.get(page.id, ()))
+            claimed |= printed_words(page, printed.get(page.id, ()))
             prose += (_passage(page, block.words, False) for block in _prose_blocks(page, claimed))
     return tagged or prose
 
@@ -82,7 +82,8 @@ def _passage(page: ParsedPage, indexes: Sequence[int], tagged: bool) -> Passage:
     return Passage(page.id, box.rounded(), " ".join(word.text for word in words), tuple(indexes), tagged)
 
 
-def _printed_words(page: ParsedPage, regions: Sequence[int]) -> set[int]:
+def printed_words(page: ParsedPage, regions: Sequence[int]) -> set[int]:
+    """The words of the regions that are printed on every copy of the page's form."""
     words = {word for number in regions for word in page.layout.regions[number].words}
     # A report that was released three times looks like a form too, but one with nothing filled in.
     return set() if len(words) > COPIED_SHARE * len(page.reading.words) else words

@@ -41,11 +41,12 @@ class TableContent:
 
 
 def table_part(page: ParsedPage, table: Table, settings: Settings) -> Part:
-    """With the cells that OCR could not read marked so."""
+    """With the cells that OCR could not read, or read only in part, marked so."""
 
     def checked(cell: Cell) -> Cell:
         _, state, _ = read_value([page.reading.words[index] for index in cell.words], settings.fields)
-        return replace(cell, state=state) if state == "unreadable" else cell
+        in_part = state == "present" and any(map(cell.box.holds_centre, page.reading.unread))
+        return replace(cell, state="unreadable") if state == "unreadable" or in_part else cell
 
     return Part(page.id, page.reading.frame, replace(table, cells=tuple(map(checked, table.cells))))
 

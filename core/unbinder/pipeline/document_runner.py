@@ -45,7 +45,8 @@ def document_inputs(keys: Keys, documents: Iterable[Document]) -> Iterator[Docum
 
     for document in documents:
         labels = [label for page in document.pages for label in keys.labels(page)]
-        yield DocumentInputs(stage.name, document, ws.settings, payload_of, shared, labels, model, keys.depends_on)
+        inputs = DocumentInputs(stage.name, document, ws.settings, payload_of, shared, labels, model, keys.depends_on)
+        yield replace(inputs, upstream_failures=[each for page in document.pages for each in keys.failures(page)])
 
 
 def update_documents(work: Work, fileids: Iterable[str]) -> None:

@@ -71,7 +71,8 @@ def facts(inputs: DocumentInputs) -> Facts:
     taught = inputs.get(FoundValues).values
     places = {page: at for at, page in enumerate(inputs.document.pages)}
     pages = LazyPages.of(inputs.document.pages, lambda page: corrected_cells(inputs.pages[places[page]], inputs.labels))
-    return Facts(pages, inputs.each(Tags), inputs.get(DocumentFields), inputs.settings, taught, inputs.labels)
+    found, failures = inputs.get(DocumentFields), inputs.upstream_failures
+    return Facts(pages, inputs.each(Tags), found, inputs.settings, taught, inputs.labels, failures)
 
 
 def dataset_row(inputs: DocumentInputs) -> DatasetRow:

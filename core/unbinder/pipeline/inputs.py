@@ -60,6 +60,8 @@ class DocumentInputs:
     model: Path | None = None
     depends_on: Any = None
     """What the stage's function of that name gave."""
+    upstream_failures: Sequence[Failure] = ()
+    """Where a needed stage failed on the document, so that its result is a fallback or empty."""
     backend: Backend | None = None
     failures: list[Failure] = field(default_factory=list)
 

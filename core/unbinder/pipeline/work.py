@@ -42,11 +42,15 @@ class Keys:
 
     def of_document(self, document: Document) -> str:
         typed = document.type if any(need.name == SPLIT for need in self.needs) else ""
-        pages = [(page, self._made_from(page), self.labels(page)) for page in document.pages]
+        pages = [(page, self._made_from(page), self.labels(page), *self.failures(page)) for page in document.pages]
         return key_of(self.own, self._shared, typed, pages)
 
     def is_current(self, document: Document) -> bool:
         return self.ws.results.key(self.stage, document.pages[0]) == self.of_document(document)
+
+    def failures(self, page: PageId) -> list[Failure]:
+        """Those of the needed stages. A retry that succeeds changes their results but not their keys."""
+        return [each for each in self.ws.failures.at(page) if any(need.name == each.stage for need in self.needs)]
 
     def labels(self, page: PageId) -> list[Any]:
         return [label for kind in self.stage.labels for label in self.ws.labels.of_kind(kind, *page)]

@@ -42,7 +42,7 @@ def clean_column(fields: Sequence[Field], column: ColumnSettings, conventions: C
 def clean_value(found: Sequence[Evidence], column: ColumnSettings, conventions: Conventions) -> Cleaned:
     """The value that one or more places give."""
     filled = [field for field in found if field.state != "blank"] or found
-    chosen = {"agree": filled, "first": filled[:1], "last": filled[-1:]}[column.repeated]
+    chosen = {"agree": filled, "first": found[:1], "last": found[-1:]}[column.repeated]
     state = min((field.state for field in chosen), key=STATES.index)
     texts = list(dict.fromkeys(field.text for field in chosen if field.state == state))
     raw, evidence = " | ".join(texts), tuple(chosen)

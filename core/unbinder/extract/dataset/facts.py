@@ -8,7 +8,7 @@ from unbinder.extract.sections import Section, document_sections
 from unbinder.extract.tables import TableContent, read_table
 from unbinder.extract.wording import name_key
 from unbinder.prose import is_sentence
-from unbinder.records.documents import ParsedPage
+from unbinder.records.documents import Failure, ParsedPage
 from unbinder.records.fields import DocumentFields, Evidence
 from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
@@ -30,9 +30,10 @@ class Facts:
         settings: Settings,
         taught: Sequence[Found] = (),
         labels: Sequence[ValueLabel] = (),
+        failures: Sequence[Failure] = (),
     ) -> None:
         self.pages, self.tags, self.found, self.settings = pages, tags, found, settings
-        self.taught, self.labels = taught, labels
+        self.taught, self.labels, self.failures = taught, labels, failures
 
     def labels_of(self, column: str) -> list[ValueLabel]:
         """What people say of one of the document's columns."""
@@ -48,12 +49,13 @@ class Facts:
 
     @cached_property
     def gaps(self) -> list[Evidence]:
-        """Failed pages and withheld blocks. Anything could be there, so no search of the document is complete."""
-        gaps = []
+        """Pages that were not wholly worked through, and withheld blocks. Anything could be there."""
+        gaps = [Evidence("page", "failed stage", str(each), "unreadable", each.page) for each in self.failures]
         for page in self.pages:
             reading = page.reading
-            if reading.status == "failed":
-                gaps.append(Evidence("page", "failed page", reading.reason, "unreadable", page.id))
+            if reading.status == "failed" or reading.reason:
+                name = "failed page" if reading.status == "failed" else "unread page"
+                gaps.append(Evidence("page", name, reading.reason, "unreadable", page.id))
             for box in (redaction.box for redaction in reading.redactions):
                 in_table = any(table.box.holds_centre(box) for table in page.layout.tables)
                 if box.height > BLOCK_REDACTION * reading.frame.upright.height and not in_table:

@@ -1,10 +1,8 @@
 """Three-valued rules. Missing, withheld and unreadable are unknown, and unknown is never taken for false."""
 
 import operator
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import Any
 
 from unbinder.config.dataset import DatasetSettings
@@ -12,21 +10,22 @@ from unbinder.config.rule_syntax import Comparison, Logic, Reference, Rule, Sear
 from unbinder.errors import UnbinderError
 from unbinder.extract.dataset.columns import Cleaned, field_evidence, fields_named
 from unbinder.extract.dataset.facts import Facts
-from unbinder.extract.dataset.negation import stance
+from unbinder.extract.dataset.searches import contains, mentions
 from unbinder.extract.dataset.sources import column_value
 from unbinder.extract.dataset.values import readings_of
-from unbinder.geometry import enclose
 from unbinder.records.fields import CHECKED, UNCHECKED, DatasetRow, Evidence, Truth, Verdict
 from unbinder.spelling import column_name, plain
 from unbinder.user_regex import UserRegex
 
-QUOTED_WORDS = 8
-"""On each side of a mention."""
 _OPERATORS = {
     **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"==": operator.eq, "!=": operator.ne},
 }
 _CASTS: Mapping[str, Callable[[Any], Any]] = {"number": float, "date": str, "text": plain}
+_SEARCHES: Mapping[str, Callable[[Facts, Sequence[UserRegex]], Iterable[Evidence]]] = {
+    "mentions": mentions,
+    "contains": contains,
+}
 _OPPOSITE: Mapping[Truth, Truth] = {"true": "false", "false": "true", "unknown": "unknown"}
 
 
@@ -70,7 +69,7 @@ class Dataset:
 
 def _patterns(rule: Rule) -> Iterator[str]:
     for leaf in leaves(rule):
-        if isinstance(leaf, Search) and leaf.kind == "mentions":
+        if isinstance(leaf, Search) and leaf.kind in _SEARCHES:
             yield from leaf.terms
         elif isinstance(leaf, Comparison) and leaf.operator == "matches":
             yield leaf.operand
@@ -101,7 +100,7 @@ class _Judge:
 
     def _gaps(self, rule: Comparison | Search) -> Iterable[Evidence]:
         """A withheld block could hide one more row or mention, but does not change a field that was read."""
-        searching = rule.kind == "mentions" or (isinstance(rule, Comparison) and rule.subject.kind == "column")
+        searching = rule.kind in _SEARCHES or (isinstance(rule, Comparison) and rule.subject.kind == "column")
         return (gap for gap in self.facts.gaps if searching or gap.state != "redacted")
 
     def _fields(self, names: Sequence[str]) -> Iterator[Evidence]:
@@ -129,33 +128,11 @@ class _Judge:
         return "unknown" if len(results) != 1 else "true" if True in results else "false"
 
     def _searched(self, search: Search) -> Iterator[Evidence]:
-        if search.kind == "mentions":
-            yield from self._mentions([self.dataset.patterns[term] for term in search.terms])
+        if search.kind in _SEARCHES:
+            yield from _SEARCHES[search.kind](self.facts, [self.dataset.patterns[term] for term in search.terms])
             return
         results: Mapping[str, Truth] = {CHECKED: "true", UNCHECKED: "false", "☑": "true", "☒": "true", "☐": "false"}
         yield from (replace(each, result=results.get(each.text, "unknown")) for each in self._fields(search.terms))
-
-    def _mentions(self, patterns: Sequence[UserRegex]) -> Iterator[Evidence]:
-        legible_from = self.facts.settings.fields.legible_from
-        for section, words in self.facts.passages:
-            name, page = section.label or section.heading, section.page
-            texts = [word.text for word in words]
-            text, starts = " ".join(texts), [0, *accumulate(len(each) + 1 for each in texts)]
-            spans = sorted({span for pattern in patterns for span in pattern.spans(text) if span[0] < span[1]})
-            for start, end in spans:
-                first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1)
-                if any(word.redacted or not word.confidence for word in words[first:last]):
-                    continue
-                quote = " ".join(texts[max(0, first - QUOTED_WORDS) : last + QUOTED_WORDS])
-                box = enclose(word.box for word in words[first:last])
-                yield Evidence("narrative", name, quote, "present", page, box, result=stance(text, start, end))
-            for word in words:
-                if word.redacted:
-                    yield Evidence("narrative", name, word.text, "redacted", page, word.box, result="unknown")
-                elif word.confidence < legible_from and len(word.text) > 2:
-                    yield Evidence("narrative", name, "", "unreadable", page, word.box, result="unknown")
-            if not spans:
-                yield Evidence("narrative", name, "", "present", page, enclose(w.box for w in words), result="false")
 
 
 def _not_found(rule: Comparison | Search) -> Evidence:

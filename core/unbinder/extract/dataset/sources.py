@@ -35,8 +35,22 @@ def column_value(name: str, settings: DatasetSettings, facts: Facts) -> Cleaned:
     )
     if cleaned.shown.state == "missing" and found:
         cleaned = taught_value(found, column, conventions, settings.doubtful_below)
+    if gaps := _gaps_that_may_hold(cleaned.shown, column, facts):
+        cleaned = Cleaned(ColumnValue(state="unreadable", evidence=gaps))
     labels = facts.labels_of(name)
     return corrected_value(labels, cleaned.shown, column, conventions) if labels else cleaned
+
+
+def _gaps_that_may_hold(value: ColumnValue, column: ColumnSettings, facts: Facts) -> tuple[Evidence, ...]:
+    """The failed pages that may have a value which was not found, or the first or last of its repeats."""
+    if value.state != "missing" and column.repeated == "agree":
+        return ()
+    gaps = [gap for gap in facts.gaps if gap.state == "unreadable"]
+    if gaps and value.state != "missing" and (found := value.evidence[0].page):
+        pages = [page.id for page in facts.pages]
+        beyond = pages[: pages.index(found)] if column.repeated == "first" else pages[pages.index(found) + 1 :]
+        gaps = [gap for gap in gaps if gap.page in beyond]
+    return tuple(gaps)
 
 
 def taught_value(found: Found, column: ColumnSettings, conventions: Conventions, doubtful_below: float) -> Cleaned:
