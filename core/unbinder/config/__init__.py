@@ -11,6 +11,7 @@ from unbinder.config.layex import LayexSettings
 from unbinder.config.layout import LayoutSettings
 from unbinder.config.pages import PageSettings
 from unbinder.config.reading import ReadingSettings
+from unbinder.config.records import RecordSettings
 from unbinder.config.regions import RegionSettings
 from unbinder.config.run import RunSettings
 from unbinder.config.section import Section
@@ -29,6 +30,7 @@ class Settings(Section):
     regions: RegionSettings = RegionSettings()
     fields: FieldSettings = FieldSettings()
     dataset: DatasetSettings = DatasetSettings()
+    records: RecordSettings = RecordSettings()
     codes: CodeSettings = CodeSettings()
     serve: ServeSettings = ServeSettings()
 

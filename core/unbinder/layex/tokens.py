@@ -17,7 +17,7 @@ BUILT_IN = ("NUMBER", "DATE", "TOTAL", "YEAR")
 BLANK, TEXT, NUMBER, DATE, TOTAL, YEAR = 0, 1, 2, 4, 8, 16
 COVERED = NUMBER  # no cell is a number without being text, so this token is free to mean "part of the cell before"
 
-_TOTAL = re.compile(r"\W*(?:sub)?totals?\b.*|.*\b(?:sub)?totals?\W*(?:\([^()]*\)\W*)?", re.IGNORECASE | re.DOTALL)
+TOTAL_SHAPE = re.compile(r"\W*(?:sub)?totals?\b.*|.*\b(?:sub)?totals?\W*(?:\([^()]*\)\W*)?", re.IGNORECASE | re.DOTALL)
 _NOTHING = r"[-–—.]{1,3}|n[/.]?a\.?|nil|none"
 NOTHING = re.compile(_NOTHING, re.IGNORECASE)
 _WITHHELD = r".*\[(?:REDACTED|UNREADABLE)\].*|\(b\) ?\(\d\).*|redacted|withheld|suppressed"
@@ -78,7 +78,7 @@ def tokenise(grid: Grid, own_entities: Mapping[str, str]) -> TokenGrid:
     tokens[matching(re.compile(YEAR_SHAPE), np.flatnonzero(abs(amounts[POINT] - 2000) <= 100))] |= YEAR
     words = written[tokens[written] == TEXT]
     tokens[matching(DATE_SHAPE, words)] |= DATE
-    tokens[matching(_TOTAL, words[["total" in text.lower() for text in grid.texts[words]]])] |= TOTAL
+    tokens[matching(TOTAL_SHAPE, words[["total" in text.lower() for text in grid.texts[words]]])] |= TOTAL
     for name, expression in own_entities.items():
         tokens[matching(re.compile(expression, re.IGNORECASE), np.arange(len(tokens)))] |= entity_bit(entities, name)
     tokens[0] = BLANK
