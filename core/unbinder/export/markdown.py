@@ -8,7 +8,7 @@ import numpy as np
 from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, opens_item
 from unbinder.layout.tables.wording import is_period, is_value
 from unbinder.records.documents import ParsedPage
-from unbinder.records.layout import Region, Table
+from unbinder.records.layout import ASIDES, Region, Table
 from unbinder.records.reading import REDACTED, UNREADABLE, Reading
 
 INLINE_MARKUP = re.compile(r"[\\`*_\[\]|~$#]")
@@ -16,7 +16,7 @@ BLOCK_MARKUP = re.compile(r"^([+=:-])|^(\d+)([.)])(?=\s|$)")
 LINK_TARGET = re.compile(rf"(?<={re.escape(REDACTED)})[(:]")
 BULLET = re.compile(f"^([{PLAIN_BULLETS}]|[{BULLETS}] )")
 ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-TICKS = {True: "☒", False: "☐"}
+TICKS = {"checked": "☒", "unchecked": "☐", "unreadable": "⍰"}
 FIGURES = ("chart", "photo", "drawing")
 
 
@@ -25,7 +25,7 @@ def page_markdown(page: ParsedPage) -> str:
     blocks: list[str] = []
     previous = None
     for region in page.layout.regions:
-        if not (region.lines or region.kind in FIGURES):
+        if not (region.lines or region.kind in FIGURES) or region.kind == "line_numbers":
             continue
         if previous and _same_row(previous, region):
             blocks[-1] += " " + _region(region, words)
@@ -45,7 +45,7 @@ def _words_with_checkboxes(reading: Reading) -> list[str]:
         off_line = (boxes[:, 1] > box.y1) | (boxes[:, 3] < box.y0)
         down = np.abs((boxes[:, 1] + boxes[:, 3]) / 2 - box.cy)
         nearest = int(np.lexsort((across + down, off_line))[0])
-        pieces = (TICKS[checkbox.checked], words[nearest])
+        pieces = (TICKS[checkbox.state], words[nearest])
         words[nearest] = " ".join(pieces if box.cx < reading.words[nearest].box.cx else reversed(pieces))
     return words
 
@@ -64,8 +64,11 @@ def _region(region: Region, words: list[str]) -> str:
         return f"## {_inline(' '.join(lines))}"
     if region.kind == "list":
         return _list(lines)
+    if region.kind == "struck":
+        return f"~~{_inline(' '.join(lines))}~~"
     paragraph = list(map(_line, lines))
-    return "\n".join([f"*[{region.kind}]*", *paragraph] if region.kind in FIGURES else paragraph)
+    named = region.kind in (*FIGURES, *ASIDES)
+    return "\n".join([f"*[{region.kind.replace('_', ' ')}]*", *paragraph] if named else paragraph)
 
 
 def _list(lines: Iterable[str]) -> str:

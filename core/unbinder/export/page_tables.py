@@ -42,9 +42,10 @@ def words_table(ws: Workspace) -> ExportTable:
                 for index in region.words:
                     word = page.reading.words[index]
                     box, confidence = shown(page.reading.frame, word.box), round(word.confidence, 3)
-                    yield (name, page.id.number, word.text, *box, confidence, *tagged.get(index, (number, "")), number)
+                    owners = (*tagged.get(index, (number, "")), number)
+                    yield (name, page.id.number, word.text, *box, confidence, *owners, word.mark, word.handwritten)
 
-    columns = {"confidence": float, "region": int, "label": str, "layout_region": int}
+    columns = {"confidence": float, "region": int, "label": str, "layout_region": int, "mark": str, "handwritten": bool}
     return ExportTable("words", {**PLACE, "text": str, **BOX_COLUMNS, **columns}, rows())
 
 

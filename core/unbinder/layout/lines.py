@@ -1,12 +1,10 @@
 """Words joined into fragments, and fragments into lines."""
 
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from unbinder.geometry import enclose
 from unbinder.layout.bands import PROSE_WORDS, Fragment, group_rows, line_box, text_height
@@ -45,6 +43,12 @@ def opens_item(words: Sequence[str]) -> bool:
     # A dash before a number is its sign.
     marked = MARKER.fullmatch(words[0]) and (words[0] not in "–—-" or not words[1][:1].isdigit())
     return bool(marked) or words[0].startswith(tuple(PLAIN_BULLETS))
+
+
+def line_of(words: Sequence[Word], indexes: Sequence[int]) -> Line:
+    """The line of the words at these indexes, which are already in reading order."""
+    own = [words[index] for index in indexes]
+    return Line(enclose(word.box for word in own), tuple(indexes), " ".join(word.text for word in own))
 
 
 class Barriers:
@@ -93,19 +97,25 @@ class PageText:
         return cls(words, h, body_size, vertical, horizontal, right_to_left)
 
     def line(self, indexes: Sequence[int]) -> Line:
-        """The line of these words, which are already in reading order."""
-        words = [self.words[index] for index in indexes]
-        return Line(enclose(word.box for word in words), tuple(indexes), " ".join(word.text for word in words))
+        return line_of(self.words, indexes)
 
     def in_reading_order(self, left_to_right: Sequence[int]) -> Sequence[int]:
-        if not self.right_to_left:
+        """A run of words in the other direction than the page's, with the figures inside it, is turned round."""
+        texts = [self.words[index].text for index in left_to_right]
+        if not self.right_to_left and not RIGHT_TO_LEFT.search("".join(texts)):
             return left_to_right
+        step = -1 if self.right_to_left else 1
+        order, against = list(left_to_right)[::step], [_direction(text, self.right_to_left) for text in texts[::step]]
+        for run in re.finditer("a(?:[an]*a)?", "".join(against)):
+            order[run.start() : run.end()] = order[run.start() : run.end()][::-1]
+        return order
 
-        def latin(index: int) -> bool:
-            return any(unicodedata.bidirectional(char) == "L" for char in self.words[index].text)
 
-        runs = [(list(run), keeps_order) for keeps_order, run in groupby(left_to_right, latin)]
-        return [index for run, keeps_order in reversed(runs) for index in (run if keeps_order else reversed(run))]
+def _direction(text: str, right_to_left: bool) -> str:
+    """`a` for a word that runs against the page's direction, `w` for one that runs with it, `n` for neither."""
+    if not any(map(str.isalpha, text)):
+        return "n"
+    return "w" if bool(RIGHT_TO_LEFT.search(text)) == right_to_left else "a"
 
 
 def find_fragments(text: PageText, among: Iterable[int]) -> list[Fragment]:

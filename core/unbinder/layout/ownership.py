@@ -30,6 +30,14 @@ class Proposal(NamedTuple):
     box: Box
 
 
+def table_text(table: Table) -> str:
+    """One line for each row."""
+    rows: dict[int, list[str]] = {}
+    for cell in table.cells:
+        rows.setdefault(cell.row, []).extend(cell.text.split())
+    return "\n".join(" ".join(row) for row in rows.values() if row)
+
+
 class Owners:
     """The regions granted so far, and the words still free."""
 
@@ -61,11 +69,7 @@ class Owners:
         """A table is granted whole or not at all, and never if it holds a word twice."""
         if (words := table_words(table)) and len(self.free.intersection(words)) == len(words):
             lines = [line for cell in table.cells for line in wrapped_lines(self._text, cell.words)]
-            rows: dict[int, list[str]] = {}
-            for cell in table.cells:
-                rows.setdefault(cell.row, []).extend(cell.text.split())
-            text = "\n".join(" ".join(row) for row in rows.values() if row)
-            self.grant(Region("table", table.box, text, tuple(lines), table))
+            self.grant(Region("table", table.box, table_text(table), tuple(lines), table))
 
     def grant_box(self, kind: RegionKind, box: Box | None, words: Iterable[int]) -> None:
         self.grant(text_region(kind, read_across(self._text, words), box))

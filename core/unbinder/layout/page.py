@@ -8,9 +8,13 @@ from itertools import takewhile
 import numpy as np
 
 from unbinder.config.layout import LayoutSettings
+from unbinder.layout.asides import aside_regions
+from unbinder.layout.bands import text_height
 from unbinder.layout.blocks import find_blocks, text_region
 from unbinder.layout.columns import MARGIN_GAP, Part
+from unbinder.layout.excerpt import Excerpt
 from unbinder.layout.figures.find import find_figures
+from unbinder.layout.line_numbers import find_line_numbers, small_pages
 from unbinder.layout.lines import PageText
 from unbinder.layout.ownership import (
     Owners,
@@ -37,6 +41,30 @@ def find_layout(
 
     Proposals outrank the built-in detectors, and each takes the words that no earlier one did.
     """
+    words = reading.words
+    among = [index for index, word in enumerate(words) if word.mark in ("", "raised", "struck")]
+    h = text_height([words[index] for index in among])
+    counts = find_line_numbers(reading, among, h)
+    among = sorted(set(among).difference(*(count.words for count in counts)))
+    parts = [(reading, among)]
+    if len(counts) > 1:
+        # The frames around small pages would make one table of them.
+        image, unframed = lambda: None, replace(reading, rules=())
+        parts = [(unframed, own) for own in small_pages(counts, reading, among, h) if own]
+    regions: list[Region] = []
+    for part, own in parts:
+        excerpt = Excerpt.of(part, own, h)
+        regions += excerpt.restored(_arrange(excerpt.reading, image, settings, proposals))
+    regions = [*_with_marks(regions, reading), *aside_regions(words, counts)]
+    if sorted(index for region in regions for index in region.words) != list(range(len(words))):
+        raise RuntimeError("the layout does not hold each of the page's words exactly once")
+    return Layout(tuple(regions))
+
+
+def _arrange(
+    reading: Reading, image: Callable[[], PageImage | None], settings: LayoutSettings, proposals: Sequence[Proposal]
+) -> list[Region]:
+    """The regions of a page that holds only running text, tables and figures."""
     text = PageText.of(reading, settings.direction)
     owners = Owners(text)
     ruled = propose_ruled_tables(owners, reading, text)
@@ -50,10 +78,7 @@ def find_layout(
         parts = current_parts(owners, text)
     regions = [region for part in parts for region in _read_down(part, owners.regions, text)]
     regions = [*_with_margins_joined(regions, text.h), *sideways]
-    if sorted(index for region in regions for index in region.words) != list(range(len(reading.words))):
-        raise RuntimeError("the layout does not hold each of the page's words exactly once")
-    regions = [replace(r, table=with_unreadable(r.table, reading.unread, text.h)) if r.table else r for r in regions]
-    return Layout(_with_marks(regions, reading))
+    return [replace(r, table=with_unreadable(r.table, reading.unread, text.h)) if r.table else r for r in regions]
 
 
 def _read_down(part: Part, granted: Sequence[Region], text: PageText) -> list[Region]:

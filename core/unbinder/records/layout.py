@@ -5,10 +5,12 @@ from typing import Literal, get_args
 
 from unbinder.geometry import Box
 
-AsideKind = Literal["watermark", "struck", "comment", "form_data", "line_numbers"]
+AsideKind = Literal["struck", "comment", "form_data", "watermark", "line_numbers"]
 """Words that are on the page but no part of its running text. All but the last come from `Word.mark`."""
 ASIDES: tuple[AsideKind, ...] = get_args(AsideKind)
 RegionKind = Literal["text", "title", "list", "table", "chart", "photo", "drawing", "redaction", "checkbox", AsideKind]
+TEXT_OF_ASIDE = {"struck": "[struck out: {}]", "comment": "[comment: {}]", "form_data": "[form data]\n{}"}
+"""How an aside stands in a page's text. The others are left out of it."""
 ValueState = Literal["present", "blank", "redacted", "unreadable"]
 
 
@@ -90,4 +92,5 @@ class Layout:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(region.text for region in self.regions if region.lines)
+        shown = (r for r in self.regions if r.lines and (r.kind not in ASIDES or r.kind in TEXT_OF_ASIDE))
+        return "\n\n".join(TEXT_OF_ASIDE.get(region.kind, "{}").format(region.text) for region in shown)

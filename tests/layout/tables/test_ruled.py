@@ -209,3 +209,19 @@ def test_a_stray_stroke_between_two_rules_makes_no_column():
 def test_a_word_centred_on_a_rule_is_on_one_side_of_it():
     index = WordIndex([Word("struck", Box(0, 45, 30, 55))], [0])
     assert (index.inside(Box(0, 0, 100, 50)), index.inside(Box(0, 50, 100, 100))) == ([], [0])
+
+
+@pytest.mark.parametrize("degrees", [90, 270])
+@pytest.mark.parametrize("ruled", [True, False])
+def test_headings_that_run_up_or_down_are_one_row_in_order(degrees, ruled):
+    page, xs = new_page(), (72, 170, 215, 260, 305)
+    write(page, 76, 174, "District")
+    for x, heading in zip(xs[1:], ("Stops made", "Cars that\nwere searched", "Value of goods"), strict=False):
+        page.insert_text((x + 16, 176) if degrees == 90 else (x + 22, 114), heading, fontsize=9, rotate=degrees)
+    rows = [[name, stops, searches, "7"] for name, stops, searches, _ in SEIZURES[1:]]
+    write_rows(page, rows, top=180, xs=xs)
+    if ruled:
+        across(page, (100, *range(180, 253, 18)), xs[0], xs[-1])
+        down(page, xs, 100, 252)
+    (table,) = tables_on(page)
+    assert texts(table) == [["District", "Stops made", "Cars that were searched", "Value of goods"], *rows]

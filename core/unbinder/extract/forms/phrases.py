@@ -197,7 +197,8 @@ def form_page(page: ParsedPage) -> FormPage:
             lines.append((tokens, _runs_into(above, line)))
     ruling = Ruling([*reading.rules, *typed], unit, reading.source != "digital")
     edges = [*boxes, *(entry.box._replace(x0=x, x1=x) for entry in reading.entries for x in entry.box[::2])]
-    phrases = [Phrase.of(run, carried) for tokens, carried in lines for run in _runs(tokens, ruling, edges)]
+    struck = [word.box for word in reading.words if word.mark == "struck"]
+    phrases = [Phrase.of(run, carried) for tokens, carried in lines for run in _runs(tokens, ruling, edges, struck)]
     return FormPage(tuple(phrases), ruling, unit, tuple(table.box for table in tables))
 
 
@@ -243,7 +244,9 @@ def _runs_into(above: Line | None, line: Line) -> bool:
     return line.box.y0 - above.box.y1 < line.box.height and not is_numbered(above.text)
 
 
-def _runs(tokens: Sequence[Token], ruling: Ruling, edges: Sequence[Box]) -> Iterator[Sequence[Token]]:
+def _runs(
+    tokens: Sequence[Token], ruling: Ruling, edges: Sequence[Box], struck: Sequence[Box]
+) -> Iterator[Sequence[Token]]:
     """A line cut at wide gaps, walls, and the `edges` of the boxes and lines that answers are written in."""
     if len(tokens) < 2:
         yield from [tokens] if tokens else []
@@ -259,6 +262,7 @@ def _runs(tokens: Sequence[Token], ruling: Ruling, edges: Sequence[Box]) -> Iter
     start, widest = 0, PHRASE_GAP * max(unit, box.height)
     for at, (left, right) in enumerate(pairwise(tokens), 1):
         wide = right.box.x0 - left.box.x1 > widest and not is_numbered(f"{left.text} Ab")
+        wide = wide and not any(left.box.x1 < hole.cx < right.box.x0 and same_line(hole, box) for hole in struck)
         if wide or (cuts and any(left.box.cx < cut < right.box.cx for cut in cuts)):
             yield tokens[start:at]
             start = at

@@ -20,6 +20,8 @@ GRAPHIC_SIZE = 0.04
 """Of the page's width and of its height."""
 EDGE_STRIP = 0.12
 """Ink that touches the page's edge and is thinner than this share of it is a scanner's shadow or a thumb tab."""
+BINDING_LENGTH = 0.9
+"""Of the page. A thin strip this long is the shadow between the two pages of a book."""
 WORDY_SHARE = 0.15
 """A box with more of its area under words holds text, whatever is drawn around it."""
 BODY_LINES = 3
@@ -121,7 +123,8 @@ def _large(box: Box, page: Box) -> bool:
 
 def _edge_strip(box: Box, page: Box, h: float) -> bool:
     at_side = (box.x0 < h or box.x1 > page.x1 - h) and box.width < EDGE_STRIP * page.width
-    return at_side or ((box.y0 < h or box.y1 > page.y1 - h) and box.height < EDGE_STRIP / 2 * page.height)
+    binding = box.height > BINDING_LENGTH * page.height and box.width < 2 * EDGE_STRIP * page.width
+    return at_side or binding or ((box.y0 < h or box.y1 > page.y1 - h) and box.height < EDGE_STRIP / 2 * page.height)
 
 
 def _is_graphic(box: Box, ink: Ink, around: Surroundings) -> bool:

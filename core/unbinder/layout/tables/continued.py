@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from unbinder.layout.tables.cells import of_values
 from unbinder.layout.tables.wording import is_caption, is_period, is_value
 from unbinder.records.documents import ParsedPage
-from unbinder.records.layout import Cell, Line, Table
+from unbinder.records.layout import ASIDES, Cell, Line, Table
 
 MARGIN = 0.1
 """The share of the page's height, at top and bottom, that running heads and page numbers keep to."""
@@ -119,7 +119,7 @@ def _repeated_rows(first: Table, part: Table) -> int:
 
 
 def _loose_lines(page: ParsedPage) -> list[Line]:
-    return [line for region in page.layout.regions if not region.table for line in region.lines]
+    return [line for region in page.layout.regions if region.kind not in ("table", *ASIDES) for line in region.lines]
 
 
 def _all_running(lines: Sequence[Line], page: ParsedPage, on_other_page: Sequence[Line]) -> bool:

@@ -1,0 +1,104 @@
+"""Some of a page's words, laid out as a page of their own and then put back among the rest."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from unbinder.geometry import Box, enclose
+from unbinder.layout.blocks import text_region
+from unbinder.layout.lines import line_of
+from unbinder.layout.ownership import table_text
+from unbinder.layout.tables.phrases import without_leader
+from unbinder.layout.tables.turned_headings import turned_headings
+from unbinder.layout.tables.wording import is_value
+from unbinder.records.layout import Cell, Region, Table
+from unbinder.records.reading import Reading, Word
+
+RAISED_REACH = 0.6
+"""In font sizes: how far a footnote mark may stand from its word."""
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A reading in which each word stands for some of the page's.
+
+    A word stands for itself and its footnote marks, and one word for a whole heading that runs up a table. A struck
+    word stands for none: it only keeps its line from falling apart.
+    """
+
+    page: Sequence[Word]
+    reading: Reading
+    sources: Sequence[tuple[int, ...]]
+    """For each of its words, indexes into `page`."""
+
+    @classmethod
+    def of(cls, reading: Reading, among: Sequence[int], h: float) -> "Excerpt":
+        page = reading.words
+        special = dict(turned_headings(page, among, reading.rules, h))
+        special |= {own: page[own[0]] for own in _with_footnote_marks(page, among, {i for own in special for i in own})}
+        taken = {index for own in special for index in own}
+        words = sorted([*special.items(), *(((index,), page[index]) for index in among if index not in taken)])
+        sources = [tuple(index for index in own if page[index].mark != "struck") for own, _ in words]
+        return cls(page, replace(reading, words=tuple(word for _, word in words)), sources)
+
+    def restored(self, regions: Sequence[Region]) -> list[Region]:
+        """The excerpt's regions, holding the page's own words."""
+        if all(own == (index,) for index, own in enumerate(self.sources)):
+            return list(regions)
+        return [region for region in map(self._region, regions) if region]
+
+    def _words(self, indexes: Sequence[int]) -> tuple[int, ...]:
+        return tuple(source for index in indexes for source in self.sources[index])
+
+    def _region(self, region: Region) -> Region | None:
+        lines = [line_of(self.page, own) for line in region.lines if (own := self._words(line.words))]
+        if region.table:
+            table = self._table(region.table)
+            return Region("table", table.box, table_text(table), tuple(lines), table)
+        if region.kind in ("text", "title", "list"):
+            return text_region(region.kind, lines) if lines else None
+        return text_region(region.kind, lines, region.box)
+
+    def _table(self, table: Table) -> Table:
+        cells = list(map(self._cell, table.cells))
+        turned = [word.box for cell in cells for index in cell.words if (word := self.page[index]).turn]
+        box = enclose([table.box, *turned])
+        return replace(table, box=box, cells=tuple(_reaching(cell, table.box, box.y0) for cell in cells))
+
+    def _cell(self, cell: Cell) -> Cell:
+        own = self._words(cell.words)
+        if len(own) == len(cell.words) == sum(bool(self.sources[index]) for index in cell.words):
+            return replace(cell, words=own)
+        words = [self.page[index] for index in own]
+        bare = without_leader(" ".join(word.text for word in words if word.mark != "raised"))
+        text = bare if is_value(bare) else without_leader(" ".join(word.text for word in words))
+        return replace(cell, words=own, text=text, state=cell.state if own else "blank")
+
+
+def _reaching(cell: Cell, table: Box, top: float) -> Cell:
+    """A cell along the top of the table, drawn up to `top`."""
+    return replace(cell, box=cell.box._replace(y0=top)) if cell.box.y0 == table.y0 else cell
+
+
+def _with_footnote_marks(
+    words: Sequence[Word], among: Sequence[int], taken: Collection[int]
+) -> Iterator[tuple[int, ...]]:
+    """Each word that has raised words after it, with them."""
+    groups: dict[int, list[int]] = {}
+    host_of: dict[int, int] = {}
+    for mark in sorted((i for i in among if words[i].mark == "raised" and i not in taken), key=lambda i: words[i].box):
+        before = _word_before(words, among, mark)
+        if before is not None and before not in taken:
+            host_of[mark] = host = host_of.get(before, before)
+            groups.setdefault(host, [host]).append(mark)
+    return map(tuple, groups.values())
+
+
+def _word_before(words: Sequence[Word], among: Sequence[int], mark: int) -> int | None:
+    box = words[mark].box
+    near: Mapping[int, float] = {
+        index: gap
+        for index in among
+        if (other := words[index].box).y0 < box.y1 and other.y1 > box.cy and other.x0 < box.x0
+        if (gap := abs(box.x0 - other.x1)) < RAISED_REACH * max(words[index].size, other.height)
+    }
+    return min(near, key=near.__getitem__, default=None)
