@@ -173,7 +173,7 @@ def test_tight_columns_stay_apart_and_a_footnote_is_not_a_digit(read_pdf):
     assert [(word.text, word.size, word.bold) for word in words] == [
         ("1,204.50", 10, False),
         ("1,204.50", 10, True),
-        ("7", 6, False),
+        ("⁷", 6, False),
     ]
 
 

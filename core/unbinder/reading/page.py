@@ -11,6 +11,7 @@ from unbinder.config.reading import ReadingSettings
 from unbinder.config.run import Device
 from unbinder.errors import UnreadablePage
 from unbinder.geometry import Box, Frame
+from unbinder.reading.digital.annotations import with_annotations
 from unbinder.reading.digital.content import Content, read_content
 from unbinder.reading.hocr import HocrSource
 from unbinder.reading.images import ImageSource
@@ -59,12 +60,13 @@ class PageReader:
             frame = Frame(*source.size(number))
             image = source.draw(number, min(1.0, (MAX_SCAN_PIXELS / frame.upright.area) ** 0.5))
             reading, upright = self._read_pixels(Content(Reading("ok", frame), scanned=True), image, given)
+            reading = with_tokens(reading)
         else:
             with source.page(number) as page:
                 reading, upright = self._read_pdf(page, given)
                 if not reading.words and (fault := page.fault()):
                     raise UnreadablePage(f"damaged ({fault}); get another copy")
-        reading = with_tokens(reading)
+                reading = with_annotations(with_tokens(reading), page.page)
 
         @cache
         def picture() -> PageImage | None:

@@ -7,6 +7,7 @@ import numpy as np
 import pymupdf
 
 from unbinder.geometry import Box, Frame, enclose
+from unbinder.reading.digital.annotations import is_shown
 from unbinder.reading.digital.characters import Characters, Flags
 from unbinder.reading.digital.covers import flat_tone
 from unbinder.reading.digital.drawing import Drawing
@@ -65,11 +66,10 @@ def _state_by_look(box: Box, shown: PageImage) -> bool | None:
 
 
 def widget_checkboxes(page: pymupdf.Page, frame: Frame) -> Iterator[Checkbox]:
-    unseen = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
     kinds = [pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON]
     for widget in page.widgets(kinds) if page.first_widget else ():
-        flags, state = (page.parent.xref_get_key(widget.xref, key)[1] for key in ("F", "AS"))
-        if not (flags.isdigit() and int(flags) & unseen):
+        if is_shown(page, widget.xref):
+            state = page.parent.xref_get_key(widget.xref, "AS")[1]
             value = widget.field_value if state == "null" else state.lstrip("/")
             yield Checkbox(frame.to_upright(Box(*widget.rect)).rounded(), value not in ("Off", "", None, False))
 

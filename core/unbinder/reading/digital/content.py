@@ -13,8 +13,10 @@ from unbinder.reading.digital.characters import Characters, find_characters
 from unbinder.reading.digital.checkboxes import drawn_checkboxes, glyph_checkboxes, settle_checkboxes, widget_checkboxes
 from unbinder.reading.digital.covers import WHITE, find_covers, flat_tone, pasted_over_print
 from unbinder.reading.digital.drawing import Drawing, Mark, find_drawing, find_marks
-from unbinder.reading.digital.fonts import UNMAPPED, garbled_fonts, with_stated_case
+from unbinder.reading.digital.fonts import UNMAPPED, garbled_fonts, lacks_letters, with_ligatures, with_stated_case
+from unbinder.reading.digital.marks import with_marks
 from unbinder.reading.digital.pictured import shows_text, worth_reading
+from unbinder.reading.digital.raised import with_loose_marks
 from unbinder.reading.digital.visibility import Visibility, find_visibility
 from unbinder.reading.pdf import PdfPage
 from unbinder.reading.pixels import set_upright, window
@@ -24,6 +26,8 @@ from unbinder.records.reading import Checkbox, CoverCause, CoveredText, PageImag
 SCALE = 1.5
 MAX_SIDE = 3000
 USUAL_SIZE = 10.0
+FEW_CHARACTERS = 50
+"""So few may be only a stamp, and do not show the size of the page's text."""
 SCANNED_SHARE = 0.65
 MAX_STAMP_WORDS = 80
 """A page mostly covered by images is a scan unless it has more visible words than stamps and headers do."""
@@ -65,7 +69,7 @@ class _Painted:
     def of(cls, page: PdfPage) -> Self:
         rotation = page.page.rotation
         width, height = (page.height, page.width) if rotation % 180 else (page.width, page.height)
-        characters = find_characters(page.page.get_texttrace(), width, height, rotation)
+        characters = with_ligatures(find_characters(page.page.get_texttrace(), width, height, rotation), page.page)
         unrotated = Frame(width, height, characters.turn)
         frame = Frame(page.width, page.height, (characters.turn - rotation) % 360)
         commands = page.page.read_contents()
@@ -92,6 +96,14 @@ class _Painted:
             self.characters.text or self.marks or self.page.page.first_widget or self.pasted
         )
 
+    def marked(self, ground: PageImage) -> Self:
+        """With struck words and the watermark marked, and without the strokes that strike words out."""
+        sizes = self.characters.size[self.characters.horizontal]
+        size = float(np.median(sizes)) if len(sizes) > FEW_CHARACTERS else USUAL_SIZE
+        characters, strikes = with_marks(self.characters, self.drawing.strokes, size, lambda rule: _shows(rule, ground))
+        strokes = [s for s in self.drawing.strokes if not any(s.share_inside(strike) > 0.9 for strike in strikes)]
+        return replace(self, characters=characters, drawing=replace(self.drawing, strokes=strokes))
+
     def draw(self, *, text: bool = True, paths: bool = True) -> PageImage:
         """The upright page in grey."""
         scale = min(SCALE, MAX_SIDE / max(self.page.width, self.page.height))
@@ -102,23 +114,25 @@ def read_content(page: PdfPage) -> Content:
     painted = _Painted.of(page)
     if painted.is_bare_scan:
         return Content(Reading("ok", painted.frame), scanned=True)
-    characters, drawing = painted.characters, painted.drawing
     shown, ground = painted.draw(), painted.draw(text=False)
+    painted = painted.marked(ground)
+    characters, drawing = painted.characters, painted.drawing
     visibility = find_visibility(page.page, characters, drawing.patches, painted.marks, shown, ground)
     words, glyphs, garbled = _seen_text(painted, visibility, shown)
     size = float(np.median(characters.size)) if len(words) > 10 else USUAL_SIZE
     scanned = painted.mostly_images and len(words) <= MAX_STAMP_WORDS
     layer, hidden = _unseen(characters, visibility, drawing, words, ground)
 
-    covers = find_covers(drawing, words, list(hidden), size, ground)
+    in_place = [word for word in words if word.mark != "watermark"]
+    covers = find_covers(drawing, in_place, list(hidden), size, ground)
     marked = [Redaction(mark.box.rounded(), "black", mark.code) for mark in painted.marks]
     covered = [CoveredText(*mark.box, "unapplied_mark") for mark in marked]
     if scanned and (pasted := painted.pasted):
-        on_scan = pasted_over_print(pasted, words, ground, painted.draw(text=False, paths=False))
+        on_scan = pasted_over_print(pasted, in_place, ground, painted.draw(text=False, paths=False))
         marked += on_scan
         covered += [CoveredText(*redaction.box, "box_on_scan") for redaction in on_scan]
     redactions = marked + [r for r in covers.redactions if not any(m.box.iou(r.box) > 0.5 for m in marked)]
-    drawn = drawn_checkboxes(drawing, words, size, shown)
+    drawn = drawn_checkboxes(drawing, in_place, size, shown)
     checkboxes = settle_checkboxes([*widget_checkboxes(page.page, painted.unrotated), *drawn, *glyphs], words)
     reading = Reading(
         "ok",
@@ -144,7 +158,7 @@ def _seen_text(painted: _Painted, visibility: Visibility, shown: PageImage) -> t
     words, garbled = _legible(painted.characters, seen)
     if b"/ActualText" in painted.commands:
         words = with_stated_case(words, painted.page.page, painted.unrotated)
-    return words, list(glyphs.values()), garbled
+    return with_loose_marks(words), list(glyphs.values()), garbled
 
 
 def _hidden_text(
@@ -181,17 +195,15 @@ def _with_drawing(reading: Reading, drawing: Drawing, images: Sequence[Box], siz
 
 
 def _legible(characters: Characters, seen: np.ndarray) -> tuple[list[Word], bool]:
-    """The words in sound fonts, and whether there are others. A picture font's unmapped character is a bullet."""
+    """The words whose characters are known, and whether there are others. A lone unmapped character is a bullet."""
     found = list(characters.words(seen))
     words, fonts = [word for word, _ in found], [characters.fonts[characters.font[first]] for _, first in found]
     garbled = garbled_fonts(words, fonts)
-    return [
-        replace(word, text="•" if len(word.text) == 1 else UNMAPPED.sub("\ufffd", word.text))
-        if UNMAPPED.search(word.text)
-        else word
-        for word, font in zip(words, fonts, strict=True)
-        if font not in garbled
-    ], bool(garbled)
+    if not garbled and not UNMAPPED.search(characters.text):
+        return words, False
+    known = [w for w, font in zip(words, fonts, strict=True) if font not in garbled and not lacks_letters(w, font)]
+    spelt = [replace(w, text=UNMAPPED.sub("•" if len(w.text) == 1 else "\ufffd", w.text)) for w in known]
+    return spelt, len(known) < len(words)
 
 
 def _unseen(

@@ -49,7 +49,7 @@ def find_visibility(
     boxes, scale = characters.boxes, shown.scale
     centres, extents = (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]
     # The middle of a character's box is clear of its neighbours' ink.
-    halves = extents * np.where(characters.level[:, None], (0.3, 0.4), 0.4)
+    halves = extents * np.where(characters.horizontal[:, None], (0.3, 0.4), 0.4)
     cores = np.hstack([centres - halves, centres + halves])
     difference = cv2.absdiff(shown.pixels, ground.pixels)
     changes = cv2.integral(cv2.threshold(difference, VISIBLE_CHANGE, 1, 0)[1])
