@@ -64,7 +64,7 @@ def label(random: Random) -> str:
 
 def question(random: Random) -> str:
     thing, verb = random.choice(THINGS), random.choice(VERBS)
-    forms = (f"was {thing} {verb}", f"{thing} was {verb}", f"has the {thing} been {verb}", f"{thing} {verb}")
+    forms = [f"was {thing} {verb}", f"{thing} was {verb}", f"has the {thing} been {verb}", f"{thing} {verb}"]
     forms += (f"is this {thing} {verb}", f"were you {verb}", f"the {thing} was {verb}", f"did they see a {thing}")
     return _cased(random.choice(forms), random)
 

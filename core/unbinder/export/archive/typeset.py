@@ -3,7 +3,9 @@
 import math
 import re
 import sys
+import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from statistics import mode
 from typing import Any, NamedTuple
@@ -53,6 +55,7 @@ def set_words(page: pymupdf.Page, reading: Reading) -> list[tuple[PlacedWord, ..
         box = reading.frame.to_page(word.box).padded(0.2)
         near = by_height[slice(*heights.searchsorted((box.y0, box.y1)))]
         inside = [characters[i] for i in np.sort(near[(centres[near, 0] >= box.x0) & (centres[near, 0] <= box.x1)])]
+        word = _as_painted(word, inside)
         own = [char for char in inside if char.text in word.text]
         # Where part of a page was read by OCR, the text under a word may be garbled, or a stamp.
         drawn = own or inside if reading.source == "digital" else own * (len(own) >= len(word.text))
@@ -63,6 +66,14 @@ def set_words(page: pymupdf.Page, reading: Reading) -> list[tuple[PlacedWord, ..
         spelled = whole.font and "".join(char.text for char in drawn) == word.text
         placed.append(_in_pieces(whole, drawn, spans, page.rotation_matrix) if spelled else (whole,))
     return placed
+
+
+def _as_painted(word: Word, inside: Sequence[_Character]) -> Word:
+    """The reading spells raised figures with Unicode's own, where the page paints ordinary ones smaller."""
+    if word.text.isascii():
+        return word
+    lowered = unicodedata.normalize("NFKC", word.text)
+    return replace(word, text=lowered) if lowered == "".join(char.text for char in inside) else word
 
 
 def _in_pieces(

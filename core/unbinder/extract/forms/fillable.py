@@ -37,12 +37,12 @@ def with_entries(pairs: Sequence[Pair], typed: Typed, free: Collection[Phrase], 
         paired.append(replace(pair, answer=answer, room=own[0].box) if own else pair)
     used = {phrase for pair in paired for phrase in (*pair.label.lines, *pair.answer)}
     lookup, free = Lookup([*free, *used, *entry_of]), set(free) - used
-    for entry, answer in left.items():
+    for entry, held in left.items():
         printed = _printed_label(entry.box, lookup, free, unit)
         label = Label.of([printed], "fillable") if printed else Label(field_name(entry.name), (), "fillable")
         free -= {printed}
-        if label.name and (printed or answer):
-            paired.append(Pair(label, tuple(answer), entry.box, "right"))
+        if label.name and (printed or held):
+            paired.append(Pair(label, tuple(held), entry.box, "right"))
     return paired
 
 

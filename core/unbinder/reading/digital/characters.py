@@ -250,7 +250,7 @@ def _with_raised(text: str, size: Numbers, steps: _Steps, word: NDArray[np.int64
 
     An exponent is given the number of its `word`.
     """
-    mark, pieces, done = np.full(len(text), "", object), [], 0
+    mark, pieces, done = np.full(len(text), "", object), list[str](), 0
     for start, stop, footnote in find_raised(text, size, steps.gap, steps.lift, word):
         if start >= done:
             pieces += (text[done:start], superscript(text[start:stop]))
