@@ -1,9 +1,11 @@
 """Layex on the tables of a page: the role of each row, and the records with the cells that they came from."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 from unbinder.config.layex import LayexSettings
-from unbinder.layex.patterns import ROLES
+from unbinder.layex.headers import distinct_names
+from unbinder.layex.patterns import HEADER, ROLES, ROW
 from unbinder.layex.records import NOWHERE
 from unbinder.layex.tidy import TidyTable, tidy_grid
 from unbinder.records.layout import Cell, Table
@@ -19,6 +21,8 @@ class Value:
 
 def table_roles(table: Table, settings: LayexSettings) -> list[str]:
     """The role of each row; "" for a blank or unmatched one, and for all if the settings read tables by column."""
+    if table.headed:
+        return [ROLES[ROW if row else HEADER] for row in range(table.cells[-1].row + 1)]
     grid = grid_from_table(table)
     roles = [""] * grid.height
     for tidy in _matched(grid, settings):
@@ -30,6 +34,10 @@ def table_roles(table: Table, settings: LayexSettings) -> list[str]:
 
 def table_records(table: Table, settings: LayexSettings) -> list[dict[str, Value]]:
     """The table's records, by column name. A table that matches no pattern has none."""
+    if table.headed:
+        header, *rows = (list(cells) for _, cells in groupby(table.cells, key=lambda cell: cell.row))
+        names = distinct_names(cell.text or f"Column {cell.col + 1}" for cell in header)
+        return [{name: Value(cell.text, cell) for name, cell in zip(names, row, strict=True)} for row in rows]
     grid = grid_from_table(table)
     cells = {(cell.row, cell.col): cell for cell in table.cells}
 

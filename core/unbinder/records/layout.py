@@ -43,6 +43,8 @@ class Table:
     box: Box
     cells: tuple[Cell, ...]
     ruled: bool
+    headed: bool = False
+    """Whether row 0 is known to be the header and all the others to be records, as in a printout."""
     probability: float = 1.0
     """That it is a table, rather than a form, a list, a chart or columns of prose."""
 

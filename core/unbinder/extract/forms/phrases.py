@@ -191,7 +191,7 @@ def form_page(page: ParsedPage) -> FormPage:
         for above, line in zip((None, *region.lines), region.lines, strict=False):
             if line.box.height > SIDEWAYS_ASPECT * line.box.width and len(line.text) > 2:
                 continue
-            tokens = [token for index in line.words for token in _tokens(index, reading.words[index], typed)]
+            tokens = [token for index in line.words for token in word_tokens(index, reading.words[index], typed)]
             if boxes:
                 tokens = [t for t in tokens if len(t.text) > 3 or not any(box.holds_centre(t.box) for box in boxes)]
             lines.append((tokens, _runs_into(above, line)))
@@ -204,6 +204,8 @@ def form_page(page: ParsedPage) -> FormPage:
 
 def holds_records(table: Table) -> bool:
     """False for a grid that only lays out a form."""
+    if table.headed:
+        return True
     filled = [cell for cell in table.cells if cell.text]
     if len({cell.row for cell in filled}) < 3:
         return False
@@ -223,7 +225,7 @@ def _mostly_named(texts: Collection[str]) -> bool:
     return sum(is_label(text) or names_a_field(text) for text in texts) >= NAMED_SHARE * len(texts)
 
 
-def _tokens(index: int, word: Word, typed_lines: list[Box]) -> Iterator[Token]:
+def word_tokens(index: int, word: Word, typed_lines: list[Box]) -> Iterator[Token]:
     text, box = word.text, word.box
     if word.mark == "raised":
         return

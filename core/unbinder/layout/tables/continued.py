@@ -28,6 +28,9 @@ def continues(previous: ParsedPage, page: ParsedPage) -> bool:
     if not previous.layout.tables or not page.layout.tables:
         return False
     before, after = previous.layout.tables[-1], page.layout.tables[0]
+    if before.headed or after.headed:
+        names = [[cell.text for cell in _rows(table)[0]] for table in (before, after)]
+        return before.headed == after.headed and names[0] == names[1]
     if not _same_columns(before, after):
         return False
     if _is_heading(_rows(after)[0], _value_columns(after)) and not _repeated_rows(before, after):
@@ -48,7 +51,7 @@ def join_tables(parts: Sequence[Table]) -> Table:
     cells = list(parts[0].cells)
     rows = _height(parts[0])
     for part in parts[1:]:
-        repeated = _repeated_rows(parts[0], part)
+        repeated = 1 if part.headed else _repeated_rows(parts[0], part)
         cells += [replace(cell, row=cell.row + rows - repeated) for cell in part.cells if cell.row >= repeated]
         rows += _height(part) - repeated
     return replace(parts[0], cells=tuple(cells))

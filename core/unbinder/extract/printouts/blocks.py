@@ -1,0 +1,44 @@
+"""The blocks that a report is printed in: headers, rows, key-value lines, group headings and totals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from unbinder.extract.forms.phrases import Token
+from unbinder.extract.printouts.headers import Header
+from unbinder.extract.printouts.lines import Line
+from unbinder.geometry import Box
+from unbinder.records.documents import PageId
+
+Role = Literal["header", "row", "subheader", "pairs", "subfooter", "skipped"]
+"""Layex's roles of a table's rows, and `pairs` for a line of keys and values."""
+
+
+@dataclass(slots=True)
+class Value:
+    """Its boxes are in the report's coordinates."""
+
+    name: str
+    source: str
+    page: PageId
+    room: Box
+    """Where it would be, if it is blank."""
+    tokens: list[Token] = field(default_factory=list)
+    label: Sequence[Token] = ()
+    column: int | None = None
+    carried: list[Token] = field(default_factory=list)
+    """What wrapped on to the next page."""
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    role: Role
+    band: str
+    """The same for all blocks that one part of the report's design prints."""
+    lines: list[Line]
+    values: list[Value] = field(default_factory=list)
+    header: Header | None = None
+    title: str = ""
+    """What the report calls blocks like it, if anything."""
+    regular: bool = True
+    """False when some of its phrases are flush with no column, or follow no label."""

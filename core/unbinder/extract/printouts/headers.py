@@ -1,0 +1,185 @@
+"""A report's headers: the lines of names that rows of values stand under."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, takewhile, zip_longest
+from statistics import median
+
+from unbinder.extract.forms.phrases import Phrase
+from unbinder.extract.printouts.columns import Cells, Column, Edges, cells_of, fit_columns, named_columns
+from unbinder.extract.printouts.lines import Line, LinedPage, aligned, has_figures, text_of
+from unbinder.extract.printouts.repetition import MOSTLY, is_worded
+from unbinder.records.reading import REDACTED
+
+WRAPPED_PITCH = 1.7
+"""In font sizes."""
+LARGER = 1.15
+NEARLY_ALL = 0.9
+ROWS_STUDIED = 300
+ROWS_UNDER_A_LONE_HEADER = 6
+LEAST_NAMES = 3
+"""In a header that is printed only once."""
+FULL, HALF, SOME = 0.75, 0.5, 0.4
+
+
+@dataclass(eq=False, slots=True)
+class Header:
+    lines: list[Line]
+    """One copy of it. The names may wrap over several lines."""
+    main: Line
+    """The line that it is known by."""
+    copies: int
+    columns: list[Column]
+    running: bool = False
+    """Whether it is printed once on a page. If that is at the top, its rows may come after another header's."""
+    required: set[int] = field(default_factory=set)
+    """The columns that nearly every row fills."""
+    figures: set[int] = field(default_factory=set)
+    grouping: int = 0
+    """How many of the first columns are printed only in the first row of a group."""
+    size: float = 0.0
+    bold: bool = False
+    pitch: float = 0.0
+    """The size, weight and spacing of its rows."""
+    edges: Edges = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.edges = Edges(self.columns, self.main.size)
+
+    def fit(self, phrases: Sequence[Phrase]) -> float:
+        """The share of the phrases that are flush with a column; less, where they leave most columns empty."""
+        return sum(self.edges.flush(phrase.box) for phrase in phrases) / max(len(phrases), HALF * len(self.columns))
+
+    def likeness(self, phrases: Sequence[Phrase]) -> float:
+        """How well the phrases suit this header's rows: by their places and, once those are learned, their figures."""
+        if not self.required:
+            under = [[p for p in phrases if p.box.x_overlap(column.head) > 0] for column in self.columns]
+            alone = {own[0] for own in under if len(own) == 1}
+            return self.fit(phrases) + len(alone) / max(len(phrases), len(self.columns))
+        cells = cells_of(phrases, self.columns, self.main.size)
+        usual = sum(has_figures(text_of(cells[at])) == (at in self.figures) for at in self.required & cells.keys())
+        return self.fit(phrases) + usual / len(self.required)
+
+    def stands_out(self, line: Line) -> bool:
+        return line.size > LARGER * self.size or (line.bold and not self.bold)
+
+    def is_row(self, line: Line, cells: Cells) -> bool:
+        """Whether the line starts a row, and is not a heading or the rest of some wrapped cells."""
+        filled = set(cells)
+        for box in (token.box for token in line.tokens if token.text == REDACTED):
+            filled |= {at for at, column in enumerate(self.columns) if box.x0 < column.box.cx < box.x1}
+        share, figures = len(filled & self.required) / len(self.required), self.figures & self.required
+        if share == 1 or self.stands_out(line):
+            return share >= FULL and len(filled) > 1
+        if figures:
+            return share >= FULL or (share >= SOME and len(filled & figures) > HALF * len(figures) and len(filled) > 1)
+        return share > HALF and min(self.required) in filled
+
+    def learn(self, rows: Sequence[tuple[Line, Sequence[Phrase]]]) -> bool:
+        """Fit the columns to the lines that stand under the header. False if those are no rows of data."""
+        rows, size = rows[:: len(rows) // ROWS_STUDIED + 1], self.main.size
+        counts = sorted(len(phrases) for _, phrases in rows) or [0]
+        least = max(2, MOSTLY * min(counts[int(FULL * len(counts))], len(self.columns)))
+        full = [(line, phrases) for line, phrases in rows if len(phrases) >= least]
+        if len({line.key for line, _ in full}) < 2:
+            return False
+        self.size, self.bold = median(line.size for line, _ in full), median(line.bold for line, _ in full) > HALF
+        plain = [(line, phrases) for line, phrases in full if not self.stands_out(line)]
+        self.pitch = median(line.pitch for line, _ in plain)
+        self.columns = fit_columns(self.columns, [phrases for _, phrases in plain], size)
+        self.edges = Edges(self.columns, size)
+        table = [cells_of(phrases, self.columns, size) for _, phrases in plain]
+        fills = Counter(at for cells in table for at in cells)
+        figures = Counter(at for cells in table for at, tokens in cells.items() if has_figures(text_of(tokens)))
+        self.required = {at for at, count in fills.items() if count >= NEARLY_ALL * max(fills.values())}
+        self.figures = {at for at, count in figures.items() if count >= MOSTLY * fills[at]}
+        self._find_grouping([cells_of(phrases, self.columns, size) for _, phrases in rows])
+        unnamed = sum(not column.tokens for column in self.columns)
+        fitting = median(self.fit(phrases) for _, phrases in plain) >= HALF
+        return fitting and len(fills) - unnamed > max(1, unnamed)
+
+    def _find_grouping(self, table: Sequence[Cells]) -> None:
+        """Leading columns that the first line fills, and that many rows with figures of their own leave blank."""
+        starts = Counter(min(cells) for cells in table if len(cells) > 1 and not self.figures.isdisjoint(cells))
+        rows = starts.total()
+        width = max((at for at, count in starts.items() if count >= SOME * rows), default=0)
+        opening = [cells for cells in table if min(cells) < width]
+        if width and len(opening) > 1 and (min(table[0]) < width or len(opening) >= LEAST_NAMES):
+            self.grouping = width
+            self.required = {at for at in self.required if at >= width} or {width}
+
+
+def find_headers(pages: Sequence[LinedPage], fixed: Sequence[Sequence[Line]]) -> list[Header]:
+    """Candidates, of which `Header.learn` rejects those that have no rows."""
+    copies_of: dict[Line, Sequence[Line]] = {line: copies for copies in fixed for line in copies}
+    lone = [[line] for page in pages for line in _lone_header(page, copies_of, page is pages[0]) if pages[1:]]
+    headers, used = [], set[Line]()
+    for copies in sorted((*fixed, *lone), key=lambda copies: -len(copies[0].phrases)):
+        if len(copies[0].phrases) > 1 and copies[0] not in used:
+            above, below = (_wrapped(copies, copies_of, step) for step in (lambda x: x.above, lambda x: x.below))
+            lines = [*reversed(above), copies[0], *below]
+            used.update(copy for line in lines for copy in copies_of.get(line, ()))
+            running = len(copies) == len({line.page for line in copies})
+            headers.append(Header(lines, copies[0], len(copies), named_columns(lines), running))
+    return headers
+
+
+def _lone_header(page: LinedPage, fixed: Collection[Line], first: bool) -> list[Line]:
+    """A header that is printed once: names over rows that differ from it in weight, or in having figures."""
+    for line in takewhile(lambda line: line not in fixed or len(line.phrases) < LEAST_NAMES, page.lines):
+        if len(line.phrases) < LEAST_NAMES:
+            continue
+        under = islice(line.downward(), 4 * ROWS_UNDER_A_LONE_HEADER)
+        rows = [row for row in under if len(row.phrases) >= max(2, HALF * len(line.phrases))]
+        if is_worded(line) and len(rows) >= ROWS_UNDER_A_LONE_HEADER:
+            bolder = line.bold and sum(row.bold for row in rows) < HALF * len(rows)
+            figured = sum(any(has_figures(phrase.text) for phrase in row.phrases) for row in rows) >= MOSTLY * len(rows)
+            if bolder or (first and figured and not any(has_figures(phrase.text) for phrase in line.phrases)):
+                return [line]
+        if not first:
+            break
+    return []
+
+
+def _wrapped(
+    copies: Sequence[Line], copies_of: Mapping[Line, Sequence[Line]], step: Callable[[Line], Line | None]
+) -> list[Line]:
+    """The lines on one side of a header that hold more of its names."""
+    main, found, last = copies[0], list[Line](), list(copies)
+    while line := step(last[0]):
+        beside = [other for other in map(step, last) if other in copies_of.get(line, (line,))]
+        lower = max(line, last[0], key=lambda each: each.box.cy)
+        close = lower.pitch < WRAPPED_PITCH and not lower.ruled and line.size < LARGER * main.size
+        alike = len(beside) >= MOSTLY * len(copies) and (len(copies) > 1 or line.bold == main.bold)
+        if not (close and alike and is_worded(line) and _nests(line, main)) or _heads_its_own_line(line, main):
+            break
+        found.append(line)
+        last = [other for other in beside if other]
+    return found
+
+
+def _nests(line: Line, main: Line) -> bool:
+    """Whether each phrase is flush with one name at most. One phrase over the first column is a title."""
+    over = [[name for name in main.phrases if name.box.x_overlap(phrase.box) > 0] for phrase in line.phrases]
+    if len(line.phrases) == 1 and (not over[0] or (line.box.cy < main.box.cy and over[0] == [main.phrases[0]])):
+        return False
+    pairs = zip(line.phrases, over, strict=True)
+    return all(len(names) < 2 and all(aligned(p.box, name.box, main.size) for name in names) for p, names in pairs)
+
+
+def _heads_its_own_line(line: Line, main: Line) -> bool:
+    """Whether two lines of names stand over records of two lines, whose figures fall in different places."""
+    upper, lower = sorted((line, main), key=lambda each: each.box.cy)
+    if not line.phrases[1:]:
+        return False
+    rows = list(islice((row for row in lower.downward() if row.phrases[1:]), 2 * ROWS_UNDER_A_LONE_HEADER))
+    shapes = [tuple(has_figures(phrase.text) for phrase in row.phrases) for row in rows]
+    by_turns = [(upper, lower)[at % 2] for at in range(len(rows))]
+    full = sum(len(shape) >= max(2, FULL * len(names.phrases)) for shape, names in zip(shapes, by_turns, strict=True))
+    changes, returns = (sum(map(_differences, shapes, shapes[step:])) for step in (1, 2))
+    return len(rows) > LEAST_NAMES and min(full, changes) >= MOSTLY * len(rows) and returns <= HALF * changes
+
+
+def _differences(a: Sequence[bool], b: Sequence[bool]) -> int:
+    return sum(one != other for one, other in zip_longest(a, b))

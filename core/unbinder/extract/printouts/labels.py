@@ -1,0 +1,162 @@
+"""The labels of a report's key-value lines, and the values that follow them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from unbinder.extract.forms.phrases import Phrase, Token
+from unbinder.extract.printouts.lines import Line, aligned, has_figures, text_of
+from unbinder.extract.printouts.repetition import closest
+from unbinder.extract.wording import LABEL_WORDS
+from unbinder.records.reading import REDACTED
+from unbinder.spelling import plain
+
+LEAST_COPIES = 3
+ALWAYS = 0.8
+
+
+@dataclass(slots=True)
+class Pair:
+    name: str
+    label: Sequence[Token]
+    phrases: list[Sequence[Token]] = field(default_factory=list)
+    """All that stands between the label and the next one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    spellings: dict[str, str]
+    """The usual reading of each label that recurs, by its key."""
+    bare: dict[str, set[str]]
+    """The labels that start a line and have no colon, each with the others on its line."""
+
+    def pairs(self, line: Line) -> list[Pair]:
+        """Empty unless the line starts with a label."""
+        first = closest(line, plain(line.phrases[0].text), self.bare)
+        bare = {first, *self.bare[first]} if first else set()
+        pairs: list[Pair] = []
+        for phrase in line.phrases:
+            done, whole = 0, closest(line, plain(phrase.text), bare)
+            for start, stop in [(0, len(phrase.tokens))] if whole else self._spans(line, phrase, bool(pairs)):
+                if start > done:
+                    pairs[-1].phrases.append(phrase.tokens[done:start])
+                pairs.append(Pair(self._spelt(line, phrase.tokens[start:stop]), phrase.tokens[start:stop]))
+                done = stop
+            if not pairs:
+                return []
+            pairs[-1].phrases += [phrase.tokens[done:]] if phrase.tokens[done:] else []
+        return pairs
+
+    def _spans(self, line: Line, phrase: Phrase, after_label: bool) -> Iterator[tuple[int, int]]:
+        """A label is the longest known run of words before a colon, or else all that its phrase has before it."""
+        done, tokens = 0, phrase.tokens
+        for stop in _colons(tokens):
+            starts = range(max(done, stop - LABEL_WORDS), stop) if after_label or done else range(1)
+            known = (at for at in starts if closest(line, plain(text_of(tokens[at:stop])), self.spellings))
+            start = next(known, 0 if not done and _could_name(tokens[:stop]) else None)
+            if start is not None:
+                yield start, stop
+                done = stop
+
+    def _spelt(self, line: Line, tokens: Sequence[Token]) -> str:
+        text = text_of(tokens).rstrip(":;. ") if tokens[-1].text.endswith(":") else text_of(tokens)
+        return self.spellings.get(closest(line, plain(text), self.spellings) or "", text)
+
+
+def learn_labels(lines: Sequence[Line], fixed: Collection[Line]) -> Labels:
+    """`fixed` are the lines that never vary."""
+    bare = _bare_labels([line for line in lines if line not in fixed or len(line.phrases) < 3], fixed)
+    keys = {*bare, *(key for others in bare.values() for key in others)}
+    readings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    unmarked = (phrase.text for line in lines for phrase in line.phrases if plain(phrase.text) in keys)
+    for text in (*_colon_labels(lines), *unmarked):
+        readings[plain(text)][text] += 1
+    spellings: dict[str, str] = {}
+    for key, texts in sorted(readings.items(), key=lambda item: -item[1].total()):
+        commoner = closest(lines[0], key, spellings)
+        misread = commoner and LEAST_COPIES * texts.total() <= readings[commoner].total()
+        if texts.total() > 1 and not misread:
+            spellings[key] = texts.most_common(1)[0][0]
+    return Labels(spellings, bare)
+
+
+def _colons(tokens: Sequence[Token]) -> list[int]:
+    return [at for at, token in enumerate(tokens, 1) if token.text.endswith(":")]
+
+
+def _could_name(tokens: Sequence[Token]) -> bool:
+    text = text_of(tokens)
+    worded = text[0].isalpha() and not text[0].islower() and not has_figures(text)
+    return worded and len(tokens) <= LABEL_WORDS and REDACTED not in text
+
+
+def _colon_labels(lines: Sequence[Line]) -> Iterator[str]:
+    """Where a label runs on from the value before it, it is the words that always come before its colon."""
+    stretches = [
+        (phrase.tokens[start:stop], bool(start) or bool(at and line.phrases[at - 1].text.endswith(":")))
+        for line in lines
+        for at, phrase in enumerate(line.phrases)
+        for stops in [_colons(phrase.tokens)]
+        for start, stop in zip([0, *stops], stops, strict=False)
+    ]
+    endings = Counter(text_of(tokens[at:]) for tokens, _ in stretches for at in range(len(tokens)))
+    wholes = Counter(text_of(tokens) for tokens, _ in stretches)
+    for tokens, after_label in stretches:
+        start = 0
+        if after_label and len(tokens) > 1:
+            usual = ALWAYS * (endings[tokens[-1].text] - wholes[tokens[-1].text])
+            last = len(tokens) - 1
+            start = next((at for at in range(last) if endings[text_of(tokens[at:])] >= max(2, usual)), last)
+        if _could_name(tokens[start:]):
+            yield text_of(tokens[start:]).rstrip(":;. ")
+
+
+def _bare_labels(lines: Sequence[Line], fixed: Collection[Line]) -> dict[str, set[str]]:
+    """First phrases that recur in a fixed order down the page. The values of a table's first column have none."""
+    copies: defaultdict[str, list[Line]] = defaultdict(list)
+    for line in lines:
+        if _could_name(line.phrases[0].tokens):
+            copies[plain(line.phrases[0].text)].append(line)
+    copies = defaultdict(list, {key: own for key, own in copies.items() if len(own) >= LEAST_COPIES})
+    key_of = {line: key for key, own in copies.items() for line in own}
+    answered = {key for key, own in copies.items() if any(line.phrases[1:] and line not in fixed for line in own)}
+
+    def neighbours(key: str, side: str) -> Counter[str]:
+        beside = ((line, getattr(line, side)) for line in copies[key])
+        stacked = (b for a, b in beside if b in key_of and aligned(a.phrases[0].box, b.phrases[0].box, a.size))
+        return Counter(key_of[line] for line in stacked if key_of[line] != key)
+
+    found = set()
+    for key in answered:
+        for other, count in neighbours(key, "below").most_common(1):
+            if other in answered and count >= ALWAYS * max(len(copies[key]), len(copies[other])):
+                found |= {key, other}
+    found |= {key for key in answered if _alternates(copies[key])}
+    # Labels that are often left out, or never answered, are known by the company that they keep.
+    while more := {
+        key
+        for key in copies.keys() - found
+        for side in ("above", "below")
+        if sum(count for other, count in neighbours(key, side).items() if other in found) >= ALWAYS * len(copies[key])
+    }:
+        found |= more
+    return {key: _others(copies[key]) for key in sorted(found) if ":" not in copies[key][0].text}
+
+
+def _others(copies: Sequence[Line]) -> set[str]:
+    """The later labels on a line. A value can be as constant as they are, but stands straight after its label."""
+    counts = Counter(key for line in copies for key in {plain(phrase.text) for phrase in line.phrases[1:]})
+    fullest, others, after_label = max(copies, key=lambda line: len(line.phrases)).phrases, set(), True
+    constant = [counts[plain(p.text)] >= ALWAYS * len(copies) and _could_name(p.tokens) for p in fullest]
+    for at, phrase in enumerate(fullest[1:], 1):
+        answered = at + 1 < len(fullest) and not constant[at + 1]
+        after_label = constant[at] and (answered or not after_label)
+        others |= {plain(phrase.text)} if after_label else set()
+    return others
+
+
+def _alternates(copies: Sequence[Line]) -> bool:
+    """Whether a line is labels and values by turns, and stands apart from lines like it."""
+    others, widest = _others(copies), max(len(line.phrases) for line in copies)
+    like_neighbour = (line.below and len(line.below.phrases) == len(line.phrases) for line in copies)
+    return bool(others) and widest == 2 * (len(others) + 1) and sum(map(bool, like_neighbour)) < len(copies) / 2

@@ -1,0 +1,140 @@
+"""A page as a report writer prints it: lines that cross the whole page, each cut into phrases."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
+
+from unbinder.extract.forms.alignment import Alignment
+from unbinder.extract.forms.phrases import Phrase, Ruling, Token, word_tokens
+from unbinder.geometry import Box, enclose
+from unbinder.records.documents import PageId
+from unbinder.records.reading import REDACTED, Reading
+from unbinder.spelling import plain
+
+WIDTH = 1000
+"""Every page is scaled to this width, so that places can be compared between pages."""
+
+# Distances are in font sizes.
+SAME_LINE = 0.5
+LEAST_GAP = 0.52
+WIDEST_SPACE = 1.0
+TALL = 2.2
+ALIGNED = 0.6
+SPACES_IN_A_GAP = 1.6
+_TYPED_RULE = re.compile(r"[-=*~_—–+|]{3,}")
+
+
+@dataclass(eq=False, slots=True)
+class Line:
+    page: PageId
+    phrases: tuple[Phrase, ...]
+    box: Box
+    size: float
+    text: str
+    key: str
+    """The text's letters and digits."""
+    exact: bool
+    """Whether the text is the file's own, and not OCR's."""
+    ruled: bool = False
+    """Whether a rule parts it from the line above."""
+    above: "Line | None" = field(default=None, repr=False)
+    below: "Line | None" = field(default=None, repr=False)
+
+    @property
+    def pitch(self) -> float:
+        """The distance from the line above, in font sizes."""
+        return (self.box.cy - self.above.box.cy) / self.size if self.above else float("inf")
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [token for phrase in self.phrases for token in phrase.tokens]
+
+    @property
+    def bold(self) -> bool:
+        return 2 * sum(phrase.bold for phrase in self.phrases) > len(self.phrases)
+
+    def downward(self) -> Iterator["Line"]:
+        line = self.below
+        while line:
+            yield line
+            line = line.below
+
+
+@dataclass(frozen=True, slots=True)
+class LinedPage:
+    id: PageId
+    reading: Reading
+    alignment: Alignment
+    """From the upright page to the report."""
+    lines: Sequence[Line]
+
+
+def lined_page(page: PageId, reading: Reading, shift: float = 0.0) -> LinedPage:
+    """`shift` moves a scan sideways, to lie over the other pages of its report."""
+    scale = WIDTH / reading.frame.upright.width
+    alignment, typed = Alignment((scale, scale), (shift, 0)), list[Box]()
+    tokens = []
+    for index, word in enumerate(reading.words):
+        if _TYPED_RULE.fullmatch(word.text):
+            typed.append(word.box._replace(y0=word.box.cy, y1=word.box.cy))
+        elif word.mark in ("", "raised") and not word.turn:
+            for _, text, box, confidence, bold, size, *_ in word_tokens(index, word, typed):
+                tokens.append(Token(index, text, alignment.apply(box), confidence, bold, scale * (size or box.height)))
+    size = median([token.size for token in tokens if token.text != REDACTED] or [1.0]) or 1.0
+    ruling = Ruling([alignment.apply(rule) for rule in (*reading.rules, *typed)], size, scanned=False)
+    rows = [row for row in _rows(tokens, size) if any(plain(token.text) for token in row)]
+    spaces = [gap for row in rows for a, b in pairwise(row) if 0 < (gap := b.box.x0 - a.box.x1) < WIDEST_SPACE * size]
+    gap = max(LEAST_GAP, SPACES_IN_A_GAP * median(spaces or [0]) / size)
+    lines = [_line(page, row, gap, size, ruling) for row in rows]
+    for above, below in pairwise(lines):
+        above.below, below.above = below, above
+        rules = ruling.horizontals_between(above.box.cy, below.box.cy)
+        below.ruled = any(rule.x_overlap(below.box) > 0 for rule in rules)
+    return LinedPage(page, reading, alignment, lines)
+
+
+def _rows(tokens: Sequence[Token], size: float) -> list[list[Token]]:
+    """A redaction that covers several lines is in none of them, but is a line where it stands alone."""
+    tall = [token for token in tokens if token.text == REDACTED and token.box.height > TALL * size]
+    rows: list[list[Token]] = []
+    total = 0.0
+    for token in sorted((token for token in tokens if token not in tall), key=lambda token: token.box.cy):
+        if not rows or token.box.cy - total / len(rows[-1]) > SAME_LINE * size:
+            rows.append([])
+            total = 0.0
+        rows[-1].append(token)
+        total += token.box.cy
+    rows += [[token] for token in tall if not any(token.box.y0 < row[0].box.cy < token.box.y1 for row in rows)]
+    return [sorted(row, key=lambda token: token.box.x0) for row in sorted(rows, key=lambda row: row[0].box.cy)]
+
+
+def _line(page: PageId, tokens: Sequence[Token], gap: float, usual_size: float, ruling: Ruling) -> Line:
+    size = median([token.size for token in tokens if token.text != REDACTED] or [usual_size]) or usual_size
+    box = enclose(token.box for token in tokens)
+    walls = [wall.cx for wall in ruling.walls_between(box.x0, box.x1, box.cy)]
+    runs = [[tokens[0]]]
+    for left, right in pairwise(tokens):
+        if right.box.x0 - left.box.x1 > gap * size or any(left.box.cx < wall < right.box.cx for wall in walls):
+            runs.append([])
+        runs[-1].append(right)
+    text, exact = text_of(tokens), all(token.confidence == 1 for token in tokens)
+    return Line(page, tuple(map(Phrase.of, runs)), box, size, text, plain(text), exact)
+
+
+def text_of(tokens: Sequence[Token]) -> str:
+    """With the parts of a word joined again."""
+    spaced = (" " * (a.word != b.word) + b.text for a, b in pairwise(tokens))
+    return tokens[0].text + "".join(spaced) if tokens else ""
+
+
+def aligned(a: Box, b: Box, size: float) -> bool:
+    """Whether two boxes have the same left edge, right edge or centre."""
+    return min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.cx - b.cx)) < ALIGNED * size
+
+
+def has_figures(text: str) -> bool:
+    """Whether it is more like a date, an amount or an identifier than like a name."""
+    digits = sum(map(str.isdigit, text))
+    return digits > 0 and 2 * digits >= sum(map(str.isalpha, text))

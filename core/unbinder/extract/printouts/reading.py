@@ -1,0 +1,93 @@
+"""Finding the printouts among a file's pages, and reading each into records."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, islice, pairwise
+
+from unbinder.config import Settings
+from unbinder.extract.printouts.building import Builder
+from unbinder.extract.printouts.checks import check_pages, pages_skipped
+from unbinder.extract.printouts.lines import LinedPage, lined_page
+from unbinder.extract.printouts.runs import Run, find_runs
+from unbinder.extract.printouts.template import Template, learn_template
+from unbinder.records.cues import PageCues
+from unbinder.records.documents import PageId
+from unbinder.records.printouts import PrintoutPage
+from unbinder.records.reading import Reading
+
+PAGES_STUDIED = 40
+TEMPLATES_KEPT = 3
+LEAST_EXPLAINED = 0.5
+"""Of a later page of a report that has been recognised."""
+
+Placed = tuple[PageId, float]
+"""A page, with the shift that lays it over the others of its report."""
+
+
+def read_printouts(
+    pages: Sequence[PageId],
+    reading_of: Callable[[PageId], Reading],
+    cues_of: Callable[[PageId], PageCues],
+    settings: Settings,
+) -> Iterator[tuple[PageId, PrintoutPage]]:
+    """The pages that belong to a printout, in order. Only a few pages are held at a time."""
+    reading_of, following = lru_cache(maxsize=2 * PAGES_STUDIED)(reading_of), dict(pairwise(pages))
+
+    @lru_cache(maxsize=2 * PAGES_STUDIED)
+    def lined(page: PageId, shift: float) -> LinedPage:
+        return lined_page(page, reading_of(page), shift)
+
+    known: list[Template] = []
+    for run in find_runs(((page, reading_of(page)) for page in pages), lambda page: lined(page, 0)):
+        for report, template in _reports(run, lined, known, settings):
+            numbers = [(page, cues_of(page)) for page, _ in report]
+            after = following.get(report[-1][0])
+            cut_short = bool(after and reading_of(after).status == "failed")
+            yield from _read(template, (lined(*page) for page in report), numbers, cut_short, settings)
+
+
+def _reports(
+    run: Run, lined: Callable[[PageId, float], LinedPage], known: list[Template], settings: Settings
+) -> Iterator[tuple[list[Placed], Template]]:
+    """The run in parts, each with its template. A part ends before two pages that its template does not explain."""
+    rest = list(run.shifts.items())
+    while rest:
+        studied = [lined(*page) for page in rest[:PAGES_STUDIED]]
+        template = learn_template(studied, settings.records.starts_at) or _earlier(known, studied)
+        count = len(studied)
+        if template:
+            later = template.read(lined(*page) for page in rest) if rest[count:] else ()
+            fits = islice((template.explains(blocks, LEAST_EXPLAINED) for _, blocks in later), count, None)
+            count += next((at for at, two in enumerate(pairwise(fits)) if not any(two)), len(rest))
+            known[:] = [template, *(each for each in known if each is not template)][:TEMPLATES_KEPT]
+            yield rest[:count], template
+        rest = rest[count:]
+
+
+def _earlier(known: Sequence[Template], pages: Sequence[LinedPage]) -> Template | None:
+    """The template of a report that goes on here, after a letter or a lost page, with too little to learn from."""
+    for template in (each for each in known if each.recognises(pages[0])):
+        blocks = [block for _, own in template.read(pages) for block in own]
+        if template.explains(blocks):
+            return template
+    return None
+
+
+def _read(
+    template: Template,
+    pages: Iterable[LinedPage],
+    numbers: Sequence[tuple[PageId, PageCues]],
+    cut_short: bool,
+    settings: Settings,
+) -> Iterator[tuple[PageId, PrintoutPage]]:
+    builder = Builder(template.kinds, settings.fields)
+    # Each page is built once the next has been read, which may finish its last value.
+    for at, (this, following) in enumerate(pairwise(chain(template.read(pages), [None]))):
+        found, (page, cues) = builder.build(*this) if this else PrintoutPage(), numbers[at]
+        if following:
+            broken = pages_skipped(cues, numbers[at + 1][1])
+            checks = builder.close() if broken else []
+        else:
+            broken, checks = cut_short or cues.number < cues.total, [*builder.close(), *check_pages(numbers)]
+        yield page, replace(found, checks=(*found.checks, *checks), breaks_off=broken)

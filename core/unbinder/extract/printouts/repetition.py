@@ -1,0 +1,130 @@
+"""What a report prints again and again: whole lines that never vary, and its running heads and feet."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from rapidfuzz import fuzz, process
+
+from unbinder.extract.printouts.lines import Line, LinedPage, aligned, has_figures
+from unbinder.records.reading import REDACTED
+from unbinder.spelling import plain
+
+MISREAD = 85
+"""How alike two readings of one printed line are, out of 100."""
+MOSTLY = 0.7
+FIGURES_SHARE = 0.3
+NAME_WORDS = 8
+FIRST_LINES = 10
+EDGE_LINES = 8
+RUNNING_SHARE = 0.3
+DRIFT = 2.5
+"""How far a running head moves between pages, in font sizes."""
+_PRINT_MARKS = re.compile(r"\d+[/.:-]\d+(?:[/.:-]\d+)?|\b(?:page|pg)\b\W*\w+(?:\s*(?:of|/)\s*\d+)?", re.IGNORECASE)
+
+
+def closest(line: Line, key: str, known: Collection[str]) -> str | None:
+    """The known key that this one is, or that OCR misread."""
+    if key in known or line.exact:
+        return key if key in known else None
+    found = process.extractOne(key, list(known), scorer=fuzz.ratio, score_cutoff=MISREAD)
+    return found[0] if found else None
+
+
+def is_worded(line: Line) -> bool:
+    """Whether the line could be names alone, with no value among them."""
+    texts = [phrase.text for phrase in line.phrases]
+    if REDACTED in line.text or any(": " in text for text in texts):
+        return False
+    colons, most = sum(text.endswith(":") for text in texts), FIGURES_SHARE * len(texts)
+    short = all(len(phrase.tokens) <= NAME_WORDS for phrase in line.phrases)
+    return short and sum(map(has_figures, texts)) <= most and (colons <= most or colons == len(texts))
+
+
+def fixed_lines(pages: Sequence[LinedPage]) -> list[list[Line]]:
+    """The copies of each worded line that recurs, with its usual reading first.
+
+    A row of data can recur too, but its phrases also turn up in other company, as names do not.
+    """
+    lines = [line for page in pages for line in page.lines]
+    worded = list(filter(is_worded, lines))
+    counts = Counter(line.key for line in worded)
+    early = {line.key for line in pages[0].lines[:FIRST_LINES]}
+    groups: dict[str, list[Line]] = {}
+    for line in sorted(worded, key=lambda line: (-counts[line.key], line.key not in early)):
+        if key := closest(line, line.key, groups):
+            groups[key].append(line)
+        elif counts[line.key] > 1 or line.key in early:
+            groups[line.key] = [line]
+    places: defaultdict[str, list[float]] = defaultdict(list)
+    for phrase in (phrase for line in lines for phrase in line.phrases):
+        places[plain(phrase.text)].append(phrase.box.x0)
+
+    def exclusive(copies: Sequence[Line]) -> bool:
+        line = copies[0]
+        seen = (sum(abs(x - p.box.x0) < line.size for x in places[plain(p.text)]) for p in line.phrases)
+        return len(copies) >= MOSTLY * median(seen)
+
+    return [_usual_first(copies) for copies in groups.values() if len(copies) > 1 and exclusive(copies)]
+
+
+def _usual_first(copies: Sequence[Line]) -> list[Line]:
+    counts = Counter(tuple(phrase.text for phrase in line.phrases) for line in copies)
+    return sorted(copies, key=lambda line: -counts[tuple(phrase.text for phrase in line.phrases)])
+
+
+@dataclass(frozen=True, slots=True)
+class Margins:
+    places: dict[str, float]
+    """How far down the page each running line is."""
+
+    def holds(self, line: Line) -> bool:
+        key = closest(line, _masked(line), self.places)
+        return key is not None and abs(self.places[key] - line.box.cy) < DRIFT * line.size
+
+    def body(self, page: LinedPage) -> list[Line]:
+        """The page's lines, less any above its running head and below its running foot."""
+        lines, half = page.lines, page.alignment.apply(page.reading.frame.upright).cy
+        heads = [at for at, line in enumerate(lines[:2]) if line.box.cy < half and self.holds(line)]
+        feet = [at for at in range(len(lines))[-2:] if lines[at].box.cy > half and self.holds(lines[at])]
+        return list(lines[min(heads, default=0) : max(feet, default=len(lines)) + 1])
+
+
+def find_margins(pages: Sequence[LinedPage]) -> Margins:
+    """Lines near the top or bottom that stand at one height on many pages, and seldom anywhere else."""
+    groups: dict[str, list[Line]] = {}
+    for line in (line for page in pages for line in dict.fromkeys([*page.lines[:EDGE_LINES], *page.lines[-4:]])):
+        groups.setdefault(closest(line, _masked(line), groups) or _masked(line), []).append(line)
+    lines = [line for page in pages for line in page.lines]
+    everywhere, labels = Counter(map(_masked, lines)), Counter(map(_first_label, lines))
+    places = {}
+    for key, copies in groups.items():
+        y = median(line.box.cy for line in copies)
+        still = [line for line in copies if abs(line.box.cy - y) < DRIFT * line.size]
+        count = len({line.page for line in still})
+        # A label whose value changes from page to page heads a group, though it stays the same for a while.
+        rivals = max(everywhere[key], len(copies), labels[label] if (label := _first_label(copies[0])) else 0)
+        recurs = count >= max(2, RUNNING_SHARE * len(pages), MOSTLY * rivals)
+        always = count >= MOSTLY * len(pages) and (count > 2 or len(copies[0].phrases) < 3)
+        if recurs and (always or sum(_same_shape(copies[0], line) for line in lines) < 2 * len(copies)):
+            places[key] = y
+    return Margins(places)
+
+
+def _same_shape(a: Line, b: Line) -> bool:
+    """Two rows of data can happen to say the same at the top of two pages, but many other lines are set like them."""
+    pairs = zip(a.phrases, b.phrases, strict=True)
+    return len(a.phrases) == len(b.phrases) and all(aligned(p.box, q.box, a.size) for p, q in pairs)
+
+
+def _masked(line: Line) -> str:
+    """The key, less what changes from page to page. A labelled figure is data, unless it is a date or a page's."""
+    text = _PRINT_MARKS.sub("0", line.text)
+    return plain(text if ":" in text and "page" not in line.key else re.sub(r"\d+", "0", text))
+
+
+def _first_label(line: Line) -> str:
+    name, colon, _ = line.phrases[0].text.partition(":")
+    return plain(name) if colon and not name[-1:].isdigit() else ""

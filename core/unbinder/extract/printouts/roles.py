@@ -1,0 +1,129 @@
+"""Giving each line of a page its role in the report."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from unbinder.extract.forms.phrases import Phrase
+from unbinder.extract.printouts.blocks import Role
+from unbinder.extract.printouts.columns import Cells, cells_of
+from unbinder.extract.printouts.headers import Header
+from unbinder.extract.printouts.labels import Labels, Pair
+from unbinder.extract.printouts.lines import Line, LinedPage, has_figures
+from unbinder.extract.printouts.repetition import Margins, closest
+from unbinder.layex.tokens import TOTAL_SHAPE
+
+BETTER_FIT = 0.25
+LEAST_FIT = 0.4
+COUNTING_WORDS = {"count", "records"}
+TOTAL_WORDS = 8
+
+
+@dataclass(slots=True)
+class Cast:
+    """A line with its role. One that is `skipped` may yet turn out to be a heading, or the rest of a value."""
+
+    line: Line
+    role: Role
+    header: Header | None = None
+    phrases: Sequence[Phrase] = ()
+    """Those that stand under the header."""
+    pairs: Sequence[Pair] = ()
+    cells: Cells = field(default_factory=dict)
+
+
+class Caster:
+    """Goes through a report's pages in order, since rows may stand under a header on an earlier page."""
+
+    def __init__(self, headers: Sequence[Header], labels: Labels, margins: Margins) -> None:
+        self.headers, self.labels, self.margins = {header.main.key: header for header in headers}, labels, margins
+        self.open: list[Header] = []
+        """The last header, with any that stand straight over it. Their rows come by turns."""
+        self.running: list[Header] = []
+        self.last_row: Header | None = None
+
+    def cast(self, page: LinedPage) -> Iterator[Cast]:
+        body = self.margins.body(page)
+        names, at_top = self._header_lines(body), True
+        for line in body:
+            if header := names.get(line):
+                self._open(header, line.above in names, at_top)
+                yield Cast(line, "header", header)
+            elif not self.margins.holds(line):
+                cast = self._cast(line, names.get(line.above) if line.above else None)
+                at_top = at_top and cast.role != "row"
+                yield cast
+
+    def _header_lines(self, lines: Sequence[Line]) -> dict[Line, Header]:
+        found = {}
+        for at, line in enumerate(lines):
+            if key := closest(line, line.key, self.headers):
+                header = self.headers[key]
+                start = max(0, at - header.lines.index(header.main))
+                keys = [each.key for each in header.lines]
+                own = (other for other in islice(lines, start, start + len(keys)) if closest(other, other.key, keys))
+                found |= dict.fromkeys(own, header)
+        return found
+
+    def _open(self, header: Header, stacked: bool, at_top: bool) -> None:
+        if not stacked or header not in self.open:
+            self.open = [*(self.open if stacked else ()), header]
+        if not (header.running and at_top):
+            self.last_row = None
+        elif header not in self.running:
+            self.running.append(header)
+
+    def _cast(self, line: Line, above: Header | None) -> Cast:
+        """`above` is the header that is straight over the line, if one is."""
+        pairs = self.labels.pairs(line)
+        stub = pairs[:1] if pairs and pairs[0].phrases and self.open and self._is_stub(pairs[0]) else []
+        phrases = [phrase for phrase in line.phrases if not stub or phrase.box.x0 > stub[0].phrases[0][-1].box.x1]
+        header = self._header_over(phrases) if phrases else None
+        if not header:
+            return Cast(line, "pairs" if pairs else "skipped", pairs=pairs)
+        cells = cells_of(phrases, header.columns, line.size)
+        if len(pairs) < 2 and _is_total(line, header, cells):
+            return Cast(line, "subfooter", header, phrases, pairs, cells)
+        unlabelled = sum(max(0, len(pair.phrases) - 1) for pair in pairs)
+        may_be_row = not pairs or unlabelled >= max(2, len(pairs) - len(stub))
+        # Until its columns have been fitted, a header takes every line that could be a row.
+        if may_be_row and (not header.required or _is_row(line, header, phrases, cells, header is above)):
+            self.last_row = header if len(phrases) > 1 else self.last_row
+            return Cast(line, "row", header, phrases, stub, cells)
+        if pairs:
+            return Cast(line, "pairs", pairs=pairs)
+        header = self.last_row or header
+        return Cast(line, "skipped", header, phrases, cells=cells_of(phrases, header.columns, line.size))
+
+    def _is_stub(self, pair: Pair) -> bool:
+        """Whether a label and its value stand to the left of the rows, as in `Officer #: 2`."""
+        return pair.phrases[0][-1].box.x1 < self.open[-1].columns[0].box.x0
+
+    def _header_over(self, phrases: Sequence[Phrase]) -> Header | None:
+        """The header whose turn it is, unless another that is still in force fits much better."""
+        in_force = dict.fromkeys(filter(None, (*self.open, self.last_row, *self.running)))
+        if len(in_force) < 2:
+            return next(iter(in_force), None)
+        turn = self.open.index(self.last_row) + 1 if self.last_row in self.open else 0
+        expected = self.open[turn % len(self.open)]
+        fits = {header: header.likeness(phrases) for header in in_force}
+        fits[expected] += BETTER_FIT
+        return max(fits, key=fits.__getitem__)
+
+
+def _is_row(line: Line, header: Header, phrases: Sequence[Phrase], cells: Cells, first: bool) -> bool:
+    """A header that each record has is printed for its row, however few cells that fills."""
+    if first and not header.running and not header.stands_out(line):
+        return all(header.edges.flush(phrase.box) for phrase in phrases) or header.is_row(line, cells)
+    return header.is_row(line, cells) and header.fit(phrases) >= LEAST_FIT
+
+
+def _is_total(line: Line, header: Header, cells: Cells) -> bool:
+    """A short line of figures that says it adds up or counts, and has no other text as a row would."""
+    texts = [phrase.text for phrase in line.phrases if not has_figures(phrase.text) or ":" in phrase.text]
+    words = " ".join(texts).lower().replace(":", " ").split()
+    if not any(map(str.isdigit, line.text)) or len(words) > TOTAL_WORDS or not texts:
+        return False
+    says_so = TOTAL_SHAPE.fullmatch(texts[0].partition(":")[0]) or COUNTING_WORDS.intersection(words)
+    like_a_row = header.required <= cells.keys() and not header.stands_out(line) and len(words) > 2
+    return bool(says_so) and not like_a_row

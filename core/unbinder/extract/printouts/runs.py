@@ -1,0 +1,102 @@
+"""Finding the runs of pages that are laid out alike, each of which may be one report."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from statistics import median
+
+import numpy as np
+
+from unbinder.extract.forms.alignment import LEAST_ANCHORS
+from unbinder.extract.printouts.lines import WIDTH, LinedPage
+from unbinder.records.documents import PageId
+from unbinder.records.reading import Reading
+
+DIVIDED_SHARE = 0.45
+"""Of a page's words, those in a line with a wide gap or a colon."""
+LEAST_WORDS = 12
+PAGES_OF_PROSE = 2
+"""How many may come together in a report, as they do in a long narrative."""
+ALIKE = 0.55
+"""The cosine between two pages' edges."""
+WIDEST_SHIFT = 30
+LEAST_SHIFT = 2
+SHARED_LINES = 2
+LONG_KEY = 12
+_BLUR = np.array([1, 2, 3, 4, 3, 2, 1.0])
+
+
+@dataclass(slots=True)
+class Run:
+    shifts: dict[PageId, float] = field(default_factory=dict)
+    """Its pages in order, each with the shift that lays it over the first."""
+    edges: np.ndarray = field(default_factory=lambda: np.zeros(2 * WIDTH))
+    keys: set[str] = field(default_factory=set)
+    """The lines of its last page."""
+    places: dict[str, float] = field(default_factory=dict)
+    """Where each phrase that its first page has in just one column starts."""
+
+    def admit(self, page: LinedPage) -> bool:
+        """Add the page if the run is empty, or if the page has the run's columns or some lines of its last page."""
+        edges, keys = _edges(page), {line.key for line in page.lines if len(line.key) >= LONG_KEY}
+        likeness = np.correlate(np.pad(self.edges, WIDEST_SHIFT), edges) / (np.linalg.norm(self.edges) or 1)
+        alike = likeness.max() >= ALIKE
+        if self.shifts and not alike and len(keys & self.keys) < SHARED_LINES:
+            return False
+        places = _places(page)
+        self.places = self.places or places
+        offsets = [self.places[text] - x for text, x in places.items() if text in self.places]
+        shift = round(median(offsets or [0]))
+        if 2 * sum(abs(offset - shift) < LEAST_SHIFT for offset in offsets) <= max(len(offsets), LEAST_ANCHORS):
+            shift = int(likeness.argmax()) - WIDEST_SHIFT if alike else 0
+        self.shifts[page.id] = shift = shift if LEAST_SHIFT <= abs(shift) <= WIDEST_SHIFT else 0
+        self.edges, self.keys = self.edges + np.roll(edges, shift), keys
+        return True
+
+
+def find_runs(pages: Iterable[tuple[PageId, Reading]], lined: Callable[[PageId], LinedPage]) -> Iterator[Run]:
+    """A blank page is passed over. One that could not be read ends its run, since a record may have started on it."""
+    run, undivided = Run(), 0
+    for page, reading in pages:
+        if reading.status == "blank":
+            continue
+        undivided = 0 if _is_divided(reading) else undivided + 1
+        if run.shifts and reading.words and undivided <= PAGES_OF_PROSE and run.admit(lined(page)):
+            continue
+        yield from [run] if run.shifts else []
+        run = Run()
+        if not undivided:
+            run.admit(lined(page))
+    yield from [run] if run.shifts else []
+
+
+def _is_divided(reading: Reading) -> bool:
+    """Whether the page is in short phrases, as prose is not. Every page is asked, so this makes no lines of its own."""
+    if len(reading.words) < LEAST_WORDS:
+        return False
+    x0, y0, x1, y1 = np.array([word.box for word in reading.words]).T
+    size, middles = np.median(y1 - y0), (y0 + y1) / 2
+    downward = np.argsort(middles)
+    lines = np.empty(len(middles), int)
+    lines[downward] = np.cumsum(np.diff(middles[downward], prepend=0) > size / 2)
+    order = np.lexsort((x0, lines))
+    colons = np.array([word.text.endswith(":") for word in reading.words])[order][:-1]
+    cuts = (np.diff(lines[order]) == 0) & (colons | (x0[order][1:] - x1[order][:-1] > size))
+    divided = np.isin(lines, lines[order][1:][cuts])
+    return bool(divided.mean() >= DIVIDED_SHARE)
+
+
+def _places(page: LinedPage) -> dict[str, float]:
+    starts: dict[str, list[float]] = {}
+    for phrase in (phrase for line in page.lines for phrase in line.phrases if phrase.text[0].isalpha()):
+        starts.setdefault(phrase.text, []).append(phrase.box.x0)
+    return {text: xs[0] for text, xs in starts.items() if max(xs) - min(xs) < LEAST_SHIFT}
+
+
+def _edges(page: LinedPage) -> np.ndarray:
+    """How many phrases start at each place, and then how many end there, as a unit vector."""
+    boxes = [phrase.box for line in page.lines for phrase in line.phrases]
+    places = np.clip([*(box.x0 for box in boxes), *(WIDTH + box.x1 for box in boxes)], 0, 2 * WIDTH - 1)
+    counts = np.convolve(np.bincount(places.astype(int), minlength=2 * WIDTH), _BLUR, "same")
+    # The root keeps the left margin, which all pages have, from outweighing the columns.
+    edges = np.sqrt(np.maximum(counts - _BLUR.max(), 0))
+    return edges / (np.linalg.norm(edges) or 1)

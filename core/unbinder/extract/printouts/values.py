@@ -1,0 +1,94 @@
+"""A block's values as they are stored: as fields with their states, and as the cells of tables."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from unbinder.config.fields import FieldSettings
+from unbinder.extract.printouts.blocks import Block, Value
+from unbinder.extract.printouts.headers import Header
+from unbinder.extract.printouts.lines import LinedPage, text_of
+from unbinder.extract.states import read_value
+from unbinder.geometry import Box, enclose
+from unbinder.records.fields import Field
+from unbinder.records.layout import Cell, Table, ValueState
+from unbinder.records.page_view import shown
+from unbinder.records.reading import REDACTED
+
+COVERED_SHARE = 0.4
+
+
+def field_of(value: Value, name: str, page: LinedPage, settings: FieldSettings) -> Field:
+    text, state, confidence, box = _read(value, page, settings)
+    words = tuple(dict.fromkeys(token.word for token in (*value.label, *value.tokens)))
+    return Field(page.id, name, text, state, shown(page.reading.frame, box), value.source, confidence, words)
+
+
+def _read(value: Value, page: LinedPage, settings: FieldSettings) -> tuple[str, ValueState, float, Box]:
+    """The box is on the upright page. A value with no words is blank only if nothing else stands in its place."""
+    tokens = [*value.tokens, *value.carried]
+    text, state, confidence = read_value(tokens, settings)
+    box = page.alignment.undo(enclose(token.box for token in value.tokens) if value.tokens else value.room)
+    if tokens:
+        return text and text_of(tokens), state, confidence, box
+    if any(box.share_inside(redaction.box) > COVERED_SHARE for redaction in page.reading.redactions):
+        return REDACTED, "redacted", confidence, box
+    for checkbox in page.reading.checkboxes:
+        if box.holds_centre(checkbox.box):
+            return ("", "unreadable", 0.0, box) if checkbox.doubtful else (checkbox.state, "present", 1.0, box)
+    inked = any(
+        ink.share_inside(box) > COVERED_SHARE or box.share_inside(ink) > COVERED_SHARE for ink in page.reading.unread
+    )
+    return "", "unreadable" if inked else "blank", confidence, box
+
+
+def tables_of(blocks: Sequence[Block], page: LinedPage, settings: FieldSettings) -> Iterator[Table]:
+    """One for each stretch of rows under one header."""
+    under = [block for block in blocks if block.header]
+    printed: dict[Header, list[Block]] = {}
+    for header, stretch in groupby(under, key=lambda block: block.header):
+        for is_header, own in groupby(stretch, key=lambda block: block.role == "header"):
+            if header and is_header:
+                printed[header] = list(own)
+            elif header:
+                yield _table(header, printed.pop(header, []), list(own), page, settings)
+
+
+def _table(
+    header: Header, names: Sequence[Block], rows: Sequence[Block], page: LinedPage, settings: FieldSettings
+) -> Table:
+    """A header that is printed further up, or on an earlier page, is given again as a row with no height."""
+    top = (
+        enclose(block.lines[0].box for block in names)
+        if names
+        else rows[0].lines[0].box._replace(y1=rows[0].lines[0].box.y0)
+    )
+    tokens = [token for block in names for token in block.lines[0].tokens]
+    cells = []
+    for at, column in enumerate(header.columns):
+        box = top._replace(x0=column.box.x0, x1=column.box.x1)
+        words = tuple(dict.fromkeys(token.word for token in tokens if box.x0 <= token.box.cx <= box.x1))
+        cells.append(
+            Cell(0, at, 1, 1, page.alignment.undo(box), words, column.name, "present" if column.name else "blank")
+        )
+    for row, values in enumerate(_grid_rows(rows), 1):
+        level = next(iter(values.values())).room
+        for at, column in enumerate(header.columns):
+            if value := values.get(at):
+                text, state, _, box = _read(value, page, settings)
+                box = enclose((box, page.alignment.undo(value.room)))
+                cells.append(Cell(row, at, 1, 1, box, tuple(dict.fromkeys(t.word for t in value.tokens)), text, state))
+            else:
+                box = page.alignment.undo(level._replace(x0=column.box.x0, x1=column.box.x1))
+                cells.append(Cell(row, at, 1, 1, box, (), "", "blank"))
+    return Table(enclose(cell.box for cell in cells), tuple(cells), ruled=False, headed=True)
+
+
+def _grid_rows(blocks: Sequence[Block]) -> Iterator[dict[int, Value]]:
+    """A row's values by column. A second value in a column goes to a row of its own."""
+    for _, own in groupby(blocks, key=lambda block: block.lines[0]):
+        rows: list[dict[int, Value]] = []
+        for value in (value for block in own for value in block.values):
+            if value.column is not None:
+                rows += [{}] if all(value.column in row for row in rows) else []
+                next(row for row in rows if value.column not in row)[value.column] = value
+        yield from rows
