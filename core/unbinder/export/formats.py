@@ -15,6 +15,7 @@ from unbinder.export.covered_table import covered_table
 from unbinder.export.document_json import document_json
 from unbinder.export.document_tables import documents_table, evidence_table, fields_table
 from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
+from unbinder.export.exported_cells import remembered
 from unbinder.export.page_tables import cells_table, regions_table, words_table
 from unbinder.export.spreadsheets import remove_withdrawn_spreadsheets, write_spreadsheets
 from unbinder.export.table import (
@@ -83,7 +84,7 @@ def _write(ws: Workspace, kind: Format, folder: Path, choice: Choice) -> str:
     match kind:
         case "csv" | "parquet":
             for table in ALL_TABLES:
-                (write_table_csv if kind == "csv" else write_table_parquet)(made := table(ws), folder)
+                (write_table_csv if kind == "csv" else write_table_parquet)(made := remembered(ws, table(ws)), folder)
                 if kind == "csv":
                     remember(ws, folder / f"{made.name}.csv")
             return f"{len(ALL_TABLES)} tables{write_spreadsheets(ws, folder)}"

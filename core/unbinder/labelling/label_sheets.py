@@ -9,6 +9,8 @@ from typing import Any
 
 from unbinder.errors import UnbinderError
 from unbinder.labelling.sheet_cells import EDGES, SheetCells
+from unbinder.labelling.values.audit_sheets import AUDIT_COLUMNS, audit_labels
+from unbinder.labelling.values.edited_exports import EXPORT_COLUMNS, edited_labels
 from unbinder.labelling.values.sheets import EXPORTED_COLUMNS, VALUE_COLUMNS, exported_row, value_labels
 from unbinder.reading.index import hash_file
 from unbinder.records.documents import UNKNOWN, PageId
@@ -41,6 +43,8 @@ class SheetReader:
             LINK_COLUMNS: self._links,
             CODE_COLUMNS: self._codes,
             VALUE_COLUMNS: partial(value_labels, self.cells),
+            AUDIT_COLUMNS: partial(audit_labels, self.cells),
+            **{columns: partial(edited_labels, self.cells, table) for table, columns in EXPORT_COLUMNS.items()},
             ("file", "page", "page_type"): self._pages,
             ("file", "page", "starts_document"): self._pages,
         }
@@ -167,7 +171,10 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
         ),
         "values": (
             EXPORTED_COLUMNS,
-            [(*place(a.label.page), *exported_row(a.label), *origin(a)) for a in ws.labels.attributed(ValueLabel)],
+            [
+                (*place(a.label.page), *exported_row(a.label, names), *origin(a))
+                for a in ws.labels.attributed(ValueLabel)
+            ],
         ),
         "codes": (
             (*CODE_COLUMNS, "file", "page", "coder", "settles", "considered"),

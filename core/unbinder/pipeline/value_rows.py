@@ -1,7 +1,6 @@
 """Every table's values in one form, for people to see, correct and audit."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import cast
 
 from unbinder.extract.corrections import PERSON, cell_anchor, corrected_cells, field_anchor
 from unbinder.pipeline.stored import stored_fields, stored_rows
@@ -44,9 +43,11 @@ def column_value(anchor: Anchor, column: ColumnValue) -> Value:
 
 
 def _verdict(anchor: Anchor, verdict: Verdict) -> Value:
-    placed = next(((each.page, each.box) for each in verdict.evidence if each.page), (None, None))
+    page, box = next(((each.page, each.box) for each in verdict.evidence if each.page), (None, None))
     known = verdict.value != "unknown"
-    return Value(anchor, verdict.value * known, "present" if known else "missing", *placed, typed=verdict.value)
+    state: ColumnState = "present" if known else "missing"
+    corrected = any(each.source == PERSON for each in verdict.evidence)
+    return Value(anchor, verdict.value * known, state, page, box, typed=verdict.value, corrected=corrected)
 
 
 def _documents(ws: Workspace, documents: Iterable[Document]) -> Iterator[Row]:
@@ -82,7 +83,7 @@ def _redactions(ws: Workspace, documents: Iterable[Document]) -> Iterator[Row]:
         for page in filter(None, map(ws.parsed, document.pages)):
             found = [(shown(page.reading.frame, each.box), each.code or REDACTION) for each in page.reading.redactions]
             for box, text in (*found, *[(None, "")] * (page.reading.status != "failed")):
-                state = cast(ColumnState, "present" if box else "missing")
+                state: ColumnState = "present" if box else "missing"
                 value = Value(Anchor("redactions", page.id, REDACTION, box), text, state, page.id, box)
                 yield Row(document.docid, page.id, (value,))
 

@@ -9,6 +9,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
@@ -16,7 +17,7 @@ from unbinder.predict.same_pages import match_pages, words_of
 from unbinder.progress import Progress
 from unbinder.reading.index import hash_file
 from unbinder.records.documents import IndexedFile, PageId
-from unbinder.records.labels import Label
+from unbinder.records.labels import Label, ValueLabel
 from unbinder.records.reading import Reading
 from unbinder.workspace import LOG, Workspace
 from unbinder.workspace.file_names import FileNames
@@ -155,24 +156,27 @@ def _carry_labels(ws: Workspace, earlier: KnownFile, successor: IndexedFile) -> 
     later = [PageId(successor.fileid, number) for number in range(1, successor.pages + 1)]
     matches = match_pages(readings, later, ws.pages.text, lambda page: _reading(ws, page)) if readings else {}
     by_person: dict[str, list[Label]] = defaultdict(list)
+    kept = cache(lambda: _file_words(ws, successor.fileid))
+    lost = cache(lambda: _file_words(ws, earlier.fileid) - kept())
     for each in given:
         if (page := matches.get(each.label.page)) and not ws.labels.of_kind(type(each.label), *page):
-            gone = _words(readings[each.label.page]) - _words(_reading(ws, page))
-            if gone.isdisjoint(_typed_words(each.label)):
-                by_person[each.who].append(replace(each.label, page=page))
+            if not isinstance(label := each.label, ValueLabel):
+                by_person[each.who].append(replace(label, page=page))
+            # A value that a person copied from any page, in any spelling, may be the very one that is now withheld.
+            elif not lost() or words_of(label.value) <= kept():
+                by_person[each.who].append(replace(label, anchor=replace(label.anchor, page=page), before=""))
     return sum(ws.labels.add(labels, who, f"carried from {earlier.fileid}").stored for who, labels in by_person.items())
 
 
-def _typed_words(label: Label) -> set[str]:
-    """A value that a person copied from the page may be the very one that is now withheld."""
-    return words_of(value) if isinstance(value := getattr(label, "value", None), str) else set()
+def _file_words(ws: Workspace, fileid: str) -> set[str]:
+    return {word for page in ws.results.pages_with(READ, fileid) for word in _words(_reading(ws, page))}
 
 
 def _mark_models(ws: Workspace, fileid: str, progress: Progress) -> None:
     """A model is marked if it learned from the file's labels, or holds a word that no remaining page has."""
     if not (bundles := [bundle for kind in ws.models.kinds() for bundle in ws.models.versions(kind)]):
         return
-    words = {word for page in ws.results.pages_with(READ, fileid) for word in _words(_reading(ws, page))}
+    words = _file_words(ws, fileid)
     own = {word for word in words if len(word) >= SHORTEST_TELLING_WORD and not ws.pages.has_word(word)}
     given = {f"{name}s": [each.at for each in ws.labels.attributed(kind, fileid)] for kind, name in KINDS.items()}
     for bundle in bundles:

@@ -68,4 +68,17 @@ class ValueLabel:
         return self.anchor.page
 
 
-Label = PageLabel | RegionLabel | LinkLabel | CodeLabel | ValueLabel
+@dataclass(frozen=True, slots=True)
+class AuditMark:
+    """Whether a value was right when an audit drew it."""
+
+    page: PageId
+    audit: int
+    item: int
+    """Counted from 1."""
+    right: bool
+    group: str
+    """The one that its true value is in."""
+
+
+Label = PageLabel | RegionLabel | LinkLabel | CodeLabel | AuditMark | ValueLabel

@@ -71,3 +71,5 @@ class Row:
     docid: str
     page: PageId
     values: tuple[Value, ...]
+    box: Box | None = None
+    """Where a record or a message starts on that page."""

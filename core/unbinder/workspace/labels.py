@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json, key_of, to_json
 from unbinder.records.documents import PageId
-from unbinder.records.labels import CodeLabel, Label, LinkLabel, PageLabel, RegionLabel, ValueLabel
+from unbinder.records.labels import AuditMark, CodeLabel, Label, LinkLabel, PageLabel, RegionLabel, ValueLabel
 from unbinder.records.values import TableName
 from unbinder.workspace.database import connect, transaction
 from unbinder.workspace.history import TABLES as HISTORY
@@ -41,12 +41,13 @@ CREATE TABLE IF NOT EXISTS cluster_names (
     cluster INTEGER NOT NULL, size INTEGER NOT NULL, collection INTEGER NOT NULL, anchors TEXT NOT NULL
 )
 """
-KINDS: dict[type, str] = {
+KINDS: dict[type[Any], str] = {
     PageLabel: "page",
     RegionLabel: "region",
     LinkLabel: "link",
     CodeLabel: "code",
     ValueLabel: "value",
+    AuditMark: "audit",
 }
 
 Place = tuple[str, str, int, str]
@@ -234,6 +235,8 @@ def _place(label: Label) -> Place:
             slot = "settled" if label.settles else f"coder {label.coder}"
         case ValueLabel(anchor=anchor):
             slot = key_of(anchor.table, anchor.column, anchor.table != "documents" and anchor.box)
+        case AuditMark():
+            slot = f"{label.audit} {label.item}"
         case PageLabel():
             slot = ""
     return (KINDS[type(label)], *label.page, slot)

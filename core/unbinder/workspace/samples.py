@@ -7,6 +7,7 @@ from typing import Literal
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json, to_json
 from unbinder.records.documents import PageId
+from unbinder.records.value_audits import ValueAudit
 from unbinder.workspace import Workspace
 from unbinder.workspace.database import transaction
 
@@ -15,6 +16,8 @@ Unit = Literal["pages", "documents"]
 
 AUDITS: tuple[Strategy, ...] = ("uniform", "stratified")
 """The strategies under which every item has a known chance, above zero, of being in the sample."""
+OF_VALUES = "values"
+"""The strategy under which the audit of a column is stored."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +78,28 @@ def record_sample(ws: Workspace, sample: Sample) -> Sample:
     """The sample with its id. A draw that repeats an earlier one is that same sample, and so is not counted twice."""
     if sample.audit and not sample.drawn:
         raise UnbinderError(f"all {sample.population:,} {sample.unit} are labelled, so there is nothing to audit")
-    record, db = to_json(sample).decode(), ws.labels.db
+    number, at = _record(ws, sample.strategy, to_json(sample).decode())
+    return replace(sample, id=number, at=at)
+
+
+def record_value_audit(ws: Workspace, audit: ValueAudit) -> ValueAudit:
+    number, at = _record(ws, OF_VALUES, to_json(audit).decode())
+    return replace(audit, id=number, at=at)
+
+
+def value_audits(ws: Workspace) -> list[ValueAudit]:
+    """Oldest first."""
+    rows = ws.labels.db.execute("SELECT id, at, record FROM samples WHERE strategy = ? ORDER BY id", (OF_VALUES,))
+    return [replace(from_json(ValueAudit, record), id=number, at=at) for number, at, record in rows]
+
+
+def _record(ws: Workspace, strategy: str, record: str) -> tuple[int, str]:
+    db = ws.labels.db
     with transaction(db):
         if not (rows := db.execute("SELECT id, at FROM samples WHERE record = ?", (record,)).fetchall()):
-            values = (datetime.now(UTC).isoformat(timespec="seconds"), sample.strategy, record)
+            values = (datetime.now(UTC).isoformat(timespec="seconds"), strategy, record)
             rows = db.execute("INSERT INTO samples VALUES (NULL, ?, ?, ?) RETURNING id, at", values).fetchall()
-    return replace(sample, id=rows[0][0], at=rows[0][1])
+    return rows[0]
 
 
 def get_sample(ws: Workspace, number: int) -> Sample:
@@ -99,5 +118,6 @@ def audit_samples(ws: Workspace) -> list[Sample]:
 
 
 def _select(ws: Workspace, condition: str, *values: object) -> list[Sample]:
-    rows = ws.labels.db.execute(f"SELECT id, at, record FROM samples WHERE {condition} ORDER BY id", values)
+    query = f"SELECT id, at, record FROM samples WHERE strategy != '{OF_VALUES}' AND ({condition}) ORDER BY id"
+    rows = ws.labels.db.execute(query, values)
     return [replace(from_json(Sample, record), id=number, at=at) for number, at, record in rows]

@@ -37,4 +37,17 @@ from unbinder_serving.api.training import (
     train_regions,
     train_values,
 )
-from unbinder_serving.api.values import correct_value, doubtful_values, misfit_values, value_rows, withdraw_value
+from unbinder_serving.api.values import (
+    audit_items,
+    correct_value,
+    doubtful_values,
+    draw_audit,
+    evaluate_values,
+    mark_audit,
+    misfit_values,
+    value_audits,
+    value_rows,
+    withdraw_value,
+    write_audit,
+    write_value_queue,
+)

@@ -2,14 +2,22 @@
 
 import getpass
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from unbinder.errors import UnbinderError
+from unbinder.progress import SILENT, Progress
+from unbinder.records.value_audits import ValueAudit
 from unbinder.records.values import Anchor, Row, TableName, Value
-from unbinder.workspace import Workspace
+from unbinder.workspace import Workspace, samples
 from unbinder.workspace.labels import Change
+from unbinder_serving.api.collection import PathLike, refresh
 
 if TYPE_CHECKING:
+    from unbinder.labelling.values.audit_sheets import AuditFiles
+    from unbinder.labelling.values.auditing import ItemToMark
     from unbinder.labelling.values.correcting import Misfit
+    from unbinder.labelling.values.evaluating import ValueScores
     from unbinder.records.labels import ValueLabel
 
 
@@ -51,3 +59,78 @@ def misfit_values(ws: Workspace) -> list["Misfit"]:
     from unbinder.labelling.values import correcting
 
     return list(correcting.misfit_values(ws))
+
+
+def write_value_queue(ws: Workspace, sheet: PathLike, *, progress: Progress = SILENT) -> tuple[int, int]:
+    """Write the doubtful values and the misfits as a sheet to fill in. Returns how many there are of each."""
+    from unbinder.labelling.values.queue_sheet import write_queue
+
+    refresh(ws, progress=progress)
+    return write_queue(ws, Path(sheet))
+
+
+def evaluate_values(
+    ws: Workspace, truth: PathLike, to: PathLike | None = None, *, progress: Progress = SILENT
+) -> "ValueScores":
+    """Score each column against a values sheet, which is not stored. The disagreements are written `to` a CSV file."""
+    from unbinder.labelling.values import evaluating
+
+    if to and Path(to).exists() and Path(to).samefile(truth):
+        raise UnbinderError(f"{to} holds the true values and would be lost; give another --to")
+    refresh(ws, progress=progress)
+    scores = evaluating.evaluate_values(ws, Path(truth))
+    if to:
+        evaluating.write_disagreements(ws, scores.disagreements, Path(to))
+    return scores
+
+
+def draw_audit(
+    ws: Workspace,
+    column: str = "",
+    table: TableName = "documents",
+    count: int = 60,
+    *,
+    salt: str = "",
+    progress: Progress = SILENT,
+) -> ValueAudit:
+    """Record a random sample of a column, absent values included. Fields, cells and redactions need no column."""
+    from unbinder.labelling.values import auditing
+
+    refresh(ws, progress=progress)
+    return auditing.draw_audit(ws, table, column, count, salt)
+
+
+def write_audit(ws: Workspace, audit: ValueAudit, to: PathLike | None = None) -> "AuditFiles":
+    """Write a page with each value beside its crop, and a sheet to mark, which `import_labels` reads."""
+    from unbinder.labelling.values import audit_sheets
+
+    return audit_sheets.write_audit(ws, audit, Path(to or ws.root / "samples"))
+
+
+def value_audits(ws: Workspace) -> list[ValueAudit]:
+    """Oldest first."""
+    return samples.value_audits(ws)
+
+
+def audit_items(ws: Workspace, audit: int) -> list["ItemToMark"]:
+    """In the order to mark them, each with its value as it now stands and its mark."""
+    from unbinder.labelling.values.auditing import get_audit, items_to_mark
+
+    return items_to_mark(ws, get_audit(ws, audit))
+
+
+def mark_audit(
+    ws: Workspace,
+    audit: int,
+    item: int,
+    right: bool | None = None,
+    value: str = "",
+    state: str = "",
+    who: str | None = None,
+) -> Change:
+    """Say that an item is right, or give its true value or state, which also corrects it."""
+    from unbinder.labelling.values.auditing import get_audit, mark_item
+    from unbinder.labelling.values.correcting import Corrector
+
+    labels = mark_item(Corrector(ws), get_audit(ws, audit), item, right, value, state)
+    return ws.labels.add(labels, who or getpass.getuser(), f"audit {audit}")

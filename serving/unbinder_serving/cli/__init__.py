@@ -46,6 +46,7 @@ app = _group("Turn piles of scanned, redacted records into counted, typed, searc
 for command in (
     *(demo.demo, collection.run, collection.status, serve.serve, collection.export, report.report),
     *(search.search, discovery.discover, sampling.sample, rules.rules, fields.fields, codes.topics, codes.code),
+    *(values.doubts, values.audit),
     *(parse.parse, tables.tables, archive.pack, archive.restore),
     *(collection.forget, machine.doctor, machine.download, serve.bento),
 ):
@@ -69,6 +70,7 @@ app.add_typer(
 evaluate_commands.callback(invoke_without_command=True)(pages.evaluate_by_default)
 evaluate_commands.command("pages")(pages.evaluate_pages)
 evaluate_commands.command("regions")(regions.evaluate_regions)
+evaluate_commands.command("values")(values.evaluate_values)
 
 
 def main() -> None:

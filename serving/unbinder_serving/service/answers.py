@@ -16,9 +16,11 @@ from unbinder.pipeline.stage import Stage
 from unbinder.pipeline.stored import stored_embeddings
 from unbinder.predict import clusters
 from unbinder.predict.pages.encoder import encoder_info
+from unbinder.predict.values.manifest import taught_columns
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.page_view import shown, view_page
 from unbinder.records.tags import Tags
+from unbinder.records.values import Row, Value
 from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
 from unbinder.workspace import Workspace
 from unbinder_serving import api
@@ -61,6 +63,41 @@ def tag(upload: Upload) -> replies.Tagged:
                 for row in _rows(fields_table(ws))
             ],
         )
+
+
+def values(upload: Upload) -> replies.Values:
+    with _run(upload, stages.DATASET) as ws:
+        if not stages.DATASET.active(ws):
+            raise UnbinderError(
+                "the workspace has no columns yet; set some under `dataset`, or `unbinder train values`"
+            )
+        tables = dict.fromkeys(("documents", *(each.table for each in taught_columns(ws.models.latest("values")))))
+        return replies.Values(
+            models=_versions(ws, "pages", "regions", "values"),
+            pages=[replies.Page(**_about(ws, page)) for page in ws.page_ids()],
+            documents=_documents(ws),
+            values=[
+                _column_value(row, each) for table in tables for row in api.value_rows(ws, table) for each in row.values
+            ],
+        )
+
+
+def _column_value(row: Row, value: Value) -> replies.ColumnValue:
+    return replies.ColumnValue(
+        table=value.anchor.table,
+        docid=row.docid,
+        row_page=row.page.number,
+        row_box=row.box,
+        column=value.anchor.column,
+        value=value.typed,
+        raw=value.text,
+        state=value.state,
+        flag=value.flag,
+        confidence=value.confidence,
+        candidate=value.candidate,
+        page=value.page and value.page.number,
+        box=value.box,
+    )
 
 
 def embed(upload: Upload) -> replies.Embedded:

@@ -7,9 +7,11 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from unbinder.geometry import Box
+from unbinder.records.fields import ColumnState, Flag
 from unbinder.records.layout import ValueState
 from unbinder.records.page_view import PageView
 from unbinder.records.reading import PageStatus
+from unbinder.records.values import TableName
 from unbinder_serving.service.tidying import TableView
 
 
@@ -81,6 +83,28 @@ class Tagged(Modelled):
     pages: list[TaggedPage]
     documents: list[Document]
     fields: list[FieldValue]
+
+
+class ColumnValue(BaseModel):
+    table: TableName
+    docid: str
+    row_page: int = Field(description="The page on which its document, record or message starts.")
+    row_box: Box | None = Field(description="With `row_page`, it tells records and messages apart.")
+    column: str
+    value: str | float | None
+    raw: str
+    state: ColumnState
+    flag: Flag
+    confidence: float | None
+    candidate: str = Field(description="What a doubtful value may be.")
+    page: int | None
+    box: Box | None
+
+
+class Values(Modelled):
+    pages: list[Page]
+    documents: list[Document]
+    values: list[ColumnValue]
 
 
 class EmbeddedPage(Page):

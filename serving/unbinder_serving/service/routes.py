@@ -49,6 +49,12 @@ async def tag(request: Request) -> replies.Tagged:
     return await served(request).answer(request, answers.tag)
 
 
+@router.post("/values", **TAKES_A_FILE)
+async def values(request: Request) -> replies.Values:
+    """Each document's typed, taught and calculated columns, with the place of each value."""
+    return await served(request).answer(request, answers.values)
+
+
 @router.post("/tables", **TAKES_A_FILE)
 async def tables(
     request: Request,

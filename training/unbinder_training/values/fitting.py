@@ -87,5 +87,5 @@ def _features_of_values(example: Located) -> NDArray[np.int64]:
 def _apart_from_value(example: Located) -> NDArray[np.bool_]:
     """The candidates that would be left if the value were erased."""
     candidates = example.described.candidates
-    erased = {token for at in np.flatnonzero(example.right) for token in candidates[at].tokens}
+    erased = {token for at in np.flatnonzero(example.right).tolist() for token in candidates[at].tokens}
     return np.array([bool(erased) and erased.isdisjoint(each.tokens) for each in candidates], bool)

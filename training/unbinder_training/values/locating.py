@@ -48,7 +48,7 @@ def locate(
         found = np.array([same_value(label.value, quote, "date") for quote in quotes], bool)
     pointed = np.zeros_like(found)
     if label.anchor.table == "documents" and label.anchor.box:
-        for at in np.flatnonzero(found):
+        for at in np.flatnonzero(found).tolist():
             page, box = text.place(candidates[at].tokens)
             pointed[at] = page == label.page and box.shared_area(label.anchor.box) > 0
     return pointed if pointed.any() else found

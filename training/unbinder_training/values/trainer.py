@@ -120,7 +120,7 @@ class _Learner:
 
     def learn(self, column: Column) -> list[_Learned]:
         """Nothing if too few of its examples are found."""
-        examples = self.examples.columns[column]
+        examples: Sequence[Example] = self.examples.columns[column]
         if not (values := [each.label.value for each in examples if each.label.state == "present"]):
             return []
         profile = self._profile(column, values, examples)
@@ -143,7 +143,7 @@ class _Learner:
         kind = infer_type(values)
         if stated and "type" in stated.model_fields_set:
             kind = "text" if stated.type == "category" else stated.type
-        dates = (self.settings.conventions_of(stated) if stated else self.settings).dates
+        dates: str = (self.settings.conventions_of(stated) if stated else self.settings).dates
         texts = [self.examples.describer(each.document, each.pages).text for each in examples]
         if kind == "date" and dates == "auto":
             dates = date_order(texts)

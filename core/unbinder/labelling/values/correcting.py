@@ -85,7 +85,8 @@ class Corrector:
         values = self.values_at(anchor.table, anchor.page)
         if anchor.table == "documents":
             return next((value for value in values if value.anchor.column == anchor.column), None)
-        at = fit(anchor, [value.anchor for value in values])
+        anchors = [value.anchor for value in values]
+        at = anchors.index(anchor) if anchor in anchors else fit(anchor, anchors)
         return None if at is None else values[at]
 
     def standing(self, anchor: Anchor) -> list[ValueLabel]:
@@ -103,9 +104,14 @@ class Corrector:
             same if at is None else [label for label in self._labels(*anchor.page) if fit(label.anchor, anchors) == at]
         )
 
+    def place_for(self, anchor: Anchor) -> Anchor:
+        """Where a label must go to take the place of the one that now decides a document's value."""
+        standing = self.standing(anchor) if anchor.table == "documents" and not anchor.box else []
+        return replace(anchor, page=standing[-1].page) if standing else anchor
+
     def label(self, anchor: Anchor, value: str, state: str = "") -> ValueLabel:
         if anchor.table == "redactions":
-            raise UnbinderError("a redaction has no value to correct")
+            raise UnbinderError("a redaction has no value; add, remove or recode it with a redactions sheet")
         if anchor.table == "documents":
             anchor = replace(anchor, column=self.column(anchor.column))
             if anchor.column in self.settings.calculated:

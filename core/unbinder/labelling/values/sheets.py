@@ -1,6 +1,6 @@
 """The values sheet: `file, page, column, value`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import cast, get_args
 
 from unbinder.labelling.sheet_cells import EDGES, Row, SheetCells
@@ -33,6 +33,8 @@ def anchored(cells: SheetCells, rows: Iterable[NumberedRow]) -> Iterator[tuple[i
     for number, row in rows:
         if {"test", "result", "source"} <= row.keys():
             raise cells.predictions(number, VALUE_COLUMNS)
+        if not row["value"] and "candidate" in row and cells.flag(number, row, "confirmed"):
+            row["value"] = row["candidate"] or "[blank]"
         if row["value"] or row.get("state"):
             cells.refuse_failed_formula(number, row["value"])
             table = row.get("table", "").casefold() or "documents"
@@ -42,7 +44,7 @@ def anchored(cells: SheetCells, rows: Iterable[NumberedRow]) -> Iterator[tuple[i
             yield number, row, Anchor(cast(TableName, table), cells.page(number, row), row["column"], box)
 
 
-def exported_row(label: ValueLabel) -> tuple[object, ...]:
-    """What follows the file and the page."""
-    anchor = label.anchor
-    return (anchor.column, label.value, label.state, anchor.table, *(anchor.box or [None] * 4), label.before)
+def exported_row(label: ValueLabel, fileids: Container[str]) -> tuple[object, ...]:
+    """What follows the file and the page. What was read in a file is left out once it is not among `fileids`."""
+    anchor, before = label.anchor, label.before if label.page.fileid in fileids else ""
+    return (anchor.column, label.value, label.state, anchor.table, *(anchor.box or [None] * 4), before)

@@ -19,6 +19,7 @@ TALLEST_GAP = 2.5
 
 _MOST_TOKENS = {"date": 5, "money": 2, "number": 2}
 _DATE = re.compile(r"\d{1,4} ?([/.-]) ?\d\d? ?[/.-] ?\d{2,4}|(?=.*[^\W\d_]{3})(?=.*\d).*\d")
+_DATE_PARTS = re.compile(r"\d+|[^\W\d_]{3,}")
 _SPLIT_NUMBER = re.compile(r"\d[\d.,]*(?: [.,] ?|[.,] )\d{2,3}(?:\.\d\d)?")
 _SIGN = re.compile(r"(?:(?:^|(?<=\s))[-−])?(?:[$€£¥] ?[-−]?)?(?:(?<![^\s$€£¥])\.)?$")
 
@@ -116,16 +117,17 @@ def _key(text: DocumentText, run: Sequence[int], profile: Profile) -> str | floa
         return None
     if profile.type == "text":
         return letters
-    if profile.type == "date":
-        quote = mended(text.quote(run))
-        fits = len(re.findall(r"\d+|[^\W\d_]{3,}", quote)) == 3 and _DATE.fullmatch(quote)
-        found = readings(quote, "date", profile.dates) if fits and not _stray(tokens[0]) else ()
-    else:
-        fits = len(tokens) == 1 or _SPLIT_NUMBER.fullmatch(text.quote(run))
-        found = readings(mended(written(text, run, profile.type)), profile.type) if fits else ()
+    found = _dates(text, run, profile.dates) if profile.type == "date" else _numbers(text, run)
     return found[-1] if found else None
 
 
-def _stray(token: Token) -> bool:
-    """Whether a date's reader would skip the token, as it does a weekday."""
-    return token.plain.isalpha() and len(token.plain) < 3
+def _dates(text: DocumentText, run: Sequence[int], order: str) -> Sequence[str | float]:
+    first, quote = text.tokens[run[0]].plain, mended(text.quote(run))
+    stray = first.isalpha() and len(first) < 3  # a date's reader would skip it
+    fits = not stray and len(_DATE_PARTS.findall(quote)) == 3 and _DATE.fullmatch(quote)
+    return readings(quote, "date", order) if fits else ()
+
+
+def _numbers(text: DocumentText, run: Sequence[int]) -> Sequence[str | float]:
+    fits = len(run) == 1 or _SPLIT_NUMBER.fullmatch(text.quote(run))
+    return readings(mended(written(text, run, "number")), "number") if fits else ()

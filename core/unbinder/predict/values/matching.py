@@ -42,14 +42,17 @@ def readings(text: str, kind: ValueType, dates: str = "auto") -> tuple[str | flo
     return tuple(numbers_in(_CURRENCY_LETTERS.sub("", re.sub(r"(?<=\d) ?([.,]) ?(?=\d)", r"\1", text)), Conventions()))
 
 
-def same_value(one: str, other: str, kind: ValueType, dates: str = "auto") -> bool:
-    """Equal but for case, punctuation and the spelling of a date or an amount. Long texts need only be alike."""
+def same_value(one: str, other: str, kind: ValueType, dates: str = "auto", exactly: bool = False) -> bool:
+    """Equal but for case, punctuation and the spelling of a date or an amount.
+
+    Unless `exactly`, long texts need only be alike.
+    """
     ours, theirs = readings(one, kind, dates), readings(other, kind, dates)
     if kind != "text" and ours and theirs:
         return not set(ours).isdisjoint(theirs)
     one, other = plain(one), plain(other)
     worded = 2 * sum(map(str.isalpha, one)) > len(one) > LONG_TEXT
-    return one == other or (worded and ratio(one, other) >= ALIKE)
+    return one == other or (worded and not exactly and ratio(one, other) >= ALIKE)
 
 
 def infer_type(examples: Sequence[str]) -> ValueType:

@@ -39,7 +39,8 @@ class Ranker:
         weighed = features.values * self.weights[at] * (self.ids[at] == features.columns)
         of_parts = np.bincount(features.rows, weighed, len(described.is_context))[parts.columns] * parts.values
         context, count = described.is_context[parts.columns], len(described.candidates)
-        return np.bincount(parts.rows, of_parts * context, count), np.bincount(parts.rows, of_parts * ~context, count)
+        place, looks = (np.bincount(parts.rows, of_parts * own, count).astype(float) for own in (context, ~context))
+        return place, looks
 
     def probabilities(self, described: Described) -> Floats:
         """They add up to less than 1, by the probability that the value is not there."""

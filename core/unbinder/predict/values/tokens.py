@@ -118,7 +118,7 @@ def document_text(pages: Sequence[ParsedPage], fields: Sequence[Field], only: Wo
     for page in pages:
         if only is None or page.id in only:
             text.whole &= page.reading.status != "failed"
-            _add_page(text, page, [each for each in fields if each.page == page.id], only and only[page.id])
+            _add_page(text, page, [each for each in fields if each.page == page.id], only[page.id] if only else None)
     return text
 
 
@@ -162,8 +162,11 @@ def _add_line(text: DocumentText, words: Sequence[Word], named: Sequence[tuple[F
         step = word.box.width / len(word.text)
         box = word.box._replace(x0=word.box.x0 + step * match.start(), x1=word.box.x0 + step * match.end())
         value_of = owner[0] if owner and owner[1].holds_centre(word.box) else None
-        spelt, in_label = (match[0], "" if match[0] in MARKS else plain(match[0])), bool(owner and not value_of)
-        text.tokens.append(Token(*spelt, len(text.lines), start, box, word, *between[at : at + 2], value_of, in_label))
+        letters, in_label = "" if match[0] in MARKS else plain(match[0]), bool(owner and not value_of)
+        before, after = between[at : at + 2]
+        text.tokens.append(
+            Token(match[0], letters, len(text.lines), start, box, word, before, after, value_of, in_label)
+        )
     box = enclose(word.box for word in words)
     text.lines.append(TextLine(len(text.pages), written, box, range(first, len(text.tokens)), kind))
 

@@ -4,6 +4,6 @@ A section is a module with a function `values(collection)`, and a template of th
 rendered with those values. To add one, write the two files and list the module here.
 """
 
-from unbinder.report.sections import codes, document_types, fields, ledger, models, redactions, versions
+from unbinder.report.sections import codes, columns, document_types, fields, ledger, models, redactions, versions
 
-SECTIONS = (ledger, document_types, redactions, fields, codes, models, versions)
+SECTIONS = (ledger, document_types, redactions, fields, columns, codes, models, versions)

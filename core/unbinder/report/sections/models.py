@@ -4,7 +4,12 @@ from unbinder.pipeline.coders import code_names
 from unbinder.predict.codes.manifest import KIND, model_codes
 from unbinder.report.collection import Collection
 
-MODELS = {"pages": "Page types and document starts", "regions": "Regions", "codes": "Narrative codes"}
+MODELS = {
+    "pages": "Page types and document starts",
+    "regions": "Regions",
+    "values": "Taught columns",
+    "codes": "Narrative codes",
+}
 
 
 def values(collection: Collection) -> dict[str, object]:

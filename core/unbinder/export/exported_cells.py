@@ -1,0 +1,69 @@
+"""Remembering what exports have held, so that a person's edit can be told from a value that is merely out of date."""
+
+import re
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from hashlib import blake2b
+
+import numpy as np
+
+from unbinder.export.table import ExportTable
+from unbinder.workspace import Workspace
+from unbinder.workspace.results import COLLECTION, Stored
+
+PLACES = {
+    "documents": ("file", "first_page"),
+    "fields": ("file", "page", "x0", "y0"),
+    "cells": ("file", "page", "x0", "y0"),
+}
+"""The tables whose exports can be edited, and the columns that say which row is which."""
+EDITED = {"fields": ("value", "state"), "cells": ("text", "state")}
+"""In the other tables, any column may be."""
+
+_DATE = re.compile(r"(\d{1,4})[/.-](\d\d?)[/.-](\d{1,4})")
+_NUMBER = re.compile(r"(-?)[$€£¥]? ?(?=[.,]?\d)([\d.,]{0,30}?)(?:[.,](\d\d?|\d{4,}))? ?[$€£¥]?")
+
+
+def gist(text: str) -> str:
+    """What is left of a cell once a spreadsheet has saved it in its own way."""
+    text = " ".join(text.split())
+    if date := _DATE.fullmatch(text):
+        return str(sorted(int(part) % 100 for part in date.groups()))
+    if number := _NUMBER.fullmatch(text):
+        sign, whole, fraction = number.groups("")
+        return f"{sign}{re.sub(r'[.,]', '', whole).lstrip('0')}.{fraction.rstrip('0')}"
+    return text.casefold() if text in ("TRUE", "FALSE") else text
+
+
+def cell_digests(table: str, row: Mapping[str, object], headers: Sequence[str]) -> Iterator[int]:
+    place = "\0".join(gist(str(row[name])) for name in PLACES[table])
+    for header in headers:
+        cell = f"{place}\0{header.casefold()}\0{gist('' if row[header] is None else str(row[header]))}"
+        yield int.from_bytes(blake2b(cell.encode(errors="replace"), digest_size=8).digest())
+
+
+def exported_cells(ws: Workspace, table: str) -> np.ndarray:
+    """The digests of every cell that was ever exported, in order."""
+    return np.frombuffer(ws.results.get(_stored(table), COLLECTION) or b"", np.uint64)
+
+
+def remembered(ws: Workspace, table: ExportTable) -> ExportTable:
+    """The same table, which notes its cells as its rows are read."""
+    if table.name not in PLACES:
+        return table
+    headers = EDITED.get(table.name) or list(table.columns)
+
+    def rows() -> Iterator[Sequence[object]]:
+        digests = array("Q")
+        for row in table.rows:
+            digests.extend(cell_digests(table.name, dict(zip(table.columns, row, strict=True)), headers))
+            yield row
+        known = np.union1d(exported_cells(ws, table.name), np.frombuffer(digests, np.uint64))
+        ws.results.put(_stored(table.name), COLLECTION, "", known.tobytes())
+
+    return replace(table, rows=rows())
+
+
+def _stored(table: str) -> Stored[bytes]:
+    return Stored(f"exported {table}", bytes)

@@ -1,0 +1,96 @@
+"""An audit as people mark it away from the app: a page of crops, and a sheet to fill in."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from unbinder.errors import UnbinderError
+from unbinder.export.crops import page_crop
+from unbinder.labelling.sheet_cells import SheetCells
+from unbinder.labelling.values.auditing import ItemToMark, get_audit, items_to_mark, mark_item
+from unbinder.labelling.values.correcting import Corrector
+from unbinder.pipeline.value_rows import values_at
+from unbinder.records.documents import PageId
+from unbinder.records.labels import Label
+from unbinder.records.value_audits import ValueAudit
+from unbinder.spreadsheets.safe_csv import write_csv
+from unbinder.spreadsheets.sheet_rows import NumberedRow, read_columns
+from unbinder.workspace import Workspace
+from unbinder.workspace.outputs import remember
+from unbinder.writing import whole_or_absent
+
+AUDIT_COLUMNS = ("audit", "item", "right", "true_value")
+PAGES_SHOWN = 4
+"""Of a document in which no value was found."""
+
+
+@dataclass(frozen=True, slots=True)
+class AuditFiles:
+    audit: ValueAudit
+    page: Path
+    sheet: Path
+
+
+def write_audit(ws: Workspace, audit: ValueAudit, folder: Path) -> AuditFiles:
+    sheet, page = folder / f"audit-{audit.id}.csv", folder / f"audit-{audit.id}.html"
+    if sheet.exists() and any(row["right"] or row["true_value"] for _, row in read_columns(sheet, [AUDIT_COLUMNS])[1]):
+        raise UnbinderError(f"{sheet} has been filled in and is kept; import it and move it, or give another --to")
+    names, items = ws.files.names(), [each for each in items_to_mark(ws, audit) if each.value]
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for path in (sheet, page):
+        ws.history.note_copy(path, {each.item.anchor.page.fileid for each in items})
+    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
+    html = templates.get_template("audit.html").generate(
+        audit=audit, items=items, names=names, sheet=sheet.name, pictures=partial(_pictures, ws)
+    )
+    with whole_or_absent(page) as draft, draft.open("w", encoding="utf-8", errors="replace") as out:
+        out.writelines(html)
+    rows = (
+        (audit.id, each.number, names[place.fileid], place.number, value.anchor.column, value.summary, "", "")
+        for each in items
+        if (value := each.value) and (place := value.page or value.anchor.page)
+    )
+    write_csv(sheet, ("audit", "item", "file", "page", "column", "shown", "right", "true_value"), rows)
+    for path in (sheet, page):
+        remember(ws, path)
+    return AuditFiles(audit, page, sheet)
+
+
+def _pictures(ws: Workspace, marked: ItemToMark) -> Iterator[str]:
+    """A value in its surroundings, or the pages on which none was found, as base64 JPEG."""
+    value = marked.value
+    assert value
+    if value.page and value.box and value.state != "doubtful":
+        pictures: Iterable[bytes] = [page_crop(ws, value.page, [value.box], around=value.box)]
+    elif value.anchor.table == "redactions":
+        found = values_at(ws, "redactions", page := value.anchor.page)
+        pictures = [page_crop(ws, page, [each.box for each in found if each.box and each.page == page])]
+    else:
+        pictures = (page_crop(ws, page, []) for page in _searched(ws, value.anchor.table, value.anchor.page))
+    return (b64encode(picture).decode() for picture in pictures if picture)
+
+
+def _searched(ws: Workspace, table: str, page: PageId) -> Sequence[PageId]:
+    document = ws.pages.document_at(page)
+    return document.pages[:PAGES_SHOWN] if document and table == "documents" else [page]
+
+
+def audit_labels(cells: SheetCells, rows: Iterable[NumberedRow]) -> list[Label]:
+    corrector, audits = Corrector(cells.ws), cache(partial(get_audit, cells.ws))
+    marked: dict[tuple[int, int], tuple[int, Sequence[Label]]] = {}
+    for number, row in rows:
+        right = cells.flag(number, row, "right")
+        if right is None and not row["true_value"]:
+            continue
+        cells.refuse_failed_formula(number, row["true_value"])
+        audit, item = (int(cells.number(number, row, column)) for column in AUDIT_COLUMNS[:2])
+        with cells.at(number):
+            labels = mark_item(corrector, audits(audit), item, right, row["true_value"])
+        first, earlier = marked.setdefault((audit, item), (number, labels))
+        if earlier != labels:
+            raise cells.fault(number, f"row {first} marks the same item differently")
+    return [label for _, labels in marked.values() for label in labels]

@@ -1,0 +1,52 @@
+"""The dataset's columns: how many values each has, and how often an audit found them wrong or missed."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from unbinder.labelling.values.auditing import column_values, has_categories
+from unbinder.pipeline.value_rows import value_rows
+from unbinder.pipeline.values import dataset_settings
+from unbinder.records.value_audits import ValueAudit
+from unbinder.records.values import TableName, Value
+from unbinder.report.collection import Collection
+from unbinder.report.value_audits import ErrorRates, best_rates
+from unbinder.workspace.samples import value_audits
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnReport:
+    table: TableName
+    name: str
+    states: Counter[str]
+    corrected: int
+    categories: dict[str, int]
+    rates: ErrorRates | None
+    why_not: str
+    """Why its audits are not used."""
+
+
+def values(collection: Collection) -> dict[str, object]:
+    ws, settings = collection.ws, dataset_settings(collection.ws)
+    columns = defaultdict[tuple[TableName, str], list[Value]](list)
+    for value in (value for row in value_rows(ws, "documents", collection.documents) for value in row.values):
+        columns["documents", value.anchor.column].append(value)
+    audits = defaultdict[tuple[TableName, str], list[ValueAudit]](list)
+    for audit in value_audits(ws):
+        audits[audit.table, audit.column].append(audit)
+        if audit.table != "documents" and (audit.table, audit.column) not in columns:
+            columns[audit.table, audit.column] = list(column_values(ws, audit.table, audit.column))
+
+    def report(table: TableName, name: str) -> ColumnReport:
+        own, names = columns[table, name], list[str]()
+        if has_categories(settings, table, name):
+            names = ["true", "false"] if name in settings.calculated else list(settings.columns[name].categories)
+        found, rates = Counter(each.typed for each in own), best_rates(ws, audits[table, name], own, names)
+        counts = (Counter[str](each.state for each in own), sum(each.corrected for each in own))
+        judged = (None, rates) if isinstance(rates, str) else (rates, "")
+        return ColumnReport(table, name, *counts, {each: found[each] for each in names}, *judged)
+
+    reports = [report(*column) for column in columns]
+    return {
+        "columns": [each for each in reports if each.table != "redactions"],
+        "redactions": next((each for each in reports if each.table == "redactions"), None),
+    }
