@@ -39,7 +39,7 @@ EXPOSE 3000
 HEALTHCHECK --start-period=60s \
     CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:3000/readyz', timeout=10)"]
 ENTRYPOINT ["unbinder"]
-# This refuses to start without UNBINDER_TOKEN.
+# This prints a sign-in link, unless UNBINDER_TOKEN is set.
 CMD ["serve", "-w", "/workspace", "--host", "0.0.0.0"]
 
 FROM service AS cuda

@@ -10,6 +10,7 @@ The exit status is 1 if a target is missed.
 
 import argparse
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -101,8 +102,11 @@ def main() -> None:
         server = psutil.Popen([*UNBINDER, *serve], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         try:
             (url,) = re.findall(r"http://[\d.:]+", server.stdout.readline())
+            token = os.environ.get("UNBINDER_TOKEN") or Path(serve[2], "token").read_text()
             route, rounds, memory = "/v1/classify" if options.workspace else "/v1/parse", [], []
-            with httpx.Client(base_url=url, timeout=3600, trust_env=False) as client:
+            with httpx.Client(
+                base_url=url, headers={"authorization": f"Bearer {token}"}, timeout=3600, trust_env=False
+            ) as client:
                 for _ in range(1 + options.rounds):
                     rounds.append(load(client, route, with_bad_ones(pages)))
                     memory.append(round(megabytes(server)))

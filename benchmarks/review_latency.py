@@ -27,8 +27,8 @@ from unbinder.records.documents import PageId
 from unbinder.records.labels import CodeLabel, PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION
-from unbinder_serving.review import review_routes
-from unbinder_serving.review.painting import LONGEST_SIDE
+from unbinder_serving.review.pictures import LONGEST_SIDE
+from unbinder_serving.review.site import add_review_app
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser import Person, chromium
@@ -37,7 +37,7 @@ from server import serving
 LABELLED_EVERY = 50
 REPEATS = 5
 TIME_NEXT_PAGE = """() => new Promise((resolve) => {
-    const middle = () => document.querySelector(".sheet:not(.neighbour .sheet)");
+    const middle = () => document.querySelector(".page-view:not(.neighbour .page-view)");
     const [old, began] = [middle(), performance.now()];
     const look = () => {
         const shown = middle() !== old && middle().classList.contains("sharp");
@@ -52,7 +52,7 @@ def next_page(ws: Workspace, turns: int, pause: float) -> None:
     """From a type's key to the first frame that has the next page sharp, with the label stored in between."""
     waits, seen = [], []
     with serving(ws.root) as server, chromium() as browser:
-        person = Person(browser, server.url, "benchmark")
+        person = Person(browser, server, "benchmark")
         person.visit("pages")
         person.see_picture()
         for _ in range(turns):
@@ -109,7 +109,7 @@ def enlarge(ws: Workspace, pages: int) -> None:
 
 def requests(ws: Workspace, page: PageId) -> None:
     app = FastAPI()
-    app.include_router(review_routes(ws.root))
+    add_review_app(app, ws.root)
     here, (kind, count) = f"pages/{page.fileid}/{page.number}", next(iter(ws.pages.documents_by_type().items()))
     asked = {
         **dict.fromkeys(("overview", "failures", "clusters", "queues", "documents", "agreement", "training")),

@@ -20,14 +20,14 @@ def chromium():
 class Person:
     """Someone at the app, in a browser profile of their own. `faults` gathers errors and requests to other sites."""
 
-    def __init__(self, browser, url, name, **context):
-        self.url, self.faults = url, []
+    def __init__(self, browser, server, name, **context):
+        url, self.faults = server.url, []
         self.page = page = browser.new_context(viewport={"width": 1440, "height": 900}, **context).new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda said: said.type == "error" and self.faults.append(said.text))
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(url) or self.faults.append(sent.url))
-        page.goto(url)
+        page.goto(f"{url}/?token={server.token}")
         page.get_by_label("Your name").fill(name)
         self.press("Enter")
 
@@ -53,25 +53,34 @@ class Person:
         self.settle()
 
     def visit(self, place):
-        script = "hash => location.hash === hash ? dispatchEvent(new Event('hashchange')) : location.hash = hash"
+        script = "hash => { history.pushState(null, '', hash); dispatchEvent(new Event('hashchange')); }"
         self.leaving(lambda: self.page.evaluate(script, f"#/{place}"))
 
     def click(self, name):
         self.page.get_by_role("button", name=name).click()
         self.settle()
 
+    def answer(self, action, choice):
+        """Do something that asks a question, and answer it. Returns the question."""
+        action()
+        question = self.text("dialog.question")
+        self.page.locator("dialog.question").get_by_role("button", name=choice).click()
+        self.page.wait_for_selector("dialog.question", state="detached")
+        self.settle()
+        return question
+
     def text(self, selector="main"):
         return self.page.inner_text(selector)
 
     @property
-    def sheet(self):
+    def page_view(self):
         """The page in the middle of the screen."""
-        return self.page.locator(".sheet:not(.neighbour .sheet)")
+        return self.page.locator(".page-view:not(.neighbour .page-view)")
 
     @property
     def showing(self):
-        fileid, number = self.sheet.get_attribute("data-page").split("/")
+        fileid, number = self.page_view.get_attribute("data-page").split("/")
         return fileid, int(number)
 
     def see_picture(self):
-        self.page.wait_for_selector(".sheet.sharp:not(.neighbour .sheet)")
+        self.page.wait_for_selector(".page-view.sharp:not(.neighbour .page-view)")

@@ -18,6 +18,7 @@ PATIENCE = 300
 @dataclass
 class Server:
     url: str
+    token: str
     client: httpx.Client
     process: subprocess.Popen
     log: Path
@@ -65,10 +66,11 @@ def serving(root, token="", env=None, workers=1, under=()):
 
         try:
             url = wait_for(address)[0]
-            headers = {"authorization": f"Bearer {token}"} if token else {}
+            token = token or Path(root, "token").read_text()
+            headers = {"authorization": f"Bearer {token}"}
             with httpx.Client(base_url=url, headers=headers, timeout=PATIENCE, trust_env=False) as client:
                 wait_for(lambda: client.get("/readyz").is_success)
-                yield Server(url, client, process, log)
+                yield Server(url, token, client, process, log)
         finally:
             process.terminate()
             process.wait(PATIENCE)

@@ -31,7 +31,8 @@ def label(client, page, kind):
 
 
 def label_until_gone(server, page, saved):
-    with suppress(httpx.TransportError), httpx.Client(base_url=server.url, timeout=None, trust_env=False) as client:
+    client = httpx.Client(base_url=server.url, headers=server.client.headers, timeout=None, trust_env=False)
+    with suppress(httpx.TransportError), client:
         while True:
             label(client, page, kind := f"kind {len(saved)}").raise_for_status()
             saved.append(kind)

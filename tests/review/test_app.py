@@ -1,15 +1,7 @@
 """The review app in headless Chromium, against a real `unbinder serve`."""
 
-import os
-import shutil
-import sqlite3
-from contextlib import closing
-
-import pytest
-from browser import Person, chromium
-from drawing import saved, typed
 from playwright.sync_api import expect
-from server import serving
+from reviewing import MARKUP, click_line, drag_over, finish_jobs, first_page, key, restore, unlabelled
 
 from unbinder.geometry import Box
 from unbinder.pipeline.coders import document_coding, record_codes
@@ -17,111 +9,14 @@ from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import audit_samples
-from unbinder_serving import api
-
-MARKUP = "<img src=x onerror=alert(1)>"
-HOCR = """<html><body><div class="ocr_page" title="bbox 0 0 800 1000"><span class="ocr_line" title="bbox 50 50 400 90">
-<span class="ocrx_word" title="bbox 50 50 200 90">Transcribed</span>
-<span class="ocrx_word" title="bbox 220 50 400 90">&lt;u&gt;alone</span></span></div></body></html>"""
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def collection(_trained_pile, tmp_path_factory):
-    """The trained pile, and some awkward files."""
-    folder = tmp_path_factory.mktemp("review")
-    odd = folder / "odd"
-    saved(typed(f"A quokka wrote {MARKUP} and <u>more</u> on the gate that day."), odd / f"{MARKUP}.pdf")
-    sideways = typed("Sideways heading\n\n" + "The rest of this page runs the same way.\n" * 5)
-    sideways[0].set_rotation(90)
-    saved(sideways, odd / "sideways.pdf")
-    (odd / "words.hocr").write_text(HOCR)
-    (odd / "<u>broken.pdf").write_text("not a PDF")
-    with Workspace(folder / "collection") as ws:
-        restore(ws.root, _trained_pile)
-        api.run(ws, [odd], workers=1)
-    return ws.root
-
-
-def restore(root, source):
-    """Make a workspace that is being served the same as another."""
-    for name in ("labels.sqlite", "results.sqlite"):
-        with closing(sqlite3.connect(source / name)) as old, closing(sqlite3.connect(root / name)) as new:
-            old.backup(new)
-    shutil.rmtree(root / "models", ignore_errors=True)
-    if (source / "models").exists():
-        shutil.copytree(source / "models", root / "models", copy_function=os.link)
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with (
-        Workspace(tmp_path_factory.mktemp("served")) as ws,
-        serving(ws.root, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}) as server,
-        chromium() as browser,
-    ):
-        yield ws, server, browser, Person(browser, server.url, "First coder")
-
-
-@pytest.fixture
-def ws(site, collection):
-    restore(site[0].root, collection)
-    return site[0]
-
-
-@pytest.fixture
-def me(site, ws):
-    person = site[3]
-    person.page.evaluate("() => { sessionStorage.clear(); localStorage.clear(); }")
-    yield person
-    assert not person.page.query_selector("main u, main img[onerror], #rail u"), "someone's text became markup"
-    faults, person.faults[:] = person.faults[:], []
-    assert not faults
-
-
-@pytest.fixture
-def colleague(site):
-    person = Person(site[2], site[1].url, "Zweite Prüferin")
-    yield person
-    person.page.context.close()
-    assert not person.faults
-
-
-def first_page(ws, name):
-    return PageId(next(file.fileid for file in ws.files if file.name.endswith(name)), 1)
-
-
-def unlabelled(ws, kind):
-    return [each for each in ws.documents() if each.type == kind and each.pages[0] not in ws.labels.pages()]
-
-
-def key(page):
-    return f"{page.fileid}/{page.number}"
-
-
-def click_line(me, number):
-    me.page.locator(".box.line").nth(number).click(force=True)
-    me.settle()
-
-
-def drag_over(me, ws, page, first, last):
-    """Drag a box from one word to another on an upright page."""
-    words = {word.text: word.box for word in reversed(ws.parsed(page).reading.words)}
-    sheet = me.sheet.bounding_box()
-    scale = sheet["width"] / ws.parsed(page).reading.frame.width
-    me.page.mouse.move(sheet["x"] + (words[first].x0 - 1) * scale, sheet["y"] + (words[first].y0 - 1) * scale)
-    me.page.mouse.down()
-    me.page.mouse.move(sheet["x"] + (words[last].x1 + 1) * scale, sheet["y"] + (words[last].y1 + 1) * scale)
-    me.page.mouse.up()
 
 
 def test_every_screen_of_an_empty_workspace_says_what_to_do_next(me, ws, tmp_path):
     with Workspace(tmp_path / "new") as new:
         restore(ws.root, new.root)
-    for screen in ("overview", "discover", "documents", "pages", "regions", "coding"):
+    for screen in ("overview", "discover", "documents", "pages", "regions", "coding", "export"):
         me.visit(screen)
-        assert "unbinder run" in me.text(".empty"), screen
+        assert "Add files" in me.text(".empty"), screen
 
 
 def test_the_overview_accounts_for_every_page_and_names_what_failed(me, ws):
@@ -140,6 +35,9 @@ def test_a_discovered_group_is_named_and_its_name_is_only_suggested(me, ws, _rea
     me.press("Enter")
     assert "is named <u>warrant" in me.text("#saved")
 
+    me.press("Escape")
+    assert "<u>warrant" in me.answer(me.page.get_by_role("button", name="Group again").click, "Cancel")
+
     me.leaving(me.page.locator(".cluster").first.get_by_text("Label", exact=True).click)
     assert "<u>warrant" in me.text(".accept")
     assert ws.labels.pages() == {}
@@ -153,7 +51,7 @@ def test_pages_are_labelled_by_keyboard_and_undone_in_turn(me, ws):
     first, second = document.pages
     me.visit(f"pages?page={key(first)}")
     me.see_picture()
-    assert me.page.locator(".neighbour .sheet").count() == 2
+    assert me.page.locator(".neighbour .page-view").count() == 2
     assert "incident_report" in me.text(".accept")
     assert ws.labels.pages() == before
 
@@ -224,6 +122,10 @@ def test_an_audit_is_recorded_and_is_labelled_without_suggestions(me, ws):
     for page in ws.pages.document(audit.drawn[0].docid).pages:
         me.press("s" if page == audit.drawn[0] else "c", "1")
         assert ws.labels.pages()[page].starts_document == (page == audit.drawn[0])
+        assert "in this document" not in me.text()
+    if page != list(ws.page_ids())[-1]:
+        assert me.showing == (page.fileid, page.number + 1), "moving on would show where the model ends the document"
+        me.press("s", "1")
     assert "Nothing left" in me.text()
 
 
@@ -350,7 +252,7 @@ def test_retraining_shows_new_scores_beside_the_old_and_applies_them(me, ws):
     me.visit("retrain")
     me.click("Retrain and apply")
     me.page.wait_for_selector(".job progress")
-    me.page.wait_for_selector("text=Last run", timeout=600_000)
+    finish_jobs(me)
 
     assert me.page.locator(".job .state").all_inner_texts() == ["Done", "Done", "Not done", "Done"]
     assert "code needs 5 narratives" in me.text(".job .failed")
@@ -360,3 +262,8 @@ def test_retraining_shows_new_scores_beside_the_old_and_applies_them(me, ws):
     assert ws.labels.regions(*reports[2].pages[0]) == []
     me.press("a")
     assert ws.labels.regions(*reports[2].pages[0])[0].label == "title"
+
+    me.visit("retrain")
+    me.answer(lambda: me.page.get_by_role("button", name="previous model").click(), "Go back")
+    finish_jobs(me)
+    assert ws.models.latest("pages").name == "0001"

@@ -110,27 +110,66 @@ def test_people_are_handed_different_documents(client):
     assert not handed("first") & second
 
 
-def test_one_job_runs_at_a_time_and_can_be_stopped(client):
-    assert client.post("/review/job", json={"tasks": ["apply", "discover"]}).json()["running"]
-    assert "First coder" in client.post("/review/job", json={"tasks": ["apply"]}).json()["detail"]
-    client.post("/review/job/stop")
-    wait_for(lambda: not client.get("/review/job").json()["running"])
-    steps = client.get("/review/job").json()["steps"]
-    assert [(step["task"], step["state"]) for step in steps] == [("discover", "stopped"), ("apply", "stopped")]
+def ended(client, reply):
+    """The job that a reply names, once it is over."""
+
+    def job():
+        return next(job for job in client.get("/review/news").json()["jobs"] if job["id"] == reply.json()["job"])
+
+    return wait_for(lambda: job()["expires"] and job())
 
 
 def test_applying_while_a_run_works_is_not_shown_as_done(read_ws, client):
     with read_ws.running():
-        client.post("/review/job", json={"tasks": ["apply"]})
-        wait_for(lambda: not client.get("/review/job").json()["running"])
-    (step,) = client.get("/review/job").json()["steps"]
-    assert step["state"] == "failed"
-    assert "another run is working" in step["notes"][-1]
+        job = ended(client, client.post("/review/apply"))
+    assert job["state"] == "failed"
+    assert "another run is working" in job["steps"][0]["notes"][-1]
+
+
+def test_work_that_a_server_left_unfinished_is_finished_by_the_next(read_ws, client, page):
+    read_ws.labels.add([PageLabel(page, "memo", True)], "earlier")
+    assert client.get("/review/news").json()["waiting"]
+    client.app.state.review.jobs.close()
+    reply = client.post("/review/apply")
+    restarted = TestClient(make_app(read_ws.root), headers=client.headers)
+    assert ended(restarted, reply)["state"] == "done"
+    assert read_ws.pages.get(page).verdict.page_type == "memo"
+    assert not restarted.get("/review/news").json()["waiting"]
+
+
+def test_an_undo_spares_the_label_of_someone_who_agreed(read_ws, client, page):
+    answer, other = [{"page": page, "page_type": "memo"}], {"labeller": "second"}
+    first = client.post("/review/labels/pages", json=answer).json()["id"]
+    client.post("/review/labels/pages", json=answer, headers=other)
+    assert client.post(f"/review/undo/{first}").json()["stored"] == 0
+    assert read_ws.labels.pages()[page].page_type == "memo"
+
+
+def test_a_settlement_that_was_not_seen_is_not_replaced(read_ws, client, page):
+    seen = {"seen": str(client.get(route(page, "/coding")).json()["this"]["seen"])}
+    client.post(route(page, "/coding"), json={"codes": ["force"], "settles": True}, headers={"labeller": "second"})
+    refused = client.post(route(page, "/coding"), json={"codes": ["theft"], "settles": True}, headers=seen)
+    assert (refused.status_code, refused.json()["detail"][:6], refused.json()["detail"][-5:]) == (
+        412,
+        "second",
+        "force",
+    )
+    assert [label.codes for label in read_ws.labels.codes()] == [("force",)]
+
+
+@pytest.mark.parametrize(
+    ("count", "sentence"),
+    [(0, "must be 1 or more."), (10**6, "must be 2,000 or less."), (1.5, "must be a whole number.")],
+)
+def test_a_wrong_number_is_refused_in_a_plain_sentence(client, count, sentence):
+    assert (
+        client.post("/review/audits", json={"count": count}).json()["detail"] == f"the number of documents {sentence}"
+    )
 
 
 def test_only_the_apps_own_files_are_served_and_none_is_in_the_api(client):
     assert client.get("/review/static/main.js").is_success
-    assert client.get("/review/static/%2e%2e/desk.py").status_code == 404
+    assert client.get("/review/static/%2e%2e/state.py").status_code == 404
     assert not [path for path in client.get("/openapi.json").json()["paths"] if path.startswith("/review")]
 
 

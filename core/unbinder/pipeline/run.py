@@ -15,7 +15,7 @@ from unbinder.pipeline.splitting import chained
 from unbinder.pipeline.stage import Scope, Stage
 from unbinder.pipeline.stages import EMBEDDING, READ, STAGES, TEMPLATES
 from unbinder.pipeline.withdrawal import settle_withdrawn
-from unbinder.pipeline.work import Work
+from unbinder.pipeline.work import Keys, Work
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION
 
@@ -87,7 +87,7 @@ def update(ws: Workspace, stage: Stage[Any], runtime: Runtime) -> None:
     ws.results.finish(stage.name, done)
 
 
-def stale_chains(work: Work) -> Iterator[tuple[list[str], str]]:
+def stale_chains(work: Keys) -> Iterator[tuple[list[str], str]]:
     """For a stage that reads labels, and whose results may cross from one file into the next."""
     ws, revisions = work.ws, work.ws.labels.revisions()
     # Most files stand alone and have no labels. Their keys are such that SQLite can check them all at once.

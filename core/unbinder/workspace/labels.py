@@ -120,11 +120,21 @@ class Labels:
             rows = self.db.execute(
                 """SELECT made.kind, made.fileid, made.page, made.slot, made.value, before.value
                 FROM labels AS made LEFT JOIN labels AS before ON before.id = made.replaces
-                WHERE made.change = ? ORDER BY made.id DESC""",
+                WHERE made.change = ? AND NOT EXISTS (
+                    SELECT 1 FROM labels AS later JOIN changes ON changes.id = later.change
+                    WHERE (later.kind, later.fileid, later.page, later.slot)
+                        = (made.kind, made.fileid, made.page, made.slot)
+                    AND later.change > made.change AND undoes IS NULL
+                    AND later.change NOT IN (SELECT undoes FROM changes WHERE undoes IS NOT NULL)
+                ) ORDER BY made.id DESC""",
                 (change,),
             ).fetchall()
             undo = self._begin(who, "undo", change)
-            stored = sum(self._append(undo, row[:4], row[5]) for row in rows if self._standing(row[:4])[1] == row[4])
+            stored = 0
+            for row in rows:
+                if self._standing(row[:4])[1] == row[4]:
+                    self._append(undo, row[:4], row[5])
+                    stored += 1
         return Change(undo, stored)
 
     def pages(self, fileid: str | None = None, number: int | None = None) -> dict[PageId, PageLabel]:

@@ -13,6 +13,7 @@ FORMAT = 1
 MANIFEST = "bundle.json"
 CARD = "card.json"
 DRAFT = ".draft-"
+DELETED = ".deleted"
 MARK = "withdrawn"
 
 
@@ -29,6 +30,10 @@ class Models:
     def kinds(self) -> list[str]:
         return sorted(folder.name for folder in self.root.glob("*"))
 
+    def newest(self) -> dict[str, Path]:
+        """The bundle in use of each kind."""
+        return {kind: folder for kind in self.kinds() if (folder := self.latest(kind))}
+
     def mark(self, bundle: Path) -> None:
         """Note that a bundle learned from pages that have been withdrawn, so that it is not passed on."""
         (bundle / MARK).touch()
@@ -37,6 +42,8 @@ class Models:
         return sorted(path.parent for path in self.root.glob(f"*/[0-9]*/{MARK}"))
 
     def delete(self, bundle: Path) -> None:
+        """Its number is not used again, since a running server knows a model by its folder."""
+        bundle.with_suffix(DELETED).touch()
         with scratch_folder(bundle.parent, DRAFT) as scrap:
             bundle.rename(scrap / bundle.name)
 
@@ -72,7 +79,7 @@ class Models:
             yield draft
             manifest = {"format": FORMAT, "kind": kind, "id": draft.name.removeprefix(DRAFT)}
             (draft / MANIFEST).write_text(json.dumps(manifest))
-            newest = max((int(version.name) for version in self.versions(kind)), default=0)
+            newest = max((int(used.stem) for used in shelf.iterdir() if used.stem.isdecimal()), default=0)
             draft.rename(shelf / f"{newest + 1:04}")
 
 

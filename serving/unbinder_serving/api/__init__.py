@@ -22,12 +22,15 @@ from unbinder_serving.api.labelling import (
     export_labels,
     import_label_studio,
     import_labels,
+    labels_waiting,
     name_cluster,
+    rename,
     sample,
     try_rules,
 )
 from unbinder_serving.api.machine import bento, demo, doctor, download
 from unbinder_serving.api.training import (
+    TRAINERS,
     code_texts,
     evaluate_pages,
     evaluate_regions,
@@ -36,6 +39,7 @@ from unbinder_serving.api.training import (
     train_pages,
     train_regions,
     train_values,
+    withdraw_model,
 )
 from unbinder_serving.api.values import (
     audit_items,

@@ -82,11 +82,8 @@ class Status:
 def status(ws: Workspace) -> Status:
     from unbinder.pipeline.stored import misfit_labels
 
-    labels, bundles = ws.labels.counts(), (ws.models.latest(kind.name) for kind in sorted(ws.models.root.glob("*")))
-    scores = {
-        f"{bundle.parent.name}/{bundle.name}": (ws.models.card(bundle.parent.name) or {}).get("scores", {})
-        for bundle in filter(None, bundles)
-    }
+    labels, cards = ws.labels.counts(), {f"{k}/{v.name}": ws.models.card(k) for k, v in ws.models.newest().items()}
+    scores = {name: (card or {}).get("scores", {}) for name, card in cards.items()}
     return Status(labels, len(misfit_labels(ws)) if labels.get("region") else 0, scores)
 
 

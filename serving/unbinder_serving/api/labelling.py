@@ -9,6 +9,7 @@ from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
+from unbinder.workspace.labels import Change
 from unbinder.workspace.samples import Strategy, Unit, get_sample
 from unbinder.workspace.search import known_type
 from unbinder_serving.api.collection import PathLike, refresh
@@ -17,6 +18,7 @@ from unbinder_serving.runtime import open_runtime
 if TYPE_CHECKING:
     from unbinder.discovery import Cluster
     from unbinder.labelling.label_studio.reading import Imported
+    from unbinder.labelling.renaming import NameKind
     from unbinder.labelling.rules.weighing import Findings
     from unbinder.labelling.sampling.sheets import Review
 
@@ -54,6 +56,22 @@ def export_label_studio(
     pages = labelled_pages(ws) if sample is None else pages_to_review(ws, get_sample(ws, sample))
     written = export_tasks(ws, pages, Path(to), partial(suggested_labels, ws), progress)
     return written, len(pages) - written
+
+
+def rename(ws: Workspace, kind: "NameKind", old: str, new: str, who: str | None = None) -> Change:
+    """Rename a page `type`, region `label` or `code` in every label, or merge it into another."""
+    from unbinder.labelling import renaming
+
+    return renaming.rename(ws, kind, old, new, who or getpass.getuser())
+
+
+def labels_waiting(ws: Workspace) -> bool:
+    """Whether labels, or a page model, have changed since the results were last brought up to date."""
+    from unbinder.pipeline.run import stale_chains
+    from unbinder.pipeline.stages import SPLIT
+    from unbinder.pipeline.work import Keys
+
+    return any(stale_chains(Keys(ws, SPLIT)))
 
 
 def sample(

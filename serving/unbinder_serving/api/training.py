@@ -1,11 +1,13 @@
 """Training, scoring and using models. `run` or `refresh` applies a new model to the collection."""
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unbinder.config.regions import RegionSettings
 from unbinder.config.run import DeviceChoice
+from unbinder.errors import UnbinderError
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
 from unbinder_serving.api.collection import PathLike, refresh
@@ -89,6 +91,14 @@ def train_codes(
         return trainer.learn_codes(ws, sheet_examples(ws, Path(sheet)), recipe or CodeRecipe(), runtime)
 
 
+def withdraw_model(ws: Workspace, kind: str) -> None:
+    """Delete the newest model of a kind, so that the one before it, if there is one, is used again."""
+    with ws.running():
+        if not (bundle := ws.models.latest(kind)):
+            raise UnbinderError(f"the workspace has no {kind} model")
+        ws.models.delete(bundle)
+
+
 def code_texts(
     ws: Workspace, sheet: PathLike, to: PathLike, *, device: DeviceChoice | None = None, progress: Progress = SILENT
 ) -> Counter[str]:
@@ -121,3 +131,12 @@ def train_values(ws: Workspace, recipe: ValueRecipe | None = None, *, progress: 
 
     refresh(ws, progress=progress)
     return _with_runtime(trainer.train_values, ws, recipe or ValueRecipe(), None, progress)
+
+
+TRAINERS: dict[str, Callable[..., object]] = {
+    "pages": train_pages,
+    "regions": train_regions,
+    "codes": train_codes,
+    "values": train_values,
+}
+"""By kind of model, in the order to train them."""

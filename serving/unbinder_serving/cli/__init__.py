@@ -55,6 +55,7 @@ for command in (
 app.add_typer(label_commands := _group("Move labels in and out."), name="labels")
 label_commands.command("import")(labels.import_labels)
 label_commands.command("export")(labels.export_labels)
+label_commands.command("rename")(labels.rename)
 label_commands.command("from-label-studio")(label_studio.import_label_studio)
 label_commands.command("to-label-studio")(label_studio.export_label_studio)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -40,3 +40,16 @@ def export_labels(
     with Workspace(workspace) as ws:
         written = api.export_labels(ws, to)
     say("\n".join(f"{to / name}.csv: {rows:,} rows" for name, rows in written.items()) or "There are no labels yet.")
+
+
+def rename(
+    kind: Literal["type", "label", "code"], old: str, new: str, workspace: WorkspaceOption, who: WhoOption = None
+) -> None:
+    """Rename a page type, a region label or a code. If the new name is in use, the two are merged."""
+    from unbinder.workspace import Workspace
+    from unbinder_serving import api
+    from unbinder_serving.cli.terminal import say
+
+    with Workspace(workspace) as ws:
+        change = api.rename(ws, kind, old, new, who)
+    say(f"Labels changed: {change.stored:,}. A model keeps the old name until it is trained again.")

@@ -11,7 +11,7 @@ from unbinder_serving.cli.options import DeviceOption, NewWorkspaceOption, Worke
 def serve(
     workspace: NewWorkspaceOption,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 3000,
-    host: Annotated[str, typer.Option(help="Any address but loopback needs UNBINDER_TOKEN to be set.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines connect.")] = "127.0.0.1",
     device: DeviceOption = None,
     workers: WorkersOption = None,
 ) -> None:

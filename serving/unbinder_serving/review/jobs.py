@@ -1,72 +1,130 @@
-"""Long work, one job at a time, in a process of its own: the server neither imports torch nor waits for it."""
+"""The app's long work. Its steps run in a process of their own: the server neither imports torch nor waits for it."""
 
 import signal
 import subprocess
 import sys
-import threading
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from threading import Thread
 from typing import Literal
 
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json
+from unbinder.workspace.models import Models
+from unbinder_serving.jobs import Abandoned, Changes, Interruptible, Job, JobQueue
 
-Task = Literal["discover", "pages", "regions", "codes", "apply"]
+MOST_WAITING = 32
+HOURS_KEPT = 1
+STOP_POLL_SECONDS = 0.1
+
+Task = Literal["read", "forget", "unforget", "discover", "train", "revert", "restore", "apply", "export", "report"]
+UNSTOPPABLE: set[Task] = {"forget", "revert", "restore", "apply"}
+"""A job of these alone is left to finish, because half of it would be neither the old results nor the new."""
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
     task: Task
+    subject: str = ""
+    """The batch to read, the file to forget, the kind of model or the format."""
+    types: tuple[str, ...] = ()
+    unconfirmed: bool = False
     state: Literal["waiting", "running", "done", "failed", "stopped"] = "waiting"
-    activity: str = ""
-    done: int = 0
-    total: int = 0
     notes: tuple[str, ...] = ()
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ("waiting", "running")
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
-    who: str = ""
-    running: bool = False
-    steps: tuple[Step, ...] = ()
+class StepReport:
+    """A line of the process's output."""
+
+    index: int
+    step: Step
+    activity: str = ""
+    done: int = 0
+    total: int = 0
 
 
-class Jobs:
-    def __init__(self) -> None:
-        self.latest = Job()
-        self._process: subprocess.Popen[bytes] | None = None
-        self._starting = threading.Lock()
+class AppJob(Job):
+    who: str
+    steps: tuple[Step, ...]
+    models_before: dict[str, str] | None = None
+    """The version of each kind of model when the job began, which stopping it goes back to."""
 
-    def start(self, root: Path, tasks: Sequence[Task], who: str) -> Job:
-        with self._starting:
-            if self.latest.running:
-                raise UnbinderError(f"work that {self.latest.who} started is still going on; wait for it, or stop it")
-            command = [sys.executable, "-P", "-m", "unbinder_serving.review.tasks", str(root), *tasks]
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            self.latest = Job(who, True, (Step(tasks[0], "running"), *map(Step, tasks[1:])))
-            threading.Thread(target=self._follow, args=(self._process,), daemon=True).start()
-            return self.latest
+    @property
+    def stoppable(self) -> bool:
+        tasks = {step.task for step in self.steps}
+        return not (tasks <= UNSTOPPABLE or "restore" in tasks)
 
-    def stop(self) -> None:
-        if self._process:
-            self._process.terminate()
 
-    def _follow(self, process: "subprocess.Popen[bytes]") -> None:
-        with process:
-            for line in process.stdout or ():
-                if line.endswith(b"\n"):  # a process that is killed can leave half a line
-                    told = from_json(Step, line)
-                    steps = tuple(told if step.task == told.task else step for step in self.latest.steps)
-                    self.latest = replace(self.latest, steps=steps)
-            status = process.wait()
-        self.latest = Job(self.latest.who, False, tuple(_ended(step, status) for step in self.latest.steps))
+class AppJobs(JobQueue[AppJob]):
+    def __init__(self, workspace: Path) -> None:
+        self.workspace = workspace
+        super().__init__(workspace / "served" / "app-jobs", AppJob, MOST_WAITING, HOURS_KEPT)
+
+    def submit(self, who: str, *steps: Step) -> AppJob:
+        """A job that waits to do the same is not queued twice."""
+        waiting = (job for job in self.all() if job.state == "queued" and job.steps == steps)
+        return next(waiting, None) or self.add(AppJob(who=who, steps=steps))
+
+    def stop(self, id: str) -> None:
+        """Leave out the remaining steps, and take back any model that the job has made."""
+
+        def stopped(job: AppJob) -> Changes:
+            if not job.stoppable:
+                raise UnbinderError("this work cannot be stopped half way; it will end shortly")
+            steps = [step if step.ended else replace(step, state="stopped") for step in job.steps]
+            trained = job.models_before is not None and any(step.task == "train" for step in steps)
+            self.interrupt(id)
+            return {"steps": (*steps, *[Step("restore")] * trained)}
+
+        self.change(id, stopped)
+
+    def run(self, job: AppJob, folder: Path, progress: Interruptible) -> Changes:
+        if not all(step.ended for step in job.steps):
+            if job.models_before is None:
+                versions = {kind: bundle.name for kind, bundle in Models(self.workspace / "models").newest().items()}
+                self.change(job.id, lambda _: {"models_before": versions})
+            status = self._run_steps(job, folder, progress)
+            if progress.stop.is_set():
+                raise Abandoned
+            self.change(job.id, lambda now: {"steps": tuple(_ended(step, status) for step in now.steps)})
+        states = {step.state for step in self.get(job.id).steps}
+        return {"state": "cancelled" if "stopped" in states else "failed" if "failed" in states else "done"}
+
+    def _run_steps(self, job: AppJob, folder: Path, progress: Interruptible) -> int:
+        command = [sys.executable, "-P", "-m", "unbinder_serving.review.tasks", str(self.workspace), str(folder)]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            follower = Thread(target=self._follow, args=(job.id, process, progress), daemon=True)
+            follower.start()
+            while follower.is_alive():
+                follower.join(STOP_POLL_SECONDS)
+                if progress.stop.is_set():
+                    process.terminate()
+                    follower.join()
+            return process.wait()
+
+    def _follow(self, id: str, process: "subprocess.Popen[bytes]", progress: Interruptible) -> None:
+        for line in process.stdout or ():
+            if line.endswith(b"\n"):  # a process that is killed can leave half a line
+                told = from_json(StepReport, line)
+                progress.activity, progress.done, progress.total = told.activity, told.done, told.total
+                self._record(id, told)
+
+    def _record(self, id: str, told: StepReport) -> None:
+        def with_step(job: AppJob) -> Changes:
+            steps = enumerate(job.steps)
+            return {"steps": tuple(told.step if at == told.index and not own.ended else own for at, own in steps)}
+
+        if self.get(id).steps[told.index] != told.step:
+            self.change(id, with_step)
 
 
 def _ended(step: Step, status: int) -> Step:
-    if step.state in ("done", "failed"):
+    if step.ended:
         return step
-    if status in (-signal.SIGTERM, 128 + signal.SIGTERM):
-        return replace(step, state="stopped")
     cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return replace(step, state="failed", notes=(f"The work ended early ({cause}); the server's log may say why.",))

@@ -2,47 +2,51 @@
 
 from pathlib import Path
 
-from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi import APIRouter, FastAPI, HTTPException
 from fastapi.responses import FileResponse
 
+from unbinder_serving.review.jobs import AppJobs
 from unbinder_serving.review.screens import (
     clusters,
     coding,
     documents,
+    exports,
+    files,
+    names,
     overview,
+    page_views,
     pages,
     queues,
     regions,
     search,
     session,
-    sheets,
     training,
 )
 from unbinder_serving.review.state import ReviewState
 
 STATIC = Path(__file__).with_name("static")
-SCREENS = (session, sheets, overview, clusters, queues, pages, regions, documents, search, coding, training)
+SCREENS = (
+    *(session, page_views, overview, files, exports, clusters, documents, search),
+    *(queues, pages, regions, coding, names, training),
+)
 
 
-def site_routes(root: Path) -> APIRouter:
-    desk = ReviewState(root)
-    files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*.*")}
-
-    async def seat(request: Request) -> None:
-        request.state.desk = desk
-
-    router = APIRouter(include_in_schema=False, dependencies=[Depends(seat)])
+def add_review_app(app: FastAPI, root: Path) -> None:
+    """The app's page at `/`, and its files and JSON under `/review/`. The caller guards them and reports errors."""
+    app.state.review = ReviewState(root, AppJobs(root))
+    own_files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*.*")}
+    router = APIRouter()
 
     @router.get("/")
     async def home() -> FileResponse:
-        return FileResponse(files["index.html"])
+        return FileResponse(own_files["index.html"])
 
     @router.get("/review/static/{name:path}")
     async def static(name: str) -> FileResponse:
-        if name not in files:
+        if name not in own_files:
             raise HTTPException(404)
-        return FileResponse(files[name])
+        return FileResponse(own_files[name])
 
     for screen in SCREENS:
         router.include_router(screen.router, prefix="/review")
-    return router
+    app.include_router(router, include_in_schema=False)

@@ -1,14 +1,15 @@
 """What the people at one server share, and what a route may ask for."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 from urllib.parse import unquote
 
-from fastapi import Depends, Header, Query, Request
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi import Path as PathPart
+from fastapi.routing import APIRoute
 from pydantic import StringConstraints
 
 from unbinder.errors import UnbinderError
@@ -16,12 +17,14 @@ from unbinder.execution.workers import Workers
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.search import RegexSearch
+from unbinder.workspace.shared_labels import SharedLabels
 from unbinder_serving.review.claims import Claims
-from unbinder_serving.review.jobs import Jobs
+from unbinder_serving.review.jobs import AppJobs
 
-PAINTERS, PAINTING_SECONDS = 2, 60
+RENDERERS, RENDER_SECONDS = 2, 60
 LONGEST_NAME = 200
 LARGEST_NUMBER = 10**12
+REPLIES_KEPT = 256
 ORIGIN = "review"
 
 Reply = dict[str, Any]
@@ -33,33 +36,69 @@ Offset = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
 @dataclass(frozen=True)
 class ReviewState:
     root: Path
-    painters: Workers = field(default_factory=lambda: Workers(PAINTERS, PAINTING_SECONDS))
+    jobs: AppJobs
+    renderers: Workers = field(default_factory=lambda: Workers(RENDERERS, RENDER_SECONDS))
     claims: Claims = field(default_factory=Claims)
-    jobs: Jobs = field(default_factory=Jobs)
-    fitted: dict[PageId, tuple[str, bool]] = field(default_factory=dict)
-    """Whether each page's region labels all fit its words, and the key of what that was found from."""
+    fitted: dict[PageId, tuple[str, set[str]]] = field(default_factory=dict)
+    """What is amiss with each page's region labels, after the key of what that was found from."""
+    replies: dict[str, Response] = field(default_factory=dict)
+    """To the latest writes, by their `request-id`."""
     searches: dict[tuple[str, str, str], RegexSearch] = field(default_factory=dict)
     """Those that have yet to reach the last page, by ticket, pattern and page type."""
 
 
-async def _desk(request: Request) -> ReviewState:
-    return request.state.desk
+class RepeatableRoute(APIRoute):
+    """A browser that loses a reply sends the write again, and gets that reply without the write being repeated."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def once(request: Request) -> Response:
+            replies, key = request.app.state.review.replies, request.headers.get("request-id")
+            if not key:
+                return await handle(request)
+            if key not in replies:
+                replies[key] = await handle(request)
+                for old in list(replies)[:-REPLIES_KEPT]:
+                    del replies[old]
+            return replies[key]
+
+        return once
 
 
-TheDesk = Annotated[ReviewState, Depends(_desk)]
+def screen_router() -> APIRouter:
+    return APIRouter(route_class=RepeatableRoute)
 
 
-def _workspace(desk: TheDesk) -> Iterator[Workspace]:
+async def _state(request: Request) -> ReviewState:
+    return request.app.state.review
+
+
+State = Annotated[ReviewState, Depends(_state)]
+
+
+def _workspace(
+    state: State, seen: Annotated[int | None, Header(ge=0, le=LARGEST_NUMBER)] = None
+) -> Iterator[Workspace]:
+    """`seen` is the newest change to the labels when the person was shown what they now answer."""
     try:
-        with Workspace(desk.root) as ws:
+        with Workspace(state.root) as ws:
+            ws.labels = SharedLabels(ws.labels.db, seen)
             yield ws
     except sqlite3.DatabaseError as error:
         raise UnbinderError(
-            f"the workspace at {desk.root} could not be read or written ({error}); check its disk and try again"
+            f"the workspace at {state.root} could not be read or written ({error}); check its disk and try again"
         ) from error
 
 
 Ws = Annotated[Workspace, Depends(_workspace)]
+
+
+async def _shared(ws: Ws) -> SharedLabels:
+    return cast(SharedLabels, ws.labels)
+
+
+Shared = Annotated[SharedLabels, Depends(_shared)]
 
 
 async def _who(labeller: Annotated[str, Header()] = "") -> str:

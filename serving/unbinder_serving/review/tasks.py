@@ -1,11 +1,11 @@
-"""The program that a job runs. It writes each step's state to its standard output, a line at a time."""
+"""The program that runs a job's remaining steps. It reports on its standard output, a line at a time."""
 
 import os
+import shutil
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -13,62 +13,118 @@ from typing import Any, BinaryIO, cast
 from unbinder.errors import UnbinderError
 from unbinder.execution.worker import leave_with_parent
 from unbinder.payload import to_json
+from unbinder.pipeline.withdrawal import restore_files
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace
-from unbinder.writing import needing_room
+from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving import api
-from unbinder_serving.review.jobs import Step, Task
+from unbinder_serving.jobs import RECORD
+from unbinder_serving.review import UPLOADS
+from unbinder_serving.review.jobs import AppJob, Step, StepReport
 
 SECONDS_BETWEEN_REPORTS = 0.2
 
 
 class Reporter(Progress):
-    def __init__(self, task: Task, out: BinaryIO) -> None:
-        self.step, self.out = Step(task), out
-        self.tell(state="running")
+    def __init__(self, index: int, step: Step, out: BinaryIO) -> None:
+        self.report, self.out = StepReport(index, step), out
+        self.tell(state="running", notes=())
 
     def tell(self, **changes: Any) -> None:
-        self.step, self.told = replace(self.step, **changes), time.monotonic()
-        self.out.write(to_json(self.step) + b"\n")
+        self.report, self.told = replace(self.report, step=replace(self.report.step, **changes)), time.monotonic()
+        self.out.write(to_json(self.report) + b"\n")
         self.out.flush()
 
     def start(self, activity: str, total: int) -> None:
-        self.tell(activity=activity, done=0, total=total)
+        self.report = replace(self.report, activity=activity, done=0, total=total)
+        self.tell()
 
     def advance(self, steps: int = 1) -> None:
-        self.step = replace(self.step, done=self.step.done + steps)
+        self.report = replace(self.report, done=self.report.done + steps)
         if time.monotonic() - self.told > SECONDS_BETWEEN_REPORTS:
             self.tell()
 
     def note(self, message: str) -> None:
-        self.tell(notes=(*self.step.notes, message))
+        self.tell(notes=(*self.report.step.notes, message))
 
 
-TASKS: dict[Task, Callable[..., object]] = {
-    "discover": api.discover,
-    "pages": api.train_pages,
-    "regions": api.train_regions,
-    "codes": api.train_codes,
-    "apply": api.apply,
-}
+def perform(ws: Workspace, job: AppJob, step: Step, folder: Path, progress: Progress) -> None:
+    match step.task:
+        case "read":
+            api.run(ws, [ws.root / UPLOADS / step.subject] if step.subject else [], progress=progress)
+        case "forget":
+            _forget(ws, step.subject, progress)
+        case "unforget":
+            _unforget(ws, step.subject, progress)
+        case "discover":
+            api.discover(ws, progress=progress)
+        case "train":
+            api.TRAINERS[step.subject](ws, progress=progress)
+        case "revert":
+            api.withdraw_model(ws, step.subject)
+        case "restore":
+            _restore(ws, job, progress)
+        case "apply":
+            api.apply(ws, progress=progress)
+        case "export":
+            _export(ws, step, folder, progress)
+        case "report":
+            api.report(ws, folder / "report.html", progress=progress)
 
 
-def main(root: str, *tasks: str) -> None:
+def _forget(ws: Workspace, name: str, progress: Progress) -> None:
+    """A file that came through the browser has its only copy on this machine in the workspace, and that goes too."""
+    paths = [Path(file.path) for file in ws.files if file.name == name]
+    api.forget(ws, [name], progress=progress)
+    for path in paths:
+        if path.is_relative_to(ws.root / UPLOADS):
+            path.unlink(missing_ok=True)
+
+
+def _unforget(ws: Workspace, name: str, progress: Progress) -> None:
+    """Of a forgotten file that has been given again, and was left out."""
+    if file := ws.files.named(name):
+        restore_files(ws, [file.fileid])
+        api.run(ws, [file.path], progress=progress)
+
+
+def _restore(ws: Workspace, job: AppJob, progress: Progress) -> None:
+    for kind in (step.subject for step in job.steps if step.task == "train"):
+        before = int((job.models_before or {}).get(kind, 0))
+        while (bundle := ws.models.latest(kind)) and int(bundle.name) > before:
+            api.withdraw_model(ws, kind)
+    api.apply(ws, progress=progress)
+
+
+def _export(ws: Workspace, step: Step, folder: Path, progress: Progress) -> None:
+    with scratch_folder(folder, ".export-") as scratch:
+        kind = cast(Any, step.subject)
+        held = api.export(ws, kind, scratch / kind, types=step.types, unconfirmed=step.unconfirmed, progress=progress)
+        shutil.make_archive(str(folder / "export"), "zip", scratch / kind)
+    progress.note(f"It holds {held}.")
+    if pending := ws.pages.ledger().pending:
+        progress.note(f"Pages not yet read, and marked pending: {pending:,}.")
+
+
+def main(root: Path, folder: Path) -> None:
     threading.Thread(target=leave_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    job = AppJob.model_validate_json((folder / RECORD).read_bytes())
     with os.fdopen(os.dup(1), "wb") as out:
         os.dup2(2, 1)  # libraries print, too
-        for task in cast(tuple[Task, ...], tasks):
-            reporter = Reporter(task, out)
+        for index, step in enumerate(job.steps):
+            if step.ended:
+                continue
+            reporter = Reporter(index, step, out)
             try:
-                with needing_room(Path(root)), Workspace(root) as ws:
-                    TASKS[task](ws, progress=reporter)
+                with needing_room(root), Workspace(root) as ws:
+                    perform(ws, job, step, folder, reporter)
             except UnbinderError as error:
-                reporter.tell(state="failed", notes=(*reporter.step.notes, str(error)))
+                reporter.tell(state="failed", notes=(*reporter.report.step.notes, str(error)))
             else:
                 reporter.tell(state="done")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*map(Path, sys.argv[1:]))

@@ -25,8 +25,8 @@ from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_serving.service import replies
-from unbinder_serving.service.served import Upload
-from unbinder_serving.service.tidying import TablesJob, tidy_tables
+from unbinder_serving.service.state import Upload
+from unbinder_serving.service.tables import TablesJob, tidy_tables
 
 
 def parse(upload: Upload) -> replies.Parsed:

@@ -8,15 +8,20 @@ from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
 
 from unbinder.errors import DiskFull, LimitExceeded, UnbinderError, UnreadableFile
-from unbinder_serving.review import review_routes
+from unbinder.workspace.shared_labels import Conflict
+from unbinder_serving.jobs import Abandoned, NoSuchJob, TooBusy
+from unbinder_serving.review.refusals import plain_refusal
+from unbinder_serving.review.site import add_review_app
 from unbinder_serving.service import docs_page, job_routes, routes
 from unbinder_serving.service.guard import refusal
+from unbinder_serving.service.metrics import Recorded
 from unbinder_serving.service.models import ModelsDown
-from unbinder_serving.service.records import Recorded
-from unbinder_serving.service.sharing import Abandoned
 
 CLIENT_LEFT = 499
 STATUSES = {
+    NoSuchJob: 404,
+    Conflict: 412,
+    TooBusy: 429,
     UnreadableFile: 422,
     LimitExceeded: 413,
     ModelsDown: 503,
@@ -41,21 +46,24 @@ def make_app(workspace: Path | None) -> FastAPI:
     for module in (routes, job_routes, docs_page):
         app.include_router(module.router)
     if workspace:
-        app.include_router(review_routes(workspace), include_in_schema=False)
+        add_review_app(app, workspace)
     for error, status in STATUSES.items():
         app.add_exception_handler(error, _refusing(status))
     app.add_exception_handler(RequestValidationError, _invalid)
     app.add_middleware(Recorded)
     spec = app.openapi()
     spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-    spec["security"] = [{}, {"token": []}]
+    spec["security"] = [{"token": []}]
     return app
 
 
-def _invalid(_: Request, error: Exception) -> Response:
+def _invalid(request: Request, error: Exception) -> Response:
     assert isinstance(error, RequestValidationError)
+    if request.url.path.startswith("/review/"):
+        return refusal(422, plain_refusal(error.errors()[0]))
     return refusal(422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()))
 
 
 def _refusing(status: int) -> Callable[[Request, Exception], Response]:
-    return lambda _, error: refusal(status, str(error))
+    headers = {"retry-after": "5"} if status == STATUSES[TooBusy] else None
+    return lambda _, error: refusal(status, str(error), headers)

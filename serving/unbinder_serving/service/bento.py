@@ -14,7 +14,6 @@ from unbinder.errors import UnbinderError
 from unbinder.workspace import Workspace
 from unbinder.workspace.history import MODELS
 from unbinder_serving.service import STATE_VARIABLE, WORKSPACE_VARIABLE
-from unbinder_serving.service.mirror import newest_models
 
 PACKAGES = ("unbinder", "unbinder_models", "unbinder_training", "unbinder_serving")
 ENTRY = f'''"""Serves the models in ./workspace."""
@@ -22,7 +21,7 @@ ENTRY = f'''"""Serves the models in ./workspace."""
 import os
 from pathlib import Path
 
-from unbinder_serving.service.front import ApiService  # noqa: F401
+from unbinder_serving.service.api_service import ApiService  # noqa: F401
 
 here = Path(__file__).parent
 os.environ["{WORKSPACE_VARIABLE}"] = str(here / "workspace")
@@ -43,7 +42,7 @@ def write_bento_folder(ws: Workspace, folder: Path) -> None:
     (folder / "workspace" / SETTINGS_FILE).write_text(
         yaml.safe_dump(ws.settings.model_dump(mode="json", exclude_unset=True))
     )
-    for kind, bundle in newest_models(ws.models).items():
+    for kind, bundle in ws.models.newest().items():
         shutil.copytree(bundle, folder / "workspace" / "models" / kind / bundle.name)
     # unbinder is on no package index, so its source travels too.
     for package in PACKAGES:

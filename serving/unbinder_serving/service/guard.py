@@ -1,9 +1,8 @@
-"""Who may reach the service: this machine or a holder of the token, and never another site's page."""
+"""Who may reach the service: a holder of the token, and never another site's page."""
 
 import hashlib
 import hmac
 import ipaddress
-import os
 import socket
 from collections.abc import Iterable
 from urllib.parse import parse_qs
@@ -13,16 +12,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from unbinder.errors import UnbinderError
-from unbinder_serving.service import TOKEN_VARIABLE
-
 PROBES = frozenset({"/livez", "/healthz", "/readyz"})
 """These tell nothing of the workspace, and an orchestrator has no token."""
-UPLOADS = "/v1/"
-"""Routes under this count their own bytes as they arrive."""
+UPLOADS = ("/v1/", "/review/uploads/")
+"""Routes under these count their own bytes as they arrive."""
 MAX_BODY_BYTES = 16_000_000
 MAX_LOGIN_BYTES = 4096
-MIN_TOKEN_LENGTH = 16
 HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'",
@@ -33,29 +28,15 @@ HEADERS = {
 }
 LOGIN_PAGE = """<!doctype html><html lang="en"><title>unbinder</title><form method="post" action="/login">
 <label>This server's token <input name="token" type="password" autofocus required></label> <button>Sign in</button>
-</form></html>"""
+</form><p>Or open the link that <code>unbinder serve</code> printed when it started.</p></html>"""
 
 
-def configured_token() -> str:
-    token = os.environ.get(TOKEN_VARIABLE, "").strip()
-    if token and (len(token) < MIN_TOKEN_LENGTH or not token.isascii()):
-        raise UnbinderError(
-            f"{TOKEN_VARIABLE} needs {MIN_TOKEN_LENGTH} or more ASCII characters; `openssl rand -hex 24` makes one"
-        )
-    return token
-
-
-def is_loopback(host: str) -> bool:
-    address = _address(host)
-    return address.is_loopback if address else host == "localhost"
-
-
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+def _is_address(host: str) -> bool:
     try:
-        address = ipaddress.ip_address(host)
+        ipaddress.ip_address(host)
     except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
+        return False
+    return True
 
 
 def _host_name(header: str) -> str:
@@ -70,7 +51,7 @@ def refusal(status: int, detail: str, headers: dict[str, str] | None = None) -> 
 class Guard:
     def __init__(self, app: ASGIApp, token: str, hosts: Iterable[str]) -> None:
         self.app, self.token = app, token
-        self.hosts = {_host_name(name) for name in (*hosts, *([socket.gethostname()] if token else []))}
+        self.hosts = {_host_name(name) for name in (*hosts, "localhost", socket.gethostname())}
         # A browser sends a cookie to every port of a host, so each token has a cookie of its own name.
         digest = hashlib.sha256(token.encode()).hexdigest()
         self.cookie_name, self.cookie = f"unbinder-{digest[:8]}", digest[8:]
@@ -94,11 +75,9 @@ class Guard:
 
     def _stranger(self, request: Request) -> Response | None:
         headers = request.headers
-        if not self.token and not is_loopback((request.scope.get("server") or [""])[0]):
-            return refusal(403, f"only this machine is served until {TOKEN_VARIABLE} is set")
         # Another site can point its own name at this machine. It cannot do that with an address.
         name = _host_name(headers.get("host", ""))
-        if not (is_loopback(name) or name in self.hosts or (self.token and _address(name))):
+        if not (name in self.hosts or _is_address(name)):
             return refusal(403, "the server does not answer to this host name; add it to `serve.hosts`")
         origin = headers.get("origin")
         foreign = origin is not None and origin.lower().partition("://")[2] != headers["host"].lower()
@@ -108,10 +87,12 @@ class Guard:
         return None
 
     async def _unproven(self, request: Request) -> Response | None:
-        if not self.token:
-            return None
         if (request.method, request.scope["path"]) == ("POST", "/login"):
-            return _oversized(request, MAX_LOGIN_BYTES) or await self._login(request)
+            if refused := _oversized(request, MAX_LOGIN_BYTES):
+                return refused
+            return self._login(request, parse_qs((await request.body()).decode("latin-1")).get("token", [""])[0])
+        if (request.method, request.scope["path"]) == ("GET", "/") and "token" in request.query_params:
+            return self._login(request, request.query_params["token"])
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         cookie = request.cookies.get(self.cookie_name, "")
         if (scheme.lower() == "bearer" and _same(bearer, self.token)) or _same(cookie, self.cookie):
@@ -120,8 +101,8 @@ class Guard:
             return HTMLResponse(LOGIN_PAGE, 401)
         return refusal(401, "send the header `Authorization: Bearer TOKEN`", {"www-authenticate": "Bearer"})
 
-    async def _login(self, request: Request) -> Response:
-        given = parse_qs((await request.body()).decode("latin-1")).get("token", [""])[0]
+    def _login(self, request: Request, given: str) -> Response:
+        """Trade the token for a cookie, and take it out of the address bar."""
         if not _same(given, self.token):
             return HTMLResponse(LOGIN_PAGE.replace("This server's token", "That was not the token. Try again"), 401)
         response = RedirectResponse("/", 303)

@@ -10,47 +10,47 @@ from unbinder.export.formats import Format
 from unbinder.reading.source import SUFFIXES
 from unbinder_serving.service import replies
 from unbinder_serving.service.answers import typed_page
-from unbinder_serving.service.jobs import Jobs
-from unbinder_serving.service.routes import TAKES_A_FILE, refusals, served
-from unbinder_serving.service.uploads import receive_file
+from unbinder_serving.service.file_jobs import FileJobs
+from unbinder_serving.service.routes import TAKES_A_FILE, refusals, server_state
+from unbinder_serving.uploads import receive_file
 
 MOST_PAGES = 1000
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"], responses=refusals(404, 422))
 
 
-def jobs(request: Request) -> Jobs:
+def jobs(request: Request) -> FileJobs:
     return request.app.state.jobs
 
 
 @router.post("", status_code=202, **TAKES_A_FILE)
-async def submit_job(request: Request, response: Response) -> replies.Job:
+async def submit_job(request: Request, response: Response) -> replies.FileJob:
     """Run every stage on a file in the background, as `unbinder run` would."""
-    state = served(request)
+    state = server_state(request)
     limits = state.settings.serve
     jobs(request).check_room()
     with state.place() as folder:
         path = await receive_file(request, folder, limits.job_megabytes, SUFFIXES)
         pages = await state.count_pages(path, limits.job_pages, "split it, or use `unbinder run`")
-        job = await to_thread.run_sync(jobs(request).add, path, pages)
+        job = await to_thread.run_sync(jobs(request).submit, path, pages)
     response.headers["location"] = f"{router.prefix}/{job.id}"
     return job
 
 
 @router.get("")
-def list_jobs(request: Request) -> list[replies.Job]:
+def list_jobs(request: Request) -> list[replies.FileJob]:
     """Every job that has not expired, the oldest first."""
     return jobs(request).all()
 
 
 @router.get("/{id}")
-def get_job(request: Request, id: str) -> replies.Job:
+def get_job(request: Request, id: str) -> replies.FileJob:
     """A job's state and progress."""
     return jobs(request).get(id)
 
 
 @router.post("/{id}/cancel")
-def cancel_job(request: Request, id: str) -> replies.Job:
+def cancel_job(request: Request, id: str) -> replies.FileJob:
     """Stop a job that has not ended."""
     return jobs(request).cancel(id)
 

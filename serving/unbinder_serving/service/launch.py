@@ -22,20 +22,16 @@ from unbinder.execution.workers import ONE_THREAD
 from unbinder.workspace import Workspace
 from unbinder_models.placement import place
 from unbinder_serving.service import RUN_VARIABLE, TOKEN_VARIABLE, WORKSPACE_VARIABLE
-from unbinder_serving.service.guard import configured_token, is_loopback
+from unbinder_serving.service.token import TOKEN_FILE, given_token, server_token
 
 GRACE_SECONDS = 20
 
 
 def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable[[str], None]) -> None:
     """Serve until interrupted. What is set in `run` outranks the workspace's settings."""
-    if not configured_token() and not is_loopback(host):
-        raise UnbinderError(
-            f"other machines could reach {host}, so it needs a token; "
-            f"set {TOKEN_VARIABLE}, for example to the output of `openssl rand -hex 24`"
-        )
     with Workspace(workspace) as ws:
         placement = place(run.device if "device" in run.model_fields_set else ws.settings.run.device)
+    token = server_token(ws.root)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("unbinder").setLevel(logging.INFO)
@@ -46,16 +42,22 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
         tempfile.tempdir = os.environ["TMPDIR"] = private  # BentoML's client leaves folders behind
         os.environ.update({WORKSPACE_VARIABLE: str(ws.root), RUN_VARIABLE: run.model_dump_json(exclude_unset=True)})
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        greeting = f"Serving {ws.root} at {address} with the API at /docs. Ctrl+C stops it.\n{placement.reason}"
-        _run(listener, inner, lambda: say(greeting))
+        # A token that was given is not printed, since the output may go to a shared log.
+        signing_in = (
+            f"Sign in with the token in {TOKEN_VARIABLE}."
+            if given_token()
+            else f"Open this link to sign in: {address}/?token={token}\nPrograms read it from {ws.root / TOKEN_FILE}."
+        )
+        greeting = f"Serving {ws.root} at {address} with the API at /docs. Ctrl+C stops it."
+        _run(listener, inner, lambda: say(f"{greeting}\n{signing_in}\n{placement.reason}"))
 
 
 def _run(listener: socket.socket, inner: socket.socket, announce: Callable[[], None]) -> None:
     from bentoml.container import BentoMLContainer
 
-    from unbinder_serving.service.front import ApiService, state_folder
+    from unbinder_serving.service.api_service import ApiService, state_folder
     from unbinder_serving.service.models import serve_models
-    from unbinder_serving.service.served import sole_server
+    from unbinder_serving.service.state import sole_server
 
     with sole_server(state_folder()):
         pass  # like the device, this is tried here to get a message and not a failed start-up's traceback

@@ -19,7 +19,7 @@ from bentoml._internal.server.http.traffic import TimeoutMiddleware
 from unbinder.errors import UnbinderError
 from unbinder.execution.calls import Answer, Call, answer_alone, answer_together
 from unbinder.execution.workers import usable_cores
-from unbinder_serving.service.sharing import Abandoned
+from unbinder_serving.jobs import Abandoned
 
 LARGEST_BATCH = 32
 PATIENCE_SECONDS = 3600

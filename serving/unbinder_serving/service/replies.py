@@ -1,8 +1,7 @@
 """What the API answers with. Boxes are [x0, y0, x1, y1] on the page as a viewer shows the original."""
 
 from collections.abc import Mapping
-from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -12,7 +11,8 @@ from unbinder.records.layout import ValueState
 from unbinder.records.page_view import PageView
 from unbinder.records.reading import PageStatus
 from unbinder.records.values import TableName
-from unbinder_serving.service.tidying import TableView
+from unbinder_serving.jobs import Job
+from unbinder_serving.service.tables import TableView
 
 
 class Refusal(BaseModel):
@@ -147,27 +147,10 @@ class About(BaseModel):
     limits: dict[str, int | float]
 
 
-JobState = Literal["queued", "running", "done", "failed", "cancelled"]
-
-
-class JobProgress(BaseModel):
-    activity: str
-    done: int
-    total: int
-
-
-class Job(BaseModel):
-    id: str
+class FileJob(Job):
     file: str
     pages: int
-    state: JobState = "queued"
-    reason: str = Field(
-        default="", description="Why the job failed, or what is missing from a file that was cut short."
-    )
-    progress: JobProgress | None = None
     ledger: dict[PageStatus, int] | None = Field(default=None, description="Once it is done, these add up to `pages`.")
-    created: datetime
-    expires: datetime | None = Field(default=None, description="Set when the job ends.")
 
 
 class JobPages(BaseModel):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from threading import Event
 
 from unbinder.execution.workers import Engine, Job, Result, WorkerFailure, Workers
-from unbinder.progress import Progress
+from unbinder_serving.jobs import Abandoned
 
 
 class FairWorkers(Workers):
@@ -18,27 +18,6 @@ class FairWorkers(Workers):
 
     def call(self, function: Callable[[Job], Result], job: Job) -> Result | WorkerFailure:
         return self._turns.submit(super().call, function, job).result()
-
-
-class Abandoned(Exception):
-    """Nobody wants the answer any more."""
-
-
-class Interruptible(Progress):
-    """Counts the steps of the present activity, and ends the work at the next one once `stop` is set."""
-
-    def __init__(self) -> None:
-        self.stop = Event()
-        self.activity, self.done, self.total = "", 0, 0
-
-    def start(self, activity: str, total: int) -> None:
-        self.activity, self.done, self.total = activity, 0, total
-        self.advance(0)
-
-    def advance(self, steps: int = 1) -> None:
-        self.done += steps
-        if self.stop.is_set():
-            raise Abandoned
 
 
 @dataclass(frozen=True, slots=True)

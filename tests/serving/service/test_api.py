@@ -193,7 +193,8 @@ def test_a_full_queue_refuses_at_once_and_empties_when_clients_leave(server, sit
             )
             client.sendall(
                 b"POST /v1/parse HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999\r\n"
-                b"Content-Type: multipart/form-data; boundary=b\r\n\r\n"
+                b"Authorization: Bearer %s\r\n"
+                b"Content-Type: multipart/form-data; boundary=b\r\n\r\n" % server.token.encode()
             )
         wait_for(lambda: len(list(waiting.iterdir())) == 8)
         refused = server.upload("/v1/parse", note)
@@ -255,6 +256,7 @@ def test_the_log_and_the_metrics_hold_no_text_name_or_id(server, note):
 def test_schemathesis_finds_no_server_error(server, tmp_path):
     pytest.importorskip("schemathesis")
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", "--seed=1"]
+    command += ["--header", f"Authorization: Bearer {server.token}"]
     checks = "--checks=not_a_server_error,response_schema_conformance,content_type_conformance"
     done = subprocess.run([*command, checks, "--max-examples=10"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -30,6 +30,8 @@ def test_a_bento_serves_the_workspaces_models_and_holds_none_of_its_records(trai
 
     try:
         wait_for(ready)
+        assert client.get("/v1/models").status_code == 401
+        client.headers["authorization"] = f"Bearer {(tmp_path / 'state/token').read_text()}"
         with pymupdf.open(pile.pdf) as first:
             first.select([0])
             reply = client.post("/v1/classify", files={"file": ("first.pdf", first.tobytes())})

@@ -10,7 +10,7 @@ from drawing import saved, typed
 from server import serving, wait_for
 
 from unbinder.errors import UnbinderError
-from unbinder_serving.service.served import sole_server
+from unbinder_serving.service.state import sole_server
 
 TOKEN = "a-token-for-these-tests"
 PAGES = 200

@@ -10,10 +10,11 @@ from unbinder.geometry import Box, enclose
 from unbinder.labelling.rules.label_model import Guess
 from unbinder.labelling.rules.rulebook import STARTS, Rulebook
 from unbinder.pipeline import stages
+from unbinder.predict.regions.anchoring import apply_labels, word_owners
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict, ParsedPage
-from unbinder.records.labels import Label, PageLabel, RegionLabel
+from unbinder.records.labels import Label, LinkLabel, PageLabel, RegionLabel
 from unbinder.records.page_view import shown
-from unbinder.records.tags import Tags
+from unbinder.records.tags import Link, Tags
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
 from unbinder.workspace.pages import PageRow
@@ -41,6 +42,8 @@ class LineSuggestion:
     source: Source
     """`label` means that a person has labelled the line."""
     confidence: float | None
+    region: int | None = None
+    """The same for all the lines of one of the tagger's regions, or of a person's."""
 
 
 def suggestions(ws: Workspace, pages: Sequence[PageId], rules_alone: bool = False) -> list[Suggestion]:
@@ -98,27 +101,50 @@ def line_suggestions(ws: Workspace, page: PageId, rules_alone: bool = False) -> 
     """
     if not (parsed := ws.parsed(page)):
         return []
-    from unbinder.predict.regions.anchoring import apply_labels
-
-    stored = ws.results.get(stages.TAGS, page) or Tags()
-    # Stored tags may still hold labels that have since been undone.
-    predicted = Tags(tuple(region for region in stored.regions if not region.labelled))
-    tags = Tags() if rules_alone else apply_labels(parsed, predicted, ws.labels.regions(*page), ())
-    tag_of = {word: region for region in tags.regions for word in region.words}
+    tags = Tags() if rules_alone else _tags_now(ws, parsed)
+    region_of = {word: number for number, region in enumerate(tags.regions) for word in region.words}
     book = Rulebook(ws)
     lines, fired = book.line_votes(parsed)
     found = []
     for each, guess in zip(lines, book.guesses("lines", fired), strict=True):
-        for tag, words in groupby(each.line.words, tag_of.get):
+        for number, words in groupby(each.line.words, region_of.get):
             place = _place(parsed, list(words))
-            if tag:
-                found.append(LineSuggestion(*place, tag.label, "label" if tag.labelled else "model", tag.confidence))
+            if number is not None:
+                tag = tags.regions[number]
+                source: Source = "label" if tag.labelled else "model"
+                found.append(LineSuggestion(*place, tag.label, source, tag.confidence, number))
             elif guess:
                 found.append(LineSuggestion(*place, guess.answer, "rules", guess.probability))
             else:
                 role = "" if rules_alone else each.role
                 found.append(LineSuggestion(*place, role, "layex" if role else "", None))
     return found
+
+
+def suggested_links(ws: Workspace, page: PageId, lines: Sequence[LineSuggestion]) -> list[LinkLabel]:
+    """The tagger's links that nobody has given yet. Each end has a labelled region's boxes, or those of its `lines`."""
+    if not (parsed := ws.parsed(page)):
+        return []
+    tags, regions, given = _tags_now(ws, parsed), ws.labels.regions(*page), ws.labels.links(*page)
+    owners = word_owners(parsed, [region.boxes for region in regions])
+
+    def boxes(number: int) -> tuple[Box, ...]:
+        if (tag := tags.regions[number]).labelled:
+            return regions[owners[tag.words[0]]].boxes
+        return tuple(line.box for line in lines if line.region == number)
+
+    links = (LinkLabel(page, boxes(link.key), boxes(link.value)) for link in tags.links)
+    return [link for link in links if link.key and link.value and link not in given]
+
+
+def _tags_now(ws: Workspace, page: ParsedPage) -> Tags:
+    """The tagger's tags under today's labels. Stored tags may still hold labels that have since been undone."""
+    stored = ws.results.get(stages.TAGS, page.id) or Tags()
+    predicted = {at: region for at, region in enumerate(stored.regions) if not region.labelled}
+    places = {at: place for place, at in enumerate(predicted)}
+    links = (link for link in stored.links if link.key in places and link.value in places)
+    tags = Tags(tuple(predicted.values()), tuple(Link(places[x.key], places[x.value], x.confidence) for x in links))
+    return apply_labels(page, tags, ws.labels.regions(*page.id), ws.labels.links(*page.id))
 
 
 def _place(page: ParsedPage, indexes: Sequence[int]) -> tuple[Box, str]:

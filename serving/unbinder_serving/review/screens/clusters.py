@@ -1,19 +1,20 @@
 """The gallery of clusters."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Body
+from pydantic import BaseModel, Field
 
 from unbinder import discovery
 from unbinder.discovery.names import cluster_names
 from unbinder.errors import UnbinderError
+from unbinder.labelling.renaming import names_in_use
 from unbinder.predict.clusters import KIND, NOISE
-from unbinder_serving.review.state import Number, Offset, Reply, Who, Ws
-from unbinder_serving.review.tallies import page_types
+from unbinder.workspace.shared_labels import Conflict
+from unbinder_serving import api
+from unbinder_serving.review.jobs import Step
+from unbinder_serving.review.state import Number, Offset, Reply, State, Who, Ws, screen_router
 
 CLUSTERS_LISTED = 24
 
-router = APIRouter()
+router = screen_router()
 
 
 @router.get("/clusters")
@@ -26,13 +27,30 @@ def gallery(ws: Ws, offset: Offset = 0) -> Reply:
         "step": CLUSTERS_LISTED,
         "clusters": found[offset : offset + CLUSTERS_LISTED],
         "unclustered": ws.clusters.sizes().get(NOISE, 0),
-        "types": list({**page_types(ws), **{each.name: 0 for each in found if each.name}}),
+        "named": [each.name for each in found if each.name],
+        "types": list(
+            {**names_in_use(ws, "type"), **{each.name: 0 for each in ws.clusters.names_given() if each.name}}
+        ),
     }
 
 
+class Naming(BaseModel):
+    name: str = Field(max_length=200)
+    model: str
+    was: str | None = None
+    """The name that the person saw."""
+
+
+@router.post("/clusters")
+def discover(state: State, who: Who) -> Reply:
+    return {"job": state.jobs.submit(who, Step("discover")).id}
+
+
 @router.post("/clusters/{cluster}/name")
-def name(ws: Ws, who: Who, cluster: Number, name: Annotated[str, Body()], model: Annotated[str, Body()]) -> Reply:
-    if model != ws.models.identity(KIND):
+def name(ws: Ws, who: Who, cluster: Number, naming: Naming) -> Reply:
+    if naming.model != ws.models.identity(KIND):
         raise UnbinderError("the pages have been grouped anew since, so reload the page and name the new groups")
-    before = discovery.name_cluster(ws, cluster, name, who)
+    if naming.was is not None and (now := cluster_names(ws).get(cluster, "")) not in (naming.was, naming.name):
+        raise Conflict(f"someone has changed this group's name to “{now}” meanwhile")
+    before = api.name_cluster(ws, cluster, naming.name, who)
     return {"before": before, "name": cluster_names(ws).get(cluster, "")}

@@ -1,6 +1,5 @@
 """Coding narratives. A coder sees neither the model's codes nor anyone else's until there is a difference to settle."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from unbinder.labelling.code_queue import audit_queue, coding_queue
@@ -12,17 +11,18 @@ from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
 from unbinder.workspace.results import COLLECTION
 from unbinder_serving.review.claims import Item
+from unbinder_serving.review.screens.page_views import describe
 from unbinder_serving.review.screens.queues import BATCH, Wanted, free
-from unbinder_serving.review.screens.sheets import describe
-from unbinder_serving.review.state import Name, Page, Reply, TheDesk, Who, Ws
+from unbinder_serving.review.state import Name, Page, Reply, State, Who, Ws, screen_router
 
 MOST_CODES = 500
 
-router = APIRouter()
+router = screen_router()
 
 
 class WantedDocuments(Wanted):
     differences: bool = False
+    mine: bool = False
     type: str | None = None
 
 
@@ -32,19 +32,22 @@ class Coded(BaseModel):
 
 
 @router.post("/queues/coding")
-def next_documents(ws: Ws, desk: TheDesk, who: Who, wanted: WantedDocuments) -> Reply:
+def next_documents(ws: Ws, state: State, who: Who, wanted: WantedDocuments) -> Reply:
     def choose(taken: list[PageId]) -> list[Item]:
         skip = {page.docid for page in taken}
         if wanted.type:
             skip.update(ws.pages.first_pages().keys() - ws.pages.first_pages(wanted.type))
-        if wanted.differences:
+        if wanted.mine:
+            docids = [docid for docid, coding in coders.codings(ws).items() if who in coding.by_coder][::-1]
+        elif wanted.differences:
             docids = [coding.docid for coding in coders.differences(ws)]
         else:
             tasks = audit_queue(ws, wanted.audit) if wanted.audit else coding_queue(ws, who, BATCH, skip)
             docids = [task.docid for task in tasks]
         return free(_items(ws, docids), taken)
 
-    items = desk.claims.hand_out("settling" if wanted.differences else "coding", who, wanted.skip, choose)
+    work = "settling" if wanted.differences else "coding"
+    items = choose(wanted.skip) if wanted.mine else state.claims.hand_out(work, who, wanted.skip, choose)
     return {"items": items, "narratives_found": ws.results.key(RANKING, COLLECTION) is not None}
 
 
@@ -57,10 +60,11 @@ def narrative(ws: Ws, who: Who, page: Page, settling: bool = False) -> Reply:
     return {
         "docid": document.docid,
         "type": document.type,
-        "sheet": describe(ws, passages[0].page if passages else page),
+        "this": describe(ws, passages[0].page if passages else page),
         "passages": [{"page": each.page, "box": each.box, "text": each.text} for each in passages],
         "codebook": coders.codebook(ws),
         "chosen": sorted(coding.codes) if coding and settling else by_coder.get(who, []),
+        "coded": who in by_coder and not settling,
         "coders": list(by_coder.items()) if settling else [],
     }
 

@@ -1,22 +1,27 @@
 """The documents by type, and one document with what was found on its pages."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
+from fastapi import Body
+
+from unbinder.labelling.confirming import confirm_document, standing
+from unbinder.labelling.renaming import names_in_use
 from unbinder.labelling.sampling import line_suggestions
 from unbinder.pipeline import stages
 from unbinder.pipeline.stored import find_document
 from unbinder.records.documents import Document, PageId
 from unbinder.records.fields import DocumentFields
-from unbinder.records.labels import OTHER, PageLabel
+from unbinder.records.labels import OTHER
 from unbinder.records.page_view import shown
 from unbinder.workspace import Workspace
-from unbinder_serving.review.screens.pages import known_types
-from unbinder_serving.review.screens.sheets import describe
-from unbinder_serving.review.state import Offset, Page, Reply, Ws
+from unbinder.workspace.labels import Change
+from unbinder_serving.review.screens.page_views import describe
+from unbinder_serving.review.screens.pages import type_named
+from unbinder_serving.review.state import ORIGIN, Name, Offset, Page, Reply, Shared, Who, Ws, screen_router
 
 DOCUMENTS_LISTED = 36
 
-router = APIRouter()
+router = screen_router()
 
 
 @router.get("/documents")
@@ -27,19 +32,30 @@ def documents(ws: Ws, type: str = "", offset: Offset = 0) -> Reply:
         "types": list(counts.items()),
         "total": counts.get(type, 0) if type else sum(counts.values()),
         "step": DOCUMENTS_LISTED,
-        "documents": [_summary(each, ws.files.get(each.pages[0].fileid).name, _labels(ws, each)) for each in listed],
+        "documents": [summary(ws, each) for each in listed],
     }
 
 
 @router.get("/documents/{docid}")
-def document(ws: Ws, docid: str) -> Reply:
-    found = find_document(ws, docid)
-    labels = _labels(ws, found)
-    return _summary(found, ws.files.get(found.pages[0].fileid).name, labels) | {
-        "pages": [{"page": page, "status": ws.pages.get(page).status, "label": labels[page]} for page in found.pages],
-        "types": list(known_types(ws)),
+def document(ws: Ws, labels: Shared, docid: str, page: str = "") -> Reply:
+    """If the pages have been split anew, the document that now holds `page`, given as FILEID/NUMBER."""
+    fileid, _, number = page.partition("/")
+    holder = number.isdecimal() and len(number) < 10 and ws.pages.document_at(PageId(fileid, int(number)))
+    found = holder or find_document(ws, docid)
+    return summary(ws, found) | {
+        "seen": labels.latest(),
+        "pages": [
+            {"page": each, "status": ws.pages.get(each).status, "label": labels.pages(*each).get(each)}
+            for each in found.pages
+        ],
+        "types": list(names_in_use(ws, "type")),
         "next": ws.pages.next_of_type(found),
     }
+
+
+@router.post("/documents/{docid}/confirm")
+def confirm(ws: Ws, who: Who, docid: str, type: Annotated[Name, Body(embed=True)]) -> Change:
+    return confirm_document(ws, find_document(ws, docid), type_named(ws, type), who, ORIGIN)
 
 
 @router.get("/pages/{fileid}/{number}/overlays")
@@ -60,18 +76,15 @@ def overlays(ws: Ws, page: Page) -> Reply:
     }
 
 
-def _labels(ws: Workspace, document: Document) -> dict[PageId, PageLabel | None]:
-    return {page: ws.labels.pages(*page).get(page) for page in document.pages}
-
-
-def _summary(document: Document, file: str, labels: dict[PageId, PageLabel | None]) -> Reply:
-    said = {label and label.page_type for label in labels.values()}
+def summary(ws: Workspace, document: Document) -> Reply:
+    said = standing(ws, document)
     return {
         "docid": document.docid,
         "type": document.type,
         "confidence": document.confidence,
-        "confirmed_as": said.pop() if len(said) == 1 else None,
-        "file": file,
+        "confirmed_as": said.type,
+        "resplit": said.resplit,
+        "file": ws.files.get(document.pages[0].fileid).name,
         "first": document.pages[0],
         "length": len(document.pages),
     }

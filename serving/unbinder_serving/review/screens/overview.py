@@ -1,15 +1,15 @@
 """The collection at a glance."""
 
-from fastapi import APIRouter
+from collections import Counter
 
 from unbinder.predict import clusters
+from unbinder.records.labels import PageLabel
 from unbinder_serving.review.screens.training import model_scores
-from unbinder_serving.review.state import Offset, Reply, Ws
-from unbinder_serving.review.tallies import page_types
+from unbinder_serving.review.state import Offset, Reply, Ws, screen_router
 
 FAILURES_LISTED = 10
 
-router = APIRouter()
+router = screen_router()
 
 
 @router.get("/overview")
@@ -19,7 +19,8 @@ def overview(ws: Ws) -> Reply:
         "ledger": ledger,
         "pending": ledger.pending,
         "documents": list(ws.pages.documents_by_type().items()),
-        "labelled_pages": list(page_types(ws).items()),
+        "labelled_pages": list(ws.labels.tally(PageLabel, "page_type").items()),
+        "pages": list(Counter(ws.pages.columns(first_pages=False).types).items()),
         "labels": ws.labels.counts(),
         "discovered": bool(ws.models.latest(clusters.KIND)),
         "models": model_scores(ws),

@@ -1,24 +1,21 @@
 """Giving pages their types, and saying where documents start."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
-from fastapi import APIRouter
 from pydantic import BaseModel
 
-from unbinder.discovery import cluster_names
 from unbinder.errors import UnbinderError
+from unbinder.labelling.renaming import names_in_use
 from unbinder.labelling.sampling import suggestions
 from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.records.labels import Label, PageLabel
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
-from unbinder_serving.review.screens.sheets import describe
-from unbinder_serving.review.state import ORIGIN, Name, Page, Reply, Who, Ws, check_page
-from unbinder_serving.review.tallies import page_types
+from unbinder_serving.review.screens.page_views import describe
+from unbinder_serving.review.state import ORIGIN, Name, Page, Reply, Who, Ws, check_page, screen_router
 
-router = APIRouter()
+router = screen_router()
 
 
 class Answer(BaseModel):
@@ -29,10 +26,11 @@ class Answer(BaseModel):
     suggested_start: bool | None = None
 
 
-def known_types(ws: Workspace) -> Mapping[str, int]:
-    """With the number of pages labelled as each. A cluster's name is a type that may have none yet."""
-    labelled = page_types(ws)
-    return labelled | {name: 0 for name in cluster_names(ws).values() if name not in labelled}
+def type_named(ws: Workspace, typed: str) -> str:
+    """In the spelling that it already has."""
+    if (kind := Spellings([UNKNOWN, *names_in_use(ws, "type")])(typed)) == UNKNOWN:
+        raise UnbinderError(f"{UNKNOWN!r} is kept for pages that nobody has labelled; choose another name")
+    return kind
 
 
 @router.get("/pages/{fileid}/{number}")
@@ -48,19 +46,16 @@ def page_and_neighbours(ws: Ws, page: Page) -> Reply:
         suggestion = replace(suggestion, page_type=before["label"].page_type, source="document", confidence=None)
     elif suggestion.source == "label":
         suggestion = replace(suggestion, page_type="", source="", confidence=None)
-    types = list(known_types(ws).items())
+    types = list(names_in_use(ws, "type").items())
     return {"this": this, "before": before, "after": after, "suggestion": suggestion, "types": types}
 
 
 @router.post("/labels/pages")
 def label_pages(ws: Ws, who: Who, answers: list[Answer]) -> Change:
-    spelt = Spellings([UNKNOWN, *known_types(ws)])
     labels: list[PageLabel] = []
     suggested: dict[Label, Label] = {}
     for answer in answers:
-        page, kind = check_page(ws, answer.page), answer.page_type and spelt(answer.page_type)
-        if kind == UNKNOWN:
-            raise UnbinderError(f"{UNKNOWN!r} is kept for pages that nobody has labelled; choose another name")
+        page, kind = check_page(ws, answer.page), answer.page_type and type_named(ws, answer.page_type)
         if ws.pages.get(page).status not in ("ok", "blank"):
             raise UnbinderError(f"page {page.number} has not been read, so nobody can say what it is")
         labels.append(PageLabel(page, kind, answer.starts_document))

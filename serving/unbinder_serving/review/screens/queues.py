@@ -4,21 +4,22 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body
+from fastapi import Body
 from pydantic import BaseModel, Field
 
+from unbinder.labelling.confirming import pages_after
 from unbinder.labelling.sampling import draw
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import Sample, Unit, audit_samples, get_sample, record_sample
 from unbinder_serving.review.claims import Item
-from unbinder_serving.review.state import LARGEST_NUMBER, Reply, TheDesk, Who, Ws
+from unbinder_serving.review.state import LARGEST_NUMBER, Reply, State, Who, Ws, screen_router
 
 BATCH = 6
 LARGEST_AUDIT = 2000
 
-router = APIRouter()
+router = screen_router()
 
 
 class Wanted(BaseModel):
@@ -50,11 +51,11 @@ def draw_audit(ws: Ws, count: Annotated[int, Body(embed=True, ge=1, le=LARGEST_A
 
 
 @router.post("/queues/pages")
-def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedPages) -> Reply:
+def next_pages(ws: Ws, state: State, who: Who, wanted: WantedPages) -> Reply:
     if wanted.audit:
         sample, labels = get_sample(ws, wanted.audit), ws.labels.pages()
         left = [item for first in sample.drawn if (item := _item(ws, first, sample, labels)).pages]
-        items = desk.claims.hand_out("pages", who, wanted.skip, lambda skip: free(left, skip))
+        items = state.claims.hand_out("pages", who, wanted.skip, lambda skip: free(left, skip))
         return {"items": items, "left": len(left)}
 
     def choose(skip: list[PageId]) -> list[Item]:
@@ -64,7 +65,7 @@ def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedPages) -> Reply:
 
     # A file is split into documents only once all of it is read, and its pages can be labelled before then.
     unit = wanted.unit if ws.pages.first_pages(limit=1) else "pages"
-    return {"items": desk.claims.hand_out("pages", who, wanted.skip, choose) if ws.pages.any_readable() else []}
+    return {"items": state.claims.hand_out("pages", who, wanted.skip, choose) if ws.pages.any_readable() else []}
 
 
 def free(items: Sequence[Item], taken: Sequence[PageId]) -> list[Item]:
@@ -80,5 +81,11 @@ def _item(ws: Workspace, first: PageId, sample: Sample, labels: Mapping[PageId, 
         return bool(label and label.page_type and (label.starts_document is not None or not sample.audit))
 
     document = ws.pages.document(first.docid) if sample.unit == "documents" else None
-    pages = (page for page in (document.pages if document else [first]) if not done(page))
-    return Item(first, [page for page in pages if ws.pages.get(page).status == "ok"])
+    pages = list(document.pages if document else [first])
+    if document and sample.audit:
+        # The person goes on until they say that a document starts, so the queue does not show where the model ends it.
+        for page in pages_after(ws, pages[-1]):
+            pages.append(page)
+            if page not in labels or labels[page].starts_document is not False:
+                break
+    return Item(first, [page for page in pages if not done(page) and ws.pages.get(page).status == "ok"])

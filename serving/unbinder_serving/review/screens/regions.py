@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field, FiniteFloat
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
+from unbinder.labelling.renaming import names_in_use
 from unbinder.labelling.sampling import draw, line_suggestions
+from unbinder.labelling.sampling.suggesting import suggested_links
 from unbinder.payload import key_of
 from unbinder.pipeline import stages
-from unbinder.predict.regions.anchoring import misfits
+from unbinder.predict.regions.anchoring import fully_labelled, misfits
 from unbinder.records.documents import PageId
 from unbinder.records.labels import OTHER, Label, LinkLabel, RegionLabel
 from unbinder.records.page_view import shown
@@ -20,14 +21,13 @@ from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
 from unbinder_serving.review.claims import Item
+from unbinder_serving.review.screens.page_views import describe
 from unbinder_serving.review.screens.queues import BATCH, Wanted, free
-from unbinder_serving.review.screens.sheets import describe
-from unbinder_serving.review.state import ORIGIN, Name, Page, Reply, TheDesk, Who, Ws
-from unbinder_serving.review.tallies import region_labels
+from unbinder_serving.review.state import ORIGIN, Name, Page, Reply, State, Who, Ws, screen_router
 
 MOST_BOXES = 2000
 
-router = APIRouter()
+router = screen_router()
 
 Outline = Annotated[
     list[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]], Field(min_length=1, max_length=MOST_BOXES)
@@ -54,14 +54,14 @@ class Edit(BaseModel):
 
 class WantedRegions(Wanted):
     type: str | None = None
-    misfits: bool = False
+    amiss: Literal["misfits", "unfinished"] | None = None
 
 
 @router.get("/pages/{fileid}/{number}/regions")
 def page_regions(ws: Ws, page: Page) -> Reply:
     parsed, regions = ws.parsed(page), ws.labels.regions(*page)
-    strays = set(misfits(parsed, regions)) if parsed else set()
-    labels = region_labels(ws)
+    unfitting = set(misfits(parsed, regions)) if parsed else set()
+    labels = names_in_use(ws, "label")
     # Every table gives its lines roles. They are worth suggesting only to people who use them as labels.
     lines = [
         replace(line, label="") if line.source == "layex" and line.label not in labels else line
@@ -71,9 +71,10 @@ def page_regions(ws: Ws, page: Page) -> Reply:
         "this": describe(ws, page),
         "lines": lines,
         "words": [shown(parsed.reading.frame, word.box) for word in parsed.reading.words] if parsed else [],
-        "regions": [{"boxes": each.boxes, "label": each.label, "fits": each not in strays} for each in regions],
+        "regions": [{"boxes": each.boxes, "label": each.label, "fits": each not in unfitting} for each in regions],
         "links": ws.labels.links(*page),
-        "labels": [(name, count) for name, count in labels.items() if name != OTHER],
+        "suggested_links": suggested_links(ws, page, lines),
+        "labels": list(labels.items()),
     }
 
 
@@ -81,7 +82,7 @@ def page_regions(ws: Ws, page: Page) -> Reply:
 def edit_regions(ws: Ws, who: Who, page: Page, edit: Edit) -> Change:
     if not (parsed := ws.parsed(page)):
         raise UnbinderError(f"page {page.number} has not been read yet")
-    spelt = Spellings([OTHER, *region_labels(ws)])
+    spelt = Spellings([OTHER, *names_in_use(ws, "label")])
     standing = {_outline(region.boxes): region for region in ws.labels.regions(*page)}
     added, suggested = [], dict[Label, Label]()
     for marked in edit.regions:
@@ -102,34 +103,40 @@ def edit_regions(ws: Ws, who: Who, page: Page, edit: Edit) -> Change:
 
 
 @router.post("/queues/regions")
-def next_pages(ws: Ws, desk: TheDesk, who: Who, wanted: WantedRegions) -> Reply:
-    strays = [Item(page, [page]) for page in _pages_with_misfits(ws, desk.fitted)] if wanted.misfits else []
+def next_pages(ws: Ws, state: State, who: Who, wanted: WantedRegions) -> Reply:
+    amiss = [Item(page, [page]) for page in _pages_amiss(ws, state.fitted)[wanted.amiss]] if wanted.amiss else []
 
     def choose(skip: list[PageId]) -> list[Item]:
-        if wanted.misfits or not ws.pages.any_readable():
-            return free(strays, skip)
+        if wanted.amiss or not ws.pages.any_readable():
+            return free(amiss, skip)
         return [Item(p, [p]) for p in draw(ws, count=BATCH, page_type=wanted.type, regions=True, skip=skip).drawn]
 
-    return {"items": desk.claims.hand_out("regions", who, wanted.skip, choose)}
+    return {"items": state.claims.hand_out("regions", who, wanted.skip, choose)}
 
 
-@router.get("/misfits")
-def count_misfits(ws: Ws, desk: TheDesk) -> Reply:
-    return {"pages": len(_pages_with_misfits(ws, desk.fitted))}
+@router.get("/regions/amiss")
+def count_amiss(ws: Ws, state: State) -> Reply:
+    return {fault: len(pages) for fault, pages in _pages_amiss(ws, state.fitted).items()}
 
 
-def _pages_with_misfits(ws: Workspace, fitted: dict[PageId, tuple[str, bool]]) -> list[PageId]:
-    """A page is looked at again only when it has been read or labelled anew."""
-    pages = []
+def _pages_amiss(ws: Workspace, fitted: dict[PageId, tuple[str, set[str]]]) -> dict[str, list[PageId]]:
+    """Those with labels that fit no words, and those part labelled. Each is looked at again only if changed."""
+    pages: dict[str, list[PageId]] = {"misfits": [], "unfinished": []}
     for page, newest in ws.labels.page_revisions(RegionLabel).items():
         key = key_of(newest, ws.results.key(stages.READ, page))
         if page not in fitted or fitted[page][0] != key:
-            parsed = ws.parsed(page)
-            readable = parsed and parsed.reading.status != "failed"
-            fitted[page] = (key, not (parsed and readable and misfits(parsed, ws.labels.regions(*page))))
-        if not fitted[page][1]:
-            pages.append(page)
+            fitted[page] = (key, _faults(ws, page))
+        for fault in fitted[page][1]:
+            pages[fault].append(page)
     return pages
+
+
+def _faults(ws: Workspace, page: PageId) -> set[str]:
+    parsed, regions = ws.parsed(page), ws.labels.regions(*page)
+    if not (parsed and regions) or parsed.reading.status == "failed":
+        return set()
+    found = {"misfits": misfits(parsed, regions), "unfinished": not fully_labelled(parsed, regions)}
+    return {fault for fault, present in found.items() if present}
 
 
 def _boxes(edges: Iterable[Sequence[float]]) -> tuple[Box, ...]:

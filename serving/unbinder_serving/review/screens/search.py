@@ -2,33 +2,31 @@
 
 from uuid import uuid4
 
-from fastapi import APIRouter
-
 from unbinder.workspace import search
-from unbinder_serving.review.screens.sheets import describe
-from unbinder_serving.review.state import Offset, Page, Reply, TheDesk, Ws
+from unbinder_serving.review.screens.page_views import describe
+from unbinder_serving.review.state import Offset, Page, Reply, State, Ws, screen_router
 
 HITS_LISTED = 20
 SEARCHES_KEPT = 32
 PATTERN_SECONDS = 0.15
 """A pattern is searched for this long in each request. The browser asks again, with the ticket, until it is done."""
 
-router = APIRouter()
+router = screen_router()
 
 
 @router.get("/search")
 def find(
-    ws: Ws, desk: TheDesk, q: str = "", type: str = "", regex: bool = False, offset: Offset = 0, ticket: str = ""
+    ws: Ws, state: State, q: str = "", type: str = "", regex: bool = False, offset: Offset = 0, ticket: str = ""
 ) -> Reply:
     if not (regex and q):
         return {"found": search.search(ws, q, type, offset, HITS_LISTED), "step": HITS_LISTED}
     # Taken out while it is worked on, so that two requests never share one.
-    going = desk.searches.pop((ticket, q, type), None) or search.RegexSearch(q, type)
+    going = state.searches.pop((ticket, q, type), None) or search.RegexSearch(q, type)
     found, ticket = going.carry_on(ws, offset, HITS_LISTED, PATTERN_SECONDS), uuid4().hex
     if not found.complete:
-        desk.searches[ticket, q, type] = going
-        for abandoned in list(desk.searches)[:-SEARCHES_KEPT]:
-            desk.searches.pop(abandoned, None)
+        state.searches[ticket, q, type] = going
+        for abandoned in list(state.searches)[:-SEARCHES_KEPT]:
+            state.searches.pop(abandoned, None)
     return {"found": found, "step": HITS_LISTED, "ticket": ticket}
 
 

@@ -1,9 +1,11 @@
 // Doing things one at a time, saying how they went, and undoing them.
 
+import { ask } from "./ask.js";
 import { fill, h, sentence } from "./dom.js";
 import { person, post } from "./server.js";
 
 const UNDO_DEPTH = 200;
+const CONFLICT = 412;
 const [saved, alert, undoButton] = ["saved", "alert", "undo"].map((id) => document.getElementById(id));
 let acting = null;
 let writing = null;
@@ -15,6 +17,7 @@ export const message = (text) =>
     .map((part, at) => (at % 2 ? h("code", part) : part));
 
 export function complain(error) {
+  if (error.answered) return;
   fill(alert.firstChild, error.heading && h("strong", error.heading, " "), message(error.message));
   alert.hidden = false;
 }
@@ -48,14 +51,25 @@ function tell(text, state) {
   saved.className = state;
 }
 
-async function write(heading, what, path, body) {
+async function write(verb, what, path, body, headers) {
   tell("Saving…", "saving");
   try {
-    return await (writing = post(path, body));
+    return await (writing = post(path, body, headers));
   } catch (error) {
+    // With no reply, the write may have been made all the same.
+    const heading = error.status ? `Not ${verb}` : `Perhaps not ${verb}`;
     tell(`${heading}: ${what}`, "failed");
     throw Object.assign(error, { heading: `${heading}.` });
   }
+}
+
+/** If the person lets the other answer stand, the screen is told to show it. */
+async function overrule(conflict, what, page) {
+  const text = `${sentence(conflict.message)}. If you save yours, they are told, and theirs stays in the history.`;
+  if (await ask("Someone else has answered", text, { mine: "Save mine" }, "Keep theirs")) return;
+  tell(`Theirs is kept, in place of: ${what}`, "");
+  dispatchEvent(new CustomEvent("overtaken", { detail: page }));
+  throw Object.assign(conflict, { answered: true });
 }
 
 /** Resolves once the last write is over, so that the next screen shows what it stored. */
@@ -79,12 +93,26 @@ const undoChange = (reply) => reply.stored > 0 && [`undo/${reply.id}`];
  * Store something. The server answers once it is on disk, and only then is it shown as saved.
  * `reverse` turns the reply into the request that undoes it, and `page` is where to go back to.
  * An undo that `expires` may come to be refused for good, and is then dropped so that earlier ones can be reached.
+ * `seen` is the newest change when the item was fetched: the server refuses to replace a later one unasked.
  */
-export async function save(path, body, { what, page, reverse = undoChange, expires }) {
-  const reply = await write("Not saved", what, path, body);
-  keepSteps([...steps(), { what, page, expires, screen: location.hash, request: reverse(reply) }]);
+export async function save(path, body, { what, page, seen, reverse = undoChange, expires }) {
+  const reply = await write("saved", what, path, body, seen === undefined ? {} : { seen }).catch(async (error) => {
+    if (error.status !== CONFLICT) throw error;
+    await overrule(error, what, page);
+    return write("saved", what, path, Array.isArray(body) ? body : { ...body, was: null });
+  });
+  keepSteps([
+    ...steps(),
+    { what, page, expires, stored: reply.stored, screen: location.hash, request: reverse(reply) },
+  ]);
   tell(`Saved: ${what}`, "saved");
   return reply;
+}
+
+function outcome(step, reply) {
+  if (!step.request) return "Nothing to undo, as this changed nothing";
+  if (reply.stored === 0) return "Kept, as it has been labelled again since";
+  return reply.stored < step.stored ? "Undone, except where it has been labelled again since" : "Undone";
 }
 
 /** Returns the step that was undone, if there was one. */
@@ -96,8 +124,8 @@ export async function undo() {
     if (step.expires && error.refused) drop();
     throw error;
   };
-  const reply = step.request && (await write("Not undone", step.what, ...step.request).catch(dropIfExpired));
+  const reply = step.request && (await write("undone", step.what, ...step.request).catch(dropIfExpired));
   drop();
-  tell(reply.stored === 0 ? `Kept, as it has been labelled again since: ${step.what}` : `Undone: ${step.what}`, "");
+  tell(`${outcome(step, reply)}: ${step.what}`, "");
   return step;
 }

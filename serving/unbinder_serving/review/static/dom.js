@@ -37,6 +37,12 @@ export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? 
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const sentence = (text) => text.replace(/^\p{Ll}+(?=[ ,])/u, (word) => word[0].toUpperCase() + word.slice(1));
 
+export const plainName = (name) => name.toLowerCase().replace(/[\s_-]+/g, " ");
+
+/** Keep something with this entry of the browser's history, where Back and reloading find it again. */
+export const remember = (values) => history.replaceState({ ...history.state, ...values }, "");
+export const recall = (name) => history.state?.[name];
+
 export function address(screen, params = {}) {
   const query = new URLSearchParams(Object.entries(params).filter(([, value]) => value));
   return `#/${screen}${query.size ? `?${query}` : ""}`;

@@ -1,67 +1,85 @@
-// Long work on the server, as a list of steps that keeps itself up to date.
+// Long work on the server, as lists of steps that keep themselves up to date.
 
-import { complain, message } from "./actions.js";
+import { message } from "./actions.js";
 import { fill, h, number } from "./dom.js";
+import { follow, hear, news, startJob, unfinished } from "./news.js";
 import { button } from "./parts.js";
-import { get, post } from "./server.js";
+import { MODELS } from "./scores.js";
+import { post } from "./server.js";
 
-const POLL_MILLISECONDS = 500;
 const TASKS = {
-  discover: "Group pages that look and read alike",
-  pages: "Learn page types and where documents start",
-  regions: "Learn regions",
-  codes: "Learn codes",
-  apply: "Apply the labels and models to the whole collection",
+  read: () => "Read the files",
+  forget: (file) => `Remove ${file}`,
+  unforget: (file) => `Add ${file} again`,
+  discover: () => "Group pages that look and read alike",
+  train: (kind) => `Learn ${MODELS[kind].toLowerCase()}`,
+  revert: (kind) => `Go back to the previous model of ${MODELS[kind].toLowerCase()}`,
+  restore: () => "Put the earlier models back",
+  apply: () => "Apply the labels and models to the whole collection",
+  export: (format) => `Export as ${format.toUpperCase()}`,
+  report: () => "Write the report",
 };
 const STATES = { waiting: "Waiting", running: "Working…", done: "Done", failed: "Not done", stopped: "Stopped" };
 
-function step({ task, state, activity, done, total, notes }, at, steps) {
-  const saidBefore = steps.slice(0, at).flatMap((earlier) => earlier.notes);
-  const news = state === "failed" ? notes.slice(-1) : notes.filter((note) => !saidBefore.includes(note));
-  const counted = total > 1 ? { value: done, max: total } : {};
-  return h(
-    "li",
-    { class: state },
-    h("div.row.spread", h("span", TASKS[task]), h("span.state", STATES[state])),
-    state === "running" && h("progress", counted),
-    state === "running" && h("p.muted", activity || "Starting", total > 1 && `: ${number(done)} of ${number(total)}`),
-    news.map((note) => h("p.note", message(note))),
-  );
+function stepsOf(job) {
+  const { activity, done, total } = job.progress ?? {};
+  return job.steps.map(({ task, subject, state, notes }, at) => {
+    const saidBefore = job.steps.slice(0, at).flatMap((earlier) => earlier.notes);
+    const fresh = state === "failed" ? notes.slice(-1) : notes.filter((note) => !saidBefore.includes(note));
+    const takenBack = task === "train" && state === "done" && job.steps.at(-1).task === "restore";
+    return h(
+      "li",
+      { class: takenBack ? "stopped" : state },
+      h("div.row.spread", h("span", TASKS[task](subject)), h("span.state", takenBack ? "Taken back" : STATES[state])),
+      state === "running" && h("progress", total > 1 ? { value: done, max: total } : {}),
+      state === "running" && h("p.muted", activity || "Starting", total > 1 && `: ${number(done)} of ${number(total)}`),
+      fresh.map((note) => h("p.note", message(note))),
+    );
+  });
 }
 
-export class JobPanel {
-  /** A job that is over stays on show if one of its steps `matters`. `changed` is told when a job begins or ends. */
-  constructor(matters, changed) {
-    Object.assign(this, { matters, changed, running: false, steps: h("ol") });
-    this.element = h("section.card.job", { hidden: true });
+/** Shows the jobs that are not over, and the last one that is, if one of its steps `matters`. */
+export function jobPanel(matters, results = () => null) {
+  const [element, cards] = [h("div.stack"), new Map()];
+
+  function card(job) {
+    const stop = () => post(`jobs/${job.id}/stop`).then(hear);
+    const title = h("h2", unfinished(job) ? `Started by ${job.who}` : `Last run, by ${job.who}`);
+    const tools = unfinished(job) ? job.stoppable && button("Stop", stop) : job.state === "done" && results(job);
+    const advice = unfinished(job) && h("p.muted", "You can leave this screen meanwhile.");
+    return h("section.card.job", h("div.row.spread", title, tools), h("ol"), advice, job.reason && message(job.reason));
   }
 
-  async start(tasks) {
-    this.show(await post("job", { tasks }));
-  }
-
-  async refresh() {
-    this.show(await get("job"));
-  }
-
-  show(job) {
-    this.element.hidden = !job.running && !job.steps.some(this.matters);
-    fill(this.steps, job.steps.map(step));
-    // The button is left in place between updates, so that a click on it is never lost.
-    if (!this.element.firstChild || job.running !== this.running) {
-      const title = h("h2", job.running ? `Started by ${job.who}` : `Last run, by ${job.who}`);
-      const advice = job.running && h("p.muted", "You can leave this screen and go on labelling.");
-      fill(
-        this.element,
-        h("div.row.spread", title, job.running && button("Stop", () => post("job/stop"))),
-        this.steps,
-        advice,
-      );
-    }
-    if (job.running !== this.running) this.changed((this.running = job.running));
-    clearTimeout(this.timer);
-    if (job.running) {
-      this.timer = setTimeout(() => this.element.isConnected && this.refresh().catch(complain), POLL_MILLISECONDS);
+  function draw() {
+    const last = news.jobs.findLast((job) => job.steps.some(matters));
+    const shown = news.jobs.filter((job) => unfinished(job) || job === last);
+    // A card is left in place between updates, so that a click on its button is never lost.
+    const drawn = shown.map((job) => {
+      const key = [job.id, unfinished(job), job.stoppable].join();
+      if (!cards.has(key)) cards.set(key, card(job));
+      fill(cards.get(key).querySelector("ol"), stepsOf(job));
+      return cards.get(key);
+    });
+    if (drawn.length !== element.children.length || drawn.some((each) => each.parentNode !== element)) {
+      fill(element, drawn);
     }
   }
+
+  follow(element, draw);
+  draw();
+  return element;
+}
+
+/** Says so when what the screen shows does not yet follow from the newest labels. */
+export function waitingNote() {
+  const [text, apply] = [h("span"), button("Apply now", () => startJob("apply"))];
+  const element = h("div.note.waiting.row.spread", text, apply);
+  function draw() {
+    apply.hidden = news.jobs.some(unfinished);
+    element.hidden = !news.waiting;
+    text.textContent = `The newest labels are ${apply.hidden ? "about" : "waiting"} to be applied. This does not show them yet.`;
+  }
+  follow(element, draw);
+  draw();
+  return element;
 }

@@ -1,7 +1,8 @@
 // Signing in, choosing the screen, and sending it the keys.
 
 import { act, complain, dismiss, dismissUnlessUnsaved, keepSteps, message, occupy, undo, written } from "./actions.js";
-import { fill, h } from "./dom.js";
+import { fill, go, h, recall, remember } from "./dom.js";
+import { hear, listen } from "./news.js";
 import { empty, link } from "./parts.js";
 import { get, person } from "./server.js";
 import agreement from "./screens/agreement.js";
@@ -9,6 +10,9 @@ import coding from "./screens/coding.js";
 import discover from "./screens/discover.js";
 import documentView from "./screens/document.js";
 import documents from "./screens/documents.js";
+import exporting from "./screens/export.js";
+import files, { addFiles } from "./screens/files.js";
+import names from "./screens/names.js";
 import overview from "./screens/overview.js";
 import pages from "./screens/pages.js";
 import regions from "./screens/regions.js";
@@ -16,8 +20,11 @@ import retrain from "./screens/retrain.js";
 import search from "./screens/search.js";
 
 const SCREENS = new Map(
-  Object.entries({ overview, discover, documents, search, pages, regions, coding, agreement, retrain }),
-).set("document", documentView);
+  Object.entries({
+    ...{ overview, files, discover, documents, document: documentView, search, export: exporting },
+    ...{ pages, regions, coding, agreement, retrain, names },
+  }),
+);
 const LISTED_UNDER = { document: "documents", agreement: "coding" };
 const main = document.querySelector("main");
 const welcome = document.getElementById("welcome");
@@ -25,6 +32,7 @@ let screen = { keys: {} };
 
 /**
  * A screen is a function that fills `root`. It may set `keys`, and `revisit` to show a page after an undo.
+ * If it sets `textBox`, every letter typed goes there.
  * Each visit has a root of its own, so that a late answer cannot draw over the next screen.
  */
 async function show() {
@@ -41,7 +49,8 @@ async function show() {
   fill(main, root).focus();
   try {
     await written();
-    await SCREENS.get(name)(visit);
+    await Promise.all([SCREENS.get(name)(visit), hear()]);
+    if (root.isConnected) main.scrollTop = recall("scroll") ?? 0;
   } catch (error) {
     fill(root, empty("This could not be shown", message(error.message), link("Back to the overview", "overview")));
   }
@@ -65,12 +74,13 @@ function keyName(event) {
 
 function onKey(event) {
   const key = keyName(event);
-  if (welcome.open || event.altKey) return;
-  if (event.target.matches("input:not([type=checkbox]), select")) {
+  if (document.querySelector("dialog[open]") || event.altKey) return;
+  if (event.target.matches("input:not([type=checkbox]), select, textarea")) {
     if (key === "Escape") main.focus();
     return;
   }
   if ((key === "Enter" || key === " ") && event.target.matches("a, button, input")) return;
+  if (screen.textBox && key.length === 1 && !event.ctrlKey && !event.metaKey) return screen.textBox.select();
   const work = key === "z" && !event.shiftKey ? undoLast : !(event.ctrlKey || event.metaKey) && screen.keys[key];
   if (!work) return;
   event.preventDefault();
@@ -79,8 +89,7 @@ function onKey(event) {
 }
 
 async function signIn(name) {
-  person.name = name;
-  const session = await get("session");
+  const session = await get("session", {}, { labeller: encodeURIComponent(name) });
   Object.assign(person, { name: session.who, workspace: session.path });
   localStorage.setItem("who", person.name);
   document.getElementById("who").textContent = person.name;
@@ -92,12 +101,14 @@ async function signIn(name) {
 
 function askName() {
   welcome.querySelector("input").value = person.name;
+  fill(welcome.querySelector(".note"));
   welcome.showModal();
 }
 
 welcome.addEventListener("submit", (event) => {
   event.preventDefault();
-  occupy(() => signIn(event.target.who.value.trim()));
+  const failed = (error) => fill(welcome.querySelector(".note"), message(error.message));
+  occupy(() => signIn(event.target.who.value.trim()).catch(failed));
 });
 welcome.addEventListener("close", () => person.workspace || askName());
 document.getElementById("who").addEventListener("click", askName);
@@ -106,8 +117,30 @@ document.querySelector("#alert button").addEventListener("click", dismiss);
 addEventListener("keydown", onKey);
 // After a click, Enter should do what the screen says and not press that button again.
 addEventListener("click", (event) => event.detail && event.target.closest("button, a")?.blur());
+// The second half of a double-click would fall on the next item, which nobody has seen yet.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button:not(.repeats)")) return;
+    event.stopPropagation();
+    event.preventDefault();
+    event.target.closest("button").blur();
+  },
+  { capture: true },
+);
+addEventListener("overtaken", ({ detail }) => occupy(() => (screen.revisit ? screen.revisit(detail) : show())));
+addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  if (!person.workspace) return;
+  addFiles([...event.dataTransfer.files]);
+  go("files");
+});
+main.addEventListener("scrollend", () => document.body.ariaBusy === "true" || remember({ scroll: main.scrollTop }));
 addEventListener("hashchange", () => person.workspace && occupy(show));
 addEventListener("unhandledrejection", (event) => complain(event.reason));
 
+listen();
 if (person.name) occupy(() => signIn(person.name));
 else askName();

@@ -19,13 +19,31 @@ export class Palette {
     this.known = h("datalist", { id: "known-names" });
     const label = `New ${noun}`;
     this.input = h("input", { placeholder: `${label}…`, "aria-label": label, maxlength: 200, list: "known-names" });
-    const form = h("form.new", { onsubmit: (event) => this.typed(event) }, kbd("T"), this.input, this.known);
+    const form = h(
+      "form.new",
+      { onsubmit: (event) => this.typed(event) },
+      kbd("T"),
+      this.input,
+      this.known,
+      h("button", "Add"),
+    );
     this.element = h("div.palette", this.list, form);
   }
 
   get keys() {
     const choosing = DIGITS.map((digit, at) => [digit, () => this.names?.[at] && this.choose(this.names[at])]);
     return { ...Object.fromEntries(choosing), t: () => this.input.focus() };
+  }
+
+  get empty() {
+    return !this.names?.some(Boolean);
+  }
+
+  /** What has been typed and not yet entered. The box is left empty. */
+  takeTyped() {
+    const typed = this.input.value.trim();
+    this.input.value = "";
+    return typed;
   }
 
   hue(name) {
@@ -48,10 +66,14 @@ export class Palette {
   show(entries, { pressed = [], hinted } = {}) {
     const details = new Map(entries.map(([name, ...rest]) => [name, rest]));
     // A name whose last use is undone stays for this visit, or every key after it would change its meaning.
-    const before = this.names ?? this.remembered.filter((name) => details.has(name));
-    this.names = [...new Set([...before, ...details.keys()])];
+    // One that is out of use by the next visit leaves a gap, which the next new name fills.
+    this.names ??= this.remembered.map((name) => (details.has(name) ? name : null));
+    for (const name of details.keys()) {
+      if (!this.names.includes(name)) this.names[[...this.names, null].indexOf(null)] = name;
+    }
     localStorage.setItem(this.memory, JSON.stringify(this.names));
     const choice = (name, at) => {
+      if (name === null) return null;
       const [count, description] = details.get(name) ?? [];
       const state = { class: [this.hue(name), name === hinted && "hinted"], "aria-pressed": pressed.includes(name) };
       return h(
@@ -65,7 +87,10 @@ export class Palette {
     fill(this.list, this.names.map(choice));
     fill(
       this.known,
-      this.names.slice(DIGITS.length).map((value) => h("option", { value })),
+      this.names
+        .slice(DIGITS.length)
+        .filter(Boolean)
+        .map((value) => h("option", { value })),
     );
   }
 }

@@ -16,18 +16,22 @@ export const empty = (title, text, ...actions) =>
   h("section.empty", h("h2", title), h("p", text), h("div.row", actions));
 
 export const nothingRead = () =>
-  empty("No pages have been read yet", [
-    "In a terminal, run ",
-    h("code", "unbinder run FOLDER -w WORKSPACE"),
-    " on your files. Pages appear here as they are read.",
-  ]);
+  empty(
+    "No pages have been read yet",
+    "Add some PDFs or scans. Pages appear here as they are read.",
+    link("Add files", "files", {}, "primary"),
+  );
 
 export const heading = (title, lede, ...tools) =>
   h("header", h("div", h("h1", title), lede && h("p.muted", lede)), h("div.row", tools));
 
 export const typeName = (type) => (type === "unknown" ? "No type yet" : type);
 
-export const place = (sheet) => `${sheet.file}, page ${number(sheet.page[1])} of ${number(sheet.pages_in_file)}`;
+/** A long name is cut short, and the page's number never is. */
+export const fileAnd = (file, rest) => h("span.place", h("span.file", { title: file }, file), h("span", `, ${rest}`));
+
+export const place = ({ file, page, pages_in_file }) =>
+  fileAnd(file, `page ${number(page[1])} of ${number(pages_in_file)}`);
 
 export function thumbnail(page) {
   const onerror = (event) => event.target.remove();
@@ -53,9 +57,9 @@ export function pager(total, step, offset, turn) {
   if (total <= step) return null;
   return h(
     "div.row.pager",
-    button("Previous", () => turn(Math.max(0, offset - step)), { disabled: !offset }),
+    button("Previous", () => turn(Math.max(0, offset - step)), { disabled: !offset, class: "repeats" }),
     h("span.muted", `${number(offset + 1)}–${number(Math.min(total, offset + step))} of ${number(total)}`),
-    button("Next", () => turn(offset + step), { disabled: offset + step >= total }),
+    button("Next", () => turn(offset + step), { disabled: offset + step >= total, class: "repeats" }),
   );
 }
 
@@ -83,15 +87,24 @@ export const table = (titles, rows) =>
     ),
   );
 
-/** Each entry is the keys, then what they do. */
-export const keyGuide = (...entries) =>
-  h(
-    "dl.guide",
-    entries.map((entry) => [
-      h(
-        "dt",
-        entry.slice(0, -1).map((key) => h("kbd", key)),
-      ),
-      h("dd", entry.at(-1)),
-    ]),
-  );
+const KEY_SIGNS = {
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  Backspace: "⌫",
+  Escape: "Esc",
+  "-": "−",
+};
+export const TURNING = { ArrowLeft: "Page before", ArrowRight: "Page after" };
+export const ZOOMING = { "-": "Zoom out", "+": "Zoom in", f: "Enlarge" };
+
+/** A button for each of a screen's keys that has none elsewhere. `texts` says what each key does. */
+export function keyButtons(screen, texts) {
+  const each = ([key, text]) =>
+    button(text, () => screen.keys[key]?.({}), {
+      key: KEY_SIGNS[key] ?? key.toUpperCase(),
+      class: ["quiet", key !== "n" && "repeats"],
+    });
+  return h("div.guide", Object.entries(texts).map(each));
+}

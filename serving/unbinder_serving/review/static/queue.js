@@ -1,6 +1,7 @@
 // The items that the server has handed to this browser, and where in them the person is.
 
-import { samePage } from "./dom.js";
+import { plural, recall, remember, samePage } from "./dom.js";
+import { button, empty } from "./parts.js";
 import { post } from "./server.js";
 
 const ITEMS_AHEAD = 2;
@@ -8,7 +9,28 @@ const ITEMS_AHEAD = 2;
 export class Queue {
   /** With no `wanted`, the queue is empty. */
   constructor(path, wanted) {
-    Object.assign(this, { path, wanted, items: [], had: [], at: -1, reached: -1, asking: null });
+    Object.assign(this, { path, wanted, items: [], had: [], at: -1, reached: -1, skipped: 0, asking: null });
+    Object.assign(this, { address: location.hash }, recall("queue"));
+  }
+
+  /** The page that this entry of the history last showed, or else `first`, or else the queue's first. */
+  async begin(first) {
+    return this.page ?? first ?? (await this.nextItem());
+  }
+
+  skip() {
+    this.skipped += 1;
+    return this.nextItem();
+  }
+
+  /** What to show once the queue has run out, if some of it was skipped. Coming back to it starts afresh. */
+  end(screen, ...tools) {
+    remember({ queue: null });
+    const again = button("Go back to them", screen.reload, { class: "primary" });
+    return (
+      this.skipped > 0 &&
+      empty("The end of this queue", `You skipped ${plural(this.skipped, "item")}.`, again, ...tools)
+    );
   }
 
   get pages() {
@@ -20,6 +42,8 @@ export class Queue {
     const holds = (item) => item.pages.some((each) => samePage(each, page));
     const found = this.items.slice(0, this.reached + 1).findLastIndex(holds);
     if (found >= 0) this.at = found;
+    const { items, had, at, reached, skipped, firstReply } = this;
+    if (location.hash === this.address) remember({ queue: { items, had, at, reached, skipped, firstReply, page } });
     return this.pages.findIndex((each) => samePage(each, page));
   }
 

@@ -3,7 +3,7 @@
 import { h, percent, sentence } from "./dom.js";
 import { table } from "./parts.js";
 
-export const MODELS = { pages: "Page types", regions: "Regions", codes: "Codes" };
+export const MODELS = { pages: "Page types", regions: "Regions", codes: "Codes", values: "Taught columns" };
 
 const MEASURES = {
   "type accuracy": "Pages given the right type",

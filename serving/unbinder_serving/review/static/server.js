@@ -1,24 +1,41 @@
 // Talking to the server.
 
-export const person = { name: localStorage.getItem("who") ?? "", workspace: "" };
+const TRIES = 3;
+const RETRY_MILLISECONDS = 400;
+const NO_ANSWER = "The server is not answering. Check that `unbinder serve` is still running, then try again.";
 
-export async function request(path, options = {}) {
-  const headers = { labeller: encodeURIComponent(person.name), "content-type": "application/json" };
+export const person = { name: localStorage.getItem("who") ?? "", workspace: "" };
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** An error has the reply's `status`, or none if there was no reply. */
+export async function request(path, { headers, ...options } = {}) {
+  headers = { labeller: encodeURIComponent(person.name), ...headers };
   const response = await fetch(`/review/${path}`, { ...options, headers }).catch(() => {
-    throw new Error("The server is not answering. Check that `unbinder serve` is still running, then try again.");
+    throw new Error(NO_ANSWER);
   });
   if (response.ok) return response;
-  if (response.status === 401) throw new Error("You are signed out. Reload this page to sign in again.");
+  const { status } = response;
   const { detail } = await response.json().catch(() => ({}));
-  const reason = typeof detail === "string" ? detail : `The server answered with status ${response.status}.`;
-  throw Object.assign(new Error(reason), { refused: response.status < 500 });
+  const said = typeof detail === "string" ? detail : `The server answered with status ${status}.`;
+  const reason = status === 401 ? "You are signed out. Reload this page to sign in again." : said;
+  throw Object.assign(new Error(reason), { status, refused: status < 500 });
 }
 
-export async function get(path, params = {}) {
+export async function get(path, params = {}, headers = {}) {
   const query = new URLSearchParams(Object.entries(params).filter(([, value]) => value));
-  return (await request(`${path}?${query}`)).json();
+  return (await request(`${path}?${query}`, { headers })).json();
 }
 
-export async function post(path, body = {}) {
-  return (await request(path, { method: "POST", body: JSON.stringify(body) })).json();
+/** A write whose reply is lost is sent again under the same id, by which the server knows not to do it twice. */
+export async function post(path, body = {}, own = {}) {
+  const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const headers = { "content-type": "application/json", "request-id": id, ...own };
+  for (let tries = 1; ; tries++) {
+    try {
+      return await (await request(path, { method: "POST", body: JSON.stringify(body), headers })).json();
+    } catch (error) {
+      if (error.status || tries === TRIES) throw error;
+      await pause(RETRY_MILLISECONDS);
+    }
+  }
 }

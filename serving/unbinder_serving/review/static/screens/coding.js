@@ -1,10 +1,10 @@
 import { save } from "../actions.js";
-import { address, fill, h, number, pageKey, samePage } from "../dom.js";
+import { address, fill, h, number, pageFromKey, pageKey, plainName, samePage } from "../dom.js";
 import { Palette } from "../palette.js";
-import { button, empty, keyGuide, link, nothingRead, queueMenu, typeName } from "../parts.js";
+import { button, empty, fileAnd, keyButtons, link, nothingRead, queueMenu, typeName } from "../parts.js";
 import { Queue } from "../queue.js";
 import { get } from "../server.js";
-import { Sheet } from "../sheet.js";
+import { PageView } from "../page-view.js";
 
 function queues({ audits, types }, params) {
   const drawn = audits.filter(({ unit }) => unit === "documents");
@@ -12,7 +12,14 @@ function queues({ audits, types }, params) {
   const typed = types.map((type) => [{ type }, `Narratives of: ${typeName(type)}`]);
   return queueMenu(
     "coding",
-    [[{}, "Most useful narratives"], ...typed, ...choices, [{ differences: 1 }, "Differences to settle"]],
+    [
+      [{}, "Most useful narratives"],
+      ...(params.page ? [[params, "One document"]] : []),
+      ...typed,
+      ...choices,
+      [{ mine: 1 }, "Those I have coded, newest first"],
+      [{ differences: 1 }, "Differences to settle"],
+    ],
     params,
   );
 }
@@ -34,14 +41,14 @@ function coders(answers) {
 export default async function coding(screen) {
   const { root, params } = screen;
   const settling = Boolean(params.differences);
-  const queue = new Queue("queues/coding", params);
+  const queue = new Queue("queues/coding", params.page ? null : params);
   const palette = new Palette("code", toggle);
   const [title, reading, said, finishing] = [h("div.title"), h("div.reading"), h("div.stack"), h("div.stack")];
   const available = await get("queues");
   if (!available.read) return void fill(root, nothingRead());
   const agreement = h("a", { href: address("agreement") }, "Agreement between coders");
   const question = h("h2", settling ? "What is the agreed answer?" : "Which codes apply?");
-  const guide = keyGuide(["N", "Skip this one"]);
+  const guide = keyButtons(screen, { Backspace: "Last one seen", n: "Skip" });
   const panel = h(
     "aside.panel",
     queues(available, params),
@@ -52,6 +59,7 @@ export default async function coding(screen) {
     agreement,
     guide,
   );
+  const trail = [];
   let page, view, chosen;
 
   function showCodes() {
@@ -60,21 +68,21 @@ export default async function coding(screen) {
     palette.show([...entries, ...fresh], { pressed: [...chosen] });
     fill(
       finishing,
-      !palette.names.length &&
+      palette.empty &&
         h("p.muted", "Press T to name your first code, such as “forced entry”. A narrative can have several."),
       button(settling ? "Settle with these codes" : "Save these codes", saveChosen, {
         key: "Enter",
         class: "primary",
-        disabled: !chosen.size,
       }),
       button("None apply", () => store([]), { key: "X" }),
     );
   }
 
+  const spelt = (typed) => palette.names.find((name) => name && plainName(name) === plainName(typed)) ?? typed;
+
   function toggle(typed) {
     if (!view) return;
-    const plain = (name) => name.toLowerCase().replace(/[\s_-]+/g, " ");
-    const code = palette.names.find((name) => plain(name) === plain(typed)) ?? typed;
+    const code = spelt(typed);
     if (!chosen.delete(code)) chosen.add(code);
     showCodes();
   }
@@ -82,6 +90,10 @@ export default async function coding(screen) {
   function finish() {
     view = null;
     const menu = queues(available, params);
+    const skipped = queue.end(screen, menu);
+    if (skipped) return skipped;
+    if (params.page) return empty("That document is coded", "", link("Code others", "coding", {}, "primary"));
+    if (params.mine) return empty("No more that you have coded", "Those you code can be reopened here.", menu);
     if (settling)
       return empty(
         "No differences to settle",
@@ -97,7 +109,7 @@ export default async function coding(screen) {
       );
     return empty(
       "Nothing left to code",
-      "Every narrative is coded or open on someone else's screen. If some were missed, label them as regions named “narrative” and retrain.",
+      "Every narrative in this queue is coded or open on someone else's screen. If some were missed, label them as regions named “narrative” and retrain.",
       menu,
       link("See the agreement", "agreement"),
     );
@@ -107,31 +119,40 @@ export default async function coding(screen) {
     if (!first) return void fill(root, finish());
     view = await get(`pages/${pageKey(first)}/coding`, { settling });
     queue.seek((page = first));
+    trail.push(page);
     chosen = new Set(view.chosen);
-    const here = view.passages.filter((passage) => samePage(passage.page, view.sheet.page));
-    const sheet = new Sheet(view.sheet).draw((own) => here.map(({ box }) => own.box(box, ["given", "hue-0"])));
-    const whole = address("document", { id: view.docid, page: pageKey(view.sheet.page) });
-    fill(title, h("h1", `${view.sheet.file}, from page ${number(page[1])}`), h("span.muted", typeName(view.type)));
+    const here = view.passages.filter((passage) => samePage(passage.page, view.this.page));
+    const pageView = new PageView(view.this).draw((own) => here.map(({ box }) => own.box(box, ["given", "hue-0"])));
+    const whole = address("document", { id: view.docid, page: pageKey(view.this.page) });
+    fill(title, h("h1", fileAnd(view.this.file, `from page ${number(page[1])}`)), h("span.muted", typeName(view.type)));
     fill(
       reading,
       h(
         "article.narrative",
         view.passages.length ? view.passages.map(paragraph) : h("p.muted", "No narrative was found in this document."),
       ),
-      h("a.source", { href: whole, target: "_blank" }, sheet.element, "Open the whole document"),
+      h("a.source", { href: whole, target: "_blank" }, pageView.element, "Open the whole document"),
     ).scrollTo(0, 0);
-    fill(said, settling && coders(view.coders));
-    if (!panel.isConnected) fill(root, h("div.bench", title, reading), panel);
+    fill(
+      said,
+      settling && coders(view.coders),
+      view.coded && h("p.note", "You have coded this one. Saving replaces your answer."),
+    );
+    if (!panel.isConnected) fill(root, h("div.work-area", title, reading), panel);
     showCodes();
   }
 
   async function store(codes) {
     const what = `${settling ? "settled as" : "coded"} ${codes.join(", ") || "none"}`;
-    await save(`pages/${pageKey(page)}/coding`, { codes, settles: settling }, { what, page });
+    await save(`pages/${pageKey(page)}/coding`, { codes, settles: settling }, { what, page, seen: view.this.seen });
+    palette.takeTyped();
     await open(await queue.nextItem());
   }
 
   function saveChosen() {
+    const typed = palette.takeTyped();
+    if (typed) chosen.add(spelt(typed));
+    showCodes();
     if (!chosen.size) throw new Error("Choose a code first, or press X if none apply.");
     return store([...chosen]);
   }
@@ -141,7 +162,8 @@ export default async function coding(screen) {
     ...palette.keys,
     Enter: () => view && saveChosen(),
     x: () => view && store([]),
-    n: async () => open(await queue.nextItem()),
+    n: async () => view && open(await (params.mine ? queue.nextItem() : queue.skip())),
+    Backspace: () => trail.length > (view ? 1 : 0) && open(trail.splice(view ? -2 : -1)[0]),
   };
-  await open(await queue.nextItem());
+  await open(await queue.begin(params.page && pageFromKey(params.page)));
 }

@@ -1,6 +1,8 @@
 import { occupy, save } from "../actions.js";
+import { ask } from "../ask.js";
 import { address, fill, h, number, pageKey, plural } from "../dom.js";
-import { JobPanel } from "../job.js";
+import { jobPanel } from "../job.js";
+import { follow, news, startJob, unfinished } from "../news.js";
 import { button, empty, heading, link, nothingRead, pagerOf, thumbnail } from "../parts.js";
 import { get } from "../server.js";
 
@@ -21,8 +23,8 @@ function card(cluster, model) {
     const name = input.value.trim();
     if (name === cluster.name) return;
     const what = name ? `group ${cluster.id} is named ${name}` : `group ${cluster.id} has no name`;
-    const reverse = ({ before }) => [path, { name: before, model }];
-    const reply = await save(path, { name, model }, { what, reverse, expires: true });
+    const reverse = ({ before, name: now }) => [path, { name: before, model, was: now }];
+    const reply = await save(path, { name, model, was: cluster.name }, { what, reverse, expires: true });
     input.value = cluster.name = reply.name;
     showState();
   }
@@ -56,8 +58,15 @@ export default async function discover({ root, params, reload }) {
   const gallery = await get("clusters", params);
   if (!gallery.read) return void fill(root, heading("Discover"), nothingRead());
   const failed = ({ task, state }) => task === "discover" && state !== "done";
-  const job = new JobPanel(failed, (running) => (running ? (start.disabled = true) : reload()));
-  const start = button(gallery.model ? "Group again" : "Group the pages", () => job.start(["discover"]), {
+  const grouping = () => news.jobs.some((job) => unfinished(job) && job.steps[0].task === "discover");
+
+  async function group() {
+    const names = [...new Set((await get("clusters")).named)];
+    const text = `A name passes to a new group only if most of that group's pages had it, so some of these may be dropped: ${names.join(", ")}. Labels are not touched.`;
+    if (!names.length || (await ask("Group again?", text, { group: "Group again" }))) await startJob("clusters");
+  }
+  const start = button(gallery.model ? "Group again" : "Group the pages", group, {
+    disabled: grouping(),
     class: !gallery.model && "primary",
   });
   const loose = gallery.unclustered > 0 && [
@@ -83,7 +92,7 @@ export default async function discover({ root, params, reload }) {
   fill(
     root,
     heading("Discover", gallery.total > 0 && lede, gallery.model ? start : null),
-    job.element,
+    jobPanel(failed),
     gallery.total
       ? h(
           "div.gallery",
@@ -97,5 +106,8 @@ export default async function discover({ root, params, reload }) {
       gallery.types.map((value) => h("option", { value })),
     ),
   );
-  await job.refresh();
+  follow(root, async (ended) => {
+    start.disabled = grouping();
+    if (ended && (await get("clusters")).model !== gallery.model) reload();
+  });
 }

@@ -1,9 +1,12 @@
 import { act, save } from "../actions.js";
-import { address, fill, go, h, number, pageKey, plural, samePage } from "../dom.js";
-import { button, kbd, keyGuide, place, thumbnail } from "../parts.js";
+import { ask } from "../ask.js";
+import { address, fill, go, h, number, pageKey, plural, recall, remember } from "../dom.js";
+import { waitingNote } from "../job.js";
+import { follow, hear } from "../news.js";
+import { TURNING, ZOOMING, button, kbd, keyButtons, place, thumbnail } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
 import { get } from "../server.js";
-import { Sheet, easel, viewable } from "../sheet.js";
+import { PageView, viewer, viewable } from "../page-view.js";
 import { standing } from "./documents.js";
 
 const LAYERS = { regions: "Layout", tags: "Your regions", fields: "Fields", redactions: "Redactions" };
@@ -24,12 +27,14 @@ function confirmation(found, refresh) {
   });
 
   async function confirm() {
+    if (found.resplit)
+      throw new Error("Labels that wait to be applied split these pages differently. Apply them first.");
     if (!input.reportValidity()) return;
-    const answers = seen.map(({ page }) => {
-      const first = samePage(page, found.first);
-      return { page, page_type: input.value, starts_document: first, suggested_type: type, suggested_start: first };
-    });
-    await save("labels/pages", answers, { what: `a document of ${plural(seen.length, "page")} is ${input.value}` });
+    const text = `Someone gave ${plural(otherwise, "page")} another type.`;
+    if (otherwise && !(await ask("Replace their labels?", text, { replace: `All are ${input.value}` }))) return;
+    const what = `a document of ${plural(seen.length, "page")} is ${input.value}`;
+    await save(`documents/${found.docid}/confirm`, { type: input.value }, { what, seen: found.seen });
+    await hear();
     await refresh();
   }
   const onsubmit = (event) => {
@@ -38,7 +43,7 @@ function confirmation(found, refresh) {
   };
   const text = found.length > 1 ? `Confirm all ${number(seen.length)} pages` : "Confirm its page";
   const unseen = found.length - seen.length;
-  const differs = ({ label }, at) => (label?.page_type ?? type) !== type || (label?.starts_document ?? !at) !== !at;
+  const differs = ({ label }) => (label?.page_type ?? type) !== type;
   const otherwise = found.pages.filter(differs).length;
   const form = h(
     "form.stack",
@@ -49,8 +54,13 @@ function confirmation(found, refresh) {
       { id: "known-names" },
       found.types.map((value) => h("option", { value })),
     ),
-    otherwise > 0 && h("p.note", `Confirming replaces a different label on ${plural(otherwise, "page")}.`),
-    h("button", { class: !found.confirmed_as && "primary", disabled: !seen.length }, text, kbd("Enter")),
+    found.resplit && h("p.note", "Newer labels split these pages differently."),
+    h(
+      "button",
+      { class: !found.confirmed_as && "primary", disabled: !seen.length || found.resplit },
+      text,
+      kbd("Enter"),
+    ),
     h(
       "p.muted.small",
       unseen
@@ -63,11 +73,11 @@ function confirmation(found, refresh) {
 
 export default async function documentView(screen) {
   const { root, params } = screen;
-  const [stage, title, about, details] = [easel(), h("div.title"), h("div.stack"), h("div.stack")];
-  let found, view, sheet, at;
+  const [stage, title, about, details] = [viewer(), h("div.title"), h("div.stack"), h("div.stack")];
+  let found, view, pageView, at;
 
   async function refresh() {
-    found = await get(`documents/${encodeURIComponent(params.id)}`);
+    found = await get(`documents/${encodeURIComponent(params.id)}`, { page: recall("page") ?? params.page });
     const confirming = confirmation(found, refresh);
     const next = () => found.next && go("document", { id: found.next });
     const onward = button(found.next ? "Next of this type" : "The last of its type", next, {
@@ -85,14 +95,14 @@ export default async function documentView(screen) {
   function draw(pointed) {
     const layer = (name) =>
       view[name].map(({ box, name: text }, index, all) => [
-        sheet.box(box, ["given", HUES[name], name === "redactions" && "hollow"], text),
-        text && name !== "fields" && text !== all[index - 1]?.name ? sheet.tag(box, text, HUES[name]) : null,
+        pageView.box(box, ["given", HUES[name], name === "redactions" && "hollow"], text),
+        text && name !== "fields" && text !== all[index - 1]?.name ? pageView.tag(box, text, HUES[name]) : null,
       ]);
-    sheet.draw(() => [
+    pageView.draw(() => [
       Object.keys(LAYERS)
         .filter((name) => shown.has(name))
         .map(layer),
-      pointed && sheet.box(pointed, "chosen"),
+      pointed && pageView.box(pointed, "chosen"),
     ]);
   }
 
@@ -119,16 +129,17 @@ export default async function documentView(screen) {
   async function open(index) {
     if (!found.pages[index]) return;
     const { page } = found.pages[(at = index)];
+    remember({ page: pageKey(page) });
     view = await get(`pages/${pageKey(page)}/overlays`);
-    sheet = new Sheet(view.this);
+    pageView = new PageView(view.this);
     draw();
-    fill(stage, sheet.element);
+    fill(stage, pageView.element);
     fill(
       title,
       h("h1", place(view.this)),
       h("span.muted", `Page ${number(at + 1)} of ${number(found.length)} in this document`),
     );
-    const edit = (text, to) => h("a", { href: address(to, { page: pageKey(page) }) }, text);
+    const edit = (text, to, on = page) => h("a", { href: address(to, { page: pageKey(on) }) }, text);
     fill(
       details,
       h("h2", "Show on the page"),
@@ -136,7 +147,12 @@ export default async function documentView(screen) {
       view.this.covered_text &&
         h("p.note", "The file holds text on this page that it covers up. It is painted out here."),
       view.fields.length > 0 && [h("h2", "Fields on this page"), h("dl.fields", view.fields.map(field))],
-      h("p.row", edit("Label this page", "pages"), edit("Mark its regions", "regions")),
+      h(
+        "p.links",
+        edit("Label this page", "pages"),
+        edit("Mark its regions", "regions"),
+        edit("Code its narrative", "coding", found.first),
+      ),
     );
     for (const [each, frame] of [...strip.children].entries()) frame.ariaCurrent = each === at;
     strip.children[at].scrollIntoView({ block: "nearest" });
@@ -152,14 +168,15 @@ export default async function documentView(screen) {
   const frame = ({ page }, index) =>
     h("button", { onclick: () => act(() => open(index)) }, thumbnail(page), h("span.small", number(page[1])));
   const strip = h("div.strip", found.pages.map(frame));
-  const guide = keyGuide(["←", "→", "Turn the page"], ["T", "Change the type"], ["F", "Enlarge"]);
-  fill(root, strip, h("div.bench", title, stage), h("aside.panel", about, details, guide));
-  Object.assign(screen.keys, { ArrowLeft: () => open(at - 1), ArrowRight: () => open(at + 1), f: stage.zoom });
+  const guide = keyButtons(screen, { ...TURNING, ...ZOOMING, t: "Change type" });
+  fill(root, strip, h("div.work-area", title, stage), h("aside.panel", waitingNote(), about, details, guide));
+  Object.assign(screen.keys, { ArrowLeft: () => open(at - 1), ArrowRight: () => open(at + 1), ...stage.keys });
   screen.revisit = refresh;
+  follow(root, (ended) => ended && !root.querySelector("input:focus") && screen.reload());
   await open(
     Math.max(
       0,
-      found.pages.findIndex(({ page }) => pageKey(page) === params.page),
+      found.pages.findIndex(({ page }) => pageKey(page) === (recall("page") ?? params.page)),
     ),
   );
 }

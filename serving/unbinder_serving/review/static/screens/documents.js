@@ -1,8 +1,11 @@
 import { address, fill, h, number, percent, plural } from "../dom.js";
-import { empty, heading, link, nothingRead, pagerOf, thumbnail, typeName } from "../parts.js";
+import { waitingNote } from "../job.js";
+import { follow } from "../news.js";
+import { empty, fileAnd, heading, link, nothingRead, pagerOf, thumbnail, typeName } from "../parts.js";
 import { get } from "../server.js";
 
-export function standing({ confirmed_as, type, confidence }) {
+export function standing({ confirmed_as, resplit, type, confidence }) {
+  if (resplit || (confirmed_as && confirmed_as !== type)) return h("span.badge.disputed", "Change waiting");
   if (confirmed_as) return h("span.badge.confirmed", "✓ Confirmed");
   return type !== "unknown" && h("span.badge", `${percent(Math.min(confidence, 0.99))} sure`);
 }
@@ -12,12 +15,13 @@ const card = (each) =>
     "a.document-card",
     { href: address("document", { id: each.docid }) },
     thumbnail(each.first),
-    h("strong", typeName(each.confirmed_as ?? each.type)),
-    h("span.muted.small.file", { title: each.file }, `${each.file}, p. ${number(each.first[1])}`),
+    h("strong", typeName(each.type)),
+    h("span.muted.small", fileAnd(each.file, `p. ${number(each.first[1])}`)),
     h("span.row.spread.small", h("span.muted", plural(each.length, "page")), standing(each)),
   );
 
-export default async function documents({ root, params }) {
+export default async function documents({ root, params, reload }) {
+  follow(root, (ended) => ended && reload());
   const { types, total, step, documents: listed } = await get("documents", params);
   if (!types.length) return void fill(root, heading("Documents"), nothingRead());
   const tab = (type, text, count) =>
@@ -30,12 +34,8 @@ export default async function documents({ root, params }) {
   const untyped = types.length === 1 && types[0][0] === "unknown";
   fill(
     root,
-    heading(
-      "Documents",
-      untyped
-        ? "These boundaries are a first guess. Label some pages and retrain to get types."
-        : "As of the last run or retraining.",
-    ),
+    heading("Documents", untyped && "These boundaries are a first guess. Label some pages and retrain to get types."),
+    waitingNote(),
     h(
       "div.tabs",
       tab(

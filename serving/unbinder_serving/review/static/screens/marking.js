@@ -1,7 +1,7 @@
 // A page whose lines and regions can be chosen, by pointer or by keyboard.
 
 import { svg } from "../dom.js";
-import { Sheet, area, between, centre, holds } from "../sheet.js";
+import { PageView, area, between, centre, holds } from "../page-view.js";
 
 const DRAG_PIXELS = 5;
 export const OTHER = "other";
@@ -11,9 +11,9 @@ export const suggestionOf = ({ label, source }) => (label && label !== OTHER && 
 export class Marking {
   /** What is chosen is one of: some `lines`, a drawn `box`, or a labelled `region`. */
   constructor(described, hue, changed, clickedRegion) {
-    Object.assign(this, { sheet: new Sheet(described), hue, changed, clickedRegion, cursor: -1 });
+    Object.assign(this, { pageView: new PageView(described), hue, changed, clickedRegion, cursor: -1 });
     this.choice = {};
-    this.sheet.canvas?.addEventListener("pointerdown", (event) => event.button === 0 && this.press(event));
+    this.pageView.canvas?.addEventListener("pointerdown", (event) => event.button === 0 && this.press(event));
   }
 
   /** The boxes that a label would be given to. */
@@ -24,7 +24,7 @@ export class Marking {
 
   /** One box of `other` around the page marks it as finished. */
   coversPage(region) {
-    const { width, height } = this.sheet.frame;
+    const { width, height } = this.pageView.frame;
     return region.label === OTHER && area(region.boxes[0]) >= 0.99 * width * height;
   }
 
@@ -49,7 +49,7 @@ export class Marking {
       const region = this.regionAt(centre(this.view.lines[at].box));
       this.choose(region ? { region } : { lines: [at] });
     }
-    this.sheet.reveal(".chosen");
+    this.pageView.reveal(".chosen");
   }
 
   chooseLines(lines) {
@@ -72,18 +72,25 @@ export class Marking {
     const from = event.shiftKey && lines.length ? this.cursor : at;
     this.cursor = at;
     if (from === at && lines.includes(at)) return this.chooseLines(lines.filter((each) => each !== at));
+    const { region: group } = this.view.lines[at];
+    if (from === at && group !== null && suggestionOf(this.view.lines[at])) {
+      return this.chooseLines([
+        ...lines,
+        ...this.view.lines.flatMap((line, each) => (line.region === group ? [each] : [])),
+      ]);
+    }
     const run = Array.from({ length: Math.abs(at - from) + 1 }, (_, step) => Math.min(from, at) + step);
     return this.chooseLines([...lines, ...run]);
   }
 
   press(down) {
-    const [start, watching] = [this.sheet.pointAt(down), new AbortController()];
+    const [start, watching] = [this.pageView.pointAt(down), new AbortController()];
     const listen = (name, handler) => addEventListener(name, handler, { signal: watching.signal });
     let dragging = false;
     listen("pointermove", (event) => {
       dragging ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_PIXELS;
       if (!dragging) return;
-      this.choice = { box: between(start, this.sheet.pointAt(event)) };
+      this.choice = { box: between(start, this.pageView.pointAt(event)) };
       this.draw();
     });
     listen("pointercancel", () => watching.abort());
@@ -95,15 +102,21 @@ export class Marking {
   }
 
   draw() {
-    const { lines, regions, links, words } = this.view;
+    const { lines, regions, links, suggested_links, words } = this.view;
     const { box } = this.choice;
-    this.sheet.draw((sheet) => [
+    this.pageView.draw((pageView) => [
       lines.map((line, at) => {
         const suggested = suggestionOf(line);
-        if (!suggested) return sheet.box(line.box, "line");
-        const opens = at === 0 || suggestionOf(lines[at - 1]) !== suggested;
+        if (!suggested) return pageView.box(line.box, "line");
+        const opens =
+          line.region === null
+            ? suggestionOf(lines[at - 1] ?? {}) !== suggested
+            : lines.findIndex((each) => each.region === line.region) === at;
         const look = this.hue(suggested);
-        return [sheet.box(line.box, ["line", "suggested", look]), opens && sheet.tag(line.box, `${suggested}?`, look)];
+        return [
+          pageView.box(line.box, ["line", "suggested", look]),
+          opens && pageView.tag(line.box, `${suggested}?`, look),
+        ];
       }),
       regions
         .filter((region) => !this.coversPage(region))
@@ -111,13 +124,14 @@ export class Marking {
           const look = region.fits ? this.hue(region.label) : "misfit";
           return svg(
             "g",
-            region.boxes.map((each) => sheet.box(each, ["given", look])),
-            sheet.tag(region.boxes[0], region.label, look),
+            region.boxes.map((each) => pageView.box(each, ["given", look])),
+            pageView.tag(region.boxes[0], region.label, look),
           );
         }),
-      links.map((link) => sheet.tie(link.key.at(-1), link.value[0])),
-      box && words.filter((word) => holds(box, centre(word))).map((word) => sheet.box(word, "hit")),
-      this.boxes.map((each) => sheet.box(each, "chosen")),
+      suggested_links.map((link) => pageView.tie(link.key.at(-1), link.value[0], "suggested")),
+      links.map((link) => pageView.tie(link.key.at(-1), link.value[0])),
+      box && words.filter((word) => holds(box, centre(word))).map((word) => pageView.box(word, "hit")),
+      this.boxes.map((each) => pageView.box(each, "chosen")),
     ]);
   }
 }

@@ -1,10 +1,12 @@
 import { message } from "../actions.js";
 import { address, fill, h, number, plural, sized } from "../dom.js";
+import { waitingNote } from "../job.js";
+import { follow } from "../news.js";
 import { heading, link, nothingRead, pager, table, typeName } from "../parts.js";
 import { MODELS, scores } from "../scores.js";
 import { get } from "../server.js";
 
-const REFRESH_MILLISECONDS = 5000;
+const REFRESH_MILLISECONDS = 4000;
 const PAGES_BEFORE_TRAINING = 20;
 
 function nextStep({ labels, models, discovered, documents }) {
@@ -80,20 +82,21 @@ function ledgerCard({ ledger, pending }) {
   );
 }
 
-function typesCard({ documents, labelled_pages }) {
-  const [counts, labelled] = [new Map(documents), new Map(labelled_pages)];
+function typesCard({ documents, pages, labelled_pages }) {
+  const [counts, typed, labelled] = [documents, pages, labelled_pages].map((entries) => new Map(entries));
   const most = Math.max(1, ...counts.values());
   const rows = [...new Set([...counts.keys(), ...labelled.keys()])].map((type) => [
     counts.has(type) ? h("a", { href: address("documents", { type }) }, typeName(type)) : type,
     sized(h("span.share"), "width", `${(100 * (counts.get(type) ?? 0)) / most}%`),
     number(counts.get(type) ?? 0),
+    number(typed.get(type) ?? 0),
     type === "unknown" ? "" : number(labelled.get(type) ?? 0),
   ]);
   const none = h("p.muted", "A file is split into documents once all its pages have been read.");
   return h(
     "section.card.types",
     h("h2", "Documents by type"),
-    rows.length ? table(["Type", "", "Documents", "Pages labelled"], rows) : none,
+    rows.length ? table(["Type", "", "Documents", "Pages", "Labelled"], rows) : none,
   );
 }
 
@@ -108,10 +111,16 @@ function labelsCard({ labels }) {
     h("a", { href: address(screen) }, h("strong", number(labels[kind] ?? 0)), text);
   const card = h("section.card", h("h2", "Labelled by people"), h("div.tallies", rows.map(tally)));
   if (labels.region) {
-    get("misfits").then(({ pages }) => {
-      const review = h("a", { href: address("regions", { misfits: 1 }) }, "Review them");
-      if (pages)
-        card.append(h("p.note", `Region labels on ${plural(pages, "page")} no longer fit any words. `, review));
+    const note = (text, amiss, action) => h("p.note", text, h("a", { href: address("regions", { amiss }) }, action));
+    get("regions/amiss").then(({ misfits, unfinished }) => {
+      if (misfits)
+        card.append(
+          note(`Region labels on ${plural(misfits, "page")} no longer fit any words. `, "misfits", "Review them"),
+        );
+      if (unfinished)
+        card.append(
+          note(`Regions are begun and not finished on ${plural(unfinished, "page")}. `, "unfinished", "Finish them"),
+        );
     });
   }
   return card;
@@ -134,7 +143,18 @@ async function failuresCard(card, offset = 0) {
 }
 
 export default async function overview({ root }) {
-  const [first, failures] = await Promise.all([get("overview"), failuresCard(h("section.card.failures"))]);
+  const [failures, waiting] = [h("section.card.failures"), waitingNote()];
+  let [shown, due] = ["", 0];
+
+  /** It is drawn again only when something has changed, so that the screen holds still. */
+  async function update() {
+    due = Date.now() + REFRESH_MILLISECONDS;
+    const state = await get("overview");
+    if (JSON.stringify(state) === shown) return;
+    await failuresCard(failures);
+    shown = JSON.stringify(state);
+    draw(state);
+  }
 
   function draw(state) {
     const [title, text, action] = nextStep(state);
@@ -144,13 +164,14 @@ export default async function overview({ root }) {
     fill(
       root,
       heading("Overview"),
+      waiting,
       state.ledger.ok ? h("section.card.next", h("div", h("h2", title), h("p", text)), action) : nothingRead(),
       state.ledger.files > 0 && [ledgerCard(state), failures],
       state.ledger.ok > 0 && h("div.columns", typesCard(state), labelsCard(state), models),
     );
-    if (state.pending || !state.ledger.files) {
-      setTimeout(async () => root.isConnected && draw(await get("overview")), REFRESH_MILLISECONDS);
-    }
   }
-  draw(first);
+
+  await update();
+  // The rail says when the server is not answering.
+  follow(root, (ended) => (ended || Date.now() > due) && update().catch(() => {}));
 }

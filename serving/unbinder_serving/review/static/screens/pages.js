@@ -1,11 +1,11 @@
 import { act, save } from "../actions.js";
 import { fill, go, h, number, pageFromKey, pageKey, percent, plural } from "../dom.js";
 import { Palette } from "../palette.js";
-import { button, empty, keyGuide, link, nothingRead, place, queueMenu } from "../parts.js";
+import { TURNING, ZOOMING, button, empty, keyButtons, link, nothingRead, place, queueMenu } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
 import { Queue } from "../queue.js";
 import { get, post } from "../server.js";
-import { Sheet, easel, viewable } from "../sheet.js";
+import { PageView, viewer, viewable } from "../page-view.js";
 
 const AUDIT_SIZE = 100;
 const SOURCES = {
@@ -54,7 +54,7 @@ function neighbour(described, title, key, open) {
     "button.neighbour",
     { onclick: () => act(open), "aria-label": title },
     h("span.muted.small", key === "←" ? `← ${title}` : `${title} →`),
-    new Sheet(described, { aside: true }).element,
+    new PageView(described, { aside: true }).element,
     h("span.small.said", page_type ? `✓ ${page_type}${starts_document ? ", first page" : ""}` : ""),
   );
 }
@@ -66,15 +66,10 @@ export default async function pages(screen) {
   const unit = params.strategy === "uncertain" || params.cluster ? "pages" : "documents";
   const queue = new Queue("queues/pages", params.page ? null : { ...params, unit });
   const palette = new Palette("type", label);
-  const [stage, title, answers, starting] = [easel(), h("div.title"), h("div"), h("div.starting")];
+  const [stage, title, answers, starting] = [viewer(), h("div.title"), h("div"), h("div.starting")];
   const available = await get("queues");
   if (!available.read) return void fill(root, nothingRead());
-  const guide = keyGuide(
-    ["←", "→", "Turn the page"],
-    ["N", "Skip to the next in the queue"],
-    ["⌫", "Back to the last page seen"],
-    ["F", "Enlarge"],
-  );
+  const guide = keyButtons(screen, { ...TURNING, Backspace: "Last page seen", n: "Skip", ...ZOOMING });
   const panel = h(
     "aside.panel",
     queues(available, params),
@@ -85,6 +80,7 @@ export default async function pages(screen) {
     palette.element,
     guide,
   );
+  const wholeDocuments = available.audits.some(({ id, unit }) => String(id) === params.audit && unit === "documents");
   const trail = [];
   let view, starts, suggested;
   let labelled = 0;
@@ -123,20 +119,23 @@ export default async function pages(screen) {
     const at = queue.seek(page);
     suggested = blind ? "" : view.suggestion.page_type;
     const progress =
-      at >= 0 && queue.pages.length > 1 && `Page ${at + 1} of ${queue.pages.length} to label in this document`;
+      !blind &&
+      at >= 0 &&
+      queue.pages.length > 1 &&
+      `Page ${at + 1} of ${queue.pages.length} to label in this document`;
     const left = blind && `${number(queue.firstReply.left - queue.at)} left in the audit`;
-    const outside = at < 0 && !params.page && "Outside the queue: N goes back to it";
+    const outside = at < 0 && !params.page && !blind && "Outside the queue: N goes back to it";
     fill(title, h("h1", place(view.this)), h("span.muted", [progress || outside, left].filter(Boolean).join(" · ")));
     fill(
       stage,
       h(
         "div.spread-of-pages",
         neighbour(view.before, "Page before", "←", () => turn("before")),
-        new Sheet(view.this).element,
+        new PageView(view.this).element,
         neighbour(view.after, "Page after", "→", () => turn("after")),
       ),
     );
-    if (!panel.isConnected) fill(root, h("div.bench", title, stage), panel);
+    if (!panel.isConnected) fill(root, h("div.work-area", title, stage), panel);
     setStart(view.this.label?.starts_document ?? (blind ? null : view.suggestion.starts_document));
     showAnswers();
     fetchAhead(at < 0 && view.after && viewable(view.after) ? [view.after.page] : queue.ahead(page));
@@ -149,12 +148,13 @@ export default async function pages(screen) {
     const heading = params.page ? "That was the end of the file" : "Nothing left in this queue";
     fill(
       root,
-      empty(
-        heading,
-        labelled ? `You labelled ${plural(labelled, "page")}. Retrain to put them to use.` : nothing,
-        queues(available, params),
-        retrain,
-      ),
+      queue.end(screen, queues(available, params)) ||
+        empty(
+          heading,
+          labelled ? `You labelled ${plural(labelled, "page")}. Retrain to put them to use.` : nothing,
+          queues(available, params),
+          retrain,
+        ),
     );
   }
 
@@ -167,10 +167,13 @@ export default async function pages(screen) {
     await save("labels/pages", [answer], {
       what: `page ${page[1]} is ${type}${starts ? ", and starts a document" : ""}`,
       page,
+      seen: view.this.seen,
     });
     labelled += 1;
     const at = queue.seek(page);
-    await open((at < 0 ? view.after?.page : queue.pages[at + 1]) ?? (await queue.nextItem()));
+    // An audited document runs on until the person says that another starts.
+    const onward = blind && wholeDocuments ? !starts : at < 0;
+    await open((at >= 0 && queue.pages[at + 1]) || (onward && view.after?.page) || (await queue.nextItem()));
   }
 
   const turn = (side) => view?.[side] && open(view[side].page);
@@ -180,13 +183,13 @@ export default async function pages(screen) {
   screen.keys = {
     ...palette.keys,
     Enter: () => accepted() && label(accepted()),
-    s: () => setStart(!starts),
+    s: () => setStart(true),
     c: () => setStart(false),
-    n: async () => (params.page ? go("pages") : open(await queue.nextItem())),
-    f: stage.zoom,
+    n: async () => (params.page ? go("pages") : view && open(await queue.skip())),
+    ...stage.keys,
     ArrowLeft: () => turn("before"),
     ArrowRight: () => turn("after"),
     Backspace: back,
   };
-  await open(params.page ? pageFromKey(params.page) : await queue.nextItem());
+  await open(await queue.begin(params.page && pageFromKey(params.page)));
 }

@@ -1,34 +1,47 @@
 import { act, save } from "../actions.js";
+import { ask } from "../ask.js";
 import { fill, go, h, pageFromKey, pageKey, plural } from "../dom.js";
 import { Palette } from "../palette.js";
-import { button, empty, keyGuide, link, nothingRead, place, queueMenu, typeName } from "../parts.js";
+import {
+  TURNING,
+  ZOOMING,
+  button,
+  empty,
+  keyButtons,
+  link,
+  nothingRead,
+  place,
+  queueMenu,
+  typeName,
+} from "../parts.js";
 import { fetchAhead } from "../pictures.js";
 import { Queue } from "../queue.js";
 import { get } from "../server.js";
-import { easel, viewable } from "../sheet.js";
+import { viewer, viewable } from "../page-view.js";
 import { Marking, OTHER, suggestionOf } from "./marking.js";
 
+const WHY_LISTED = {
+  misfits: "A label is listed here if a page is read anew and no words lie under it.",
+  unfinished: "A page is listed here from its first region until it is finished.",
+};
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 function queues({ types }, params) {
   const choices = [[{}, "Most useful pages"], ...types.map((type) => [{ type }, `Pages of: ${typeName(type)}`])];
   if (params.page) choices.push([params, "Through the file, in order"]);
-  return queueMenu("regions", [...choices, [{ misfits: 1 }, "Labels that no longer fit"]], params);
+  choices.push([{ amiss: "unfinished" }, "Pages begun and not finished"]);
+  return queueMenu("regions", [...choices, [{ amiss: "misfits" }, "Labels that no longer fit"]], params);
 }
 
 export default async function regions(screen) {
   const { root, params } = screen;
   const queue = new Queue("queues/regions", params.page ? null : params);
   const palette = new Palette("label", label);
-  const [stage, title, prompt, finishing] = [easel(true), h("div.title"), h("div.prompt"), h("div.stack")];
+  const [stage, title, prompt, finishing] = [viewer(true), h("div.title"), h("div.prompt"), h("div.stack")];
   const available = await get("queues");
   if (!available.read) return void fill(root, nothingRead());
-  const guide = keyGuide(
-    ["↑", "↓", "Choose a line; Shift adds"],
-    ["←", "→", "Turn the page"],
-    ["N", "Skip to the next in the queue"],
-    ["F", "Whole page"],
-  );
+  const choosing = { ArrowUp: "Line above", ArrowDown: "Line below", Escape: "Choose none", n: "Skip" };
+  const guide = keyButtons(screen, { ...choosing, ...TURNING, ...ZOOMING, f: "Whole page" });
   const panel = h("aside.panel", queues(available, params), prompt, palette.element, finishing, guide);
   let view, marking, key;
 
@@ -61,18 +74,16 @@ export default async function regions(screen) {
       ];
     }
     if (marking.boxes.length) {
-      const advice = palette.names.length
-        ? "Press a label's number."
-        : "Press T and name what this is, such as “narrative”.";
+      const advice = !palette.empty ? "Press a label's number." : "Press T and name what this is, such as “narrative”.";
       return [
         h("h2", box ? "A box is drawn" : `${plural(marking.boxes.length, "line")} chosen`),
-        h("p.muted", hinted() ? `Enter accepts ${hinted()}.` : advice),
+        hinted() ? button(`Accept ${hinted()}`, keys.Enter, { key: "Enter" }) : h("p.muted", advice),
       ];
     }
-    const strays = view.regions.filter((each) => !each.fits).length;
-    if (strays)
+    const misfits = view.regions.filter((each) => !each.fits).length;
+    if (misfits)
       return [
-        h("h2", `Labels that fit no words: ${strays}`),
+        h("h2", `Labels that fit no words: ${misfits}`),
         h("p.muted", "They are outlined in red. Click one to remove it, then label the words again."),
       ];
     return [h("h2", "Mark a region"), h("p.muted", "Click its lines, or drag a box around it. Then give it a label.")];
@@ -80,16 +91,17 @@ export default async function regions(screen) {
 
   function showPanel() {
     key = marking.choice.region === key ? key : undefined;
-    const offered = suggestions(view.lines);
-    const finished = view.regions.some((region) => marking.sheet.frame && marking.coversPage(region));
+    const offered = countSuggested();
+    const finished = finishedBy();
     palette.show(view.labels, { pressed: [marking.choice.region?.label], hinted: hinted() });
     fill(prompt, describeChoice());
     fill(
       finishing,
-      offered.length > 0 &&
+      offered > 0 &&
         !marking.boxes.length &&
-        button(`Accept ${plural(offered.length, "dashed suggestion")}`, accept, { key: "A" }),
+        button(`Accept ${plural(offered, "dashed suggestion")}`, accept, { key: "A" }),
       button(finished ? "Finished: next page" : "Finish this page", finishPage, { key: "D", class: "primary" }),
+      finished && button("Reopen this page", reopen),
       h(
         "p.muted.small",
         finished
@@ -102,12 +114,13 @@ export default async function regions(screen) {
   async function open(page) {
     if (!page) {
       view = null;
-      const why = params.misfits
-        ? "A label is listed here if a page is read anew and no words lie under it."
-        : "Its pages all have regions, are open on someone else's screen, or are not read yet.";
+      const why =
+        WHY_LISTED[params.amiss] ??
+        "Its pages all have regions, are open on someone else's screen, or are not read yet.";
       return void fill(
         root,
-        empty("Nothing left in this queue", why, queues(available, params), link("Retrain", "retrain")),
+        queue.end(screen, queues(available, params)) ||
+          empty("Nothing left in this queue", why, queues(available, params), link("Retrain", "retrain")),
       );
     }
     const stays = view && same(view.this.page, page);
@@ -121,14 +134,15 @@ export default async function regions(screen) {
         (region) => act(() => pick(region)),
       );
       fill(title, h("h1", place(view.this)));
-      fill(stage, marking.sheet.element).scrollTo(0, 0);
+      fill(stage, marking.pageView.element).scrollTo(0, 0);
     }
-    if (!panel.isConnected) fill(root, h("div.bench", title, stage), panel);
+    if (!panel.isConnected) fill(root, h("div.work-area", title, stage), panel);
     marking.show(view);
     fetchAhead(queue.ahead(page), 2);
   }
 
-  const store = (edit, what) => save(`pages/${pageKey(view.this.page)}/regions`, edit, { what, page: view.this.page });
+  const store = (edit, what) =>
+    save(`pages/${pageKey(view.this.page)}/regions`, edit, { what, page: view.this.page, seen: view.this.seen });
 
   async function change(edit, what) {
     await store(edit, what);
@@ -140,14 +154,20 @@ export default async function regions(screen) {
     return change({ regions: [{ boxes: marking.boxes, label: name, suggested: hinted() }] }, `a region is ${name}`);
   }
 
-  function accept() {
-    const given = suggestions(view.lines).map((line) => ({
-      boxes: [line.box],
-      label: line.label,
-      suggested: line.label,
-    }));
-    return given.length && change({ regions: given }, `${plural(given.length, "suggestion")} accepted`);
+  /** The tagger's regions are kept whole, and so are its links. A rule speaks of one line at a time. */
+  function suggested() {
+    const groups = Map.groupBy(suggestions(view.lines), (line) => line.region ?? line);
+    const regions = [...groups.values()].map((lines) => {
+      return { boxes: lines.map((line) => line.box), label: lines[0].label, suggested: lines[0].label };
+    });
+    const known = (boxes) => [...regions, ...view.regions].some((region) => same(region.boxes, boxes));
+    return { regions, links: view.suggested_links.filter((link) => known(link.key) && known(link.value)) };
   }
+
+  const countSuggested = () => suggested().regions.length + suggested().links.length;
+  const accept = () => countSuggested() && change(suggested(), `${plural(countSuggested(), "suggestion")} accepted`);
+  const finishedBy = () => view.regions.find((region) => marking.pageView.frame && marking.coversPage(region));
+  const reopen = () => change({ remove_regions: [finishedBy().boxes] }, `page ${view.this.page[1]} is reopened`);
 
   function remove() {
     const { region } = marking.choice;
@@ -173,12 +193,16 @@ export default async function regions(screen) {
   }
 
   async function finishPage() {
-    if (viewable(view.this) && view.words.length) {
-      const { width, height } = view.this.frame;
-      await store(
-        { regions: [{ boxes: [[0, 0, width, height]], label: OTHER }] },
-        `page ${view.this.page[1]} is finished`,
-      );
+    if (viewable(view.this) && view.words.length && !finishedBy()) {
+      const choices = { accept: "Accept them and finish", other: "Reject them and finish" };
+      const text = "Rejected text is saved as “other”, which teaches the model that they were wrong.";
+      const answer = countSuggested()
+        ? await ask(`This page has ${plural(countSuggested(), "suggestion")}`, text, choices)
+        : "other";
+      if (!answer) return;
+      const { regions = [], links } = answer === "accept" ? suggested() : {};
+      const rest = { boxes: [[0, 0, view.this.frame.width, view.this.frame.height]], label: OTHER };
+      await store({ regions: [rest, ...regions], links }, `page ${view.this.page[1]} is finished`);
     }
     await open(params.page ? beside(1) : await queue.nextItem());
   }
@@ -188,6 +212,7 @@ export default async function regions(screen) {
     return at + step >= 1 && at + step <= view.this.pages_in_file ? [fileid, at + step] : undefined;
   }
 
+  const settled = () => (params.amiss === "misfits" ? view.regions.every((region) => region.fits) : finishedBy());
   const keys = {
     ...palette.keys,
     Enter: () => hinted() && label(hinted()),
@@ -197,8 +222,8 @@ export default async function regions(screen) {
     a: accept,
     d: finishPage,
     l: startLink,
-    n: async () => (params.page ? go("regions") : open(await queue.nextItem())),
-    f: stage.zoom,
+    n: async () => (params.page ? go("regions") : open(await (settled() ? queue.nextItem() : queue.skip()))),
+    ...stage.keys,
     ArrowUp: (event) => marking.step(-1, event.shiftKey),
     ArrowDown: (event) => marking.step(1, event.shiftKey),
     ArrowLeft: () => beside(-1) && open(beside(-1)),
@@ -206,5 +231,5 @@ export default async function regions(screen) {
   };
   screen.keys = Object.fromEntries(Object.entries(keys).map(([name, work]) => [name, (event) => view && work(event)]));
   screen.revisit = open;
-  await open(params.page ? pageFromKey(params.page) : await queue.nextItem());
+  await open(await queue.begin(params.page && pageFromKey(params.page)));
 }

@@ -1,9 +1,12 @@
 import { act, message } from "../actions.js";
-import { fill, go, h, number, pageKey, plural } from "../dom.js";
-import { empty, link, pagerOf, place, select, typeName } from "../parts.js";
+import { fill, go, h, number, pageKey, plural, recall, remember } from "../dom.js";
+import { waitingNote } from "../job.js";
+import { ZOOMING, empty, fileAnd, keyButtons, link, pagerOf, place, select, typeName } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
-import { get } from "../server.js";
-import { Sheet, easel } from "../sheet.js";
+import { get, pause } from "../server.js";
+import { PageView, viewer } from "../page-view.js";
+
+const RETRY_MILLISECONDS = 1000;
 
 function snippet({ snippet: text, marks }) {
   const letters = [...text]; // the server counts code points
@@ -17,7 +20,7 @@ function summary({ total, matches, documents, complete, searched }) {
   return `${plural(total, "page")}${counts}${complete === false ? `, in the first ${number(searched)} pages. Still searching…` : ""}`;
 }
 
-function searchForm(params, types) {
+function searchForm(params) {
   const query = h("input", {
     type: "search",
     value: params.q,
@@ -25,7 +28,15 @@ function searchForm(params, types) {
     "aria-label": "Search",
   });
   const submit = () => go("search", { q: query.value, type: type.value, regex: regex.checked && 1 });
-  const type = select("Type", [["", "All types"], ...types.map((name) => [name, typeName(name)])], params.type, submit);
+  const type = select(
+    "Type",
+    [["", "All types"], ...(params.type ? [[params.type, typeName(params.type)]] : [])],
+    params.type,
+    submit,
+  );
+  const others = ({ types }) =>
+    types.filter((name) => name !== params.type).map((value) => h("option", { value }, typeName(value)));
+  get("queues").then((reply) => type.append(...others(reply)));
   const regex = h("input", { type: "checkbox", checked: Boolean(params.regex), onchange: submit });
   const onsubmit = (event) => {
     event.preventDefault();
@@ -37,16 +48,32 @@ function searchForm(params, types) {
 
 export default async function search(screen) {
   const { root, params } = screen;
-  const [form, query] = searchForm(params, (await get("queues")).types);
-  const [stage, title, list, bench] = [easel(true), h("div.title"), h("div.hits"), h("div.bench")];
-  fill(root, h("aside.panel", form, list), bench);
-  screen.keys = { "/": () => query.select() };
+  const [form, query] = searchForm(params);
+  const [stage, title, list, workArea] = [viewer(true), h("div.title"), h("div.hits"), h("div.work-area")];
+  const guide = keyButtons(screen, {
+    ArrowUp: "Hit before",
+    ArrowDown: "Next hit",
+    "-": ZOOMING["-"],
+    "+": ZOOMING["+"],
+  });
+  // Those signs are typed into the query here, so only the buttons zoom.
+  for (const key of [...guide.querySelectorAll("kbd")].slice(2)) key.remove();
+  fill(root, h("aside.panel", form, waitingNote(), list, guide), workArea);
+  (screen.textBox = query).select();
+  query.addEventListener("keydown", (event) => {
+    if (!["ArrowUp", "ArrowDown"].includes(event.key)) return;
+    event.preventDefault();
+    act(() => screen.keys[event.key]?.());
+  });
+
   const ask = (ticket) => get("search", { ...params, ticket }).catch((error) => ({ error }));
+  const unanswered = () => reply.error && !reply.error.status;
   let reply = await ask();
 
   // A pattern is searched a part at a time. Nothing waits for that, so that keys work and one can leave meanwhile.
   async function follow() {
-    while (reply.found?.complete === false && root.isConnected) {
+    while ((unanswered() || reply.found?.complete === false) && root.isConnected) {
+      if (unanswered()) await pause(RETRY_MILLISECONDS);
       reply = await ask(reply.ticket);
       await show().catch((error) => fill(stage, message(error.message)));
     }
@@ -60,12 +87,14 @@ export default async function search(screen) {
       h("code", "arrest*"),
       ", for any ending.",
     ];
-    if (reply.error) fill(bench, empty("That search cannot be run", message(reply.error.message)));
-    else if (reply.found.complete === false) fill(bench, empty("Nothing found so far", summary(reply.found)));
+    if (unanswered()) fill(workArea, empty("Waiting for the server", "The search goes on once it answers."));
+    else if (reply.error) fill(workArea, empty("That search cannot be run", message(reply.error.message)));
+    else if (reply.found.complete === false) fill(workArea, empty("Nothing found so far", summary(reply.found)));
     else if (params.q)
-      fill(bench, empty("No page has that", ["Scans can be misread, so try fewer or shorter words. ", tips]));
-    else fill(bench, empty("Search the text of every page", tips));
-    if (reply.error) fill(list);
+      fill(workArea, empty("No page has that", ["Scans can be misread, so try fewer or shorter words. ", tips]));
+    else fill(workArea, empty("Search the text of every page", tips));
+    hits.length = rows.length = 0;
+    fill(list);
   }
 
   const [hits, rows, tally, pager] = [[], [], h("p.muted.summary"), h("div")];
@@ -74,15 +103,16 @@ export default async function search(screen) {
   async function open(index) {
     if (!hits[index]) return;
     const { page, docid } = hits[(at = index)];
+    remember({ hit: index });
     const view = await get(`pages/${pageKey(page)}/hits`, { q: params.q, regex: params.regex });
-    const sheet = new Sheet(view.this).draw((own) => view.boxes.map((box) => own.box(box, "hit")));
+    const pageView = new PageView(view.this).draw((own) => view.boxes.map((box) => own.box(box, "hit")));
     fill(
       title,
       h("h1", place(view.this)),
       docid && link("Open the document", "document", { id: docid, page: pageKey(page) }),
     );
-    fill(stage, sheet.element);
-    sheet.overlay?.firstChild?.scrollIntoView({ block: "center" });
+    fill(stage, pageView.element);
+    pageView.overlay?.firstChild?.scrollIntoView({ block: "center" });
     for (const [each, row] of rows.entries()) row.ariaCurrent = each === at;
     rows[at].scrollIntoView({ block: "nearest" });
     fetchAhead(
@@ -97,7 +127,7 @@ export default async function search(screen) {
       { onclick: () => act(() => open(index)) },
       h(
         "span.row.spread.small",
-        h("strong.file", `${hit.file}, p. ${number(hit.page[1])}`),
+        h("strong", fileAnd(hit.file, `p. ${number(hit.page[1])}`)),
         h("span.muted", typeName(hit.page_type)),
       ),
       hit.stamp !== "" && h("span.muted.small", hit.stamp.replaceAll(";", " · ")),
@@ -110,8 +140,8 @@ export default async function search(screen) {
     const first = !hits.length;
     if (first) {
       fill(list, tally, pager);
-      fill(bench, title, stage);
-      Object.assign(screen.keys, { ArrowDown: () => open(at + 1), ArrowUp: () => open(at - 1), f: stage.zoom });
+      fill(workArea, title, stage);
+      Object.assign(screen.keys, { ArrowDown: () => open(at + 1), ArrowUp: () => open(at - 1), ...stage.keys });
     }
     for (const hit of reply.found.hits.slice(hits.length)) {
       rows.push(row(hit, hits.push(hit) - 1));
@@ -121,10 +151,9 @@ export default async function search(screen) {
     // Buttons that were replaced at every reply could not be clicked.
     if (reply.found.complete !== false || !pager.querySelector("button:last-child:enabled"))
       fill(pager, pagerOf("search", params, reply.found.total, reply.step));
-    if (first) await open(0);
+    if (first) await open(hits[recall("hit")] ? recall("hit") : 0);
   }
 
   await show();
-  if (!hits.length) query.focus();
   follow();
 }

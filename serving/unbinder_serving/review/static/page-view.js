@@ -5,6 +5,7 @@ import { fill, h, pageKey, sized, svg } from "./dom.js";
 import { picture } from "./pictures.js";
 
 const CAPTION_SHARE = 0.01;
+const [ZOOM_STEP, MOST_ZOOM] = [1.25, 4];
 const ASIDE_MILLISECONDS = 500;
 
 export const area = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);
@@ -13,11 +14,11 @@ export const holds = ([x0, y0, x1, y1], [x, y]) => x0 <= x && x <= x1 && y0 <= y
 export const between = ([ax, ay], [bx, by]) => [Math.min(ax, bx), Math.min(ay, by), Math.max(ax, bx), Math.max(ay, by)];
 export const viewable = (described) => described.status === "ok" || described.status === "blank";
 
-export class Sheet {
+export class PageView {
   /** `described` is the server's description of a page. One that is `aside` lets the main page go first. */
   constructor(described, { aside = false } = {}) {
     const key = pageKey(described.page);
-    this.element = h("figure.sheet", { "data-page": key });
+    this.element = h("figure.page-view", { "data-page": key });
     if (!viewable(described)) {
       const why = described.status === "failed" ? `It could not be read: ${described.reason}` : "It is not read yet.";
       this.element.classList.add("unseen");
@@ -103,12 +104,17 @@ export class Sheet {
   }
 
   /** From the edge of one box to the edge of the other. */
-  tie(from, to) {
+  tie(from, to, classes) {
     const [one, other] = [from, to].map((box) => this.upright(box));
     const nearest = ([x0, y0, x1, y1], [x, y]) => [Math.min(Math.max(x, x0), x1), Math.min(Math.max(y, y0), y1)];
     const [x1, y1] = nearest(one, centre(other));
     const [x2, y2] = nearest(other, [x1, y1]);
-    return svg("g.tie", svg("line", { x1, y1, x2, y2 }), svg("circle", { cx: x2, cy: y2, r: this.width / 400 }));
+    return svg(
+      "g.tie",
+      { class: classes },
+      svg("line", { x1, y1, x2, y2 }),
+      svg("circle", { cx: x2, cy: y2, r: this.width / 400 }),
+    );
   }
 
   /** `shapes` is called only when the page can be shown. */
@@ -122,8 +128,34 @@ export class Sheet {
   }
 }
 
-/** Where a sheet lies. It shows the whole page, or fills the width and scrolls. */
-export function easel(wide = false) {
-  const element = h("div.easel", { class: wide && "wide" });
-  return Object.assign(element, { zoom: () => void element.classList.toggle("wide") });
+/** Where a page lies. It shows the whole page or, when `wide`, fills the width or more and scrolls. */
+export function viewer(wide = false) {
+  const element = h("div.viewer", { class: wide && "wide" });
+  const width = () => element.querySelector(".page-view:not(.neighbour *)")?.offsetWidth ?? 0;
+  let zoom = 1;
+
+  function set(isWide, factor) {
+    const middle = (element.scrollLeft + element.clientWidth / 2) / element.scrollWidth;
+    const top = element.scrollTop / element.scrollHeight;
+    element.classList.toggle("wide", (wide = isWide));
+    sized(element, "--zoom", (zoom = Math.min(factor, MOST_ZOOM)));
+    element.scrollTo(middle * element.scrollWidth - element.clientWidth / 2, top * element.scrollHeight);
+  }
+
+  /** A landscape page fills the width already, so it has to outgrow it. */
+  function enlarge() {
+    const before = width();
+    set(true, 1);
+    if (width() < before * ZOOM_STEP) set(true, ZOOM_STEP ** 2);
+  }
+
+  function toggle() {
+    const before = width();
+    if (wide) set(false, 1);
+    if (width() >= before) enlarge();
+  }
+
+  const zoomIn = () => (wide ? set(true, zoom * ZOOM_STEP) : enlarge());
+  const zoomOut = () => set(zoom > 1, Math.max(1, zoom / ZOOM_STEP));
+  return Object.assign(element, { keys: { f: toggle, "+": zoomIn, "=": zoomIn, "-": zoomOut } });
 }

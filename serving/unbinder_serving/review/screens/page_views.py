@@ -1,6 +1,6 @@
 """A page as every screen shows it. One that is unread or failed is never pictured: it may hold covered text."""
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import HTTPException, Response
 from fastapi.responses import JSONResponse
 
 from unbinder.errors import UnbinderError
@@ -11,10 +11,11 @@ from unbinder.records.documents import PageId
 from unbinder.records.page_view import shown
 from unbinder.records.reading import Reading
 from unbinder.workspace import Workspace
-from unbinder_serving.review.painting import Sitting, paint
-from unbinder_serving.review.state import Page, Reply, TheDesk, Ws
+from unbinder.workspace.shared_labels import SharedLabels
+from unbinder_serving.review.pictures import PictureJob, render_picture
+from unbinder_serving.review.state import Page, Reply, State, Ws, screen_router
 
-router = APIRouter()
+router = screen_router()
 
 
 def describe(ws: Workspace, page: PageId) -> Reply:
@@ -28,6 +29,7 @@ def describe(ws: Workspace, page: PageId) -> Reply:
         "covered_text": row.covered_text,
         "frame": reading and reading.frame,
         "docid": row.verdict and row.verdict.docid,
+        "seen": SharedLabels(ws.labels.db).latest(),
         "label": ws.labels.pages(*page).get(page),
     }
 
@@ -40,18 +42,18 @@ def thumbnail(ws: Ws, page: Page) -> Response:
 
 
 @router.get("/pages/{fileid}/{number}/picture")
-def picture(ws: Ws, desk: TheDesk, page: Page) -> Response:
+def picture(ws: Ws, state: State, page: Page) -> Response:
     """A JPEG or, where there can be none, JSON from which to draw the words."""
     stored = ws.results.payload(stages.READ, page)
     if not stored or (reading := decode(Reading, stored)).status == "failed":
         raise HTTPException(404, "this page has not been read, so it cannot be shown")
     try:
-        painted = desk.painters.call(paint, Sitting(ws.files.original(page.fileid), page, stored))
+        jpeg = state.renderers.call(render_picture, PictureJob(ws.files.original(page.fileid), page, stored))
     except UnbinderError as error:
         return _stand_in(reading, str(error))
-    if isinstance(painted, WorkerFailure):
+    if isinstance(jpeg, WorkerFailure):
         return _stand_in(reading, "the page was too much to draw")
-    return Response(painted, media_type="image/jpeg") if painted else _stand_in(reading, "this file has no pictures")
+    return Response(jpeg, media_type="image/jpeg") if jpeg else _stand_in(reading, "this file has no pictures")
 
 
 def _stand_in(reading: Reading, why: str) -> Response:

@@ -20,11 +20,10 @@ from unbinder.reading.index import probe_file
 from unbinder.reading.source import SUFFIXES
 from unbinder.workspace.models import Models
 from unbinder.writing import needing_room, scratch_folder
-from unbinder_serving.service.records import PAGES, UNDER_WAY
-from unbinder_serving.service.sharing import CancellableExecutor, Interruptible
-from unbinder_serving.service.uploads import receive_file
-
-RETRY_SOON = {"retry-after": "5"}
+from unbinder_serving.jobs import Interruptible, TooBusy
+from unbinder_serving.service.metrics import PAGES, UNDER_WAY
+from unbinder_serving.service.sharing import CancellableExecutor
+from unbinder_serving.uploads import receive_file
 
 Reply = TypeVar("Reply")
 
@@ -41,13 +40,13 @@ class Upload:
 
 @dataclass
 class ServerState:
-    state: Path
-    """The folder of uploads and jobs."""
+    folder: Path
+    """For uploads and jobs."""
     models: Models
     settings: Settings
     runtime: Runtime
     placement: str
-    door: Workers
+    page_counters: Workers
     """Workers that only count an upload's pages, so that a refusal never waits behind other people's pages."""
     places: CapacityLimiter = field(init=False)
     threads: CapacityLimiter = field(init=False)
@@ -61,13 +60,12 @@ class ServerState:
         try:
             self.places.acquire_nowait()
         except WouldBlock:
-            detail = f"{self.places.total_tokens} uploads are already under way; try again shortly"
-            raise HTTPException(429, detail, RETRY_SOON) from None
+            raise TooBusy(f"{self.places.total_tokens} uploads are already under way; try again shortly") from None
         try:
             with (
                 UNDER_WAY.track_inprogress(),
-                scratch_folder(self.state / "requests", "upload-") as folder,
-                needing_room(self.state),
+                scratch_folder(self.folder / "requests", "upload-") as folder,
+                needing_room(self.folder),
             ):
                 yield folder
         finally:
@@ -75,7 +73,7 @@ class ServerState:
 
     async def count_pages(self, path: Path, limit: int, remedy: str) -> int:
         try:
-            contents = await to_thread.run_sync(self.door.call, probe_file, path, limiter=self.threads)
+            contents = await to_thread.run_sync(self.page_counters.call, probe_file, path, limiter=self.threads)
         except RuntimeError as error:
             contents = WorkerFailure(type(error).__name__)
         if isinstance(contents, WorkerFailure):

@@ -20,17 +20,23 @@ from unbinder.workspace.models import Models
 from unbinder_models.placement import local_runtime, place
 from unbinder_serving.service import RUN_VARIABLE, STATE_VARIABLE, WORKSPACE_VARIABLE, models
 from unbinder_serving.service.app import make_app
-from unbinder_serving.service.guard import PROBES, Guard, configured_token
-from unbinder_serving.service.jobs import Jobs
-from unbinder_serving.service.served import ServerState, sole_server
+from unbinder_serving.service.file_jobs import FileJobs
+from unbinder_serving.service.guard import PROBES, Guard
 from unbinder_serving.service.sharing import FairWorkers
+from unbinder_serving.service.state import ServerState, sole_server
+from unbinder_serving.service.token import server_token
 
-DOOR_WORKERS, DOOR_SECONDS = 2, 60
+PAGE_COUNTERS, COUNTING_SECONDS = 2, 60
 PROBE_SECONDS = 1
 
 
 def state_folder() -> Path:
     return Path(os.environ.get(STATE_VARIABLE) or Path(os.environ[WORKSPACE_VARIABLE], "served")).absolute()
+
+
+def _has_pages(root: Path) -> bool:
+    """A Bento's workspace holds only settings and models."""
+    return (root / "labels.sqlite").exists()
 
 
 @cache
@@ -39,7 +45,7 @@ def _site() -> tuple[Path, Settings, FastAPI]:
     settings = Settings.of(root)
     given = RunSettings.model_validate_json(os.environ.get(RUN_VARIABLE, "{}")).model_dump(exclude_unset=True)
     settings = settings.model_copy(update={"run": settings.run.model_copy(update=given)})
-    return root, settings, make_app(root if (root / "labels.sqlite").exists() else None)
+    return root, settings, make_app(root if _has_pages(root) else None)
 
 
 class GuardedService(models.UntimedService):
@@ -49,14 +55,14 @@ class GuardedService(models.UntimedService):
     """
 
     def to_asgi(self, is_main: bool = True) -> ASGIApp:
-        _, settings, ours = _site()
+        root, settings, ours = _site()
         theirs = super().to_asgi(is_main)
 
         async def either(scope: Scope, receive: Receive, send: Send) -> None:
             probing = scope["type"] == "lifespan" or scope["path"] in (*PROBES, "/metrics")
             await (theirs if probing else ours)(scope, receive, send)
 
-        return Guard(either, configured_token(), settings.serve.hosts)
+        return Guard(either, server_token(root if _has_pages(root) else state_folder()), settings.serve.hosts)
 
 
 @bentoml.service(
@@ -83,12 +89,14 @@ class ApiService:
         batched = RemoteBackend(
             runtime.backend, models.ServiceRoute(self.networks.to_async, asyncio.get_running_loop())
         )
-        door = stack.enter_context(Workers(DOOR_WORKERS, DOOR_SECONDS))
+        page_counters = stack.enter_context(Workers(PAGE_COUNTERS, COUNTING_SECONDS))
         runtime = replace(runtime, backend=batched)
-        app.state.served = ServerState(
-            state_folder(), Models(root / "models"), settings, runtime, placement.reason, door
+        app.state.server = ServerState(
+            state_folder(), Models(root / "models"), settings, runtime, placement.reason, page_counters
         )
-        app.state.jobs = stack.enter_context(closing(Jobs(app.state.served)))
+        if _has_pages(root):
+            stack.callback(app.state.review.jobs.close)
+        app.state.jobs = stack.enter_context(closing(FileJobs(app.state.server)))
 
     async def __is_ready__(self) -> bool:
         with suppress(TimeoutError, aiohttp.ClientError):

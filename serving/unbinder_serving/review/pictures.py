@@ -18,21 +18,21 @@ SOURCES_OPEN = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Sitting:
+class PictureJob:
     path: Path
     page: PageId
     reading: bytes
     """As it is stored."""
 
 
-def paint(sitting: Sitting) -> bytes:
+def render_picture(job: PictureJob) -> bytes:
     """A JPEG with covered text painted out; empty when the file has no picture."""
     import cv2
 
     from unbinder.reading.render import page_image
 
-    source = _opened(sitting.page.fileid, sitting.path)
-    if not (image := page_image(source, sitting.page.number, decode(Reading, sitting.reading), LONGEST_SIDE)):
+    source = _opened(job.page.fileid, job.path)
+    if not (image := page_image(source, job.page.number, decode(Reading, job.reading), LONGEST_SIDE)):
         return b""
     pixels = cv2.cvtColor(image.pixels, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1].tobytes()

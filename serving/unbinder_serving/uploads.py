@@ -12,7 +12,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
 FIELD = b"file"
-MAX_STEM_BYTES = 200
+MAX_STEM_BYTES, MAX_SUFFIX_BYTES = 200, 20
 MAX_FORM_BYTES = 65_536
 """All that a form may hold besides the file."""
 SILENCE_SECONDS = 120
@@ -34,7 +34,8 @@ UPLOAD_SPEC = {
 }
 
 
-async def receive_file(request: Request, folder: Path, megabytes: int, suffixes: Collection[str]) -> Path:
+async def receive_file(request: Request, folder: Path, megabytes: int, suffixes: Collection[str] | None) -> Path:
+    """With no `suffixes`, a file of any kind is taken."""
     too_large = HTTPException(413, f"the file is larger than {megabytes:,} MB; `GET /v1/models` gives the limits")
     limit = megabytes * 1_000_000
     if int(request.headers.get("content-length", 0)) > limit + MAX_FORM_BYTES:
@@ -66,7 +67,7 @@ async def receive_file(request: Request, folder: Path, megabytes: int, suffixes:
 
 
 class _Form:
-    def __init__(self, folder: Path, suffixes: Collection[str]) -> None:
+    def __init__(self, folder: Path, suffixes: Collection[str] | None) -> None:
         self.folder, self.suffixes = folder, suffixes
         self.path: Path | None = None
         self.file: BinaryIO | None = None
@@ -113,12 +114,14 @@ class _Form:
             self.file = None
 
 
-def _safe_name(given: str, media_type: str, suffixes: Collection[str]) -> str:
+def _safe_name(given: str, media_type: str, suffixes: Collection[str] | None) -> str:
     """The name without its folders. Its ending says how to read the file, or else its media type does."""
     name = PureWindowsPath(PureWindowsPath(re.sub(r"[\x00-\x1f\x7f]", "", given)).name)
     stem, suffix = name.stem, name.suffix
-    if suffix.lower() not in suffixes:
+    if suffixes is None:
+        suffix = suffix.encode()[:MAX_SUFFIX_BYTES].decode(errors="ignore")
+    elif suffix.lower() not in suffixes:
         stem, suffix = name.name, mimetypes.guess_extension(media_type) or ""
-    if suffix.lower() not in suffixes:
+    if suffixes is not None and suffix.lower() not in suffixes:
         raise HTTPException(422, f"the file's name must end in one of {', '.join(sorted(suffixes))}")
     return (stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore").strip(".") or "upload") + suffix

@@ -1,0 +1,58 @@
+"""Renaming a page type, a region label or a code in everyone's labels. A name that exists already merges the two."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Literal
+
+from unbinder.discovery import cluster_names, name_cluster
+from unbinder.errors import UnbinderError
+from unbinder.pipeline.coders import codebook
+from unbinder.records.documents import UNKNOWN
+from unbinder.records.labels import NO_CODES, OTHER, Label, PageLabel, RegionLabel
+from unbinder.spelling import Spellings
+from unbinder.workspace import Workspace
+from unbinder.workspace.labels import Change
+from unbinder.workspace.shared_labels import RENAMING
+
+NameKind = Literal["type", "label", "code"]
+
+RESERVED = {"type": UNKNOWN, "label": OTHER, "code": NO_CODES}
+
+
+def names_in_use(ws: Workspace, kind: NameKind) -> Mapping[str, int]:
+    """Each name that people have given, and how often."""
+    if kind == "code":
+        given = Spellings(names := [code.name for code in codebook(ws)])
+        counts = [given(code) for label in ws.labels.codes() for code in label.codes]
+        return {name: counts.count(name) for name in names if name in counts}
+    if kind == "label":
+        return {name: count for name, count in ws.labels.tally(RegionLabel, "label").items() if name != OTHER}
+    labelled = ws.labels.tally(PageLabel, "page_type")
+    return labelled | {name: 0 for name in cluster_names(ws).values() if name not in labelled}
+
+
+def rename(ws: Workspace, kind: NameKind, old: str, new: str, who: str) -> Change:
+    """One change, which can be undone. A model keeps the old name until it is trained again."""
+    names = names_in_use(ws, kind)
+    if (old := Spellings(names)(old)) not in names:
+        raise UnbinderError(f"nobody has given the {kind} {old!r}; those in use are {', '.join(names) or 'none yet'}")
+    new = Spellings([RESERVED[kind], *(name for name in names if name != old)])(new.strip())
+    if new in ("", RESERVED[kind]) or (kind == "code" and ";" in new):
+        raise UnbinderError(f"a {kind} cannot be named {new!r}; choose another name")
+    change = ws.labels.add(list(_renamed(ws, kind, old, new)), who, RENAMING)
+    for cluster in (cluster for cluster, name in cluster_names(ws).items() if (kind, name) == ("type", old)):
+        name_cluster(ws, cluster, new, who)
+    return change
+
+
+def _renamed(ws: Workspace, kind: NameKind, old: str, new: str) -> Iterator[Label]:
+    if kind == "type":
+        yield from (replace(each, page_type=new) for each in ws.labels.pages().values() if each.page_type == old)
+    elif kind == "label":
+        yield from (replace(each, label=new) for each in ws.labels.regions() if each.label == old)
+    else:
+        spelt = Spellings([old])
+        for each in ws.labels.codes():
+            if old in map(spelt, each.codes):
+                codes = {new if spelt(code) == old else code for code in each.codes}
+                yield replace(each, codes=tuple(sorted(codes)))

@@ -1,0 +1,78 @@
+"""Jobs that run every stage on one upload, in a private workspace, on the workers that also answer requests."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import NoReturn
+
+from unbinder.errors import UnbinderError
+from unbinder.export import formats
+from unbinder.workspace import Workspace
+from unbinder.writing import needing_room, scratch_folder
+from unbinder_serving import api
+from unbinder_serving.jobs import Changes, Interruptible, JobQueue
+from unbinder_serving.service.metrics import JOBS_UNFINISHED
+from unbinder_serving.service.replies import FileJob
+from unbinder_serving.service.sharing import CancellableExecutor
+from unbinder_serving.service.state import ServerState
+
+
+class FileJobs(JobQueue[FileJob]):
+    def __init__(self, server: ServerState) -> None:
+        self.server, limits = server, server.settings.serve
+        super().__init__(server.folder / "jobs", FileJob, limits.jobs, limits.job_hours)
+
+    def submit(self, upload: Path, pages: int) -> FileJob:
+        with upload.open("rb") as file:
+            os.fsync(file.fileno())
+        return self.add(FileJob(file=upload.name, pages=pages), upload)
+
+    def run(self, job: FileJob, folder: Path, progress: Interruptible) -> Changes:
+        engine = CancellableExecutor(self.server.runtime.engine, progress.stop)
+        runtime = replace(self.server.runtime, engine=engine, progress=progress, stock_encoders=_not_wanted)
+        with needing_room(self.root), self._workspace(folder) as ws:
+            self._link_models(ws)
+            api.run(ws, [folder / job.file], batch=job.id, runtime=runtime)
+            file, ledger = next(iter(ws.files)), ws.pages.ledger()
+        if ledger.pending:
+            raise UnbinderError(f"{job.file} could not be opened again; send it once more")
+        counts = {"ok": ledger.ok, "blank": ledger.blank, "failed": ledger.failed}
+        return {"state": "done", "reason": file.reason, "ledger": counts}
+
+    def count_unfinished(self, count: int) -> None:
+        JOBS_UNFINISHED.set(count)
+
+    @contextmanager
+    def results(self, id: str) -> Iterator[Workspace]:
+        if (state := self.get(id).state) != "done":
+            raise UnbinderError(f"the job is {state}, and only one that is done has results")
+        with self.folder(id) as folder, self._workspace(folder) as ws:
+            yield ws
+
+    def archive(self, id: str, kind: formats.Format) -> Path:
+        """What `unbinder export` writes, as a zip file."""
+        with self.results(id) as ws:
+            if not (archive := ws.root / f"{kind}.zip").exists():
+                with scratch_folder(ws.root, ".export-") as scratch, needing_room(self.root):
+                    formats.export(ws, kind, scratch / kind)
+                    Path(shutil.make_archive(f"{scratch}/{kind}", "zip", scratch / kind)).rename(archive)
+            return archive
+
+    def _workspace(self, folder: Path) -> Workspace:
+        ws = Workspace(folder / "workspace")
+        ws.settings = self.server.settings
+        return ws
+
+    def _link_models(self, ws: Workspace) -> None:
+        """They are linked now, so that a model published in the meantime cannot answer for half the pages."""
+        shutil.rmtree(ws.models.root, ignore_errors=True)
+        for kind, bundle in self.server.models.newest().items():
+            (ws.models.root / kind).mkdir(parents=True)
+            (ws.models.root / kind / bundle.name).symlink_to(bundle)
+
+
+def _not_wanted(_: object) -> NoReturn:
+    raise UnbinderError("nobody trains on a job's pages, so they are embedded only for a model")
