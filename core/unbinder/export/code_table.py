@@ -39,12 +39,14 @@ def document_codes(ws: Workspace, docid: str) -> tuple[str, ...] | None:
 
 def unknown_codes(ws: Workspace) -> Callable[[str], tuple[str, ...]]:
     """Gives the codes that a coded document neither has nor lacks: disputed, added since, or not learned."""
-    coded, names = codings(ws), code_names(ws)
+    names = code_names(ws)
 
     def of(docid: str) -> tuple[str, ...]:
-        if coding := coded.get(docid):
+        if not names:
+            return ()
+        if coding := document_coding(ws, docid):
             return tuple(sorted(coding.unknown))
-        learned = suggested_codes(ws, docid).probabilities if names else {}
+        learned = suggested_codes(ws, docid).probabilities
         return tuple(sorted(names - learned.keys())) if learned else ()
 
     return of

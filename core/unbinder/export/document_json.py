@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from unbinder.export.code_table import document_codes
+from unbinder.export.code_table import document_codes, unknown_codes
 from unbinder.extract.sections import Kind, Section
 from unbinder.extract.tables import TableContent
 from unbinder.geometry import Box, enclose
@@ -84,6 +84,7 @@ class PublishedDocument(Published):
     columns: dict[str, TypedColumn]
     calculated: dict[str, CalculatedField]
     codes: list[str] | None = Field(description="Null when the document is uncoded.")
+    unknown_codes: list[str] = Field(default=[], description="Those that a coded document neither has nor lacks.")
     pages: list[PageView]
 
 
@@ -113,6 +114,7 @@ def document_json(ws: Workspace, document: Document) -> bytes:
             for name, verdict in row.calculated.items()
         },
         codes=None if (codes := document_codes(ws, document.docid)) is None else list(codes),
+        unknown_codes=list(unknown_codes(ws)(document.docid)),
         pages=list(map(view_page, facts.pages)),
     )
     return published.model_dump_json().encode()

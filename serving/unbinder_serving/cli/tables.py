@@ -57,8 +57,8 @@ def tables(
         raise typer.BadParameter("give --config or --workspace, not both")
     settings = Settings.of(config or workspace)
     given = {"direction": direction, "pivot": pivot or bool(pivot_entity), "pivot_entity": pivot_entity}
-    spelling = {"decimal": decimal, "dates": dates, "fill_down": fill_down}
-    rules = _overridden(settings.layex, layex or [], role or [], entity or [], given | spelling)
+    reading = {"decimal": decimal, "dates": dates, "fill_down": fill_down}
+    rules = _overridden(settings.layex, layex or [], role or [], entity or [], {**given, **reading})
     failed, written = list[str](), 0
     pages = _noting_faults(file, api.parse(file, settings, ocr, device, workers), failed)
     for source, found in api.tables(file, to, rules, pages, hidden):

@@ -6,7 +6,7 @@ from pathlib import Path
 from unbinder.errors import UnbinderError
 from unbinder.pipeline.coding import suggest_codes
 from unbinder.pipeline.runtime import Runtime
-from unbinder.predict.codes.manifest import KIND
+from unbinder.predict.codes.manifest import KIND, model_codes
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.workspace import Workspace
 from unbinder_training.codes.examples import sheet_texts
@@ -31,7 +31,8 @@ def code_sheet(ws: Workspace, sheet: Path, folder: Path, runtime: Runtime) -> Co
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UnbinderError(f"cannot make the folder {folder}: {error.strerror}") from error
-    write_csv(predictions, ("id", "codes", "status"), rows)
+    unknown = {"unknown_codes": ";".join(scarce)} if (scarce := model_codes(bundle).scarce) else {}
+    write_csv(predictions, ("id", "codes", "status", *unknown), ((*row, *unknown.values()) for row in rows))
     chances = ((each.id, *pair) for each, said in coded for pair in said.probabilities.items())
     write_csv(probabilities, ("id", "code", "probability"), chances)
     return Counter(status for _, _, status in rows)
