@@ -148,7 +148,7 @@ def _totals(cast: Cast, header: Header) -> list[Value]:
 
 def _leading(loose: Sequence[Cast], last: Block | None, row: Block) -> int:
     """How many of the lines start the cells of the next row, as they do where cells are set at their foot or middle."""
-    if not loose or not (header := row.header) or row.lines[0].pitch > WRAP_PITCH:
+    if not loose or not (header := row.header) or row.lines[0].pitch > WRAP_PITCH or row.lines[0].ruled:
         return 0
     lines = [*(cast.line for cast in loose), row.lines[0]]
     parting = [(line.ruled, line.pitch) for line in lines]
@@ -156,10 +156,11 @@ def _leading(loose: Sequence[Cast], last: Block | None, row: Block) -> int:
     if parting[at][0] == parting[-1][0] and parting[-1][1] > TIGHTER * min(parting[at][1], header.pitch):
         # The lines are evenly spaced, so they go below only if the row above had room for more.
         at = 0 if last and _has_room(last, loose[0]) and not _has_room_before(loose[-1], row) else len(loose)
+        at = len(loose) if loose[-1].cells.keys() == {0} else at
     for cast in loose[at:]:
         if cast.header is not header or header.stands_out(cast.line) or min(cast.cells) < header.grouping:
             return 0
-    heading = bool(loose[at:]) and loose[-1].cells.keys() == {0} and _has_room_before(loose[-1], row)
+    heading = not header.ruled and loose[-1].cells.keys() == {0} and _has_room_before(loose[-1], row)
     return 0 if heading else len(loose) - at
 
 
@@ -177,7 +178,7 @@ def _fits(line: Sequence[Token], word: Token, room: Box) -> bool:
 def _has_room(block: Block, cast: Cast) -> bool:
     """Whether the block is a header, or a row whose cells could have held the start of the line."""
     cells = (value for value in block.values if value.column in cast.cells)
-    return block.role != "pairs" and all(
+    return block.role in ("header", "row") and all(
         v.tokens and _fits(v.tokens, cast.cells[v.column or 0][0], v.room) for v in cells
     )
 
@@ -224,7 +225,8 @@ def _wrapped_cells(row: Block, header: Header, cast: Cast, turned: bool) -> list
     first = min(cast.cells)
     if first < header.grouping and not cells[first].tokens:
         return []
-    if first <= min(header.required) and not _wraps(cells[first], cast.cells[first], line, header):
+    in_its_box = header.ruled and not line.ruled and not turned
+    if first <= min(header.required) and not (in_its_box or _wraps(cells[first], cast.cells[first], line, header)):
         return []
     found = []
     for at, tokens in cast.cells.items():
@@ -249,7 +251,9 @@ def _flush(above: Sequence[Token], tokens: Sequence[Token], size: float) -> bool
 
 def _wraps(value: Value, tokens: Sequence[Token], line: Line, header: Header) -> bool:
     """Text in the first column is a heading, unless it is set close or would not have fitted on the line above."""
-    if not value.tokens or not _flush(value.tokens, tokens, line.size) or line.ruled:
+    if not value.tokens:
+        return line.pitch < 1
+    if not _flush(value.tokens, tokens, line.size) or line.ruled:
         return False
     fits = enclose(token.box for token in tokens).x1 < value.room.x1 + line.size
     spaced = line.pitch > header.pitch / TIGHTER and line.page == value.page

@@ -16,7 +16,7 @@ WRAPPED_PITCH = 1.7
 """In font sizes."""
 LARGER = 1.15
 NEARLY_ALL = 0.9
-ROWS_STUDIED = 300
+ROWS_STUDIED = 600
 ROWS_UNDER_A_LONE_HEADER = 6
 LEAST_NAMES = 3
 """In a header that is printed only once."""
@@ -42,6 +42,8 @@ class Header:
     bold: bool = False
     pitch: float = 0.0
     """The size, weight and spacing of its rows."""
+    ruled: bool = False
+    """Whether rules part its rows."""
     edges: Edges = field(init=False)
 
     def __post_init__(self) -> None:
@@ -73,12 +75,17 @@ class Header:
         if share == 1 or self.stands_out(line):
             return share >= FULL and len(filled) > 1
         if figures:
-            return share >= FULL or (share >= SOME and len(filled & figures) > HALF * len(figures) and len(filled) > 1)
+            figured = {
+                at
+                for at in filled & figures
+                if at not in cells or has_figures(text_of(cells[at])) or REDACTED in line.text
+            }
+            return share >= FULL or (share >= SOME and len(figured) > HALF * len(figures) and len(filled) > 1)
         return share > HALF and min(self.required) in filled
 
     def learn(self, rows: Sequence[tuple[Line, Sequence[Phrase]]]) -> bool:
         """Fit the columns to the lines that stand under the header. False if those are no rows of data."""
-        rows, size = rows[:: len(rows) // ROWS_STUDIED + 1], self.main.size
+        rows, size = rows[:ROWS_STUDIED], self.main.size
         counts = sorted(len(phrases) for _, phrases in rows) or [0]
         least = max(2, MOSTLY * min(counts[int(FULL * len(counts))], len(self.columns)))
         full = [(line, phrases) for line, phrases in rows if len(phrases) >= least]
@@ -86,7 +93,7 @@ class Header:
             return False
         self.size, self.bold = median(line.size for line, _ in full), median(line.bold for line, _ in full) > HALF
         plain = [(line, phrases) for line, phrases in full if not self.stands_out(line)]
-        self.pitch = median(line.pitch for line, _ in plain)
+        self._learn_spacing([line for line, _ in plain], [line for line, _ in rows])
         self.columns = fit_columns(self.columns, [phrases for _, phrases in plain], size)
         self.edges = Edges(self.columns, size)
         table = [cells_of(phrases, self.columns, size) for _, phrases in plain]
@@ -94,10 +101,20 @@ class Header:
         figures = Counter(at for cells in table for at, tokens in cells.items() if has_figures(text_of(tokens)))
         self.required = {at for at, count in fills.items() if count >= NEARLY_ALL * max(fills.values())}
         self.figures = {at for at, count in figures.items() if count >= MOSTLY * fills[at]}
-        self._find_grouping([cells_of(phrases, self.columns, size) for _, phrases in rows])
+        self._find_grouping([cells_of(phrases, self.columns, size) for line, phrases in rows if line.pitch > 1])
         unnamed = sum(not column.tokens for column in self.columns)
         fitting = median(self.fit(phrases) for _, phrases in plain) >= HALF
         return fitting and len(fills) - unnamed > max(1, unnamed)
+
+    def _learn_spacing(self, full: Sequence[Line], lines: Sequence[Line]) -> None:
+        starts, parted, ruled = set(full), list[bool](), False
+        self.pitch = median([line.pitch for line in full if line.above in starts] or [WRAPPED_PITCH])
+        for line in lines:
+            ruled = ruled or line.ruled
+            if line in starts:
+                parted.append(ruled)
+                ruled = False
+        self.ruled = sum(parted) >= NEARLY_ALL * len(parted)
 
     def _find_grouping(self, table: Sequence[Cells]) -> None:
         """Leading columns that the first line fills, and that many rows with figures of their own leave blank."""
@@ -116,7 +133,9 @@ def find_headers(pages: Sequence[LinedPage], fixed: Sequence[Sequence[Line]]) ->
     lone = [[line] for page in pages for line in _lone_header(page, copies_of, page is pages[0]) if pages[1:]]
     headers, used = [], set[Line]()
     for copies in sorted((*fixed, *lone), key=lambda copies: -len(copies[0].phrases)):
-        if len(copies[0].phrases) > 1 and copies[0] not in used:
+        # Two short lines of data are often the same by chance.
+        telling = len(copies) > 2 or len(copies[0].phrases) >= LEAST_NAMES or copies[0].bold
+        if len(copies[0].phrases) > 1 and telling and copies[0] not in used:
             above, below = (_wrapped(copies, copies_of, step) for step in (lambda x: x.above, lambda x: x.below))
             lines = [*reversed(above), copies[0], *below]
             used.update(copy for line in lines for copy in copies_of.get(line, ()))

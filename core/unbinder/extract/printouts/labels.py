@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from unbinder.extract.forms.phrases import Phrase, Token
-from unbinder.extract.printouts.lines import Line, aligned, has_figures, text_of
+from unbinder.extract.printouts.lines import Line, aligned, has_figures, is_set_like, text_of
 from unbinder.extract.printouts.repetition import closest
 from unbinder.extract.wording import LABEL_WORDS
 from unbinder.records.reading import REDACTED
@@ -131,7 +131,7 @@ def _bare_labels(lines: Sequence[Line], fixed: Collection[Line]) -> dict[str, se
         for other, count in neighbours(key, "below").most_common(1):
             if other in answered and count >= ALWAYS * max(len(copies[key]), len(copies[other])):
                 found |= {key, other}
-    found |= {key for key in answered if _alternates(copies[key])}
+    found |= {key for key in answered if _alternates(copies[key], lines)}
     # Labels that are often left out, or never answered, are known by the company that they keep.
     while more := {
         key
@@ -155,8 +155,9 @@ def _others(copies: Sequence[Line]) -> set[str]:
     return others
 
 
-def _alternates(copies: Sequence[Line]) -> bool:
-    """Whether a line is labels and values by turns, and stands apart from lines like it."""
-    others, widest = _others(copies), max(len(line.phrases) for line in copies)
-    like_neighbour = (line.below and len(line.below.phrases) == len(line.phrases) for line in copies)
-    return bool(others) and widest == 2 * (len(others) + 1) and sum(map(bool, like_neighbour)) < len(copies) / 2
+def _alternates(copies: Sequence[Line], lines: Sequence[Line]) -> bool:
+    """Whether a line is labels and values by turns, and few others are set like it, as a table's rows would be."""
+    others, fullest = _others(copies), max(copies, key=lambda line: len(line.phrases))
+    if not others or len(fullest.phrases) != 2 * (len(others) + 1):
+        return False
+    return sum(is_set_like(fullest, line) for line in lines) < 2 * len(copies)

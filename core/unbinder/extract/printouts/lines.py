@@ -134,6 +134,11 @@ def aligned(a: Box, b: Box, size: float) -> bool:
     return min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.cx - b.cx)) < ALIGNED * size
 
 
+def is_set_like(line: Line, other: Line) -> bool:
+    """Whether each of the line's phrases is aligned with one of the other's."""
+    return all(any(aligned(p.box, q.box, line.size) for q in other.phrases) for p in line.phrases)
+
+
 def has_figures(text: str) -> bool:
     """Whether it is more like a date, an amount or an identifier than like a name."""
     digits = sum(map(str.isdigit, text))

@@ -8,7 +8,7 @@ from statistics import median
 
 from rapidfuzz import fuzz, process
 
-from unbinder.extract.printouts.lines import Line, LinedPage, aligned, has_figures
+from unbinder.extract.printouts.lines import WIDTH, Line, LinedPage, has_figures, is_set_like
 from unbinder.records.reading import REDACTED
 from unbinder.spelling import plain
 
@@ -20,6 +20,8 @@ NAME_WORDS = 8
 FIRST_LINES = 10
 EDGE_LINES = 8
 RUNNING_SHARE = 0.3
+SET_APART = 1.4
+"""The least pitch of a running foot, in font sizes. Anything closer is the rest of a value."""
 DRIFT = 2.5
 """How far a running head moves between pages, in font sizes."""
 _PRINT_MARKS = re.compile(r"\d+[/.:-]\d+(?:[/.:-]\d+)?|\b(?:page|pg)\b\W*\w+(?:\s*(?:of|/)\s*\d+)?", re.IGNORECASE)
@@ -107,16 +109,12 @@ def find_margins(pages: Sequence[LinedPage]) -> Margins:
         # A label whose value changes from page to page heads a group, though it stays the same for a while.
         rivals = max(everywhere[key], len(copies), labels[label] if (label := _first_label(copies[0])) else 0)
         recurs = count >= max(2, RUNNING_SHARE * len(pages), MOSTLY * rivals)
-        always = count >= MOSTLY * len(pages) and (count > 2 or len(copies[0].phrases) < 3)
-        if recurs and (always or sum(_same_shape(copies[0], line) for line in lines) < 2 * len(copies)):
+        apart = median(line.pitch for line in copies) > SET_APART or y < WIDTH / 4
+        always = count >= MOSTLY * len(pages) and len(copies[0].phrases) < 3 and apart
+        # Two rows can happen to say the same at the top of two pages, but many other lines are set like them.
+        if recurs and (always or sum(is_set_like(copies[0], line) for line in lines) < 2 * len(copies)):
             places[key] = y
     return Margins(places)
-
-
-def _same_shape(a: Line, b: Line) -> bool:
-    """Two rows of data can happen to say the same at the top of two pages, but many other lines are set like them."""
-    pairs = zip(a.phrases, b.phrases, strict=True)
-    return len(a.phrases) == len(b.phrases) and all(aligned(p.box, q.box, a.size) for p, q in pairs)
 
 
 def _masked(line: Line) -> str:

@@ -20,8 +20,7 @@ ALIKE = 0.55
 """The cosine between two pages' edges."""
 WIDEST_SHIFT = 30
 LEAST_SHIFT = 2
-SHARED_LINES = 2
-LONG_KEY = 12
+SHARED_LETTERS = 24
 _BLUR = np.array([1, 2, 3, 4, 3, 2, 1.0])
 
 
@@ -37,10 +36,10 @@ class Run:
 
     def admit(self, page: LinedPage) -> bool:
         """Add the page if the run is empty, or if the page has the run's columns or some lines of its last page."""
-        edges, keys = _edges(page), {line.key for line in page.lines if len(line.key) >= LONG_KEY}
+        edges, keys = _edges(page), {line.key for line in page.lines}
         likeness = np.correlate(np.pad(self.edges, WIDEST_SHIFT), edges) / (np.linalg.norm(self.edges) or 1)
         alike = likeness.max() >= ALIKE
-        if self.shifts and not alike and len(keys & self.keys) < SHARED_LINES:
+        if self.shifts and not alike and sum(map(len, keys & self.keys)) < SHARED_LETTERS:
             return False
         places = _places(page)
         self.places = self.places or places
