@@ -21,7 +21,7 @@ def test_the_wheel_holds_every_file_of_the_packages(tmp_path, monkeypatch):
         for file in package.rglob("*.*")
         if "__pycache__" not in file.parts and not file.name.startswith(".")
     }
-    assert {"unbinder_serving/review/static/index.html", "unbinder_training/report/report.html"} <= wanted
+    assert {"unbinder_serving/review/static/index.html", "unbinder/report/report.html"} <= wanted
     assert not wanted - held
 
 

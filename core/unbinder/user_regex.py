@@ -1,5 +1,8 @@
 """Regular expressions that users type. None of them can hang the program."""
 
+from collections.abc import Callable
+from typing import Any
+
 import regex
 
 from unbinder.errors import LimitExceeded, UnbinderError
@@ -13,23 +16,32 @@ Span = tuple[int, int]
 
 
 class UserRegex:
-    """Letter case is ignored, and `^` and `$` match at each line."""
+    """By default letter case is ignored, and `^` and `$` match at each line."""
 
-    def __init__(self, pattern: str) -> None:
+    def __init__(self, pattern: str, ignore_case: bool = True, by_line: bool = True) -> None:
         self.pattern = pattern
         if len(pattern) > LONGEST_PATTERN or _expansion(pattern) > LARGEST_EXPANSION:
             raise LimitExceeded(f"the pattern {pattern[:60]!r} is too large; shorten it or lower its repeat counts")
         try:
-            self._compiled = regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE)
+            self._compiled = regex.compile(pattern, regex.IGNORECASE * ignore_case | regex.MULTILINE * by_line)
         except (regex.error, RecursionError, ValueError) as error:
             raise UnbinderError(f"{pattern!r} is not a regular expression: {error}") from error
 
     def spans(self, text: str, grouped: bool = False) -> list[Span]:
         """With `grouped`, those of the first group that takes part in each match, if any does."""
+        groups = range(1, self._compiled.groups + 1) if grouped else ()
+        matches = self._timed(lambda text, timeout: list(self._compiled.finditer(text, timeout=timeout)), text)
+        return [match.span(next((at for at in groups if match[at] is not None), 0)) for match in matches]
+
+    def is_in(self, text: str) -> bool:
+        return bool(self._timed(self._compiled.search, text))
+
+    def is_all_of(self, text: str) -> bool:
+        return bool(self._timed(self._compiled.fullmatch, text))
+
+    def _timed(self, match: Callable[..., Any], text: str) -> Any:
         try:
-            groups = range(1, self._compiled.groups + 1) if grouped else ()
-            matches = self._compiled.finditer(text, timeout=SECONDS_PER_TEXT)
-            return [match.span(next((at for at in groups if match[at] is not None), 0)) for match in matches]
+            return match(text, timeout=SECONDS_PER_TEXT)
         except (TimeoutError, MemoryError):  # the library stops a pattern that calls itself without end
             raise LimitExceeded(
                 f"the pattern {self.pattern!r} takes too long on one page. Avoid a repeat inside a repeat, as in (a+)+"

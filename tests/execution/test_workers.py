@@ -30,3 +30,21 @@ def test_jobs_are_drawn_as_they_are_needed_and_can_come_back_in_order():
 def test_an_error_in_a_job_is_raised_in_the_caller():
     with Workers(1, seconds=60) as workers, pytest.raises(RuntimeError, match="ValueError"):
         workers.call(int, "seven")
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"cpu.max": "250000 100000"}, 3),
+        ({"cpu.max": "max 100000"}, 64),
+        ({"cpu/cpu.cfs_quota_us": "100000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
+    ],
+)
+def test_a_containers_quota_limits_the_workers(tmp_path, monkeypatch, files, cores):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text + "\n")
+    monkeypatch.setattr("unbinder.execution.workers.CONTROL_GROUP", tmp_path)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64))
+    assert Workers(None, 1).count == cores

@@ -1,17 +1,19 @@
 """A setting that gives regular expressions by name."""
 
-import re
 from typing import Annotated
 
 from pydantic import AfterValidator
+
+from unbinder.errors import UnbinderError
+from unbinder.user_regex import UserRegex
 
 
 def _compiling(expressions: dict[str, str]) -> dict[str, str]:
     for name, expression in expressions.items():
         try:
-            re.compile(expression)
-        except re.error as error:
-            raise ValueError(f"{name} is not a regular expression: {error}") from error
+            UserRegex(expression)
+        except UnbinderError as error:
+            raise ValueError(f"{name}: {error}") from error
     return expressions
 
 

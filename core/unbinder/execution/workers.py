@@ -1,5 +1,6 @@
 """Worker processes that can crash or hang on a bad page without taking the run with them."""
 
+import math
 import os
 import signal
 import socket
@@ -8,9 +9,11 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import LifoQueue
 from typing import Protocol, Self, TypeVar
 
@@ -21,6 +24,8 @@ Result = TypeVar("Result")
 
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 START_SECONDS = 300
+CONTROL_GROUP = Path("/sys/fs/cgroup")
+QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +46,15 @@ class Engine(Protocol):
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """Those that this process may run on, or fewer where a container's quota allows less."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    for names in QUOTA_FILES:
+        # With no quota, version 2 of control groups says "max", and version 1 says -1.
+        with suppress(OSError, ValueError):
+            quota, period = map(int, " ".join((CONTROL_GROUP / name).read_text() for name in names).split())
+            if quota > 0:
+                return min(cores, math.ceil(quota / period))
+    return cores
 
 
 class _Worker:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import count
@@ -12,6 +12,7 @@ import numpy as np
 from unbinder.layex.dates import DATE_SHAPE, YEAR_SHAPE
 from unbinder.layex.numbers import COMMA, NUMBER_SHAPE, POINT, amount
 from unbinder.spreadsheets.grid import Grid
+from unbinder.user_regex import UserRegex
 
 BUILT_IN = ("NUMBER", "DATE", "TOTAL", "YEAR")
 BLANK, TEXT, NUMBER, DATE, TOTAL, YEAR = 0, 1, 2, 4, 8, 16
@@ -66,21 +67,22 @@ def tokenise(grid: Grid, own_entities: Mapping[str, str]) -> TokenGrid:
     entities = entity_names(own_entities)
     tokens = np.full(len(grid.texts), TEXT, np.min_scalar_type(2 ** (len(entities) + 1) - 1))
 
-    def matching(expression: re.Pattern[str], among: np.ndarray) -> np.ndarray:
-        return among[np.fromiter(map(bool, map(expression.fullmatch, grid.texts[among])), bool, len(among))]
+    def matching(fits: Callable[[str], object], among: np.ndarray) -> np.ndarray:
+        return among[np.fromiter(map(bool, map(fits, grid.texts[among])), bool, len(among))]
 
     written = np.flatnonzero(np.isnan(grid.typed))
     amounts = np.stack([grid.typed, grid.typed])
-    shaped = matching(NUMBER_SHAPE, written)
+    shaped = matching(NUMBER_SHAPE.fullmatch, written)
     for decimal in (POINT, COMMA):
         amounts[decimal, shaped] = [amount(text, decimal) for text in grid.texts[shaped]]
     tokens[np.isfinite(amounts).any(axis=0)] |= NUMBER
-    tokens[matching(re.compile(YEAR_SHAPE), np.flatnonzero(abs(amounts[POINT] - 2000) <= 100))] |= YEAR
+    tokens[matching(re.compile(YEAR_SHAPE).fullmatch, np.flatnonzero(abs(amounts[POINT] - 2000) <= 100))] |= YEAR
     words = written[tokens[written] == TEXT]
-    tokens[matching(DATE_SHAPE, words)] |= DATE
-    tokens[matching(TOTAL_SHAPE, words[["total" in text.lower() for text in grid.texts[words]]])] |= TOTAL
+    tokens[matching(DATE_SHAPE.fullmatch, words)] |= DATE
+    tokens[matching(TOTAL_SHAPE.fullmatch, words[["total" in text.lower() for text in grid.texts[words]]])] |= TOTAL
     for name, expression in own_entities.items():
-        tokens[matching(re.compile(expression, re.IGNORECASE), np.arange(len(tokens)))] |= entity_bit(entities, name)
+        fits = UserRegex(expression, by_line=False).is_all_of
+        tokens[matching(fits, np.arange(len(tokens)))] |= entity_bit(entities, name)
     tokens[0] = BLANK
     inherited = {field.name: getattr(grid, field.name) for field in fields(Grid)}
     return TokenGrid(**inherited, entities=entities, value_tokens=tokens, amounts=amounts)

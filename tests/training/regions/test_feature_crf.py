@@ -241,7 +241,7 @@ def test_the_stored_trees_still_know_what_they_learnt():
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
-        ("patterns: {total: '(unclosed'}", "total is not a regular expression"),
+        ("patterns: {total: '(unclosed'}", "total: .* is not a regular expression"),
         ("crf: {grid: {l3: [1]}}", "l3"),
         ("layoutlm: {epoch: 3}", "layoutlm.epoch: no such setting"),
     ],

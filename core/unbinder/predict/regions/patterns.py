@@ -1,8 +1,9 @@
 """The user's named regexes, each seen on a line and on the lines around it."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+from unbinder.user_regex import UserRegex
 
 EDGE = "<edge>"
 
@@ -18,8 +19,8 @@ class Patterns:
 
         A neighbour that would lie outside the document is flagged, as `<edge>@-1`.
         """
-        compiled = {name: re.compile(regex) for name, regex in self.regexes.items()}
-        found = [[name for name, regex in compiled.items() if regex.search(line)] for line in lines]
+        compiled = {name: UserRegex(regex, ignore_case=False, by_line=False) for name, regex in self.regexes.items()}
+        found = [[name for name, regex in compiled.items() if regex.is_in(line)] for line in lines]
         return [
             [
                 f"{name}@{offset:+d}"
