@@ -93,7 +93,7 @@ class CalculatedSettings(Section):
 class DatasetSettings(Conventions):
     columns: dict[str, ColumnSettings] = Field(default_factory=dict)
     calculated: dict[str, CalculatedSettings] = Field(default_factory=dict)
-    doubtful_below: float = Field(default=0.7, ge=0, le=1)
+    doubtful_below: float = Field(default=0.6, ge=0, le=1)
     """A taught value is withheld when the probability that it is right is lower than this."""
 
     def with_columns(self, taught: Mapping[str, ColumnSettings]) -> Self:

@@ -6,31 +6,43 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from unbinder.logistic import Logistic
-from unbinder_training.logistic import Example
+from unbinder.logistic import Features, Logistic
 
-RIGHT = {"odds": 1.0, "repeated": 0.0, "unparsed": -4.0, "misread": -3.0, "worst word": -1.0, "unread ink": -0.5}
+Outcome = tuple[Features, bool, float]
+"""Signals, whether the answer that they speak for was right, and how much that counts."""
+
+RIGHT = {
+    "odds": 0.7,
+    "lead": 0.3,
+    "repeated": 0.0,
+    "unparsed": -4.0,
+    "misread": -3.0,
+    "worst word": -1.0,
+    "unread ink": -0.5,
+}
 ABSENT = {"odds": 1.0}
 """The weights before any evidence. A few examples seldom include a misread one, yet misreading must count."""
-SPREAD = {"odds": 0.35, "misread": 3.0, "worst word": 1.5}
+SPREAD = {"odds": 0.3, "lead": 0.3, "misread": 3.0, "worst word": 1.5}
 """How far the examples are expected to move a weight, where that is not 1."""
 SHARED_BIAS, OWN_BIAS = 1.5, 0.8
 
 
-def calibrate(columns: Sequence[Sequence[Example]], prior: Mapping[str, float]) -> list[Logistic]:
+def calibrate(columns: Sequence[Sequence[Outcome]], prior: Mapping[str, float]) -> list[Logistic]:
     """One model for each column. They share their weights, since no one column has enough mistakes to learn from."""
     names, owners = list(prior), np.eye(len(columns))
     rows = [(at, *example) for at, examples in enumerate(columns) for example in examples]
-    table = np.array([[*(signals.get(name, 0) for name in names), 1, *owners[at]] for at, signals, _ in rows])
-    table, truth = table.reshape(-1, len(names) + 1 + len(columns)), np.array([label for *_, label in rows], float)
+    table = np.array([[*(signals.get(name, 0) for name in names), 1, *owners[at]] for at, signals, *_ in rows])
+    table = table.reshape(-1, len(names) + 1 + len(columns))
+    truth, counts = np.array([row[2:] for row in rows], float).reshape(-1, 2).T
     start = np.array([*prior.values(), 0, *[0] * len(columns)])
     spread = np.array([*(SPREAD.get(name, 1) for name in names), SHARED_BIAS, *[OWN_BIAS] * len(columns)])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores, moved = table @ weights, (weights - start) / spread
-        total = (np.logaddexp(0, scores) - truth * scores).sum() + moved @ moved / 2
-        return total, table.T @ (expit(scores) - truth) + moved / spread
+        total = counts @ (np.logaddexp(0, scores) - truth * scores) + moved @ moved / 2
+        return total, table.T @ (counts * (expit(scores) - truth)) + moved / spread
 
-    fitted = minimize(loss, start, jac=True).x.round(4).tolist()
+    bounds = [(0, None) if weight > 0 else (None, 0) if weight < 0 else (None, None) for weight in start]
+    fitted = minimize(loss, start, jac=True, bounds=bounds).x.round(4).tolist()
     shared, *own = fitted[len(names) :]
     return [Logistic(shared + bias, dict(zip(names, fitted, strict=False))) for bias in own]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +19,18 @@ ERASED_WEIGHT = 0.3
 ITERATIONS = 40
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Located:
     described: Described
     right: NDArray[np.bool_]
     """For each candidate. None is right in a document that lacks the value."""
+
+    @cached_property
+    def others(self) -> NDArray[np.bool_]:
+        """The candidates that would be left if the value were erased."""
+        candidates = self.described.candidates
+        erased = {token for at in np.flatnonzero(self.right).tolist() for token in candidates[at].tokens}
+        return np.array([bool(erased) and erased.isdisjoint(each.tokens) for each in candidates], bool)
 
 
 class RankerFitter:
@@ -35,7 +43,6 @@ class RankerFitter:
         self.ids = self._vocabulary(range(len(located)))
         self.parts = [_matrix(e.described.parts, len(e.right), len(e.described.is_context)) for e in located]
         self.features = list(map(self._known_features, located))
-        self.others = list(map(_apart_from_value, located))
 
     def fit(self, among: Sequence[int]) -> Ranker:
         ids = self._vocabulary(among)
@@ -43,7 +50,7 @@ class RankerFitter:
         parts = sparse.block_diag([self.parts[at] for at in among], "csr")
         document = np.repeat(np.arange(len(among)), [len(self.located[at].right) for at in among])
         right = np.concatenate([self.located[at].right for at in among])
-        others = np.concatenate([self.others[at] for at in among])
+        others = np.concatenate([self.located[at].others for at in among])
         rivals = right | ~np.array([each.mark for at in among for each in self.located[at].described.candidates], bool)
         has_value = np.bincount(document, right, len(among)) > 0
 
@@ -82,10 +89,3 @@ def _matrix(entries: Entries, *shape: int) -> sparse.csr_matrix:
 def _features_of_values(example: Located) -> NDArray[np.int64]:
     parts, features = example.described.parts, example.described.features
     return np.unique(features.columns[np.isin(features.rows, parts.columns[example.right[parts.rows]])])
-
-
-def _apart_from_value(example: Located) -> NDArray[np.bool_]:
-    """The candidates that would be left if the value were erased."""
-    candidates = example.described.candidates
-    erased = {token for at in np.flatnonzero(example.right).tolist() for token in candidates[at].tokens}
-    return np.array([bool(erased) and erased.isdisjoint(each.tokens) for each in candidates], bool)

@@ -25,6 +25,8 @@ from unbinder_training.values.locating import date_order, locate, profile_of
 from unbinder_training.values.recipe import ValueRecipe
 
 HALF_A_CENTURY = 50
+LACKING_SHARE = 0.15
+"""How many documents are expected to lack a value, for each that has it. People seldom give those as examples."""
 METHOD = (
     "Each example was scored by a ranker that had not seen its document. "
     "The same scores set the confidences, so the share of given values that are right is a little hopeful."
@@ -68,6 +70,8 @@ class _Trial:
     label: ValueLabel
     text: DocumentText
     choice: Choice
+    if_erased: Choice | None
+    """What it would have chosen had the document lacked the value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,10 +136,7 @@ class _Learner:
         for held_out in grouped_folds([each.pages[0] for each in examples], self.recipe.folds):
             if kept := [at for at in usable if at not in held_out]:
                 ranker = fitter.fit(kept)
-                for at in held_out:
-                    described = located[at].described
-                    choice = choose(texts[at], described.candidates, ranker.probabilities(described), profile)
-                    trials.append(_Trial(examples[at].label, texts[at], choice))
+                trials += (_try(ranker, profile, examples[at].label, texts[at], located[at]) for at in held_out)
         return [_Learned(column, profile, fitter.fit(usable), trials)]
 
     def _profile(self, column: Column, values: Sequence[str], examples: Sequence[Example]) -> Profile:
@@ -170,9 +171,21 @@ class _Learner:
         return example, describer.text, Located(describer.describe(candidates, label.anchor.column, profile), right)
 
 
+def _try(ranker: Ranker, profile: Profile, label: ValueLabel, text: DocumentText, located: Located) -> _Trial:
+    candidates, probabilities = located.described.candidates, ranker.probabilities(located.described)
+    if_erased = None
+    if located.right.any():
+        if_erased = choose(text, candidates, ranker.probabilities(located.described, located.others), profile)
+    return _Trial(label, text, choose(text, candidates, probabilities, profile), if_erased)
+
+
 def _calibrated(learned: Sequence[_Learned]) -> list[TaughtColumn]:
-    chosen = [[(t.choice.signals, each.agrees(t)) for t in each.trials if t.choice.tokens] for each in learned]
-    lacking = [[(t.choice.absence, t.label.state == "blank") for t in each.trials] for each in learned]
+    chosen, lacking = [], []
+    for each in learned:
+        real = [(t.choice, each.agrees(t), t.label.state == "blank", 1.0) for t in each.trials]
+        erased = [(t.if_erased, False, True, LACKING_SHARE) for t in each.trials if t.if_erased]
+        chosen.append([(choice.signals, right, weight) for choice, right, _, weight in real + erased if choice.tokens])
+        lacking.append([(choice.absence, absent, weight) for choice, _, absent, weight in real + erased])
     models = zip(learned, calibrate(chosen, RIGHT), calibrate(lacking, ABSENT), strict=True)
     return [
         TaughtColumn(*each.column, each.profile, right, absent, each.ranker.usual_looks, _earliest_year(each))

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from unbinder.predict.values.manifest import Profile
 from unbinder.predict.values.matching import mended, readings
-from unbinder.predict.values.tokens import MARKS, DocumentText, Token
+from unbinder.predict.values.tokens import MARKS, DocumentText
 from unbinder.records.values import ValueType
 
 FREE_TOKENS = 8
@@ -36,13 +36,13 @@ class Candidate:
 
 
 def propose(text: DocumentText, profile: Profile) -> list[Candidate]:
-    found: dict[tuple[int, ...], Candidate] = {}
+    found: dict[tuple[int, ...], str | float | None] = {}
     for sequence in (*_stacked(text), *_in_rows(text)):
         for start in range(len(sequence)):
-            for run in _runs(text, sequence, start, profile):
-                if run not in found and (key := _key(text, run, profile)) is not None:
-                    found[run] = Candidate(run, key)
-    return list(found.values())
+            for run, letters in _runs(text, sequence, start, profile):
+                if run not in found:
+                    found[run] = _key(text, run, letters, profile)
+    return [Candidate(run, key) for run, key in found.items() if key is not None]
 
 
 def written(text: DocumentText, tokens: Sequence[int], kind: ValueType) -> str:
@@ -87,44 +87,44 @@ def _unbroken(text: DocumentText, lines: Sequence[int]) -> Iterator[list[int]]:
     yield tokens
 
 
-def _runs(text: DocumentText, sequence: Sequence[int], start: int, profile: Profile) -> Iterator[tuple[int, ...]]:
+def _runs(
+    text: DocumentText, sequence: Sequence[int], start: int, profile: Profile
+) -> Iterator[tuple[tuple[int, ...], str]]:
+    """Those that start at one token, each with its letters and digits."""
     first = text.tokens[sequence[start]]
-    most = _MOST_TOKENS.get(profile.type) or (profile.longest if _breaks(first.before) else FREE_TOKENS)
-    length, rows, row = 0, 0, None
+    if first.text in MARKS:
+        yield (sequence[start],), ""
+        return
+    most = _MOST_TOKENS.get(profile.type) or (FREE_TOKENS if first.before == " " else profile.longest)
+    letters, rows, row, needs_digit = "", 0, None, profile.has_digit or profile.type != "text"
     for end in range(start, min(len(sequence), start + most)):
         token = text.tokens[sequence[end]]
         rows, row = rows + (text.lines[token.line].row != row), text.lines[token.line].row
-        length += len(token.plain)
-        if end > start and (rows > profile.rows or length > profile.longest):
+        letters += token.plain
+        if end > start and (rows > profile.rows or len(letters) > profile.longest):
             return
-        if end - start < FREE_TOKENS or _breaks(token.after):
-            yield tuple(sequence[start : end + 1])
+        if (
+            token.plain
+            and (end - start < FREE_TOKENS or token.after != " ")
+            and not (needs_digit and letters.isalpha())
+        ):
+            yield tuple(sequence[start : end + 1]), letters
 
 
-def _breaks(between: str) -> bool:
-    return between != " "
-
-
-def _key(text: DocumentText, run: Sequence[int], profile: Profile) -> str | float | None:
+def _key(text: DocumentText, run: Sequence[int], letters: str, profile: Profile) -> str | float | None:
     """None where the tokens are no value of this type."""
-    tokens: list[Token] = [text.tokens[at] for at in run]
-    if len(tokens) == 1 and tokens[0].text in MARKS:
-        return tokens[0].text
-    letters = "".join(token.plain for token in tokens)
-    if not tokens[0].plain or not tokens[-1].plain:
-        return None
-    if letters.isalpha() and (profile.has_digit or profile.type != "text"):
-        return None
-    if profile.type == "text":
-        return letters
+    if not letters or profile.type == "text":
+        return letters or text.tokens[run[0]].text
     found = _dates(text, run, profile.dates) if profile.type == "date" else _numbers(text, run)
     return found[-1] if found else None
 
 
 def _dates(text: DocumentText, run: Sequence[int], order: str) -> Sequence[str | float]:
-    first, quote = text.tokens[run[0]].plain, mended(text.quote(run))
-    stray = first.isalpha() and len(first) < 3  # a date's reader would skip it
-    fits = not stray and len(_DATE_PARTS.findall(quote)) == 3 and _DATE.fullmatch(quote)
+    first, last = text.tokens[run[0]].plain, text.tokens[run[-1]].plain
+    if last.isalpha() or (first.isalpha() and len(first) < 3):  # a date's reader would skip stray letters
+        return ()
+    quote = mended(text.quote(run))
+    fits = len(_DATE_PARTS.findall(quote)) == 3 and _DATE.fullmatch(quote)
     return readings(quote, "date", order) if fits else ()
 
 

@@ -14,10 +14,14 @@ from unbinder.predict.values.features import Described, Floats
 from unbinder.predict.values.manifest import Profile
 from unbinder.predict.values.matching import readings, same_value
 from unbinder.predict.values.tokens import DocumentText
-from unbinder.records.reading import REDACTED
+from unbinder.records.reading import REDACTED, UNREADABLE
 
 CONTENDERS = 60
+MARK_RARITY = {REDACTED: 1, UNREADABLE: 10}
+"""How much each kind of mark is discounted. Unread ink is far more often a speck than a value."""
 LEAST_ODDS = 1e-4
+WITHHELD_IS_NOT_EMPTY = 50
+"""How much more a redaction that could be the value counts against "there is none" than any other candidate."""
 UNREAD_INSIDE = 0.2
 """The share of some unread ink that must lie in or beside a value for it to be a part of it."""
 
@@ -42,10 +46,14 @@ class Ranker:
         place, looks = (np.bincount(parts.rows, of_parts * own, count).astype(float) for own in (context, ~context))
         return place, looks
 
-    def probabilities(self, described: Described) -> Floats:
+    def probabilities(self, described: Described, among: NDArray[np.bool_] | bool = True) -> Floats:
         """They add up to less than 1, by the probability that the value is not there."""
         context, looks = self.scores(described)
-        scores = context + np.where([each.mark for each in described.candidates], self.usual_looks, looks)
+        for mark, rarity in MARK_RARITY.items():
+            # Any mark could have the looks of the value, but only one of them can be it.
+            marks = np.array([each.key == mark for each in described.candidates], bool)
+            looks[marks] = self.usual_looks - np.log(rarity * max(1, marks.sum()))
+        scores = np.where(among, context + looks, -np.inf)
         top = scores.max(initial=0)
         return np.exp(scores - top) / (np.exp(scores - top).sum() + np.exp(-top))
 
@@ -68,24 +76,31 @@ def choose(text: DocumentText, candidates: Sequence[Candidate], probabilities: F
     for at in np.argsort(-probabilities, kind="stable")[:CONTENDERS]:
         places[candidates[at].key].append(at)
     totals = {key: float(probabilities[own].sum()) for key, own in places.items()}
-    absence = {"odds": _log_odds(1 - float(probabilities.sum()))}
+    nothing = max(0.0, 1 - float(probabilities.sum()))
+    withheld = totals.get(REDACTED, 0.0) * WITHHELD_IS_NOT_EMPTY
+    absence = {"odds": _log_odds(nothing / (1 + withheld))}
     if not totals:
         return Choice((), "", {}, absence)
     key = max(totals, key=totals.__getitem__)
     best = candidates[places[key][0]]
     if best.mark:
-        return Choice(best.tokens, str(key), {"odds": _log_odds(totals[key])}, absence)
+        return Choice(best.tokens, str(key), _odds(totals[key], probabilities), absence)
     alike, tokens = totals[key], best.tokens
     if profile.type == "text":
         alike = sum(total for other, total in totals.items() if same_value(str(key), str(other), "text"))
         tokens = _with_redactions(text, tokens)
     quote = written(text, tokens, profile.type)
     signals = {
-        "odds": _log_odds(alike),
+        **_odds(alike, probabilities),
         "repeated": float(sum(each.key == key for each in candidates) > 1),
         "unparsed": float(not readings(quote, profile.type)),
     }
     return Choice(tokens, quote, signals | _legibility(text, best.tokens), absence)
+
+
+def _odds(probability: float, probabilities: Floats) -> dict[str, float]:
+    """Against everything else, and against the other candidates alone."""
+    return {"odds": _log_odds(probability), "lead": _log_odds(probability / (float(probabilities.sum()) or 1))}
 
 
 def _with_redactions(text: DocumentText, tokens: tuple[int, ...]) -> tuple[int, ...]:
