@@ -11,11 +11,11 @@ from unbinder.labelling.sampling import draw
 from unbinder.labelling.sampling.drawing import pages_to_review
 from unbinder.pipeline import stages
 from unbinder.progress import SILENT
+from unbinder.reading.redactions.codes import citations
 from unbinder.records.fields import DocumentFields, Field
 from unbinder.records.labels import PageLabel
 from unbinder.report import audits
 from unbinder.report.page import report_html
-from unbinder.report.tallies import citations
 from unbinder.workspace.samples import record_sample
 from unbinder_serving import api
 from unbinder_serving.cli.report import report
@@ -50,7 +50,7 @@ def test_the_page_accounts_for_everything_and_needs_nothing_else(trained_ws, pil
     assert rows(page, "ledger")["Received"][0] == str(sum(document.pages for document in pile.documents))
     assert "torn.pdf" in rows(page, "ledger")
     assert {kind: int(rows(page, "types")[kind][0]) for kind in counts} == counts
-    assert rows(page, "redactions")["incident_report"][1:3] == ["100%", "50%"]
+    assert rows(page, "redactions")["incident_report"][2:4] == ["100%", "50%"]
     assert "Type accuracy" in rows(page, "models") and "unbinder" in rows(page, "versions")["Software"][0]
     assert "not all that happened" in text and "not corrected" in text
     assert not page.xpath("//script | //link | //*[@src] | //*[@href]") and "url(" not in text

@@ -6,6 +6,7 @@ from unbinder.export.table import ExportTable
 from unbinder.pipeline import stages
 from unbinder.workspace import Workspace
 from unbinder.workspace.stamps import page_stamps
+from unbinder.workspace.withholding import page_withholding, unexplained, withholding_pages
 
 FILE_COLUMNS = {
     **dict.fromkeys(("file", "fileid", "sha1", "sha256"), str),
@@ -16,6 +17,7 @@ PAGE_COLUMNS = {
     **{"text": str, "page_type": str, "nearest_type": str, "confidence": float, "starts_document": bool, "docid": str},
     **{"cluster": int, "start_confidence": float, "labelled": bool, "fileid": str, "text_source": str},
     **{"ocr_engine": str, "redactions": int, "stamp": str},
+    **{"doubtful_boxes": int, "pages_withheld": int, "says_withheld": str},
 }
 
 
@@ -36,6 +38,7 @@ def files_table(ws: Workspace) -> ExportTable:
 
 def pages_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[list[object]]:
+        notices = {each.page: each.withholding.notice for each in unexplained(list(withholding_pages(ws)))}
         for file in ws.files.with_pages():
             for page in file.page_ids:
                 row = ws.pages.get(page)
@@ -46,7 +49,9 @@ def pages_table(ws: Workspace) -> ExportTable:
                 if (reading := ws.results.get(stages.READ, page)) and reading.status != "failed":
                     values |= {"width": round(reading.frame.width, 2), "height": round(reading.frame.height, 2)}
                     values |= {"text_source": reading.source, "ocr_engine": reading.engine}
-                    values |= {"redactions": len(reading.redactions)}
+                    values |= {"redactions": len(reading.redactions), "doubtful_boxes": len(reading.doubtful)}
+                    values |= {"pages_withheld": page_withholding(ws, page).pages_withheld}
+                    values |= {"says_withheld": notices.get(page, "")}
                 if v := row.verdict:
                     values |= {"page_type": v.page_type, "nearest_type": v.nearest_type, "labelled": v.labelled}
                     values |= {"confidence": round(v.confidence, 4), "start_confidence": round(v.start_confidence, 4)}

@@ -17,6 +17,7 @@ from unbinder.export.document_tables import documents_table, evidence_table, fie
 from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
 from unbinder.export.exported_cells import remembered
 from unbinder.export.page_tables import cells_table, regions_table, words_table
+from unbinder.export.redactions_table import redactions_table
 from unbinder.export.spreadsheets import remove_withdrawn_spreadsheets, write_spreadsheets
 from unbinder.export.table import (
     write_table_csv,
@@ -34,7 +35,16 @@ from unbinder.writing import whole_or_absent
 Format = Literal["csv", "parquet", "json", "markdown", "hocr", "pdf"]
 
 DOCUMENT_SUFFIXES = {"json": "json", "markdown": "md", "pdf": "pdf"}
-SUMMARY_TABLES = (files_table, pages_table, documents_table, fields_table, codes_table, evidence_table, covered_table)
+SUMMARY_TABLES = (
+    files_table,
+    pages_table,
+    documents_table,
+    fields_table,
+    codes_table,
+    evidence_table,
+    covered_table,
+    redactions_table,
+)
 ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)
 
 
@@ -104,8 +114,13 @@ def _write(ws: Workspace, kind: Format, folder: Path, choice: Choice) -> str:
 
 
 def _spare_label_sheets(folder: Path) -> None:
-    """Sheets of labels go by the names of three of the tables, whose headers have a column that theirs lack."""
-    for name, column in (("pages", b"nearest_type"), ("regions", b"kind"), ("codes", b"source")):
+    """Sheets of labels go by the names of four of the tables, whose headers have a column that theirs lack."""
+    for name, column in {
+        "pages": b"nearest_type",
+        "regions": b"kind",
+        "codes": b"source",
+        "redactions": b"style",
+    }.items():
         if (path := folder / f"{name}.csv").is_file():
             with path.open("rb") as file:
                 if column not in file.readline():

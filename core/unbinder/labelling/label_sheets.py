@@ -8,13 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from unbinder.errors import UnbinderError
+from unbinder.labelling.redaction_labels import REDACTION_COLUMNS, redaction_labels
 from unbinder.labelling.sheet_cells import EDGES, SheetCells
 from unbinder.labelling.values.audit_sheets import AUDIT_COLUMNS, audit_labels
 from unbinder.labelling.values.edited_exports import EXPORT_COLUMNS, edited_labels
 from unbinder.labelling.values.sheets import EXPORTED_COLUMNS, VALUE_COLUMNS, exported_row, value_labels
 from unbinder.reading.index import hash_file
 from unbinder.records.documents import UNKNOWN, PageId
-from unbinder.records.labels import NO_CODES, OTHER, CodeLabel, Label, LinkLabel, PageLabel, RegionLabel, ValueLabel
+from unbinder.records.labels import (
+    NO_CODES,
+    OTHER,
+    CodeLabel,
+    Label,
+    LinkLabel,
+    PageLabel,
+    RedactionLabel,
+    RegionLabel,
+    ValueLabel,
+)
 from unbinder.spelling import Spellings
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import NumberedRow, read_columns
@@ -39,6 +50,7 @@ class SheetReader:
     def read(self) -> list[Label]:
         readers: dict[tuple[str, ...], Callable[[Iterable[NumberedRow]], Iterable[Label]]] = {
             PAGE_COLUMNS: self._pages,
+            REDACTION_COLUMNS: partial(redaction_labels, self.cells),
             REGION_COLUMNS: self._regions,
             LINK_COLUMNS: self._links,
             CODE_COLUMNS: self._codes,
@@ -167,6 +179,13 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
                 (*place(a.label.page), *ends, *origin(a))
                 for a in links
                 if all(ends := [numbers.get((a.label.page, end)) for end in (a.label.key, a.label.value)])
+            ],
+        ),
+        "redactions": (
+            (*REDACTION_COLUMNS, "codes"),
+            [
+                (*place(a.label.page), *a.label.box, a.label.action, a.label.code, *origin(a))
+                for a in ws.labels.attributed(RedactionLabel)
             ],
         ),
         "values": (

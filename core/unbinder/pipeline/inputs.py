@@ -43,6 +43,7 @@ class PageInputs:
     results: dict[type, Any] = field(default_factory=dict)
     picture: Callable[[], PageImage | None] | None = None
     """The upright page with covered text painted out, once a stage has drawn it."""
+    labels: Sequence[Any] = ()
 
     def get(self, kind: type[T]) -> T:
         return self.results[kind]

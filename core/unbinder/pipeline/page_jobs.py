@@ -29,6 +29,8 @@ class PageJob:
     hocr: Path | None = None
     stored: Mapping[str, bytes] = field(default_factory=dict)
     """The results that are up to date, by stage name."""
+    labels: Sequence[Any] = ()
+    has_original: bool = True
 
     def failed(self, reason: str) -> "PageJob":
         """The job that accounts for a page which could not be read at all."""
@@ -92,6 +94,7 @@ def _collecting_afterwards() -> Iterator[None]:
 @_collecting_afterwards()
 def _compute(job: PageJob) -> tuple[PageInputs, list[Failure]]:
     inputs, failures = PageInputs(job.page, job.path, job.settings, job.device, job.hocr), list[Failure]()
+    inputs.labels, inputs.picture = job.labels, None if job.has_original else lambda: None
     for stage in job.stages:
         if payload := job.stored.get(stage.name):
             inputs.results[stage.result] = decode(stage.result, payload)

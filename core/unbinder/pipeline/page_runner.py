@@ -1,6 +1,6 @@
 """Finding the pages whose results are missing or out of date, having them read, and storing what comes back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -10,9 +10,10 @@ from unbinder.errors import UnbinderError
 from unbinder.execution.workers import WorkerFailure
 from unbinder.payload import key_of
 from unbinder.pipeline.page_jobs import PageJob, PageOutcome, Unavailable, process_page
+from unbinder.pipeline.redaction_labels import LabelsByPage, labels_by_file, store_page, with_labels
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.stages import PAGE_STAGES, READ
-from unbinder.pipeline.work import declared, record_failures
+from unbinder.pipeline.work import declared
 from unbinder.reading.index import DISTURBED, Watch, hash_file
 from unbinder.reading.page import describe_engines
 from unbinder.records.documents import IndexedFile, PageId
@@ -30,7 +31,11 @@ class FilePlan:
     watch: Watch
     settings: Settings
     keys: dict[str, str]
-    pages: Sequence[PageId]
+    labels: LabelsByPage
+    pages: Sequence[PageId] = ()
+
+    def keys_of(self, page: PageId) -> Mapping[str, str]:
+        return with_labels(self.keys, self.labels.get(page, ()))
 
 
 def page_keys(settings: Settings, ocr: str = "", hocr_sha256: str = "") -> dict[str, str]:
@@ -42,9 +47,9 @@ def page_keys(settings: Settings, ocr: str = "", hocr_sha256: str = "") -> dict[
     return keys
 
 
-def update_pages(ws: Workspace, runtime: Runtime) -> int:
-    """Returns how many files could not be reached."""
-    plans, unreached = _plan(ws, runtime)
+def update_pages(ws: Workspace, runtime: Runtime, only: Collection[PageId] | None = None) -> int:
+    """Returns how many files could not be reached. With `only`, a file that has other pages to read is left alone."""
+    plans, unreached = _plan(ws, runtime, only)
     # Pages left open by a run that died go last: if one of them brought the machine down, the rest still get read.
     pages = sorted((page for plan in plans.values() for page in plan.pages), key=ws.results.attempted().__contains__)
     if pages:
@@ -57,8 +62,12 @@ def update_pages(ws: Workspace, runtime: Runtime) -> int:
         pages = list(_read(ws, plans, pages, unreached, runtime))
     if rereading:
         ws.pages.purge_index()
-    ws.results.finish(READ.name, ((fileid, key_of(plans[fileid].keys)) for fileid in plans.keys() - unreached))
+    ws.results.finish(READ.name, ((f, _file_key(plans[f].keys, plans[f].labels)) for f in plans.keys() - unreached))
     return len(unreached)
+
+
+def _file_key(keys: Mapping[str, str], labels: LabelsByPage) -> str:
+    return key_of(keys, sorted(labels.items())) if labels else key_of(keys)
 
 
 def _read(
@@ -76,26 +85,32 @@ def _read(
                 continue
             result = process_page(job.failed(result.reason))
         if isinstance(result, PageOutcome):
-            _store(ws, job, plan, result)
+            store_page(ws, job, plan.keys_of(job.page), result)
             runtime.progress.advance()
         elif plan.file.fileid not in unreached:
             runtime.progress.note(f"{plan.file.name} is unfinished: {result.reason}. {TO_FINISH}")
             unreached.add(plan.file.fileid)
 
 
-def _plan(ws: Workspace, runtime: Runtime) -> tuple[dict[str, FilePlan], set[str]]:
+def _plan(ws: Workspace, runtime: Runtime, only: Collection[PageId] | None) -> tuple[dict[str, FilePlan], set[str]]:
     plans, unreached, keys_for = {}, set(), cache(partial(page_keys, ws.settings))
+    labelled, fileids = labels_by_file(ws), {page.fileid for page in only or ()}
     for file in ws.files.maybe_unread(key_of(keys_for("", ""))):
-        keys = keys_for(file.ocr, file.hocr_sha256)
-        if ws.results.finished(READ.name, [file.fileid]).get(file.fileid) == key_of(keys):
+        keys, labels = keys_for(file.ocr, file.hocr_sha256), labelled.get(file.fileid, {})
+        finished = ws.results.finished(READ.name, [file.fileid]).get(file.fileid) == _file_key(keys, labels)
+        if finished or (only is not None and file.fileid not in fileids):
             continue
-        pages = [page for page in file.page_ids if not keys.items() <= ws.results.keys_at(page).items()]
+        wanted = ((page, with_labels(keys, labels.get(page, ()))) for page in file.page_ids)
+        pages = [page for page, own in wanted if not own.items() <= ws.results.keys_at(page).items()]
+        if only is not None and not all(page in only for page in pages):
+            continue
         settings = _with_ocr(ws.settings, file.ocr)
         try:
             hocr, path = _hocr(file, settings), ws.files.original(file.fileid)
-            plans[file.fileid] = FilePlan(file, path, hocr, Watch(path, hocr), settings, keys, pages)
+            plans[file.fileid] = FilePlan(file, path, hocr, Watch(path, hocr), settings, keys, labels, pages)
         except UnbinderError as error:
-            runtime.progress.note(str(error))
+            if only is None:
+                runtime.progress.note(str(error))
             unreached.add(file.fileid)
     return plans, unreached
 
@@ -117,21 +132,8 @@ def _hocr(file: IndexedFile, settings: Settings) -> Path | None:
 
 def _job(ws: Workspace, page: PageId, plan: FilePlan, runtime: Runtime) -> PageJob:
     keys = ws.results.keys_at(page) if ws.pages.get(page).status != "failed" else {}
-    current = (
-        stage for stage in PAGE_STAGES if all(keys.get(s.name) == plan.keys[s.name] for s in (stage, *stage.upstream))
-    )
+    wanted, labels = plan.keys_of(page), plan.labels.get(page, ())
+    current = (s for s in PAGE_STAGES if all(keys.get(each.name) == wanted[each.name] for each in (s, *s.upstream)))
     stored = {stage.name: ws.results.payload(stage, page) or b"" for stage in current}
     ws.results.record_attempt(page)
-    return PageJob(page, plan.path, plan.settings, PAGE_STAGES, runtime.ocr_device, plan.hocr, stored)
-
-
-def _store(ws: Workspace, job: PageJob, plan: FilePlan, outcome: PageOutcome) -> None:
-    with ws.transaction():
-        # Later results refer to words by their index, so none may outlive the reading it was made from.
-        ws.results.discard(job.page)
-        for stage, payload in outcome.payloads.items():
-            ws.results.put_payload(stage, job.page, plan.keys[stage], payload)
-            if stage not in job.stored:
-                record_failures(ws, stage, [job.page], [each for each in outcome.failures if each.stage == stage])
-        ws.pages.record(job.page, outcome.status, outcome.reason, outcome.covered_text, outcome.text)
-        ws.results.clear_attempts(job.page)
+    return PageJob(page, plan.path, plan.settings, PAGE_STAGES, runtime.ocr_device, plan.hocr, stored, labels)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from unbinder.config.reading import ReadingSettings
 from unbinder.config.run import Device
+from unbinder.extract.withholding import find_withholding
 from unbinder.geometry import enclose
 from unbinder.layout.blocks import text_region
 from unbinder.layout.page import find_layout
@@ -17,6 +18,7 @@ from unbinder.reading.source import Source, open_source
 from unbinder.records.cues import PageCues, Thumbnail
 from unbinder.records.layout import Layout, Line, Region
 from unbinder.records.reading import PageImage, Reading
+from unbinder.records.withholding import Withholding
 
 REDRAWN_SIDE = 1650
 """A letter page at 150 dpi."""
@@ -25,7 +27,7 @@ REDRAWN_SIDE = 1650
 def read(inputs: PageInputs) -> Reading:
     fileid, number = inputs.page
     source, hocr = _opened(fileid, inputs.path), _opened(fileid, inputs.hocr) if inputs.hocr else None
-    reading, inputs.picture = _reader(inputs.settings.reading, inputs.device).read(source, number, hocr)
+    reading, inputs.picture = _reader(inputs.settings.reading, inputs.device).read(source, number, hocr, inputs.labels)
     return reading
 
 
@@ -48,6 +50,10 @@ def plain_layout(inputs: PageInputs) -> Layout:
 
 def cues(inputs: PageInputs) -> PageCues:
     return find_cues(inputs.get(Reading), inputs.get(Layout))
+
+
+def withholding(inputs: PageInputs) -> Withholding:
+    return find_withholding(inputs.get(Reading), inputs.get(Layout))
 
 
 def thumbnail(inputs: PageInputs) -> Thumbnail:

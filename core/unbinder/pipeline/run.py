@@ -10,6 +10,7 @@ from unbinder.pipeline.document_runner import update_documents
 from unbinder.pipeline.embedding import encoders_in_use
 from unbinder.pipeline.intake import Inputs, ingest
 from unbinder.pipeline.page_runner import update_pages
+from unbinder.pipeline.redaction_labels import amend_pages
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.splitting import chained
 from unbinder.pipeline.stage import Scope, Stage
@@ -31,8 +32,10 @@ def run(
         ingest(ws, inputs, runtime.engine, runtime.progress)
         if retry_failed:
             ws.failures.retry()
+        amend_pages(ws, runtime.progress)
         unreached = update_pages(ws, runtime)
         settle_withdrawn(ws, runtime.progress)
+        _apply_redaction_labels(ws, runtime)
         if not until and not EMBEDDING.active(ws) and ws.pages.ledger().ok:
             try:  # nothing needs the embeddings yet, but having them makes training and discovery quick
                 encoders_in_use(ws, runtime)
@@ -45,9 +48,17 @@ def run(
 
 def refresh(ws: Workspace, runtime: Runtime, until: Stage[Any] | None = None) -> None:
     """Apply the newest labels, models and settings to the pages already read. This needs no originals."""
+    amend_pages(ws, runtime.progress)  # this much is done even if a run is at work
     with ws.running():
         settle_withdrawn(ws, runtime.progress)
+        _apply_redaction_labels(ws, runtime)
         update_until(ws, until, runtime)
+
+
+def _apply_redaction_labels(ws: Workspace, runtime: Runtime) -> None:
+    """Amend the labelled pages, and read again those whose originals are within reach."""
+    if amended := amend_pages(ws, runtime.progress):
+        update_pages(ws, runtime, only=amended)
 
 
 def relearn_forms(ws: Workspace) -> None:

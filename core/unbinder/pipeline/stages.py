@@ -20,19 +20,23 @@ from unbinder.records.codes import Ranking, Suggestion
 from unbinder.records.cues import Embedding, PageCues, Thumbnail
 from unbinder.records.documents import Document
 from unbinder.records.fields import DatasetRow, DocumentFields
-from unbinder.records.labels import LinkLabel, PageLabel, RegionLabel, ValueLabel
+from unbinder.records.labels import LinkLabel, PageLabel, RedactionLabel, RegionLabel, ValueLabel
 from unbinder.records.layout import Layout
 from unbinder.records.reading import Reading
 from unbinder.records.stamps import PageStamps
 from unbinder.records.tags import Tags
 from unbinder.records.values import FoundValues
+from unbinder.records.withholding import Withholding
 
 READ = Stage(
-    "read", Reading, Scope.PAGE, version=5, compute=page_stages.read, settings=("reading",), activity="Reading pages")
+    "read", Reading, Scope.PAGE, version=5, compute=page_stages.read, settings=("reading",), labels=(RedactionLabel,),
+    activity="Reading pages")
 LAYOUT = Stage(
     "layout", Layout, Scope.PAGE, version=5, compute=page_stages.layout, fallback=page_stages.plain_layout,
     needs=(READ,), settings=("layout",))
 CUES = Stage("cues", PageCues, Scope.PAGE, version=1, compute=page_stages.cues, needs=(READ, LAYOUT))
+WITHHOLDING = Stage(
+    "withholding", Withholding, Scope.PAGE, version=1, compute=page_stages.withholding, needs=(READ, LAYOUT))
 THUMBNAIL = Stage(
     "thumbnail", Thumbnail, Scope.PAGE, version=1, compute=page_stages.thumbnail, fallback=page_stages.plain_thumbnail,
     needs=(READ,))

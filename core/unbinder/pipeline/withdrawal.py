@@ -146,7 +146,7 @@ def _reading(ws: Workspace, page: PageId) -> Reading | None:
     return ws.results.load(READ, Reading, page)
 
 
-def _words(reading: Reading | None) -> set[str]:
+def words_in(reading: Reading | None) -> set[str]:
     return words_of(" ".join(word.text for word in reading.words if not word.redacted)) if reading else set()
 
 
@@ -169,24 +169,38 @@ def _carry_labels(ws: Workspace, earlier: KnownFile, successor: IndexedFile) -> 
 
 
 def _file_words(ws: Workspace, fileid: str) -> set[str]:
-    return {word for page in ws.results.pages_with(READ, fileid) for word in _words(_reading(ws, page))}
+    return {word for page in ws.results.pages_with(READ, fileid) for word in words_in(_reading(ws, page))}
 
 
 def _mark_models(ws: Workspace, fileid: str, progress: Progress) -> None:
     """A model is marked if it learned from the file's labels, or holds a word that no remaining page has."""
-    if not (bundles := [bundle for kind in ws.models.kinds() for bundle in ws.models.versions(kind)]):
+    if not (bundles := _bundles(ws)):
         return
-    words = _file_words(ws, fileid)
-    own = {word for word in words if len(word) >= SHORTEST_TELLING_WORD and not ws.pages.has_word(word)}
     given = {f"{name}s": [each.at for each in ws.labels.attributed(kind, fileid)] for kind, name in KINDS.items()}
     for bundle in bundles:
         trained = json.loads((bundle / CARD).read_bytes())["trained"] if (bundle / CARD).exists() else ""
         # A card is timed to the second.
-        taught = any(at[:19] <= trained[:19] for at in given.get(bundle.parent.name, ()))
-        if taught or any(not own.isdisjoint(words_of(text)) for text in _texts(bundle)):
+        if any(at[:19] <= trained[:19] for at in given.get(bundle.parent.name, ())):
+            ws.models.mark(bundle)
+    mark_models_holding(ws, _file_words(ws, fileid), progress)
+
+
+def mark_models_holding(ws: Workspace, words: Collection[str], progress: Progress) -> None:
+    """Mark the models that hold one of these words, if no page has it any more."""
+    if not (bundles := _bundles(ws)):
+        return
+    own = {word for word in words if len(word) >= SHORTEST_TELLING_WORD and not ws.pages.has_word(word)}
+    for bundle in bundles:
+        if own and any(not own.isdisjoint(words_of(text)) for text in _texts(bundle)):
             ws.models.mark(bundle)
     if kinds := [kind for kind in ws.models.kinds() if ws.models.latest(kind) in ws.models.marked()]:
-        progress.note(f"These models learned from withdrawn pages, and need training again: {', '.join(kinds)}.")
+        progress.note(
+            f"These models learned from withdrawn pages or words, and need training again: {', '.join(kinds)}."
+        )
+
+
+def _bundles(ws: Workspace) -> list[Path]:
+    return [bundle for kind in ws.models.kinds() for bundle in ws.models.versions(kind)]
 
 
 def _texts(bundle: Path) -> Iterator[str]:

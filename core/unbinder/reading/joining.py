@@ -1,24 +1,31 @@
 """Putting together what a page's own content says and what its pixels add."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from unbinder.geometry import Box, Frame
+from unbinder.reading.digital.covers import WordGrid
 from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.rules import merge_rules
-from unbinder.records.reading import CoveredText, Reading, Word
+from unbinder.records.reading import CoveredText, Reading, Redaction, Word
 
 
 def joined(own: Reading, seen: Reading) -> Reading:
     """Both must be in one frame."""
     taken = [r.box for r in own.redactions] + [c.box for c in own.checkboxes]
-    # Digital text is exact, so a box that holds other words than a code is a heading or a cell.
-    redactions = (r for r in seen.redactions if _is_new(r.box, taken) and _holds_only_a_code(r.box, own.words))
+    words = WordGrid(own.words)
+
+    def credible(found: Sequence[Redaction]) -> Iterator[Redaction]:
+        # Digital text is exact, so a box that holds other words than a code is a heading or a cell, or hides them.
+        new = (each for each in found if _is_new(each.box, taken))
+        return (each for each in new if each.style == "obscured" or _is_only_a_code(words.within(each.box)))
+
     offset = max((word.line + 1 for word in own.words), default=0)
     return replace(
         own,
         words=(*own.words, *(replace(word, line=word.line + offset) for word in seen.words)),
-        redactions=(*own.redactions, *redactions),
+        redactions=(*own.redactions, *credible(seen.redactions)),
+        doubtful=(*own.doubtful, *credible(seen.doubtful)),
         checkboxes=(*own.checkboxes, *(c for c in seen.checkboxes if _is_new(c.box, taken))),
         rules=tuple(merge_rules(own.rules + seen.rules, offset=1.5, gap=3))
         if own.rules and seen.rules
@@ -43,6 +50,7 @@ def reframed(reading: Reading, frame: Frame) -> Reading:
         frame=frame,
         words=tuple(replace(word, box=moved(word.box)) for word in reading.words),
         redactions=tuple(replace(redaction, box=moved(redaction.box)) for redaction in reading.redactions),
+        doubtful=tuple(replace(each, box=moved(each.box)) for each in reading.doubtful),
         checkboxes=tuple(replace(checkbox, box=moved(checkbox.box)) for checkbox in reading.checkboxes),
         rules=tuple(map(moved, reading.rules)),
         shades=tuple(map(moved, reading.shades)),
@@ -66,6 +74,6 @@ def _is_new(box: Box, known: Sequence[Box]) -> bool:
     return not any(max(box.share_inside(other), other.share_inside(box)) > 0.5 for other in known)
 
 
-def _holds_only_a_code(box: Box, words: Sequence[Word]) -> bool:
-    text = " ".join(word.text for word in words if box.holds_centre(word.box))
+def _is_only_a_code(words: Sequence[Word]) -> bool:
+    text = " ".join(word.text for word in words)
     return len(text) <= 2 or bool(exemption_code(text))

@@ -19,12 +19,15 @@ from unbinder.reading.joining import joined, reframed, stretched
 from unbinder.reading.ocr.choice import Engines, choose_engines
 from unbinder.reading.pdf import PdfPage
 from unbinder.reading.pixels import grey, has_colour, set_upright, window
-from unbinder.reading.redactions import find_redactions
+from unbinder.reading.redactions import Detection, find_redactions
 from unbinder.reading.redactions.codes import exemption_code
+from unbinder.reading.redactions.corrections import is_removed
+from unbinder.reading.redactions.settling import settled
 from unbinder.reading.render import draw_safely, may_show_covered_text, upright_image
 from unbinder.reading.scans.scan import Scan, crop_reader, prepare, read_scan
 from unbinder.reading.source import Source
-from unbinder.reading.withheld import sift_layer, with_tokens
+from unbinder.reading.withheld import sift_layer
+from unbinder.records.labels import RedactionLabel
 from unbinder.records.reading import CoveredText, PageImage, Reading, Word
 
 PICTURE_SCALE = 150 / 72
@@ -49,24 +52,24 @@ class PageReader:
         self._device = device
 
     def read(
-        self, source: Source, number: int, hocr: Source | None = None
+        self, source: Source, number: int, hocr: Source | None = None, labels: Sequence[RedactionLabel] = ()
     ) -> tuple[Reading, Callable[[], PageImage | None]]:
         """The page's reading, and a function that gives its upright picture with covered text painted out."""
         if isinstance(source, HocrSource):
-            return source.read(number), lambda: None
+            return settled(source.read(number), labels), lambda: None
         given = hocr.read(number) if isinstance(hocr, HocrSource) else None
         upright: PageImage | None
         if isinstance(source, ImageSource):
             frame = Frame(*source.size(number))
             image = source.draw(number, min(1.0, (MAX_SCAN_PIXELS / frame.upright.area) ** 0.5))
-            reading, upright = self._read_pixels(Content(Reading("ok", frame), scanned=True), image, given)
-            reading = with_tokens(reading)
+            reading, upright = self._read_pixels(Content(Reading("ok", frame), scanned=True), image, labels, given)
+            reading = settled(reading, labels)
         else:
             with source.page(number) as page:
-                reading, upright = self._read_pdf(page, given)
+                reading, upright = self._read_pdf(page, labels, given)
                 if not reading.words and (fault := page.fault()):
                     raise UnreadablePage(f"damaged ({fault}); get another copy")
-                reading = with_annotations(with_tokens(reading), page.page)
+                reading = with_annotations(settled(reading, labels), page.page)
 
         @cache
         def picture() -> PageImage | None:
@@ -81,29 +84,37 @@ class PageReader:
     def _engines(self) -> Engines | None:
         return None if self._settings.ocr == "never" else choose_engines(self._settings, self._device)
 
-    def _read_pdf(self, page: PdfPage, given: Reading | None) -> tuple[Reading, PageImage | None]:
+    def _read_pdf(
+        self, page: PdfPage, labels: Sequence[RedactionLabel], given: Reading | None
+    ) -> tuple[Reading, PageImage | None]:
         content = read_content(page)
         own = content.reading
         if given or self._settings.ocr == "force":
             content = replace(content, reading=replace(own, words=()), pictured=())
-            return self._read_pixels(content, page.draw_scan(text=True), given)
+            return self._read_pixels(content, page.draw_scan(text=True), labels, given)
         if content.scanned or content.garbled or not own.words:
             # A stamp is left out of the picture so that it hides nothing, but a code is what makes a box a redaction.
             text = content.garbled or any(exemption_code(word.text) for word in own.words)
-            reading, upright = self._read_pixels(content, page.draw_scan(text=text), drawn=own.words if text else ())
+            drawn = own.words if text else ()
+            reading, upright = self._read_pixels(content, page.draw_scan(text=text), labels, drawn=drawn)
             return reading, upright if text or not own.words else None
         if content.doubtful_boxes:
             scale = min(PICTURE_SCALE, MAX_PICTURE_SIDE / max(page.width, page.height))
             image = set_upright(draw_safely(page, scale, own), own.frame)
-            found = find_redactions(image, crop_reader(self._engines))
-            own = joined(own, Reading("ok", own.frame, redactions=tuple(found)))
+            found = self._find_redactions(image, own.frame, labels)
+            own = joined(own, Reading("ok", own.frame, redactions=found.sure, doubtful=found.others))
         if not content.pictured and not content.layer:
             return own, content.shown
         image = _only(page.draw_scan(text=False), [own.frame.to_page(area) for area in content.pictured])
-        return self._read_pixels(replace(content, reading=own), image)[0], None
+        return self._read_pixels(replace(content, reading=own), image, labels)[0], None
 
     def _read_pixels(
-        self, content: Content, image: PageImage, given: Reading | None = None, drawn: Sequence[Word] = ()
+        self,
+        content: Content,
+        image: PageImage,
+        labels: Sequence[RedactionLabel],
+        given: Reading | None = None,
+        drawn: Sequence[Word] = (),
     ) -> tuple[Reading, PageImage]:
         """`drawn` are the digital words that `image` shows, which OCR must not read again."""
         reuse = self._reuses_layer(content)
@@ -114,9 +125,11 @@ class PageReader:
             for words in (content.layer, drawn)
         )
         own = reframed(content.reading, scan.frame)
-        known = [word.box for word in drawn] + [r.box for r in own.redactions] + [c.box for c in own.checkboxes]
+        found = self._find_redactions(scan.image, scan.frame, labels)
+        known = [word.box for word in drawn] + [r.box for r in (*own.redactions, *found.sure)]
+        known += [checkbox.box for checkbox in own.checkboxes]
         supplied = stretched(given.words, given.frame, own.frame) if given else layer if reuse else ()
-        seen = read_scan(scan, crop_reader(self._engines), engines, known, supplied)
+        seen = replace(read_scan(scan, engines, known, supplied), redactions=found.sure, doubtful=found.others)
         if content.pictured and own.words and len(seen.words) < MIN_FORM_WORDS:
             seen = replace(seen, checkboxes=())
         kept, covered = _sift(own, seen, layer, supplied if given else None, scan.image)
@@ -131,6 +144,11 @@ class PageReader:
             covered=covered,
             reason="its scanned text was not read, because OCR is off" if unread else "",
         ), scan.image
+
+    def _find_redactions(self, image: PageImage, frame: Frame, labels: Sequence[RedactionLabel]) -> Detection:
+        """Without those that a person has removed, so that OCR reads what is in them."""
+        found = find_redactions(image, crop_reader(self._engines))
+        return replace(found, sure=tuple(each for each in found.sure if not is_removed(each, frame, labels)))
 
     def _reuses_layer(self, content: Content) -> bool:
         mode = self._settings.ocr

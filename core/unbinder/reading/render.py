@@ -29,7 +29,9 @@ def page_image(source: Source, number: int, reading: Reading, max_side: int) -> 
         with source.page(number) as page:
             return draw_safely(page, scale, reading)
     image = source.draw(number, min(1, scale))
-    return image if image.pixels.ndim == 3 else PageImage(cv2.cvtColor(image.pixels, cv2.COLOR_GRAY2RGB), image.scale)
+    pixels = image.pixels.copy() if image.pixels.ndim == 3 else cv2.cvtColor(image.pixels, cv2.COLOR_GRAY2RGB)
+    black_out(image := PageImage(pixels, image.scale), reading)
+    return image
 
 
 def upright_image(source: Source, number: int, reading: Reading, max_side: int) -> PageImage | None:
@@ -40,7 +42,8 @@ def upright_image(source: Source, number: int, reading: Reading, max_side: int) 
 
 def may_show_covered_text(reading: Reading) -> bool:
     """Whether a plain drawing of the page can hold traces of its covered text. An OCR layer leaves none."""
-    return any(covered.cause not in _NEVER_DRAWN for covered in reading.covered)
+    drawn = any(redaction.drawn for redaction in reading.redactions)
+    return drawn or any(covered.cause not in _NEVER_DRAWN for covered in reading.covered)
 
 
 def draw_safely(page: PdfPage, scale: float, reading: Reading, *, text: bool = True) -> PageImage:
@@ -55,7 +58,20 @@ def draw_safely(page: PdfPage, scale: float, reading: Reading, *, text: bool = T
             image.pixels[window(reading.frame.to_page(box).scaled(image.scale).padded(1))] = 0
         elif cause == "box_on_scan":
             flatten_cover(image, box, reading.frame)
+    black_out(image, reading)
     return image
+
+
+def black_out(image: PageImage, reading: Reading, *, upright: bool = False) -> None:
+    """Paints over, in place, the boxes that people have drawn and the redactions that print shows through."""
+    frame = reading.frame
+    for redaction in reading.redactions:
+        if drawn := redaction.drawn:
+            image.pixels[window((frame.to_upright(drawn) if upright else drawn).scaled(image.scale).padded(1))] = 0
+        elif redaction.style == "obscured":
+            box = redaction.box.padded(1 / image.scale)
+            outline = corners(box, Frame(frame.width, frame.height) if upright else frame) * image.scale - 0.5
+            cv2.fillConvexPoly(image.pixels, outline.round().astype(np.int32), (0, 0, 0))
 
 
 def flatten_cover(image: PageImage, box: Box, frame: Frame) -> None:

@@ -1,6 +1,7 @@
 """People's work. Labels hold on to a file's hash, a page and boxes on the page as a viewer shows it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId
@@ -81,4 +82,17 @@ class AuditMark:
     """The one that its true value is in."""
 
 
-Label = PageLabel | RegionLabel | LinkLabel | CodeLabel | AuditMark | ValueLabel
+RedactionAction = Literal["add", "remove", "recode"]
+
+
+@dataclass(frozen=True, slots=True)
+class RedactionLabel:
+    """A person's word on a box. Adding one where a box is doubtful confirms it."""
+
+    page: PageId
+    box: Box
+    action: RedactionAction
+    code: str = ""
+
+
+Label = RedactionLabel | PageLabel | RegionLabel | LinkLabel | CodeLabel | AuditMark | ValueLabel

@@ -12,6 +12,8 @@ REDACTED = "[REDACTED]"
 UNREADABLE = "[UNREADABLE]"
 
 PageStatus = Literal["ok", "blank", "failed"]
+RedactionStyle = Literal["black", "grey", "coloured", "outlined", "white", "obscured"]
+"""What is obscured, by a marker, hatching or pixelation, leaves traces that might be read."""
 Pixels = NDArray[np.uint8]
 
 WordMark = Literal["", "raised", "struck", "watermark", "comment", "form_data"]
@@ -59,9 +61,19 @@ class Word:
 @dataclass(frozen=True, slots=True)
 class Redaction:
     box: Box
-    style: Literal["black", "grey", "coloured", "outlined", "white"]
+    style: RedactionStyle
     code: str = ""
-    """The exemption code printed in the box."""
+    """Its exemption codes, joined by commas."""
+    confidence: float = 1.0
+    code_source: Literal["box", "margin", "nearest margin code", "person"] = "box"
+    labelled: bool = False
+    """Whether a person has added, confirmed or recoded it."""
+    drawn: Box | None = None
+    """The box that a person withheld, on the page as shown. Every picture of the page blacks it out."""
+
+    def shown(self, frame: Frame) -> Box:
+        """Its box on the page as a viewer shows it."""
+        return self.drawn or frame.to_page(self.box).rounded()
 
 
 CoverCause = Literal[
@@ -135,6 +147,8 @@ class Reading:
     unread: tuple[Box, ...] = ()
     """Scanned ink the size of text that no word, rule, checkbox or redaction accounts for."""
     entries: tuple[FormEntry, ...] = ()
+    doubtful: tuple[Redaction, ...] = ()
+    """Boxes that may be redactions, and wait for a person. They have no token, and are `unread` too."""
 
     @property
     def covered_text(self) -> bool:

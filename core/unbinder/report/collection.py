@@ -6,7 +6,7 @@ from functools import cached_property
 from unbinder.progress import Progress
 from unbinder.records.documents import Document
 from unbinder.report.audits import Audits
-from unbinder.report.tallies import Withholding, count_redactions
+from unbinder.report.withholding import Withheld, count_redactions
 from unbinder.workspace import Workspace
 
 
@@ -29,5 +29,5 @@ class Collection:
         return Audits(self.ws, self.progress)
 
     @cached_property
-    def withheld(self) -> Withholding:
+    def withheld(self) -> Withheld:
         return count_redactions(self.ws, self.documents, self.progress)

@@ -10,7 +10,16 @@ from typing import Any, Generic, TypeVar
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json, key_of, to_json
 from unbinder.records.documents import PageId
-from unbinder.records.labels import AuditMark, CodeLabel, Label, LinkLabel, PageLabel, RegionLabel, ValueLabel
+from unbinder.records.labels import (
+    AuditMark,
+    CodeLabel,
+    Label,
+    LinkLabel,
+    PageLabel,
+    RedactionLabel,
+    RegionLabel,
+    ValueLabel,
+)
 from unbinder.records.values import TableName
 from unbinder.workspace.database import connect, transaction
 from unbinder.workspace.history import TABLES as HISTORY
@@ -48,6 +57,7 @@ KINDS: dict[type[Any], str] = {
     CodeLabel: "code",
     ValueLabel: "value",
     AuditMark: "audit",
+    RedactionLabel: "redaction",
 }
 
 Place = tuple[str, str, int, str]
@@ -247,6 +257,8 @@ def _place(label: Label) -> Place:
             slot = key_of(anchor.table, anchor.column, anchor.table != "documents" and anchor.box)
         case AuditMark():
             slot = f"{label.audit} {label.item}"
+        case RedactionLabel():
+            slot = key_of(label.box.rounded())
         case PageLabel():
             slot = ""
     return (KINDS[type(label)], *label.page, slot)

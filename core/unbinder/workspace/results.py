@@ -18,6 +18,8 @@ FAILURES = """CREATE TABLE IF NOT EXISTS failures (
     fileid TEXT, number INTEGER, stage TEXT, reason TEXT NOT NULL, PRIMARY KEY (fileid, number, stage)
 ) WITHOUT ROWID"""
 VECTORS = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)"
+WITHHOLDING = "withholding"
+WITHHELD = f"CREATE INDEX IF NOT EXISTS withheld ON results (payload, fileid, number) WHERE stage = '{WITHHOLDING}'"
 UNSETTLED = "CREATE TABLE IF NOT EXISTS unsettled (fileid TEXT PRIMARY KEY)"
 SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS files (
@@ -56,11 +58,13 @@ CREATE INDEX IF NOT EXISTS documents_in_order ON documents (fileid, number);
 CREATE INDEX IF NOT EXISTS documents_by_type ON documents (type);
 {FAILURES};
 {VECTORS};
+{WITHHELD};
 {UNSETTLED}
 """
 TO_FORMAT_2 = (
     FAILURES,
     VECTORS,
+    WITHHELD,
     UNSETTLED,
     "INSERT INTO vectors SELECT fileid, payload FROM results WHERE stage = 'narrative embedding'",
     "DELETE FROM results WHERE stage IN ('narrative embedding', 'code leaders')",

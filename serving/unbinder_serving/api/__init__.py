@@ -29,6 +29,15 @@ from unbinder_serving.api.labelling import (
     try_rules,
 )
 from unbinder_serving.api.machine import bento, demo, doctor, download
+from unbinder_serving.api.redactions import (
+    add_redaction,
+    apply_redaction_labels,
+    doubtful_redactions,
+    page_redactions,
+    recode_redaction,
+    remove_redaction,
+    unexplained_pages,
+)
 from unbinder_serving.api.training import (
     TRAINERS,
     code_texts,

@@ -13,6 +13,7 @@ from unbinder.workspace.labels import Change
 from unbinder.workspace.samples import Strategy, Unit, get_sample
 from unbinder.workspace.search import known_type
 from unbinder_serving.api.collection import PathLike, refresh
+from unbinder_serving.api.redactions import apply_redaction_labels
 from unbinder_serving.runtime import open_runtime
 
 if TYPE_CHECKING:
@@ -23,13 +24,17 @@ if TYPE_CHECKING:
     from unbinder.labelling.sampling.sheets import Review
 
 
-def import_labels(ws: Workspace, sheet: PathLike, who: str | None = None) -> tuple[int, int]:
+def import_labels(
+    ws: Workspace, sheet: PathLike, who: str | None = None, *, progress: Progress = SILENT
+) -> tuple[int, int]:
     """Store a sheet's labels, all or none. Returns how many it held, and how many of those were new or changed."""
     from unbinder.labelling.label_sheets import SheetReader
 
     who = who or getpass.getuser()
     labels = SheetReader(ws, Path(sheet), who).read()
-    return len(labels), ws.labels.add(labels, who, origin=Path(sheet).name).stored
+    change = ws.labels.add(labels, who, origin=Path(sheet).name)
+    apply_redaction_labels(ws, progress=progress)
+    return len(labels), change.stored
 
 
 def export_labels(ws: Workspace, to: PathLike) -> dict[str, int]:

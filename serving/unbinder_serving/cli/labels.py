@@ -10,17 +10,16 @@ from unbinder_serving.cli.options import ToOption, WhoOption, WorkspaceOption
 
 
 def import_labels(
-    file: Annotated[Path, typer.Argument(help="A sheet of page, region, link, code or value labels.")],
+    file: Annotated[Path, typer.Argument(help="A sheet of page, region, link, code, value or redaction labels.")],
     workspace: WorkspaceOption,
     who: WhoOption = None,
 ) -> None:
     """Store labels from a CSV file or workbook. Its columns say which kind they are."""
-    from unbinder.workspace import Workspace
     from unbinder_serving import api
-    from unbinder_serving.cli.terminal import say
+    from unbinder_serving.cli.terminal import say, working_in
 
-    with Workspace(workspace) as ws:
-        read, stored = api.import_labels(ws, file, who)
+    with working_in(workspace) as (ws, progress):
+        read, stored = api.import_labels(ws, file, who, progress=progress)
         types = Counter(label.page_type or "(no type)" for label in ws.labels.pages().values())
     say(f"Read {read:,} labels, of which {stored:,} are new or changed.")
     if types:

@@ -1,6 +1,7 @@
 """The ledger of pages and the count of documents, as `run` and `status` print them."""
 
 from unbinder.workspace import Workspace
+from unbinder.workspace.withholding import unexplained, withholding_pages
 from unbinder_serving.cli.terminal import say, show_table
 
 LISTED = 20
@@ -12,6 +13,7 @@ def show_summary(ws: Workspace) -> None:
     say(f"Pages: {ledger.pages:,} in = {ledger.ok:,} ok + {ledger.blank:,} blank + {ledger.failed:,} failed{pending}")
     if ledger.covered_text:
         say(f"Pages with covered text, which is kept out of every result: {ledger.covered_text:,}")
+    _show_withholding(ws)
     embedded = ws.files.attachments()
     say(
         f"Files: {ledger.files:,}, of which {ledger.failed_files:,} failed, {ledger.skipped_files:,} skipped, "
@@ -28,3 +30,19 @@ def show_summary(ws: Workspace) -> None:
         say(f"{more:,} more failures are in the files and pages tables of `unbinder export`.")
     if counts := ws.pages.documents_by_type():
         show_table(("Type", "Documents"), [*counts.items(), ("all", sum(counts.values()))])
+
+
+def _show_withholding(ws: Workspace) -> None:
+    pages = list(withholding_pages(ws))
+    counts = {
+        "Redactions": sum(each.withholding.redactions for each in pages),
+        "Doubtful boxes for a person to check": sum(each.withholding.doubtful for each in pages),
+        "Pages that slip sheets stand for": sum(each.withholding.pages_withheld for each in pages),
+    }
+    if any(counts.values()):
+        say(". ".join(f"{name}: {count:,}" for name, count in counts.items() if count))
+    if missed := unexplained(pages):
+        say(f"Pages that say something is withheld, where no box was found: {len(missed):,}")
+        show_table(
+            ("File", "Page", "It says"), [(m.file, m.page.number, m.withholding.notice) for m in missed[:LISTED]]
+        )

@@ -42,7 +42,7 @@ def found_on(page, read_text, dpi=200, grainy=False):
     if grainy:
         noise = np.random.default_rng(0).normal(0, 6, pixels.shape[:2])
         pixels = (cv2.GaussianBlur(pixels[..., 1], (0, 0), 0.8) * 0.88 + 14 + noise).clip(0, 255).astype(np.uint8)
-    return find_redactions(PageImage(pixels, dpi / 72), read_text)
+    return list(find_redactions(PageImage(pixels, dpi / 72), read_text).sure)
 
 
 def unasked(crop):
@@ -108,6 +108,44 @@ def test_two_grounds_in_one_box_are_one_redaction(read_text):
 def test_a_page_withheld_in_full_is_one_redaction():
     box_on(page := typed("")[0], (50, 50, 560, 740), BLACK)
     assert [redaction.style for redaction in found_on(page, unasked)] == ["black"]
+
+
+def broken(page):
+    box_on(page, GAP, WHITE, edge=BLACK)
+    page.draw_rect((190, 287, 194, 291), fill=WHITE, color=None)
+
+
+def slanted(page):
+    page.draw_polyline([(160, 290), (260, 288), (260.3, 302), (160.3, 304), (160, 290)], width=0.5)
+
+
+def halftone(page):
+    for x, y in np.ndindex(50, 7):
+        page.draw_circle((161 + 2 * x, 290 + 2 * y), 0.55, fill=BLACK, color=None)
+
+
+def pixelated(page):
+    tones = np.random.default_rng(0).integers(120, 225, (3, 21), np.uint8).repeat(12, 0).repeat(12, 1)
+    page.insert_image(GAP, pixmap=pymupdf.Pixmap(pymupdf.csGRAY, 252, 36, tones.tobytes(), 0), keep_proportion=False)
+
+
+@pytest.mark.parametrize("draw", [broken, slanted, halftone, pixelated])
+def test_a_box_need_be_neither_whole_nor_flat(read_text, draw):
+    draw(page := sheet())
+    assert [redaction.box.iou(GAP) > 0.7 for redaction in found_on(page, read_text)] == [True]
+
+
+def test_a_stepped_outline_spares_the_words_in_its_notch(read_text):
+    (page := sheet()).insert_text((78, 400), "She told us that", fontsize=11)
+    page.draw_polyline([(160, 389), (500, 389), (500, 445), (76, 445), (76, 404), (160, 404), (160, 389)], width=0.5)
+    found = [redaction.box for redaction in found_on(page, read_text)]
+    assert sum(box.area for box in found) == pytest.approx(340 * 15 + 424 * 41, rel=0.08)
+    assert not any(box.holds_centre(Box(78, 390, 155, 402)) for box in found)
+
+
+def test_a_page_sized_outline_is_found():
+    box_on(page := typed("From: the office\nSubject: draft remarks")[0], (60, 130, 560, 740), WHITE, edge=BLACK)
+    assert [redaction.style for redaction in found_on(page, unasked)] == ["outlined"]
 
 
 def heading(page):
@@ -205,6 +243,7 @@ def test_any_picture_gives_boxes_that_lie_within_it(height, width, shapes):
     pixels = np.full((height, width), 255, np.uint8)
     for x0, y0, x1, y1, tone, thickness in shapes:
         cv2.rectangle(pixels, (x0, y0), (x1, y1), tone, thickness)
-    for redaction in find_redactions(PageImage(pixels, 1), lambda crop: "(b)(6)"):
+    found = find_redactions(PageImage(pixels, 1), lambda crop: "(b)(6)")
+    for redaction in (*found.sure, *found.others):
         assert redaction.box.area > 0
         assert redaction.box.share_inside(Box(0, 0, width, height)) == 1

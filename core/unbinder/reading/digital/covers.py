@@ -16,10 +16,12 @@ BLACK, WHITE = 70, 247
 FLAT = 24
 """In grey levels."""
 PRINT_SHARE = 0.04
+SCORED = 190
+FEW_OUTLINES = 12
 MAX_CODE_WORDS = 8
 MIN_PASTED = 5
 """In points."""
-MIN_HEIGHT, MIN_WIDTH, MAX_LINE_HEIGHT, WORD_SPACE = 0.6, 1.0, 2.2, 1.0
+MIN_HEIGHT, MIN_WIDTH, MAX_LINE_HEIGHT, MAX_SCORED_HEIGHT, WORD_SPACE = 0.6, 1.0, 2.2, 8.0, 1.0
 """In font sizes."""
 
 
@@ -72,6 +74,7 @@ def find_covers(
     _settle_empty(boxes, shown, size)
     redactions = boxes.redactions + _blacked_out(hidden, boxes.redactions, ground)
     doubtful = boxes.doubtful or any(_outlines_a_code(box, shown, redactions) for box in drawing.outlines)
+    doubtful = doubtful or _has_bare_outline(drawing, shown, size) or _has_scored_words(drawing, shown, size, ground)
     return Covers(redactions, sorted(box.rounded() for box in boxes.shades), doubtful)
 
 
@@ -126,6 +129,21 @@ def _settle_empty(boxes: _Boxes, shown: WordGrid, size: float) -> None:
 def _outlines_a_code(box: Box, shown: WordGrid, known: Sequence[Redaction]) -> bool:
     over = shown.within(box)
     return bool(_code_of(over)) and not any(redaction.box.holds_centre(over[0].box) for redaction in known)
+
+
+def _has_bare_outline(drawing: Drawing, shown: WordGrid, size: float) -> bool:
+    """A page ruled into many boxes is a form, and worth drawing only if one of them stands in a sentence."""
+    bare = [box for box in drawing.outlines if box.width > 2 * size and box.height > size / 2 and not shown.within(box)]
+    return 0 < len(bare) <= FEW_OUTLINES or any(_in_sentence(box, shown, size) for box in bare)
+
+
+def _has_scored_words(drawing: Drawing, shown: WordGrid, size: float, ground: PageImage) -> bool:
+    """Whether strokes or a pattern leave little paper behind some word."""
+    drawn = [*drawing.curves, *(patch.box for patch in drawing.patches)]
+    low = dict.fromkeys(box.rounded(0) for box in drawn if MIN_HEIGHT * size <= box.height <= MAX_SCORED_HEIGHT * size)
+    words = {word for box in low for word in shown.within(box.padded(size, 0))}
+    patches = (ground.pixels[window(word.box.scaled(ground.scale))] for word in words if len(word.text) > 2)
+    return any(patch.size and BLACK / 2 < patch.mean() < SCORED and patch.std() > FLAT for patch in patches)
 
 
 def _code_of(words: Sequence[Word]) -> str:

@@ -1,86 +1,72 @@
-"""Boxes that may be redactions, each with what is printed in it."""
+"""Every box that may be a redaction. These are generous, and the classifier decides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.redactions.codes import exemption_code
-from unbinder.reading.redactions.fills import BLACK_BELOW
-from unbinder.reading.redactions.marks import PhraseReader, find_phrases
-from unbinder.reading.redactions.sheet import MAX_LINE_IN_LETTERS, Sheet, crop
-from unbinder.records.reading import Pixels
+from unbinder.reading.redactions.fills import find_fills, find_patterns
+from unbinder.reading.redactions.outlines import find_broken_outlines, find_outlines
+from unbinder.reading.redactions.shapes import Shape
+from unbinder.reading.redactions.survey import Survey
 
-Style = Literal["black", "grey", "coloured", "outlined"]
-
-SAME_TONE = 10
-COLOURED_ABOVE = 25
+MOST_OF_A_KIND = 1000
+"""Candidates are compared in pairs, so a page of graph paper keeps only its largest."""
+SAME = 0.7
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
     box: Box
-    style: Style
-    tone: int
-    holds: Literal["nothing", "code", "scrap", "text"]
-    """A scrap is a few characters that are neither a known code nor a word."""
-    text: str = ""
-
-    def same_paint(self, other: "Candidate") -> bool:
-        return self.style == other.style and (self.style == "black" or abs(self.tone - other.tone) <= SAME_TONE)
+    shape: Shape
+    """The area that it is, or is a part of."""
 
 
-def examine_fill(reader: PhraseReader, box: Box) -> list[Candidate]:
-    """One candidate; or several, where boxes with the same code in each have run together."""
-    paint = reader.sheet.paint(box)
-    style: Style = "coloured" if np.ptp(paint) > COLOURED_ABOVE else "black" if paint.min() < BLACK_BELOW else "grey"
-    whole, coded = _examine(reader, box, style, paint)
-    if len(coded) < 2 or len(set(coded.values())) > 1:
-        return [whole]
-    return [Candidate(part, style, whole.tone, "code", whole.text) for part in _divided(reader.sheet, whole, [*coded])]
+def find_candidates(survey: Survey) -> list[Candidate]:
+    fills, outlines = _without_pieces(_listed(survey, find_fills(survey))), _listed(survey, find_outlines(survey))
+    # These two are found at half size, so where the others explain the same area, theirs are the truer edges.
+    solid = [fill for fill in fills if fill.shape.solidity > SAME]
+    patterns = _unexplained(_listed(survey, find_patterns(survey)), solid, 0)
+    broken = _unexplained(_listed(survey, find_broken_outlines(survey)), outlines + fills + patterns, 0.5)
+    return fills + patterns + outlines + broken
 
 
-def examine_outline(reader: PhraseReader, inside: Box) -> Candidate:
-    return _examine(reader, inside, "outlined", reader.sheet.paint(inside))[0]
+def edges_of(candidates: Iterable[Candidate]) -> NDArray[np.float32]:
+    return np.array([candidate.box for candidate in candidates], np.float32).reshape(-1, 4)
 
 
-def _examine(reader: PhraseReader, box: Box, style: Style, paint: Pixels) -> tuple[Candidate, dict[Box, str]]:
-    tone = int(paint.min())
-    phrases = find_phrases(reader.sheet, box, paint)
-    if not phrases:
-        return Candidate(box, style, tone, "nothing"), {}
-    texts = {}
-    # Beside a phrase, single blobs are specks, and not worth a call to OCR.
-    for phrase in [phrase for phrase in phrases if phrase.width > 2 * phrase.height] or phrases[:2]:
-        text = reader.read(phrase, box, paint)
-        if text is None or (not exemption_code(text) and sum(map(str.isalpha, text)) > 2):
-            return Candidate(box, style, tone, "text"), {}
-        texts[phrase] = text
-    coded = {phrase: code for phrase, text in texts.items() if (code := exemption_code(text))}
-    if not coded:
-        return Candidate(box, style, tone, "scrap", " ".join(t for t in texts.values() if any(map(str.isalnum, t)))), {}
-    return Candidate(box, style, tone, "code", ", ".join(dict.fromkeys(coded.values()))), coded
+def shares_inside(boxes: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:
+    """How much of each box, by row, lies in each other one, by column."""
+    sides = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(boxes[:, None, :2], others[:, :2])
+    sides = sides.clip(0)
+    return sides[..., 0] * sides[..., 1] / (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)[:, None]
 
 
-def _divided(sheet: Sheet, whole: Candidate, phrases: Sequence[Box]) -> list[Box]:
-    """A box for each phrase, if they stand in one row, or one on each line."""
-    box = whole.box
-    step = box.height / len(phrases)
-    if step > MAX_LINE_IN_LETTERS * sheet.letter:
-        return [box]
-    if all(above.y1 <= below.y0 for above, below in pairwise(phrases)):
-        return [box._replace(y0=box.y0 + i * step, y1=box.y0 + (i + 1) * step) for i in range(len(phrases))]
-    row = sorted(phrases)
-    if any(left.y_overlap(right) <= 0 for left, right in pairwise(row)):
-        return [box]
-    cuts = [box.x0]
-    for left, right in pairwise(row):
-        between = crop(sheet.tones, box._replace(x0=left.x1, x1=right.x0))
-        seam = np.abs(between.astype(int) - whole.tone).mean(axis=0)
-        # With no seam to see, take the code to be centred in its box.
-        centred = min(2 * left.cx - cuts[-1], right.x0)
-        cuts.append(left.x1 + int(seam.argmax()) if seam.size and seam.max() > SAME_TONE else max(centred, left.x1))
-    return [box._replace(x0=x0, x1=x1) for x0, x1 in pairwise([*cuts, box.x1])]
+def _listed(survey: Survey, shapes: Iterable[Shape]) -> list[Candidate]:
+    """The largest first."""
+    page = survey.box
+    found = [
+        Candidate(Box(max(box.x0, 0), max(box.y0, 0), min(box.x1, page.x1), min(box.y1, page.y1)), shape)
+        for shape in shapes
+        for box in shape.boxes
+    ]
+    return sorted((c for c in found if min(c.box.width, c.box.height) >= 4), key=lambda c: -c.box.area)[:MOST_OF_A_KIND]
+
+
+def _without_pieces(fills: list[Candidate]) -> list[Candidate]:
+    """Every piece of a box that a code cuts widens to the same box, or to a part of it."""
+    edges = edges_of(fills)
+    inside = shares_inside(edges, edges)
+    heights = edges[:, 3] - edges[:, 1]
+    pieces = np.tril((inside > 0.8) & (heights < 1.25 * heights[:, None]), -1)
+    return [fills[at] for at in np.flatnonzero(~pieces.any(axis=1))]
+
+
+def _unexplained(rough: list[Candidate], exact: list[Candidate], held: float) -> list[Candidate]:
+    """Those that the exact ones do not cover. An exact one counts only if more than `held` of it lies in the other."""
+    edges, others = edges_of(rough), edges_of(exact)
+    parts = held < shares_inside(others, edges).T
+    explained = (shares_inside(edges, others) * parts).sum(axis=1)
+    return [candidate for candidate, share in zip(rough, explained, strict=True) if share < SAME]

@@ -8,11 +8,12 @@ _PART = r"\([0-9a-z]{1,3}\)"
 _SECTION = r"(?:ss?\.?|sec\.?|sections?|art\.?|artikel|article|reg\.?|regulation|§+)"
 _UNMISTAKABLE = (
     r"\(?[bkj]\)\([1-9]\)?(?:\(?[a-f]\)?)?(?:-\d)?|b\([1-9]\)(?:\(?[a-f]\)?)?|b-?7[a-f](?:-\d)?"  # (b)(7)(C), b7C
+    r"|b7\([a-f]\)"
     r"|(?:art\.?)?(?:5\.[12]\.\d|1[01]\.[12])\.[a-i?](?:woo|wob)?"  # 5.1.2.e
     r"|redacted|no[nt]-?responsive|buiten(?:verzoek|reikwijdte)|geschwärzt|caviardé"
 )
 _PLAUSIBLE = (
-    r"b-?[1-9](?:-\d)?"  # b6
+    r"b-?[1-9](?:-\d)?|1\.4\([a-h]\)"  # b6, and a reason for classifying
     rf"|{_SECTION}?(?:\d{{2,4}}(?:\.\d{{1,4}})?[a-z]?|\d{_PART})(?:{_PART}){{1,4}}"  # s.40(2), 552.117(a), 7(1)(b)
     r"|(?:s\.?|§+)\d{2,4}(?:\.\d{1,4})?[a-z]?"  # s47F, § 552.101
     r"|(?:art\.?)?5\.[12]\.\d(?:woo)?|art\.?(?:5\.[12]|11\.1)"
@@ -25,6 +26,10 @@ _DUTCH = re.compile(r"(?:[5§]\W?([12])\W?([1-5])|(1[01])\W?([12]))\W?([a-i¢])"
 _KEY = re.compile(r"\d{1,2}(?:\.\d{1,2}){0,3}\.?[a-z]?|[a-z]")
 _LOOKALIKES = str.maketrans({"{": "(", "[": "(", "}": ")", "]": ")", "©": "C", "€": "e"})
 _EDGE_DEBRIS = "\\/|_'\"‘’`.,:[] "
+_BETWEEN_CITATIONS = re.compile(
+    r"\s*[,;&+]\s*(?!\([0-9a-z]{1,3}\)\s*(?:$|[,;&+/]))|(?<=[\d)])\s*/\s*|(?<=\))\s*(?=\(b\)\(\d)", re.I
+)
+_FEDERAL = re.compile(r"\(?([bkj])\)?-?\(?([1-9])\)?(?:\(?([a-f])\)?)?(-\d)?", re.I)
 
 
 def exemption_code(text: str) -> str:
@@ -37,6 +42,22 @@ def exemption_code(text: str) -> str:
     if _CITATION.fullmatch(_tight(text)):
         return re.sub(r"(?<=\)) (?=\()", "", text)
     return next(iter(get_close_matches(text.lower(), _LONG_PHRASES, 1, cutoff=0.9)), "")
+
+
+def citations(printed: str) -> set[str]:
+    """The separate codes in one box, with b7c and (b)(7)(C) spelt alike."""
+
+    def spelt(code: str) -> str:
+        if federal := _FEDERAL.fullmatch(code.replace(" ", "")):
+            act, number, letter, ground = federal.groups("")
+            return f"({act.lower()})({number})" + (letter and f"({letter.upper()})") + ground
+        if _FEDERAL.fullmatch(first := code.split()[0]):
+            return spelt(first) + code.removeprefix(first)
+        return code.capitalize() if code[0].isalpha() and not re.search(r"\d", code) else code
+
+    codes = [code for code in _BETWEEN_CITATIONS.split(printed.strip()) if code]
+    run_together = [code.split() if all(map(_FEDERAL.fullmatch, code.split())) else [code] for code in codes]
+    return {spelt(code) for own in run_together for code in own}
 
 
 def is_unmistakable(code: str) -> bool:

@@ -1,64 +1,60 @@
-"""Rectangles drawn in outline, told apart from the cells of tables and forms."""
+"""Spaces that a line encloses, whole or broken."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.redactions.sheet import Sheet, box_around
+from unbinder.reading.redactions.shapes import RECTANGULAR, Shape, filled, placed, shape_of
+from unbinder.reading.redactions.survey import Contour, Survey, box_around, kernel
 
-MIN_WIDTH_IN_LETTERS = 2.5
-CONVEX = 0.9
-"""The share of its rectangle that the hull of the enclosed space fills."""
-OPEN = 0.6
-"""The share that the space itself fills, less what a neighbouring box or a touching code takes out of it."""
-
-
-@dataclass(frozen=True, slots=True)
-class Outline:
-    inside: Box
-    box: Box
-    """With the line itself."""
-    in_grid: bool
-    """It shares a whole side with another, as cells do. Boxes drawn over words seldom line up."""
+MIN_WIDTH_IN_LETTERS = 1.8
+MIN_SOLIDITY = 0.55
+"""Less is the space between drawings, or between the words of two lines."""
+GAP_IN_LETTERS = 1.5
 
 
-def find_outlines(sheet: Sheet) -> list[Outline]:
-    insides = [box_around(hole).padded(-1) for hole in sheet.holes if _rectangular(hole, sheet.letter)]
-    edges = np.array(insides).reshape(-1, 4)
-    return [
-        Outline(inside, inside.padded(_line_width(sheet, inside)), _in_grid(inside, edges, sheet.letter))
-        for inside in insides
-    ]
+def find_outlines(survey: Survey) -> list[Shape]:
+    """Each box runs along the inner edge of its line."""
+    return [_enclosed(hole, survey.letter, 1) for hole in survey.holes]
 
 
-def _rectangular(hole: NDArray[np.int32], letter: float) -> bool:
-    _, (width, height), _ = cv2.minAreaRect(hole)
-    around, area = box_around(hole), width * height
-    return (
-        around.width >= MIN_WIDTH_IN_LETTERS * letter
-        and area >= 0.6 * around.area
-        and cv2.contourArea(hole) >= OPEN * area
-        and cv2.contourArea(cv2.convexHull(hole)) >= CONVEX * area
+def find_broken_outlines(survey: Survey) -> list[Shape]:
+    """The spaces that straight lines enclose once their gaps are bridged."""
+    maps, letter = survey.halved, survey.letter / 2
+    gap = GAP_IN_LETTERS * letter
+    horizontal = cv2.morphologyEx(cv2.dilate(maps.horizontal, kernel(5, 1)), cv2.MORPH_CLOSE, kernel(gap, 1))
+    vertical = cv2.morphologyEx(cv2.dilate(maps.vertical, kernel(1, 3)), cv2.MORPH_CLOSE, kernel(1, gap / 2))
+    contours = cv2.findContours(horizontal | vertical, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    shapes = (_enclosed(hole, letter, 2) for hole in contours if cv2.contourArea(hole, oriented=True) > 2 * letter**2)
+    return [replace(shape, boxes=tuple(box.padded(-0.5) for box in shape.boxes)) for shape in shapes]
+
+
+def _enclosed(hole: Contour, letter: float, scale: int) -> Shape:
+    around = box_around(hole)
+    solidity = cv2.contourArea(hole) / max(1, (around.width - 1) * (around.height - 1))
+    if around.width < MIN_WIDTH_IN_LETTERS * letter or around.height < 0.7 * letter:
+        return Shape("outline", (), 0)
+    if solidity >= RECTANGULAR and (around.height < 2.5 * letter or len(hole) <= 8):
+        return Shape("outline", (around.scaled(scale),), solidity)
+    area, x, y = filled(hole, round(letter) + 1)
+    # Letters that touch the line bite into the space.
+    area = cv2.morphologyEx(area, cv2.MORPH_CLOSE, kernel(letter, 0.6 * letter))
+    shape = placed(shape_of("outline", area, min(letter, around.height)), x, y, scale)
+    return shape if shape.solidity >= MIN_SOLIDITY else Shape("outline", (), 0)
+
+
+def with_line(survey: Survey, box: Box) -> Box:
+    """An outline's box, taken out to the far edge of its line."""
+    x0, y0, x1, y1 = map(int, box)
+    reach = max(2, int(0.3 * survey.letter))
+    ink = survey.ink
+    sides = (
+        ink[y0:y1, max(0, x0 - reach) : x0].T[::-1],
+        ink[max(0, y0 - reach) : y0, x0:x1][::-1],
+        ink[y0:y1, x1 : x1 + reach].T,
+        ink[y1 : y1 + reach, x0:x1],
     )
-
-
-def _line_width(sheet: Sheet, inside: Box) -> int:
-    width = 1
-    while width < 0.3 * sheet.letter and all(
-        sheet.inked(Box(inside.x0, y, inside.x1, y + 1)) > 0.6 for y in (inside.y0 - width - 1, inside.y1 + width)
-    ):
-        width += 1
-    return width
-
-
-def _in_grid(inside: Box, edges: NDArray[np.float64], letter: float) -> bool:
-    x0, y0, x1, y1 = edges.T
-    slack, rule = 0.3 * letter, 0.7 * letter
-    same_rows = (abs(y0 - inside.y0) <= slack) & (abs(y1 - inside.y1) <= slack)
-    same_columns = (abs(x0 - inside.x0) <= slack) & (abs(x1 - inside.x1) <= slack)
-    beside = (abs(x0 - inside.x1) <= rule) | (abs(x1 - inside.x0) <= rule)
-    stacked = (abs(y0 - inside.y1) <= rule) | (abs(y1 - inside.y0) <= rule)
-    return bool(((same_rows & beside) | (same_columns & stacked)).any())
+    left, top, right, bottom = (int(np.cumprod(side.mean(axis=1) > 150).sum()) for side in sides)
+    return Box(x0 - left, y0 - top, x1 + right, y1 + bottom)

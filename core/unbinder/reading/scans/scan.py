@@ -10,7 +10,6 @@ from unbinder.geometry import Box, Frame
 from unbinder.reading.ocr.choice import Engines
 from unbinder.reading.ocr.engine import Engine, TextLine
 from unbinder.reading.pixels import grey, resized, set_upright, shrunk, window
-from unbinder.reading.redactions import find_redactions
 from unbinder.reading.scans.checkboxes import find_checkboxes
 from unbinder.reading.scans.cleaning import find_halftone, find_rules, find_shades, invert_bands, positive
 from unbinder.reading.scans.ink import Marks, find_ink, paper_under, whitened
@@ -70,20 +69,18 @@ def crop_reader(engines: Engines | None) -> Callable[[Pixels], str]:
 
 def read_scan(
     scan: Scan,
-    read_text: Callable[[Pixels], str],
     engines: Engines | None,
     known: Sequence[Box],
     supplied: Sequence[Word],
 ) -> Reading:
     """Everything on the page, or with no `engines` everything but its words, which are `supplied`.
 
-    `known` boxes are painted out first.
+    `known` boxes, such as redactions, are painted out first.
     """
     scale, glyph = scan.image.scale, scan.glyph
-    redactions = find_redactions(scan.image, read_text)
     pixels = grey(scan.image.pixels).copy()
     blank = np.percentile(pixels[::8, ::8], 75)
-    painted = [box.scaled(scale).padded(0.2 * glyph) for box in (*known, *(redaction.box for redaction in redactions))]
+    painted = [box.scaled(scale).padded(0.2 * glyph) for box in known]
     for box in painted:
         pixels[window(box)] = blank
 
@@ -112,7 +109,6 @@ def read_scan(
         "ok" if lines or _has_marks(marks, glyph) else "blank",
         scan.frame,
         words=tuple(word for number, line in enumerate(lines) for word in _page_words(line, number, scale)),
-        redactions=tuple(redactions),
         rules=on_page(rules),
         shades=on_page(bands + find_shades(paper, ink, glyph)),
         checkboxes=tuple(Checkbox(c.box.scaled(1 / scale).rounded(), c.checked) for c in checkboxes),

@@ -1,0 +1,73 @@
+"""Settling a page's redactions once its words are known."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unbinder.reading.digital.covers import WordGrid
+from unbinder.reading.redactions.codes import exemption_code, is_unmistakable
+from unbinder.reading.redactions.corrections import corrected, is_removed
+from unbinder.reading.redactions.detector import DOUBTFUL, SURE, WORTH_READING
+from unbinder.reading.redactions.margins import MarginCode, find_margin_codes, tied
+from unbinder.reading.withheld import with_tokens
+from unbinder.records.labels import RedactionLabel
+from unbinder.records.reading import CoveredText, Reading, Redaction
+
+CITED_ODDS = 30
+"""How much likelier a code is to stand in or beside a redaction than any other box."""
+
+
+def settled(reading: Reading, labels: Sequence[RedactionLabel] = ()) -> Reading:
+    """The reading with codes tied to boxes, labels applied, and a token for each redaction.
+
+    Its `doubtful` may hold any candidates. Those that stay there count as unread, so that none passes for a blank.
+    """
+    if reading.status == "failed" or not (reading.redactions or reading.doubtful or labels):
+        return reading
+    boxes = [redaction.box for redaction in reading.redactions]
+    reading = replace(reading, words=tuple(w for w in reading.words if not (w.redacted and w.box in boxes)))
+    reading = replace(reading, doubtful=tuple(r for r in reading.doubtful if not is_removed(r, reading.frame, labels)))
+    cited = find_margin_codes(reading)
+    reading = corrected(_with_cited(reading, cited), labels)
+    redactions, codes = tied(reading.redactions, [code for code in cited if set(code.words) <= set(reading.words)])
+    doubtful = _likeliest(reading.doubtful, redactions)
+    traces = (CoveredText(*r.box, "under_redaction") for r in redactions if r.style == "obscured")
+    reading = replace(
+        reading,
+        status="ok" if redactions or doubtful else reading.status,
+        words=tuple(word for word in reading.words if word not in codes) if codes else reading.words,
+        redactions=tuple(redactions),
+        doubtful=doubtful,
+        unread=tuple(dict.fromkeys((*reading.unread, *(each.box for each in doubtful)))),
+        covered=tuple(dict.fromkeys((*reading.covered, *traces))),
+    )
+    return with_tokens(reading)
+
+
+def _with_cited(reading: Reading, cited: Sequence[MarginCode]) -> Reading:
+    """A candidate is a redaction if its words are an exemption code, or one in the margin has no other box."""
+    words, sure = WordGrid(reading.words), list(reading.redactions)
+    unclaimed = [code for code in cited if all(code.distance(redaction) for redaction in sure)]
+    for candidate in sorted(reading.doubtful, key=lambda each: -each.confidence):
+        held = words.within(candidate.box)
+        code = exemption_code(" ".join(word.text for word in held)) if 0 < len(held) <= 6 else ""
+        beside = [each for each in unclaimed if not each.distance(candidate)] if not held else []
+        # A table's cell never looks like a redaction, but print around a code does not make a box of it.
+        holds_code = is_unmistakable(code) and (candidate.style == "outlined" or candidate.confidence >= WORTH_READING)
+        if (holds_code or (beside and candidate.confidence >= WORTH_READING)) and not _overlaps(candidate, sure):
+            odds = CITED_ODDS * candidate.confidence
+            confidence = max(SURE, round(odds / (odds + 1 - candidate.confidence), 2))
+            sure.append(replace(candidate, code=code, confidence=confidence))
+            unclaimed = [each for each in unclaimed if each not in beside]
+    return replace(reading, redactions=tuple(sorted(sure, key=lambda each: (each.box.y0, each.box.x0))))
+
+
+def _likeliest(candidates: Sequence[Redaction], sure: Sequence[Redaction]) -> tuple[Redaction, ...]:
+    kept: list[Redaction] = []
+    for candidate in sorted(candidates, key=lambda each: -each.confidence):
+        if candidate.confidence >= DOUBTFUL and not _overlaps(candidate, [*sure, *kept]):
+            kept.append(candidate)
+    return tuple(sorted(kept, key=lambda each: (each.box.y0, each.box.x0)))
+
+
+def _overlaps(candidate: Redaction, others: Sequence[Redaction]) -> bool:
+    return any(2 * candidate.box.shared_area(o.box) > min(candidate.box.area, o.box.area) for o in others)

@@ -1,0 +1,242 @@
+"""What looks like a redaction and is none: headings, rules, charts, photographs, logos and a scanner's marks.
+
+Each draws down from the top of its space, and returns where it ended.
+"""
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder_training.redactions.canvas import BLACK, BOLD_FONTS, LABELS, VALUES, WHITE, WORDS, Canvas
+from unbinder_training.redactions.text_blocks import line_of_words, scribble
+
+
+def _somewhere(c: Canvas, space: Box, width: float, height: float) -> Box:
+    """A box of this size, in font sizes, at the top of the space."""
+    width = min(width * c.size, space.width)
+    x = c.pick((space.x0, c.between(space.x0, space.x1 - width)))
+    return Box(x, space.y0, x + width, space.y0 + height * c.size)
+
+
+def banner(c: Canvas, space: Box) -> float:
+    """A heading, a stamp or a button: a few words on a band or in a frame."""
+    size, font = c.size * c.between(0.8, 1.8), c.pick((c.bold, c.font))
+    text = c.pick(
+        (c.pick(LABELS), c.pick(LABELS).upper(), c.pick(VALUES), "Part II", "PERSONS INVOLVED", "Summary of events")
+    )
+    snug = c.width_of(text, size, font) / c.size + c.between(0.4, 3)
+    box = _somewhere(c, space, c.pick((snug, snug, snug + c.between(0, 20), 99)), size / c.size * c.between(1.15, 2.2))
+    ground = c.pick((c.colour(0, 40), c.colour(0, 110), c.colour(130, 232), WHITE, WHITE))
+    c.shade(box, ground, min(ground) in range(120, 240) and c.chance(0.3))
+    if ground == WHITE or c.chance(0.2):
+        c.outline(box, c.pick((1, 1, 2, 3)))
+    x = c.pick((box.x0 + 0.2 * size, box.cx - c.width_of(text, size, font) / 2))
+    c.write(text, x, box.cy - 0.58 * size, size, font, WHITE if min(ground) < 115 else BLACK)
+    if c.chance(0.3):
+        line_of_words(c, box.x1 + c.size, box.cy - 0.6 * c.size, space.x1, font=c.bold)
+    return box.y1
+
+
+def panel(c: Canvas, space: Box) -> float:
+    """Several lines on a ground or in a frame."""
+    box = _somewhere(c, space, c.pick((c.between(7, 30), 99)), c.between(2.6, 12))
+    ground, size = (
+        c.pick((c.colour(0, 20), c.colour(0, 90), c.colour(160, 235), WHITE, WHITE)),
+        c.size * c.pick((c.between(0.7, 1.4), c.between(0.7, 3))),
+    )
+    c.shade(box, ground, min(ground) in range(120, 240) and c.chance(0.3))
+    if ground == WHITE or c.chance(0.3):
+        c.outline(box, c.pick((1, 1, 2, 3, 6)))
+    size = min(size, box.height / 2.5)
+    for y in np.arange(box.y0 + c.pick((0.2, 0.2, 1)) * size, box.y1 - 1.2 * size, 1.15 * size)[
+        : c.pick((1, 2, 3, 20, 20))
+    ]:
+        line_of_words(c, box.x0 + 0.4 * size, y, box.x1, size, colour=WHITE if min(ground) < 115 else BLACK)
+    return box.y1
+
+
+def headline(c: Canvas, space: Box) -> float:
+    size, font = c.size * c.pick((c.between(1, 2), c.between(1, 2), c.between(2, 8))), c.pick(BOLD_FONTS)
+    x, colour = c.between(space.x0, space.cx), c.pick((BLACK, BLACK, c.colour(0, 170)))
+    for _ in range(c.count(1, 4)):
+        text = c.pick((c.pick(WORDS), c.pick(LABELS), c.pick(LABELS).upper()))
+        box = c.write(text, x, space.y0, size, font, colour)
+        if c.chance(0.3):
+            c.write(text, x + 0.06 * size, space.y0 + 0.04 * size, size, font, colour)
+        if c.chance(0.15):
+            c.fill(box._replace(y0=box.y1 - 0.18 * size, y1=box.y1 - 0.1 * size), colour)
+        x = box.x1 + 0.3 * size
+    return space.y0 + 1.2 * size
+
+
+def rule(c: Canvas, space: Box) -> float:
+    box = space._replace(y1=space.y0 + c.size * c.pick((0.08, 0.2, c.between(0.2, 0.8))))
+    c.fill(box, c.pick((BLACK, c.colour(0, 200))))
+    return box.y1
+
+
+def chart(c: Canvas, space: Box) -> float:
+    box = _somewhere(c, space, c.between(14, 40), c.between(7, 18)).padded(-c.size)
+    colours, count = [c.colour(0, 215) for _ in range(c.pick((1, 1, 2, 3)))], c.count(3, 10)
+    upright, thickness, dotted, edged = c.chance(0.6), c.between(0.45, 1), c.chance(0.2), c.chance(0.4)
+    colours = [WHITE] if edged and c.chance(0.3) else colours
+    if c.chance(0.4):
+        c.outline(box, c.count(1, 2))
+    for y in np.linspace(box.y0, box.y1, c.count(3, 6)) if upright else ():
+        c.write(c.pick(VALUES[:3]), box.x0 - 1.5 * c.size, y - 0.5 * c.size, 0.8 * c.size)
+        c.fill(Box(box.x0, y, box.x0 + box.width * c.pick((0.01, 0.01, 1)), y + 1), (120, 120, 120))
+    c.path([(box.x0, box.y0), (box.x0, box.y1), (box.x1, box.y1)], c.count(1, 2))
+    for index in range(count):
+        start, end, value = (
+            (index + 0.3) / (count + 0.5),
+            (index + 0.3 + thickness) / (count + 0.5),
+            c.between(0.1, 0.95),
+        )
+        x0, y0, x1, y1 = (start, 1 - value, end, 1) if upright else (0, start, value, end)
+        bar = Box(x0 * box.width, y0 * box.height, x1 * box.width, y1 * box.height).shifted(box.x0, box.y0)
+        c.shade(bar, colours[index % len(colours)], dotted and colours[0] != WHITE)
+        if edged:
+            c.outline(bar)
+        if c.chance(0.8):
+            c.write(c.pick(VALUES), *((bar.x0, box.y1 + 4) if upright else (bar.x1 + 6, bar.y0)), 0.75 * c.size)
+    return box.y1 + c.size
+
+
+def diagram(c: Canvas, space: Box) -> float:
+    """Boxes joined by lines, or a line drawing."""
+    area, line = _somewhere(c, space, c.between(16, 45), c.between(6, 16)), c.count(1, 3)
+    points = c.random.uniform(area[:2], area[2:], (c.count(3, 8), 2))
+    c.path(
+        np.column_stack([points[:, 0].repeat(2)[1:], points[:, 1].repeat(2)[:-1]]) if c.chance(0.6) else points, line
+    )
+    ground, labelled = c.pick((WHITE, WHITE, c.colour(120, 230))), c.chance(0.7)
+    for x, y in points:
+        box = Box(x, y, x, y).padded(c.between(2, 4.5) * c.size, c.between(0.7, 1.6) * c.size)
+        if c.chance(0.25):
+            c.disc(box, BLACK, line)
+            continue
+        c.fill(box, ground)
+        c.outline(box, line)
+        if labelled:
+            c.write(c.pick(LABELS[:9]), box.x0 + 0.5 * c.size, y - 0.55 * c.size, 0.9 * c.size)
+    return area.y1 + c.size
+
+
+def photograph(c: Canvas, space: Box) -> float:
+    box = _somewhere(c, space, c.between(4, 40), c.between(4, 24))
+    shape = (int(box.width / 2) + 2, int(box.height / 2) + 2)
+    octaves = (cv2.resize(c.random.normal(size=(n, n)) / n ** c.between(0.3, 1), shape) for n in (3, 7, 18, 60))
+    field = sum(octaves, np.zeros(shape[::-1]))
+    tones = (field / field.std() * c.between(25, 160) + c.between(-40, 170)).clip(0, 255).astype(np.uint8)
+    for _ in range(c.count(0, 5)):
+        corners = c.random.uniform(0, shape, (c.count(3, 5), 2)).astype(np.int32)
+        if c.chance(0.5):
+            cv2.rectangle(tones, corners[0].tolist(), corners[1].tolist(), c.count(0, 255), -1)
+        else:
+            cv2.fillPoly(tones, [corners], c.count(0, 255))
+    if c.chance(0.5):
+        grain = c.random.normal(0, c.pick((1, 25, 70)), tones.shape)
+        tones = np.where(tones + grain > 128, 255, 0).astype(np.uint8)
+    c.paste(box, tones)
+    if c.chance(0.3):
+        size = c.size * c.between(1, 3)
+        line_of_words(c, box.x0 + size, c.between(box.y0, box.y1 - size), box.x1, size, c.bold, WHITE)
+    return box.y1
+
+
+def logo(c: Canvas, space: Box) -> float:
+    """An emblem or a row of icons, cut out of solid colour."""
+    height = c.pick((c.between(1, 2), c.between(2, 7)))
+    box = _somewhere(c, space, height * c.pick((1, 1, 0.5, c.between(1, 3))), height)
+    for _ in range(c.pick((1, 1, 2, 5))):
+        colour = c.pick((BLACK, c.colour(0, 170)))
+        c.pick((c.fill, c.fill, c.disc))(box, colour)
+        inner = box.padded(-0.18 * box.width, -0.18 * box.height)
+        if c.chance(0.25):
+            c.fill(box.padded(-c.count(1, 4)), WHITE)
+            c.outline(inner.padded(-0.1 * inner.height), c.count(1, 3))
+            c.write("x", box.cx - 0.25 * c.size, box.cy - 0.65 * c.size)
+        elif c.chance(0.3):
+            c.write(c.pick("fMWinRP&@"), inner.x0, inner.y0, min(inner.height, inner.width), c.bold, WHITE)
+        else:
+            for _ in range(c.count(1, 4)):
+                points = c.random.uniform(inner[:2], inner[2:], (c.count(4, 9), 2))
+                c.polygon(points, WHITE) if c.chance(0.5) else c.path(points, c.count(2, 4), WHITE)
+        box = box.shifted(box.width + 0.4 * c.size, 0)
+    if c.chance(0.6):
+        line_of_words(c, box.x0, box.cy - c.size, min(space.x1, box.x0 + 14 * c.size), 1.5 * c.size, c.bold)
+    return box.y1
+
+
+def handwriting(c: Canvas, space: Box) -> float:
+    height, lines = c.between(1, 2.2) * c.size, c.count(1, 6)
+    for y in space.y0 + height * np.arange(lines):
+        x = space.x0
+        while x < space.x1 - 6 * c.size:
+            scribble(c, word := Box(x, y, x + c.between(3, 9) * c.size, y + height * c.between(0.6, 1.2)))
+            x = word.x1 + c.size
+    return space.y0 + lines * height
+
+
+def stamp(c: Canvas, space: Box) -> float:
+    """A small form, stamped at a slant."""
+    box, rows, slope = _somewhere(c, space, c.between(8, 18), 1.4), c.count(2, 6), c.between(-0.15, 0.15)
+    for row in range(rows):
+        y, rise, middle = box.y0 + row * box.height, slope * box.width, 0.4
+        corners = [(box.x0, y), (box.x1, y + rise), (box.x1, y + rise + box.height), (box.x0, y + box.height)]
+        c.path(corners, 2, closed=True)
+        c.path([(box.x0 + middle * box.width, y + middle * rise + dy) for dy in (0, box.height)], 2)
+        c.write(c.pick(LABELS), box.x0 + 4, y + 0.2 * rise + 4, 0.8 * c.size)
+    return box.y0 + (rows + 1) * box.height
+
+
+def ornament(c: Canvas, space: Box) -> float:
+    """The stripes of a letterhead, a barcode, handwriting or a smudge."""
+    kind, box = c.count(0, 4), _somewhere(c, space, c.between(4, 14), c.between(1.5, 4))
+    if kind == 0:
+        stripe = Box(0, 0, c.between(0.5, 1.6) * c.size, c.between(2, 6) * c.size).shifted(
+            c.between(0, space.x0), box.y0
+        )
+        for index in range(c.count(1, 4)):
+            c.fill(stripe.shifted(0, index * stripe.height), c.pick((BLACK, c.colour(0, 200), c.colour(0, 200))))
+    elif kind == 1:
+        stripe, colour = (
+            box._replace(x1=box.x0 + 4 * c.size, y1=box.y0 + c.between(0.3, 0.7) * c.size),
+            c.colour(0, 200),
+        )
+        for index in range(3):
+            c.fill(stripe.shifted(0, index * stripe.height * 2.6), colour)
+    elif kind == 2:
+        rows, columns = c.pick(((1, int(box.width / 3)), (int(box.height / 5), int(box.width / 5))))
+        c.paste(box, (c.random.integers(0, 2, (rows, columns), np.uint8) * 255).repeat(4, 0).repeat(4, 1))
+    elif kind == 3:
+        scribble(c, box)
+    else:
+        c.polygon(c.random.uniform(box[:2], box[2:], (c.count(4, 12), 2)), c.colour(0, 120))
+    return box.y1
+
+
+def scanner_marks(c: Canvas) -> None:
+    """Dark borders, dirt, punch holes and a frame around the page."""
+    page, depth = c.box, c.between(0.5, 5) * c.size
+    start, end = sorted(c.pick(((0, 1), (c.between(0, 1), c.between(0, 1)))))
+    gap, colour = c.pick((0, 0, c.between(0, 1.2) * c.size)), c.colour(0, 40)
+    borders = (
+        Box(start * page.x1, gap, end * page.x1, gap + depth),
+        Box(start * page.x1, page.y1 - depth - gap, end * page.x1, page.y1 - gap),
+        Box(gap, start * page.y1, gap + depth / 2, end * page.y1),
+        Box(page.x1 - depth / 2 - gap, start * page.y1, page.x1 - gap, end * page.y1),
+    )
+    for border in borders:
+        if c.chance(0.3):
+            c.shade(border, colour, c.chance(0.2))
+            c.grain(border.padded(c.between(0, 2) * c.size), c.pick((0, c.between(0.1, 0.7))))
+    for _ in range(c.pick((0, 1, 3))):
+        x, y = c.between(0, page.x1), c.between(0, page.y1)
+        c.grain(Box(x, y, x, y).padded(c.between(2, 25) * c.size, c.between(1, 15) * c.size), c.between(0.02, 0.5))
+    if c.chance(0.35):
+        x, radius = c.between(1.5, 3) * c.size, c.between(0.6, 1.1) * c.size
+        for y in np.array((0.15, 0.5, 0.85)) * page.y1:
+            c.disc(Box(x, y, x, y).padded(radius), BLACK)
+    if c.chance(0.2):
+        c.outline(page.padded(-c.between(0.5, 3) * c.size), c.count(1, 4))

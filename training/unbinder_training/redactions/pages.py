@@ -1,0 +1,127 @@
+"""Whole pages: blocks of one genre, redacted in one manner or not at all, and then scanned."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.reading.redactions.survey import kernel
+from unbinder.records.reading import Pixels
+from unbinder_training.redactions import artwork, text_blocks
+from unbinder_training.redactions.canvas import Canvas, Print, Withheld
+from unbinder_training.redactions.redactor import Redactor
+
+# fmt: off
+TEXT: dict[Callable[[Canvas, Box, float], float], tuple[float, ...]] = {
+    #                       letter form report advertisement
+    text_blocks.paragraph: (10,    2,   5,     3),
+    text_blocks.header:    (5,     1,   1,     0.2),
+    text_blocks.address:   (5,     1,   0.5,   1),
+    text_blocks.recipients: (0.9, 0,  0.1,   0),
+    text_blocks.grid:      (0.1,   1.6, 0.5,   0.2),
+    text_blocks.passage:   (1.5,   0.2, 0.5,   0),
+    text_blocks.table:     (0.4,   3,   7,     0.3),
+    text_blocks.form:      (0.15,  8,   0.3,   0.3),
+    text_blocks.choices:   (0.3,   2,   0.7,   0.3),
+}
+ART: dict[Callable[[Canvas, Box], float], tuple[float, ...]] = {
+    artwork.banner:        (0.8,   2.5, 2,     3),
+    artwork.panel:         (0.3,   0.7, 1,     2),
+    artwork.headline:      (0.8,   1,   1.5,   4),
+    artwork.rule:          (1.5,   1,   1,     1),
+    artwork.chart:         (0.1,   0,   3,     0.3),
+    artwork.diagram:       (0,     0.1, 1.5,   0.7),
+    artwork.photograph:    (0.2,   0.1, 1,     5),
+    artwork.logo:          (1,     0.5, 0.5,   2),
+    artwork.handwriting:   (0.2,   0.5, 0.1,   0.3),
+    artwork.stamp:         (0.15,  0.5, 0.1,   0.1),
+    artwork.ornament:      (0.8,   0.7, 0.3,   2),
+}
+# fmt: on
+GENRE_SHARES, REDACTED_SHARES = (0.44, 0.22, 0.19, 0.15), (0.85, 0.4, 0.55, 0.05)
+
+
+@dataclass(frozen=True, slots=True)
+class GeneratedPage:
+    pixels: Pixels
+    printed: list[Print]
+    """The text that can still be seen."""
+    withheld: list[Withheld]
+
+
+def generate_page(seed: int) -> GeneratedPage:
+    c = Canvas(np.random.default_rng(seed))
+    genre = int(c.random.choice(len(GENRE_SHARES), p=GENRE_SHARES))
+    secrecy = c.pick((0.15, 0.4, 0.7, 1)) if c.chance(REDACTED_SHARES[genre]) else 0
+    _lay_out(c, genre, secrecy)
+    if c.chance(0.12 + 0.12 * genre):
+        artwork.scanner_marks(c)
+    redactors = [Redactor(c) for _ in range(c.pick((1,) * 9 + (2,)))]
+    for box in c.to_withhold:
+        c.pick(redactors).withhold(box)
+    return _scanned(c)
+
+
+def _lay_out(c: Canvas, genre: int, secrecy: float) -> None:
+    page = c.box
+    left, right = (page.width * c.pick((0.01, c.between(0.05, 0.16), c.between(0.08, 0.14))) for _ in "lr")
+    bottom = page.height * c.pick((0.95, 0.95, 0.95, c.between(0.15, 0.7)))
+    space = Box(left, page.height * c.between(0.005, 0.12), page.width - max(right, 0.07 * page.width), bottom)
+    weights = np.array([shares[genre] for shares in (*TEXT.values(), *ART.values())])
+    while space.height > 2 * c.size:
+        columns = [space]
+        if c.chance(0.1 + 0.1 * genre):
+            columns = [space._replace(x1=space.cx - c.size), space._replace(x0=space.cx + c.size)]
+        ends = []
+        for column in columns:
+            index = int(c.random.choice(len(weights), p=weights / weights.sum()))
+            is_text = index < len(TEXT)
+            ends.append(list(TEXT)[index](c, column, secrecy) if is_text else list(ART)[index - len(TEXT)](c, column))
+        space = space._replace(y0=max(ends) + c.size * c.pick((0.3, 0.8, 1.2, c.between(1, 4))))
+
+
+def _scanned(c: Canvas) -> GeneratedPage:
+    """As the detector gets it: set upright but for a small error, and enlarged again if the scan was coarse."""
+    pixels, shape = c.pixels, c.pixels.shape[1::-1]
+    if c.chance(0.3):
+        return GeneratedPage(pixels, c.printed, c.withheld)
+    turn = cv2.getRotationMatrix2D((c.box.cx, c.box.cy), c.pick((0, 0, 0, 0.3, 0.3, 1)) * c.between(-1, 1), 1)
+    if turn[0, 1]:
+        pixels = cv2.warpAffine(pixels, turn, shape, borderMode=cv2.BORDER_REPLICATE)
+    if not c.in_colour and c.chance(0.2):
+        # A worn ribbon or a copy of a copy breaks rules and letters alike.
+        wear = cv2.resize(_noise()[: shape[1] // (patch := c.count(3, 9)), : shape[0] // patch], shape)
+        pixels = cv2.copyTo(cv2.dilate(pixels, kernel(3, 3)), (wear > c.count(136, 148)).view(np.uint8), pixels)
+    pixels = cv2.GaussianBlur(pixels, (5, 5), c.between(0.3, 1.1))
+    noise = _noise()[c.count(0, 99) :, c.count(0, 99) :][: shape[1], : shape[0]]
+    if not c.in_colour and c.chance(0.5):
+        pixels = cv2.addWeighted(pixels, 1, noise, (grain := c.between(0.1, 1.3)), -128 * grain)
+        pixels = cv2.threshold(pixels, c.between(100, 215), 255, cv2.THRESH_BINARY)[1]
+        pixels = cv2.GaussianBlur(pixels, (3, 3), c.between(0.3, 0.7))
+    elif c.chance(0.7):
+        noise, grain = cv2.merge([noise] * 3) if c.in_colour else noise, c.between(0, 0.45)
+        black, white = c.between(0, 45), c.between(220, 255)
+        pixels = cv2.addWeighted(pixels, (white - black) / 255, noise, grain, black - 128 * grain)
+    factor = c.between(0.3, 0.65) if c.chance(0.35) else 1
+    pixels = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    if c.chance(0.6 if factor < 1 else 0.2):
+        pixels = cv2.imdecode(cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, c.count(35, 90)))[1], -1)
+    pixels = cv2.resize(pixels, shape, interpolation=cv2.INTER_CUBIC)
+
+    def moved(box: Box) -> Box:
+        x, y = turn @ (box.cx, box.cy, 1)
+        return box.shifted(x - box.cx, y - box.cy)
+
+    return GeneratedPage(
+        pixels,
+        [replace(each, box=moved(each.box)) for each in c.printed],
+        [replace(each, box=moved(each.box)) for each in c.withheld],
+    )
+
+
+@cache
+def _noise() -> Pixels:
+    return np.random.default_rng(0).normal(128, 16, (2400, 2200)).clip(0, 255).astype(np.uint8)
