@@ -22,6 +22,8 @@ MARK_RARITY = {REDACTED: 1, UNREADABLE: 10}
 LEAST_ODDS = 1e-4
 WITHHELD_IS_NOT_EMPTY = 50
 """How much more a redaction that could be the value counts against "there is none" than any other candidate."""
+ABSENCE_IN_LEAD = 0.3
+"""Without some, the only candidate of a document would lead by any margin, however badly it fits."""
 UNREAD_INSIDE = 0.2
 """The share of some unread ink that must lie in or beside a value for it to be a part of it."""
 
@@ -99,8 +101,12 @@ def choose(text: DocumentText, candidates: Sequence[Candidate], probabilities: F
 
 
 def _odds(probability: float, probabilities: Floats) -> dict[str, float]:
-    """Against everything else, and against the other candidates alone."""
-    return {"odds": _log_odds(probability), "lead": _log_odds(probability / (float(probabilities.sum()) or 1))}
+    """Against everything else, and chiefly against the other candidates."""
+    present = float(probabilities.sum())
+    return {
+        "odds": _log_odds(probability),
+        "lead": _log_odds(probability / (present + ABSENCE_IN_LEAD * (1 - present))),
+    }
 
 
 def _with_redactions(text: DocumentText, tokens: tuple[int, ...]) -> tuple[int, ...]:
