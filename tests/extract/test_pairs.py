@@ -210,3 +210,30 @@ def test_a_doubtful_checkbox_is_unreadable(tmp_path):
     doubtful = tuple(replace(checkbox, doubtful=True) for checkbox in page.reading.checkboxes)
     page = replace(page, reading=replace(page.reading, checkboxes=doubtful))
     assert {(f.value, f.state) for f in fields_of(page) if f.source == "checkbox"} == {("", "unreadable")}
+
+
+def test_the_next_label_of_a_column_is_not_the_value_of_a_blank_one(tmp_path):
+    pdf, paper = new_form()
+    filled = {"Order number": "4471", "Order date": "3/4/2020", "Account number": "88-12"}
+    for at, (name, value) in enumerate([*filled.items(), ("Buyer code", ""), ("Line 1/2", "")]):
+        paper.write(300, 100 + 16 * at, name)
+        paper.write(420, 100 + 16 * at, value)
+    (page,) = parsed(pdf, tmp_path)
+    assert {name: value for name, value in values_of(page).items() if value} == filled
+
+
+def test_a_colon_in_brackets_ends_no_label(tmp_path):
+    (page,) = parsed(typed("From: Ada Quill [mailto:ada@example.org]\nTo: Ben Marsh\nSubject: Tides"), tmp_path)
+    assert list(values_of(page)) == ["From", "To", "Subject"]
+
+
+def test_an_answer_stops_at_the_next_item_where_the_rule_between_them_is_lost(tmp_path):
+    pdf, paper = new_form()
+    for box in ((60, 100, 330, 170), (330, 100, 540, 170)):
+        paper.page.draw_rect(box, width=0.7)
+    paper.write(64, 112, "1. Name of vessel", 9)
+    paper.write(334, 112, "2. Berth number", 9)
+    paper.write(80, 130, "Grey Heron")
+    paper.write(64, 148, "3. Nature of cargo", 9)
+    (page,) = parsed(pdf, tmp_path)
+    assert values_of(page)["Name of vessel"] == "Grey Heron"

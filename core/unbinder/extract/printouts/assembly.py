@@ -79,7 +79,7 @@ class Assembler:
     def _heading(self, cast: Cast) -> Block:
         line, header = cast.line, cast.header
         if header and cast.cells and max(cast.cells) < header.grouping:
-            return Block("row", header.main.key, [line], _cells(cast, header)[: header.grouping], header)
+            return Block("row", header.band, [line], _cells(cast, header)[: header.grouping], header)
         if len(line.phrases) > HEADING_PHRASES or len(line.tokens) > HEADING_WORDS:
             return Block("skipped", "", [line], [other_text(line)])
         styles = self.habits.headings
@@ -106,13 +106,13 @@ def _block(cast: Cast) -> Block:
         regular = all(len(pair.phrases) <= VALUE_PHRASES for pair in cast.pairs)
         return Block("pairs", plain(cast.pairs[0].name), [line], _labelled(line, cast.pairs), regular=regular)
     if cast.role == "header":
-        return Block("header", header.main.key, [line], header=header)
+        return Block("header", header.band, [line], header=header)
     if cast.role == "subfooter":
         return Block("subfooter", "", [line], _totals(cast, header), header)
     stub = [Value(p.name, AFTER_LABEL, line.page, line.box, list(p.phrases[0]), p.label) for p in cast.pairs]
     title = stub[0].name if stub else ""
     regular = header.fit(cast.phrases) >= MOSTLY
-    return Block("row", header.main.key, [line], [*stub, *_cells(cast, header)], header, title, regular)
+    return Block("row", header.band, [line], [*stub, *_cells(cast, header)], header, title, regular)
 
 
 def _cells(cast: Cast, header: Header) -> list[Value]:

@@ -131,6 +131,8 @@ def cells_of(phrases: Sequence[Phrase], columns: Sequence[Column], size: float) 
         free = [each for each in spanned if homes.count(each) == (each == home)]
         gaps = ((each, left, right) for each in free[1:] for left, right in pairwise(phrase.tokens))
         cuts = {right.box: each for each, left, right in gaps if _opens(columns[each], left, right, size)}
+        # Running text has a space at the start of one column or another by chance, but not at every one.
+        cuts = cuts if len(cuts) == len(free) - 1 else {}
         at = free[0] if cuts else home
         for token in phrase.tokens:
             at = cuts.get(token.box, at)

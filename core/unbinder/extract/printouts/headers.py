@@ -10,7 +10,6 @@ from unbinder.extract.forms.phrases import Phrase
 from unbinder.extract.printouts.columns import Cells, Column, Edges, cells_of, fit_columns, named_columns
 from unbinder.extract.printouts.lines import Line, LinedPage, aligned, has_figures, text_of
 from unbinder.extract.printouts.repetition import MOSTLY, is_worded
-from unbinder.records.reading import REDACTED
 
 WRAPPED_PITCH = 1.7
 """In font sizes."""
@@ -49,6 +48,10 @@ class Header:
     def __post_init__(self) -> None:
         self.edges = Edges(self.columns, self.main.size)
 
+    @property
+    def band(self) -> str:
+        return f"{self.main.key} at {self.main.box.x0:.0f}"
+
     def fit(self, phrases: Sequence[Phrase]) -> float:
         """The share of the phrases that are flush with a column; less, where they leave most columns empty."""
         return sum(self.edges.flush(phrase.box) for phrase in phrases) / max(len(phrases), HALF * len(self.columns))
@@ -68,18 +71,13 @@ class Header:
 
     def is_row(self, line: Line, cells: Cells) -> bool:
         """Whether the line starts a row, and is not a heading or the rest of some wrapped cells."""
-        filled = set(cells)
-        for box in (token.box for token in line.tokens if token.text == REDACTED):
-            filled |= {at for at, column in enumerate(self.columns) if box.x0 < column.box.cx < box.x1}
-        share, figures = len(filled & self.required) / len(self.required), self.figures & self.required
+        hidden = {at for box in line.withheld for at, c in enumerate(self.columns) if box.x_overlap(c.box) > line.size}
+        filled, figures = hidden.union(cells), self.figures & self.required
+        share = len(filled & self.required) / len(self.required)
         if share == 1 or self.stands_out(line):
             return share >= FULL and len(filled) > 1
         if figures:
-            figured = {
-                at
-                for at in filled & figures
-                if at not in cells or has_figures(text_of(cells[at])) or REDACTED in line.text
-            }
+            figured = {at for at in filled & figures if at in hidden or has_figures(text_of(cells[at]))}
             return share >= FULL or (share >= SOME and len(figured) > HALF * len(figures) and len(filled) > 1)
         return share > HALF and min(self.required) in filled
 

@@ -39,6 +39,8 @@ class Line:
     """Whether the text is the file's own, and not OCR's."""
     ruled: bool = False
     """Whether a rule parts it from the line above."""
+    withheld: Sequence[Box] = ()
+    """The redactions that cross it."""
     above: "Line | None" = field(default=None, repr=False)
     below: "Line | None" = field(default=None, repr=False)
 
@@ -88,6 +90,9 @@ def lined_page(page: PageId, reading: Reading, shift: float = 0.0) -> LinedPage:
     spaces = [gap for row in rows for a, b in pairwise(row) if 0 < (gap := b.box.x0 - a.box.x1) < WIDEST_SPACE * size]
     gap = max(LEAST_GAP, SPACES_IN_A_GAP * median(spaces or [0]) / size)
     lines = [_line(page, row, gap, size, ruling) for row in rows]
+    redactions = [token.box for token in tokens if token.text == REDACTED]
+    for line in lines if redactions else ():
+        line.withheld = [box for box in redactions if box.y0 < line.box.cy < box.y1]
     for above, below in pairwise(lines):
         above.below, below.above = below, above
         rules = ruling.horizontals_between(above.box.cy, below.box.cy)

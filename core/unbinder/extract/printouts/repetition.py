@@ -69,7 +69,23 @@ def fixed_lines(pages: Sequence[LinedPage]) -> list[list[Line]]:
         seen = (sum(abs(x - p.box.x0) < line.size for x in places[plain(p.text)]) for p in line.phrases)
         return len(copies) >= MOSTLY * median(seen)
 
-    return [_usual_first(copies) for copies in groups.values() if len(copies) > 1 and exclusive(copies)]
+    placed = (own for copies in groups.values() for own in _by_indent(copies))
+    return [_usual_first(copies) for copies in placed if len(copies) > 1 and exclusive(copies)]
+
+
+def _by_indent(copies: Sequence[Line]) -> list[list[Line]]:
+    """The same names, set somewhere else, head another table."""
+    parts: list[list[Line]] = []
+    for line in copies:
+        own = next((part for part in parts if sideways(part[0], line) < 2 * line.size), [])
+        parts += [] if own else [own]
+        own.append(line)
+    return parts
+
+
+def sideways(a: Line, b: Line) -> float:
+    """OCR may have lost a word at one end."""
+    return min(abs(a.box.x0 - b.box.x0), abs(a.box.x1 - b.box.x1))
 
 
 def _usual_first(copies: Sequence[Line]) -> list[Line]:

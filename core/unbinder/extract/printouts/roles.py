@@ -10,7 +10,7 @@ from unbinder.extract.printouts.columns import Cells, cells_of
 from unbinder.extract.printouts.headers import Header
 from unbinder.extract.printouts.labels import Labels, Pair
 from unbinder.extract.printouts.lines import Line, LinedPage, has_figures
-from unbinder.extract.printouts.repetition import Margins, closest
+from unbinder.extract.printouts.repetition import Margins, closest, sideways
 from unbinder.layex.tokens import TOTAL_SHAPE
 
 BETTER_FIT = 0.25
@@ -36,7 +36,10 @@ class Caster:
     """Goes through a report's pages in order, since rows may stand under a header on an earlier page."""
 
     def __init__(self, headers: Sequence[Header], labels: Labels, margins: Margins) -> None:
-        self.headers, self.labels, self.margins = {header.main.key: header for header in headers}, labels, margins
+        self.labels, self.margins = labels, margins
+        self.headers: dict[str, list[Header]] = {}
+        for header in headers:
+            self.headers.setdefault(header.main.key, []).append(header)
         self.open: list[Header] = []
         """The last header, with any that stand straight over it. Their rows come by turns."""
         self.running: list[Header] = []
@@ -58,7 +61,7 @@ class Caster:
         found = {}
         for at, line in enumerate(lines):
             if key := closest(line, line.key, self.headers):
-                header = self.headers[key]
+                header = min(self.headers[key], key=lambda each: sideways(each.main, line))
                 start = max(0, at - header.lines.index(header.main))
                 keys = [each.key for each in header.lines]
                 own = (other for other in islice(lines, start, start + len(keys)) if closest(other, other.key, keys))
@@ -68,6 +71,8 @@ class Caster:
     def _open(self, header: Header, stacked: bool, at_top: bool) -> None:
         if not stacked or header not in self.open:
             self.open = [*(self.open if stacked else ()), header]
+        if at_top and not stacked:
+            self.running = []
         if not (header.running and at_top):
             self.last_row = None
         elif header not in self.running:

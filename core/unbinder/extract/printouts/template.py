@@ -130,7 +130,9 @@ def _titles(blocks: Sequence[Block], fixed: Sequence[Sequence[Line]]) -> frozens
     single = {copies[0].key for copies in fixed if len(copies[0].phrases) == 1}
     counts, before = Counter(block.band for block in blocks), Counter[tuple[str, str, str]]()
     headers = Counter(
-        block.band for block in blocks if block.role == "header" and block.header and block.lines[0].key == block.band
+        block.band
+        for block in blocks
+        if block.role == "header" and block.header and block.lines[0].key == block.header.main.key
     )
     for block, following in pairwise(blocks):
         if block.lines[0].key in single and len(block.lines) == 1 and block.role in ("subheader", "pairs"):
