@@ -1,7 +1,8 @@
 """Finding what was written in answer to each label."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import isclose
 
 from unbinder.extract.forms.labels import LINE_GAP, Label, Side, heads_cell
 from unbinder.extract.forms.phrases import TOUCH, FormPage, Lookup, Phrase, same_line
@@ -60,10 +61,26 @@ class Answers:
         for beside_only in (True, False):
             for label in sorted(labels, key=lambda label: -label.box.y0):
                 pair = None if label in pairs else self.find(label)
+                if pair and not beside_only and self._is_next_label(pair, pairs.values()):
+                    pair = self.find(replace(label, side="right"))
                 if pair and (not beside_only or (pair.answer and pair.side == "right")):
                     pairs[label] = pair
                     self.taken.update(pair.answer)
         return [pairs[label] for label in labels if label in pairs]
+
+    def _is_next_label(self, pair: Pair, settled: Iterable[Pair]) -> bool:
+        """Whether an answer stands in a column of labels that have no colons and are answered to their right."""
+        if pair.side != "below" or not pair.answer or pair.label.side or not _is_unmarked(pair.label):
+            return False
+        first, own, reach = pair.answer[0], pair.label.lines[0], TOUCH * self.unit
+        beside = (other.label for other in settled if other.side == "right" and _is_unmarked(other.label))
+        column = [label for label in beside if abs(label.box.x0 - own.box.x0) < reach]
+        alike = (
+            abs(first.box.x0 - own.box.x0) < reach
+            and first.bold == own.bold
+            and isclose(first.size, own.size, rel_tol=0.1)
+        )
+        return len(column) >= COLUMN_HEADINGS and alike and could_be_label(first.text)
 
     def find(self, label: Label) -> Pair | None:
         """None where the label turns out to be a heading."""
@@ -180,11 +197,12 @@ class Answers:
                 rows.append([phrase])
         if rows and sum(could_be_label(p.text, RUNNING_WORDS) for p in rows[0]) >= COLUMN_HEADINGS:
             return None
-        answer: list[Phrase] = []
+        answer, numbered = list[Phrase](), is_numbered(label.lines[0].text)
         for row in rows:
             # Text far below the answer is a stamp, or the start of something else.
             apart = answer and row[0].box.y0 - answer[-1].box.y1 > WORD_GAP * self.unit
-            if apart or not all(map(self._free, row)):
+            next_item = numbered and is_numbered(row[0].text) and abs(row[0].box.x0 - box.x0) < TOUCH * self.unit
+            if apart or (answer and next_item) or not all(map(self._free, row)):
                 break
             answer += sorted(row, key=lambda p: p.box.x0)
         if not answer and (rows or any(room.shared_area(table) for table in self.form.tables)):
@@ -203,3 +221,7 @@ class Answers:
 
 def _asks(label: Label) -> bool:
     return names_a_field(label.name) or is_numbered(label.lines[0].text)
+
+
+def _is_unmarked(label: Label) -> bool:
+    return not (label.lines[-1].text.endswith(":") or is_numbered(label.lines[0].text))

@@ -33,6 +33,7 @@ NEIGHBOUR_REACH = 3.0
 MANY_FIELDS = 6
 
 _SHORT_ANSWER = re.compile(r"(?:yes|no|y|n|n/?a|none|unknown|true|false)\.?", re.IGNORECASE)
+_OPEN_BRACKET = re.compile(r"[(\[{<][^)\]}>]*$")
 _REPLY_PREFIX = re.compile(r"re|fwd?|aw|wg|sv|tr|rv", re.IGNORECASE)
 _TAKES_FREE_TEXT = re.compile(r"\b(?:subject|subj|re|title|topic|remarks|comments?|description|regarding)$", re.I)
 
@@ -104,8 +105,9 @@ def _stops(phrase: Phrase) -> list[int]:
 
 
 def _can_be_named(label: Sequence[Token]) -> bool:
+    """A colon inside brackets, as in `[mailto:`, ends no label: it is part of a value or of an aside."""
     name = field_name(_text(label))
-    return any(map(str.isalpha, name)) and REDACTED not in name
+    return any(map(str.isalpha, name)) and REDACTED not in name and not _OPEN_BRACKET.search(_text(label))
 
 
 def _looks_like_a_field(phrase: Phrase, label: str) -> bool:
