@@ -7,7 +7,7 @@ from itertools import pairwise
 from unbinder.extract.forms.phrases import Token
 from unbinder.extract.printouts.blocks import Block, Value
 from unbinder.extract.printouts.headers import LARGER, Header
-from unbinder.extract.printouts.labels import Pair
+from unbinder.extract.printouts.labels import VALUE_PHRASES, Pair
 from unbinder.extract.printouts.lines import WIDTH, Line, aligned, has_figures, text_of
 from unbinder.extract.printouts.repetition import MOSTLY, closest
 from unbinder.extract.printouts.roles import Cast
@@ -22,7 +22,6 @@ BLANK_WIDTH = 12.0
 TIGHTER = 0.88
 HEADING_PHRASES = 6
 HEADING_WORDS = 14
-VALUE_PHRASES = 2
 HEADING, OTHER_TEXT = "Heading", "Other text"
 
 

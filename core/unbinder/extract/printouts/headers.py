@@ -67,7 +67,9 @@ class Header:
         return self.fit(phrases) + usual / len(self.required)
 
     def stands_out(self, line: Line) -> bool:
-        return line.size > LARGER * self.size or (line.bold and not self.bold)
+        """OCR can tell the size and weight only of several letters."""
+        sure = line.exact or len(line.key) > LEAST_NAMES
+        return sure and (line.size > LARGER * self.size or (line.bold and not self.bold))
 
     def is_row(self, line: Line, cells: Cells) -> bool:
         """Whether the line starts a row, and is not a heading or the rest of some wrapped cells."""

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import median
 
 from unbinder.extract.forms.phrases import Phrase, Token
 from unbinder.extract.printouts.lines import Line, aligned, has_figures, is_set_like, text_of
@@ -13,6 +14,8 @@ from unbinder.spelling import plain
 
 LEAST_COPIES = 3
 ALWAYS = 0.8
+VALUE_PHRASES = 2
+"""The most that a label's value is usually in."""
 
 
 @dataclass(slots=True)
@@ -29,6 +32,8 @@ class Labels:
     """The usual reading of each label that recurs, by its key."""
     bare: dict[str, set[str]]
     """The labels that start a line and have no colon, each with the others on its line."""
+    places: dict[str, float] = field(default_factory=dict)
+    """Where each label starts that keeps to one place. OCR can lose its colon, and it is still known there."""
 
     def pairs(self, line: Line) -> list[Pair]:
         """Empty unless the line starts with a label."""
@@ -37,7 +42,8 @@ class Labels:
         pairs: list[Pair] = []
         for phrase in line.phrases:
             done, whole = 0, closest(line, plain(phrase.text), bare)
-            for start, stop in [(0, len(phrase.tokens))] if whole else self._spans(line, phrase, bool(pairs)):
+            spans = [(0, len(phrase.tokens))] if whole else list(self._spans(line, phrase, bool(pairs)))
+            for start, stop in spans or self._in_place(line, phrase):
                 if start > done:
                     pairs[-1].phrases.append(phrase.tokens[done:start])
                 pairs.append(Pair(self._spelt(line, phrase.tokens[start:stop]), phrase.tokens[start:stop]))
@@ -58,6 +64,11 @@ class Labels:
                 yield start, stop
                 done = stop
 
+    def _in_place(self, line: Line, phrase: Phrase) -> list[tuple[int, int]]:
+        here = [] if line.exact else [key for key, x in self.places.items() if abs(x - phrase.box.x0) < line.size]
+        stops = range(1, min(len(phrase.tokens), LABEL_WORDS) + 1) if here else ()
+        return [(0, stop) for stop in stops if closest(line, plain(text_of(phrase.tokens[:stop])), here)][:1]
+
     def _spelt(self, line: Line, tokens: Sequence[Token]) -> str:
         text = text_of(tokens).rstrip(":;. ") if tokens[-1].text.endswith(":") else text_of(tokens)
         return self.spellings.get(closest(line, plain(text), self.spellings) or "", text)
@@ -77,7 +88,13 @@ def learn_labels(lines: Sequence[Line], fixed: Collection[Line]) -> Labels:
         misread = commoner and LEAST_COPIES * texts.total() <= readings[commoner].total()
         if texts.total() > 1 and not misread:
             spellings[key] = texts.most_common(1)[0][0]
-    return Labels(spellings, bare)
+    labels, starts = Labels(spellings, bare), defaultdict[str, list[float]](list)
+    for pairs in (labels.pairs(line) for line in lines if not line.exact):
+        # A colon in a row's cell is followed by the other cells.
+        for pair in pairs if all(len(pair.phrases) <= VALUE_PHRASES for pair in pairs) else ():
+            starts[plain(pair.name)].append(pair.label[0].box.x0)
+    places = {key: median(xs) for key, xs in starts.items() if len(xs) >= LEAST_COPIES}
+    return replace(labels, places=places)
 
 
 def _colons(tokens: Sequence[Token]) -> list[int]:

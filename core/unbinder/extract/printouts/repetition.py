@@ -84,8 +84,9 @@ def _by_indent(copies: Sequence[Line]) -> list[list[Line]]:
 
 
 def sideways(a: Line, b: Line) -> float:
-    """OCR may have lost a word at one end."""
-    return min(abs(a.box.x0 - b.box.x0), abs(a.box.x1 - b.box.x1))
+    """How far apart two copies of a line are set. Where they read differently, OCR may have lost the first word."""
+    left, right = abs(a.box.x0 - b.box.x0), abs(a.box.x1 - b.box.x1)
+    return left if a.key == b.key else min(left, right)
 
 
 def _usual_first(copies: Sequence[Line]) -> list[Line]:
@@ -99,7 +100,7 @@ class Margins:
     """How far down the page each running line is."""
 
     def holds(self, line: Line) -> bool:
-        key = closest(line, _masked(line), self.places)
+        key = closest(line, masked_key(line), self.places)
         return key is not None and abs(self.places[key] - line.box.cy) < DRIFT * line.size
 
     def body(self, page: LinedPage) -> list[Line]:
@@ -114,9 +115,9 @@ def find_margins(pages: Sequence[LinedPage]) -> Margins:
     """Lines near the top or bottom that stand at one height on many pages, and seldom anywhere else."""
     groups: dict[str, list[Line]] = {}
     for line in (line for page in pages for line in dict.fromkeys([*page.lines[:EDGE_LINES], *page.lines[-4:]])):
-        groups.setdefault(closest(line, _masked(line), groups) or _masked(line), []).append(line)
+        groups.setdefault(closest(line, masked_key(line), groups) or masked_key(line), []).append(line)
     lines = [line for page in pages for line in page.lines]
-    everywhere, labels = Counter(map(_masked, lines)), Counter(map(_first_label, lines))
+    everywhere, labels = Counter(map(masked_key, lines)), Counter(map(_first_label, lines))
     places = {}
     for key, copies in groups.items():
         y = median(line.box.cy for line in copies)
@@ -126,14 +127,15 @@ def find_margins(pages: Sequence[LinedPage]) -> Margins:
         rivals = max(everywhere[key], len(copies), labels[label] if (label := _first_label(copies[0])) else 0)
         recurs = count >= max(2, RUNNING_SHARE * len(pages), MOSTLY * rivals)
         apart = median(line.pitch for line in copies) > SET_APART or y < WIDTH / 4
-        always = count >= MOSTLY * len(pages) and len(copies[0].phrases) < 3 and apart
+        unchanging = 2 * len({plain(_PRINT_MARKS.sub("", line.text)) for line in copies}) <= len(copies)
+        always = count >= MOSTLY * len(pages) and (len(copies[0].phrases) < 3 or unchanging) and apart
         # Two rows can happen to say the same at the top of two pages, but many other lines are set like them.
         if recurs and (always or sum(is_set_like(copies[0], line) for line in lines) < 2 * len(copies)):
             places[key] = y
     return Margins(places)
 
 
-def _masked(line: Line) -> str:
+def masked_key(line: Line) -> str:
     """The key, less what changes from page to page. A labelled figure is data, unless it is a date or a page's."""
     text = _PRINT_MARKS.sub("0", line.text)
     return plain(text if ":" in text and "page" not in line.key else re.sub(r"\d+", "0", text))

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from statistics import median
 
 import numpy as np
+from rapidfuzz import fuzz, process
 
 from unbinder.extract.forms.alignment import LEAST_ANCHORS
 from unbinder.extract.printouts.lines import WIDTH, LinedPage
+from unbinder.extract.printouts.repetition import MISREAD, masked_key
 from unbinder.records.documents import PageId
 from unbinder.records.reading import Reading
 
@@ -21,6 +23,8 @@ ALIKE = 0.55
 WIDEST_SHIFT = 30
 LEAST_SHIFT = 2
 SHARED_LETTERS = 24
+FULL_PAGE = 15
+TITLE_LINES = 2
 _BLUR = np.array([1, 2, 3, 4, 3, 2, 1.0])
 
 
@@ -36,10 +40,10 @@ class Run:
 
     def admit(self, page: LinedPage) -> bool:
         """Add the page if the run is empty, or if the page has the run's columns or some lines of its last page."""
-        edges, keys = _edges(page), {line.key for line in page.lines}
+        edges, keys = _edges(page), list(map(masked_key, page.lines))
         likeness = np.correlate(np.pad(self.edges, WIDEST_SHIFT), edges) / (np.linalg.norm(self.edges) or 1)
         alike = likeness.max() >= ALIKE
-        if self.shifts and not alike and sum(map(len, keys & self.keys)) < SHARED_LETTERS:
+        if self.shifts and not alike and not self._is_headed_alike(keys):
             return False
         places = _places(page)
         self.places = self.places or places
@@ -48,8 +52,14 @@ class Run:
         if 2 * sum(abs(offset - shift) < LEAST_SHIFT for offset in offsets) <= max(len(offsets), LEAST_ANCHORS):
             shift = int(likeness.argmax()) - WIDEST_SHIFT if alike else 0
         self.shifts[page.id] = shift = shift if LEAST_SHIFT <= abs(shift) <= WIDEST_SHIFT else 0
-        self.edges, self.keys = self.edges + np.roll(edges, shift), keys
+        self.edges, self.keys = self.edges + np.roll(edges, shift), set(keys)
         return True
+
+    def _is_headed_alike(self, keys: list[str]) -> bool:
+        """A full page with other columns and another title is the next report, though it is from the same system."""
+        known = [key for key in keys if process.extractOne(key, self.keys, scorer=fuzz.ratio, score_cutoff=MISREAD)]
+        same_title = len(keys) < FULL_PAGE or known[:TITLE_LINES] == keys[:TITLE_LINES]
+        return same_title and sum(map(len, set(known))) >= SHARED_LETTERS
 
 
 def find_runs(pages: Iterable[tuple[PageId, Reading]], lined: Callable[[PageId], LinedPage]) -> Iterator[Run]:

@@ -149,7 +149,7 @@ def _structural(blocks: Sequence[Block]) -> list[Block]:
     data = [block for block in blocks if block.role in ("row", "pairs", "subheader")]
     counts, after = Counter(block.band for block in data), Counter((a.band, b.band) for a, b in pairwise(data))
     shapes = Counter((block.band, len(block.values)) for block in data)
-    heads = {band for (band, other), count in after.items() if other != band and count >= MOSTLY * counts[band]}
+    heads = {band for (band, other), count in after.items() if other != band and count >= max(2, MOSTLY * counts[band])}
     heads &= {band for (band, _), count in shapes.items() if count >= MOSTLY * counts[band]}
     return [block for block in data if block.role != "subheader" or block.band in heads or block.header]
 
