@@ -17,6 +17,7 @@ from unbinder.export.document_tables import documents_table, evidence_table, fie
 from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
 from unbinder.export.exported_cells import remembered
 from unbinder.export.page_tables import cells_table, regions_table, words_table
+from unbinder.export.record_tables import RECORD_TABLES, earlier_kind_tables, write_kind_tables
 from unbinder.export.redactions_table import redactions_table
 from unbinder.export.spreadsheets import remove_withdrawn_spreadsheets, write_spreadsheets
 from unbinder.export.table import (
@@ -25,6 +26,7 @@ from unbinder.export.table import (
     write_table_parquet,
 )
 from unbinder.layex.tidy import check_settings
+from unbinder.pipeline.stored_records import as_printed
 from unbinder.records.documents import Document, PageId
 from unbinder.records.labels import PageLabel
 from unbinder.spelling import Spellings
@@ -44,6 +46,7 @@ SUMMARY_TABLES = (
     evidence_table,
     covered_table,
     redactions_table,
+    *RECORD_TABLES,
 )
 ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)
 
@@ -83,6 +86,8 @@ def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (
     check_results_are_whole(ws)
     folder.mkdir(parents=True, exist_ok=True)
     remove_withdrawn_spreadsheets(ws, folder)
+    for path in earlier_kind_tables(ws, folder, kind):
+        path.unlink()
     names = [table(ws).name for table in ALL_TABLES]
     removed = remove_earlier_files(ws, folder, names, DOCUMENT_SUFFIXES.get(kind, ""), choice.stem)
     return _write(ws, kind, folder, choice) + (
@@ -97,10 +102,12 @@ def _write(ws: Workspace, kind: Format, folder: Path, choice: Choice) -> str:
                 (write_table_csv if kind == "csv" else write_table_parquet)(made := remembered(ws, table(ws)), folder)
                 if kind == "csv":
                     remember(ws, folder / f"{made.name}.csv")
-            return f"{len(ALL_TABLES)} tables{write_spreadsheets(ws, folder)}"
+            kinds = write_kind_tables(ws, folder, kind)
+            return f"{len(ALL_TABLES) + kinds} tables{write_spreadsheets(ws, folder)}"
         case "json":
             for table in SUMMARY_TABLES:
                 write_table_json(table(ws), folder)
+            write_kind_tables(ws, folder, kind)
             return _write_documents(ws, choice, folder / "documents", "json", lambda each: [document_json(ws, each)])
         case "markdown":
             return _write_documents(ws, choice, folder, "md", lambda document: _markdown(ws, document))
@@ -165,7 +172,7 @@ def _markdown(ws: Workspace, document: Document) -> Iterator[bytes]:
         parsed = ws.parsed(page)
         if not parsed or parsed.reading.status == "failed":
             return f"*[Page {page.number} could not be read.]*"
-        return page_markdown(parsed)
+        return page_markdown(as_printed(ws, parsed))
 
     return (("\n\n---\n\n" * bool(at) + text(page)).encode() for at, page in enumerate(document.pages))
 

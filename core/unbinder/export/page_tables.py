@@ -9,6 +9,7 @@ from unbinder.geometry import enclose
 from unbinder.layex.roles import table_roles
 from unbinder.layout.tables.continued import continues
 from unbinder.pipeline import stages
+from unbinder.pipeline.stored_records import as_printed
 from unbinder.records.documents import ParsedPage
 from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
@@ -21,7 +22,7 @@ PLACE = {"file": str, "page": int}
 def parsed_pages(ws: Workspace) -> Iterator[tuple[str, ParsedPage]]:
     for file in ws.files.with_pages():
         for page in filter(None, map(ws.parsed, file.page_ids)):
-            yield file.name, page
+            yield file.name, as_printed(ws, page)
 
 
 def _tags(ws: Workspace, page: ParsedPage) -> Tags:

@@ -1,5 +1,6 @@
 """The stages that work on one document at a time."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,13 +11,15 @@ from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.rules import Dataset
 from unbinder.extract.fields import page_fields
 from unbinder.extract.narratives import Narrative, narrative_regions
+from unbinder.extract.printouts.overlay import with_printout_fields
 from unbinder.pipeline.inputs import DocumentInputs
 from unbinder.pipeline.templates import Learned
 from unbinder.pipeline.values import example_columns
 from unbinder.predict.regions.anchoring import apply_labels, fully_labelled
-from unbinder.records.documents import LazyPages
+from unbinder.records.documents import LazyPages, ParsedPage
 from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.labels import LinkLabel, RegionLabel
+from unbinder.records.printouts import PrintoutPage
 from unbinder.records.tags import Tags
 from unbinder.records.values import FoundValues
 from unbinder.workspace import Workspace
@@ -55,7 +58,12 @@ def _tagger(folder: Path, published: int, backend: Backend) -> "Tagger":
 
 def fields(inputs: DocumentInputs) -> DocumentFields:
     library, settings = inputs.get(Learned).library, inputs.settings.fields
-    found = inputs.map_pages(lambda page: page_fields(page, inputs.get(Tags, page.id), library, settings))
+
+    def read(page: ParsedPage) -> DocumentFields:
+        own = page_fields(page, inputs.get(Tags, page.id), library, settings)
+        return replace(own, fields=tuple(with_printout_fields(own.fields, inputs.get(PrintoutPage, page.id))))
+
+    found = inputs.map_pages(read)
     return DocumentFields(
         corrected_fields([field for page in found for field in page.fields], inputs.labels),
         tuple(text for page in found for text in page.form_text),

@@ -12,9 +12,11 @@ from unbinder.config import Settings
 from unbinder.config.run import Device
 from unbinder.errors import UnbinderError, UnreadablePage
 from unbinder.execution.backend import Backend
+from unbinder.extract.printouts.overlay import with_printout_tables
 from unbinder.payload import decode
 from unbinder.records.documents import Document, Failure, LazyPages, PageId, ParsedPage
 from unbinder.records.layout import Layout
+from unbinder.records.printouts import PrintoutPage
 from unbinder.records.reading import PageImage, Reading
 
 T = TypeVar("T")
@@ -78,7 +80,13 @@ class DocumentInputs:
 
     @cached_property
     def pages(self) -> Sequence[ParsedPage]:
-        return LazyPages.of(self.document.pages, lambda p: ParsedPage(p, self.get(Reading, p), self.get(Layout, p)))
+        """For a stage that needs the printouts, a printout's pages have the tables that its template found."""
+
+        def parsed(page: PageId) -> ParsedPage:
+            alone = ParsedPage(page, self.get(Reading, page), self.get(Layout, page))
+            return with_printout_tables(alone, self.get(PrintoutPage, page))
+
+        return LazyPages.of(self.document.pages, parsed)
 
     def labels_of(self, kind: type[T], page: PageId) -> list[T]:
         return [label for label in self._labels_by_page.get(page, ()) if isinstance(label, kind)]

@@ -10,6 +10,7 @@ from unbinder.pipeline import (
     document_stages,
     embedding,
     page_stages,
+    printouts,
     splitting,
     stamping,
     templates,
@@ -22,6 +23,7 @@ from unbinder.records.documents import Document
 from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.labels import LinkLabel, PageLabel, RedactionLabel, RegionLabel, ValueLabel
 from unbinder.records.layout import Layout
+from unbinder.records.printouts import PrintoutPage
 from unbinder.records.reading import Reading
 from unbinder.records.stamps import PageStamps
 from unbinder.records.tags import Tags
@@ -59,9 +61,12 @@ TAGS = Stage(
 TEMPLATES = Stage(
     "templates", templates.Learned, Scope.COLLECTION, version=2, compute=templates.learn_forms, needs=(READ, LAYOUT),
     settings=("fields.sample",), when=templates.are_wanted)
+PRINTOUTS = Stage(
+    "printouts", PrintoutPage, Scope.FILE, version=1, compute=printouts.read_files, needs=(READ, CUES),
+    settings=("fields.legible_from", "records.starts_at"), labels=(PageLabel,), activity="Reading printouts")
 FIELDS = Stage(
     "fields", DocumentFields, Scope.DOCUMENT, version=2, compute=document_stages.fields,
-    needs=(READ, LAYOUT, TAGS, TEMPLATES), settings=("fields.legible_from",), labels=(ValueLabel,),
+    needs=(READ, LAYOUT, TAGS, TEMPLATES, PRINTOUTS), settings=("fields.legible_from",), labels=(ValueLabel,),
     activity="Reading fields")
 VALUE_MODEL = Stage(
     "value model", values.PackedModel, Scope.COLLECTION, version=1, compute=values.share_model, model="values",
@@ -71,12 +76,12 @@ VALUES = Stage(
     needs=(READ, LAYOUT, FIELDS, VALUE_MODEL), when=values.has_model, activity="Finding taught values")
 DATASET = Stage(
     "dataset", DatasetRow, Scope.DOCUMENT, version=1, compute=document_stages.dataset_row,
-    needs=(READ, LAYOUT, SPLIT, TAGS, FIELDS, VALUES), when=document_stages.has_dataset,
+    needs=(READ, LAYOUT, SPLIT, TAGS, PRINTOUTS, FIELDS, VALUES), when=document_stages.has_dataset,
     labels=(ValueLabel,), depends_on=values.example_columns, activity="Calculating columns",
     settings=("dataset", "fields.parsers", "layex", "codes.narrative_labels"))
 NARRATIVE = Stage(
     "narrative", Narrative, Scope.DOCUMENT, version=2, compute=document_stages.narrative,
-    needs=(READ, LAYOUT, TAGS, FIELDS), settings=("codes.narrative_labels",), activity="Finding narratives")
+    needs=(READ, LAYOUT, TAGS, PRINTOUTS, FIELDS), settings=("codes.narrative_labels",), activity="Finding narratives")
 CODES = Stage("codes", Suggestion, Scope.FILE, version=1, compute=coding.code_files, needs=(NARRATIVE,), model="codes")
 RANKING = Stage(
     "code ranking", Ranking, Scope.COLLECTION, version=1, compute=coding.rank_documents, needs=(CODES,), model="codes")

@@ -29,6 +29,7 @@ from unbinder_serving.api.labelling import (
     try_rules,
 )
 from unbinder_serving.api.machine import bento, demo, doctor, download
+from unbinder_serving.api.records import record_checks, record_kinds, records
 from unbinder_serving.api.redactions import (
     add_redaction,
     apply_redaction_labels,

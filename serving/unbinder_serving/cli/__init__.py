@@ -19,6 +19,7 @@ from unbinder_serving.cli import (
     machine,
     pages,
     parse,
+    records,
     regions,
     report,
     rules,
@@ -47,7 +48,7 @@ for command in (
     *(demo.demo, collection.run, collection.status, serve.serve, collection.export, report.report),
     *(search.search, discovery.discover, sampling.sample, rules.rules, fields.fields, codes.topics, codes.code),
     *(values.doubts, values.audit),
-    *(parse.parse, tables.tables, archive.pack, archive.restore),
+    *(records.records, parse.parse, tables.tables, archive.pack, archive.restore),
     *(collection.forget, machine.doctor, machine.download, serve.bento),
 ):
     app.command()(command)
