@@ -1,0 +1,171 @@
+"""Laying one page over another, to tell a copy from another filling of the same form."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import fuzz
+
+from unbinder.layout.bands import text_height
+from unbinder.records.reading import Checkbox, Reading, Redaction, Word
+
+LEAST_ANCHORS = 5
+RIM = 0.08
+"""The share of the page, at each edge, in which a release puts stamps and codes of its own."""
+SURE = 0.9
+SIMILAR = 65
+"""From 0 to 100: how alike two readings of one word are at least."""
+SURE_SLIPS = 0.15
+"""For each plain misreading, how many words two scans of one page may surely read otherwise."""
+ADDED_WORDS = 10
+"""As many as a stamp or two, and fewer than fill in a blank form."""
+DOUBTFUL_WORDS = 4
+FEW_WORDS = 20
+"""So few, as on a slip sheet or a photograph, neither make two documents copies nor tell them apart."""
+
+Finding = Literal["same", "misread", "withheld", "differs", "added", "doubtful"]
+Boxes = NDArray[np.float64]
+
+_CONFUSED = str.maketrans("oliszb", "011528")
+
+
+@dataclass(frozen=True, slots=True)
+class Overlay:
+    """What became of one page's words on the other page."""
+
+    findings: Counter[Finding] = field(default_factory=Counter)
+    withheld: dict[int, list[Word]] = field(default_factory=dict)
+    """The words under each of the other page's redactions, by its index."""
+
+
+def withheld_by_each(pages: Iterable[tuple[Reading, Reading]]) -> tuple[bool, bool] | None:
+    """None unless each pair is two copies of a page. Else, whether each side withholds words that the other shows."""
+    agreed, first, second = 0, False, False
+    for one, other in pages:
+        onto_other, onto_one = overlay(one, other), overlay(other, one)
+        if not (onto_other and onto_one):
+            if min(_words_in_body(one), _words_in_body(other)) >= FEW_WORDS:
+                return None
+            continue
+        if not _could_be_copies(onto_other.findings + onto_one.findings, one.source == other.source == "digital"):
+            return None
+        agreed += onto_other.findings["same"]
+        first, second = first or bool(onto_one.withheld), second or bool(onto_other.withheld)
+    return (first, second) if agreed >= FEW_WORDS else None
+
+
+def _could_be_copies(found: Counter[Finding], exact: bool) -> bool:
+    """Words are counted from both sides. Plain misreadings show how poor the scans are, and so how much to allow."""
+    # The word beside a redaction is often cut by it, and a release may say "in part" where another says "in full".
+    differing = 0 if exact else 1 + 2 * bool(found["withheld"]) + SURE_SLIPS * found["misread"]
+    return (
+        found["differs"] <= differing
+        and found["added"] <= ADDED_WORDS
+        and found["doubtful"] <= DOUBTFUL_WORDS + found["misread"]
+    )
+
+
+def _words_in_body(page: Reading) -> int:
+    return sum(word.confidence >= SURE and not _on_rim(word, page) for word in _visible(page))
+
+
+def overlay(page: Reading, other: Reading) -> Overlay | None:
+    """None where the two have too few words in the same places to be laid one over the other."""
+    words, theirs = _visible(page), _visible(other)
+    if (transform := _transform(words, theirs)) is None:
+        return None
+    boxes, result = _moved(_boxes(words), transform), Overlay()
+    height, exact = text_height(theirs), page.source == other.source == "digital"
+    near = _overlaps(boxes, _boxes(theirs), height / 2)
+    hidden = _overlaps(boxes, _boxes(other.redactions), 0)
+    unread = _overlaps(boxes, np.array(other.unread).reshape(-1, 4), 0).any(1)
+    for at, word in enumerate(words):
+        finding = _compare(word, [theirs[index] for index in np.flatnonzero(near[at])], exact)
+        if finding != "same" and hidden[at].any():
+            result.withheld.setdefault(int(hidden[at].argmax()), []).append(word)
+            result.findings["withheld"] += 1
+        elif finding == "same" or not _on_rim(word, page):
+            result.findings["doubtful" if finding == "added" and unread[at] else finding] += 1
+    result.findings["differs"] += _other_ticks(page, other, transform)
+    return result
+
+
+def _visible(page: Reading) -> list[Word]:
+    return [word for word in page.words if not word.redacted and word.mark != "watermark" and _plain(word.text)]
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
+def _boxes(things: Sequence[Word | Redaction | Checkbox]) -> Boxes:
+    return np.array([each.box for each in things], np.float64).reshape(-1, 4)
+
+
+def _transform(words: Sequence[Word], theirs: Sequence[Word]) -> Boxes | None:
+    """The affine map that takes most of the words that occur once on each page to their twins."""
+    ours, others = _occurring_once(words), _occurring_once(theirs)
+    if len(shared := sorted(ours.keys() & others.keys())) < LEAST_ANCHORS:
+        return None
+    source, target = (np.array([(own[text].box.cx, own[text].box.cy) for text in shared]) for own in (ours, others))
+    transform, fitted = cv2.estimateAffine2D(source, target, ransacReprojThreshold=text_height(theirs) / 2)
+    return transform if transform is not None and fitted.sum() >= max(LEAST_ANCHORS, len(shared) / 2) else None
+
+
+def _occurring_once(words: Sequence[Word]) -> dict[str, Word]:
+    counts = Counter(word.text for word in words)
+    return {word.text: word for word in words if counts[word.text] == 1}
+
+
+def _moved(boxes: Boxes, transform: Boxes) -> Boxes:
+    return (boxes.reshape(-1, 2) @ transform[:, :2].T + transform[:, 2]).reshape(-1, 4)
+
+
+def _overlaps(boxes: Boxes, others: Boxes, slack: float) -> NDArray[np.bool_]:
+    """For each pair, whether they share a line and touch along it."""
+    one, other = boxes[:, None], others[None]
+    across = np.minimum(one[..., 2], other[..., 2]) - np.maximum(one[..., 0], other[..., 0])
+    down = np.minimum(one[..., 3], other[..., 3]) - np.maximum(one[..., 1], other[..., 1])
+    return (across > -slack) & (down > 0.3 * np.minimum(one[..., 3] - one[..., 1], other[..., 3] - other[..., 1]))
+
+
+def _compare(word: Word, there: Sequence[Word], exact: bool) -> Finding:
+    """`there` holds the other page's words at the same place. OCR may have joined or parted them otherwise."""
+    there = sorted(there, key=lambda each: each.box.x0)
+    text, found = _plain(word.text), "".join(_plain(each.text) for each in there)
+    if exact:
+        return "same" if any(text == _plain(each.text) for each in there) else "differs" if there else "added"
+    if text in found:
+        return "same"
+    if not there:
+        return "added" if word.confidence >= SURE or word.handwritten else "doubtful"
+    twin = max(there, key=lambda each: each.box.x_overlap(word.box))
+    sure = min(word.confidence, twin.confidence) >= SURE and twin.box.width < 3 * word.box.width
+    # One figure is all that tells two dates or amounts apart, so numbers that were both read surely must agree.
+    if sure and re.search(r"\d", text):
+        return "misread" if _figures_agree(text, found) else "differs"
+    if fuzz.partial_ratio(text.translate(_CONFUSED), found.translate(_CONFUSED)) >= SIMILAR:
+        return "misread"
+    return "differs" if sure or word.handwritten else "doubtful"
+
+
+def _figures_agree(text: str, found: str) -> bool:
+    """Letters that OCR takes for figures may stand on either side."""
+    strict = re.sub(r"\D", "", text) in re.sub(r"\D", "", found)
+    return strict or text.translate(_CONFUSED) in found.translate(_CONFUSED)
+
+
+def _on_rim(word: Word, page: Reading) -> bool:
+    whole, box = page.frame.upright, word.box
+    inside = RIM < box.cx / whole.width < 1 - RIM and RIM < box.cy / whole.height < 1 - RIM
+    return not inside or bool(word.turn) or (box.height > 2 * box.width and len(word.text) > 3)
+
+
+def _other_ticks(page: Reading, other: Reading, transform: Boxes) -> int:
+    pairs = np.argwhere(_overlaps(_moved(_boxes(page.checkboxes), transform), _boxes(other.checkboxes), 0))
+    return sum(page.checkboxes[one].checked != other.checkboxes[twin].checked for one, twin in pairs)
