@@ -10,9 +10,9 @@ from unbinder.execution.backend import OnnxBackend
 from unbinder.execution.calls import Call, NetworkId, answer_together
 from unbinder.pipeline.embedding import embed_pages
 from unbinder.pipeline.stored import stored, stored_cues, stored_embeddings
+from unbinder.predict.pages.boundaries import front_signs
 from unbinder.predict.pages.encoder import PageEncoder, stack_embeddings
 from unbinder.predict.pages.model import PageModel
-from unbinder.predict.pages.repetition import front_signs
 from unbinder.records.stamps import PageStamps
 from unbinder_models.layoutlm import LayoutTagger, export_tagger
 from unbinder_models.torch_backend import TorchBackend, save_tagger

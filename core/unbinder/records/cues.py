@@ -1,8 +1,23 @@
 """What typing and splitting need to know of a page, small enough to hold for a whole file."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from unbinder.records.stamps import MarginNumber
+
+
+@dataclass(frozen=True, slots=True)
+class Typography:
+    """How a page is set. Lengths are shares of the page, and all is 0 where there is too little text to tell."""
+
+    pitch: float = 0.0
+    """The width of a character."""
+    leading: float = 0.0
+    left: float = 0.0
+    specks: float = 0.0
+    """The logarithm of the number of unread marks."""
+    prose: bool = False
+    """Whether these were measured on running text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +44,9 @@ class PageCues:
     """False for a blank or failed page."""
     blank: bool = False
     margin_numbers: tuple[MarginNumber, ...] = ()
+    ends: Mapping[str, float] = field(default_factory=dict)
+    """What it shows of opening or closing a document, such as a salutation, each from 0 to 1."""
+    typography: Typography = Typography()
 
 
 class Thumbnail(bytes):

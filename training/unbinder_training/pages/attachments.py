@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.predict.pages.repetition import PRIOR
+from unbinder.predict.pages.boundaries import sign_weights
 from unbinder.records.labels import PageLabel
 from unbinder_training.pages.page_sample import PageSample
 
@@ -26,7 +26,7 @@ def attachment_odds(
     pile: PageSample, strange: NDArray[np.bool_], before: NDArray[np.intp], labels: Sequence[PageLabel | None]
 ) -> float:
     """The log-odds that such a page is an attachment. No page may have vouched for its own document in `strange`."""
-    doubtful = strange & ~strange[before] & (np.abs(pile.signs @ PRIOR) < SETTLED_ODDS)
+    doubtful = strange & ~strange[before] & (np.abs(pile.signs @ sign_weights()) < SETTLED_ODDS)
     said = [label.starts_document if label else None for label in labels]
     known, carries_on = np.array([each is not None for each in said]), np.array([each is False for each in said])
     # How many would lie among the labelled pages, if those were a fair sample.

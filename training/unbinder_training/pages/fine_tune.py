@@ -11,7 +11,7 @@ from torchvision.transforms import v2
 
 from unbinder.config.pages import EncoderSettings
 from unbinder.pipeline import stages
-from unbinder.predict.pages.continuity import previous_readable
+from unbinder.predict.pages.boundaries import previous_readable
 from unbinder.predict.pages.encoder import load_tokenizer, thumbnail_pixels, token_arrays
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace

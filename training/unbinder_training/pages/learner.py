@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from unbinder.predict.pages.continuity import previous_readable
+from unbinder.predict.pages.boundaries import previous_readable, sign_weights
 from unbinder.predict.pages.model import PageScores, combine_scores, join_scores
-from unbinder.predict.pages.repetition import PRIOR
 from unbinder.predict.pages.split import decode_with_labels
 from unbinder.records.labels import PageLabel
 from unbinder_models.pages.head import Fusion, HeadShape, PageHead
@@ -70,7 +69,7 @@ def learn(
     _fit_types(head, fused, given_types, recipe)
     before = np.concatenate([run.start + previous_readable(pile.cues[run]) for run in pile.runs])
     strange = readable & _unlike_other_documents(fused, head.prototypes, _thinned(given_types), documents)
-    learned = Learned(head, types, PRIOR, attachment_odds(pile, strange, before, labels))
+    learned = Learned(head, types, sign_weights(), attachment_odds(pile, strange, before, labels))
 
     # Where the page before is out of view, a start says nothing about what precedes one.
     usable = readable & (before != np.arange(len(before)))
@@ -177,7 +176,7 @@ def _fit_starts(
     """Fits the head's edges, and returns the weights of the signs."""
     rows = np.flatnonzero(targets.weights * (usable | pile.opens_file))
     own, previous = fused[rows], fused[before[rows]] * torch.from_numpy(usable[rows, None])
-    signs, prior = torch.from_numpy(pile.signs[rows]), torch.from_numpy(PRIOR)
+    signs, prior = torch.from_numpy(pile.signs[rows]), torch.from_numpy(sign_weights())
     y, weights = (torch.tensor(column[rows], dtype=torch.float32) for column in (targets.classes, targets.weights))
     shift, edges = torch.zeros_like(prior, requires_grad=True), head.edges.weight
     _minimise(

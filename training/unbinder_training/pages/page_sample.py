@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from unbinder.pipeline.splitting import chain_pages, file_chains
 from unbinder.pipeline.stages import READ
 from unbinder.pipeline.stored import stored_cues
-from unbinder.predict.pages.repetition import front_signs
+from unbinder.predict.pages.boundaries import front_signs
 from unbinder.predict.pages.split import blocks
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId

@@ -14,9 +14,9 @@ from torch import Tensor
 from unbinder.config.run import DeviceChoice
 from unbinder.payload import to_json
 from unbinder.pipeline.runtime import Runtime
+from unbinder.predict.pages.boundaries import prior, sign_weights
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import MANIFEST, ModelInfo
-from unbinder.predict.pages.repetition import SIGNS
 from unbinder.workspace import Workspace
 from unbinder_models.devices import torch_device
 from unbinder_models.pages.head import Fusion, save_head
@@ -61,9 +61,9 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
         else:
             _copy_encoders(stock, folder / "encoders", ws.models.latest("pages"))
         save_head(learned.head, folder, lesson.embeddings[:PARITY_PAGES], lesson.terms[:PARITY_PAGES])
-        weights = dict(zip(SIGNS, learned.sign_weights.tolist(), strict=True))
+        shifts = dict(zip(prior(), (learned.sign_weights - sign_weights()).tolist(), strict=True))
         info = ModelInfo(
-            learned.types, tuple(lesson.vocabulary), weights, calibrate(evaluation), learned.attachment_odds
+            learned.types, tuple(lesson.vocabulary), calibrate(evaluation), learned.attachment_odds, shifts
         )
         (folder / MANIFEST).write_bytes(to_json(info))
         documents = _documents_by_type(lesson)

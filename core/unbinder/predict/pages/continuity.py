@@ -1,114 +1,81 @@
-"""Signs, in a page and its neighbours, that it starts a document or carries one on."""
+"""Signs in a page and the one before: how this one opens, how that one closes, and whether they look alike."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from unbinder.predict.pages.signs import Signs, Values, of_page_before
 from unbinder.records.cues import PageCues
 
-REACH = 12
-"""How many unnumbered pages a printed number can speak for."""
-LONE_NUMBER = 2
-"""The one number that often has no neighbour: a letter of two pages leaves its first unnumbered."""
-SPARSE_WORDS = 120
+OPENING = (
+    *("salutation", "message header", "names its kind", "dated", "letterhead", "large type", "logo", "body starts low"),
+    *("starts with prose", "starts mid-sentence", "says it continues", "says it is attached"),
+)
+CLOSING = ("signed", "copied to", "encloses", "to be continued", "body runs to the foot", "ends mid-sentence")
+SPARSE_WORDS = 60
+USUAL_SHARE = 0.3
+"""Where this share of a file's pages open as letters or titled papers do, one that does not is a later page."""
 SHORT_PAGE = 0.65
-_CONTINUED = re.compile(r"\b(?:continued|continuation|cont'?d|attachment|exhibit|appendix|annex|enclosure)\b", re.I)
-_IDENTIFIER = re.compile(r"[\w/:-]*\d[\w/:-]*")
-
-PRIOR = {
-    "always": 0.0,
-    "numbered 1": 4.5,
-    "numbered past 1": -3.0,
-    "follows the number before": -3.0,
-    "total changes": 2.0,
-    "after the last numbered page": 2.5,
-    "within the announced length": -4.0,
-    "next page counts from here": 2.5,
-    "next page counts from earlier": -2.5,
-    "shares identifiers": -4.0,
-    "same shape": -0.3,
-    "scanning changes": 1.5,
-    "after a short page": 0.7,
-    "sparse": -1.2,
-    "shorter than the page before": -1.0,
-    "starts mid-sentence": -1.0,
-    "says it continues": -1.0,
-    "unreadable": -4.0,
-}
-"""What each sign adds to the log-odds of a front page before any label is seen. Training starts from these."""
+TOLERANCES = {"pitch": 0.0005, "leading": 0.001, "left": 0.025, "specks": 0.7}
+"""How far each measure of `Typography` differs between two pages of one document."""
+SIZE_TOLERANCE = 0.003
+CLOSEST_SHARE = 0.2
+FAR_APART = (5, 7, 11, 13, 17)
+"""Pages this far apart are mostly of different documents, and show how alike those are in this file."""
 
 
-def continuity_signs(pages: Sequence[PageCues]) -> NDArray[np.float32]:
-    """A row for each of a run of consecutive pages, with the columns of `PRIOR`.
+def end_signs(pages: Sequence[PageCues]) -> Signs:
+    def own(name: str) -> Values:
+        return np.array([page.ends.get(name, 0.0) for page in pages])
 
-    Blank and failed pages are looked through, so that the blank backs of a two-sided scan hide nothing.
-    """
-    signs = np.zeros((len(pages), len(PRIOR)), np.float32)
-    signs[:, 0] = signs[:, -1] = 1
-    readable = [at for at, page in enumerate(pages) if page.readable]
-    run = _without_stray_numbers([pages[at] for at in readable])
-    for place, at in enumerate(readable):
-        found = _signs(run[place], run[max(0, place - REACH) : place][::-1], run[place + 1 : place + 1 + REACH])
-        signs[at] = [found[name] for name in PRIOR]
-    return signs
+    def before(name: str) -> Values:
+        return of_page_before(own(name))
 
-
-def previous_readable(pages: Sequence[PageCues]) -> NDArray[np.intp]:
-    """For each page, the index of the last readable one before it; its own where there is none."""
-    indexes = np.arange(len(pages))
-    latest = np.maximum.accumulate(np.where([page.readable for page in pages], indexes, -1))
-    before = np.concatenate([[-1], latest[:-1]])
-    return np.where(before < 0, indexes, before)
-
-
-def _without_stray_numbers(run: Sequence[PageCues]) -> list[PageCues]:
-    """OCR reads specks and stamps as figures, most often 1. On a scan, a bare one needs a neighbour that counts on."""
-
-    def stray(at: int, page: PageCues) -> bool:
-        if not (page.bare and page.scanned) or page.number == LONE_NUMBER:
-            return False
-        near = range(max(0, at - 2), min(len(run), at + 3))
-        return not any(other != at and 0 < run[other].number == page.number + other - at for other in near)
-
-    return [replace(page, number=0) if stray(at, page) else page for at, page in enumerate(run)]
-
-
-def _signs(page: PageCues, earlier: Sequence[PageCues], later: Sequence[PageCues]) -> dict[str, float]:
-    """`earlier` and `later` both run outward from the page."""
-    before = earlier[0] if earlier else PageCues()
-    back, counted = _nearest_numbered(earlier)
-    ahead, counting = _nearest_numbered(later)
-    unnumbered = not page.number
-    own, previous = _identifiers(page), _identifiers(before)
+    addressed = np.maximum(own("salutation"), own("message header") > 0.5)
+    closed = np.maximum(own("signed"), own("copied to"))
+    opens = np.maximum.reduce([addressed, own("letterhead"), own("dated") / 2])
+    titled = np.maximum(opens, own("names its kind"))
+    words = np.array([page.words for page in pages], np.float64)
     return {
-        "always": 1,
-        "numbered 1": page.number == 1,
-        "numbered past 1": page.number > 1,
-        "follows the number before": page.number > 1 and page.number == counted.number + back,
-        "total changes": 0 < page.total != before.total > 0,
-        "after the last numbered page": 0 < counted.total == counted.number + back - 1,
-        "within the announced length": unnumbered and 0 < counted.number + back <= counted.total,
-        "next page counts from here": unnumbered and counting.number == ahead + 1 > 1,
-        "next page counts from earlier": unnumbered and counting.number > ahead + 1 and ahead <= 2,
-        "shares identifiers": len(own & previous) / (len(own | previous) + 1),
-        "same shape": abs(page.aspect - before.aspect) < 0.005,
-        "scanning changes": before.readable and page.scanned != before.scanned,
-        "after a short page": before.readable and (before.bottom < SHORT_PAGE or before.words < SPARSE_WORDS),
-        "sparse": page.words < SPARSE_WORDS,
-        "shorter than the page before": float(np.clip(np.log2((before.words + 20) / (page.words + 20)), -1.5, 1.5)),
-        "starts mid-sentence": sum(word.isalpha() and word.islower() for word in page.head.split()[:3]) == 3,
-        "says it continues": bool(_CONTINUED.search(page.head[:120])),
-        "unreadable": 0,
+        **{name: own(name) for name in OPENING},
+        **{f"after: {name}": before(name) for name in CLOSING},
+        "after a letter left unsigned": of_page_before(own("salutation") * (1 - closed)),
+        "signed but not addressed": own("signed") * (1 - addressed),
+        "lacks the usual opening": (1 - titled) * min(1, (titled > 0.5).sum() / (USUAL_SHARE * len(pages) + 1)),
+        "may be the enclosure": before("encloses") * (1 - opens),
+        "sentence carries on": before("ends mid-sentence") * own("starts mid-sentence"),
+        "table carries on": before("table at the foot") * own("table at the top"),
+        "after a short page": of_page_before(np.array([page.bottom < SHORT_PAGE for page in pages], np.float64)),
+        "sparse": np.clip(1 - words / SPARSE_WORDS, 0, 1),
+        "shorter than the page before": np.append(0, np.clip(-np.diff(np.log2(words + 20)) / 2, -1, 1)),
     }
 
 
-def _nearest_numbered(pages: Sequence[PageCues]) -> tuple[int, PageCues]:
-    return next(((distance, page) for distance, page in enumerate(pages, 1) if page.number), (0, PageCues()))
+def likeness_signs(pages: Sequence[PageCues]) -> Signs:
+    """Being alike counts for as much as the file's other pages are not. Being unlike always counts."""
+    prose = np.array([page.typography.prose for page in pages])
+    measured = np.array([page.typography.pitch > 0 for page in pages])
+    comparable = measured * of_page_before(measured) * np.where(prose * of_page_before(prose), 1, 0.4)
+    shapes = np.log([page.aspect or 1 for page in pages])
+    signs = _compared("page size", np.abs(shapes), SIZE_TOLERANCE, np.ones(len(pages)))
+    for name, tolerance in TOLERANCES.items():
+        signs |= _compared(name, np.array([getattr(page.typography, name) for page in pages]), tolerance, comparable)
+    scanned = np.array([page.scanned for page in pages], np.float64)
+    changes = {"scanning changes": scanned, "turned": (shapes > 0).astype(np.float64)}
+    return signs | {name: np.append(0, np.abs(np.diff(values))) for name, values in changes.items()}
 
 
-def _identifiers(page: PageCues) -> set[str]:
-    """Case numbers, dates and times in the running head and foot."""
-    return {token for token in _IDENTIFIER.findall(f"{page.head} {page.foot}") if len(token) >= 5}
+def _compared(name: str, values: Values, tolerance: float, comparable: Values) -> Signs:
+    # Some scanners crop each page differently. The closest neighbours show how much one document's pages differ.
+    if len(values) >= max(FAR_APART):
+        tolerance = max(tolerance, 3 * float(np.quantile(np.abs(np.diff(values)), CLOSEST_SHARE)))
+
+    def alike(distance: int) -> Values:
+        return 1 / (1 + np.square((values[distance:] - values[:-distance]) / tolerance))
+
+    by_chance = np.concatenate([[1.0] * 5, *map(alike, FAR_APART)]).mean()
+    same = alike(1)
+    return {
+        f"same {name}": np.append(0, same * (1 - by_chance)) * comparable,
+        f"other {name}": np.append(0, np.square(1 - same)) * comparable,
+    }

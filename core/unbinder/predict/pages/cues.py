@@ -9,6 +9,7 @@ import numpy as np
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import find_bands, text_height
 from unbinder.predict.pages.margin_numbers import margin_numbers
+from unbinder.predict.pages.page_ends import page_ends, text_lines, typography
 from unbinder.reading.pixels import shrunk
 from unbinder.records.cues import PageCues
 from unbinder.records.layout import Layout
@@ -17,6 +18,7 @@ from unbinder.records.reading import PageImage, Reading
 TEXT_CHARACTERS = 3000
 EDGE_CHARACTERS = 400
 EDGE_BANDS = 6
+HEAD_WORDS = 9
 MARGIN = 0.12
 """The share of the page's height, at top and bottom, that holds running heads."""
 THUMBNAIL_SIDE = 256
@@ -28,6 +30,9 @@ _PAGE_OF = re.compile(rf"\b{_PAGE}\s*(?:no\.?|#)?\s*:?\s*({_COUNT})\s*{_OF}\s*({
 _PAGE_ALONE = re.compile(rf"\W*{_PAGE}\s*(?:no\.?|#)?\s*:?\s*(\d{{1,4}})\W*", re.I)
 _BARE_OF = re.compile(rf"\W*(\d{{1,3}})\s*{_OF}\s*(\d{{1,3}})\W*", re.I)
 _BARE = re.compile(r"[-–—(\[ ]*(\d{1,3})[-–—)\] ]*")
+_DASHED = re.compile(r"[-–—~=] ?(\d\d?) ?[-–—~=.]?|(\d\d?) ?[-–—~]")
+_SPELT = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_PAGE_IN_HEAD = re.compile(rf"(?<![a-z] )\b(?:Page|PAGE)\W{{0,3}}((?i:{'|'.join(_SPELT)})|\d\d?)\b(?!/)")
 
 
 def find_cues(reading: Reading, layout: Layout) -> PageCues:
@@ -38,6 +43,7 @@ def find_cues(reading: Reading, layout: Layout) -> PageCues:
     lines = [[" ".join(words[i].text for i in fragment.words) for fragment in band.fragments] for band in bands]
     in_margin = [not MARGIN < band.box.cy / page.height < 1 - MARGIN for band in bands]
     number, total, bare = printed_number(lines, in_margin)
+    legible = text_lines(reading, bands)
     extent = enclose(band.box for band in bands) if bands else Box(0, 0, 0, 0)
     return PageCues(
         text=" ".join(layout.text.split())[:TEXT_CHARACTERS],
@@ -53,6 +59,8 @@ def find_cues(reading: Reading, layout: Layout) -> PageCues:
         scanned=reading.source != "digital",
         readable=True,
         margin_numbers=margin_numbers(reading, bands),
+        ends=page_ends(reading, layout, legible),
+        typography=typography(reading, legible),
     )
 
 
@@ -76,7 +84,17 @@ def printed_number(lines: Sequence[Sequence[str]], in_margin: Sequence[bool]) ->
                 number, total = int(found[1]), int(found[2]) if pattern is _BARE_OF else 0
                 if number and (not total or number <= total):
                     return number, total, found[0].isdecimal()
-    return 0, 0, False
+    return _number_in_head(lines[:EDGE_BANDS]), 0, False
+
+
+def _number_in_head(lines: Sequence[Sequence[str]]) -> int:
+    """A letter's later pages have theirs beside or under the addressee, where specks and wide margins are common."""
+    for line in lines:
+        if match := next(filter(None, map(_DASHED.fullmatch, line)), None):
+            return int(match[1] or match[2])
+        if sum(len(part.split()) for part in line) <= HEAD_WORDS and (match := _PAGE_IN_HEAD.search(" ".join(line))):
+            return int(match[1]) if match[1].isdecimal() else _SPELT.index(match[1].casefold()) + 2
+    return 0
 
 
 def make_thumbnail(image: PageImage | None, reading: Reading) -> bytes:

@@ -1,35 +1,21 @@
 """Running a trained page model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator
 
 from unbinder.execution.backend import Backend
 from unbinder.payload import from_json
-from unbinder.predict.pages.continuity import previous_readable
+from unbinder.predict.pages.boundaries import previous_readable, sign_weights
 from unbinder.predict.pages.encoder import Vectors
-from unbinder.predict.pages.repetition import SIGNS
 from unbinder.predict.pages.sequence import RULED_OUT
 from unbinder.predict.pages.terms import term_matrix
 from unbinder.records.cues import PageCues
 
 MANIFEST = "model.json"
-RELEASED_SIGNS = (
-    "always;numbered 1;numbered past 1;follows the number before;total changes;after the last numbered page;"
-    "within the announced length;next page counts from here;next page counts from earlier;shares identifiers;"
-    "same shape;scanning changes;after a short page;sparse;shorter than the page before;starts mid-sentence;"
-    "says it continues;unreadable;repeats;as lookalikes;as first;rare words"
-)
-"""Bundles of 0.1.0 and 0.2.0 hold a list of weights, in this order."""
-
-
-def _by_name(weights: object) -> object:
-    return dict(zip(RELEASED_SIGNS.split(";"), weights, strict=False)) if isinstance(weights, list) else weights
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +30,10 @@ class Calibration:
 class ModelInfo:
     types: tuple[str, ...]
     terms: tuple[str, ...]
-    sign_weights: Annotated[Mapping[str, float], BeforeValidator(_by_name)]
-    """A sign that the model was trained without keeps its prior weight."""
     calibration: Calibration
     attachment_odds: float = RULED_OUT
+    sign_shifts: Mapping[str, float] = field(default_factory=dict)
+    """What training added to the prior weight of each sign. Bundles of 0.1.0 and 0.2.0 have none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,5 +78,4 @@ class PageModel:
 
     def score(self, cues: Sequence[PageCues], embeddings: Vectors, signs: NDArray[np.float32]) -> PageScores:
         head = self.head({"embeddings": embeddings, "terms": term_matrix(cues, self.info.terms)})
-        weights = np.array([self.info.sign_weights.get(name, prior) for name, prior in SIGNS.items()], np.float32)
-        return combine_scores(head, cues, signs @ weights, self.info.attachment_odds)
+        return combine_scores(head, cues, signs @ sign_weights(self.info.sign_shifts), self.info.attachment_odds)

@@ -1,19 +1,15 @@
-"""Finding front pages with no labels, from the way layouts repeat."""
+"""Signs from what a page shares with the rest of its file: a layout that repeats, rare words, a running head."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from unbinder.predict.pages.continuity import PRIOR as CONTINUITY
-from unbinder.predict.pages.continuity import continuity_signs, previous_readable
-from unbinder.predict.pages.stamp_signs import stamp_signs
+from unbinder.predict.pages.signs import Signs, Values, of_page_before
 from unbinder.predict.pages.terms import choose_terms, rarity, term_matrix, unit_rows
 from unbinder.records.cues import PageCues
-from unbinder.records.stamps import PageStamps
 
 LOOKALIKES = 12
 ALIKE = 0.3
@@ -22,71 +18,77 @@ SAME_FORM = 0.5
 RARE_PAGES = 4
 RARE_SHARE = 0.05
 """A word is rare on up to that many pages and this share of them, so none is rare in a short file."""
-SIGNS = {
-    **CONTINUITY,
-    "repeats": 8.0,
-    "as lookalikes": 0.6,
-    "as first": 6.0,
-    "rare words": -2.5,
-    "document number changes": 14.0,
-    "document number stays": -14.0,
-    "page counter follows": -4.0,
-    "page counter skips": 1.0,
-    "page counter jumps": 4.0,
-}
-"""The columns of `front_signs`, each with its weight before any label is seen. Models hold their weights by name."""
-PRIOR = np.array([*SIGNS.values()], np.float32)
-_REPEATS, _AS_LOOKALIKES, _AS_FIRST, _RARE_WORDS = range(len(CONTINUITY), len(CONTINUITY) + 4)
+HEAD_CHARACTERS = 90
 _WORD = re.compile(r"\w[\w/:-]{3,}")
+_IDENTIFIER = re.compile(r"(?=[\w/:-]{5})[\w/:-]*\d[\w/:-]*")
 
 
-def front_signs(pages: Sequence[PageCues], stamps: Sequence[PageStamps], first: PageCues) -> NDArray[np.float32]:
-    """The signs of continuity for a run of consecutive pages, and four more that compare each page with the rest.
+class Lookalikes:
+    """For each of a run of pages, the others that have its layout."""
 
-    The second page of a form always comes after the first, while a first page comes after anything. So where a
-    page's lookalikes follow pages that are alike too, it carries on; where only their next pages agree, it starts.
-    And what printed numbers say of a layout holds for its copies whose number was not read. In a file of
-    one form alone, everything follows the same thing, and it is `first`, the file's first page, that shows the front.
-    """
-    signs = np.hstack([continuity_signs(pages), np.zeros((len(pages), len(PRIOR) - len(CONTINUITY)), np.float32)])
-    readable = [at for at, page in enumerate(pages) if page.readable]
-    if len(readable) < 3:
-        return signs
-    run = [pages[at] for at in readable]
-    matrix = term_matrix([first, *run], choose_terms(run))
-    vectors = unit_rows(matrix * rarity(matrix[1:]))
-    like_first, alike = vectors[1:] @ vectors[0], vectors[1:] @ vectors[1:].T
-    np.fill_diagonal(alike, 0)
-    rows, before = np.arange(len(run))[:, None], previous_readable(run)
-    after = np.minimum(rows[:, 0] + 1, len(run) - 1)
-    nearest = np.argsort(-alike, axis=1, kind="stable")[:, :LOOKALIKES]
-    weights = np.where(alike[rows, nearest] >= ALIKE, alike[rows, nearest], 0)
+    def __init__(self, run: Sequence[PageCues], first: PageCues) -> None:
+        matrix = term_matrix([first, *run], choose_terms(run))
+        vectors = unit_rows(matrix * rarity(matrix[1:]))
+        self.like_first, self.alike = vectors[1:] @ vectors[0], vectors[1:] @ vectors[1:].T
+        self.tabular = np.array(["table at the foot" in page.ends for page in run])
+        np.fill_diagonal(self.alike, 0)
+        self.nearest = np.argsort(-self.alike, axis=1, kind="stable")[:, :LOOKALIKES]
+        self.likeness = np.take_along_axis(self.alike, self.nearest, 1)
+        self.weights = np.where(self.likeness >= ALIKE, self.likeness, 0)
 
-    def among_lookalikes(values: NDArray[np.float32]) -> NDArray[np.float32]:
-        return (weights * values).sum(1) / (weights.sum(1) + 0.5)
+    def mean(self, values: Values) -> Values:
+        """Of a value for each page, over each page's lookalikes. Near 0 for a page that has few."""
+        return self._weighted(values[self.nearest])
 
-    def agreement(neighbour: NDArray[np.intp]) -> NDArray[np.float32]:
+    def _weighted(self, values: Values) -> Values:
+        return (self.weights * values).sum(1) / (self.weights.sum(1) + 0.5)
+
+    def _agreement(self, step: int) -> Values:
         """Averaged twice, since the habit belongs to the layout and one page's neighbour is luck."""
-        return among_lookalikes(among_lookalikes(alike[neighbour[:, None], neighbour[nearest]])[nearest])
+        neighbour = np.clip(np.arange(len(self.alike)) + step, 0, len(self.alike) - 1)
+        return self.mean(self._weighted(self.alike[neighbour[:, None], neighbour[self.nearest]]))
 
-    same_before, same_after = agreement(before), agreement(after)
-    itself = among_lookalikes(alike[rows, nearest])
-    signs[readable, _AS_LOOKALIKES] = among_lookalikes(np.clip(signs[readable] @ PRIOR, -4, 4)[nearest])
-    signs[readable, _REPEATS] = (same_after + itself) / 2 - 1.5 * same_before
-    signs[readable, _AS_FIRST] = np.where(like_first >= SAME_FORM, like_first, 0) * same_before
-    signs[readable, _RARE_WORDS] = _shares_rare_words(run)
-    signs[readable, _RARE_WORDS + 1 :] = np.column_stack(list(stamp_signs([stamps[at] for at in readable]).values()))
-    return signs
+    def signs(self) -> Signs:
+        """The second page of a form always comes after the first, while a first page comes after anything.
+
+        So where a page's lookalikes follow pages that are alike too, it carries on; where only their next pages agree,
+        it starts. In a file of one form alone, everything follows the same thing, and it is the file's first page that
+        shows the front.
+        """
+        same_before, same_after = self._agreement(-1), self._agreement(1)
+        like_first = np.interp(self.like_first, (ALIKE, SAME_FORM), (0, 1))
+        return {
+            "layout repeats": (same_after + self._weighted(self.likeness)) / 2 - 1.5 * same_before,
+            "like the first page": like_first * np.minimum(same_before / SAME_FORM, 1),
+            # A listing's pages are like its first too.
+            "fills in the first page's form": like_first * (1 - of_page_before(self.tabular)),
+            "follows what its lookalikes follow": np.minimum(same_before / SAME_FORM, 1) * (1 - like_first),
+        }
 
 
-def _shares_rare_words(run: Sequence[PageCues]) -> NDArray[np.float32]:
-    """From 0 to 1: how far names, numbers and dates that few other pages have tie each page to the one before."""
-    words = [set(_WORD.findall(f"{page.text} {page.head} {page.foot}".casefold())) for page in run]
+def shared_word_signs(run: Sequence[PageCues], stamped: Set[str]) -> Signs:
+    """`stamped` holds the stamps that have signs of their own."""
+    words = [set(_WORD.findall(f"{page.text} {page.head} {page.foot}".casefold())) - stamped for page in run]
     counts, most = Counter(word for own in words for word in own), min(RARE_PAGES, RARE_SHARE * len(run))
-    shared = [0]
-    for one, other in pairwise(words):
+    rare, echoed = [0], [0]
+    for (one, other), page in zip(pairwise(words), run[1:], strict=True):
         # Two copies of a rare form share rare words too.
-        copies = len(one & other) >= SAME_FORM * max(len(one), len(other))
-        shared.append(0 if copies else sum(counts[word] <= most for word in one & other))
-    # One is often chance.
-    return np.interp(shared, (0, 1, 3), (0, 0.3, 1)).astype(np.float32)
+        shared = set() if len(one & other) >= SAME_FORM * max(len(one), len(other)) else one & other
+        rare.append(sum(counts[word] <= most for word in shared))
+        head = shared.intersection(_WORD.findall(page.head[:HEAD_CHARACTERS].casefold()))
+        echoed.append(sum(counts[word] <= 2 * most for word in head))
+    return {
+        # One is often chance.
+        "shares rare words": np.interp(rare, (0, 1, 3, 10), (0, 0.15, 0.6, 1)),
+        "head echoes the page before": np.minimum(echoed, 3) / 3,
+        "shares identifiers": _shared_identifiers(run, stamped),
+    }
+
+
+def _shared_identifiers(run: Sequence[PageCues], stamped: Set[str]) -> Values:
+    """Case numbers, dates and times in the running head and foot, but not those that a long file has throughout."""
+    own = [set(_IDENTIFIER.findall(f"{page.head} {page.foot}".casefold())) - stamped for page in run]
+    counts = Counter(token for tokens in own for token in tokens)
+    common = {token for token, count in counts.items() if count > LOOKALIKES + len(run) / 4}
+    telling = [tokens - common for tokens in own]
+    return np.array([0, *(len(one & other) / (len(one | other) + 1) for one, other in pairwise(telling))])

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from unbinder.predict.pages.continuity import REACH
+from unbinder.predict.pages.boundaries import front_signs, sign_weights
 from unbinder.predict.pages.fetching import Fetch, cues_of, embeddings_of, stamps_of
 from unbinder.predict.pages.model import Calibration, PageModel, PageScores, join_scores
-from unbinder.predict.pages.repetition import PRIOR, front_signs
+from unbinder.predict.pages.numbering import REACH
 from unbinder.predict.pages.sequence import RULED_OUT, Decoded, Scores, decode
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
@@ -35,9 +35,12 @@ def split_pages(
             parts.append(model.score(cues, embeddings_of(fetch, pages[block]), signs)[inner])
         else:
             nothing = np.zeros(len(cues), np.float32)
-            parts.append(PageScores(nothing[:, None][:, :0], nothing, signs @ PRIOR)[inner])
+            parts.append(PageScores(nothing[:, None][:, :0], nothing, signs @ sign_weights())[inner])
     types, calibration = (model.info.types, model.info.calibration) if model else ((), Calibration())
-    verdicts = judge(pages, join_scores(parts), types, [labels.get(page) for page in pages], calibration)
+    scores = join_scores(parts)
+    if (first := cues_of(fetch, pages[:1])[0]).number > 1 and not first.bare:
+        scores.front_odds[0] = RULED_OUT  # a file that opens at "Page 2" has lost its front page
+    verdicts = judge(pages, scores, types, [labels.get(page) for page in pages], calibration)
     # Blank pages alone are no document. Failed ones may be, so they are still counted.
     kept = {verdict.docid for verdict, nothing in zip(verdicts, empty, strict=True) if not nothing}
     return [verdict if verdict.docid in kept else NO_DOCUMENT for verdict in verdicts]
@@ -119,4 +122,4 @@ def tempered(probabilities: Scores, temperature: float) -> Scores:
 
 def _front_chance(odds: float) -> float:
     """A file's first page starts a document whatever it looks like. Coming first is a sign that it really is one."""
-    return float(1 / (1 + np.exp(-odds - 3)))
+    return float(np.exp(-np.logaddexp(0, -odds - 3)))

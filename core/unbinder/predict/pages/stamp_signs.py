@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from unbinder.predict.pages.signs import Signs
 from unbinder.predict.pages.stamps import SURE_DIGITS
 from unbinder.records.stamps import PageStamps, Stamp
-
-Signs = dict[str, NDArray[np.float64]]
-"""By name, a value for each of a run of readable pages."""
 
 TELLING_RATE = 0.2
 """A stamp that breaks at this share of pages breaks at most documents, so its carrying on is a sign too."""
@@ -44,12 +41,12 @@ def _counter_signs(pages: Sequence[PageStamps]) -> Signs:
     breaks = 0
     for before, at in pairwise(at for at, own in enumerate(counters) if own):
         ahead = min(_ahead(one, other) for one in counters[before] for other in counters[at])
-        # Blank pages are stamped too, and are not in the run.
-        if at - before <= ahead <= at - before + (at - before > 1):
+        counting = any(stamp.role == "page" for stamp in counters[before] + counters[at])
+        if ahead == at - before and (counting or ahead == 1):
             follows[before + 1 : at + 1] = 1
             continue
         breaks += 1
-        if at == before + 1 and any(stamp.role == "page" for stamp in counters[before] + counters[at]):
+        if at == before + 1 and counting:
             (skips if ahead <= WITHHELD_PAGES else jumps)[at] = 1
     telling = _telling(breaks, breaks + follows.sum())
     return {"page counter follows": follows * telling, "page counter skips": skips, "page counter jumps": jumps}

@@ -139,7 +139,10 @@ def _role(series: Series) -> StampRole:
     if steps["repeats"] > REPEATED_SHARE * steps.total():
         changes = len({each.stamp.text for each in series if each.stamp.shape == series[0].stamp.shape}) > 1
         return "document" if changes else "constant"
-    return "page" if steps["counts"] > COUNTING_SHARE * steps.total() else "other"
+    next_door = any(
+        later.at == earlier.at + 1 and _step(earlier, later) == "counts" for earlier, later in pairwise(series)
+    )
+    return "page" if next_door and steps["counts"] > COUNTING_SHARE * steps.total() else "other"
 
 
 def _is_stamp(each: Sighting, role: StampRole, series: Series) -> bool:

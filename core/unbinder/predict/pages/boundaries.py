@@ -1,0 +1,76 @@
+"""The boundary model: a logistic regression over signs in each page, the one before it, and the rest of their file."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbinder.predict.pages.continuity import end_signs, likeness_signs
+from unbinder.predict.pages.numbering import number_signs
+from unbinder.predict.pages.repetition import Lookalikes, shared_word_signs
+from unbinder.predict.pages.signs import Signs, Values
+from unbinder.predict.pages.stamp_signs import stamp_signs
+from unbinder.records.cues import PageCues
+from unbinder.records.stamps import PageStamps
+
+PRIOR_FILE = Path(__file__).with_name("boundary_prior.json")
+AS_LOOKALIKES, UNREADABLE = "as its lookalikes", "unreadable"
+LONG_FILE = 40
+"""The shorter a file is than this many pages, the likelier it is one document."""
+SURE_ODDS = 4
+
+
+@cache
+def prior() -> Mapping[str, float]:
+    """Each sign's weight before any label is seen. `unbinder_training.pages.prior` fits them."""
+    return json.loads(PRIOR_FILE.read_bytes())
+
+
+def sign_weights(shifts: Mapping[str, float] | None = None) -> NDArray[np.float32]:
+    """For the columns of `front_signs`: the prior, and what training has added to it."""
+    return np.array([weight + (shifts or {}).get(name, 0) for name, weight in prior().items()], np.float32)
+
+
+def front_signs(pages: Sequence[PageCues], stamps: Sequence[PageStamps], first: PageCues) -> NDArray[np.float32]:
+    """A row for each of a run of consecutive pages. `first` is the first page of their file.
+
+    Blank and failed pages are looked through, so that the blank backs of a two-sided scan hide nothing.
+    """
+    names = list(prior())
+    matrix = np.zeros((len(pages), len(names)), np.float32)
+    matrix[:, names.index(UNREADABLE)] = 1
+    if readable := [at for at, page in enumerate(pages) if page.readable]:
+        signs, lookalikes = direct_signs([pages[at] for at in readable], [stamps[at] for at in readable], first)
+        signs[AS_LOOKALIKES] = as_lookalikes(signs, lookalikes, prior())
+        matrix[readable] = np.column_stack([signs[name] for name in names])
+    return matrix
+
+
+def direct_signs(run: Sequence[PageCues], stamps: Sequence[PageStamps], first: PageCues) -> tuple[Signs, Lookalikes]:
+    """The signs that need no weights, for a run of readable pages."""
+    lookalikes, later = Lookalikes(run, first), np.arange(len(run)) > 0
+    signs = {
+        "always": np.ones(len(run)),
+        UNREADABLE: np.zeros(len(run)),
+        "short file": later * max(0.0, 1 - np.log(len(run)) / np.log(LONG_FILE)),
+    }
+    stamped = {each.text.casefold() for page in stamps for each in page.stamps if each.role == "document"}
+    signs |= number_signs(run) | end_signs(run) | likeness_signs(run) | shared_word_signs(run, stamped)
+    return signs | stamp_signs(stamps) | lookalikes.signs(), lookalikes
+
+
+def as_lookalikes(signs: Signs, lookalikes: Lookalikes, weights: Mapping[str, float]) -> Values:
+    """What the signs say of a layout holds for its copies on which they were not read."""
+    odds = np.sum([weights[name] * values for name, values in signs.items() if name != AS_LOOKALIKES], axis=0)
+    return lookalikes.mean(np.clip(odds / SURE_ODDS, -1, 1))
+
+
+def previous_readable(pages: Sequence[PageCues]) -> NDArray[np.intp]:
+    """For each page, the index of the last readable one before it; its own where there is none."""
+    indexes = np.arange(len(pages))
+    latest = np.maximum.accumulate(np.where([page.readable for page in pages], indexes, -1))
+    before = np.concatenate([[-1], latest[:-1]])
+    return np.where(before < 0, indexes, before)

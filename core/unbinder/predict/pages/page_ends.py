@@ -1,0 +1,160 @@
+"""What one page shows of opening or closing a document. Each finding is a sign for the boundary model to weigh."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.layout.bands import Band
+from unbinder.records.cues import Typography
+from unbinder.records.layout import Layout
+from unbinder.records.reading import Reading, Word
+
+PROSE_WORDS = 7
+TOP = 0.3
+"""The share of the page's height that holds a letterhead or a title."""
+BANNER = 0.055
+LEGIBLE = 0.7
+HEADER_LINES = 8
+
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*[.,]?"
+_DATE = re.compile(rf"{_MONTH} ?\d\d?\w*[.,]? ?\d{{4}}|\d\d? {_MONTH} \d{{2,4}}|\b\d\d?[/.-]\d\d?[/.-]\d\d", re.I)
+_SALUTATION = re.compile(
+    r"\W*(?:(?:my )?dear\b|gentlemen|ladies|sirs?\b|madam|to whom|hello|hi\b|geachte|sehr geehrte|ch[eè]re?\b|estimad)",
+    re.I,
+)
+_HEADER = re.compile(r"(?:^|\| )\W*(to|from|subject|subj|re|date|sent|cc|attn|attention|ref)\b ?(?:[:;.|]|$)", re.I)
+_KIND = re.compile(
+    r"memo|inter.?office|correspondence|facsimile|\bfax\b|telex|invoice|\breport\b|minutes|agenda|notice|statement"
+    r"|agreement|contract|\border\b|application|(?:press|news) release",
+    re.I,
+)
+_ADDRESS = re.compile(
+    r"\b(?:street|avenue|road|boulevard|suite|p\.? ?o\.? box|tele?(?:phone)?|inc|company|corporation|university"
+    r"|institute|department|office)\b|\d{3}[-.]\d{4}\b|[a-z][a-z.,] +\d{5}\b",
+    re.I,
+)
+_VALEDICTION = re.compile(
+    r"sincerely|truly|cordially|respectfully|faithfully|regards|best wishes|^\W*yours\b|hoogachtend|groet|grüßen"
+    r"|atentamente|cordialement|\(?signed\b|signature|^/s/",
+    re.I,
+)
+_COPIED = re.compile(r"\W*(?:(?i:b?cc?|xc|copies(?: to)?) ?[:;]|[A-Z]{2,4} ?[/:] ?\w{1,4}\W*$|/[a-z]{2,3}$)")
+_ENCLOSES = re.compile(r"\b(?:encl?s?\b|enclos|attach)", re.I)
+_IS_ATTACHED = re.compile(r"\b(?:attachment|exhibit|appendix|annex|enclosure|schedule|table|figure)\b", re.I)
+_CONTINUED = re.compile(r"\b(?:continued|continuation|cont'?d)\b|[-(] ?(?:more|over) ?[-)]", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class TextLine:
+    text: str
+    """Its fragments, with bars between them."""
+    box: Box
+    """As shares of the page."""
+    words: Sequence[Word]
+
+    @property
+    def is_prose(self) -> bool:
+        return len(self.words) >= PROSE_WORDS and 2 * sum(word.text.islower() for word in self.words) > len(self.words)
+
+    @property
+    def short_parts(self) -> list[str]:
+        return [part for part in self.text.split(" | ") if part.count(" ") < PROSE_WORDS - 1]
+
+
+def text_lines(reading: Reading, bands: Sequence[Band]) -> list[TextLine]:
+    """Leaves out the lines that are only specks, and the banners that a release or a fax machine adds."""
+    page, lines = reading.frame.upright, []
+    for band in bands:
+        parts = [" ".join(reading.words[index].text for index in fragment.words) for fragment in band.fragments]
+        if re.search(r"[^\W\d]{2}|\d[/.-]\d", text := " | ".join(parts)):
+            x0, y0, x1, y1 = band.box
+            box = Box(x0 / page.width, y0 / page.height, x1 / page.width, y1 / page.height)
+            if BANNER < box.cy < 1 - BANNER:
+                lines.append(TextLine(text, box, [reading.words[index] for index in band.words]))
+    return lines
+
+
+def page_ends(reading: Reading, layout: Layout, lines: Sequence[TextLine]) -> dict[str, float]:
+    """Each from 0 to 1. Those that are 0 are left out."""
+    prose = [at for at, line in enumerate(lines) if line.is_prose]
+    found = _opening(lines, prose) | _closing(lines, prose) | _from_layout(reading, layout)
+    return {name: round(float(value), 2) for name, value in found.items() if value}
+
+
+def _opening(lines: Sequence[TextLine], prose: Sequence[int]) -> dict[str, float]:
+    # A letterhead's one long line is not yet the body.
+    body = next((at for at in prose if at + 1 in prose or at + 2 in prose), prose[0] if prose else len(lines))
+    above = [line for line in lines[:body] if line.box.cy < 2 * TOP]
+    top = [line for line in above if line.box.cy < TOP]
+    parts = [part for line in above for part in line.short_parts]
+    labels = {label.casefold() for line in above[: min([HEADER_LINES, *prose])] for label in _HEADER.findall(line.text)}
+    first = next((line for line in lines[:4] if len(line.words) >= PROSE_WORDS), None)
+    return {
+        "salutation": any(_SALUTATION.match(line.text) for line in lines[: body + 1]),
+        "message header": min(len(labels), 3) / 3,
+        "names its kind": any(_KIND.search(part) for line in top for part in line.short_parts),
+        "dated": any(map(_DATE.search, parts)),
+        "letterhead": min(sum(bool(_ADDRESS.search(line.text)) for line in above), 3) / 3,
+        "large type": _large_type(top, lines),
+        "body starts low": bool(prose) and np.clip((lines[body].box.y0 - 0.15) / 0.2, 0, 1),
+        "starts with prose": bool(prose) and body <= 1,
+        "starts mid-sentence": bool(first and first.is_prose and re.match(r"[a-z]{2}", first.text)),
+        "says it continues": any(_CONTINUED.search(line.text) for line in lines[:4]),
+        "says it is attached": any(_IS_ATTACHED.match(part) for line in top[:5] for part in line.short_parts),
+    }
+
+
+def _large_type(top: Sequence[TextLine], lines: Sequence[TextLine]) -> float:
+    def sizes(among: Sequence[TextLine]) -> list[float]:
+        words = (word for line in among for word in line.words)
+        return [word.box.width / len(word.text) for word in words if len(word.text) > 3 and word.confidence > LEGIBLE]
+
+    return float(np.clip(np.log2(max(own) / np.median(sizes(lines))) - 0.3, 0, 1)) if (own := sizes(top)) else 0
+
+
+def _closing(lines: Sequence[TextLine], prose: Sequence[int]) -> dict[str, float]:
+    lower = [line for line in lines[len(lines) // 3 :] if not line.is_prose]
+    # A footer of one line is not the end of the body.
+    last = next((at for at in reversed(prose) if at - 1 in prose), None)
+    after_body = [line for line in lines[prose[-1] if prose else 0 :] if line.box.cy > TOP]
+    ending = lines[last : last + 2] if last is not None else []
+    bottom = ending[0].box.y1 if ending else 0
+    return {
+        "signed": any(_VALEDICTION.search(part) for line in lower for part in line.short_parts),
+        "copied to": any(_COPIED.match(part) for line in after_body for part in line.short_parts),
+        "encloses": any(_ENCLOSES.search(line.text) for line in lines),
+        "to be continued": any(_CONTINUED.search(line.text) for line in lines[-4:]),
+        "body runs to the foot": np.clip((bottom - 0.7) / 0.12, 0, 1),
+        "ends mid-sentence": bottom > 0.7 and not any(re.search(r"[.!?:][\"'”)]?(?: \||$)", e.text) for e in ending),
+    }
+
+
+def _from_layout(reading: Reading, layout: Layout) -> dict[str, float]:
+    height = reading.frame.upright.height
+    pictures = [region.box for region in layout.regions if region.kind in ("photo", "drawing")]
+    return {
+        "logo": any(box.y1 < TOP * height for box in (*pictures, *reading.pictures)),
+        "table at the top": any(table.box.y0 < 0.2 * height for table in layout.tables),
+        "table at the foot": any(table.box.y1 > 0.75 * height for table in layout.tables),
+    }
+
+
+def typography(reading: Reading, lines: Sequence[TextLine]) -> Typography:
+    """Of the running text, or of all the text on a page with little of that."""
+    prose = [line for line in lines if line.is_prose]
+    body = prose if len(prose) >= 2 else lines
+    words = [word for line in body for word in line.words if len(word.text) > 3 and not word.redacted]
+    if len(body) < 2 or not words:
+        return Typography()
+    page = reading.frame.upright
+    widths = np.array([word.box.width / len(word.text) for word in words]) / page.width
+    measures = (
+        np.median(widths),
+        np.quantile(np.diff([line.box.cy for line in body]), 0.3),
+        np.quantile([line.box.x0 for line in body], 0.25),
+        np.log1p(len(reading.unread)),
+    )
+    return Typography(*(round(float(each), 5) for each in measures), prose=len(prose) >= 2)

@@ -1,0 +1,19 @@
+"""The boundary model's inputs."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.float64]
+Signs = dict[str, Values]
+"""By name, a value for each of a run of readable pages, which bears on whether the page starts a document."""
+
+
+def by_name(pages: Sequence[Mapping[str, float]]) -> Signs:
+    return {name: np.array([page[name] for page in pages], np.float64) for name in pages[0]}
+
+
+def of_page_before(values: Values) -> Values:
+    """0 for the first page."""
+    return np.append(0.0, values[:-1])

@@ -1,0 +1,167 @@
+"""Fitting the boundary model's prior, which ships with the library.
+
+    python -m unbinder_training.pages.prior WORKSPACE...
+
+It learns from made-up piles, and from the documents that are labelled whole in each workspace. Only the weights of the
+signs are kept, so no word of those documents is.
+"""
+
+import json
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from unbinder.pipeline.parse import parse_file
+from unbinder.pipeline.stored import stored_cues
+from unbinder.predict.pages.boundaries import AS_LOOKALIKES, PRIOR_FILE, UNREADABLE, as_lookalikes, direct_signs
+from unbinder.predict.pages.cues import find_cues
+from unbinder.predict.pages.repetition import Lookalikes
+from unbinder.predict.pages.signs import Signs
+from unbinder.predict.pages.stamps import find_stamps
+from unbinder.records.cues import PageCues
+from unbinder.records.stamps import PageStamps
+from unbinder.workspace import Workspace
+from unbinder_training.pages.sample_piles import sample_pile
+
+PILES = [(size, False) for size in (1,) * 50 + (2, 3, 4) * 5 + (16,) * 30] + [(size, True) for size in (5, 12, 24) * 5]
+"""How many documents each made-up pile has, and whether they are all forms."""
+SHUFFLES = 8
+PAGES_IN_A_SOURCE = 250
+"""What each workspace counts for, however many pages it has. The made-up piles count for three times as many."""
+PENALTY = 0.15
+PRINTED = ("numbered", "follows the", "after the last", "within ", "document number", "page counter")
+"""These signs read what a release says of itself. They may grow large, since nothing should outweigh them lightly."""
+UNREADABLE_ODDS = -4.0
+"""A blank or failed page shows nothing to learn from, and joins the document before it."""
+AGAINST = (
+    *("same ", "shares ", "starts ", "says it", "short file", "numbered past", "bare figure", "follows ", "within "),
+    *("next page counts from earlier", "after: encloses", "after: to be", "after: body", "after: ends", "sparse"),
+    *("after a letter", "signed but", "may be", "sentence ", "table ", "shorter ", "head echoes", "lacks "),
+    *("document number stays", "page counter follows"),
+)
+"""How the names begin of the signs that can only count against a start. The others can only count for one.
+
+With so few documents to learn from, that keeps a sign from being turned round by chance.
+"""
+
+Pages = Sequence[PageCues]
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One file."""
+
+    signs: Signs
+    lookalikes: Lookalikes
+    starts: NDArray[np.bool_]
+    weight: float = 1.0
+
+
+def example(pages: Pages, starts: Sequence[bool], weight: float = 1.0) -> Example:
+    stamps = find_stamps(page.margin_numbers for page in pages)
+    signs, lookalikes = direct_signs(pages, [stamps.get(at, PageStamps()) for at in range(len(pages))], pages[0])
+    return Example(signs, lookalikes, np.array(starts), weight)
+
+
+def made_up_piles() -> Iterator[tuple[Pages, list[bool]]]:
+    with tempfile.TemporaryDirectory() as folder:
+        for seed, pile in enumerate(PILES):
+            pdf, starts = sample_pile(seed, *pile)
+            pdf.save(path := Path(folder, f"{seed}.pdf"))
+            pages = [find_cues(page.reading, page.layout) for page in parse_file(path)]
+            yield pages, starts
+            if pile[1]:
+                yield list(map(_words_alone, pages)), starts
+
+
+def _words_alone(page: PageCues) -> PageCues:
+    """A form need have no title, number or look of its own. Then only its repeating shows where it starts."""
+    return PageCues(page.text, words=page.words, bottom=1, readable=True)
+
+
+def labelled_documents(ws: Workspace) -> list[Pages]:
+    labels = ws.labels.pages()
+    whole = (each.pages for each in ws.documents() if all(page in labels for page in each.pages))
+    return [pages for each in whole if (pages := [cues for cues in stored_cues(ws, each) if cues.readable])]
+
+
+def rearranged(documents: Sequence[Pages], random: Random) -> Iterator[Example]:
+    """The documents as other releases might have filed them: shuffled, a few to a file, and each by itself."""
+
+    def filed(chosen: Sequence[Pages], weight: float) -> Example:
+        pages = [page for document in chosen for page in document]
+        # The other signs must learn to stand in where there are no stamps, or no page numbers.
+        if random.random() < 0.4:
+            pages = list(map(_unstamped, pages))
+        if random.random() < 0.25:
+            pages = [replace(page, number=0, total=0) for page in pages]
+        return example(pages, [not at for document in chosen for at in range(len(document))], weight)
+
+    for _ in range(SHUFFLES):
+        yield filed(random.sample(documents, len(documents)), 1 / SHUFFLES)
+    for document in documents:
+        yield filed([document], 0.5)
+        yield filed(random.sample(documents, min(len(documents), random.randint(2, 4))), 0.05)
+
+
+def _unstamped(page: PageCues) -> PageCues:
+    texts = [page.text, page.head, page.foot]
+    for number in page.margin_numbers:
+        texts = [text.replace(number.stamp.text, "") for text in texts]
+    return replace(page, text=texts[0], head=texts[1], foot=texts[2], margin_numbers=())
+
+
+def counting_for(pages: float, examples: Sequence[Example]) -> list[Example]:
+    total = sum(each.weight * (len(each.starts) - 1) for each in examples)
+    return [replace(each, weight=each.weight * pages / total) for each in examples]
+
+
+def fit_prior(examples: Sequence[Example]) -> dict[str, float]:
+    """Fitted twice, since one sign is what the others say of a page's lookalikes."""
+    weights = _fit(examples)
+    for each in examples:
+        each.signs[AS_LOOKALIKES] = as_lookalikes(each.signs, each.lookalikes, weights)
+    return _fit(examples) | {UNREADABLE: UNREADABLE_ODDS}
+
+
+def _fit(examples: Sequence[Example]) -> dict[str, float]:
+    names = list(examples[0].signs)
+    x = np.vstack([_columns(each.signs, names)[1:] for each in examples])
+    y = np.concatenate([each.starts[1:] for each in examples])
+    counts = np.concatenate([np.full(len(each.starts) - 1, each.weight) for each in examples])
+    penalties = np.array([PENALTY / 8 if name.startswith(PRINTED) else PENALTY for name in names])
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        odds = x @ weights
+        value = counts @ np.logaddexp(0, np.where(y, -odds, odds)) + penalties @ np.square(weights)
+        return value, x.T @ (counts * (expit(odds) - y)) + 2 * penalties * weights
+
+    bounds = [
+        (None, None) if name == "always" else (None, 0) if name.startswith(AGAINST) else (0, None) for name in names
+    ]
+    fitted = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x
+    return {name: round(float(weight), 3) for name, weight in zip(names, fitted, strict=True)}
+
+
+def _columns(signs: Mapping[str, NDArray[np.float64]], names: Sequence[str]) -> NDArray[np.float64]:
+    return np.column_stack([signs[name] for name in names])
+
+
+def main(workspaces: Sequence[str]) -> None:
+    examples = counting_for(3 * PAGES_IN_A_SOURCE, [example(*pile) for pile in made_up_piles()])
+    for folder in workspaces:
+        with Workspace(folder) as ws:
+            examples += counting_for(PAGES_IN_A_SOURCE, list(rearranged(labelled_documents(ws), Random(0))))
+    PRIOR_FILE.write_text(json.dumps(fit_prior(examples), indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
