@@ -17,6 +17,7 @@ STANDARD_COLUMNS = (
     "narrative_codes",
     "corrected_columns",
     "unknown_codes",
+    "duplicate_of",
 )
 COMPANIONS = ("raw", "state", "flag")
 """Each typed column comes with these, as `damage_raw`."""

@@ -10,6 +10,7 @@ from unbinder.pipeline.stored import stored_fields, stored_rows
 from unbinder.pipeline.values import dataset_settings
 from unbinder.records.fields import ColumnValue, DatasetRow, Verdict
 from unbinder.workspace import Workspace
+from unbinder.workspace.duplicates import stored_duplicates
 from unbinder.workspace.stamps import page_stamps
 
 NO_CODE = "none"
@@ -31,13 +32,14 @@ def documents_table(ws: Workspace) -> ExportTable:
             yield ";".join(name for name, column in row.columns.items() if column.corrected)
 
     def rows() -> Iterator[tuple[object, ...]]:
-        name_of, unknown = _file_names(ws), unknown_codes(ws)
+        name_of, unknown, first_copies = _file_names(ws), unknown_codes(ws), stored_duplicates(ws).first_copies
         for d, row in stored_rows(ws, ws.documents()):
             first, last, codes = d.pages[0], d.pages[-1], document_codes(ws, d.docid)
             span = (name_of(first.fileid), first.number, name_of(last.fileid), last.number, len(d.pages))
             coded = None if codes is None else ";".join(codes) or NO_CODE
             open_codes = ";".join(unknown(d.docid)) or None
-            yield (d.docid, d.type, *span, round(d.confidence, 4), d.has_front_page, coded, *dataset(row), open_codes)
+            about = (d.docid, d.type, *span, round(d.confidence, 4), d.has_front_page)
+            yield (*about, coded, *dataset(row), open_codes, first_copies.get(d.docid))
 
     span = {"file": str, "first_page": int, "last_file": str, "last_page": int, "pages": int}
     columns = {"docid": str, "type": str, **span, "confidence": float, "has_front_page": bool}
@@ -47,7 +49,7 @@ def documents_table(ws: Workspace) -> ExportTable:
         columns[name] = float if column.type in ("number", "money") else str
         columns |= {f"{name}_{suffix}": str for suffix in COMPANIONS}
     columns |= dict.fromkeys([*settings.calculated, *["corrected_columns"] * bool(settings.columns)], str)
-    return ExportTable("documents", columns | {"unknown_codes": str}, rows())
+    return ExportTable("documents", columns | {"unknown_codes": str, "duplicate_of": str}, rows())
 
 
 def fields_table(ws: Workspace) -> ExportTable:

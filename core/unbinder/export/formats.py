@@ -11,11 +11,13 @@ from typing import Literal
 from unbinder.errors import UnbinderError
 from unbinder.export.code_table import codes_table
 from unbinder.export.collection_tables import files_table, pages_table
+from unbinder.export.copies import disclosures_table
 from unbinder.export.covered_table import covered_table
 from unbinder.export.document_json import document_json
 from unbinder.export.document_tables import documents_table, evidence_table, fields_table
 from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
 from unbinder.export.exported_cells import remembered
+from unbinder.export.gaps import gaps_table
 from unbinder.export.page_tables import cells_table, regions_table, words_table
 from unbinder.export.record_tables import RECORD_TABLES, earlier_kind_tables, write_kind_tables
 from unbinder.export.redactions_table import redactions_table
@@ -46,6 +48,8 @@ SUMMARY_TABLES = (
     evidence_table,
     covered_table,
     redactions_table,
+    disclosures_table,
+    gaps_table,
     *RECORD_TABLES,
 )
 ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)

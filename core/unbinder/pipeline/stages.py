@@ -8,6 +8,7 @@ from unbinder.pipeline import (
     clustering,
     coding,
     document_stages,
+    duplicates,
     embedding,
     page_stages,
     printouts,
@@ -20,6 +21,7 @@ from unbinder.pipeline.stage import Scope, Stage
 from unbinder.records.codes import Ranking, Suggestion
 from unbinder.records.cues import Embedding, PageCues, Thumbnail
 from unbinder.records.documents import Document
+from unbinder.records.duplicates import Duplicates, Sketch
 from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.labels import LinkLabel, PageLabel, RedactionLabel, RegionLabel, ValueLabel
 from unbinder.records.layout import Layout
@@ -49,6 +51,9 @@ EMBEDDING = Stage(
 SPLIT = Stage(
     "split", Document, Scope.FILE, version=2, compute=splitting.split_files, needs=(CUES, STAMPS, EMBEDDING),
     model="pages", labels=(PageLabel,), activity="Finding documents")
+SKETCH = Stage("sketch", Sketch, Scope.DOCUMENT, version=1, compute=duplicates.sketch_document, needs=(CUES, SPLIT))
+DUPLICATES = Stage(
+    "duplicates", Duplicates, Scope.COLLECTION, version=1, compute=duplicates.find_duplicates, needs=(READ, SKETCH))
 CLUSTERS = Stage(
     "clusters", int, Scope.FILE, version=1, compute=clustering.assign_clusters, needs=(EMBEDDING,), model="clusters",
     when=clustering.has_clusters, activity="Clustering pages")

@@ -13,6 +13,7 @@ from unbinder_serving.api.collection import (
     search,
     status,
 )
+from unbinder_serving.api.copies import duplicates
 from unbinder_serving.api.files import pack, parse, restore, run_alone, tables
 from unbinder_serving.api.forgetting import forget, restore_forgotten
 from unbinder_serving.api.labelling import (

@@ -13,6 +13,7 @@ from unbinder_serving.cli import (
     collection,
     demo,
     discovery,
+    duplicates,
     fields,
     label_studio,
     labels,
@@ -46,7 +47,16 @@ def _group(description: str) -> typer.Typer:
 app = _group("Turn piles of scanned, redacted records into counted, typed, searchable documents.")
 for command in (
     *(demo.demo, collection.run, collection.status, serve.serve, collection.export, report.report),
-    *(search.search, discovery.discover, sampling.sample, rules.rules, fields.fields, codes.topics, codes.code),
+    *(
+        search.search,
+        duplicates.duplicates,
+        discovery.discover,
+        sampling.sample,
+        rules.rules,
+        fields.fields,
+        codes.topics,
+        codes.code,
+    ),
     *(values.doubts, values.audit),
     *(records.records, parse.parse, tables.tables, archive.pack, archive.restore),
     *(collection.forget, machine.doctor, machine.download, serve.bento),

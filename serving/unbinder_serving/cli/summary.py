@@ -1,6 +1,7 @@
 """The ledger of pages and the count of documents, as `run` and `status` print them."""
 
 from unbinder.workspace import Workspace
+from unbinder.workspace.duplicates import stored_duplicates
 from unbinder.workspace.withholding import unexplained, withholding_pages
 from unbinder_serving.cli.terminal import say, show_table
 
@@ -46,3 +47,6 @@ def _show_withholding(ws: Workspace) -> None:
         show_table(
             ("File", "Page", "It says"), [(m.file, m.page.number, m.withholding.notice) for m in missed[:LISTED]]
         )
+    if copies := len(stored_duplicates(ws).first_copies):
+        distinct = sum(counts.values()) - copies
+        say(f"Distinct documents: {distinct:,}, and {copies:,} copies, which `unbinder duplicates` lists.")

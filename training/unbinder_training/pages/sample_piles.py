@@ -10,7 +10,7 @@ import pymupdf
 KINDS = ("letter", "letter", "memo", "message", "report", "listing", "form", "form", "note")
 COMMON = (
     "the of and to in that for with was is on as by this be are from at have not which we our will has been would "
-    "about after before during under review meeting staff request results further office matter program week budget study"
+    "about after before during under review meeting staff request results further office matter program week budget"
 )
 SYLLABLES = ("ba", "ren", "to", "li", "mu", "sor", "ka", "vin", "del", "pa", "nor", "ce")
 MONTHS = ("January", "March", "April", "June", "September", "November")

@@ -4,6 +4,17 @@ A section is a module with a function `values(collection)`, and a template of th
 rendered with those values. To add one, write the two files and list the module here.
 """
 
-from unbinder.report.sections import codes, columns, document_types, fields, ledger, models, redactions, versions
+from unbinder.report.sections import (
+    codes,
+    columns,
+    document_types,
+    duplicates,
+    fields,
+    gaps,
+    ledger,
+    models,
+    redactions,
+    versions,
+)
 
-SECTIONS = (ledger, document_types, redactions, fields, columns, codes, models, versions)
+SECTIONS = (ledger, document_types, duplicates, gaps, redactions, fields, columns, codes, models, versions)
