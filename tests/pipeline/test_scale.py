@@ -48,7 +48,8 @@ def test_adding_a_file_takes_as_many_statements_and_records_however_many_there_a
             add(ws, *letters(tmp_path / "new", [999]))
         return len([statement for statement in seen if "page_text_" not in statement])
 
-    assert statements(10) == statements(40)
+    # Among a dozen letters or fewer, their common wording is rare enough for a few to be compared as copies.
+    assert statements(15) == statements(40)
 
 
 @pytest.fixture
