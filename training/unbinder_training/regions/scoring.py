@@ -58,12 +58,12 @@ def judge(examples: Sequence[Example], found: Iterable[Sequence[Tags]]) -> dict[
     tallies: dict[str, Tally] = {}
     for example, tagged in zip(examples, found, strict=True):
         for page, gold, tags in zip(example.pages, example.gold, tagged, strict=True):
-            tally = _tally(page, gold, tags, example.marks_starts)
+            tally = tally_page(page, gold, tags, example.marks_starts)
             tallies[example.document] = tallies.get(example.document, Tally()) + tally
     return tallies
 
 
-def _tally(page: CutPage, gold: Tags, found: Tags, marks_starts: bool) -> Tally:
+def tally_page(page: CutPage, gold: Tags, found: Tags, marks_starts: bool) -> Tally:
     """Words that nobody labelled count neither for the tagger nor against it."""
     known = {word for region in gold.regions for word in region.words}
     units, regions, links = [], [], []
