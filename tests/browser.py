@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+from unbinder.records.documents import PageId
+
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PATIENCE_MS = 120_000
 
@@ -80,7 +82,7 @@ class Person:
     @property
     def showing(self):
         fileid, number = self.page_view.get_attribute("data-page").split("/")
-        return fileid, int(number)
+        return PageId(fileid, int(number))
 
     def see_picture(self):
         self.page.wait_for_selector(".page-view.sharp:not(.neighbour .page-view)")

@@ -40,11 +40,11 @@ def click_line(me, number):
 def drag_over(me, ws, page, first, last):
     """Drag a box from one word to another on an upright page."""
     words = {word.text: word.box for word in reversed(ws.parsed(page).reading.words)}
-    sheet = me.page_view.bounding_box()
-    scale = sheet["width"] / ws.parsed(page).reading.frame.width
-    me.page.mouse.move(sheet["x"] + (words[first].x0 - 1) * scale, sheet["y"] + (words[first].y0 - 1) * scale)
+    shown = me.page_view.bounding_box()
+    scale = shown["width"] / ws.parsed(page).reading.frame.width
+    me.page.mouse.move(shown["x"] + (words[first].x0 - 1) * scale, shown["y"] + (words[first].y0 - 1) * scale)
     me.page.mouse.down()
-    me.page.mouse.move(sheet["x"] + (words[last].x1 + 1) * scale, sheet["y"] + (words[last].y1 + 1) * scale)
+    me.page.mouse.move(shown["x"] + (words[last].x1 + 1) * scale, shown["y"] + (words[last].y1 + 1) * scale)
     me.page.mouse.up()
 
 

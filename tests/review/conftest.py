@@ -57,6 +57,8 @@ def site(served):
 
 @pytest.fixture
 def ws(site, collection):
+    # The last test's screen would go on asking after pages that are about to go.
+    site[3].page.evaluate("() => { const old = document.querySelector('.screen'); old.replaceWith(old.cloneNode()); }")
     wait_for(lambda: all(job["expires"] for job in site[1].client.get("/review/news", headers=NAMED).json()["jobs"]))
     restore(site[0].root, collection)
     return site[0]
@@ -69,7 +71,7 @@ def me(site, ws):
     yield person
     assert not person.page.query_selector("main u, main img[onerror], #rail u"), "someone's text became markup"
     faults, person.faults[:] = person.faults[:], []
-    assert not faults
+    assert not faults, site[1].log.read_text()
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ from reviewing import MARKUP, click_line, drag_over, finish_jobs, first_page, ke
 
 from unbinder.geometry import Box
 from unbinder.pipeline.coders import document_coding, record_codes
-from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import audit_samples
@@ -222,8 +221,9 @@ def test_a_search_hit_is_marked_on_its_page_with_markup_left_as_text(me, ws):
 
 
 def test_coders_work_blind_and_then_settle_their_differences(me, ws):
+    record_codes(ws, unlabelled(ws, "memo")[0].docid, ["damage", "<u>child"], "Other coder")
     me.visit("coding?type=incident_report")
-    docid = ws.pages.get(PageId(*me.showing)).verdict.docid
+    docid = ws.pages.get(me.showing).verdict.docid
     assert ws.pages.document(docid).type == "incident_report"
     record_codes(ws, docid, ["damage"], "Other coder")
     me.name("<u>child")

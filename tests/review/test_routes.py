@@ -162,9 +162,7 @@ def test_a_settlement_that_was_not_seen_is_not_replaced(read_ws, client, page):
     [(0, "must be 1 or more."), (10**6, "must be 2,000 or less."), (1.5, "must be a whole number.")],
 )
 def test_a_wrong_number_is_refused_in_a_plain_sentence(client, count, sentence):
-    assert (
-        client.post("/review/audits", json={"count": count}).json()["detail"] == f"the number of documents {sentence}"
-    )
+    assert client.post("/review/audits", json={"count": count}).json()["detail"] == f"the number to draw {sentence}"
 
 
 def test_only_the_apps_own_files_are_served_and_none_is_in_the_api(client):

@@ -110,7 +110,7 @@ def test_a_double_click_labels_one_page_and_s_means_starts(me, ws):
 
 def test_a_typed_code_is_saved_by_the_button_and_can_be_reopened(me, ws):
     me.visit("coding")
-    docid = ws.pages.docid(page := PageId(*me.showing))
+    docid = ws.pages.docid(page := me.showing)
     me.page.get_by_label("New code").fill("trespass")
     me.click("Save these codes")
     assert document_coding(ws, docid).codes == {"trespass"}

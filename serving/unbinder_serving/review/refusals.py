@@ -15,7 +15,7 @@ SENTENCES = {
     "int_from_float": "{what} must be a whole number",
     "int_type": "{what} must be a whole number",
 }
-NOUNS = {"page_type": "type", "count": "number of documents", "offset": "place in the list", "number": "page number"}
+NOUNS = {"page_type": "type", "count": "number to draw", "offset": "place in the list", "number": "page number"}
 
 
 def plain_refusal(fault: Mapping[str, Any]) -> str:

@@ -9,6 +9,7 @@ from unbinder_serving.review.jobs import AppJobs
 from unbinder_serving.review.screens import (
     clusters,
     coding,
+    dataset,
     documents,
     exports,
     files,
@@ -17,6 +18,7 @@ from unbinder_serving.review.screens import (
     page_views,
     pages,
     queues,
+    redactions,
     regions,
     search,
     session,
@@ -27,7 +29,7 @@ from unbinder_serving.review.state import ReviewState
 STATIC = Path(__file__).with_name("static")
 SCREENS = (
     *(session, page_views, overview, files, exports, clusters, documents, search),
-    *(queues, pages, regions, coding, names, training),
+    *(queues, pages, regions, coding, names, training, dataset, redactions),
 )
 
 

@@ -19,6 +19,7 @@ from unbinder.workspace import Workspace
 from unbinder.workspace.search import RegexSearch
 from unbinder.workspace.shared_labels import SharedLabels
 from unbinder_serving.review.claims import Claims
+from unbinder_serving.review.grid import Grids
 from unbinder_serving.review.jobs import AppJobs
 
 RENDERERS, RENDER_SECONDS = 2, 60
@@ -39,6 +40,7 @@ class ReviewState:
     jobs: AppJobs
     renderers: Workers = field(default_factory=lambda: Workers(RENDERERS, RENDER_SECONDS))
     claims: Claims = field(default_factory=Claims)
+    grids: Grids = field(default_factory=Grids)
     fitted: dict[PageId, tuple[str, set[str]]] = field(default_factory=dict)
     """What is amiss with each page's region labels, after the key of what that was found from."""
     replies: dict[str, Response] = field(default_factory=dict)

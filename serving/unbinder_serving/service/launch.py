@@ -46,7 +46,7 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
         signing_in = (
             f"Sign in with the token in {TOKEN_VARIABLE}."
             if given_token()
-            else f"Open this link to sign in: {address}/?token={token}\nPrograms read it from {ws.root / TOKEN_FILE}."
+            else f"Open this link to sign in: {address}/?token={token}\nThe token is in {ws.root / TOKEN_FILE}."
         )
         greeting = f"Serving {ws.root} at {address} with the API at /docs. Ctrl+C stops it."
         _run(listener, inner, lambda: say(f"{greeting}\n{signing_in}\n{placement.reason}"))

@@ -29,6 +29,7 @@ def describe(ws: Workspace, page: PageId) -> Reply:
         "covered_text": row.covered_text,
         "frame": reading and reading.frame,
         "docid": row.verdict and row.verdict.docid,
+        "reading": ws.results.key(stages.READ, page),
         "seen": SharedLabels(ws.labels.db).latest(),
         "label": ws.labels.pages(*page).get(page),
     }
@@ -44,6 +45,7 @@ def thumbnail(ws: Ws, page: Page) -> Response:
 @router.get("/pages/{fileid}/{number}/picture")
 def picture(ws: Ws, state: State, page: Page) -> Response:
     """A JPEG or, where there can be none, JSON from which to draw the words."""
+    headers = {"reading-key": ws.results.key(stages.READ, page) or ""}
     stored = ws.results.payload(stages.READ, page)
     if not stored or (reading := decode(Reading, stored)).status == "failed":
         raise HTTPException(404, "this page has not been read, so it cannot be shown")
@@ -53,7 +55,7 @@ def picture(ws: Ws, state: State, page: Page) -> Response:
         return _stand_in(reading, str(error))
     if isinstance(jpeg, WorkerFailure):
         return _stand_in(reading, "the page was too much to draw")
-    return Response(jpeg, media_type="image/jpeg") if jpeg else _stand_in(reading, "this file has no pictures")
+    return Response(jpeg, 200, headers, "image/jpeg") if jpeg else _stand_in(reading, "this file has no pictures")
 
 
 def _stand_in(reading: Reading, why: str) -> Response:

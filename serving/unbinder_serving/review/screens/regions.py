@@ -122,8 +122,8 @@ def count_amiss(ws: Ws, state: State) -> Reply:
 def _pages_amiss(ws: Workspace, fitted: dict[PageId, tuple[str, set[str]]]) -> dict[str, list[PageId]]:
     """Those with labels that fit no words, and those part labelled. Each is looked at again only if changed."""
     pages: dict[str, list[PageId]] = {"misfits": [], "unfinished": []}
-    for page, newest in ws.labels.page_revisions(RegionLabel).items():
-        key = key_of(newest, ws.results.key(stages.READ, page))
+    for page in sorted(ws.labels.labelled_pages(RegionLabel)):
+        key = key_of(ws.labels.regions(*page), ws.results.key(stages.READ, page))
         if page not in fitted or fitted[page][0] != key:
             fitted[page] = (key, _faults(ws, page))
         for fault in fitted[page][1]:

@@ -42,7 +42,9 @@ def news(
 
 @router.post("/undo/{change}")
 def undo(ws: Ws, who: Who, change: Number) -> Change:
-    return ws.labels.undo(change, who)
+    undone = ws.labels.undo(change, who)
+    api.apply_redaction_labels(ws)
+    return undone
 
 
 @router.post("/apply")

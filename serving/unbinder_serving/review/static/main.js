@@ -6,7 +6,9 @@ import { hear, listen } from "./news.js";
 import { empty, link } from "./parts.js";
 import { get, person } from "./server.js";
 import agreement from "./screens/agreement.js";
+import audits from "./screens/audits.js";
 import coding from "./screens/coding.js";
+import dataset from "./screens/dataset.js";
 import discover from "./screens/discover.js";
 import documentView from "./screens/document.js";
 import documents from "./screens/documents.js";
@@ -15,17 +17,19 @@ import files, { addFiles } from "./screens/files.js";
 import names from "./screens/names.js";
 import overview from "./screens/overview.js";
 import pages from "./screens/pages.js";
+import redactions from "./screens/redactions.js";
 import regions from "./screens/regions.js";
 import retrain from "./screens/retrain.js";
 import search from "./screens/search.js";
+import values from "./screens/values.js";
 
 const SCREENS = new Map(
   Object.entries({
     ...{ overview, files, discover, documents, document: documentView, search, export: exporting },
-    ...{ pages, regions, coding, agreement, retrain, names },
+    ...{ pages, regions, coding, agreement, retrain, names, dataset, values, audits, redactions },
   }),
 );
-const LISTED_UNDER = { document: "documents", agreement: "coding" };
+const LISTED_UNDER = { document: "documents", agreement: "coding", values: "dataset" };
 const main = document.querySelector("main");
 const welcome = document.getElementById("welcome");
 let screen = { keys: {} };

@@ -6,12 +6,17 @@ import { picture } from "./pictures.js";
 
 const CAPTION_SHARE = 0.01;
 const [ZOOM_STEP, MOST_ZOOM] = [1.25, 4];
+const DRAG_PIXELS = 5;
+// The least that a crop shows, as shares of the page's width and height: enough to hold the value's label.
+const CROP = [0.5, 0.14];
 const ASIDE_MILLISECONDS = 500;
 
 export const area = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);
 export const centre = ([x0, y0, x1, y1]) => [(x0 + x1) / 2, (y0 + y1) / 2];
 export const holds = ([x0, y0, x1, y1], [x, y]) => x0 <= x && x <= x1 && y0 <= y && y <= y1;
 export const between = ([ax, ay], [bx, by]) => [Math.min(ax, bx), Math.min(ay, by), Math.max(ax, bx), Math.max(ay, by)];
+export const enclose = (boxes) =>
+  [0, 1, 2, 3].map((edge) => (edge < 2 ? Math.min : Math.max)(...boxes.map((box) => box[edge])));
 export const viewable = (described) => described.status === "ok" || described.status === "blank";
 
 export class PageView {
@@ -41,13 +46,13 @@ export class PageView {
     // The thumbnail stands in for a picture that was not fetched ahead.
     const blur = () => this.paper.firstChild ?? this.blurred.setAttribute("href", `/review/pages/${key}/thumbnail`);
     setTimeout(blur);
-    if (aside) setTimeout(() => this.element.isConnected && this.sharpen(described.page), ASIDE_MILLISECONDS);
-    else this.sharpen(described.page);
+    if (aside) setTimeout(() => this.element.isConnected && this.sharpen(described), ASIDE_MILLISECONDS);
+    else this.sharpen(described);
   }
 
-  async sharpen(page) {
+  async sharpen({ page, reading }) {
     try {
-      const found = await picture(page);
+      const found = await picture(page, reading);
       if (found.url) this.showPicture(found.url);
       else this.showWords(found);
     } catch (error) {
@@ -86,6 +91,40 @@ export class PageView {
   pointAt(event) {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.paper.getScreenCTM().inverse());
     return [Math.min(Math.max(x, 0), this.frame.width), Math.min(Math.max(y, 0), this.frame.height)];
+  }
+
+  /** `dragging` and `dragged` are given a box, and `clicked` a point and its event. */
+  onPointer({ dragging, dragged, clicked }) {
+    this.canvas?.classList.add("pointable");
+    this.canvas?.addEventListener("pointerdown", (down) => {
+      if (down.button !== 0) return;
+      const [start, watching] = [this.pointAt(down), new AbortController()];
+      const listen = (name, handler) => addEventListener(name, handler, { signal: watching.signal });
+      let box;
+      listen("pointermove", (event) => {
+        if (!box && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) <= DRAG_PIXELS) return;
+        dragging((box = between(start, this.pointAt(event))));
+      });
+      listen("pointercancel", () => watching.abort());
+      listen("pointerup", (event) => {
+        watching.abort();
+        if (box) dragged(box);
+        else clicked(start, event);
+      });
+    });
+    return this;
+  }
+
+  /** Show only the surroundings of a box, if there is one. */
+  crop(box) {
+    if (!box || !this.canvas) return this;
+    const edges = this.upright(box);
+    const [[x, width], [y, height]] = [this.width, this.height].map((side, axis) => {
+      const size = Math.min(side, Math.max(CROP[axis] * side, 1.15 * (edges[axis + 2] - edges[axis])));
+      return [Math.min(Math.max(centre(edges)[axis] - size / 2, 0), side - size), size];
+    });
+    this.canvas.setAttribute("viewBox", [x, y, width, height].join(" "));
+    return this;
   }
 
   box(box, classes, title) {

@@ -14,11 +14,19 @@ async function load(key) {
     pictures.delete(key); // the original may be back next time
     return response.json();
   }
-  return { url: URL.createObjectURL(await response.blob()) };
+  return { url: URL.createObjectURL(await response.blob()), reading: response.headers.get("reading-key") };
 }
 
-/** Resolves to `{url}`, or to `{why, words}` where there is no picture. */
-export function picture(page) {
+/** Resolves to `{url}`, or to `{why, words}` where there is no picture. One from another `reading` may lack a redaction. */
+export async function picture(page, reading) {
+  const found = await kept(page);
+  if (!found.url || found.reading === reading) return found;
+  pictures.delete(pageKey(page));
+  URL.revokeObjectURL(found.url);
+  return kept(page);
+}
+
+function kept(page) {
   const key = pageKey(page);
   const found = pictures.get(key) ?? load(key);
   pictures.delete(key);
@@ -41,6 +49,6 @@ export async function fetchAhead(pages, count = 5) {
   if (fetchingAhead) return;
   fetchingAhead = true;
   await Promise.allSettled(pictures.values());
-  while (wanted.length) await picture(wanted.shift()).catch(() => {});
+  while (wanted.length) await kept(wanted.shift()).catch(() => {});
   fetchingAhead = false;
 }

@@ -151,6 +151,7 @@ export default async function documentView(screen) {
         "p.links",
         edit("Label this page", "pages"),
         edit("Mark its regions", "regions"),
+        edit("Edit its redactions", "redactions"),
         edit("Code its narrative", "coding", found.first),
       ),
     );

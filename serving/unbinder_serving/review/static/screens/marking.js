@@ -1,9 +1,8 @@
 // A page whose lines and regions can be chosen, by pointer or by keyboard.
 
 import { svg } from "../dom.js";
-import { PageView, area, between, centre, holds } from "../page-view.js";
+import { PageView, area, centre, holds } from "../page-view.js";
 
-const DRAG_PIXELS = 5;
 export const OTHER = "other";
 
 export const suggestionOf = ({ label, source }) => (label && label !== OTHER && source !== "label" ? label : undefined);
@@ -13,7 +12,11 @@ export class Marking {
   constructor(described, hue, changed, clickedRegion) {
     Object.assign(this, { pageView: new PageView(described), hue, changed, clickedRegion, cursor: -1 });
     this.choice = {};
-    this.pageView.canvas?.addEventListener("pointerdown", (event) => event.button === 0 && this.press(event));
+    const dragging = (box) => {
+      this.choice = { box };
+      this.draw();
+    };
+    this.pageView.onPointer({ dragging, dragged: changed, clicked: (point, event) => this.click(point, event) });
   }
 
   /** The boxes that a label would be given to. */
@@ -81,24 +84,6 @@ export class Marking {
     }
     const run = Array.from({ length: Math.abs(at - from) + 1 }, (_, step) => Math.min(from, at) + step);
     return this.chooseLines([...lines, ...run]);
-  }
-
-  press(down) {
-    const [start, watching] = [this.pageView.pointAt(down), new AbortController()];
-    const listen = (name, handler) => addEventListener(name, handler, { signal: watching.signal });
-    let dragging = false;
-    listen("pointermove", (event) => {
-      dragging ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_PIXELS;
-      if (!dragging) return;
-      this.choice = { box: between(start, this.pageView.pointAt(event)) };
-      this.draw();
-    });
-    listen("pointercancel", () => watching.abort());
-    listen("pointerup", (event) => {
-      watching.abort();
-      if (dragging) this.changed();
-      else this.click(start, event);
-    });
   }
 
   draw() {

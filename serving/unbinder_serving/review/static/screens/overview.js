@@ -106,6 +106,8 @@ function labelsCard({ labels }) {
     ["region", "Regions", "regions"],
     ["link", "Key-value links", "regions"],
     ["code", "Narrative codings", "coding"],
+    ["value", "Values", "dataset"],
+    ["redaction", "Redactions", "redactions"],
   ];
   const tally = ([kind, text, screen]) =>
     h("a", { href: address(screen) }, h("strong", number(labels[kind] ?? 0)), text);

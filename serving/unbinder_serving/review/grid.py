@@ -1,0 +1,89 @@
+"""A table of values as the dataset screen shows it: filtered, sorted, and kept until the workspace changes."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from threading import Lock
+
+from unbinder.pipeline.values import dataset_settings
+from unbinder.records.documents import PageId
+from unbinder.records.values import TableName, Value
+from unbinder.workspace import Workspace
+from unbinder.workspace.shared_labels import SharedLabels
+from unbinder_serving import api
+
+FIELD_VALUE = "value"
+"""The one column of the fields table, in which each row has a name of its own."""
+
+
+@dataclass(frozen=True, slots=True)
+class GridRow:
+    docid: str
+    file: str
+    page: PageId
+    kind: str
+    """A document's type, a record's kind or a field's name."""
+    cells: Mapping[str, Value]
+
+    def shows(self, text: str, state: str, column: str) -> bool:
+        """Whether one of its cells, or that of a column, holds the text and is in the state."""
+        cells = [cell for name, cell in self.cells.items() if column in ("", name)]
+        if not (column or state) and text in f"{self.file} {self.kind}".casefold():
+            return True
+        in_state = (cell for cell in cells if state in ("", cell.state) or (state == "corrected" and cell.corrected))
+        return any(text in f"{cell.text} {cell.typed or ''}".casefold() for cell in in_state)
+
+
+class Grids:
+    """Holds the table that was last asked for, since reading one takes a pass over the collection."""
+
+    def __init__(self) -> None:
+        self._lock, self._key, self._rows = Lock(), object(), list[GridRow]()
+
+    def rows(self, ws: Workspace, table: TableName) -> Sequence[GridRow]:
+        with self._lock:
+            if (key := (table, _revision(ws))) != self._key:
+                self._rows, self._key = _read(ws, table), key
+            return self._rows
+
+
+def columns_of(ws: Workspace, table: TableName, rows: Sequence[GridRow]) -> list[str]:
+    """In the order that they first appear. The documents table also has those that no run has filled yet."""
+    settings = dataset_settings(ws)
+    named = [*settings.columns, *settings.calculated] if table == "documents" else []
+    return list(dict.fromkeys([*named, *(name for row in rows for name in row.cells)]))
+
+
+def sort_rows(rows: Sequence[GridRow], column: str, descending: bool) -> list[GridRow]:
+    """Numbers as numbers and dates as dates. Rows with no value come last either way."""
+
+    def key(cell: Value) -> tuple[bool, float | str]:
+        value = cell.text if cell.typed is None else cell.typed
+        with suppress(ValueError):
+            return False, float(str(value).replace(",", ""))
+        return True, str(value).casefold()
+
+    filled = [row for row in rows if column in row.cells and row.cells[column].state == "present"]
+    empty = [row for row in rows if column not in row.cells or row.cells[column].state != "present"]
+    return sorted(filled, key=lambda row: key(row.cells[column]), reverse=descending) + empty
+
+
+def _read(ws: Workspace, table: TableName) -> list[GridRow]:
+    names, types = ws.files.names(), {document.docid: document.type for document in ws.documents()}
+    rows = []
+    for row in api.value_rows(ws, table):
+        kind, cells = types.get(row.docid, ""), {value.anchor.column: value for value in row.values}
+        if table == "fields":
+            kind, cells = row.values[0].anchor.column, {FIELD_VALUE: row.values[0]}
+        rows.append(GridRow(row.docid, names.get(row.page.fileid, ""), row.page, kind, cells))
+    return rows
+
+
+def _revision(ws: Workspace) -> object:
+    """Differs after any write to the results, the labels or the settings."""
+    changed = []
+    for name in ("results.sqlite", "results.sqlite-wal", "unbinder.yaml"):
+        with suppress(FileNotFoundError):
+            status = (ws.root / name).stat()
+            changed.append(status.st_size and status.st_mtime_ns)
+    return changed, SharedLabels(ws.labels.db).latest()

@@ -1,0 +1,222 @@
+import { act, save } from "../actions.js";
+import { address, fill, go, h, number, pageKey, plural, recall, remember } from "../dom.js";
+import { waitingNote } from "../job.js";
+import { follow, news, startJob } from "../news.js";
+import { PageView } from "../page-view.js";
+import {
+  button,
+  empty,
+  fileAnd,
+  heading,
+  keyButtons,
+  link,
+  nothingRead,
+  pagerOf,
+  place,
+  select,
+  typeName,
+} from "../parts.js";
+import { get } from "../server.js";
+import { STATES, TABLES, anchorKey, pageOf, provenance, valueForm, valueText } from "./value-editor.js";
+
+const KINDS = { documents: "Type", records: "Kind", messages: "Type", fields: "Field" };
+const NO_ROWS = {
+  records: "Records are the entries that a database printout lists. None was found in these files.",
+  messages: "Messages are found by their From, To and Sent lines. None was found in these files.",
+};
+
+function filters(params, { kinds, columns }) {
+  const change = (name) => (value) => go("dataset", { ...params, [name]: value, offset: 0 });
+  const query = h("input", { type: "search", value: params.q, placeholder: "Filter…", "aria-label": "Filter" });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    change("q")(query.value);
+  };
+  const noun = KINDS[params.table].toLowerCase();
+  const states = [["present", "With a value"], ...Object.entries(STATES), ["corrected", "Given by a person"]];
+  const ofKinds = kinds.map(([kind, count]) => [kind, `${typeName(kind)} (${number(count)})`]);
+  return h(
+    "form.row.filters",
+    { onsubmit },
+    query,
+    kinds.length > 1 && select(KINDS[params.table], [["", `Every ${noun}`], ...ofKinds], params.kind, change("kind")),
+    select("Column", [["", "In any column"], ...columns.map((name) => [name, name])], params.column, change("column")),
+    select("State", [["", "In any state"], ...states], params.state, change("state")),
+  );
+}
+
+/** The value goes with the history's entry, and so stays out of the address bar. */
+function pointAt(value) {
+  history.pushState({ item: { value } }, "", address("values", { one: 1 }));
+  dispatchEvent(new Event("hashchange"));
+}
+
+function sortingHeader(params, name) {
+  const sorted = params.sort === name;
+  const href = address("dataset", { ...params, sort: name, descending: sorted && !params.descending, offset: 0 });
+  const order = !sorted ? "none" : params.descending ? "descending" : "ascending";
+  return h("th", { "aria-sort": order }, h("a", { href, title: `Sort by ${name}` }, name));
+}
+
+export default async function dataset(screen) {
+  const { root } = screen;
+  const params = { table: "documents", ...screen.params };
+  let [reply, view] = [await get("dataset", params), null];
+  if (!reply.read) return void fill(root, heading("Dataset"), nothingRead());
+  const [grid, panel, tools, paging] = [h("div.grid"), h("aside.panel", { hidden: true }), h("div.row"), h("div")];
+  // Corrections that are saved, and that the rows will hold once they have been applied.
+  const pending = new Map();
+  let at = recall("cell");
+
+  function valueAt([row, column] = []) {
+    const [own, name] = [reply.rows[row], reply.columns[column]];
+    if (!own || !name) return undefined;
+    const unfilled = params.table === "documents" && {
+      anchor: { table: "documents", page: own.page, column: name },
+      state: "missing",
+    };
+    const value = own.cells[name] ?? unfilled;
+    return value && { ...value, ...pending.get(anchorKey(value)) };
+  }
+
+  function cell(row, column) {
+    const value = valueAt([row, column]);
+    if (!value) return h("td");
+    const state = {
+      "aria-current": String([row, column]) === String(at),
+      class: [value.corrected && "corrected", "repeats"],
+    };
+    return h(
+      "td",
+      h("button.cell", { ...state, onclick: () => act(() => open([row, column])) }, h("span", valueText(value))),
+    );
+  }
+
+  function draw() {
+    const row = ({ docid, file, page, kind }, index) =>
+      h(
+        "tr",
+        h(
+          "td",
+          h(
+            "a",
+            { href: address("document", { id: docid, page: pageKey(page) }) },
+            fileAnd(file, `p. ${number(page[1])}`),
+          ),
+        ),
+        h("td", h("span.file", typeName(kind))),
+        reply.columns.map((_, column) => cell(index, column)),
+      );
+    const head = h(
+      "tr",
+      h("th", "Where"),
+      h("th", KINDS[params.table]),
+      reply.columns.map((name) => sortingHeader(params, name)),
+    );
+    const none = empty("No rows", (!reply.kinds.length && NO_ROWS[params.table]) || "None passes these filters.");
+    const advice = "There are no columns yet. Teach one by pointing at its value on a few documents.";
+    fill(grid, reply.rows.length ? h("table", h("thead", head), h("tbody", reply.rows.map(row))) : none);
+    fill(paging, pagerOf("dataset", params, reply.total, reply.step) ?? h("p.muted.pager", plural(reply.total, "row")));
+    if (!reply.columns.length && reply.rows.length) grid.prepend(h("p.note", advice));
+    fill(
+      tools,
+      reply.doubtful > 0 && link(`Settle ${number(reply.doubtful)} doubtful`, "values", { table: params.table }),
+      link("Audit", "audits", { table: params.table, column: params.column }),
+      link("Export", "export"),
+      params.table === "documents" && link("Teach a column", "values", { new: 1, type: params.kind }, "primary"),
+    );
+  }
+
+  async function store(value, answer) {
+    const what = `${value.anchor.column} is ${answer.value ?? STATES[answer.state].toLowerCase()}`;
+    const anchor = value.anchor.table === "documents" ? { ...value.anchor, page: pageOf(value) } : value.anchor;
+    await save("values", { anchor, ...answer }, { what, seen: view.this.seen, page: at });
+    pending.set(anchorKey(value), {
+      text: answer.value,
+      typed: null,
+      state: answer.state ?? "present",
+      corrected: true,
+      flag: "",
+    });
+    await open(at);
+    await startJob("apply");
+  }
+
+  function close() {
+    remember({ cell: (at = undefined) });
+    panel.hidden = true;
+    draw();
+  }
+
+  async function open(position) {
+    const value = valueAt(position);
+    if (!value) return;
+    view = await get(`pages/${pageKey(pageOf(value))}/words`);
+    remember({ cell: (at = position) });
+    const crop = new PageView(view.this).draw((own) => value.box && own.box(value.box, "hit")).crop(value.box);
+    const editable = !reply.calculated.includes(value.anchor.column);
+    const form = editable && valueForm(value, (answer) => store(value, answer));
+    fill(
+      panel,
+      h("div.row.spread", h("h2", value.anchor.column), button("Close", close, { key: "Esc", class: "quiet" })),
+      crop.element,
+      h("span.muted.small", place(view.this)),
+      provenance(value),
+      form ? form.element : h("p.muted", "This is calculated from other columns. Correct those."),
+      editable && button("Point at it on the page", () => pointAt(value)),
+      keyButtons(screen, {
+        ArrowUp: "Row above",
+        ArrowDown: "Row below",
+        ArrowLeft: "Cell before",
+        ArrowRight: "Cell after",
+        e: "Edit",
+      }),
+    ).hidden = false;
+    screen.keys.e = () => form?.input?.select();
+    screen.keys.Enter = () => form && form.submit();
+    draw();
+    grid.querySelector("[aria-current=true]").scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  function move(down, across) {
+    let next = at ?? [-down, -across];
+    do next = [next[0] + down, next[1] + across];
+    while (!valueAt(next) && reply.rows[next[0]] && reply.columns[next[1]]);
+    return open(next);
+  }
+
+  async function update() {
+    const before = valueAt(at);
+    reply = await get("dataset", params);
+    if (!news.waiting) pending.clear();
+    // In a sorted or filtered grid, another row may now stand there.
+    if (before && anchorKey(valueAt(at) || {}) !== anchorKey(before)) close();
+    draw();
+  }
+
+  const tab = ([table, text]) =>
+    h("a", { href: address("dataset", { table }), "aria-current": table === params.table }, text);
+  const top = h(
+    "div.stack.grid-tools",
+    h("div.row.spread", h("div.tabs", Object.entries(TABLES).map(tab)), tools),
+    filters(params, reply),
+    waitingNote(),
+  );
+  fill(root, h("div.work-area", top, grid, paging), panel);
+  screen.keys = {
+    ArrowUp: () => move(-1, 0),
+    ArrowDown: () => move(1, 0),
+    ArrowLeft: () => move(0, -1),
+    ArrowRight: () => move(0, 1),
+    Escape: close,
+  };
+  screen.revisit = async (position) => {
+    pending.clear();
+    await update();
+    await open(position ?? at);
+    await startJob("apply");
+  };
+  follow(root, (ended) => ended && update());
+  draw();
+  if (at) await open(at);
+}

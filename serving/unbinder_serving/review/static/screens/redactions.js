@@ -1,0 +1,149 @@
+import { act, save } from "../actions.js";
+import { fill, go, h, pageFromKey, pageKey, percent, plural } from "../dom.js";
+import { PageView, area, holds, viewable, viewer } from "../page-view.js";
+import { TURNING, ZOOMING, button, empty, kbd, keyButtons, link, nothingRead, place, queueMenu } from "../parts.js";
+import { Queue } from "../queue.js";
+import { get } from "../server.js";
+
+const QUEUES = [
+  [{}, "Pages with doubtful boxes"],
+  [{ which: "unexplained" }, "Pages that speak of withholding, with no box"],
+  [{ which: "all" }, "Every page with a redaction"],
+];
+
+export default async function redactions(screen) {
+  const { root, params } = screen;
+  if (!(await get("queues")).read) return void fill(root, nothingRead());
+  const queue = new Queue("queues/redactions", params.page ? null : params);
+  const menu = () =>
+    queueMenu("redactions", [...QUEUES, ...(params.page ? [[params, "Through the file, in order"]] : [])], params);
+  const [stage, title, prompt] = [viewer(), h("div.title"), h("div.stack")];
+  const guide = keyButtons(screen, {
+    ArrowUp: "Box before",
+    ArrowDown: "Next box",
+    ...TURNING,
+    Escape: "Choose none",
+    n: "Next page",
+    ...ZOOMING,
+  });
+  const panel = h("aside.panel", menu(), prompt, guide);
+  const codes = h("input", { placeholder: "Codes, such as (b)(6); (b)(7)(C)", "aria-label": "Codes", maxlength: 200 });
+  // `chosen` is one of the page's boxes, or a drawn one, which has no state.
+  let view, pageView, chosen;
+
+  const doubtful = () => view.redactions.filter(({ state }) => state === "doubtful");
+
+  async function change(action, what) {
+    const { page, seen } = view.this;
+    await save(
+      `pages/${pageKey(page)}/redactions`,
+      { action, box: chosen.box, codes: codes.value },
+      { what, page, seen },
+    );
+    await open(page);
+  }
+  const remove = () => chosen?.state && change("remove", "a box is no redaction");
+  const keep = () =>
+    chosen &&
+    (chosen.state && chosen.state !== "doubtful"
+      ? change("recode", `a redaction's codes are ${codes.value || "none"}`)
+      : change("add", "a box is a redaction"));
+
+  function describe() {
+    if (!chosen) {
+      const advice = "Click a box to recode or remove it. Drag a box around one that was missed.";
+      return [
+        h("h2", `${plural(view.redactions.length - doubtful().length, "redaction")} on this page`),
+        h("p.muted", advice),
+      ];
+    }
+    const [heading, action] = !chosen.state
+      ? ["A box is drawn", "Add a redaction"]
+      : chosen.state === "doubtful"
+        ? ["Is this a redaction?", "Yes, it is"]
+        : [
+            chosen.state === "confirmed"
+              ? "A person confirmed this"
+              : `A redaction, ${percent(Math.min(chosen.confidence, 0.99))} sure`,
+            "Save its codes",
+          ];
+    const onsubmit = (event) => {
+      event.preventDefault();
+      act(keep);
+    };
+    return [
+      h("h2", heading),
+      h("form.stack", { onsubmit }, codes, h("button.primary", action, kbd("Enter"))),
+      chosen.state
+        ? button("It is not a redaction", remove, { key: "⌫" })
+        : h("p.muted.small", "Words inside it leave every search, picture and export at once."),
+    ];
+  }
+
+  function draw(dragged = chosen?.box) {
+    const look = ({ state }) => (state === "doubtful" ? "hue-2" : "hue-3");
+    pageView.draw((own) => [
+      view.redactions.map((each) => [
+        own.box(each.box, [each.state === "doubtful" ? "suggested" : "given", "hollow", look(each)]),
+        own.tag(each.box, each.state === "doubtful" ? "redaction?" : each.codes, look(each)),
+      ]),
+      dragged && own.box(dragged, "chosen"),
+    ]);
+  }
+
+  function choose(entry) {
+    chosen = entry;
+    codes.value = entry?.codes ?? "";
+    fill(prompt, viewable(view.this) && describe());
+    draw();
+    pageView.reveal(".chosen");
+  }
+
+  async function open(page) {
+    if (!page) {
+      view = null;
+      const none = empty(
+        "Nothing left in this queue",
+        "Any page's redactions can be edited from its document.",
+        menu(),
+        link("Audit them", "audits", { table: "redactions" }),
+      );
+      return void fill(root, queue.end(screen, menu()) || none);
+    }
+    view = await get(`pages/${pageKey(page)}/redactions`);
+    queue.seek(page);
+    const smallest = (point) =>
+      view.redactions.filter(({ box }) => holds(box, point)).sort((one, other) => area(one.box) - area(other.box))[0];
+    pageView = new PageView(view.this).onPointer({
+      dragging: draw,
+      dragged: (box) => choose({ box }),
+      clicked: (point) => choose(smallest(point)),
+    });
+    fill(title, h("h1", place(view.this)), h("span.muted", doubtful().length > 0 && `${doubtful().length} in doubt`));
+    fill(stage, pageView.element);
+    if (!panel.isConnected) fill(root, h("div.work-area", title, stage), panel);
+    choose(doubtful()[0]);
+  }
+
+  function beside(step) {
+    const [fileid, at] = view.this.page;
+    return at + step >= 1 && at + step <= view.this.pages_in_file && open([fileid, at + step]);
+  }
+
+  const step = (by) => choose(view.redactions.at((view.redactions.indexOf(chosen) + by) % view.redactions.length));
+  const keys = {
+    Enter: keep,
+    Backspace: remove,
+    Delete: remove,
+    Escape: () => choose(),
+    ArrowUp: () => step(-1),
+    ArrowDown: () => step(1),
+    ArrowLeft: () => beside(-1),
+    ArrowRight: () => beside(1),
+    n: async () => (params.page ? go("redactions") : open(await (doubtful().length ? queue.skip() : queue.nextItem()))),
+    ...stage.keys,
+  };
+  screen.keys = Object.fromEntries(Object.entries(keys).map(([name, work]) => [name, () => view && work()]));
+  screen.revisit = open;
+  await open(await queue.begin(params.page && pageFromKey(params.page)));
+}
