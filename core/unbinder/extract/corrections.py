@@ -1,19 +1,26 @@
 """Laying people's values over those that were read, however the page has been read since."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from rapidfuzz.fuzz import ratio
+
 from unbinder.extract.wording import name_key
-from unbinder.records.documents import ParsedPage
+from unbinder.geometry import Box
+from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import Field
 from unbinder.records.labels import ValueLabel
 from unbinder.records.layout import Cell, Region
 from unbinder.records.page_view import shown
+from unbinder.records.reading import REDACTED
 from unbinder.records.values import Anchor
+from unbinder.spelling import plain
 
 PERSON = "person"
 CELL_TEXT = "text"
 """The one column of the cells table."""
+MISREAD_ALIKE = 75
+"""How like the value before it a correction is, in percent, when it only mends a misreading."""
 LEAST_OVERLAP = 0.5
 """The share of the smaller box that lies in the other, for two anchors to be one place."""
 
@@ -41,6 +48,30 @@ def fitted(labels: Sequence[ValueLabel], anchors: Sequence[Anchor]) -> dict[int,
     return {at: label for label in labels if (at := fit(label.anchor, anchors)) is not None}
 
 
+def under_redactions(labels: Sequence[ValueLabel], pages: Iterable[ParsedPage]) -> Sequence[ValueLabel]:
+    """The labels, with the values withheld that a person has since drawn a redaction over.
+
+    Without a box, that is any whose words have left a document that has such a redaction. One that was given in place
+    of a redaction stands.
+    """
+    if not (exposed := [label for label in labels if label.state == "present" and REDACTED not in label.before]):
+        return labels
+    drawn, texts = list[tuple[PageId, Box]](), list[str]()
+    for page in pages:
+        drawn += ((page.id, each.drawn) for each in page.reading.redactions if each.drawn)
+        texts.append(plain(" ".join(page.reading.words[at].text for line in page.layout.lines for at in line.words)))
+
+    def hidden(label: ValueLabel) -> bool:
+        if (box := label.anchor.box) and label.anchor.table in ("fields", "cells"):
+            return any(page == label.page and box.shared_area(other) for page, other in drawn)
+        value, before = plain(label.value), plain(label.before)
+        spellings = (value, before) if ratio(value, before) >= MISREAD_ALIKE else (value,)
+        return not any(spelling in text for spelling in spellings for text in texts)
+
+    withheld = set(filter(hidden, exposed)) if drawn else set()
+    return [replace(each, value=REDACTED, state="redacted") if each in withheld else each for each in labels]
+
+
 def field_anchor(field: Field) -> Anchor:
     return Anchor("fields", field.page, field.name, field.box.rounded())
 
@@ -62,6 +93,7 @@ def cell_anchor(page: ParsedPage, cell: Cell) -> Anchor:
 def corrected_cells(page: ParsedPage, labels: Sequence[ValueLabel]) -> ParsedPage:
     if not (labels := [label for label in labels if (label.anchor.table, label.page) == ("cells", page.id)]):
         return page
+    labels = under_redactions(labels, [page])
     cells = [cell for table in page.layout.tables for cell in table.cells]
     given = {cells[at]: label for at, label in fitted(labels, [cell_anchor(page, cell) for cell in cells]).items()}
 

@@ -14,7 +14,7 @@ from unbinder.extract.narratives import Narrative, narrative_regions
 from unbinder.extract.printouts.overlay import with_printout_fields
 from unbinder.pipeline.inputs import DocumentInputs
 from unbinder.pipeline.templates import Learned
-from unbinder.pipeline.values import example_columns
+from unbinder.pipeline.values import example_columns, value_labels
 from unbinder.predict.regions.anchoring import apply_labels, fully_labelled
 from unbinder.records.documents import LazyPages, ParsedPage
 from unbinder.records.fields import DatasetRow, DocumentFields
@@ -65,7 +65,7 @@ def fields(inputs: DocumentInputs) -> DocumentFields:
 
     found = inputs.map_pages(read)
     return DocumentFields(
-        corrected_fields([field for page in found for field in page.fields], inputs.labels),
+        corrected_fields([field for page in found for field in page.fields], value_labels(inputs, "fields")),
         tuple(text for page in found for text in page.form_text),
         tuple(declined for page in found for declined in page.declined),
     )
@@ -80,7 +80,7 @@ def facts(inputs: DocumentInputs) -> Facts:
     places = {page: at for at, page in enumerate(inputs.document.pages)}
     pages = LazyPages.of(inputs.document.pages, lambda page: corrected_cells(inputs.pages[places[page]], inputs.labels))
     found, failures = inputs.get(DocumentFields), inputs.upstream_failures
-    return Facts(pages, inputs.each(Tags), found, inputs.settings, taught, inputs.labels, failures)
+    return Facts(pages, inputs.each(Tags), found, inputs.settings, taught, value_labels(inputs, "documents"), failures)
 
 
 def dataset_row(inputs: DocumentInputs) -> DatasetRow:

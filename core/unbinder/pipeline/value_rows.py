@@ -7,7 +7,6 @@ from unbinder.pipeline.stored import stored_fields, stored_rows
 from unbinder.records.documents import Document, PageId
 from unbinder.records.fields import ColumnState, ColumnValue, Verdict
 from unbinder.records.labels import ValueLabel
-from unbinder.records.page_view import shown
 from unbinder.records.values import Anchor, Row, TableName, Value
 from unbinder.workspace import Workspace
 
@@ -81,10 +80,12 @@ def _cells(ws: Workspace, documents: Iterable[Document]) -> Iterator[Row]:
 def _redactions(ws: Workspace, documents: Iterable[Document]) -> Iterator[Row]:
     for document in documents:
         for page in filter(None, map(ws.parsed, document.pages)):
-            found = [(shown(page.reading.frame, each.box), each.code or REDACTION) for each in page.reading.redactions]
-            for box, text in (*found, *[(None, "")] * (page.reading.status != "failed")):
-                state: ColumnState = "present" if box else "missing"
-                value = Value(Anchor("redactions", page.id, REDACTION, box), text, state, page.id, box)
+            for each in page.reading.redactions:
+                anchor = Anchor("redactions", page.id, REDACTION, each.shown(page.reading.frame))
+                value = Value(anchor, each.code or REDACTION, "present", page.id, anchor.box, corrected=each.labelled)
+                yield Row(document.docid, page.id, (value,))
+            if page.reading.status != "failed":
+                value = Value(Anchor("redactions", page.id, REDACTION), "", "missing", page.id)
                 yield Row(document.docid, page.id, (value,))
 
 

@@ -1,13 +1,16 @@
 """The stage that finds the values of taught columns, and the columns that the dataset has because of it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from unbinder.config.dataset import ColumnSettings, DatasetSettings
+from unbinder.extract.corrections import under_redactions
 from unbinder.pipeline.inputs import DocumentInputs
 from unbinder.pipeline.work import Work
 from unbinder.predict.values.manifest import KIND, WEIGHTS, TaughtColumn, taught_columns
 from unbinder.records.fields import DocumentFields
+from unbinder.records.labels import ValueLabel
 from unbinder.records.values import Anchor, FoundValues, TableName
 from unbinder.workspace import Workspace
 
@@ -41,6 +44,11 @@ def _model(packed: PackedModel) -> "ValueModel":
     from unbinder.predict.values.model import ValueModel
 
     return ValueModel.unpack(packed)
+
+
+def value_labels(inputs: DocumentInputs, table: TableName) -> Sequence[ValueLabel]:
+    labels = [each for each in inputs.labels if isinstance(each, ValueLabel) and each.anchor.table == table]
+    return under_redactions(labels, inputs.pages)
 
 
 def example_columns(ws: Workspace, table: TableName = "documents") -> dict[str, ColumnSettings]:

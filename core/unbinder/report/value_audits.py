@@ -62,7 +62,10 @@ def error_rates(audit: ValueAudit, marks: Mapping[int, AuditMark], categories: S
 def is_current(audit: ValueAudit, values: Sequence[Value]) -> bool:
     """Whether the column is the one that was sampled, but for people's corrections."""
     drawn = {audit.digests[at : at + DIGEST_DIGITS] for at in range(0, len(audit.digests), DIGEST_DIGITS)}
-    return len(values) == audit.population and all(each.corrected or digest(each) in drawn for each in values)
+    same_rows = len(values) == audit.population
+    if audit.table == "redactions":  # people add and remove boxes as they mark, so only the pages are counted
+        same_rows = sum(not each.box for each in values) == audit.groups.get(ABSENT, 0)
+    return same_rows and all(each.corrected or digest(each) in drawn for each in values)
 
 
 def best_rates(

@@ -37,7 +37,7 @@ def correct_value(ws: Workspace, anchor: Anchor, value: str = "", state: str = "
     from unbinder.labelling.values.correcting import Corrector
 
     corrector = Corrector(ws)
-    label = corrector.label(anchor, value, state)
+    label = corrector.label(anchor, value, state, insists=True)
     others = [each for each in corrector.standing(label.anchor) if each.page != label.page]
     return ws.labels.add([label], who or getpass.getuser(), "correction", withdraw=others)
 

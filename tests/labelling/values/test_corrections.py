@@ -184,3 +184,17 @@ def test_a_value_that_a_new_copy_of_the_file_withholds_is_not_carried_to_it(tmp_
         release(withhold=True)
         carried = ws.labels.of_kind(ValueLabel, first_page(ws, "bill.pdf").fileid)
     assert [label.value for label in carried] == [values["number"]]
+
+
+def test_a_redaction_drawn_later_withholds_the_value_that_a_person_gave(ws, truth):
+    anchor, number = anchor_of(ws, "bill-1.pdf", "number"), columns_of(ws, "bill-1.pdf")["number"]
+    api.correct_value(ws, anchor, number.text)
+    api.correct_value(ws, replace(anchor, column="total"), mended := truth["bill-1.pdf"]["total"] + "7")
+    api.add_redaction(ws, anchor.page, number.box)
+    update(ws)
+    values = columns_of(ws, "bill-1.pdf")
+    assert (values["number"].text, values["total"].text) == ("[REDACTED]", mended)
+    assert [each.label.value for each in api.misfit_values(ws)] == [number.text]
+    api.correct_value(ws, anchor, number.text)
+    update(ws)
+    assert columns_of(ws, "bill-1.pdf")["number"].text == number.text

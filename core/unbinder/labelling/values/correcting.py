@@ -109,7 +109,8 @@ class Corrector:
         standing = self.standing(anchor) if anchor.table == "documents" and not anchor.box else []
         return replace(anchor, page=standing[-1].page) if standing else anchor
 
-    def label(self, anchor: Anchor, value: str, state: str = "") -> ValueLabel:
+    def label(self, anchor: Anchor, value: str, state: str = "", insists: bool = False) -> ValueLabel:
+        """With `insists`, a value that is given again stands even where a redaction has been drawn since."""
         if anchor.table == "redactions":
             raise UnbinderError("a redaction has no value; add, remove or recode it with a redactions sheet")
         if anchor.table == "documents":
@@ -120,9 +121,14 @@ class Corrector:
         earlier = next((each for each in self.standing(anchor)[::-1] if each.page == anchor.page), None)
         if anchor.table != "documents":
             anchor = earlier.anchor if earlier else current.anchor if current else anchor
-        if earlier and (earlier.value, earlier.state) == said and anchor.box in (None, earlier.anchor.box):
+        repeated = earlier and (earlier.value, earlier.state) == said and anchor.box in (None, earlier.anchor.box)
+        if earlier and repeated and not (insists and _is_withheld(earlier, current)):
             return earlier
         return ValueLabel(anchor, *said, before=current.summary if current else "")
+
+
+def _is_withheld(label: ValueLabel, current: Value | None) -> bool:
+    return bool(current and current.corrected and current.state == "redacted" and label.state == "present")
 
 
 def doubtful_values(ws: Workspace, table: TableName = "documents", column: str | None = None) -> list[Value]:
@@ -138,8 +144,10 @@ def misfit_values(ws: Workspace) -> Iterator[Misfit]:
         anchor = label.anchor
         if not ws.pages.document_at(label.page):
             continue
-        if anchor.table == "documents":
-            if (current := corrector.current(anchor)) and current.flag == "conflict":
+        if _is_withheld(label, current := corrector.current(anchor)):
+            yield Misfit(label, "a redaction that was drawn later may cover it, so it is withheld")
+        elif anchor.table == "documents":
+            if current and current.flag == "conflict":
                 yield Misfit(label, "another page of the same document has a different value")
         else:
             anchors = [value.anchor for value in corrector.values_at(anchor.table, label.page)]

@@ -19,7 +19,7 @@ def value_labels(cells: SheetCells, rows: Iterable[NumberedRow]) -> list[ValueLa
     corrector, labels = Corrector(cells.ws), dict[object, tuple[int, ValueLabel]]()
     for number, row, anchor in anchored(cells, rows):
         with cells.at(number):
-            label = corrector.label(anchor, row["value"], row.get("state", ""))
+            label = corrector.label(anchor, row["value"], row.get("state", ""), insists="candidate" in row)
         if row.get("before") and "when" in row and label not in corrector.standing(label.anchor):
             label = ValueLabel(label.anchor, label.value, label.state, row["before"])
         place = label.anchor if anchor.table != "documents" else (label.page, label.anchor.column)
