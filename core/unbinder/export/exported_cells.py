@@ -16,9 +16,10 @@ PLACES = {
     "documents": ("file", "first_page"),
     "fields": ("file", "page", "x0", "y0"),
     "cells": ("file", "page", "x0", "y0"),
+    "records": ("file", "page", "x0", "y0"),
 }
 """The tables whose exports can be edited, and the columns that say which row is which."""
-EDITED = {"fields": ("value", "state"), "cells": ("text", "state")}
+EDITED = {"fields": ("value", "state"), "cells": ("text", "state"), "records": ("value", "state")}
 """In the other tables, any column may be."""
 
 _DATE = re.compile(r"(\d{1,4})[/.-](\d\d?)[/.-](\d{1,4})")

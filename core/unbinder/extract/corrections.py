@@ -1,5 +1,6 @@
 """Laying people's values over those that were read, however the page has been read since."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -45,7 +46,13 @@ def fit(given: Anchor, anchors: Sequence[Anchor]) -> int | None:
 
 def fitted(labels: Sequence[ValueLabel], anchors: Sequence[Anchor]) -> dict[int, ValueLabel]:
     """The label of each anchor that has one. Where two fit one place the later wins, and the earlier is a misfit."""
-    return {at: label for label in labels if (at := fit(label.anchor, anchors)) is not None}
+    on_page, given = defaultdict[PageId, list[int]](list), {}
+    for at, anchor in enumerate(anchors):
+        on_page[anchor.page].append(at)
+    for label in labels:
+        if (found := fit(label.anchor, [anchors[at] for at in on_page[label.page]])) is not None:
+            given[on_page[label.page][found]] = label
+    return given
 
 
 def under_redactions(labels: Sequence[ValueLabel], pages: Iterable[ParsedPage]) -> Sequence[ValueLabel]:
@@ -78,12 +85,11 @@ def field_anchor(field: Field) -> Anchor:
 
 def corrected_fields(fields: Sequence[Field], labels: Sequence[ValueLabel]) -> tuple[Field, ...]:
     given = fitted(labels, list(map(field_anchor, fields))) if labels else {}
-    return tuple(
-        replace(field, value=given[at].value, state=given[at].state, source=PERSON, confidence=1.0)
-        if at in given
-        else field
-        for at, field in enumerate(fields)
-    )
+    return tuple(corrected_field(field, given[at]) if at in given else field for at, field in enumerate(fields))
+
+
+def corrected_field(field: Field, label: ValueLabel) -> Field:
+    return replace(field, value=label.value, state=label.state, source=PERSON, confidence=1.0)
 
 
 def cell_anchor(page: ParsedPage, cell: Cell) -> Anchor:

@@ -13,7 +13,7 @@ from unbinder.pipeline import document_stages
 from unbinder.pipeline.clustering import Gallery
 from unbinder.pipeline.document_runner import document_inputs
 from unbinder.pipeline.inputs import DocumentInputs
-from unbinder.pipeline.stages import CODES, DATASET, FIELDS, GALLERY, NARRATIVE, STAGES
+from unbinder.pipeline.stages import CODES, DATASET, FIELDS, GALLERY, NARRATIVE, STAGES, VALUES
 from unbinder.pipeline.work import Keys
 from unbinder.predict.pages.encoder import Vectors
 from unbinder.predict.pages.fetching import cues_of, embeddings_of
@@ -58,6 +58,16 @@ def stored_rows(ws: Workspace, documents: Iterable[Document]) -> Iterator[tuple[
     for document in documents:
         row = ws.results.get(DATASET, document.pages[0]) if active and keys.is_current(document) else None
         yield document, row or DatasetRow()
+
+
+def current_row(keys: Keys, document: Document) -> DatasetRow:
+    """With the newest labels and settings, whether or not the dataset's stage has caught up with them."""
+    row = keys.ws.results.get(DATASET, document.pages[0]) if keys.is_current(document) else None
+    return row or document_stages.dataset_row(_inputs(keys, document))
+
+
+def value_inputs(ws: Workspace, document: Document) -> DocumentInputs:
+    return _inputs(Keys(ws, VALUES), document)
 
 
 def find_document(ws: Workspace, docid: str) -> Document:

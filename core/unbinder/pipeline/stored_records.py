@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from unbinder.extract.printouts.listing import Family, Kinds, families
 from unbinder.extract.printouts.overlay import with_printout_tables
+from unbinder.pipeline.added_values import AddedValues
 from unbinder.pipeline.stages import PRINTOUTS
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import DatasetRow
@@ -25,9 +26,11 @@ class KindSummary:
 
 
 def stored_printouts(ws: Workspace, pages: Iterable[PageId] | None = None) -> Iterator[tuple[PageId, PrintoutPage]]:
+    """With people's corrections, and the values of taught columns."""
+    added = AddedValues(ws, "records")
     for page in ws.page_ids() if pages is None else pages:
         if printout := ws.results.get(PRINTOUTS, page):
-            yield page, printout
+            yield page, added.printout(page, printout)
 
 
 def stored_families(ws: Workspace, pages: Iterable[PageId] | None = None) -> Iterator[Family]:

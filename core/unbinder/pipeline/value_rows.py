@@ -1,12 +1,20 @@
 """Every table's values in one form, for people to see, correct and audit."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache, partial
 
-from unbinder.extract.corrections import PERSON, cell_anchor, corrected_cells, field_anchor
-from unbinder.pipeline.stored import stored_fields, stored_rows
+from unbinder.extract.corrections import PERSON, cell_anchor, corrected_cells, corrected_fields, field_anchor
+from unbinder.pipeline.added_values import AddedValues, record_anchor
+from unbinder.pipeline.stages import DATASET, PRINTOUTS
+from unbinder.pipeline.stored import current_row, stored_fields
+from unbinder.pipeline.stored_records import as_printed
+from unbinder.pipeline.work import Keys
 from unbinder.records.documents import Document, PageId
-from unbinder.records.fields import ColumnState, ColumnValue, Verdict
+from unbinder.records.fields import ColumnState, ColumnValue, DatasetRow, Field, Verdict
 from unbinder.records.labels import ValueLabel
+from unbinder.records.printouts import PrintoutPage
 from unbinder.records.values import Anchor, Row, TableName, Value
 from unbinder.workspace import Workspace
 
@@ -15,17 +23,84 @@ REDACTION = "redaction"
 
 
 def value_rows(ws: Workspace, table: TableName, documents: Iterable[Document] | None = None) -> Iterator[Row]:
-    """The rows of some documents, or of all, as the last run left them."""
-    return _READERS[table](ws, ws.documents() if documents is None else documents)
+    """The rows of some documents, or of all, as they stand."""
+    reader = RowReader(ws)
+    return (row for each in (ws.documents() if documents is None else documents) for row in reader.of(table, each))
 
 
-def values_at(ws: Workspace, table: TableName, page: PageId) -> list[Value]:
-    """Those of the document that a page is in."""
-    document = ws.pages.document_at(page)
-    return [value for row in value_rows(ws, table, [document] if document else []) for value in row.values]
+class RowReader:
+    def __init__(self, ws: Workspace) -> None:
+        self.ws, self._added = ws, cache(partial(AddedValues, ws))
+        self._fields_by_page = lru_cache(maxsize=1)(self._group_fields)
+
+    def of(self, table: TableName, document: Document, pages: Sequence[PageId] = ()) -> Iterator[Row]:
+        """A document's rows, or those on some of its pages."""
+        readers = {
+            "documents": self._documents,
+            "fields": self._fields,
+            "cells": self._cells,
+            "records": self._records,
+            "redactions": self._redactions,
+        }
+        return readers[table](document, pages or document.pages)
+
+    def at(self, table: TableName, page: PageId) -> list[Row]:
+        document = self.ws.pages.document_at(page)
+        return list(self.of(table, document, [page])) if document else []
+
+    @cached_property
+    def _dataset(self) -> Keys | None:
+        return Keys(self.ws, DATASET) if DATASET.active(self.ws) else None
+
+    def _documents(self, document: Document, _: Sequence[PageId]) -> Iterator[Row]:
+        first, row = document.pages[0], current_row(self._dataset, document) if self._dataset else DatasetRow()
+        columns = (_column(Anchor("documents", first, name), each) for name, each in row.columns.items())
+        calculated = (_verdict(Anchor("documents", first, name), each) for name, each in row.calculated.items())
+        yield Row(document.docid, first, (*columns, *calculated))
+
+    def _group_fields(self, document: Document) -> dict[PageId, list[Field]]:
+        by_page = defaultdict[PageId, list[Field]](list)
+        for field in stored_fields(self.ws, document).fields:
+            by_page[field.page].append(field)
+        return by_page
+
+    def _fields(self, document: Document, pages: Sequence[PageId]) -> Iterator[Row]:
+        by_page = self._fields_by_page(document)
+        for page in pages:
+            for field in corrected_fields(by_page[page], self._added("fields").labels(page)):
+                yield Row(document.docid, page, (_field(field_anchor(field), field),))
+
+    def _cells(self, document: Document, pages: Sequence[PageId]) -> Iterator[Row]:
+        for parsed in filter(None, map(self.ws.parsed, pages)):
+            page = corrected_cells(as_printed(self.ws, parsed), self.ws.labels.of_kind(ValueLabel, *parsed.id))
+            for cell in (cell for table in page.layout.tables for cell in table.cells):
+                anchor = cell_anchor(page, cell)
+                value = Value(anchor, cell.text, cell.state, page.id, anchor.box, corrected=cell.corrected)
+                yield Row(document.docid, page.id, (value,))
+
+    def _records(self, document: Document, pages: Sequence[PageId]) -> Iterator[Row]:
+        """Their values go by their printed names."""
+        rows: dict[str, Row] = {}
+        for page in pages:
+            printout = self.ws.results.get(PRINTOUTS, page) or PrintoutPage()
+            for record, others in self._added("records").of_records(page, printout):
+                row = rows.get(record.id) or Row(document.docid, record.anchor.page, (), record.anchor.box)
+                printed = (_field(record_anchor(value), value) for value in record.values)
+                rows[record.id] = replace(row, values=(*row.values, *printed, *others))
+        yield from rows.values()
+
+    def _redactions(self, document: Document, pages: Sequence[PageId]) -> Iterator[Row]:
+        for page in filter(None, map(self.ws.parsed, pages)):
+            for each in page.reading.redactions:
+                anchor = Anchor("redactions", page.id, REDACTION, each.shown(page.reading.frame))
+                value = Value(anchor, each.code or REDACTION, "present", page.id, anchor.box, corrected=each.labelled)
+                yield Row(document.docid, page.id, (value,))
+            if page.reading.status != "failed":
+                value = Value(Anchor("redactions", page.id, REDACTION), "", "missing", page.id)
+                yield Row(document.docid, page.id, (value,))
 
 
-def column_value(anchor: Anchor, column: ColumnValue) -> Value:
+def _column(anchor: Anchor, column: ColumnValue) -> Value:
     placed = next((each for each in column.evidence if each.page), None)
     scored = next((each for each in column.evidence if each.confidence is not None), None)
     return Value(
@@ -49,49 +124,6 @@ def _verdict(anchor: Anchor, verdict: Verdict) -> Value:
     return Value(anchor, verdict.value * known, state, page, box, typed=verdict.value, corrected=corrected)
 
 
-def _documents(ws: Workspace, documents: Iterable[Document]) -> Iterator[Row]:
-    for document, row in stored_rows(ws, documents):
-        first = document.pages[0]
-        columns = (column_value(Anchor("documents", first, name), each) for name, each in row.columns.items())
-        calculated = (_verdict(Anchor("documents", first, name), each) for name, each in row.calculated.items())
-        yield Row(document.docid, first, (*columns, *calculated))
-
-
-def _fields(ws: Workspace, documents: Iterable[Document]) -> Iterator[Row]:
-    for document in documents:
-        for f in stored_fields(ws, document).fields:
-            place = (f.page, f.box.rounded())
-            value = Value(
-                field_anchor(f), f.value, f.state, *place, confidence=f.confidence, corrected=f.source == PERSON
-            )
-            yield Row(document.docid, f.page, (value,))
-
-
-def _cells(ws: Workspace, documents: Iterable[Document]) -> Iterator[Row]:
-    for document in documents:
-        for page in filter(None, map(ws.parsed, document.pages)):
-            for table in corrected_cells(page, ws.labels.of_kind(ValueLabel, *page.id)).layout.tables:
-                for cell in table.cells:
-                    anchor = cell_anchor(page, cell)
-                    value = Value(anchor, cell.text, cell.state, page.id, anchor.box, corrected=cell.corrected)
-                    yield Row(document.docid, page.id, (value,))
-
-
-def _redactions(ws: Workspace, documents: Iterable[Document]) -> Iterator[Row]:
-    for document in documents:
-        for page in filter(None, map(ws.parsed, document.pages)):
-            for each in page.reading.redactions:
-                anchor = Anchor("redactions", page.id, REDACTION, each.shown(page.reading.frame))
-                value = Value(anchor, each.code or REDACTION, "present", page.id, anchor.box, corrected=each.labelled)
-                yield Row(document.docid, page.id, (value,))
-            if page.reading.status != "failed":
-                value = Value(Anchor("redactions", page.id, REDACTION), "", "missing", page.id)
-                yield Row(document.docid, page.id, (value,))
-
-
-_READERS: Mapping[TableName, Callable[[Workspace, Iterable[Document]], Iterator[Row]]] = {
-    "documents": _documents,
-    "fields": _fields,
-    "cells": _cells,
-    "redactions": _redactions,
-}
+def _field(anchor: Anchor, field: Field) -> Value:
+    known = field.source == PERSON
+    return Value(anchor, field.value, field.state, field.page, anchor.box, confidence=field.confidence, corrected=known)

@@ -1,5 +1,6 @@
 """The stage that finds the values of taught columns, and the columns that the dataset has because of it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -7,11 +8,12 @@ from typing import TYPE_CHECKING
 from unbinder.config.dataset import ColumnSettings, DatasetSettings
 from unbinder.extract.corrections import under_redactions
 from unbinder.pipeline.inputs import DocumentInputs
+from unbinder.pipeline.searched_rows import searched_rows
 from unbinder.pipeline.work import Work
 from unbinder.predict.values.manifest import KIND, WEIGHTS, TaughtColumn, taught_columns
-from unbinder.records.fields import DocumentFields
+from unbinder.records.documents import PageId
 from unbinder.records.labels import ValueLabel
-from unbinder.records.values import Anchor, FoundValues, TableName
+from unbinder.records.values import Found, FoundValues, TableName
 from unbinder.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -31,12 +33,14 @@ def share_model(work: Work) -> None:
         work.store(PackedModel((bundle / WEIGHTS).read_bytes()), "")
 
 
-def find_values(inputs: DocumentInputs) -> FoundValues:
-    from unbinder.predict.values.tokens import document_text
-
-    model = _model(inputs.get(PackedModel))
-    text = document_text(inputs.pages, inputs.get(DocumentFields).fields)
-    return FoundValues(tuple(model.find(Anchor("documents", inputs.document.pages[0], ""), text)))
+def find_values(inputs: DocumentInputs) -> list[FoundValues]:
+    model, found = _model(inputs.get(PackedModel)), defaultdict[PageId, list[Found]](list)
+    for table in dict.fromkeys(column.table for column in model.columns):
+        for row in searched_rows(inputs, table):
+            if model.columns_for(table, row.kind):
+                values = model.find(row.anchor, row.text(), row.kind)
+                found[row.anchor.page] += (each for each in values if each.anchor.column not in row.read)
+    return [FoundValues(tuple(found[page])) for page in inputs.document.pages]
 
 
 @lru_cache(maxsize=1)

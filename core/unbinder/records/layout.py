@@ -11,7 +11,8 @@ ASIDES: tuple[AsideKind, ...] = get_args(AsideKind)
 RegionKind = Literal["text", "title", "list", "table", "chart", "photo", "drawing", "redaction", "checkbox", AsideKind]
 TEXT_OF_ASIDE = {"struck": "[struck out: {}]", "comment": "[comment: {}]", "form_data": "[form data]\n{}"}
 """How an aside stands in a page's text. The others are left out of it."""
-ValueState = Literal["present", "blank", "redacted", "unreadable"]
+ValueState = Literal["present", "blank", "redacted", "unreadable", "doubtful"]
+"""Only a taught value can be doubtful."""
 
 
 @dataclass(frozen=True, slots=True)

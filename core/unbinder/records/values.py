@@ -37,6 +37,8 @@ class Found:
 
 @dataclass(frozen=True, slots=True)
 class FoundValues:
+    """Those of the document, the records and the messages that start on one page."""
+
     values: tuple[Found, ...] = ()
 
 

@@ -1,16 +1,18 @@
 """A workspace's value labels, each with the words among which its value should be."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 
-from unbinder.pipeline.stored import stored_fields
+from unbinder.extract.corrections import fit, under_redactions
+from unbinder.pipeline.searched_rows import SearchedRow, searched_rows
+from unbinder.pipeline.stored import value_inputs
 from unbinder.predict.values.features import Describer
-from unbinder.predict.values.tokens import document_text
 from unbinder.records.documents import Document, PageId
 from unbinder.records.labels import ValueLabel
-from unbinder.records.values import TableName
+from unbinder.records.values import Anchor, TableName
 from unbinder.spelling import plain
 from unbinder.workspace import Workspace
 
@@ -21,37 +23,73 @@ Column = tuple[TableName, str]
 class Example:
     label: ValueLabel
     document: Document
-    pages: tuple[PageId, ...]
+    row: Anchor
+    """The document, record or message that it is a value of."""
+    kind: str = ""
 
 
 class Examples:
     def __init__(self, ws: Workspace, most: int) -> None:
         self.ws = ws
-        self.describer = cache(self._describer)
+        self._rows, self._describer = cache(self._rows_of), cache(self._describe)
         given: defaultdict[tuple[Column, Document], list[ValueLabel]] = defaultdict(list)
         for label in ws.labels.of_kind(ValueLabel):
-            if label.anchor.table == "documents" and (document := ws.pages.document_at(label.page)):
+            if document := ws.pages.document_at(label.page):
                 given[(label.anchor.table, label.anchor.column), document].append(label)
         self._labelled = {document.docid for _, document in given}
-        columns: defaultdict[Column, list[Example]] = defaultdict(list)
-        for (column, document), labels in given.items():
-            columns[column] += (each for each in _divided(document, labels) if each.label.state in ("present", "blank"))
-        self.columns = {column: examples[-most:] for column, examples in columns.items()}
+        self.columns: dict[Column, list[Example]] = {}
+        for (column, document), labels in reversed(given.items()):
+            if len(self.columns.get(column, ())) < most and (
+                found := list(self._examples(column[0], document, labels))
+            ):
+                self.columns[column] = (found + self.columns.get(column, []))[-most:]
+        self.columns = {column: self.columns[column] for column, _ in given if column in self.columns}
 
-    def neighbours(self, example: Example) -> list[Document]:
-        """The documents before and after it in its file that have no values of their own: they may be parts of it."""
+    def describer(self, example: Example) -> Describer:
+        return self._describer(example.document, example.row)
+
+    def neighbours(self, example: Example) -> Iterator[Example]:
+        """The same label in the documents next to its own that have no values, and so may be parts of it."""
         first, last = example.document.pages[0], example.document.pages[-1]
-        beside = (PageId(first.fileid, first.number - 1), PageId(last.fileid, last.number + 1))
-        return [d for page in beside if (d := self.ws.pages.document_at(page)) and d.docid not in self._labelled]
+        for page in (PageId(first.fileid, first.number - 1), PageId(last.fileid, last.number + 1)):
+            document = self.ws.pages.document_at(page) if example.row.table == "documents" else None
+            if document and document.docid not in self._labelled:
+                yield _of_document(example.label, document)
 
-    def _describer(self, document: Document, pages: tuple[PageId, ...]) -> Describer:
-        return Describer(document_text(self.ws.parsed_pages(pages), stored_fields(self.ws, document).fields))
+    def _examples(self, table: TableName, document: Document, labels: Sequence[ValueLabel]) -> Iterator[Example]:
+        if table not in ("documents", "records", "messages"):
+            return
+        shown = under_redactions(labels, self.ws.parsed_pages(document.pages))
+        if table == "documents":
+            yield from (each for each in _divided(document, shown) if each.label.state in ("present", "blank"))
+            return
+        rows = self._rows(document, table)
+        for label in (label for label in shown if label.state in ("present", "blank")):
+            at = fit(replace(label.anchor, column=""), [row.anchor for row in rows])
+            if at is not None and label.anchor.column not in rows[at].read:
+                yield Example(label, document, rows[at].anchor, rows[at].kind)
+
+    def _rows_of(self, document: Document, table: TableName) -> list[SearchedRow]:
+        rows = list(searched_rows(value_inputs(self.ws, document), table))
+        # Fields are stored under the first page of the whole document, of which this may be a part.
+        whole = self.ws.pages.document_at(document.pages[0])
+        if table == "documents" and whole and whole != document:
+            return [replace(rows[0], fields=self._rows(whole, table)[0].fields)]
+        return rows
+
+    def _describe(self, document: Document, anchor: Anchor) -> Describer:
+        return Describer(next(row for row in self._rows(document, anchor.table) if row.anchor == anchor).text())
+
+
+def _of_document(label: ValueLabel, document: Document) -> Example:
+    return Example(label, document, Anchor("documents", document.pages[0], ""))
 
 
 def _divided(document: Document, labels: Sequence[ValueLabel]) -> list[Example]:
     """Different values of one column show that several documents were taken for one. Each starts at its label."""
     if len({(plain(label.value), label.state) for label in labels}) == 1:
-        return [Example(labels[-1], document, document.pages)]
+        return [_of_document(labels[-1], document)]
     labels = sorted(labels, key=lambda label: document.pages.index(label.page))
     starts = [0, *(document.pages.index(label.page) for label in labels[1:]), len(document.pages)]
-    return [Example(label, document, document.pages[starts[at] : starts[at + 1]]) for at, label in enumerate(labels)]
+    parts = (replace(document, pages=document.pages[start:end]) for start, end in pairwise(starts))
+    return list(map(_of_document, labels, parts))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
@@ -80,6 +80,7 @@ class _Learned:
     profile: Profile
     ranker: Ranker
     trials: Sequence[_Trial]
+    kinds: tuple[str, ...]
 
     def agrees(self, trial: _Trial) -> bool:
         return same_value(trial.label.value, trial.choice.text, self.profile.type, self.profile.dates)
@@ -133,11 +134,11 @@ class _Learner:
             return []
         usable = [at for at, each in enumerate(located) if each.right.any() or examples[at].label.state == "blank"]
         fitter, trials = RankerFitter(located, self.recipe.strength), []
-        for held_out in grouped_folds([each.pages[0] for each in examples], self.recipe.folds):
+        for held_out in grouped_folds([each.row for each in examples], self.recipe.folds):
             if kept := [at for at in usable if at not in held_out]:
                 ranker = fitter.fit(kept)
                 trials += (_try(ranker, profile, examples[at].label, texts[at], located[at]) for at in held_out)
-        return [_Learned(column, profile, fitter.fit(usable), trials)]
+        return [_Learned(column, profile, fitter.fit(usable), trials, tuple(sorted({each.kind for each in examples})))]
 
     def _profile(self, column: Column, values: Sequence[str], examples: Sequence[Example]) -> Profile:
         stated = self.settings.columns.get(column[1]) if column[0] == "documents" else None
@@ -145,7 +146,7 @@ class _Learner:
         if stated and "type" in stated.model_fields_set:
             kind = "text" if stated.type == "category" else stated.type
         dates: str = (self.settings.conventions_of(stated) if stated else self.settings).dates
-        texts = [self.examples.describer(each.document, each.pages).text for each in examples]
+        texts = [self.examples.describer(each).text for each in examples]
         if kind == "date" and dates == "auto":
             dates = date_order(texts)
         return profile_of([(each.label, text) for each, text in zip(examples, texts, strict=True)], kind, dates)
@@ -154,8 +155,8 @@ class _Learner:
         own = self._search(example, profile)
         if own[2].right.any() or example.label.state != "present":
             return own
-        for document in self.examples.neighbours(example):
-            other = self._search(replace(example, document=document, pages=document.pages), profile, exactly=True)
+        for neighbour in self.examples.neighbours(example):
+            other = self._search(neighbour, profile, exactly=True)
             if other[2].right.any():
                 self.in_neighbour.append(example.label)
                 return other
@@ -165,7 +166,7 @@ class _Learner:
     def _search(
         self, example: Example, profile: Profile, exactly: bool = False
     ) -> tuple[Example, DocumentText, Located]:
-        describer, label = self.examples.describer(example.document, example.pages), example.label
+        describer, label = self.examples.describer(example), example.label
         candidates = propose(describer.text, profile)
         right = locate(describer.text, candidates, label, profile, exactly)
         return example, describer.text, Located(describer.describe(candidates, label.anchor.column, profile), right)
@@ -188,7 +189,9 @@ def _calibrated(learned: Sequence[_Learned]) -> list[TaughtColumn]:
         lacking.append([(choice.absence, absent, weight) for choice, _, absent, weight in real + erased])
     models = zip(learned, calibrate(chosen, RIGHT), calibrate(lacking, ABSENT), strict=True)
     return [
-        TaughtColumn(*each.column, each.profile, right, absent, each.ranker.usual_looks, _earliest_year(each))
+        TaughtColumn(
+            *each.column, each.profile, right, absent, each.ranker.usual_looks, _earliest_year(each), each.kinds
+        )
         for each, right, absent in models
     ]
 

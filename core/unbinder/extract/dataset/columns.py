@@ -9,7 +9,7 @@ from unbinder.extract.wording import name_key
 from unbinder.records.fields import ColumnValue, Evidence, Field, Flag
 from unbinder.spelling import plain
 
-STATES = ("present", "redacted", "unreadable", "blank")
+STATES = ("present", "redacted", "unreadable", "doubtful", "blank")
 """From most to least telling."""
 
 

@@ -13,7 +13,7 @@ from unbinder.export.crops import page_crop
 from unbinder.labelling.sheet_cells import SheetCells
 from unbinder.labelling.values.auditing import ItemToMark, get_audit, items_to_mark, mark_item
 from unbinder.labelling.values.correcting import Corrector
-from unbinder.pipeline.value_rows import values_at
+from unbinder.pipeline.value_rows import RowReader
 from unbinder.records.documents import PageId
 from unbinder.records.labels import Label
 from unbinder.records.value_audits import ValueAudit
@@ -67,8 +67,9 @@ def _pictures(ws: Workspace, marked: ItemToMark) -> Iterator[str]:
     if value.page and value.box and value.state != "doubtful":
         pictures: Iterable[bytes] = [page_crop(ws, value.page, [value.box], around=value.box)]
     elif value.anchor.table == "redactions":
-        found = values_at(ws, "redactions", page := value.anchor.page)
-        pictures = [page_crop(ws, page, [each.box for each in found if each.box and each.page == page])]
+        page = value.anchor.page
+        found = (each for row in RowReader(ws).at("redactions", page) for each in row.values)
+        pictures = [page_crop(ws, page, [each.box for each in found if each.box])]
     else:
         pictures = (page_crop(ws, page, []) for page in _searched(ws, value.anchor.table, value.anchor.page))
     return (b64encode(picture).decode() for picture in pictures if picture)

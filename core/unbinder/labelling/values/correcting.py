@@ -8,13 +8,15 @@ from functools import cache, lru_cache, partial
 from unbinder.config.dataset import COMPANIONS, STANDARD_COLUMNS
 from unbinder.errors import UnbinderError
 from unbinder.extract.corrections import fit, fitted
-from unbinder.pipeline.value_rows import value_rows, values_at
+from unbinder.extract.wording import name_key
+from unbinder.pipeline.value_rows import RowReader, value_rows
 from unbinder.pipeline.values import dataset_settings
+from unbinder.records.documents import PageId
 from unbinder.records.labels import ValueLabel
 from unbinder.records.layout import ValueState
 from unbinder.records.reading import REDACTED
-from unbinder.records.values import Anchor, TableName, Value
-from unbinder.spelling import Spellings, column_name
+from unbinder.records.values import Anchor, Row, TableName, Value
+from unbinder.spelling import Spellings, column_name, plain
 from unbinder.workspace import Workspace
 
 STATES: dict[str, ValueState] = {
@@ -30,6 +32,8 @@ LONGEST_VALUE = 32_000
 LONGEST_NAME = 100
 MOST_COLUMNS = 200
 PAGES_HELD = 64
+ROW_TABLES: tuple[TableName, ...] = ("records", "messages")
+"""Those with several values in a row, to which columns can be added."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,16 +66,15 @@ class Corrector:
     def __init__(self, ws: Workspace) -> None:
         self.ws, self.settings = ws, dataset_settings(ws)
         self.columns = Spellings([*self.settings.columns, *self.settings.calculated])
-        self.values_at = lru_cache(maxsize=PAGES_HELD)(partial(values_at, ws))
+        self._rows_at = lru_cache(maxsize=PAGES_HELD)(RowReader(ws).at)
+        renamed = (pair for kind in ws.settings.records.kinds.values() for pair in kind.rename.items())
+        self._printed = {name_key(new): printed for printed, new in renamed}
+        self._added = {table: Spellings(ws.labels.value_columns(table)) for table in ROW_TABLES}
         self._labels = cache(partial(ws.labels.of_kind, ValueLabel))
 
     def column(self, typed: str) -> str:
         """The name of a column of the documents table, new or old."""
-        name = typed.strip() if typed.strip().isidentifier() else re.sub(r"\W+", "_", column_name(typed)).strip("_")
-        if not name or len(name) > LONGEST_NAME:
-            raise UnbinderError(
-                f"{typed[:LONGEST_NAME]!r} cannot name a column; use up to {LONGEST_NAME} letters and digits"
-            )
+        name = _valid_name(typed)
         known = self.columns.first
         if (key := column_name(name)) not in known:
             stems = {key.removesuffix(f"_{each}") for each in COMPANIONS} | {f"{key}_{each}" for each in COMPANIONS}
@@ -80,6 +83,44 @@ class Corrector:
             if len(known) >= MOST_COLUMNS:
                 raise UnbinderError(f"there are more than {MOST_COLUMNS} columns; are columns and values swapped?")
         return self.columns(name)
+
+    def values_at(self, table: TableName, page: PageId) -> list[Value]:
+        return [value for row in self._rows_at(table, page) for value in row.values]
+
+    def resolved(self, anchor: Anchor, value: str = "") -> Anchor:
+        """The anchor as a label has it. A record or a message is known by a box in it, or else by holding the value."""
+        if anchor.table == "documents":
+            return replace(anchor, column=self.column(anchor.column))
+        if anchor.table in ROW_TABLES:
+            printed = replace(anchor, column=self._printed.get(name_key(anchor.column), anchor.column))
+            if anchor.box and (current := self.current(anchor) or self.current(printed)):
+                return current.anchor
+            if row := self._row(anchor, value):
+                names = {name_key(each.anchor.column): each.anchor for each in row.values}
+                known = names.get(name_key(anchor.column)) or names.get(name_key(printed.column))
+                return known or Anchor(
+                    anchor.table, row.page, self._added[anchor.table](_valid_name(anchor.column)), row.box
+                )
+        return anchor
+
+    def _row(self, anchor: Anchor, value: str) -> Row | None:
+        """None where a box fits no row, so that the label waits as a misfit."""
+        rows = self._rows_at(anchor.table, anchor.page)
+        rows = [row for row in rows if anchor.page in (row.page, *(each.page for each in row.values))]
+        if box := anchor.box:
+
+            def overlap(row: Row) -> float:
+                places = ((row.page, row.box), *((each.page, each.box) for each in row.values))
+                return max(box.shared_area(other) if page == anchor.page and other else 0 for page, other in places)
+
+            return max(filter(overlap, rows), key=overlap, default=None)
+        if len(rows) > 1:
+            rows = [
+                row for row in rows if plain(value) and any(plain(value) in plain(each.text) for each in row.values)
+            ]
+        if len(rows) != 1:
+            raise UnbinderError(f"{len(rows)} {anchor.table} on that page fit; say which with x0, y0, x1, y1")
+        return rows[0]
 
     def current(self, anchor: Anchor) -> Value | None:
         values = self.values_at(anchor.table, anchor.page)
@@ -113,10 +154,9 @@ class Corrector:
         """With `insists`, a value that is given again stands even where a redaction has been drawn since."""
         if anchor.table == "redactions":
             raise UnbinderError("a redaction has no value; add, remove or recode it with a redactions sheet")
-        if anchor.table == "documents":
-            anchor = replace(anchor, column=self.column(anchor.column))
-            if anchor.column in self.settings.calculated:
-                raise UnbinderError(f"{anchor.column} is calculated; correct the values that it is calculated from")
+        anchor = self.resolved(anchor, value)
+        if anchor.table == "documents" and anchor.column in self.settings.calculated:
+            raise UnbinderError(f"{anchor.column} is calculated; correct the values that it is calculated from")
         said, current = stated(value, state), self.current(anchor)
         earlier = next((each for each in self.standing(anchor)[::-1] if each.page == anchor.page), None)
         if anchor.table != "documents":
@@ -125,6 +165,15 @@ class Corrector:
         if earlier and repeated and not (insists and _is_withheld(earlier, current)):
             return earlier
         return ValueLabel(anchor, *said, before=current.summary if current else "")
+
+
+def _valid_name(typed: str) -> str:
+    name = typed.strip() if typed.strip().isidentifier() else re.sub(r"\W+", "_", column_name(typed)).strip("_")
+    if not name or len(name) > LONGEST_NAME:
+        raise UnbinderError(
+            f"{typed[:LONGEST_NAME]!r} cannot name a column; use up to {LONGEST_NAME} letters and digits"
+        )
+    return name
 
 
 def _is_withheld(label: ValueLabel, current: Value | None) -> bool:

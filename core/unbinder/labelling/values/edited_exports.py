@@ -18,6 +18,7 @@ from unbinder.spreadsheets.sheet_rows import NumberedRow
 
 EXPORT_COLUMNS: Mapping[TableName, tuple[str, ...]] = {
     "documents": ("docid", "file", "first_page"),
+    "records": ("record", "kind", "file", "page", "name", "value", "state", *EDGES),
     "fields": ("file", "page", "name", "value", "state", *EDGES),
     "cells": ("file", "page", "row", "col", "text", "state", *EDGES),
 }
@@ -69,7 +70,7 @@ def _headers(cells: SheetCells, corrector: Corrector, table: TableName, number: 
     else:
         page, box = cells.page(number, row), cells.box(number, row)
         column, text = (CELL_TEXT, "text") if table == "cells" else (row["name"], "value")
-        yield _Headers(Anchor(table, page, column, box), text, "state")
+        yield _Headers(corrector.resolved(Anchor(table, page, column, box)), text, "state")
 
 
 def _changes(headers: _Headers, row: Row, value: Value | None) -> Iterator[tuple[str, str]]:

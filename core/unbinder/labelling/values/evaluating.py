@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -45,8 +45,7 @@ def evaluate_values(ws: Workspace, truth: Path) -> ValueScores:
     by_column, disagreements = defaultdict[str, Counter[Outcome]](Counter), []
     for number, row, anchor in anchored(cells, read_columns(truth, [VALUE_COLUMNS])[1]):
         with cells.at(number):
-            if anchor.table == "documents":
-                anchor = replace(anchor, column=corrector.column(anchor.column))
+            anchor = corrector.resolved(anchor, row["value"])
             wanted = Value(anchor, *stated(row["value"], row.get("state", "")))
         if anchor.table == "documents" and anchor.column in corrector.settings.calculated:
             said = TRUTHS.get(wanted.text.casefold(), wanted.text)

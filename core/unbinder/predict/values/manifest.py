@@ -36,6 +36,8 @@ class TaughtColumn:
     """The probability that there is no such value."""
     usual_looks: float
     earliest_year: int | None = None
+    kinds: tuple[str, ...] = ("",)
+    """Digests of the kinds of record that its examples were. Other rows have no kind."""
 
 
 @dataclass(frozen=True, slots=True)

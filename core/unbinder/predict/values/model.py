@@ -15,7 +15,7 @@ from unbinder.predict.values.manifest import COLUMNS, WEIGHTS, Manifest, Profile
 from unbinder.predict.values.ranking import Choice, Ranker, choose
 from unbinder.predict.values.tokens import DocumentText
 from unbinder.records.reading import REDACTED, UNREADABLE
-from unbinder.records.values import Anchor, Found
+from unbinder.records.values import Anchor, Found, TableName
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,16 +37,19 @@ class ValueModel:
         arrays = {f"{part}{at}": getattr(r, part) for at, r in enumerate(self.rankers) for part in ("ids", "weights")}
         np.savez_compressed(folder / WEIGHTS, columns=np.frombuffer(manifest, np.uint8), **arrays)
 
-    def find(self, row: Anchor, text: DocumentText) -> Iterator[Found]:
+    def columns_for(self, table: TableName, kind: str = "") -> list[tuple[TaughtColumn, Ranker]]:
+        pairs = zip(self.columns, self.rankers, strict=True)
+        return [(column, ranker) for column, ranker in pairs if column.table == table and kind in column.kinds]
+
+    def find(self, row: Anchor, text: DocumentText, kind: str = "") -> Iterator[Found]:
         """A value for each column of the row's table."""
         describer, proposed = Describer(text), dict[Profile, list[Candidate]]()
-        for column, ranker in zip(self.columns, self.rankers, strict=True):
-            if column.table == row.table:
-                if column.profile not in proposed:
-                    proposed[column.profile] = propose(text, column.profile)
-                described = describer.describe(proposed[column.profile], column.name, column.profile)
-                choice = choose(text, described.candidates, ranker.probabilities(described), column.profile)
-                yield settle(Anchor(row.table, row.page, column.name, row.box), text, choice, column)
+        for column, ranker in self.columns_for(row.table, kind):
+            if column.profile not in proposed:
+                proposed[column.profile] = propose(text, column.profile)
+            described = describer.describe(proposed[column.profile], column.name, column.profile)
+            choice = choose(text, described.candidates, ranker.probabilities(described), column.profile)
+            yield settle(Anchor(row.table, row.page, column.name, row.box), text, choice, column)
 
 
 def settle(anchor: Anchor, text: DocumentText, choice: Choice, column: TaughtColumn) -> Found:

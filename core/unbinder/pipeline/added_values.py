@@ -1,0 +1,84 @@
+"""What people and the taught model add to the records and messages of one page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from unbinder.extract.corrections import PERSON, corrected_field, fit, fitted, under_redactions
+from unbinder.pipeline.stages import VALUES
+from unbinder.records.documents import PageId
+from unbinder.records.fields import Field
+from unbinder.records.labels import ValueLabel
+from unbinder.records.printouts import PrintoutPage, Record
+from unbinder.records.values import Anchor, Found, FoundValues, TableName, Value
+from unbinder.workspace import Workspace
+
+MODEL = "model"
+
+
+class AddedValues:
+    def __init__(self, ws: Workspace, table: TableName) -> None:
+        self.ws, self.table, self.taught = ws, table, VALUES.active(ws)
+
+    def labels(self, page: PageId) -> Sequence[ValueLabel]:
+        given = [each for each in self.ws.labels.of_kind(ValueLabel, *page) if each.anchor.table == self.table]
+        return under_redactions(given, filter(None, map(self.ws.parsed, [page])))
+
+    def found(self, page: PageId) -> list[Found]:
+        stored = (self.taught and self.ws.results.get(VALUES, page)) or FoundValues()
+        return [each for each in stored.values if each.anchor.table == self.table]
+
+    def of_rows(self, page: PageId, rows: Sequence[Anchor], labels: Sequence[ValueLabel]) -> list[dict[str, Value]]:
+        """For each row that starts on the page, its taught and given values by column."""
+        added: list[dict[str, Value]] = [{} for _ in rows]
+        for value in (*map(self._of_model, self.found(page)), *map(_of_person, labels)):
+            if (at := fit(replace(value.anchor, column=""), rows)) is not None:
+                added[at][value.anchor.column] = replace(value, anchor=replace(rows[at], column=value.anchor.column))
+        return added
+
+    def _of_model(self, found: Found) -> Value:
+        value = Value(found.anchor, found.text, found.state, found.page, found.box, confidence=found.confidence)
+        if found.confidence < self.ws.settings.dataset.doubtful_below:
+            return replace(value, text="", state="doubtful", candidate=found.text)
+        return value
+
+    def of_records(self, page: PageId, printout: PrintoutPage) -> Iterator[tuple[Record, list[Value]]]:
+        """Each record of the page with its printed values corrected, and the values that it has besides."""
+        labels = self.labels(page) if printout.records else ()
+        printed = [value for record in printout.records for value in record.values]
+        given = (
+            {printed[at]: label for at, label in fitted(labels, list(map(record_anchor, printed))).items()}
+            if labels
+            else {}
+        )
+        rows = [Anchor("records", each.anchor.page, "", each.anchor.box) for each in printout.records]
+        added = self.of_rows(page, rows, [label for label in labels if label not in given.values()]) if rows else []
+        for record, own in zip(printout.records, added, strict=True):
+            values = (corrected_field(value, given[value]) if value in given else value for value in record.values)
+            names = {value.name for value in record.values}
+            yield (
+                replace(record, values=tuple(values)) if given else record,
+                [v for n, v in own.items() if n not in names],
+            )
+
+    def printout(self, page: PageId, printout: PrintoutPage) -> PrintoutPage:
+        records = (
+            replace(record, values=(*record.values, *_as_fields(record, added))) if added else record
+            for record, added in self.of_records(page, printout)
+        )
+        return replace(printout, records=tuple(records))
+
+
+def record_anchor(value: Field) -> Anchor:
+    return Anchor("records", value.page, value.name, value.box)
+
+
+def _of_person(label: ValueLabel) -> Value:
+    return Value(label.anchor, label.value, label.state, label.page, label.anchor.box, corrected=True)
+
+
+def _as_fields(record: Record, values: Sequence[Value]) -> Iterator[Field]:
+    for each in values:
+        if each.state != "missing":
+            page, box = each.page or record.anchor.page, each.box or record.anchor.box
+            source, confidence = (PERSON, 1.0) if each.corrected else (MODEL, each.confidence or 0.0)
+            yield Field(page, each.anchor.column, each.text, each.state, box, source, confidence)
