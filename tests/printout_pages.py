@@ -2,21 +2,27 @@
 
 import random
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import pymupdf
 
 from unbinder.config import Settings
 from unbinder.extract.printouts.reading import read_printouts
-from unbinder.geometry import Frame
+from unbinder.geometry import Box, Frame
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
-from unbinder.records.reading import Box, Reading, Word
+from unbinder.records.reading import Reading, Word
 
 FACES = {"helv": "hebo", "tiro": "tibo", "cour": "cobo"}
 FONTS = {name: pymupdf.Font(name) for pair in FACES.items() for name in pair}
 WIDTH, HEIGHT, LEFT = 792, 612, 40
 SYLLABLES = ["bar", "ken", "lo", "mi", "ros", "tan", "vel", "dor", "sha", "wick", "ham", "ley"]
 PHRASES = ["failed to", "report the", "loss of", "a radio", "while on", "night patrol", "near the", "river depot"]
+
+
+@cache
+def _length(text, face):
+    return FONTS[face].text_length(text, 1)
 
 
 def _word(rng):
@@ -73,7 +79,7 @@ class Report:
         self.pages[-1].append((x - align * self.width(text, face), y or self.y, text, face, self.size))
 
     def width(self, text, face=None):
-        return FONTS[face or self.face].text_length(text, self.size)
+        return self.size * sum(_length(letter, face or self.face) for letter in text)
 
     def down(self, lines=1.0, keep=0):
         """Start a line, on a new page unless `keep` more fit under it."""
@@ -162,13 +168,13 @@ class Report:
             words, shift = [], rough * rng.uniform(-8, 8)
             for x, y, text, face, size in texts:
                 for part in text.split():
-                    width = FONTS[face].text_length(part, size)
+                    width = self.width(part, face)
                     word = Word(part, Box(x, y - 0.8 * size, x + width, y + 0.2 * size), 1.0, size, face not in FACES)
                     if rough:
                         box = word.box.padded(-0.04 * size, -0.1 * size).shifted(shift, rng.uniform(-0.7, 0.7))
                         word = replace(word, box=box, confidence=0.95, size=size * rng.uniform(0.95, 1.05))
                     words.append(word)
-                    x += width + FONTS[face].text_length(" ", size)
+                    x += width + self.width(" ", face)
             rules = tuple(Box(LEFT, y, WIDTH - LEFT, y + 0.5) for y in self.rules.get(number, ()))
             yield Reading("ok", Frame(WIDTH, HEIGHT), tuple(words), rules=rules, source="ocr" if rough else "digital")
 

@@ -12,6 +12,8 @@ from unbinder.records.layout import Table
 IN_COLUMN, AFTER_LABEL, IN_HEADING, IN_TOTAL, UNPLACED = "column", "label", "heading", "total", "unplaced"
 """The `Field.source` of a record's value."""
 
+Outcome = Literal["agrees", "differs", "unknown"]
+
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
@@ -44,11 +46,12 @@ class Record:
 class Check:
     """Something that the printout says of itself, set against what was read."""
 
-    what: Literal["sum", "count", "pages"]
+    what: Literal["sum", "count", "pages", "line"]
+    """`line` is a line among the records that belongs to none of them."""
     name: str
     printed: str
     found: str
-    result: Literal["agrees", "differs", "unknown"]
+    result: Outcome
     """Unknown when a figure that it rests on is withheld or unreadable."""
     page: PageId
     box: Box | None = None

@@ -29,7 +29,8 @@ def test_two_reports_among_letters_are_each_read_by_their_own_template():
     first, second = grouped(1), cases(5)
     pages = read([*letter(), *first.readings(), *second.readings(), *letter()])
     assert as_listed(pages) == first.records + second.records
-    assert list(pages) == list(range(2, 2 + len(first.pages) + len(second.pages)))
+    listing_pages = [number for number, page in pages.items() if page.words]
+    assert listing_pages == list(range(2, 2 + len(first.pages) + len(second.pages)))
 
 
 def test_a_page_too_short_to_learn_from_is_read_by_the_template_of_the_pages_before_a_letter():

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from printout_pages import CLAIMS, JOBS, LEFT, Report, grouped, listing, read
+from printout_pages import CLAIMS, JOBS, LEFT, Report, as_listed, grouped, listing, read
 
 from unbinder.geometry import enclose
 from unbinder.records.cues import PageCues
@@ -79,3 +79,24 @@ def test_a_page_that_the_numbering_skips_breaks_off_the_records_and_is_reported(
     found = read([pages[number - 1] for number in numbers], cues=lambda page: cues[page.number - 1])
     assert [number for number, page in found.items() if page.breaks_off] == [2]
     assert [(check.what, check.result) for check in checks(found)] == [("pages", "differs")]
+
+
+@pytest.mark.parametrize("seed", [1, 4])
+def test_the_rows_under_a_withheld_heading_are_not_given_to_the_heading_before(seed):
+    report = grouped(seed)
+    first, *rest = report.readings()
+    name = [values["Heading"] for parent, values in report.records if not parent][2]
+    at = next(at for at, word in enumerate(first.words) if word.text == name.split()[0])
+    box = enclose(word.box for word in first.words[at : at + 2])
+    first = replace(first, words=(*first.words[:at], Word(REDACTED, box), *first.words[at + 2 :]))
+    parents = [parent for parent, _ in as_listed(read([first, *rest]))]
+    assert parents == [REDACTED if parent == name else parent for parent, _ in report.records]
+
+
+def test_a_line_that_is_in_no_record_is_reported():
+    report = listing(1, names=JOBS)
+    report.down(4)
+    report.put(LEFT + 200, "Reserve officers are listed elsewhere")
+    assert [(check.what, check.printed) for check in checks(read(report.readings()))] == [
+        ("line", "Reserve officers are listed elsewhere")
+    ]

@@ -1,6 +1,7 @@
 """What a document offers to the rules: its fields, table columns and narrative, and what is missing from them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from unbinder.config import Settings
@@ -8,7 +9,7 @@ from unbinder.extract.sections import Section, document_sections
 from unbinder.extract.tables import TableContent, read_table
 from unbinder.extract.wording import name_key
 from unbinder.prose import is_sentence
-from unbinder.records.documents import Failure, ParsedPage
+from unbinder.records.documents import Failure, PageId, ParsedPage
 from unbinder.records.fields import DocumentFields, Evidence
 from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
@@ -62,6 +63,12 @@ class Facts:
                     place = shown(reading.frame, box)
                     gaps.append(Evidence("page", "withheld block", REDACTED, "redacted", page.id, place))
         return gaps
+
+    def texts(self) -> Iterator[tuple[PageId, list[Word]]]:
+        """All the words of each page in reading order, with their boxes as a viewer shows them."""
+        for page in self.pages:
+            words = (page.reading.words[index] for line in page.layout.lines for index in line.words)
+            yield page.id, [replace(word, box=shown(page.reading.frame, word.box)) for word in words]
 
     def column(self, names: Sequence[str], table: str) -> Iterator[Evidence]:
         keys = set(map(name_key, names))

@@ -47,13 +47,12 @@ def mentions(facts: Facts, patterns: Sequence[UserRegex]) -> list[Evidence]:
 
 def contains(facts: Facts, patterns: Sequence[UserRegex]) -> Iterator[Evidence]:
     """Every match in the document, whatever is said of it."""
-    for page in facts.pages:
-        words = _shown_words(page, [index for line in page.layout.lines for index in line.words])
-        place = Evidence("page", "", "", "present", page.id)
+    for page, words in facts.texts():
+        place = Evidence("page", "", "", "present", page)
         yield from (replace(place, text=m.quote, box=m.box, result="true") for m in _matches(words, patterns))
         yield from _not_read(words, place, facts)
-        yield from _unread_ink(page, ())
         yield replace(place, box=enclose(word.box for word in words) if words else None, result="false")
+    yield from (ink for page in facts.pages for ink in _unread_ink(page, ()))
 
 
 def _outside_narrative(facts: Facts, patterns: Sequence[UserRegex]) -> Iterator[Evidence]:

@@ -13,6 +13,7 @@ from unbinder.extract.printouts.repetition import MOSTLY, closest
 from unbinder.extract.printouts.roles import Cast
 from unbinder.geometry import Box, enclose
 from unbinder.records.printouts import AFTER_LABEL, IN_COLUMN, IN_HEADING, IN_TOTAL, UNPLACED
+from unbinder.records.reading import REDACTED
 from unbinder.spelling import plain
 
 # Distances are in font sizes.
@@ -93,8 +94,9 @@ def other_text(line: Line) -> Value:
 
 
 def _same_style(a: Line, b: Line) -> bool:
-    """OCR's sizes and weights are too rough to tell two levels of heading apart."""
-    same_type = not (a.exact and b.exact) or (a.bold == b.bold and max(a.size, b.size) < LARGER * min(a.size, b.size))
+    """OCR's sizes and weights are too rough to tell two levels of heading apart, and a redaction has neither."""
+    typed = all(line.exact and line.text != REDACTED for line in (a, b))
+    same_type = not typed or (a.bold == b.bold and max(a.size, b.size) < LARGER * min(a.size, b.size))
     first, other = a.phrases[0].box, b.phrases[0].box
     return same_type and min(abs(first.x0 - other.x0), abs(first.cx - other.cx)) < a.size
 
@@ -203,10 +205,9 @@ def _joins(block: Block, cast: Cast, habits: Habits) -> bool:
     turned = cast.line.page != block.lines[-1].page
     if block.role == "row" and block.header and block.header is cast.header:
         columns = {(block.header, at) for at in cast.cells}
-        # At the top of a page, no spacing tells the rest of a cell from a heading.
-        found = (
-            [] if turned and columns.isdisjoint(habits.wrapping) else _wrapped_cells(block, block.header, cast, turned)
-        )
+        # Only habit tells the rest of a cell from a heading at the top of a page, or from one that is withheld.
+        in_doubt = (turned or (cast.line.text == REDACTED and 0 in cast.cells)) and columns.isdisjoint(habits.wrapping)
+        found = [] if in_doubt else _wrapped_cells(block, block.header, cast, turned)
         habits.wrapping |= columns if found else set()
     else:
         found = _wrapped_values(block, cast.line, turned) if block.role == "pairs" else []

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from unbinder.config.fields import FieldSettings
 from unbinder.extract.printouts.assembly import PARAGRAPH_PITCH, other_text
 from unbinder.extract.printouts.blocks import Block, Value
-from unbinder.extract.printouts.checks import N_OF_M, Tally, check_count, check_total
+from unbinder.extract.printouts.checks import N_OF_M, Tally, check_count, check_line, check_total
 from unbinder.extract.printouts.lines import LinedPage, text_of
 from unbinder.extract.printouts.nesting import Kind
 from unbinder.extract.printouts.values import field_of, tables_of
@@ -43,16 +43,19 @@ class Builder:
 
     def build(self, page: LinedPage, blocks: Sequence[Block]) -> PrintoutPage:
         self.values, self.on_page = {}, Tally()
-        used, checks, at_top = [], [], True
+        used, checks, at_top = list[Block](), list[Check](), True
         for block in blocks:
-            if block.role == "header" or (at_top and self._repeats(block)):
-                used += [block] if block.role == "header" else [replace(block, header=None)]
-                continue
-            at_top = at_top and block.band not in self.kinds
-            if block.role == "subfooter":
+            if block.role == "header":
+                used += [block] if block.band in self.kinds or block.title else []
+            elif block.role == "subfooter":
                 checks += self._add_totals(block, page)
+            elif at_top and self._repeats(block):
+                used.append(replace(block, header=None))
             elif self._add(block, page):
                 used.append(block)
+                at_top = False
+            elif self.values:
+                checks.append(check_line(field_of(other_text(block.lines[0]), "", page, self.settings)))
         records = tuple(replace(each.record, values=tuple(values)) for each, values in self.values.items())
         words = {t.word for block in used for line in block.lines if line.page == page.id for t in line.tokens}
         words.update(word for record in records for value in record.values for word in value.words)
@@ -80,7 +83,8 @@ class Builder:
             return True
         if not self.open or not self.values or block.lines[0].pitch > PARAGRAPH_PITCH:
             return False
-        self._give(self.open[-1], block.values if block.role == "pairs" else [other_text(block.lines[0])], page)
+        own = [line for line in block.lines if line.page == page.id]
+        self._give(self.open[-1], block.values if block.role == "pairs" else list(map(other_text, own)), page)
         return True
 
     def _owner(self, block: Block, kind: Kind, page: LinedPage) -> _Open:

@@ -11,7 +11,7 @@ from unbinder.layex.numbers import COMMA, POINT, amount
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
 from unbinder.records.fields import Field
-from unbinder.records.printouts import Check
+from unbinder.records.printouts import Check, Outcome
 
 HALF_A_CENT = 0.005
 N_OF_M = re.compile(r"\d{1,6} of (\d{1,6})")
@@ -45,15 +45,19 @@ def check_total(total: Field, column: str | None, scopes: Sequence[tuple[str, Ta
     found = next((each for each in sums if not math.isnan(each)), math.nan) if column else tally.counts.total()
     known = not math.isnan(found) and not math.isnan(amount(total.value, POINT)) and (column or total.value.isdigit())
     shown = "" if math.isnan(found) else f"{found:.2f}".removesuffix(".00")
-    result = "differs" if known else "unknown"
+    result: Outcome = "differs" if known else "unknown"
     return Check("sum" if column else "count", total.name, total.value, shown, result, total.page, total.box, record)
 
 
 def check_count(value: Field, count: int, record: str) -> Check:
     """For a value such as `2 of 3`, given how many records of its kind were read with it."""
     printed = value.value.rpartition(" ")[2]
-    result = "agrees" if int(printed) == count else "differs"
+    result: Outcome = "agrees" if int(printed) == count else "differs"
     return Check("count", value.name, printed, str(count), result, value.page, value.box, record)
+
+
+def check_line(line: Field) -> Check:
+    return Check("line", "In no record", line.value, "", "unknown", line.page, line.box)
 
 
 def pages_skipped(before: PageCues, after: PageCues) -> bool:
@@ -64,6 +68,6 @@ def check_pages(pages: Sequence[tuple[PageId, PageCues]]) -> Iterator[Check]:
     """Whether a report whose pages say `n of m` has them all."""
     totals = Counter(cues.total for _, cues in pages if cues.total)
     for total, count in totals.most_common(1):
-        if 2 * count > len(pages) >= 1 and len({c.number for _, c in pages if c.total == total}) == count:
-            result = "agrees" if len(pages) == total else "differs"
+        if 2 * count > len(pages) and len({c.number for _, c in pages if c.total == total}) == count:
+            result: Outcome = "agrees" if len(pages) == total else "differs"
             yield Check("pages", "Pages", str(total), str(len(pages)), result, pages[-1][0])

@@ -54,7 +54,9 @@ class Header:
 
     def fit(self, phrases: Sequence[Phrase]) -> float:
         """The share of the phrases that are flush with a column; less, where they leave most columns empty."""
-        return sum(self.edges.flush(phrase.box) for phrase in phrases) / max(len(phrases), HALF * len(self.columns))
+        return sum(self.edges.flush(phrase.box) for phrase in phrases) / max(
+            len(phrases), HALF * len(self.required or self.columns)
+        )
 
     def likeness(self, phrases: Sequence[Phrase]) -> float:
         """How well the phrases suit this header's rows: by their places and, once those are learned, their figures."""

@@ -55,7 +55,8 @@ class Line:
 
     @property
     def bold(self) -> bool:
-        return 2 * sum(phrase.bold for phrase in self.phrases) > len(self.phrases)
+        weights = [phrase.bold for phrase in self.phrases if phrase.text != REDACTED]
+        return 2 * sum(weights) > len(weights)
 
     def downward(self) -> Iterator["Line"]:
         line = self.below

@@ -95,6 +95,9 @@ class RecordFacts(Facts):
             gaps.append(Evidence("page", "pages missing", "", "unreadable", self.family.broken_at))
         return gaps
 
+    def texts(self) -> Iterator[tuple[PageId, list[Word]]]:
+        return ((section.page, words) for section, words in self.passages)
+
     def column(self, names: Sequence[str], table: str) -> Iterator[Evidence]:
         keys = set(map(name_key, names))
         for record in (each for each in self.records if not table or name_key(table) == name_key(each.kind)):

@@ -10,6 +10,7 @@ from unbinder.extract.printouts.building import Builder
 from unbinder.extract.printouts.checks import check_pages, pages_skipped
 from unbinder.extract.printouts.lines import LinedPage, lined_page
 from unbinder.extract.printouts.runs import Run, find_runs
+from unbinder.extract.printouts.soundness import OF_A_LONG_REPORT, OF_A_PAGE, explained
 from unbinder.extract.printouts.template import Template, learn_template
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
@@ -18,8 +19,6 @@ from unbinder.records.reading import Reading
 
 PAGES_STUDIED = 40
 TEMPLATES_KEPT = 3
-LEAST_EXPLAINED = 0.5
-"""Of a later page of a report that has been recognised."""
 
 Placed = tuple[PageId, float]
 """A page, with the shift that lays it over the others of its report."""
@@ -58,7 +57,7 @@ def _reports(
         count = len(studied)
         if template:
             later = template.read(lined(*page) for page in rest) if rest[count:] else ()
-            fits = islice((template.explains(blocks, LEAST_EXPLAINED) for _, blocks in later), count, None)
+            fits = islice((explained(blocks, template.kinds) >= OF_A_PAGE for _, blocks in later), count, None)
             count += next((at for at, two in enumerate(pairwise(fits)) if not any(two)), len(rest))
             known[:] = [template, *(each for each in known if each is not template)][:TEMPLATES_KEPT]
             yield rest[:count], template
@@ -69,7 +68,7 @@ def _earlier(known: Sequence[Template], pages: Sequence[LinedPage]) -> Template 
     """The template of a report that goes on here, after a letter or a lost page, with too little to learn from."""
     for template in (each for each in known if each.recognises(pages[0])):
         blocks = [block for _, own in template.read(pages) for block in own]
-        if template.explains(blocks):
+        if explained(blocks, template.kinds) >= OF_A_LONG_REPORT:
             return template
     return None
 

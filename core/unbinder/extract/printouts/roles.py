@@ -58,7 +58,7 @@ class Caster:
                 yield cast
 
     def _header_lines(self, lines: Sequence[Line]) -> dict[Line, Header]:
-        found = {}
+        found: dict[Line, Header] = {}
         for at, line in enumerate(lines):
             if key := closest(line, line.key, self.headers):
                 header = min(self.headers[key], key=lambda each: sideways(each.main, line))
@@ -120,15 +120,18 @@ def _is_row(line: Line, header: Header, phrases: Sequence[Phrase], cells: Cells,
     """A header that each record has is printed for its row, however few cells that fills."""
     if first and not header.running and not header.stands_out(line):
         return all(header.edges.flush(phrase.box) for phrase in phrases) or header.is_row(line, cells)
-    return header.is_row(line, cells) and header.fit(phrases) >= LEAST_FIT
+    return bool(phrases[1:] or line.withheld) and header.is_row(line, cells) and header.fit(phrases) >= LEAST_FIT
 
 
 def _is_total(line: Line, header: Header, cells: Cells) -> bool:
-    """A short line of figures that says it adds up or counts, and has no other text as a row would."""
+    """A short line of figures that says it adds up or counts, or is figures alone and set apart from the rows."""
     texts = [phrase.text for phrase in line.phrases if not has_figures(phrase.text) or ":" in phrase.text]
     words = " ".join(texts).lower().replace(":", " ").split()
-    if not any(map(str.isdigit, line.text)) or len(words) > TOTAL_WORDS or not texts:
+    if not any(map(str.isdigit, line.text)) or len(words) > TOTAL_WORDS:
         return False
+    if not texts:
+        set_apart = header.stands_out(line) or line.ruled > header.ruled
+        return set_apart and cells.keys() <= header.figures - {0} and not header.required <= cells.keys()
     says_so = TOTAL_SHAPE.fullmatch(texts[0].partition(":")[0]) or COUNTING_WORDS.intersection(words)
     like_a_row = header.required <= cells.keys() and not header.stands_out(line) and len(words) > 2
     return bool(says_so) and not like_a_row

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from unbinder.config.records import LONGEST_KIND
 from unbinder.extract.forms.phrases import Phrase
@@ -16,13 +16,17 @@ from unbinder.extract.printouts.lines import Line, LinedPage
 from unbinder.extract.printouts.nesting import Kind, learn_kinds
 from unbinder.extract.printouts.repetition import MOSTLY, Margins, closest, find_margins, fixed_lines
 from unbinder.extract.printouts.roles import Caster
-from unbinder.records.documents import PageId
-from unbinder.spelling import plain
+from unbinder.extract.printouts.soundness import (
+    OF_A_PAGE,
+    Kinds,
+    explained,
+    lists_records,
+    share_needed,
+    starts_again,
+    structural,
+    unsound_bands,
+)
 
-EXPLAINED_SHARE = 0.8
-AGAIN_SHARE = 0.2
-LEAST_RECORDS = 3
-LEAST_NAMES = 3
 NAMES_IN_A_KIND = 2
 GROUP = "group "
 
@@ -34,7 +38,7 @@ class Template:
     margins: Margins
     titles: frozenset[str]
     habits: Habits
-    kinds: dict[str, Kind]
+    kinds: Kinds
     """By band."""
 
     def read(self, pages: Iterable[LinedPage]) -> Iterator[tuple[LinedPage, list[Block]]]:
@@ -48,20 +52,12 @@ class Template:
         keys = [header.main.key for header in self.headers]
         return any(closest(line, line.key, keys) or self.margins.holds(line) for line in page.lines)
 
-    def explains(self, blocks: Iterable[Block], share: float = EXPLAINED_SHARE) -> bool:
-        """Whether most of the lines are headers, or fit their places in records."""
-        lines = Counter[bool]()
-        for block in blocks:
-            placed = block.band in self.kinds or block.role in ("header", "subfooter")
-            lines[placed and block.regular] += len(block.lines) if block.role == "row" else min(len(block.lines), 2)
-        return lines[True] >= max(1, share * lines.total())
-
 
 def learn_template(pages: Sequence[LinedPage], starts_at: Sequence[str] = ()) -> Template | None:
     """None unless the pages are mostly records, several to a page."""
     fixed = fixed_lines(pages)
     candidates = find_headers(pages, fixed)
-    if not candidates and not any(map(_starts_again, pages)):
+    if not candidates and not any(map(starts_again, pages)):
         return None
     margins = find_margins(pages)
     body = [line for page in pages for line in page.lines if not margins.holds(line)]
@@ -72,30 +68,30 @@ def learn_template(pages: Sequence[LinedPage], starts_at: Sequence[str] = ()) ->
     if not headers and not labels.spellings:
         return None
     template = Template(headers, labels, margins, frozenset(), Habits(), {})
-    blocks = _blocks(template, pages)
-    if titles := _titles(blocks, fixed):
-        blocks = _blocks(template := replace(template, titles=titles), pages)
-    data = _structural(blocks)
-    kinds = learn_kinds(data, starts_at)
-    if unsound := _unsound(blocks, kinds):
-        kinds = learn_kinds([block for block in data if block.band not in unsound], starts_at)
-    template = replace(template, kinds=kinds)
-    if not (template.explains(blocks) and _lists_records(blocks, kinds)):
+    by_page = _blocks(template, pages)
+    if titles := _titles(list(chain(*by_page)), fixed):
+        by_page = _blocks(template := replace(template, titles=titles), pages)
+    if not (kinds := _sound_kinds(by_page, starts_at)):
         return None
-    _name_kinds(blocks, kinds)
-    return template
+    _name_kinds(list(chain(*by_page)), kinds)
+    return replace(template, kinds=kinds)
 
 
-def _starts_again(page: LinedPage) -> bool:
-    """Whether several of the page's lines start as earlier ones do, as the lines of a second record would."""
-    starts = [
-        plain(line.phrases[0].text.partition(":")[0]) for line in page.lines if line.phrases[1:] or ":" in line.text
-    ]
-    return len(starts) - len(set(starts)) >= max(1, AGAIN_SHARE * len(starts))
+def _sound_kinds(pages: Sequence[Sequence[Block]], starts_at: Sequence[str]) -> Kinds:
+    """Empty unless most pages are explained. The others, such as a cover or a summary, are not learned from."""
+    kinds = learn_kinds(structural(list(chain(*pages))), starts_at)
+    fitting = [blocks for blocks in pages if explained(blocks, kinds) >= OF_A_PAGE]
+    blocks = list(chain(*fitting))
+    data = structural(blocks)
+    kinds = learn_kinds(data, starts_at)
+    if unsound := unsound_bands(blocks, kinds):
+        kinds = learn_kinds([block for block in data if block.band not in unsound], starts_at)
+    is_report = len(fitting) >= MOSTLY * len(pages) and explained(blocks, kinds) >= share_needed(len(fitting))
+    return kinds if is_report and lists_records(blocks, kinds) else {}
 
 
-def _blocks(template: Template, pages: Sequence[LinedPage]) -> list[Block]:
-    return [block for _, blocks in template.read(pages) for block in blocks]
+def _blocks(template: Template, pages: Sequence[LinedPage]) -> list[list[Block]]:
+    return [blocks for _, blocks in template.read(pages)]
 
 
 def _with_rows(headers: Sequence[Header], pages: Sequence[LinedPage], labels: Labels, margins: Margins) -> list[Header]:
@@ -144,61 +140,17 @@ def _titles(blocks: Sequence[Block], fixed: Sequence[Sequence[Line]]) -> frozens
     return frozenset(titles - answered)
 
 
-def _structural(blocks: Sequence[Block]) -> list[Block]:
-    """The blocks that show how records nest. Stray text is in the style of a heading too, but heads nothing."""
-    data = [block for block in blocks if block.role in ("row", "pairs", "subheader")]
-    counts, after = Counter(block.band for block in data), Counter((a.band, b.band) for a, b in pairwise(data))
-    shapes = Counter((block.band, len(block.values)) for block in data)
-    heads = {band for (band, other), count in after.items() if other != band and count >= max(2, MOSTLY * counts[band])}
-    heads &= {band for (band, _), count in shapes.items() if count >= MOSTLY * counts[band]}
-    return [block for block in data if block.role != "subheader" or block.band in heads or block.header]
-
-
-def _unsound(blocks: Sequence[Block], kinds: dict[str, Kind]) -> set[str]:
-    """The bands of kinds that read badly, or that say the same each time, as the head of each page of a form does."""
-    lines: defaultdict[Kind, Counter[bool]] = defaultdict(Counter)
-    said: defaultdict[Kind, set[str]] = defaultdict(set)
-    kind = None
-    for block in (block for block in blocks if block.role not in ("header", "subfooter")):
-        if kind := kinds.get(block.band, kind):
-            lines[kind][block.band in kinds and block.regular] += 1
-            said[kind] |= {block.lines[0].key} if block.band == kind.opener else set()
-    sound = {kind for kind, own in lines.items() if own[True] >= EXPLAINED_SHARE * own.total() and len(said[kind]) > 1}
-    return {band for band, kind in kinds.items() if kind not in sound}
-
-
-def _lists_records(blocks: Sequence[Block], kinds: dict[str, Kind]) -> bool:
-    """Whether a page has several records of a kind. Copies of a form have one each, and a letter's table ends."""
-    on_page, pages = Counter[tuple[Kind, PageId]](), defaultdict[Kind, set[PageId]](set)
-    names: defaultdict[Kind, set[str]] = defaultdict(set)
-    for block in (block for block in blocks if block.band in kinds):
-        kind, page = kinds[block.band], block.lines[0].page
-        names[kind].update(value.name for value in block.values if not value.name.startswith(HEADING))
-        on_page[kind, page] += block.band == kind.opener
-        pages[kind].add(page)
-    for kind in names:
-        counts = [on_page[kind, page] for page in pages[kind]]
-        header = next((block.header for block in blocks if block.band == kind.opener), None)
-        recurs = not header or header.copies > 1 or len(counts) > 1
-        if (
-            recurs
-            and max(counts) > 1
-            and sum(counts) >= LEAST_RECORDS
-            and len(names[kind]) >= LEAST_NAMES - bool(header)
-        ):
-            return True
-    return False
-
-
-def _name_kinds(blocks: Sequence[Block], kinds: dict[str, Kind]) -> None:
-    """By the label beside its rows, or else by its first names. A heading has none, and goes by what it heads."""
+def _name_kinds(blocks: Sequence[Block], kinds: Kinds) -> None:
+    """By the label beside its rows or the title over them, else by its first names, else by what it heads."""
     names: defaultdict[Kind, dict[str, None]] = defaultdict(dict)
-    titles = {}
-    for block in (block for block in blocks if block.band in kinds):
-        kind = kinds[block.band]
-        if block.band == kind.opener or names[kind]:
-            names[kind] |= {value.name: None for value in block.values if value.name != HEADING}
-        titles |= {kind: block.title} if block.title and block.band == kind.opener else {}
+    titles, title = dict[Kind, str](), ""
+    for block in blocks:
+        if (kind := kinds.get(block.band)) and block.role != "header":
+            if block.band == kind.opener:
+                titles.setdefault(kind, block.title or (title if kind.parent else ""))
+            if kind in titles:
+                names[kind] |= {value.name: None for value in block.values if value.name != HEADING}
+        title = (block.title or title) if block.role == "header" else ""
     for kind in sorted(set(kinds.values()), key=lambda kind: -len(list(kind.lineage()))):
         child = next((other.name for other in kinds.values() if other.parent is kind), "")
         text = titles.get(kind) or " ".join(list(names[kind])[:NAMES_IN_A_KIND]) or f"{GROUP}{child}"
