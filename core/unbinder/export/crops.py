@@ -13,8 +13,8 @@ from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 
 LONGEST_SIDE = 1600
-MARGINS = (0.3, 0.07)
-"""What a crop shows on each side of its box, as shares of the page's width and height: enough to hold a label."""
+MARGIN = 0.07
+"""What a crop shows above and below its box, as a share of the page's height. It has the whole width, for a label."""
 OUTLINE = (20, 40, 220)
 QUALITY = 70
 
@@ -32,7 +32,7 @@ def page_crop(ws: Workspace, page: PageId, outlined: Sequence[Box], around: Box 
         x0, y0, x1, y1 = map(round, frame.to_upright(box).scaled(image.scale).padded(4))
         cv2.rectangle(pixels, (x0, y0), (x1, y1), OUTLINE, 2)
     if around:
-        margins = (MARGINS[0] * frame.upright.width, MARGINS[1] * frame.upright.height)
+        margins = (frame.upright.width, MARGIN * frame.upright.height)
         part = pixels[window(frame.to_upright(around).padded(*margins).scaled(image.scale))]
         pixels = part if part.size else pixels
     return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1].tobytes()

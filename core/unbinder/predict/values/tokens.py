@@ -159,8 +159,7 @@ def _add_line(text: DocumentText, words: Sequence[Word], named: Sequence[tuple[F
     edges = [0, *(edge for start, match, *_ in found for edge in (start, start + len(match[0]))), len(written)]
     between = [written[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     for at, (start, match, word, owner) in enumerate(found):
-        step = word.box.width / len(word.text)
-        box = word.box._replace(x0=word.box.x0 + step * match.start(), x1=word.box.x0 + step * match.end())
+        box = _share_of(word, *match.span())
         value_of = owner[0] if owner and owner[1].holds_centre(word.box) else None
         letters, in_label = "" if match[0] in MARKS else plain(match[0]), bool(owner and not value_of)
         before, after = between[at : at + 2]
@@ -169,6 +168,14 @@ def _add_line(text: DocumentText, words: Sequence[Word], named: Sequence[tuple[F
         )
     box = enclose(word.box for word in words)
     text.lines.append(TextLine(len(text.pages), written, box, range(first, len(text.tokens)), kind))
+
+
+def _share_of(word: Word, start: int, end: int) -> Box:
+    """The part of its box that some of a word's letters take up, with the signs at its ends."""
+    x0, y0, x1, y1 = word.box
+    step = word.box.width / len(word.text)
+    left, right = plain(word.text[:start]), plain(word.text[end:])
+    return Box(x0 + step * start if left else x0, y0, x0 + step * end if right else x1, y1)
 
 
 def _link(lines: list[TextLine], linked: range, own: range) -> None:
