@@ -1,0 +1,1 @@
+"""Emails: the messages printed in a document, and the people and threads of a collection."""

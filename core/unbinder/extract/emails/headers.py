@@ -1,0 +1,258 @@
+"""Finding where each message begins: a block of labelled lines, or "On ... wrote:"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from rapidfuzz.fuzz import ratio
+
+from unbinder.extract.emails.dates import TIME, date_span
+from unbinder.extract.emails.labels import OTHER, SENT, Label, read_label
+from unbinder.extract.emails.lines import NEXT_LINE, WIDE_GAP, TextLine
+from unbinder.records.reading import Word
+from unbinder.spelling import plain
+
+LONGEST_VALUE = 40
+"""In lines, for a list of recipients."""
+LONGEST_ATTRIBUTION = 3
+LABELS_APART = 3.5
+"""In text heights, the most between two lines of a header where nothing is withheld."""
+SEPARATORS = ("originalmessage", "forwardedmessage", "beginforwardedmessage", "oorspronkelijkbericht")
+SEPARATOR_LIKENESS = 75
+
+REPLY = re.compile(r"\W?(?:re|fwd?|aw|wg|antw|tr|rv)\s?[:;]", re.I)
+_OPENS_ATTRIBUTION = re.compile(r"\W*(?:[O0]n|Op|Am|Le|El)")
+_WROTE = re.compile(r"(.*?)\s*(?:\bwr[o0]te|a écrit|escribió)\s?[:;.]?[\s-]*|.*?\b(?:schreef|schrieb) (.*):")
+_MESSAGE_COUNT = re.compile(r"[\dlI]{1,3} messages?")
+
+
+@dataclass(slots=True)
+class Entry:
+    """One value of a header."""
+
+    line: TextLine
+    words: list[Word]
+    label: Label | None = None
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+@dataclass(slots=True)
+class Header:
+    start: int
+    stop: int
+    """Indexes into the document's lines."""
+    entries: dict[str, Entry] = field(default_factory=dict)
+    separated: bool = False
+    """Whether a line such as "Original Message" stands over it."""
+    in_conversation: bool = False
+    """Whether it is one of the messages that Gmail prints one after another, none quoting the next."""
+
+    @property
+    def in_columns(self) -> bool:
+        """Whether the values stand apart from their labels, as over a message that was itself printed."""
+        gaps = [
+            (each.words[0].box.x0 - each.label.word.box.x1) / each.line.page.height
+            for each in self.entries.values()
+            if each.label and each.words
+        ]
+        return sum(gap > WIDE_GAP for gap in gaps) > len(gaps) / 2
+
+
+def find_headers(lines: Sequence[TextLine]) -> Iterator[Header]:
+    labels = [read_label(line.words) for line in lines]
+    at = free = 0
+    subject = None
+    while at < len(lines):
+        header = _labelled(lines, labels, at, free) or _attribution(lines, at)
+        if not header:
+            at += 1
+            continue
+        if header.in_conversation and (subject := _title(lines[free : header.start]) or subject):
+            header.entries.setdefault("subject", subject)
+        yield header
+        at = free = header.stop
+
+
+def is_separator(line: TextLine) -> bool:
+    return any(ratio(plain(line.text), each) >= SEPARATOR_LIKENESS for each in SEPARATORS) and len(line.words) < 7
+
+
+def _labelled(lines: Sequence[TextLine], labels: Sequence[Label | None], start: int, free: int) -> Header | None:
+    """The header whose first label is on a line. Lines before `free` belong to the header before."""
+    if not (first := labels[start]) or first.column == OTHER:
+        return None
+    header = Header(start, start)
+    while header.stop < len(lines) and (label := labels[header.stop]) and _fits(header, label, lines):
+        entry = header.entries[label.spelling if label.column == OTHER else label.column] = Entry(
+            lines[header.stop], list(label.value), label
+        )
+        header.stop += 1
+        _take_unlabelled(header, entry, lines, labels)
+    _take_lines_above(header, lines, free)
+    header.separated = header.start > free and is_separator(lines[header.start - 1])
+    return header if _is_an_email(header, follows_another=free > 0) else None
+
+
+def _fits(header: Header, label: Label, lines: Sequence[TextLine], at: int | None = None) -> bool:
+    """Whether a label carries a header on. A box that withholds a long list leaves a gap."""
+    if not header.entries:
+        return True
+    at = header.stop if at is None else at
+    if label.column in header.entries or label.spelling in header.entries:
+        return False
+    line, gap = lines[at], lines[at].below(lines[at - 1])
+    if label.sure:
+        return gap < LABELS_APART or "subject" not in header.entries
+    # After the subject, "To be clear" begins the body.
+    punctuated = not label.word.text[-1].isalnum() or len(line.parts()[0]) == 1
+    return gap < NEXT_LINE and (punctuated or "subject" not in header.entries)
+
+
+def _take_unlabelled(header: Header, entry: Entry, lines: Sequence[TextLine], labels: Sequence[Label | None]) -> None:
+    """Take the lines that carry a value on, or whose own label OCR has lost."""
+    assert entry.label
+    column, ahead = entry.label.column, range(header.stop, min(len(lines), header.stop + LONGEST_VALUE))
+    following = next((at for at in ahead if (label := labels[at]) and _is_label_here(header, label, lines, at)), None)
+    enclosed = following is not None and _is_enclosed(header, column, lines, labels, following)
+    for at in range(ahead.start, ahead.stop if following is None else following):
+        line = lines[at]
+        if not enclosed and not _wraps(header, entry, line, lines[at - 1]):
+            return
+        words = _in_value_column(header, line)
+        if lost := _lost_label(header, column, words, relabelled=len(words) < len(line.words)):
+            column, entry = lost, header.entries.setdefault(lost, Entry(line, []))
+        entry.words += words
+        header.stop = at + 1
+
+
+def _is_label_here(header: Header, label: Label, lines: Sequence[TextLine], at: int) -> bool:
+    return label.sure or _fits(header, label, lines, at)
+
+
+def _is_enclosed(header: Header, column: str, lines: Sequence[TextLine], labels: Sequence[Label | None], stop: int) -> bool:
+    """Whether the lines up to another label of the same header can only be part of the header."""
+    label = labels[stop]
+    if not label or label.column == "from" or not _fits(header, label, lines, stop):
+        return False
+    close = all(lines[at].below(lines[at - 1]) < NEXT_LINE for at in range(header.stop, stop + 1))
+    return close or (column in ("to", "cc", "bcc") and label.column in ("cc", "bcc", "subject"))
+
+
+def _wraps(header: Header, entry: Entry, line: TextLine, before: TextLine) -> bool:
+    """Whether a line after the last label is still part of the header, and not the start of the body."""
+    if line.below(before) >= NEXT_LINE or line.page.id != before.page.id:
+        return False
+    if header.in_columns:
+        return abs(_in_value_column(header, line)[0].box.x0 - _value_column(header)) < WIDE_GAP * line.page.height
+    lost_subject = "subject" not in header.entries and bool(REPLY.search(line.text))
+    next_word_had_no_room = before.words[-1].box.x1 + line.words[0].box.width > _right_edge(before)
+    return lost_subject or next_word_had_no_room or entry.text.endswith((";", ","))
+
+
+def _right_edge(line: TextLine) -> float:
+    """Where lines wrap, taking the right margin to be no wider than a fifth of the page."""
+    return 0.8 * line.page.frame.upright.width
+
+
+def _value_column(header: Header) -> float:
+    starts = sorted(entry.words[0].box.x0 for entry in header.entries.values() if entry.words)
+    return starts[len(starts) // 2]
+
+
+def _in_value_column(header: Header, line: TextLine) -> list[Word]:
+    """The line without whatever OCR has made of its label."""
+    edge = _value_column(header) - line.page.height if header.in_columns else 0
+    return [word for word in line.words if word.box.x1 > edge] or list(line.words)
+
+
+def _lost_label(header: Header, column: str, words: Sequence[Word], relabelled: bool) -> str:
+    """The column of a line with no legible label, by what it holds and what it follows; empty if it is no new one."""
+    text, has = " ".join(word.text for word in words), header.entries
+    if "date" not in has and TIME.search(text) and date_span(text):
+        return "date"
+    if column == "date" and "to" not in has and not words[0].redacted and (relabelled or header.in_columns):
+        return "to"
+    is_subject = any(REPLY.match(word.text) for word in words[:2]) or (relabelled and not re.search("[@;]", text))
+    return "subject" if is_subject and column in ("to", "cc", "bcc") and "subject" not in has else ""
+
+
+def _take_lines_above(header: Header, lines: Sequence[TextLine], free: int) -> None:
+    """Gmail and Outlook's web pages print the sender and date with no labels, and OCR can lose those labels."""
+
+    def above() -> TextLine | None:
+        at = header.start - 1
+        close = at >= free and lines[at + 1].below(lines[at]) < LABELS_APART
+        return lines[at] if close and not is_separator(lines[at]) else None
+
+    if "from" in header.entries:
+        return
+    if "date" not in header.entries and (line := above()) and TIME.search(line.text) and (span := date_span(line.text)):
+        cut = len(line.text[: span[0]].split())
+        header.entries["date"] = Entry(line, list(line.words[cut:]))
+        header.start -= 1
+        if cut:
+            header.entries["from"], header.in_conversation = Entry(line, list(line.words[:cut])), True
+            return
+    if "date" in header.entries and (line := above()) and header.entries["date"].line is lines[header.start]:
+        words = _in_value_column(header, line)
+        if len(words) > 1 and words[0].text.endswith(":"):
+            words = words[1:]
+        elif lines[header.start].below(line) >= NEXT_LINE and "@" not in line.text:
+            return
+        header.entries["from"] = Entry(line, words)
+        header.start -= 1
+
+
+def _is_an_email(header: Header, follows_another: bool) -> bool:
+    """A memo has the same labels, but no address, no time of day and no "Sent"."""
+    has, date = header.entries, header.entries.get("date")
+    signs = (
+        header.separated
+        + bool(date and date.label and date.label.spelling in SENT)
+        + bool(date and TIME.search(date.text))
+        + any("@" in has[column].text for column in ("from", "to", "cc") if column in has)
+    )
+    named = sum(column in has for column in ("from", "date", "to", "cc", "subject"))
+    if not any(entry.label and entry.label.sure for entry in has.values()) or not has.keys() & {"from", "date"}:
+        return False
+    sent_by_address = "from" in has and "@" in has["from"].text
+    return (named >= 3 and signs >= 1) or (named == 2 and signs + follows_another + sent_by_address >= 2)
+
+
+def _title(lines: Sequence[TextLine]) -> Entry | None:
+    """The subject of a conversation, which Gmail prints over the number of its messages."""
+    counts = [at for at, line in enumerate(lines) if at and _MESSAGE_COUNT.fullmatch(line.text)]
+    if not counts:
+        return None
+    first = counts[-1] - 1
+    while first and lines[first - 1].is_full and "@" not in lines[first - 1].text:
+        first -= 1
+    return Entry(lines[first], [word for line in lines[first : counts[-1]] for word in line.words])
+
+
+def _attribution(lines: Sequence[TextLine], start: int) -> Header | None:
+    if not _OPENS_ATTRIBUTION.fullmatch(lines[start].words[0].text):
+        return None
+    words: list[Word] = []
+    for stop, line in enumerate(lines[start : start + LONGEST_ATTRIBUTION], start + 1):
+        words += line.words
+        text = " ".join(word.text for word in words)
+        if (wrote := _WROTE.fullmatch(text)) and (span := date_span(text)) and len(text[: span[0]].split()) == 1:
+            group = 1 if wrote[1] is not None else 2
+            sender = _between(words, max(span[1], wrote.start(group)), wrote.end(group))
+            entries = {"date": Entry(lines[start], _between(words, *span)), "from": Entry(lines[start], sender)}
+            return Header(start, stop, entries)
+    return None
+
+
+def _between(words: Sequence[Word], start: int, stop: int) -> list[Word]:
+    """The words, or their parts, between two places in the text that they make."""
+    found, at = [], 0
+    for word in words:
+        if (text := word.text[max(0, start - at) : max(0, stop - at)]).strip(","):
+            found.append(replace(word, text=text))
+        at += len(word.text) + 1
+    return found

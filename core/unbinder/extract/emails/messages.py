@@ -1,0 +1,168 @@
+"""A document's messages: each header's values with their states, and the body under it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from unbinder.extract.corrections import fitted
+from unbinder.extract.emails.dates import settle_dates
+from unbinder.extract.emails.headers import Entry, Header, find_headers, is_separator
+from unbinder.extract.emails.lines import NEXT_LINE, TextLine, document_lines
+from unbinder.extract.emails.parties import read_sender
+from unbinder.geometry import Box, enclose
+from unbinder.reading.redactions.codes import exemption_code, is_unmistakable
+from unbinder.records.documents import PageId
+from unbinder.records.fields import ColumnState
+from unbinder.records.labels import ValueLabel
+from unbinder.records.messages import MESSAGE_COLUMNS, PARTY_COLUMNS, DateOrder, Message, MessageValue
+from unbinder.records.page_view import shown
+from unbinder.records.reading import REDACTED, Reading, Word
+from unbinder.records.stamps import PageStamps
+from unbinder.records.values import Anchor
+
+CODE_REACH = 0.9
+"""In text heights, how far above or below a line its code may stand."""
+LONGEST_CHAIN = 100
+
+_SIGNS = re.compile(
+    r"^(?:Sent|Subject|Onderwerp|Betreff|Objet|Asunto|SUBJECT:|wrote:?|schreef|schrieb|écrit|escribió:)[:;]?$"
+    r"|^\W?(?:From|To|FROM|Van|Von):",
+    re.M,
+)
+_REPEATED_TOKEN = re.compile(rf"{re.escape(REDACTED)}(?:\s+{re.escape(REDACTED)})+")
+_RULE = re.compile(r"[\W_]+")
+
+
+def may_hold_a_header(reading: Reading) -> bool:
+    """A test that costs little, and that most other pages fail."""
+    return bool(_SIGNS.search("\n".join([word.text for word in reading.words])))
+
+
+def find_messages(pages: Sequence[tuple[PageId, Reading, PageStamps]], legible_from: float) -> tuple[Message, ...]:
+    """In reading order. `dated` then reads their dates."""
+    lines = document_lines(pages)
+    headers = list(find_headers(lines))
+    depths = list(_depths(headers, lines))
+    messages = []
+    for header, depth, body in zip(headers, depths, _bodies(headers, depths, lines), strict=True):
+        entries = {column: entry for column, entry in header.entries.items() if column in MESSAGE_COLUMNS}
+        values = {column: _value(column, entry, legible_from) for column, entry in entries.items()}
+        values["body"] = _body(body, lines[header.stop - 1], lines[header.stop : header.stop + 1])
+        first = lines[header.start]
+        box = shown(first.page.frame, _level_with(first, first.box.x0, first.box.x1))
+        messages.append(Message(first.page.id, box, depth, values, first.page.scanned))
+    return tuple(messages)
+
+
+def message_anchor(message: Message, column: str) -> Anchor:
+    return Anchor("messages", message.page, column, message.box)
+
+
+def corrected_messages(messages: Sequence[Message], labels: Sequence[ValueLabel]) -> list[Message]:
+    places = [(at, column) for at in range(len(messages) * bool(labels)) for column in MESSAGE_COLUMNS]
+    result = list(messages)
+    for place, label in fitted(labels, [message_anchor(messages[at], column) for at, column in places]).items():
+        at, column = places[place]
+        value = replace(result[at][column], text=label.value, state=label.state, corrected=True)
+        result[at] = replace(result[at], values={**result[at].values, column: value})
+    return result
+
+
+def dated(messages: Sequence[Message], order: DateOrder | None) -> list[Message]:
+    """One document's messages with their dates read. A date that cannot be settled is `doubtful`."""
+    printed = [(each["date"].text.replace(REDACTED, ""), each.scanned and not each["date"].corrected) for each in messages]
+    result = []
+    for message, date in zip(messages, settle_dates(printed, order), strict=True):
+        value = message["date"]
+        if date.iso or value.state == "present":
+            value = replace(value, state="present" if date.iso else "doubtful")
+        result.append(replace(message, date=date, values={**message.values, "date": value}))
+    return result
+
+
+def _depths(headers: Sequence[Header], lines: Sequence[TextLine]) -> Iterator[int]:
+    depth = -1
+    for header in headers:
+        starts_page = not header.start or lines[header.start - 1].page.id != lines[header.start].page.id
+        depth = 0 if header.in_conversation or (header.in_columns and starts_page and not header.separated) else depth + 1
+        yield depth
+
+
+def _bodies(headers: Sequence[Header], depths: Sequence[int], lines: Sequence[TextLine]) -> list[list[TextLine]]:
+    """Where the `>` marks end, the text is again that of the message which quotes."""
+    bodies: list[list[TextLine]] = [[] for _ in headers]
+    open_messages: list[tuple[int, int]] = []
+    for at, header in enumerate(headers):
+        stop = headers[at + 1].start - headers[at + 1].separated if at + 1 < len(headers) else len(lines)
+        under = lines[header.stop : stop]
+        attributed = not any(entry.label for entry in header.entries.values())
+        quoting = under[0].quoting if under and attributed else lines[header.start].quoting
+        open_messages = [*open_messages[-LONGEST_CHAIN:], (at, quoting)] if depths[at] else [(at, 0)]
+        for line in under:
+            owner = next((index for index, level in reversed(open_messages) if level <= line.quoting), at)
+            bodies[owner].append(line)
+    return bodies
+
+
+def _level_with(line: TextLine, left: float, right: float) -> Box:
+    return Box(left, line.y - line.page.height / 2, right, line.y + line.page.height / 2)
+
+
+def _token(word: Word) -> str:
+    """Some agencies print the exemption in place of the words, with no box."""
+    return REDACTED if is_unmistakable(exemption_code(word.text)) else word.text
+
+
+def _value(column: str, entry: Entry, legible_from: float) -> MessageValue:
+    line, page = entry.line, entry.line.page
+    text = _REPEATED_TOKEN.sub(REDACTED, " ".join(map(_token, entry.words)))
+    text = text.strip("| ") if page.scanned and column == "subject" else text  # the edge of a box
+    room = _level_with(line, entry.label.word.box.x1 if entry.label else line.box.x0, page.frame.upright.x1)
+    on_page = [word.box for word in entry.words if word.box.y1 >= room.y0]
+    place = (page.id, shown(page.frame, enclose(on_page) if on_page else room))
+    named = column == "from" and not read_sender(text).withheld
+    if REDACTED in text:
+        return MessageValue(text, "present" if named and _names_in_full(text) else "redacted", *place)
+    if not (named if column == "from" else any(map(str.isalnum, text))):
+        state = _state_of_nothing(column, line, room)
+        return MessageValue(REDACTED * (state == "redacted"), state, *place)
+    # OCR is seldom sure of an address, and a date has its own checks.
+    if column != "date" and "@" not in text and max(word.confidence for word in entry.words) < legible_from:
+        return MessageValue("", "unreadable", *place)
+    return MessageValue(text, "present", *place)
+
+
+def _names_in_full(text: str) -> bool:
+    """Whether the box in a sender's line hides only the address."""
+    before = text.partition(REDACTED)[0]
+    return len(read_sender(before).name.split()) > 1 or bool(re.search(r"\w.*(?:<|mailto|@)", before))
+
+
+def _is_coded(line: TextLine) -> bool:
+    return any(abs(code.cy - line.y) < CODE_REACH * line.page.height for code in line.page.codes)
+
+
+def _state_of_nothing(column: str, line: TextLine, room: Box) -> ColumnState:
+    if _is_coded(line):
+        return "redacted"
+    inked = any(room.y0 < ink.cy < room.y1 and ink.x1 > room.x0 for ink in line.page.unread)
+    # A mail program prints the label of a list only when someone is on it.
+    return "unreadable" if inked or (line.page.scanned and column in (*PARTY_COLUMNS, "date")) else "blank"
+
+
+def _body(lines: Sequence[TextLine], header_end: TextLine, following: Sequence[TextLine]) -> MessageValue:
+    lines = [line for line in lines if not (is_separator(line) or _RULE.fullmatch(line.text))]
+    page = header_end.page
+    if not lines:
+        bottom = following[0].y if following and following[0].page.id == page.id else page.frame.upright.y1
+        top, bottom = header_end.y + page.height, bottom - page.height
+        if any(top < code.cy < bottom for code in page.codes):
+            return MessageValue(REDACTED, "redacted")
+        return MessageValue("", "unreadable" if any(top < ink.cy < bottom for ink in page.unread) else "blank")
+    breaks = ["", *("\n" if after.below(before) < NEXT_LINE else "\n\n" for before, after in pairwise(lines))]
+    text = "".join(gap + line.text for gap, line in zip(breaks, lines, strict=True))
+    first_page, first = next(groupby(lines, key=lambda line: line.page.id))
+    box = shown(lines[0].page.frame, enclose(line.box for line in first))
+    withheld = REDACTED in text or any(map(_is_coded, lines))
+    return MessageValue(_REPEATED_TOKEN.sub(REDACTED, text), "redacted" if withheld else "present", first_page, box)
