@@ -5,6 +5,7 @@ from typing import Self
 
 from unbinder.config.codes import CodeSettings
 from unbinder.config.dataset import DatasetSettings
+from unbinder.config.emails import EmailSettings
 from unbinder.config.fields import FieldSettings
 from unbinder.config.index import IndexSettings
 from unbinder.config.layex import LayexSettings
@@ -31,6 +32,7 @@ class Settings(Section):
     fields: FieldSettings = FieldSettings()
     dataset: DatasetSettings = DatasetSettings()
     records: RecordSettings = RecordSettings()
+    emails: EmailSettings = EmailSettings()
     codes: CodeSettings = CodeSettings()
     serve: ServeSettings = ServeSettings()
 

@@ -9,6 +9,7 @@ from hashlib import blake2b
 import numpy as np
 
 from unbinder.export.table import ExportTable
+from unbinder.records.messages import MESSAGE_COLUMNS
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION, Stored
 
@@ -17,9 +18,15 @@ PLACES = {
     "fields": ("file", "page", "x0", "y0"),
     "cells": ("file", "page", "x0", "y0"),
     "records": ("file", "page", "x0", "y0"),
+    "messages": ("file", "page", "x0", "y0"),
 }
 """The tables whose exports can be edited, and the columns that say which row is which."""
-EDITED = {"fields": ("value", "state"), "cells": ("text", "state"), "records": ("value", "state")}
+EDITED = {
+    "fields": ("value", "state"),
+    "cells": ("text", "state"),
+    "records": ("value", "state"),
+    "messages": (*MESSAGE_COLUMNS, *(f"{column}_state" for column in MESSAGE_COLUMNS), "from_raw", "date_raw"),
+}
 """In the other tables, any column may be."""
 
 _DATE = re.compile(r"(\d{1,4})[/.-](\d\d?)[/.-](\d{1,4})")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from unbinder.errors import UnbinderError
+from unbinder.labelling.people import PEOPLE_COLUMNS, exported_people, people_labels
 from unbinder.labelling.redaction_labels import REDACTION_COLUMNS, redaction_labels
 from unbinder.labelling.sheet_cells import EDGES, SheetCells
 from unbinder.labelling.values.audit_sheets import AUDIT_COLUMNS, audit_labels
@@ -54,6 +55,7 @@ class SheetReader:
             REGION_COLUMNS: self._regions,
             LINK_COLUMNS: self._links,
             CODE_COLUMNS: self._codes,
+            PEOPLE_COLUMNS: partial(people_labels, self.cells),
             VALUE_COLUMNS: partial(value_labels, self.cells),
             AUDIT_COLUMNS: partial(audit_labels, self.cells),
             **{columns: partial(edited_labels, self.cells, table) for table, columns in EXPORT_COLUMNS.items()},
@@ -195,6 +197,7 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
                 for a in ws.labels.attributed(ValueLabel)
             ],
         ),
+        "people": (PEOPLE_COLUMNS, exported_people(ws)),
         "codes": (
             (*CODE_COLUMNS, "file", "page", "coder", "settles", "considered"),
             [

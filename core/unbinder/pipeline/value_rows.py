@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 
 from unbinder.extract.corrections import PERSON, cell_anchor, corrected_cells, corrected_fields, field_anchor
+from unbinder.extract.emails.messages import message_anchor
 from unbinder.pipeline.added_values import AddedValues, record_anchor
+from unbinder.pipeline.correspondence import document_messages
 from unbinder.pipeline.stages import DATASET, PRINTOUTS
 from unbinder.pipeline.stored import current_row, stored_fields
 from unbinder.pipeline.stored_records import as_printed
@@ -14,6 +16,7 @@ from unbinder.pipeline.work import Keys
 from unbinder.records.documents import Document, PageId
 from unbinder.records.fields import ColumnState, ColumnValue, DatasetRow, Field, Verdict
 from unbinder.records.labels import ValueLabel
+from unbinder.records.messages import MESSAGE_COLUMNS, Message
 from unbinder.records.printouts import PrintoutPage
 from unbinder.records.values import Anchor, Row, TableName, Value
 from unbinder.workspace import Workspace
@@ -40,6 +43,7 @@ class RowReader:
             "fields": self._fields,
             "cells": self._cells,
             "records": self._records,
+            "messages": self._messages,
             "redactions": self._redactions,
         }
         return readers[table](document, pages or document.pages)
@@ -89,6 +93,13 @@ class RowReader:
                 rows[record.id] = replace(row, values=(*row.values, *printed, *others))
         yield from rows.values()
 
+    def _messages(self, document: Document, pages: Sequence[PageId]) -> Iterator[Row]:
+        wanted = set(pages)
+        for message in (each for _, found in document_messages(self.ws, [document]) for each in found):
+            values = tuple(_message_value(message, column) for column in MESSAGE_COLUMNS)
+            if not wanted.isdisjoint((message.page, *(value.page for value in values))):
+                yield Row(document.docid, message.page, values, message.box)
+
     def _redactions(self, document: Document, pages: Sequence[PageId]) -> Iterator[Row]:
         for page in filter(None, map(self.ws.parsed, pages)):
             for each in page.reading.redactions:
@@ -122,6 +133,15 @@ def _verdict(anchor: Anchor, verdict: Verdict) -> Value:
     state: ColumnState = "present" if known else "missing"
     corrected = any(each.source == PERSON for each in verdict.evidence)
     return Value(anchor, verdict.value * known, state, page, box, typed=verdict.value, corrected=corrected)
+
+
+def _message_value(message: Message, column: str) -> Value:
+    read = message[column]
+    value = Value(message_anchor(message, column), read.text, read.state, read.page, read.box, corrected=read.corrected)
+    if column != "date":
+        return value
+    candidate = read.text * (read.state == "doubtful")
+    return replace(value, typed=message.date.iso or None, flag=message.date.flag, candidate=candidate)
 
 
 def _field(anchor: Anchor, field: Field) -> Value:

@@ -95,4 +95,18 @@ class RedactionLabel:
     code: str = ""
 
 
-Label = RedactionLabel | PageLabel | RegionLabel | LinkLabel | CodeLabel | AuditMark | ValueLabel
+@dataclass(frozen=True, slots=True)
+class PersonLabel:
+    """Whose a spelling in the emails' headers is."""
+
+    spelling: str
+    """Its digest."""
+    person: str
+
+    @property
+    def page(self) -> PageId:
+        """It holds for the whole collection."""
+        return PageId("", 0)
+
+
+Label = PersonLabel | RedactionLabel | PageLabel | RegionLabel | LinkLabel | CodeLabel | AuditMark | ValueLabel

@@ -16,6 +16,7 @@ from unbinder.records.labels import (
     Label,
     LinkLabel,
     PageLabel,
+    PersonLabel,
     RedactionLabel,
     RegionLabel,
     ValueLabel,
@@ -54,6 +55,7 @@ KINDS: dict[type[Any], str] = {
     PageLabel: "page",
     RegionLabel: "region",
     LinkLabel: "link",
+    PersonLabel: "person",
     CodeLabel: "code",
     ValueLabel: "value",
     AuditMark: "audit",
@@ -259,6 +261,8 @@ def _place(label: Label) -> Place:
             slot = f"{label.audit} {label.item}"
         case RedactionLabel():
             slot = key_of(label.box.rounded())
+        case PersonLabel():
+            slot = label.spelling
         case PageLabel():
             slot = ""
     return (KINDS[type(label)], *label.page, slot)

@@ -113,6 +113,21 @@ class RegexSearch:
         return RegexHits(len(self.rows), hits, self.matches, len(self.documents), counts, self.searched, complete)
 
 
+def all_hits(ws: Workspace, query: str, regex: bool = False, page_type: str | None = None) -> Iterator[Hit]:
+    """Every page that matches, in the order that they were read."""
+    if regex:
+        pattern = UserRegex(query)
+        texts = ((row, text, pattern.spans(text)) for row, _, _, text in _texts(ws, page_type, 0))
+        yield from (_hit(ws, row, text, spans) for row, text, spans in texts if spans)
+    elif expression := _expression(query):
+        matching = "SELECT rowid FROM page_text WHERE page_text MATCH ? ORDER BY rowid"
+        rows = [row for (row,) in ws.db.execute(matching, (expression,))]
+        for start in range(0, len(rows), PAGES_PER_READ):
+            found = _matched(ws, expression, rows[start : start + PAGES_PER_READ])
+            hits = (_hit(ws, row, text, spans) for row, (text, spans) in found)
+            yield from (hit for hit in hits if not page_type or hit.page_type == page_type)
+
+
 def hit_boxes(ws: Workspace, page: PageId, query: str, regex: bool = False) -> list[Box]:
     """The words that the query finds, on the page as a viewer shows it."""
     if not (parsed := ws.parsed(page)):

@@ -95,6 +95,13 @@ def search(
     return (searching.search_regex if regex else searching.search)(ws, query, page_type, offset, limit)
 
 
+def export_search(ws: Workspace, query: str, to: PathLike, *, regex: bool = False, page_type: str | None = None) -> int:
+    """Write every page that `search` finds as a row of a CSV file, with its stamps. Returns how many there are."""
+    from unbinder.export.search_results import write_hits
+
+    return write_hits(ws, Path(to), query, regex, page_type and searching.known_type(ws, page_type))
+
+
 def fields(
     ws: Workspace, types: Sequence[str] = (), *, relearn: bool = False, progress: Progress = SILENT
 ) -> dict[str, list["Coverage"]]:

@@ -1,5 +1,6 @@
 """The command that searches the collection's text."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,6 +17,7 @@ def search(
     page_type: Annotated[str | None, typer.Option("--type", help="Only pages of this type.")] = None,
     limit: Annotated[int, typer.Option(min=0, max=10**9, help="How many pages to show.")] = 20,
     offset: Annotated[int, typer.Option(min=0, max=10**9, help="How many pages to pass over first.")] = 0,
+    to: Annotated[Path | None, typer.Option(help="Also write all the pages that match to this CSV file.")] = None,
 ) -> None:
     """Find pages by their text."""
     from unbinder.workspace import Workspace
@@ -25,6 +27,7 @@ def search(
 
     with Workspace(workspace) as ws:
         found = api.search(ws, query, regex=regex, page_type=page_type, offset=offset, limit=limit)
+        written = api.export_search(ws, query, to, regex=regex, page_type=page_type) if to else 0
         ledger = ws.pages.ledger()
     for hit in found.hits:
         snippet = hit.snippet
@@ -36,6 +39,8 @@ def search(
         f"Pages that match: {found.total:,}"
         + f", of which {len(found.hits):,} are shown" * (len(found.hits) < found.total)
     )
+    if to:
+        say(f"Wrote {written:,} rows to {to}")
     if ledger.failed or ledger.pending or ledger.failed_files:
         unread = f"pages: {ledger.failed + ledger.pending:,}; failed files: {ledger.failed_files:,}"
         say(f"Not read, and so not searched: {unread}. `unbinder status` says why.")

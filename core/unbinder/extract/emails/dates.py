@@ -80,7 +80,9 @@ class PrintedDate:
 def read_date(text: str) -> PrintedDate:
     text = _MISREAD_NUMBER.sub(lambda found: found[0].translate(_DIGITS), text[:LONGEST_DATE])
     time = TIME.search(text)
-    rest = f"{text[: time.start()]} {text[time.end() :]}" if time else text
+    rest = text[: time.start()] if time else text
+    if time and not (_YEAR.search(rest) or _NUMERIC.search(rest)):
+        rest += f" {text[time.end() :]}"
     numeric = _NUMERIC.search(rest)
     words = [token for token in _TOKEN.findall(rest) if token.isalpha()]
     named = dict(reversed([name for word in words if (name := _name(word.casefold()))]))

@@ -9,6 +9,7 @@ from rapidfuzz.fuzz import ratio
 from unbinder.extract.emails.dates import TIME, date_span
 from unbinder.extract.emails.labels import OTHER, SENT, Label, read_label
 from unbinder.extract.emails.lines import NEXT_LINE, WIDE_GAP, TextLine
+from unbinder.records.messages import RECIPIENT_COLUMNS
 from unbinder.records.reading import Word
 from unbinder.spelling import plain
 
@@ -91,6 +92,7 @@ def _labelled(lines: Sequence[TextLine], labels: Sequence[Label | None], start: 
         )
         header.stop += 1
         _take_unlabelled(header, entry, lines, labels)
+    _take_other_labels(header, lines)
     _take_lines_above(header, lines, free)
     header.separated = header.start > free and is_separator(lines[header.start - 1])
     return header if _is_an_email(header, follows_another=free > 0) else None
@@ -105,7 +107,9 @@ def _fits(header: Header, label: Label, lines: Sequence[TextLine], at: int | Non
         return False
     line, gap = lines[at], lines[at].below(lines[at - 1])
     if label.sure:
-        return gap < LABELS_APART or "subject" not in header.entries
+        begun = any(entry.label and entry.label.sure for entry in header.entries.values())
+        long_list = "subject" not in header.entries and label.column != "from"
+        return gap < NEXT_LINE or (begun and (gap < LABELS_APART or long_list))
     # After the subject, "To be clear" begins the body.
     punctuated = not label.word.text[-1].isalnum() or len(line.parts()[0]) == 1
     return gap < NEXT_LINE and (punctuated or "subject" not in header.entries)
@@ -122,10 +126,17 @@ def _take_unlabelled(header: Header, entry: Entry, lines: Sequence[TextLine], la
         if not enclosed and not _wraps(header, entry, line, lines[at - 1]):
             return
         words = _in_value_column(header, line)
-        if lost := _lost_label(header, column, words, relabelled=len(words) < len(line.words)):
+        relabelled = len(words) < len(line.words)
+        ended = header.in_columns and not (lines[at - 1].is_full or entry.text.endswith((";", ",")))
+        if lost := _lost_label(header, column, words, relabelled, ended, last=not enclosed or not _is_before_subject(labels, following)):
             column, entry = lost, header.entries.setdefault(lost, Entry(line, []))
         entry.words += words
         header.stop = at + 1
+
+
+def _is_before_subject(labels: Sequence[Label | None], at: int | None) -> bool:
+    label = None if at is None else labels[at]
+    return bool(label and label.column in (*RECIPIENT_COLUMNS, "subject"))
 
 
 def _is_label_here(header: Header, label: Label, lines: Sequence[TextLine], at: int) -> bool:
@@ -138,7 +149,7 @@ def _is_enclosed(header: Header, column: str, lines: Sequence[TextLine], labels:
     if not label or label.column == "from" or not _fits(header, label, lines, stop):
         return False
     close = all(lines[at].below(lines[at - 1]) < NEXT_LINE for at in range(header.stop, stop + 1))
-    return close or (column in ("to", "cc", "bcc") and label.column in ("cc", "bcc", "subject"))
+    return close or (column in RECIPIENT_COLUMNS and label.column in ("cc", "bcc", "subject"))
 
 
 def _wraps(header: Header, entry: Entry, line: TextLine, before: TextLine) -> bool:
@@ -168,15 +179,34 @@ def _in_value_column(header: Header, line: TextLine) -> list[Word]:
     return [word for word in line.words if word.box.x1 > edge] or list(line.words)
 
 
-def _lost_label(header: Header, column: str, words: Sequence[Word], relabelled: bool) -> str:
-    """The column of a line with no legible label, by what it holds and what it follows; empty if it is no new one."""
+def _lost_label(header: Header, column: str, words: Sequence[Word], relabelled: bool, ended: bool, last: bool) -> str:
+    """The column of a line with no legible label, by what it holds and what it follows; empty if it is no new one.
+
+    `relabelled` says that something stands where its label would, `ended` that the line above had room to spare, and
+    `last` that neither a list of recipients nor the subject follows.
+    """
     text, has = " ".join(word.text for word in words), header.entries
     if "date" not in has and TIME.search(text) and date_span(text):
         return "date"
     if column == "date" and "to" not in has and not words[0].redacted and (relabelled or header.in_columns):
         return "to"
-    is_subject = any(REPLY.match(word.text) for word in words[:2]) or (relabelled and not re.search("[@;]", text))
-    return "subject" if is_subject and column in ("to", "cc", "bcc") and "subject" not in has else ""
+    if column not in RECIPIENT_COLUMNS or words[0].redacted:
+        return ""
+    replies = any(REPLY.match(word.text) for word in words[:2])
+    if "subject" not in has and (replies or ((relabelled or ended) and last and not re.search("[@;]", text))):
+        return "subject"
+    return "cc" if column == "to" and (relabelled or ended) and "cc" not in has else ""
+
+
+def _take_other_labels(header: Header, lines: Sequence[TextLine]) -> None:
+    """Under a header that is set in columns, pass over such lines as "Follow Up Flag:"."""
+    while header.in_columns and header.stop < len(lines):
+        line = lines[header.stop]
+        label, *values = line.parts()
+        aligned = values and abs(values[0][0].box.x0 - _value_column(header)) < line.page.height
+        if not (aligned and label[-1].text.endswith(":") and line.below(lines[header.stop - 1]) < LABELS_APART):
+            return
+        header.stop += 1
 
 
 def _take_lines_above(header: Header, lines: Sequence[TextLine], free: int) -> None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
-from unbinder.records.reading import Word
+from unbinder.records.reading import Reading, Word
 from unbinder.spelling import plain
 
 OTHER = "other"
@@ -27,6 +27,11 @@ _SPELLINGS = {
 COLUMNS = {spelling: column for column, spellings in _SPELLINGS.items() for spelling in spellings}
 LONGEST_DEBRIS = 2
 
+_SIGNS = re.compile(
+    r"^(?:Sent|Subject|Onderwerp|Betreff|Objet|Asunto|SUBJECT:|wrote:?|schreef|schrieb|écrit|escribió:)[:;]?$"
+    r"|^\W?(?:From|To|FROM|Van|Von):",
+    re.M,
+)
 _LABEL = re.compile(r"[^\w\s]{0,2}([\w!|$-]{1,14})(?:([:;]+|[.,]$|$)(.*))")
 
 
@@ -38,6 +43,11 @@ class Label:
     """Whether it is spelt right and has its colon. Any other may be the first word of a sentence."""
     word: Word
     value: tuple[Word, ...]
+
+
+def may_hold_a_header(reading: Reading) -> bool:
+    """A test that costs little, and that most other pages fail."""
+    return bool(_SIGNS.search("\n".join([word.text for word in reading.words])))
 
 
 def read_label(words: Sequence[Word]) -> Label | None:
@@ -54,7 +64,10 @@ def _label(words: Sequence[Word]) -> Label | None:
         value = (replace(words[0], text=found[3]), *value)
     elif value and value[0].text in (":", ";"):
         colon, value = True, value[1:]
-    if not (spelling := _nearest(read, colon)) or (not colon and not found[1][0].isupper()):
+    # Without its colon it may begin a sentence, or a longer label such as "Sent by:".
+    if not colon and (not found[1][0].isupper() or (value and value[0].text.endswith(":") and value[0].box.x0 - words[0].box.x1 < words[0].box.height and read != "subject")):
+        return None
+    if not (spelling := _nearest(read, colon)):
         return None
     return Label(COLUMNS[spelling], spelling, colon and spelling == read and found[2] not in (".", ","), words[0], value)
 

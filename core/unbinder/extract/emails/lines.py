@@ -12,6 +12,7 @@ from statistics import median
 
 from rapidfuzz.fuzz import ratio
 
+from unbinder.extract.emails.dates import TIME
 from unbinder.extract.emails.labels import read_label
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.reading.redactions.codes import exemption_code
@@ -84,11 +85,13 @@ class TextLine:
 def document_lines(pages: Sequence[tuple[PageId, Reading, PageStamps]]) -> list[TextLine]:
     by_page = [_page_lines(page, reading) for page, reading, _ in pages]
     edges = [[line for line in lines if _at_edge(line)] for lines in by_page]
+    labels = (read_label(line.words) for lines in by_page for line in lines if not _at_edge(line))
+    left = min((label.word.box.x0 for label in labels if label and label.sure), default=0.0)
     kept: list[TextLine] = []
     for at, (lines, (_, reading, stamps)) in enumerate(zip(by_page, pages, strict=True)):
         near = (*edges[max(0, at - PAGES_COMPARED) : at], *edges[at + 1 : at + 1 + PAGES_COMPARED])
         marks = [reading.frame.to_upright(stamp.box) for stamp in stamps.stamps]
-        lines = _without_running_heads(lines, [line for others in near for line in others], marks)
+        lines = _without_running_heads(lines, [line for others in near for line in others], marks, left)
         kept += _unquoted(_without_margins(lines, marks))
     return kept
 
@@ -126,18 +129,18 @@ def _at_edge(line: TextLine) -> bool:
     return not EDGE < line.y / line.page.frame.upright.height < 1 - EDGE
 
 
-def _without_running_heads(lines: list[TextLine], elsewhere: Sequence[TextLine], stamps: Sequence[Box]) -> list[TextLine]:
-    inner = [line.words[0].box.x0 for line in lines if not _at_edge(line) and _is_text(line.words, line.page)]
-    labelled = any(read_label(line.words) for line in lines if not _at_edge(line))
-    left = min(inner) if labelled else 0.0
+def _without_running_heads(lines: list[TextLine], elsewhere: Sequence[TextLine], stamps: Sequence[Box], left: float) -> list[TextLine]:
+    """`left` is where the document's labels begin. What was added to a page often stands outside its margins."""
+    starts = sorted(line.words[0].box.x0 for line in lines if not _at_edge(line))
+    left = min(left, starts[len(starts) // 10]) if starts else left
 
     def is_running(line: TextLine) -> bool:
         label = read_label(line.words)
-        if label and label.column != "date":
+        if label and label.sure and label.column != "date":
             return False
         outside = line.words[0].box.x0 < left - WIDE_GAP * line.page.height
         stamped = any(stamp.holds_centre(word.box) for stamp in stamps for word in line.words)
-        return outside or stamped or _is_page_number(line, lines) or _recurs(line, elsewhere, exactly=bool(label))
+        return outside or stamped or _is_page_number(line, lines) or _recurs(line, elsewhere, exactly=bool(TIME.search(line.text)))
 
     return [line for line in lines if not (_at_edge(line) and is_running(line))]
 

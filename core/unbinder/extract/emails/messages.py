@@ -15,7 +15,7 @@ from unbinder.reading.redactions.codes import exemption_code, is_unmistakable
 from unbinder.records.documents import PageId
 from unbinder.records.fields import ColumnState
 from unbinder.records.labels import ValueLabel
-from unbinder.records.messages import MESSAGE_COLUMNS, PARTY_COLUMNS, DateOrder, Message, MessageValue
+from unbinder.records.messages import MESSAGE_COLUMNS, PARTY_COLUMNS, RECIPIENT_COLUMNS, DateOrder, Message, MessageValue
 from unbinder.records.page_view import shown
 from unbinder.records.reading import REDACTED, Reading, Word
 from unbinder.records.stamps import PageStamps
@@ -23,20 +23,12 @@ from unbinder.records.values import Anchor
 
 CODE_REACH = 0.9
 """In text heights, how far above or below a line its code may stand."""
+STAMP_FROM = 0.55
+"""The share of the page's width."""
 LONGEST_CHAIN = 100
 
-_SIGNS = re.compile(
-    r"^(?:Sent|Subject|Onderwerp|Betreff|Objet|Asunto|SUBJECT:|wrote:?|schreef|schrieb|écrit|escribió:)[:;]?$"
-    r"|^\W?(?:From|To|FROM|Van|Von):",
-    re.M,
-)
 _REPEATED_TOKEN = re.compile(rf"{re.escape(REDACTED)}(?:\s+{re.escape(REDACTED)})+")
 _RULE = re.compile(r"[\W_]+")
-
-
-def may_hold_a_header(reading: Reading) -> bool:
-    """A test that costs little, and that most other pages fail."""
-    return bool(_SIGNS.search("\n".join([word.text for word in reading.words])))
 
 
 def find_messages(pages: Sequence[tuple[PageId, Reading, PageStamps]], legible_from: float) -> tuple[Message, ...]:
@@ -116,6 +108,7 @@ def _token(word: Word) -> str:
 
 def _value(column: str, entry: Entry, legible_from: float) -> MessageValue:
     line, page = entry.line, entry.line.page
+    entry = entry if column in RECIPIENT_COLUMNS else _without_stamp(entry)
     text = _REPEATED_TOKEN.sub(REDACTED, " ".join(map(_token, entry.words)))
     text = text.strip("| ") if page.scanned and column == "subject" else text  # the edge of a box
     room = _level_with(line, entry.label.word.box.x1 if entry.label else line.box.x0, page.frame.upright.x1)
@@ -131,6 +124,20 @@ def _value(column: str, entry: Entry, legible_from: float) -> MessageValue:
     if column != "date" and "@" not in text and max(word.confidence for word in entry.words) < legible_from:
         return MessageValue("", "unreadable", *place)
     return MessageValue(text, "present", *place)
+
+
+def _without_stamp(entry: Entry) -> Entry:
+    """Leaves out capitals that stand far off to the right, as a release stamp does."""
+    line = entry.line
+    stamped = {
+        word
+        for part in line.parts()[1:]
+        if part[0].box.x0 > STAMP_FROM * line.page.frame.upright.width
+        and not any(word.redacted or word.text != word.text.upper() for word in part)
+        and entry.label
+        for word in part
+    }
+    return replace(entry, words=[word for word in entry.words if word not in stamped]) if stamped else entry
 
 
 def _names_in_full(text: str) -> bool:

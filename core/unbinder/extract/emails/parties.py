@@ -46,7 +46,7 @@ def _split_at_commas(text: str, listed: bool) -> Iterator[str]:
     pieces = [piece.strip() for piece in _COMMAS.findall(text) if piece.strip()]
     while pieces:
         piece = pieces.pop(0)
-        if pieces and not re.search(f"[@>{_GAP}]", piece):
+        if pieces and not re.search(f"[@>{_GAP}]", piece.lstrip(_GAP)):
             surname, given = _full_words(piece), _full_words(pieces[0])
             if given and (surname == 1 or given == 1 or (listed and len(pieces) == 1)):
                 piece += f", {pieces.pop(0)}"
@@ -78,7 +78,9 @@ def _party(text: str) -> Party:
     name = (text[: found.start()] if found else text).partition("<")[0]
     if found and text[found.start() - 1 : found.start()] == _GAP:
         address = ""
-    name = " ".join(re.sub(r"(?<=[^\W\d])\s\|(?=\s*$)(?=.*)", " I" * ("," in name), name.replace(_GAP, " ")).split())
+    name = " ".join(name.replace(_GAP, " ").split())
+    # After "Surname, Given" a bar is a misread initial; elsewhere it is the edge of a box.
+    name = re.sub(r"^(\S+, \S+) \|$", r"\1 I", name)
     name = name.strip(_DEBRIS + "(") if name.count("(") != name.count(")") else name.strip(_DEBRIS)
     return Party("" if "@" in name or not any(map(str.isalpha, name)) else name, address)
 

@@ -12,6 +12,7 @@ from unbinder.extract.corrections import CELL_TEXT
 from unbinder.labelling.sheet_cells import EDGES, FAILED_FORMULA, Row, SheetCells
 from unbinder.labelling.values.correcting import Corrector
 from unbinder.records.labels import ValueLabel
+from unbinder.records.messages import MESSAGE_COLUMNS
 from unbinder.records.values import Anchor, TableName, Value
 from unbinder.spelling import column_name
 from unbinder.spreadsheets.sheet_rows import NumberedRow
@@ -21,6 +22,7 @@ EXPORT_COLUMNS: Mapping[TableName, tuple[str, ...]] = {
     "records": ("record", "kind", "file", "page", "name", "value", "state", *EDGES),
     "fields": ("file", "page", "name", "value", "state", *EDGES),
     "cells": ("file", "page", "row", "col", "text", "state", *EDGES),
+    "messages": ("message", "file", "page", "depth", *EDGES),
 }
 """Those by which each table's export is known."""
 
@@ -67,6 +69,11 @@ def _headers(cells: SheetCells, corrector: Corrector, table: TableName, number: 
         for name in corrector.settings.columns:
             typed = column_name(name)
             yield _Headers(Anchor(table, page, name), f"{typed}_raw", f"{typed}_state", typed)
+    elif table == "messages":
+        page, box = cells.page(number, row), cells.box(number, row)
+        for name in MESSAGE_COLUMNS:
+            text, typed = (f"{name}_raw", name) if name in ("from", "date") else (name, "")
+            yield _Headers(Anchor(table, page, name, box), text, f"{name}_state", typed)
     else:
         page, box = cells.page(number, row), cells.box(number, row)
         column, text = (CELL_TEXT, "text") if table == "cells" else (row["name"], "value")

@@ -1,0 +1,27 @@
+"""The pages that a search finds, as a CSV file to hand over."""
+
+from pathlib import Path
+
+from unbinder.errors import UnbinderError
+from unbinder.spreadsheets.safe_csv import write_csv
+from unbinder.workspace import Workspace
+from unbinder.workspace.outputs import remember, spare_original
+from unbinder.workspace.search import all_hits
+
+COLUMNS = ("file", "page", "stamp", "docid", "page_type", "snippet", "query")
+
+
+def write_hits(ws: Workspace, path: Path, query: str, regex: bool, page_type: str | None) -> int:
+    """Returns how many rows it wrote."""
+    if path.suffix.lower() != ".csv":
+        raise UnbinderError(f"{path}: search results are a CSV file, so give a name that ends in .csv")
+    spare_original(ws, path)
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.readline(1000).strip() != ",".join(COLUMNS).encode():
+                raise UnbinderError(f"{path} is not from an earlier search and would be lost; give another --to")
+    hits = all_hits(ws, query, regex, page_type)
+    rows = ((h.file, h.page.number, h.stamp, h.docid, h.page_type, " ".join(h.snippet.split()), query) for h in hits)
+    count = write_csv(path, COLUMNS, rows)
+    remember(ws, path)
+    return count

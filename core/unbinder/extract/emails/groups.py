@@ -1,0 +1,26 @@
+"""Joining things into groups, two at a time."""
+
+from collections.abc import Hashable, Iterable
+from typing import Generic, TypeVar
+
+T = TypeVar("T", bound=Hashable)
+
+
+class Groups(Generic[T]):
+    """Disjoint sets. Anything not yet joined is a group of its own."""
+
+    def __init__(self) -> None:
+        self._parents: dict[T, T] = {}
+
+    def leader(self, member: T) -> T:
+        leader = member
+        while leader in self._parents:
+            leader = self._parents[leader]
+        while member != leader:
+            self._parents[member], member = leader, self._parents[member]
+        return leader
+
+    def join(self, members: Iterable[T]) -> None:
+        """The leader of the first leads them all."""
+        leaders = list(dict.fromkeys(map(self.leader, members)))
+        self._parents.update((other, leaders[0]) for other in leaders[1:])

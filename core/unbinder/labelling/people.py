@@ -1,0 +1,85 @@
+"""Joining and parting the people of a collection's emails, and the sheet that does it: `spelling, person`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from unbinder.errors import UnbinderError
+from unbinder.extract.emails.people import Person, spelling_key
+from unbinder.labelling.sheet_cells import SheetCells
+from unbinder.pipeline.correspondence import Correspondence
+from unbinder.records.labels import PersonLabel
+from unbinder.records.messages import Party
+from unbinder.spreadsheets.sheet_rows import NumberedRow
+from unbinder.workspace import Workspace
+
+PEOPLE_COLUMNS = ("spelling", "person")
+LONGEST_NAME = 500
+
+
+class Directory:
+    """The people as they now stand, and the labels that would change them."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self.people = Correspondence(ws).people
+        self._named = {person.name.casefold(): person for person in self.people}
+        self._owners = {spelling_key(each.party): person for person in self.people for each in person.spellings}
+
+    def person(self, name: str) -> Person:
+        if person := self._named.get(_tidy(name).casefold()):
+            return person
+        raise UnbinderError(f"nobody is named {name!r}; the people table lists the names")
+
+    def key(self, spelling: str) -> str:
+        if (key := spelling_key(Party(_tidy(spelling)))) not in self._owners:
+            raise UnbinderError(f"no message has the spelling {spelling!r}; copy it from the people table")
+        return key
+
+    def owner(self, key: str) -> Person:
+        return self._owners[key]
+
+    def name(self, typed: str) -> str:
+        """A person's name, new or as it is already spelt."""
+        if not 0 < len(name := _tidy(typed)) <= LONGEST_NAME:
+            raise UnbinderError(f"give the person a name of up to {LONGEST_NAME} characters")
+        return known.name if (known := self._named.get(name.casefold())) else name
+
+    def labels(self, moves: Mapping[str, str]) -> list[PersonLabel]:
+        """Those that give spellings to people. The other spellings of everyone concerned are held where they are."""
+        concerned = {person.name: person for key, name in moves.items() for person in self._concerned(key, name)}
+        held = {spelling_key(each.party): name for name, person in concerned.items() for each in person.spellings}
+        return [PersonLabel(key, name) for key, name in (held | dict(moves)).items()]
+
+    def _concerned(self, key: str, name: str) -> Iterator[Person]:
+        yield self._owners[key]
+        if person := self._named.get(name.casefold()):
+            yield person
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def people_labels(cells: SheetCells, rows: Iterable[NumberedRow]) -> list[PersonLabel]:
+    """A row that leaves a spelling with its person says nothing, unless it comes from `labels export`."""
+    directory, said, moves, spelt = Directory(cells.ws), dict[str, tuple[int, str]](), {}, dict[str, str]()
+    for number, row in rows:
+        if not row["person"]:
+            continue
+        cells.refuse_failed_formula(number, row["person"])
+        with cells.at(number):
+            key, name = directory.key(row["spelling"]), directory.name(row["person"])
+        name = spelt.setdefault(name.casefold(), name)
+        first, earlier = said.setdefault(key, (number, name))
+        # Spellings that differ only in case are one, so a changed row outranks an unchanged one.
+        if name != directory.owner(key).name or "when" in row:
+            if moves.setdefault(key, name) != name:
+                raise cells.fault(number, f"row {first} gives the same spelling to {earlier}")
+    return directory.labels(moves)
+
+
+def exported_people(ws: Workspace) -> list[tuple[object, ...]]:
+    """The labels of the spellings that the collection still has."""
+    if not (given := ws.labels.attributed(PersonLabel)):
+        return []
+    people = Correspondence(ws).people
+    spellings = {spelling_key(each.party): str(each.party) for person in people for each in person.spellings}
+    return [(spellings[a.label.spelling], a.label.person, a.who, a.at, "") for a in given if a.label.spelling in spellings]

@@ -1,0 +1,50 @@
+"""Emails: when they were sent, and who wrote to whom."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from unbinder.pipeline.correspondence import Correspondence, Participant
+from unbinder.report.collection import Collection
+
+MOST_PERIODS = 36
+UNNAMED = {"redacted": "(withheld)"}
+
+
+def values(collection: Collection) -> dict[str, object]:
+    printed, threads, days, pairs = 0, set[str](), Counter[str](), Counter[tuple[str, str]]()
+    senders = Counter[str]()
+    for each in Correspondence(collection.ws):
+        printed += 1
+        if not each.duplicate_of:
+            threads.add(each.thread)
+            days[each.message.date.iso[:10]] += 1
+            senders[each.sender.state] += 1
+            pairs.update({(_name(each.sender), _name(recipient)) for recipient in each.recipients})
+    distinct, undated = days.total(), days.pop("", 0)
+    return {
+        **{"printed": printed, "distinct": distinct, "threads": len(threads), "withheld": senders["redacted"]},
+        **{"undated": undated, "timeline": _timeline(days)},
+        "pairs": sorted(pairs.items(), key=lambda item: (-item[1], item[0])),
+    }
+
+
+def _name(participant: Participant) -> str:
+    return participant.person or UNNAMED.get(participant.state, "(not read)")
+
+
+def _timeline(days: Counter[str]) -> dict[str, int]:
+    """By day, month or year, whichever is the finest that fits, with the quiet periods."""
+    for length in (len("2012-09-12"), len("2012-09"), len("2012")):
+        periods = dict.fromkeys((day[:length] for day in _days_spanned(days)), 0)
+        if len(periods) <= MOST_PERIODS:
+            break
+    for day, count in days.items():
+        periods[day[:length]] += count
+    return periods
+
+
+def _days_spanned(days: Counter[str]) -> Iterator[str]:
+    if days:
+        first, last = date.fromisoformat(min(days)), date.fromisoformat(max(days))
+        yield from (str(first + timedelta(after)) for after in range((last - first).days + 1))
