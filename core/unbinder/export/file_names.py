@@ -49,7 +49,9 @@ class FileNamer:
     def __call__(self, document: Document) -> str:
         """The file's name without its suffix."""
         message = cache(lambda: next((found[0] for _, found in document_messages(self.ws, [document])), None))
-        name = _PLACEHOLDER.sub(lambda part: _safe(self._part(part[1], document, message))[:LONGEST_PART], self.template)
+        name = _PLACEHOLDER.sub(
+            lambda part: _safe(self._part(part[1], document, message))[:LONGEST_PART], self.template
+        )
         return _safe(name).encode()[:LONGEST_NAME].decode(errors="ignore").lstrip("-") + f"--{document.docid}"
 
     def _part(self, name: str, document: Document, message: Callable[[], Message | None]) -> str:

@@ -1,7 +1,6 @@
 """What each export format writes."""
 
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -18,11 +17,14 @@ from unbinder.export.document_tables import documents_table, evidence_table, fie
 from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
 from unbinder.export.exported_cells import remembered
 from unbinder.export.gaps import gaps_table
+from unbinder.export.file_names import BY_TYPE, FileNamer
+from unbinder.export.message_tables import email_tables
 from unbinder.export.page_tables import cells_table, regions_table, words_table
 from unbinder.export.record_tables import RECORD_TABLES, earlier_kind_tables, write_kind_tables
 from unbinder.export.redactions_table import redactions_table
 from unbinder.export.spreadsheets import remove_withdrawn_spreadsheets, write_spreadsheets
 from unbinder.export.table import (
+    ExportTable,
     write_table_csv,
     write_table_json,
     write_table_parquet,
@@ -63,6 +65,7 @@ class Choice:
     of another type, misfiled into a chosen document, would be a leak.
     """
 
+    name: Callable[[Document], str]
     types: frozenset[str] = frozenset()
     labels: Mapping[PageId, PageLabel] = field(default_factory=dict)
     unconfirmed: bool = False
@@ -76,41 +79,57 @@ class Choice:
 
     def stem(self, document: Document) -> str | None:
         """None for a document that is not to be written."""
-        return _stem(document) if self.wants(document) and self.allows(document) else None
+        return self.name(document) if self.wants(document) and self.allows(document) else None
 
 
-def export(ws: Workspace, kind: Format, folder: Path, types: Collection[str] = (), unconfirmed: bool = False) -> str:
-    """Write the export and say what it holds. `types` and `unconfirmed` choose documents for PDF and Markdown."""
+def export(
+    ws: Workspace,
+    kind: Format,
+    folder: Path,
+    types: Collection[str] = (),
+    unconfirmed: bool = False,
+    name: str = BY_TYPE,
+) -> str:
+    """Write the export and say what it holds.
+
+    `types` and `unconfirmed` choose documents for PDF and Markdown. `name` is the template for each document's file.
+    """
+    if name != BY_TYPE and kind not in DOCUMENT_SUFFIXES:
+        raise UnbinderError("--name is for the exports with a file for each document: PDF, Markdown and JSON")
     if types and kind not in ("pdf", "markdown"):
         raise UnbinderError("only PDF and Markdown exports can be limited to types; the others hold every page")
     check_settings(ws.settings.layex)
     if kind == "csv":
         _spare_label_sheets(folder)
-    choice = _choice(ws, types, unconfirmed)
+    choice = _choice(ws, FileNamer(ws, name), types, unconfirmed)
     check_results_are_whole(ws)
     folder.mkdir(parents=True, exist_ok=True)
     remove_withdrawn_spreadsheets(ws, folder)
     for path in earlier_kind_tables(ws, folder, kind):
         path.unlink()
-    names = [table(ws).name for table in ALL_TABLES]
+    names = [table.name for table in _tables(ws, ALL_TABLES)]
     removed = remove_earlier_files(ws, folder, names, DOCUMENT_SUFFIXES.get(kind, ""), choice.stem)
     return _write(ws, kind, folder, choice) + (
         f" (in place of {removed:,} files that were out of date)" * bool(removed)
     )
 
 
+def _tables(ws: Workspace, makers: Iterable[Callable[[Workspace], ExportTable]]) -> list[ExportTable]:
+    return [*(make(ws) for make in makers), *email_tables(ws)]
+
+
 def _write(ws: Workspace, kind: Format, folder: Path, choice: Choice) -> str:
     match kind:
         case "csv" | "parquet":
-            for table in ALL_TABLES:
-                (write_table_csv if kind == "csv" else write_table_parquet)(made := remembered(ws, table(ws)), folder)
+            for table in (tables := _tables(ws, ALL_TABLES)):
+                (write_table_csv if kind == "csv" else write_table_parquet)(made := remembered(ws, table), folder)
                 if kind == "csv":
                     remember(ws, folder / f"{made.name}.csv")
             kinds = write_kind_tables(ws, folder, kind)
-            return f"{len(ALL_TABLES) + kinds} tables{write_spreadsheets(ws, folder)}"
+            return f"{len(tables) + kinds} tables{write_spreadsheets(ws, folder)}"
         case "json":
-            for table in SUMMARY_TABLES:
-                write_table_json(table(ws), folder)
+            for table in _tables(ws, SUMMARY_TABLES):
+                write_table_json(table, folder)
             write_kind_tables(ws, folder, kind)
             return _write_documents(ws, choice, folder / "documents", "json", lambda each: [document_json(ws, each)])
         case "markdown":
@@ -125,12 +144,13 @@ def _write(ws: Workspace, kind: Format, folder: Path, choice: Choice) -> str:
 
 
 def _spare_label_sheets(folder: Path) -> None:
-    """Sheets of labels go by the names of four of the tables, whose headers have a column that theirs lack."""
+    """Sheets of labels go by the names of five of the tables, whose headers have a column that theirs lack."""
     for name, column in {
         "pages": b"nearest_type",
         "regions": b"kind",
         "codes": b"source",
         "redactions": b"style",
+        "people": b"received",
     }.items():
         if (path := folder / f"{name}.csv").is_file():
             with path.open("rb") as file:
@@ -138,14 +158,14 @@ def _spare_label_sheets(folder: Path) -> None:
                     raise UnbinderError(f"{path} is not from an earlier export and would be lost; give another --to")
 
 
-def _choice(ws: Workspace, types: Collection[str], unconfirmed: bool) -> Choice:
+def _choice(ws: Workspace, name: FileNamer, types: Collection[str], unconfirmed: bool) -> Choice:
     if not types:
-        return Choice()
+        return Choice(name)
     known = ws.pages.documents_by_type()
     chosen = frozenset(map(Spellings(known), types))
     if missing := sorted(chosen - set(known)):
         raise UnbinderError(f"no document has the type {missing[0]!r}; the types are {', '.join(known) or 'none yet'}")
-    return Choice(chosen, ws.labels.pages(), unconfirmed)
+    return Choice(name, chosen, ws.labels.pages(), unconfirmed)
 
 
 def _write_documents(
@@ -157,16 +177,12 @@ def _write_documents(
         if not choice.allows(document):
             held_back += 1
             continue
-        target = folder / f"{_stem(document)}.{suffix}"
+        target = folder / f"{choice.name(document)}.{suffix}"
         with copy_of_pages(ws, target) if suffix == "pdf" else whole_or_absent(target) as path, path.open("wb") as out:
             out.writelines(content(document))
         written += 1
     withheld = f" ({held_back} more are held back until a person confirms each page's type)" if held_back else ""
     return f"{written} documents{withheld}"
-
-
-def _stem(document: Document) -> str:
-    return re.sub(r"[^\w-]+", "_", document.type)[:60].lstrip("-") + f"--{document.docid}"
 
 
 def _markdown(ws: Workspace, document: Document) -> Iterator[bytes]:

@@ -70,9 +70,9 @@ def people_labels(cells: SheetCells, rows: Iterable[NumberedRow]) -> list[Person
         name = spelt.setdefault(name.casefold(), name)
         first, earlier = said.setdefault(key, (number, name))
         # Spellings that differ only in case are one, so a changed row outranks an unchanged one.
-        if name != directory.owner(key).name or "when" in row:
-            if moves.setdefault(key, name) != name:
-                raise cells.fault(number, f"row {first} gives the same spelling to {earlier}")
+        changed = name != directory.owner(key).name or "when" in row
+        if changed and moves.setdefault(key, name) != name:
+            raise cells.fault(number, f"row {first} gives the same spelling to {earlier}")
     return directory.labels(moves)
 
 
@@ -82,4 +82,6 @@ def exported_people(ws: Workspace) -> list[tuple[object, ...]]:
         return []
     people = Correspondence(ws).people
     spellings = {spelling_key(each.party): str(each.party) for person in people for each in person.spellings}
-    return [(spellings[a.label.spelling], a.label.person, a.who, a.at, "") for a in given if a.label.spelling in spellings]
+    return [
+        (spellings[a.label.spelling], a.label.person, a.who, a.at, "") for a in given if a.label.spelling in spellings
+    ]

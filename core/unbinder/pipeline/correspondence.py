@@ -26,9 +26,10 @@ class Participant:
     role: str
     """`from`, `to`, `cc` or `bcc`."""
     state: ColumnState
-    printed: Party = Party()
-    mended: Party = Party()
-    person: str = ""
+    printed: Party
+    mended: Party
+    person: str
+    """Empty for one who is withheld or was not read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,9 @@ def document_messages(ws: Workspace, documents: Iterable[Document]) -> Iterator[
     labelled = set(ws.labels.labelled_pages(ValueLabel))
     for document in documents:
         if (found := ws.results.get(MESSAGES, document.pages[0])) and found.messages:
-            given = (each for page in document.pages if page in labelled for each in ws.labels.of_kind(ValueLabel, *page))
+            given = (
+                each for page in document.pages if page in labelled for each in ws.labels.of_kind(ValueLabel, *page)
+            )
             labels = [label for label in given if label.anchor.table == "messages"]
             yield document, dated(corrected_messages(found.messages, labels), ws.settings.emails.date_order)
 

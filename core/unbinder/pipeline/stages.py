@@ -10,6 +10,7 @@ from unbinder.pipeline import (
     document_stages,
     duplicates,
     embedding,
+    messages,
     page_stages,
     printouts,
     splitting,
@@ -25,6 +26,7 @@ from unbinder.records.duplicates import Duplicates, Sketch
 from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.labels import LinkLabel, PageLabel, RedactionLabel, RegionLabel, ValueLabel
 from unbinder.records.layout import Layout
+from unbinder.records.messages import DocumentMessages
 from unbinder.records.printouts import PrintoutPage
 from unbinder.records.reading import Reading
 from unbinder.records.stamps import PageStamps
@@ -63,6 +65,9 @@ GALLERY = Stage(
 TAGS = Stage(
     "tags", Tags, Scope.DOCUMENT, version=1, compute=document_stages.tags, needs=(READ, LAYOUT, SPLIT),
     model="regions", labels=(RegionLabel, LinkLabel), when=document_stages.has_regions, activity="Tagging regions")
+MESSAGES = Stage(
+    "messages", DocumentMessages, Scope.DOCUMENT, version=1, compute=messages.find_in_document, needs=(READ, STAMPS),
+    settings=("fields.legible_from",), activity="Finding emails")
 TEMPLATES = Stage(
     "templates", templates.Learned, Scope.COLLECTION, version=2, compute=templates.learn_forms, needs=(READ, LAYOUT),
     settings=("fields.sample",), when=templates.are_wanted)

@@ -6,6 +6,7 @@ Each imports the heavy parts that it needs when it is called, so that a run star
 from unbinder_serving.api.collection import (
     apply,
     export,
+    export_search,
     fields,
     refresh,
     report,
@@ -14,6 +15,7 @@ from unbinder_serving.api.collection import (
     status,
 )
 from unbinder_serving.api.copies import duplicates
+from unbinder_serving.api.emails import join_people, messages, part_person, people
 from unbinder_serving.api.files import pack, parse, restore, run_alone, tables
 from unbinder_serving.api.forgetting import forget, restore_forgotten
 from unbinder_serving.api.labelling import (

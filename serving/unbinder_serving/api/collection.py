@@ -141,10 +141,14 @@ def export(
     *,
     types: Collection[str] = (),
     unconfirmed: bool = False,
+    name: str | None = None,
     progress: Progress = SILENT,
 ) -> str:
-    """Write an export that reflects the newest labels and models, and say what it holds."""
+    """Write an export that reflects the newest labels and models, and say what it holds.
+
+    `name` is a template for each document's file, such as `{date}_{from}_{stamp}`.
+    """
     from unbinder.export import formats
 
     refresh(ws, progress=progress)
-    return formats.export(ws, kind, Path(to), types, unconfirmed)
+    return formats.export(ws, kind, Path(to), types, unconfirmed, name or formats.BY_TYPE)

@@ -94,6 +94,9 @@ def export(
         typer.Option("--type", help="PDF and Markdown: only documents of this type whose pages a person confirmed."),
     ] = None,
     unconfirmed: Annotated[bool, typer.Option("--unconfirmed", help="With --type, trust the model too.")] = False,
+    name: Annotated[
+        str | None, typer.Option(help="PDF, Markdown and JSON: name each file by a template: {date}_{from}_{stamp}.")
+    ] = None,
 ) -> None:
     """Write the collection out as tables or as one file for each document."""
     from unbinder.workspace import Workspace
@@ -102,7 +105,7 @@ def export(
 
     with Workspace(workspace) as ws:
         with TerminalProgress() as progress:
-            written = api.export(ws, kind, to, types=types or (), unconfirmed=unconfirmed, progress=progress)
+            written = api.export(ws, kind, to, types=types or (), unconfirmed=unconfirmed, name=name, progress=progress)
         say(f"Wrote {written} to {to}")
         if pending := ws.pages.ledger().pending:
             say(f"Pages not yet read, and marked pending: {pending:,}. `unbinder run` reads them.", stderr=True)

@@ -189,7 +189,9 @@ def _misread(printed: PrintedDate, neighbours: Sequence[date]) -> date | None:
 
 
 def _one_slip(day: date, reading: tuple[int, int, int]) -> bool:
-    differing = [(ours, read) for ours, read in zip((day.year, day.month, day.day), reading, strict=True) if ours != read]
+    differing = [
+        (ours, read) for ours, read in zip((day.year, day.month, day.day), reading, strict=True) if ours != read
+    ]
     if len(differing) != 1:
         return False
     ((ours, read),) = differing

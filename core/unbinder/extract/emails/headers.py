@@ -128,7 +128,9 @@ def _take_unlabelled(header: Header, entry: Entry, lines: Sequence[TextLine], la
         words = _in_value_column(header, line)
         relabelled = len(words) < len(line.words)
         ended = header.in_columns and not (lines[at - 1].is_full or entry.text.endswith((";", ",")))
-        if lost := _lost_label(header, column, words, relabelled, ended, last=not enclosed or not _is_before_subject(labels, following)):
+        if lost := _lost_label(
+            header, column, words, relabelled, ended, last=not enclosed or not _is_before_subject(labels, following)
+        ):
             column, entry = lost, header.entries.setdefault(lost, Entry(line, []))
         entry.words += words
         header.stop = at + 1
@@ -143,7 +145,9 @@ def _is_label_here(header: Header, label: Label, lines: Sequence[TextLine], at: 
     return label.sure or _fits(header, label, lines, at)
 
 
-def _is_enclosed(header: Header, column: str, lines: Sequence[TextLine], labels: Sequence[Label | None], stop: int) -> bool:
+def _is_enclosed(
+    header: Header, column: str, lines: Sequence[TextLine], labels: Sequence[Label | None], stop: int
+) -> bool:
     """Whether the lines up to another label of the same header can only be part of the header."""
     label = labels[stop]
     if not label or label.column == "from" or not _fits(header, label, lines, stop):

@@ -65,11 +65,21 @@ def _label(words: Sequence[Word]) -> Label | None:
     elif value and value[0].text in (":", ";"):
         colon, value = True, value[1:]
     # Without its colon it may begin a sentence, or a longer label such as "Sent by:".
-    if not colon and (not found[1][0].isupper() or (value and value[0].text.endswith(":") and value[0].box.x0 - words[0].box.x1 < words[0].box.height and read != "subject")):
+    if not colon and (
+        not found[1][0].isupper()
+        or (
+            value
+            and value[0].text.endswith(":")
+            and value[0].box.x0 - words[0].box.x1 < words[0].box.height
+            and read != "subject"
+        )
+    ):
         return None
     if not (spelling := _nearest(read, colon)):
         return None
-    return Label(COLUMNS[spelling], spelling, colon and spelling == read and found[2] not in (".", ","), words[0], value)
+    return Label(
+        COLUMNS[spelling], spelling, colon and spelling == read and found[2] not in (".", ","), words[0], value
+    )
 
 
 @lru_cache(maxsize=1 << 12)
@@ -81,7 +91,9 @@ def _nearest(read: str, colon: bool) -> str:
     for spelling in COLUMNS:
         short = len(spelling) < 4
         # Of two letters the first must hold, or "Re:" would be a label.
-        slips = len(spelling) // 6 + colon if not short else colon and spelling in ("to", "cc") and read[:1] == spelling[0]
+        slips = (
+            len(spelling) // 6 + colon if not short else colon and spelling in ("to", "cc") and read[:1] == spelling[0]
+        )
         if Levenshtein.distance(read, spelling, score_cutoff=2) <= slips:
             return spelling
     return ""

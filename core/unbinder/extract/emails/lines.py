@@ -129,7 +129,9 @@ def _at_edge(line: TextLine) -> bool:
     return not EDGE < line.y / line.page.frame.upright.height < 1 - EDGE
 
 
-def _without_running_heads(lines: list[TextLine], elsewhere: Sequence[TextLine], stamps: Sequence[Box], left: float) -> list[TextLine]:
+def _without_running_heads(
+    lines: list[TextLine], elsewhere: Sequence[TextLine], stamps: Sequence[Box], left: float
+) -> list[TextLine]:
     """`left` is where the document's labels begin. What was added to a page often stands outside its margins."""
     starts = sorted(line.words[0].box.x0 for line in lines if not _at_edge(line))
     left = min(left, starts[len(starts) // 10]) if starts else left
@@ -140,7 +142,12 @@ def _without_running_heads(lines: list[TextLine], elsewhere: Sequence[TextLine],
             return False
         outside = line.words[0].box.x0 < left - WIDE_GAP * line.page.height
         stamped = any(stamp.holds_centre(word.box) for stamp in stamps for word in line.words)
-        return outside or stamped or _is_page_number(line, lines) or _recurs(line, elsewhere, exactly=bool(TIME.search(line.text)))
+        return (
+            outside
+            or stamped
+            or _is_page_number(line, lines)
+            or _recurs(line, elsewhere, exactly=bool(TIME.search(line.text)))
+        )
 
     return [line for line in lines if not (_at_edge(line) and is_running(line))]
 
@@ -178,7 +185,9 @@ def _is_margin_code(part: Sequence[Word], line: TextLine) -> bool:
     if any(word.redacted for word in part):
         return False
     cited = bool(exemption_code(part[0].text))
-    in_margin = box.x0 > (1 - EDGE) * width and (cited or (line.page.scanned and len(part) == 1 and len(part[0].text) < 4))
+    in_margin = box.x0 > (1 - EDGE) * width and (
+        cited or (line.page.scanned and len(part) == 1 and len(part[0].text) < 4)
+    )
     before_text = box.x1 < EDGE * width and len(part) < len(line.words)
     return in_margin or (cited and (box.x0 > (1 - 2 * EDGE) * width or before_text))
 

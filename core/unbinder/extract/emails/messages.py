@@ -15,7 +15,14 @@ from unbinder.reading.redactions.codes import exemption_code, is_unmistakable
 from unbinder.records.documents import PageId
 from unbinder.records.fields import ColumnState
 from unbinder.records.labels import ValueLabel
-from unbinder.records.messages import MESSAGE_COLUMNS, PARTY_COLUMNS, RECIPIENT_COLUMNS, DateOrder, Message, MessageValue
+from unbinder.records.messages import (
+    MESSAGE_COLUMNS,
+    PARTY_COLUMNS,
+    RECIPIENT_COLUMNS,
+    DateOrder,
+    Message,
+    MessageValue,
+)
 from unbinder.records.page_view import shown
 from unbinder.records.reading import REDACTED, Reading, Word
 from unbinder.records.stamps import PageStamps
@@ -63,7 +70,9 @@ def corrected_messages(messages: Sequence[Message], labels: Sequence[ValueLabel]
 
 def dated(messages: Sequence[Message], order: DateOrder | None) -> list[Message]:
     """One document's messages with their dates read. A date that cannot be settled is `doubtful`."""
-    printed = [(each["date"].text.replace(REDACTED, ""), each.scanned and not each["date"].corrected) for each in messages]
+    printed = [
+        (each["date"].text.replace(REDACTED, ""), each.scanned and not each["date"].corrected) for each in messages
+    ]
     result = []
     for message, date in zip(messages, settle_dates(printed, order), strict=True):
         value = message["date"]
@@ -77,7 +86,9 @@ def _depths(headers: Sequence[Header], lines: Sequence[TextLine]) -> Iterator[in
     depth = -1
     for header in headers:
         starts_page = not header.start or lines[header.start - 1].page.id != lines[header.start].page.id
-        depth = 0 if header.in_conversation or (header.in_columns and starts_page and not header.separated) else depth + 1
+        depth = (
+            0 if header.in_conversation or (header.in_columns and starts_page and not header.separated) else depth + 1
+        )
         yield depth
 
 

@@ -168,7 +168,7 @@ def _by_name(mended: Mapping[Party, Party]) -> Iterable[list[Party]]:
     for words, members in _grouped(mended, lambda party: name_of(mended[party].name).words).items():
         if not Name(words, "").is_full:
             # One word that comes with no address can only be counted as it is spelt.
-            yield from _grouped(members, lambda party: (words, mended[party].address)).values()
+            yield from _grouped(members, lambda party: (plain(mended[party].name), mended[party].address)).values()
             continue
         by_middle = _grouped(members, lambda party: name_of(mended[party].name).middle)
         yield from [members] if len(by_middle.keys() - {""}) <= 1 else _apart(by_middle, mended)
