@@ -16,8 +16,8 @@ from unbinder.export.document_json import document_json
 from unbinder.export.document_tables import documents_table, evidence_table, fields_table
 from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
 from unbinder.export.exported_cells import remembered
-from unbinder.export.gaps import gaps_table
 from unbinder.export.file_names import BY_TYPE, FileNamer
+from unbinder.export.gaps import gaps_table
 from unbinder.export.message_tables import email_tables
 from unbinder.export.page_tables import cells_table, regions_table, words_table
 from unbinder.export.record_tables import RECORD_TABLES, earlier_kind_tables, write_kind_tables

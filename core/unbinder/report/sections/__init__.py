@@ -9,6 +9,7 @@ from unbinder.report.sections import (
     columns,
     document_types,
     duplicates,
+    emails,
     fields,
     gaps,
     ledger,
@@ -17,4 +18,4 @@ from unbinder.report.sections import (
     versions,
 )
 
-SECTIONS = (ledger, document_types, duplicates, gaps, redactions, fields, columns, codes, models, versions)
+SECTIONS = (ledger, document_types, duplicates, gaps, redactions, emails, fields, columns, codes, models, versions)
