@@ -12,6 +12,7 @@ from unbinder.workspace import Workspace, files, pages
 def test_documents_are_fetched_as_they_are_written(read_ws, tmp_path, monkeypatch, kind):
     monkeypatch.setattr(pages, "DOCUMENTS_PER_READ", 4)
     monkeypatch.setattr(formats, "SUMMARY_TABLES", ())
+    monkeypatch.setattr(formats, "email_tables", lambda ws: [])
     written_at_each_read = []
 
     def trace(statement):

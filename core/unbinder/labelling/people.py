@@ -60,7 +60,8 @@ def _tidy(text: str) -> str:
 
 def people_labels(cells: SheetCells, rows: Iterable[NumberedRow]) -> list[PersonLabel]:
     """A row that leaves a spelling with its person says nothing, unless it comes from `labels export`."""
-    directory, said, moves, spelt = Directory(cells.ws), dict[str, tuple[int, str]](), {}, dict[str, str]()
+    directory, said = Directory(cells.ws), dict[str, tuple[int, str]]()
+    moves, spelt = dict[str, str](), dict[str, str]()
     for number, row in rows:
         if not row["person"]:
             continue
