@@ -107,6 +107,12 @@ def test_a_value_is_corrected_by_its_anchor_or_in_the_exported_table(ws):
     assert (first["date"], reply["subject"], reply["corrected_columns"]) == ("2012-01-07T09:05", "Drain", "subject")
 
 
+def test_a_column_can_be_added_to_the_messages(ws):
+    import_rows(ws, [{"file": "1.eml", "page": 1, "table": "messages", "column": "street", "value": "Mill Lane"}])
+    first, reply, *_ = table(ws, "messages")
+    assert (first["street"], first["street_state"], reply["street_state"]) == ("Mill Lane", "present", "missing")
+
+
 def test_files_named_by_a_template_are_safe_and_are_withdrawn(ws, tmp_path):
     def names(**options):
         formats.export(ws, "markdown", tmp_path / "named", **options)

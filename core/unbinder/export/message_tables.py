@@ -1,11 +1,15 @@
 """The `messages`, `recipients` and `people` tables."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder.pipeline.correspondence import Correspondence, LinkedMessage
+from unbinder.pipeline.stored import find_document
+from unbinder.pipeline.value_rows import RowReader
 from unbinder.records.messages import MESSAGE_COLUMNS, Party
+from unbinder.records.values import Row
 from unbinder.workspace import Workspace
 from unbinder.workspace.stamps import page_stamps
 
@@ -32,14 +36,28 @@ def email_tables(ws: Workspace) -> list[ExportTable]:
 
 
 def _messages_table(correspondence: Correspondence) -> ExportTable:
-    def rows() -> Iterator[list[object]]:
-        names = correspondence.ws.files.names()
-        for each in correspondence:
-            page = each.message.page
-            values = {"file": names[page.fileid], "stamp": page_stamps(correspondence.ws, page).text, **_values(each)}
-            yield [values[column] for column in MESSAGE_TABLE_COLUMNS]
+    ws = correspondence.ws
+    added = [name for name in ws.labels.value_columns("messages") if name not in MESSAGE_COLUMNS]
+    headers = [f"{name}_added" if {name, f"{name}_state"} & MESSAGE_TABLE_COLUMNS.keys() else name for name in added]
 
-    return ExportTable("messages", MESSAGE_TABLE_COLUMNS, rows())
+    def rows() -> Iterator[list[object]]:
+        names, reader = ws.files.names(), RowReader(ws)
+        for docid, messages in groupby(correspondence, key=lambda each: each.docid):
+            others = {(r.page, r.box): r for r in reader.of("messages", find_document(ws, docid))} if added else {}
+            for each in messages:
+                page = each.message.page
+                values = {"file": names[page.fileid], "stamp": page_stamps(ws, page).text, **_values(each)}
+                row = others.get((page, each.message.box))
+                yield [*map(values.get, MESSAGE_TABLE_COLUMNS), *(_added_cells(row, added) if row else ())]
+
+    columns = dict.fromkeys((header for name in headers for header in (name, f"{name}_state")), str)
+    return ExportTable("messages", MESSAGE_TABLE_COLUMNS | columns, rows())
+
+
+def _added_cells(row: Row, columns: Sequence[str]) -> Iterator[str]:
+    """The text and state of each column that people have added."""
+    values = {value.anchor.column: (value.text, value.state) for value in row.values}
+    return (cell for column in columns for cell in values.get(column, ("", "missing")))
 
 
 def _values(linked: LinkedMessage) -> dict[str, object]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from unbinder.extract.corrections import under_redactions
 from unbinder.extract.emails.messages import corrected_messages, dated
 from unbinder.extract.emails.parties import read_recipients, read_sender
 from unbinder.extract.emails.people import Person, find_people
@@ -49,13 +50,12 @@ class LinkedMessage:
 
 def document_messages(ws: Workspace, documents: Iterable[Document]) -> Iterator[tuple[Document, list[Message]]]:
     """The documents that have messages, with people's corrections laid over those."""
-    labelled = set(ws.labels.labelled_pages(ValueLabel))
     for document in documents:
         if (found := ws.results.get(MESSAGES, document.pages[0])) and found.messages:
-            given = (
-                each for page in document.pages if page in labelled for each in ws.labels.of_kind(ValueLabel, *page)
-            )
-            labels = [label for label in given if label.anchor.table == "messages"]
+            pages = dict.fromkeys(message.page for message in found.messages)
+            given = (label for page in pages for label in ws.labels.of_kind(ValueLabel, *page))
+            own = [label for label in given if label.anchor.table == "messages"]
+            labels = under_redactions(own, filter(None, map(ws.parsed, document.pages)))
             yield document, dated(corrected_messages(found.messages, labels), ws.settings.emails.date_order)
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
+from itertools import groupby
 
 from unbinder.extract.corrections import PERSON, cell_anchor, corrected_cells, corrected_fields, field_anchor
 from unbinder.extract.emails.messages import message_anchor
@@ -94,11 +95,16 @@ class RowReader:
         yield from rows.values()
 
     def _messages(self, document: Document, pages: Sequence[PageId]) -> Iterator[Row]:
-        wanted = set(pages)
-        for message in (each for _, found in document_messages(self.ws, [document]) for each in found):
-            values = tuple(_message_value(message, column) for column in MESSAGE_COLUMNS)
-            if not wanted.isdisjoint((message.page, *(value.page for value in values))):
-                yield Row(document.docid, message.page, values, message.box)
+        wanted, added = set(pages), self._added("messages")
+        messages = (each for _, found in document_messages(self.ws, [document]) for each in found)
+        for page, on_page in groupby(messages, key=lambda message: message.page):
+            own = list(on_page)
+            others = added.of_rows(page, [message_anchor(message, "") for message in own], added.labels(page))
+            for message, more in zip(own, others, strict=True):
+                values = [_message_value(message, column) for column in MESSAGE_COLUMNS]
+                values += (value for column, value in more.items() if column not in MESSAGE_COLUMNS)
+                if not wanted.isdisjoint((page, *(value.page for value in values))):
+                    yield Row(document.docid, page, tuple(values), message.box)
 
     def _redactions(self, document: Document, pages: Sequence[PageId]) -> Iterator[Row]:
         for page in filter(None, map(self.ws.parsed, pages)):
