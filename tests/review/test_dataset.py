@@ -1,5 +1,8 @@
 """The dataset's grid and its queues, and redactions, in the browser."""
 
+from coded_texts import complaints
+from drawing import saved, typed
+from in_process import run
 from playwright.sync_api import expect
 from reviewing import MARKUP, drag_over, finish_jobs, first_page, key
 
@@ -29,7 +32,7 @@ def test_the_grid_filters_and_sorts_and_a_cell_is_corrected_beside_its_crop(me, 
 
 
 def test_a_column_is_taught_by_pointing_and_then_audited(me, ws):
-    me.visit("values?new=1&type=incident_report")
+    me.visit("values?new=1&kind=incident_report")
     me.page.get_by_label("Column name").fill("case number")
     me.leaving(lambda: me.press("Enter"))
     for _ in range(4):
@@ -68,3 +71,34 @@ def test_a_drawn_redaction_takes_its_words_out_at_once_and_is_recoded_and_remove
     assert [each.code for each in ws.results.get(stages.READ, page).redactions] == ["(b)(6)"]
     me.press("ArrowDown", "Delete")
     assert not ws.results.get(stages.READ, page).redactions
+
+
+def test_copies_are_shown_side_by_side_with_what_one_withholds(me, ws, tmp_path):
+    text = "MEMORANDUM\nThe witness was Orla today\n" + "\n".join(text for text, _ in complaints(8))
+    withheld = typed(text, size=8)
+    withheld[0].add_redact_annot(withheld[0].search_for("Orla")[0] + (0, 1, 0, -1), fill=(0, 0, 0))
+    withheld[0].apply_redactions()
+    run(ws, saved(typed(text, size=8), tmp_path / "whole.pdf"), saved(withheld, tmp_path / "withheld.pdf"))
+    me.visit("duplicates?differing=1")
+    me.click("Orla")
+    left, right = me.page.locator(".work-area").all()
+    assert "withheld.pdf" in left.inner_text() and "whole.pdf" in right.inner_text()
+    assert (left.locator(".box.hollow").count(), right.locator(".box.hit").count()) == (1, 1)
+
+
+def test_people_are_joined_and_parted(me, ws, tmp_path):
+    header = "From: {}\nSent: Monday, March 4, 2019 9:15 AM\nTo: Harbour Office\nSubject: Dues\n\nThe dues are paid."
+    run(ws, saved(typed(*map(header.format, ("Orla Quennell", "Night Clerk"))), tmp_path / "emails.pdf"))
+    me.visit("dataset?table=messages&q=night")
+    assert "Night Clerk" in column(me)
+
+    def spellings():
+        return next(len(each.spellings) for each in api.people(ws) if each.name == "Orla Quennell")
+
+    me.visit("people")
+    for name in ("Orla Quennell", "Night Clerk"):
+        me.page.get_by_label(name, exact=True).check()
+    me.click("Join these 2")
+    assert spellings() == 2
+    me.click("Part Night Clerk")
+    assert spellings() == 1

@@ -51,8 +51,8 @@ class SharedLabels(Labels):
             change = super().add(labels, who, origin, suggested, withdraw)
             query = f"{REPLACEMENTS} AND made.change = ? AND before.change > ?"
             if unseen := self.db.execute(query, (change.id, self.seen)).fetchone():
-                _, _, other, _, page, value = unseen
-                raise Conflict(f"{other} gave another answer for page {page} while you had it open{_quoted(value)}")
+                _, _, other, _, _, value = unseen
+                raise Conflict(f"{other} gave another answer while you had it open{_quoted(value)}")
         return change
 
     def replaced(self, who: str, after: int) -> list[Replacement]:
@@ -74,5 +74,5 @@ class SharedLabels(Labels):
 
 def _quoted(value: str) -> str:
     label = json.loads(value)
-    said = next((label[part] for part in ("page_type", "label", "codes", "value") if label.get(part)), "")
+    said = next((label[part] for part in ("page_type", "label", "codes", "value", "person") if label.get(part)), "")
     return f": {said if isinstance(said, str) else ', '.join(said)}" if said else ""

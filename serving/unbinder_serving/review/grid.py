@@ -1,10 +1,13 @@
 """A table of values as the dataset screen shows it: filtered, sorted, and kept until the workspace changes."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from threading import Lock
 
+from unbinder.geometry import Box
 from unbinder.pipeline.values import dataset_settings
 from unbinder.records.documents import PageId
 from unbinder.records.values import TableName, Value
@@ -12,6 +15,8 @@ from unbinder.workspace import Workspace
 from unbinder.workspace.shared_labels import SharedLabels
 from unbinder_serving import api
 
+ROWS_COUNTED = 200
+FOUND_TABLES: tuple[TableName, ...] = ("messages", "records")
 FIELD_VALUE = "value"
 """The one column of the fields table, in which each row has a name of its own."""
 
@@ -21,6 +26,7 @@ class GridRow:
     docid: str
     file: str
     page: PageId
+    box: Box | None
     kind: str
     """A document's type, a record's kind or a field's name."""
     cells: Mapping[str, Value]
@@ -47,6 +53,14 @@ class Grids:
             return self._rows
 
 
+def main_table(ws: Workspace) -> TableName:
+    """The one to open first: that of documents once it has columns, and until then the fullest of the others."""
+    if dataset_settings(ws).columns:
+        return "documents"
+    rows = {table: sum(1 for _ in islice(api.value_rows(ws, table), ROWS_COUNTED)) for table in FOUND_TABLES}
+    return max(rows, key=rows.__getitem__) if any(rows.values()) else "documents"
+
+
 def columns_of(ws: Workspace, table: TableName, rows: Sequence[GridRow]) -> list[str]:
     """In the order that they first appear. The documents table also has those that no run has filled yet."""
     settings = dataset_settings(ws)
@@ -70,13 +84,25 @@ def sort_rows(rows: Sequence[GridRow], column: str, descending: bool) -> list[Gr
 
 def _read(ws: Workspace, table: TableName) -> list[GridRow]:
     names, types = ws.files.names(), {document.docid: document.type for document in ws.documents()}
+    records = api.records(ws) if table == "records" else ()
+    kinds = {(record.anchor.page, record.anchor.box): record.kind for record, _ in records}
     rows = []
     for row in api.value_rows(ws, table):
-        kind, cells = types.get(row.docid, ""), {value.anchor.column: value for value in row.values}
         if table == "fields":
             kind, cells = row.values[0].anchor.column, {FIELD_VALUE: row.values[0]}
-        rows.append(GridRow(row.docid, names.get(row.page.fileid, ""), row.page, kind, cells))
+        else:
+            kind, cells = (row.box and kinds.get((row.page, row.box))) or types.get(row.docid, ""), _by_name(row.values)
+        rows.append(GridRow(row.docid, names.get(row.page.fileid, ""), row.page, row.box, kind, cells))
     return rows
+
+
+def _by_name(values: Sequence[Value]) -> dict[str, Value]:
+    """A name that a record has twice is numbered, so that neither value is hidden."""
+    seen, cells = Counter[str](), {}
+    for value in values:
+        seen[name := value.anchor.column] += 1
+        cells[name if seen[name] == 1 else f"{name} ({seen[name]})"] = value
+    return cells
 
 
 def _revision(ws: Workspace) -> object:

@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Thread
 from typing import Literal
 
+from unbinder.config.run import RunSettings
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json
 from unbinder.workspace.models import Models
@@ -61,8 +62,9 @@ class AppJob(Job):
 
 
 class AppJobs(JobQueue[AppJob]):
-    def __init__(self, workspace: Path) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Path, run: RunSettings) -> None:
+        """`run` holds the server's device and number of workers."""
+        self.workspace, self.run_settings = workspace, run
         super().__init__(workspace / "served" / "app-jobs", AppJob, MOST_WAITING, HOURS_KEPT)
 
     def submit(self, who: str, *steps: Step) -> AppJob:
@@ -96,7 +98,8 @@ class AppJobs(JobQueue[AppJob]):
         return {"state": "cancelled" if "stopped" in states else "failed" if "failed" in states else "done"}
 
     def _run_steps(self, job: AppJob, folder: Path, progress: Interruptible) -> int:
-        command = [sys.executable, "-P", "-m", "unbinder_serving.review.tasks", str(self.workspace), str(folder)]
+        command = [sys.executable, "-P", "-m", "unbinder_serving.review.tasks"]
+        command += [str(self.workspace), str(folder), self.run_settings.model_dump_json(exclude_unset=True)]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             follower = Thread(target=self._follow, args=(job.id, process, progress), daemon=True)
             follower.start()

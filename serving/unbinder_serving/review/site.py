@@ -5,18 +5,21 @@ from pathlib import Path
 from fastapi import APIRouter, FastAPI, HTTPException
 from fastapi.responses import FileResponse
 
+from unbinder.config.run import RunSettings
 from unbinder_serving.review.jobs import AppJobs
 from unbinder_serving.review.screens import (
     clusters,
     coding,
     dataset,
     documents,
+    duplicates,
     exports,
     files,
     names,
     overview,
     page_views,
     pages,
+    people,
     queues,
     redactions,
     regions,
@@ -28,14 +31,14 @@ from unbinder_serving.review.state import ReviewState
 
 STATIC = Path(__file__).with_name("static")
 SCREENS = (
-    *(session, page_views, overview, files, exports, clusters, documents, search),
+    *(session, page_views, overview, files, exports, clusters, documents, search, duplicates, people),
     *(queues, pages, regions, coding, names, training, dataset, redactions),
 )
 
 
-def add_review_app(app: FastAPI, root: Path) -> None:
+def add_review_app(app: FastAPI, root: Path, run: RunSettings | None = None) -> None:
     """The app's page at `/`, and its files and JSON under `/review/`. The caller guards them and reports errors."""
-    app.state.review = ReviewState(root, AppJobs(root))
+    app.state.review = ReviewState(root, AppJobs(root, run or RunSettings()))
     own_files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*.*")}
     router = APIRouter()
 

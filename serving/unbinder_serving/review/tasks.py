@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
+from unbinder.config.run import RunSettings
 from unbinder.errors import UnbinderError
 from unbinder.execution.worker import leave_with_parent
 from unbinder.payload import to_json
@@ -106,7 +107,7 @@ def _export(ws: Workspace, step: Step, folder: Path, progress: Progress) -> None
         progress.note(f"Pages not yet read, and marked pending: {pending:,}.")
 
 
-def main(root: Path, folder: Path) -> None:
+def main(root: Path, folder: Path, run: RunSettings) -> None:
     threading.Thread(target=leave_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -119,6 +120,7 @@ def main(root: Path, folder: Path) -> None:
             reporter = Reporter(index, step, out)
             try:
                 with needing_room(root), Workspace(root) as ws:
+                    ws.settings = ws.settings.model_copy(update={"run": run})
                     perform(ws, job, step, folder, reporter)
             except UnbinderError as error:
                 reporter.tell(state="failed", notes=(*reporter.report.step.notes, str(error)))
@@ -127,4 +129,4 @@ def main(root: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), RunSettings.model_validate_json(sys.argv[3]))

@@ -45,7 +45,7 @@ def _site() -> tuple[Path, Settings, FastAPI]:
     settings = Settings.of(root)
     given = RunSettings.model_validate_json(os.environ.get(RUN_VARIABLE, "{}")).model_dump(exclude_unset=True)
     settings = settings.model_copy(update={"run": settings.run.model_copy(update=given)})
-    return root, settings, make_app(root if _has_pages(root) else None)
+    return root, settings, make_app(root if _has_pages(root) else None, settings.run)
 
 
 class GuardedService(models.UntimedService):

@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
 
+from unbinder.config.run import RunSettings
 from unbinder.errors import DiskFull, LimitExceeded, UnbinderError, UnreadableFile
 from unbinder.workspace.shared_labels import Conflict
 from unbinder_serving.jobs import Abandoned, NoSuchJob, TooBusy
@@ -32,7 +33,7 @@ STATUSES = {
 }
 
 
-def make_app(workspace: Path | None) -> FastAPI:
+def make_app(workspace: Path | None, run: RunSettings | None = None) -> FastAPI:
     """Without a workspace to review, as in a Bento, there is only the API."""
     app = FastAPI(
         title="unbinder",
@@ -46,7 +47,7 @@ def make_app(workspace: Path | None) -> FastAPI:
     for module in (routes, job_routes, docs_page):
         app.include_router(module.router)
     if workspace:
-        add_review_app(app, workspace)
+        add_review_app(app, workspace, run)
     for error, status in STATUSES.items():
         app.add_exception_handler(error, _refusing(status))
     app.add_exception_handler(RequestValidationError, _invalid)

@@ -1,8 +1,8 @@
 """The dataset's grid, correcting its values, and the queues for teaching, settling and auditing them."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Sequence
+from heapq import nsmallest
 from typing import Annotated, Literal
 
 from fastapi import Query
@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from unbinder.errors import UnbinderError
 from unbinder.labelling.values import auditing
 from unbinder.labelling.values.correcting import Corrector
+from unbinder.payload import key_of
 from unbinder.pipeline.values import dataset_settings
 from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
@@ -18,7 +19,7 @@ from unbinder.records.values import Anchor, TableName, Value
 from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
 from unbinder_serving import api
-from unbinder_serving.review.grid import columns_of, sort_rows
+from unbinder_serving.review.grid import GridRow, columns_of, main_table, sort_rows
 from unbinder_serving.review.screens.page_views import describe
 from unbinder_serving.review.state import (
     LARGEST_NUMBER,
@@ -41,7 +42,7 @@ router = screen_router()
 
 
 class GridQuery(BaseModel):
-    table: TableName = "documents"
+    table: TableName | None = None
     kind: str = ""
     q: str = ""
     state: str = ""
@@ -75,21 +76,26 @@ class WantedValues(BaseModel):
 
     table: TableName = "documents"
     teach: str = ""
-    type: str = ""
+    kind: str = ""
     audit: int | None = Field(None, ge=1, le=LARGEST_NUMBER)
     misfits: bool = False
 
 
 @router.get("/dataset")
 def grid(ws: Ws, state: State, wanted: Annotated[GridQuery, Query()]) -> Reply:
-    every = state.grids.rows(ws, wanted.table)
-    of_kind = [row for row in every if wanted.kind in ("", row.kind)]
+    every = state.grids.rows(ws, table := wanted.table or main_table(ws))
+    # Each kind of record has columns of its own.
+    kind = wanted.kind or (every[0].kind if every and table == "records" else "")
+    of_kind = [row for row in every if kind in ("", row.kind)]
     rows = [row for row in of_kind if row.shows(wanted.q.casefold(), wanted.state, wanted.column)]
     rows = sort_rows(rows, wanted.sort, wanted.descending) if wanted.sort else rows
     return {
         "read": ws.pages.any_readable(),
+        "table": table,
+        "kind": kind,
         "kinds": Counter(row.kind for row in every).most_common(MOST_KINDS),
-        "columns": columns_of(ws, wanted.table, of_kind),
+        "columns": columns_of(ws, table, of_kind),
+        "audited": list(dict.fromkeys(cell.anchor.column for row in every for cell in row.cells.values())),
         "calculated": list(dataset_settings(ws).calculated),
         "doubtful": sum(cell.state == "doubtful" for row in every for cell in row.cells.values()),
         "total": len(rows),
@@ -123,17 +129,14 @@ def withdraw(ws: Ws, who: Who, correction: Correction) -> Change:
 
 
 @router.post("/queues/values")
-def queue(ws: Ws, wanted: WantedValues) -> Reply:
+def queue(ws: Ws, state: State, wanted: WantedValues) -> Reply:
     if wanted.audit:
         items = api.audit_items(ws, wanted.audit)
         left = [{"number": each.number, "value": each.value} for each in items if each.value and not each.mark]
         marks = [each.mark.right for each in items if each.mark]
         return {"items": left[:ITEMS_QUEUED], "left": len(left), "done": len(marks), "right": sum(marks)}
     if wanted.teach:
-        column = Corrector(ws).column(wanted.teach)
-        given = {ws.pages.docid(label.page) for label in ws.labels.of_kind(ValueLabel) if label.anchor.column == column}
-        values = list(islice(_untaught(ws, column, wanted.type, given), ITEMS_QUEUED))
-        return {"items": [{"value": value} for value in values], "left": len(values), "done": len(given)}
+        return _untaught(ws, state.grids.rows(ws, wanted.table), wanted)
     if wanted.misfits:
         misfits = [(each.label, each.reason) for each in api.misfit_values(ws)]
         listed = [{"value": Value(x.anchor, x.value, x.state, x.page, x.anchor.box), "why": why} for x, why in misfits]
@@ -165,8 +168,17 @@ def mark(ws: Ws, who: Who, audit: Number, item: Number, mark: Mark) -> Change:
     return api.mark_audit(ws, audit, item, mark.right, mark.value, mark.state, who)
 
 
-def _untaught(ws: Workspace, column: str, kind: str, given: set[str]) -> Iterator[Value]:
-    """In an order that owes nothing to the files', so that the first few are of many kinds."""
-    for docid, page in ws.pages.first_pages(kind, len(given) + ITEMS_QUEUED).items():
-        if docid not in given:
-            yield Value(Anchor("documents", page, column), "", "missing")
+def _untaught(ws: Workspace, rows: Sequence[GridRow], wanted: WantedValues) -> Reply:
+    """The rows that nobody has given the column's value, shuffled so that the first few are of many sorts."""
+    column = Corrector(ws).column(wanted.teach) if wanted.table == "documents" else wanted.teach
+    labels = [x for x in ws.labels.of_kind(ValueLabel) if (x.anchor.table, x.anchor.column) == (wanted.table, column)]
+    whole = wanted.table == "documents"
+    given = {ws.pages.docid(each.page) if whole else (each.page, each.anchor.box) for each in labels}
+    left = [
+        row
+        for row in rows
+        if wanted.kind in ("", row.kind) and (row.docid if whole else (row.page, row.box)) not in given
+    ]
+    first = nsmallest(ITEMS_QUEUED, left, key=lambda row: key_of(row.page, row.box))
+    values = (Value(Anchor(wanted.table, row.page, column, row.box), "", "missing", row.page, row.box) for row in first)
+    return {"items": [{"value": value} for value in values], "left": len(left), "done": len(given)}

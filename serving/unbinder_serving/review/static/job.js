@@ -77,7 +77,9 @@ export function waitingNote() {
   function draw() {
     apply.hidden = news.jobs.some(unfinished);
     element.hidden = !news.waiting;
-    text.textContent = `The newest labels are ${apply.hidden ? "about" : "waiting"} to be applied. This does not show them yet.`;
+    text.textContent = apply.hidden
+      ? "The newest labels are yet to be applied."
+      : "The newest labels are waiting to be applied.";
   }
   follow(element, draw);
   draw();

@@ -12,11 +12,13 @@ import dataset from "./screens/dataset.js";
 import discover from "./screens/discover.js";
 import documentView from "./screens/document.js";
 import documents from "./screens/documents.js";
+import duplicates from "./screens/duplicates.js";
 import exporting from "./screens/export.js";
 import files, { addFiles } from "./screens/files.js";
 import names from "./screens/names.js";
 import overview from "./screens/overview.js";
 import pages from "./screens/pages.js";
+import people from "./screens/people.js";
 import redactions from "./screens/redactions.js";
 import regions from "./screens/regions.js";
 import retrain from "./screens/retrain.js";
@@ -25,7 +27,7 @@ import values from "./screens/values.js";
 
 const SCREENS = new Map(
   Object.entries({
-    ...{ overview, files, discover, documents, document: documentView, search, export: exporting },
+    ...{ overview, files, discover, documents, document: documentView, search, people, duplicates, export: exporting },
     ...{ pages, regions, coding, agreement, retrain, names, dataset, values, audits, redactions },
   }),
 );

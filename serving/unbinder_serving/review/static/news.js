@@ -23,7 +23,13 @@ function tellOfReplaced({ replaced, latest }, told) {
     fill(notices);
   };
   const people = [...new Set(replaced.map(({ by }) => by))].join(", ");
-  const last = h("a", { href: address("pages", { page: pageKey(replaced.at(-1).page) }) }, "See the last");
+  const { page } = replaced.at(-1);
+  // What is said of a person belongs to no page.
+  const last = h(
+    "a",
+    { href: page[0] ? address("document", { id: "-", page: pageKey(page) }) : address("people") },
+    "See the last",
+  );
   const text = `${people} changed ${plural(replaced.length, "answer")} of yours. `;
   fill(notices, h("p.note", text, last, h("button.quiet", { onclick: read }, "Dismiss")));
 }

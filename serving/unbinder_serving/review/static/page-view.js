@@ -7,8 +7,8 @@ import { picture } from "./pictures.js";
 const CAPTION_SHARE = 0.01;
 const [ZOOM_STEP, MOST_ZOOM] = [1.25, 4];
 const DRAG_PIXELS = 5;
-// The least that a crop shows, as shares of the page's width and height: enough to hold the value's label.
-const CROP = [0.5, 0.14];
+// The least that a crop shows, across and down, as shares of the page's shorter side: enough to hold the value's label.
+const CROP = [0.5, 0.18];
 const ASIDE_MILLISECONDS = 500;
 
 export const area = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);
@@ -120,7 +120,10 @@ export class PageView {
     if (!box || !this.canvas) return this;
     const edges = this.upright(box);
     const [[x, width], [y, height]] = [this.width, this.height].map((side, axis) => {
-      const size = Math.min(side, Math.max(CROP[axis] * side, 1.15 * (edges[axis + 2] - edges[axis])));
+      const size = Math.min(
+        side,
+        Math.max(CROP[axis] * Math.min(this.width, this.height), 1.15 * (edges[axis + 2] - edges[axis])),
+      );
       return [Math.min(Math.max(centre(edges)[axis] - size / 2, 0), side - size), size];
     });
     this.canvas.setAttribute("viewBox", [x, y, width, height].join(" "));

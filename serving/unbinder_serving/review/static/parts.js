@@ -58,7 +58,10 @@ export function pager(total, step, offset, turn) {
   return h(
     "div.row.pager",
     button("Previous", () => turn(Math.max(0, offset - step)), { disabled: !offset, class: "repeats" }),
-    h("span.muted", `${number(offset + 1)}–${number(Math.min(total, offset + step))} of ${number(total)}`),
+    h(
+      "span.muted",
+      `${number(offset + 1)}${step > 1 ? `–${number(Math.min(total, offset + step))}` : ""} of ${number(total)}`,
+    ),
     button("Next", () => turn(offset + step), { disabled: offset + step >= total, class: "repeats" }),
   );
 }

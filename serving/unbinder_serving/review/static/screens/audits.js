@@ -7,8 +7,10 @@ import { TABLES } from "./value-editor.js";
 const AUDIT_SIZE = 60;
 const AUDITED = { ...TABLES, redactions: "Redactions" };
 
-async function drawingCard({ table: name = "documents", column }) {
-  const { columns } = ["fields", "redactions"].includes(name) ? {} : await get("dataset", { table: name });
+async function drawingCard({ table: wanted, column }) {
+  const { audited: columns, table: name = wanted } = ["fields", "redactions"].includes(wanted)
+    ? {}
+    : await get("dataset", { table: wanted });
   const tables = select("Table", Object.entries(AUDITED), name, (chosen) => go("audits", { table: chosen }));
   const which =
     columns &&

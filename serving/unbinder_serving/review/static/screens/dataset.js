@@ -39,7 +39,13 @@ function filters(params, { kinds, columns }) {
     "form.row.filters",
     { onsubmit },
     query,
-    kinds.length > 1 && select(KINDS[params.table], [["", `Every ${noun}`], ...ofKinds], params.kind, change("kind")),
+    kinds.length > 1 &&
+      select(
+        KINDS[params.table],
+        params.table === "records" ? ofKinds : [["", `Every ${noun}`], ...ofKinds],
+        params.kind,
+        change("kind"),
+      ),
     select("Column", [["", "In any column"], ...columns.map((name) => [name, name])], params.column, change("column")),
     select("State", [["", "In any state"], ...states], params.state, change("state")),
   );
@@ -60,8 +66,8 @@ function sortingHeader(params, name) {
 
 export default async function dataset(screen) {
   const { root } = screen;
-  const params = { table: "documents", ...screen.params };
-  let [reply, view] = [await get("dataset", params), null];
+  let [reply, view] = [await get("dataset", screen.params), null];
+  const params = { ...screen.params, table: reply.table, kind: reply.kind };
   if (!reply.read) return void fill(root, heading("Dataset"), nothingRead());
   const [grid, panel, tools, paging] = [h("div.grid"), h("aside.panel", { hidden: true }), h("div.row"), h("div")];
   // Corrections that are saved, and that the rows will hold once they have been applied.
@@ -71,17 +77,13 @@ export default async function dataset(screen) {
   function valueAt([row, column] = []) {
     const [own, name] = [reply.rows[row], reply.columns[column]];
     if (!own || !name) return undefined;
-    const unfilled = params.table === "documents" && {
-      anchor: { table: "documents", page: own.page, column: name },
-      state: "missing",
-    };
-    const value = own.cells[name] ?? unfilled;
-    return value && { ...value, ...pending.get(anchorKey(value)) };
+    const anchor = { table: params.table, page: own.page, column: name, box: own.box };
+    const value = own.cells[name] ?? { anchor, state: "missing", box: own.box };
+    return { ...value, ...pending.get(anchorKey(value)) };
   }
 
   function cell(row, column) {
     const value = valueAt([row, column]);
-    if (!value) return h("td");
     const state = {
       "aria-current": String([row, column]) === String(at),
       class: [value.corrected && "corrected", "repeats"],
@@ -121,9 +123,10 @@ export default async function dataset(screen) {
     fill(
       tools,
       reply.doubtful > 0 && link(`Settle ${number(reply.doubtful)} doubtful`, "values", { table: params.table }),
-      link("Audit", "audits", { table: params.table, column: params.column }),
+      link("Audit", "audits", { table: params.table, column: reply.columns[at?.[1]] ?? params.column }),
       link("Export", "export"),
-      params.table === "documents" && link("Teach a column", "values", { new: 1, type: params.kind }, "primary"),
+      params.table !== "fields" &&
+        link("Teach a column", "values", { new: 1, table: params.table, kind: params.kind }, "primary"),
     );
   }
 
@@ -178,12 +181,7 @@ export default async function dataset(screen) {
     grid.querySelector("[aria-current=true]").scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
-  function move(down, across) {
-    let next = at ?? [-down, -across];
-    do next = [next[0] + down, next[1] + across];
-    while (!valueAt(next) && reply.rows[next[0]] && reply.columns[next[1]]);
-    return open(next);
-  }
+  const move = (down, across) => open(at ? [at[0] + down, at[1] + across] : [0, 0]);
 
   async function update() {
     const before = valueAt(at);
@@ -200,9 +198,8 @@ export default async function dataset(screen) {
     "div.stack.grid-tools",
     h("div.row.spread", h("div.tabs", Object.entries(TABLES).map(tab)), tools),
     filters(params, reply),
-    waitingNote(),
   );
-  fill(root, h("div.work-area", top, grid, paging), panel);
+  fill(root, h("div.work-area", top, grid, h("div.row.grid-foot", paging, waitingNote())), panel);
   screen.keys = {
     ArrowUp: () => move(-1, 0),
     ArrowDown: () => move(1, 0),

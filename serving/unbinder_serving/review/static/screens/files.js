@@ -94,7 +94,7 @@ export default async function files({ root, params }) {
 
   const jobs = jobPanel(
     ({ task }) => ["read", "forget", "unforget"].includes(task),
-    () => link("See the overview", "overview"),
+    () => h("div.row", link("See the overview", "overview"), link("See the dataset", "dataset")),
   );
   fill(root, heading("Files"), dropZone, uploads, jobs, list);
   draw();

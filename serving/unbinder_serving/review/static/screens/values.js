@@ -11,7 +11,7 @@ import { STATES, anchorKey, pageOf, provenance, valueForm, valueText } from "./v
 
 const ENOUGH_EXAMPLES = 10;
 
-function newColumn({ type }) {
+function newColumn({ table, kind }) {
   const name = h("input", {
     placeholder: "Such as “date signed”",
     "aria-label": "Column name",
@@ -20,20 +20,20 @@ function newColumn({ type }) {
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    go("values", { teach: name.value.trim(), type });
+    go("values", { teach: name.value.trim(), table, kind });
   };
   setTimeout(() => name.focus());
   return empty(
     "Teach a column",
-    "Name a new column, or one to teach further. Point at its value on about ten documents, and it is looked for in all the rest.",
+    "Name a new column, or one to teach further. Point at its value on about ten rows, and it is looked for in all the rest.",
     h("form.row", { onsubmit }, name, h("button.primary", "Start")),
     link("Cancel", "dataset"),
   );
 }
 
-async function learn() {
+async function learn({ table, kind }) {
   await startJob("training", { kinds: ["values"] });
-  go("dataset");
+  go("dataset", { table, kind });
 }
 
 export default async function values(screen) {
@@ -41,6 +41,7 @@ export default async function values(screen) {
   if (params.new) return void fill(root, newColumn(params));
   const fetchQueue = () => post("queues/values", params);
   const [stage, title, panel] = [viewer(true), h("div.title"), h("aside.panel")];
+  const crop = h("div");
   const passed = new Set(recall("passed"));
   let queue = params.one ? { items: [] } : await fetchQueue();
   let item, view, pageView, form, pointed;
@@ -56,16 +57,16 @@ export default async function values(screen) {
       return fill(
         root,
         empty(
-          "No more documents",
+          "No more rows",
           [`${plural(queue.done, "value")} given.`, skipped],
           again,
-          button("Learn it", learn, { class: "primary" }),
+          button("Learn it", () => learn(params), { class: "primary" }),
           back,
         ),
       );
     }
     await startJob("apply");
-    const result = `${number(queue.right ?? 0)} of ${plural(queue.done, "value")} were right, and the others are now corrected. The report says what that means for the rest.`;
+    const result = `${number(queue.right ?? 0)} of ${plural(queue.done, "value")} were right. The report says what that means for the rest.`;
     const heading = skipped
       ? "The end of this queue"
       : params.audit
@@ -109,7 +110,10 @@ export default async function values(screen) {
     const { value } = item;
     const here = ({ page, box }) => box && samePage(page, view.this.page) && box;
     const box = pointed ? here(pointed) : here({ page: pageOf(value), box: value.box });
-    pageView.draw((own) => [box && own.box(box, "hit"), dragged && own.box(dragged, "chosen")]);
+    pageView.draw((own) => [
+      box && [own.box(box, "hit"), own.box(box, "chosen")],
+      dragged && own.box(dragged, "chosen"),
+    ]);
   }
 
   function point(words) {
@@ -171,8 +175,11 @@ export default async function values(screen) {
       panel,
       h("h1", item.value.anchor.column),
       !params.one && h("p.muted.small", params.audit ? `Audit ${params.audit}: ${progress}` : progress),
+      crop,
       question(),
-      params.teach && queue.done > 0 && button("Learn it and fill the column", learn, { class: enough && "primary" }),
+      params.teach &&
+        queue.done > 0 &&
+        button("Learn it and fill the column", () => learn(params), { class: enough && "primary" }),
       keyButtons(screen, {
         ...TURNING,
         n: params.one ? "Go back" : "Skip",
@@ -183,6 +190,8 @@ export default async function values(screen) {
     );
     if (!panel.isConnected) fill(root, h("div.work-area", title, stage), panel);
     await turnTo(pageOf(item.value));
+    const { box } = item.value;
+    fill(crop, box && new PageView(view.this).draw((own) => own.box(box, "hit")).crop(box).element).hidden = !box;
     fetchAhead(queue.items.slice(0, 3).map(({ value }) => pageOf(value)));
   }
 
