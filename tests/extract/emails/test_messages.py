@@ -130,6 +130,13 @@ def test_a_blackberry_header_needs_no_date():
     assert (message["date"].state, *texts(message, "from", "body")) == ("missing", "Tom Hale", "Dig?")
 
 
+def test_the_date_may_follow_the_sender_on_one_line():
+    (message,) = read(
+        lines(["From: Tom Hale on Mon, Jan 9, 2012 2:56 PM", "Subject: Culvert", "To: Ann Reed"], 50, 110)
+    )
+    assert (message["from"].text, message.date.iso) == ("Tom Hale", "2012-01-09T14:56")
+
+
 def test_a_memo_is_no_email():
     assert not read(lines(["To: All staff", "From: The clerk", "Date: January 9, 2012", "Subject: Parking"], 50, 110))
 

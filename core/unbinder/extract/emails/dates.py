@@ -84,6 +84,10 @@ def read_date(text: str) -> PrintedDate:
     if time and not (_YEAR.search(rest) or _NUMERIC.search(rest)):
         rest += f" {text[time.end() :]}"
     numeric = _NUMERIC.search(rest)
+    if not numeric and (year_read := _YEAR.search(rest)) and re.search(r"\d", rest[: year_read.start()]):
+        # Figures between the year and the time are a part of the time that was misread.
+        time = None if re.search(r"\d", rest[year_read.end() :]) else time
+        rest = rest[: year_read.end()]
     words = [token for token in _TOKEN.findall(rest) if token.isalpha()]
     named = dict(reversed([name for word in words if (name := _name(word.casefold()))]))
     if numeric:

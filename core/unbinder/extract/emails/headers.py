@@ -93,6 +93,7 @@ def _labelled(lines: Sequence[TextLine], labels: Sequence[Label | None], start: 
         header.stop += 1
         _take_unlabelled(header, entry, lines, labels)
     _take_other_labels(header, lines)
+    _part_date_from_sender(header)
     _take_lines_above(header, lines, free)
     header.separated = header.start > free and is_separator(lines[header.start - 1])
     return header if _is_an_email(header, follows_another=free > 0) else None
@@ -211,6 +212,14 @@ def _take_other_labels(header: Header, lines: Sequence[TextLine]) -> None:
         if not (aligned and label[-1].text.endswith(":") and line.below(lines[header.stop - 1]) < LABELS_APART):
             return
         header.stop += 1
+
+
+def _part_date_from_sender(header: Header) -> None:
+    """Some programs print "From: Ann Reed on Mon, Jan 9, 2012 12:37 PM"."""
+    sender = header.entries.get("from")
+    if sender and "date" not in header.entries and TIME.search(sender.text) and (span := date_span(sender.text)):
+        header.entries["date"] = Entry(sender.line, _between(sender.words, *span))
+        sender.words = _between(sender.words, 0, len(sender.text[: span[0]].removesuffix("on ")))
 
 
 def _take_lines_above(header: Header, lines: Sequence[TextLine], free: int) -> None:

@@ -17,7 +17,7 @@ from unbinder.extract.emails.labels import read_label
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.reading.redactions.codes import exemption_code
 from unbinder.records.documents import PageId
-from unbinder.records.reading import Reading, Word
+from unbinder.records.reading import REDACTED, Reading, Word
 from unbinder.records.stamps import PageStamps
 from unbinder.spelling import plain
 
@@ -31,6 +31,8 @@ EDGE = 0.12
 FULL_LINE = 0.8
 """The share of the page's width that a line reaches before it wraps."""
 SAME_TEXT = 88
+SHORTEST_HEAD = 10
+"""In letters. "Thanks," may well begin two pages."""
 PAGES_COMPARED = 2
 
 _PAGE_NUMBER = re.compile(r"(?:page )?\d{1,4} ?(?:of|/) ?\d{1,4}|page \d{1,4}|[-–] ?\d{1,3} ?[-–]", re.I)
@@ -160,7 +162,7 @@ def _is_page_number(line: TextLine, lines: Sequence[TextLine]) -> bool:
 
 def _recurs(line: TextLine, elsewhere: Sequence[TextLine], exactly: bool) -> bool:
     """Whether another page has the same words at the same height."""
-    if all(word.redacted for word in line.words):
+    if len(plain(line.text.replace(REDACTED, ""))) < SHORTEST_HEAD:
         return False
     level = (other for other in elsewhere if abs(other.y - line.y) < line.page.height)
     return any(ratio(plain(line.text), plain(other.text)) >= (100 if exactly else SAME_TEXT) for other in level)

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from unbinder.extract.corrections import fitted
 from unbinder.extract.emails.dates import settle_dates
-from unbinder.extract.emails.headers import Entry, Header, find_headers, is_separator
+from unbinder.extract.emails.headers import Entry, Header, find_headers
 from unbinder.extract.emails.lines import NEXT_LINE, TextLine, document_lines
 from unbinder.extract.emails.parties import read_sender
 from unbinder.geometry import Box, enclose
@@ -35,7 +35,7 @@ STAMP_FROM = 0.55
 LONGEST_CHAIN = 100
 
 _REPEATED_TOKEN = re.compile(rf"{re.escape(REDACTED)}(?:\s+{re.escape(REDACTED)})+")
-_RULE = re.compile(r"[\W_]+")
+_RULE = re.compile(r"[-_=~—– ]{4,}")
 
 
 def find_messages(pages: Sequence[tuple[PageId, Reading, PageStamps]], legible_from: float) -> tuple[Message, ...]:
@@ -170,7 +170,7 @@ def _state_of_nothing(column: str, line: TextLine, room: Box) -> ColumnState:
 
 
 def _body(lines: Sequence[TextLine], header_end: TextLine, following: Sequence[TextLine]) -> MessageValue:
-    lines = [line for line in lines if not (is_separator(line) or _RULE.fullmatch(line.text))]
+    lines = [line for line in lines if not _RULE.fullmatch(line.text)]
     page = header_end.page
     if not lines:
         bottom = following[0].y if following and following[0].page.id == page.id else page.frame.upright.y1

@@ -11,7 +11,7 @@ LONGEST_PARTY = 400
 
 _GAP = "\ufffc"
 """Stands for a redaction while brackets are being taken apart."""
-_MAILTO = re.compile(r"(?:[\[({<]|\b[Il]?)ma[il1]{1,2}t[o0]\b\s?[:;.]*|&lt[;:]?", re.I)
+_MAILTO = re.compile(r"(?:[\[({<]|\b[Il]?)ma[il1]{1,2}t[o0]\b\s?[:;.]*|\[SMTP:|&lt[;:]?", re.I)
 _ON_BEHALF = re.compile(r"\bon behalf of\b", re.I)
 _BRACKETED = re.compile(r"<([^<>]*@[^<>]*)(?:>|$)")
 _BARE = re.compile(r"[\w.+$!|\]'-]+ ?@ ?[\w$-]+(?:[.,]\w[\w-]*)*")
