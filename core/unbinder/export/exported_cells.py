@@ -9,7 +9,6 @@ from hashlib import blake2b
 import numpy as np
 
 from unbinder.export.table import ExportTable
-from unbinder.records.messages import MESSAGE_COLUMNS
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION, Stored
 
@@ -25,7 +24,6 @@ EDITED = {
     "fields": ("value", "state"),
     "cells": ("text", "state"),
     "records": ("value", "state"),
-    "messages": (*MESSAGE_COLUMNS, *(f"{column}_state" for column in MESSAGE_COLUMNS), "from_raw", "date_raw"),
 }
 """In the other tables, any column may be."""
 

@@ -1,15 +1,16 @@
 """The `messages`, `recipients` and `people` tables."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 
+from unbinder.config.dataset import COMPANIONS
 from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.extract.emails.messages import message_anchor
+from unbinder.pipeline.added_values import AddedValues
 from unbinder.pipeline.correspondence import Correspondence, LinkedMessage
-from unbinder.pipeline.stored import find_document
-from unbinder.pipeline.value_rows import RowReader
 from unbinder.records.messages import MESSAGE_COLUMNS, Party
-from unbinder.records.values import Row
+from unbinder.records.values import Value
 from unbinder.workspace import Workspace
 from unbinder.workspace.stamps import page_stamps
 
@@ -36,32 +37,30 @@ def email_tables(ws: Workspace) -> list[ExportTable]:
 
 
 def _messages_table(correspondence: Correspondence) -> ExportTable:
-    ws = correspondence.ws
-    added = [name for name in ws.labels.value_columns("messages") if name not in MESSAGE_COLUMNS]
-    headers = [f"{name}_added" if {name, f"{name}_state"} & MESSAGE_TABLE_COLUMNS.keys() else name for name in added]
+    ws, added = correspondence.ws, AddedValues(correspondence.ws, "messages")
+    columns = dict(MESSAGE_TABLE_COLUMNS)
+    for name, column in added.columns.items():
+        columns[name] = float if column.type in ("number", "money") else str
+        columns |= {f"{name}_{suffix}": str for suffix in COMPANIONS}
 
     def rows() -> Iterator[list[object]]:
-        names, reader = ws.files.names(), RowReader(ws)
-        for docid, messages in groupby(correspondence, key=lambda each: each.docid):
-            others = {(r.page, r.box): r for r in reader.of("messages", find_document(ws, docid))} if added else {}
-            for each in messages:
-                page = each.message.page
-                values = {"file": names[page.fileid], "stamp": page_stamps(ws, page).text, **_values(each)}
-                row = others.get((page, each.message.box))
-                yield [*map(values.get, MESSAGE_TABLE_COLUMNS), *(_added_cells(row, added) if row else ())]
+        names = ws.files.names()
+        for page, group in groupby(correspondence, key=lambda each: each.message.page):
+            linked = list(group)
+            anchors = [message_anchor(each.message, "") for each in linked]
+            taught = added.of_rows(page, anchors, added.labels(page)) if added.columns else [{}] * len(linked)
+            for each, more in zip(linked, taught, strict=True):
+                missing = Value(message_anchor(each.message, ""), "", "missing")
+                own = {name: more.get(name, missing) for name in added.columns}
+                values = {"file": names[page.fileid], "stamp": page_stamps(ws, page).text, **_values(each, own)}
+                yield [values.get(column) for column in columns]
 
-    columns = dict.fromkeys((header for name in headers for header in (name, f"{name}_state")), str)
-    return ExportTable("messages", MESSAGE_TABLE_COLUMNS | columns, rows())
-
-
-def _added_cells(row: Row, columns: Sequence[str]) -> Iterator[str]:
-    """The text and state of each column that people have added."""
-    values = {value.anchor.column: (value.text, value.state) for value in row.values}
-    return (cell for column in columns for cell in values.get(column, ("", "missing")))
+    return ExportTable("messages", columns, rows())
 
 
-def _values(linked: LinkedMessage) -> dict[str, object]:
+def _values(linked: LinkedMessage, taught: Mapping[str, Value]) -> dict[str, object]:
     message, sender, date = linked.message, linked.sender, linked.message.date
+    corrected = (column for column in MESSAGE_COLUMNS if message[column].corrected)
     return {
         **{"message": linked.id, "docid": linked.docid, "page": message.page.number, "depth": message.depth},
         **{column: message[column].text for column in MESSAGE_COLUMNS},
@@ -70,8 +69,14 @@ def _values(linked: LinkedMessage) -> dict[str, object]:
         **{"date": date.iso, "date_raw": message["date"].text, "date_flag": date.flag or "inferred" * date.inferred},
         **{"from_person": sender.person, "duplicate_of": linked.duplicate_of, "thread": linked.thread},
         **{"quoted_by": linked.quoted_by, **dict(zip(BOX_COLUMNS, message.box, strict=True))},
-        "corrected_columns": ";".join(column for column in MESSAGE_COLUMNS if message[column].corrected),
+        "corrected_columns": ";".join((*corrected, *(name for name, value in taught.items() if value.corrected))),
+        **{header: part for name, value in taught.items() for header, part in _parts(name, value)},
     }
+
+
+def _parts(name: str, value: Value) -> Iterator[tuple[str, object]]:
+    headers = (name, *(f"{name}_{suffix}" for suffix in COMPANIONS))
+    return zip(headers, (value.typed, value.text, value.state, value.flag), strict=True)
 
 
 def _recipients_table(correspondence: Correspondence) -> ExportTable:

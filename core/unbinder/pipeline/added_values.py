@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
+from unbinder.config.dataset import ColumnSettings
 from unbinder.extract.corrections import PERSON, corrected_field, fit, fitted, under_redactions
+from unbinder.extract.dataset.columns import clean_value
 from unbinder.pipeline.stages import VALUES
+from unbinder.pipeline.values import example_columns
 from unbinder.records.documents import PageId
-from unbinder.records.fields import Field
+from unbinder.records.fields import Evidence, Field
 from unbinder.records.labels import ValueLabel
+from unbinder.records.messages import MESSAGE_COLUMNS
 from unbinder.records.printouts import PrintoutPage, Record
 from unbinder.records.values import Anchor, Found, FoundValues, TableName, Value
 from unbinder.workspace import Workspace
@@ -24,16 +29,30 @@ class AddedValues:
         return under_redactions(given, filter(None, map(self.ws.parsed, [page])))
 
     def found(self, page: PageId) -> list[Found]:
-        stored = (self.taught and self.ws.results.get(VALUES, page)) or FoundValues()
-        return [each for each in stored.values if each.anchor.table == self.table]
+        stored = self.ws.results.get(VALUES, page) if self.taught else None
+        return [each for each in (stored or FoundValues()).values if each.anchor.table == self.table]
 
     def of_rows(self, page: PageId, rows: Sequence[Anchor], labels: Sequence[ValueLabel]) -> list[dict[str, Value]]:
         """For each row that starts on the page, its taught and given values by column."""
         added: list[dict[str, Value]] = [{} for _ in rows]
         for value in (*map(self._of_model, self.found(page)), *map(_of_person, labels)):
             if (at := fit(replace(value.anchor, column=""), rows)) is not None:
-                added[at][value.anchor.column] = replace(value, anchor=replace(rows[at], column=value.anchor.column))
+                anchor = replace(rows[at], column=value.anchor.column)
+                added[at][anchor.column] = self._typed(replace(value, anchor=anchor))
         return added
+
+    @cached_property
+    def columns(self) -> dict[str, ColumnSettings]:
+        """Those that examples add to the table."""
+        taught = example_columns(self.ws, self.table)
+        return {name: each for name, each in taught.items() if self.table != "messages" or name not in MESSAGE_COLUMNS}
+
+    def _typed(self, value: Value) -> Value:
+        if value.state != "present" or not (column := self.columns.get(value.anchor.column)):
+            return value
+        evidence = Evidence("model", value.anchor.column, value.text, value.state)
+        shown = clean_value([evidence], column, self.ws.settings.dataset.conventions_of(column)).shown
+        return replace(value, typed=shown.value, flag=shown.flag)
 
     def _of_model(self, found: Found) -> Value:
         value = Value(found.anchor, found.text, found.state, found.page, found.box, confidence=found.confidence)

@@ -83,7 +83,8 @@ VALUE_MODEL = Stage(
     when=values.has_model)
 VALUES = Stage(
     "values", FoundValues, Scope.DOCUMENT, version=1, compute=values.find_values,
-    needs=(READ, LAYOUT, PRINTOUTS, FIELDS, VALUE_MODEL), when=values.has_model, activity="Finding taught values")
+    needs=(READ, LAYOUT, PRINTOUTS, MESSAGES, FIELDS, VALUE_MODEL), when=values.has_model,
+    activity="Finding taught values")
 DATASET = Stage(
     "dataset", DatasetRow, Scope.DOCUMENT, version=1, compute=document_stages.dataset_row,
     needs=(READ, LAYOUT, SPLIT, TAGS, PRINTOUTS, FIELDS, VALUES), when=document_stages.has_dataset,

@@ -1,4 +1,4 @@
-"""Teaching, correcting and auditing the records of a printout."""
+"""Teaching, correcting and auditing the records of a printout, and messages."""
 
 import random
 
@@ -6,7 +6,7 @@ import pymupdf
 import pytest
 from billing_pages import PLACES, TRADES, read_csv, sheet, update
 from conftest import copy_workspace
-from drawing import saved
+from drawing import saved, typed
 from in_process import inline_runtime
 
 from unbinder.config import Settings
@@ -97,3 +97,30 @@ def test_a_column_of_records_is_audited(ws):
     api.mark_audit(ws, audit.id, 1, value="00000")
     first = api.audit_items(ws, audit.id)[0]
     assert (first.value.text, first.mark.right) == ("00000", False)
+
+
+def test_a_column_is_taught_to_each_message_of_a_thread(tmp_path):
+    pick, amounts = random.Random(1), []
+
+    def message(day):
+        amounts.append(f"${pick.randint(100, 999)}.{pick.randint(10, 99)}")
+        lines = [f"Our quote is {amounts[-1]} in all.", f"Last year it cost ${pick.randint(100, 999)}.00 or so."]
+        header = f"From: {pick.choice(PLACES)} Works\nSent: March {day}, 2015 9:10 AM\nTo: Town Clerk\nSubject: Fence"
+        return "\n".join([header, "", *pick.sample(lines, 2)])
+
+    for number in range(6):
+        saved(typed(f"{message(20 + number)}\n\n\n{message(10 + number)}"), tmp_path / f"in/{number}.pdf")
+    with Workspace(tmp_path / "ws") as ws:
+        update(ws, tmp_path / "in")
+        rows = [(f"{at // 2}.pdf", 1, "quote", amount, "messages") for at, amount in enumerate(amounts[:8])]
+        api.import_labels(ws, sheet(tmp_path / "values.csv", rows, HEADER))
+        train_values(ws, ValueRecipe(folds=4), inline_runtime())
+        update(ws)
+        export(ws, "csv", tmp_path / "out")
+        found = read_csv(tmp_path / "out/messages.csv")
+        assert [(row["quote_raw"], float(row["quote"])) for row in found] == [
+            (each, float(each[1:])) for each in amounts
+        ]
+        assert [row["corrected_columns"] for row in found[7:9]] == ["quote", ""]
+        found[-1]["quote"] = "5"
+        assert api.import_labels(ws, sheet(tmp_path / "e.csv", [row.values() for row in found], found[0])) == (1, 1)

@@ -13,12 +13,13 @@ from unbinder.errors import UnbinderError
 from unbinder.export.formats import export
 from unbinder.labelling.values.evaluating import evaluate_values
 from unbinder.labelling.values.queue_sheet import write_queue
-from unbinder.pipeline import stages
 from unbinder.pipeline.withdrawal import forget_files
 from unbinder.progress import SILENT
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder_serving import api
+from unbinder_serving.service import answers
+from unbinder_serving.service.state import Upload
 from unbinder_training.values.recipe import ValueRecipe
 from unbinder_training.values.trainer import train_values
 
@@ -111,11 +112,11 @@ def test_evaluate_lists_disagreements_and_does_not_score_people_s_values(ws, tmp
     assert not columns_of(ws, "bill-20.pdf")["total"].corrected
 
 
-def test_the_model_serves_a_file_with_no_workspace(ws, tmp_path):
+def test_the_service_answers_with_each_value_and_its_place(ws, tmp_path):
     pdf, values = bill(40)
-    path = saved(pdf, tmp_path / "upload.pdf")
-    with api.run_alone(path, ws.settings, ws.models, inline_runtime(), stages.DATASET) as alone:
-        assert {column: value.text for column, value in columns_of(alone, "upload.pdf").items()} == values
+    reply = answers.values(Upload(saved(pdf, tmp_path / "upload.pdf"), ws.models, ws.settings, inline_runtime()))
+    assert {each.column: each.raw for each in reply.values} == values
+    assert reply.models == {"values": "0001"} and all(each.page == 1 and each.box for each in reply.values)
 
 
 def test_the_model_holds_no_words_and_is_retired_with_a_file_that_taught_it(ws):

@@ -133,7 +133,7 @@ class _Learner:
         if sum(each.right.any() for each in located) < self.recipe.fewest_examples:
             return []
         usable = [at for at, each in enumerate(located) if each.right.any() or examples[at].label.state == "blank"]
-        fitter, trials = RankerFitter(located, self.recipe.strength), []
+        fitter, trials = RankerFitter(located, self.recipe.strength), list[_Trial]()
         for held_out in grouped_folds([each.row for each in examples], self.recipe.folds):
             if kept := [at for at in usable if at not in held_out]:
                 ranker = fitter.fit(kept)

@@ -7,6 +7,7 @@ from functools import cache, lru_cache, partial
 
 from unbinder.config.dataset import COMPANIONS, STANDARD_COLUMNS
 from unbinder.errors import UnbinderError
+from unbinder.export.message_tables import MESSAGE_TABLE_COLUMNS
 from unbinder.extract.corrections import fit, fitted
 from unbinder.extract.wording import name_key
 from unbinder.pipeline.value_rows import RowReader, value_rows
@@ -69,7 +70,7 @@ class Corrector:
         self._rows_at = lru_cache(maxsize=PAGES_HELD)(RowReader(ws).at)
         renamed = (pair for kind in ws.settings.records.kinds.values() for pair in kind.rename.items())
         self._printed = {name_key(new): printed for printed, new in renamed}
-        self._added = {table: Spellings(ws.labels.value_columns(table)) for table in ROW_TABLES}
+        self.added = {table: Spellings(ws.labels.value_columns(table)) for table in ROW_TABLES}
         self._labels = cache(partial(ws.labels.of_kind, ValueLabel))
 
     def column(self, typed: str) -> str:
@@ -98,10 +99,14 @@ class Corrector:
             if row := self._row(anchor, value):
                 names = {name_key(each.anchor.column): each.anchor for each in row.values}
                 known = names.get(name_key(anchor.column)) or names.get(name_key(printed.column))
-                return known or Anchor(
-                    anchor.table, row.page, self._added[anchor.table](_valid_name(anchor.column)), row.box
-                )
+                return known or Anchor(anchor.table, row.page, self._new_column(anchor), row.box)
         return anchor
+
+    def _new_column(self, anchor: Anchor) -> str:
+        name = _valid_name(anchor.column)
+        if anchor.table == "messages" and column_name(name) in MESSAGE_TABLE_COLUMNS:
+            raise UnbinderError(f"the messages table has a column named {name} that cannot be corrected; rename yours")
+        return self.added[anchor.table](name)
 
     def _row(self, anchor: Anchor, value: str) -> Row | None:
         """None where a box fits no row, so that the label waits as a misfit."""

@@ -71,9 +71,10 @@ def _headers(cells: SheetCells, corrector: Corrector, table: TableName, number: 
             yield _Headers(Anchor(table, page, name), f"{typed}_raw", f"{typed}_state", typed)
     elif table == "messages":
         page, box = cells.page(number, row), cells.box(number, row)
-        for name in MESSAGE_COLUMNS:
-            text, typed = (f"{name}_raw", name) if name in ("from", "date") else (name, "")
-            yield _Headers(Anchor(table, page, name, box), text, f"{name}_state", typed)
+        for name in dict.fromkeys((*MESSAGE_COLUMNS, *corrector.added[table].first.values())):
+            header = column_name(name)
+            text, typed = (f"{header}_raw", header) if f"{header}_raw" in row else (header, "")
+            yield _Headers(Anchor(table, page, name, box), text, f"{header}_state", typed)
     else:
         page, box = cells.page(number, row), cells.box(number, row)
         column, text = (CELL_TEXT, "text") if table == "cells" else (row["name"], "value")
