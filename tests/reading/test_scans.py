@@ -44,7 +44,7 @@ def test_a_scan_is_read_whichever_way_it_lies(read_pdf, degrees, turn):
     assert reading.words[1].box.iou(Box(*report()[0].search_for("sergeant")[0])) > 0.5
 
 
-@pytest.mark.parametrize("engine", ["tesseract", "rapidocr"])
+@pytest.mark.parametrize("engine", ["tesseract", "tesseract-onnx", "rapidocr"])
 def test_each_engine_reads_alone(read_pdf, engine):
     reading = read_pdf(scanned(report(), degrees=180), engine=engine)
     assert (text(reading), reading.engine) == (WORDS, engine)

@@ -18,10 +18,11 @@ Example = tuple[Features, bool]
 def fit_logistic(examples: Sequence[Example], penalty: float, signs: Mapping[str, int] | None = None) -> Logistic:
     """Least log loss plus `penalty` times the squared weights. Features should be of the order of one.
 
-    A feature named in `signs` keeps that sign: generated pages hold accidents that real ones do not.
+    A feature that an example lacks is 0. One named in `signs` keeps that sign: generated pages hold accidents that
+    real ones do not.
     """
-    names = list(examples[0][0])
-    table = np.array([[1.0, *(features[name] for name in names)] for features, _ in examples])
+    names = list(dict.fromkeys(name for features, _ in examples for name in features))
+    table = np.array([[1.0, *(features.get(name, 0.0) for name in names)] for features, _ in examples])
     truth = np.array([label for _, label in examples], float)
     shrink = np.array([0.0, *[penalty] * len(names)])
 

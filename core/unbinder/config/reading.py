@@ -14,6 +14,7 @@ class ReadingSettings(Section):
     ocr: OcrMode = "auto"
     languages: tuple[str, ...] = Field(default=("eng",), min_length=1)
     """Tesseract's names for them, such as `eng` or `nld`."""
-    engine: Literal["auto", "tesseract", "rapidocr"] = "auto"
+    engine: Literal["auto", "tesseract", "tesseract-onnx", "rapidocr"] = "auto"
+    """`tesseract` is Tesseract's library, and `tesseract-onnx` its network run by ONNX Runtime."""
     tessdata: Path | None = None
     """The folder of Tesseract's language data, when it is not the system's."""

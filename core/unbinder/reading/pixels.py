@@ -11,6 +11,7 @@ from unbinder.geometry import Box, Frame
 from unbinder.records.reading import PageImage, Pixels
 
 COLOUR_SPREAD, COLOURED_SHARE = 24, 0.0001
+MILD_SHRINK = 0.7
 _TRUE_BYTES = re.compile(b"\x01+")
 _QUARTER_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -32,13 +33,13 @@ def own_ink(patch: Pixels) -> NDArray[np.bool_]:
     return patch < (int(patch.min(initial=255)) + 255) // 2
 
 
-def emptiest_column(ink: NDArray[np.bool_], start: float, end: float) -> int:
-    """The middle of the widest run of the emptiest columns between two positions."""
+def emptiest_column(ink: NDArray[np.integer], start: float, end: float, slack: int = 0) -> int:
+    """Given each column's ink: the middle of the widest run of the emptiest, within `slack`, between two positions."""
     first = max(0, int(start))
-    columns = ink[:, first : int(end) + 1].sum(axis=0)
+    columns = ink[first : int(end) + 1]
     if not columns.size:
-        return ink.shape[1]
-    return first + sum(max(runs(columns == columns.min()), key=lambda run: run[1] - run[0])) // 2
+        return min(first, len(ink))
+    return first + sum(max(runs(columns <= columns.min() + slack), key=lambda run: run[1] - run[0])) // 2
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -51,7 +52,9 @@ def has_colour(pixels: Pixels) -> bool:
 
 def resized(pixels: Pixels, factor: float) -> Pixels:
     size = (max(1, round(pixels.shape[1] * factor)), max(1, round(pixels.shape[0] * factor)))
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)
+    # Shrinking by a little skips no pixel, and interpolating is then twice as fast as averaging.
+    method = cv2.INTER_CUBIC if factor >= 1 else cv2.INTER_LINEAR if factor >= MILD_SHRINK else cv2.INTER_AREA
+    return cv2.resize(pixels, size, interpolation=method)
 
 
 def shrunk(pixels: Pixels, width: int, height: int) -> Pixels:
@@ -63,7 +66,15 @@ def shrunk(pixels: Pixels, width: int, height: int) -> Pixels:
     return pixels
 
 
-def level_runs(mask: Pixels, length: float) -> Pixels:
+def reduced(pixels: Pixels, times: int) -> Pixels:
+    """Averaged down by a whole number, which is the fastest way. A few last rows and columns may be left out."""
+    if times > 2 and times % 2 == 0:
+        return reduced(reduced(pixels, 2), times // 2)
+    height, width = (max(1, side // times) for side in pixels.shape[:2])
+    return cv2.resize(pixels[: height * times, : width * times], (width, height), interpolation=cv2.INTER_AREA)
+
+
+def horizontal_runs(mask: Pixels, length: float) -> Pixels:
     """The pixels of a mask that lie in an unbroken stretch of a row, of about this length or more."""
     length = int(length) | 1
     step = max(1, length // 8)

@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unbinder.reading.pixels import level_runs, shrunk, window
+from unbinder.reading.pixels import horizontal_runs, shrunk, window
 from unbinder.reading.scans.ink import Marks
 from unbinder.reading.scans.text_lines import SHORTEST, find_lines, find_sideways
 
@@ -33,7 +33,7 @@ def test_marks_are_measured_as_opencv_measures_them(mask):
 @given(masks(), st.integers(1, 70))
 def test_skipping_rows_loses_no_run(mask, length):
     opened = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((1, length | 1), np.uint8), borderValue=0)
-    assert (level_runs(mask, length) == opened).all()
+    assert (horizontal_runs(mask, length) == opened).all()
 
 
 @given(masks())

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import level_runs, shrunk
+from unbinder.reading.pixels import horizontal_runs, shrunk
 from unbinder.records.reading import PageImage, Pixels, Word
 
 LONGEST_SIDE = 1650
@@ -78,7 +78,7 @@ class Ink:
         """1 for long thin lines."""
 
         def horizontal(ink: Pixels) -> Pixels:
-            long, thick = level_runs(ink, RULE_LENGTH * self.h), int(RULE_THICKNESS * self.h + 2) | 1
+            long, thick = horizontal_runs(ink, RULE_LENGTH * self.h), int(RULE_THICKNESS * self.h + 2) | 1
             return cv2.subtract(long, cv2.morphologyEx(long, cv2.MORPH_OPEN, np.ones((thick, 1), np.uint8)))
 
         lines = horizontal(self.rest) | cv2.transpose(horizontal(cv2.transpose(self.rest)))

@@ -1,6 +1,5 @@
 """Which engine reads first, and which gives a second opinion."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,53 +7,80 @@ from pathlib import Path
 from unbinder.config.reading import ReadingSettings
 from unbinder.config.run import Device
 from unbinder.errors import UnbinderError
-from unbinder.reading.ocr.batched import BatchedTesseract
-from unbinder.reading.ocr.engine import Engine
-from unbinder.reading.ocr.rapid import HAN, LATIN, Rapid
+from unbinder.reading.ocr.engine import OcrEngine
+from unbinder.reading.ocr.handwriting import HandwritingReader
+from unbinder.reading.ocr.languages import HAN, LATIN
+from unbinder.reading.ocr.rapid import Rapid
 from unbinder.reading.ocr.tessdata import find_tessdata
-from unbinder.reading.ocr.traineddata import OtherKind, read_language_data
+from unbinder.reading.ocr.tesseract_onnx import TesseractOnnx
+from unbinder.reading.ocr.traineddata import LanguageData, OtherKind, WordList, read_language_data
 
 
 @dataclass(frozen=True, slots=True)
 class Engines:
-    """Neither is loaded until it is first used."""
+    """None is loaded until it is first used."""
 
-    first: Engine
-    second: Engine | None
+    first: OcrEngine
+    second: OcrEngine | None
     reason: str
+    word_list: WordList | None = None
+    handwriting: HandwritingReader | None = None
 
 
 def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
     languages, names = set(settings.languages), ", ".join(settings.languages)
     rapid = Rapid(device, languages) if languages <= LATIN | HAN else None
     tessdata = find_tessdata(settings.languages, settings.tessdata)
-    if rapid and settings.engine == "rapidocr":
-        return Engines(rapid, None, "Scans are read by RapidOCR, as `reading.engine` asks.")
-    if rapid and settings.engine == "auto" and device == "cuda":
-        return Engines(rapid, None, "Scans are read by RapidOCR, because it runs on the GPU.")
-    if rapid and settings.engine == "auto" and not tessdata:
-        return Engines(rapid, None, f"Scans are read by RapidOCR, which is slower: Tesseract has no data for {names}.")
+    data = _plain_data(tessdata, settings) if tessdata else None
+    words = data.words if data else None
+    if rapid and (why := _why_rapid_alone(settings, device, tessdata)):
+        return Engines(rapid, None, f"Scans are read by RapidOCR, {why}.", words)
     if settings.engine == "rapidocr":
         raise UnbinderError(f"RapidOCR cannot read {names}; set `reading.engine` to auto")
-    if not tessdata and (spelt := [name for name in settings.languages if len(name.partition("_")[0]) != 3]):
-        raise UnbinderError(f"`reading.languages` takes three-letter codes such as eng or nld, not {spelt[0]!r}")
     if not tessdata:
-        raise UnbinderError(
-            f"Tesseract has no language data for {names}; install the system package, such as "
-            f"tesseract-ocr-{settings.languages[-1]}, or name its folder in `reading.tessdata`"
-        )
-    tesseract = _tesseract(tessdata, settings.languages)
-    if settings.engine == "tesseract":
-        return Engines(tesseract, None, "Scans are read by Tesseract alone, as `reading.engine` asks.")
+        raise _no_data(settings)
+    first = _tesseract(tessdata, data, settings)
+    what = "Tesseract's network on ONNX Runtime" if isinstance(first, TesseractOnnx) else "Tesseract's library"
+    if settings.engine != "auto":
+        return Engines(first, None, f"Scans are read by {what} alone, as `reading.engine` asks.", words)
     if not rapid:
-        return Engines(tesseract, None, f"Scans are read by Tesseract alone, because RapidOCR cannot read {names}.")
-    return Engines(tesseract, rapid, "Scans are read by Tesseract, faster on a CPU, and doubtful parts by RapidOCR.")
+        return Engines(first, None, f"Scans are read by {what} alone, because RapidOCR cannot read {names}.", words)
+    return Engines(first, rapid, f"Scans are read by {what}, faster on a CPU, and doubtful parts by RapidOCR.", words)
 
 
-def _tesseract(tessdata: Path, languages: Sequence[str]) -> Engine:
-    if len(languages) == 1 and languages[0] in LATIN:
+def _why_rapid_alone(settings: ReadingSettings, device: Device, tessdata: Path | None) -> str:
+    if settings.engine != "auto":
+        return "as `reading.engine` asks" if settings.engine == "rapidocr" else ""
+    if device == "cuda":
+        return "because it runs on the GPU"
+    return "" if tessdata else f"which is slower: Tesseract has no data for {', '.join(settings.languages)}"
+
+
+def _no_data(settings: ReadingSettings) -> UnbinderError:
+    if spelt := [name for name in settings.languages if len(name.partition("_")[0]) != 3]:
+        return UnbinderError(f"`reading.languages` takes three-letter codes such as eng or nld, not {spelt[0]!r}")
+    return UnbinderError(
+        f"Tesseract has no language data for {', '.join(settings.languages)}; install the system package, such as "
+        f"tesseract-ocr-{settings.languages[-1]}, or name its folder in `reading.tessdata`"
+    )
+
+
+def _plain_data(tessdata: Path, settings: ReadingSettings) -> LanguageData | None:
+    """The language's network and word list, if they can be used without Tesseract's library."""
+    if len(settings.languages) == 1 and settings.languages[0] in LATIN:
         with suppress(OtherKind):
-            return BatchedTesseract(read_language_data(tessdata / f"{languages[0]}.traineddata"))
+            return read_language_data(tessdata / f"{settings.languages[0]}.traineddata")
+    return None
+
+
+def _tesseract(tessdata: Path, data: LanguageData | None, settings: ReadingSettings) -> OcrEngine:
+    if data and settings.engine != "tesseract":
+        return TesseractOnnx(data)
+    if settings.engine == "tesseract-onnx":
+        raise UnbinderError(
+            "tesseract-onnx reads one language in Latin script, from the data that systems ship; "
+            f"for {', '.join(settings.languages)} in {tessdata}, set `reading.engine` to auto or tesseract"
+        )
     from unbinder.reading.ocr.tesseract import Tesseract
 
-    return Tesseract(tessdata, languages)
+    return Tesseract(tessdata, settings.languages)

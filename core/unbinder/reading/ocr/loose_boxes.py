@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box, enclose
-from unbinder.reading.ocr.engine import TextLine
+from unbinder.reading.ocr.engine import OcrWord, TextLine
 from unbinder.reading.pixels import emptiest_column, own_ink, runs, window
-from unbinder.records.reading import Pixels, Word
+from unbinder.records.reading import Pixels
 
 OVERLAP = 2
 """In pixels."""
@@ -40,7 +40,7 @@ def fitted(line: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
     return [_trimmed(word, pixels, ink) for word in parted]
 
 
-def _between(word: Word, top: float, bottom: float) -> Word:
+def _between(word: OcrWord, top: float, bottom: float) -> OcrWord:
     """A word that pokes out of its line at one end only is cut back. One that is tall at both is larger print."""
     above, below = word.box.y0 < top, word.box.y1 > bottom
     if above == below or word.box.y1 <= top or word.box.y0 >= bottom:
@@ -61,7 +61,8 @@ def _recut(words: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
     ends = list(accumulate(len(word.text) + 0.6 for word in words))
     step = patch.shape[1] / (ends[-1] - 0.6)
     spaces = [(end - 0.3) * step for end in ends[:-1]]
-    cuts = sorted(emptiest_column(patch, x - CUT_REACH * step, x + CUT_REACH * step) for x in spaces)
+    amounts = patch.sum(axis=0)
+    cuts = sorted(emptiest_column(amounts, x - CUT_REACH * step, x + CUT_REACH * step) for x in spaces)
     parted = []
     for word, (start, end) in zip(words, pairwise([0, *cuts, patch.shape[1]]), strict=True):
         inked = runs(patch[:, start:end].any(axis=0)) or [(0, 1)]
@@ -70,7 +71,7 @@ def _recut(words: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
     return parted
 
 
-def _trimmed(word: Word, pixels: Pixels, ink: Pixels) -> Word:
+def _trimmed(word: OcrWord, pixels: Pixels, ink: Pixels) -> OcrWord:
     rows, _ = window(word.box)
     counts = _ink_in(word.box, pixels, ink).sum(axis=1)
     bands = runs(counts > 0)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from unbinder.reading.ocr.graph_ends import give_likeliest_characters
 from unbinder.reading.ocr.quantise import in_seven_bits
 from unbinder.reading.ocr.traineddata import STRIDE, LanguageData, Weights
 
@@ -15,7 +16,7 @@ GATE_ORDER = (1, 3, 2, 0)
 
 
 def lstm_graph(data: LanguageData) -> bytes:
-    """Takes `pixels` (line, 1, row, column) from -1 to 1 and each line's `steps`; gives (step, line, character)."""
+    """Takes `pixels` (line, 1, row, column) from -1 to 1 and each line's `steps`; gives (line, step, choice) twice."""
     graph = _Graph()
     first, *gates, last = data.weights
     # The file lists a patch column by column.
@@ -31,7 +32,8 @@ def lstm_graph(data: LanguageData) -> bytes:
     for start, direction in ((4, "forward"), (8, "reverse"), (12, "forward")):
         x = graph.add("Squeeze", graph.lstm(x, gates[start : start + 4], direction, "steps"), np.array([1]))
     x = graph.add("DynamicQuantizeMatMul", x, *in_seven_bits(last.values[:, :-1].T), domain="com.microsoft")
-    return graph.model(graph.add("Softmax", graph.add("Add", x, last.values[:, -1])))
+    x = graph.add("Softmax", graph.add("Add", x, last.values[:, -1]))
+    return graph.model(graph.add("Transpose", x, perm=[1, 0, 2]))
 
 
 class _Graph:
@@ -69,5 +71,6 @@ class _Graph:
         inputs = [value("pixels", TensorProto.FLOAT, None), value("steps", TensorProto.INT32, None)]
         outputs = [value(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "line", inputs, outputs, self._constants)
+        give_likeliest_characters(graph)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, ir_version=8, opset_imports=opsets).SerializeToString()

@@ -1,7 +1,6 @@
 """Making RapidOCR's recogniser cheaper as it is loaded."""
 
 import unicodedata
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -16,12 +15,11 @@ GELU = ["Div", "Erf", "Add", "Mul", "Mul"]
 CONTRIB = "com.microsoft"
 
 
-def lighter_recogniser(path: Path, *, latin: bool, integers: bool) -> tuple[bytes, list[str]]:
-    """The model, if asked for Latin characters alone and with its pointwise convolutions in integers.
+def lighten_recogniser(model: onnx.ModelProto, *, latin: bool, integers: bool) -> list[str]:
+    """Keep the Latin characters alone if asked, and put the pointwise convolutions in integers if asked.
 
-    Also gives the character of each output: none for the first, and a space for the last.
+    Gives the character of each output: none for the first, and a space for the last.
     """
-    model = onnx.load(path)
     listed = next(entry.value for entry in model.metadata_props if entry.key == "character")
     characters = ["", *listed.splitlines(), " "]
     alphabet = [index for index, character in enumerate(characters) if not latin or _is_latin(character)]
@@ -35,7 +33,7 @@ def lighter_recogniser(path: Path, *, latin: bool, integers: bool) -> tuple[byte
     if integers:
         _use_integers(graph)
         model.opset_import.append(helper.make_opsetid(CONTRIB, 1))
-    return model.SerializeToString(), [characters[index] for index in alphabet]
+    return [characters[index] for index in alphabet]
 
 
 def in_seven_bits(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

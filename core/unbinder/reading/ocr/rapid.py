@@ -3,10 +3,9 @@
 Its own pipeline pads every line to 320 pixels, enlarges pages whatever their text size, and gives no true word boxes.
 """
 
-import math
 from collections.abc import Sequence, Set
 from functools import cached_property
-from itertools import groupby
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -15,114 +14,110 @@ from numpy.typing import NDArray
 from unbinder.config.run import Device
 from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
-from unbinder.reading.ocr.engine import TextLine, confidence
-from unbinder.reading.ocr.rapid_networks import RapidNetworks
+from unbinder.reading.ocr.engine import OcrWord, TextLine
+from unbinder.reading.ocr.languages import LATIN
+from unbinder.reading.ocr.rapid_networks import CANVAS, LINE_HEIGHT, MAX_LINE_WIDTH, STEP, RapidNetworks
+from unbinder.reading.ocr.steps import Steps, spoken_steps
 from unbinder.reading.ocr.word_cuts import word_boxes
-from unbinder.reading.pixels import own_ink, window
-from unbinder.records.reading import Pixels, Word
+from unbinder.reading.pixels import own_ink, shrunk, window
+from unbinder.reading.scans.ink import CleanPage, Marks
+from unbinder.records.reading import Pixels
 
-LATIN = frozenset(
-    "afr aze bos cat ces cym dan deu eng est eus fil fin fra gle glg hrv hun ind isl ita lat lav lit ltz mlt mri "  # noqa: SIM905
-    "msa nld nor oci pol por que ron slk slv spa sqi srp_latn swa swe tur uzb".split()
-)
-HAN = frozenset({"chi_sim", "chi_tra", "jpn"})
-"""With LATIN, the languages whose characters RapidOCR's recogniser has."""
-
-LINE_HEIGHT = 48
-STEP = 8
-"""The recogniser gives one answer for this many pixels across."""
 SQUEEZE = 0.8
 """Lines are narrowed by this much. Time falls in proportion, and characters still span more than a step."""
-MAX_LINE_WIDTH = 3200
-CUDA_WIDTH_STEP, CUDA_BATCH = 160, 16
-CPU_BATCH = 4
+CLOSE_CUT = 32, 1.0
+"""The height and squeeze for crops with little margin. They read as well, in little over half the time."""
+LETTER_STEPS = 2
 SPACE_PROBABILITY = 0.1
 SLASH_LEAN = 0.25
 ACCENT_ODDS = 0.03
 """In English an accent is far more often a speck."""
 DETECTED_GLYPH = 9.0
-MAX_DETECTED_PIXELS = 1_500_000
 TEXT_PROBABILITY, LINE_PROBABILITY, UNCLIP = 0.3, 0.5, 1.6
-MIN_LINE_CONFIDENCE = 0.5
+SLOPED_FILL, SLOPED_ASPECT = 0.7, 4
+"""A long line's core that fills less of its box than this may slope."""
 
 
 class Rapid:
     name = "rapidocr"
 
     def __init__(self, device: Device, languages: Set[str]) -> None:
-        self._device = device
+        self.latin = languages <= LATIN
         self._languages = languages
-        self._networks = RapidNetworks(device, half=device == "cuda", latin=languages <= LATIN)
+        self._networks = RapidNetworks(device, half=device == "cuda", latin=self.latin, fixed_shapes=device == "cuda")
 
-    def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
-        lines = read_boxes(self, pixels, self._find_lines(pixels, glyph))
-        return [line for line in lines if confidence(line) >= MIN_LINE_CONFIDENCE]
+    def read_page(self, page: CleanPage) -> list[TextLine]:
+        found = self._find_lines(page.pixels, page.glyph)
+        return read_boxes(self, page.pixels, [box for box, _ in found], [slope for _, slope in found])
 
-    def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
-        widths = [_line_width(crop) for crop in crops]
-        # A GPU wants few shapes and full batches. A CPU pays for the padding.
-        step, size = (CUDA_WIDTH_STEP, CUDA_BATCH) if self._device == "cuda" else (STEP, CPU_BATCH)
-        padded = [math.ceil((width + STEP) / step) * step for width in widths]
-        lines: list[TextLine] = [[] for _ in crops]
-        for width, group in groupby(sorted(range(len(crops)), key=padded.__getitem__), padded.__getitem__):
-            members = list(group)
-            for start in range(0, len(members), size):
-                chosen = members[start : start + size]
-                batch = np.full((len(chosen), LINE_HEIGHT, width), 255, np.uint8)
-                for row, index in zip(batch, chosen, strict=True):
-                    row[:, : widths[index]] = cv2.resize(crops[index], (widths[index], LINE_HEIGHT))
-                for steps, index in zip(self._networks.run("rec", batch), chosen, strict=True):
-                    lines[index] = self._decode(steps, crops[index], STEP * crops[index].shape[1] / widths[index])
-        return lines
+    def read_lines(self, crops: Sequence[Pixels], *, close: bool = False) -> list[TextLine]:
+        height, squeeze = CLOSE_CUT if close and not self._networks.fixed_shapes else (LINE_HEIGHT, SQUEEZE)
+        scaled = [_scaled(crop, height, squeeze) for crop in crops]
+        return [
+            self._decode(steps, crop, STEP * crop.shape[1] / line.shape[1])
+            for steps, crop, line in zip(self._networks.recognise(scaled), crops, scaled, strict=True)
+        ]
 
     @cached_property
-    def _odds(self) -> NDArray[np.float64]:
+    def _prior(self) -> NDArray[np.float64]:
         accented = [character.isalpha() and not character.isascii() for character in self._networks.characters]
         return np.where(accented, ACCENT_ODDS if self._languages == {"eng"} else 1, 1)
 
-    def _find_lines(self, pixels: Pixels, glyph: float) -> list[Box]:
-        factor = min(DETECTED_GLYPH / glyph, math.sqrt(MAX_DETECTED_PIXELS / pixels.size))
+    def _find_lines(self, pixels: Pixels, glyph: float) -> list[tuple[Box, float]]:
+        """Each line's box and slope."""
+        factor = min(DETECTED_GLYPH / glyph, max(CANVAS) / max(pixels.shape), min(CANVAS) / min(pixels.shape))
         height, width = (max(32, round(side * factor / 32) * 32) for side in pixels.shape)
         across, down = pixels.shape[1] / width, pixels.shape[0] / height
-        small = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
-        text = self._networks.run("det", small[None])[0, 0]
-        _, labels, stats, _ = cv2.connectedComponentsWithStats((text > TEXT_PROBABILITY).astype(np.uint8))
-        totals = np.bincount(labels.ravel(), text.ravel())
-        boxes = []
-        for (x, y, w, h, area), total in zip(stats[1:].tolist(), totals[1:], strict=True):
-            if min(w, h) >= 3 and total / area >= LINE_PROBABILITY:
-                # The detector marks only the core of a line.
-                box = Box(x, y, x + w, y + h).padded(UNCLIP * area / (2 * (w + h)))
-                boxes.append(Box(box.x0 * across, box.y0 * down, box.x1 * across, box.y1 * down))
-        return boxes
+        text = cv2.resize(self._networks.detect(shrunk(pixels, width, height)), (width, height))
+        cores, lines = Marks.of((text > 255 * TEXT_PROBABILITY).view(np.uint8)), []
+        for index in np.flatnonzero(np.minimum(cores.width, cores.height) >= 3).tolist():
+            box, core = cores.box(index), cores.pixels(index)
+            if text[window(box)][core].mean() >= 255 * LINE_PROBABILITY:
+                (x0, y0, x1, y1), slope = _around_core(box, core)
+                lines.append((Box(x0 * across, y0 * down, x1 * across, y1 * down), slope * down / across))
+        return lines
 
-    def _decode(self, steps: NDArray[np.float32], crop: Pixels, stride: float) -> TextLine:
-        characters = self._networks.characters
-        best = (steps * self._odds).argmax(axis=1)
-        spoken = (best > 0) & (best < len(characters) - 1) & (np.diff(best, prepend=0) != 0)
-        words: list[list[int]] = []
-        for step in np.flatnonzero(spoken).tolist():
-            # Trained mostly on text without spaces, the recogniser is shy of them.
-            if not words or steps[words[-1][-1] : step, -1].max() > SPACE_PROBABILITY:
-                words.append([])
-            words[-1].append(step)
-        if not words:
+    def _decode(self, steps: Steps, crop: Pixels, stride: float) -> TextLine:
+        space = len(steps.characters) - 1
+        best = steps.codes[np.arange(len(steps.codes)), (steps.odds * self._prior[steps.codes]).argmax(axis=1)]
+        places = spoken_steps(np.where(best == space, 0, best), blank=0)
+        if not places.size:
             return []
+        # Trained mostly on text without spaces, the recogniser is shy of them.
+        spaces = np.concatenate([[0], np.cumsum(steps.odds_of(space) > SPACE_PROBABILITY)])[places]
+        spans = list(pairwise([0, *(np.flatnonzero(np.diff(spaces)) + 1).tolist(), len(places)]))
+        at, sure = places.tolist(), steps.odds[places, 0].tolist()
+        characters = [steps.characters[code] for code in best[places].tolist()]
+        ends = [(at[start], at[end - 1]) for start, end in spans]
+        boxes = word_boxes(crop, [((first + 0.5) * stride, (last + 0.5) * stride) for first, last in ends])
         line = []
-        boxes = word_boxes(crop, [((word[0] + 0.5) * stride, (word[-1] + 0.5) * stride) for word in words])
-        for word, box in zip(words, boxes, strict=True):
-            sure = steps[word].max(axis=1)
-            text = "".join(characters[index] for index in best[word])
+        for (start, end), box, own in zip(spans, boxes, steps.around(ends, LETTER_STEPS), strict=True):
+            text, odds = "".join(characters[start:end]), sure[start:end]
             # With no word around it, the recogniser takes a slash for a 1.
             text = "/" if text == "1" and _leans_like_a_slash(own_ink(crop[window(box)])) else text
-            line.append(Word(text, box, float(sure.mean() + sure.min()) / 2))
+            sureness = (sum(odds) / len(odds) + min(odds)) / 2
+            line.append(OcrWord(text, box, sureness, engine=self.name, odds=min(odds), steps=own))
         return line
 
 
-def _line_width(crop: Pixels) -> int:
-    """A character or two are not narrowed, which would turn a slash into a 1."""
-    width = LINE_HEIGHT * crop.shape[1] / len(crop)
-    return round(min(MAX_LINE_WIDTH, max(2 * STEP, min(width, LINE_HEIGHT + SQUEEZE * (width - LINE_HEIGHT)))))
+def _around_core(box: Box, core: NDArray[np.bool_]) -> tuple[Box, float]:
+    """The box and slope of a line, of which the detector marks only the core."""
+    area, slope = np.count_nonzero(core), 0.0
+    if area < SLOPED_FILL * box.area and box.width > SLOPED_ASPECT * box.height:
+        rows, columns = np.nonzero(core)
+        slope = float(np.polyfit(columns, rows, 1)[0])
+        top, bottom = np.percentile(rows - slope * columns, (1, 99)).tolist()
+        box = box._replace(y0=box.y0 + top, y1=box.y0 + bottom + 1)
+    return box.padded(UNCLIP * area / (2 * (box.width + box.height))), slope
+
+
+def _scaled(crop: Pixels, height: int, squeeze: float) -> Pixels:
+    """The line as the recogniser takes it. A character or two are not narrowed, which would turn a slash into a 1."""
+    width = height * crop.shape[1] / len(crop)
+    width = min(MAX_LINE_WIDTH, max(2 * STEP, min(width, height + squeeze * (width - height))))
+    # Plain interpolation skips pixels when it shrinks by much, and so breaks the thin strokes of large writing.
+    method = cv2.INTER_AREA if len(crop) > 1.5 * height else cv2.INTER_LINEAR
+    return cv2.resize(crop, (round(width), height), interpolation=method)
 
 
 def _leans_like_a_slash(ink: NDArray[np.bool_]) -> bool:

@@ -11,10 +11,11 @@ import tesserocr
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
-from unbinder.reading.ocr.engine import TextLine
+from unbinder.reading.ocr.engine import OcrWord, TextLine
+from unbinder.reading.ocr.languages import LATIN
 from unbinder.reading.ocr.loose_boxes import fitted
-from unbinder.reading.scans.ink import find_ink
-from unbinder.records.reading import Pixels, Word
+from unbinder.reading.scans.ink import CleanPage
+from unbinder.records.reading import Pixels
 
 DPI_PER_GLYPH_PIXEL = 13
 LINE_MARGIN = 8
@@ -26,6 +27,7 @@ class Tesseract:
     def __init__(self, tessdata: Path, languages: Sequence[str]) -> None:
         self._tessdata = tessdata
         self._languages = "+".join(languages)
+        self.latin = LATIN.issuperset(languages)
 
     @cached_property
     def _api(self) -> tesserocr.PyTessBaseAPI:
@@ -41,11 +43,10 @@ class Tesseract:
                 f"{self._tessdata}: cannot load the data for {self._languages}; reinstall it"
             ) from error
 
-    def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
-        ink = find_ink(pixels)
-        return [fitted(line, pixels, ink) for line in self._read(pixels, tesserocr.PSM.AUTO, glyph)]
+    def read_page(self, page: CleanPage) -> list[TextLine]:
+        return [fitted(line, page.pixels, page.ink) for line in self._read(page.pixels, tesserocr.PSM.AUTO, page.glyph)]
 
-    def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
+    def read_lines(self, crops: Sequence[Pixels], *, close: bool = False) -> list[TextLine]:
         lines = []
         for crop in crops:
             framed = cv2.copyMakeBorder(crop, *[LINE_MARGIN] * 4, cv2.BORDER_CONSTANT, value=255)
@@ -63,7 +64,7 @@ class Tesseract:
             fields = row.split("\t")
             if fields[0] == "5" and (text := fields[11].strip()):
                 x, y, across, down = map(int, fields[6:10])
-                word = Word(text, Box(x, y, x + across, y + down), float(fields[10]) / 100)
+                word = OcrWord(text, Box(x, y, x + across, y + down), float(fields[10]) / 100, engine=self.name)
                 lines.setdefault(tuple(fields[2:5]), []).append(word)
         self._api.Clear()
         return list(lines.values())

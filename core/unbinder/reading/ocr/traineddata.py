@@ -6,6 +6,7 @@ The layout has been the same since Tesseract 4.0. Numbers are little-endian, and
 import io
 import struct
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ STRIDE = 3
 """The network gives one answer for this many pixels across."""
 OWN_LEARNING_RATES, INTEGERS = 64, 1
 LAST_EDGE, ENDS_WORD, FLAG_BITS = 1, 4, 3
+LONGEST_WORD, PATHS_KEPT = 64, 1 << 16
 
 
 class OtherKind(Exception):
@@ -38,25 +40,32 @@ class Weights:
         return self.integers * self.scales[:, None]
 
 
-@dataclass(frozen=True, slots=True)
 class WordList:
     """A graph in which a word is a path. A node is the place of its first edge."""
 
-    edges: memoryview
-    letters: dict[str, int]
-    letter_bits: int
+    def __init__(self, edges: memoryview, letters: dict[str, int], letter_bits: int) -> None:
+        self._edges, self._letters, self._letter_bits = edges, letters, letter_bits
+        self._last_edge = lru_cache(PATHS_KEPT)(self._follow)
 
     def __contains__(self, word: str) -> bool:
-        node, mask, edge = 0, (1 << self.letter_bits) - 1, 0
-        for place, character in enumerate(word):
-            if place and not node:
-                return False
-            while (edge := self.edges[node]) & mask != self.letters.get(character):
-                if edge >> self.letter_bits & LAST_EDGE:
-                    return False
-                node += 1
-            node = edge >> self.letter_bits + FLAG_BITS
-        return bool(edge >> self.letter_bits & ENDS_WORD)
+        return bool(word and (self._last_edge(word) or 0) >> self._letter_bits & ENDS_WORD)
+
+    def has_prefix(self, prefix: str) -> bool:
+        return not prefix or self._last_edge(prefix) is not None
+
+    def _follow(self, path: str) -> int | None:
+        """The edge on which the path ends, if there is such a path."""
+        if len(path) > LONGEST_WORD:
+            return None
+        node = 0
+        if len(path) > 1 and not (node := (self._last_edge(path[:-1]) or 0) >> self._letter_bits + FLAG_BITS):
+            return None
+        mask, letter = (1 << self._letter_bits) - 1, self._letters.get(path[-1])
+        while (edge := self._edges[node]) & mask != letter:
+            if edge >> self._letter_bits & LAST_EDGE:
+                return None
+            node += 1
+        return edge
 
 
 @dataclass(frozen=True, slots=True)

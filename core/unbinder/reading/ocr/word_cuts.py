@@ -6,19 +6,21 @@ from itertools import pairwise
 import numpy as np
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import runs
+from unbinder.reading.pixels import emptiest_column, runs
 from unbinder.records.reading import Pixels
+
+EMPTY_SLACK = 128
+"""Columns are as empty as each other if they differ by less than one mid-grey pixel."""
 
 
 def word_boxes(crop: Pixels, spans: Sequence[tuple[float, float]]) -> list[Box]:
     """The box of each word's ink, without what pokes in from the lines above and below."""
     height, width = crop.shape
     middle = crop[height // 5 : height - height // 5]
-    darkest, shade = middle.min(axis=0).tolist(), (255 - middle).sum(axis=0).tolist()
+    darkest, shade = middle.min(axis=0).tolist(), (255 - middle).sum(axis=0, dtype=np.int32)
     cuts = [0]
     for (_, left), (right, _) in pairwise(spans):
-        start = min(max(int(left), cuts[-1]), width)
-        cuts.append(start + _lightest(shade[start : int(right) + 1]))
+        cuts.append(emptiest_column(shade, max(left, cuts[-1]), right, EMPTY_SLACK))
     boxes = []
     for start, end in pairwise([*cuts, width]):
         # By the line's darkest pixel, one black word would leave its grey neighbours next to no ink.
@@ -31,11 +33,3 @@ def word_boxes(crop: Pixels, spans: Sequence[tuple[float, float]]) -> list[Box]:
         else:
             boxes.append(Box(start, 0, max(end, start + 1), height))
     return boxes
-
-
-def _lightest(shades: list[int]) -> int:
-    """The middle of the widest run of columns that are about as light as the lightest."""
-    if not shades:
-        return 0
-    light = np.array(shades) <= min(shades) + 128
-    return sum(max(runs(light), key=lambda run: run[1] - run[0])) // 2

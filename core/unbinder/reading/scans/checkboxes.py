@@ -12,7 +12,10 @@ SIDE_IN_GLYPHS = (0.85, 3.6)
 MAX_ASPECT = 1.35
 SIDE_INK = 0.9
 SQUARENESS = 0.955
-TICK_INK = 0.06
+TICK_INK, STRAY_INK = 0.06, 0.035
+"""Of the middle of the box."""
+TICK_REACH, TICK_BREADTH = 0.5, 0.3
+"""A tick's longer and shorter sides, against the inside of the box."""
 
 
 def find_checkboxes(ink: Pixels, marks: Marks, glyph: float) -> list[Checkbox]:
@@ -27,16 +30,50 @@ def find_checkboxes(ink: Pixels, marks: Marks, glyph: float) -> list[Checkbox]:
         frame = _square_frame(marks.pixels(index).astype(np.uint8), least)
         if frame and max(frame.width, frame.height) <= most:
             frame = frame.shifted(box.x0, box.y0)
-            ticked = is_ticked(ink, frame)
+            checkbox = _state(ink, frame)
             # Only a tick runs out of a checkbox; the bowl of a P or an R has a stem.
-            if ticked or frame.area > 0.75 * box.area:
-                found.append(Checkbox(frame, ticked))
+            if checkbox.checked or frame.area > 0.75 * box.area:
+                found.append(checkbox)
     return found
 
 
 def is_ticked(ink: Pixels, frame: Box) -> bool:
+    return _inked_share(ink, frame) > TICK_INK
+
+
+def _inked_share(ink: Pixels, frame: Box) -> float:
     inside = ink[window(frame.padded(-0.27 * frame.width, -0.27 * frame.height))]
-    return bool(inside.size and inside.mean() > TICK_INK)
+    return float(inside.mean()) if inside.size else 0.0
+
+
+def _state(ink: Pixels, frame: Box) -> Checkbox:
+    """A tick is a stroke across the middle. Specks, a smudge or a stroke in one corner settle nothing."""
+    share, (reach, breadth) = _inked_share(ink, frame), _largest_mark(_within_frame(ink[window(frame)]))
+    stroke = reach >= TICK_REACH and breadth >= TICK_BREADTH
+    if share > TICK_INK:
+        return Checkbox(frame, True, doubtful=not stroke)
+    return Checkbox(frame, False, doubtful=stroke or share > STRAY_INK)
+
+
+def _largest_mark(ink: Pixels) -> tuple[float, float]:
+    """Its longer and its shorter side, as shares of the picture's."""
+    if not ink.any():
+        return 0.0, 0.0
+    marks = Marks.of(ink)
+    index = marks.area.argmax()
+    sides = float(marks.width[index] / ink.shape[1]), float(marks.height[index] / len(ink))
+    return max(sides), min(sides)
+
+
+def _within_frame(square: Pixels) -> Pixels:
+    """The inside of a frame, however heavy or shadowed its sides are."""
+    spans = []
+    for open_lines in (square.mean(axis=1) < SIDE_INK, square.mean(axis=0) < SIDE_INK):
+        found, least = np.flatnonzero(open_lines), len(open_lines) // 9
+        if not found.size:
+            return square
+        spans.append(slice(max(least, found[0]) + 1, min(len(open_lines) - least, found[-1] + 1) - 1))
+    return square[spans[0], spans[1]]
 
 
 def _square_frame(mark: Pixels, least: float) -> Box | None:

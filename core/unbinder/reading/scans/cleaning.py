@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import level_runs, runs, window
+from unbinder.reading.pixels import horizontal_runs, runs, window
 from unbinder.reading.rules import merge_rules
 from unbinder.reading.scans.ink import Marks, block
 from unbinder.records.reading import Pixels
@@ -13,13 +13,18 @@ from unbinder.records.reading import Pixels
 DARK_BAND = 0.6
 SHADE = 0.94
 """A band and a shade are darker than these shares of the paper's brightness."""
+BAND_INK = 0.55
+"""The least share of a band that is dark."""
 NEGATIVE, EVEN, LIGHT_PRINT = 128, 40, 80
 """In grey levels: how light a negative's ground can be, how much it can vary, and how far its print stands out."""
 RULE_LEVEL = 205
 """Thin lines come out of a scanner paler than text."""
-LEVEL_RULE, PLUMB_RULE, LONG_RULE = 3.0, 2.2, 10.0
+HORIZONTAL_RULE, VERTICAL_RULE, LONG_RULE = 3.0, 2.2, 10.0
 """Lengths, in glyphs."""
+LARGEST_LETTER = 12.0
 RULE_ASPECT = 12
+LETTER_INK = 0.12
+"""Of its box."""
 HALFTONE_DOTS = 5
 """Specks in a square of one glyph. Full stops and dotted leaders are never as dense."""
 
@@ -37,10 +42,14 @@ def positive(pixels: Pixels) -> Pixels:
 
 def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
     """Turn light text on dark rectangles into dark text on white; also give the rectangles."""
-    dark = (pixels < DARK_BAND * np.percentile(pixels[::8, ::8], 90)).astype(np.uint8)
+    dark = (pixels < int(DARK_BAND * np.percentile(pixels[::8, ::8], 90))).view(np.uint8)
     # A band has long solid runs above and below its text, and is mostly dark. Few rows of a page are either.
-    long_runs = level_runs(dark, 3 * glyph).any(axis=1)
-    rows = np.convolve(long_runs, np.ones(int(8 * glyph)), "same")[: len(pixels)] > 0
+    density = cv2.blur(dark[::2, ::4] * 255, (max(1, int(0.75 * glyph)), max(1, int(0.6 * glyph))))
+    dense = (density.max(axis=1) >= BAND_INK * 255).repeat(2)[: len(dark)]
+    if not dense.any():
+        return pixels, []
+    rows = _near(dense, 4 * glyph)
+    rows[rows] = _near(horizontal_runs(dark[rows], 3 * glyph).any(axis=1), 4 * glyph)
     pixels = pixels.copy()
     bands = [
         band.shifted(0, top)
@@ -50,9 +59,11 @@ def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
     return pixels, bands
 
 
+def _near(rows: NDArray[np.bool_], reach: float) -> NDArray[np.bool_]:
+    return cv2.dilate(rows.view(np.uint8)[None], block(2 * reach, 1))[0] > 0
+
+
 def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
-    if cv2.blur(dark * 255, (int(3 * glyph), int(1.2 * glyph))).max() < 0.55 * 255:
-        return []
     solid = cv2.morphologyEx(dark, cv2.MORPH_OPEN, block(3, 3))
     outlines, _ = cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     for outline in outlines:
@@ -65,7 +76,7 @@ def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
         box = candidates.box(index)
         patch, inside = pixels[window(box)], candidates.pixels(index)
         shaded = dark[window(box)]
-        if 0.55 < shaded[inside].mean() < 0.995 and not _is_headline_letter(inside, shaded, glyph):
+        if BAND_INK < shaded[inside].mean() < 0.995 and not _is_headline_letter(inside, shaded, glyph):
             ground = float(np.median(patch[inside]))
             inverted = 255 - (patch - ground).clip(0) * (255 / max(1.0, float(patch.max()) - ground))
             core = cv2.erode(inside.astype(np.uint8), block(3, 3), borderValue=0) > 0
@@ -104,20 +115,47 @@ def find_halftone(marks: Marks, glyph: float) -> Pixels | None:
     return cv2.dilate(marks.mask(dots), block(3, 3)) if dots.any() else None
 
 
-def find_rules(white: Pixels, ink: Pixels, glyph: float) -> tuple[list[Box], Pixels]:
+def find_large_letters(marks: Marks, glyph: float) -> list[int]:
+    """The marks whose strokes are as long as a short rule's, but which stand in a row with others of their size."""
+    width, height = marks.width, marks.height
+    sized = (height >= 0.5 * VERTICAL_RULE * glyph) & (height <= LARGEST_LETTER * glyph) & (width <= 4 * height)
+    indexes = np.flatnonzero(sized & (marks.area >= LETTER_INK * width * height))
+    x0, foot, width, height = marks.x[indexes], (marks.y + height)[indexes], width[indexes], height[indexes]
+    found = []
+    for at in np.flatnonzero(np.maximum(height / VERTICAL_RULE, width / HORIZONTAL_RULE) >= 0.9 * glyph).tolist():
+        own = height[at]
+        beside = (np.maximum(x0 - x0[at] - width[at], x0[at] - x0 - width) < 1.2 * own) & (height > 0.45 * own)
+        beside &= (np.abs(foot - foot[at]) < 0.35 * own) & (height < 1.6 * own) & (width > 0.3 * height)
+        beside[at] = False
+        if beside.any() and not _is_frame(marks.pixels(indexes[at])):
+            found.append(int(indexes[at]))
+    return found
+
+
+def _is_frame(mark: NDArray[np.bool_]) -> bool:
+    edge = max(2, min(mark.shape) // 10)
+    sides = (mark[:edge].any(0), mark[-edge:].any(0), mark[:, :edge].any(1), mark[:, -edge:].any(1))
+    return bool(min(side.mean() for side in sides) > 0.9 and mark.mean() < 0.5)
+
+
+def find_rules(white: Pixels, ink: Pixels, marks: Marks, glyph: float) -> tuple[list[Box], Pixels]:
     """Ruled lines, and a mask of their pixels that spares the strokes which cross them."""
-    faint = (white < RULE_LEVEL).astype(np.uint8)
-    level, level_mask = _level_rules(faint, ink, glyph, LEVEL_RULE)
-    plumb, plumb_mask = _level_rules(cv2.transpose(faint), cv2.transpose(ink), glyph, PLUMB_RULE)
-    plumb_mask = cv2.transpose(plumb_mask)
-    mask = level_mask | plumb_mask
-    crossing = cv2.morphologyEx(ink & ~mask, cv2.MORPH_CLOSE, block(1, glyph / 2 + 2)) & ~plumb_mask
-    pieces = level + [Box(box.y0, box.x0, box.y1, box.x1) for box in plumb]
-    return merge_rules(pieces, offset=glyph / 4, gap=glyph), mask & ~crossing
+    faint = (white < RULE_LEVEL).view(np.uint8)
+    for index in find_large_letters(marks, glyph):
+        faint[window(marks.box(index).padded(2))] = 0
+    horizontal, mask = _horizontal_rules(faint, ink, glyph, HORIZONTAL_RULE)
+    vertical, vertical_mask = _horizontal_rules(cv2.transpose(faint), cv2.transpose(ink), glyph, VERTICAL_RULE)
+    vertical_mask = cv2.transpose(vertical_mask)
+    for rule in horizontal:
+        around = window(rule.padded(2, 2 + 0.75 * glyph))
+        text = ink[around] & ~(mask[around] | vertical_mask[around])
+        mask[around] &= ~cv2.morphologyEx(text, cv2.MORPH_CLOSE, block(1, glyph / 2 + 2))
+    pieces = horizontal + [Box(box.y0, box.x0, box.y1, box.x1) for box in vertical]
+    return merge_rules(pieces, offset=glyph / 4, gap=glyph), mask | vertical_mask
 
 
-def _level_rules(faint: Pixels, ink: Pixels, glyph: float, length: float) -> tuple[list[Box], Pixels]:
-    long = level_runs(faint, length * glyph)
+def _horizontal_rules(faint: Pixels, ink: Pixels, glyph: float, length: float) -> tuple[list[Box], Pixels]:
+    long = horizontal_runs(faint, length * glyph)
     rules, mask = [], np.zeros_like(ink)
     for outline in cv2.findContours(long, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(outline)

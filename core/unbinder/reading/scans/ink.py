@@ -1,13 +1,15 @@
 """Ink on paper: evening out the paper, and finding the marks on it and the lines they form."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import shrunk
+from unbinder.reading.pixels import reduced
 from unbinder.records.reading import Pixels
 
 INK_LEVELS = (128, 200)
@@ -33,6 +35,8 @@ class Marks:
     width: NDArray[np.int32]
     height: NDArray[np.int32]
     area: NDArray[np.int32]
+    longest_run: NDArray[np.int32]
+    """Of the unbroken stretches of a row."""
 
     @classmethod
     def of(cls, ink: Pixels) -> "Marks":
@@ -46,11 +50,12 @@ class Marks:
         starts, ends = (np.flatnonzero(flat[1:] != flat[:-1]) + 1).reshape(-1, 2).T
         row, x = np.divmod(starts, width + 2)
         owners, y, x, length = found.ravel()[starts] - 1, rows[row], x - 1, ends - starts
-        least = np.full((4, count - 1), max(height, width), np.intp)
-        for bound, values in zip(least, (x, y, -x - length, -y - 1), strict=True):
+        least = np.full((5, count - 1), max(height, width), np.intp)
+        for bound, values in zip(least, (x, y, -x - length, -y - 1, -length), strict=True):
             np.minimum.at(bound, owners, values)
         area = np.bincount(owners, length, count - 1)
-        stats = np.array([least[0], least[1], -least[2] - least[0], -least[3] - least[1], area], np.int32)
+        left, top, right, bottom, longest = least[0], least[1], *-least[2:]
+        stats = np.array([left, top, right - left, bottom - top, area, longest], np.int32)
         return cls(ink.shape, rows, found[:, 1:-1], *stats)
 
     def box(self, index: int) -> Box:
@@ -101,6 +106,24 @@ class Marks:
         return float(ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)])
 
 
+@dataclass(frozen=True)
+class CleanPage:
+    """A page with nothing on it but what may be text."""
+
+    pixels: Pixels
+    ink: Pixels
+    glyph: float
+    """The size of a typical character, in pixels."""
+
+    @classmethod
+    def of(cls, pixels: Pixels, glyph: float) -> "CleanPage":
+        return cls(pixels, find_ink(pixels), glyph)
+
+    @cached_property
+    def marks(self) -> Marks:
+        return Marks.of(self.ink)
+
+
 def block(across: float, down: float) -> Pixels:
     """A kernel with odd sides, so that opening and closing with it shift nothing."""
     return np.ones((int(down) // 2 * 2 + 1, int(across) // 2 * 2 + 1), np.uint8)
@@ -108,9 +131,8 @@ def block(across: float, down: float) -> Pixels:
 
 def paper_under(pixels: Pixels, reach: float) -> Pixels:
     """The shade of the paper at every pixel, once marks thinner than `reach` are taken away."""
-    shrink = max(1, int(reach / 8))
-    size = (max(1, pixels.shape[1] // shrink), max(1, pixels.shape[0] // shrink))
-    small = shrunk(cv2.dilate(pixels, block(3, 3)), *size)
+    shrink = 1 << max(0, round(math.log2(reach / 8)))
+    small = reduced(cv2.dilate(pixels, block(3, 3)), shrink)
     small = cv2.morphologyEx(small, cv2.MORPH_CLOSE, block(reach / shrink, reach / shrink))
     return cv2.resize(small, pixels.shape[::-1], interpolation=cv2.INTER_LINEAR)
 

@@ -1,13 +1,19 @@
 """Which way up a scan is, and how far it leans."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box, Frame
-from unbinder.reading.ocr.engine import Engine, TextLine
+from unbinder.reading.ocr.engine import OcrEngine, TextLine
 from unbinder.reading.pixels import resized, set_upright, turned, window
 from unbinder.reading.scans.ink import MIN_GLYPHS, Marks, find_phrases
+from unbinder.reading.scans.text_lines import neighbours
 from unbinder.records.reading import PageImage, Pixels
 
 MAX_SKEW = 15.0
@@ -19,29 +25,74 @@ LEGIBLE = 0.7
 LINED_SHARE = 0.6
 TURN_GAIN = 0.15
 """A turned page must read this much more confidently than the page as it stands."""
+LEAST_TO_TURN = 0.4
+"""A page that reads worse than this whichever way up is left as it lies."""
+MOST_LETTERS, LEAST_PAIRS, PAIRED_SHARE, FEET_TO_HEADS = 800, 60, 0.6, 2.5
 
 
-def find_turn(white: Pixels, marks: Marks, glyph: float, engine: Engine) -> tuple[int, float]:
+def find_turn(white: Pixels, marks: Marks, glyph: float, engine: OcrEngine) -> tuple[int, float]:
     """The quarter turn and the further degrees, both clockwise, that set the text upright."""
     chosen = marks.like_text(glyph)
     if chosen.sum() < MIN_GLYPHS:
         return 0, 0.0
     x, y = (marks.x + marks.width / 2)[chosen], (marks.y + marks.height / 2)[chosen]
-    text = marks.mask(chosen)
-    candidates: list[tuple[float, int, float]] = []
-    for axis, (along, across) in ((0, (x, y)), (90, (-y, x))):
-        skew = _find_skew(along, across, glyph)
-        frame = Frame(white.shape[1], white.shape[0], axis, skew)
+    skew = _find_skew(x, y, glyph)
+    if engine.latin and _stands_upright(marks, chosen, skew, glyph):
+        return 0, skew
+    text, (height, width) = marks.mask(chosen), white.shape
+    upright = _Trial.of(white, text, Frame(width, height, 0, skew), glyph)
+    (score,) = _scores([upright], engine)
+    if score >= LEGIBLE:
+        return 0, skew
+    sideways = _Trial.of(white, text, Frame(width, height, 90, _find_skew(-y, x, glyph)), glyph)
+    others = [upright.flipped(), sideways, sideways.flipped()]
+    best, trial = max(zip(_scores(others, engine), others, strict=True), key=lambda scored: scored[0])
+    return (trial.turn, trial.skew) if best > max(LEAST_TO_TURN, score + TURN_GAIN) else (0, skew)
+
+
+@dataclass(frozen=True, slots=True)
+class _Trial:
+    """A few lines of the page, as they would be with this turn and skew."""
+
+    turn: int
+    skew: float
+    samples: list[Pixels]
+    share: float
+    """Of the page's ink, what would lie in lines."""
+
+    @classmethod
+    def of(cls, white: Pixels, text: Pixels, frame: Frame, glyph: float) -> "_Trial":
         lines, share = _find_lines(text, frame, glyph)
-        samples = _samples(set_upright(PageImage(white, 1), frame).pixels, lines, glyph)
-        for flip in (0, 180):
-            read = engine.read_lines([turned(sample, flip) for sample in samples])
-            # A legible stamp along the edge must not outvote the body, so the lines' share of the ink counts too.
-            score = sum(map(_legibility, read)) / max(1, len(read)) * min(1.0, share / LINED_SHARE)
-            if score >= LEGIBLE and not candidates:
-                return 0, skew
-            candidates.append((score + TURN_GAIN * (not candidates), axis + flip, skew))
-    return max(candidates)[1:]
+        return cls(
+            frame.turn, frame.skew, _samples(set_upright(PageImage(white, 1), frame).pixels, lines, glyph), share
+        )
+
+    def flipped(self) -> "_Trial":
+        return _Trial(self.turn + 180, self.skew, [turned(sample, 180) for sample in self.samples], self.share)
+
+
+def _scores(trials: Sequence[_Trial], engine: OcrEngine) -> list[float]:
+    """A legible stamp along the edge must not outvote the body, so the lines' share of the ink counts too."""
+    read = iter(engine.read_lines([sample for trial in trials for sample in trial.samples]))
+    return [
+        sum(map(_legibility, islice(read, len(trial.samples))))
+        / max(1, len(trial.samples))
+        * min(1.0, trial.share / LINED_SHARE)
+        for trial in trials
+    ]
+
+
+def _stands_upright(marks: Marks, chosen: NDArray[np.bool_], skew: float, glyph: float) -> bool:
+    """Whether the shapes alone show it. In Latin script far more letters rise above the next than hang below."""
+    indexes = np.flatnonzero(chosen)
+    middle = indexes[max(0, len(indexes) - MOST_LETTERS) // 2 :][:MOST_LETTERS]
+    x, y = marks.x[middle], marks.y[middle] + marks.x[middle] * math.sin(math.radians(skew))
+    boxes = np.stack([x, y, x + marks.width[middle], y + marks.height[middle]], axis=1).astype(np.float32)
+    following = neighbours(boxes, reach=0.5)
+    left, right = boxes[following >= 0], boxes[following[following >= 0]]
+    heads, feet = (np.abs(left[:, side] - right[:, side]) / glyph for side in (1, 3))
+    on_feet, on_heads = np.sum((feet < 0.1) & (heads > 0.2)), np.sum((heads < 0.1) & (feet > 0.2))
+    return bool(len(left) >= PAIRED_SHARE * len(boxes) and on_feet >= max(LEAST_PAIRS, FEET_TO_HEADS * on_heads))
 
 
 def _legibility(line: TextLine) -> float:

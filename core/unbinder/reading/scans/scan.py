@@ -8,15 +8,18 @@ import numpy as np
 
 from unbinder.geometry import Box, Frame
 from unbinder.reading.ocr.choice import Engines
-from unbinder.reading.ocr.engine import Engine, TextLine
-from unbinder.reading.pixels import grey, resized, set_upright, shrunk, window
-from unbinder.reading.scans.checkboxes import find_checkboxes
-from unbinder.reading.scans.cleaning import find_halftone, find_rules, find_shades, invert_bands, positive
+from unbinder.reading.ocr.engine import OcrEngine, TextLine
+from unbinder.reading.pixels import grey, reduced, resized, set_upright
+from unbinder.reading.scans.clean_page import clean_page
+from unbinder.reading.scans.cleaning import positive
 from unbinder.reading.scans.ink import Marks, find_ink, paper_under, whitened
 from unbinder.reading.scans.orientation import find_turn
 from unbinder.reading.scans.recognition import recognise
+from unbinder.reading.scans.strikes import with_strikes_marked
+from unbinder.reading.scans.typeface import find_typefaces
 from unbinder.reading.scans.unread import find_unread
-from unbinder.records.reading import Checkbox, PageImage, Pixels, Reading, Word
+from unbinder.reading.scans.watermarks import read_watermark
+from unbinder.records.reading import PageImage, Pixels, Reading, Word
 
 GLYPH = 16.5
 """Pages are read at the resolution that makes their characters about this many pixels tall."""
@@ -39,12 +42,11 @@ class Scan:
     """Whether the characters had very few pixels before they were enlarged."""
 
 
-def prepare(image: PageImage, frame: Frame, engine: Engine | None) -> Scan:
+def prepare(image: PageImage, frame: Frame, engine: OcrEngine | None) -> Scan:
     """Measure the text and set it upright. With no `engine` to try the turns, `frame` is taken as it is."""
     side = max(image.pixels.shape)
     shrink = max(1, round(side / SURVEY_SIDE))
-    small = shrunk(grey(image.pixels), *(max(1, round(length / shrink)) for length in image.pixels.shape[1::-1]))
-    small = positive(small)
+    small = positive(reduced(grey(image.pixels), shrink))
     white = whitened(small, paper_under(small, max(small.shape) / 40))
     marks = Marks.of(find_ink(white))
     if engine:
@@ -78,43 +80,30 @@ def read_scan(
     `known` boxes, such as redactions, are painted out first.
     """
     scale, glyph = scan.image.scale, scan.glyph
-    pixels = grey(scan.image.pixels).copy()
-    blank = np.percentile(pixels[::8, ::8], 75)
     painted = [box.scaled(scale).padded(0.2 * glyph) for box in known]
-    for box in painted:
-        pixels[window(box)] = blank
-
-    pixels, bands = invert_bands(positive(pixels), glyph)
-    paper = paper_under(pixels, 1.5 * glyph)
-    white = whitened(pixels, paper)
-    marks = Marks.of(ink := find_ink(white))
-    if (dots := find_halftone(marks, glyph)) is not None:
-        white[dots > 0] = 255
-        ink &= ~dots
-    checkboxes = find_checkboxes(ink, marks, glyph)
-    for checkbox in checkboxes:
-        around = window(checkbox.box.padded(2))
-        white[around], ink[around] = 255, 0
-    rules, ruled = find_rules(white, ink, glyph)
-    white[ruled > 0] = 255
-
-    lines, engine = recognise(white, glyph, engines, coarse=scan.coarse) if engines else ([], "")
+    cleaned = clean_page(grey(scan.image.pixels), glyph, painted)
+    page = cleaned.page
+    lines, engine = recognise(page, engines, coarse=scan.coarse) if engines else ([], "")
     worded = [word.box for line in lines for word in line] + [word.box.scaled(scale) for word in supplied]
-    ticks = [checkbox.box.padded(checkbox.box.width / 2) for checkbox in checkboxes]
+    ticks = [checkbox.box.padded(checkbox.box.width / 2) for checkbox in cleaned.checkboxes]
+    if cleaned.strikes:
+        lines = [with_strikes_marked(line, cleaned.strikes) for line in lines]
+    if engines and cleaned.watermark:
+        lines += filter(None, [read_watermark(cleaned.watermark, engines.second or engines.first)])
 
     def on_page(boxes: Sequence[Box]) -> tuple[Box, ...]:
         return tuple(box.scaled(1 / scale).rounded() for box in boxes)
 
     return Reading(
-        "ok" if lines or _has_marks(marks, glyph) else "blank",
+        "ok" if lines or _has_marks(cleaned.marks, glyph) else "blank",
         scan.frame,
-        words=tuple(word for number, line in enumerate(lines) for word in _page_words(line, number, scale)),
-        rules=on_page(rules),
-        shades=on_page(bands + find_shades(paper, ink, glyph)),
-        checkboxes=tuple(Checkbox(c.box.scaled(1 / scale).rounded(), c.checked) for c in checkboxes),
+        words=_page_words(lines, page.ink, scale),
+        rules=on_page(cleaned.rules),
+        shades=on_page(cleaned.shades),
+        checkboxes=tuple(replace(c, box=c.box.scaled(1 / scale).rounded()) for c in cleaned.checkboxes),
         source="ocr" if engines else "none",
         engine=engine,
-        unread=on_page(find_unread(white, glyph, painted + worded + ticks, rules)),
+        unread=on_page(find_unread(page.pixels, glyph, painted + worded + ticks, cleaned.rules)),
     )
 
 
@@ -127,10 +116,19 @@ def _has_marks(marks: Marks, glyph: float) -> bool:
     return bool(sizes[sizes > 0.7 * glyph].sum() > 3 * glyph)
 
 
-def _page_words(line: TextLine, number: int, scale: float) -> list[Word]:
-    return [
+def _page_words(lines: list[TextLine], ink: Pixels, scale: float) -> tuple[Word, ...]:
+    return tuple(
         Word(
-            w.text, w.box.scaled(1 / scale).rounded(), round(w.confidence, 3), round(w.size / scale, 1), w.bold, number
+            word.text,
+            word.box.scaled(1 / scale).rounded(),
+            round(word.confidence, 3),
+            round(typeface.size / scale, 1),
+            typeface.bold,
+            number,
+            word.mark,
+            word.handwritten,
+            word.turn,
         )
-        for w in line
-    ]
+        for number, (line, typeface) in enumerate(zip(lines, find_typefaces(lines, ink), strict=True))
+        for word in line
+    )

@@ -8,10 +8,11 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
-from unbinder.reading.ocr.engine import ANCHOR, Engine, TextLine
+from unbinder.reading.ocr.engine import ANCHOR, OcrEngine, OcrWord, TextLine
 from unbinder.reading.pixels import runs, window
-from unbinder.reading.scans.ink import Marks, block
-from unbinder.records.reading import Pixels, Word
+from unbinder.reading.scans.ink import CleanPage, Marks, block
+from unbinder.reading.scans.missed import paint_out
+from unbinder.records.reading import Pixels
 
 # In glyphs.
 DASH_WIDTH, DASH_HEIGHT = (0.25, 2.2), 0.3
@@ -19,17 +20,19 @@ ASTERISK = (0.35, 0.9)
 CLEARANCE = 1.5
 ROW_REACH = 40
 
-DASH_CONFIDENCE = 0.8
+SIGN_CONFIDENCE = 0.8
 MOST_ASTERISKS = 200
 EVEN_GAPS = 0.7
 _NEGATIVE = re.compile(r"[-–—]\d")
 
 
-def lone_signs(unread: Pixels, pixels: Pixels, lines: list[TextLine], glyph: float, engine: Engine) -> list[TextLine]:
-    """The signs that stand clear of other unread ink, level with a word. Pieces of rules lie between the rows."""
+def lone_signs(page: CleanPage, lines: list[TextLine], engine: OcrEngine) -> list[TextLine]:
+    """The signs that stand clear of other unread ink, in line with a word. Pieces of rules lie between the rows."""
     rows = np.array([w.box for line in lines for w in line if w.confidence >= ANCHOR and w.text.isalnum()])
     if not len(rows):
         return []
+    pixels, glyph = page.pixels, page.glyph
+    unread = paint_out(page.ink.copy(), lines, 0.1 * glyph, 0)
     marks = Marks.of(cv2.morphologyEx(unread, cv2.MORPH_CLOSE, block(0.5 * glyph, 1)))
     width, height = marks.width / glyph, marks.height / glyph
     dashes = (width >= DASH_WIDTH[0]) & (width <= DASH_WIDTH[1]) & (height <= DASH_HEIGHT) & (width > 1.6 * height)
@@ -43,14 +46,14 @@ def lone_signs(unread: Pixels, pixels: Pixels, lines: list[TextLine], glyph: flo
         depth = (box.cy - rows[:, 1]) / (rows[:, 3] - rows[:, 1])
         distance = np.maximum(rows[:, 0] - box.x1, box.x0 - rows[:, 2])
         top, bottom = (0.35, 0.75) if dashes[index] else (0, 0.55)
-        if not (level := rows[(depth > top) & (depth < bottom) & (distance < ROW_REACH * glyph)]).size:
+        if not (beside := rows[(depth > top) & (depth < bottom) & (distance < ROW_REACH * glyph)]).size:
             continue
         if dashes[index] and pixels[window(box)].min() < 128:
-            found.append([Word("-" if box.width < glyph else "—", box, DASH_CONFIDENCE)])
+            found.append([OcrWord("-" if box.width < glyph else "—", box, SIGN_CONFIDENCE)])
         elif stars[index]:
-            crops.append(box._replace(y0=level[0, 1], y1=level[0, 3]).padded(0.3 * glyph))
+            crops.append(box._replace(y0=beside[0, 1], y1=beside[0, 3]).padded(0.3 * glyph))
     read = read_boxes(engine, pixels, crops[:MOST_ASTERISKS])
-    return found + [line for line in read if [word.text for word in line] == ["*"]]
+    return found + [[replace(line[0], confidence=SIGN_CONFIDENCE)] for line in read if [w.text for w in line] == ["*"]]
 
 
 def with_ranges_parted(line: TextLine, ink: Pixels) -> TextLine:

@@ -1,15 +1,16 @@
 """Finding the lines of print among the marks of a cleaned scan. Boxes are rows of x0, y0, x1, y1, in pixels."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import runs
-from unbinder.reading.scans.ink import Marks
+from unbinder.reading.pixels import runs, window
+from unbinder.reading.scans.ink import PALE_PRINT, Marks
+from unbinder.records.reading import Pixels
 
 Boxes = NDArray[np.float32]
 Group = list[int]
@@ -25,7 +26,9 @@ REACH = 2.0
 """The widest gap inside a line."""
 PUNCTUATION_REACH = 0.8
 SIDEWAYS_GAP = 0.9
-OVERLAP = 0.55
+OVERLAP, HANGING = 0.55, 0.3
+"""How far the marks of a line share their rows; and how far a large comma or a footnote mark does."""
+PALE_GAP, PALE_REACH = 0.45, 2.0
 SIZE_RATIO = 2.2
 """Between the tallest and shortest letters of one size of print."""
 
@@ -34,9 +37,9 @@ EVEN = 0.85
 
 HEADLINE_INK = 0.15
 """Of its box. A very tall mark with less is a frame or a drawing."""
-SLOPED_LETTERS, SIDEWAYS_LETTERS, LEADER_DOTS = 12, 4, 5
+SLOPED_LETTERS, SIDEWAYS_LETTERS, PALE_LETTERS, LEADER_DOTS = 12, 4, 6, 5
 BLOCK = 96
-"""Marks are compared with those level with them, this many at a time."""
+"""Marks are compared with those in the same rows, this many at a time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +74,35 @@ def find_lines(marks: Marks, glyph: float) -> list[PrintedLine]:
     return sorted(lines, key=lambda line: (line.baseline, line.x0))
 
 
+def with_pale_ends(line: PrintedLine, pixels: Pixels) -> PrintedLine:
+    """The line, lengthened to take in a first or last letter that was struck too faintly to be ink."""
+    if len(line.letters) < PALE_LETTERS:
+        return line
+    reach = PALE_REACH * line.ascent
+
+    def pale_columns(start: float, end: float, baseline: float) -> NDArray[np.bool_]:
+        band = pixels[window(Box(start, baseline - 0.6 * line.ascent, end, baseline - 0.3 * line.ascent))]
+        return band.min(axis=0, initial=255) < PALE_PRINT
+
+    before = _letter_reach(pale_columns(line.x0 - reach, line.x0 - 1, line.baseline)[::-1], line.ascent)
+    after = _letter_reach(
+        pale_columns(line.x1 + 1, line.x1 + reach, line.baseline + line.slope * (line.x1 - line.x0)), line.ascent
+    )
+    if not (before or after):
+        return line
+    return replace(line, x0=line.x0 - before, x1=line.x1 + after, baseline=line.baseline - line.slope * before)
+
+
+def _letter_reach(columns: NDArray[np.bool_], ascent: float) -> int:
+    """How far ink runs on from the start of the columns, if it is as wide as a letter and ends within them."""
+    end = inked = 0
+    for start, stop in runs(columns):
+        if start - end > PALE_GAP * ascent:
+            break
+        end, inked = stop, inked + stop - start
+    return end + 1 if inked >= 0.25 * ascent and end < len(columns) else 0
+
+
 def find_sideways(lines: Sequence[PrintedLine]) -> list[Box]:
     """Where the letters of lines that made no sense may form lines that run up or down the page."""
     loose = np.concatenate([np.zeros((0, 4), np.float32), *(line.letters for line in lines)])
@@ -85,8 +117,8 @@ def _parted(marks: Marks, boxes: Boxes, chosen: NDArray[np.intp], glyph: float) 
     x0, y0, x1, y1 = boxes.T
     height, middle = y1 - y0, (y0 + y1) / 2
     for at in np.flatnonzero(height > TALL * glyph).tolist():
-        level = np.flatnonzero((middle > y0[at]) & (middle < y1[at]) & (height < 0.55 * height[at]))
-        beside = level[(x0[level] < x1[at] + 3 * glyph) & (x1[level] > x0[at] - 3 * glyph)]
+        in_rows = np.flatnonzero((middle > y0[at]) & (middle < y1[at]) & (height < 0.55 * height[at]))
+        beside = in_rows[(x0[in_rows] < x1[at] + 3 * glyph) & (x1[in_rows] > x0[at] - 3 * glyph)]
         if len(beside) < 4:
             continue
         left, top, _, bottom = boxes[at].astype(int).tolist()
@@ -101,7 +133,7 @@ def _parted(marks: Marks, boxes: Boxes, chosen: NDArray[np.intp], glyph: float) 
     return np.concatenate([boxes[whole], np.array(pieces, np.float32).reshape(-1, 4)])
 
 
-def _level_with(boxes: Boxes, others: Boxes) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], Boxes, Boxes]]:
+def _in_rows_of(boxes: Boxes, others: Boxes) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], Boxes, Boxes]]:
     """Blocks of `boxes` with the `others` near their rows, and for each pair the overlap down and the gap across."""
     order = np.argsort(boxes[:, 1] + boxes[:, 3], kind="stable")
     for start in range(0, len(order), BLOCK):
@@ -112,18 +144,22 @@ def _level_with(boxes: Boxes, others: Boxes) -> Iterator[tuple[NDArray[np.intp],
             yield block, near, np.minimum(y1, bottom) - np.maximum(y0, top), np.maximum(left - x1, x0 - right)
 
 
-def _chains(boxes: Boxes, reach: float) -> list[Group]:
-    """Runs of marks in which each is the best neighbour of the next, and the next is its best."""
+def neighbours(boxes: Boxes, reach: float) -> NDArray[np.intp]:
+    """For each mark, the next in its line if each is the other's best neighbour, or else -1."""
     height, across, down = boxes[:, 3] - boxes[:, 1], boxes[:, 0] + boxes[:, 2], (boxes[:, 1] + boxes[:, 3]) / 2
     after, before = np.full((2, len(boxes)), -1)
-    for block, near, overlap, gap in _level_with(boxes, boxes):
+    for block, near, overlap, gap in _in_rows_of(boxes, boxes):
         low, high = np.minimum(height[block, None], height[near]), np.maximum(height[block, None], height[near])
         fits = (overlap >= OVERLAP * low) & (high <= SIZE_RATIO * low) & (gap < reach * (low + high) / 2)
         cost, onward = gap + 2 * np.abs(down[block, None] - down[near]), across[near] - across[block, None]
         for best, side in ((after, fits & (onward > 0)), (before, fits & (onward < 0))):
             best[block] = np.where(side.any(axis=1), near[np.where(side, cost, np.inf).argmin(axis=1)], -1)
-    following = np.where((after >= 0) & (before[after] == np.arange(len(boxes))), after, -1).tolist()
-    chains = []
+    return np.where((after >= 0) & (before[after] == np.arange(len(boxes))), after, -1)
+
+
+def _chains(boxes: Boxes, reach: float) -> list[Group]:
+    """Runs of marks in which each is the neighbour of the next."""
+    following, chains = neighbours(boxes, reach).tolist(), []
     for first in sorted(set(range(len(boxes))).difference(following)):
         chains.append(chain := [first])
         while (index := following[chain[-1]]) >= 0:
@@ -138,11 +174,12 @@ def _merged(groups: list[Group], letters: Boxes) -> list[Group]:
     groups, rows = sorted(groups, key=len, reverse=True), letters.tolist()
     bands = np.array([_band([rows[index] for index in group]) for group in groups], np.float32)
     height, hosts = bands[:, 3] - bands[:, 1], np.arange(len(groups))
-    for block, near, overlap, gap in _level_with(bands, bands):
+    for block, near, overlap, gap in _in_rows_of(bands, bands):
         own, other = height[block, None], height[near]
         alike = (np.maximum(own, other) <= 1.6 * np.minimum(own, other)) & (gap < REACH * other)
         touching = (own <= SIZE_RATIO * other) & (gap < PUNCTUATION_REACH * other)
-        fits = (near < block[:, None]) & (overlap >= OVERLAP * np.minimum(own, other)) & (alike | touching)
+        hanging = touching & (own < other) & (overlap >= HANGING * own)
+        fits = (near < block[:, None]) & (hanging | (overlap >= OVERLAP * np.minimum(own, other)) & (alike | touching))
         best = near[np.where(fits, np.maximum(gap, 0) - 2 * overlap, np.inf).argmin(axis=1)]
         hosts[block] = np.where(fits.any(axis=1), best, block)
     merged: dict[int, Group] = {}
@@ -196,7 +233,7 @@ def _with_punctuation(lines: list[PrintedLine], dots: Boxes) -> list[PrintedLine
     reach = PUNCTUATION_REACH * np.array([line.ascent for line in lines], np.float32)
     while len(dots):
         waiting = np.ones(len(dots), bool)
-        for block, near, overlap, gap in _level_with(dots, bands):
+        for block, near, overlap, gap in _in_rows_of(dots, bands):
             fits = (overlap > 0) & (gap < reach[near])
             taken = fits.any(axis=1)
             hosts = near[np.where(fits, gap, np.inf).argmin(axis=1)][taken]

@@ -1,13 +1,12 @@
 """What the ink says of a word that has been read: its size and its weight."""
 
-from dataclasses import replace
 from statistics import median
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from unbinder.geometry import Box
-from unbinder.reading.ocr.engine import TextLine
+from unbinder.reading.ocr.engine import TextLine, box_of
 from unbinder.reading.pixels import window
 from unbinder.records.reading import Pixels
 
@@ -19,18 +18,20 @@ _SHORT = frozenset("acegmnopqrsuvwxyz.,:;-")
 _DESCENDING = frozenset("gjpqyQ()[]")
 
 
-def with_typeface(lines: list[TextLine], ink: Pixels) -> list[TextLine]:
+class Typeface(NamedTuple):
+    size: float
+    bold: bool
+
+
+def find_typefaces(lines: list[TextLine], ink: Pixels) -> list[Typeface]:
     """Each line gets one size and one weight, since a single word is too little to measure."""
     strokes = [_stroke(line, ink) for line in lines]
     usual = median([stroke for line, stroke in zip(lines, strokes, strict=True) for _ in line] or [0])
-    return [
-        [replace(word, size=size, bold=stroke > BOLD_STROKE * usual) for word in line]
-        for line, stroke, size in zip(lines, strokes, map(_size, lines), strict=True)
-    ]
+    return [Typeface(_size(line), stroke > BOLD_STROKE * usual) for line, stroke in zip(lines, strokes, strict=True)]
 
 
 def _size(line: TextLine) -> float:
-    words = [word for word in line if any(map(str.isalnum, word.text))] or line
+    words = [word for word in line if any(map(str.isalnum, word.text)) and not word.mark] or line
     return median(
         _thickness(word.box, len(word.text))
         / ((X_HEIGHT if _SHORT.issuperset(word.text) else ASCENT) + DESCENT * (not _DESCENDING.isdisjoint(word.text)))
@@ -45,6 +46,6 @@ def _thickness(box: Box, characters: int) -> float:
 
 def _stroke(line: TextLine, ink: Pixels) -> float:
     """Ink over the number of strokes that rows cross."""
-    patches = [patch for word in line if (patch := ink[window(word.box)]).size]
-    crossings = sum(np.count_nonzero(patch[:, 1:] > patch[:, :-1]) + np.count_nonzero(patch[:, 0]) for patch in patches)
-    return sum(map(cv2.countNonZero, patches)) / max(1, int(crossings))
+    patch = ink[window(box_of(line))]
+    crossings = np.count_nonzero(patch[:, 1:] > patch[:, :-1]) + np.count_nonzero(patch[:, :1])
+    return np.count_nonzero(patch) / max(1, crossings)

@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 
 from unbinder.execution.backend import Network, onnx_network, session_options
 from unbinder.execution.cache import cached
-from unbinder.geometry import Box, enclose
+from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
-from unbinder.reading.ocr.engine import ANCHOR, TextLine, confidence, is_anchored
-from unbinder.reading.ocr.lstm_words import decode
+from unbinder.reading.ocr.engine import TextLine, box_of, confidence, is_anchor, is_anchored, letters
+from unbinder.reading.ocr.lstm_words import ENGINE, decode
+from unbinder.reading.ocr.steps import Steps
 from unbinder.reading.ocr.traineddata import STRIDE, LanguageData
 from unbinder.reading.pixels import own_ink, window
-from unbinder.reading.scans.ink import Marks, find_ink
-from unbinder.reading.scans.text_lines import PrintedLine, find_lines, find_sideways
-from unbinder.records.reading import Pixels, Word
+from unbinder.reading.scans.ink import CleanPage
+from unbinder.reading.scans.text_lines import PrintedLine, find_lines, find_sideways, with_pale_ends
+from unbinder.records.reading import Pixels
 
 ABOVE, BELOW, BEFORE, AFTER = 0.25, 0.48, 0.13, 0.05
 """A line's margins, in heights of its tall letters. The network reads punctuation into wider ones at the ends."""
@@ -34,10 +35,12 @@ SPECK, GRAIN = 0.6, 0.45
 """Paper is grainy where it has this many marks to the square glyph that are smaller than this many glyphs."""
 FAINT_HOPE = 0.3
 """A line read with less confidence is not offered at all."""
+CONVERTERS = ("traineddata", "lstm_graph", "quantise", "graph_ends", "steps")
 
 
-class BatchedTesseract:
-    name = "tesseract"
+class TesseractOnnx:
+    name = ENGINE
+    latin = True
 
     def __init__(self, data: LanguageData) -> None:
         self._data = data
@@ -49,50 +52,54 @@ class BatchedTesseract:
 
             return lstm_graph(self._data)
 
-        converters = (Path(__file__).with_name(f"{name}.py") for name in ("traineddata", "lstm_graph", "quantise"))
+        converters = (Path(__file__).with_name(f"{name}.py") for name in CONVERTERS)
         model = cached(f"ocr/tesseract-{self._data.path.stem}", [self._data.path, *converters], convert)
         options = session_options(1)
         options.enable_mem_pattern = False
         return onnx_network(model, "cpu", options, half=False)
 
-    def read_page(self, pixels: Pixels, glyph: float) -> list[TextLine]:
-        marks = Marks.of(find_ink(pixels))
-        grainy = marks.grain(np.maximum(marks.width, marks.height) < SPECK * glyph, glyph) >= GRAIN
-        level = find_lines(marks, glyph)
-        lines = self._read([_line_strip(pixels, line, self._data.height) for line in level])
-        # What reads as small letters, in a line of one height, was measured without any tall letter.
-        low = [at for at, line in enumerate(lines) if _is_lower_case(line) and level[at].even]
-        taller = [replace(level[at], ascent=TALL_TO_SMALL * level[at].ascent) for at in low]
-        for at, line in zip(low, self._read([_line_strip(pixels, n, self._data.height) for n in taller]), strict=True):
-            lines[at] = line if is_anchored(line) else lines[at]
-        senseless = [printed for printed, line in zip(level, lines, strict=True) if not is_anchored(line)]
+    def read_page(self, page: CleanPage) -> list[TextLine]:
+        marks, glyph = page.marks, page.glyph
+        printed = [with_pale_ends(line, page.pixels) for line in find_lines(marks, glyph)]
+        lines = self._read_printed(page.pixels, printed)
+        senseless = [found for found, line in zip(printed, lines, strict=True) if not is_anchored(line)]
         tall = [box.padded(0.3 * box.width) for box in find_sideways(senseless) if box.height > 4 * box.width]
-        sideways = list(filter(is_anchored, read_boxes(self, pixels, tall)))
-        taken = [enclose(word.box for word in line) for line in sideways]
+        sideways = list(filter(is_anchored, read_boxes(self, page.pixels, tall)))
+        taken = [box_of(line) for line in sideways]
         lines = [line for line in lines if is_anchored(line) or _may_be_text(line, taken)] + sideways
+        grainy = marks.grain(np.maximum(marks.width, marks.height) < SPECK * glyph, glyph) >= GRAIN
         return [line for line in lines if not _is_grain(line, grainy, glyph)]
 
-    def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
+    def read_lines(self, crops: Sequence[Pixels], *, close: bool = False) -> list[TextLine]:
         return self._read([_crop_strip(crop, self._data.height) for crop in crops])
 
+    def _read_printed(self, pixels: Pixels, printed: Sequence[PrintedLine]) -> list[TextLine]:
+        lines = self._read([_line_strip(pixels, line, self._data.height) for line in printed])
+        # What reads as small letters, in a line of one height, was measured without any tall letter.
+        low = [at for at, line in enumerate(lines) if printed[at].even and _is_lower_case(line)]
+        taller = [replace(printed[at], ascent=TALL_TO_SMALL * printed[at].ascent) for at in low]
+        for at, line in zip(low, self._read([_line_strip(pixels, n, self._data.height) for n in taller]), strict=True):
+            lines[at] = line if is_anchored(line) else lines[at]
+        return lines
+
     def _read(self, strips: Sequence["Strip"]) -> list[TextLine]:
-        steps = [math.ceil(strip.pixels.shape[1] / STRIDE) for strip in strips]
+        lengths = [math.ceil(strip.pixels.shape[1] / STRIDE) for strip in strips]
         lines: list[TextLine] = [[] for _ in strips]
-        for members in _batches(steps):
-            batch = np.ones((len(members), 1, self._data.height, STRIDE * steps[members[0]]), np.float32)
+        for members in _batches(lengths):
+            batch = np.ones((len(members), 1, self._data.height, STRIDE * lengths[members[0]]), np.float32)
             for row, pixels in zip(batch, (strips[index].pixels for index in members), strict=True):
                 black = min(int(pixels.min()), PALEST_INK)
                 row[0, :, : pixels.shape[1]] = (pixels - np.float32(black)) * np.float32(2 / (255 - black)) - 1
-            (odds,) = self._network({"pixels": batch, "steps": np.array([steps[i] for i in members], np.int32)})
-            for at, index in enumerate(members):
-                words = decode(odds[: steps[index], at].copy(), strips[index].pixels, self._data)
-                lines[index] = [Word(text, strips[index].in_source(box), sure) for text, box, sure in words]
+            codes, odds = self._network({"pixels": batch, "steps": np.array([lengths[i] for i in members], np.int32)})
+            for index, *answer in zip(members, codes, odds.astype(np.float32), strict=True):
+                steps = Steps(*answer, self._data.characters)[: lengths[index]]
+                lines[index] = decode(steps, strips[index].pixels, self._data, strips[index].in_source)
         return lines
 
 
 @dataclass(frozen=True, slots=True)
 class Strip:
-    """A line's picture, levelled and scaled to the network's height."""
+    """A line's picture, straightened and scaled to the network's height."""
 
     pixels: Pixels
     source: Box
@@ -136,17 +143,16 @@ def _is_lower_case(line: TextLine) -> bool:
 
 
 def _may_be_text(line: TextLine, taken: Sequence[Box]) -> bool:
-    if confidence(line) < FAINT_HOPE or not any(character.isalnum() for word in line for character in word.text):
+    if confidence(line) < FAINT_HOPE or not letters(line):
         return False
-    box = enclose(word.box for word in line)
-    return not any(box.share_inside(other) > 0.5 for other in taken)
+    return not any(box_of(line).share_inside(other) > 0.5 for other in taken)
 
 
 def _is_grain(line: TextLine, grainy: NDArray[np.bool_], glyph: float) -> bool:
     """Among enough specks some look like characters, but none like a whole word."""
-    if any(word.confidence >= ANCHOR and sum(map(str.isalnum, word.text)) > 3 for word in line):
+    if any(is_anchor(word) and len(letters([word])) > 3 for word in line):
         return False
-    squares = grainy[window(enclose(word.box for word in line).scaled(1 / glyph))]
+    squares = grainy[window(box_of(line).scaled(1 / glyph))]
     return 2 * int(squares.sum()) > squares.size
 
 

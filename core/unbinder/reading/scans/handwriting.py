@@ -1,0 +1,100 @@
+"""Telling handwriting from print, and having it read by an engine made for it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import cv2
+import numpy as np
+
+from unbinder.geometry import Box
+from unbinder.logistic import Features, shipped_models
+from unbinder.reading.ocr.calibration import mean_odds
+from unbinder.reading.ocr.engine import OcrWord, TextLine, box_of, confidence, letters
+from unbinder.reading.ocr.handwriting import HandwritingReader
+from unbinder.reading.ocr.rapid import Rapid
+from unbinder.reading.pixels import own_ink, window
+from unbinder.reading.scans.ink import CleanPage
+from unbinder.records.reading import UNREADABLE
+
+MODEL = "handwriting"
+HANDWRITTEN = 0.5
+LEAST_LETTERS = 3
+MEASURED_HEIGHT, MEASURED_WIDTH, DIRECTIONS = 32, 400, 8
+GUESS = 0.35
+"""A handwritten word that is less likely to be right is not given."""
+MARGIN = 0.15
+"""Around a line for the handwriting engine, against its height."""
+
+
+def with_handwriting_marked(lines: Sequence[TextLine], page: CleanPage, legibility: float) -> list[TextLine]:
+    """`legibility` is the mean odds of the page's words."""
+
+    def marked(run: TextLine) -> TextLine:
+        if len(letters(run)) < LEAST_LETTERS:
+            return run
+        probability = shipped_models("unbinder.reading.ocr")[MODEL].probability(measure(run, page, legibility))
+        return [replace(word, handwritten=True) for word in run] if probability >= HANDWRITTEN else run
+
+    return [
+        [word for unsure, run in groupby(line, may_be_handwritten) for word in (marked(list(run)) if unsure else run)]
+        for line in lines
+    ]
+
+
+def may_be_handwritten(word: OcrWord) -> bool:
+    """What Tesseract has read is print, since it can read nothing else."""
+    return word.engine == Rapid.name and word.other_odds <= 0 and not word.turn
+
+
+def measure(words: TextLine, page: CleanPage, legibility: float) -> Features:
+    """Print stands on a baseline, in upright strokes of one weight. Handwriting is thin, slanted and joined."""
+    box = box_of(words)
+    crop = page.pixels[window(box)]
+    width = max(2, round(crop.shape[1] * MEASURED_HEIGHT / len(crop)))
+    crop = cv2.resize(crop, (width, MEASURED_HEIGHT), interpolation=cv2.INTER_AREA)[:, :MEASURED_WIDTH]
+    ink = own_ink(crop)
+    strength, angle = cv2.cartToPolar(*(cv2.Sobel(crop, cv2.CV_32F, across, 1 - across) for across in (1, 0)))
+    bins = np.rint(angle * (DIRECTIONS / math.pi)).astype(np.intp) % DIRECTIONS
+    edges = np.bincount(bins.ravel(), strength.ravel(), DIRECTIONS) + 1
+    rows = ink.sum(axis=1) + 0.01
+    return {
+        **{f"edges_{at}": share for at, share in enumerate((edges / edges.mean() - 1).tolist())},
+        "ink": float(ink.mean()),
+        "stroke": math.log((np.count_nonzero(ink) + 1) / (np.count_nonzero(ink[:, 1:] > ink[:, :-1]) + 1)),
+        "baseline": float((rows[:-2] - np.append(rows, 0)[3:]).max() / rows.max()),
+        "body": float((rows > rows.max() / 2).mean()),
+        "height": math.log(box.height / page.glyph),
+        "length": math.log(len(letters(words))),
+        "odds": 4 * mean_odds(words),
+        "page_odds": 4 * legibility,
+    }
+
+
+def read_handwriting(lines: list[TextLine], page: CleanPage, reader: HandwritingReader) -> list[TextLine]:
+    """The reader's words in place of each handwritten run, where they are likelier than the calibrated first ones."""
+    runs = [[list(run) for _, run in groupby(line, lambda word: word.handwritten)] for line in lines]
+    written = [run for line in runs for run in line if run[0].handwritten]
+    areas = [window(_with_margin(box_of(run))) for run in written]
+    reads = reader.read_lines([page.pixels[area] for area in areas])
+    for run, (rows, columns), read in zip(written, areas, reads, strict=True):
+        if confidence(read) > confidence(run):
+            run[:] = [replace(word, box=word.box.shifted(columns.start, rows.start)) for word in read]
+    return [[word for run in line for word in run] for line in runs]
+
+
+def without_guesses(line: TextLine) -> TextLine:
+    """The line with a token for each run of handwritten words that are probably wrong; nothing if all are."""
+    runs = [(guess, list(run)) for guess, run in groupby(line, lambda w: w.handwritten and w.confidence < GUESS)]
+    if all(guess for guess, _ in runs):
+        return []
+    return [
+        word
+        for guess, run in runs
+        for word in ([OcrWord(UNREADABLE, box_of(run), 0.0, handwritten=True)] if guess else run)
+    ]
+
+
+def _with_margin(box: Box) -> Box:
+    return box.padded(MARGIN * box.height)
