@@ -217,6 +217,19 @@ def grouped(seed, groups=16, names=JOBS, header_in_group=False, totals=False):
     return report
 
 
+def first_column_once(seed, groups=18):
+    """The first column is printed only in the first row of each group."""
+    report, names = Report(seed, "Staff by Post"), {"Post": "place"} | JOBS
+    report.page_header = lambda: report.header(names)
+    *_, (_, _, left, _) = report.columns({"Post": "place", "Employee": "person"})
+    for _ in range(groups):
+        report.records.append(("", {"Post": (post := DATA["place"](report.rng))}))
+        for at in range(report.rng.randint(1, 7)):
+            report.row(JOBS, post, left)
+            report.put(LEFT, "" if at else post)
+    return report
+
+
 def cases(seed, count=14, colon=":", tables=(CHARGES, JOBS), narrative=False):
     report = Report(seed, "Case Detail")
     for _ in range(count):
@@ -276,6 +289,7 @@ LAYOUTS = {
     "groups": grouped,
     "groups with their own headers": lambda seed: grouped(seed, header_in_group=True),
     "groups with totals": lambda seed: grouped(seed, names=CLAIMS, totals=True),
+    "first column printed once": first_column_once,
     "cases with tables": cases,
     "cases without colons": lambda seed: cases(seed, colon=""),
     "cases with narratives": lambda seed: cases(seed, 20, tables=(), narrative=True),

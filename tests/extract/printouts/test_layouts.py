@@ -115,3 +115,12 @@ def test_a_table_on_a_page_with_no_header_is_given_the_header_of_the_first():
     pages = read(listing(1, names=CHARGES, every_page=False).readings())
     (table,) = pages[2].tables
     assert [cell.text for cell in table.cells if not cell.row] == list(CHARGES)
+
+
+def test_the_rows_of_a_summary_are_not_taken_for_records():
+    report = listing(1, names=JOBS)
+    for line in (["Month", "Hired", "Left", "Promoted", "Retired"], ["1/2020", "12", "3/4", "8", "1"]):
+        report.down(2 if line[0] == "Month" else 1, keep=2)
+        for x, text in zip((LEFT, 170, 215, 290, 345), line, strict=True):
+            report.put(x, text)
+    assert as_listed(read(report.readings())) == report.records

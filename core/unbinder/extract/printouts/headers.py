@@ -106,7 +106,9 @@ class Header:
         self._find_grouping([cells_of(phrases, self.columns, size) for line, phrases in rows if line.pitch > 1])
         unnamed = sum(not column.tokens for column in self.columns)
         fitting = median(self.fit(phrases) for _, phrases in plain) >= HALF
-        return fitting and len(fills) - unnamed > max(1, unnamed)
+        # A database names its first column, unless that only numbers the rows. A table of statistics often does not.
+        named = bool(self.columns[0].tokens) or 0 in self.figures
+        return fitting and named and len(fills) - unnamed > max(1, unnamed)
 
     def _learn_spacing(self, full: Sequence[Line], lines: Sequence[Line]) -> None:
         starts, parted, ruled = set(full), list[bool](), False

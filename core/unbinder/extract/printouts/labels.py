@@ -93,7 +93,7 @@ def learn_labels(lines: Sequence[Line], fixed: Collection[Line]) -> Labels:
         # A colon in a row's cell is followed by the other cells.
         for pair in pairs if all(len(pair.phrases) <= VALUE_PHRASES for pair in pairs) else ():
             starts[plain(pair.name)].append(pair.label[0].box.x0)
-    places = {key: median(xs) for key, xs in starts.items() if len(xs) >= LEAST_COPIES}
+    places = {key: median(xs) for key, xs in starts.items() if xs[1:]}
     return replace(labels, places=places)
 
 

@@ -24,6 +24,8 @@ SET_APART = 1.4
 """The least pitch of a running foot, in font sizes. Anything closer is the rest of a value."""
 DRIFT = 2.5
 """How far a running head moves between pages, in font sizes."""
+_DATA = re.compile(r"\W?\d[\d,]*[/.:-]\d\d[\d/.:-]*|\d{1,2}[/.-]\d[/.-]\d+|\d{5,}")
+"""A date, a time, an amount or an identifier. A name can be a number too, but only a short one."""
 _PRINT_MARKS = re.compile(r"\d+[/.:-]\d+(?:[/.:-]\d+)?|\b(?:page|pg)\b\W*\w+(?:\s*(?:of|/)\s*\d+)?", re.IGNORECASE)
 
 
@@ -38,7 +40,7 @@ def closest(line: Line, key: str, known: Collection[str]) -> str | None:
 def is_worded(line: Line) -> bool:
     """Whether the line could be names alone, with no value among them."""
     texts = [phrase.text for phrase in line.phrases]
-    if REDACTED in line.text or any(": " in text for text in texts):
+    if REDACTED in line.text or any(": " in text or _DATA.fullmatch(text) for text in texts):
         return False
     colons, most = sum(text.endswith(":") for text in texts), FIGURES_SHARE * len(texts)
     short = all(len(phrase.tokens) <= NAME_WORDS for phrase in line.phrases)

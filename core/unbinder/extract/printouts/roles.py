@@ -7,14 +7,14 @@ from itertools import islice
 from unbinder.extract.forms.phrases import Phrase
 from unbinder.extract.printouts.blocks import Role
 from unbinder.extract.printouts.columns import Cells, cells_of
-from unbinder.extract.printouts.headers import Header
+from unbinder.extract.printouts.headers import LEAST_NAMES, Header
 from unbinder.extract.printouts.labels import Labels, Pair
 from unbinder.extract.printouts.lines import Line, LinedPage, has_figures
-from unbinder.extract.printouts.repetition import Margins, closest, sideways
+from unbinder.extract.printouts.repetition import Margins, closest, is_worded, sideways
 from unbinder.layex.tokens import TOTAL_SHAPE
 
 BETTER_FIT = 0.25
-LEAST_FIT = 0.4
+LEAST_FIT, CLOSE_FIT = 0.4, 0.9
 COUNTING_WORDS = {"count", "records"}
 TOTAL_WORDS = 8
 
@@ -44,6 +44,8 @@ class Caster:
         """The last header, with any that stand straight over it. Their rows come by turns."""
         self.running: list[Header] = []
         self.last_row: Header | None = None
+        self.interrupted = False
+        """Whether an unknown header has come since the last row, as that of a summary does."""
 
     def cast(self, page: LinedPage) -> Iterator[Cast]:
         body = self.margins.body(page)
@@ -55,6 +57,7 @@ class Caster:
             elif not self.margins.holds(line):
                 cast = self._cast(line, names.get(line.above) if line.above else None)
                 at_top = at_top and cast.role != "row"
+                self.interrupted = _is_other_header(cast) or (self.interrupted and cast.role != "row")
                 yield cast
 
     def _header_lines(self, lines: Sequence[Line]) -> dict[Line, Header]:
@@ -71,6 +74,7 @@ class Caster:
     def _open(self, header: Header, stacked: bool, at_top: bool) -> None:
         if not stacked or header not in self.open:
             self.open = [*(self.open if stacked else ()), header]
+        self.interrupted = False
         if at_top and not stacked:
             self.running = []
         if not (header.running and at_top):
@@ -84,7 +88,7 @@ class Caster:
         stub = pairs[:1] if pairs and pairs[0].phrases and self.open and self._is_stub(pairs[0]) else []
         phrases = [phrase for phrase in line.phrases if not stub or phrase.box.x0 > stub[0].phrases[0][-1].box.x1]
         header = self._header_over(phrases) if phrases else None
-        if not header:
+        if not header or (self.interrupted and header.fit(phrases) < CLOSE_FIT):
             return Cast(line, "pairs" if pairs else "skipped", pairs=pairs)
         cells = cells_of(phrases, header.columns, line.size)
         if len(pairs) < 2 and _is_total(line, header, cells):
@@ -116,11 +120,20 @@ class Caster:
         return max(fits, key=fits.__getitem__)
 
 
+def _is_other_header(cast: Cast) -> bool:
+    line, header = cast.line, cast.header
+    if not header or not header.required or cast.role != "skipped" or len(line.phrases) <= LEAST_NAMES:
+        return False
+    return is_worded(line) and header.fit(line.phrases) < CLOSE_FIT
+
+
 def _is_row(line: Line, header: Header, phrases: Sequence[Phrase], cells: Cells, first: bool) -> bool:
     """A header that each record has is printed for its row, however few cells that fills."""
     if first and not header.running and not header.stands_out(line):
         return all(header.edges.flush(phrase.box) for phrase in phrases) or header.is_row(line, cells)
-    return bool(phrases[1:] or line.withheld) and header.is_row(line, cells) and header.fit(phrases) >= LEAST_FIT
+    lacks_figures = bool(header.figures & header.required) and not line.withheld and not any(map(str.isdigit, line.text))
+    fits = header.fit(phrases) >= (CLOSE_FIT if lacks_figures else LEAST_FIT)
+    return fits and bool(phrases[1:] or line.withheld) and header.is_row(line, cells)
 
 
 def _is_total(line: Line, header: Header, cells: Cells) -> bool:

@@ -1,8 +1,8 @@
 """Whether what was learned is a report's template. Letters and forms repeat too, and must give no records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
 from unbinder.extract.printouts.blocks import Block
 from unbinder.extract.printouts.lines import LinedPage
@@ -14,9 +14,10 @@ from unbinder.spelling import plain
 
 SOUND_SHARE = 0.8
 """Of the blocks in the records of one kind."""
-OF_A_PAGE, OF_A_LONG_REPORT, OF_A_SHORT_REPORT = 0.5, 0.75, 0.95
+OF_A_PAGE, OF_A_LONG_REPORT, OF_A_SHORT_REPORT = 0.5, 0.75, 0.93
 """The share of the lines that a template must explain."""
 SHORT = 2
+TITLE_LINES = 5
 AGAIN_SHARE = 0.2
 LEAST_RECORDS = 3
 LEAST_NAMES = 3
@@ -31,10 +32,11 @@ def starts_again(page: LinedPage) -> bool:
     return len(starts) - len(set(starts)) >= max(1, AGAIN_SHARE * len(starts))
 
 
-def explained(blocks: Iterable[Block], kinds: Kinds) -> float:
-    """The share of the lines that are headers, or fit their places in records. Running text counts for little."""
+def explained(blocks: Sequence[Block], kinds: Kinds) -> float:
+    """The share of the lines that are headers, or fit their places in records. A title does not count."""
     lines = Counter[bool]()
-    for block in blocks:
+    title = sum(1 for _ in takewhile(lambda block: block.band not in kinds, blocks[:TITLE_LINES]))
+    for block in blocks[title:]:
         placed = block.band in kinds or block.role in ("header", "subfooter")
         lines[placed and block.regular] += len(block.lines) if block.role == "row" else min(len(block.lines), 2)
     return lines[True] / (lines.total() or 1)
