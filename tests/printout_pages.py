@@ -137,7 +137,7 @@ class Report:
     def wrap(self, text, width):
         lines = []
         for word in text.split():
-            fits = lines and self.width(f"{lines[-1]} {word}") <= width
+            fits = lines and self.width(f"{lines[-1]} {word}") <= width + 0.1
             lines[-1:] = [f"{lines[-1]} {word}"] if fits else [*lines[-1:], word]
         return lines
 

@@ -117,6 +117,21 @@ def test_a_table_on_a_page_with_no_header_is_given_the_header_of_the_first():
     assert [cell.text for cell in table.cells if not cell.row] == list(CHARGES)
 
 
+def test_the_pages_header_stays_in_force_after_inner_rows_at_the_top_of_a_page():
+    report = Report(1)
+    report.page_header = lambda: report.header(JOBS)
+    for _ in range(12):
+        employee = report.row(JOBS)["Employee"]
+        if len(report.pages) == 1 and report.y > 300:
+            report.down(60)
+            report.put(LEFT + 300, "Carried over")
+        report.down(keep=1)
+        report.header(CHARGES, LEFT + 45)
+        for _ in range(2):
+            report.row(CHARGES, employee, LEFT + 45)
+    assert [parent for parent, _ in as_listed(read(report.readings()))] == [parent for parent, _ in report.records]
+
+
 def test_the_rows_of_a_summary_are_not_taken_for_records():
     report = listing(1, names=JOBS)
     for line in (["Month", "Hired", "Left", "Promoted", "Retired"], ["1/2020", "12", "3/4", "8", "1"]):

@@ -103,6 +103,8 @@ def _same_style(a: Line, b: Line) -> bool:
 
 def _block(cast: Cast) -> Block:
     line, header = cast.line, cast.header
+    if cast.role == "footer":
+        return Block("footer", "", [line])
     if not header:
         regular = all(len(pair.phrases) <= VALUE_PHRASES for pair in cast.pairs)
         return Block("pairs", plain(cast.pairs[0].name), [line], _labelled(line, cast.pairs), regular=regular)

@@ -10,7 +10,7 @@ from unbinder.extract.printouts.lines import Line
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId
 
-Role = Literal["header", "row", "subheader", "pairs", "subfooter", "skipped"]
+Role = Literal["header", "row", "subheader", "pairs", "subfooter", "footer", "skipped"]
 """Layex's roles of a table's rows, and `pairs` for a line of keys and values."""
 
 

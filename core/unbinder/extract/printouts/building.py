@@ -81,7 +81,7 @@ class Builder:
             owner.texts[block.band], self.last_band = _said(block), block.band
             self._give(owner, block.values, page)
             return True
-        if not self.open or not self.values or block.lines[0].pitch > PARAGRAPH_PITCH:
+        if block.role == "footer" or not (self.open and self.values) or block.lines[0].pitch > PARAGRAPH_PITCH:
             return False
         own = [line for line in block.lines if line.page == page.id]
         self._give(self.open[-1], block.values if block.role == "pairs" else list(map(other_text, own)), page)

@@ -50,6 +50,7 @@ class Caster:
     def cast(self, page: LinedPage) -> Iterator[Cast]:
         body = self.margins.body(page)
         names, at_top = self._header_lines(body), True
+        self.running = [] if names else self.running
         for line in body:
             if header := names.get(line):
                 self._open(header, line.above in names, at_top)
@@ -57,8 +58,8 @@ class Caster:
             elif not self.margins.holds(line):
                 cast = self._cast(line, names.get(line.above) if line.above else None)
                 at_top = at_top and cast.role != "row"
-                self.interrupted = _is_other_header(cast) or (self.interrupted and cast.role != "row")
-                yield cast
+                self.interrupted = _is_other_header(cast) or (self.interrupted and cast.role == "skipped")
+                yield Cast(line, "footer") if self.interrupted else cast
 
     def _header_lines(self, lines: Sequence[Line]) -> dict[Line, Header]:
         found: dict[Line, Header] = {}
@@ -75,8 +76,6 @@ class Caster:
         if not stacked or header not in self.open:
             self.open = [*(self.open if stacked else ()), header]
         self.interrupted = False
-        if at_top and not stacked:
-            self.running = []
         if not (header.running and at_top):
             self.last_row = None
         elif header not in self.running:
@@ -131,7 +130,9 @@ def _is_row(line: Line, header: Header, phrases: Sequence[Phrase], cells: Cells,
     """A header that each record has is printed for its row, however few cells that fills."""
     if first and not header.running and not header.stands_out(line):
         return all(header.edges.flush(phrase.box) for phrase in phrases) or header.is_row(line, cells)
-    lacks_figures = bool(header.figures & header.required) and not line.withheld and not any(map(str.isdigit, line.text))
+    lacks_figures = (
+        bool(header.figures & header.required) and not line.withheld and not any(map(str.isdigit, line.text))
+    )
     fits = header.fit(phrases) >= (CLOSE_FIT if lacks_figures else LEAST_FIT)
     return fits and bool(phrases[1:] or line.withheld) and header.is_row(line, cells)
 
