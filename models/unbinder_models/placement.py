@@ -13,9 +13,10 @@ from unbinder.execution import cuda
 from unbinder.execution.backend import Backend, OnnxBackend
 from unbinder.execution.calls import RemoteBackend
 from unbinder.execution.model_processes import RemoteOcr, model_processes
-from unbinder.execution.workers import Engine, WorkerFailure, Workers
+from unbinder.execution.workers import Executor, WorkerFailure, Workers
 from unbinder.pipeline.runtime import Runtime
 from unbinder.progress import SILENT, Progress
+from unbinder_models.handwriting import handwriting_reader
 from unbinder_models.torch_backend import TorchBackend, why_no_torch_cuda
 
 
@@ -66,7 +67,7 @@ def _torch_obstacle() -> str:
 
 @contextmanager
 def local_runtime(pool: Workers, placement: Placement, progress: Progress = SILENT) -> Iterator[Runtime]:
-    engine: Engine = pool
+    engine: Executor = pool
     backend = placement.backend
     with model_processes(placement.gpus) as route:
         if placement.gpus:
@@ -74,7 +75,7 @@ def local_runtime(pool: Workers, placement: Placement, progress: Progress = SILE
         if placement.shares_ocr:
             engine = RemoteOcr(pool, route)
         told = AnnouncedPlacement(progress, placement.reason)
-        yield Runtime(engine, placement.ocr_device, backend, _stock_encoders, pool.count, told)
+        yield Runtime(engine, placement.ocr_device, backend, _stock_encoders, pool.count, told, handwriting_reader)
 
 
 def _stock_encoders(settings: EncoderSettings) -> Path:

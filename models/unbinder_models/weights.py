@@ -5,7 +5,7 @@ from pathlib import Path
 from unbinder.errors import UnbinderError
 
 WEIGHTS = "model.safetensors"
-FILES = [WEIGHTS, "config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.txt"]
+FILES = [WEIGHTS, "config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "generation_config.json"]
 
 
 def pretrained_folder(name: str) -> Path:

@@ -44,7 +44,10 @@ class Finding:
 
 def pretrained_names(settings: Settings) -> list[str]:
     encoders = settings.pages.encoders
-    return list(dict.fromkeys([encoders.image, encoders.text, settings.regions.layoutlm.weights]))
+    names = [encoders.image, encoders.text, settings.regions.layoutlm.weights]
+    if settings.reading.reads_handwriting("cuda" if cuda.visible_gpus() else "cpu"):
+        names.append(settings.reading.handwriting_weights)
+    return list(dict.fromkeys(names))
 
 
 def check_machine(settings: Settings, device: DeviceChoice | None) -> list[Finding]:

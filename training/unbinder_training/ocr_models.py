@@ -60,7 +60,7 @@ def page_examples(path: Path, truth: Sequence[Transcribed], engines: Engines) ->
     """For each model, the page's examples. Words outside the transcribed boxes teach nothing."""
     source = ImageSource(path)
     scan = prepare(source.draw(1, 1.0), Frame(*source.size(1)), engines.first)
-    page = clean_page(grey(scan.image.pixels), scan.glyph).page
+    page = clean_page(grey(scan.bare.pixels), scan.glyph).page
     draft = first_reading(page, engines, coarse=scan.coarse)
     judge = Calibration.of(draft.quick + draft.final, engines.word_list)
     quick, final = (respelt(lines, judge.vocabulary) for lines in (draft.quick, draft.final))
@@ -77,7 +77,7 @@ def page_examples(path: Path, truth: Sequence[Transcribed], engines: Engines) ->
         for unsure, run in ((unsure, list(run)) for unsure, run in groupby(words, handwriting.may_be_handwritten)):
             hands = {each.handwritten for word in run for each in _around(word, truth, scan)}
             if unsure and len(letters(run)) >= handwriting.LEAST_LETTERS and hands in ({True}, {False}):
-                found[handwriting.MODEL].append((handwriting.measure(run, page, judge.legibility), hands == {True}))
+                found[handwriting.MODEL].append((handwriting.measure(run, page), hands == {True}))
     return found
 
 

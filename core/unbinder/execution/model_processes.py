@@ -13,7 +13,7 @@ from unbinder.errors import UnbinderError
 from unbinder.execution.calls import Answer, Batcher, Call, Route, ocr_route
 from unbinder.execution.cuda import VISIBLE
 from unbinder.execution.supervised import SupervisedProcess, private_socket
-from unbinder.execution.workers import Engine, Job, Result, WorkerFailure
+from unbinder.execution.workers import Executor, Job, Result, WorkerFailure
 
 ATTEMPTS = 3
 ANSWER_SECONDS = 600
@@ -70,7 +70,7 @@ def with_ocr_route(route: Route, function: Callable[[Job], Result], job: Job) ->
 class RemoteOcr:
     """An engine whose workers prepare pages, and have their OCR networks run at the end of a route."""
 
-    engine: Engine
+    engine: Executor
     route: Route
 
     def map(

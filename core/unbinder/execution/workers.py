@@ -36,7 +36,7 @@ class WorkerFailure:
     timed_out: bool = False
 
 
-class Engine(Protocol):
+class Executor(Protocol):
     """Somewhere that jobs run."""
 
     def map(

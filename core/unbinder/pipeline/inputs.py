@@ -14,6 +14,7 @@ from unbinder.errors import UnbinderError, UnreadablePage
 from unbinder.execution.backend import Backend
 from unbinder.extract.printouts.overlay import with_printout_tables
 from unbinder.payload import decode
+from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.records.documents import Document, Failure, LazyPages, PageId, ParsedPage
 from unbinder.records.layout import Layout
 from unbinder.records.printouts import PrintoutPage
@@ -42,6 +43,7 @@ class PageInputs:
     settings: Settings
     device: Device = "cpu"
     hocr: Path | None = None
+    handwriting: HandwritingReader | None = None
     results: dict[type, Any] = field(default_factory=dict)
     picture: Callable[[], PageImage | None] | None = None
     """The upright page with covered text painted out, once a stage has drawn it."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unbinder.config.reading import OcrMode
 from unbinder.errors import UnbinderError
-from unbinder.execution.workers import Engine, WorkerFailure
+from unbinder.execution.workers import Executor, WorkerFailure
 from unbinder.pipeline.members import Unpacker
 from unbinder.pipeline.withdrawal import withdraw, withdraw_orphans
 from unbinder.progress import Progress
@@ -37,7 +37,7 @@ class Inputs:
     """Whether to unpack the files inside others."""
 
 
-def ingest(ws: Workspace, inputs: Inputs, engine: Engine, progress: Progress) -> None:
+def ingest(ws: Workspace, inputs: Inputs, engine: Executor, progress: Progress) -> None:
     found, hocr = _find(ws, inputs)
     written, forgotten = written_hashes(ws, found), ws.history.files("forgotten")
     unpacker, named = Unpacker(ws, engine), list[IndexedFile]()
@@ -86,7 +86,7 @@ def _find(ws: Workspace, inputs: Inputs) -> tuple[dict[Path, Found], dict[str, l
 
 
 def _examine(
-    ws: Workspace, paths: Collection[Path], engine: Engine, progress: Progress
+    ws: Workspace, paths: Collection[Path], engine: Executor, progress: Progress
 ) -> tuple[dict[Path, Hashes | str], dict[Path, Contents]]:
     """Each path's hashes, or why it has none, and what is inside those that are new."""
     progress.start("Indexing files", len(paths))
@@ -109,7 +109,7 @@ def _examine(
     return hashes, contents
 
 
-def probe_files(engine: Engine, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
+def probe_files(engine: Executor, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
     """A worker can die through no fault of its file, which is then opened again."""
     for tries_left in reversed(range(TRIES)):
         tried, paths = paths, []

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from unbinder.execution.workers import Engine, WorkerFailure
+from unbinder.execution.workers import Executor, WorkerFailure
 from unbinder.payload import key_of
 from unbinder.reading.containers import ARCHIVES, FREE_BYTES, MOST_EXPANSION, MOST_NESTING, Unpacked, UnpackJob, unpack
 from unbinder.reading.index import Found
@@ -21,7 +21,7 @@ def member_folder(ws: Workspace, container: IndexedFile) -> Path:
 @dataclass
 class Unpacker:
     ws: Workspace
-    engine: Engine
+    engine: Executor
     faults: dict[Path, str] = field(default_factory=dict)
     """Why some members could not be taken out."""
     _opened: list[IndexedFile] = field(default_factory=list)

@@ -14,6 +14,7 @@ from unbinder.geometry import Frame
 from unbinder.payload import decode, encode
 from unbinder.pipeline.inputs import PageInputs, caught
 from unbinder.pipeline.stage import Stage
+from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.records.documents import Failure, PageId, ParsedPage
 from unbinder.records.layout import Layout
 from unbinder.records.reading import Reading
@@ -31,6 +32,7 @@ class PageJob:
     """The results that are up to date, by stage name."""
     labels: Sequence[Any] = ()
     has_original: bool = True
+    handwriting: HandwritingReader | None = None
 
     def failed(self, reason: str) -> "PageJob":
         """The job that accounts for a page which could not be read at all."""
@@ -93,7 +95,8 @@ def _collecting_afterwards() -> Iterator[None]:
 
 @_collecting_afterwards()
 def _compute(job: PageJob) -> tuple[PageInputs, list[Failure]]:
-    inputs, failures = PageInputs(job.page, job.path, job.settings, job.device, job.hocr), list[Failure]()
+    inputs = PageInputs(job.page, job.path, job.settings, job.device, job.hocr, job.handwriting)
+    failures: list[Failure] = []
     inputs.labels, inputs.picture = job.labels, None if job.has_original else lambda: None
     for stage in job.stages:
         if payload := job.stored.get(stage.name):

@@ -1,7 +1,7 @@
 """Finding the pages whose results are missing or out of date, having them read, and storing what comes back."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -74,7 +74,12 @@ def _read(
     ws: Workspace, plans: dict[str, FilePlan], pages: Sequence[PageId], unreached: set[str], runtime: Runtime
 ) -> Iterator[PageId]:
     """Reads and stores the pages, and yields those that killed their worker and may be tried again."""
-    jobs = (_job(ws, page, plans[page.fileid], runtime) for page in pages if page.fileid not in unreached)
+    handwriting = runtime.handwriting(ws.settings.reading, runtime.ocr_device)
+    jobs = (
+        replace(_job(ws, page, plans[page.fileid], runtime), handwriting=handwriting)
+        for page in pages
+        if page.fileid not in unreached
+    )
     for job, result in runtime.engine.map(process_page, jobs):
         plan = plans[job.page.fileid]
         if plan.watch.disturbed():

@@ -12,6 +12,7 @@ from unbinder.layout.blocks import text_region
 from unbinder.layout.page import find_layout
 from unbinder.pipeline.inputs import PageInputs
 from unbinder.predict.pages.cues import find_cues, make_thumbnail
+from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.reading.page import PageReader
 from unbinder.reading.render import upright_image
 from unbinder.reading.source import Source, open_source
@@ -27,7 +28,8 @@ REDRAWN_SIDE = 1650
 def read(inputs: PageInputs) -> Reading:
     fileid, number = inputs.page
     source, hocr = _opened(fileid, inputs.path), _opened(fileid, inputs.hocr) if inputs.hocr else None
-    reading, inputs.picture = _reader(inputs.settings.reading, inputs.device).read(source, number, hocr, inputs.labels)
+    reader = _reader(inputs.settings.reading, inputs.device, inputs.handwriting)
+    reading, inputs.picture = reader.read(source, number, hocr, inputs.labels)
     return reading
 
 
@@ -79,5 +81,5 @@ def _opened(fileid: str, path: Path) -> Source:
 
 
 @lru_cache(maxsize=1)
-def _reader(settings: ReadingSettings, device: Device) -> PageReader:
-    return PageReader(settings, device)
+def _reader(settings: ReadingSettings, device: Device, handwriting: HandwritingReader | None) -> PageReader:
+    return PageReader(settings, device, handwriting)

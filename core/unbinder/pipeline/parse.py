@@ -7,16 +7,21 @@ from pathlib import Path
 from unbinder.config import Settings
 from unbinder.config.run import Device
 from unbinder.errors import UnbinderError, UnreadableFile
-from unbinder.execution.workers import Engine, WorkerFailure
+from unbinder.execution.workers import Executor, WorkerFailure
 from unbinder.pipeline.intake import probe_files
 from unbinder.pipeline.page_jobs import PageJob, parse_page
 from unbinder.pipeline.stages import LAYOUT, READ
 from unbinder.reading.index import DISTURBED, Watch, hash_file, probe_file
+from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.records.documents import PageId, ParsedPage
 
 
 def parse_file(
-    path: str | os.PathLike[str], settings: Settings | None = None, engine: Engine | None = None, device: Device = "cpu"
+    path: str | os.PathLike[str],
+    settings: Settings | None = None,
+    engine: Executor | None = None,
+    device: Device = "cpu",
+    handwriting: HandwritingReader | None = None,
 ) -> Iterator[ParsedPage]:
     """Every page in order, failed ones included. Pages are read in this process unless an engine is given.
 
@@ -30,7 +35,7 @@ def parse_file(
         raise UnreadableFile(f"{path.name}: {contents.fault or 'it has no pages'}")
     fileid = hash_file(path).fileid
     jobs = (
-        PageJob(PageId(fileid, number), path, settings, (READ, LAYOUT), device)
+        PageJob(PageId(fileid, number), path, settings, (READ, LAYOUT), device, handwriting=handwriting)
         for number in range(1, contents.pages + 1)
     )
 

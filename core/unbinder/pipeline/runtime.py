@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unbinder.config.pages import EncoderSettings
+from unbinder.config.reading import ReadingSettings
 from unbinder.config.run import Device
 from unbinder.execution.backend import Backend
-from unbinder.execution.workers import Engine
+from unbinder.execution.workers import Executor
 from unbinder.progress import Progress
+from unbinder.reading.ocr.handwriting import HandwritingReader
 
 
 @dataclass(frozen=True, slots=True)
 class Runtime:
-    engine: Engine
+    engine: Executor
     """Where pages are read."""
     ocr_device: Device
     backend: Backend
@@ -21,3 +23,5 @@ class Runtime:
     """The folder of the pretrained encoders. Making it takes torch, which the library does not import."""
     cores: int
     progress: Progress
+    handwriting: Callable[[ReadingSettings, Device], HandwritingReader | None] = lambda *_: None
+    """Gives the reader of handwriting, where one is wanted. That too takes torch."""

@@ -17,6 +17,7 @@ from unbinder.reading.hocr import HocrSource
 from unbinder.reading.images import ImageSource
 from unbinder.reading.joining import joined, reframed, stretched
 from unbinder.reading.ocr.choice import Engines, choose_engines
+from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.reading.pdf import PdfPage
 from unbinder.reading.pixels import grey, has_colour, set_upright, window
 from unbinder.reading.redactions import Detection, find_redactions
@@ -24,7 +25,7 @@ from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.redactions.corrections import is_removed
 from unbinder.reading.redactions.settling import settled
 from unbinder.reading.render import draw_safely, may_show_covered_text, upright_image
-from unbinder.reading.scans.scan import Scan, crop_reader, prepare, read_scan
+from unbinder.reading.scans.scan import Scan, crop_reader, prepare, read_scan, without_watermark
 from unbinder.reading.source import Source
 from unbinder.reading.withheld import sift_layer
 from unbinder.records.labels import RedactionLabel
@@ -46,10 +47,11 @@ def describe_engines(settings: ReadingSettings, device: Device) -> str:
 
 
 class PageReader:
-    def __init__(self, settings: ReadingSettings, device: Device) -> None:
+    def __init__(self, settings: ReadingSettings, device: Device, handwriting: HandwritingReader | None = None) -> None:
         cv2.setNumThreads(1)
         self._settings = settings
         self._device = device
+        self._handwriting = handwriting
 
     def read(
         self, source: Source, number: int, hocr: Source | None = None, labels: Sequence[RedactionLabel] = ()
@@ -82,7 +84,9 @@ class PageReader:
 
     @cached_property
     def _engines(self) -> Engines | None:
-        return None if self._settings.ocr == "never" else choose_engines(self._settings, self._device)
+        if self._settings.ocr == "never":
+            return None
+        return replace(choose_engines(self._settings, self._device), handwriting=self._handwriting)
 
     def _read_pdf(
         self, page: PdfPage, labels: Sequence[RedactionLabel], given: Reading | None
@@ -119,13 +123,13 @@ class PageReader:
         """`drawn` are the digital words that `image` shows, which OCR must not read again."""
         reuse = self._reuses_layer(content)
         engines = None if given or reuse else self._engines
-        scan = self._prepare(content, image, keep_frame=given is not None)
+        scan = without_watermark(self._prepare(content, image, keep_frame=given is not None), self._engines)
         layer, drawn = (
             reframed(Reading("ok", content.reading.frame, tuple(words)), scan.frame).words
             for words in (content.layer, drawn)
         )
         own = reframed(content.reading, scan.frame)
-        found = self._find_redactions(scan.image, scan.frame, labels)
+        found = self._find_redactions(scan.bare, scan.frame, labels)
         known = [word.box for word in drawn] + [r.box for r in (*own.redactions, *found.sure)]
         known += [checkbox.box for checkbox in own.checkboxes]
         supplied = stretched(given.words, given.frame, own.frame) if given else layer if reuse else ()

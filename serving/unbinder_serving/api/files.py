@@ -42,7 +42,8 @@ def parse(
     if ocr:
         settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
     with open_runtime(settings, device, workers) as runtime:
-        yield parse_file(file, settings, runtime.engine, runtime.ocr_device)
+        handwriting = runtime.handwriting(settings.reading, runtime.ocr_device)
+        yield parse_file(file, settings, runtime.engine, runtime.ocr_device, handwriting)
 
 
 @contextmanager

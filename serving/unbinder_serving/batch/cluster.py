@@ -8,6 +8,7 @@ from unbinder.execution.calls import RemoteBackend
 from unbinder.execution.workers import usable_cores
 from unbinder.pipeline.runtime import Runtime
 from unbinder.progress import Progress
+from unbinder_models.handwriting import handwriting_reader
 from unbinder_models.pages.stock import stock_encoders
 from unbinder_models.placement import AnnouncedPlacement
 from unbinder_serving.batch.session import ray_session
@@ -30,4 +31,6 @@ def ray_runtime(
         placement, route = start_actors(device)
         engine = RayEngine(cores, seconds, route if placement.shares_ocr else None)
         backend, told = RemoteBackend(placement.backend, route), AnnouncedPlacement(progress, placement.reason)
-        yield Runtime(engine, placement.ocr_device, backend, stock_encoders, min(cores, MOST_THREADS), told)
+        yield Runtime(
+            engine, placement.ocr_device, backend, stock_encoders, min(cores, MOST_THREADS), told, handwriting_reader
+        )

@@ -144,7 +144,9 @@ def typed_page(ws: Workspace, page: PageId) -> replies.TypedPage:
 
 
 def _parsed(upload: Upload) -> Sequence[ParsedPage]:
-    pages = list(parse_file(upload.path, upload.settings, upload.runtime.engine, upload.runtime.ocr_device))
+    runtime = upload.runtime
+    handwriting = runtime.handwriting(upload.settings.reading, runtime.ocr_device)
+    pages = list(parse_file(upload.path, upload.settings, runtime.engine, runtime.ocr_device, handwriting))
     if all(page.reading.status == "failed" for page in pages):
         raise UnreadableFile(f"{upload.path.name}: {pages[0].reading.reason}")
     return pages

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Event
 
-from unbinder.execution.workers import Engine, Job, Result, WorkerFailure, Workers
+from unbinder.execution.workers import Executor, Job, Result, WorkerFailure, Workers
 from unbinder_serving.jobs import Abandoned
 
 
@@ -24,7 +24,7 @@ class FairWorkers(Workers):
 class CancellableExecutor:
     """An engine whose results are dropped once `stop` is set, such as those of workers killed by a shutdown."""
 
-    engine: Engine
+    engine: Executor
     stop: Event
 
     def map(

@@ -6,6 +6,7 @@ import pymupdf
 import pytest
 from drawing import scanned, typed
 
+from unbinder.geometry import Box
 from unbinder.reading.scans.checkboxes import find_checkboxes
 from unbinder.reading.scans.ink import Marks
 
@@ -126,3 +127,13 @@ def specks(ink):
 )
 def test_a_checkbox_is_unreadable_unless_it_is_clearly_empty_or_ticked(draw, state):
     assert checkbox(draw) == state
+
+
+def test_a_watermark_is_no_redaction_and_hides_none(read_pdf):
+    pdf, start = typed("\n".join([BODY] * 5), size=11, height=420), pymupdf.Point(90, 330)
+    pdf[0].insert_text(
+        start, "COPY", fontsize=90, fontname="hebo", color=[0.7] * 3, morph=(start, pymupdf.Matrix(45)), overlay=False
+    )
+    pdf[0].draw_rect(box := (200, 245, 280, 260), fill=[0.6] * 3, color=None)
+    (redaction,) = read_pdf(scanned(pdf)).redactions
+    assert redaction.box.iou(Box(*box)) > 0.7

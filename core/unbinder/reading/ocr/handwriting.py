@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.execution.backend import Backend
-from unbinder.execution.calls import NetworkId, Route, ask, run_here
+from unbinder.execution.calls import NetworkId, ask, ocr_route
 from unbinder.reading.ocr.engine import OcrWord, TextLine
 from unbinder.reading.ocr.word_cuts import word_boxes
 from unbinder.reading.pixels import own_ink
@@ -29,13 +29,12 @@ class HandwritingReader:
 
     backend: Backend
     folder: Path
-    route: Route = run_here
 
     def read_lines(self, crops: Sequence[Pixels]) -> list[TextLine]:
         if not crops:
             return []
         pixels = np.stack([cv2.resize(crop, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for crop in crops])
-        texts, odds = ask(self.route, NetworkId(self.backend, self.folder, ENGINE), {"pixels": pixels})
+        texts, odds = ask(ocr_route.get(), NetworkId(self.backend, self.folder, ENGINE, threads=1), {"pixels": pixels})
         return [_words(text.tobytes(), chances, crop) for text, chances, crop in zip(texts, odds, crops, strict=True)]
 
 

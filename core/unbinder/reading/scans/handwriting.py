@@ -28,13 +28,11 @@ MARGIN = 0.15
 """Around a line for the handwriting engine, against its height."""
 
 
-def with_handwriting_marked(lines: Sequence[TextLine], page: CleanPage, legibility: float) -> list[TextLine]:
-    """`legibility` is the mean odds of the page's words."""
-
+def with_handwriting_marked(lines: Sequence[TextLine], page: CleanPage) -> list[TextLine]:
     def marked(run: TextLine) -> TextLine:
         if len(letters(run)) < LEAST_LETTERS:
             return run
-        probability = shipped_models("unbinder.reading.ocr")[MODEL].probability(measure(run, page, legibility))
+        probability = shipped_models("unbinder.reading.ocr")[MODEL].probability(measure(run, page))
         return [replace(word, handwritten=True) for word in run] if probability >= HANDWRITTEN else run
 
     return [
@@ -48,7 +46,7 @@ def may_be_handwritten(word: OcrWord) -> bool:
     return word.engine == Rapid.name and word.other_odds <= 0 and not word.turn
 
 
-def measure(words: TextLine, page: CleanPage, legibility: float) -> Features:
+def measure(words: TextLine, page: CleanPage) -> Features:
     """Print stands on a baseline, in upright strokes of one weight. Handwriting is thin, slanted and joined."""
     box = box_of(words)
     crop = page.pixels[window(box)]
@@ -68,7 +66,6 @@ def measure(words: TextLine, page: CleanPage, legibility: float) -> Features:
         "height": math.log(box.height / page.glyph),
         "length": math.log(len(letters(words))),
         "odds": 4 * mean_odds(words),
-        "page_odds": 4 * legibility,
     }
 
 

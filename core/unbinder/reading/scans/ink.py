@@ -129,6 +129,10 @@ def block(across: float, down: float) -> Pixels:
     return np.ones((int(down) // 2 * 2 + 1, int(across) // 2 * 2 + 1), np.uint8)
 
 
+def paper_shade(pixels: Pixels) -> float:
+    return float(np.percentile(pixels[::16, ::16], 75))
+
+
 def paper_under(pixels: Pixels, reach: float) -> Pixels:
     """The shade of the paper at every pixel, once marks thinner than `reach` are taken away."""
     shrink = 1 << max(0, round(math.log2(reach / 8)))

@@ -47,10 +47,10 @@ def recognise(page: CleanPage, engines: Engines, *, coarse: bool) -> tuple[list[
     careful, calibration = draft.engines[-1], Calibration.of(draft.quick + draft.final, engines.word_list)
     vocabulary = calibration.vocabulary
     checked, rejected = _checked(respelt(draft.quick, vocabulary), page, careful, calibration)
-    final = with_handwriting_marked(respelt(draft.final, vocabulary), page, calibration.legibility)
+    final = with_handwriting_marked(respelt(draft.final, vocabulary), page)
     lines = checked + list(filter(_stands_alone, final))
     missed = _missed(page, lines, rejected, careful, search=not draft.searched)
-    lines += with_handwriting_marked(respelt(missed, vocabulary), page, calibration.legibility)
+    lines += with_handwriting_marked(respelt(missed, vocabulary), page)
     lines = [[word for word in line if letters([word]) or word.confidence >= SURE_OF_PUNCTUATION] for line in lines]
     lines = [vocabulary.respaced(with_ranges_parted(line, page.ink)) for line in lines if line]
     lines = with_raised_marks_parted(lines, page, careful)
@@ -117,7 +117,7 @@ def _checked(
         for each in reread(hopeful, [[True] * len(line) for line in hopeful], page, engine, calibration.vocabulary)
         if is_convincing(each.second) or (each.alike and confidence(each.second) >= NOISE)
     ]
-    return with_handwriting_marked(plausible(sure + confirmed, page), page, calibration.legibility), weak
+    return with_handwriting_marked(plausible(sure + confirmed, page), page), weak
 
 
 def _settle(

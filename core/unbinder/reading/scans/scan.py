@@ -8,7 +8,7 @@ import numpy as np
 
 from unbinder.geometry import Box, Frame
 from unbinder.reading.ocr.choice import Engines
-from unbinder.reading.ocr.engine import OcrEngine, TextLine
+from unbinder.reading.ocr.engine import OcrEngine, OcrWord, TextLine
 from unbinder.reading.pixels import grey, reduced, resized, set_upright
 from unbinder.reading.scans.clean_page import clean_page
 from unbinder.reading.scans.cleaning import positive
@@ -18,7 +18,7 @@ from unbinder.reading.scans.recognition import recognise
 from unbinder.reading.scans.strikes import with_strikes_marked
 from unbinder.reading.scans.typeface import find_typefaces
 from unbinder.reading.scans.unread import find_unread
-from unbinder.reading.scans.watermarks import read_watermark
+from unbinder.reading.scans.watermarks import lift_watermark
 from unbinder.records.reading import PageImage, Pixels, Reading, Word
 
 GLYPH = 16.5
@@ -40,6 +40,9 @@ class Scan:
     """The size of a typical character, in the image's pixels."""
     coarse: bool
     """Whether the characters had very few pixels before they were enlarged."""
+    bare: PageImage
+    """The image without its watermark."""
+    watermark: Sequence[OcrWord] = ()
 
 
 def prepare(image: PageImage, frame: Frame, engine: OcrEngine | None) -> Scan:
@@ -56,7 +59,15 @@ def prepare(image: PageImage, frame: Frame, engine: OcrEngine | None) -> Scan:
     factor = min(MAX_ENLARGEMENT, max(GLYPH / glyph, min(1.0, MIN_SIDE / side)))
     factor = min(factor, math.sqrt(MAX_PIXELS / math.prod(image.pixels.shape[:2])))
     upright = set_upright(PageImage(resized(image.pixels, factor), image.scale * factor), frame)
-    return Scan(upright, frame, glyph * factor, coarse=glyph < COARSE_GLYPH or side < COARSE_SIDE)
+    return Scan(upright, frame, glyph * factor, coarse=glyph < COARSE_GLYPH or side < COARSE_SIDE, bare=upright)
+
+
+def without_watermark(scan: Scan, engines: Engines | None) -> Scan:
+    """This comes before redactions are looked for, since the strokes of a watermark pass for grey boxes."""
+    if not engines:
+        return scan
+    pixels, words = lift_watermark(scan.image.pixels, scan.glyph, engines.second or engines.first)
+    return replace(scan, bare=PageImage(pixels, scan.image.scale), watermark=words)
 
 
 def crop_reader(engines: Engines | None) -> Callable[[Pixels], str]:
@@ -81,15 +92,15 @@ def read_scan(
     """
     scale, glyph = scan.image.scale, scan.glyph
     painted = [box.scaled(scale).padded(0.2 * glyph) for box in known]
-    cleaned = clean_page(grey(scan.image.pixels), glyph, painted)
+    cleaned = clean_page(grey(scan.bare.pixels), glyph, painted)
     page = cleaned.page
     lines, engine = recognise(page, engines, coarse=scan.coarse) if engines else ([], "")
     worded = [word.box for line in lines for word in line] + [word.box.scaled(scale) for word in supplied]
     ticks = [checkbox.box.padded(checkbox.box.width / 2) for checkbox in cleaned.checkboxes]
     if cleaned.strikes:
         lines = [with_strikes_marked(line, cleaned.strikes) for line in lines]
-    if engines and cleaned.watermark:
-        lines += filter(None, [read_watermark(cleaned.watermark, engines.second or engines.first)])
+    if engines and scan.watermark:
+        lines.append(list(scan.watermark))
 
     def on_page(boxes: Sequence[Box]) -> tuple[Box, ...]:
         return tuple(box.scaled(1 / scale).rounded() for box in boxes)

@@ -6,11 +6,13 @@ from itertools import combinations
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from unbinder.geometry import Box, enclose
+from unbinder.geometry import Box
+from unbinder.reading.ocr.calibration import SUREST
 from unbinder.reading.ocr.engine import OcrEngine, TextLine, confidence, letters
-from unbinder.reading.pixels import window
-from unbinder.reading.scans.ink import Marks, block
+from unbinder.reading.pixels import grey, window
+from unbinder.reading.scans.ink import Marks, block, paper_shade
 from unbinder.records.reading import Pixels
 
 GREY = (0.4, 0.93)
@@ -20,6 +22,7 @@ GREY = (0.4, 0.93)
 TEXT_STROKE = 0.33
 """Thinner strokes are the text's."""
 LETTER = (2.2, 30.0)
+RIM = 3.0
 
 LEAST_LETTERS, MOST_LETTERS = 3, 40
 FLAT = 25
@@ -27,30 +30,45 @@ FLAT = 25
 SLANT, CROSSED = (15, 75), 0.02
 """Grey words may be a heading, unless they lie at a slant of these degrees or text covers this share of them."""
 ASPECT = 1.8
+STROKE_SHARE = 0.2
+"""Of the line's height. The strokes of a bold letter are thinner."""
 LEGIBLE = 0.7
 
 
 @dataclass(frozen=True, slots=True)
-class Watermark:
-    box: Box
-    shade: Pixels
-    """Within the box, the page as it would be with the watermark alone on it."""
+class Candidate:
+    """Large grey marks in a row."""
+
+    mask: Pixels
     line: Pixels
-    """The watermark turned straight, in black on white."""
-    to_page: np.ndarray
-    """The affine matrix from that picture to the page."""
+    """The marks turned straight, in black on white."""
+    to_mask: NDArray[np.float64]
+    """The affine matrix from that picture to the mask."""
+    step: int
+    """The page's pixels to one of the mask's."""
 
 
-def find_watermark(pixels: Pixels, paper: float, glyph: float) -> Watermark | None:
-    """`paper` is the shade of the bare page."""
+def lift_watermark(pixels: Pixels, glyph: float, engine: OcrEngine) -> tuple[Pixels, TextLine]:
+    """The page without its watermark, and the watermark's words.
+
+    Grey marks are left on the page unless they read as words, since they may be redactions.
+    """
+    plain = grey(pixels)
+    paper = paper_shade(plain)
+    candidate = _find(plain, paper, glyph)
+    words = _read(candidate, engine) if candidate else []
+    return (_erased(candidate, pixels, paper, glyph), words) if candidate and words else (pixels, [])
+
+
+def _find(pixels: Pixels, paper: float, glyph: float) -> Candidate | None:
     step = max(1, round(glyph / 8))
     small, size = np.ascontiguousarray(pixels[::step, ::step]), glyph / step
     stroke = block(TEXT_STROKE * size + 1, TEXT_STROKE * size + 1)
     under = cv2.morphologyEx(small, cv2.MORPH_CLOSE, stroke)
-    grey = cv2.morphologyEx(cv2.inRange(under, *(int(share * paper) for share in GREY)), cv2.MORPH_OPEN, stroke)
-    if cv2.countNonZero(grey) < LEAST_LETTERS * size**2:
+    shaded = cv2.morphologyEx(cv2.inRange(under, *(int(share * paper) for share in GREY)), cv2.MORPH_OPEN, stroke)
+    if cv2.countNonZero(shaded) < LEAST_LETTERS * size**2:
         return None
-    marks = Marks.of(grey)
+    marks = Marks.of(shaded)
     chosen = _in_a_row(marks, _large_flat_marks(marks, under - small, size))
     if len(chosen) < LEAST_LETTERS:
         return None
@@ -60,31 +78,34 @@ def find_watermark(pixels: Pixels, paper: float, glyph: float) -> Watermark | No
     crossed = np.mean(small[mask > 0] < GREY[0] * paper) > CROSSED
     if line.shape[1] < ASPECT * len(line) or not (crossed or SLANT[0] <= slant <= SLANT[1]):
         return None
-    box = enclose(map(marks.box, chosen)).scaled(step).padded(2 * glyph)
-    stroke = block(TEXT_STROKE * glyph + 2, TEXT_STROKE * glyph + 2)
-    return Watermark(box, cv2.morphologyEx(pixels[window(box)], cv2.MORPH_CLOSE, stroke), line, step * matrix)
+    return Candidate(mask, line, matrix, step)
 
 
-def erase_watermark(watermark: Watermark, pixels: Pixels, paper: float) -> None:
-    """Lighten the watermark to the paper's shade in place, keeping the text that crosses it."""
-    area, shade = window(watermark.box), watermark.shade
-    under = np.where((shade >= GREY[0] * paper) & (shade < GREY[1] * paper), shade, np.uint8(paper))
-    pixels[area] = cv2.divide(pixels[area], under, scale=paper)
-
-
-def read_watermark(watermark: Watermark, engine: OcrEngine) -> TextLine:
-    """Its words, each with the upright box around it; none if it does not read as words."""
-    (line,) = engine.read_lines([watermark.line])
-    if len(letters(line)) < LEAST_LETTERS or confidence(line) < LEGIBLE:
+def _read(candidate: Candidate, engine: OcrEngine) -> TextLine:
+    """The words, each with the upright box around it; none if the marks do not read as words."""
+    (line,) = engine.read_lines([candidate.line])
+    if len(set(letters(line))) < LEAST_LETTERS or confidence(line) < LEGIBLE:
         return []
 
     def on_page(box: Box) -> Box:
-        corners = np.array([(x, y, 1) for x in (box.x0, box.x1) for y in (box.y0, box.y1)]) @ watermark.to_page.T
-        return Box(*corners.min(axis=0).clip(0).tolist(), *corners.max(axis=0).tolist())
+        corners = np.array([(x, y, 1) for x in (box.x0, box.x1) for y in (box.y0, box.y1)]) @ candidate.to_mask.T
+        return Box(*corners.min(axis=0).clip(0).tolist(), *corners.max(axis=0).tolist()).scaled(candidate.step)
 
-    return [
-        replace(word, box=on_page(word.box), confidence=min(0.99, word.confidence), mark="watermark") for word in line
-    ]
+    return [replace(w, box=on_page(w.box), confidence=min(SUREST, w.confidence), mark="watermark") for w in line]
+
+
+def _erased(candidate: Candidate, pixels: Pixels, paper: float, glyph: float) -> Pixels:
+    """A copy in which the watermark's shade is divided out, which keeps the text that crosses it."""
+    reach = RIM * glyph / candidate.step
+    band = cv2.fillConvexPoly(np.zeros_like(candidate.mask), cv2.convexHull(cv2.findNonZero(candidate.mask)), 1)
+    band = cv2.resize(cv2.dilate(band, block(reach, reach)), pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    under = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, block(TEXT_STROKE * glyph + 2, TEXT_STROKE * glyph + 2))
+    shade = grey(under)
+    # A box of the same grey is a redaction, and is far thicker than any stroke.
+    thick = STROKE_SHARE * len(candidate.line) * candidate.step
+    shaded = cv2.inRange(shade, *(int(share * paper) for share in GREY))
+    under[(band == 0) | (shaded == 0) | (cv2.morphologyEx(shaded, cv2.MORPH_OPEN, block(2 * thick, thick)) > 0)] = paper
+    return cv2.divide(pixels, under, scale=paper)
 
 
 def _large_flat_marks(marks: Marks, darkening: Pixels, glyph: float) -> list[int]:
@@ -112,7 +133,7 @@ def _in_a_row(marks: Marks, chosen: list[int]) -> list[int]:
     return np.array(chosen)[best].tolist()
 
 
-def _straightened(mask: Pixels) -> tuple[Pixels, np.ndarray]:
+def _straightened(mask: Pixels) -> tuple[Pixels, NDArray[np.float64]]:
     """The mask as one straight line, and the matrix back from that."""
     (x, y), (length, height), degrees = cv2.minAreaRect(cv2.findNonZero(mask))
     if length < height:
