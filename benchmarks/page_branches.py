@@ -57,7 +57,7 @@ def texts(folder: Path) -> None:
 def pages(root: Path, train: Path, test: Path) -> None:
     with Workspace(root) as ws, open_runtime(ws.settings) as runtime:
         given, truth = ({label.page: label for label in SheetReader(ws, s, "").read()} for s in (train, test))
-        lesson = gather_lesson(ws, PageRecipe(), runtime.stock_encoders(ws.settings.pages.encoders), runtime)
+        lesson = gather_lesson(ws, PageRecipe(), ws.settings.pages.encoders, runtime)
     pile = lesson.pile
     labels = [given.get(page) for page in pile.pages]
     for name, branches in VIEWS.items():

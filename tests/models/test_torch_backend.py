@@ -25,7 +25,7 @@ def test_page_vectors_and_types_agree_in_half_precision(trained_ws, backend):
     folder, pages = trained_ws.models.latest("pages"), list(trained_ws.page_ids())[:2]
     wanted, cues = stored_embeddings(trained_ws, pages), stored_cues(trained_ws, pages)
     found = stack_embeddings(
-        embed_pages(partial(stored, trained_ws), pages, PageEncoder(folder / "encoders", backend), 1)
+        embed_pages(trained_ws, partial(stored, trained_ws), pages, PageEncoder(folder / "encoders", backend), 1)
     )
     assert 0 < np.abs(found - wanted).max() < 0.01
     scores = [

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from unbinder.execution.backend import Backend
+from unbinder.payload import key_of
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.work import Work
 from unbinder.predict.pages.encoder import PageEncoder, encoder_info, stock_identity
@@ -43,7 +44,7 @@ def embed_files(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> None:
     step = encoder.batch * runtime.cores * STORED_TOGETHER
     for start in range(0, len(pages), step):
         part = pages[start : start + step]
-        embeddings = embed_pages(work.get, part, encoder, runtime.cores)
+        embeddings = embed_pages(ws, work.get, part, encoder, runtime.cores)
         with ws.transaction():
             for page, embedding in zip(part, embeddings, strict=True):
                 ws.results.put(work.stage, page, keys[page], embedding)
@@ -56,10 +57,22 @@ def _encoder(folder: Path, identity: str, backend: Backend) -> PageEncoder:
     return PageEncoder(folder, backend)
 
 
-def embed_pages(fetch: Fetch, pages: Sequence[PageId], encoder: PageEncoder, cores: int) -> list[bytes]:
+def embed_pages(
+    ws: Workspace, fetch: Fetch, pages: Sequence[PageId], encoder: PageEncoder, cores: int, remember: bool = False
+) -> list[bytes]:
+    """Training remembers its vectors, so that neither the next training nor the run after it makes them again."""
     thumbnails = [fetch(Thumbnail, page) or b"" for page in pages]
     texts = [cues.text for cues in cues_of(fetch, pages)]
-    batches = [slice(start, start + encoder.batch) for start in range(0, len(pages), encoder.batch)]
+    keys = [key_of(encoder.info.identity, image.hex(), text) for image, text in zip(thumbnails, texts, strict=True)]
+    rows = [ws.vectors.get(key) or b"" for key in keys]
+    missing = [at for at, row in enumerate(rows) if not row]
+    batches = [missing[start : start + encoder.batch] for start in range(0, len(missing), encoder.batch)]
     with ThreadPoolExecutor(cores) as threads:
-        parts = threads.map(encoder.embed, (thumbnails[at] for at in batches), (texts[at] for at in batches))
-        return [row for rows in parts for row in rows]
+        parts = threads.map(
+            lambda own: encoder.embed([thumbnails[at] for at in own], [texts[at] for at in own]), batches
+        )
+        for at, row in zip(missing, (row for part in parts for row in part), strict=True):
+            rows[at] = row
+    if remember:
+        ws.vectors.update({keys[at]: rows[at] for at in missing})
+    return rows

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from unbinder.pipeline.page_rules import PageRules, adopted_rules
 from unbinder.pipeline.work import Work
 from unbinder.predict.pages.documents import gather_documents
 from unbinder.predict.pages.model import PageModel
@@ -34,10 +35,11 @@ def chain_pages(chain: Sequence[IndexedFile]) -> list[PageId]:
 def split_files(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> None:
     ws, folder = work.ws, work.ws.models.latest("pages")
     model = PageModel(folder, work.runtime.backend) if folder else None
+    rules = PageRules(ws, adopted_rules(ws), work.get)
     for chain in chains:
         pages = chain_pages(chain)
         labels = {page: label for file in chain for page, label in ws.labels.pages(file.fileid).items()}
         with work.guard(pages[0]):
-            verdicts = split_pages(pages, work.get, labels, model)
+            verdicts = split_pages(pages, work.get, labels, model, rules.decisions(pages))
             ws.pages.record_split(pages, verdicts, gather_documents(pages, verdicts))
         work.progress.advance(len(pages))

@@ -11,6 +11,7 @@ from unbinder.pipeline import (
     duplicates,
     embedding,
     messages,
+    page_rules,
     page_stages,
     printouts,
     splitting,
@@ -52,7 +53,7 @@ EMBEDDING = Stage(
     depends_on=embedding.encoders_identity, when=embedding.is_needed)
 SPLIT = Stage(
     "split", Document, Scope.FILE, version=2, compute=splitting.split_files, needs=(CUES, STAMPS, EMBEDDING),
-    model="pages", labels=(PageLabel,), activity="Finding documents")
+    model="pages", labels=(PageLabel,), depends_on=page_rules.adopted_rules, activity="Finding documents")
 SKETCH = Stage("sketch", Sketch, Scope.DOCUMENT, version=1, compute=duplicates.sketch_document, needs=(CUES, SPLIT))
 DUPLICATES = Stage(
     "duplicates", Duplicates, Scope.COLLECTION, version=1, compute=duplicates.find_duplicates, needs=(READ, SKETCH))

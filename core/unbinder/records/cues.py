@@ -47,6 +47,8 @@ class PageCues:
     ends: Mapping[str, float] = field(default_factory=dict)
     """What it shows of opening or closing a document, such as a salutation, each from 0 to 1."""
     typography: Typography = Typography()
+    title: str = ""
+    """The few words in the largest type near the top."""
 
 
 class Thumbnail(bytes):

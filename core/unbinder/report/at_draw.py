@@ -13,6 +13,7 @@ from pathlib import Path
 from unbinder.execution.backend import OnnxBackend
 from unbinder.pipeline import embedding, splitting, stored
 from unbinder.pipeline.coding import suggest_codes
+from unbinder.pipeline.page_rules import PageRules, adopted_rules
 from unbinder.pipeline.stages import SPLIT
 from unbinder.predict.pages.documents import gather_documents
 from unbinder.predict.pages.encoder import encoder_info
@@ -31,8 +32,9 @@ def documents_at(ws: Workspace, sample: Sample, progress: Progress) -> list[Docu
     progress.start("Setting the audit against the model", ws.pages.ledger().pages)
     split, documents = ws.results.finished(SPLIT.name), []
     chains = (chain for chain in splitting.file_chains(ws) if all(file.fileid in split for file in chain))
+    rules = PageRules(ws, adopted_rules(ws), fetch := partial(stored.stored, ws))
     for pages in map(splitting.chain_pages, chains):
-        verdicts = split_pages(pages, partial(stored.stored, ws), labels, model)
+        verdicts = split_pages(pages, fetch, labels, model, rules.decisions(pages))
         documents += gather_documents(pages, verdicts)
         progress.advance(len(pages))
     return documents

@@ -1,4 +1,4 @@
-"""Embeddings of texts, by a hash of the text, so that a new model or a new split embeds nothing twice."""
+"""Embeddings, by a hash of what was embedded, so that a new model or a new split embeds nothing twice."""
 
 import sqlite3
 from collections.abc import Mapping

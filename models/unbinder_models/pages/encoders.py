@@ -11,12 +11,21 @@ from safetensors.torch import load_file, save_model
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 
-from unbinder.config.pages import EncoderSettings
+from unbinder.config.pages import SIGLIP, EncoderSettings
 from unbinder.errors import UnbinderError
-from unbinder.predict.pages.encoder import IMAGE_SIDE, MANIFEST, SMALL_TEXT, EncoderInfo, load_tokenizer, token_arrays
+from unbinder.predict.pages.encoder import (
+    IMAGE_SIDE,
+    MANIFEST,
+    SMALL_IMAGE,
+    SMALL_TEXT,
+    EncoderInfo,
+    load_tokenizer,
+    token_arrays,
+)
 from unbinder_models.onnx_export import export_onnx
-from unbinder_models.pages.images import ImageEncoder, image_encoder
+from unbinder_models.pages.images import MOBILENET, ImageEncoder, MobileNetEncoder, ResNetEncoder
 from unbinder_models.pages.int8 import save_in_eight_bits
+from unbinder_models.pages.siglip import SiglipEncoder
 from unbinder_models.weights import WEIGHTS, pretrained_folder
 
 
@@ -31,13 +40,20 @@ class TextEncoder(nn.Module):
         return nn.functional.normalize((states * mask.unsqueeze(2)).sum(1))
 
 
+def image_encoder(architecture: str) -> ImageEncoder:
+    """With random weights."""
+    if architecture == SIGLIP:
+        return SiglipEncoder()
+    return MobileNetEncoder() if architecture == MOBILENET else ResNetEncoder(architecture)
+
+
 def pretrained_encoders(settings: EncoderSettings) -> tuple[ImageEncoder, TextEncoder]:
     image, weights = image_encoder(settings.image_architecture), load_file(pretrained_folder(settings.image) / WEIGHTS)
     try:
-        image.load_timm(weights)
+        image.load_pretrained(weights)
     except (KeyError, RuntimeError, ValueError) as error:
         raise UnbinderError(
-            f"{settings.image} does not hold timm's weights for a {settings.image_architecture}; "
+            f"{settings.image} does not hold the usual weights for a {settings.image_architecture}; "
             "set pages.encoders.image_architecture to the network that they are for"
         ) from error
     transformer = AutoModel.from_pretrained(pretrained_folder(settings.text), attn_implementation="eager")
@@ -59,6 +75,9 @@ def save_encoders(
         for count in (1, 2)
     ]
     export_onnx(image.cpu(), folder / "image.onnx", pictures, {"pixels": {0: "pages"}, "vectors": {0: "pages"}})
+    if isinstance(image, SiglipEncoder):  # eight bits change a convolutional network's answers
+        arrays = [{"pixels": pictures[0]["pixels"].numpy()}]
+        save_in_eight_bits(folder / "image.onnx", folder / f"{SMALL_IMAGE}.onnx", arrays)
     tokenizer = load_tokenizer(source, settings.tokens)
     examples = [
         token_arrays(tokenizer, texts)

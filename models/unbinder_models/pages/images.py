@@ -29,7 +29,7 @@ class ImageEncoder(nn.Module):
     def last_stages(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         raise NotImplementedError
 
-    def load_timm(self, weights: Mapping[str, Tensor]) -> None:
+    def load_pretrained(self, weights: Mapping[str, Tensor]) -> None:
         raise NotImplementedError
 
     def forward(self, pixels: Tensor) -> Tensor:
@@ -48,7 +48,7 @@ class ResNetEncoder(ImageEncoder):
         third = net.layer3(net.layer2(net.layer1(net.maxpool(net.relu(net.bn1(net.conv1(pictures)))))))
         return third, net.layer4(third)
 
-    def load_timm(self, weights: Mapping[str, Tensor]) -> None:
+    def load_pretrained(self, weights: Mapping[str, Tensor]) -> None:
         self.resnet.load_state_dict(weights)
 
 
@@ -63,7 +63,7 @@ class MobileNetEncoder(ImageEncoder):
         narrow = self.blocks(pictures)
         return narrow, self.widening(narrow)
 
-    def load_timm(self, weights: Mapping[str, Tensor]) -> None:
+    def load_pretrained(self, weights: Mapping[str, Tensor]) -> None:
         """The two libraries build the same layers in the same order, under different names."""
         blocks = sorted({".".join(name.split(".")[:3]) for name in weights if name.startswith("blocks.")})
         names = ["conv_stem", "bn1"]
@@ -73,8 +73,3 @@ class MobileNetEncoder(ImageEncoder):
         layers = (layer for layer in self.modules() if isinstance(layer, nn.Conv2d | nn.BatchNorm2d))
         for layer, name in zip(layers, names, strict=True):
             layer.load_state_dict({key: weights[f"{name}.{key}"] for key in layer.state_dict()})
-
-
-def image_encoder(architecture: str) -> ImageEncoder:
-    """With random weights."""
-    return MobileNetEncoder() if architecture == MOBILENET else ResNetEncoder(architecture)

@@ -1,4 +1,4 @@
-"""A copy of an exported text encoder that a CPU runs in integers."""
+"""A copy of an exported transformer that a CPU runs in integers."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -35,4 +35,6 @@ def rules(
         say(f"Suggested: {', '.join(f'{name} {count:,}' for name, count in each.answers.items()) or 'nothing'}\n")
     for path, count in written.items():
         say(f"{path}: {count:,} rows")
-    say("These pre-fill samples and the review app. Nothing is labelled until someone confirms it.")
+    say(
+        "These pre-fill samples and the review app, and label nothing. Those with `adopt: true` decide in the next run."
+    )

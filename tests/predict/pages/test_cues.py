@@ -29,6 +29,14 @@ def test_printed_page_numbers(foot, expected):
     assert number([*BODY, foot]) == expected
 
 
+@pytest.mark.parametrize(
+    ("head", "expected"),
+    [(["Page Two"], 2), (["Mr. Tarn", "-3-", "July 25, 1990"], 3), (["July 25, 1990 Page 4"], 4), (["on Page 4"], 0)],
+)
+def test_a_letters_later_pages_are_numbered_under_the_addressee(head, expected):
+    assert number([["Mr. Tarn"], head, *BODY]) == (expected, 0)
+
+
 def test_a_lone_number_in_the_body_is_not_a_page_number():
     assert number([*BODY, ["4"], *BODY]) == (0, 0)
 

@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from torch import Tensor
 
 from unbinder.predict.pages.model import Calibration
 from unbinder.predict.pages.split import judge, tempered
 from unbinder.progress import Progress
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
-from unbinder_models.pages.head import Fusion
 from unbinder_training.folds import grouped_folds
 from unbinder_training.pages.learner import learn, score_pile
 from unbinder_training.pages.page_sample import labelled_documents
@@ -51,6 +50,7 @@ class HeldOut:
 class Evaluation:
     documents: Sequence[HeldOut]
     folds: int
+    least_confidence: float = 0.0
 
     @property
     def typed(self) -> list[tuple[PageId, str, PageVerdict]]:
@@ -73,6 +73,26 @@ class Evaluation:
         return sorted(wrong, key=lambda document: -document.wrong_types - document.wrong_starts)
 
     @property
+    def documents_typed_right(self) -> float:
+        return 1 - sum(bool(document.wrong_types) for document in self.documents) / max(1, len(self.documents))
+
+    @property
+    def type_loss(self) -> float:
+        """The mean log loss of the calibrated type probabilities."""
+        cases = _type_cases(self)
+        return _loss(cases, _temperature(cases)) if cases else 0.0
+
+    @property
+    def decided(self) -> list[bool]:
+        """For each page that would not be left `unknown` as strange or doubtful, whether its type is right."""
+        temperature = calibrate(self).types
+        return [
+            kind == verdict.page_type
+            for _, kind, verdict in self.typed
+            if verdict.page_type != UNKNOWN and _top_chance(verdict, temperature) >= self.least_confidence
+        ]
+
+    @property
     def scores(self) -> dict[str, float]:
         if not self.typed:
             return {}
@@ -83,7 +103,8 @@ class Evaluation:
         )
         return {
             "type accuracy": float(np.mean([kind == verdict.nearest_type for _, kind, verdict in self.typed])),
-            "pages not unknown": float(np.mean([verdict.page_type != UNKNOWN for _, _, verdict in self.typed])),
+            "pages not unknown": len(decided := self.decided) / len(self.typed),
+            **({"right among those": float(np.mean(decided))} if decided else {}),
             **({"front page F1": fronts.f1} if pairs else {}),
             "documents with every page right": 1 - len(self.worst) / len(self.documents),
         }
@@ -95,14 +116,9 @@ class Evaluation:
         return f"Scores are on {len(self.documents)} labelled documents, held out in {self.folds} folds."
 
 
-def cross_validate(
-    lesson: TrainingSet, fusion: Fusion, fused: Tensor, recipe: PageRecipe, progress: Progress
-) -> Evaluation:
-    """Held-out pages stay in the pile without their labels, like the pages that the model will be used on.
-
-    The vocabulary and the fusion never see a label, so refitting them for each fold would give the same ones.
-    """
-    pile = lesson.pile
+def cross_validate(lesson: TrainingSet, recipe: PageRecipe, progress: Progress) -> Evaluation:
+    """Held-out pages stay in the pile without their labels, like the pages that the model will be used on."""
+    pile, fused = lesson.pile, lesson.fused
     documents = labelled_documents(pile, lesson.labels)
     # Copies of one document must not vouch for each other.
     folds = grouped_folds([tuple(pile.cues[at].text for at in members) for members in documents])
@@ -112,7 +128,7 @@ def cross_validate(
         hidden = {at for document in fold for at in documents[document]}
         labels = [None if at in hidden else label for at, label in enumerate(lesson.labels)]
         if any(label and label.page_type and cues.readable for label, cues in zip(labels, pile.cues, strict=True)):
-            learned = learn(pile, fusion, fused, labels, recipe)
+            learned = learn(pile, lesson.fusion, fused, labels, recipe, lesson.by_name)
             scores = score_pile(learned, pile, fused)
             verdicts = {
                 at: verdict
@@ -126,37 +142,49 @@ def cross_validate(
                 given = [label for at in members if (label := lesson.labels[at])]
                 held_out.append(HeldOut(given, [verdicts[at] for at in members]))
         progress.advance()
-    return Evaluation(held_out, len(folds))
+    return Evaluation(held_out, len(folds), recipe.least_confidence)
+
+
+Cases = Sequence[tuple[list[float], float]]
+"""Each is the probabilities, the right answer's first, and a weight."""
 
 
 def calibrate(evaluation: Evaluation) -> Calibration:
     """The temperatures under which the held-out labels are likeliest."""
-    types, starts = [], []
+    starts = []
+    for label, verdict in (pair for document in evaluation.documents for pair in document.pairs):
+        if label.starts_document is not None:
+            right = verdict.start_confidence if label.starts_document else 1 - verdict.start_confidence
+            starts.append(([right, 1 - right], 1.0))
+    return Calibration(_temperature(_type_cases(evaluation)), _temperature(starts))
+
+
+def _type_cases(evaluation: Evaluation) -> Cases:
+    """The pages of a document are right or wrong together, so between them they count once."""
+    cases = []
     for document in evaluation.documents:
         for label, verdict in document.pairs:
-            # The pages of a document are right or wrong together, so between them they count once.
             if label.page_type and label.page_type in verdict.scores:
                 others = [chance for kind, chance in verdict.scores.items() if kind != label.page_type]
                 rest = max(0, 1 - sum(verdict.scores.values()))
-                types.append(([verdict.scores[label.page_type], *others, rest], 1 / len(document.labels)))
-            if label.starts_document is not None:
-                right = verdict.start_confidence if label.starts_document else 1 - verdict.start_confidence
-                starts.append(([right, 1 - right], 1.0))
-    return Calibration(_temperature(types), _temperature(starts))
+                cases.append(([verdict.scores[label.page_type], *others, rest], 1 / len(document.labels)))
+    return cases
 
 
-def _temperature(cases: Sequence[tuple[list[float], float]]) -> float:
-    """Each case is the probabilities, the right answer's first, and a weight."""
-    if not cases:
-        return 1.0
+def _top_chance(verdict: PageVerdict, temperature: float) -> float:
+    chances = [*verdict.scores.values(), max(0, 1 - sum(verdict.scores.values()))]
+    return float(tempered(np.array([chances]), temperature)[0, :-1].max())
+
+
+def _temperature(cases: Cases) -> float:
+    return float(min(TEMPERATURES, key=partial(_loss, cases))) if cases else 1.0
+
+
+def _loss(cases: Cases, temperature: float) -> float:
     width = max(len(chances) for chances, _ in cases)
     chances = np.array([[*chances, *[0] * (width - len(chances))] for chances, _ in cases])
     weights = np.array([weight for _, weight in cases])
+    right = np.clip(tempered(chances, temperature)[:, 0], 1e-9, 1 - 1e-9)
     # Platt's targets: n right answers in a row justify a confidence of (n + 1) / (n + 2), not of 1.
-    target = (weights.sum() + 1) / (weights.sum() + 2)
-
-    def loss(temperature: float) -> float:
-        right = np.clip(tempered(chances, temperature)[:, 0], 1e-9, 1 - 1e-9)
-        return -weights @ (target * np.log(right) + (1 - target) * np.log(1 - right))
-
-    return float(min(TEMPERATURES, key=loss))
+    doubt = 1 / (weights.sum() + 2)
+    return float(-np.average((1 - doubt) * np.log(right) + doubt * np.log(1 - right), weights=weights))

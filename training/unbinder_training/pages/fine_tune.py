@@ -48,7 +48,7 @@ def fine_tune(
 ) -> tuple[ImageEncoder, TextEncoder]:
     """Starts from the head that was learned on frozen encoders, so that the first gradients are not noise."""
     pile, tuning, random = lesson.pile, recipe.fine_tune, np.random.default_rng(recipe.seed)
-    fused = learned.head.fusion(lesson.embeddings, lesson.terms)
+    fused = lesson.fused
     type_chances, start_chances = decoded_chances(pile, score_pile(learned, pile, fused), learned.types, lesson.labels)
     sure = [
         at for at in random.permutation(len(fused)) if pile.cues[at].readable and type_chances[at].max() >= recipe.sure

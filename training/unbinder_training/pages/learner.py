@@ -5,7 +5,7 @@ numbers say where documents start in layouts that nobody labelled. So the model 
 is surest of, and does so again.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -49,8 +49,14 @@ class Targets:
 
 
 def learn(
-    pile: PageSample, fusion: Fusion, fused: Tensor, labels: Sequence[PageLabel | None], recipe: PageRecipe
+    pile: PageSample,
+    fusion: Fusion,
+    fused: Tensor,
+    labels: Sequence[PageLabel | None],
+    recipe: PageRecipe,
+    by_name: Mapping[str, Tensor] | None = None,
 ) -> Learned:
+    """`by_name` holds weights that are added to those learned for each type."""
     readable = np.array([page.readable for page in pile.cues])
     named = [label.page_type if label and shown else None for label, shown in zip(labels, readable, strict=True)]
     types = tuple(sorted({name for name in named if name}))
@@ -66,7 +72,8 @@ def learn(
     head.prototypes = _prototypes(fused, given_types, least)
     for parameter in head.parameters():
         torch.nn.init.zeros_(parameter)
-    _fit_types(head, fused, given_types, recipe)
+    from_names = torch.stack([(by_name or {}).get(name, torch.zeros(fused.shape[1])) for name in types])
+    _fit_types(head, fused, given_types, from_names, recipe)
     before = np.concatenate([run.start + previous_readable(pile.cues[run]) for run in pile.runs])
     strange = readable & _unlike_other_documents(fused, head.prototypes, _thinned(given_types), documents)
     learned = Learned(head, types, sign_weights(), attachment_odds(pile, strange, before, labels))
@@ -76,7 +83,7 @@ def learn(
     for _ in range(recipe.rounds):
         type_chances, start_chances = decoded_chances(pile, score_pile(learned, pile, fused), types, labels)
         known = _with_guesses(given_types, type_chances * readable[:, None], recipe)
-        _fit_types(head, fused, known, recipe)
+        _fit_types(head, fused, known, from_names, recipe)
         head.prototypes = _prototypes(fused, known, least)
         starts = _with_guesses(given_starts, np.column_stack([1 - start_chances, start_chances]), recipe)
         learned = replace(learned, sign_weights=_fit_starts(head, fused, before, pile, starts, usable, recipe))
@@ -148,7 +155,7 @@ def _thinned(known: Targets) -> NDArray[np.intp]:
     return np.concatenate([own[:: -(-len(own) // PROTOTYPES_FOR_EACH_TYPE)] for own in by_type])
 
 
-def _fit_types(head: PageHead, fused: Tensor, targets: Targets, recipe: PageRecipe) -> None:
+def _fit_types(head: PageHead, fused: Tensor, targets: Targets, from_names: Tensor, recipe: PageRecipe) -> None:
     rows = np.flatnonzero(targets.weights)
     classes, weights = targets.classes[rows], targets.weights[rows]
     # A rare type counts for as much as a common one: the decoder, not the head, says how often each occurs.
@@ -162,6 +169,8 @@ def _fit_types(head: PageHead, fused: Tensor, targets: Targets, recipe: PageReci
         ),
         list(head.types.parameters()),
     )
+    with torch.no_grad():
+        head.types.weight += from_names
 
 
 def _fit_starts(

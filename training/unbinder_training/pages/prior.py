@@ -31,8 +31,10 @@ from unbinder.records.stamps import PageStamps
 from unbinder.workspace import Workspace
 from unbinder_training.pages.sample_piles import sample_pile
 
-PILES = [(size, False) for size in (1,) * 50 + (2, 3, 4) * 5 + (16,) * 30] + [(size, True) for size in (5, 12, 24) * 5]
-"""How many documents each made-up pile has, and whether they are all forms."""
+PILES = [(size, ()) for size in (1,) * 50 + (2, 3, 4) * 5 + (16,) * 30] + [
+    (size, ("form",)) for size in (5, 12, 24) * 5
+]
+"""How many documents each made-up pile has, and the kinds that it is limited to."""
 SHUFFLES = 8
 PAGES_IN_A_SOURCE = 250
 """What each workspace counts for, however many pages it has. The made-up piles count for three times as many."""

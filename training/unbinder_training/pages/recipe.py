@@ -13,6 +13,9 @@ class Branches(Section):
     terms: NonNegativeFloat = 0.5
 
 
+SIGLIP_BRANCHES = Branches(image=0.45, text=0.1, terms=0.45)
+
+
 class FineTuning(Section):
     enabled: bool = False
     epochs: PositiveInt = 4
@@ -23,7 +26,10 @@ class FineTuning(Section):
 
 
 class PageRecipe(Section):
-    branches: Branches = Branches()
+    try_stronger: bool = True
+    """Whether SigLIP is tried where the quick image encoder cross-validates poorly."""
+    branches: Branches | None = None
+    """By default, as suits the image encoder."""
     rank: PositiveInt = 96
     """Directions kept from each view."""
     unlabelled_pages: NonNegativeInt = 2000
@@ -37,5 +43,9 @@ class PageRecipe(Section):
     start_penalty: PositiveFloat = 0.05
     familiar: float = Field(default=0.42, gt=0, le=1)
     """A page is `unknown` below this share of the likeness that its nearest type's documents have to one another."""
+    least_confidence: float = Field(default=0.55, ge=0, le=1)
+    """A document is `unknown` below this calibrated probability of its nearest type."""
+    name_weight: NonNegativeFloat = 0.6
+    """The log-odds that a type gains for each standard deviation by which SigLIP finds a page like its name."""
     fine_tune: FineTuning = FineTuning()
     seed: int = 0

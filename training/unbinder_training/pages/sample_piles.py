@@ -1,7 +1,7 @@
 """Made-up piles of letters, memos, messages, reports, listings and forms, whose boundaries are known."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -115,12 +115,12 @@ class Writer:
         return lines[:-1]
 
 
-def sample_pile(seed: int, documents: int, forms_alone: bool = False) -> tuple[pymupdf.Document, list[bool]]:
-    """The pile, and whether each page starts a document."""
+def sample_pile(seed: int, documents: int, only: Sequence[str] = ()) -> tuple[pymupdf.Document, list[bool]]:
+    """The pile, and whether each page starts a document. `only` limits the kinds of document."""
     random = Random(seed)
     vocabulary = ["".join(random.choices(SYLLABLES, k=4)) for _ in range(1500)]
     kinds = KINDS if random.random() < 0.5 else random.sample(KINDS[:-1], random.randint(1, 2))
-    kinds = ["form"] if forms_alone else kinds
+    kinds = only or kinds
     office = Style.drawn(random) if random.random() < 0.5 else None
     forms = [(Style.drawn(random), _printed_form(random, vocabulary)) for _ in range(random.choice((1, 1, 2, 4)))]
     stamping, counter = random.choice(("", "", "", "in order", "in order", "shuffled", "by document")), 1000

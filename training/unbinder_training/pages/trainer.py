@@ -5,12 +5,11 @@ import shutil
 import uuid
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
+from unbinder.config.pages import EncoderSettings
 from unbinder.config.run import DeviceChoice
 from unbinder.payload import to_json
 from unbinder.pipeline.runtime import Runtime
@@ -19,34 +18,30 @@ from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import MANIFEST, ModelInfo
 from unbinder.workspace import Workspace
 from unbinder_models.devices import torch_device
-from unbinder_models.pages.head import Fusion, save_head
+from unbinder_models.pages.head import save_head
 from unbinder_training.card import write_card
+from unbinder_training.pages.encoder_choice import stronger_encoders, with_useful_names
 from unbinder_training.pages.evaluation import Evaluation, calibrate, cross_validate
-from unbinder_training.pages.fusion import fit_fusion
-from unbinder_training.pages.learner import learn
+from unbinder_training.pages.learner import Learned, learn
 from unbinder_training.pages.page_sample import labelled_documents
+from unbinder_training.pages.printed_forms import printed_forms
 from unbinder_training.pages.recipe import PageRecipe
-from unbinder_training.pages.training_set import TrainingSet, embed_pile, gather_lesson
+from unbinder_training.pages.training_set import TrainingSet, gather_lesson
 
 FEW_DOCUMENTS = 3
 PARITY_PAGES = 64
 
 
 def evaluate_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: DeviceChoice = "auto") -> Evaluation:
-    lesson = gather_lesson(ws, recipe, runtime.stock_encoders(ws.settings.pages.encoders), runtime)
-    return cross_validate(lesson, *_fused(lesson, recipe), recipe, runtime.progress)
+    return _best_lesson(ws, recipe, runtime)[1]
 
 
 def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: DeviceChoice = "auto") -> Evaluation:
     """Publishes a new page model, and returns its cross-validation."""
     where = torch_device(device)
     torch.manual_seed(recipe.seed)
-    settings = ws.settings.pages.encoders
-    stock = runtime.stock_encoders(settings)
-    lesson = gather_lesson(ws, recipe, stock, runtime)
-    fusion, fused = _fused(lesson, recipe)
-    evaluation = cross_validate(lesson, fusion, fused, recipe, runtime.progress)
-    learned = learn(lesson.pile, fusion, fused, lesson.labels, recipe)
+    lesson, evaluation = _best_lesson(ws, recipe, runtime)
+    settings, learned = lesson.encoders, _learn(lesson, recipe)
     method = evaluation.method
     with ws.models.publish("pages") as folder:
         if recipe.fine_tune.enabled:
@@ -55,21 +50,27 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
 
             tuned = fine_tune(ws, lesson, learned, settings, recipe, where, runtime.progress)
             save_encoders(folder / "encoders", *tuned, settings, uuid.uuid4().hex)
-            lesson = replace(lesson, embeddings=embed_pile(ws, lesson.pile, folder / "encoders", runtime))
-            learned = learn(lesson.pile, *_fused(lesson, recipe), lesson.labels, recipe)
+            lesson = gather_lesson(ws, recipe, settings, runtime, tuned=folder / "encoders")
+            learned = _learn(lesson, recipe)
             method += " They are from before fine-tuning, since the tuned encoders have seen every label."
         else:
-            _copy_encoders(stock, folder / "encoders", ws.models.latest("pages"))
+            _copy_encoders(runtime.stock_encoders(settings), folder / "encoders", ws.models.latest("pages"))
         save_head(learned.head, folder, lesson.embeddings[:PARITY_PAGES], lesson.terms[:PARITY_PAGES])
         shifts = dict(zip(prior(), (learned.sign_weights - sign_weights()).tolist(), strict=True))
         info = ModelInfo(
-            learned.types, tuple(lesson.vocabulary), calibrate(evaluation), learned.attachment_odds, shifts
+            learned.types,
+            tuple(lesson.vocabulary),
+            calibrate(evaluation),
+            learned.attachment_odds,
+            shifts,
+            recipe.least_confidence,
+            printed_forms(lesson.pile.cues, lesson.labels),
         )
         (folder / MANIFEST).write_bytes(to_json(info))
         documents = _documents_by_type(lesson)
         data = {
             "labelled documents": documents,
-            "pages learned from": len(fused),
+            "pages learned from": len(lesson.fused),
             "encoders": settings,
         }
         write_card(folder, "Page types and document starts", data, evaluation.scores, method, recipe)
@@ -80,10 +81,18 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
     return evaluation
 
 
-def _fused(lesson: TrainingSet, recipe: PageRecipe) -> tuple[Fusion, Tensor]:
-    readable = torch.tensor([cues.readable for cues in lesson.pile.cues])
-    fusion = fit_fusion(lesson.embeddings[readable], lesson.terms[readable], lesson.image_width, recipe)
-    return fusion, fusion(lesson.embeddings, lesson.terms)
+def _best_lesson(ws: Workspace, recipe: PageRecipe, runtime: Runtime) -> tuple[TrainingSet, Evaluation]:
+    def scored(settings: EncoderSettings) -> tuple[TrainingSet, Evaluation]:
+        lesson = with_useful_names(gather_lesson(ws, recipe, settings, runtime), recipe, runtime)
+        return lesson, cross_validate(lesson, recipe, runtime.progress)
+
+    lesson, evaluation = scored(ws.settings.pages.encoders)
+    stronger = stronger_encoders(ws, evaluation, recipe, runtime)
+    return scored(stronger) if stronger else (lesson, evaluation)
+
+
+def _learn(lesson: TrainingSet, recipe: PageRecipe) -> Learned:
+    return learn(lesson.pile, lesson.fusion, lesson.fused, lesson.labels, recipe, lesson.by_name)
 
 
 def _documents_by_type(lesson: TrainingSet) -> dict[str, int]:

@@ -1,22 +1,27 @@
 """Everything that one training or evaluation works from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from unbinder.config.pages import SIGLIP, EncoderSettings
 from unbinder.errors import UnbinderError
 from unbinder.pipeline import stages
-from unbinder.pipeline.embedding import embed_pages
+from unbinder.pipeline.embedding import STORED_TOGETHER, embed_pages, encoders_identity
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.stored import stored, stored_embeddings
+from unbinder.pipeline.work import Keys
 from unbinder.predict.pages.encoder import PageEncoder, encoder_info, stack_embeddings
 from unbinder.predict.pages.terms import choose_terms, term_matrix
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
+from unbinder_models.pages.head import Fusion
+from unbinder_training.pages.fusion import fit_fusion, name_weights
 from unbinder_training.pages.page_sample import PageSample, gather_pile
 from unbinder_training.pages.recipe import PageRecipe
 
@@ -30,28 +35,52 @@ class TrainingSet:
     terms: Tensor
     embeddings: Tensor
     image_width: int
+    encoders: EncoderSettings
+    fusion: Fusion
+    """The vocabulary and the fusion never see a label, so they serve every fold."""
+    fused: Tensor
+    by_name: Mapping[str, Tensor] = field(default_factory=dict)
+    """For each type, weights on the fused vector that say how like the type's name a page looks."""
 
 
-def gather_lesson(ws: Workspace, recipe: PageRecipe, encoders: Path, runtime: Runtime) -> TrainingSet:
-    given = ws.labels.pages()
+def gather_lesson(
+    ws: Workspace, recipe: PageRecipe, settings: EncoderSettings, runtime: Runtime, tuned: Path | None = None
+) -> TrainingSet:
+    """With the pretrained encoders that the settings name, or with their fine-tuned copies in `tuned`."""
+    encoders, given = tuned or runtime.stock_encoders(settings), ws.labels.pages()
     pile = gather_pile(ws, given, recipe.unlabelled_pages)
     labels = [given.get(page) for page in pile.pages]
-    if not any(label and label.page_type and cues.readable for label, cues in zip(labels, pile.cues, strict=True)):
+    readable = [cues.readable for cues in pile.cues]
+    types = sorted({label.page_type for label in compress(labels, readable) if label and label.page_type})
+    if not types:
         raise UnbinderError(
             "no page that has been read has a type yet. Label about four whole documents of each type, "
             "in the review app or in a sheet for `unbinder labels import`, then train again"
         )
-    vocabulary = choose_terms(pile.cues)
-    terms = torch.from_numpy(term_matrix(pile.cues, vocabulary))
-    embeddings = embed_pile(ws, pile, encoders, runtime)
-    return TrainingSet(pile, labels, vocabulary, terms, embeddings, encoder_info(encoders).image_width)
+    vocabulary, width = choose_terms(pile.cues), encoder_info(encoders).image_width
+    terms, embeddings = torch.from_numpy(term_matrix(pile.cues, vocabulary)), embed_pile(ws, pile, encoders, runtime)
+    siglip = settings.image_architecture == SIGLIP
+    fusion = fit_fusion(embeddings[readable], terms[readable], width, recipe, siglip)
+    lesson = TrainingSet(
+        pile, labels, vocabulary, terms, embeddings, width, settings, fusion, fusion(embeddings, terms)
+    )
+    if siglip and not tuned and recipe.name_weight and len(types) > 1:
+        weights = name_weights(embeddings[readable, :width], lesson.fused[readable], settings.image, tuple(types))
+        return replace(lesson, by_name=dict(zip(types, recipe.name_weight * weights, strict=True)))
+    return lesson
 
 
 def embed_pile(ws: Workspace, pile: PageSample, encoders: Path, runtime: Runtime) -> Tensor:
-    """The stored embeddings if these encoders made them. Nothing is written, so a run may be at work meanwhile."""
-    identity = encoder_info(encoders).identity
-    if all(ws.results.key(stages.EMBEDDING, page) == identity for page in pile.pages):
+    """The stored embeddings if these encoders made them. No result is written, so a run may be at work meanwhile."""
+    keys = Keys(ws, stages.EMBEDDING)
+    if encoders_identity(ws) == encoder_info(encoders).identity and all(
+        ws.results.key(stages.EMBEDDING, page) == keys.of_page(page) for page in pile.pages
+    ):
         return torch.from_numpy(stored_embeddings(ws, pile.pages))
-    runtime.progress.note(f"Embedding {len(pile.pages):,} pages to learn from.")
-    encoder = PageEncoder(encoders, runtime.backend)
-    return torch.from_numpy(stack_embeddings(embed_pages(partial(stored, ws), pile.pages, encoder, runtime.cores)))
+    runtime.progress.start("Embedding pages to learn from", len(pile.pages))
+    encoder, rows = PageEncoder(encoders, runtime.backend), []
+    step = encoder.batch * runtime.cores * STORED_TOGETHER
+    for part in (pile.pages[start : start + step] for start in range(0, len(pile.pages), step)):
+        rows += embed_pages(ws, partial(stored, ws), part, encoder, runtime.cores, remember=True)
+        runtime.progress.advance(len(part))
+    return torch.from_numpy(stack_embeddings(rows))

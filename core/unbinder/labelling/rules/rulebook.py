@@ -2,28 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
+from unbinder.config.rules import RULES_FILE, LineRule, PageRule, Rule, Rules
 from unbinder.errors import UnbinderError
 from unbinder.labelling.rules.label_model import Fired, Guess, LabelModel, unfitted
-from unbinder.labelling.rules.schema import LineRule, PageRule, Rule, Rules
-from unbinder.labelling.rules.voting import PageLine, feature, line_votes, page_lines, page_votes
+from unbinder.labelling.rules.voting import PageLine, feature, line_votes, page_lines
 from unbinder.payload import key_of
-from unbinder.pipeline import stages
+from unbinder.pipeline.page_rules import PageRules, read_rules
+from unbinder.pipeline.stored import stored
 from unbinder.predict.regions.patterns import Patterns
 from unbinder.progress import SILENT, Progress
-from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION, Stored
 
-RULES_FILE = "rules.yaml"
 STARTS, CONTINUES = "starts", "continues"
 
 Question = Literal["types", "starts", "lines"]
@@ -42,7 +41,7 @@ class Rulebook:
 
     def __init__(self, ws: Workspace, path: Path | None = None) -> None:
         path = path or (own if (own := ws.root / RULES_FILE).exists() else None)
-        self.ws, self.rules = ws, _read(path, path.is_file() and path.read_bytes()) if path else Rules()
+        self.ws, self.rules = ws, read_rules(path) if path else Rules()
         self.key = key_of(self.rules)
         self._check_patterns(path)
         spelt = Spellings(())
@@ -55,18 +54,17 @@ class Rulebook:
             ],
             "lines": [(rule, spelt(rule.label)) for rule in self.rules.lines],
         }
-        stored = ws.results.get(WEIGHED, COLLECTION) if ws.results.key(WEIGHED, COLLECTION) == self.key else None
-        self.models = stored.models if stored else {q: unfitted([a for _, a in b]) for q, b in self.ballots.items()}
+        weighed = ws.results.get(WEIGHED, COLLECTION) if ws.results.key(WEIGHED, COLLECTION) == self.key else None
+        self.models = weighed.models if weighed else {q: unfitted([a for _, a in b]) for q, b in self.ballots.items()}
 
     def page_votes(self, pages: Sequence[PageId], progress: Progress = SILENT) -> dict[Question, Fired]:
         rules: Sequence[PageRule] = self.rules.pages
         fired = np.zeros((len(pages), len(rules)), np.bool_)
-        parsed = self.ws.parsed_pages(pages)
+        at_work = PageRules(self.ws, rules, partial(stored, self.ws))
         progress.start("Trying page rules", len(pages))
         for at, page in enumerate(pages if rules else ()):
             progress.advance()
-            if (cues := self.ws.results.get(stages.CUES, page) or PageCues()).readable:
-                fired[at] = page_votes(rules, self.ws.pages.text(page), cues, partial(parsed.__getitem__, at))
+            fired[at] = at_work.votes(page)
         return {
             "types": fired[:, [at for at, rule in enumerate(rules) if rule.type]],
             "starts": fired[:, [at for at, rule in enumerate(rules) if rule.starts_document is not None]],
@@ -107,9 +105,3 @@ class Rulebook:
             raise UnbinderError(
                 f"{path}: {name} is not among the regions.patterns of unbinder.yaml, which give {choices}"
             )
-
-
-@lru_cache(maxsize=1)
-def _read(path: Path, content: object) -> Rules:
-    """Remembered while the file is unchanged, since the review app asks for every page."""
-    return Rules.from_yaml(path)

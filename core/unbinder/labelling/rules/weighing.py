@@ -4,18 +4,23 @@ import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from unbinder.config.rules import RULES_FILE
 from unbinder.errors import UnbinderError
 from unbinder.labelling.rules.label_model import Fired, LabelModel, fit_label_model
-from unbinder.labelling.rules.rulebook import CONTINUES, RULES_FILE, STARTS, WEIGHED, Question, Rulebook, Weighed
+from unbinder.labelling.rules.rulebook import CONTINUES, STARTS, WEIGHED, Question, Rulebook, Weighed
 from unbinder.labelling.sampling.pool import gather_pool
 from unbinder.payload import key_of
+from unbinder.pipeline.page_rules import PageRules
+from unbinder.pipeline.stored import stored
 from unbinder.predict.regions.anchoring import word_owners
 from unbinder.progress import SILENT, Progress
 from unbinder.records.documents import PageId
+from unbinder.records.labels import PageLabel
 from unbinder.shuffling import shuffled
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
@@ -66,6 +71,7 @@ def weigh_rules(ws: Workspace, path: Path | None = None, progress: Progress = SI
         raise UnbinderError(f"{path or own} has no rules; list some under `pages` or `lines`")
     if not (tried := pool.pages(shuffled(pool.keys, "rules")[:PAGES_TRIED])):
         raise UnbinderError(f"no page in {ws.root} has any content yet; add files with `unbinder run` first")
+    _check_adopted(book, path or own)
     evidence = _page_evidence(book, tried, progress) | _line_evidence(book, tried[:PAGES_TRIED_FOR_LINES], progress)
     models, findings = dict(book.models), []
     for question, (fired, labels, sampled) in evidence.items():
@@ -83,6 +89,26 @@ def weigh_rules(ws: Workspace, path: Path | None = None, progress: Progress = SI
         shutil.copyfile(path, own)
     ws.results.put(WEIGHED, COLLECTION, book.key, Weighed(models))
     return findings
+
+
+def _check_adopted(book: Rulebook, path: Path) -> None:
+    ws = book.ws
+    numbers = [number for number, rule in enumerate(book.rules.pages, 1) if rule.adopt]
+    adopted = PageRules(ws, [book.rules.pages[number - 1] for number in numbers], partial(stored, ws))
+    held = ws.files.names()
+    for page, label in ws.labels.pages().items() if numbers else ():
+        for number, rule, answer in zip(numbers, adopted.rules, adopted.answers(page), strict=True):
+            if page.fileid in held and _contradicts(answer, label):
+                raise UnbinderError(
+                    f"{path}: {rule.name or f'page rule {number}'} cannot be adopted, since it contradicts the label "
+                    f"on page {page.number} of {held[page.fileid]}; mend the rule or the label, or take `adopt` off"
+                )
+
+
+def _contradicts(answer: PageLabel, label: PageLabel) -> bool:
+    spelt = Spellings([label.page_type])
+    other_type = answer.page_type and label.page_type and spelt(answer.page_type) != label.page_type
+    return bool(other_type) or {answer.starts_document, label.starts_document} == {True, False}
 
 
 Evidence = dict[Question, tuple[Fired, dict[int, str], int]]

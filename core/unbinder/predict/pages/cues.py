@@ -9,13 +9,13 @@ import numpy as np
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import find_bands, text_height
 from unbinder.predict.pages.margin_numbers import margin_numbers
-from unbinder.predict.pages.page_ends import page_ends, text_lines, typography
+from unbinder.predict.pages.page_ends import page_ends, text_lines, title, typography
 from unbinder.reading.pixels import shrunk
 from unbinder.records.cues import PageCues
 from unbinder.records.layout import Layout
 from unbinder.records.reading import PageImage, Reading
 
-TEXT_CHARACTERS = 3000
+TEXT_CHARACTERS = 5000
 EDGE_CHARACTERS = 400
 EDGE_BANDS = 6
 HEAD_WORDS = 9
@@ -60,6 +60,7 @@ def find_cues(reading: Reading, layout: Layout) -> PageCues:
         readable=True,
         margin_numbers=margin_numbers(reading, bands),
         ends=page_ends(reading, layout, legible),
+        title=title(reading, bands),
         typography=typography(reading, legible),
     )
 

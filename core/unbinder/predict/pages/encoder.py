@@ -16,8 +16,8 @@ from unbinder.payload import key_of
 
 IMAGE_SIDE = 224
 MANIFEST = "encoder.json"
-SMALL_TEXT = "text-int8"
-"""The text encoder in 8 bits, for a CPU. A folder need not have one."""
+SMALL_IMAGE, SMALL_TEXT = "image-int8", "text-int8"
+"""The encoders in 8 bits, for a CPU. A folder need not have them."""
 VERSION = 1
 BATCH = {"cpu": 1, "cuda": 128}
 """A CPU gains nothing from batches."""
@@ -73,13 +73,14 @@ class PageEncoder:
     def __init__(self, folder: Path, backend: Backend) -> None:
         self.info = encoder_info(folder)
         self.batch = BATCH[backend.device]
-        small = backend.device == "cpu" and (folder / f"{SMALL_TEXT}.onnx").exists()
-        # These networks are too small to share out well, so callers embed several pages at once instead.
-        self.image, self.text = (
-            backend.load(folder, name, threads=1) for name in ("image", SMALL_TEXT if small else "text")
+        image, text = (
+            small if backend.device == "cpu" and (folder / f"{small}.onnx").exists() else full
+            for full, small in (("image", SMALL_IMAGE), ("text", SMALL_TEXT))
         )
+        # These networks are too small to share out well, so callers embed several pages at once instead.
+        self.image, self.text = (backend.load(folder, name, threads=1) for name in (image, text))
         self.tokenizer = load_tokenizer(folder, self.info.tokens)
-        if small:
+        if text == SMALL_TEXT:
             # A server or a cluster batches pages. Padding them then would move a sum's last bit, and so its rounding.
             self.tokenizer.enable_padding(length=self.info.tokens)
 

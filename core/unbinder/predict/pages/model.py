@@ -13,6 +13,7 @@ from unbinder.predict.pages.boundaries import previous_readable, sign_weights
 from unbinder.predict.pages.encoder import Vectors
 from unbinder.predict.pages.sequence import RULED_OUT
 from unbinder.predict.pages.terms import term_matrix
+from unbinder.predict.pages.wording import PrintedForm
 from unbinder.records.cues import PageCues
 
 MANIFEST = "model.json"
@@ -34,6 +35,10 @@ class ModelInfo:
     attachment_odds: float = RULED_OUT
     sign_shifts: Mapping[str, float] = field(default_factory=dict)
     """What training added to the prior weight of each sign. Bundles of 0.1.0 and 0.2.0 have none."""
+    least_confidence: float = 0.0
+    """Below this a document is `unknown`."""
+    forms: Mapping[str, PrintedForm] = field(default_factory=dict)
+    """The types that are printed forms. A document that lacks the wording is `unknown`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ TOP = 0.3
 BANNER = 0.055
 LEGIBLE = 0.7
 HEADER_LINES = 8
+SHORTEST_TITLE = 7
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*[.,]?"
 _DATE = re.compile(rf"{_MONTH} ?\d\d?\w*[.,]? ?\d{{4}}|\d\d? {_MONTH} \d{{2,4}}|\b\d\d?[/.-]\d\d?[/.-]\d\d", re.I)
@@ -140,6 +141,18 @@ def _from_layout(reading: Reading, layout: Layout) -> dict[str, float]:
         "table at the top": any(table.box.y0 < 0.2 * height for table in layout.tables),
         "table at the foot": any(table.box.y1 > 0.75 * height for table in layout.tables),
     }
+
+
+def title(reading: Reading, bands: Sequence[Band]) -> str:
+    best, foot = (0.0, ""), TOP * reading.frame.upright.height
+    for fragment in (fragment for band in bands if band.box.cy < foot for fragment in band.fragments):
+        words = [reading.words[index] for index in fragment.words]
+        text = " ".join(word.text for word in words)
+        # A stamp of receipt can be larger than the title, but has a date.
+        if len(text) >= SHORTEST_TITLE and len(words) <= 2 * PROSE_WORDS and not re.search(r"\d\d", text):
+            size = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
+            best = max(best, (size * (0.75 if text.isupper() else 1), text))  # capitals are wider
+    return best[1]
 
 
 def typography(reading: Reading, lines: Sequence[TextLine]) -> Typography:

@@ -1,11 +1,13 @@
 """Typing a run of pages and finding where its documents start."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from unbinder.predict.pages.boundaries import front_signs, sign_weights
+from unbinder.predict.pages.doubt import with_doubts
 from unbinder.predict.pages.fetching import Fetch, cues_of, embeddings_of, stamps_of
 from unbinder.predict.pages.model import Calibration, PageModel, PageScores, join_scores
 from unbinder.predict.pages.numbering import REACH
@@ -21,9 +23,16 @@ NO_DOCUMENT = PageVerdict(UNKNOWN, "", confidence=0, starts_document=False, star
 
 
 def split_pages(
-    pages: Sequence[PageId], fetch: Fetch, labels: Mapping[PageId, PageLabel], model: PageModel | None
+    pages: Sequence[PageId],
+    fetch: Fetch,
+    labels: Mapping[PageId, PageLabel],
+    model: PageModel | None,
+    ruled: Mapping[PageId, PageLabel] | None = None,
 ) -> list[PageVerdict]:
-    """A verdict for each page of one file, or of a chain of files that a document may cross."""
+    """A verdict for each page of one file, or of a chain of files that a document may cross.
+
+    `ruled` holds what adopted rules decide. It binds the model as labels do, but labels outrank it.
+    """
     parts, empty = [], list[bool]()
     for block, inner in blocks(len(pages)):
         cues = cues_of(fetch, pages[block])
@@ -40,10 +49,24 @@ def split_pages(
     scores = join_scores(parts)
     if (first := cues_of(fetch, pages[:1])[0]).number > 1 and not first.bare:
         scores.front_odds[0] = RULED_OUT  # a file that opens at "Page 2" has lost its front page
-    verdicts = judge(pages, scores, types, [labels.get(page) for page in pages], calibration)
+    given = [_outranking(labels.get(page), (ruled or {}).get(page)) for page in pages]
+    verdicts = judge(pages, scores, types, given, calibration)
+    for at, page in enumerate(pages):
+        if verdicts[at].labelled and not (page in labels and labels[page].page_type):
+            verdicts[at] = replace(verdicts[at], labelled=False)
+    if model:
+        typed = {label.page for label in given if label and label.page_type}
+        verdicts = list(with_doubts(pages, verdicts, typed, lambda page: cues_of(fetch, [page])[0], model.info))
     # Blank pages alone are no document. Failed ones may be, so they are still counted.
     kept = {verdict.docid for verdict, nothing in zip(verdicts, empty, strict=True) if not nothing}
     return [verdict if verdict.docid in kept else NO_DOCUMENT for verdict in verdicts]
+
+
+def _outranking(label: PageLabel | None, ruled: PageLabel | None) -> PageLabel | None:
+    if not (label and ruled):
+        return label or ruled
+    starts = ruled.starts_document if label.starts_document is None else label.starts_document
+    return PageLabel(label.page, label.page_type or ruled.page_type, starts)
 
 
 def blocks(count: int) -> Iterator[tuple[slice, slice]]:
@@ -78,7 +101,7 @@ def decode_with_labels(
         if label and label.starts_document is not None:
             odds[at] = -2 * RULED_OUT if label.starts_document else 2 * RULED_OUT
     # A new document pays for choosing its type. So does an attachment, which leaves only their odds between them.
-    choices = len(types) + 1
+    choices = max(1, len(types))
     return decode(likelihoods, attached, odds, choices, scores.attachment_odds - np.log(choices)), states
 
 

@@ -12,6 +12,7 @@ from unbinder.geometry import Box
 from unbinder.records.layout import RegionKind
 from unbinder.user_regex import UserRegex
 
+RULES_FILE = "rules.yaml"
 MOST_RULES = 500
 
 
@@ -47,7 +48,7 @@ class Rule(Section):
 
     @model_validator(mode="after")
     def _has_condition(self) -> Self:
-        if not self.model_dump(exclude_defaults=True).keys() - {"name", "type", "starts_document", "label"}:
+        if not self.model_dump(exclude_defaults=True).keys() - {"name", "type", "starts_document", "label", "adopt"}:
             raise ValueError("the rule has no condition, so it would vote on everything; give it `text`, for example")
         return self
 
@@ -58,11 +59,17 @@ class PageRule(Rule):
     has: RegionKind | None = None
     orientation: Literal["portrait", "landscape"] | None = None
     printed_number: NonNegativeInt | None = None
+    changes: Regex | None = None
+    """Holds where this finds another value than it last found in the file."""
+    adopt: bool = False
+    """Whether the rule decides, where no person has, and does not just suggest."""
 
     @model_validator(mode="after")
     def _has_vote(self) -> Self:
         if self.type is None and self.starts_document is None:
             raise ValueError("say what the rule votes for, with `type` or `starts_document`")
+        if self.changes and not self.starts_document:
+            raise ValueError("`changes` finds where documents start, so give it with `starts_document: true`")
         return self
 
 

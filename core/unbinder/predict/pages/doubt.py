@@ -1,0 +1,34 @@
+"""Leaving a document's type `unknown` where the model should not be believed."""
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from unbinder.predict.pages.model import ModelInfo
+from unbinder.records.cues import PageCues
+from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
+
+
+def with_doubts(
+    pages: Sequence[PageId],
+    verdicts: Sequence[PageVerdict],
+    typed: Container[PageId],
+    cues_at: Callable[[PageId], PageCues],
+    info: ModelInfo,
+) -> Iterator[PageVerdict]:
+    """`nearest_type` is kept. A document that holds one of the `typed` pages has its type from a person or a rule."""
+    for _, members in groupby(zip(pages, verdicts, strict=True), key=lambda member: member[1].docid):
+        ids, own = zip(*members, strict=True)
+        if any(page in typed for page in ids):
+            yield from own
+        elif _is_another_form(own[0], cues_at(ids[0]), info):
+            yield from (replace(each, page_type=UNKNOWN, confidence=0.0) for each in own)
+        elif max(each.confidence for each in own) < info.least_confidence:
+            yield from (replace(each, page_type=UNKNOWN) for each in own)
+        else:
+            yield from own
+
+
+def _is_another_form(verdict: PageVerdict, front: PageCues, info: ModelInfo) -> bool:
+    form = info.forms.get(verdict.page_type)
+    return bool(form and front.readable and verdict.start_confidence >= 0.5 and form.is_relative(front))
