@@ -100,3 +100,12 @@ def test_a_line_that_is_in_no_record_is_reported():
     assert [(check.what, check.printed) for check in checks(read(report.readings()))] == [
         ("line", "Reserve officers are listed elsewhere")
     ]
+
+
+@pytest.mark.parametrize("name", ["Records", "Total Recall", "Count Olaf"])
+def test_a_row_is_no_total_for_a_word_in_it(name):
+    report = listing(1, names={"Unit": "person", "Code": "id", "Opened": "date"})
+    printed = report.records[5][1]["Unit"]
+    report.pages[0] = [(x, y, name if text == printed else text, *font) for x, y, text, *font in report.pages[0]]
+    report.records[5][1]["Unit"] = name
+    assert as_listed(read(report.readings())) == report.records

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from unbinder.extract.forms.phrases import Token
 from unbinder.extract.printouts.blocks import Block, Value
@@ -142,10 +142,12 @@ def _totals(cast: Cast, header: Header) -> list[Value]:
     line, values = cast.line, []
     words = [token for token in line.tokens if not has_figures(token.text)]
     for at, tokens in cast.cells.items():
-        if figures := [token for token in tokens if has_figures(token.text)][-1:]:
-            summed = at in header.figures and (len(tokens) == 1 or aligned(figures[0].box, header.columns[at].box, 1))
+        runs = [list(run) for figured, run in groupby(tokens, key=lambda token: has_figures(token.text)) if figured]
+        for figures in runs[-1:]:
+            box = enclose(token.box for token in figures)
+            summed = at in header.figures and (figures == tokens or aligned(box, header.columns[at].box, 1))
             name = f"Total {header.columns[at].name}" if summed else text_of(words).rstrip(": ")
-            values.append(Value(name, IN_TOTAL, line.page, figures[0].box, figures, words, at if summed else None))
+            values.append(Value(name, IN_TOTAL, line.page, box, figures, words, at if summed else None))
     return values
 
 

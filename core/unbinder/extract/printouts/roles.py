@@ -1,5 +1,6 @@
 """Giving each line of a page its role in the report."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -15,8 +16,9 @@ from unbinder.layex.tokens import TOTAL_SHAPE
 
 BETTER_FIT = 0.25
 LEAST_FIT, CLOSE_FIT = 0.4, 0.9
-COUNTING_WORDS = {"count", "records"}
 TOTAL_WORDS = 8
+_ONLY_TOTAL = re.compile(r".*totals?\W*", re.IGNORECASE)
+_COUNT = re.compile(r"\W*[\d,]+ records\b\D*|\D*(?:\bcount|of records)\W+[\d,]+\W*", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -146,6 +148,7 @@ def _is_total(line: Line, header: Header, cells: Cells) -> bool:
     if not texts:
         set_apart = header.stands_out(line) or line.ruled > header.ruled
         return set_apart and cells.keys() <= header.figures - {0} and not header.required <= cells.keys()
-    says_so = TOTAL_SHAPE.fullmatch(texts[0].partition(":")[0]) or COUNTING_WORDS.intersection(words)
-    like_a_row = header.required <= cells.keys() and not header.stands_out(line) and len(words) > 2
-    return bool(says_so) and not like_a_row
+    label = texts[0].partition(":")[0]
+    if header.required and header.required <= cells.keys() and not header.stands_out(line):
+        return len(texts) == 1 and bool(_ONLY_TOTAL.fullmatch(label))
+    return bool(TOTAL_SHAPE.fullmatch(label) or _COUNT.fullmatch(line.text))
