@@ -62,10 +62,12 @@ def _show_checks(ws: "Workspace", limit: int) -> None:
 
     results, failed = Counter[str](), list[tuple[object, ...]]()
     for check in api.record_checks(ws):
-        results[check.result] += 1
+        results["line" if check.what == "line" else check.result] += 1
         if check.result == "differs" and len(failed) < limit:
             file = ws.files.get(check.page.fileid).name
             failed.append((file, check.page.number, check.name, check.printed, check.found))
+    if lines := results.pop("line", 0):
+        say(f"Lines that are in no record, which the record_checks table quotes: {lines:,}.")
     if results:
         counts = f"{results['agrees']:,} agree, {results['differs']:,} differ and {results['unknown']:,} are unknown"
         say(f"Of the printed totals and counts, {counts}.")
