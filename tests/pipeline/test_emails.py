@@ -61,6 +61,16 @@ def test_copies_and_threads_are_linked_across_documents_and_time_zones(ws):
     assert recipients == [("Reed, Ann", "ann@town.example"), ("", "ida@town.example")]
 
 
+def test_the_fields_of_a_header_are_its_labels_and_whole_values(ws):
+    reply = [(row["name"], row["value"]) for row in table(ws, "fields") if row["file"] == "2.eml"]
+    assert reply[:4] == [
+        ("From", "Ann Reed <ann@town.example>"),
+        ("Date", "Mon, 09 Jan 2012 12:37:00 -0500"),
+        ("To", "TH <th@home.example>"),
+        ("Subject", "Re: Culvert"),
+    ]
+
+
 def test_the_report_counts_each_message_once(ws):
     section = report_html(ws).partition('id="emails"')[2].partition("</section>")[0]
     assert "<dt>distinct messages</dt><dd>4</dd>" in section

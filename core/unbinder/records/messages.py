@@ -24,6 +24,11 @@ class MessageValue:
     box: Box | None = None
     """On the page as a viewer shows it. Of a value that runs on to later pages, the first part."""
     corrected: bool = False
+    confidence: float = 1.0
+    """OCR's, in its words."""
+    label: str = ""
+    """The label printed before it, spelt right."""
+    label_box: Box | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
 
 from rapidfuzz.fuzz import ratio
 
+from unbinder.extract.emails.attributions import read_attribution
 from unbinder.extract.emails.dates import TIME, date_span
+from unbinder.extract.emails.entries import Entry, Header, words_between
 from unbinder.extract.emails.labels import OTHER, SENT, Label, read_label
 from unbinder.extract.emails.lines import NEXT_LINE, WIDE_GAP, TextLine
 from unbinder.records.messages import RECIPIENT_COLUMNS
@@ -15,51 +16,13 @@ from unbinder.spelling import plain
 
 LONGEST_VALUE = 40
 """In lines, for a list of recipients."""
-LONGEST_ATTRIBUTION = 3
 LABELS_APART = 3.5
 """In text heights, the most between two lines of a header where nothing is withheld."""
 SEPARATORS = ("originalmessage", "forwardedmessage", "beginforwardedmessage", "oorspronkelijkbericht")
 SEPARATOR_LIKENESS = 75
 
 REPLY = re.compile(r"\W?(?:re|fwd?|aw|wg|antw|tr|rv)\s?[:;]", re.I)
-_OPENS_ATTRIBUTION = re.compile(r"\W*(?:[O0]n|Op|Am|Le|El)")
-_WROTE = re.compile(r"(.*?)\s*(?:\bwr[o0]te|a écrit|escribió)\s?[:;.]?[\s-]*|.*?\b(?:schreef|schrieb) (.*):")
 _MESSAGE_COUNT = re.compile(r"[\dlI]{1,3} messages?")
-
-
-@dataclass(slots=True)
-class Entry:
-    """One value of a header."""
-
-    line: TextLine
-    words: list[Word]
-    label: Label | None = None
-
-    @property
-    def text(self) -> str:
-        return " ".join(word.text for word in self.words)
-
-
-@dataclass(slots=True)
-class Header:
-    start: int
-    stop: int
-    """Indexes into the document's lines."""
-    entries: dict[str, Entry] = field(default_factory=dict)
-    separated: bool = False
-    """Whether a line such as "Original Message" stands over it."""
-    in_conversation: bool = False
-    """Whether it is one of the messages that Gmail prints one after another, none quoting the next."""
-
-    @property
-    def in_columns(self) -> bool:
-        """Whether the values stand apart from their labels, as over a message that was itself printed."""
-        gaps = [
-            (each.words[0].box.x0 - each.label.word.box.x1) / each.line.page.height
-            for each in self.entries.values()
-            if each.label and each.words
-        ]
-        return sum(gap > WIDE_GAP for gap in gaps) > len(gaps) / 2
 
 
 def find_headers(lines: Sequence[TextLine]) -> Iterator[Header]:
@@ -67,7 +30,7 @@ def find_headers(lines: Sequence[TextLine]) -> Iterator[Header]:
     at = free = 0
     subject = None
     while at < len(lines):
-        header = _labelled(lines, labels, at, free) or _attribution(lines, at)
+        header = _labelled(lines, labels, at, free) or read_attribution(lines, at)
         if not header:
             at += 1
             continue
@@ -112,7 +75,7 @@ def _fits(header: Header, label: Label, lines: Sequence[TextLine], at: int | Non
         long_list = "subject" not in header.entries and label.column != "from"
         return gap < NEXT_LINE or (begun and (gap < LABELS_APART or long_list))
     # After the subject, "To be clear" begins the body.
-    punctuated = not label.word.text[-1].isalnum() or len(line.parts()[0]) == 1
+    punctuated = not label.word.text[-1].isalnum() or len(line.parts()[0]) == 1 or label.value[0].redacted
     return gap < NEXT_LINE and (punctuated or "subject" not in header.entries)
 
 
@@ -218,8 +181,8 @@ def _part_date_from_sender(header: Header) -> None:
     """Some programs print "From: Ann Reed on Mon, Jan 9, 2012 12:37 PM"."""
     sender = header.entries.get("from")
     if sender and "date" not in header.entries and TIME.search(sender.text) and (span := date_span(sender.text)):
-        header.entries["date"] = Entry(sender.line, _between(sender.words, *span))
-        sender.words = _between(sender.words, 0, len(sender.text[: span[0]].removesuffix("on ")))
+        header.entries["date"] = Entry(sender.line, words_between(sender.words, *span))
+        sender.words = words_between(sender.words, 0, len(sender.text[: span[0]].removesuffix("on ")))
 
 
 def _take_lines_above(header: Header, lines: Sequence[TextLine], free: int) -> None:
@@ -261,6 +224,8 @@ def _is_an_email(header: Header, follows_another: bool) -> bool:
     named = sum(column in has for column in ("from", "date", "to", "cc", "subject"))
     if not any(entry.label and entry.label.sure for entry in has.values()) or not has.keys() & {"from", "date"}:
         return False
+    if named == 2 and not all(entry.label for entry in has.values()):
+        return False
     sent_by_address = "from" in has and "@" in has["from"].text
     return (named >= 3 and signs >= 1) or (named == 2 and signs + follows_another + sent_by_address >= 2)
 
@@ -274,28 +239,3 @@ def _title(lines: Sequence[TextLine]) -> Entry | None:
     while first and lines[first - 1].is_full and "@" not in lines[first - 1].text:
         first -= 1
     return Entry(lines[first], [word for line in lines[first : counts[-1]] for word in line.words])
-
-
-def _attribution(lines: Sequence[TextLine], start: int) -> Header | None:
-    if not _OPENS_ATTRIBUTION.fullmatch(lines[start].words[0].text):
-        return None
-    words: list[Word] = []
-    for stop, line in enumerate(lines[start : start + LONGEST_ATTRIBUTION], start + 1):
-        words += line.words
-        text = " ".join(word.text for word in words)
-        if (wrote := _WROTE.fullmatch(text)) and (span := date_span(text)) and len(text[: span[0]].split()) == 1:
-            group = 1 if wrote[1] is not None else 2
-            sender = _between(words, max(span[1], wrote.start(group)), wrote.end(group))
-            entries = {"date": Entry(lines[start], _between(words, *span)), "from": Entry(lines[start], sender)}
-            return Header(start, stop, entries)
-    return None
-
-
-def _between(words: Sequence[Word], start: int, stop: int) -> list[Word]:
-    """The words, or their parts, between two places in the text that they make."""
-    found, at = [], 0
-    for word in words:
-        if (text := word.text[max(0, start - at) : max(0, stop - at)]).strip(","):
-            found.append(replace(word, text=text))
-        at += len(word.text) + 1
-    return found

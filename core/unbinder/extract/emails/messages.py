@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
+from statistics import fmean
 
 from unbinder.extract.corrections import fitted
 from unbinder.extract.emails.dates import settle_dates
-from unbinder.extract.emails.headers import Entry, Header, find_headers
+from unbinder.extract.emails.entries import Entry, Header
+from unbinder.extract.emails.headers import find_headers
 from unbinder.extract.emails.lines import NEXT_LINE, TextLine, document_lines
 from unbinder.extract.emails.parties import read_sender
 from unbinder.geometry import Box, enclose
@@ -46,7 +48,7 @@ def find_messages(pages: Sequence[tuple[PageId, Reading, PageStamps]], legible_f
     messages = []
     for header, depth, body in zip(headers, depths, _bodies(headers, depths, lines), strict=True):
         entries = {column: entry for column, entry in header.entries.items() if column in MESSAGE_COLUMNS}
-        values = {column: _value(column, entry, legible_from) for column, entry in entries.items()}
+        values = {column: _labelled(_value(column, entry, legible_from), entry) for column, entry in entries.items()}
         values["body"] = _body(body, lines[header.stop - 1], lines[header.stop : header.stop + 1])
         first = lines[header.start]
         box = shown(first.page.frame, _level_with(first, first.box.x0, first.box.x1))
@@ -135,6 +137,13 @@ def _value(column: str, entry: Entry, legible_from: float) -> MessageValue:
     if column != "date" and "@" not in text and max(word.confidence for word in entry.words) < legible_from:
         return MessageValue("", "unreadable", *place)
     return MessageValue(text, "present", *place)
+
+
+def _labelled(value: MessageValue, entry: Entry) -> MessageValue:
+    value = replace(value, confidence=round(fmean([word.confidence for word in entry.words] or [1.0]), 3))
+    if not (label := entry.label):
+        return value
+    return replace(value, label=label.spelling.capitalize(), label_box=shown(entry.line.page.frame, label.word.box))
 
 
 def _without_stamp(entry: Entry) -> Entry:

@@ -11,7 +11,7 @@ LONGEST_PARTY = 400
 
 _GAP = "\ufffc"
 """Stands for a redaction while brackets are being taken apart."""
-_MAILTO = re.compile(r"(?:[\[({<]|\b[Il]?)ma[il1]{1,2}t[o0]\b\s?[:;.]*|\[SMTP:|&lt[;:]?", re.I)
+_MAILTO = re.compile(r"(?:(?:[\[({<]|\b[Il])ma[il1]{1,2}t\w?|\bma[il1]{2}t[o0])\b\s?[:;.]*|\[SMTP:|&lt[;:]?", re.I)
 _ON_BEHALF = re.compile(r"\bon behalf of\b", re.I)
 _BRACKETED = re.compile(r"<([^<>]*@[^<>]*)(?:>|$)")
 _BARE = re.compile(r"[\w.+$!|\]'-]+ ?@ ?[\w$-]+(?:[.,]\w[\w-]*)*")
@@ -81,6 +81,7 @@ def _party(text: str) -> Party:
     name = " ".join(name.replace(_GAP, " ").split())
     # After "Surname, Given" a bar is a misread initial; elsewhere it is the edge of a box.
     name = re.sub(r"^(\S+, \S+) \|$", r"\1 I", name)
+    name = re.sub(r"^[\W\d]{1,2} (?=\S+, )", "", name)  # what is left of a box before a surname
     name = name.strip(_DEBRIS + "(") if name.count("(") != name.count(")") else name.strip(_DEBRIS)
     return Party("" if "@" in name or not any(map(str.isalpha, name)) else name, address)
 
@@ -88,6 +89,6 @@ def _party(text: str) -> Party:
 def _address(text: str) -> str:
     """In lower case, and without the spaces and commas that OCR puts in. One that is partly withheld is no address."""
     local, _, domain = text.strip(_DEBRIS + "().").rpartition("@")
-    domain = re.sub(r"[.,\s]+", ".", re.split(r"[\]})<]", domain)[0].strip(_DEBRIS))
+    domain = re.sub(r"[.,\s]+", ".", re.split(r"[^\w$!|.,\s-]", domain)[0].strip(_DEBRIS))
     local = "".join(local.split()).replace("]", "j")
     return f"{local}@{domain}".lower().replace("$", "s") if local and domain and _GAP not in text else ""

@@ -94,7 +94,9 @@ def _is_copy(one: Summary, other: Summary, in_one_document: bool) -> bool:
         return False
     same_words = shorter >= TELLING_OPENING
     subjects = bool(one.subject and other.subject)
-    if subjects and (ratio(one.subject, other.subject) < ALIKE or one.prefix != other.prefix):
+    # OCR may lose the colon of "Re:", but then the bodies must be there to agree.
+    other_prefix = one.prefix != other.prefix and bool((one.prefix and other.prefix) or not shorter)
+    if subjects and (ratio(one.subject, other.subject) < ALIKE or other_prefix):
         return False
     # A name of one word makes no person, but it does show who sent a message at that very minute.
     same_sender = bool(one.sender) and (one.sender == other.sender or one.sender_name == other.sender_name != "")
