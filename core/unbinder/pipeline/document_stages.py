@@ -9,6 +9,7 @@ from unbinder.execution.backend import Backend
 from unbinder.extract.corrections import corrected_cells, corrected_fields
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.rules import Dataset
+from unbinder.extract.emails.overlay import with_header_fields
 from unbinder.extract.fields import page_fields
 from unbinder.extract.narratives import Narrative, narrative_regions
 from unbinder.extract.printouts.overlay import with_printout_fields
@@ -19,6 +20,7 @@ from unbinder.predict.regions.anchoring import apply_labels, fully_labelled
 from unbinder.records.documents import LazyPages, ParsedPage
 from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.labels import LinkLabel, RegionLabel
+from unbinder.records.messages import DocumentMessages
 from unbinder.records.printouts import PrintoutPage
 from unbinder.records.tags import Tags
 from unbinder.records.values import FoundValues
@@ -58,10 +60,12 @@ def _tagger(folder: Path, published: int, backend: Backend) -> "Tagger":
 
 def fields(inputs: DocumentInputs) -> DocumentFields:
     library, settings = inputs.get(Learned).library, inputs.settings.fields
+    messages = inputs.get(DocumentMessages).messages
 
     def read(page: ParsedPage) -> DocumentFields:
         own = page_fields(page, inputs.get(Tags, page.id), library, settings)
-        return replace(own, fields=tuple(with_printout_fields(own.fields, inputs.get(PrintoutPage, page.id))))
+        printed = with_printout_fields(own.fields, inputs.get(PrintoutPage, page.id))
+        return replace(own, fields=tuple(with_header_fields(printed, page, messages)))
 
     found = inputs.map_pages(read)
     return DocumentFields(

@@ -77,8 +77,8 @@ PRINTOUTS = Stage(
     settings=("fields.legible_from", "records.starts_at"), labels=(PageLabel,), activity="Reading printouts")
 FIELDS = Stage(
     "fields", DocumentFields, Scope.DOCUMENT, version=2, compute=document_stages.fields,
-    needs=(READ, LAYOUT, TAGS, TEMPLATES, PRINTOUTS), settings=("fields.legible_from",), labels=(ValueLabel,),
-    activity="Reading fields")
+    needs=(READ, LAYOUT, TAGS, TEMPLATES, PRINTOUTS, MESSAGES), settings=("fields.legible_from",),
+    labels=(ValueLabel,), activity="Reading fields")
 VALUE_MODEL = Stage(
     "value model", values.PackedModel, Scope.COLLECTION, version=1, compute=values.share_model, model="values",
     when=values.has_model)
