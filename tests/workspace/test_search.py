@@ -118,3 +118,16 @@ def test_a_catastrophic_pattern_is_stopped(ws):
 def test_a_pattern_that_cannot_be_compiled_safely_is_refused(pattern):
     with pytest.raises(UnbinderError, match=r"too large|not a regular expression"):
         UserRegex(pattern)
+
+
+def test_a_word_broken_at_a_lines_end_is_found_whole_and_in_its_parts(tmp_path):
+    text = "The late inspec-\ntion of the well-\nlit yard took a day."
+    with Workspace(tmp_path / "ws") as ws:
+        api.run(ws, [saved(typed(text), tmp_path / "in" / "broken.pdf")], workers=1)
+        for found in (search(ws, "inspection"), search_regex(ws, "inspection")):
+            (hit,) = found.hits
+            assert [hit.snippet[start:end] for start, end in hit.marks] == ["inspec- tion"]
+        assert search(ws, '"late inspection of"').total == search(ws, "well-lit").total == 1
+        assert search_regex(ws, "yard").matches == len(search(ws, "yard").hits[0].marks) == 1
+        assert len(hit_boxes(ws, hit.page, "inspection")) == 2
+        assert ws.pages.text(hit.page) == text

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from unbinder.payload import from_json, to_json
 from unbinder.records.documents import UNKNOWN, Document, PageId, PageVerdict
+from unbinder.workspace.broken_words import indexed_text, printed_text
 from unbinder.workspace.database import transaction
 from unbinder.workspace.files import HAS_PAGES
 
@@ -77,7 +78,7 @@ class Pages:
             covered_text = excluded.covered_text RETURNING id""",
             (*page, status, reason, covered_text),
         ).fetchall()
-        self.db.execute("REPLACE INTO page_text (rowid, text) VALUES (?, ?)", (row, text))
+        self.db.execute("REPLACE INTO page_text (rowid, text) VALUES (?, ?)", (row, indexed_text(text)))
 
     def has_word(self, word: str) -> bool:
         """`word` is letters and digits alone."""
@@ -156,7 +157,7 @@ class Pages:
     def text(self, page: PageId) -> str:
         query = "SELECT text FROM page_text WHERE rowid = (SELECT id FROM pages WHERE fileid = ? AND number = ?)"
         row = self.db.execute(query, page).fetchone()
-        return row[0] if row else ""
+        return printed_text(row[0]) if row else ""
 
     def record_split(
         self, pages: Sequence[PageId], verdicts: Sequence[PageVerdict], documents: Iterable[Document]

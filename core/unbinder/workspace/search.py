@@ -13,6 +13,7 @@ from unbinder.records.page_view import shown
 from unbinder.spelling import Spellings
 from unbinder.user_regex import Span, UserRegex
 from unbinder.workspace import Workspace
+from unbinder.workspace.broken_words import indexed_text, joined_text, printed_spans, printed_text
 from unbinder.workspace.stamps import page_stamps
 
 LONGEST_QUERY = 1000
@@ -99,7 +100,7 @@ class RegexSearch:
             if seconds is not None and time.monotonic() - started > seconds:
                 complete = False
                 break
-            if spans := self.regex.spans(text):
+            if spans := _regex_spans(self.regex, text):
                 self.rows.append(row)
                 self.by_type[kind or UNKNOWN] += 1
                 self.matches += len(spans)
@@ -108,7 +109,7 @@ class RegexSearch:
             self.last, self.searched = row, self.searched + 1
         query = "SELECT rowid, text FROM page_text WHERE rowid = ?"
         shown = (found for row in self.rows[offset : offset + limit] for found in ws.db.execute(query, (row,)))
-        hits = tuple(_hit(ws, row, text, self.regex.spans(text)) for row, text in shown)
+        hits = tuple(_hit(ws, row, printed_text(text), _regex_spans(self.regex, text)) for row, text in shown)
         counts = dict(self.by_type.most_common())
         return RegexHits(len(self.rows), hits, self.matches, len(self.documents), counts, self.searched, complete)
 
@@ -133,7 +134,7 @@ def hit_boxes(ws: Workspace, page: PageId, query: str, regex: bool = False) -> l
     if not (parsed := ws.parsed(page)):
         return []
     if regex:
-        return _boxes(parsed, UserRegex(query).spans(parsed.layout.text))
+        return _boxes(parsed, _regex_spans(UserRegex(query), indexed_text(parsed.layout.text)))
     if not (expression := _expression(query)):
         return []
     rows = [row for (row,) in ws.db.execute("SELECT id FROM pages WHERE fileid = ? AND number = ?", page)]
@@ -167,7 +168,17 @@ def _matched(ws: Workspace, expression: str, rows: Sequence[int]) -> Iterator[tu
         row: (text, [(m.start() - 2 * n, m.end() - 2 * n - 2) for n, m in enumerate(_MARKED.finditer(marked))])
         for row, text, marked in ws.db.execute(query, values)
     }
-    return ((row, found[row]) for row in rows if row in found)
+    return ((row, (printed_text(found[row][0]), printed_spans(*found[row]))) for row in rows if row in found)
+
+
+def _regex_spans(regex: UserRegex, indexed: str) -> list[Span]:
+    """Each copy of the text is searched by itself, so that no match runs from one into the other."""
+    printed, joined = printed_text(indexed), joined_text(indexed)
+    offset = len(indexed) - len(joined)
+    in_copy = [(start + offset, end + offset) for start, end in regex.spans(joined)] if joined else []
+    # Only a match that takes in a joined word is new.
+    changed = [(a, b) for a, b in in_copy if indexed[a:b].split() != printed[a - offset : b - offset].split()]
+    return printed_spans(indexed, [*regex.spans(printed), *changed])
 
 
 def _texts(ws: Workspace, page_type: str | None, last: int) -> Iterator[tuple[int, str, str, str]]:
