@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -20,8 +21,11 @@ class Logistic:
         return (1 + math.tanh(score / 2)) / 2
 
     def strongest_against(self, features: Features) -> str:
-        """The name of the feature that lowers the probability most."""
-        return min(features, key=lambda name: self.weights[name] * features[name])
+        """What lowers the probability most. Features named `x>0.1`, `x>0.3` and so on count together, as `x`."""
+        effects = defaultdict[str, float](float)
+        for name, value in features.items():
+            effects[name.partition(">")[0]] += self.weights[name] * value
+        return min(effects, key=effects.__getitem__)
 
 
 @cache

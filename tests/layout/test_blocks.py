@@ -42,9 +42,10 @@ def test_each_label_is_followed_by_its_value():
     assert laid_out(words).text.split("\n\n") == ["Name:", "A. Clerk", "Date:", "5 May", "District:", "Harbour"]
 
 
-def test_a_transcript_keeps_each_line_with_its_number():
-    words = lines(map(str, range(1, 9)), 30, 90) + prose("a", 90, 90, 400, 8)
-    assert openings(laid_out(words)) == [opening for row in range(8) for opening in (str(row + 1), f"a{row}")]
+def test_a_log_keeps_each_line_with_its_time():
+    times = [f"9:1{row}" for row in range(8)]
+    words = lines(times, 30, 90) + prose("a", 90, 90, 400, 8)
+    assert openings(laid_out(words)) == [opening for row in range(8) for opening in (times[row], f"a{row}")]
 
 
 def test_a_word_that_ocr_missed_breaks_no_line():

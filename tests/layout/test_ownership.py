@@ -9,6 +9,7 @@ from unbinder.geometry import Box
 from unbinder.layout.columns import Part
 from unbinder.layout.lines import PageText
 from unbinder.layout.ownership import Owners, settle_unruled_tables
+from unbinder.layout.tables.judge import Judge
 from unbinder.records.reading import REDACTED, Word
 
 ROWS = [
@@ -29,7 +30,7 @@ def cells(table):
 def test_a_false_column_split_loses_no_table(split):
     reading = page(ledger(50, 90, 120))
     text = PageText.of(reading)
-    owners = Owners(text)
+    owners = Owners(text, Judge())
     halves = [Part(tuple(f for f in owners.fragments if (f.box.x0 > split) == side), ()) for side in (False, True)]
     settle_unruled_tables(owners, reading, text, halves)
     assert [cells(region.table) for region in owners.regions] == [[cell for row in ROWS for cell in row]]

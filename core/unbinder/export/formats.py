@@ -12,6 +12,7 @@ from unbinder.export.code_table import codes_table
 from unbinder.export.collection_tables import files_table, pages_table
 from unbinder.export.copies import disclosures_table
 from unbinder.export.covered_table import covered_table
+from unbinder.export.declined_table import declined_table
 from unbinder.export.document_json import document_json
 from unbinder.export.document_tables import documents_table, evidence_table, fields_table
 from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
@@ -54,7 +55,7 @@ SUMMARY_TABLES = (
     gaps_table,
     *RECORD_TABLES,
 )
-ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table)
+ALL_TABLES = (*SUMMARY_TABLES, words_table, regions_table, cells_table, declined_table)
 
 
 @dataclass(frozen=True, slots=True)

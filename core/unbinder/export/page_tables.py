@@ -58,8 +58,8 @@ def regions_table(ws: Workspace) -> ExportTable:
             for number, region in enumerate(page.layout.regions, 1):
                 votes = Counter(tagged[index][1] if index in tagged else "" for index in region.words)
                 label = votes.most_common(1)[0][0] if votes else ""
-                box = shown(frame, region.box)
-                yield (name, page.id.number, number, region.kind, label, *box, region.text, "layout", None)
+                box, confidence = shown(frame, region.box), region.table.probability if region.table else None
+                yield (name, page.id.number, number, region.kind, label, *box, region.text, "layout", confidence)
             for number, tag in enumerate(tags.regions, len(page.layout.regions) + 1):
                 words = [page.reading.words[index] for index in tag.words]
                 box, text = shown(frame, enclose(w.box for w in words)), " ".join(w.text for w in words)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from statistics import median
 
 from unbinder.config.codes import CodeSettings
 from unbinder.geometry import Box, enclose
+from unbinder.prose import is_passage
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import FormText
 from unbinder.records.layout import Region
@@ -15,16 +15,9 @@ from unbinder.records.reading import REDACTED
 from unbinder.records.tags import Tags
 from unbinder.spelling import column_name
 
-SENTENCE_WORDS = 4
-UNFINISHED_WORDS = 12
-"""How long a block must be to count as prose when it has no full stop."""
-WORDS_IN_A_LINE = 5
-WORDY_SHARE = 0.6
 CLAIMED_SHARE = 0.5
 COPIED_SHARE = 0.95
 _WORDY = re.compile(r"[^\W\d_]")
-_SENTENCE_END = re.compile(r"(\w{2}|\])[.!?][\"'”’)]*(\s|$)")
-_FORM_LINE = re.compile(r"\s*(\S+\s+){0,3}\S+:(\s|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +85,11 @@ def printed_words(page: ParsedPage, regions: Sequence[int]) -> set[int]:
 def _prose_blocks(page: ParsedPage, claimed: set[int]) -> Iterator[Region]:
     def eligible(block: Region) -> bool:
         free = sum(word in claimed for word in block.words) <= CLAIMED_SHARE * len(block.words)
-        return free and block.kind in ("text", "list") and (_is_prose(block) or _is_withheld(block))
+        return (
+            free
+            and block.kind in ("text", "list")
+            and (is_passage([line.text for line in block.lines]) or _is_withheld(block))
+        )
 
     # A paragraph that is wholly redacted belongs to the prose beside it: without it the story would seem complete.
     for keep, run in groupby((block for block in page.layout.regions if block.lines), eligible):
@@ -103,19 +100,3 @@ def _prose_blocks(page: ParsedPage, claimed: set[int]) -> Iterator[Region]:
 
 def _is_withheld(block: Region) -> bool:
     return REDACTED in block.text and not legible(block.text)
-
-
-def _is_prose(block: Region) -> bool:
-    words, lines = block.text.split(), [line.text for line in block.lines]
-    if sum(bool(_WORDY.search(word)) for word in words) < WORDY_SHARE * len(words):
-        return False
-    # A line with a redaction may have held any number of words.
-    lengths = [WORDS_IN_A_LINE if REDACTED in line else len(line.split()) for line in lines[:-1]]
-    if lengths and median(lengths) < WORDS_IN_A_LINE:
-        return False
-    form_lines = sum(bool(_FORM_LINE.match(line)) for line in lines)
-    if form_lines > 1 and 2 * form_lines > len(lines):
-        return False
-    if _SENTENCE_END.search(block.text) and not form_lines:
-        return len(words) >= SENTENCE_WORDS
-    return len(words) >= UNFINISHED_WORDS

@@ -5,15 +5,12 @@ from dataclasses import dataclass
 from statistics import median
 
 from unbinder.geometry import Box, enclose
+from unbinder.prose import PROSE_WORDS, is_prose, is_running_line
 from unbinder.records.reading import Word
 
 DEFAULT_TEXT_HEIGHT = 10.0
 TALL_REDACTION = 1.8
 """In text heights: a redaction taller than this covers several lines."""
-PROSE_LINES = 3
-PROSE_WORDS = 4
-PROSE_FILL = 0.7
-PROSE_SHARE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,9 +84,12 @@ def _band(row: list[int], boxes: dict[int, Box], gap: float) -> Band:
     return Band(enclose(fragment.box for fragment in fragments), fragments)
 
 
-def is_prose(fragments: Sequence[Fragment]) -> bool:
-    """Whether these fragments, one under another, are running text: many words each, mostly filling the column."""
-    if len(fragments) < PROSE_LINES or median(len(fragment.words) for fragment in fragments) < PROSE_WORDS:
-        return False
-    width = enclose(fragment.box for fragment in fragments).width
-    return sum(fragment.box.width >= PROSE_FILL * width for fragment in fragments) >= PROSE_SHARE * len(fragments)
+def holds_prose(column: Sequence[Fragment]) -> bool:
+    """`is_prose` for fragments that stand one under another."""
+    lines = [(len(fragment.words), fragment.box.width) for fragment in column]
+    return bool(column) and is_prose(lines, enclose(fragment.box for fragment in column).width)
+
+
+def runs_as_prose(fragment: Fragment, words: Sequence[Word]) -> bool:
+    """`is_running_line` for a fragment."""
+    return len(fragment.words) >= PROSE_WORDS and is_running_line([words[index].text for index in fragment.words])

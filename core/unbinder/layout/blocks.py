@@ -9,8 +9,9 @@ from statistics import median
 from typing import NamedTuple
 
 from unbinder.geometry import Box, enclose
-from unbinder.layout.bands import PROSE_WORDS, Fragment, group_rows
+from unbinder.layout.bands import Fragment, group_rows
 from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, PageText, join_lines, opens_item
+from unbinder.prose import PROSE_WORDS
 from unbinder.records.layout import Line, Region, RegionKind
 from unbinder.records.reading import REDACTED
 

@@ -5,8 +5,9 @@ from statistics import median
 from typing import NamedTuple
 
 from unbinder.geometry import Box, enclose
-from unbinder.layout.bands import PROSE_FILL, PROSE_WORDS, Fragment, is_prose
+from unbinder.layout.bands import Fragment, holds_prose
 from unbinder.layout.lines import PageText
+from unbinder.prose import PROSE_FILL, PROSE_WORDS
 
 MIN_BANDS = 3
 COMMITTED_SHARE = 0.4
@@ -92,6 +93,6 @@ def _prose_measure(column: list[Fragment]) -> float:
     lines = [fragment for fragment in column if fragment.words]
     starts = range(0, len(lines) - PARAGRAPH_LINES + 1, PARAGRAPH_LINES // 2)
     for stretch in (lines, *(lines[start : start + PARAGRAPH_LINES] for start in starts)):
-        if is_prose(stretch):
+        if holds_prose(stretch):
             return median(fragment.box.width for fragment in stretch)
     return 0.0

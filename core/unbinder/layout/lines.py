@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from unbinder.geometry import enclose
-from unbinder.layout.bands import PROSE_WORDS, Fragment, group_rows, line_box, text_height
+from unbinder.layout.bands import Fragment, group_rows, line_box, text_height
+from unbinder.prose import PROSE_WORDS
 from unbinder.records.layout import Line
 from unbinder.records.reading import Reading, Word
 

@@ -8,9 +8,11 @@ from unbinder.geometry import Box
 from unbinder.layout.bands import Fragment
 from unbinder.layout.blocks import text_region
 from unbinder.layout.columns import Part, find_columns
-from unbinder.layout.false_tables import cuts_sentences, is_running_text, is_sparse, prose_columns, table_words
 from unbinder.layout.figures.find import Figure
+from unbinder.layout.figures.ink import CONFIDENT
 from unbinder.layout.lines import PageText, find_fragments, find_sideways_lines, read_across, wrapped_lines
+from unbinder.layout.prose_columns import prose_columns
+from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.ruled import find_ruled_tables
 from unbinder.layout.tables.unruled import find_unruled_tables
 from unbinder.records.layout import Region, RegionKind, Table
@@ -19,6 +21,8 @@ from unbinder.records.reading import Reading
 COVERED_SHARE = 0.4
 LABEL_INSIDE = 0.7
 TURNED_CELLS = 3
+FILLED_CELLS = 0.4
+WORDED_AREA = 0.15
 
 FigureFinder = Callable[[Sequence[Fragment], Sequence[Box]], Sequence[Figure]]
 
@@ -28,6 +32,10 @@ class Proposal(NamedTuple):
 
     kind: RegionKind
     box: Box
+
+
+def table_words(table: Table) -> list[int]:
+    return [index for cell in table.cells for index in cell.words]
 
 
 def table_text(table: Table) -> str:
@@ -41,8 +49,9 @@ def table_text(table: Table) -> str:
 class Owners:
     """The regions granted so far, and the words still free."""
 
-    def __init__(self, text: PageText) -> None:
+    def __init__(self, text: PageText, judge: Judge) -> None:
         self._text = text
+        self.judge = judge
         self.regions: list[Region] = []
         self.free = set(range(len(text.words)))
         self._fragments: list[Fragment] | None = None
@@ -82,7 +91,7 @@ def propose_ruled_tables(owners: Owners, reading: Reading, text: PageText) -> li
     """
     prose = prose_columns(owners.fragments, text) if reading.rules else None
     if prose is None:
-        return find_ruled_tables(reading, text.h)
+        return find_ruled_tables(reading, text.h, owners.judge)
 
     def half(upper: bool) -> Reading:
         def belongs(box: Box) -> bool:
@@ -92,7 +101,7 @@ def propose_ruled_tables(owners: Owners, reading: Reading, text: PageText) -> li
             reading, rules=tuple(filter(belongs, reading.rules)), shades=tuple(filter(belongs, reading.shades))
         )
 
-    return [table for upper in (True, False) for table in find_ruled_tables(half(upper), text.h)]
+    return [table for upper in (True, False) for table in find_ruled_tables(half(upper), text.h, owners.judge)]
 
 
 def settle_proposals(
@@ -103,7 +112,7 @@ def settle_proposals(
         inside = [index for index in sorted(owners.free) if box.holds_centre(text.words[index].box)]
         if kind == "table":
             own = [table for table in ruled if box.holds_centre(table.box)]
-            for table in own or find_unruled_tables(reading, inside, text.h):
+            for table in own or find_unruled_tables(reading, inside, text.h, owners.judge):
                 owners.grant_table(table)
         elif kind in ("chart", "photo", "drawing"):
             owners.grant_box(kind, box, inside)
@@ -117,9 +126,7 @@ def settle_ruled_tables_and_figures(
     """Ruled tables outrank figures, except a nearly empty grid that a figure fills: a chart's lines, or a frame."""
     sparse = []
     for table in ruled:
-        if cuts_sentences(table, text):
-            continue
-        if is_sparse(table, text):
+        if _is_sparse(table, text):
             sparse.append(table)
         else:
             owners.grant_table(table)
@@ -130,6 +137,13 @@ def settle_ruled_tables_and_figures(
     for figure in figures:
         labels = [fragment for fragment in owners.fragments if fragment.box.share_inside(figure.box) >= LABEL_INSIDE]
         owners.grant_box(figure.kind, figure.box, (index for label in labels for index in label.words))
+
+
+def _is_sparse(table: Table, text: PageText) -> bool:
+    """Whether there is room in the table for a figure."""
+    filled = sum(bool(cell.words) for cell in table.cells)
+    worded = sum(word.box.area for index in table_words(table) if (word := text.words[index]).confidence >= CONFIDENT)
+    return filled < FILLED_CELLS * len(table.cells) or worded < WORDED_AREA * table.box.area
 
 
 def settle_sideways_text(owners: Owners, reading: Reading, text: PageText) -> list[Region]:
@@ -150,9 +164,8 @@ def settle_unruled_tables(owners: Owners, reading: Reading, text: PageText, part
     """Look at the whole page and then at each column, so that a false split between columns loses no table."""
     for scope in [parts, *([part] for part in parts if len(parts) > 1)]:
         among = sorted(i for part in scope for fragment in part.fragments for i in fragment.words if i in owners.free)
-        for table in find_unruled_tables(reading, among, text.h):
-            if not is_running_text(table, scope, text):
-                owners.grant_table(table)
+        for table in find_unruled_tables(reading, among, text.h, owners.judge):
+            owners.grant_table(table)
 
 
 def current_parts(owners: Owners, text: PageText) -> list[Part]:

@@ -27,7 +27,8 @@ from unbinder.layout.ownership import (
     settle_unruled_tables,
 )
 from unbinder.layout.tables.cells import with_unreadable
-from unbinder.records.layout import Layout, Region
+from unbinder.layout.tables.judge import Judge
+from unbinder.records.layout import Declined, Layout, Region
 from unbinder.records.reading import PageImage, Reading
 
 
@@ -51,22 +52,36 @@ def find_layout(
         # The frames around small pages would make one table of them.
         image, unframed = lambda: None, replace(reading, rules=())
         parts = [(unframed, own) for own in small_pages(counts, reading, among, h) if own]
-    regions: list[Region] = []
+    regions, judge = list[Region](), Judge()
     for part, own in parts:
         excerpt = Excerpt.of(part, own, h)
-        regions += excerpt.restored(_arrange(excerpt.reading, image, settings, proposals))
+        regions += excerpt.restored(_arrange(excerpt.reading, image, settings, proposals, judge))
     regions = [*_with_marks(regions, reading), *aside_regions(words, counts)]
     if sorted(index for region in regions for index in region.words) != list(range(len(words))):
         raise RuntimeError("the layout does not hold each of the page's words exactly once")
-    return Layout(tuple(regions))
+    return Layout(tuple(regions), _each_once(judge.declined, regions))
+
+
+def _each_once(declined: Sequence[Declined], regions: Sequence[Region]) -> tuple[Declined, ...]:
+    """A grid is proposed by its rules, by its words and again in its column, and may be a table the second time."""
+    taken, kept = [region.box for region in regions if region.table], []
+    for each in declined:
+        if not any(box.holds_centre(each.box) for box in taken):
+            taken.append(each.box)
+            kept.append(each)
+    return tuple(kept)
 
 
 def _arrange(
-    reading: Reading, image: Callable[[], PageImage | None], settings: LayoutSettings, proposals: Sequence[Proposal]
+    reading: Reading,
+    image: Callable[[], PageImage | None],
+    settings: LayoutSettings,
+    proposals: Sequence[Proposal],
+    judge: Judge,
 ) -> list[Region]:
     """The regions of a page that holds only running text, tables and figures."""
     text = PageText.of(reading, settings.direction)
-    owners = Owners(text)
+    owners = Owners(text, judge)
     ruled = propose_ruled_tables(owners, reading, text)
     settle_proposals(owners, proposals, ruled, reading, text)
     figures = partial(find_figures, reading, image if settings.figures else lambda: None, text)

@@ -4,18 +4,15 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median
 
 from unbinder.layout.tables.phrases import Phrase, TextLine
 from unbinder.layout.tables.strokes import components
+from unbinder.prose import is_prose
 
 LINK_GAP = 2.0
 """In text heights."""
 LINES_LOOKED_BACK = 4
-PROSE_LINES = 3
-PROSE_WORDS = 5
-PROSE_FILL = 0.8
-PROSE_SHARE = 0.6
+RUN_ON_SHARE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +23,12 @@ class Block:
 
     @property
     def is_prose(self) -> bool:
-        """Stricter than the test for page columns, since a column of long names must not pass."""
-        if len(self.phrases) < PROSE_LINES or median(len(phrase.words) for phrase in self.phrases) < PROSE_WORDS:
+        """A column of long names has the shape of prose too, but its lines do not carry on from one another."""
+        if sum(phrase.text[:1].islower() for phrase in self.phrases) < max(1, RUN_ON_SHARE * len(self.phrases)):
             return False
-        widths = sorted(phrase.box.width for phrase in self.phrases)
-        full = sum(width >= PROSE_FILL * widths[-2] for width in widths)
-        running = sum(phrase.text[:1].islower() for phrase in self.phrases)
-        return full >= PROSE_SHARE * len(widths) and running >= len(widths) / 4
+        # A block's widest line may be a caption that it touches.
+        width = sorted(phrase.box.width for phrase in self.phrases)[-2:][0]
+        return is_prose([(len(phrase.words), phrase.box.width) for phrase in self.phrases], width)
 
 
 def find_blocks(lines: Sequence[TextLine], h: float) -> list[Block]:

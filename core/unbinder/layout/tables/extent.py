@@ -8,8 +8,8 @@ from unbinder.layout.tables.columns import Divide, columns_of
 from unbinder.layout.tables.phrases import TextLine
 from unbinder.layout.tables.wording import is_caption, is_label, is_marker, is_value
 
-SENTENCE_WORDS = 7
-SENTENCE_WIDTH = 0.5
+ACROSS_WORDS = 7
+ACROSS_WIDTH = 0.5
 """As a share of the table's width."""
 # In text heights.
 ROW_GAP = 2.2
@@ -19,10 +19,10 @@ LONE_LINES = 3
 """Lines of one phrase, such as headings and wrapped text, that may come between two rows."""
 
 
-def is_sentence(line: TextLine, width: float) -> bool:
-    """Whether the line is running text or a note, across a table of this width."""
+def runs_across(line: TextLine, width: float) -> bool:
+    """Whether the line is one long phrase across a table of this width, as a title, a note or a sentence is."""
     phrases = line.phrases[1:] if len(line.phrases) == 2 and is_marker(line.phrases[0].text) else line.phrases
-    return len(phrases) == 1 and len(phrases[0].words) >= SENTENCE_WORDS and line.box.width >= SENTENCE_WIDTH * width
+    return len(phrases) == 1 and len(phrases[0].words) >= ACROSS_WORDS and line.box.width >= ACROSS_WIDTH * width
 
 
 def opens_caption(line: TextLine) -> bool:
@@ -37,7 +37,7 @@ def without_captions(lines: Sequence[TextLine], verticals: Sequence[Box], box: B
     walls = [rule for rule in verticals if box.x0 + h < rule.cx < box.x1 - h]
 
     def apart(line: TextLine) -> bool:
-        return opens_caption(line) or is_sentence(line, box.width)
+        return opens_caption(line) or runs_across(line, box.width)
 
     def is_row(line: TextLine) -> bool:
         if any(wall.y0 <= line.y <= wall.y1 for wall in walls):
@@ -119,7 +119,7 @@ def between(lines: Sequence[TextLine], top: float, bottom: float) -> Sequence[Te
 def _is_foreign(line: TextLine, box: Box, h: float) -> bool:
     overhangs = line.box.x0 < box.x0 - OVERHANG * h * 2 or line.box.x1 > box.x1 + OVERHANG * h * 2
     fields = len(line.phrases) > 1 and sum(is_label(phrase.text) for phrase in line.phrases) >= len(line.phrases) / 2
-    return overhangs or fields or opens_caption(line) or is_sentence(line, box.width)
+    return overhangs or fields or opens_caption(line) or runs_across(line, box.width)
 
 
 def columns_taken(line: TextLine, divides: Sequence[Divide]) -> list[tuple[int, int]]:

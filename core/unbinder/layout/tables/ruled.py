@@ -7,22 +7,23 @@ from itertools import pairwise
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import text_height
 from unbinder.layout.tables.blocks import Block
+from unbinder.layout.tables.candidate import Candidate
 from unbinder.layout.tables.columns import Divide, find_divides
 from unbinder.layout.tables.extent import (
     between,
     columns_taken,
     headings_above,
-    is_sentence,
     opens_caption,
     rows_below,
+    runs_across,
     without_captions,
 )
+from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.panes import find_panes
 from unbinder.layout.tables.phrases import TextLine, WordIndex, find_lines
 from unbinder.layout.tables.sideways import either_way_up
 from unbinder.layout.tables.strokes import Strokes, connected, find_strokes
 from unbinder.layout.tables.structure import Area, read_table
-from unbinder.layout.tables.vetoes import is_table
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
 
@@ -44,14 +45,14 @@ FEWEST_WORDS = 3
 HEADING_LINES = 3
 
 
-def find_ruled_tables(reading: Reading, h: float) -> list[Table]:
+def find_ruled_tables(reading: Reading, h: float, judge: Judge | None = None) -> list[Table]:
     """Tables proposed by the page's rules and shading, top to bottom. `h` is the height of the page's text."""
     if not reading.rules and not reading.shades:
         return []
-    return either_way_up(_find, reading, range(len(reading.words)), h)
+    return either_way_up(_find, reading, range(len(reading.words)), h, judge or Judge())
 
 
-def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
+def _find(reading: Reading, among: Sequence[int], h: float, judge: Judge) -> list[Table]:
     strokes = find_strokes(reading, h)
     index = WordIndex(reading.words, among)
     parts = [part for part in connected(strokes, h) if part.horizontals and part.box.width >= NARROWEST * h]
@@ -73,7 +74,7 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
                 continue
             table = read_table(reading.words, area, ruled=True)
             walled = _has_walls(area.strokes, pane, h, 0.5)
-            if table and is_table(table, reading, area.h, walled=walled, framed=bool(own.verticals)):
+            if table := table and judge.accept(Candidate(table, reading, area, walled, bool(own.verticals))):
                 tables.append(table)
     return tables
 
@@ -146,7 +147,7 @@ def _holds_rows(index: WordIndex, above: Box, below: Box, h: float, *, grids: bo
     if max(blanks) > BLANK_STRIP * h or any(map(opens_caption, lines)):
         return False
     parted = sum(len(line.phrases) > 1 for line in lines)
-    sentences = [is_sentence(line, strip.width) and line.box.x0 < strip.x0 + strip.width / 5 for line in lines]
+    sentences = [runs_across(line, strip.width) and line.box.x0 < strip.x0 + strip.width / 5 for line in lines]
     if grids:
         return parted > len(lines) / 2 and parted > 1
     if not parted:

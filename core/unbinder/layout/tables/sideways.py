@@ -6,32 +6,33 @@ from itertools import pairwise
 
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.layout.bands import text_height
+from unbinder.layout.tables.judge import Judge
+from unbinder.layout.tables.word_shapes import is_sideways_word, is_tall, is_telling
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading, Word
 
-Finder = Callable[[Reading, Sequence[int], float], list[Table]]
+Finder = Callable[[Reading, Sequence[int], float, Judge], list[Table]]
 
 FEWEST_SIDEWAYS = 6
-TELLING_LENGTH = 4
-"""A word of fewer letters can be taller than it is wide."""
 MARGIN = 6.0
 """In text heights: the room for short words around those that are plainly sideways."""
 
 
-def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float) -> list[Table]:
+def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float, judge: Judge) -> list[Table]:
     """What `find` proposes, with sideways text turned upright for it. Boxes come back in the page's own frame."""
     words = reading.words
-    tables = find(reading, among, h)
+    tables = find(reading, among, h, judge)
     sideways = [index for index in among if is_sideways_word(words[index])]
     if len(sideways) >= FEWEST_SIDEWAYS:
         page = reading.frame.upright
         frame = Frame(page.width, page.height, turn=90 if _reads_upwards([words[i] for i in sorted(sideways)]) else 270)
         window = enclose(words[index].box for index in sideways).padded(MARGIN * h)
         inside = [
-            i for i in among if window.holds_centre(words[i].box) and (_is_tall(words[i]) or not _is_telling(words[i]))
+            i for i in among if window.holds_centre(words[i].box) and (is_tall(words[i]) or not is_telling(words[i]))
         ]
         turned = _turned(reading, frame)
-        found = find(turned, inside, text_height([turned.words[index] for index in sideways]))
+        # What is declined on its side would be recorded in the wrong place.
+        found = find(turned, inside, text_height([turned.words[index] for index in sideways]), Judge())
         tables = [table for table in tables if not _is_sideways(table, words)]
         tables += [
             back
@@ -42,22 +43,9 @@ def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float
     return sorted(tables, key=lambda table: (table.box.y0, table.box.x0))
 
 
-def _is_telling(word: Word) -> bool:
-    return len(word.text) >= TELLING_LENGTH and not word.redacted
-
-
-def _is_tall(word: Word) -> bool:
-    x0, y0, x1, y1 = word.box
-    return y1 - y0 > 1.1 * (x1 - x0)
-
-
-def is_sideways_word(word: Word) -> bool:
-    return _is_tall(word) and _is_telling(word)
-
-
 def _is_sideways(table: Table, words: Sequence[Word]) -> bool:
-    telling = [words[index] for cell in table.cells for index in cell.words if _is_telling(words[index])]
-    return sum(map(_is_tall, telling)) > 0.8 * len(telling)
+    telling = [words[index] for cell in table.cells for index in cell.words if is_telling(words[index])]
+    return sum(map(is_tall, telling)) > 0.8 * len(telling)
 
 
 def _reads_upwards(words: Sequence[Word]) -> bool:

@@ -5,23 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from unbinder.geometry import enclose
 from unbinder.layout.bands import text_height
 from unbinder.layout.tables.blocks import Block, find_blocks
-from unbinder.layout.tables.cells import of_values
+from unbinder.layout.tables.candidate import Candidate
 from unbinder.layout.tables.columns import find_divides
 from unbinder.layout.tables.extent import (
     LONE_LINES,
     ROW_GAP,
     between,
     headings_above,
-    is_sentence,
     opens_caption,
     rows_below,
+    runs_across,
     wrapped_below,
 )
+from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.phrases import Phrase, TextLine, WordIndex, find_lines
 from unbinder.layout.tables.sideways import either_way_up
-from unbinder.layout.tables.strokes import Strokes, connected, find_strokes
+from unbinder.layout.tables.strokes import Strokes, find_strokes
 from unbinder.layout.tables.structure import Area, read_table
-from unbinder.layout.tables.vetoes import is_table
 from unbinder.layout.tables.wording import is_period, is_value
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
@@ -33,12 +33,12 @@ HEADER_REACH = 12.0
 SECTION_GAP = 6.0
 
 
-def find_unruled_tables(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
+def find_unruled_tables(reading: Reading, among: Sequence[int], h: float, judge: Judge | None = None) -> list[Table]:
     """Tables proposed by the words at the indexes `among`, top to bottom. `h` is the height of the page's text."""
-    return either_way_up(_find, reading, among, h)
+    return either_way_up(_find, reading, among, h, judge or Judge())
 
 
-def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
+def _find(reading: Reading, among: Sequence[int], h: float, judge: Judge) -> list[Table]:
     words = reading.words
     lines = find_lines(words, among, h)
     runs = _rejoined(_runs(lines, find_blocks(lines, h), h), lines, h)
@@ -52,7 +52,7 @@ def _find(reading: Reading, among: Sequence[int], h: float) -> list[Table]:
         if len(rows) >= FEWEST_ROWS:
             area = _area(index, rows, strokes, ceiling, lines[-1].box.y1)
             table = read_table(words, area, ruled=False)
-            if table and is_table(table, reading, area.h) and not _in_boxes(table, area):
+            if table := table and judge.accept(Candidate(table, reading, area)):
                 tables.append(table)
     return tables
 
@@ -72,7 +72,7 @@ def _runs(lines: Sequence[TextLine], blocks: Sequence[Block], h: float) -> Itera
                 continue
             near = _only(line, over)
             lone = 0 if is_row else lone + 1
-            ends = opens_caption(near) or is_sentence(near, 1.5 * run[-1].box.width)
+            ends = opens_caption(near) or runs_across(near, 1.5 * run[-1].box.width)
             if ends or lone > 2 * LONE_LINES or near.box.y0 - bottom > ROW_GAP * h:
                 yield run
                 run = []
@@ -98,7 +98,7 @@ def _rejoined(runs: Iterable[list[TextLine]], lines: Sequence[TextLine], h: floa
 def _carries_on(above: TextLine, below: TextLine, lines: Sequence[TextLine], h: float) -> bool:
     if below.box.y0 - above.box.y1 > SECTION_GAP * h or len(above.phrases) != len(below.phrases):
         return False
-    if any(opens_caption(line) or is_sentence(line, above.box.width) for line in between(lines, above.box.y1, below.y)):
+    if any(opens_caption(line) or runs_across(line, above.box.width) for line in between(lines, above.box.y1, below.y)):
         return False
     pairs = list(zip(above.phrases, below.phrases, strict=True))[1:]
     figures = any(is_value(lower.text) and not is_period(lower.text) for _, lower in pairs)
@@ -127,9 +127,3 @@ def _area(index: WordIndex, rows: Sequence[TextLine], strokes: Strokes, ceiling:
         core = [*headings_above(between(lines, ceiling, box.y0), box, divides, h, spanning=True), *core, *below]
     box = enclose([box, *(line.box for line in core)])
     return Area(box, core, strokes.within(box), h)
-
-
-def _in_boxes(table: Table, area: Area) -> bool:
-    """Whether its text stands in drawn boxes, which made no ruled table: a form, unless it is full of figures."""
-    boxed = any(part.horizontals and part.verticals for part in connected(area.strokes, area.h))
-    return boxed and not of_values(cell for cell in table.cells if cell.text and cell.col)

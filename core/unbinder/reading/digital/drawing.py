@@ -44,23 +44,7 @@ def find_drawing(page: pymupdf.Page, commands: bytes, frame: Frame) -> Drawing:
     """`commands` is the page's content stream."""
     drawing = Drawing([], [], [], [])
     for path in page.get_cdrawings():
-        filled, stroked = "f" in path["type"] and path.get("fill_opacity") != 0, "s" in path["type"]
-        half = max(0.1, path.get("width") or 0) / 2
-        for box, sides, closed in _figures(path["items"], filled):
-            box = frame.to_upright(box)
-            thin = min(box.width, box.height) <= RULE_THICKNESS
-            if filled and not thin:
-                drawing.patches.append(Patch(box, path["seqno"], "rectangle" if closed else "shape"))
-            if sides is None or (filled and not closed and not thin):
-                drawing.curves.append(box)
-            elif filled and thin:
-                drawing.strokes.append(box)
-            elif stroked and thin and half > RULE_THICKNESS:
-                drawing.patches.append(Patch(_thickened(box, half), path["seqno"], "rectangle"))
-            elif stroked:
-                drawing.strokes.extend(_thickened(frame.to_upright(side), half) for side in sides)
-                if closed:
-                    drawing.outlines.append(box)
+        _add_path(drawing, path, frame)
     for order, (kind, edges) in enumerate(page.get_bboxlog() if _may_paint_images(page, commands) else ()):
         if kind in ("fill-image", "fill-imgmask", "fill-shade"):
             box = _within(frame.to_upright(Box(*edges)), frame.upright)
@@ -68,6 +52,26 @@ def find_drawing(page: pymupdf.Page, commands: bytes, frame: Frame) -> Drawing:
                 drawing.patches.append(Patch(box, order, "shape" if kind == "fill-shade" else "image"))
                 drawing.strokes.extend([box] * (min(box.width, box.height) <= RULE_THICKNESS))
     return drawing
+
+
+def _add_path(drawing: Drawing, path: dict[str, Any], frame: Frame) -> None:
+    filled, stroked = "f" in path["type"] and path.get("fill_opacity") != 0, "s" in path["type"]
+    half = max(0.1, path.get("width") or 0) / 2
+    for box, sides, closed in _figures(path["items"], filled):
+        box = frame.to_upright(box)
+        thin = min(box.width, box.height) <= RULE_THICKNESS
+        if filled and not thin:
+            drawing.patches.append(Patch(box, path["seqno"], "rectangle" if closed else "shape"))
+        if sides is None or (filled and not closed and not thin):
+            drawing.curves.append(box)
+        elif filled and thin:
+            drawing.strokes.append(box)
+        elif stroked and thin and half > RULE_THICKNESS:
+            drawing.patches.append(Patch(_thickened(box, half), path["seqno"], "rectangle"))
+        elif stroked:
+            drawing.strokes.extend(_thickened(frame.to_upright(side), half) for side in sides)
+            if closed:
+                drawing.outlines.append(box)
 
 
 def _may_paint_images(page: pymupdf.Page, commands: bytes) -> bool:

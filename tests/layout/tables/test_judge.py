@@ -104,3 +104,20 @@ def test_what_merely_lines_up_is_not_proposed(draw):
 def test_evenly_stepped_numbers_do_not_make_a_table_a_chart_or_a_list(rows):
     draw_grid(page := new_page(), rows, xs=range(72, 73 + 80 * len(rows[0]), 80))
     assert [texts(table) for table in tables_on(page)] == [rows]
+
+
+@pytest.mark.parametrize("draw", [draw_grid, write_rows])
+def test_named_figures_that_fall_in_even_steps_are_a_table(draw):
+    rows = [
+        ["Depot", "Stock"],
+        *([name, str(150 - 30 * n)] for n, name in enumerate(["North", "South", "East", "West", "Dock", "Mill"])),
+    ]
+    draw(page := new_page(), rows, xs=(72, 200, 300))
+    assert [texts(table) for table in tables_on(page)] == [rows]
+
+
+def test_a_grid_that_is_turned_down_leaves_a_trace():
+    labels_over_answers(page := new_page())
+    (declined,) = parsed(page.parent)[0].layout.declined
+    assert (declined.kind, declined.reason) == ("table", "labels_over_answers")
+    assert declined.probability < 0.5
