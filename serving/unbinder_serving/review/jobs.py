@@ -72,6 +72,12 @@ class AppJobs(JobQueue[AppJob]):
         waiting = (job for job in self.all() if job.state == "queued" and job.steps == steps)
         return next(waiting, None) or self.add(AppJob(who=who, steps=steps))
 
+    def delete_downloads(self) -> None:
+        """Exports and reports that wait to be downloaded may hold words that have just been taken out."""
+        for job in self.all():
+            if job.steps[0].task in ("export", "report"):
+                self.delete(job.id)
+
     def stop(self, id: str) -> None:
         """Leave out the remaining steps, and take back any model that the job has made."""
 

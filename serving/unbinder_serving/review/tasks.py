@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -21,7 +22,7 @@ from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving import api
 from unbinder_serving.jobs import RECORD
 from unbinder_serving.review import UPLOADS
-from unbinder_serving.review.jobs import AppJob, Step, StepReport
+from unbinder_serving.review.jobs import AppJob, Step, StepReport, Task
 
 SECONDS_BETWEEN_REPORTS = 0.2
 
@@ -50,27 +51,20 @@ class Reporter(Progress):
 
 
 def perform(ws: Workspace, job: AppJob, step: Step, folder: Path, progress: Progress) -> None:
-    match step.task:
-        case "read":
-            api.run(ws, [ws.root / UPLOADS / step.subject] if step.subject else [], progress=progress)
-        case "forget":
-            _forget(ws, step.subject, progress)
-        case "unforget":
-            _unforget(ws, step.subject, progress)
-        case "discover":
-            api.discover(ws, progress=progress)
-        case "train":
-            api.TRAINERS[step.subject](ws, progress=progress)
-        case "revert":
-            api.withdraw_model(ws, step.subject)
-        case "restore":
-            _restore(ws, job, progress)
-        case "apply":
-            api.apply(ws, progress=progress)
-        case "export":
-            _export(ws, step, folder, progress)
-        case "report":
-            api.report(ws, folder / "report.html", progress=progress)
+    subject = step.subject
+    tasks: dict[Task, Callable[[], object]] = {
+        "read": lambda: api.run(ws, [ws.root / UPLOADS / subject] if subject else [], progress=progress),
+        "forget": lambda: _forget(ws, subject, progress),
+        "unforget": lambda: _unforget(ws, subject, progress),
+        "discover": lambda: api.discover(ws, progress=progress),
+        "train": lambda: api.TRAINERS[subject](ws, progress=progress),
+        "revert": lambda: api.withdraw_model(ws, subject),
+        "restore": lambda: _restore(ws, job, progress),
+        "apply": lambda: api.apply(ws, progress=progress),
+        "export": lambda: _export(ws, step, folder, progress),
+        "report": lambda: api.report(ws, folder / "report.html", progress=progress),
+    }
+    tasks[step.task]()
 
 
 def _forget(ws: Workspace, name: str, progress: Progress) -> None:

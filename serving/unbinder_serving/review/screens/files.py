@@ -53,10 +53,7 @@ def read_the_rest(state: State, who: Who) -> Reply:
 
 @router.post("/files/forget")
 def forget(state: State, who: Who, name: Annotated[str, Body(embed=True)]) -> Reply:
-    """Exports and reports that wait to be downloaded hold the file's words, so they go with it."""
-    for job in state.jobs.all():
-        if job.steps[0].task in ("export", "report"):
-            state.jobs.delete(job.id)
+    state.jobs.delete_downloads()
     return {"job": state.jobs.submit(who, Step("forget", name)).id}
 
 

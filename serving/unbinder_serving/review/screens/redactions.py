@@ -32,10 +32,14 @@ def page_redactions(ws: Ws, page: Page) -> Reply:
 
 
 @router.post("/pages/{fileid}/{number}/redactions")
-def edit(ws: Ws, who: Who, page: Page, edit: Edit) -> Change:
+def edit(ws: Ws, state: State, who: Who, page: Page, edit: Edit) -> Change:
     if edit.action == "remove":
         return api.remove_redaction(ws, page, edit.box, who)
-    return (api.add_redaction if edit.action == "add" else api.recode_redaction)(ws, page, edit.box, edit.codes, who)
+    if edit.action == "recode":
+        return api.recode_redaction(ws, page, edit.box, edit.codes, who)
+    change = api.add_redaction(ws, page, edit.box, edit.codes, who)
+    state.jobs.delete_downloads()
+    return change
 
 
 @router.post("/queues/redactions")

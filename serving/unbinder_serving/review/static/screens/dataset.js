@@ -184,8 +184,9 @@ export default async function dataset(screen) {
   const move = (down, across) => open(at ? [at[0] + down, at[1] + across] : [0, 0]);
 
   async function update() {
+    const fresh = await get("dataset", params);
     const before = valueAt(at);
-    reply = await get("dataset", params);
+    reply = fresh;
     if (!news.waiting) pending.clear();
     // In a sorted or filtered grid, another row may now stand there.
     if (before && anchorKey(valueAt(at) || {}) !== anchorKey(before)) close();

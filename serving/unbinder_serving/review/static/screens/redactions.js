@@ -8,7 +8,7 @@ import { get } from "../server.js";
 const QUEUES = [
   [{}, "Pages with doubtful boxes"],
   [{ which: "unexplained" }, "Pages that speak of withholding, with no box"],
-  [{ which: "all" }, "Every page with a redaction"],
+  [{ which: "all" }, "Every page that withholds something"],
 ];
 
 export default async function redactions(screen) {
