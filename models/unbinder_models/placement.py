@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
@@ -11,9 +12,11 @@ from unbinder.config.pages import EncoderSettings
 from unbinder.config.run import Device, DeviceChoice
 from unbinder.execution import cuda
 from unbinder.execution.backend import Backend, OnnxBackend
+from unbinder.execution.cache import cached
 from unbinder.execution.calls import RemoteBackend
 from unbinder.execution.model_processes import RemoteOcr, model_processes
-from unbinder.execution.workers import Executor, WorkerFailure, Workers
+from unbinder.execution.workers import Executor, WorkerFailure, Workers, usable_cores
+from unbinder.payload import key_of
 from unbinder.pipeline.runtime import Runtime
 from unbinder.progress import SILENT, Progress
 from unbinder_models.handwriting import handwriting_reader
@@ -46,6 +49,9 @@ def place(choice: DeviceChoice, threads: int = 0) -> Placement:
         gpus = cuda.visible_gpus()
         if not (no_onnx := cuda.why_no_onnx_cuda()):
             reason = "The networks run on the GPU with ONNX Runtime, in half precision."
+            if choice == "auto" and not _ocr_gains(threads or usable_cores(), gpus):
+                slower = " OCR stays on the CPU, where its trial was faster."
+                return Placement(OnnxBackend("cuda", half=True), reason + slower, gpus)
             return Placement(OnnxBackend("cuda", half=True), reason, gpus, "cuda", shares_ocr=True)
         if not (no_torch := _torch_obstacle()):
             reason = (
@@ -56,6 +62,22 @@ def place(choice: DeviceChoice, threads: int = 0) -> Placement:
     if choice == "cuda":
         raise cuda.cuda_refused(obstacle)
     return Placement.on_cpu(obstacle, threads)
+
+
+def _ocr_gains(cores: int, gpus: tuple[str, ...]) -> bool:
+    """The trial takes some seconds, so its outcome is kept until the GPUs, the cores or unbinder change."""
+    from unbinder.pipeline.ocr_trial import OcrCost, time_ocr
+
+    def trial() -> bytes:
+        devices: tuple[Device, ...] = ("cpu", "cuda")
+        with Workers(1, cuda.TRIAL_SECONDS) as apart:
+            on_cpu, on_gpu = (apart.call(time_ocr, device) for device in devices)
+        if isinstance(on_cpu, OcrCost) and isinstance(on_gpu, OcrCost):
+            return bytes([on_gpu.pages_a_second(cores, len(gpus)) > on_cpu.pages_a_second(cores)])
+        return bytes([isinstance(on_gpu, OcrCost)])
+
+    machine = key_of(cores, cuda.gpu_names(), version("unbinder"))
+    return cached(f"ocr/trial-{machine}", [], trial) == bytes([True])
 
 
 @cache
@@ -74,8 +96,11 @@ def local_runtime(pool: Workers, placement: Placement, progress: Progress = SILE
             backend = RemoteBackend(backend, route)
         if placement.shares_ocr:
             engine = RemoteOcr(pool, route)
+        in_workers = backend if placement.gpus else OnnxBackend("cpu", threads=1)
         told = AnnouncedPlacement(progress, placement.reason)
-        yield Runtime(engine, placement.ocr_device, backend, _stock_encoders, pool.count, told, handwriting_reader)
+        yield Runtime(
+            engine, placement.ocr_device, backend, _stock_encoders, pool.count, told, handwriting_reader, in_workers
+        )
 
 
 def _stock_encoders(settings: EncoderSettings) -> Path:

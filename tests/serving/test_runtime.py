@@ -1,7 +1,9 @@
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Thread
 
 import numpy as np
 import psutil
@@ -13,8 +15,11 @@ from unbinder.config import Settings
 from unbinder.errors import UnbinderError
 from unbinder.execution import cuda
 from unbinder.execution.backend import OnnxBackend
+from unbinder.execution.model_processes import SocketRoute, relay
+from unbinder.execution.supervised import private_socket
 from unbinder.execution.workers import Workers
 from unbinder.pipeline import parse_file
+from unbinder.pipeline.ocr_trial import OcrCost, time_ocr
 from unbinder_models.placement import Placement, local_runtime, place
 from unbinder_models.torch_backend import TorchBackend
 from unbinder_serving.cli.machine import download
@@ -54,6 +59,9 @@ def test_a_gpu_is_used_by_the_best_runtime_that_works(monkeypatch, no_onnx, no_t
     monkeypatch.setattr(cuda, "_gpu_count", lambda: 2)
     monkeypatch.setattr(cuda, "why_no_onnx_cuda", lambda: no_onnx)
     monkeypatch.setattr("unbinder_models.placement._torch_obstacle", lambda: no_torch)
+    monkeypatch.setattr("unbinder_models.placement._ocr_gains", lambda *_: False)
+    assert (place("auto").backend, place("auto").ocr_device) == (backend, "cpu")
+    monkeypatch.setattr("unbinder_models.placement._ocr_gains", lambda *_: True)
     placement = place("auto")
     assert (placement.backend, placement.ocr_device) == (backend, ocr)
     assert placement.gpus == (() if no_torch else ("3", "1"))
@@ -101,6 +109,27 @@ def test_calls_from_many_threads_are_batched(hosted, tmp_path):
 def test_a_call_outlives_the_process_that_holds_the_networks(hosted, tmp_path):
     children("host_networks")[0].kill()
     assert hosted.backend.load(write_networks(tmp_path), "double")({"x": np.float32([[1, 2]])})[0].tolist() == [[2, 4]]
+
+
+def test_a_shared_gpu_can_be_slower_than_the_workers_own_cores():
+    assert time_ocr("cpu").own > 0
+    assert OcrCost(own=0.2, network=0.5).pages_a_second(16, gpus=1) == 2 < OcrCost(0.2, 0.6).pages_a_second(16)
+
+
+def test_waiting_for_a_busy_gpu_does_not_count_against_a_page():
+    with private_socket() as listener, Workers(1, seconds=1) as pool:
+        Thread(target=relay, args=(listener, lambda call: time.sleep(2) or call), daemon=True).start()
+        assert pool.call(SocketRoute((listener.getsockname(),)), "answered") == "answered"
+        assert pool.call(time.sleep, 2).timed_out
+
+
+def test_a_process_whose_batch_hangs_ends_so_that_it_is_replaced():
+    script = """
+import time
+from unbinder.execution import calls
+calls.BATCH_SECONDS, calls.answer_together = 0.2, lambda _: time.sleep(600)
+calls.Batcher()(None)"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120).returncode == 1
 
 
 def test_the_doctor_really_runs_each_engine():

@@ -1,5 +1,6 @@
 """Calls to a network that lives in another process, and answering many of them as one batch."""
 
+import faulthandler
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
@@ -19,6 +20,8 @@ from unbinder.errors import UnbinderError
 from unbinder.execution.backend import Backend, Inputs, Network, Outputs, rows_of
 
 NETWORKS_HELD = 12
+BATCH_SECONDS = 150
+"""A batch that takes longer has hung, which only a new process cures. Loading its networks counts."""
 MASK = "mask"
 """A network with this input takes sequences along its second axis, and ignores places where the mask is 0."""
 
@@ -83,6 +86,10 @@ def run_here(call: Call) -> Outputs:
 
 ocr_route: ContextVar[Route] = ContextVar("ocr_route", default=run_here)
 """Where the page that this worker is reading has its OCR networks run."""
+
+
+def along_workers_route(call: Call) -> Answer:
+    return ocr_route.get()(call)
 
 
 def answer_alone(call: Call) -> Answer:
@@ -151,9 +158,12 @@ class Batcher:
             batch = [self._waiting.get()]
             batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
             calls, futures = zip(*batch, strict=True)
+            # This watchdog needs no Python to run. Whoever started the process starts another, and callers try again.
+            faulthandler.dump_traceback_later(BATCH_SECONDS, exit=True, file=2)
             try:
                 answers = answer_together(calls)
             except Exception:  # no room to join them; were this thread to end, every caller would wait for ever
                 answers = [answer_alone(call) for call in calls]
+            faulthandler.cancel_dump_traceback_later()
             for future, answer in zip(futures, answers, strict=True):
                 future.set_result(answer)

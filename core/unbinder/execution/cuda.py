@@ -36,6 +36,13 @@ def visible_gpus() -> tuple[str, ...]:
     return tuple(os.environ[VISIBLE].split(",")[:count] if VISIBLE in os.environ else map(str, range(count)))
 
 
+def gpu_names() -> list[str]:
+    names = [ctypes.create_string_buffer(256) for _ in range(_gpu_count() or 0)]
+    for number, name in enumerate(names):
+        ctypes.CDLL(DRIVER).cuDeviceGetName(name, len(name), number)
+    return [name.value.decode() for name in names]
+
+
 def why_no_gpu() -> str:
     """Empty when there is one."""
     if _gpu_count() is None:

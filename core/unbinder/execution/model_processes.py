@@ -11,6 +11,7 @@ from threading import Thread
 
 from unbinder.errors import UnbinderError
 from unbinder.execution.calls import Answer, Batcher, Call, Route, ocr_route
+from unbinder.execution.clock import clock_stopped
 from unbinder.execution.cuda import VISIBLE
 from unbinder.execution.supervised import SupervisedProcess, private_socket
 from unbinder.execution.workers import Executor, Job, Result, WorkerFailure
@@ -25,7 +26,7 @@ class SocketRoute:
 
     def __call__(self, call: Call) -> Answer:
         for _ in range(ATTEMPTS):
-            with suppress(EOFError, OSError), Client(random.choice(self.paths)) as connection:
+            with clock_stopped(), suppress(EOFError, OSError), Client(random.choice(self.paths)) as connection:
                 connection.send(call)
                 if not connection.poll(ANSWER_SECONDS):
                     break

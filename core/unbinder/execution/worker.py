@@ -9,9 +9,11 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from unbinder.errors import UnbinderError
+from unbinder.execution import clock
 
 
 def serve(connection: Connection) -> None:
+    clock.parents.append(connection)
     while True:
         function, job = connection.recv()
         connection.send((None, None))

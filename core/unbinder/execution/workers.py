@@ -18,6 +18,7 @@ from queue import LifoQueue
 from typing import Protocol, Self, TypeVar
 
 from unbinder.errors import UnbinderError
+from unbinder.execution.clock import receive_within
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -73,11 +74,11 @@ class _Worker:
         try:
             self.connection.send((function, job))
             # The worker first answers when its imports are done, so that they do not count against the page.
-            for allowed in (START_SECONDS, seconds):
-                if not self.connection.poll(allowed):
-                    self.stop()
-                    return WorkerFailure(f"took more than {seconds:g} seconds; raise run.page_seconds", timed_out=True)
-                result, error = self.connection.recv()
+            receive_within(self.connection, START_SECONDS)
+            result, error = receive_within(self.connection, seconds)
+        except TimeoutError:
+            self.stop()
+            return WorkerFailure(f"took more than {seconds:g} seconds; raise run.page_seconds", timed_out=True)
         except (EOFError, OSError):
             code = self.stop()
             return WorkerFailure(f"its worker died ({signal.strsignal(-code) if code < 0 else f'exit status {code}'})")

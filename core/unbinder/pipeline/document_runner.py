@@ -95,7 +95,7 @@ def _jobs(work: Work, documents: Iterator[Document]) -> Iterator[DocumentJob]:
 
 def _outcomes(work: Work, jobs: Iterator[DocumentJob]) -> Iterator[list[Outcome]]:
     """In the order of the jobs."""
-    in_workers = work.runtime.cores > 1 and not work.stage.model
+    in_workers = work.runtime.cores > 1 and (work.runtime.worker_backend or not work.stage.model)
     yield from map(run_job, islice(jobs, JOBS_DONE_HERE if in_workers else None))
     for first in jobs:
         here, away = tee(chain([first], islice(jobs, JOBS_IN_A_ROUND)))
@@ -110,7 +110,8 @@ def _packed(work: Work, job: DocumentJob) -> DocumentJob:
     if len(pages) > MOST_PAGES_SENT:
         return replace(job, documents=())
     payloads = {(need.result, page): work.ws.results.payload(need, page) for need in work.needs for page in pages}
-    return replace(job, documents=[replace(inputs, payload=payloads.get) for inputs in job.documents])
+    backend = work.runtime.worker_backend if work.stage.model else None
+    return DocumentJob(job.compute, [replace(each, payload=payloads.get, backend=backend) for each in job.documents])
 
 
 def _store(work: Work, document: Document, payloads: Sequence[bytes], failures: Sequence[Failure]) -> None:

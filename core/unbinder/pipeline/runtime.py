@@ -25,3 +25,5 @@ class Runtime:
     progress: Progress
     handwriting: Callable[[ReadingSettings, Device], HandwritingReader | None] = lambda *_: None
     """Gives the reader of handwriting, where one is wanted. That too takes torch."""
+    worker_backend: Backend | None = None
+    """The way from a worker to the models, where there is one."""

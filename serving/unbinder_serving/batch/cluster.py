@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from unbinder.config.run import DeviceChoice
-from unbinder.execution.calls import RemoteBackend
+from unbinder.execution.backend import Backend, OnnxBackend
+from unbinder.execution.calls import RemoteBackend, along_workers_route
 from unbinder.execution.workers import usable_cores
 from unbinder.pipeline.runtime import Runtime
 from unbinder.progress import Progress
 from unbinder_models.handwriting import handwriting_reader
 from unbinder_models.pages.stock import stock_encoders
-from unbinder_models.placement import AnnouncedPlacement
+from unbinder_models.placement import AnnouncedPlacement, Placement
 from unbinder_serving.batch.session import ray_session
 
 MOST_THREADS = 64
@@ -31,6 +32,21 @@ def ray_runtime(
         placement, route = start_actors(device)
         engine = RayEngine(cores, seconds, route if placement.shares_ocr else None)
         backend, told = RemoteBackend(placement.backend, route), AnnouncedPlacement(progress, placement.reason)
+        threads = min(cores, MOST_THREADS)
         yield Runtime(
-            engine, placement.ocr_device, backend, stock_encoders, min(cores, MOST_THREADS), told, handwriting_reader
+            engine,
+            placement.ocr_device,
+            backend,
+            stock_encoders,
+            threads,
+            told,
+            handwriting_reader,
+            _in_workers(placement),
         )
+
+
+def _in_workers(placement: Placement) -> Backend | None:
+    """A worker is no member of the cluster, and reaches the actors only by the route that OCR takes."""
+    if not placement.gpus:
+        return OnnxBackend("cpu", threads=1)
+    return RemoteBackend(placement.backend, along_workers_route) if placement.shares_ocr else None

@@ -14,6 +14,9 @@ from labelled_pages import FILLER, Draft, form, report, spelt, teach
 from unbinder.config.regions import RegionSettings
 from unbinder.errors import UnbinderError
 from unbinder.execution.backend import OnnxBackend
+from unbinder.execution.workers import Workers
+from unbinder.pipeline.run import refresh
+from unbinder.pipeline.stages import TAGS
 from unbinder.predict.regions.anchoring import apply_labels
 from unbinder.predict.regions.tagger import Tagger
 from unbinder.records.labels import PageLabel
@@ -260,3 +263,20 @@ def test_a_recipe_adds_to_the_workspaces_settings_and_an_option_outranks_both(tm
             settings = load_recipe(ws.settings.regions, recipe, model="crf")
             assert (settings.model, settings.patterns, settings.layoutlm.window) == ("crf", {"total": "TOTAL"}, 64)
     assert recipes
+
+
+def test_documents_tagged_in_workers_get_the_tags_that_they_get_here(reports, monkeypatch):
+    def tags(runtime):
+        ws.db.execute("DELETE FROM results WHERE stage = 'tags'")
+        ws.db.execute("DELETE FROM finished WHERE stage = 'tags'")
+        refresh(ws, runtime, until=TAGS)
+        return [ws.results.get(TAGS, page) for page in ws.page_ids()]
+
+    ws, here = reports[0], inline_runtime()
+    monkeypatch.setattr("unbinder.pipeline.document_runner.JOBS_DONE_HERE", 0)
+    with Workers(1, 120) as pool:
+        # Only the workers can load a tagger, so nothing can fall back on this process unnoticed.
+        monkeypatch.setattr("unbinder.pipeline.document_stages._tagger", None)
+        away = tags(replace(here, engine=pool, cores=2, worker_backend=OnnxBackend(threads=1)))
+    monkeypatch.undo()
+    assert away == tags(here) and all(each.regions for each in away)

@@ -7,6 +7,7 @@ import pytest
 import torch
 from in_process import inline_runtime
 from labelled_pages import FILLER, KEYS, form, report, spelt, teach
+from second_device import GPU, SecondDevice
 from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 from tokenizers import BertWordPieceTokenizer
 
@@ -15,13 +16,15 @@ from unbinder.errors import UnbinderError
 from unbinder.execution.backend import OnnxBackend
 from unbinder.predict.regions.anchoring import apply_labels
 from unbinder.predict.regions.model import SMALL_NETWORK, load_model, save_model
+from unbinder.predict.regions.patterns import Patterns
 from unbinder.predict.regions.tagger import Tagger
 from unbinder.progress import SILENT, Progress
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
 from unbinder_models.layoutlm import LayoutTagger, export_tagger
 from unbinder_training.regions.evaluate import evaluate_regions
-from unbinder_training.regions.examples import LabelledPage, make_examples
+from unbinder_training.regions.examples import LabelledPage, make_examples, scheme_of
+from unbinder_training.regions.network import Tuner
 from unbinder_training.regions.trainer import train_regions
 from unbinder_training.regions.trials import TrialRunner
 
@@ -150,3 +153,14 @@ def test_unlabelled_words_in_the_middle_of_a_page_add_nothing_to_the_loss():
 def test_a_folder_without_the_weights_is_named(tmp_path, recipe):
     with pytest.raises(UnbinderError, match=r"lacks config\.json"):
         TrialRunner(RegionSettings(), "cpu", tmp_path, SILENT).tune(fold(), recipe(weights=str(tmp_path)))
+
+
+@pytest.mark.filterwarnings("ignore:.*CUDA is not available")
+@pytest.mark.parametrize("crf", [True, False])
+def test_it_trains_with_its_tensors_on_a_second_device(recipe, crf):
+    examples, (unseen,) = fold()
+    with SecondDevice() as device:
+        tuner = Tuner(examples, scheme_of(examples), Patterns(), recipe(crf=crf, min_steps_per_epoch=4), 0, GPU)
+        losses = [tuner.train_epoch(epoch, SILENT) for epoch in range(2)]
+        assert losses[1] < losses[0] and device.holds(tuner.network.head.weight)
+        assert tuner.emissions(tuner.prepare(unseen)).shape == (len(unseen.tags), len(tuner.chain.transitions))

@@ -80,6 +80,7 @@ class Tuner:
         self.encoder = Encoder(tokenizer, patterns, {name: n for n, name in enumerate(hints)}, length)
         self.network = LayoutTagger(pretrained, len(scheme.tags), len(hints), recipe.frozen_layers, recipe.dropout)
         self.network.to(device)
+        self.network.crf.cpu()  # with the pooled scores: it takes a step for each unit, which a GPU does no faster
         self._cache_left = CACHE_BYTES
         self.lessons = [self.prepare(example) for example in examples]
         self.lessons *= math.ceil(recipe.min_steps_per_epoch * recipe.batch_size / len(examples))
