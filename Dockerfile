@@ -15,7 +15,7 @@ ENV UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1 VIRTUAL_ENV=/opt/unbinder
 RUN pip install --no-cache-dir uv==0.14.0 && uv venv /opt/unbinder
 WORKDIR /source
 COPY pyproject.toml uv.lock ./
-RUN uv export --quiet --frozen --no-dev --no-emit-project --no-hashes --no-annotate -o locked.txt
+RUN uv export --quiet --frozen --no-dev --extra tesseract --no-emit-project --no-hashes --no-annotate -o locked.txt
 
 FROM locked AS cpu-packages
 RUN sed -i -E '/^(nvidia-.*-cu12|triton)==/d' locked.txt \

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 from importlib import metadata
-from pathlib import Path
 
 import cv2
 import numpy as np
-from huggingface_hub import try_to_load_from_cache
 
 from unbinder.config import Settings
 from unbinder.config.reading import ReadingSettings
@@ -18,7 +16,7 @@ from unbinder.reading.ocr.choice import choose_engines
 from unbinder.reading.ocr.tessdata import find_tessdata
 from unbinder.reading.page import describe_engines
 from unbinder_models.placement import local_runtime, place
-from unbinder_models.weights import WEIGHTS
+from unbinder_models.weights import local_folder
 
 LIBRARIES = (
     "unbinder",
@@ -103,9 +101,9 @@ def _languages(reading: ReadingSettings) -> Finding:
 
 def _weights(name: str) -> Finding:
     try:
-        here = Path(name).is_dir() or isinstance(try_to_load_from_cache(name, WEIGHTS), str)
-    except ValueError:
-        return Finding("Weights", f"{name} is neither a folder nor a name on the hub.", False)
+        here = local_folder(name)
+    except UnbinderError as error:
+        return Finding("Weights", f"{error}.", False)
     return Finding(
         "Weights", f"{name} is {'here' if here else 'fetched when first needed, or by `unbinder download`'}."
     )

@@ -18,7 +18,7 @@ ImageArchitecture = Literal["mobilenet_v3_large", "resnet18", "resnet34", "resne
 
 
 class EncoderSettings(Section):
-    """Each name is a model on the Hugging Face hub, or a folder that holds one."""
+    """Each name is a model on the Hugging Face hub, with or without `@COMMIT`, or a folder that holds one."""
 
     image: str = IMAGE_WEIGHTS["mobilenet_v3_large"]
     image_architecture: ImageArchitecture = "mobilenet_v3_large"
@@ -32,8 +32,9 @@ class EncoderSettings(Section):
         """An architecture alone gets its usual weights. Weights of the user's own, alone, are a ResNet-18's."""
         if not isinstance(given, dict):
             return given
+        repository = str(given.get("image")).partition("@")[0]
         for architecture, image in IMAGE_WEIGHTS.items():
-            if given.get("image_architecture") == architecture or given.get("image") == image:
+            if given.get("image_architecture") == architecture or repository == image:
                 implied = {"image": image, "image_architecture": architecture}
                 return implied | given
         return {"image_architecture": "resnet18"} | given if "image" in given else given

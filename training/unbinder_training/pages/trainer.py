@@ -9,6 +9,7 @@ from pathlib import Path
 
 import torch
 
+from unbinder.config.hub import pinned
 from unbinder.config.pages import EncoderSettings
 from unbinder.config.run import DeviceChoice
 from unbinder.payload import to_json
@@ -72,6 +73,7 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
             "labelled documents": documents,
             "pages learned from": len(lesson.fused),
             "encoders": settings,
+            "pretrained weights": [pinned(settings.image), pinned(settings.text)],
         }
         write_card(folder, "Page types and document starts", data, evaluation.scores, method, recipe)
     if few := [kind for kind, count in documents.items() if count < FEW_DOCUMENTS]:

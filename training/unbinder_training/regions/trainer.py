@@ -10,7 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unbinder.config.regions import CrfRecipe, RegionSettings
+from unbinder.config.hub import pinned
+from unbinder.config.regions import CrfRecipe, LayoutLmRecipe, RegionSettings
 from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
 from unbinder.pipeline.runtime import Runtime
@@ -163,9 +164,10 @@ def _train_network(examples: Sequence[Example], fold: Fold, runner: TrialRunner,
 
 
 def _about(tagger: Trained, examples: Sequence[Example]) -> dict[str, object]:
-    pages = [gold for example in examples for gold in example.gold]
+    pages, recipe = [gold for example in examples for gold in example.gold], tagger.trial.recipe
     return {
         "tagger": tagger.trial.name,
+        "pretrained_weights": [pinned(recipe.weights)] if isinstance(recipe, LayoutLmRecipe) else [],
         "why": tagger.reason,
         "level": tagger.level,
         "chosen": tagger.trial.point,

@@ -9,6 +9,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from unbinder.config.hub import pinned
 from unbinder.payload import key_of
 from unbinder.predict.regions.assembly import Assembler
 from unbinder.progress import Progress
@@ -39,7 +40,7 @@ def tune(
         return judge(held_out, (assembler.assemble(example.pages, scores, tuner.chain) for example, scores in pairs))
 
     data = [example.digest() for example in (*tuner.lessons, *checks)]
-    checkpoint = checkpoints / f"{key_of(recipe, tuner.seed, tuner.scheme, data)}.safetensors"
+    checkpoint = checkpoints / f"{key_of(recipe, pinned(recipe.weights), tuner.seed, tuner.scheme, data)}.safetensors"
     history, best = History(), _weights(tuner)
     if checkpoint.exists():
         history, best = _restore(checkpoint, tuner)

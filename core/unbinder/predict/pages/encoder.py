@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from unbinder.config.hub import weights_identity
 from unbinder.config.pages import EncoderSettings
 from unbinder.execution.backend import Backend
 from unbinder.payload import key_of
@@ -35,8 +36,9 @@ class EncoderInfo:
 
 
 def stock_identity(settings: EncoderSettings) -> str:
-    """The identity of the pretrained encoders that the settings name."""
-    return key_of(VERSION, settings)
+    """The identity of the pretrained encoders that the settings name, at their commits."""
+    weights = {"image": weights_identity(settings.image), "text": weights_identity(settings.text)}
+    return key_of(VERSION, settings.model_copy(update=weights))
 
 
 def encoder_info(folder: Path) -> EncoderInfo:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from unbinder.config.reading import ReadingSettings
@@ -80,6 +81,11 @@ def _tesseract(tessdata: Path, data: LanguageData | None, settings: ReadingSetti
         raise UnbinderError(
             "tesseract-onnx reads one language in Latin script, from the data that systems ship; "
             f"for {', '.join(settings.languages)} in {tessdata}, set `reading.engine` to auto or tesseract"
+        )
+    if not find_spec("tesserocr"):
+        raise UnbinderError(
+            f"reading {', '.join(settings.languages)} from {tessdata} with these settings needs Tesseract's library; "
+            "install unbinder again with its `tesseract` extra, or set `reading.engine` to rapidocr for Latin script"
         )
     from unbinder.reading.ocr.tesseract import Tesseract
 
