@@ -112,3 +112,9 @@ def test_bare_hocr_is_printed(tmp_path):
 def test_a_failed_page_is_a_notice_and_never_an_unchecked_picture(tmp_path):
     page = searchable(saved(typed(PROSE), tmp_path / "in.pdf"), given_page(Reading("failed", Frame(0, 0))))[0]
     assert (page.get_text().strip(), page.get_images()) == ("Page 1 could not be read.", [])
+
+
+def test_a_comment_is_not_published(tmp_path):
+    pdf = typed(PROSE)
+    pdf[0].add_text_annot((450, 80), "Doubtful alibi")
+    assert searchable(saved(pdf, tmp_path / "noted.pdf"))[0].get_text().split() == PROSE.split()

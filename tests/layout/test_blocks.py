@@ -97,3 +97,8 @@ def test_redactions_and_checkboxes_follow_the_text_they_stand_in():
         ("text", "Firearms"),
         ("checkbox", "checked"),
     ]
+
+
+def test_a_hebrew_phrase_in_an_english_line_is_read_from_its_right():
+    words = line("the title is שנתי 12 דוח in the original", 50, 90)
+    assert laid_out(words).text == "the title is דוח 12 שנתי in the original"

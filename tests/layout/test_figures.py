@@ -99,3 +99,15 @@ def test_the_shipped_classifier_knows_figures_it_was_not_trained_on():
     unseen = examples(per_kind=15, seed=5)
     assert sum(classify(features) == kind for kind, features in unseen) >= 0.85 * len(unseen)
     assert fit(unseen)["kinds"] == ["chart", "drawing", "photo", "table"]
+
+
+def test_the_shadow_between_a_books_pages_is_no_figure_and_parts_them(tmp_path):
+    pdf = pymupdf.open()
+    page = pdf.new_page(width=792, height=400)
+    for x, place in ((50, "harbour"), (450, "market")):
+        page.insert_text((x, 80), [f"the inspector walked through the {place} before noon"] * 8, fontsize=12)
+    for half in range(24, 0, -2):
+        page.draw_rect((396 - half, 0, 396 + half, 400), color=None, fill=[0.2 + half / 32] * 3)
+    layout = layout_of(scanned(pdf), tmp_path)
+    assert [word for word in layout.text.split() if word in ("harbour", "market")] == ["harbour"] * 8 + ["market"] * 8
+    assert {region.kind for region in layout.regions} == {"text"}

@@ -25,7 +25,9 @@ def append_page(pdf: pymupdf.Document, source: Source, page: ParsedPage, dpi: in
     scale = points_per_unit(frame.width, frame.height, in_points=isinstance(source, PdfSource))
     canvas = Canvas(pdf, frame.width, frame.height, scale)
     order = dict.fromkeys([*(index for line in page.layout.lines for index in line.words), *range(len(reading.words))])
-    words = [place_word(reading.words[index], frame) for index in order]
+    # Nobody who checks the picture before publishing would see these.
+    shown = (word for index in order if (word := reading.words[index]).mark not in ("comment", "form_data"))
+    words = [place_word(word, frame) for word in shown]
     wanted = max(frame.upright) * scale * dpi / 72
     if image := safe_picture(source, page.id.number, reading, max(wanted, _own_side(source, page))):
         picture = compress(image.pixels, fine=is_fine(image), shrink=wanted / max(image.pixels.shape[:2]))

@@ -11,7 +11,7 @@ from unbinder.layout.columns import Part, find_columns
 from unbinder.layout.figures.find import Figure
 from unbinder.layout.figures.ink import CONFIDENT
 from unbinder.layout.lines import PageText, find_fragments, find_sideways_lines, read_across, wrapped_lines
-from unbinder.layout.prose_columns import prose_columns
+from unbinder.layout.prose_columns import may_hold_columns, prose_columns
 from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.ruled import find_ruled_tables
 from unbinder.layout.tables.unruled import find_unruled_tables
@@ -89,7 +89,7 @@ def propose_ruled_tables(owners: Owners, reading: Reading, text: PageText) -> li
 
     The rule under a running head would otherwise pair with those of a table at the foot, and enclose the whole page.
     """
-    prose = prose_columns(owners.fragments, text) if reading.rules else None
+    prose = prose_columns(owners.fragments, text) if reading.rules and may_hold_columns(text) else None
     if prose is None:
         return find_ruled_tables(reading, text.h, owners.judge)
 

@@ -7,11 +7,17 @@ from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import Fragment, holds_prose, runs_as_prose
 from unbinder.layout.columns import find_columns
 from unbinder.layout.lines import PageText
+from unbinder.prose import PROSE_WORDS
 
 COLUMN_LINES = 12
 COLUMN_WIDTH = 15
 """In text heights. A table's wrapped cells are narrower than a page's columns."""
 SENTENCE_SHARE = 0.3
+
+
+def may_hold_columns(text: PageText) -> bool:
+    """A quick test, which spares a page of figures the joining of its words into fragments."""
+    return sum(word.text[:1].islower() for word in text.words) >= COLUMN_LINES * PROSE_WORDS
 
 
 def prose_columns(fragments: Sequence[Fragment], text: PageText) -> Box | None:

@@ -14,8 +14,8 @@ from unbinder.layout.tables.strokes import collinear
 from unbinder.layout.tables.wording import is_label, is_value
 from unbinder.prose import RUNNING_WORDS
 from unbinder.records.documents import ParsedPage
-from unbinder.records.layout import ASIDES, Line, Table
-from unbinder.records.reading import Word
+from unbinder.records.layout import ASIDES, Line, Region, Table
+from unbinder.records.reading import FormEntry, Word
 
 # Distances are in text heights.
 PHRASE_GAP = 1.5
@@ -184,6 +184,7 @@ def form_page(page: ParsedPage) -> FormPage:
     reading, regions = page.reading, page.layout.regions
     unit = median([line.box.height for line in page.layout.lines] or [1.0]) or 1.0
     tables = [region for region in regions if region.table and holds_records(region.table)]
+    tables = [region for region in tables if not _is_filled_in(region, reading.entries)]
     boxes = [checkbox.box for checkbox in reading.checkboxes]
     lines: list[tuple[list[Token], bool]] = []
     typed: list[Box] = []
@@ -219,6 +220,12 @@ def holds_records(table: Table) -> bool:
     width = max(cell.col for cell in table.cells) + 1
     columns = ({cell.text for cell in filled if cell.col == col} for col in range(width not in (2, 4), width - 1))
     return not any(len(texts) > 2 and _mostly_named(texts) for texts in columns)
+
+
+def _is_filled_in(region: Region, entries: Sequence[FormEntry]) -> bool:
+    """Whether a table is only a column of labels beside a column of fillable fields."""
+    narrow = region.table is not None and all(cell.col < 2 for cell in region.table.cells)
+    return narrow and any(region.box.shared_area(entry.box) for entry in entries)
 
 
 def _mostly_named(texts: Collection[str]) -> bool:

@@ -12,7 +12,7 @@ from unbinder.geometry import Box, Frame, enclose
 RULE_THICKNESS = 3.0
 STRAIGHT = 0.6
 """In points: how thick a rule may be, and how far it may stray from horizontal or vertical."""
-_IMAGE_OPERATOR = re.compile(rb"Do\b|BI\b|sh\b|/Pattern")
+_IMAGE_OPERATOR = re.compile(rb"Do\b(?<![A-Za-z]Do)|BI\b(?<![A-Za-z]BI)|sh\b(?<![A-Za-z]sh)|/Pattern")
 
 
 class Patch(NamedTuple):
