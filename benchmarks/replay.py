@@ -1,0 +1,82 @@
+"""What a scanned page costs the CPU when its OCR networks cost nothing, as on a fast GPU. No GPU is needed.
+
+    python benchmarks/replay.py SCANS.pdf [--every 3] [--answers FILE]
+
+The pages go through every page stage as they would with `--device cuda`. The first time, the networks run on the CPU
+and their answers are recorded. The second time, which is the one timed, those answers are played back.
+"""
+
+import argparse
+import hashlib
+import pickle
+import statistics
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pymupdf
+
+from unbinder.config import Settings
+from unbinder.execution.backend import Outputs
+from unbinder.execution.calls import Call, ocr_route, run_here
+from unbinder.pipeline.page_jobs import PageJob, process_page
+from unbinder.pipeline.stages import PAGE_STAGES
+from unbinder.reading.ocr.rapid_networks import FIXED_ROWS
+from unbinder.records.documents import PageId
+
+
+@dataclass
+class Recording:
+    """A route that answers each call as the CPU once did, and counts what would cross the socket."""
+
+    answers: dict[bytes, bytes]
+    calls: int = 0
+    answered: int = 0
+    own_seconds: float = 0
+    shapes: set[tuple[object, ...]] = field(default_factory=set)
+
+    def __call__(self, call: Call) -> Outputs:
+        pickle.dumps(call)
+        start, pixels = time.process_time(), call.inputs["pixels"]
+        if (key := hashlib.sha256(pixels).digest()) not in self.answers:
+            backend = replace(call.network.backend, device="cpu", half=False, fixed_shapes=False)
+            self.answers[key] = pickle.dumps(run_here(replace(call, network=replace(call.network, backend=backend))))
+        self.own_seconds += time.process_time() - start
+        self.calls += 1
+        self.answered += len(self.answers[key])
+        self.shapes.add((call.network.name, FIXED_ROWS[call.network.name], *pixels.shape[1:]))
+        return pickle.loads(self.answers[key])
+
+
+def play(scans: Path, number: int, answers: dict[bytes, bytes]) -> tuple[float, Recording]:
+    """The page's CPU seconds outside the networks, and its calls."""
+    ocr_route.set(recording := Recording(answers))
+    start = time.process_time()
+    process_page(PageJob(PageId(scans.name, number), scans, Settings(), PAGE_STAGES, "cuda"))
+    return time.process_time() - start - recording.own_seconds, recording
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("scans", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="take every so many pages")
+    parser.add_argument("--answers", type=Path, help="keep the recording here, for the next time")
+    args = parser.parse_args()
+    answers = pickle.loads(args.answers.read_bytes()) if args.answers and args.answers.exists() else {}
+    numbers = range(1, len(pymupdf.open(args.scans)) + 1, args.every)
+    for number in numbers:
+        play(args.scans, number, answers)
+    if args.answers:
+        args.answers.write_bytes(pickle.dumps(answers))
+    seconds, recordings = zip(*(play(args.scans, number, answers) for number in numbers), strict=True)
+    print(f"{len(numbers)} pages, {len(set().union(*(each.shapes for each in recordings)))} shapes in all")
+    for name, values in (
+        ("CPU ms", [1000 * each for each in seconds]),
+        ("calls", [each.calls for each in recordings]),
+        ("kB of answers", [each.answered / 1000 for each in recordings]),
+    ):
+        print(f"{name} a page: mean {statistics.mean(values):.1f}, most {max(values):.0f}")
+
+
+if __name__ == "__main__":
+    main()
