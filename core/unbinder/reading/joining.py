@@ -23,7 +23,7 @@ def joined(own: Reading, seen: Reading) -> Reading:
     offset = max((word.line + 1 for word in own.words), default=0)
     return replace(
         own,
-        words=(*own.words, *(replace(word, line=word.line + offset) for word in seen.words)),
+        words=(*own.words, *(replace(word, line=word.line + offset) if offset else word for word in seen.words)),
         redactions=(*own.redactions, *credible(seen.redactions)),
         doubtful=(*own.doubtful, *credible(seen.doubtful)),
         checkboxes=(*own.checkboxes, *(c for c in seen.checkboxes if _is_new(c.box, taken))),

@@ -3,6 +3,7 @@
 Its own pipeline pads every line to 320 pixels, enlarges pages whatever their text size, and gives no true word boxes.
 """
 
+import math
 from collections.abc import Sequence, Set
 from functools import cached_property
 from itertools import pairwise
@@ -19,7 +20,7 @@ from unbinder.reading.ocr.languages import LATIN
 from unbinder.reading.ocr.rapid_networks import CANVAS, LINE_HEIGHT, MAX_LINE_WIDTH, STEP, RapidNetworks
 from unbinder.reading.ocr.steps import Steps, spoken_steps
 from unbinder.reading.ocr.word_cuts import word_boxes
-from unbinder.reading.pixels import own_ink, shrunk, window
+from unbinder.reading.pixels import own_ink, reduced, window
 from unbinder.reading.scans.ink import CleanPage, Marks
 from unbinder.records.reading import Pixels
 
@@ -68,7 +69,8 @@ class Rapid:
         factor = min(DETECTED_GLYPH / glyph, max(CANVAS) / max(pixels.shape), min(CANVAS) / min(pixels.shape))
         height, width = (max(32, round(side * factor / 32) * 32) for side in pixels.shape)
         across, down = pixels.shape[1] / width, pixels.shape[0] / height
-        text = cv2.resize(self._networks.detect(shrunk(pixels, width, height)), (width, height))
+        small = cv2.resize(reduced(pixels, 1 << max(0, round(math.log2(across)))), (width, height))
+        text = cv2.resize(self._networks.detect(small), (width, height))
         cores, lines = Marks.of((text > 255 * TEXT_PROBABILITY).view(np.uint8)), []
         for index in np.flatnonzero(np.minimum(cores.width, cores.height) >= 3).tolist():
             box, core = cores.box(index), cores.pixels(index)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import window
+from unbinder.reading.pixels import runs, window
 from unbinder.reading.scans.ink import Marks, block
 from unbinder.records.reading import Checkbox, Pixels
 
@@ -12,7 +12,7 @@ SIDE_IN_GLYPHS = (0.85, 3.6)
 MAX_ASPECT = 1.35
 SIDE_INK = 0.9
 SQUARENESS = 0.955
-TICK_INK, STRAY_INK = 0.06, 0.035
+STRAY_INK, TICK_INK, HEAVY_TICK = 0.035, 0.06, 0.4
 """Of the middle of the box."""
 TICK_REACH, TICK_BREADTH = 0.5, 0.3
 """A tick's longer and shorter sides, against the inside of the box."""
@@ -51,7 +51,7 @@ def _state(ink: Pixels, frame: Box) -> Checkbox:
     share, (reach, breadth) = _inked_share(ink, frame), _largest_mark(_within_frame(ink[window(frame)]))
     stroke = reach >= TICK_REACH and breadth >= TICK_BREADTH
     if share > TICK_INK:
-        return Checkbox(frame, True, doubtful=not stroke)
+        return Checkbox(frame, True, doubtful=not stroke and share < HEAVY_TICK)
     return Checkbox(frame, False, doubtful=stroke or share > STRAY_INK)
 
 
@@ -69,10 +69,9 @@ def _within_frame(square: Pixels) -> Pixels:
     """The inside of a frame, however heavy or shadowed its sides are."""
     spans = []
     for open_lines in (square.mean(axis=1) < SIDE_INK, square.mean(axis=0) < SIDE_INK):
-        found, least = np.flatnonzero(open_lines), len(open_lines) // 9
-        if not found.size:
-            return square
-        spans.append(slice(max(least, found[0]) + 1, min(len(open_lines) - least, found[-1] + 1) - 1))
+        start, end = max(runs(open_lines), key=lambda run: run[1] - run[0], default=(0, len(open_lines)))
+        ragged = max(2, round(len(open_lines) / 10))
+        spans.append(slice(start + ragged, max(0, end - ragged)))
     return square[spans[0], spans[1]]
 
 

@@ -43,27 +43,29 @@ def positive(pixels: Pixels) -> Pixels:
 def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
     """Turn light text on dark rectangles into dark text on white; also give the rectangles."""
     dark = (pixels < int(DARK_BAND * np.percentile(pixels[::8, ::8], 90))).view(np.uint8)
-    # A band has long solid runs above and below its text, and is mostly dark. Few rows of a page are either.
+    # A band is mostly dark, as few parts of a page are.
     density = cv2.blur(dark[::2, ::4] * 255, (max(1, int(0.75 * glyph)), max(1, int(0.6 * glyph))))
-    dense = (density.max(axis=1) >= BAND_INK * 255).repeat(2)[: len(dark)]
+    dense = density >= BAND_INK * 255
     if not dense.any():
         return pixels, []
-    rows = _near(dense, 4 * glyph)
-    rows[rows] = _near(horizontal_runs(dark[rows], 3 * glyph).any(axis=1), 4 * glyph)
-    pixels = pixels.copy()
-    bands = [
-        band.shifted(0, top)
-        for top, end in runs(rows)
-        for band in _invert_in_place(pixels[top:end], dark[top:end], glyph)
-    ]
+    rows = _near(dense.any(axis=1).repeat(2)[: len(dark)], 4 * glyph)
+    pixels, bands = pixels.copy(), []
+    for top, end in runs(rows):
+        columns = _near(dense[top // 2 : end // 2 + 1].any(axis=0).repeat(4)[: dark.shape[1]], 8 * glyph)
+        for left, right in runs(columns):
+            area = slice(top, end), slice(left, right)
+            bands += [band.shifted(left, top) for band in _invert_in_place(pixels[area], dark[area], glyph)]
     return pixels, bands
 
 
-def _near(rows: NDArray[np.bool_], reach: float) -> NDArray[np.bool_]:
-    return cv2.dilate(rows.view(np.uint8)[None], block(2 * reach, 1))[0] > 0
+def _near(flags: NDArray[np.bool_], reach: float) -> NDArray[np.bool_]:
+    return cv2.dilate(flags.view(np.uint8)[None], block(2 * reach, 1))[0] > 0
 
 
 def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
+    # It has long solid runs above and below its text.
+    if not horizontal_runs(dark, 3 * glyph).any():
+        return []
     solid = cv2.morphologyEx(dark, cv2.MORPH_OPEN, block(3, 3))
     outlines, _ = cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     for outline in outlines:
@@ -143,9 +145,9 @@ def find_rules(white: Pixels, ink: Pixels, marks: Marks, glyph: float) -> tuple[
     faint = (white < RULE_LEVEL).view(np.uint8)
     for index in find_large_letters(marks, glyph):
         faint[window(marks.box(index).padded(2))] = 0
-    horizontal, mask = _horizontal_rules(faint, ink, glyph, HORIZONTAL_RULE)
-    vertical, vertical_mask = _horizontal_rules(cv2.transpose(faint), cv2.transpose(ink), glyph, VERTICAL_RULE)
-    vertical_mask = cv2.transpose(vertical_mask)
+    mask, vertical_mask = np.zeros((2, *ink.shape), np.uint8)
+    horizontal = _horizontal_rules(faint, ink, mask, glyph, HORIZONTAL_RULE)
+    vertical = _horizontal_rules(cv2.transpose(faint), ink.T, vertical_mask.T, glyph, VERTICAL_RULE)
     for rule in horizontal:
         around = window(rule.padded(2, 2 + 0.75 * glyph))
         text = ink[around] & ~(mask[around] | vertical_mask[around])
@@ -154,9 +156,9 @@ def find_rules(white: Pixels, ink: Pixels, marks: Marks, glyph: float) -> tuple[
     return merge_rules(pieces, offset=glyph / 4, gap=glyph), mask | vertical_mask
 
 
-def _horizontal_rules(faint: Pixels, ink: Pixels, glyph: float, length: float) -> tuple[list[Box], Pixels]:
-    long = horizontal_runs(faint, length * glyph)
-    rules, mask = [], np.zeros_like(ink)
+def _horizontal_rules(faint: Pixels, ink: Pixels, mask: Pixels, glyph: float, length: float) -> list[Box]:
+    """Also sets their pixels in `mask`."""
+    long, rules = horizontal_runs(faint, length * glyph), []
     for outline in cv2.findContours(long, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(outline)
         around = window(Box(x, y, x + width, y + height).padded(1, 2 + glyph / 8))
@@ -173,4 +175,4 @@ def _horizontal_rules(faint: Pixels, ink: Pixels, glyph: float, length: float) -
             middle = around[0].start + float(np.average(np.arange(len(run)), weights=run.sum(axis=1))) + 0.5
             rules.append(Box(x, middle - thickness / 2, x + width, middle + thickness / 2))
             mask[around] |= wide
-    return rules, mask
+    return rules

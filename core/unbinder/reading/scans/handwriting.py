@@ -19,7 +19,10 @@ from unbinder.reading.scans.ink import CleanPage
 from unbinder.records.reading import UNREADABLE
 
 MODEL = "handwriting"
-HANDWRITTEN = 0.5
+HANDWRITTEN, AMONG_HANDWRITING, MOSTLY_WRITTEN = 0.5, 0.1, 0.3
+"""How likely a run must be to be marked; and how likely where this share of the words are marked anyway."""
+PRINT_ODDS = 0.95
+"""Handwriting is all but never read so surely, so such a run is not measured."""
 LEAST_LETTERS = 3
 MEASURED_HEIGHT, MEASURED_WIDTH, DIRECTIONS = 32, 400, 8
 GUESS = 0.35
@@ -29,16 +32,20 @@ MARGIN = 0.15
 
 
 def with_handwriting_marked(lines: Sequence[TextLine], page: CleanPage) -> list[TextLine]:
-    def marked(run: TextLine) -> TextLine:
-        if len(letters(run)) < LEAST_LETTERS:
-            return run
-        probability = shipped_models("unbinder.reading.ocr")[MODEL].probability(measure(run, page))
-        return [replace(word, handwritten=True) for word in run] if probability >= HANDWRITTEN else run
+    runs = [[list(run) for _, run in groupby(line, may_be_handwritten)] for line in lines]
+    judged = [(run, _probability(run, page)) for line in runs for run in line if may_be_handwritten(run[0])]
+    written = sum(len(run) for run, probability in judged if probability >= HANDWRITTEN)
+    least = AMONG_HANDWRITING if written > MOSTLY_WRITTEN * sum(map(len, lines)) else HANDWRITTEN
+    for run, probability in judged:
+        if probability >= least:
+            run[:] = [replace(word, handwritten=True) for word in run]
+    return [[word for run in line for word in run] for line in runs]
 
-    return [
-        [word for unsure, run in groupby(line, may_be_handwritten) for word in (marked(list(run)) if unsure else run)]
-        for line in lines
-    ]
+
+def _probability(run: TextLine, page: CleanPage) -> float:
+    if len(letters(run)) < LEAST_LETTERS or mean_odds(run) >= PRINT_ODDS:
+        return 0.0
+    return shipped_models("unbinder.reading.ocr")[MODEL].probability(measure(run, page))
 
 
 def may_be_handwritten(word: OcrWord) -> bool:
