@@ -21,8 +21,8 @@ from unbinder.records.reading import UNREADABLE
 MODEL = "handwriting"
 HANDWRITTEN, AMONG_HANDWRITING, MOSTLY_WRITTEN = 0.5, 0.1, 0.3
 """How likely a run must be to be marked; and how likely where this share of the words are marked anyway."""
-PRINT_ODDS = 0.95
-"""Handwriting is all but never read so surely, so such a run is not measured."""
+PRINT_ODDS, PRINT_HEIGHT = 0.95, 1.8
+"""A run that is read this surely, and is no more than this many glyphs tall, is not worth measuring."""
 LEAST_LETTERS = 3
 MEASURED_HEIGHT, MEASURED_WIDTH, DIRECTIONS = 32, 400, 8
 GUESS = 0.35
@@ -43,7 +43,9 @@ def with_handwriting_marked(lines: Sequence[TextLine], page: CleanPage) -> list[
 
 
 def _probability(run: TextLine, page: CleanPage) -> float:
-    if len(letters(run)) < LEAST_LETTERS or mean_odds(run) >= PRINT_ODDS:
+    if len(letters(run)) < LEAST_LETTERS:
+        return 0.0
+    if mean_odds(run) >= PRINT_ODDS and box_of(run).height < PRINT_HEIGHT * page.glyph:
         return 0.0
     return shipped_models("unbinder.reading.ocr")[MODEL].probability(measure(run, page))
 
