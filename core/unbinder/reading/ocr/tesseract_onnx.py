@@ -91,8 +91,8 @@ class TesseractOnnx:
                 black = min(int(pixels.min()), PALEST_INK)
                 row[0, :, : pixels.shape[1]] = (pixels - np.float32(black)) * np.float32(2 / (255 - black)) - 1
             codes, odds = self._network({"pixels": batch, "steps": np.array([lengths[i] for i in members], np.int32)})
-            for index, *answer in zip(members, codes, odds.astype(np.float32), strict=True):
-                steps = Steps(*answer, self._data.characters)[: lengths[index]]
+            for index, line_codes, line_odds in zip(members, codes, odds.astype(np.float32), strict=True):
+                steps = Steps(line_codes, line_odds, self._data.characters)[: lengths[index]]
                 lines[index] = decode(steps, strips[index].pixels, self._data, strips[index].in_source)
         return lines
 

@@ -48,4 +48,4 @@ def _stroke(line: TextLine, ink: Pixels) -> float:
     """Ink over the number of strokes that rows cross."""
     patch = ink[window(box_of(line))]
     crossings = np.count_nonzero(patch[:, 1:] > patch[:, :-1]) + np.count_nonzero(patch[:, :1])
-    return np.count_nonzero(patch) / max(1, crossings)
+    return int(np.count_nonzero(patch)) / max(1, int(crossings))
