@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,17 +12,21 @@ from unbinder.config.reading import ReadingSettings
 from unbinder.config.run import Device
 from unbinder.errors import UnbinderError
 from unbinder.execution.backend import Inputs, Network, Outputs, SplitOnOom
-from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder_models.weights import pretrained_folder
+
+if TYPE_CHECKING:
+    from unbinder.reading.ocr.handwriting import HandwritingReader
 
 MOST_TOKENS, MOST_BYTES = 48, 256
 """For one line."""
 
 
-def handwriting_reader(settings: ReadingSettings, device: Device) -> HandwritingReader | None:
+def handwriting_reader(settings: ReadingSettings, device: Device) -> "HandwritingReader | None":
     """The reader, if the settings want one on this device. Its weights are fetched if they are not here."""
     if not settings.reads_handwriting(device):
         return None
+    from unbinder.reading.ocr.handwriting import HandwritingReader
+
     try:
         return HandwritingReader(TrocrBackend(device), pretrained_folder(settings.handwriting_weights).resolve())
     except UnbinderError as error:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from unbinder.config.pages import EncoderSettings
 from unbinder.config.reading import ReadingSettings
@@ -10,7 +11,9 @@ from unbinder.config.run import Device
 from unbinder.execution.backend import Backend
 from unbinder.execution.workers import Executor
 from unbinder.progress import Progress
-from unbinder.reading.ocr.handwriting import HandwritingReader
+
+if TYPE_CHECKING:
+    from unbinder.reading.ocr.handwriting import HandwritingReader
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +26,7 @@ class Runtime:
     """The folder of the pretrained encoders. Making it takes torch, which the library does not import."""
     cores: int
     progress: Progress
-    handwriting: Callable[[ReadingSettings, Device], HandwritingReader | None] = lambda *_: None
+    handwriting: Callable[[ReadingSettings, Device], "HandwritingReader | None"] = lambda *_: None
     """Gives the reader of handwriting, where one is wanted. That too takes torch."""
     worker_backend: Backend | None = None
     """The way from a worker to the models, where there is one."""
