@@ -31,6 +31,9 @@ def show_summary(ws: Workspace) -> None:
         say(f"{more:,} more failures are in the files and pages tables of `unbinder export`.")
     if counts := ws.pages.documents_by_type():
         show_table(("Type", "Documents"), [*counts.items(), ("all", sum(counts.values()))])
+    if copies := len(stored_duplicates(ws).first_copies):
+        distinct = sum(counts.values()) - copies
+        say(f"Distinct documents: {distinct:,}. Further copies, which `unbinder duplicates` lists: {copies:,}")
 
 
 def _show_withholding(ws: Workspace) -> None:
@@ -47,6 +50,3 @@ def _show_withholding(ws: Workspace) -> None:
         show_table(
             ("File", "Page", "It says"), [(m.file, m.page.number, m.withholding.notice) for m in missed[:LISTED]]
         )
-    if copies := len(stored_duplicates(ws).first_copies):
-        distinct = sum(counts.values()) - copies
-        say(f"Distinct documents: {distinct:,}, and {copies:,} copies, which `unbinder duplicates` lists.")

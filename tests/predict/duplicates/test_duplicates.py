@@ -9,6 +9,7 @@ from drawing import saved, scanned, typed
 from unbinder.predict.duplicates.sketches import likely_pairs
 from unbinder.workspace import Workspace
 from unbinder_serving import api
+from unbinder_serving.cli.summary import show_summary
 
 WORDS = (
     "harbour ferry pilot anchor cargo winter signal bridge morning letter crane tide rope engine lantern clerk "
@@ -79,6 +80,12 @@ def test_what_one_copy_withholds_is_read_from_the_other(ws):
 def test_a_form_with_its_answers_withheld_is_not_taken_for_either_of_two_fillings(ws):
     add(ws, a=typed(memo(1), memo(1, amount="9063")), b=redacted(typed(memo(1)), "4417"))
     assert groups(ws) == []
+
+
+def test_the_summary_counts_distinct_documents(ws, capsys):
+    add(ws, a=typed(memo(1)), b=redacted(typed(memo(1)), "Orla Quennell"), c=typed(memo(2)))
+    show_summary(ws)
+    assert "Distinct documents: 2. " in capsys.readouterr().out
 
 
 def test_slip_sheets_are_not_copies_of_each_other(ws):
