@@ -169,6 +169,13 @@ def test_a_word_document_withholds_what_word_would_not_show(tmp_path):
     assert text_of(tmp_path / "a.docx", zipped(parts)) == "Case 12 The witness [REDACTED] saw the van"
 
 
+def test_the_longest_word_of_a_tables_column_stays_whole(tmp_path):
+    words = ["Gravel", "Sand", "Smith", "illicit", "Marchetti"]
+    cells = "".join(f"<w:tc><w:p><w:r><w:t>{word}</w:t></w:r></w:p></w:tc>" for word in words)
+    body = f"<w:document xmlns:w='{WORD}'><w:body><w:tbl><w:tr>{cells}</w:tr></w:tbl></w:body></w:document>"
+    assert text_of(tmp_path / "a.docx", zipped({"word/document.xml": body})).split() == words
+
+
 @pytest.mark.parametrize("suffix", ["webp", "heic"])
 def test_a_phones_pictures_are_read(tmp_path, suffix):
     pillow_heif.register_heif_opener()

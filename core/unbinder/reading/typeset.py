@@ -14,11 +14,13 @@ MOST_PAGES = 5000
 STYLE = """
 body {font-family: sans-serif; font-size: 10pt; overflow-wrap: break-word}
 p {margin: 0 0 6pt 0}
+td, th {overflow-wrap: normal}
 .plain {white-space: pre-wrap}
 .withheld {background-color: black; color: black}
 .cells table {border-collapse: collapse}
 .cells td, .cells th {border: 0.5pt solid black; padding: 3pt}
 """
+"""A column is made just as wide as its longest word, so a cell that may break words would cut that one in two."""
 
 
 class TypesetSource(PdfSource):
