@@ -49,6 +49,17 @@ def spellings(ws):
     return {person.name: {str(each.party) for each in person.spellings} for person in api.people(ws)}
 
 
+def test_a_printed_conversation_is_one_thread_though_no_subject_says_re(tmp_path):
+    pdf = typed("Culvert repairs\n2 messages")
+    for y, sender, to, time in ((200, "Ann Reed", "Tom Hale", "9:05 AM"), (280, "Tom Hale", "Ann Reed", "1:10 PM")):
+        pdf[0].insert_text((72, y), f"{sender} <{sender[:3]}@x.example>\nTo: {to} <{to[:3]}@x.example>\n\nNoted.")
+        pdf[0].insert_text((420, y), f"Fri, Jan 6, 2012 at {time}")
+    with Workspace(tmp_path / "ws") as ws:
+        run(ws, saved(pdf, tmp_path / "a.pdf"))
+        first, second = api.messages(ws)
+    assert second.thread == first.id
+
+
 def test_copies_and_threads_are_linked_across_documents_and_time_zones(ws):
     first, reply, quoted, unquoted, other = rows = table(ws, "messages")
     assert [row["duplicate_of"] for row in rows] == ["", "", first["message"], "", ""]

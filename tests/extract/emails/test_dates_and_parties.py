@@ -66,6 +66,11 @@ def test_the_weekday_catches_a_misread_digit_and_the_thread_mends_it():
         ("'ann @x,example'; 'tom@y.example' <tom@y. example>", ["ann@x.example", "tom@y.example"]),
         ("Reed, Ann [REDACTED]; [REDACTED] Hale, Tom; [REDACTED]", ["Reed, Ann", "", "Hale, Tom", ""]),
         ("[REDACTED]@x.example", [""]),
+        (
+            "[REDACTED] - Reed, Ann' [REDACTED] 'Hale, Tom' [REDACTED] Ida Voss [REDACTED] Berg, Jo S; [REDACTED]",
+            ["", "Reed, Ann", "Hale, Tom", "Ida Voss", "Berg, Jo S", ""],
+        ),
+        ("Ann [REDACTED] Reed <a@x.example>, Tom [REDACTED] Hale", ["Ann Reed <a@x.example>", "Tom Hale"]),
     ],
 )
 def test_recipients_are_split(text, parties):
@@ -79,6 +84,7 @@ def test_recipients_are_split(text, parties):
         ("Ann Reed Imailto [REDACTED]", "Ann Reed"),
         ("Clerk <c@x.example> on behalf of Ann Reed", "Ann Reed"),
         ("[mailto:", ""),
+        ("Reed, Ann [rnalilto:ReedA@x.example]", "Reed, Ann <reeda@x.example>"),
     ],
 )
 def test_a_sender_is_a_name_and_an_address(text, party):

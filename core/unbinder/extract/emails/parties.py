@@ -16,6 +16,8 @@ _ON_BEHALF = re.compile(r"\bon behalf of\b", re.I)
 _BRACKETED = re.compile(r"<([^<>]*@[^<>]*)(?:>|$)")
 _BARE = re.compile(r"[\w.+$!|\]'-]+ ?@ ?[\w$-]+(?:[.,]\w[\w-]*)*")
 _SEMICOLONS = re.compile(r'(?:"[^";]*"|[^;])+')
+_NAME_AFTER_GAP = re.compile(rf"{_GAP}\s(?=[^\w<(@,;{_GAP}]*[^\W\d_][\w'’-]*[,.]?\s[^\W\d_][\w'’-]*(?![\w.+'’-]*@))")
+"""A box before a whole name has hidden the semicolon too."""
 _COMMAS = re.compile(r'(?:"[^"]*"|<[^<>]*>|\([^()]*\)|,(?=\w+\W*$)(?<=\w,)|[^,])+')
 _SUFFIX = re.compile(r"(?:jr|sr|ii|iii|iv|esq|ph\.?d|m\.?d|inc|llc|ltd)\b\.?", re.I)
 _QUOTES = "'\"‘’“”`"
@@ -32,13 +34,22 @@ def read_sender(text: str) -> Party:
 def read_recipients(text: str) -> tuple[Party, ...]:
     # OCR makes colons of semicolons.
     text = re.sub(r":\s", "; ", _marked(text))
-    parts = _SEMICOLONS.findall(text)
+    parts = [part for listed in _SEMICOLONS.findall(text) for part in _split_at_redactions(listed)]
     found = (each for part in parts for each in _split_at_commas(part, listed=len(parts) > 1))
     return tuple(party for each in found for party in _beside_redactions(each))
 
 
 def _marked(text: str) -> str:
     return _MAILTO.sub("<", re.sub(r"&gt[;:]?", ">", text.replace(REDACTED, _GAP)))
+
+
+def _split_at_redactions(text: str) -> Iterator[str]:
+    start = 0
+    for gap in _NAME_AFTER_GAP.finditer(text):
+        if any(map(str.isalpha, text[start : gap.start()])):
+            yield text[start : gap.end()]
+            start = gap.end()
+    yield text[start:]
 
 
 def _split_at_commas(text: str, listed: bool) -> Iterator[str]:
@@ -78,6 +89,7 @@ def _party(text: str) -> Party:
     name = (text[: found.start()] if found else text).partition("<")[0]
     if found and text[found.start() - 1 : found.start()] == _GAP:
         address = ""
+    name = re.sub(r"(?<=\S)\s[\[{][^\]}]*$", "", name)  # a "[mailto:" that was misread
     name = " ".join(name.replace(_GAP, " ").split())
     # After "Surname, Given" a bar is a misread initial; elsewhere it is the edge of a box.
     name = re.sub(r"^(\S+, \S+) \|$", r"\1 I", name)

@@ -131,7 +131,9 @@ def thread_starts(messages: Sequence[Summary], firsts: Sequence[int]) -> list[in
         if message.minute is None or not message.subject:
             continue
         earlier, minute = latest.get((message.subject, message.sender), (at, message.minute))
-        if message.prefix and message.minute - minute <= REPLY_WITHIN:
+        # A printed conversation gives its subject once, with no "Re:".
+        answers = message.prefix or messages[earlier].document == message.document
+        if answers and message.minute - minute <= REPLY_WITHIN:
             threads.join((earlier, at))
         latest |= {(message.subject, person): (at, message.minute) for person in message.participants}
     starts: dict[int, int] = {}
