@@ -17,7 +17,7 @@ from unbinder.pipeline.stages import TEMPLATES, THUMBNAIL
 from unbinder.reading.render import page_image
 from unbinder.reading.source import open_source
 from unbinder.records.documents import PageId
-from unbinder.report.page import report_html
+from unbinder.report.page import report_html, write_report
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION
 from unbinder.workspace.search import search
@@ -88,6 +88,27 @@ def test_words_under_an_added_box_leave_every_result_though_the_original_is_gone
     for kind in ("json", "markdown", "hocr"):
         export(ws, kind, tmp_path / kind)
     assert [name for out in ("out", "json", "markdown", "hocr") for name in holding(tmp_path / out, b"quillon")] == []
+
+
+def test_an_added_box_clears_what_was_written_before_it(ws, tmp_path):
+    page = read(ws, pdf := typed(STATEMENT), tmp_path / "in/a.pdf")
+    out = tmp_path / "out"
+    for kind in ("json", "parquet", "markdown", "hocr", "pdf"):
+        export(ws, kind, out)
+    api.export_search(ws, "witness", out / "hits.csv")
+    write_report(ws, ws.root / "report.html")
+    write_report(ws, tmp_path / "dated.html")
+
+    api.add_redaction(ws, page, name_box(pdf))
+    export(refreshed(ws), "csv", out)
+    assert {path.suffix for path in out.rglob("*.*")} == {".csv"}
+    assert holding(out, b"quillon") == []
+    assert [path.name for path in tmp_path.rglob("*.html")] == ["dated.html"]
+
+    export(ws, "markdown", out)
+    api.recode_redaction(ws, page, name_box(pdf), "b6")
+    export(refreshed(ws), "csv", out)
+    assert any(out.glob("*.md"))
 
 
 def test_an_added_box_takes_effect_while_a_run_is_at_work(ws, tmp_path):

@@ -207,4 +207,4 @@ def test_a_model_that_learned_from_a_forgotten_file_is_trained_again_without_it(
     api.train_pages(trained_ws)
     assert holding(trained_ws.models.root, b"Quillon")
     api.forget(trained_ws, ["memos.pdf"])
-    assert trained_ws.models.latest("pages").name == "0002" and not holding(trained_ws.root, b"Quillon")
+    assert trained_ws.models.latest("pages").name == "0003" and not holding(trained_ws.root, b"Quillon")

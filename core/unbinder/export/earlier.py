@@ -82,7 +82,7 @@ def _spare_edited(ws: Workspace, paths: Collection[Path], index: Path) -> None:
         for path in paths:
             if hash_file(path).sha256 not in untouched:
                 raise UnbinderError(
-                    f"{path} holds withdrawn pages, but someone has edited it; move it out of the folder"
+                    f"{path} holds withdrawn pages or words, but someone has edited it; move it out of the folder"
                 )
 
 

@@ -1,5 +1,6 @@
 """The pages that a search finds, as a CSV file to hand over."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
@@ -20,8 +21,14 @@ def write_hits(ws: Workspace, path: Path, query: str, regex: bool, page_type: st
         with path.open("rb") as file:
             if file.readline(1000).strip() != ",".join(COLUMNS).encode():
                 raise UnbinderError(f"{path} is not from an earlier search and would be lost; give another --to")
-    hits = all_hits(ws, query, regex, page_type)
-    rows = ((h.file, h.page.number, h.stamp, h.docid, h.page_type, " ".join(h.snippet.split()), query) for h in hits)
-    count = write_csv(path, COLUMNS, rows)
+    quoted = set()
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for hit in all_hits(ws, query, regex, page_type):
+            quoted.add(hit.page.fileid)
+            yield hit.file, hit.page.number, hit.stamp, hit.docid, hit.page_type, " ".join(hit.snippet.split()), query
+
+    count = write_csv(path, COLUMNS, rows())
     remember(ws, path)
+    ws.history.note_copy(path, quoted)
     return count

@@ -14,7 +14,7 @@ from unbinder.payload import encode, key_of
 from unbinder.pipeline.page_jobs import PageJob, PageOutcome, process_page
 from unbinder.pipeline.stage import Scope
 from unbinder.pipeline.stages import PAGE_STAGES, READ, STAGES, THUMBNAIL
-from unbinder.pipeline.withdrawal import mark_models_holding, words_in
+from unbinder.pipeline.withdrawal import mark_models_holding, withdraw_outputs, words_in
 from unbinder.pipeline.work import record_failures
 from unbinder.predict.pages.cues import make_thumbnail
 from unbinder.progress import Progress
@@ -53,7 +53,7 @@ def amend_pages(ws: Workspace, progress: Progress) -> set[PageId]:
                 continue
             finished = ws.results.finished(READ.name, [page.fileid]).get(page.fileid)
             if changed := key.partition(LABELLED)[2] != _digest(labels):
-                gone |= _amend(ws, page, labels)
+                gone |= _amend(ws, page, labels, progress)
             if changed or key.startswith(LABELLED):
                 amended.add(page)
                 # Later stages go on with the file, and the next run finds that its key is not the one it should be.
@@ -69,11 +69,13 @@ def _digest(labels: Sequence[RedactionLabel]) -> str:
     return key_of(labels) if labels else ""
 
 
-def _amend(ws: Workspace, page: PageId, labels: Sequence[RedactionLabel]) -> set[str]:
+def _amend(ws: Workspace, page: PageId, labels: Sequence[RedactionLabel], progress: Progress) -> set[str]:
     """Returns the words that the page has lost."""
     before = ws.results.get(READ, page)
     assert before
     reading = settled(before, labels)
+    if {each.box for each in reading.redactions} - {each.box for each in before.redactions}:
+        withdraw_outputs(ws, page.fileid, progress)
     stored = {READ.name: encode(reading), THUMBNAIL.name: _thumbnail(ws.results.payload(THUMBNAIL, page), reading)}
     job = PageJob(page, Path(), ws.settings, PAGE_STAGES, stored=stored, has_original=False)
     outcome = process_page(job)

@@ -21,7 +21,7 @@ from unbinder.records.labels import Label, ValueLabel
 from unbinder.records.reading import Reading
 from unbinder.workspace import LOG, Workspace
 from unbinder.workspace.file_names import FileNames
-from unbinder.workspace.history import MODELS, KnownFile
+from unbinder.workspace.history import ANY_FILE, MODELS, KnownFile
 from unbinder.workspace.labels import KINDS
 from unbinder.workspace.models import CARD
 from unbinder.workspace.outputs import written_hashes
@@ -119,11 +119,16 @@ def settle_withdrawn(ws: Workspace, progress: Progress) -> None:
                 progress.note(
                     f"Labels carried to the pages of {successor.name} that are otherwise the same: {carried:,}"
                 )
-        ws.history.withdraw([fileid])
         _mark_models(ws, fileid, progress)
-        _remove_samples(ws, fileid, progress)
-        (ws.root / LOG).unlink(missing_ok=True)
+        withdraw_outputs(ws, fileid, progress)
         ws.files.settle(fileid)
+
+
+def withdraw_outputs(ws: Workspace, fileid: str, progress: Progress) -> None:
+    """Delete the samples, sheets and log that may quote the file, and have the next export clear its folder."""
+    ws.history.withdraw([fileid])
+    _remove_copies(ws, fileid, progress)
+    (ws.root / LOG).unlink(missing_ok=True)
 
 
 def remove_marked_models(ws: Workspace, progress: Progress) -> None:
@@ -210,12 +215,15 @@ def _texts(bundle: Path) -> Iterator[str]:
             yield json.dumps(json.loads(path.read_bytes()), ensure_ascii=False)
 
 
-def _remove_samples(ws: Workspace, fileid: str, progress: Progress) -> None:
+def _remove_copies(ws: Workspace, fileid: str, progress: Progress) -> None:
     drawn = (each for each in all_samples(ws) if any(page.fileid == fileid for page in each.drawn))
     usual = (ws.root / f"samples/sample-{sample.id}{suffix}" for sample in drawn for suffix in (".pdf", ".csv"))
-    untouched = written_hashes(ws)
-    for path in filter(Path.is_file, {*ws.history.copies(fileid), *usual}):
+    noted = {*ws.history.copies(fileid), *ws.history.copies(ANY_FILE), *(path.resolve() for path in usual)}
+    paths = sorted(filter(Path.is_file, noted))
+    untouched = written_hashes(ws) if paths else set()
+    for path in paths:
         if hash_file(path).sha256 in untouched:
             path.unlink()
+            progress.note(f"Deleted {path}, which may have shown words that are now withdrawn.")
         else:
-            progress.note(f"{path} names withdrawn pages, but may hold someone's work. Import it, then delete it.")
+            progress.note(f"{path} may show withdrawn words, but may hold someone's work. Import it, then delete it.")

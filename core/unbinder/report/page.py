@@ -11,6 +11,7 @@ from unbinder.progress import SILENT, Progress
 from unbinder.report.collection import Collection
 from unbinder.report.sections import SECTIONS
 from unbinder.workspace import Workspace
+from unbinder.workspace.outputs import keep_until_withdrawal
 from unbinder.writing import whole_or_absent
 
 LISTED = 25
@@ -25,6 +26,8 @@ def write_report(ws: Workspace, path: Path, progress: Progress = SILENT) -> None
             draft.write_text(html, encoding="utf-8")
     except OSError as error:
         raise UnbinderError(f"{path} cannot be written: {error.strerror}") from error
+    if path.resolve().is_relative_to(ws.root.resolve()):
+        keep_until_withdrawal(ws, path)
 
 
 def report_html(ws: Workspace, progress: Progress = SILENT) -> str:

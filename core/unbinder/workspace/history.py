@@ -19,6 +19,8 @@ TABLES = (
 )
 MODELS = ""
 """In place of a file id, for a copy of the workspace's models."""
+ANY_FILE = "*"
+"""In place of a file id, for something that is made from the whole collection."""
 
 State = Literal["present", "replaced", "forgotten"]
 STATES: tuple[State, ...] = get_args(State)
@@ -65,7 +67,7 @@ class History:
         return dict(self.db.execute("SELECT fileid, at FROM withdrawals"))
 
     def note_copy(self, path: Path, fileids: Iterable[str]) -> None:
-        """Remember that a sample holds pages of these files, or that a folder holds `MODELS`."""
+        """Remember that a sample or sheet holds words of these files, or that a folder holds `MODELS`."""
         with transaction(self.db):
             self.db.executemany("REPLACE INTO copies VALUES (?, ?)", ((str(path.resolve()), each) for each in fileids))
 

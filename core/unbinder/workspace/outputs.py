@@ -7,6 +7,7 @@ from pathlib import Path
 from unbinder.errors import UnbinderError
 from unbinder.reading.index import hash_file
 from unbinder.workspace import Workspace
+from unbinder.workspace.history import ANY_FILE
 from unbinder.writing import needing_room, whole_or_absent
 
 WRITTEN = "written.sha256"
@@ -28,6 +29,12 @@ def remember(ws: Workspace, path: Path) -> None:
     if not any(copy.has_pages for copy in ws.files.copies(hashed.fileid)):
         with needing_room(ws.root), (ws.root / WRITTEN).open("a") as written:
             written.write(f"{hashed.sha256}\n")
+
+
+def keep_until_withdrawal(ws: Workspace, path: Path) -> None:
+    """Have a file that was made from the whole collection deleted when any words are withdrawn."""
+    remember(ws, path)
+    ws.history.note_copy(path, [ANY_FILE])
 
 
 def spare_original(ws: Workspace, path: Path) -> None:

@@ -36,7 +36,9 @@ def result(state: State, id: str, download: bool = False) -> FileResponse:
     folder, step = state.jobs.root / job.id, job.steps[0]
     if job.state != "done" or step.task not in ("export", "report"):
         raise UnbinderError("that work has made no file")
+    if not (made := folder / ("export.zip" if step.task == "export" else "report.html")).is_file():
+        raise UnbinderError("that file was deleted when pages or words were withdrawn; make it again")
     if step.task == "export":
-        return FileResponse(folder / "export.zip", filename=f"{state.root.name}-{step.subject}.zip")
+        return FileResponse(made, filename=f"{state.root.name}-{step.subject}.zip")
     name = f"{state.root.name}-report.html" if download else None
-    return FileResponse(folder / "report.html", filename=name, headers={"content-security-policy": REPORT_POLICY})
+    return FileResponse(made, filename=name, headers={"content-security-policy": REPORT_POLICY})
