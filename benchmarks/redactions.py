@@ -7,35 +7,20 @@ Times are CPU seconds on pages prepared as for OCR, and include reading the prin
 
 import argparse
 import time
-from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 import cv2
 
 from unbinder.config import Settings
-from unbinder.geometry import Frame
-from unbinder.reading.hocr import HocrSource
 from unbinder.reading.ocr.choice import choose_engines
-from unbinder.reading.pdf import PdfSource
-from unbinder.reading.pixels import grey, has_colour
 from unbinder.reading.redactions import find_redactions
 from unbinder.reading.redactions.detector import DOUBTFUL
-from unbinder.reading.scans.scan import crop_reader, prepare
-from unbinder.reading.source import SUFFIXES, open_source
-from unbinder.records.reading import PageImage
+from unbinder.reading.scans.scan import crop_reader
+from unbinder.reading.source import SUFFIXES
+from unbinder_training.redactions.corpus import prepared_pages
 
-UNREDACTED = ("piles/scans-30.pdf", "kinds/test/*", "forms/train/*", "assorted/*/*", "tables/pdf/*")
-
-
-def pages_of(path: Path) -> Iterator[tuple[int, PageImage]]:
-    with closing(open_source(path)) as source:
-        if isinstance(source, HocrSource):
-            return
-        for number in range(1, source.pages + 1):
-            image = source.draw(number, 300 / 72 if isinstance(source, PdfSource) else 1)
-            pixels = image.pixels if has_colour(image.pixels) else grey(image.pixels)
-            yield number, prepare(PageImage(pixels, image.scale), Frame(*source.size(number)), None).image
+UNREDACTED = ("piles/scans-30.pdf", "kinds/test/*", "forms/test/*", "tables/pdf/*")
+"""None of these is among the pages that the detector was adjusted to."""
 
 
 def main() -> None:
@@ -48,8 +33,8 @@ def main() -> None:
     for pattern in args.patterns:
         pages = flagged = sure = doubtful = 0
         seconds = 0.0
-        for path in sorted(path for path in args.corpus.glob(pattern) if path.suffix in SUFFIXES):
-            for number, image in pages_of(path):
+        for path in sorted(path for path in args.corpus.glob(pattern) if path.suffix in SUFFIXES - {".hocr"}):
+            for number, image in enumerate(prepared_pages(path), 1):
                 started = time.process_time()
                 found = find_redactions(image, read_text)
                 seconds += time.process_time() - started

@@ -49,7 +49,8 @@ def amend_pages(ws: Workspace, progress: Progress) -> set[PageId]:
     for page in ws.labels.page_revisions(RedactionLabel):
         labels = ws.labels.of_kind(RedactionLabel, *page)
         with ws.transaction():
-            if (key := ws.results.key(READ, page)) is None or not ws.files.copies(page.fileid):
+            listed = any(copy.has_pages for copy in ws.files.copies(page.fileid))
+            if (key := ws.results.key(READ, page)) is None or not listed:
                 continue
             finished = ws.results.finished(READ.name, [page.fileid]).get(page.fileid)
             if changed := key.partition(LABELLED)[2] != _digest(labels):

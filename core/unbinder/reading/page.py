@@ -58,7 +58,8 @@ class PageReader:
     ) -> tuple[Reading, Callable[[], PageImage | None]]:
         """The page's reading, and a function that gives its upright picture with covered text painted out."""
         if isinstance(source, HocrSource):
-            return settled(source.read(number), labels), lambda: None
+            reading = source.read(number)
+            return settled(reading, labels) if labels else reading, lambda: None
         given = hocr.read(number) if isinstance(hocr, HocrSource) else None
         upright: PageImage | None
         if isinstance(source, ImageSource):

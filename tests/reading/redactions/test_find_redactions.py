@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pymupdf
 import pytest
-from drawing import typed
+from drawing import picture, typed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -125,7 +125,8 @@ def halftone(page):
 
 
 def pixelated(page):
-    tones = np.random.default_rng(0).integers(120, 225, (3, 21), np.uint8).repeat(12, 0).repeat(12, 1)
+    name = np.asarray(picture(typed("Ottoline Bay Farthing", size=11)[0], 144))[159:187, 144:344]
+    tones = cv2.resize(name, (21, 3), interpolation=cv2.INTER_AREA).repeat(12, 0).repeat(12, 1)
     page.insert_image(GAP, pixmap=pymupdf.Pixmap(pymupdf.csGRAY, 252, 36, tones.tobytes(), 0), keep_proportion=False)
 
 

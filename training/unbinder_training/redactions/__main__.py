@@ -2,13 +2,20 @@
 
 import argparse
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
+from unbinder.config.reading import ReadingSettings
+from unbinder.reading.ocr.choice import choose_engines
 from unbinder.reading.redactions.classifier import OTHER, WEIGHTS, classify
 from unbinder.reading.redactions.detector import DOUBTFUL, SURE
+from unbinder.reading.scans.scan import crop_reader
+from unbinder_training.redactions.adjusting import fit_adjustment
+from unbinder_training.redactions.corpus import corpus_examples
 from unbinder_training.redactions.examples import UNCLEAR, PageExamples, page_examples
 from unbinder_training.redactions.fitting import Weights, fit, second_look
+from unbinder_training.redactions.pages import generate_note
 
 HELD_OUT_SHARE = 0.08
 
@@ -26,12 +33,18 @@ def calibration(pages: list[PageExamples], weights: Weights) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m unbinder_training.redactions", description=__doc__)
-    parser.add_argument("--pages", type=int, default=3000)
-    parser.add_argument("--epochs", type=int, default=14)
+    parser.add_argument("--corpus", type=Path, help="real pages to adjust to, as the shipped weights are")
+    parser.add_argument("--pages", type=int, default=3000, help="whole pages to generate")
+    parser.add_argument("--notes", type=int, default=1600, help="short letters to generate")
+    parser.add_argument("--epochs", type=int, default=12)
     args = parser.parse_args()
     pages = list(filter(None, map(page_examples, range(args.pages))))
+    pages += filter(None, (page_examples(seed, generate_note) for seed in range(args.notes)))
     held_out = max(1, round(HELD_OUT_SHARE * len(pages)))
     weights = fit(pages[held_out:], args.epochs)
+    if args.corpus:
+        real = list(corpus_examples(args.corpus, weights, crop_reader(choose_engines(ReadingSettings(), "cpu"))))
+        weights["adjustment"] = fit_adjustment(real, pages[held_out::3], weights)
     np.savez_compressed(
         WEIGHTS, allow_pickle=False, **{name: each.astype(np.float16) for name, each in weights.items()}
     )

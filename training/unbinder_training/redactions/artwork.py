@@ -55,6 +55,27 @@ def panel(c: Canvas, space: Box) -> float:
     return box.y1
 
 
+def poster(c: Canvas, space: Box) -> float:
+    """Large light lettering on a dark ground, which it cuts into bands and blocks."""
+    size, font = c.size * c.between(1.5, 6), c.pick(BOLD_FONTS)
+    box = _somewhere(c, space, c.between(15, 60), size / c.size * c.between(1.5, 6))
+    c.fill(box, c.colour(0, c.pick((0, 60))))
+    for y in np.arange(box.y0 + c.between(0, 1) * size, box.y1 - size, c.between(0.85, 1.4) * size):
+        x = box.x0 + c.between(0, 2) * size
+        while x < box.x1 - 2 * size:
+            x = c.write(c.pick(WORDS).upper(), x, y, size, font, WHITE).x1 + 0.3 * size
+    return box.y1
+
+
+def small_print(c: Canvas, space: Box) -> float:
+    """Columns of type so small and close that it runs together."""
+    size, width, lines = c.size * c.between(0.35, 0.6), c.size * c.between(5, 20), c.count(2, 8)
+    for x in np.arange(space.x0, space.x1 - width / 2, 1.3 * width):
+        for line in range(lines):
+            line_of_words(c, x, space.y0 + 1.05 * line * size, x + width, size, c.pick((c.font, c.bold)))
+    return space.y0 + 1.1 * lines * size
+
+
 def headline(c: Canvas, space: Box) -> float:
     size, font = c.size * c.pick((c.between(1, 2), c.between(1, 2), c.between(2, 8))), c.pick(BOLD_FONTS)
     x, colour = c.between(space.x0, space.cx), c.pick((BLACK, BLACK, c.colour(0, 170)))

@@ -77,13 +77,13 @@ class Withheld:
 
 
 class Canvas:
-    def __init__(self, random: Generator) -> None:
+    def __init__(self, random: Generator, in_colour: bool = False) -> None:
         self.random = random
         self.size = self.between(19, 33)
         """Of the body text, in pixels."""
         width = int(self.size * self.between(44, 62))
         height = min(int(width * self.pick((1.3, 1.3, 1.41, 0.77))), 2300)
-        self.in_colour = self.chance(0.3)
+        self.in_colour = self.chance(0.3) or in_colour
         self.pixels = np.full((height, width, 3) if self.in_colour else (height, width), 255, np.uint8)
         self.font, self.bold = self.pick(PLAIN_FONTS + BOLD_FONTS[:1]), self.pick(BOLD_FONTS)
         self.stretch = self.pick((0.85, 1.0, 1.0, 1.12))
@@ -184,9 +184,11 @@ class Canvas:
             self.grain(box, 1 - min(colour) / 255)
         elif (part := self.part(box)).size:
             y, x = np.ogrid[: part.shape[0], : part.shape[1]]
-            step = self.between(0.7, 1.6)
-            screen = (np.sin((x + y) * step) * np.sin((x - y) * step) + 1) * 127
-            if self.chance(0.4):
+            step = self.between(0.5, 1.5)
+            screen = (np.sin(x * step) * np.sin(y * step) + 1) * 127
+            if self.chance(0.6):
+                screen = (np.sin((x + y) * step) * np.sin((x - y) * step) + 1) * 127
+            if self.chance(0.25):
                 screen = self.random.integers(0, 255, part.shape[:2])
             self.paste(box, np.where(screen > min(max(min(colour), 70), 205), 0, 255).astype(np.uint8))
 

@@ -8,14 +8,15 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from unbinder.reading.redactions.classifier import LAYERS, MOST_DEVIATIONS, OTHER, classify
-from unbinder.reading.redactions.detector import WORTH_READING
+from unbinder.reading.redactions.detector import worth_reading
 from unbinder.reading.redactions.features import Legend, Table
 from unbinder_training.redactions.examples import UNCLEAR, PageExamples
 
 Weights = dict[str, Table]
 
-NETWORKS, WIDTHS, BATCH = 5, (64, 32, 3), 256
-JITTER, HIDDEN_SHARE = 0.2, 0.06
+NETWORKS, WIDTHS, BATCH = 5, (96, 32, 3), 256
+PLAIN, PLAIN_KEPT, USUAL_COUNT = 0.01, 0.12, 6
+JITTER, HIDDEN_SHARE = 0.18, 0.05
 """Noise on the features, and the share of them that is hidden. Real pages differ from these in ways unknown."""
 MISREADINGS: dict[Legend, dict[Legend, float]] = {
     "code": {"code": 0.7, "possible code": 0.04, "key": 0.03, "scrap": 0.11, "text": 0.03, "not read": 0.09},
@@ -33,39 +34,47 @@ def fit(pages: Sequence[PageExamples], epochs: int, seed: int = 0) -> Weights:
     random, classes = np.random.default_rng(seed), np.concatenate([page.classes for page in pages])
     torch.manual_seed(seed)
     unread = np.vstack([_first_look(page) for page in pages])
-    rough = _train(unread, classes, 2)
+    worth = np.concatenate([worth_by_page(page.classes) for page in pages])
+    rough = _train(unread, classes, worth, 2)
     read = np.vstack([second_look(page, rough, random) for page in pages])
-    # Most candidates are plainly nothing, and learning from each of those twice would only take time.
-    differs = (read != unread).any(axis=1) & (classify(unread, rough)[:, OTHER] < 1 - WORTH_READING / 5)
-    return _train(np.vstack([unread, read[differs]]), np.concatenate([classes, classes[differs]]), epochs)
+    # Most candidates are plainly nothing, so a few of those stand for them all.
+    plain = (classes == OTHER) & (classify(unread, rough)[:, OTHER] > 1 - PLAIN)
+    kept, worth = ~plain | (random.random(len(plain)) < PLAIN_KEPT), np.where(plain, worth / PLAIN_KEPT, worth)
+    rows = np.vstack([unread[kept], read[kept]])
+    return _train(rows, np.tile(classes[kept], 2), np.tile(worth[kept], 2), epochs)
+
+
+def worth_by_page(classes: NDArray[np.int64]) -> NDArray[np.float64]:
+    """What each of a page's examples counts for. Forty boxes in one manner teach less than forty pages with one."""
+    withheld = classes > OTHER
+    return np.where(withheld, (USUAL_COUNT / max(1, withheld.sum())) ** 0.4, 1.0)
 
 
 def second_look(page: PageExamples, weights: Weights, random: Generator) -> Table:
     """The features once the likelier boxes have been read."""
-    priors = 1 - classify(_first_look(page), weights)[:, OTHER]
+    read = set(worth_reading(page.appearance, weights))
 
     def misread(legend: Legend) -> Legend:
         return list(MISREADINGS[legend])[random.choice(len(MISREADINGS[legend]), p=[*MISREADINGS[legend].values()])]
 
-    pairs = zip(page.legends, priors, strict=True)
-    return page.appearance.with_legends(
-        [misread(each) if prior >= WORTH_READING else "not read" for each, prior in pairs]
-    )
+    legends = [misread(each) if at in read else "not read" for at, each in enumerate(page.legends)]
+    return page.appearance.with_legends(legends)
 
 
 def _first_look(page: PageExamples) -> Table:
     return page.appearance.with_legends(["not read"] * len(page.classes))
 
 
-def _train(features: Table, classes: NDArray[np.int64], epochs: int) -> Weights:
+def _train(features: Table, classes: NDArray[np.int64], worth: NDArray[np.float64], epochs: int) -> Weights:
     """All the networks at once, each on its own order of the rows."""
-    features, classes = features[classes != UNCLEAR], classes[classes != UNCLEAR]
+    features, classes, worth = (each[classes != UNCLEAR] for each in (features, classes, worth))
     mean, deviation = (
         features.mean(axis=0),
         np.maximum(features.std(axis=0), 0.2 * np.ptp(features, axis=0).clip(0.01, 1)),
     )
     rows = torch.from_numpy(((features - mean) / deviation).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS))
     targets, sizes = torch.from_numpy(classes), (features.shape[1], *WIDTHS)
+    counts = torch.from_numpy(worth).float()
     weights = [(torch.randn(NETWORKS, *sizes[at : at + 2]) / sizes[at] ** 0.5).requires_grad_() for at in range(LAYERS)]
     biases = [torch.zeros(NETWORKS, 1, width, requires_grad=True) for width in WIDTHS]
     optimiser = torch.optim.AdamW([*weights, *biases], weight_decay=0.05)
@@ -80,7 +89,8 @@ def _train(features: Table, classes: NDArray[np.int64], epochs: int) -> Weights:
             for at in range(LAYERS):
                 values = torch.baddbmm(biases[at], values.relu() if at else values, weights[at])
             optimiser.zero_grad()
-            torch.nn.functional.cross_entropy(values.flatten(0, 1), targets[batch].flatten()).backward()
+            losses = torch.nn.functional.cross_entropy(values.flatten(0, 1), targets[batch].flatten(), reduction="none")
+            (losses * counts[batch].flatten()).mean().backward()
             optimiser.step()
             schedule.step()
     layers = {"weights": weights, "biases": biases}

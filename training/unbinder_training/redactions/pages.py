@@ -12,7 +12,7 @@ from unbinder.reading.redactions.survey import kernel
 from unbinder.records.reading import Pixels
 from unbinder_training.redactions import artwork, text_blocks
 from unbinder_training.redactions.canvas import Canvas, Print, Withheld
-from unbinder_training.redactions.redactor import Redactor
+from unbinder_training.redactions.redactor import MANNERS, Redactor
 
 # fmt: off
 TEXT: dict[Callable[[Canvas, Box, float], float], tuple[float, ...]] = {
@@ -31,6 +31,8 @@ ART: dict[Callable[[Canvas, Box], float], tuple[float, ...]] = {
     artwork.banner:        (0.8,   2.5, 2,     3),
     artwork.panel:         (0.3,   0.7, 1,     2),
     artwork.headline:      (0.8,   1,   1.5,   4),
+    artwork.poster:        (0.05,  0.1, 0.2,   1.5),
+    artwork.small_print:   (0.5,   0.6, 0.3,   1),
     artwork.rule:          (1.5,   1,   1,     1),
     artwork.chart:         (0.1,   0,   3,     0.3),
     artwork.diagram:       (0,     0.1, 1.5,   0.7),
@@ -62,13 +64,27 @@ def generate_page(seed: int) -> GeneratedPage:
     redactors = [Redactor(c) for _ in range(c.pick((1,) * 9 + (2,)))]
     for box in c.to_withhold:
         c.pick(redactors).withhold(box)
+    page = _scanned(c)
+    # A picture or a stamp may stand sideways on an upright page.
+    return GeneratedPage(cv2.transpose(page.pixels), [], []) if not page.withheld and c.chance(0.1) else page
+
+
+def generate_note(seed: int) -> GeneratedPage:
+    """A short letter with only a box or two, in a manner that is as often rare as common."""
+    random, manner = np.random.default_rng([seed, 1]), list(MANNERS)[seed % len(MANNERS)]
+    c = Canvas(random, in_colour=manner == "coloured")
+    _lay_out(c, 0, 0.35, length=c.between(0.2, 0.5))
+    redactor = Redactor(c, manner)
+    redactor.code_fills |= c.chance(0.25)
+    for at in random.permutation(len(c.to_withhold))[: c.count(1, 4)]:
+        redactor.withhold(c.to_withhold[at])
     return _scanned(c)
 
 
-def _lay_out(c: Canvas, genre: int, secrecy: float) -> None:
+def _lay_out(c: Canvas, genre: int, secrecy: float, length: float = 0) -> None:
     page = c.box
     left, right = (page.width * c.pick((0.01, c.between(0.05, 0.16), c.between(0.08, 0.14))) for _ in "lr")
-    bottom = page.height * c.pick((0.95, 0.95, 0.95, c.between(0.15, 0.7)))
+    bottom = page.height * (length or c.pick((0.95, 0.95, 0.95, c.between(0.15, 0.7))))
     space = Box(left, page.height * c.between(0.005, 0.12), page.width - max(right, 0.07 * page.width), bottom)
     weights = np.array([shares[genre] for shares in (*TEXT.values(), *ART.values())])
     while space.height > 2 * c.size:

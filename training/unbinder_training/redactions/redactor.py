@@ -10,10 +10,11 @@ from unbinder_training.redactions.canvas import BLACK, WHITE, Canvas, Colour, Wi
 
 CODES = (
     *("(b)(6)", "(b)(6)", "(b)(5)", "(b)(7)(C)", "(b)(6), (b)(7)(C)", "b7E", "5.1.2.e", "5.1.2e", "5.1.2e", "10.2.g"),
-    *("s.40(2)", "s47F", "B6", "Non-responsive", "buiten verzoek", "REDACTED", "Exemption 5", "7(1)(b)", "2"),
+    *("s.40(2)", "s47F", "B6", "Non-responsive", "buiten verzoek", "REDACTED", "Exemption 5", "7(1)(b)"),
+    *("2", "4", "1"),
 )
 MARGIN_CODES = ("B6", "B5", "b6", "b7C", "B7(E)", "(b)(6)", "1.4(D)")
-MANNERS = {"black": 22, "grey": 17, "coloured": 6, "outline": 31, "dots": 6, "marker": 10, "hatch": 6, "pixels": 4}
+MANNERS = {"black": 22, "grey": 17, "coloured": 6, "outline": 31, "dots": 7, "marker": 10, "hatch": 6, "pixels": 5}
 
 
 class Redactor:

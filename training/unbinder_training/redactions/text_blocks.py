@@ -89,18 +89,18 @@ def recipients(c: Canvas, space: Box, secrecy: float) -> float:
 def address(c: Canvas, space: Box, secrecy: float) -> float:
     """Short lines: an address, a greeting, or a signature and the name under it."""
     x, y = c.pick((space.x0, space.x0, c.between(space.x0, space.x1 - 9 * c.size))), space.y0
-    size = c.size * c.pick((1, 1, 0.75))
+    size, whole = c.size * c.pick((1, 1, 0.75, 0.6)), c.chance(0.35 * secrecy + 0.1 * bool(secrecy))
     for _ in range(c.count(1, 5)):
-        if c.chance(0.2):
+        if not whole and c.chance(0.25):
             signed = Box(x, y, min(space.x1, x + c.between(5, 20) * size), y + c.between(2, 6) * size)
             if c.chance(0.9 * secrecy):
                 c.to_withhold.append(signed.shifted(-c.between(0, 1.5) * size, -c.between(0, 0.4) * size))
             else:
                 scribble(c, signed)
             y = signed.y1
-        words = line_of_words(c, x, y, min(space.x1, x + c.between(4, 15) * size), size)
-        if words and c.chance(0.5 * secrecy):
-            c.to_withhold.append(enclose(words[c.pick((0, 0, -1)) :]))
+        words = line_of_words(c, x, y, min(space.x1, x + c.between(4, 20) * size), size)
+        if words and (whole or c.chance(0.5 * secrecy)):
+            c.to_withhold.append(enclose(words[0 if whole else c.pick((0, 0, -1)) :]))
         y += c.leading * size / c.size
     return y
 
@@ -139,7 +139,7 @@ def table(c: Canvas, space: Box, secrecy: float) -> float:
     rules, line, rule_colour = c.pick(("all", "all", "all", "rows", "")), c.pick((1, 1, 2, 3)), c.colour(0, 140)
     filled, shaded = c.pick((1, 0.9, 0.7, 0.3, 0.05)), c.count(0, len(xs) - 2)
     secret = {c.count(0, len(xs) - 2) for _ in range(c.pick((1, 1, 2, 4))) if c.chance(1.5 * secrecy)}
-    way = c.pick(("words", "words", "row high", "row high", "part", "column", "cell"))
+    way = c.pick(("words", "words", "row high", "row high", "part", "column", "column", "cell"))
     for row, (y0, y1) in enumerate(pairwise(ys)):
         for column, (x0, x1) in enumerate(pairwise(xs)):
             cell = Box(x0, y0, x1, y1)

@@ -8,6 +8,8 @@ import numpy as np
 
 from unbinder.reading.redactions.features import Table
 
+Weights = Mapping[str, Table]
+
 WEIGHTS = Path(__file__).with_name("weights.npz")
 OTHER, OPAQUE, SEE_THROUGH = range(3)
 """The classes: part of the page's own design, a redaction, and one that leaves traces of the print under it."""
@@ -16,14 +18,25 @@ MOST_DEVIATIONS = 5
 """Features are held to this distance from their mean in training, so that one odd value decides nothing."""
 
 
-def classify(features: Table, weights: Mapping[str, Table] | None = None) -> Table:
-    """Each row's probability for each class: the mean of several networks, which disagree on what none has seen."""
+def classify(features: Table, weights: Weights | None = None) -> Table:
+    """Each row's probability for each class, with the odds of a redaction adjusted to real pages."""
     weights = weights or _shipped()
-    values = ((features - weights["mean"]) / weights["deviation"]).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+    probabilities, terms = run_networks(features, weights)
+    if "adjustment" in weights:
+        probabilities[:, OTHER] *= np.exp(-(terms @ weights["adjustment"]).clip(-30, 30))
+    return probabilities / probabilities.sum(axis=1, keepdims=True)
+
+
+def run_networks(features: Table, weights: Weights) -> tuple[Table, Table]:
+    """The mean of the networks' probabilities, and the terms of the adjustment: their inputs and last hidden layers."""
+    inputs = ((features - weights["mean"]) / weights["deviation"]).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+    values = hidden = inputs
     for layer in range(LAYERS):
-        values = (values.clip(0) if layer else values) @ weights[f"weights{layer}"] + weights[f"biases{layer}"]
+        hidden = values.clip(0) if layer else values
+        values = hidden @ weights[f"weights{layer}"] + weights[f"biases{layer}"]
     odds = np.exp(values - values.max(axis=2, keepdims=True))
-    return (odds / odds.sum(axis=2, keepdims=True)).mean(axis=0)
+    terms = np.hstack([inputs, *hidden, np.ones_like(inputs[:, :1])])
+    return (odds / odds.sum(axis=2, keepdims=True)).mean(axis=0), terms
 
 
 @cache

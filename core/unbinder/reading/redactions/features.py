@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.geometry import Box
+from unbinder.geometry import Box, enclose
 from unbinder.reading.redactions.candidates import Candidate, edges_of, shares_inside
 from unbinder.reading.redactions.shapes import Origin
 from unbinder.reading.redactions.survey import Survey, crop
@@ -37,6 +37,8 @@ class Appearance:
     alike: NDArray[np.bool_]
     """Which other candidates, by column, have the same paint."""
     paints: list[Pixels]
+    flat: NDArray[np.bool_]
+    """Which are areas of one tone."""
 
     def with_legends(self, legends: Sequence[Legend]) -> Table:
         """The features, then what was read in each box and in those like it."""
@@ -48,8 +50,8 @@ def measure(survey: Survey, candidates: Sequence[Candidate]) -> Appearance:
     edges, paints = edges_of(candidates), [survey.paint(candidate.box) for candidate in candidates]
     inside = np.array([_inside(survey, c.box, paint) for c, paint in zip(candidates, paints, strict=True)], np.float32)
     origins = np.array([candidate.shape.origin for candidate in candidates])[:, None] == get_args(Origin)
-    shapes = np.array([(c.shape.solidity, c.shape.solidity**8, np.log(len(c.shape.boxes))) for c in candidates])
-    tones, outlined = np.array([int(paint.min()) for paint in paints]), origins[:, 2]
+    shapes = np.array(list(map(_shape, candidates)))
+    tones, outlined = np.array([int(paint.min()) for paint in paints]), origins[:, 2:].any(axis=1)
     alike = (abs(tones - tones[:, None]) <= SAME_TONE) & (outlined == outlined[:, None])
     np.fill_diagonal(alike, False)
     sums = _Sums(survey)
@@ -59,7 +61,16 @@ def measure(survey: Survey, candidates: Sequence[Candidate]) -> Appearance:
         *_lines(sums, edges, survey.letter),
         *_company(sums, edges, survey.letter, alike, empty=inside[:, 0] < 0.1),
     ]
-    return Appearance(np.column_stack([inside, origins, shapes, *columns]).astype(np.float32), alike, paints)
+    return Appearance(
+        np.column_stack([inside, origins, shapes, *columns]).astype(np.float32), alike, paints, origins[:, 0]
+    )
+
+
+def _shape(candidate: Candidate) -> list[float]:
+    """How the candidate stands to the area that it is a part of."""
+    shape, whole = candidate.shape, enclose(candidate.shape.boxes)
+    share = min(1.0, sum(box.area for box in shape.boxes) / whole.area)
+    return [shape.solidity, shape.solidity**8, np.log(len(shape.boxes)), share, candidate.box.height / whole.height]
 
 
 def _inside(survey: Survey, box: Box, paint: Pixels) -> list[float]:
@@ -74,6 +85,8 @@ def _inside(survey: Survey, box: Box, paint: Pixels) -> list[float]:
     x, y, across, down = cv2.boundingRect(cv2.erode(marks, np.ones((2, 1), np.uint8)))
     coarse = cv2.resize(part, (8, 3), interpolation=cv2.INTER_AREA)
     corners = abs(part[:: max(1, height - 1), :: max(1, width - 1)].astype(int) - tone) > MARK_CONTRAST
+    # Lines of print leave bare rows between them, and letters leave bare columns, as no pattern does.
+    rows, columns = (cv2.reduce(part, axis, cv2.REDUCE_AVG) for axis in (1, 0))
     changes = [(part[:, 1:], part[:, :-1]), (part[1:], part[:-1])]
     shares = [
         cv2.countNonZero(marks),
@@ -86,7 +99,10 @@ def _inside(survey: Survey, box: Box, paint: Pixels) -> list[float]:
     return [
         *((share / part.size) ** 0.5 for share in shares),
         *(tone / max(survey.paper, 1), mean / max(survey.paper, 1), (int(paint.max()) - tone) / 255),
-        *((spread / 255) ** 0.5 for spread in (deviation, cv2.meanStdDev(coarse)[1].item())),
+        *(
+            (spread / 255) ** 0.5
+            for spread in (deviation, *(cv2.meanStdDev(each)[1].item() for each in (coarse, rows, columns)))
+        ),
         *(np.log1p(length * step / letter) for length in (across, down)),
         *(
             across / width,

@@ -7,6 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from unbinder.geometry import Box, enclose
+from unbinder.reading.pixels import runs
+from unbinder.reading.redactions.fills import BLACK_BELOW
 from unbinder.reading.redactions.survey import MAX_LINE_IN_LETTERS, Survey, crop
 from unbinder.records.reading import Redaction
 
@@ -40,6 +42,16 @@ def _cuts(survey: Survey, box: Box, row: Sequence[Box]) -> list[float]:
         centred = max(min(2 * left.cx - cuts[-1], right.x0), left.x1)
         cuts.append(left.x1 + int(seam.argmax()) if seam.size and seam.max() > SEAM_CONTRAST else centred)
     return [*cuts, box.x1]
+
+
+def along_pixelation(survey: Survey, box: Box) -> Box:
+    """A pale box widened over the rest of its blocks, which are too faint in places to make a candidate."""
+    rows, own = crop(survey.tones, box._replace(x0=0, x1=survey.box.x1)), crop(survey.tones, box)
+    if own.min() < BLACK_BELOW:
+        return box
+    tinted = ((rows < survey.paper - SEAM_CONTRAST).mean(axis=0) > 0.25) & (rows.min(axis=0) > BLACK_BELOW)
+    reached = [run for run in runs(tinted) if run[1] > box.x0 and run[0] < box.x1]
+    return enclose([box, *(box._replace(x0=x0, x1=x1) for x0, x1 in reached)])
 
 
 def as_passage(survey: Survey, parts: list[Redaction]) -> list[Redaction]:

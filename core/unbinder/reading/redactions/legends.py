@@ -97,6 +97,8 @@ class PhraseReader:
         phrases, texts = find_phrases(self.survey, box, paint), {}
         # Beside a phrase, single blobs are specks, and not worth a call to OCR.
         for phrase in [phrase for phrase in phrases if phrase.width > 2 * phrase.height] or phrases[:2]:
+            if phrase.width > MAX_CODE_ASPECT * phrase.height and not texts:
+                return Inscription("text")
             if (text := self._read(phrase, box, paint)) is None:
                 break
             texts[phrase] = text

@@ -1,7 +1,5 @@
 """Spaces that a line encloses, whole or broken."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -28,7 +26,7 @@ def find_broken_outlines(survey: Survey) -> list[Shape]:
     vertical = cv2.morphologyEx(cv2.dilate(maps.vertical, kernel(1, 3)), cv2.MORPH_CLOSE, kernel(1, gap / 2))
     contours = cv2.findContours(horizontal | vertical, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     shapes = (_enclosed(hole, letter, 2) for hole in contours if cv2.contourArea(hole, oriented=True) > 2 * letter**2)
-    return [replace(shape, boxes=tuple(box.padded(-0.5) for box in shape.boxes)) for shape in shapes]
+    return [Shape("broken outline", tuple(box.padded(-0.5) for box in shape.boxes), shape.solidity) for shape in shapes]
 
 
 def _enclosed(hole: Contour, letter: float, scale: int) -> Shape:

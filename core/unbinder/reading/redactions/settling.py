@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from unbinder.geometry import Box, enclose
 from unbinder.reading.digital.covers import WordGrid
 from unbinder.reading.redactions.codes import exemption_code, is_unmistakable
 from unbinder.reading.redactions.corrections import corrected, is_removed
-from unbinder.reading.redactions.detector import DOUBTFUL, SURE, WORTH_READING
+from unbinder.reading.redactions.detector import DOUBTFUL, POSSIBLE, SURE
 from unbinder.reading.redactions.margins import MarginCode, find_margin_codes, tied
 from unbinder.reading.withheld import with_tokens
 from unbinder.records.labels import RedactionLabel
 from unbinder.records.reading import CoveredText, Reading, Redaction
 
+RULE_GAP = 12
+"""In the rule's own thickness."""
+ROOMY = 1.4
 CITED_ODDS = 30
 """How much likelier a code is to stand in or beside a redaction than any other box."""
 
@@ -37,6 +41,7 @@ def settled(reading: Reading, labels: Sequence[RedactionLabel] = ()) -> Reading:
         words=tuple(word for word in reading.words if word not in codes) if codes else reading.words,
         redactions=tuple(redactions),
         doubtful=doubtful,
+        rules=_bridged(reading.rules, redactions),
         unread=tuple(dict.fromkeys((*reading.unread, *(each.box for each in doubtful)))),
         covered=tuple(dict.fromkeys((*reading.covered, *traces))),
     )
@@ -51,9 +56,9 @@ def _with_cited(reading: Reading, cited: Sequence[MarginCode]) -> Reading:
         held = words.within(candidate.box)
         code = exemption_code(" ".join(word.text for word in held)) if 0 < len(held) <= 6 else ""
         beside = [each for each in unclaimed if not each.distance(candidate)] if not held else []
-        # A table's cell never looks like a redaction, but print around a code does not make a box of it.
-        holds_code = is_unmistakable(code) and (candidate.style == "outlined" or candidate.confidence >= WORTH_READING)
-        if (holds_code or (beside and candidate.confidence >= WORTH_READING)) and not _overlaps(candidate, sure):
+        # Bold print is a candidate too, but leaves no room around itself.
+        holds_code = is_unmistakable(code) and candidate.box.area > ROOMY * sum(word.box.area for word in held)
+        if (holds_code or (beside and candidate.confidence >= POSSIBLE)) and not _overlaps(candidate, sure):
             odds = CITED_ODDS * candidate.confidence
             confidence = max(SURE, round(odds / (odds + 1 - candidate.confidence), 2))
             sure.append(replace(candidate, code=code, confidence=confidence))
@@ -67,6 +72,18 @@ def _likeliest(candidates: Sequence[Redaction], sure: Sequence[Redaction]) -> tu
         if candidate.confidence >= DOUBTFUL and not _overlaps(candidate, [*sure, *kept]):
             kept.append(candidate)
     return tuple(sorted(kept, key=lambda each: (each.box.y0, each.box.x0)))
+
+
+def _bridged(rules: tuple[Box, ...], redactions: Sequence[Redaction]) -> tuple[Box, ...]:
+    """A rule that meets a box on both sides goes on under it, so a box down a column leaves its rows apart."""
+    bridges = []
+    for box in (redaction.box for redaction in redactions):
+        level = [rule for rule in rules if box.y0 < rule.cy < box.y1 and rule.width > rule.height]
+        reach = RULE_GAP * max((rule.height for rule in level), default=0)
+        for left in (rule for rule in level if rule.x0 < box.x0 and abs(box.x0 - rule.x1) < reach):
+            right = (r for r in level if abs(r.x0 - box.x1) < reach and abs(r.cy - left.cy) < reach / 3)
+            bridges += [enclose((left, each)) for each in right]
+    return (*(rule for rule in rules if not any(rule.share_inside(b) == 1 for b in bridges)), *dict.fromkeys(bridges))
 
 
 def _overlaps(candidate: Redaction, others: Sequence[Redaction]) -> bool:

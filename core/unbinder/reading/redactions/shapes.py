@@ -10,7 +10,7 @@ from unbinder.geometry import Box
 from unbinder.reading.redactions.survey import MIN_SIDE_IN_LETTERS, Contour, box_around
 from unbinder.records.reading import Pixels
 
-Origin = Literal["fill", "pattern", "outline"]
+Origin = Literal["fill", "pattern", "outline", "broken outline"]
 
 RECTANGULAR = 0.97
 EXPLAINED = 0.85
@@ -24,6 +24,10 @@ class Shape:
     """Its rectangle, or the several that touch to make it."""
     solidity: float
     """The share of those that the area fills."""
+
+    @property
+    def is_outline(self) -> bool:
+        return self.origin in ("outline", "broken outline")
 
 
 def shape_of(origin: Origin, area: Pixels, letter: float) -> Shape:

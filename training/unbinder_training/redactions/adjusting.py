@@ -1,0 +1,42 @@
+"""Adjusting the networks' odds to real pages, by a logistic regression on what the networks see and conclude.
+
+It holds a few hundred coefficients, and neither words nor pixels.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from unbinder.reading.redactions.classifier import OTHER, Weights, run_networks
+from unbinder.reading.redactions.features import Table
+from unbinder_training.redactions.examples import UNCLEAR, PageExamples
+from unbinder_training.redactions.fitting import second_look
+
+REAL_WORTH, GENERATED_WORTH = (1, 3), (0.05, 0.15)
+"""Of an example that is no redaction, and of one that is. Generated pages keep the manners that no real page shows."""
+PENALTY = 40
+HOPELESS = -6
+"""Log odds below which a candidate that is no redaction teaches nothing."""
+
+
+def fit_adjustment(real: Sequence[PageExamples], generated: Sequence[PageExamples], weights: Weights) -> Table:
+    random, pages = np.random.default_rng(0), [*real, *generated]
+    rows = [page.appearance.with_legends(page.legends) for page in real]
+    probabilities, terms = run_networks(np.vstack(rows + [second_look(p, weights, random) for p in generated]), weights)
+    classes = np.concatenate([page.classes for page in pages])
+    withheld = (classes > OTHER).astype(int)
+    is_real = np.arange(len(classes)) < sum(map(len, rows))
+    worth = np.where(is_real, np.take(REAL_WORTH, withheld), np.take(GENERATED_WORTH, withheld))
+    other = probabilities[:, OTHER].astype(float).clip(1e-5, 1 - 1e-5)
+    start = np.log((1 - other) / other)
+    used = (classes != UNCLEAR) & ((start > HOPELESS) | (withheld > 0))
+    terms, start, withheld, worth = terms[used].astype(float), start[used], withheld[used], worth[used]
+
+    def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = start + terms @ coefficients
+        value = worth @ (np.logaddexp(0, odds) - withheld * odds) + PENALTY * coefficients @ coefficients / 2
+        return value, terms.T @ (worth * (expit(odds) - withheld)) + PENALTY * coefficients
+
+    return minimize(loss, np.zeros(terms.shape[1]), jac=True, method="L-BFGS-B").x.astype(np.float32)
