@@ -103,3 +103,9 @@ def test_blank_pages_alone_are_no_document_but_failed_ones_are():
     assert starts([blank, blank]) == [False, False]
     assert starts([blank, numbered(1, 1), blank]) == [False, True, False]
     assert starts([blank, failed]) == [True, False]
+
+
+def test_a_printout_whose_pages_all_have_its_title_and_date_is_one_document():
+    head, ends = "Harbour dues by date 3/4/2019", {"dated": 1, "large type": 1, "names its kind": 1}
+    cues = [replace(numbered(number, 0), text=head, head=head, ends=ends) for number in range(1, 41)]
+    assert starts(cues) == [True] + [False] * 39

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.predict.pages.continuity import end_signs, likeness_signs
+from unbinder.predict.pages.continuity import OPENING, end_signs, likeness_signs
 from unbinder.predict.pages.numbering import number_signs
-from unbinder.predict.pages.repetition import Lookalikes, shared_word_signs
+from unbinder.predict.pages.repetition import Lookalikes, same_heads, shared_word_signs
 from unbinder.predict.pages.signs import Signs, Values
 from unbinder.predict.pages.stamp_signs import stamp_signs
 from unbinder.records.cues import PageCues
@@ -59,7 +59,10 @@ def direct_signs(run: Sequence[PageCues], stamps: Sequence[PageStamps], first: P
     }
     stamped = {each.text.casefold() for page in stamps for each in page.stamps if each.role == "document"}
     signs |= number_signs(run) | end_signs(run) | likeness_signs(run) | shared_word_signs(run, stamped)
-    return signs | stamp_signs(stamps) | lookalikes.signs(), lookalikes
+    signs |= stamp_signs(stamps) | lookalikes.signs()
+    # A title and a date that come again over the next page number are a running head, and open nothing.
+    running = signs["follows the number before"] * same_heads(run)
+    return signs | {name: signs[name] * (1 - running) for name in (*OPENING, "like the first page")}, lookalikes
 
 
 def as_lookalikes(signs: Signs, lookalikes: Lookalikes, weights: Mapping[str, float]) -> Values:

@@ -40,6 +40,7 @@ def _signs(page: PageCues, earlier: Sequence[PageCues], later: Sequence[PageCues
     return {
         "numbered 1": page.number == 1,
         "numbered 1 of a total": page.number == 1 and page.total > 0,
+        "numbered 1 after a higher number": page.number == 1 and before.number > 1,
         "numbered past 1": page.number > 1 and not page.bare,
         "bare figure past 1": page.number > 1 and page.bare,
         "follows the number before": page.number > 1 and page.number == counted.number + back,

@@ -39,7 +39,7 @@ _ADDRESS = re.compile(
 )
 _VALEDICTION = re.compile(
     r"sincerely|truly|cordially|respectfully|faithfully|regards|best wishes|^\W*yours\b|hoogachtend|groet|grüßen"
-    r"|atentamente|cordialement|\(?signed\b|signature|^/s/",
+    r"|atentamente|cordialement|\bsigned\b|signature|^/s/",
     re.I,
 )
 _COPIED = re.compile(r"\W*(?:(?i:b?cc?|xc|copies(?: to)?) ?[:;]|[A-Z]{2,4} ?[/:] ?\w{1,4}\W*$|/[a-z]{2,3}$)")

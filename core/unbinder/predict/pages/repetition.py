@@ -19,6 +19,7 @@ RARE_PAGES = 4
 RARE_SHARE = 0.05
 """A word is rare on up to that many pages and this share of them, so none is rare in a short file."""
 HEAD_CHARACTERS = 90
+LISTING_REPEATS = 0.4
 _WORD = re.compile(r"\w[\w/:-]{3,}")
 _IDENTIFIER = re.compile(r"(?=[\w/:-]{5})[\w/:-]*\d[\w/:-]*")
 
@@ -30,7 +31,7 @@ class Lookalikes:
         matrix = term_matrix([first, *run], choose_terms(run))
         vectors = unit_rows(matrix * rarity(matrix[1:]))
         self.like_first, self.alike = vectors[1:] @ vectors[0], vectors[1:] @ vectors[1:].T
-        self.tabular = np.array(["table at the foot" in page.ends for page in run])
+        self.listing = np.array([_is_listing(page) for page in run])
         np.fill_diagonal(self.alike, 0)
         self.nearest = np.argsort(-self.alike, axis=1, kind="stable")[:, :LOOKALIKES]
         self.likeness = np.take_along_axis(self.alike, self.nearest, 1)
@@ -57,13 +58,27 @@ class Lookalikes:
         """
         same_before, same_after = self._agreement(-1), self._agreement(1)
         like_first = np.interp(self.like_first, (ALIKE, SAME_FORM), (0, 1))
+        # A listing's pages are like its first too.
+        like_first *= 1 - of_page_before(self.listing)
         return {
             "layout repeats": (same_after + self._weighted(self.likeness)) / 2 - 1.5 * same_before,
             "like the first page": like_first * np.minimum(same_before / SAME_FORM, 1),
-            # A listing's pages are like its first too.
-            "fills in the first page's form": like_first * (1 - of_page_before(self.tabular)),
             "follows what its lookalikes follow": np.minimum(same_before / SAME_FORM, 1) * (1 - like_first),
         }
+
+
+def _is_listing(page: PageCues) -> bool:
+    """Whether it ends in a table, or prints the same labels again for each of its records."""
+    pairs = list(pairwise(re.findall(r"[^\W\d_]{3,}", page.text)))
+    return "table at the foot" in page.ends or len(set(pairs)) < (1 - LISTING_REPEATS) * len(pairs)
+
+
+def same_heads(run: Sequence[PageCues]) -> Values:
+    """Whether each page begins much as the one before does."""
+    heads = [set(page.head[:HEAD_CHARACTERS].split()) for page in run]
+    return np.array(
+        [0, *(len(one & other) > SAME_FORM * len(one | other) for one, other in pairwise(heads))], np.float64
+    )
 
 
 def shared_word_signs(run: Sequence[PageCues], stamped: Set[str]) -> Signs:
