@@ -119,16 +119,21 @@ def _plot(sheet: _Sheet) -> None:
                 if valued:
                     sheet.label((x0 + x1) / 2, (y0 + y1) / 2, "41.5")
     for tone in tones[: random.integers(1, 4)] if style in ("lines", "scatter") else ():
-        x = np.linspace(0, 1, int(random.integers(6, 80)))
-        y = np.cumsum(random.normal(size=len(x)))
-        points = np.column_stack((x, 0.1 + random.uniform(0.3, 0.8) * (y - y.min()) / np.ptp(y)))
-        if style == "lines":
-            sheet.path(points, tone, int(random.integers(1, 4)))
-        for point in points if dotted else ():
-            sheet.shape(_arc(point[0], point[1], 0.008, 0.012), tone)
+        _series(sheet, tone, style == "lines", dotted)
     sheet.path([(0, 0 if sheet.chance(0.85) else 1), (0, 1), (1, 1)])
     if sheet.chance(0.3):
         sheet.rectangle(0, 0, 1, 1, None)
+
+
+def _series(sheet: _Sheet, tone: int, joined: bool, dotted: bool) -> None:
+    random = sheet.random
+    x = np.linspace(0, 1, int(random.integers(6, 80)))
+    y = np.cumsum(random.normal(size=len(x)))
+    points = np.column_stack((x, 0.1 + random.uniform(0.3, 0.8) * (y - y.min()) / np.ptp(y)))
+    if joined:
+        sheet.path(points, tone, int(random.integers(1, 4)))
+    for point in points if dotted else ():
+        sheet.shape(_arc(point[0], point[1], 0.008, 0.012), tone)
 
 
 def _photo(sheet: _Sheet) -> None:

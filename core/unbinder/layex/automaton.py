@@ -62,46 +62,50 @@ class Automaton:
 
 
 def compile_pattern(tree: Group, entities: Sequence[str], strict: bool) -> Automaton:
-    states = [State("accept")]
+    builder = _Builder(entities)
+    return Automaton(builder.states, builder.build(tree, ACCEPT, "", ""), strict)
 
-    def add(state: State) -> int:
-        states.append(state)
-        return len(states) - 1
 
-    def build(node: Node, then: int, role: str, capture: str) -> int:
+class _Builder:
+    def __init__(self, entities: Sequence[str]) -> None:
+        self.entities, self.states = entities, [State("accept")]
+
+    def add(self, state: State) -> int:
+        self.states.append(state)
+        return len(self.states) - 1
+
+    def build(self, node: Node, then: int, role: str, capture: str) -> int:
         """The state that starts the node, given the one that follows it."""
         if isinstance(node, CellTest):
-            bit = entity_bit(entities, node.entity) if node.entity else 0
-            return add(State("cell", (then,), capture, node.letter, bit))
+            bit = entity_bit(self.entities, node.entity) if node.entity else 0
+            return self.add(State("cell", (then,), capture, node.letter, bit))
         if isinstance(node, RowEnd):
-            return add(State("end", (then,), role))
+            return self.add(State("end", (then,), role))
         if isinstance(node, Repeat):
-            return repeat(node, then, role, capture)
+            return self.repeat(node, then, role, capture)
         opens = node.role in CAPTURES
         role, capture = (role, node.role) if opens else (node.role or role, capture)
         starts = []
         for branch in node.branches:
             start = then
             for item in reversed(branch):
-                start = build(item, start, role, capture)
+                start = self.build(item, start, role, capture)
             starts.append(start)
-        return add(State("open" if opens else "branch", tuple(starts)))
+        return self.add(State("open" if opens else "branch", tuple(starts)))
 
-    def repeat(node: Repeat, then: int, role: str, capture: str) -> int:
+    def repeat(self, node: Repeat, then: int, role: str, capture: str) -> int:
         def choice(again: int) -> State:
             return State("branch", (then, again) if node.lazy else (again, then))
 
         start, required = then, node.least
         if node.most is None:
-            loop = add(State("branch"))
-            body = build(node.body, loop, role, capture)
-            states[loop] = choice(body)
+            loop = self.add(State("branch"))
+            body = self.build(node.body, loop, role, capture)
+            self.states[loop] = choice(body)
             start, required = (body, required - 1) if required else (loop, 0)
         else:
             for _ in range(node.most - node.least):
-                start = add(choice(build(node.body, start, role, capture)))
+                start = self.add(choice(self.build(node.body, start, role, capture)))
         for _ in range(required):
-            start = build(node.body, start, role, capture)
+            start = self.build(node.body, start, role, capture)
         return start
-
-    return Automaton(states, build(tree, ACCEPT, "", ""), strict)

@@ -1,7 +1,7 @@
 """Finding the words under people's labels, which hold on to boxes and so outlive any one OCR."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 
@@ -77,21 +77,26 @@ def apply_labels(page: ParsedPage, tags: Tags, regions: Sequence[RegionLabel], l
         key, value = under(link.key), under(link.value)
         if key is not None and value is not None and key != value:
             given[key, value] = Link(key, value, 1.0)
+    return Tags(tuple(merged), (*given.values(), *_guesses_kept(tags, merged, {v for _, v in given}, bool(links))))
+
+
+def _guesses_kept(tags: Tags, merged: Sequence[TaggedRegion], settled: Container[int], linked: bool) -> list[Link]:
+    """The model's links, between the regions as they now are. `settled` holds the values that people have linked."""
+    region_of = {word: number for number, region in enumerate(merged) for word in region.words}
 
     def successor(old: TaggedRegion) -> int | None:
         new = _holder(old.words, region_of)
         return new if new is not None and merged[new].label == old.label else None
 
-    settled = {value for _, value in given}
     kept = {}
     for guess in tags.links:
         key, value = successor(tags.regions[guess.key]), successor(tags.regions[guess.value])
         if key is None or value is None or key == value or value in settled:
             continue
         # Where someone has linked the page's regions, the pairs they left apart are apart.
-        if not (links and merged[key].labelled and merged[value].labelled):
+        if not (linked and merged[key].labelled and merged[value].labelled):
             kept[key, value] = Link(key, value, guess.confidence)
-    return Tags(tuple(merged), (*given.values(), *kept.values()))
+    return list(kept.values())
 
 
 def _holder(words: Sequence[int], region_of: Mapping[int, int]) -> int | None:

@@ -186,6 +186,13 @@ def _reference(word: str, origin: Place | None) -> _Reference:
     return _Reference(row - top * row_moves, column - left * column_moves, row_moves, column_moves)
 
 
+def _value_or_error(node: ast.expr, values: _Values) -> object:
+    try:
+        return _evaluated(node, values)
+    except (_Failed, ZeroDivisionError):
+        return ERROR
+
+
 def _evaluated(node: ast.expr | None, values: _Values) -> object:
     match node:
         case ast.Constant(value):
@@ -206,8 +213,5 @@ def _evaluated(node: ast.expr | None, values: _Values) -> object:
         case ast.Call(ast.Name(name), arguments) if name in _FUNCTIONS:
             return _FUNCTIONS[name](*(_evaluated(argument, values) for argument in arguments))
         case ast.Call(ast.Name(name), [argument]) if name in _QUESTIONS:
-            try:
-                return _QUESTIONS[name](_evaluated(argument, values))
-            except (_Failed, ZeroDivisionError):
-                return _QUESTIONS[name](ERROR)
+            return _QUESTIONS[name](_value_or_error(argument, values))
     raise _Unknown
