@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unbinder_training.demo.pile import generate_pile
 
-TUTORIAL = Path(__file__).parents[1] / "docs" / "tutorial.md"
+TUTORIAL = Path(__file__).parents[1] / "docs" / "guide" / "tutorial.md"
 
 
 def test_the_tutorials_commands_give_the_true_child_present_column(tmp_path):

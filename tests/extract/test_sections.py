@@ -48,8 +48,8 @@ def test_tagged_regions_go_to_the_parser_that_the_settings_name(page):
 
 
 def test_the_published_schema_is_current():
-    """To renew it: python -m unbinder.export.document_json > docs/document.schema.json"""
-    assert json.loads((ROOT / "docs" / "document.schema.json").read_text()) == json.loads(document_schema())
+    """To renew it: python -m unbinder.export.document_json > docs/reference/document.schema.json"""
+    assert json.loads((ROOT / "docs/reference/document.schema.json").read_text()) == json.loads(document_schema())
 
 
 def named(table):
