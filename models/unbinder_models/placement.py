@@ -1,7 +1,7 @@
 """Choosing the devices and the back end that the networks run on."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -13,7 +13,7 @@ from unbinder.config.run import Device, DeviceChoice
 from unbinder.execution import cuda
 from unbinder.execution.backend import Backend, OnnxBackend
 from unbinder.execution.cache import cached
-from unbinder.execution.calls import RemoteBackend
+from unbinder.execution.calls import RemoteBackend, Route
 from unbinder.execution.model_processes import RemoteOcr, model_processes
 from unbinder.execution.workers import Executor, WorkerFailure, Workers, usable_cores
 from unbinder.payload import key_of
@@ -88,15 +88,18 @@ def _torch_obstacle() -> str:
 
 
 @contextmanager
-def local_runtime(pool: Workers, placement: Placement, progress: Progress = SILENT) -> Iterator[Runtime]:
+def local_runtime(
+    pool: Workers, placement: Placement, progress: Progress = SILENT, route: Route | None = None
+) -> Iterator[Runtime]:
+    """A server gives the `route` to its own process for the networks, and then no other is started."""
     engine: Executor = pool
     backend = placement.backend
-    with model_processes(placement.gpus) as route:
-        if placement.gpus:
-            backend = RemoteBackend(backend, route)
+    in_workers: Backend = OnnxBackend("cpu", threads=1)
+    with nullcontext(route) if route else model_processes(placement.gpus) as reached:
+        if route or placement.gpus:
+            backend = in_workers = RemoteBackend(backend, reached)
         if placement.shares_ocr:
-            engine = RemoteOcr(pool, route)
-        in_workers = backend if placement.gpus else OnnxBackend("cpu", threads=1)
+            engine = RemoteOcr(pool, reached)
         told = AnnouncedPlacement(progress, placement.reason)
         yield Runtime(
             engine, placement.ocr_device, backend, _stock_encoders, pool.count, told, handwriting_reader, in_workers

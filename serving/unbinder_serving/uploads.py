@@ -3,7 +3,8 @@
 import asyncio
 import mimetypes
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
@@ -34,7 +35,18 @@ UPLOAD_SPEC = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Form:
+    file: Path
+    fields: Mapping[str, str]
+    """The form's other parts."""
+
+
 async def receive_file(request: Request, folder: Path, megabytes: int, suffixes: Collection[str] | None) -> Path:
+    return (await receive_form(request, folder, megabytes, suffixes)).file
+
+
+async def receive_form(request: Request, folder: Path, megabytes: int, suffixes: Collection[str] | None) -> Form:
     """With no `suffixes`, a file of any kind is taken."""
     too_large = HTTPException(413, f"the file is larger than {megabytes:,} MB; `GET /v1/models` gives the limits")
     limit = megabytes * 1_000_000
@@ -43,7 +55,7 @@ async def receive_file(request: Request, folder: Path, megabytes: int, suffixes:
     kind, options = parse_options_header(request.headers.get("content-type"))
     if kind.lower() != b"multipart/form-data" or not options.get(b"boundary"):
         raise HTTPException(422, NO_FILE)
-    form, received = _Form(folder, suffixes), 0
+    form, received = _FormReader(folder, suffixes), 0
     try:
         parser = form.parser(options[b"boundary"])
         chunks = request.stream()
@@ -63,17 +75,18 @@ async def receive_file(request: Request, folder: Path, megabytes: int, suffixes:
             form.file.close()
     if not form.path or form.file:
         raise HTTPException(422, "the form ends before its file does" if form.path else NO_FILE)
-    return form.path
+    return Form(form.path, {name: value.decode(errors="replace") for name, value in form.fields.items()})
 
 
-class _Form:
+class _FormReader:
     def __init__(self, folder: Path, suffixes: Collection[str] | None) -> None:
         self.folder, self.suffixes = folder, suffixes
         self.path: Path | None = None
         self.file: BinaryIO | None = None
         """Open while its part is arriving."""
         self.written = 0
-        self._lines = bytearray()
+        self.fields: dict[str, bytearray] = {}
+        self._lines, self._field = bytearray(), bytearray()
 
     def parser(self, boundary: bytes) -> MultipartParser:
         return MultipartParser(
@@ -96,6 +109,7 @@ class _Form:
     def _begin(self) -> None:
         options = self._header(b"content-disposition")[1]
         if options.get(b"name") != FIELD:
+            self._field = self.fields[options.get(b"name", b"").decode(errors="replace")] = bytearray()
             return
         if self.path or b"filename" not in options:
             raise HTTPException(422, NO_FILE)
@@ -107,6 +121,8 @@ class _Form:
     def _write(self, data: bytes, start: int, end: int) -> None:
         if self.file:
             self.written += self.file.write(data[start:end])
+        else:
+            self._field.extend(data[start:end])
 
     def _end(self) -> None:
         if self.file:

@@ -118,6 +118,18 @@ def answer_together(calls: Sequence[Call]) -> list[Answer]:
     return [answers[at] for at in range(len(calls))]
 
 
+def answer_in_time(calls: Sequence[Call]) -> list[Answer]:
+    """Answer a batch without raising, or end this process if it hangs."""
+    # This watchdog needs no Python to run. Whoever started the process starts another, and callers try again.
+    faulthandler.dump_traceback_later(BATCH_SECONDS, exit=True, file=2)
+    try:
+        return answer_together(calls)
+    except Exception:  # no room to join them
+        return [answer_alone(call) for call in calls]
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
 def _joined(calls: Sequence[Call]) -> Call:
     length = max(_length(call) or 0 for call in calls)
 
@@ -158,12 +170,5 @@ class Batcher:
             batch = [self._waiting.get()]
             batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
             calls, futures = zip(*batch, strict=True)
-            # This watchdog needs no Python to run. Whoever started the process starts another, and callers try again.
-            faulthandler.dump_traceback_later(BATCH_SECONDS, exit=True, file=2)
-            try:
-                answers = answer_together(calls)
-            except Exception:  # no room to join them; were this thread to end, every caller would wait for ever
-                answers = [answer_alone(call) for call in calls]
-            faulthandler.cancel_dump_traceback_later()
-            for future, answer in zip(futures, answers, strict=True):
+            for future, answer in zip(futures, answer_in_time(calls), strict=True):
                 future.set_result(answer)

@@ -132,7 +132,7 @@ def withdraw_outputs(ws: Workspace, fileid: str, progress: Progress) -> None:
 
 
 def remove_marked_models(ws: Workspace, progress: Progress) -> None:
-    """Delete the models that hold withdrawn words, here and in the Bento folders that they were copied to."""
+    """Delete the models that hold withdrawn words, here and wherever they were copied for a Bento."""
     for bundle in ws.models.marked():
         for folder in ws.history.copies(MODELS):
             if (copy := folder / bundle.parent.name / bundle.name).is_dir():

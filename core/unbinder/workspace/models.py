@@ -28,7 +28,7 @@ class Models:
         return Models(self.root, {kind: self.versions(kind) for kind in self.kinds()})
 
     def kinds(self) -> list[str]:
-        return sorted(folder.name for folder in self.root.glob("*"))
+        return sorted((folder.name for folder in self.root.glob("*")) if self._pinned is None else self._pinned)
 
     def newest(self) -> dict[str, Path]:
         """The bundle in use of each kind."""

@@ -26,7 +26,9 @@ def serve(
 
 def bento(
     workspace: WorkspaceOption,
-    to: Annotated[Path | None, typer.Option("--to", help="Only write the folder that `bentoml build` takes.")] = None,
+    to: Annotated[
+        Path | None, typer.Option("--to", help="Store the models and write the folder, but do not build.")
+    ] = None,
 ) -> None:
     """Build a Bento that serves the workspace's newest models. It holds none of the pages or labels."""
     from unbinder.workspace import Workspace
@@ -36,4 +38,4 @@ def bento(
     with Workspace(workspace) as ws:
         api.bento(ws, to)
     if to:
-        say(f"Wrote {to}; run `bentoml build` in it.")
+        say(f"Wrote {to}; run `bentoml build --do-not-track` in it, on this machine.")

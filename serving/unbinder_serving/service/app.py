@@ -16,7 +16,7 @@ from unbinder_serving.review.site import add_review_app
 from unbinder_serving.service import docs_page, job_routes, routes
 from unbinder_serving.service.guard import refusal
 from unbinder_serving.service.metrics import Recorded
-from unbinder_serving.service.models import ModelsDown
+from unbinder_serving.service.model_client import ModelsDown
 
 CLIENT_LEFT = 499
 STATUSES = {

@@ -9,19 +9,20 @@ import signal
 import socket
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import uvicorn
 
 from unbinder.config.run import RunSettings
 from unbinder.errors import UnbinderError
+from unbinder.execution.cuda import VISIBLE
 from unbinder.execution.supervised import SupervisedProcess, private_socket
 from unbinder.execution.workers import ONE_THREAD
 from unbinder.workspace import Workspace
 from unbinder_models.placement import place
-from unbinder_serving.service import RUN_VARIABLE, TOKEN_VARIABLE, WORKSPACE_VARIABLE
+from unbinder_serving.service import MODELS_URL_VARIABLE, RUN_VARIABLE, TOKEN_VARIABLE, WORKSPACE_VARIABLE
 from unbinder_serving.service.token import TOKEN_FILE, given_token, server_token
 
 GRACE_SECONDS = 20
@@ -30,7 +31,8 @@ GRACE_SECONDS = 20
 def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable[[str], None]) -> None:
     """Serve until interrupted. What is set in `run` outranks the workspace's settings."""
     with Workspace(workspace) as ws:
-        placement = place(run.device if "device" in run.model_fields_set else ws.settings.run.device)
+        chosen = ws.settings.run.model_copy(update=run.model_dump(exclude_unset=True))
+        placement = place(chosen.device, chosen.workers or 0)
     token = server_token(ws.root)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(message)s")
@@ -41,6 +43,7 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
         os.environ.update(BENTOML_HOME=private, PROMETHEUS_MULTIPROC_DIR=private)
         tempfile.tempdir = os.environ["TMPDIR"] = private  # BentoML's client leaves folders behind
         os.environ.update({WORKSPACE_VARIABLE: str(ws.root), RUN_VARIABLE: run.model_dump_json(exclude_unset=True)})
+        os.environ[MODELS_URL_VARIABLE] = Path(inner.getsockname()).as_uri()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         # A token that was given is not printed, since the output may go to a shared log.
         signing_in = (
@@ -49,19 +52,17 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
             else f"Open this link to sign in: {address}/?token={token}\nThe token is in {ws.root / TOKEN_FILE}."
         )
         greeting = f"Serving {ws.root} at {address} with the API at /docs. Ctrl+C stops it."
-        _run(listener, inner, lambda: say(f"{greeting}\n{signing_in}\n{placement.reason}"))
+        _run(listener, inner, placement.gpus, lambda: say(f"{greeting}\n{signing_in}\n{placement.reason}"))
 
 
-def _run(listener: socket.socket, inner: socket.socket, announce: Callable[[], None]) -> None:
-    from bentoml.container import BentoMLContainer
-
-    from unbinder_serving.service.api_service import ApiService, state_folder
+def _run(listener: socket.socket, inner: socket.socket, gpus: Sequence[str], announce: Callable[[], None]) -> None:
+    from unbinder_serving.service.api_service import ApiService
     from unbinder_serving.service.models import serve_models
+    from unbinder_serving.service.site import state_folder
     from unbinder_serving.service.state import sole_server
 
     with sole_server(state_folder()):
         pass  # like the device, this is tried here to get a message and not a failed start-up's traceback
-    BentoMLContainer.remote_runner_mapping.set({"Models": Path(inner.getsockname()).as_uri()})
     config = uvicorn.Config(
         ApiService.to_asgi(),  # type: ignore[attr-defined]
         log_config=None,
@@ -72,7 +73,10 @@ def _run(listener: socket.socket, inner: socket.socket, announce: Callable[[], N
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
     server = uvicorn.Server(config)
-    with closing(SupervisedProcess(serve_models, inner, ONE_THREAD)):
+    with ExitStack() as processes:
+        # They share one socket, and each call goes to whichever accepts it.
+        for visible in [{VISIBLE: gpu} for gpu in gpus] or [{}]:
+            processes.enter_context(closing(SupervisedProcess(serve_models, inner, ONE_THREAD | visible)))
         announce()
         server.run([listener])
     if not server.started:

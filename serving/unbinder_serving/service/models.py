@@ -1,88 +1,63 @@
-"""The BentoML service that runs the networks in adaptive batches. It knows nothing of workspaces or files.
+"""The BentoML service that runs the networks in adaptive batches. It knows nothing of pages or files.
 
 Each call names its own model folder, and a folder never changes. So a new model is simply loaded beside the old one.
 """
 
-import asyncio
-import pickle
 import socket
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated
 
-import aiohttp
 import bentoml
 import uvicorn
-from bentoml._internal.server.http.traffic import TimeoutMiddleware
+from bentoml.validators import ContentType
+from starlette.types import ASGIApp
 
-from unbinder.errors import UnbinderError
-from unbinder.execution.calls import Answer, Call, answer_alone, answer_together
+from unbinder.execution.calls import answer_alone, answer_in_time
+from unbinder.execution.model_processes import ANSWER_SECONDS
 from unbinder.execution.workers import usable_cores
-from unbinder_serving.jobs import Abandoned
+from unbinder_serving.service.guard import Guard
+from unbinder_serving.service.messages import AnswerMessage, CallMessage
+from unbinder_serving.service.model_client import RUN_ROUTE
+from unbinder_serving.service.site import served_token
 
 LARGEST_BATCH = 32
-PATIENCE_SECONDS = 3600
-ATTEMPTS = 3
-NEVER = 2**31
+
+# Without a stated type, BentoML works one out from the schema for every reply.
+Answers = Annotated[list[AnswerMessage], ContentType("application/json")]
 
 
-class ModelsDown(UnbinderError):
-    """The models' process keeps dying."""
+class PrivateService(bentoml.Service):
+    """Asks for the token, since on WSL BentoML gives a dependent service a port that any local user can reach."""
 
-
-class UntimedService(bentoml.Service):
-    """Leaves the time limit to the client. BentoML's own keeps each request in memory until its limit has passed."""
-
-    def to_asgi(self, is_main: bool = True) -> Any:
-        app = super().to_asgi(is_main)
-        app.user_middleware = [each for each in app.user_middleware if each.cls is not TimeoutMiddleware]
-        return app
+    def to_asgi(self, is_main: bool = True) -> ASGIApp:
+        # BentoML unpickles requests to any service but a main one.
+        return Guard(super().to_asgi(is_main=True), served_token(), hosts=())
 
 
 @bentoml.service(
-    service_class=UntimedService,
-    traffic={"timeout": PATIENCE_SECONDS},
+    service_class=PrivateService,
+    resources={"gpu": 1},
+    traffic={"timeout": ANSWER_SECONDS},
     logging={"access": {"enabled": False}},
-    # By default BentoML's client closes its session every 100 calls or 5 minutes, with the calls that are in flight.
-    runner_connection={"max_requests": NEVER, "max_age": float(NEVER)},
 )
 class Models:
     def __init__(self) -> None:
         self.threads = ThreadPoolExecutor(usable_cores())
 
     # The latency is when BentoML starts to drop calls, not how long it waits for a batch to fill.
-    @bentoml.api(batchable=True, max_batch_size=LARGEST_BATCH, max_latency_ms=PATIENCE_SECONDS * 1000)
-    def run(self, calls: list[bytes]) -> list[bytes]:
+    @bentoml.api(route=RUN_ROUTE, batchable=True, max_batch_size=LARGEST_BATCH, max_latency_ms=ANSWER_SECONDS * 1000)
+    def run(self, calls: list[CallMessage]) -> Answers:
         """A fault is an answer like any other, because an exception would fail the whole batch."""
-        batch: list[Call] = [pickle.loads(call) for call in calls]
+        batch = [call.to_call() for call in calls]
         if batch[0].network.backend.device == "cuda":
-            answers = answer_together(batch)
+            answers = answer_in_time(batch)
         else:
             # Joining gains a CPU nothing, and an 8-bit network's answer would depend on the rest of its batch.
             answers = list(self.threads.map(answer_alone, batch))
-        return [pickle.dumps(answer) for answer in answers]
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class ServiceRoute:
-    """The way to `Models` from any thread but the event loop's."""
-
-    client: Any
-    loop: asyncio.AbstractEventLoop
-
-    def __call__(self, call: Call) -> Answer:
-        for _ in range(ATTEMPTS):
-            with suppress(aiohttp.ClientError):
-                asked = asyncio.run_coroutine_threadsafe(self.client.run([pickle.dumps(call)]), self.loop)
-                while not wait([asked], timeout=1).done:
-                    if self.loop.is_closed():
-                        raise Abandoned
-                return pickle.loads(asked.result()[0])
-        return ModelsDown("the models' process keeps dying; the server's log may say why")
+        return [AnswerMessage.of(answer) for answer in answers]
 
 
 def serve_models(listener: socket.socket) -> None:
-    app = Models.to_asgi(is_main=False)  # type: ignore[attr-defined]
+    app = Models.to_asgi()  # type: ignore[attr-defined]
     config = uvicorn.Config(app, log_config=None, access_log=False)
     uvicorn.Server(config).run([listener])

@@ -107,9 +107,14 @@ class Values(Modelled):
     values: list[ColumnValue]
 
 
+def _null_first(schema: dict[str, Any]) -> None:
+    """BentoML's client goes by a union's first choice, and would fail on a null where that is a list."""
+    schema["anyOf"].reverse()
+
+
 class EmbeddedPage(Page):
-    image: list[float] | None
-    text: list[float] | None
+    image: list[float] | None = Field(json_schema_extra=_null_first)
+    text: list[float] | None = Field(json_schema_extra=_null_first)
 
 
 class Embedded(BaseModel):

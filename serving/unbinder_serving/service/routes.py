@@ -1,18 +1,18 @@
 """The routes that answer while the client waits."""
 
-from functools import partial
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated, Any, get_type_hints
 
-from anyio import to_thread
-from fastapi import APIRouter, HTTPException, Query, Request
-from pydantic import ValidationError
+from fastapi import APIRouter, Query, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import from_json
 
-from unbinder.errors import UnbinderError
-from unbinder.layex.tidy import check_settings
 from unbinder.reading.page import describe_engines
 from unbinder.reading.source import SUFFIXES
 from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
-from unbinder_serving.service import answers, replies
+from unbinder_serving.service import replies
+from unbinder_serving.service.methods import METHODS, Method
 from unbinder_serving.service.state import ServerState
 from unbinder_serving.uploads import UPLOAD_SPEC
 
@@ -30,59 +30,44 @@ TAKES_A_FILE: dict[str, Any] = {"openapi_extra": UPLOAD_SPEC, "responses": refus
 router = APIRouter(prefix="/v1", tags=["files"])
 
 
-@router.post("/parse", **TAKES_A_FILE)
-async def parse(request: Request) -> replies.Parsed:
-    """Every page's text, and its regions in reading order with their words and cells."""
-    return await server_state(request).answer(request, answers.parse)
+class TableOptions(BaseModel):
+    pivot: bool = Field(default=False, description="One record for each cell under a year or date.")
+    layex: str = Field(default="", max_length=2000, description="A pattern to use in place of the defaults.")
 
 
-@router.post("/classify", **TAKES_A_FILE)
-async def classify(request: Request) -> replies.Classified:
-    """Every page's type, and the documents that the pages make up."""
-    return await server_state(request).answer(request, answers.classify)
+def _add_route(name: str, endpoint: Callable[..., Any]) -> None:
+    method = METHODS[name]
+    reply = get_type_hints(method)["return"]
+    router.post(f"/{name}", name=name, description=method.__doc__, response_model=reply, **TAKES_A_FILE)(endpoint)
 
 
-@router.post("/tag", **TAKES_A_FILE)
-async def tag(request: Request) -> replies.Tagged:
-    """The regions that the workspace's tagger finds, and each document's fields."""
-    return await server_state(request).answer(request, answers.tag)
+def _taking_a_file(method: Method) -> Callable[[Request], Any]:
+    async def endpoint(request: Request) -> Any:
+        async with server_state(request).received(request) as form:
+            return await method(request.app.state.service, form.file)
+
+    return endpoint
 
 
-@router.post("/values", **TAKES_A_FILE)
-async def values(request: Request) -> replies.Values:
-    """Each document's typed, taught and calculated columns, with the place of each value."""
-    return await server_state(request).answer(request, answers.values)
+async def _tables(request: Request, query: Annotated[TableOptions, Query()]) -> Any:
+    async with server_state(request).received(request, {*SUFFIXES, *SHEET_SUFFIXES}) as form:
+        try:
+            options = TableOptions(**query.model_dump() | {name: _value(text) for name, text in form.fields.items()})
+        except ValidationError as error:
+            raise RequestValidationError(error.errors()) from None
+        return await METHODS["tables"](request.app.state.service, form.file, **options.model_dump())
 
 
-@router.post("/tables", **TAKES_A_FILE)
-async def tables(
-    request: Request,
-    pivot: Annotated[bool, Query(description="One record for each cell under a year or date.")] = False,
-    layex: Annotated[str, Query(max_length=2000, description="A pattern to use in place of the defaults.")] = "",
-) -> replies.Tables:
-    """Each table of a PDF, a scan, a workbook or a CSV file, as tidy records."""
-    settings = server_state(request).settings.layex
-    given = {"patterns": [{"pattern": layex}], "default_patterns": False} if layex else {}
+def _value(text: str) -> Any:
+    """BentoML's client sends each argument as JSON, and curl sends it bare."""
     try:
-        settings = settings.model_validate(settings.model_dump() | given | {"pivot": pivot or settings.pivot})
-        await to_thread.run_sync(check_settings, settings)
-    except ValidationError as error:
-        raise HTTPException(422, f"layex: {error.errors()[0]['msg']}") from None
-    except UnbinderError as error:
-        raise HTTPException(422, str(error)) from None
-    return await server_state(request).answer(request, partial(answers.tables, settings), {*SUFFIXES, *SHEET_SUFFIXES})
+        return from_json(text)
+    except ValueError:
+        return text
 
 
-@router.post("/embed", **TAKES_A_FILE)
-async def embed(request: Request) -> replies.Embedded:
-    """Every page's image vector and text vector, each of length 1."""
-    return await server_state(request).answer(request, answers.embed)
-
-
-@router.post("/cluster", **TAKES_A_FILE)
-async def cluster(request: Request) -> replies.Clustered:
-    """The nearest of the clusters that `unbinder discover` found, for every page."""
-    return await server_state(request).answer(request, answers.cluster)
+for _name, _method in METHODS.items():
+    _add_route(_name, _tables if _name == "tables" else _taking_a_file(_method))
 
 
 @router.get("/models", responses=refusals(409))

@@ -3,8 +3,9 @@
 import asyncio
 import fcntl
 import shutil
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
@@ -23,9 +24,11 @@ from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving.jobs import Interruptible, TooBusy
 from unbinder_serving.service.metrics import PAGES, UNDER_WAY
 from unbinder_serving.service.sharing import CancellableExecutor
-from unbinder_serving.uploads import receive_file
+from unbinder_serving.uploads import Form, receive_form
 
 Reply = TypeVar("Reply")
+
+_request_progress: ContextVar[Interruptible] = ContextVar("request_progress")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,26 +88,28 @@ class ServerState:
         PAGES.inc(contents.pages)
         return contents.pages
 
-    async def answer(
-        self, request: Request, work: Callable[[Upload], Reply], suffixes: Collection[str] = SUFFIXES
-    ) -> Reply:
-        """Receive the request's file and do the work on it, unless the client leaves first."""
-        limits, progress = self.settings.serve, Interruptible()
+    @asynccontextmanager
+    async def received(self, request: Request, suffixes: Collection[str] = SUFFIXES) -> AsyncIterator[Form]:
+        """The request's form. Work on it stops if the client leaves, and its file is deleted afterwards."""
         with self.place() as folder:
-            path = await receive_file(request, folder, limits.request_megabytes, suffixes)
-            if path.suffix.lower() in SUFFIXES:
-                await self.count_pages(path, limits.request_pages, "send it to /v1/jobs")
-            runtime = replace(
-                self.runtime, engine=CancellableExecutor(self.runtime.engine, progress.stop), progress=progress
-            )
+            form = await receive_form(request, folder, self.settings.serve.request_megabytes, suffixes)
+            _request_progress.set(progress := Interruptible())
             # After the body, the only message that a request can bring is that its client has gone.
             leaving = asyncio.ensure_future(request.receive())
             leaving.add_done_callback(lambda _: progress.stop.set())
             try:
-                upload = Upload(path, self.models, self.settings, runtime)
-                return await to_thread.run_sync(work, upload, limiter=self.threads)
+                yield form
             finally:
                 leaving.cancel()
+
+    async def answer(self, path: Path, work: Callable[[Upload], Reply]) -> Reply:
+        """Do the work on a file that has been received."""
+        if path.suffix.lower() in SUFFIXES:
+            await self.count_pages(path, self.settings.serve.request_pages, "send it to /v1/jobs")
+        progress = _request_progress.get()
+        engine = CancellableExecutor(self.runtime.engine, progress.stop)
+        upload = Upload(path, self.models, self.settings, replace(self.runtime, engine=engine, progress=progress))
+        return await to_thread.run_sync(work, upload, limiter=self.threads)
 
 
 @contextmanager

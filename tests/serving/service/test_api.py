@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 import socket
 import stat
@@ -13,16 +14,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
+from typing import get_type_hints
 
+import bentoml
 import numpy as np
 import psutil
 import pytest
+from bentoml.exceptions import BentoMLException
 from connections import needs_strace, outside_contacts, traced
 from drawing import saved, scanned, typed
 from labelled_pages import form, teach
 from PIL import Image
 from pydantic_core import to_jsonable_python
-from server import serving, wait_for
+from server import PATIENCE, serving, wait_for
 
 from unbinder.config.regions import CrfRecipe, RegionSettings
 from unbinder.discovery import discover
@@ -33,6 +37,7 @@ from unbinder.pipeline.stored import stored_embeddings
 from unbinder.records.page_view import view_page
 from unbinder.workspace import Workspace
 from unbinder_serving.runtime import open_runtime
+from unbinder_serving.service.methods import METHODS
 from unbinder_training.demo.pile import generate_pile
 from unbinder_training.regions.trainer import train_regions
 
@@ -138,6 +143,37 @@ def test_tables_come_back_as_tidy_records(server, tmp_path):
     assert server.upload("/v1/tables", sheet, layex="((").status_code == 422
 
 
+def test_bentomls_client_gets_the_same_answers_and_needs_the_token(server, site, note, tmp_path):
+    (sheet := tmp_path / "dues.csv").write_text("Port,2021,2022\nLeith,4,5\nHull,6,7\n")
+    with bentoml.SyncHTTPClient(server.url, token=server.token, timeout=PATIENCE) as client:
+        for name in ("parse", "classify", "tag", "embed", "cluster"):
+            assert client.call(name, file=site.form) == answer(server, f"/v1/{name}", site.form)
+        assert client.tables(sheet, pivot=True) == answer(server, "/v1/tables", sheet, pivot=True)
+        assert client.tables(sheet, pivot=True) != client.tables(sheet)
+        with pytest.raises(BentoMLException, match="no columns yet"):
+            client.values(note)
+        with pytest.raises(BentoMLException, match="never opened"):
+            client.parse(f"{server.url}/readyz")
+        with pytest.raises(BentoMLException, match="layex"):
+            client.tables(sheet, layex="x" * 2001)
+    with pytest.raises(BentoMLException, match="schema"):
+        bentoml.SyncHTTPClient(server.url, token="not the token")
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_no_reply_has_a_null_that_bentomls_client_would_take_for_a_list(name):
+    """It decodes a value by the first choice of a union."""
+
+    def first_choices(schema):
+        if isinstance(schema, dict):
+            yield from schema.get("anyOf", [])[:1]
+            for part in schema.values():
+                yield from first_choices(part)
+
+    schema = get_type_hints(METHODS[name])["return"].model_json_schema()
+    assert not [choice for choice in first_choices(schema) if "items" in choice]
+
+
 def test_a_job_gives_the_command_lines_export_and_leaves_nothing_when_deleted(server, site):
     submitted = server.upload("/v1/jobs", site.pile)
     assert submitted.status_code == 202
@@ -160,9 +196,9 @@ def test_a_job_gives_the_command_lines_export_and_leaves_nothing_when_deleted(se
 def test_bad_files_are_named_and_fail_nobody_elses_request(server, note, tmp_path):
     (tmp_path / "web.pdf").write_text("<html>Not found</html>")
     (tmp_path / "empty.png").touch()
-    (tmp_path / "letter.docx").write_text("PK")
+    (tmp_path / "slides.key").write_text("PK")
     Image.new("1", (10_000, 10_000)).save(tmp_path / "vast.png")
-    bad = {"web.pdf": "web page", "empty.png": "empty", "letter.docx": "must end in", "vast.png": "million pixels"}
+    bad = {"web.pdf": "web page", "empty.png": "empty", "slides.key": "must end in", "vast.png": "million pixels"}
     paths = [path for name in bad for path in (tmp_path / name, note)]
     with ThreadPoolExecutor(len(paths)) as clients:
         responses = list(clients.map(lambda path: server.upload("/v1/classify", path), paths))
@@ -237,9 +273,10 @@ def test_a_request_outlives_the_models_process(server, note):
 def test_the_documentation_is_served_from_here_and_bentomls_own_paths_are_closed(server):
     page = server.client.get("/docs")
     assert "://" not in page.text and "default-src 'self'" in page.headers["content-security-policy"]
-    assert server.client.get("/docs/swagger-ui-bundle.js").is_success
+    assets = re.findall(r'(?:src|href)="(.+?)"', page.text)
+    assert [server.client.get(asset).status_code for asset in assets] == [200] * 3
     assert all(path.startswith("/v1/") for path in server.client.get("/openapi.json").json()["paths"])
-    for path in ("/schema.json", "/docs.json", "/static_content/index.css", "/run"):
+    for path in ("/docs.json", "/static_content/index.css", "/v1/run"):
         assert server.client.get(path).status_code == server.client.post(path).status_code == 404
 
 
