@@ -128,6 +128,16 @@ def test_a_value_is_corrected_by_its_anchor_or_in_the_exported_table(ws):
     assert (first["date"], reply["subject"], reply["corrected_columns"]) == ("2012-01-07T09:05", "Drain", "subject")
 
 
+def test_a_redaction_in_the_body_leaves_a_corrected_subject_alone(ws):
+    values = {value.anchor.column: value for value in next(iter(api.value_rows(ws, "messages"))).values}
+    api.correct_value(ws, values["subject"].anchor, "Drain", who="test")
+    api.correct_value(ws, (body := values["body"]).anchor, "A pipe on Mill Lane has burst.", who="test")
+    api.add_redaction(ws, body.page, body.box)
+    run(ws)
+    first = table(ws, "messages")[0]
+    assert (first["subject"], first["body"]) == ("Drain", "[REDACTED]")
+
+
 def test_a_column_can_be_added_to_the_messages(ws):
     import_rows(ws, [{"file": "1.eml", "page": 1, "table": "messages", "column": "street", "value": "Mill Lane"}])
     first, reply, *_ = table(ws, "messages")

@@ -12,6 +12,7 @@ from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import Field
 from unbinder.records.labels import ValueLabel
 from unbinder.records.layout import Cell, Region
+from unbinder.records.messages import MESSAGE_COLUMNS
 from unbinder.records.page_view import shown
 from unbinder.records.reading import REDACTED
 from unbinder.records.values import Anchor
@@ -58,25 +59,43 @@ def fitted(labels: Sequence[ValueLabel], anchors: Sequence[Anchor]) -> dict[int,
 def under_redactions(labels: Sequence[ValueLabel], pages: Iterable[ParsedPage]) -> Sequence[ValueLabel]:
     """The labels, with the values withheld that a person has since drawn a redaction over.
 
-    Without a box, that is any whose words have left a document that has such a redaction. One that was given in place
-    of a redaction stands.
+    Where a value's place is not known, that is any whose words have left a document that has such a redaction. One
+    that was given in place of a redaction stands.
     """
     if not (exposed := [label for label in labels if label.state == "present" and REDACTED not in label.before]):
         return labels
     drawn, texts = list[tuple[PageId, Box]](), list[str]()
+    labelled, read = {label.page for label in exposed}, dict[PageId, ParsedPage]()
     for page in pages:
         drawn += ((page.id, each.drawn) for each in page.reading.redactions if each.drawn)
         texts.append(plain(" ".join(page.reading.words[at].text for line in page.layout.lines for at in line.words)))
+        if page.id in labelled:
+            read[page.id] = page
 
     def hidden(label: ValueLabel) -> bool:
-        if (box := label.anchor.box) and label.anchor.table in ("fields", "cells"):
-            return any(page == label.page and box.shared_area(other) for page, other in drawn)
+        box, table = label.anchor.box, label.anchor.table
+        covered = any(page == label.page and box and box.shared_area(other) for page, other in drawn)
+        if box and (table in ("fields", "cells") or (table == "records" and covered)):
+            return covered
+        if label.page in read and _still_printed(label, read[label.page]):
+            return False
         value, before = plain(label.value), plain(label.before)
         spellings = (value, before) if ratio(value, before) >= MISREAD_ALIKE else (value,)
         return not any(spelling in text for spelling in spellings for text in texts)
 
     withheld = set(filter(hidden, exposed)) if drawn else set()
     return [replace(each, value=REDACTED, state="redacted") if each in withheld else each for each in labels]
+
+
+def _still_printed(label: ValueLabel, page: ParsedPage) -> bool:
+    """Whether it corrects a record's or a message's own value, and that can still be read in full."""
+    words, box, before = page.reading.words, label.anchor.box, plain(label.before)
+    in_order = (words[at] for line in page.layout.lines for at in line.words)
+    if label.anchor.table == "records" and box:
+        in_order = (word for word in in_order if shown(page.reading.frame, word.box).share_inside(box) > LEAST_OVERLAP)
+    elif not (label.anchor.table == "messages" and label.anchor.column in MESSAGE_COLUMNS):
+        return False
+    return bool(before) and before in plain(" ".join(word.text for word in in_order))
 
 
 def field_anchor(field: Field) -> Anchor:

@@ -70,6 +70,16 @@ def test_a_column_is_taught_to_records_by_its_values_alone(ws, taught, tmp_path)
     assert [row["source"] for row in rows[7:9]] == ["person", "model"]
 
 
+def test_a_redaction_withholds_only_the_corrected_value_that_it_covers(ws, tmp_path):
+    values = (value for row in api.value_rows(ws, "records") for value in row.values)
+    kept, covered, *_ = (value for value in values if value.anchor.column == "Site")
+    api.correct_value(ws, kept.anchor, "Ferry Slip")
+    api.correct_value(ws, covered.anchor, "Site inspections")  # which the page's title also says
+    api.add_redaction(ws, covered.page, covered.box)
+    update(ws)
+    assert [row["value"] for row in exported(ws, tmp_path, "Site")[:2]] == ["Ferry Slip", "[REDACTED]"]
+
+
 def test_a_doubtful_value_of_a_record_is_withheld_and_queued(ws, taught, tmp_path):
     ws.settings = Settings.model_validate({"dataset": {"doubtful_below": 1}})
     assert {(row["value"], row["state"]) for row in exported(ws, tmp_path, "permit")[8:]} == {("", "doubtful")}
