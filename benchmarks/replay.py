@@ -21,7 +21,6 @@ from unbinder.execution.backend import Outputs
 from unbinder.execution.calls import Call, ocr_route, run_here
 from unbinder.pipeline.page_jobs import PageJob, process_page
 from unbinder.pipeline.stages import PAGE_STAGES
-from unbinder.reading.ocr.rapid_networks import FIXED_ROWS
 from unbinder.records.documents import PageId
 
 
@@ -33,7 +32,7 @@ class Recording:
     calls: int = 0
     answered: int = 0
     own_seconds: float = 0
-    shapes: set[tuple[object, ...]] = field(default_factory=set)
+    shapes: set[tuple[int, int]] = field(default_factory=set)
 
     def __call__(self, call: Call) -> Outputs:
         pickle.dumps(call)
@@ -44,7 +43,8 @@ class Recording:
         self.own_seconds += time.process_time() - start
         self.calls += 1
         self.answered += len(self.answers[key])
-        self.shapes.add((call.network.name, FIXED_ROWS[call.network.name], *pixels.shape[1:]))
+        # A session is given a fixed number of pictures, each a whole canvas or one slot of a row.
+        self.shapes.update((pixels.shape[1], pixels.shape[2] // slots) for slots in call.inputs.get("slots", [1]))
         return pickle.loads(self.answers[key])
 
 

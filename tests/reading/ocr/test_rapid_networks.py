@@ -1,5 +1,4 @@
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 from drawing import picture, typed
@@ -7,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unbinder.execution.calls import ocr_route, run_here
+from unbinder.reading.ocr.fixed_shapes import ROW_WIDTH, SLOTS, in_full_batches, in_slots, packed
 from unbinder.reading.ocr.rapid import Rapid
-from unbinder.reading.ocr.rapid_networks import CANVAS, LINE_HEIGHT, ROW_GAP, ROW_WIDTH, in_full_batches, packed
+from unbinder.reading.ocr.rapid_networks import CANVAS, LINE_HEIGHT, STEP
 from unbinder.reading.scans.ink import CleanPage
 
 TEXT = "Harbour dues are payable\nCrates 40\nReport number 17-801249 of 05/09/2017"
@@ -61,8 +61,21 @@ def test_a_network_with_a_fixed_batch_sees_no_other_and_loses_no_row(count, rows
 
 
 @given(st.lists(st.integers(1, ROW_WIDTH), min_size=1, max_size=40))
-def test_packed_lines_stay_apart_and_inside_their_rows(widths):
-    ((_, places),) = packed(widths)
-    spans = sorted((row, start, start + widths[index]) for index, (row, start) in places.items())
-    assert len(spans) == len(widths) and all(end <= ROW_WIDTH for *_, end in spans)
-    assert all(a[0] != b[0] or a[2] + ROW_GAP <= b[1] for a, b in pairwise(spans))
+def test_each_packed_line_is_read_alone_and_answered_in_its_place(widths):
+    places, slots = packed(widths)
+    pixels = np.zeros((len(slots), 1, ROW_WIDTH), np.uint8)
+    for number, ((row, start), width) in enumerate(zip(places, widths, strict=True), 1):
+        pixels[row, 0, start : start + width] = number
+
+    def echo(inputs):
+        assert all(len(set(picture[picture > 0].tolist())) <= 1 for picture in inputs["pixels"])
+        return [inputs["pixels"].transpose(0, 2, 1)]
+
+    (answer,) = in_slots(lambda _: echo, {"pixels": pixels, "slots": np.array(slots)})
+    assert (answer[:, :, 0] == pixels[:, 0]).all()
+    assert np.bincount(pixels.ravel())[1:].tolist() == widths
+
+
+def test_there_are_at_most_twelve_shapes_and_every_slot_holds_whole_steps():
+    assert len(SLOTS) + len(CANVAS) <= 12
+    assert all(ROW_WIDTH % (slots * STEP) == 0 for slots in SLOTS)

@@ -1,8 +1,4 @@
-"""RapidOCR's two networks, which run in the worker that reads the page or in the process that holds a GPU.
-
-On a GPU, ONNX Runtime plans its convolutions again whenever a session's input changes shape. So there each session
-is given one shape for life: lines are packed into rows of one width, and a page is laid on one of two canvases.
-"""
+"""RapidOCR's two networks, which run in the worker that reads the page or in the process that holds a GPU."""
 
 import importlib.util
 import json
@@ -10,13 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbinder.config.run import Device
-from unbinder.execution.backend import Inputs, Network, Outputs, onnx_network, session_options
+from unbinder.execution.backend import Network, Outputs, onnx_network, session_options
 from unbinder.execution.cache import cached
 from unbinder.execution.calls import NetworkId, ask, ocr_route
+from unbinder.reading.ocr.fixed_shapes import ROW_WIDTH, ROWS_A_RUN, Place, in_full_batches, in_slots, packed
 from unbinder.reading.ocr.steps import Steps
 from unbinder.records.reading import Pixels
 
@@ -25,16 +24,10 @@ STEP = 8
 """The recogniser gives one answer for this many pixels across."""
 MAP_STRIDE = 2
 """The detector gives one answer for this many pixels across."""
-MAX_LINE_WIDTH = 3200 - STEP
-ROW_WIDTH, ROW_GAP = 3200, 4 * STEP
+MAX_LINE_WIDTH = ROW_WIDTH - STEP
 CANVAS = (1280, 1024)
-"""The most that the detector is given, either way round."""
-FIXED_ROWS = {"rec": 8, "det-portrait": 1, "det-landscape": 1}
-"""How many pictures each session with a fixed shape takes at a time."""
+"""The most that the detector is given, either way round. With fixed shapes, a page is laid on it."""
 CPU_BATCH = 4
-
-Place = tuple[int, int]
-"""A line's row, and the column at which it starts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,64 +49,60 @@ class RapidNetworks:
         if self.fixed_shapes:
             name, (rows, columns) = ("det-portrait", CANVAS) if height >= width else ("det-landscape", CANVAS[::-1])
             picture = np.pad(picture, ((0, rows - height), (0, columns - width)), constant_values=255)
-        return self._run(name, picture[None])[0][0, 0, :height, : width // MAP_STRIDE]
+        return self._run(name, pixels=picture[None])[0][0, 0, :height, : width // MAP_STRIDE]
 
     def recognise(self, lines: Sequence[Pixels]) -> list[Steps]:
         """The lines are at most `MAX_LINE_WIDTH` wide, and of one height: with fixed shapes, `LINE_HEIGHT`."""
         widths = [(line.shape[1] + 2 * STEP - 1) // STEP * STEP for line in lines]
+        if self.fixed_shapes and lines:
+            places, slots = packed(widths)
+            pixels = _laid_out(lines, places, ROW_WIDTH)
+            return self._steps(self._run("rec-slots", pixels=pixels, slots=np.array(slots)), places, widths)
         answers: dict[int, Steps] = {}
-        for width, places in packed(widths) if self.fixed_shapes else _by_width(widths):
-            batch = np.full((1 + max(row for row, _ in places.values()), len(lines[0]), width), 255, np.uint8)
-            for index, (row, start) in places.items():
-                batch[row, :, start : start + lines[index].shape[1]] = lines[index]
-            codes, odds = self._run("rec", batch)
-            for index, (row, start) in places.items():
-                span = slice(start // STEP, (start + widths[index]) // STEP)
-                answers[index] = Steps(codes[row, span], odds[row, span].astype(np.float32), self.characters)
+        for members in _by_width(widths):
+            places, width = [(row, 0) for row in range(len(members))], widths[members[0]]
+            outputs = self._run("rec", pixels=_laid_out([lines[index] for index in members], places, width))
+            answers.update(zip(members, self._steps(outputs, places, [width] * len(members)), strict=True))
         return [answers[index] for index in range(len(lines))]
 
     def load(self, folder: Path, name: str, threads: int | None = None) -> Network:
+        if name == "rec-slots":
+            return partial(in_slots, cache(lambda slots: self._session("rec", ROWS_A_RUN * slots)))
+        return self._session(name.partition("-")[0], 1)
+
+    def _session(self, task: str, batch: int) -> Network:
         options = session_options(1)
         # Where every page has another shape, the detector's arena would only grow.
-        options.enable_cpu_mem_arena = name != "det"
+        options.enable_cpu_mem_arena = task == "rec"
         options.enable_mem_pattern = False
-        model, _ = _converted(name.partition("-")[0], self.latin, self.half)
-        network = onnx_network(model, self.device, options, self.half)
-        return partial(in_full_batches, network, FIXED_ROWS[name]) if self.fixed_shapes else network
+        network = onnx_network(_converted(task, self.latin, self.half)[0], self.device, options, self.half)
+        return partial(in_full_batches, network, batch) if self.fixed_shapes else network
 
-    def _run(self, name: str, batch: Pixels) -> Outputs:
-        return ask(ocr_route.get(), NetworkId(self, Path(), name), {"pixels": batch})
+    def _run(self, name: str, **inputs: NDArray[Any]) -> Outputs:
+        return ask(ocr_route.get(), NetworkId(self, Path(), name), inputs)
 
-
-def in_full_batches(network: Network, rows: int, inputs: Inputs) -> Outputs:
-    """Run the network on exactly so many pictures at a time, making up the last batch with white ones."""
-    pixels = inputs["pixels"]
-    padded = np.pad(pixels, ((0, -len(pixels) % rows), (0, 0), (0, 0)), constant_values=255)
-    parts = [network({"pixels": padded[start : start + rows]}) for start in range(0, len(padded), rows)]
-    return [np.concatenate(outputs)[: len(pixels)] for outputs in zip(*parts, strict=True)]
+    def _steps(self, outputs: Outputs, places: Sequence[Place], widths: Sequence[int]) -> list[Steps]:
+        codes, odds = outputs[0], outputs[1].astype(np.float32)
+        return [
+            Steps(codes[row], odds[row], self.characters)[start // STEP : (start + width) // STEP]
+            for (row, start), width in zip(places, widths, strict=True)
+        ]
 
 
-def packed(widths: Sequence[int]) -> list[tuple[int, dict[int, Place]]]:
-    """One batch, in which each line goes into the first row that has room, longest first."""
-    filled: list[int] = []
-    places = {}
-    for index in sorted(range(len(widths)), key=lambda index: -widths[index]):
-        row = next((row for row, start in enumerate(filled) if start + widths[index] <= ROW_WIDTH), len(filled))
-        if row == len(filled):
-            filled.append(0)
-        places[index] = row, filled[row]
-        filled[row] += widths[index] + ROW_GAP
-    return [(ROW_WIDTH, places)] if places else []
+def _laid_out(lines: Sequence[Pixels], places: Sequence[Place], width: int) -> Pixels:
+    rows = np.full((1 + max(row for row, _ in places), len(lines[0]), width), 255, np.uint8)
+    for line, (row, start) in zip(lines, places, strict=True):
+        rows[row, :, start : start + line.shape[1]] = line
+    return rows
 
 
-def _by_width(widths: Sequence[int]) -> list[tuple[int, dict[int, Place]]]:
+def _by_width(widths: Sequence[int]) -> list[list[int]]:
     """Batches of lines of one width, since a CPU pays for padding."""
-    batches: list[tuple[int, dict[int, Place]]] = []
+    batches: list[list[int]] = []
     for index in sorted(range(len(widths)), key=widths.__getitem__):
-        if not batches or batches[-1][0] != widths[index] or len(batches[-1][1]) == CPU_BATCH:
-            batches.append((widths[index], {}))
-        places = batches[-1][1]
-        places[index] = len(places), 0
+        if not batches or widths[batches[-1][0]] != widths[index] or len(batches[-1]) == CPU_BATCH:
+            batches.append([])
+        batches[-1].append(index)
     return batches
 
 

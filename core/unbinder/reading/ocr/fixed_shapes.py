@@ -1,0 +1,50 @@
+"""Giving each of a GPU's sessions one input shape for life, since ONNX Runtime plans again whenever it changes.
+
+A page's lines travel in one array of rows, each of which is divided into equal slots. They are parted again before
+they are read, because the recogniser attends to all that it is given and reads worse with strangers beside a line.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from unbinder.execution.backend import Inputs, Network, Outputs
+
+ROW_WIDTH = 3072
+SLOTS = (32, 16, 8, 6, 4, 3, 2, 1)
+"""The numbers of slots that a row may have. Each has a session."""
+ROWS_A_RUN = 4
+
+Place = tuple[int, int]
+"""A line's row, and the column at which it starts."""
+
+
+def packed(widths: Sequence[int]) -> tuple[list[Place], list[int]]:
+    """Each line's place in the narrowest slot that holds it, and each row's number of slots."""
+    places, rows, free = [], list[int](), dict[int, list[Place]]()
+    for width in widths:
+        slots = next(slots for slots in SLOTS if width <= ROW_WIDTH // slots)
+        if not free.get(slots):
+            free[slots] = [(len(rows), start) for start in range(0, ROW_WIDTH, ROW_WIDTH // slots)]
+            rows.append(slots)
+        places.append(free[slots].pop(0))
+    return places, rows
+
+
+def in_slots(network_for: Callable[[int], Network], inputs: Inputs) -> Outputs:
+    """Read each slot of the rows of `pixels` by itself, and put the answers side by side as the slots were."""
+    pixels, counts = inputs["pixels"], inputs["slots"]
+    order, parts = np.argsort(counts, kind="stable"), []
+    for slots in np.unique(counts).tolist():
+        rows = pixels[counts == slots]
+        outputs = network_for(slots)({"pixels": np.concatenate([np.split(row, slots, axis=1) for row in rows])})
+        parts.append([output.reshape(len(rows), -1, output.shape[-1]) for output in outputs])
+    return [np.concatenate(outputs)[np.argsort(order)] for outputs in zip(*parts, strict=True)]
+
+
+def in_full_batches(network: Network, size: int, inputs: Inputs) -> Outputs:
+    """Run the network on exactly so many pictures at a time, making up the last batch with white ones."""
+    pixels = inputs["pixels"]
+    padded = np.pad(pixels, ((0, -len(pixels) % size), (0, 0), (0, 0)), constant_values=255)
+    parts = [network({"pixels": padded[start : start + size]}) for start in range(0, len(padded), size)]
+    return [np.concatenate(outputs)[: len(pixels)] for outputs in zip(*parts, strict=True)]
