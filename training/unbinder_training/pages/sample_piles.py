@@ -119,7 +119,7 @@ def sample_pile(seed: int, documents: int, only: Sequence[str] = ()) -> tuple[py
     """The pile, and whether each page starts a document. `only` limits the kinds of document."""
     random = Random(seed)
     vocabulary = ["".join(random.choices(SYLLABLES, k=4)) for _ in range(1500)]
-    kinds = KINDS if random.random() < 0.5 else random.sample(KINDS[:-1], random.randint(1, 2))
+    kinds: Sequence[str] = KINDS if random.random() < 0.5 else random.sample(KINDS[:-1], random.randint(1, 2))
     kinds = only or kinds
     office = Style.drawn(random) if random.random() < 0.5 else None
     forms = [(Style.drawn(random), _printed_form(random, vocabulary)) for _ in range(random.choice((1, 1, 2, 4)))]

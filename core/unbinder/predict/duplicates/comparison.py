@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -14,6 +14,7 @@ from rapidfuzz import fuzz
 from unbinder.layout.bands import text_height
 from unbinder.records.reading import Checkbox, Reading, Redaction, Word
 
+BOXES_AT_ONCE = 256
 LEAST_ANCHORS = 5
 RIM = 0.08
 """The share of the page, at each edge, in which a release puts stamps and codes of its own."""
@@ -81,16 +82,15 @@ def overlay(page: Reading, other: Reading) -> Overlay | None:
         return None
     boxes, result = _moved(_boxes(words), transform), Overlay()
     height, exact = text_height(theirs), page.source == other.source == "digital"
-    near = _overlaps(boxes, _boxes(theirs), height / 2)
-    hidden = _overlaps(boxes, _boxes(other.redactions), 0)
-    unread = _overlaps(boxes, np.array(other.unread).reshape(-1, 4), 0).any(1)
-    for at, word in enumerate(words):
-        finding = _compare(word, [theirs[index] for index in np.flatnonzero(near[at])], exact)
-        if finding != "same" and hidden[at].any():
-            result.withheld.setdefault(int(hidden[at].argmax()), []).append(word)
+    near = _touching(boxes, _boxes(theirs), height / 2)
+    hidden, unread = _touching(boxes, _boxes(other.redactions)), _touching(boxes, np.reshape(other.unread, (-1, 4)))
+    for word, there, covers, marks in zip(words, near, hidden, unread, strict=True):
+        finding = _compare(word, [theirs[index] for index in there], exact)
+        if finding != "same" and covers:
+            result.withheld.setdefault(covers[0], []).append(word)
             result.findings["withheld"] += 1
         elif finding == "same" or not _on_rim(word, page):
-            result.findings["doubtful" if finding == "added" and unread[at] else finding] += 1
+            result.findings["doubtful" if finding == "added" and marks else finding] += 1
     result.findings["differs"] += _other_ticks(page, other, transform)
     return result
 
@@ -126,12 +126,14 @@ def _moved(boxes: Boxes, transform: Boxes) -> Boxes:
     return (boxes.reshape(-1, 2) @ transform[:, :2].T + transform[:, 2]).reshape(-1, 4)
 
 
-def _overlaps(boxes: Boxes, others: Boxes, slack: float) -> NDArray[np.bool_]:
-    """For each pair, whether they share a line and touch along it."""
-    one, other = boxes[:, None], others[None]
-    across = np.minimum(one[..., 2], other[..., 2]) - np.maximum(one[..., 0], other[..., 0])
-    down = np.minimum(one[..., 3], other[..., 3]) - np.maximum(one[..., 1], other[..., 1])
-    return (across > -slack) & (down > 0.3 * np.minimum(one[..., 3] - one[..., 1], other[..., 3] - other[..., 1]))
+def _touching(boxes: Boxes, others: Boxes, slack: float = 0) -> Iterator[list[int]]:
+    """For each box, the indexes of the others that share its line and touch it along that."""
+    for start in range(0, len(boxes), BOXES_AT_ONCE):
+        one, other = boxes[start : start + BOXES_AT_ONCE, None], others[None]
+        across = np.minimum(one[..., 2], other[..., 2]) - np.maximum(one[..., 0], other[..., 0])
+        down = np.minimum(one[..., 3], other[..., 3]) - np.maximum(one[..., 1], other[..., 1])
+        lower = np.minimum(one[..., 3] - one[..., 1], other[..., 3] - other[..., 1])
+        yield from (row.nonzero()[0].tolist() for row in (across > -slack) & (down > 0.3 * lower))
 
 
 def _compare(word: Word, there: Sequence[Word], exact: bool) -> Finding:
@@ -167,5 +169,6 @@ def _on_rim(word: Word, page: Reading) -> bool:
 
 
 def _other_ticks(page: Reading, other: Reading, transform: Boxes) -> int:
-    pairs = np.argwhere(_overlaps(_moved(_boxes(page.checkboxes), transform), _boxes(other.checkboxes), 0))
-    return sum(page.checkboxes[one].checked != other.checkboxes[twin].checked for one, twin in pairs)
+    twins = _touching(_moved(_boxes(page.checkboxes), transform), _boxes(other.checkboxes))
+    pairs = zip(page.checkboxes, twins, strict=True)
+    return sum(box.checked != other.checkboxes[twin].checked for box, there in pairs for twin in there)

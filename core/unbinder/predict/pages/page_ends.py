@@ -110,7 +110,7 @@ def _opening(lines: Sequence[TextLine], prose: Sequence[int]) -> dict[str, float
 
 def _large_type(top: Sequence[TextLine], lines: Sequence[TextLine]) -> float:
     def sizes(among: Sequence[TextLine]) -> list[float]:
-        words = (word for line in among for word in line.words)
+        words = (word for line in among for word in line.words if word.box.width > 0)
         return [word.box.width / len(word.text) for word in words if len(word.text) > 3 and word.confidence > LEGIBLE]
 
     return float(np.clip(np.log2(max(own) / np.median(sizes(lines))) - 0.3, 0, 1)) if (own := sizes(top)) else 0
@@ -164,10 +164,10 @@ def typography(reading: Reading, lines: Sequence[TextLine]) -> Typography:
         return Typography()
     page = reading.frame.upright
     widths = np.array([word.box.width / len(word.text) for word in words]) / page.width
-    measures = (
-        np.median(widths),
-        np.quantile(np.diff([line.box.cy for line in body]), 0.3),
-        np.quantile([line.box.x0 for line in body], 0.25),
-        np.log1p(len(reading.unread)),
+    return Typography(
+        pitch=round(float(np.median(widths)), 5),
+        leading=round(float(np.quantile(np.diff([line.box.cy for line in body]), 0.3)), 5),
+        left=round(float(np.quantile([line.box.x0 for line in body], 0.25)), 5),
+        specks=round(float(np.log1p(len(reading.unread))), 5),
+        prose=len(prose) >= 2,
     )
-    return Typography(*(round(float(each), 5) for each in measures), prose=len(prose) >= 2)

@@ -1,11 +1,12 @@
 """The boundary model's inputs."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
+Values = NDArray[np.floating[Any]]
 Signs = dict[str, Values]
 """By name, a value for each of a run of readable pages, which bears on whether the page starts a document."""
 
