@@ -125,6 +125,27 @@ def test_a_mailbox_gives_a_file_for_each_message(ws, tmp_path):
     assert search(ws, "curlew").hits[0].file == "inbox.mbox#2.eml"
 
 
+@pytest.mark.parametrize(
+    ("kind", "form", "between"),
+    [("plain", "\0{}", "\n"), ("html", "<p>{}</p>", "<br>"), ("html", "<table><tr><td>{}</td></tr></table>", "<br>")],
+)
+def test_a_paragraph_or_cell_of_several_pages_loses_no_word(tmp_path, kind, form, between):
+    words = [f"line{number}" for number in range(170)]
+    mail = message("Tides", "")
+    mail.set_content(form.format(between.join(words)), kind)
+    (path := tmp_path / "a.eml").write_bytes(mail.as_bytes())
+    assert " ".join(page.layout.text for page in parse_file(path)).split()[-len(words) :] == words
+
+
+def test_an_email_draws_no_file_from_this_machine(tmp_path):
+    picture(typed("Quillon", width=200, height=100)[0], 72).save(local := tmp_path / "local.png")
+    mail = message("Tides", "")
+    mail.set_content(f"<p>Née</p><meta charset='cp1251'><img src='{local}'><img src='{local.as_uri()}'>", "html")
+    (path := tmp_path / "a.eml").write_bytes(mail.as_bytes())
+    (page,) = parse_file(path)
+    assert "Née" in page.layout.text and page.reading.source == "digital" and "Quillon" not in page.layout.text
+
+
 def test_an_email_shows_what_a_mail_program_would(tmp_path):
     mail = message("<b>Tides</b>", "The witness was Quillon.")
     cells = "".join(f"<td>column{number:02}abcdef</td>" for number in range(12))

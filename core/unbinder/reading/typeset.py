@@ -1,6 +1,5 @@
 """Giving pages to files that have none, so that their words have places and are read as a person would see them."""
 
-import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,15 +10,18 @@ from unbinder.reading.pdf import PdfSource
 
 WIDTH, HEIGHT, MARGIN = 612, 792, 54
 MOST_PAGES = 5000
-STYLE = """
+STYLE = (
+    f"@page {{margin: {MARGIN}pt !important}}"
+    + """
 body {font-family: sans-serif; font-size: 10pt; overflow-wrap: break-word}
 p {margin: 0 0 6pt 0}
 td, th {overflow-wrap: normal}
-.plain {white-space: pre-wrap}
+.plain, pre {white-space: pre-wrap}
 .withheld {background-color: black; color: black}
 .cells table {border-collapse: collapse}
 .cells td, .cells th {border: 0.5pt solid black; padding: 3pt}
 """
+)
 """A column is made just as wide as its longest word, so a cell that may break words would cut that one in two."""
 
 
@@ -41,14 +43,13 @@ def _typeset(html: str) -> bytes:
 
 
 def _pages(html: str, width: float) -> bytes:
-    """MuPDF fetches nothing: a picture is drawn only if the HTML holds its data."""
-    story, writer = pymupdf.Story(html, STYLE), pymupdf.DocumentWriter(written := io.BytesIO())
-    for _ in range(MOST_PAGES):
-        device = writer.begin_page(pymupdf.Rect(0, 0, width, HEIGHT))
-        more, _ = story.place(pymupdf.Rect(MARGIN, MARGIN, width - MARGIN, HEIGHT - MARGIN))
-        story.draw(device)
-        writer.end_page()
-        if not more:
-            writer.close()
-            return written.getvalue()
-    raise UnreadableFile(f"longer than {MOST_PAGES:,} pages; save it as a PDF")
+    """MuPDF fetches nothing: a picture is drawn only if the HTML holds its data.
+
+    It is laid out as a whole document. `pymupdf.Story` drops what a paragraph holds beyond its second page.
+    """
+    html = html.replace("\0", "")  # MuPDF would take it for the end
+    whole = f"<!DOCTYPE html><html><head><meta charset='utf-8'><style>{STYLE}</style></head><body>{html}</body></html>"
+    with pymupdf.open(stream=whole.encode(errors="replace"), filetype="html", width=width, height=HEIGHT) as flowed:
+        if flowed.page_count > MOST_PAGES:
+            raise UnreadableFile(f"longer than {MOST_PAGES:,} pages; save it as a PDF")
+        return flowed.convert_to_pdf()
