@@ -196,6 +196,7 @@ def test_the_exported_table_can_be_marked_up_and_given_back(ws, tmp_path):
     ("row", "cause"),
     [
         ((900, 1200, 1300, 1250, "add"), "lies off the page"),
+        ((0.1, 0.2, 0.5, 0.25, "add"), "too small to hide"),
         ((10, 10, 10, 30, "add"), "no width"),
         ((300, 400, 380, 420, "remove"), "no redaction there"),
         ((10, 10, 50, 30, "hide"), "write add, remove or recode"),

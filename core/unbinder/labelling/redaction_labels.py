@@ -34,6 +34,8 @@ def redaction_label(ws: Workspace, page: PageId, box: Box, action: str, codes: s
         if box.share_inside(Box(0, 0, frame.width, frame.height)) < SAME:
             size = f"{frame.width:.0f} by {frame.height:.0f}"
             raise UnbinderError(f"the box lies off the page, which is {size}; use the units of the exported tables")
+        if action == "add" and min(box.width, box.height) < 1:
+            raise UnbinderError("the box is too small to hide anything; give points for a PDF, and pixels for an image")
         given = (each.box for each in ws.labels.of_kind(RedactionLabel, *page))
         if action != "add" and not any(box.iou(each) > SAME for each in (*given, *(r.shown(frame) for r in boxes))):
             raise UnbinderError(f"there is no redaction there to {action}; copy its box from the redactions table")
