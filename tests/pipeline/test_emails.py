@@ -60,6 +60,17 @@ def test_a_printed_conversation_is_one_thread_though_no_subject_says_re(tmp_path
     assert second.thread == first.id
 
 
+def test_a_list_of_recipients_may_run_for_pages(tmp_path):
+    addresses = [f"member{number}@old-town-and-harbour.example" for number in range(250)]
+    listed = ", ".join(f'"Reed, Ann" <{address}>' for address in addresses)
+    (tmp_path / "a.eml").write_text(FIRST.replace('"Reed, Ann" <ann@town.example>, ida@town.example', listed))
+    with Workspace(tmp_path / "ws") as ws:
+        run(ws, tmp_path / "a.eml")
+        (row,) = table(ws, "messages")
+        assert [each["address"] for each in table(ws, "recipients")] == addresses
+    assert (row["subject"], row["body"]) == ("Culvert", ASKED)
+
+
 def test_copies_and_threads_are_linked_across_documents_and_time_zones(ws):
     first, reply, quoted, unquoted, other = rows = table(ws, "messages")
     assert [row["duplicate_of"] for row in rows] == ["", "", first["message"], "", ""]

@@ -66,6 +66,7 @@ def test_the_weekday_catches_a_misread_digit_and_the_thread_mends_it():
         ("'ann @x,example'; 'tom@y.example' <tom@y. example>", ["ann@x.example", "tom@y.example"]),
         ("Reed, Ann [REDACTED]; [REDACTED] Hale, Tom; [REDACTED]", ["Reed, Ann", "", "Hale, Tom", ""]),
         ("[REDACTED]@x.example", [""]),
+        ("Ann <a@old- town.example>, ida- mae@x.example", ["Ann <a@old-town.example>", "ida-mae@x.example"]),
         (
             "[REDACTED] - Reed, Ann' [REDACTED] 'Hale, Tom' [REDACTED] Ida Voss [REDACTED] Berg, Jo S; [REDACTED]",
             ["", "Reed, Ann", "Hale, Tom", "Ida Voss", "Berg, Jo S", ""],

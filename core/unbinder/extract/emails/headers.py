@@ -15,7 +15,7 @@ from unbinder.records.reading import Word
 from unbinder.spelling import plain
 
 LONGEST_VALUE = 40
-"""In lines, for a list of recipients."""
+"""In lines, besides those of a list of recipients that hold an address or a semicolon."""
 LABELS_APART = 3.5
 """In text heights, the most between two lines of a header where nothing is withheld."""
 SEPARATORS = ("originalmessage", "forwardedmessage", "beginforwardedmessage", "oorspronkelijkbericht")
@@ -82,7 +82,8 @@ def _fits(header: Header, label: Label, lines: Sequence[TextLine], at: int | Non
 def _take_unlabelled(header: Header, entry: Entry, lines: Sequence[TextLine], labels: Sequence[Label | None]) -> None:
     """Take the lines that carry a value on, or whose own label OCR has lost."""
     assert entry.label
-    column, ahead = entry.label.column, range(header.stop, min(len(lines), header.stop + LONGEST_VALUE))
+    column = entry.label.column
+    ahead = range(header.stop, _reach(column, lines, labels, header.stop))
     following = next((at for at in ahead if (label := labels[at]) and _is_label_here(header, label, lines, at)), None)
     enclosed = following is not None and _is_enclosed(header, column, lines, labels, following)
     for at in range(ahead.start, ahead.stop if following is None else following):
@@ -98,6 +99,16 @@ def _take_unlabelled(header: Header, entry: Entry, lines: Sequence[TextLine], la
             column, entry = lost, header.entries.setdefault(lost, Entry(line, []))
         entry.words += words
         header.stop = at + 1
+
+
+def _reach(column: str, lines: Sequence[TextLine], labels: Sequence[Label | None], start: int) -> int:
+    """How far to look for the end of a value. A list of recipients can run for pages."""
+    left = LONGEST_VALUE
+    for at in range(start, len(lines)):
+        left -= not (column in RECIPIENT_COLUMNS and re.search("[@;]", lines[at].text))
+        if not left or ((label := labels[at]) and label.sure):
+            return at + 1
+    return len(lines)
 
 
 def _is_before_subject(labels: Sequence[Label | None], at: int | None) -> bool:

@@ -148,7 +148,7 @@ def _without_running_heads(
             outside
             or stamped
             or _is_page_number(line, lines)
-            or _recurs(line, elsewhere, exactly=bool(TIME.search(line.text)))
+            or _recurs(line, elsewhere, exactly=bool(TIME.search(line.text)) or not line.page.scanned)
         )
 
     return [line for line in lines if not (_at_edge(line) and is_running(line))]

@@ -40,6 +40,7 @@ def read_recipients(text: str) -> tuple[Party, ...]:
 
 
 def _marked(text: str) -> str:
+    text = re.sub(r"(?<=\w-) (?=\w)", "", text)  # a line may break at the hyphen of a name or an address
     return _MAILTO.sub("<", re.sub(r"&gt[;:]?", ">", text.replace(REDACTED, _GAP)))
 
 
