@@ -10,7 +10,8 @@ from unbinder.records.reading import Word
 
 DEFAULT_TEXT_HEIGHT = 10.0
 TALL_REDACTION = 1.8
-"""In text heights: a redaction taller than this covers several lines."""
+"""In text heights: a redaction taller than this may cover several lines."""
+BESIDE_REDACTION, FEW_LINES = 2.0, 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,15 +43,21 @@ def text_height(words: Sequence[Word]) -> float:
     return median(heights) if heights else DEFAULT_TEXT_HEIGHT
 
 
-def line_box(word: Word, h: float) -> Box:
-    """The word's box on its line. A redaction that covers several lines is read on the first."""
+def line_box(word: Word, h: float, words: Sequence[Word]) -> Box:
+    """The word's box on its line. A tall redaction is read with the first word beside it, or else on its first line."""
     box = word.box
-    return box._replace(y1=box.y0 + h) if word.redacted and box.height > TALL_REDACTION * h else box
+    if not word.redacted or box.height <= TALL_REDACTION * h:
+        return box
+    level = (other.box for other in words if not other.redacted and box.y0 < other.box.cy < box.y1)
+    beside = (other for other in level if -BESIDE_REDACTION * h < other.x_overlap(box) < h / 2)
+    line = min(beside, key=lambda other: other.cy, default=None) if box.height < FEW_LINES * h else None
+    middle = line.cy if line else box.y0 + h / 2
+    return box._replace(y0=middle - h / 2, y1=middle + h / 2)
 
 
 def find_bands(words: Sequence[Word], among: Iterable[int], h: float, gap: float | None = None) -> list[Band]:
     """The bands of the words at these indexes, top to bottom. A gap of `gap` (by default `h`) ends a fragment."""
-    boxes = {index: line_box(words[index], h) for index in among}
+    boxes = {index: line_box(words[index], h, words) for index in among}
     indexes = list(boxes)
     rows = group_rows(list(boxes.values()), h)
     return [_band([indexes[place] for place in row], boxes, h if gap is None else gap) for row in rows]

@@ -122,7 +122,7 @@ def _direction(text: str, right_to_left: bool) -> str:
 def find_fragments(text: PageText, among: Iterable[int]) -> list[Fragment]:
     """Runs of words at ordinary spacing. Each word is compared with its neighbour, so a slanted line stays whole."""
     words, h = text.words, text.h
-    pieces = [Fragment(line_box(words[index], h), (index,)) for index in among]
+    pieces = [Fragment(line_box(words[index], h, words), (index,)) for index in among]
     return _chain(_with_faint_lines_whole(pieces, text), text, lambda left, right: FRAGMENT_GAP * h)
 
 

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from drawing import saved, scanned, typed
 
+from unbinder.config.layout import LayoutSettings
 from unbinder.geometry import Box, Frame
+from unbinder.layout.page import find_layout
 from unbinder.pipeline import parse_file
 from unbinder.reading.redactions.settling import settled
 from unbinder.reading.render import page_image
@@ -106,3 +108,9 @@ def test_a_box_down_a_column_withholds_each_cell(tmp_path, scan):
     pdf[0].draw_rect((188, 155, 286, 281), fill=(0, 0, 0))
     (parsed,) = parse_file(saved(scanned(pdf) if scan else pdf, tmp_path / "a.pdf"))
     assert [cell.state for cell in parsed.layout.tables[0].cells if cell.col == 1] == ["present", *["redacted"] * 6]
+
+
+def test_a_box_much_taller_than_its_line_is_read_in_its_sentence():
+    words = word("found", 110, 100), word("the", 144, 100), word("gate", 166, 100), word("van", 306, 100)
+    reading = page(*words, word("loading", 110, 122), redactions=(Redaction(Box(196, 92, 300, 114), "outlined"),))
+    assert find_layout(reading, lambda: None, LayoutSettings()).text.startswith("found the gate [REDACTED] van\n")

@@ -1,4 +1,4 @@
-"""What looks like a redaction and is none: headings, rules, charts, photographs, logos and a scanner's marks.
+"""What looks like a redaction and is none: headings, rules, photographs, logos and a scanner's marks.
 
 Each draws down from the top of its space, and returns where it ended.
 """
@@ -11,7 +11,7 @@ from unbinder_training.redactions.canvas import BLACK, BOLD_FONTS, LABELS, VALUE
 from unbinder_training.redactions.text_blocks import line_of_words, scribble
 
 
-def _somewhere(c: Canvas, space: Box, width: float, height: float) -> Box:
+def somewhere(c: Canvas, space: Box, width: float, height: float) -> Box:
     """A box of this size, in font sizes, at the top of the space."""
     width = min(width * c.size, space.width)
     x = c.pick((space.x0, c.between(space.x0, space.x1 - width)))
@@ -25,7 +25,7 @@ def banner(c: Canvas, space: Box) -> float:
         (c.pick(LABELS), c.pick(LABELS).upper(), c.pick(VALUES), "Part II", "PERSONS INVOLVED", "Summary of events")
     )
     snug = c.width_of(text, size, font) / c.size + c.between(0.4, 3)
-    box = _somewhere(c, space, c.pick((snug, snug, snug + c.between(0, 20), 99)), size / c.size * c.between(1.15, 2.2))
+    box = somewhere(c, space, c.pick((snug, snug, snug + c.between(0, 20), 99)), size / c.size * c.between(1.15, 2.2))
     ground = c.pick((c.colour(0, 40), c.colour(0, 110), c.colour(130, 232), WHITE, WHITE))
     c.shade(box, ground, min(ground) in range(120, 240) and c.chance(0.3))
     if ground == WHITE or c.chance(0.2):
@@ -39,7 +39,7 @@ def banner(c: Canvas, space: Box) -> float:
 
 def panel(c: Canvas, space: Box) -> float:
     """Several lines on a ground or in a frame."""
-    box = _somewhere(c, space, c.pick((c.between(7, 30), 99)), c.between(2.6, 12))
+    box = somewhere(c, space, c.pick((c.between(7, 30), 99)), c.between(2.6, 12))
     ground, size = (
         c.pick((c.colour(0, 20), c.colour(0, 90), c.colour(160, 235), WHITE, WHITE)),
         c.size * c.pick((c.between(0.7, 1.4), c.between(0.7, 3))),
@@ -58,7 +58,7 @@ def panel(c: Canvas, space: Box) -> float:
 def poster(c: Canvas, space: Box) -> float:
     """Large light lettering on a dark ground, which it cuts into bands and blocks."""
     size, font = c.size * c.between(1.5, 6), c.pick(BOLD_FONTS)
-    box = _somewhere(c, space, c.between(15, 60), size / c.size * c.between(1.5, 6))
+    box = somewhere(c, space, c.between(15, 60), size / c.size * c.between(1.5, 6))
     c.fill(box, c.colour(0, c.pick((0, 60))))
     for y in np.arange(box.y0 + c.between(0, 1) * size, box.y1 - size, c.between(0.85, 1.4) * size):
         x = box.x0 + c.between(0, 2) * size
@@ -96,55 +96,8 @@ def rule(c: Canvas, space: Box) -> float:
     return box.y1
 
 
-def chart(c: Canvas, space: Box) -> float:
-    box = _somewhere(c, space, c.between(14, 40), c.between(7, 18)).padded(-c.size)
-    colours, count = [c.colour(0, 215) for _ in range(c.pick((1, 1, 2, 3)))], c.count(3, 10)
-    upright, thickness, dotted, edged = c.chance(0.6), c.between(0.45, 1), c.chance(0.2), c.chance(0.4)
-    colours = [WHITE] if edged and c.chance(0.3) else colours
-    if c.chance(0.4):
-        c.outline(box, c.count(1, 2))
-    for y in np.linspace(box.y0, box.y1, c.count(3, 6)) if upright else ():
-        c.write(c.pick(VALUES[:3]), box.x0 - 1.5 * c.size, y - 0.5 * c.size, 0.8 * c.size)
-        c.fill(Box(box.x0, y, box.x0 + box.width * c.pick((0.01, 0.01, 1)), y + 1), (120, 120, 120))
-    c.path([(box.x0, box.y0), (box.x0, box.y1), (box.x1, box.y1)], c.count(1, 2))
-    for index in range(count):
-        start, end, value = (
-            (index + 0.3) / (count + 0.5),
-            (index + 0.3 + thickness) / (count + 0.5),
-            c.between(0.1, 0.95),
-        )
-        x0, y0, x1, y1 = (start, 1 - value, end, 1) if upright else (0, start, value, end)
-        bar = Box(x0 * box.width, y0 * box.height, x1 * box.width, y1 * box.height).shifted(box.x0, box.y0)
-        c.shade(bar, colours[index % len(colours)], dotted and colours[0] != WHITE)
-        if edged:
-            c.outline(bar)
-        if c.chance(0.8):
-            c.write(c.pick(VALUES), *((bar.x0, box.y1 + 4) if upright else (bar.x1 + 6, bar.y0)), 0.75 * c.size)
-    return box.y1 + c.size
-
-
-def diagram(c: Canvas, space: Box) -> float:
-    """Boxes joined by lines, or a line drawing."""
-    area, line = _somewhere(c, space, c.between(16, 45), c.between(6, 16)), c.count(1, 3)
-    points = c.random.uniform(area[:2], area[2:], (c.count(3, 8), 2))
-    c.path(
-        np.column_stack([points[:, 0].repeat(2)[1:], points[:, 1].repeat(2)[:-1]]) if c.chance(0.6) else points, line
-    )
-    ground, labelled = c.pick((WHITE, WHITE, c.colour(120, 230))), c.chance(0.7)
-    for x, y in points:
-        box = Box(x, y, x, y).padded(c.between(2, 4.5) * c.size, c.between(0.7, 1.6) * c.size)
-        if c.chance(0.25):
-            c.disc(box, BLACK, line)
-            continue
-        c.fill(box, ground)
-        c.outline(box, line)
-        if labelled:
-            c.write(c.pick(LABELS[:9]), box.x0 + 0.5 * c.size, y - 0.55 * c.size, 0.9 * c.size)
-    return area.y1 + c.size
-
-
 def photograph(c: Canvas, space: Box) -> float:
-    box = _somewhere(c, space, c.between(4, 40), c.between(4, 24))
+    box = somewhere(c, space, c.between(4, 40), c.between(4, 24))
     shape = (int(box.width / 2) + 2, int(box.height / 2) + 2)
     octaves = (cv2.resize(c.random.normal(size=(n, n)) / n ** c.between(0.3, 1), shape) for n in (3, 7, 18, 60))
     field = sum(octaves, np.zeros(shape[::-1]))
@@ -168,7 +121,7 @@ def photograph(c: Canvas, space: Box) -> float:
 def logo(c: Canvas, space: Box) -> float:
     """An emblem or a row of icons, cut out of solid colour."""
     height = c.pick((c.between(1, 2), c.between(2, 7)))
-    box = _somewhere(c, space, height * c.pick((1, 1, 0.5, c.between(1, 3))), height)
+    box = somewhere(c, space, height * c.pick((1, 1, 0.5, c.between(1, 3))), height)
     for _ in range(c.pick((1, 1, 2, 5))):
         colour = c.pick((BLACK, c.colour(0, 170)))
         c.pick((c.fill, c.fill, c.disc))(box, colour)
@@ -201,7 +154,7 @@ def handwriting(c: Canvas, space: Box) -> float:
 
 def stamp(c: Canvas, space: Box) -> float:
     """A small form, stamped at a slant."""
-    box, rows, slope = _somewhere(c, space, c.between(8, 18), 1.4), c.count(2, 6), c.between(-0.15, 0.15)
+    box, rows, slope = somewhere(c, space, c.between(8, 18), 1.4), c.count(2, 6), c.between(-0.15, 0.15)
     for row in range(rows):
         y, rise, middle = box.y0 + row * box.height, slope * box.width, 0.4
         corners = [(box.x0, y), (box.x1, y + rise), (box.x1, y + rise + box.height), (box.x0, y + box.height)]
@@ -213,7 +166,7 @@ def stamp(c: Canvas, space: Box) -> float:
 
 def ornament(c: Canvas, space: Box) -> float:
     """The stripes of a letterhead, a barcode, handwriting or a smudge."""
-    kind, box = c.count(0, 4), _somewhere(c, space, c.between(4, 14), c.between(1.5, 4))
+    kind, box = c.count(0, 4), somewhere(c, space, c.between(4, 14), c.between(1.5, 4))
     if kind == 0:
         stripe = Box(0, 0, c.between(0.5, 1.6) * c.size, c.between(2, 6) * c.size).shifted(
             c.between(0, space.x0), box.y0

@@ -10,7 +10,7 @@ import numpy as np
 from unbinder.geometry import Box
 from unbinder.reading.redactions.survey import kernel
 from unbinder.records.reading import Pixels
-from unbinder_training.redactions import artwork, text_blocks
+from unbinder_training.redactions import artwork, charts, text_blocks
 from unbinder_training.redactions.canvas import Canvas, Print, Withheld
 from unbinder_training.redactions.redactor import MANNERS, Redactor
 
@@ -34,8 +34,8 @@ ART: dict[Callable[[Canvas, Box], float], tuple[float, ...]] = {
     artwork.poster:        (0.05,  0.1, 0.2,   1.5),
     artwork.small_print:   (0.5,   0.6, 0.3,   1),
     artwork.rule:          (1.5,   1,   1,     1),
-    artwork.chart:         (0.1,   0,   3,     0.3),
-    artwork.diagram:       (0,     0.1, 1.5,   0.7),
+    charts.chart:          (0.1,   0,   3,     0.3),
+    charts.diagram:        (0,     0.1, 1.5,   0.7),
     artwork.photograph:    (0.2,   0.1, 1,     5),
     artwork.logo:          (1,     0.5, 0.5,   2),
     artwork.handwriting:   (0.2,   0.5, 0.1,   0.3),
@@ -78,6 +78,19 @@ def generate_note(seed: int) -> GeneratedPage:
     redactor.code_fills |= c.chance(0.25)
     for at in random.permutation(len(c.to_withhold))[: c.count(1, 4)]:
         redactor.withhold(c.to_withhold[at])
+    return _scanned(c)
+
+
+def generate_look_alike(seed: int) -> GeneratedPage:
+    """A short letter with nothing withheld, and one thing on it that a note's redactions resemble."""
+    c = Canvas(np.random.default_rng([seed, 2]))
+    _lay_out(c, 0, 0, length=(length := c.between(0.15, 0.4)))
+    top = max([length * c.box.height, *(each.box.y1 for each in c.printed)]) + c.between(1, 6) * c.size
+    space = Box(0.12 * c.box.width, top, 0.88 * c.box.width, c.box.y1)
+    if c.chance(0.2):
+        c.pick((text_blocks.form, text_blocks.grid, text_blocks.choices))(c, space, 0)
+    else:
+        c.pick((charts.bare_bars,) * 4 + (charts.chart, artwork.banner, artwork.rule, artwork.ornament))(c, space)
     return _scanned(c)
 
 

@@ -93,7 +93,7 @@ def _boxes_on_lines(words: Sequence[Word], among: Sequence[int], h: float) -> li
     if hidden := [place for place, index in enumerate(among) if words[index].redacted]:
         heights = sorted(words[index].box.cy for index in among if not words[index].redacted)
         for place in hidden:
-            box = line_box(words[among[place]], h)
+            box = line_box(words[among[place]], h, words)
             near = bisect_left(heights, box.cy)
             y = min(heights[max(0, near - 1) : near + 1], key=lambda y: abs(y - box.cy), default=box.cy)
             y = y if boxes[place].y0 - h / 4 <= y <= boxes[place].y1 + h / 4 else box.cy

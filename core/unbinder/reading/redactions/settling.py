@@ -15,7 +15,7 @@ from unbinder.records.reading import CoveredText, Reading, Redaction
 
 RULE_GAP = 12
 """In the rule's own thickness."""
-ROOMY = 1.4
+OWN_LINE, ROOMY = 1.5, 1.4
 CITED_ODDS = 30
 """How much likelier a code is to stand in or beside a redaction than any other box."""
 
@@ -41,7 +41,8 @@ def settled(reading: Reading, labels: Sequence[RedactionLabel] = ()) -> Reading:
         words=tuple(word for word in reading.words if word not in codes) if codes else reading.words,
         redactions=tuple(redactions),
         doubtful=doubtful,
-        rules=_bridged(reading.rules, redactions),
+        rules=_bridged(_outside(reading.rules, redactions), redactions),
+        curves=_outside(reading.curves, redactions),
         unread=tuple(dict.fromkeys((*reading.unread, *(each.box for each in doubtful)))),
         covered=tuple(dict.fromkeys((*reading.covered, *traces))),
     )
@@ -72,6 +73,13 @@ def _likeliest(candidates: Sequence[Redaction], sure: Sequence[Redaction]) -> tu
         if candidate.confidence >= DOUBTFUL and not _overlaps(candidate, [*sure, *kept]):
             kept.append(candidate)
     return tuple(sorted(kept, key=lambda each: (each.box.y0, each.box.x0)))
+
+
+def _outside(drawn: tuple[Box, ...], redactions: Sequence[Redaction]) -> tuple[Box, ...]:
+    """Without the redactions' own outlines and hatching, which would pass for a table's rules or a drawing."""
+    for around in (redaction.box.padded(OWN_LINE) for redaction in redactions):
+        drawn = tuple(box for box in drawn if not (around.holds_centre(box) and box.share_inside(around) > 0.9))
+    return drawn
 
 
 def _bridged(rules: tuple[Box, ...], redactions: Sequence[Redaction]) -> tuple[Box, ...]:
