@@ -1,4 +1,4 @@
-# A dataset of incident reports. Add it to a workspace's unbinder.yaml; docs/dataset.md explains each setting.
+# A dataset of incident reports. Add it to a workspace's unbinder.yaml; see docs/reference/settings.md.
 dataset:
   decimal: point
   columns:

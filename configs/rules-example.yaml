@@ -3,7 +3,7 @@
 #     unbinder rules configs/rules-example.yaml -w WS
 #
 # A rule votes when all of its conditions hold. Put patterns in single quotes, which keep backslashes as they are.
-# docs/rules.md lists every condition.
+# docs/reference/rules.md lists every condition.
 
 pages:
   - name: report heading

@@ -1,4 +1,4 @@
-"""One document as JSON. `python -m` on this module prints the schema that is published in docs/."""
+"""One document as JSON. `python -m` on this module prints the schema that is in docs/reference/."""
 
 import json
 from collections.abc import Callable, Iterable
