@@ -71,6 +71,20 @@ def test_a_list_of_recipients_may_run_for_pages(tmp_path):
     assert (row["subject"], row["body"]) == ("Culvert", ASKED)
 
 
+def test_an_email_file_is_one_document_wherever_its_pages_break(tmp_path):
+    quoted = (
+        f"From: Ida Voss\nSent: Monday, January 2, 2012 9:{50 - number} AM\nTo: Tom Hale\nSubject: Culvert\n\n"
+        f"Dear Tom,\n\nGauge {number} is down.\n\nSincerely,\nIda\n\n"
+        for number in range(14)
+    )
+    (tmp_path / "a.eml").write_text(FIRST + "\n" + "".join(quoted))
+    with Workspace(tmp_path / "ws") as ws:
+        run(ws, tmp_path / "a.eml")
+        (document,) = ws.documents()
+        assert len(document.pages) > 2
+        assert [each.message.depth for each in api.messages(ws)] == list(range(15))
+
+
 def test_copies_and_threads_are_linked_across_documents_and_time_zones(ws):
     first, reply, quoted, unquoted, other = rows = table(ws, "messages")
     assert [row["duplicate_of"] for row in rows] == ["", "", first["message"], "", ""]

@@ -1,13 +1,16 @@
 """Typing the pages of each file and splitting them into documents."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from unbinder.pipeline.page_rules import PageRules, adopted_rules
 from unbinder.pipeline.work import Work
 from unbinder.predict.pages.documents import gather_documents
 from unbinder.predict.pages.model import PageModel
 from unbinder.predict.pages.split import split_pages
+from unbinder.reading.source import is_typeset
 from unbinder.records.documents import IndexedFile, PageId
+from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 
 
@@ -40,6 +43,16 @@ def split_files(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> None:
         pages = chain_pages(chain)
         labels = {page: label for file in chain for page, label in ws.labels.pages(file.fileid).items()}
         with work.guard(pages[0]):
-            verdicts = split_pages(pages, work.get, labels, model, rules.decisions(pages))
+            verdicts = split_pages(pages, work.get, labels, model, _kept_whole(chain, rules.decisions(pages)))
             ws.pages.record_split(pages, verdicts, gather_documents(pages, verdicts))
         work.progress.advance(len(pages))
+
+
+def _kept_whole(chain: Sequence[IndexedFile], ruled: Mapping[PageId, PageLabel]) -> dict[PageId, PageLabel]:
+    """An email or a Word file is one document, unless a label or an adopted rule cuts it."""
+    decided = dict(ruled)
+    for file in (file for file in chain if file.pages > 1 and is_typeset(Path(file.path))):
+        for page in (page for page in file.page_ids if page.number > 1):
+            rule = ruled.get(page) or PageLabel(page, None, None)
+            decided[page] = PageLabel(page, rule.page_type, bool(rule.starts_document))
+    return decided

@@ -13,15 +13,20 @@ from unbinder.reading.pdf import PdfSource
 Source = PdfSource | ImageSource | HocrSource
 """Each has `pages`, `damage` (what the file has lost, or ""), `attachments()` and `close()`."""
 
+_TYPESET = {".eml": open_message, ".msg": open_message, ".docx": open_docx}
 _KINDS: dict[str, Callable[[Path], Source]] = {
     ".pdf": PdfSource,
     ".hocr": HocrSource,
     **dict.fromkeys((".tif", ".tiff", ".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif"), ImageSource),
-    **dict.fromkeys((".eml", ".msg"), open_message),
-    ".docx": open_docx,
+    **_TYPESET,
 }
 SUFFIXES = frozenset(_KINDS)
 OTHER_KIND = "not a PDF, picture, email, DOCX or hOCR file"
+
+
+def is_typeset(path: Path) -> bool:
+    """Whether the file has no pages of its own, so that where they break means nothing."""
+    return path.suffix.lower() in _TYPESET
 
 
 def open_source(path: Path) -> Source:
