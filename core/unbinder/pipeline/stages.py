@@ -36,23 +36,23 @@ from unbinder.records.values import FoundValues
 from unbinder.records.withholding import Withholding
 
 READ = Stage(
-    "read", Reading, Scope.PAGE, version=5, compute=page_stages.read, settings=("reading",), labels=(RedactionLabel,),
+    "read", Reading, Scope.PAGE, version=6, compute=page_stages.read, settings=("reading",), labels=(RedactionLabel,),
     activity="Reading pages")
 LAYOUT = Stage(
-    "layout", Layout, Scope.PAGE, version=5, compute=page_stages.layout, fallback=page_stages.plain_layout,
+    "layout", Layout, Scope.PAGE, version=6, compute=page_stages.layout, fallback=page_stages.plain_layout,
     needs=(READ,), settings=("layout",))
-CUES = Stage("cues", PageCues, Scope.PAGE, version=1, compute=page_stages.cues, needs=(READ, LAYOUT))
+CUES = Stage("cues", PageCues, Scope.PAGE, version=2, compute=page_stages.cues, needs=(READ, LAYOUT))
 WITHHOLDING = Stage(
     "withholding", Withholding, Scope.PAGE, version=1, compute=page_stages.withholding, needs=(READ, LAYOUT))
 THUMBNAIL = Stage(
-    "thumbnail", Thumbnail, Scope.PAGE, version=1, compute=page_stages.thumbnail, fallback=page_stages.plain_thumbnail,
+    "thumbnail", Thumbnail, Scope.PAGE, version=2, compute=page_stages.thumbnail, fallback=page_stages.plain_thumbnail,
     needs=(READ,))
 STAMPS = Stage("stamps", PageStamps, Scope.FILE, version=1, compute=stamping.stamp_files, needs=(CUES,))
 EMBEDDING = Stage(
     "embedding", Embedding, Scope.FILE, version=1, compute=embedding.embed_files, needs=(THUMBNAIL, CUES),
     depends_on=embedding.encoders_identity, when=embedding.is_needed)
 SPLIT = Stage(
-    "split", Document, Scope.FILE, version=2, compute=splitting.split_files, needs=(CUES, STAMPS, EMBEDDING),
+    "split", Document, Scope.FILE, version=3, compute=splitting.split_files, needs=(CUES, STAMPS, EMBEDDING),
     model="pages", labels=(PageLabel,), depends_on=page_rules.adopted_rules, activity="Finding documents")
 SKETCH = Stage("sketch", Sketch, Scope.DOCUMENT, version=1, compute=duplicates.sketch_document, needs=(CUES, SPLIT))
 DUPLICATES = Stage(
@@ -70,13 +70,13 @@ MESSAGES = Stage(
     "messages", DocumentMessages, Scope.DOCUMENT, version=1, compute=messages.find_in_document, needs=(READ, STAMPS),
     settings=("fields.legible_from",), activity="Finding emails")
 TEMPLATES = Stage(
-    "templates", templates.Learned, Scope.COLLECTION, version=2, compute=templates.learn_forms, needs=(READ, LAYOUT),
+    "templates", templates.Learned, Scope.COLLECTION, version=3, compute=templates.learn_forms, needs=(READ, LAYOUT),
     settings=("fields.sample",), when=templates.are_wanted)
 PRINTOUTS = Stage(
     "printouts", PrintoutPage, Scope.FILE, version=1, compute=printouts.read_files, needs=(READ, CUES),
     settings=("fields.legible_from", "records.starts_at"), labels=(PageLabel,), activity="Reading printouts")
 FIELDS = Stage(
-    "fields", DocumentFields, Scope.DOCUMENT, version=2, compute=document_stages.fields,
+    "fields", DocumentFields, Scope.DOCUMENT, version=3, compute=document_stages.fields,
     needs=(READ, LAYOUT, TAGS, TEMPLATES, PRINTOUTS, MESSAGES), settings=("fields.legible_from",),
     labels=(ValueLabel,), activity="Reading fields")
 VALUE_MODEL = Stage(
@@ -87,12 +87,12 @@ VALUES = Stage(
     needs=(READ, LAYOUT, PRINTOUTS, MESSAGES, FIELDS, VALUE_MODEL), when=values.has_model,
     activity="Finding taught values")
 DATASET = Stage(
-    "dataset", DatasetRow, Scope.DOCUMENT, version=1, compute=document_stages.dataset_row,
+    "dataset", DatasetRow, Scope.DOCUMENT, version=2, compute=document_stages.dataset_row,
     needs=(READ, LAYOUT, SPLIT, TAGS, PRINTOUTS, FIELDS, VALUES), when=document_stages.has_dataset,
     labels=(ValueLabel,), depends_on=values.example_columns, activity="Calculating columns",
     settings=("dataset", "fields.parsers", "layex", "codes.narrative_labels"))
 NARRATIVE = Stage(
-    "narrative", Narrative, Scope.DOCUMENT, version=2, compute=document_stages.narrative,
+    "narrative", Narrative, Scope.DOCUMENT, version=3, compute=document_stages.narrative,
     needs=(READ, LAYOUT, TAGS, PRINTOUTS, FIELDS), settings=("codes.narrative_labels",), activity="Finding narratives")
 CODES = Stage("codes", Suggestion, Scope.FILE, version=1, compute=coding.code_files, needs=(NARRATIVE,), model="codes")
 RANKING = Stage(
