@@ -70,3 +70,41 @@ def test_a_small_sum_may_be_chance_so_its_line_stays_with_a_remark(tidy):
 def test_records_that_happen_to_add_up_stay_records(tidy):
     [table] = tidy("Officer|Complaints\nAbel|2\nBoone|1\nCruz|1\nDunn|3\nEames|2\nFox|1")
     assert len(table.lines) == 7
+
+
+REGIONS = {
+    "North": {"Mill": [("Pens", 112), ("Ink", 237), ("Tape", 41)], "Quay": [("Pens", 305), ("Ink", 418), ("Tape", 9)]},
+    "South": {"Park": [("Pens", 523), ("Ink", 164), ("Tape", 77)], "Dock": [("Pens", 271), ("Ink", 659), ("Tape", 8)]},
+}
+
+
+def nested(header, outer, inner, record, first):
+    def group(total, lines):
+        return [total, *lines] if first else [*lines, total]
+
+    sheet = [header]
+    for area, shops in REGIONS.items():
+        lines = []
+        for shop, items in shops.items():
+            records = [record.format(area, shop, *item) for item in items]
+            lines += group(inner.format(area, shop, sum(sold for _, sold in items)), records)
+        sheet += group(outer.format(area, sum(sold for items in shops.values() for _, sold in items)), lines)
+    return "\n".join(sheet)
+
+
+@pytest.mark.parametrize(
+    ("inner", "record", "first"),
+    [("{}|{}||{}", "{}|{}|{}|{}", True), ("{}|{}||{}", "{}|{}|{}|{}", False), ("|{1}||{2}", "||{2}|{3}", True)],
+)
+def test_subtotals_of_subtotals_are_no_records(tidy, inner, record, first):
+    [table] = tidy(nested("Area|Shop|Item|Sold", "{}|||{}", inner, record, first))
+    shops = [(area, shop, items) for area, own in REGIONS.items() for shop, items in own.items()]
+    expected = [[area, shop, *map(str, item)] for area, shop, items in shops for item in items]
+    assert [line.split("|")[:4] for line in table.lines[1:]] == expected
+    assert (table.report.totals["adds up"], table.report.totals["does not add up"]) == (6, 0)
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_nested_subtotals_that_nothing_sets_apart_are_each_named(tidy, first):
+    [table] = tidy(nested("Item|Sold", "{}|{}", "{1}|{2}", "{2}|{3}", first))
+    assert table.remarks.count("may be a subtotal") == 6

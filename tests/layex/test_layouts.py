@@ -115,7 +115,7 @@ def test_subheaders_become_groups_at_every_level(tidy):
 
 def test_a_merged_cell_stands_for_each_of_its_rows(tidy):
     [table] = tidy("Area|Item|Count\nNorth|Pens|1\n^|Ink|\nSouth|Pens|3")
-    assert table.lines[1:] == ["North|Pens|1|2", "North|Ink||3", "South|Pens|3|4"]
+    assert table.lines[1:] == ["North|Pens|1|2|", "North|Ink||3|Area", "South|Pens|3|4|"]
 
 
 def test_a_banner_is_a_group_only_in_a_table_that_starts_with_one(tidy):

@@ -34,7 +34,8 @@ def subheader_groups(grid: TokenGrid, roles: np.ndarray) -> tuple[np.ndarray, np
 
 def subtotal_groups(grid: TokenGrid, records: np.ndarray, totals: TotalRows) -> tuple[np.ndarray, np.ndarray] | None:
     """As `subheader_groups`, where unnamed totals give their groups' names in the column of the records' own."""
-    lines, starts, stops = totals.unnamed.lines, totals.unnamed.starts, totals.unnamed.stops
+    groups = totals.unnamed.innermost()
+    lines, starts, stops = groups.lines, groups.starts, groups.stops
     if not len(lines):
         return None
     nearest = lines[starts.searchsorted(np.arange(grid.height), "right") - 1]
@@ -92,7 +93,8 @@ def _under_subtotals(above: np.ndarray, records: np.ndarray, totals: TotalRows, 
         return np.zeros(len(above), bool)
     # A bare "Total" in an inner column may belong to the column before it.
     own_level = totals.names_group | (column == 0) | ((totals.labels < column).sum() > 1)
-    groups = totals.groups.only((totals.labels == column + 1) | ((totals.labels == column) & own_level))
+    states_it = np.isin(totals.lines, totals.unnamed.lines) & (above[totals.lines] == totals.lines)
+    groups = totals.groups.only((totals.labels == column + 1) | ((totals.labels == column) & own_level) | states_it)
     first = records[records.searchsorted(groups.starts).clip(max=len(records) - 1)]
     groups = groups.only((above[first] >= groups.starts) & (above[first] == above[groups.stops - 1]))
     return _inside(groups.starts, groups.stops, len(above))

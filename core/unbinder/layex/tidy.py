@@ -70,7 +70,7 @@ class TidyTable:
     checks: Sequence[Checks] = ()
     notices: list[Notice] = field(default_factory=list)
     filled: np.ndarray | None = None
-    """By source line, the names of the columns whose blanks were filled from above; None if there are none."""
+    """By source line, the columns that were filled from above or from a merged cell; None if there are none."""
 
 
 def check_settings(settings: LayexSettings) -> None:
@@ -156,11 +156,14 @@ def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
 def _filled(
     body: TokenGrid, records: np.ndarray, dittos: Mapping[int, np.ndarray], names: Sequence[str]
 ) -> np.ndarray | None:
-    if not dittos:
+    taken = body.from_above[records] & (body.codes[records] != 0)
+    for column, sources in dittos.items():
+        taken[:, column] |= sources != records
+    if not taken.any():
         return None
     filled = np.full(body.lines.max() + 1, "", object)
-    for column, sources in dittos.items():
-        lines = body.lines[records[sources != records]]
+    for column in np.flatnonzero(taken.any(axis=0)).tolist():
+        lines = body.lines[records[taken[:, column]]]
         filled[lines] = [f"{before};{names[column]}" if before else names[column] for before in filled[lines]]
     return filled
 

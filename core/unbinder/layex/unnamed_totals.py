@@ -13,6 +13,8 @@ ADDING_UP = 0.75
 """The share of like lines that must add up for all of them to be subtotals."""
 PROOF = 4
 """How many digits must come out right, in sums of two records or more, for chance to be ruled out."""
+LONGEST_GROUP = 1000
+"""After so many records with no sum, the search for groups of groups is given up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,15 @@ class Groups:
     def only(self, chosen: np.ndarray) -> "Groups":
         return Groups(self.lines[chosen], self.starts[chosen], self.stops[chosen])
 
+    def joined(self, other: "Groups") -> "Groups":
+        both = np.hstack([(each.lines, each.starts, each.stops) for each in (self, other)])
+        return Groups(*both[:, both[0].argsort()])
+
+    def innermost(self) -> "Groups":
+        """Those whose runs hold no other of the lines."""
+        held = self.lines.searchsorted(self.stops) - self.lines.searchsorted(self.starts)
+        return self.only(held == (self.starts == self.lines))
+
 
 NONE = Groups(*np.zeros((3, 0), int))
 
@@ -34,22 +45,37 @@ def unnamed_totals(figures: Figures, is_record: np.ndarray) -> tuple[Groups, np.
     """The subtotals among the records, and the lines that add up like subtotals but may do so by chance."""
     if not figures.measures:
         return NONE, NONE.lines
+    found = NONE
+    while True:
+        level, doubtful = _next_level(figures, is_record, found.lines)
+        if not len(level.lines):
+            return found, doubtful
+        found = found.joined(level)
+
+
+def _next_level(figures: Figures, is_record: np.ndarray, inner: np.ndarray) -> tuple[Groups, np.ndarray]:
+    """The subtotals around the `inner` ones, or the innermost if none is known yet; and the lines in doubt."""
+    stops_runs, is_record = ~is_record, is_record.copy()
+    is_record[inner] = False
     sums, doubtful = _Running(figures, is_record), NONE.lines
-    for groups in _set_apart(figures, is_record):
-        groups = groups.only(sums.counts(groups) > 0)
+    for groups in _set_apart(figures, is_record, stops_runs):
+        nests = inner.searchsorted(groups.stops) > inner.searchsorted(groups.starts)
+        groups = groups.only((sums.counts(groups) > 0) & (nests | (not len(inner))))
         agreeing, digits = sums.test(groups)
         if digits and agreeing.mean() >= ADDING_UP:
             if digits >= PROOF:
                 return groups, NONE.lines
             doubtful = groups.lines[agreeing]
+    if len(inner):
+        return NONE, doubtful
     for groups in sums.partitions():
         agreeing, digits = sums.test(groups)
         if agreeing.all() and digits >= 2 * PROOF and (sums.counts(groups) > 1).sum() > 1:
             return groups, NONE.lines
-    return NONE, doubtful
+    return NONE, np.union1d(doubtful, sums.nested())
 
 
-def _set_apart(figures: Figures, is_record: np.ndarray) -> Iterator[Groups]:
+def _set_apart(figures: Figures, is_record: np.ndarray, stops_runs: np.ndarray) -> Iterator[Groups]:
     """The lines that leave one column of text blank, taken to close their groups, then to open them."""
     grid = figures.grid
     for column in sorted(set(range(grid.width)) - set(figures.measures)):
@@ -57,7 +83,7 @@ def _set_apart(figures: Figures, is_record: np.ndarray) -> Iterator[Groups]:
         if not 0 < 2 * apart.sum() <= is_record.sum():
             continue
         lines = np.flatnonzero(apart)
-        ends = np.concatenate([[-1], np.flatnonzero(apart | ~is_record), [grid.height]])
+        ends = np.concatenate([[-1], np.flatnonzero(apart | stops_runs), [grid.height]])
         at = ends.searchsorted(lines)
         yield Groups(lines, ends[at - 1] + 1, lines)
         yield Groups(lines, lines, ends[at + 1])
@@ -97,6 +123,39 @@ class _Running:
                 yield Groups(self.records[cuts[:-1]], self.records[cuts[:-1]], self.records[cuts[1:] - 1] + 1)
             if len(cuts := len(column) - _cuts(column[::-1], noise)[::-1]) > 2:
                 yield Groups(self.records[cuts[1:] - 1], self.records[cuts[:-1]], self.records[cuts[1:] - 1])
+
+    def nested(self) -> np.ndarray:
+        """The lines that would be subtotals if all the records were in groups of groups."""
+        for column in self.amounts[self.records].T:
+            for step in (1, -1):
+                closing = _nested_sums(column[::step])
+                digits = np.log10(np.maximum(column[::step][closing], 1)).astype(int) + 1
+                if digits.sum() >= 2 * PROOF:
+                    return self.records[::step][closing]
+        return NONE.lines
+
+
+def _nested_sums(values: np.ndarray) -> list[int]:
+    """The values that sum the two or more before them, each sum standing for its parts; none if any is left over."""
+    closing: list[int] = []
+    before: list[float] = []  # for each value or sum still standing, the sum of those before it
+    places: dict[float, int] = {}
+    standing: list[bool] = []
+    total = 0.0
+    for at, value in enumerate(map(float, values)):
+        if at - (closing[-1] if closing else 0) > LONGEST_GROUP:
+            return []
+        start = places.get(key := round(total - value, 6), len(before))
+        is_sum = value > 0 and start < len(before) - 1 and before[start] == key
+        if is_sum:
+            closing.append(at)
+            del before[start + 1 :], standing[start:]
+        else:
+            places[round(total, 6)] = len(before)
+            before.append(round(total, 6))
+            total += value
+        standing.append(is_sum)
+    return closing if all(standing) else []
 
 
 def _cuts(values: np.ndarray, noise: float) -> np.ndarray:
