@@ -6,6 +6,7 @@ from unbinder.config.fields import FieldSettings
 from unbinder.extract.forms.answers import Pair
 from unbinder.extract.forms.page import FilledForm, read_form
 from unbinder.extract.forms.phrases import Phrase
+from unbinder.extract.forms.stamped import without_stamps
 from unbinder.extract.forms.templates import Library
 from unbinder.extract.links import linked_fields, overruled
 from unbinder.extract.states import read_value
@@ -15,18 +16,22 @@ from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import DocumentFields, Field, FormText
 from unbinder.records.page_view import shown
 from unbinder.records.reading import REDACTED
+from unbinder.records.stamps import PageStamps
 from unbinder.records.tags import Tags
 
 PRINTED_SHARE = 0.7
 INKED_SHARE = 0.5
 
 
-def page_fields(page: ParsedPage, tags: Tags, library: Library, settings: FieldSettings) -> DocumentFields:
+def page_fields(
+    page: ParsedPage, tags: Tags, library: Library, settings: FieldSettings, stamps: PageStamps | None = None
+) -> DocumentFields:
     """In reading order, by their labels."""
     if not page.reading.words:
         return DocumentFields()
     form = read_form(page, *(library.match(page.reading) or (None, None)))
     pairs = [pair for pair in form.pairs if not overruled(_words(pair.label.lines), _words(pair.answer), tags)]
+    pairs = [without_stamps(pair, stamps, page.reading.frame) for pair in pairs] if stamps else pairs
     # A tagger's key takes the form's name, which is the same on every copy.
     names = {_words(pair.label.lines): pair.label.name for pair in form.pairs if form.printed}
     keys = {word for link in tags.links for word in tags.regions[link.key].words}

@@ -12,6 +12,7 @@ from unbinder.extract.dataset.rules import Dataset
 from unbinder.extract.emails.overlay import with_header_fields
 from unbinder.extract.fields import page_fields
 from unbinder.extract.narratives import Narrative, narrative_regions
+from unbinder.extract.page_breaks import JoinedFields
 from unbinder.extract.printouts.overlay import with_printout_fields
 from unbinder.pipeline.inputs import DocumentInputs
 from unbinder.pipeline.templates import Learned
@@ -22,6 +23,7 @@ from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.labels import LinkLabel, RegionLabel
 from unbinder.records.messages import DocumentMessages
 from unbinder.records.printouts import PrintoutPage
+from unbinder.records.stamps import PageStamps
 from unbinder.records.tags import Tags
 from unbinder.records.values import FoundValues
 from unbinder.workspace import Workspace
@@ -60,16 +62,17 @@ def _tagger(folder: Path, published: int, backend: Backend) -> "Tagger":
 
 def fields(inputs: DocumentInputs) -> DocumentFields:
     library, settings = inputs.get(Learned).library, inputs.settings.fields
-    messages = inputs.get(DocumentMessages).messages
+    messages, joined = inputs.get(DocumentMessages).messages, JoinedFields(settings)
 
     def read(page: ParsedPage) -> DocumentFields:
-        own = page_fields(page, inputs.get(Tags, page.id), library, settings)
+        own = page_fields(page, inputs.get(Tags, page.id), library, settings, inputs.get(PageStamps, page.id))
         printed = with_printout_fields(own.fields, inputs.get(PrintoutPage, page.id))
-        return replace(own, fields=tuple(with_header_fields(printed, page, messages)))
+        joined.add(page, replace(own, fields=tuple(with_header_fields(printed, page, messages))))
+        return own
 
     found = inputs.map_pages(read)
     return DocumentFields(
-        corrected_fields([field for page in found for field in page.fields], value_labels(inputs, "fields")),
+        corrected_fields(joined.fields, value_labels(inputs, "fields")),
         tuple(text for page in found for text in page.form_text),
         tuple(declined for page in found for declined in page.declined),
     )

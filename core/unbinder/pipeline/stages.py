@@ -77,7 +77,7 @@ PRINTOUTS = Stage(
     settings=("fields.legible_from", "records.starts_at"), labels=(PageLabel,), activity="Reading printouts")
 FIELDS = Stage(
     "fields", DocumentFields, Scope.DOCUMENT, version=3, compute=document_stages.fields,
-    needs=(READ, LAYOUT, TAGS, TEMPLATES, PRINTOUTS, MESSAGES), settings=("fields.legible_from",),
+    needs=(READ, LAYOUT, STAMPS, TAGS, TEMPLATES, PRINTOUTS, MESSAGES), settings=("fields.legible_from",),
     labels=(ValueLabel,), activity="Reading fields")
 VALUE_MODEL = Stage(
     "value model", values.PackedModel, Scope.COLLECTION, version=1, compute=values.share_model, model="values",
