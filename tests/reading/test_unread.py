@@ -1,7 +1,11 @@
+import io
+from dataclasses import replace
+
 import numpy as np
 import pymupdf
 import pytest
-from drawing import picture, scanned
+from drawing import picture, scanned, typed
+from form_pages import fields_of
 from PIL import Image
 
 from unbinder.config.layout import LayoutSettings
@@ -24,6 +28,15 @@ ROWS = [
 GLYPH = 16
 
 
+def scribble(page, left, top, grey=0):
+    points = np.random.default_rng(3).uniform((left, top), (left + 9, top + 12), (30, 2))
+    page.draw_polyline([(x + 0.7 * step, y) for step, (x, y) in enumerate(points)], width=0.7, color=(grey,))
+
+
+def laid_out(reading):
+    return ParsedPage(PageId("a", 1), reading, find_layout(reading, lambda: None, LayoutSettings()))
+
+
 def ledger(*, ruled):
     """A table with a scribble in the Market's stops, and a speck in the Uplands' searches."""
     pdf = pymupdf.open()
@@ -34,8 +47,7 @@ def ledger(*, ruled):
             page.insert_text((x + 8, y + 17), text, fontsize=11)
             if ruled:
                 page.draw_rect((x, y, x + 110, y + 26), width=0.7)
-    points = np.random.default_rng(3).uniform((0, 129), (9, 141), (30, 2))
-    page.draw_polyline([(177 + x + 0.7 * step, y) for step, (x, y) in enumerate(points)], width=0.7)
+    scribble(page, 177, 129)
     page.draw_circle((296, 161), 0.6, fill=0)
     return pdf
 
@@ -65,15 +77,15 @@ def test_a_lone_stroke_counts_unless_it_lies_on_a_rule():
     white = np.full((200, 300), 255, np.uint8)
     white[100:116, 50:52] = white[100:116, 150:152] = 0
     white[40:42, 60:90] = 0
-    assert find_unread(white, GLYPH, [], [Box(150, 10, 152, 90)]) == [Box(50, 100, 52, 116)]
+    assert find_unread(white, GLYPH, [], [Box(150, 10, 152, 90)]).ink == [Box(50, 100, 52, 116)]
 
 
 def test_clots_of_coarse_halftone_do_not_count():
     white = np.full((200, 300), 255, np.uint8)
     white[96:112, 144:160] = 0
-    assert len(find_unread(white, GLYPH, [], [])) == 1
+    assert len(find_unread(white, GLYPH, [], []).ink) == 1
     white[(np.arange(200) % 12 < 5)[:, None] & (np.arange(300) % 12 < 5)] = 0
-    assert find_unread(white, GLYPH, [], []) == []
+    assert find_unread(white, GLYPH, [], []) == ([], [])
 
 
 def test_unread_ink_turns_with_the_page():
@@ -93,3 +105,60 @@ def test_grey_words_beside_black_ones_keep_their_whole_boxes(tmp_path, reader_fo
     for word, (x0, _, x1, *_) in zip(words, pdf[0].get_text("words"), strict=True):
         assert word.box.height > 12
         assert word.box.width == pytest.approx(2 * (x1 - x0), abs=6)
+
+
+def test_faint_pencil_is_unreadable_and_a_pale_frame_is_blank(read_pdf):
+    pdf = typed("Driver name: Ann Reed\n\nBadge number:\n\nVehicle type:")
+    badge, vehicle = (pdf[0].search_for(label)[0] for label in ("Badge number:", "Vehicle type:"))
+    scribble(pdf[0], badge.x1 + 10, badge.y0 + 2, grey=0.82)
+    pdf[0].draw_rect((vehicle.x1 + 8, vehicle.y0, vehicle.x1 + 90, vehicle.y1), color=(0.85,), width=0.7)
+    states = [field.state for field in fields_of(laid_out(read_pdf(scanned(pdf))))]
+    assert states == ["present", "unreadable", "blank"]
+
+
+@pytest.mark.parametrize(("pale", "through"), [(True, False), (False, True), (True, True)])
+def test_pale_print_is_unread_and_show_through_is_nothing(read_pdf, pale, through):
+    pdf = typed("The sergeant searched the garden on Friday.\nNothing was taken from the house.")
+    if pale:
+        pdf[0].insert_text((72, 180), "A child was present", color=0.82, fontsize=12)
+    if through:
+        mirror = (pymupdf.Point(210, 0), pymupdf.Matrix(-1, 1))
+        pdf[0].insert_text((72, 220), "Invoice on the other side", color=0.82, fontsize=12, morph=mirror)
+    assert {round(box.cy / 10) for box in read_pdf(scanned(pdf)).unread} == ({18} if pale else set())
+
+
+def test_pictured_words_in_a_letterhead_are_unread(read_pdf):
+    pdf = typed("The sergeant searched the garden on Friday.")
+    words = (heading := pymupdf.open()).new_page(width=200, height=24)
+    words.insert_text((4, 16), "Juvenile case 19-4471", fontsize=12)
+    picture(heading[0]).save(data := io.BytesIO(), "PNG")
+    pdf[0].insert_image((72, 10, 272, 34), stream=data.getvalue())
+    reading = read_pdf(pdf)
+    assert reading.source == "digital"
+    assert [Box(72, 10, 272, 34).holds_centre(box) for box in reading.unread] == [True]
+
+
+def unruled_with_ink(read_pdf, missing):
+    """The ledger as a digital page, with ink in place of the `missing` words."""
+    page = (pdf := pymupdf.open()).new_page(width=460, height=300)
+    rows = [*ROWS[:2], ("Market", "96", "58"), ("Uplands", "230 000", "14"), ROWS[4], ("Castle", "88", "19")]
+    for row, texts in enumerate(rows):
+        for column, text in enumerate(texts):
+            page.insert_text((68 + 110 * column, 87 + 18 * row), text, fontsize=11)
+    whole = read_pdf(pdf)
+    words = tuple(word for word in whole.words if word.text not in missing)
+    return laid_out(replace(whole, words=words, unread=tuple(w.box for w in whole.words if w.text in missing)))
+
+
+@pytest.mark.parametrize(("missing", "row"), [(("Market", "96", "58"), 2), (("Castle", "88", "19"), 5)])
+def test_an_unruled_row_of_which_nothing_was_read_is_still_a_row(read_pdf, missing, row):
+    (table,) = unruled_with_ink(read_pdf, missing).layout.tables
+    expected = [(at, col, "unreadable" if at == row else "present") for at in range(6) for col in range(3)]
+    assert [(cell.row, cell.col, cell.state) for cell in table.cells] == expected
+    assert sum(cell.box.area for cell in table.cells) == pytest.approx(table.box.area)
+
+
+def test_a_cell_that_was_read_in_part_is_unreadable_and_keeps_that_part(read_pdf):
+    page = unruled_with_ink(read_pdf, ["000"])
+    assert [cell.text for cell in page.layout.tables[0].cells if cell.state == "unreadable"] == ["230"]
+    assert "230 [UNREADABLE] |" in page_markdown(page)

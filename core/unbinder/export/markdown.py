@@ -9,7 +9,7 @@ from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, opens_item
 from unbinder.layout.tables.wording import is_period, is_value
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import ASIDES, Region, Table
-from unbinder.records.reading import REDACTED, UNREADABLE, Reading
+from unbinder.records.reading import REDACTED, Reading
 
 INLINE_MARKUP = re.compile(r"[\\`*_\[\]|~$#]")
 BLOCK_MARKUP = re.compile(r"^([+=:-])|^(\d+)([.)])(?=\s|$)")
@@ -88,7 +88,7 @@ def _table(table: Table, words: list[str]) -> str:
     rows = [[""] * width for _ in range(max(cell.row + cell.row_span for cell in table.cells))]
     for cell in table.cells:
         text = _inline(" ".join(words[index] for index in cell.words))
-        rows[cell.row][cell.col] = text or (UNREADABLE if cell.state == "unreadable" else "")
+        rows[cell.row][cell.col] = cell.with_unread_marked(text)
     if any(cell.row == 0 and is_value(cell.text) and not is_period(cell.text) for cell in table.cells):
         # Markdown takes the first row for a header, but this is data, as on the second page of a long table.
         rows.insert(0, [""] * width)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder.extract.corrections import corrected_cells
+from unbinder.extract.tables import table_part
 from unbinder.geometry import enclose
 from unbinder.layex.roles import table_roles
 from unbinder.layout.tables.continued import continues
@@ -80,7 +81,7 @@ def cells_table(ws: Workspace) -> ExportTable:
             ):
                 continued = bool(follows) and number == 1
                 roles = table_roles(table, ws.settings.layex)
-                for c in table.cells:
+                for c in table_part(page, table, ws.settings).table.cells:
                     grid = (number, c.row, c.col, c.row_span, c.col_span)
                     box = shown(page.reading.frame, c.box)
                     yield (name, page.id.number, *grid, c.text, c.state, roles[c.row], *box, continued, c.corrected)

@@ -7,7 +7,9 @@ from unbinder.config import Settings
 from unbinder.extract.states import read_value
 from unbinder.geometry import Box, Frame
 from unbinder.layex.roles import table_records, table_roles
+from unbinder.layout.bands import text_height
 from unbinder.layout.tables.continued import join_tables
+from unbinder.layout.tables.unread import is_read_in_part
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.layout import Cell, Table, ValueState
 from unbinder.records.page_view import shown
@@ -41,12 +43,14 @@ class TableContent:
 
 
 def table_part(page: ParsedPage, table: Table, settings: Settings) -> Part:
-    """With the cells that OCR could not read, or read only in part, marked so."""
+    """With the cells that OCR read poorly or in part marked as unreadable, unless a person has given their text."""
+    inks = [ink for ink in page.reading.unread if ink.shared_area(table.box)]
+    h = text_height(page.reading.words) if inks else 0.0
 
     def checked(cell: Cell) -> Cell:
         _, state, _ = read_value([page.reading.words[index] for index in cell.words], settings.fields)
-        in_part = state == "present" and any(map(cell.box.holds_centre, page.reading.unread))
-        return replace(cell, state="unreadable") if state == "unreadable" or in_part else cell
+        in_doubt = state == "unreadable" or is_read_in_part(cell, inks, h)
+        return replace(cell, state="unreadable") if in_doubt and not cell.corrected else cell
 
     return Part(page.id, page.reading.frame, replace(table, cells=tuple(map(checked, table.cells))))
 

@@ -8,6 +8,7 @@ from itertools import takewhile
 import numpy as np
 
 from unbinder.config.layout import LayoutSettings
+from unbinder.geometry import enclose
 from unbinder.layout.asides import aside_regions
 from unbinder.layout.bands import text_height
 from unbinder.layout.blocks import find_blocks, text_region
@@ -26,8 +27,8 @@ from unbinder.layout.ownership import (
     settle_sideways_text,
     settle_unruled_tables,
 )
-from unbinder.layout.tables.cells import with_unreadable
 from unbinder.layout.tables.judge import Judge
+from unbinder.layout.tables.unread import with_unreadable
 from unbinder.records.layout import Declined, Layout, Region
 from unbinder.records.reading import PageImage, Reading
 
@@ -93,7 +94,14 @@ def _arrange(
         parts = current_parts(owners, text)
     regions = [region for part in parts for region in _read_down(part, owners.regions, text)]
     regions = [*_with_margins_joined(regions, text.h), *sideways]
-    return [replace(r, table=with_unreadable(r.table, reading.unread, text.h)) if r.table else r for r in regions]
+    return [_with_unread_ink(region, reading, text.h) for region in regions]
+
+
+def _with_unread_ink(region: Region, reading: Reading, h: float) -> Region:
+    if not region.table:
+        return region
+    table = with_unreadable(region.table, reading, h)
+    return replace(region, box=enclose((region.box, table.box)), table=table)
 
 
 def _read_down(part: Part, granted: Sequence[Region], text: PageText) -> list[Region]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from unbinder.geometry import Box
+from unbinder.records.reading import UNREADABLE
 
 AsideKind = Literal["struck", "comment", "form_data", "watermark", "line_numbers"]
 """Words that are on the page but no part of its running text. All but the last come from `Word.mark`."""
@@ -35,6 +36,11 @@ class Cell:
     state: ValueState
     corrected: bool = False
     """Whether a person gave the text and state."""
+
+    def with_unread_marked(self, text: str) -> str:
+        """Its `text` as written for a format that has no states, with `[UNREADABLE]` for what was not read."""
+        unmarked = self.state == "unreadable" and UNREADABLE not in self.text
+        return f"{text} {UNREADABLE}".lstrip() if unmarked else text
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,6 @@ from python_calamine import CellError
 from unbinder.config.layex import Direction
 from unbinder.errors import LimitExceeded
 from unbinder.records.layout import Table
-from unbinder.records.reading import UNREADABLE
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
 """The first and last (row, column) of a merged cell, from 0."""
@@ -127,7 +126,7 @@ def grid_from_table(table: Table) -> Grid:
     for cell in table.cells:
         # On paper a line break is where the column ended, and ink that nobody could read is not a blank.
         text = " ".join(cell.text.split())
-        rows[cell.row][cell.col] = text or (UNREADABLE if cell.state == "unreadable" else "")
+        rows[cell.row][cell.col] = cell.with_unread_marked(text)
         if cell.row_span > 1 or cell.col_span > 1:
             merges.append(((cell.row, cell.col), (cell.row + cell.row_span - 1, cell.col + cell.col_span - 1)))
     return grid_from_rows(rows, merges)

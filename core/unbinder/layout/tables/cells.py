@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from unbinder.geometry import Box
@@ -11,9 +11,6 @@ from unbinder.layout.tables.phrases import without_leader
 from unbinder.layout.tables.wording import is_value
 from unbinder.records.layout import Cell, Table, ValueState
 from unbinder.records.reading import REDACTED, Word
-
-CELL_EDGE = 0.25
-"""In text heights. Ink that lies along a cell's edge is what is left of its rule."""
 
 Column = Sequence[Cell]
 """The cells of one column that hold text, top to bottom."""
@@ -50,22 +47,6 @@ def build_table(
                     text, state = REDACTED, "redacted"
                 cells.append(Cell(row, col, p.row_end - row, p.col_end - col, box, p.words, text, state))
     return Table(Box(xs[0], ys[0], xs[-1], ys[-1]), tuple(cells), ruled)
-
-
-def with_unreadable(table: Table, unread: Sequence[Box], h: float) -> Table:
-    """The table with each blank cell that holds `unread` ink marked so. Writing that spans several cells marks all."""
-    inks = [box for box in unread if box.shared_area(table.box)]
-
-    def is_inked(cell: Cell) -> bool:
-        room = cell.box.padded(-CELL_EDGE * h)
-        return any(
-            ink.x_overlap(room) > min(ink.width, room.width) / 2
-            and ink.y_overlap(room) > min(ink.height, room.height) / 2
-            for ink in inks
-        )
-
-    cells = (replace(c, state="unreadable") if c.state == "blank" and is_inked(c) else c for c in table.cells)
-    return replace(table, cells=tuple(cells)) if inks else table
 
 
 def share(flags: Iterable[bool]) -> float:

@@ -15,7 +15,7 @@ from unbinder.reading.digital.covers import WHITE, find_covers, flat_tone, paste
 from unbinder.reading.digital.drawing import Drawing, Mark, find_drawing, find_marks
 from unbinder.reading.digital.fonts import UNMAPPED, garbled_fonts, lacks_letters, with_ligatures, with_stated_case
 from unbinder.reading.digital.marks import with_marks
-from unbinder.reading.digital.pictured import shows_text, worth_reading
+from unbinder.reading.digital.pictured import left_unread, pictured_lines, shows_text, worth_reading
 from unbinder.reading.digital.raised import with_loose_marks
 from unbinder.reading.digital.visibility import Visibility, find_visibility
 from unbinder.reading.pdf import PdfPage
@@ -146,7 +146,10 @@ def read_content(page: PdfPage) -> Content:
     )
     reading = _with_drawing(reading, drawing, () if scanned else painted.images, size, ground)
     areas = (*painted.images, *drawing.curves)
-    pictured = areas if not scanned and worth_reading(ground, areas) else ()
+    lines = [] if scanned else pictured_lines(ground, areas)
+    pictured = areas if worth_reading(lines, painted.frame.upright) else ()
+    if words and not (pictured or garbled):
+        reading = replace(reading, unread=left_unread(lines))
     return Content(reading, tuple(layer), tuple(painted.marks), scanned, garbled, pictured, covers.doubtful, shown)
 
 

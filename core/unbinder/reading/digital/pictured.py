@@ -16,6 +16,8 @@ MIN_CHARACTERS, MIN_LETTERHEAD_CHARACTERS = 20, 120
 LETTERHEAD = 0.18
 """The share of a page's height, at the top, where a few pictured words are a logo."""
 STROKES_PER_CHARACTER = 1.4
+MIN_UNREAD_CHARACTERS = 8
+"""Fewer strokes in a row may be part of any emblem."""
 
 
 def pictured_lines(ground: PageImage, areas: Sequence[Box]) -> list[tuple[Box, float]]:
@@ -47,9 +49,13 @@ def shows_text(ground: PageImage, area: Box) -> bool:
     return sum(characters for _, characters in pictured_lines(ground, [area])) >= MIN_CHARACTERS
 
 
-def worth_reading(ground: PageImage, areas: Sequence[Box]) -> bool:
-    """Whether the areas show more words than a letterhead does."""
-    lines = pictured_lines(ground, areas)
-    head = LETTERHEAD * len(ground.pixels) / ground.scale
+def worth_reading(lines: Sequence[tuple[Box, float]], page: Box) -> bool:
+    """Whether a page's pictured lines have more words than a letterhead does."""
+    head = LETTERHEAD * page.height
     body = sum(characters for box, characters in lines if box.y1 > head)
     return body >= MIN_CHARACTERS or sum(characters for _, characters in lines) >= MIN_LETTERHEAD_CHARACTERS
+
+
+def left_unread(lines: Sequence[tuple[Box, float]]) -> tuple[Box, ...]:
+    """Where pictured lines that are not worth reading may still say something."""
+    return tuple(box.rounded() for box, characters in lines if characters >= MIN_UNREAD_CHARACTERS)

@@ -12,6 +12,7 @@ from unbinder.reading.ocr.engine import OcrEngine, OcrWord, TextLine
 from unbinder.reading.pixels import grey, reduced, resized, set_upright
 from unbinder.reading.scans.clean_page import clean_page
 from unbinder.reading.scans.cleaning import positive
+from unbinder.reading.scans.faint import on_this_side
 from unbinder.reading.scans.ink import Marks, find_ink, paper_under, whitened
 from unbinder.reading.scans.orientation import find_turn
 from unbinder.reading.scans.recognition import recognise
@@ -101,6 +102,8 @@ def read_scan(
         lines = [with_strikes_marked(line, cleaned.strikes) for line in lines]
     if engines and scan.watermark:
         lines.append(list(scan.watermark))
+    unread = find_unread(page.pixels, glyph, painted + worded + ticks, cleaned.rules)
+    faint = on_this_side(unread.faint, page.pixels, (engines.second or engines.first) if engines else None)
 
     def on_page(boxes: Sequence[Box]) -> tuple[Box, ...]:
         return tuple(box.scaled(1 / scale).rounded() for box in boxes)
@@ -114,7 +117,7 @@ def read_scan(
         checkboxes=tuple(replace(c, box=c.box.scaled(1 / scale).rounded()) for c in cleaned.checkboxes),
         source="ocr" if engines else "none",
         engine=engine,
-        unread=on_page(find_unread(page.pixels, glyph, painted + worded + ticks, cleaned.rules)),
+        unread=on_page(unread.ink + faint),
     )
 
 

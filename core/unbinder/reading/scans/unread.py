@@ -1,6 +1,7 @@
 """Ink that nothing on the page accounts for: handwriting, a smudge, print that no engine could read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,17 +20,39 @@ LEAST_INK = 0.08
 """In square glyphs. A typed 1 has more."""
 GRAIN = 0.6
 """Among this many specks to the square glyph, a mark is a clot of coarse halftone."""
+FAINT, FAINT_CONTRAST = 230, 20
+"""Pencil and pale print are darker than this grey, and than the paper's grain by this many levels."""
+FAINT_SHARE = 0.75
+"""Of a faint run's pixels. With fewer, they are only the blurred rim of a speck."""
+SHADED = 0.8
+"""A run that fills more of its box is a tint."""
 
 
-def find_unread(white: Pixels, glyph: float, accounted: Iterable[Box], rules: Iterable[Box]) -> list[Box]:
+class Unread(NamedTuple):
+    ink: list[Box]
+    faint: list[Box]
+    """Too pale for ink: pencil, pale print, or what shows through from the other side."""
+
+
+def find_unread(white: Pixels, glyph: float, accounted: Iterable[Box], rules: Sequence[Box]) -> Unread:
     """Runs of text-sized marks outside the `accounted` boxes, on a page whose rules and halftone are painted out."""
-    ink = (white < PALE_PRINT).view(np.uint8)
+    rest = white.copy()
     for box in accounted:
-        ink[window(box.padded(MARGIN * glyph))] = 0
+        rest[window(box.padded(MARGIN * glyph))] = 255
     # At half the size this takes a quarter of the time, and the pieces of a broken stroke join up.
-    small = cv2.dilate(ink, np.ones((2, 2), np.uint8))[1::2, 1::2]
-    if not small.any():
-        return []
+    small = np.ascontiguousarray(cv2.erode(rest, np.ones((2, 2), np.uint8))[1::2, 1::2])
+    ink = (small < PALE_PRINT).view(np.uint8)
+    found = _runs(ink, glyph, rules) if ink.any() else []
+    marked = (small < min(FAINT, int(np.median(small[::16, ::16])) - FAINT_CONTRAST)).view(np.uint8)
+    apart = cv2.subtract(marked, cv2.dilate(ink, block(3, 3)))
+    faint = _runs(marked, glyph, rules) if cv2.countNonZero(apart) > (glyph / 2) ** 2 / 4 else []
+    faint = [box for box in faint if _is_faint_writing(marked[window(box)], ink[window(box)], glyph / 2)]
+    faint = [box for box in faint if not any(map(box.shared_area, found))]
+    return Unread([box.scaled(2) for box in found], [box.scaled(2) for box in faint])
+
+
+def _runs(small: Pixels, glyph: float, rules: Sequence[Box]) -> list[Box]:
+    """In a mask of half the page's size, and at that size."""
     marks, size = Marks.of(small), glyph / 2
     chosen = (marks.height >= SHORTEST * size) & (marks.height <= TALLEST * size) & (marks.area >= LEAST_INK * size**2)
     chosen &= marks.grain(np.minimum(marks.width, marks.height) < SHORTEST * size, size)[marks.squares(size)] < GRAIN
@@ -38,4 +61,15 @@ def find_unread(white: Pixels, glyph: float, accounted: Iterable[Box], rules: It
         chosen &= (marks.width > STROKE * size + 1) | (np.abs(middles - rule.cx) > MARGIN * glyph)
     text = cv2.morphologyEx(marks.mask(chosen), cv2.MORPH_CLOSE, block(size, 1))
     runs = map(cv2.boundingRect, cv2.findContours(text, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
-    return sorted(Box(x, y, x + width, y + height).scaled(2) for x, y, width, height in runs)
+    return sorted(Box(x, y, x + width, y + height) for x, y, width, height in runs)
+
+
+def _is_faint_writing(marked: Pixels, ink: Pixels, size: float) -> bool:
+    """The edge of a shade or a pale frame is faint too, but a row through it crosses few strokes."""
+    height, width = marked.shape
+    if width <= STROKE * size + 1 or np.count_nonzero(ink) > (1 - FAINT_SHARE) * np.count_nonzero(marked):
+        return False
+    if marked.mean() > SHADED:
+        return False
+    strokes = np.count_nonzero(np.diff(marked[height // 3 : height - height // 3], prepend=0) == 1, axis=1)
+    return bool(strokes.max(initial=0) >= 0.6 * width / height)
