@@ -23,7 +23,7 @@ ABOVE_QUOTES = 1.12
 SURE_MARK = 0.5
 QUOTES = "\"'”’“‘"
 _MARK = re.compile(r"[1-9]\d{0,2}|[a-f]")
-_LIKE_QUOTES = re.compile(r"11?|66?|99?|[a-f]")
+_LIKE_QUOTES = re.compile(r"[169]{1,2}|[a-f]")
 _PLAIN_ENDING = re.compile(r"[^\W\d_][.,;:)-]*$")
 
 

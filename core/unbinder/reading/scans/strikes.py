@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.ocr.engine import TextLine, letters
+from unbinder.reading.ocr.engine import OcrWord, TextLine, letters
 from unbinder.reading.pixels import runs, window
 from unbinder.reading.scans.ink import Marks
 from unbinder.records.reading import Pixels
@@ -20,6 +20,8 @@ STRAIGHT_RUN = 2.5
 
 # Shares of the line's length.
 UNBROKEN, BARE, CROSSED = 0.97, 0.07, 0.1
+BLOTTED = 0.55
+"""Of its box. In a mark with more ink, the letters have run together by themselves."""
 BELOW = 0.12
 """Of the ink, the least that lies below the fullest row."""
 BOTH_SIDES = 0.45
@@ -39,6 +41,7 @@ def find_strikes(marks: Marks, glyph: float) -> list[Strike]:
     width, height = marks.width, marks.height
     likely = (width >= SHORTEST * glyph) & (width > 1.25 * height)
     likely &= (height >= HEIGHT[0] * glyph) & (height <= HEIGHT[1] * glyph)
+    likely &= marks.area <= BLOTTED * width * height
     likely &= marks.longest_run >= np.minimum(0.8 * width, STRAIGHT_RUN * glyph)
     found = ((index, _line_through(marks.pixels(index), glyph)) for index in np.flatnonzero(likely).tolist())
     return [Strike(marks.box(index), line) for index, line in found if line is not None]
@@ -50,10 +53,12 @@ def erase_strikes(strikes: Sequence[Strike], white: Pixels, ink: Pixels) -> None
 
 
 def with_strikes_marked(line: TextLine, strikes: Sequence[Strike]) -> TextLine:
-    def is_struck(box: Box) -> bool:
-        return any(box.x_overlap(s.box) > 0.6 * box.width and s.box.holds_centre(box) for s in strikes)
+    def is_struck(word: OcrWord, strike: Box) -> bool:
+        # One character that fills the whole mark is a scrawl.
+        enough = len(letters([word])) > (1 if strike.width < 2 * word.box.width else 0)
+        return enough and word.box.x_overlap(strike) > 0.6 * word.box.width and strike.holds_centre(word.box)
 
-    return [replace(word, mark="struck") if is_struck(word.box) and letters([word]) else word for word in line]
+    return [replace(w, mark="struck") if any(is_struck(w, strike.box) for strike in strikes) else w for w in line]
 
 
 def _line_through(mark: NDArray[np.bool_], glyph: float) -> NDArray[np.bool_] | None:
