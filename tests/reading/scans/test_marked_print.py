@@ -9,6 +9,7 @@ from drawing import scanned, typed
 from unbinder.geometry import Box
 from unbinder.reading.scans.checkboxes import find_checkboxes
 from unbinder.reading.scans.ink import Marks
+from unbinder.records.reading import superscript
 
 BODY = "The harbour office received this report\nand passed it to the board for a decision."
 
@@ -43,6 +44,13 @@ def test_a_footnote_mark_is_no_digit_of_its_figure(read_pdf, font, figure, mark,
 def test_quotes_and_percent_signs_are_no_footnote_marks(read_pdf, font):
     reading = read_pdf(scanned(with_line("the \"elder\" took 40% of the workers' 12' pole", font), dpi=300))
     assert not any(mark for _, mark in after_body(reading))
+
+
+@pytest.mark.parametrize(("figure", "mark"), [("7,582", "6"), ("1,520", "4")])
+def test_a_footnote_mark_that_touches_its_figure_is_parted_from_it(read_pdf, figure, mark):
+    pdf = with_line(f"Total {figure}")
+    pdf[0].insert_text((71.4 + pymupdf.get_text_length(f"Total {figure}", "helv", 11), 166), mark, fontsize=7)
+    assert after_body(read_pdf(scanned(pdf)))[1:] == [(figure, ""), (superscript(mark), "raised")]
 
 
 def line_over(pdf, text, rise, overshoot=0, fall=0):

@@ -1,30 +1,33 @@
 """Footnote marks and exponents, which an engine reads as one more digit or as punctuation."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import median
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from unbinder.geometry import Box, enclose
+from unbinder.geometry import Box
 from unbinder.reading.ocr.engine import OcrEngine, OcrWord, TextLine, box_of, confidence, letters
-from unbinder.reading.pixels import window
-from unbinder.reading.scans.ink import CleanPage, Marks
+from unbinder.reading.pixels import emptiest_column, window
+from unbinder.reading.scans.ink import CleanPage
 from unbinder.records.reading import superscript
 
 # Against the height of the line's tall letters.
-HEIGHT = (0.48, 0.82)
+HEIGHT = (0.45, 0.85)
 """A quote or a degree sign is smaller."""
-LIFT, TOP = 0.25, 0.9
+NARROWEST, OVERHANG = 0.15, 0.4
+LIFT, TOP, TOP_IF_TOUCHING = 0.25, 0.9, 1.04
 """How far above the baseline a raised mark's foot and its top must be."""
 ABOVE_QUOTES = 1.12
 """A typewriter's quotes are as large as a raised 1 or 9, but stand no higher than this."""
 SURE_MARK = 0.5
 QUOTES = "\"'”’“‘"
 _MARK = re.compile(r"[1-9]\d{0,2}|[a-f]")
-_LIKE_QUOTES = re.compile(r"[169]{1,2}|[a-f]")
-_PLAIN_ENDING = re.compile(r"[^\W\d_][.,;:)-]*$")
+_DIGITS = re.compile(r"\d+")
+_LIKE_QUOTES = re.compile(r"[169a-f]|\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,46 +54,47 @@ def with_raised_marks_parted(lines: list[TextLine], page: CleanPage, engine: Ocr
 
 def _candidate(line: TextLine, at: int, page: CleanPage) -> Candidate | None:
     word = line[at]
-    if word.turn or word.handwritten or _PLAIN_ENDING.search(word.text) or word.text.endswith("%"):
+    if word.turn or word.handwritten or word.text.endswith("%") or word.text.rstrip(".,;:)-")[-1:].isalpha():
         return None
     before = line[at - 1] if at and word.box.x0 - line[at - 1].box.x1 < 0.5 * line[at - 1].box.height else None
     area = box_of([before, word]) if before and len(word.text) <= 2 else word.box
-    boxes = _characters(area, page)
-    if len(boxes) < 2:
+    rows, columns = window(area.padded(2))
+    if not (found := _raised_end(page.ink[rows, columns] > 0)):
         return None
-    count, top = _raised_count(boxes)
-    if not count:
-        return None
-    rest = [box for box in boxes[:-count] if box.cx > word.box.x0]
-    quote = word.text[-1] in QUOTES and not (top >= ABOVE_QUOTES and count == 1 and word.text[-2:-1].isdigit())
-    return Candidate(line, word, enclose(rest) if rest else None, enclose(boxes[-count:]), quote)
+    mark, top = found[0].shifted(columns.start, rows.start), found[1]
+    body = (
+        word.box.padded(0, 0.15 * area.height)._replace(x1=mark.x0)
+        if mark.x0 - word.box.x0 > NARROWEST * area.height
+        else None
+    )
+    quote = word.text[-1] in QUOTES and not (top >= ABOVE_QUOTES and word.text[-2:-1].isdigit())
+    return Candidate(line, word, body, mark, quote)
 
 
-def _characters(area: Box, page: CleanPage) -> list[Box]:
-    """The boxes of the marks in the area, from left to right, without specks."""
-    rows, columns = window(area.padded(0, 0.2 * area.height))
-    ink = page.ink[rows, columns]
+def _raised_end(ink: NDArray[np.bool_]) -> tuple[Box, float] | None:
+    """The box of the raised characters that end a word's ink, and how high they stand against its tall letters.
+
+    It goes by columns, since so small a character is often broken, or touches the one before.
+    """
     # Most words end on the baseline, which is quick to see.
-    if not ink.size or ink[round(0.68 * len(ink)) :, -max(2, len(ink) // 5) :].any():
-        return []
-    marks = Marks.of(ink)
-    boxes = (marks.box(index).shifted(columns.start, rows.start) for index in range(len(marks.area)))
-    return sorted((box for box in boxes if area.holds_centre(box) and box.area > 4), key=lambda box: box.cx)
-
-
-def _raised_count(boxes: Sequence[Box]) -> tuple[int, float]:
-    """How many of the last boxes are raised characters, and how high the last stands against the tall letters."""
-    tallest = max(box.height for box in boxes)
-    full = [box for box in boxes if box.height > 0.6 * tallest]
-    baseline = median(box.y1 for box in full[:-1] or full)
-    ascent = max(baseline - box.y0 for box in full if box.y1 >= baseline - 1)
-
-    def is_raised(box: Box) -> bool:
-        lifted = baseline - box.y1 >= LIFT * ascent and baseline - box.y0 >= TOP * ascent
-        return lifted and HEIGHT[0] * ascent <= box.height <= HEIGHT[1] * ascent and box.width < 2 * box.height
-
-    count = next((count for count, box in enumerate(reversed(boxes)) if not is_raised(box)), 0)
-    return count, (baseline - boxes[-1].y0) / max(1.0, ascent)
+    inked = np.flatnonzero(ink.any(axis=0))
+    if len(inked) < 3 or ink[round(0.72 * len(ink)) :, inked[-3] :].any():
+        return None
+    tops, feet = ink.argmax(axis=0)[inked], (len(ink) - ink[::-1].argmax(axis=0))[inked]
+    baseline = np.percentile(feet, 80)
+    last = np.flatnonzero(feet > baseline - LIFT * (baseline - tops.min()))[-1]
+    ascent = baseline - np.percentile(tops[: last + 1], 10)
+    # The end of a 7 or a 9 is off the baseline too.
+    amounts = ink.sum(axis=0)
+    start = emptiest_column(amounts, inked[last] + 1, min(inked[-3], inked[last] + OVERHANG * ascent))
+    if not ink[:, start + 1 :].any():
+        return None
+    x, y, width, height = cv2.boundingRect(ink[:, start + 1 :].view(np.uint8))
+    top = float((baseline - y) / max(1, ascent))
+    sized = HEIGHT[0] * ascent <= height <= HEIGHT[1] * ascent and NARROWEST * ascent <= width <= 3 * height
+    if not sized or top < (TOP_IF_TOUCHING if amounts[start] else TOP):
+        return None
+    return Box(x, y, x + width, y + height).shifted(start + 1, 0), top
 
 
 def _read_alone(boxes: Sequence[Box], page: CleanPage, engine: OcrEngine) -> list[TextLine]:
@@ -107,7 +111,11 @@ def _read_alone(boxes: Sequence[Box], page: CleanPage, engine: OcrEngine) -> lis
 
 
 def _parted(candidate: Candidate, mark: TextLine, body: TextLine) -> TextLine:
-    word, text = candidate.word, letters(mark)
+    word, text = candidate.word, unicodedata.normalize("NFKC", letters(mark))
+    # Within its line, the figure's commas and signs were seen better than they are alone.
+    start = word.text[: len(body[0].text)] if len(body) == 1 else ""
+    if start and _DIGITS.findall(start) == _DIGITS.findall(body[0].text) != []:
+        body = [replace(body[0], text=start)]
     if candidate.may_be_quote and _LIKE_QUOTES.fullmatch(text):
         return [word]
     if _MARK.fullmatch(text) and confidence(mark) >= SURE_MARK and (body or not candidate.body):
