@@ -55,11 +55,17 @@ def demo(folder: Path, *, device: DeviceChoice | None = None, progress: Progress
         export(ws, "csv", folder / "export", progress=progress)
 
 
-def bento(ws: Workspace, to: Path | None = None) -> None:
-    """Build a Bento of the newest models or, with `to`, only write the folder that `bentoml build` takes."""
+def bento(ws: Workspace, to: Path | None = None) -> str | None:
+    """Build a Bento of the newest models and give its tag or, with `to`, only write the folder to build."""
     from unbinder_serving.service.bento import write_bento_folder
 
     with tempfile.TemporaryDirectory() as scratch:
         write_bento_folder(ws, to or Path(scratch))
-        if not to and subprocess.call([sys.executable, "-m", "bentoml", "build"], cwd=scratch):
-            raise UnbinderError("`bentoml build` failed; the lines above say why")
+        if to:
+            return None
+        # Its usual output advises commands that send telemetry.
+        command = [sys.executable, "-m", "bentoml", "build", "--do-not-track", "--output", "tag"]
+        built = subprocess.run(command, cwd=scratch, stdout=subprocess.PIPE, text=True)
+    if built.returncode:
+        raise UnbinderError("`bentoml build` failed; the lines above say why")
+    return built.stdout.rpartition("__tag__:")[2].strip()

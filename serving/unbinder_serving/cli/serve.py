@@ -36,6 +36,9 @@ def bento(
     from unbinder_serving.cli.terminal import say
 
     with Workspace(workspace) as ws:
-        api.bento(ws, to)
+        tag = api.bento(ws, to)
     if to:
         say(f"Wrote {to}; run `bentoml build --do-not-track` in it, on this machine.")
+    else:
+        say(f"Built {tag}.\nTo serve it: bentoml serve --do-not-track {tag}")
+        say(f"To make an image: bentoml containerize --do-not-track {tag}")

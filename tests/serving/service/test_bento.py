@@ -1,5 +1,6 @@
 """BentoML finds its store once in a process, so all that touches the store runs in others."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from contextlib import suppress
 
 import bentoml
 import httpx
+import psutil
 import pymupdf
 import pytest
 import yaml
@@ -42,7 +44,9 @@ def description(store):
 
 
 def test_a_bento_serves_models_from_the_store_and_holds_no_records(trained_ws, pile, store, tmp_path):
-    make_bento(trained_ws)
+    advice = re.findall(r"bentoml (\w+) (\S+) (\S+)", make_bento(trained_ws))
+    tag = f"unbinder:{description(store)['version']}"
+    assert advice == [("serve", "--do-not-track", tag), ("containerize", "--do-not-track", tag)]
     assert [path.relative_to(store).parts[:2] for path in store.rglob("head.onnx")] == [("models", "unbinder-pages")]
     assert not list(store.rglob("*.sqlite"))
     about = description(store)
@@ -54,7 +58,7 @@ def test_a_bento_serves_models_from_the_store_and_holds_no_records(trained_ws, p
 
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    server = subprocess.Popen([*BENTOML, "serve", "unbinder:latest", "--port", str(port)], cwd=tmp_path)
+    server = subprocess.Popen([*BENTOML, *advice[0], "--port", str(port)], cwd=tmp_path)
     plain = httpx.Client(base_url=(url := f"http://127.0.0.1:{port}"), timeout=PATIENCE, trust_env=False)
 
     def ready():
@@ -64,6 +68,8 @@ def test_a_bento_serves_models_from_the_store_and_holds_no_records(trained_ws, p
 
     try:
         wait_for(ready)
+        sockets = psutil.Process(server.pid).net_connections()
+        assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
         assert plain.get("/v1/models").status_code == 401
         with pymupdf.open(pile.pdf) as first:
             first.select([0])
