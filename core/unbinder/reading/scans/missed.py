@@ -12,6 +12,7 @@ from unbinder.reading.ocr.engine import OcrEngine, TextLine
 from unbinder.reading.pixels import window
 from unbinder.reading.scans.ink import CleanPage, Marks, block
 from unbinder.reading.scans.plausible import SPECK, is_convincing, plausible
+from unbinder.reading.scans.raised import with_raised_marks_parted
 from unbinder.records.reading import Pixels
 
 MAX_PHRASES, MAX_TANGLES = 400, 20
@@ -42,7 +43,9 @@ def read_phrases(unread: Pixels, page: CleanPage, engine: OcrEngine) -> list[Tex
     lines = read_boxes(
         engine, page.pixels, [box.padded(0.4 * box.height, 0.2 * box.height) for box in boxes], close=True
     )
-    return list(filter(is_convincing, lines))
+    # A footnote mark makes an engine unsure of the whole figure.
+    sure, unsure = ([line for line in lines if is_convincing(line) is wanted] for wanted in (True, False))
+    return sure + list(filter(is_convincing, with_raised_marks_parted(unsure, page, engine)))
 
 
 def read_tangles(unread: Pixels, page: CleanPage, read: Sequence[TextLine], engine: OcrEngine) -> list[TextLine]:

@@ -54,7 +54,13 @@ def with_raised_marks_parted(lines: list[TextLine], page: CleanPage, engine: Ocr
 
 def _candidate(line: TextLine, at: int, page: CleanPage) -> Candidate | None:
     word = line[at]
-    if word.turn or word.handwritten or word.text.endswith("%") or word.text.rstrip(".,;:)-")[-1:].isalpha():
+    if (
+        word.mark
+        or word.turn
+        or word.handwritten
+        or word.text.endswith("%")
+        or word.text.rstrip(".,;:)-")[-1:].isalpha()
+    ):
         return None
     before = line[at - 1] if at and word.box.x0 - line[at - 1].box.x1 < 0.5 * line[at - 1].box.height else None
     area = box_of([before, word]) if before and len(word.text) <= 2 else word.box
