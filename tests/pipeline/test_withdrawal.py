@@ -191,11 +191,13 @@ def test_lost_results_empty_no_folder_even_when_partly_rebuilt(tmp_path):
         assert export(ws, "markdown", tmp_path / "out") == "2 documents"
 
 
-def test_an_edited_table_with_withdrawn_pages_stops_the_export(ws, tmp_path):
+def test_an_edited_table_is_neither_replaced_nor_removed(ws, tmp_path):
     add(ws, saved(typed(SHED), tmp_path / "a.pdf"), saved(typed(WITNESS), tmp_path / "b.pdf"))
     export(ws, "csv", tmp_path / "out")
     with (tmp_path / "out/documents.csv").open("a", newline="") as file:
         csv.writer(file).writerow(["checked by me"])
+    with pytest.raises(UnbinderError, match="someone has edited it"):
+        export(ws, "csv", tmp_path / "out")
     forget_files(ws, ["b.pdf"], Recorded())
     with pytest.raises(UnbinderError, match="someone has edited it"):
         export(ws, "markdown", tmp_path / "out")

@@ -73,16 +73,19 @@ def _tables(ws: Workspace, folder: Path, names: Collection[str], withdrawn_at: f
         if (index := folder / f"files.{suffix}").is_file() and index.stat().st_mtime <= withdrawn_at:
             paths = [path for name in names if (path := folder / f"{name}.{suffix}").is_file()]
             if suffix == "csv":
-                _spare_edited(ws, paths, index)
+                spare_edited(ws, folder, names)
             yield from paths
 
 
-def _spare_edited(ws: Workspace, paths: Collection[Path], index: Path) -> None:
-    if hash_file(index).sha256 in (untouched := written_hashes(ws)):
-        for path in paths:
-            if hash_file(path).sha256 not in untouched:
+def spare_edited(ws: Workspace, folder: Path, tables: Collection[str]) -> None:
+    """Stop at a CSV table from this workspace that holds someone's edits, unless those have been imported."""
+    if (index := folder / "files.csv").is_file() and hash_file(index).sha256 in (untouched := written_hashes(ws)):
+        # `files` is written first, so any table that is older was left by another export.
+        for path in filter(Path.is_file, (folder / f"{name}.csv" for name in tables)):
+            if path.stat().st_mtime >= index.stat().st_mtime and hash_file(path).sha256 not in untouched:
                 raise UnbinderError(
-                    f"{path} holds withdrawn pages or words, but someone has edited it; move it out of the folder"
+                    f"{path} would be lost, and someone has edited it. Store its corrections with "
+                    "`unbinder labels import`, or move it out of the folder"
                 )
 
 

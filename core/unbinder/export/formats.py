@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +16,7 @@ from unbinder.export.covered_table import covered_table
 from unbinder.export.declined_table import declined_table
 from unbinder.export.document_json import document_json
 from unbinder.export.document_tables import documents_table, evidence_table, fields_table
-from unbinder.export.earlier import check_results_are_whole, remove_earlier_files
+from unbinder.export.earlier import check_results_are_whole, remove_earlier_files, spare_edited
 from unbinder.export.exported_cells import remembered
 from unbinder.export.file_names import BY_TYPE, FileNamer
 from unbinder.export.gaps import gaps_table
@@ -104,11 +105,13 @@ def export(
         _spare_label_sheets(folder)
     choice = _choice(ws, FileNamer(ws, name), types, unconfirmed)
     check_results_are_whole(ws)
+    names = [table.name for table in _tables(ws, ALL_TABLES)]
+    if kind == "csv":
+        spare_edited(ws, folder, names)
     folder.mkdir(parents=True, exist_ok=True)
     remove_withdrawn_spreadsheets(ws, folder)
     for path in earlier_kind_tables(ws, folder, kind):
         path.unlink()
-    names = [table.name for table in _tables(ws, ALL_TABLES)]
     removed = remove_earlier_files(ws, folder, names, DOCUMENT_SUFFIXES.get(kind, ""), choice.stem)
     return _write(ws, kind, folder, choice) + (
         f" (in place of {removed:,} files that were out of date)" * bool(removed)
@@ -122,10 +125,9 @@ def _tables(ws: Workspace, makers: Iterable[Callable[[Workspace], ExportTable]])
 def _write(ws: Workspace, kind: Format, folder: Path, choice: Choice) -> str:
     match kind:
         case "csv" | "parquet":
+            write = partial(write_table_csv, note=partial(remember, ws)) if kind == "csv" else write_table_parquet
             for table in (tables := _tables(ws, ALL_TABLES)):
-                (write_table_csv if kind == "csv" else write_table_parquet)(made := remembered(ws, table), folder)
-                if kind == "csv":
-                    remember(ws, folder / f"{made.name}.csv")
+                write(remembered(ws, table), folder)
             kinds = write_kind_tables(ws, folder, kind)
             return f"{len(tables) + kinds} tables{write_spreadsheets(ws, folder)}"
         case "json":

@@ -1,7 +1,7 @@
 """A table of rows, and writing one as CSV, Parquet or JSON without holding it in memory."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -23,8 +23,8 @@ class ExportTable:
     rows: Iterable[Sequence[object]]
 
 
-def write_table_csv(table: ExportTable, folder: Path) -> None:
-    write_csv(folder / f"{table.name}.csv", list(table.columns), table.rows)
+def write_table_csv(table: ExportTable, folder: Path, note: Callable[[Path], None] | None = None) -> None:
+    write_csv(folder / f"{table.name}.csv", list(table.columns), table.rows, note)
 
 
 def write_table_parquet(table: ExportTable, folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -25,10 +25,12 @@ def unguarded(text: str) -> str:
     return text[1:] if text[:1] == "'" and guarded(text[1:]) == text else text
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> int:
-    """Write the rows as UTF-8 and return their count. The file appears whole or not at all."""
+def write_csv(
+    path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]], note: Callable[[Path], None] | None = None
+) -> int:
+    """Write the rows as UTF-8 and return their count. The file appears whole or not at all, after `note` sees it."""
     count = 0
-    with _csv_file(path, columns) as file:
+    with _csv_file(path, columns, note) as file:
         writer = csv.writer(file)
         for row in rows:
             writer.writerow(_fields(row))
@@ -61,13 +63,13 @@ def _fields(values: Sequence[object]) -> list[object]:
 
 
 @contextmanager
-def _csv_file(path: Path, columns: Sequence[str]) -> Iterator[TextIO]:
+def _csv_file(path: Path, columns: Sequence[str], note: Callable[[Path], None] | None = None) -> Iterator[TextIO]:
     try:
-        with (
-            whole_or_absent(path) as partial,
-            partial.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file,
-        ):
-            csv.writer(file).writerow(map(guarded, columns))
-            yield file
+        with whole_or_absent(path) as partial:
+            with partial.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
+                csv.writer(file).writerow(map(guarded, columns))
+                yield file
+            if note:
+                note(partial)
     except OSError as error:
         raise UnbinderError(f"{path} cannot be written: {error.strerror}") from error
