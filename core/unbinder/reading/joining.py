@@ -9,6 +9,8 @@ from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.rules import merge_rules
 from unbinder.records.reading import CoveredText, Reading, Redaction, Word
 
+STAMP_SHARE = 0.02
+
 
 def joined(own: Reading, seen: Reading) -> Reading:
     """Both must be in one frame."""
@@ -18,7 +20,7 @@ def joined(own: Reading, seen: Reading) -> Reading:
     def credible(found: Sequence[Redaction]) -> Iterator[Redaction]:
         # Digital text is exact, so a box that holds other words than a code is a heading or a cell, or hides them.
         new = (each for each in found if _is_new(each.box, taken))
-        return (each for each in new if each.style == "obscured" or _is_only_a_code(words.within(each.box)))
+        return (each for each in new if each.style == "obscured" or _is_bare(each, words.within(each.box)))
 
     offset = max((word.line + 1 for word in own.words), default=0)
     return replace(
@@ -74,6 +76,8 @@ def _is_new(box: Box, known: Sequence[Box]) -> bool:
     return not any(max(box.share_inside(other), other.share_inside(box)) > 0.5 for other in known)
 
 
-def _is_only_a_code(words: Sequence[Word]) -> bool:
-    text = " ".join(word.text for word in words)
-    return len(text) <= 2 or bool(exemption_code(text))
+def _is_bare(redaction: Redaction, words: Sequence[Word]) -> bool:
+    """Whether the words in a box are only its code, or the corner of a stamp that reaches into a large outline."""
+    text, area = " ".join(word.text for word in words), sum(word.box.area for word in words)
+    stamped = redaction.style == "outlined" and area < STAMP_SHARE * redaction.box.area
+    return len(text) <= 2 or stamped or bool(exemption_code(text))

@@ -25,12 +25,11 @@ def with_tokens(reading: Reading) -> Reading:
     """The reading with each redaction's token in place of the words in it. Visible words there are its code."""
     if not reading.redactions:
         return reading
-    words = [word for word in reading.words if not _lies_under(word, reading.redactions)]
     inside = [word for word in reading.words if _lies_under(word, reading.redactions)]
-    redactions = [
-        replace(r, code=r.code or exemption_code(" ".join(w.text for w in inside if r.box.holds_centre(w.box))))
-        for r in reading.redactions
-    ]
+    # An outline hides nothing, so print in it that is not its code was stamped on afterwards, and can be seen.
+    hiding = [r for r in reading.redactions if r.style != "outlined" or r.drawn or exemption_code(_text_in(r, inside))]
+    words = [word for word in reading.words if not _lies_under(word, hiding)]
+    redactions = [replace(r, code=r.code or exemption_code(_text_in(r, inside))) for r in reading.redactions]
     for box in sorted((redaction.box for redaction in redactions), key=lambda box: box.x0):
         beside = [(box.x0 - word.box.x0, i) for i, word in enumerate(words) if box.y0 <= word.box.cy <= box.y1]
         if before := [place for place in beside if place[0] >= 0]:
@@ -42,6 +41,10 @@ def with_tokens(reading: Reading) -> Reading:
             )
             words.insert(index, Word(REDACTED, box))
     return replace(reading, words=tuple(words), redactions=tuple(redactions))
+
+
+def _text_in(redaction: Redaction, words: Sequence[Word]) -> str:
+    return " ".join(word.text for word in words if redaction.box.holds_centre(word.box))
 
 
 def sift_layer(

@@ -86,6 +86,7 @@ def test_a_code_as_tall_as_its_box_does_not_cut_the_box_in_two(read_text):
 
 def test_boxes_survive_a_grainy_scan(read_text):
     box_on(page := sheet(), GAP, BLACK, "(b)(6)")
+    page.insert_text((78, 396), "Yours sincerely,", fontsize=11)
     box_on(page, (78, 400, 200, 440), GREY)
     assert [(r.style, r.code) for r in found_on(page, read_text, grainy=True)] == [("black", "(b)(6)"), ("grey", "")]
 

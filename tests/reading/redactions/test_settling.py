@@ -1,5 +1,7 @@
 """Redactions among a page's words: codes in the margin, sentences kept whole, and print that shows through."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from drawing import saved, scanned, typed
@@ -8,6 +10,7 @@ from unbinder.config.layout import LayoutSettings
 from unbinder.geometry import Box, Frame
 from unbinder.layout.page import find_layout
 from unbinder.pipeline import parse_file
+from unbinder.reading.joining import joined
 from unbinder.reading.redactions.settling import settled
 from unbinder.reading.render import page_image
 from unbinder.reading.source import open_source
@@ -114,3 +117,9 @@ def test_a_box_much_taller_than_its_line_is_read_in_its_sentence():
     words = word("found", 110, 100), word("the", 144, 100), word("gate", 166, 100), word("van", 306, 100)
     reading = page(*words, word("loading", 110, 122), redactions=(Redaction(Box(196, 92, 300, 114), "outlined"),))
     assert find_layout(reading, lambda: None, LayoutSettings()).text.startswith("found the gate [REDACTED] van\n")
+
+
+def test_a_stamp_that_reaches_into_an_outline_neither_vetoes_it_nor_is_lost():
+    own = Reading("ok", Frame(612, 792), (word("Date:", 10, 40), word("05/13/2015", 44, 40)))
+    reading = settled(joined(own, replace(own, words=(), redactions=(Redaction(Box(40, 38, 560, 300), "outlined"),))))
+    assert sorted(each.text for each in reading.words) == ["05/13/2015", "Date:", "[REDACTED]"]

@@ -20,7 +20,7 @@ from unbinder.records.reading import PageImage, Pixels, Redaction, RedactionStyl
 
 POSSIBLE, DOUBTFUL, SURE = 0.05, 0.25, 0.6
 """Probabilities that a box is a redaction."""
-WORTH_READING, WORTH_READING_IF_FLAT = 0.15, 0.01
+WORTH_READING, WORTH_READING_IF_FLAT = 0.15, 0.0005
 """Flat boxes are few, and a light code on one is lost on the page's own OCR, which reads the others anyway."""
 ROUGH_WORTH = 0.35
 COLOURED_ABOVE = 25
@@ -97,6 +97,8 @@ def _described(
     survey: Survey, candidate: Candidate, paint: Pixels, inscription: Inscription, verdict: Table
 ) -> Redaction:
     confidence, box = round(float(1 - verdict[OTHER]), 2), candidate.box
+    if inscription.legend == "code" and candidate.shape.origin in ("fill", "outline"):
+        confidence = max(confidence, SURE)  # only a redaction says this
     style: RedactionStyle = "black" if paint.max() < BLACK_BELOW else "grey"
     if verdict[SEE_THROUGH] > verdict[OPAQUE] and not inscription.code:
         style, box = "obscured", along_pixelation(survey, box) if confidence >= DOUBTFUL else box
