@@ -15,6 +15,7 @@ from unbinder.pipeline.stage import Scope, Stage
 from unbinder.records.documents import Document, Failure, PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION, READ, SPLIT
+from unbinder.writing import needing_room
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -114,7 +115,7 @@ class Work(Keys):
     def guard(self, page: PageId) -> Iterator[None]:
         """A fault in the block is recorded against the page, and the stage goes on."""
         failures: list[Failure] = []
-        with caught(self.stage.name, page, failures):
+        with caught(self.stage.name, page, failures), needing_room(self.ws.root):
             yield
         record_failures(self.ws, self.stage.name, [page], failures)
         self.failed.update(failure.page.fileid for failure in failures)
