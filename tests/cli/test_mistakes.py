@@ -8,7 +8,7 @@ from drawing import saved, typed
 from in_process import run
 
 from unbinder.workspace import Workspace
-from unbinder.workspace.pages import Pages
+from unbinder.workspace.files import Files
 from unbinder_serving import cli
 
 
@@ -101,8 +101,10 @@ def test_a_name_that_the_terminal_cannot_show_is_spelt_out(root, tmp_path):
     assert (result.returncode, rb"Zo\xeb" in result.stdout) == (0, True)
 
 
-def test_a_file_is_not_forgotten_unless_its_words_leave_the_index_too(unbinder, root, monkeypatch):
-    monkeypatch.setattr(Pages, "purge_index", lambda _: sys.exit(1))
-    unbinder("forget", "a.pdf", "-w", root)
-    with Workspace(root) as ws:
-        assert [file.name for file in ws.files] == ["a.pdf"]
+@pytest.mark.parametrize("command", [("forget", "a.pdf"), ("run", "--workers", "1")])
+def test_a_stopped_forget_is_finished_by_the_next_command(unbinder, root, monkeypatch, command):
+    with monkeypatch.context() as patch:
+        patch.setattr(Files, "settle", lambda *_: sys.exit(1))
+        assert unbinder("forget", "a.pdf", "-w", root)[0] == 1
+    assert unbinder(*command, "-w", root)[0] == 0
+    assert b"arrant" not in b"".join(path.read_bytes() for path in root.glob("results.sqlite*"))

@@ -35,8 +35,11 @@ def forget_files(ws: Workspace, names: Sequence[str], progress: Progress) -> Non
     """Take files out for good. Their originals and labels are kept, and `run` leaves them alone from now on."""
     with ws.running():
         listed = {file.name: file for file in ws.files}
-        lost = {spelling: file for file in lost_files(ws) for spelling in (file.name, file.path, file.fileid)}
-        chosen = {name: listed.get(name) or lost.get(name) or _named(listed.values(), name) for name in names}
+        # A `forget` that was stopped has taken its files off the list already, and must be able to finish.
+        stopped = (file for fileid in ws.files.unsettled() for file in ws.history.files("forgotten", fileid))
+        known = (*stopped, *lost_files(ws))
+        unlisted = {spelling: file for file in known for spelling in (file.name, file.path, file.fileid)}
+        chosen = {name: listed.get(name) or unlisted.get(name) or _named(listed.values(), name) for name in names}
         # The history comes first: a file that is marked there and still listed goes with the next run.
         ws.history.record((file for file in chosen.values() if file.fileid), "forgotten")
         with ws.transaction():
