@@ -85,7 +85,7 @@ def test_covered_text_is_not_packed_and_its_box_comes_back(tmp_path):
     (page,) = parse_file(tmp_path / "out.pdf")
     assert "was [REDACTED] who" in page.layout.text
     assert not page.reading.covered_text
-    assert page.reading.redactions[0].box == pytest.approx(tuple(name), abs=1.5)
+    assert [each.box for each in page.reading.redactions] == [pytest.approx(tuple(name), abs=1.5)]
 
 
 def test_a_scan_keeps_its_ink_and_what_ocr_guessed_is_never_drawn(tmp_path):

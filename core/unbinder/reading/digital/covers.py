@@ -57,12 +57,16 @@ class WordGrid:
 
 def flat_tone(ground: PageImage, box: Box, stray: float = 1 / 8) -> int | None:
     """The grey level of a box that is of one tone but for its edge and a `stray` share of its pixels."""
-    patch = ground.pixels[window(box.padded(-box.width / 8, -box.height / 5).scaled(ground.scale))]
+    patch = ground.pixels[window(_middle(box).scaled(ground.scale))]
     if not patch.size:
         return None
     tone = int(patch[len(patch) // 3, patch.shape[1] // 3])
     others = patch.size - cv2.countNonZero(cv2.inRange(patch, tone - FLAT, tone + FLAT))
     return tone if others < stray * patch.size else None
+
+
+def _middle(box: Box) -> Box:
+    return box.padded(-box.width / 8, -box.height / 5)
 
 
 def find_covers(
@@ -116,6 +120,9 @@ def _settle_empty(boxes: _Boxes, shown: WordGrid, size: float) -> None:
     """An empty box is a shade if it has the tone of one, and a redaction if it is a black bar in a sentence."""
     tones = set(boxes.shades.values())
     for box, tone in boxes.empty:
+        # A picture that lies around a redaction seems to have its tone.
+        if any(_middle(box).share_inside(known.box) > 0.9 for known in boxes.redactions):
+            continue
         if tone >= BLACK and tone in tones:
             boxes.shades[box] = tone
             continue
