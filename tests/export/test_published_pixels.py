@@ -18,6 +18,7 @@ from unbinder.export.searchable import append_page
 from unbinder.geometry import Box, Frame
 from unbinder.payload import from_json
 from unbinder.pipeline import parse_file
+from unbinder.reading.pixels import window
 from unbinder.reading.source import open_source
 from unbinder.reading.withheld import sift_layer
 from unbinder.records.reading import PageImage, Reading, Redaction, Word
@@ -68,9 +69,17 @@ def test_publishing_changes_no_pixel_that_a_person_saw(tmp_path, seed):
     pdf[0].insert_text((rng.uniform(72, 200), rng.uniform(100, 170)), "never painted", render_mode=3)
     pdf[0].set_rotation(rng.choice([0, 90, 180]))
     (page,) = parse_file(path := saved(pdf, tmp_path / "in.pdf"))
-    safe, plain = drawn(path, page.reading, side=rng.randrange(800, 1400))
+    safe, plain = drawn(path, page.reading, side=(side := rng.randrange(800, 1400)))
     assert page.reading.covered_text
-    assert np.abs(safe - plain).max() <= 32
+    changed = np.abs(safe - plain).max(axis=2) > 32
+    # A pasted picture may be the word itself, blurred, and then it is blacked out.
+    pasted = [Box(*image["bbox"]) for image in pdf[0].get_image_info()]
+    for blur in (each for each in page.reading.redactions if each.style == "obscured"):
+        assert any(blur.box.share_inside(box) > 0.9 for box in pasted)
+        box = blur.shown(page.reading.frame).scaled(side / 420)
+        assert not safe[window(box.padded(-1))].any()
+        changed[window(box.padded(2))] = False
+    assert not changed.any()
 
 
 def test_a_code_on_a_box_over_live_text_is_in_the_published_file(tmp_path):
