@@ -91,7 +91,7 @@ def _members(job: UnpackJob) -> Iterator[Member]:
             yield from _zipped(job)
         case ".mbox":
             with closing(mailbox.mbox(job.path, create=False)) as box:
-                yield from ((f"{key + 1}.eml", [box.get_bytes(key)]) for key in box.iterkeys())
+                yield from ((f"{at}.eml", [box.get_bytes(key)]) for at, key in enumerate(box.iterkeys(), 1))
         case _:
             with closing(open_source(job.path)) as source:
                 yield from source.attachments()

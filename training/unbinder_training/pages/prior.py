@@ -9,7 +9,7 @@ signs are kept, so no word of those documents is.
 import json
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -153,7 +153,7 @@ def _fit(examples: Sequence[Example]) -> dict[str, float]:
     return {name: round(float(weight), 3) for name, weight in zip(names, fitted, strict=True)}
 
 
-def _columns(signs: Mapping[str, NDArray[np.float64]], names: Sequence[str]) -> NDArray[np.float64]:
+def _columns(signs: Signs, names: Sequence[str]) -> NDArray[np.float64]:
     return np.column_stack([signs[name] for name in names])
 
 

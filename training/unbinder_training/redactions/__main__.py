@@ -8,13 +8,13 @@ import numpy as np
 
 from unbinder.config.reading import ReadingSettings
 from unbinder.reading.ocr.choice import choose_engines
-from unbinder.reading.redactions.classifier import OTHER, WEIGHTS, classify
+from unbinder.reading.redactions.classifier import OTHER, WEIGHTS, Weights, classify
 from unbinder.reading.redactions.detector import DOUBTFUL, SURE
 from unbinder.reading.scans.scan import crop_reader
 from unbinder_training.redactions.adjusting import fit_adjustment
 from unbinder_training.redactions.corpus import corpus_examples
 from unbinder_training.redactions.examples import UNCLEAR, PageExamples, page_examples
-from unbinder_training.redactions.fitting import Weights, fit, second_look
+from unbinder_training.redactions.fitting import fit, second_look
 from unbinder_training.redactions.pages import generate_look_alike, generate_note
 
 HELD_OUT_SHARE = 0.08

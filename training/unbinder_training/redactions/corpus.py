@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from unbinder.geometry import Box, Frame
+from unbinder.reading.hocr import HocrSource
 from unbinder.reading.pdf import PdfSource
 from unbinder.reading.pixels import grey, has_colour
 from unbinder.reading.redactions.candidates import Candidate, find_candidates
@@ -62,6 +63,8 @@ def corpus_examples(corpus: Path, weights: Weights, read_text: Callable[[Pixels]
 def prepared_pages(path: Path, step: int = 1) -> Iterator[PageImage]:
     """At the resolution that the detector gets them."""
     with closing(open_source(path)) as source:
+        if isinstance(source, HocrSource):  # it has no picture
+            return
         for number in range(1, source.pages + 1, step):
             if isinstance(source, PdfSource):
                 with source.page(number) as page:

@@ -7,12 +7,10 @@ import torch
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from unbinder.reading.redactions.classifier import LAYERS, MOST_DEVIATIONS, OTHER, classify
+from unbinder.reading.redactions.classifier import LAYERS, MOST_DEVIATIONS, OTHER, Weights, classify
 from unbinder.reading.redactions.detector import worth_reading
 from unbinder.reading.redactions.features import Legend, Table
 from unbinder_training.redactions.examples import UNCLEAR, PageExamples
-
-Weights = dict[str, Table]
 
 NETWORKS, WIDTHS, BATCH = 5, (96, 32, 3), 256
 PLAIN, PLAIN_KEPT, USUAL_COUNT = 0.01, 0.12, 6
@@ -29,7 +27,7 @@ MISREADINGS: dict[Legend, dict[Legend, float]] = {
 """Examples are never put through OCR, so its faults are drawn from this table."""
 
 
-def fit(pages: Sequence[PageExamples], epochs: int, seed: int = 0) -> Weights:
+def fit(pages: Sequence[PageExamples], epochs: int, seed: int = 0) -> dict[str, Table]:
     """A rough first fit says which boxes the detector would read. The second learns both of its looks."""
     random, classes = np.random.default_rng(seed), np.concatenate([page.classes for page in pages])
     torch.manual_seed(seed)
@@ -65,7 +63,7 @@ def _first_look(page: PageExamples) -> Table:
     return page.appearance.with_legends(["not read"] * len(page.classes))
 
 
-def _train(features: Table, classes: NDArray[np.int64], worth: NDArray[np.float64], epochs: int) -> Weights:
+def _train(features: Table, classes: NDArray[np.int64], worth: NDArray[np.float64], epochs: int) -> dict[str, Table]:
     """All the networks at once, each on its own order of the rows."""
     features, classes, worth = (each[classes != UNCLEAR] for each in (features, classes, worth))
     mean, deviation = (

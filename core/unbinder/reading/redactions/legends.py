@@ -94,7 +94,7 @@ class PhraseReader:
     _known: list[tuple[Pixels, str]] = field(default_factory=list)
 
     def inscription(self, box: Box, paint: Pixels) -> Inscription:
-        phrases, texts = find_phrases(self.survey, box, paint), {}
+        phrases, texts = find_phrases(self.survey, box, paint), dict[Box, str]()
         # Beside a phrase, single blobs are specks, and not worth a call to OCR.
         for phrase in [phrase for phrase in phrases if phrase.width > 2 * phrase.height] or phrases[:2]:
             if phrase.width > MAX_CODE_ASPECT * phrase.height and not texts:
