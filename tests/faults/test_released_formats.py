@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import pymupdf
 import pytest
@@ -34,6 +35,13 @@ def ws(release):
         yield ws
 
 
+def lose_originals(ws, release):
+    """The workspace also knows where they were when it was made, and a copy may still be there."""
+    shutil.rmtree(release / "originals")
+    for file in list(ws.files):
+        ws.files.update(replace(file, path=str(release / "originals" / file.name)))
+
+
 def rows(path, columns):
     with path.open(encoding="utf-8", newline="") as file:
         return [[row[column] for column in columns] for row in csv.DictReader(file)]
@@ -54,7 +62,7 @@ def test_every_label_is_there_with_who_gave_it_and_when(ws, release):
 
 
 def test_the_results_are_whole_without_the_originals(ws, release):
-    shutil.rmtree(release / "originals")
+    lose_originals(ws, release)
     words = ("file", "page", "text", "x0", "y0", "x1", "y1", "label")
     assert_exports_as_it_did(ws, release, KEPT | {"pages": (*KEPT["pages"], "text"), "words": words})
     assert rows(release / "today/fields.csv", ["value"])
@@ -82,6 +90,6 @@ def test_the_archive_restores(tmp_path):
 
 
 def test_a_run_without_the_originals_keeps_the_earlier_reading(ws, release):
-    shutil.rmtree(release / "originals")
+    lose_originals(ws, release)
     run(ws)
     assert_exports_as_it_did(ws, release, KEPT | {"pages": (*KEPT["pages"], "text")})
