@@ -29,7 +29,7 @@ from unbinder.reading.scans.scan import Scan, crop_reader, prepare, read_scan, w
 from unbinder.reading.source import Source
 from unbinder.reading.withheld import sift_layer
 from unbinder.records.labels import RedactionLabel
-from unbinder.records.reading import CoveredText, PageImage, Reading, Word
+from unbinder.records.reading import CoveredText, PageImage, Reading, Redaction, Word
 
 PICTURE_SCALE = 150 / 72
 MAX_PICTURE_SIDE = 4200
@@ -107,7 +107,8 @@ class PageReader:
             scale = min(PICTURE_SCALE, MAX_PICTURE_SIDE / max(page.width, page.height))
             image = set_upright(draw_safely(page, scale, own), own.frame)
             found = self._find_redactions(image, own.frame, labels)
-            own = joined(own, Reading("ok", own.frame, redactions=found.sure, doubtful=found.others))
+            sure = tuple(_over_scored_words(redaction, content.scored) for redaction in found.sure)
+            own = joined(own, Reading("ok", own.frame, redactions=sure, doubtful=found.others))
         if not content.pictured and not content.layer:
             return own, content.shown
         image = _only(page.draw_scan(text=False), [own.frame.to_page(area) for area in content.pictured])
@@ -170,6 +171,12 @@ class PageReader:
         # Where digital text is the body of the page, it says which way is up.
         turner = self._engines.first if self._engines and (content.scanned or not own.words) else None
         return prepare(PageImage(pixels, image.scale), own.frame, turner)
+
+
+def _over_scored_words(redaction: Redaction, scored: Sequence[Box]) -> Redaction:
+    """Dense hatching can pass for solid paint. Words that are still drawn in it show that it is not."""
+    shows_through = not redaction.code and any(map(redaction.box.holds_centre, scored))
+    return replace(redaction, style="obscured") if shows_through else redaction
 
 
 def _sift(

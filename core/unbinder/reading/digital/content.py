@@ -50,6 +50,8 @@ class Content:
     doubtful_boxes: bool = False
     shown: PageImage | None = None
     """The upright page in grey, if it had to be drawn. Later stages use it rather than draw the page again."""
+    scored: tuple[Box, ...] = ()
+    """The digital words that lie among strokes or on a pattern."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +152,9 @@ def read_content(page: PdfPage) -> Content:
     pictured = areas if worth_reading(lines, painted.frame.upright) else ()
     if words and not (pictured or garbled):
         reading = replace(reading, unread=left_unread(lines))
-    return Content(reading, tuple(layer), tuple(painted.marks), scanned, garbled, pictured, covers.doubtful, shown)
+    return Content(
+        reading, tuple(layer), tuple(painted.marks), scanned, garbled, pictured, covers.doubtful, shown, covers.scored
+    )
 
 
 def _seen_text(painted: _Painted, visibility: Visibility, shown: PageImage) -> tuple[list[Word], list[Checkbox], bool]:

@@ -31,6 +31,8 @@ class Covers:
     shades: list[Box]
     doubtful: bool
     """Whether there is a box that only its look among its surroundings can tell from a bar or a shaded cell."""
+    scored: tuple[Box, ...]
+    """The words behind which strokes or a pattern leave little paper."""
 
 
 @dataclass(slots=True)
@@ -78,8 +80,9 @@ def find_covers(
     _settle_empty(boxes, shown, size)
     redactions = boxes.redactions + _blacked_out(hidden, boxes.redactions, ground)
     doubtful = boxes.doubtful or any(_outlines_a_code(box, shown, redactions) for box in drawing.outlines)
-    doubtful = doubtful or _has_bare_outline(drawing, shown, size) or _has_scored_words(drawing, shown, size, ground)
-    return Covers(redactions, sorted(box.rounded() for box in boxes.shades), doubtful)
+    scored = _scored_words(drawing, shown, size, ground)
+    doubtful = doubtful or bool(scored) or _has_bare_outline(drawing, shown, size)
+    return Covers(redactions, sorted(box.rounded() for box in boxes.shades), doubtful, scored)
 
 
 def _flat_patches(drawing: Drawing, size: float, ground: PageImage) -> Iterator[tuple[Patch, int]]:
@@ -144,13 +147,14 @@ def _has_bare_outline(drawing: Drawing, shown: WordGrid, size: float) -> bool:
     return 0 < len(bare) <= FEW_OUTLINES or any(_in_sentence(box, shown, size) for box in bare)
 
 
-def _has_scored_words(drawing: Drawing, shown: WordGrid, size: float, ground: PageImage) -> bool:
-    """Whether strokes or a pattern leave little paper behind some word."""
+def _scored_words(drawing: Drawing, shown: WordGrid, size: float, ground: PageImage) -> tuple[Box, ...]:
     drawn = [*drawing.curves, *(patch.box for patch in drawing.patches)]
     low = dict.fromkeys(box.rounded(0) for box in drawn if MIN_HEIGHT * size <= box.height <= MAX_SCORED_HEIGHT * size)
     words = {word for box in low for word in shown.within(box.padded(size, 0))}
-    patches = (ground.pixels[window(word.box.scaled(ground.scale))] for word in words if len(word.text) > 2)
-    return any(patch.size and BLACK / 2 < patch.mean() < SCORED and patch.std() > FLAT for patch in patches)
+    patches = ((word.box, ground.pixels[window(word.box.scaled(ground.scale))]) for word in words if len(word.text) > 2)
+    return tuple(
+        box for box, patch in patches if patch.size and BLACK / 2 < patch.mean() < SCORED and patch.std() > FLAT
+    )
 
 
 def _code_of(words: Sequence[Word]) -> str:
