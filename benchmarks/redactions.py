@@ -33,7 +33,7 @@ def main() -> None:
     for pattern in args.patterns:
         pages = flagged = sure = doubtful = 0
         seconds = 0.0
-        for path in sorted(path for path in args.corpus.glob(pattern) if path.suffix in SUFFIXES - {".hocr"}):
+        for path in sorted(path for path in args.corpus.glob(pattern) if path.suffix in SUFFIXES):
             for number, image in enumerate(prepared_pages(path), 1):
                 started = time.process_time()
                 found = find_redactions(image, read_text)
