@@ -12,6 +12,7 @@ from unbinder.reading.ocr.choice import choose_engines
 from unbinder.reading.redactions import find_redactions
 from unbinder.reading.scans.scan import crop_reader
 from unbinder.records.reading import PageImage
+from unbinder_training.demo.records import WITHHELD, Paper
 
 BLACK, WHITE, GREY, RED, YELLOW = (0, 0, 0), (1, 1, 1), (0.7, 0.7, 0.7), (1, 0, 0), (1, 1, 0.6)
 PROSE = "The committee met on Tuesday and heard from three of the officers\n" * 4
@@ -249,3 +250,13 @@ def test_any_picture_gives_boxes_that_lie_within_it(height, width, shapes):
     for redaction in (*found.sure, *found.others):
         assert redaction.box.area > 0
         assert redaction.box.share_inside(Box(0, 0, width, height)) == 1
+
+
+@pytest.mark.parametrize("grainy", [False, True])
+def test_the_boxes_of_a_sparse_form_are_not_taken_for_bars(read_text, grainy):
+    paper = Paper(pymupdf.open())
+    paper.write(60, 70, "INCIDENT REPORT", 20, "hebo")
+    paper.field(60, 130, "Date", "2017-05-09")
+    paper.field(60, 156, "Subject name", WITHHELD)
+    paper.table(200, (60, 240, 320, 552), [("Name", "Age", "Role"), *[(WITHHELD, "40", "Resident")] * 3])
+    assert [redaction.style for redaction in found_on(paper.page, read_text, grainy=grainy)] == ["black"] * 4

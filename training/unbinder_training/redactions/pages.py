@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 
 import cv2
 import numpy as np
 
-from unbinder.geometry import Box
+from unbinder.geometry import Box, enclose
 from unbinder.reading.redactions.survey import kernel
 from unbinder.records.reading import Pixels
 from unbinder_training.redactions import artwork, charts, text_blocks
-from unbinder_training.redactions.canvas import Canvas, Print, Withheld
+from unbinder_training.redactions.canvas import LABELS, Canvas, Print, Withheld
 from unbinder_training.redactions.redactor import MANNERS, Redactor
 
 # fmt: off
@@ -92,6 +93,39 @@ def generate_look_alike(seed: int) -> GeneratedPage:
     else:
         c.pick((charts.bare_bars,) * 4 + (charts.chart, artwork.banner, artwork.rule, artwork.ornament))(c, space)
     return _scanned(c)
+
+
+def generate_record(seed: int) -> GeneratedPage:
+    """A few particulars and a table on an almost bare page. Boxes in a column start level, as a chart's bars do."""
+    c = Canvas(np.random.default_rng([seed, 3]))
+    space = Box(0.1 * c.box.width, c.between(0.04, 0.3) * c.box.height, 0.9 * c.box.width, c.box.y1)
+    redactor, ragged = Redactor(c, c.pick(("black", "black", ""))), c.chance(0.4)
+    secrecy, tabulated = float(c.chance(0.85)), c.chance(0.65)
+    blocks = (_particulars, text_blocks.choices, text_blocks.paragraph)
+    if c.chance(0.5):
+        space = space._replace(y0=artwork.headline(c, space) + c.size)
+    for block in (block for block, share in zip(blocks, (0.75, 0.4, 0.2), strict=True) if c.chance(share)):
+        space = space._replace(y0=block(c, space, secrecy) + c.between(1, 4) * c.size)
+    for box in c.to_withhold:
+        redactor.withhold(box)
+    c.to_withhold.clear()
+    if tabulated:
+        text_blocks.table(c, space, secrecy)
+    for box in c.to_withhold:
+        column = enclose(other for other in c.to_withhold if other.x_overlap(box) > 0)
+        redactor.withhold(box._replace(x0=column.x0, x1=box.x1 if ragged else column.x1))
+    return _scanned(c)
+
+
+def _particulars(c: Canvas, space: Box, secrecy: float) -> float:
+    """Labels with short values, widely set in two columns."""
+    rows, pitch, font = c.count(2, 5), c.size * c.between(1.5, 2.8), c.pick((c.font, c.bold, c.bold))
+    for y, x in product(space.y0 + pitch * np.arange(rows), (space.x0, space.cx)):
+        start = c.write(c.pick(LABELS) + ":", x, y, font=font).x1 + c.between(0.4, 1) * c.size
+        words = text_blocks.line_of_words(c, start, y, start + c.between(4, 9) * c.size)
+        if words and c.chance(0.22 * secrecy):
+            c.to_withhold.append(enclose(words))
+    return space.y0 + rows * pitch
 
 
 def _lay_out(c: Canvas, genre: int, secrecy: float, length: float = 0) -> None:
