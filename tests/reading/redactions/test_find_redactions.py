@@ -218,11 +218,15 @@ def logo(page):
     page.insert_text((72, 480), "FILE", fontsize=70, fontname="hebo")
 
 
+def pale_lettering(page):
+    page.insert_text((120, 600), "DRAFT FOR APPROVAL", fontsize=24, color=(0.85, 0.85, 0.85))
+
+
 @pytest.mark.parametrize(
     "draw",
     [
         *(heading, numbered_headings, highlight, shaded_table, empty_form, empty_grid, checkboxes),
-        *(columns_chart, bar_chart, thick_rule, scanner_marks, photograph, logo),
+        *(columns_chart, bar_chart, thick_rule, scanner_marks, photograph, logo, pale_lettering),
     ],
 )
 def test_the_design_of_a_page_is_no_redaction(read_text, draw):

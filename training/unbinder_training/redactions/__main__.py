@@ -15,7 +15,7 @@ from unbinder_training.redactions.adjusting import fit_adjustment
 from unbinder_training.redactions.corpus import corpus_examples
 from unbinder_training.redactions.examples import UNCLEAR, PageExamples, page_examples
 from unbinder_training.redactions.fitting import fit, second_look
-from unbinder_training.redactions.pages import generate_look_alike, generate_note, generate_record
+from unbinder_training.redactions.pages import generate_faint_print, generate_look_alike, generate_note, generate_record
 
 HELD_OUT_SHARE = 0.08
 
@@ -42,6 +42,7 @@ def main() -> None:
     pages += filter(None, (page_examples(seed, generate_note) for seed in range(args.notes)))
     pages += filter(None, (page_examples(seed, generate_look_alike) for seed in range(args.notes // 2)))
     pages += filter(None, (page_examples(seed, generate_record) for seed in range(args.notes // 2)))
+    pages += filter(None, (page_examples(seed, generate_faint_print) for seed in range(args.notes // 5)))
     held_out = max(1, round(HELD_OUT_SHARE * len(pages)))
     weights = fit(pages[held_out:], args.epochs)
     if args.corpus:

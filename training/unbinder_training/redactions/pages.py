@@ -95,6 +95,21 @@ def generate_look_alike(seed: int) -> GeneratedPage:
     return _scanned(c)
 
 
+def generate_faint_print(seed: int) -> GeneratedPage:
+    """A letter with nothing withheld, over pale lettering: a watermark, or the back of the sheet showing through."""
+    c = Canvas(np.random.default_rng([seed, 4]))
+    tone = c.colour(170, 235)
+    for _ in range(c.count(1, 4)):
+        size, font = c.size * c.between(1, 4), c.pick((c.font, c.bold))
+        text = " ".join(c.pick(LABELS) for _ in range(c.count(1, 4)))
+        x, y = c.between(0, 0.4) * c.box.width, c.between(0.3, 0.9) * c.box.height
+        c.write(c.pick((text, text.upper())), x, y, size, font, tone)
+    if c.chance(0.6):
+        c.pixels, c.printed = cv2.flip(c.pixels, 1), []
+    _lay_out(c, 0, 0, length=c.between(0.15, 0.7))
+    return _scanned(c)
+
+
 def generate_record(seed: int) -> GeneratedPage:
     """A few particulars and a table on an almost bare page. Boxes in a column start level, as a chart's bars do."""
     c = Canvas(np.random.default_rng([seed, 3]))
