@@ -26,7 +26,8 @@ def test_exports_and_samples_beside_the_originals_are_not_counted_as_records(ws,
         for each in (ws, second):
             run(each, tmp_path)
             assert each.pages.ledger().pages == 1
-            assert sum("unbinder wrote" in file.reason for file in each.files) == 4
+            own = [file.name.rpartition(".")[2] for file in each.files if "unbinder wrote" in file.reason]
+            assert sorted(own) == ["csv", "hocr", "jpg", "pdf", "pdf"]
 
 
 def test_an_export_that_cannot_reach_its_originals_leaves_the_earlier_one(ws, tmp_path):
