@@ -264,3 +264,16 @@ def test_the_boxes_of_a_sparse_form_are_not_taken_for_bars(read_text, grainy):
     paper.field(60, 156, "Subject name", WITHHELD)
     paper.table(200, (60, 240, 320, 552), [("Name", "Age", "Role"), *[(WITHHELD, "40", "Resident")] * 3])
     assert [redaction.style for redaction in found_on(paper.page, read_text, grainy=grainy)] == ["black"] * 4
+
+
+@pytest.mark.parametrize("paper", [255, 150])
+@pytest.mark.parametrize("fill", [None, BLACK, GREY])
+def test_shadows_on_the_paper_are_not_redactions_and_hide_none(paper, fill):
+    page = sheet()
+    if fill:
+        box_on(page, GAP, fill)
+    pixmap = page.get_pixmap(dpi=150, colorspace=pymupdf.csGRAY)
+    pixels = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)
+    light = cv2.resize(np.random.default_rng(1).uniform(0.8, 1, (24, 12)), pixels.shape[::-1])
+    found = find_redactions(PageImage((pixels * light * paper / 255).astype(np.uint8), 150 / 72), lambda crop: "")
+    assert [each.box.iou(GAP) > 0.8 for each in found.sure] == ([True] if fill else [])

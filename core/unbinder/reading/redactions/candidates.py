@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.redactions.fills import find_fills, find_patterns
+from unbinder.reading.redactions.fills import find_fills, find_patterns, is_shadow
 from unbinder.reading.redactions.outlines import find_broken_outlines, find_outlines
 from unbinder.reading.redactions.shapes import Shape
 from unbinder.reading.redactions.survey import Survey
@@ -30,7 +30,9 @@ def find_candidates(survey: Survey) -> list[Candidate]:
     solid = [fill for fill in fills if fill.shape.solidity > SAME]
     patterns = _unexplained(_listed(survey, find_patterns(survey)), solid, 0)
     broken = _unexplained(_listed(survey, find_broken_outlines(survey)), outlines + fills + patterns, 0.5)
-    return fills + patterns + outlines + broken
+    # Shadows go last, or they would be proposed again as patterns.
+    painted = [each for each in fills + patterns if not is_shadow(survey, each.box, flat=each.shape.origin == "fill")]
+    return painted + outlines + broken
 
 
 def edges_of(candidates: Iterable[Candidate]) -> NDArray[np.float32]:

@@ -15,6 +15,7 @@ from unbinder.reading.redactions.survey import (
     Survey,
     bounds_hole,
     box_around,
+    crop,
     kernel,
 )
 from unbinder.records.reading import Pixels
@@ -23,6 +24,8 @@ FLAT_RANGE = 30
 BLACK_BELOW = 80
 BARE = 0.9
 """The light share of a column of pixels that shows a gap between boxes. A white stem in a code has less."""
+EDGE_CONTRAST, EDGE_REACH = 0.8 * FILL_CONTRAST, 0.4
+"""How much lighter it gets beyond the edge of the palest paint, and within how many letter heights."""
 
 
 def find_fills(survey: Survey) -> list[Shape]:
@@ -55,6 +58,19 @@ def find_patterns(survey: Survey) -> list[Shape]:
             area, x, y = filled(contour, 1)
             shapes.append(placed(shape_of("pattern", area, survey.letter / 2), x, y, 2))
     return shapes
+
+
+def is_shadow(survey: Survey, box: Box, *, flat: bool) -> bool:
+    """Whether a pale area fades into the paper, as a shadow or a stain does. Paint has two sharp sides or more."""
+    tone = float(survey.paint(box).min() if flat else cv2.mean(crop(survey.tones, box))[0])
+    if tone < survey.paper / 2:
+        return False
+    (x0, y0, x1, y1), reach = box, max(3, EDGE_REACH * survey.letter)
+    level = (crop(survey.tones, Box(x0, top, x1, top + reach + 1)) for top in (y0 - reach, y1 - 1))
+    upright = (crop(survey.tones, Box(left, y0, left + reach + 1, y1)).T for left in (x0 - reach, x1 - 1))
+    # Line by line, because only a hairline of paper may part one box from the next.
+    sharp = (((side >= tone + EDGE_CONTRAST).mean(axis=1) >= 0.5).any() for side in (*level, *upright) if side.size)
+    return sum(map(bool, sharp)) < 2
 
 
 def _seeds(survey: Survey, smooth: Pixels) -> list[list[int]]:
