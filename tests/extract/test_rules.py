@@ -20,7 +20,7 @@ from unbinder.pipeline.stored import document_facts, stored_rows
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import Field
 from unbinder.records.layout import Layout
-from unbinder.records.reading import Reading
+from unbinder.records.reading import Reading, Redaction
 from unbinder.workspace import Workspace
 from unbinder_training.demo.records import WITHHELD, Paper
 
@@ -83,6 +83,19 @@ def test_child_present_is_false_only_when_everything_could_be_read(tmp_path, dra
     first = verdict.evidence[0]
     assert (verdict.value, (first.source, first.text, first.page and first.page.number)) == (value, evidence)
     assert (first.box is None) == (first.state == "missing")
+
+
+def test_a_slip_sheet_turns_false_into_unknown(tmp_path):
+    Paper(pdf := report()).write(60, 300, "Pages 3 through 5 withheld in full")
+    verdict = child_present(parsed(pdf, tmp_path))
+    assert (verdict.value, verdict.evidence[0].name, verdict.evidence[0].page.number) == ("unknown", "slip sheet", 3)
+
+
+def test_a_doubtful_box_turns_false_into_unknown(tmp_path):
+    first, last = parsed(report(), tmp_path)
+    doubtful = (Redaction(Box(60, 450, 550, 600), "grey", "", 0.4),)
+    verdict = child_present([first, replace(last, reading=replace(last.reading, doubtful=doubtful))])
+    assert (verdict.value, verdict.evidence[0].name) == ("unknown", "doubtful box")
 
 
 def test_a_failed_page_turns_false_into_unknown_and_leaves_true(tmp_path):

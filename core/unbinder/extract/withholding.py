@@ -39,9 +39,7 @@ _FEDERAL = re.compile(r"\(b\) ?\(\d\)(?: ?\([a-f]\))?|\bb7[a-f]\b", re.IGNORECAS
 
 
 def find_withholding(reading: Reading, layout: Layout) -> Withholding:
-    shown = [reading.words[index] for region in layout.regions for index in region.words]
-    printed = " ".join(word.text for word in shown if not word.redacted)
-    pages = pages_withheld(printed) if len(shown) <= MOST_WORDS_ON_A_SLIP else 0
+    printed, pages = _printed(reading, layout), slip_sheet_pages(reading, layout)
     counts = len(reading.redactions), len(reading.doubtful)
     if pages:
         return Withholding(*counts, pages, ", ".join(dict.fromkeys(map(exemption_code, _FEDERAL.findall(printed)))))
@@ -49,6 +47,17 @@ def find_withholding(reading: Reading, layout: Layout) -> Withholding:
     return Withholding(
         *counts, says=said[0] if said else "", loose_code="" if counts[0] else _loose_code(reading, layout)
     )
+
+
+def slip_sheet_pages(reading: Reading, layout: Layout) -> int:
+    """How many withheld pages this one stands for, or 0."""
+    is_short = sum(len(region.words) for region in layout.regions) <= MOST_WORDS_ON_A_SLIP
+    return pages_withheld(_printed(reading, layout)) if is_short else 0
+
+
+def _printed(reading: Reading, layout: Layout) -> str:
+    shown = (reading.words[index] for region in layout.regions for index in region.words)
+    return " ".join(word.text for word in shown if not word.redacted)
 
 
 def pages_withheld(text: str) -> int:

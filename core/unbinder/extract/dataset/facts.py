@@ -7,13 +7,15 @@ from functools import cached_property
 from unbinder.config import Settings
 from unbinder.extract.sections import Section, document_sections
 from unbinder.extract.tables import TableContent, read_table
+from unbinder.extract.withholding import slip_sheet_pages
 from unbinder.extract.wording import name_key
+from unbinder.geometry import Box
 from unbinder.prose import is_sentence
 from unbinder.records.documents import Failure, PageId, ParsedPage
 from unbinder.records.fields import DocumentFields, Evidence
 from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
-from unbinder.records.reading import REDACTED, Word
+from unbinder.records.reading import REDACTED, Redaction, Word
 from unbinder.records.tags import Tags
 from unbinder.records.values import Found
 from unbinder.spelling import plain
@@ -50,18 +52,14 @@ class Facts:
 
     @cached_property
     def gaps(self) -> list[Evidence]:
-        """Pages that were not wholly worked through, and withheld blocks. Anything could be there."""
+        """Pages that were not wholly worked through, slip sheets, and withheld blocks. Anything could be there."""
         gaps = [Evidence("page", "failed stage", str(each), "unreadable", each.page) for each in self.failures]
         for page in self.pages:
             reading = page.reading
             if reading.status == "failed" or reading.reason:
                 name = "failed page" if reading.status == "failed" else "unread page"
                 gaps.append(Evidence("page", name, reading.reason, "unreadable", page.id))
-            for box in (redaction.box for redaction in reading.redactions):
-                in_table = any(table.box.holds_centre(box) for table in page.layout.tables)
-                if box.height > BLOCK_REDACTION * reading.frame.upright.height and not in_table:
-                    place = shown(reading.frame, box)
-                    gaps.append(Evidence("page", "withheld block", REDACTED, "redacted", page.id, place))
+            gaps += _withheld(page)
         return gaps
 
     def texts(self) -> Iterator[tuple[PageId, list[Word]]]:
@@ -95,6 +93,23 @@ class Facts:
                         words = [Word(text, answer.box) for text in answer.value.split()]
                         passages.append((section, words or [Word(answer.state, answer.box, confidence=0)]))
         return passages
+
+
+def _withheld(page: ParsedPage) -> Iterator[Evidence]:
+    reading = page.reading
+
+    def blocks(redactions: Sequence[Redaction]) -> Iterator[Box]:
+        for box in (redaction.box for redaction in redactions):
+            in_table = any(table.box.holds_centre(box) for table in page.layout.tables)
+            if box.height > BLOCK_REDACTION * reading.frame.upright.height and not in_table:
+                yield shown(reading.frame, box)
+
+    if slip_sheet_pages(reading, page.layout):
+        yield Evidence("page", "slip sheet", REDACTED, "redacted", page.id)
+    for box in blocks(reading.redactions):
+        yield Evidence("page", "withheld block", REDACTED, "redacted", page.id, box)
+    for box in blocks(reading.doubtful):
+        yield Evidence("page", "doubtful box", "", "doubtful", page.id, box)
 
 
 def _tells(section: Section) -> bool:

@@ -99,9 +99,9 @@ class _Judge:
         return Verdict(value, tuple(replace(each, test=rule.text) for each in found if each.result == value))
 
     def _gaps(self, rule: Comparison | Search) -> Iterable[Evidence]:
-        """A withheld block could hide one more row or mention, but does not change a field that was read."""
+        """What is withheld could hide one more row or mention, but does not change a field that was read."""
         searching = rule.kind in _SEARCHES or (isinstance(rule, Comparison) and rule.subject.kind == "column")
-        return (gap for gap in self.facts.gaps if searching or gap.state != "redacted")
+        return (gap for gap in self.facts.gaps if searching or gap.state == "unreadable")
 
     def _fields(self, names: Sequence[str]) -> Iterator[Evidence]:
         return (field_evidence(field) for name in names for field in fields_named(self.facts.found.fields, name))
