@@ -12,7 +12,7 @@ RECIPIENT_COLUMNS = ("to", "cc", "bcc")
 PARTY_COLUMNS = ("from", *RECIPIENT_COLUMNS)
 MESSAGE_COLUMNS = (*PARTY_COLUMNS, "date", "subject", "attachments", "body")
 
-DateOrder = Literal["day_first", "month_first"]
+DateOrder = Literal["day-first", "month-first"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -45,7 +45,7 @@ def test_dates_as_programs_and_ocr_give_them(text, iso):
 
 def test_an_ambiguous_date_is_not_guessed():
     assert (settled("1/9/2012").iso, settled("1/9/2012").flag) == ("", "ambiguous")
-    assert settled("1/9/2012", order="day_first").iso == "2012-09-01"
+    assert settled("1/9/2012", order="day-first").iso == "2012-09-01"
     assert (settled("1/9/2012", "12/30/2011").iso, settled("1/9/2012", "12/30/2011").inferred) == ("2012-01-09", True)
 
 

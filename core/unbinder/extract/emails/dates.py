@@ -74,7 +74,7 @@ class PrintedDate:
         """The order that it proves its writer to use."""
         if len(set(self.readings)) < 2 or len(self.checked) != 1:
             return None
-        return "month_first" if self.checked[0].month == self.readings[0][1] else "day_first"
+        return "month-first" if self.checked[0].month == self.readings[0][1] else "day-first"
 
 
 def read_date(text: str) -> PrintedDate:
@@ -176,7 +176,7 @@ def settle_dates(printed: Sequence[tuple[str, bool]], order: DateOrder | None) -
 def _in_order(printed: PrintedDate, given: DateOrder | None, proven: DateOrder | None) -> MessageDate:
     if not (order := proven or given):
         return MessageDate(flag="ambiguous")
-    return MessageDate(f"{printed.checked[order == 'day_first']}{printed.time}", inferred=order != given)
+    return MessageDate(f"{printed.checked[order == 'day-first']}{printed.time}", inferred=order != given)
 
 
 def _misread(printed: PrintedDate, neighbours: Sequence[date]) -> date | None:
