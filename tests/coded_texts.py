@@ -2,7 +2,7 @@
 
 from random import Random
 
-from drawing import saved, typed
+from drawing import typed
 
 from unbinder.records.labels import PageLabel
 from unbinder_serving import api
@@ -31,7 +31,8 @@ def complaints(count, seed=0, shares=(0.4, 0.4, 0.1)):
 
 def file_of_documents(ws, path, texts):
     """One page and one document for each text. Returns their ids."""
-    api.run(ws, [saved(typed(*texts, size=6), path)], workers=1)
+    typed(*texts, size=6).save(path, no_new_id=True)  # samples are drawn by file id, which must not vary
+    api.run(ws, [path], workers=1)
     pages = list(ws.page_ids())
     ws.labels.add([PageLabel(page, None, True) for page in pages], "test")
     api.refresh(ws)

@@ -172,7 +172,7 @@ export default async function pages(screen) {
     labelled += 1;
     const at = queue.seek(page);
     // An audited document runs on until the person says that another starts.
-    const onward = blind && wholeDocuments ? !starts : at < 0;
+    const onward = blind && wholeDocuments ? at === 0 || !starts : at < 0;
     await open((at >= 0 && queue.pages[at + 1]) || (onward && view.after?.page) || (await queue.nextItem()));
   }
 
