@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unbinder.config.rule_syntax import Comparison, Logic, Reference, RuleError, Search, Subject, parse_rule
+from unbinder.config.calculated_syntax import Comparison, Logic, Reference, RuleError, Search, Subject, parse_rule
 
 PIECES = [
     *[

@@ -104,7 +104,7 @@ def test_a_pattern_is_counted_over_every_page_however_few_are_shown(ws):
 def test_a_pattern_searched_a_page_at_a_time_ends_with_the_same_counts(ws, monkeypatch):
     whole, going = search_regex(ws, "warrant|arrest", offset=1), RegexSearch("warrant|arrest")
     monkeypatch.setattr("unbinder.workspace.search.time", SimpleNamespace(monotonic=count().__next__))
-    parts = [going.carry_on(ws, 1, 20, seconds=1) for _ in TEXTS]
+    parts = [going.resume(ws, 1, 20, seconds=1) for _ in TEXTS]
     assert [(part.searched, part.total, part.complete) for part in parts[:2]] == [(1, 1, False), (2, 2, False)]
     assert parts[-1] == whole and len(whole.hits) == 2
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from unbinder.config.rule_syntax import WORDS, Comparison, Reference, leaves, parse_rule
+from unbinder.config.calculated_syntax import KEYWORDS, Comparison, Reference, leaves, parse_rule
 from unbinder.config.section import Section
 from unbinder.spelling import plain
 
@@ -112,7 +112,7 @@ class DatasetSettings(Conventions):
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         for name in (*self.columns, *self.calculated):
-            if not name.isidentifier() or name.lower() in WORDS:
+            if not name.isidentifier() or name.lower() in KEYWORDS:
                 raise ValueError(f"{name!r} cannot name a column: use letters, digits and _, and no word of the rules")
         companions = (f"{name}_{suffix}" for name in self.columns for suffix in COMPANIONS)
         uses = Counter(name.lower() for name in (*STANDARD_COLUMNS, *self.columns, *companions, *self.calculated))

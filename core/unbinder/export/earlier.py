@@ -10,7 +10,7 @@ from unbinder.pipeline.withdrawal import lost_files
 from unbinder.reading.index import hash_file
 from unbinder.records.documents import Document
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import spare_original, written_hashes
+from unbinder.workspace.outputs import refuse_to_replace_original, written_hashes
 
 DOCUMENT_FILE = re.compile(r"(.*--([0-9a-f]{16}))\.(md|pdf|json)")
 TABLE_SUFFIXES = ("csv", "parquet", "json")
@@ -40,7 +40,7 @@ def remove_earlier_files(
     if latest := max(withdrawals.values(), default=0):
         stale += [*_tables(ws, folder, tables, latest), *_hocr(ws, folder, latest)]
     for path in stale:
-        spare_original(ws, path)
+        refuse_to_replace_original(ws, path)
     for path in stale:
         path.unlink()
     return len(stale)

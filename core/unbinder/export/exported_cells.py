@@ -10,7 +10,7 @@ import numpy as np
 
 from unbinder.export.table import ExportTable
 from unbinder.workspace import Workspace
-from unbinder.workspace.results import COLLECTION, Stored
+from unbinder.workspace.results import COLLECTION, CommandResult
 
 PLACES = {
     "documents": ("file", "first_page"),
@@ -71,5 +71,5 @@ def remembered(ws: Workspace, table: ExportTable) -> ExportTable:
     return replace(table, rows=rows())
 
 
-def _stored(table: str) -> Stored[bytes]:
-    return Stored(f"exported {table}", bytes)
+def _stored(table: str) -> CommandResult[bytes]:
+    return CommandResult(f"exported {table}", bytes)

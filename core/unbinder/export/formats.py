@@ -37,7 +37,7 @@ from unbinder.records.documents import Document, PageId
 from unbinder.records.labels import PageLabel
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import copy_of_pages, remember
+from unbinder.workspace.outputs import output_file, record_output
 from unbinder.writing import whole_or_absent
 
 Format = Literal["csv", "parquet", "json", "markdown", "hocr", "pdf"]
@@ -125,7 +125,7 @@ def _tables(ws: Workspace, makers: Iterable[Callable[[Workspace], ExportTable]])
 def _write(ws: Workspace, kind: Format, folder: Path, choice: Choice) -> str:
     match kind:
         case "csv" | "parquet":
-            write = partial(write_table_csv, note=partial(remember, ws)) if kind == "csv" else write_table_parquet
+            write = partial(write_table_csv, note=partial(record_output, ws)) if kind == "csv" else write_table_parquet
             for table in (tables := _tables(ws, ALL_TABLES)):
                 write(remembered(ws, table), folder)
             kinds = write_kind_tables(ws, folder, kind)
@@ -181,7 +181,7 @@ def _write_documents(
             held_back += 1
             continue
         target = folder / f"{choice.name(document)}.{suffix}"
-        with copy_of_pages(ws, target) if suffix == "pdf" else whole_or_absent(target) as path, path.open("wb") as out:
+        with output_file(ws, target) if suffix == "pdf" else whole_or_absent(target) as path, path.open("wb") as out:
             out.writelines(content(document))
         written += 1
     withheld = f" ({held_back} more are held back until a person confirms each page's type)" if held_back else ""
@@ -211,7 +211,7 @@ def _write_hocr(ws: Workspace, folder: Path) -> int:
             target = target.with_suffix(f".{file.fileid}.hocr")
         taken.add(str(target))
         count += 1
-        with copy_of_pages(ws, target) as path, path.open("w", encoding="utf-8") as out:
+        with output_file(ws, target) as path, path.open("w", encoding="utf-8") as out:
             out.write(HOCR_HEAD)
             out.writelines(page_to_hocr(page, file.name) for page in filter(None, map(ws.parsed, file.page_ids)))
             out.write(HOCR_FOOT)

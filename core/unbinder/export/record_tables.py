@@ -13,7 +13,7 @@ from unbinder.reading.index import hash_file
 from unbinder.records.documents import PageId
 from unbinder.records.fields import ColumnValue, DatasetRow, Verdict
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import remember, written_hashes
+from unbinder.workspace.outputs import record_output, written_hashes
 
 KIND_PREFIX = "records_"
 WRITERS = {"csv": write_table_csv, "parquet": write_table_parquet, "json": write_table_json}
@@ -43,7 +43,7 @@ def write_kind_tables(ws: Workspace, folder: Path, suffix: str) -> int:
     # Some file systems take two names that differ only in case for one.
     for kind, name in zip(kinds, distinct_names(KIND_PREFIX + kind.name for kind in kinds), strict=True):
         WRITERS[suffix](_kind_table(ws, kind, name), folder)
-        remember(ws, folder / f"{name}.{suffix}")
+        record_output(ws, folder / f"{name}.{suffix}")
     return len(kinds)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from unbinder.errors import UnbinderError
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import remember, spare_original
+from unbinder.workspace.outputs import record_output, refuse_to_replace_original
 from unbinder.workspace.search import all_hits
 
 COLUMNS = ("file", "page", "stamp", "docid", "page_type", "snippet", "query")
@@ -16,7 +16,7 @@ def write_hits(ws: Workspace, path: Path, query: str, regex: bool, page_type: st
     """Returns how many rows it wrote."""
     if path.suffix.lower() != ".csv":
         raise UnbinderError(f"{path}: search results are a CSV file, so give a name that ends in .csv")
-    spare_original(ws, path)
+    refuse_to_replace_original(ws, path)
     if path.is_file():
         with path.open("rb") as file:
             if file.readline(1000).strip() != ",".join(COLUMNS).encode():
@@ -29,6 +29,6 @@ def write_hits(ws: Workspace, path: Path, query: str, regex: bool, page_type: st
             yield hit.file, hit.page.number, hit.stamp, hit.docid, hit.page_type, " ".join(hit.snippet.split()), query
 
     count = write_csv(path, COLUMNS, rows())
-    remember(ws, path)
+    record_output(ws, path)
     ws.history.note_copy(path, quoted)
     return count

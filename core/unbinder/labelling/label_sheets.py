@@ -31,8 +31,8 @@ from unbinder.spelling import Spellings
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import NumberedRow, read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.labels import Attributed
-from unbinder.workspace.outputs import remember, written_hashes
+from unbinder.workspace.labels import AttributedLabel
+from unbinder.workspace.outputs import record_output, written_hashes
 
 REGION_COLUMNS = ("file", "page", *EDGES, "label")
 LINK_COLUMNS = ("file", "page", "key_region", "value_region")
@@ -148,7 +148,7 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
     def place(page: PageId) -> tuple[str, int]:
         return names.get(page.fileid, page.fileid), page.number
 
-    def origin(given: Attributed[Any]) -> tuple[str, str, str]:
+    def origin(given: AttributedLabel[Any]) -> tuple[str, str, str]:
         return given.who, given.at, given.label.page.fileid
 
     regions, links = ws.labels.attributed(RegionLabel), ws.labels.attributed(LinkLabel)
@@ -216,5 +216,5 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
     for name, path in paths.items():
         columns, rows = sheets[name]
         written[name] = write_csv(path, (*columns, "who", "when", "fileid"), rows)
-        remember(ws, path)
+        record_output(ws, path)
     return written

@@ -26,8 +26,8 @@ def names_in_use(ws: Workspace, kind: NameKind) -> Mapping[str, int]:
         counts = [given(code) for label in ws.labels.codes() for code in label.codes]
         return {name: counts.count(name) for name in names if name in counts}
     if kind == "label":
-        return {name: count for name, count in ws.labels.tally(RegionLabel, "label").items() if name != OTHER}
-    labelled = ws.labels.tally(PageLabel, "page_type")
+        return {name: count for name, count in ws.labels.count_by(RegionLabel, "label").items() if name != OTHER}
+    labelled = ws.labels.count_by(PageLabel, "page_type")
     return labelled | {name: 0 for name in cluster_names(ws).values() if name not in labelled}
 
 

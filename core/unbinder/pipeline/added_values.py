@@ -14,7 +14,7 @@ from unbinder.records.fields import Evidence, Field
 from unbinder.records.labels import ValueLabel
 from unbinder.records.messages import MESSAGE_COLUMNS
 from unbinder.records.printouts import PrintoutPage, Record
-from unbinder.records.values import Anchor, Found, FoundValues, TableName, Value
+from unbinder.records.values import Anchor, FoundValue, FoundValues, TableName, Value
 from unbinder.workspace import Workspace
 
 MODEL = "model"
@@ -28,7 +28,7 @@ class AddedValues:
         given = [each for each in self.ws.labels.of_kind(ValueLabel, *page) if each.anchor.table == self.table]
         return under_redactions(given, filter(None, map(self.ws.parsed, [page])))
 
-    def found(self, page: PageId) -> list[Found]:
+    def found(self, page: PageId) -> list[FoundValue]:
         stored = self.ws.results.get(VALUES, page) if self.taught else None
         return [each for each in (stored or FoundValues()).values if each.anchor.table == self.table]
 
@@ -54,7 +54,7 @@ class AddedValues:
         shown = clean_value([evidence], column, self.ws.settings.dataset.conventions_of(column)).shown
         return replace(value, typed=shown.value, flag=shown.flag)
 
-    def _of_model(self, found: Found) -> Value:
+    def _of_model(self, found: FoundValue) -> Value:
         value = Value(found.anchor, found.text, found.state, found.page, found.box, confidence=found.confidence)
         if found.confidence < self.ws.settings.dataset.doubtful_below:
             return replace(value, text="", state="doubtful", candidate=found.text)

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-from unbinder.config.rules import RULES_FILE, PageRule, Rules
+from unbinder.config.label_rules import RULES_FILE, LabelRules, PageRule
 from unbinder.predict.pages.fetching import Fetch, cues_of
 from unbinder.predict.pages.page_rules import RuledPage, holds, watched_value
 from unbinder.records.documents import PageId
@@ -18,14 +18,14 @@ LOOK_BACK = 50
 """How many pages back the last value that `changes` found may lie."""
 
 
-def read_rules(path: Path) -> Rules:
+def read_rules(path: Path) -> LabelRules:
     """Remembered while the file is unchanged, since the review app asks for every page."""
     return _read(path, path.is_file() and path.read_bytes())
 
 
 @lru_cache(maxsize=1)
-def _read(path: Path, content: object) -> Rules:
-    return Rules.from_yaml(path)
+def _read(path: Path, content: object) -> LabelRules:
+    return LabelRules.from_yaml(path)
 
 
 def adopted_rules(ws: Workspace) -> list[PageRule]:
@@ -72,7 +72,7 @@ class PageRules:
 
     @cached_property
     def _spellings(self) -> Spellings:
-        return Spellings(self.ws.labels.tally(PageLabel, "page_type"))
+        return Spellings(self.ws.labels.count_by(PageLabel, "page_type"))
 
     def _changed(self, rule: int, page: PageId) -> bool | None:
         """None where there are not two values to compare."""

@@ -13,7 +13,7 @@ from unbinder.pipeline.work import Work
 from unbinder.predict.values.manifest import KIND, WEIGHTS, TaughtColumn, taught_columns
 from unbinder.records.documents import PageId
 from unbinder.records.labels import ValueLabel
-from unbinder.records.values import Found, FoundValues, TableName
+from unbinder.records.values import FoundValue, FoundValues, TableName
 from unbinder.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def share_model(work: Work) -> None:
 
 
 def find_values(inputs: DocumentInputs) -> list[FoundValues]:
-    model, found = _model(inputs.get(PackedModel)), defaultdict[PageId, list[Found]](list)
+    model, found = _model(inputs.get(PackedModel)), defaultdict[PageId, list[FoundValue]](list)
     for table in dict.fromkeys(column.table for column in model.columns):
         for row in searched_rows(inputs, table):
             if model.columns_for(table, row.kind):

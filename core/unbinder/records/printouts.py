@@ -16,7 +16,7 @@ Outcome = Literal["agrees", "differs", "unknown"]
 
 
 @dataclass(frozen=True, slots=True)
-class Anchor:
+class RecordAnchor:
     """Where a record's first value stands. It stays the same when pages are split or kinds are named anew."""
 
     page: PageId
@@ -31,7 +31,7 @@ class Anchor:
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    anchor: Anchor
+    anchor: RecordAnchor
     kind: str
     parent: str = ""
     """The id of the record that it is listed under."""

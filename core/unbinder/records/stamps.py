@@ -33,7 +33,7 @@ class Stamp:
         assert match
         return f"{match[1]}{{:0{len(match[2])}}}{match[3]}", int(match[2])
 
-    def counted_on(self, pages: int) -> str:
+    def advanced_by(self, pages: int) -> str:
         """The text that a counter would have this many pages later."""
         series, number = self.serial
         return series.format(number + pages)

@@ -24,7 +24,7 @@ class Anchor:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundValue:
     """A model's word on one value, however doubtful."""
 
     anchor: Anchor
@@ -39,7 +39,7 @@ class Found:
 class FoundValues:
     """Those of the document, the records and the messages that start on one page."""
 
-    values: tuple[Found, ...] = ()
+    values: tuple[FoundValue, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from unbinder.progress import SILENT, Progress
 from unbinder.report.collection import Collection
 from unbinder.report.sections import SECTIONS
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import keep_until_withdrawal
+from unbinder.workspace.outputs import record_collection_output
 from unbinder.writing import whole_or_absent
 
 LISTED = 25
@@ -27,7 +27,7 @@ def write_report(ws: Workspace, path: Path, progress: Progress = SILENT) -> None
     except OSError as error:
         raise UnbinderError(f"{path} cannot be written: {error.strerror}") from error
     if path.resolve().is_relative_to(ws.root.resolve()):
-        keep_until_withdrawal(ws, path)
+        record_collection_output(ws, path)
 
 
 def report_html(ws: Workspace, progress: Progress = SILENT) -> str:

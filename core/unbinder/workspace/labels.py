@@ -24,7 +24,7 @@ from unbinder.records.labels import (
 from unbinder.records.values import TableName
 from unbinder.workspace.database import connect, transaction
 from unbinder.workspace.history import TABLES as HISTORY
-from unbinder.workspace.settings_migration import name_the_encoder
+from unbinder.workspace.settings_migration import write_encoder_setting
 
 L = TypeVar("L", bound=Label)
 
@@ -76,14 +76,14 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Attributed(Generic[L]):
+class AttributedLabel(Generic[L]):
     label: L
     who: str
     at: str
 
 
 @dataclass(frozen=True)
-class Entry(Generic[L]):
+class HistoryEntry(Generic[L]):
     change: int
     at: str
     page: PageId
@@ -94,7 +94,7 @@ class Entry(Generic[L]):
 def open_labels(path: Path | None) -> sqlite3.Connection:
     def to_format_2(_: sqlite3.Connection) -> None:
         assert path
-        name_the_encoder(path.parent)
+        write_encoder_setting(path.parent)
 
     return connect(path, ";".join([SCHEMA, *HISTORY]), [[*HISTORY, to_format_2]], "FULL")
 
@@ -162,18 +162,18 @@ class Labels:
     def codes(self, fileid: str | None = None, number: int | None = None) -> list[CodeLabel]:
         return self.of_kind(CodeLabel, fileid, number)
 
-    def attributed(self, kind: type[L], fileid: str = "") -> list[Attributed[L]]:
+    def attributed(self, kind: type[L], fileid: str = "") -> list[AttributedLabel[L]]:
         rows = self.db.execute(
             """SELECT value, who, at FROM standing JOIN changes ON changes.id = change
             WHERE kind = ? AND ? IN ('', fileid) AND value IS NOT NULL ORDER BY fileid, page, standing.id""",
             (KINDS[kind], fileid),
         )
-        return [Attributed(from_json(kind, value), who, at) for value, who, at in rows]
+        return [AttributedLabel(from_json(kind, value), who, at) for value, who, at in rows]
 
     def counts(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT kind, count(value) FROM standing GROUP BY kind HAVING count(value)"))
 
-    def tally(self, kind: type[L], attribute: str) -> dict[str, int]:
+    def count_by(self, kind: type[L], attribute: str) -> dict[str, int]:
         """How many labels have each value of an attribute, in the order that the values were first given."""
         query = """SELECT json_extract(value, ?) AS name, count(*) FROM standing WHERE kind = ? AND name IS NOT NULL
             GROUP BY name ORDER BY min(id)"""
@@ -197,14 +197,16 @@ class Labels:
     def ever_given(self, kind: type[L]) -> bool:
         return bool(self.db.execute("SELECT 1 FROM labels WHERE kind = ? LIMIT 1", (KINDS[kind],)).fetchone())
 
-    def history(self, kind: type[L], page: PageId | None = None) -> list[Entry[L]]:
+    def history(self, kind: type[L], page: PageId | None = None) -> list[HistoryEntry[L]]:
         """Every label of a kind that was ever given or withdrawn, oldest first."""
         rows = self.db.execute(
             f"""SELECT change, at, fileid, page, value FROM labels JOIN changes ON changes.id = change
             WHERE kind = ? {"AND fileid = ? AND page = ?" if page else ""} ORDER BY labels.id""",
             (KINDS[kind], *(page or ())),
         )
-        return [Entry(change, at, PageId(*on), value and from_json(kind, value)) for change, at, *on, value in rows]
+        return [
+            HistoryEntry(change, at, PageId(*on), value and from_json(kind, value)) for change, at, *on, value in rows
+        ]
 
     def people(self) -> list[str]:
         """In the order that they first gave a label."""

@@ -16,28 +16,28 @@ HASH_DIGITS = 64
 
 
 @contextmanager
-def copy_of_pages(ws: Workspace, path: Path) -> Iterator[Path]:
+def output_file(ws: Workspace, path: Path) -> Iterator[Path]:
     """`whole_or_absent`, for a kind of file that `run` could read."""
-    spare_original(ws, path)
+    refuse_to_replace_original(ws, path)
     with whole_or_absent(path) as partial:
         yield partial
-        remember(ws, partial)
+        record_output(ws, partial)
 
 
-def remember(ws: Workspace, path: Path) -> None:
+def record_output(ws: Workspace, path: Path) -> None:
     hashed = hash_file(path)
     if not any(copy.has_pages for copy in ws.files.copies(hashed.fileid)):
         with needing_room(ws.root), (ws.root / WRITTEN).open("a") as written:
             written.write(f"{hashed.sha256}\n")
 
 
-def keep_until_withdrawal(ws: Workspace, path: Path) -> None:
+def record_collection_output(ws: Workspace, path: Path) -> None:
     """Have a file that was made from the whole collection deleted when any words are withdrawn."""
-    remember(ws, path)
+    record_output(ws, path)
     ws.history.note_copy(path, [ANY_FILE])
 
 
-def spare_original(ws: Workspace, path: Path) -> None:
+def refuse_to_replace_original(ws: Workspace, path: Path) -> None:
     if not path.is_file():
         return
     for file in ws.files.copies(hash_file(path).fileid):

@@ -80,7 +80,7 @@ COLLECTION = PageId("", 0)
 """Where a result about the whole collection is stored."""
 
 
-class Stage(Protocol[T]):
+class ResultKind(Protocol[T]):
     @property
     def name(self) -> str: ...
 
@@ -89,7 +89,7 @@ class Stage(Protocol[T]):
 
 
 @dataclass(frozen=True)
-class Stored(Generic[R]):
+class CommandResult(Generic[R]):
     """A result that a command stores, outside any stage."""
 
     name: str
@@ -114,17 +114,17 @@ class Results:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 
-    def get(self, stage: Stage[R], page: PageId) -> R | None:
+    def get(self, stage: ResultKind[R], page: PageId) -> R | None:
         return self.load(stage.name, stage.result, page)
 
     def load(self, stage: str, kind: type[R], page: PageId) -> R | None:
         payload = self._column("payload", stage, page)
         return None if payload is None else decode(kind, payload)
 
-    def payload(self, stage: Stage[Any], page: PageId) -> bytes | None:
+    def payload(self, stage: ResultKind[Any], page: PageId) -> bytes | None:
         return self._column("payload", stage.name, page)
 
-    def key(self, stage: Stage[Any], page: PageId) -> str | None:
+    def key(self, stage: ResultKind[Any], page: PageId) -> str | None:
         return self._column("key", stage.name, page)
 
     def _column(self, column: str, stage: str, page: PageId) -> Any:
@@ -140,10 +140,10 @@ class Results:
         query = "SELECT fileid, number FROM results WHERE fileid = ? AND stage = ?"
         return [PageId(*row) for row in self.db.execute(query, (fileid, stage))]
 
-    def put(self, stage: Stage[Any], page: PageId, key: str, value: object) -> None:
+    def put(self, stage: ResultKind[Any], page: PageId, key: str, value: object) -> None:
         self.put_payload(stage.name, page, key, encode(value))
 
-    def delete(self, stage: Stage[Any], pages: Iterable[PageId]) -> None:
+    def delete(self, stage: ResultKind[Any], pages: Iterable[PageId]) -> None:
         query = "DELETE FROM results WHERE fileid = ? AND number = ? AND stage = ?"
         self.db.executemany(query, ((*page, stage.name) for page in pages))
 
@@ -155,7 +155,7 @@ class Results:
         self.db.execute("DELETE FROM results WHERE fileid = ? AND number = ?", page)
         self.db.execute("DELETE FROM finished WHERE fileid = ?", (page.fileid,))
 
-    def expire(self, stage: Stage[Any], page: PageId) -> None:
+    def expire(self, stage: ResultKind[Any], page: PageId) -> None:
         """Mark a result as out of date. It can still be read until it is replaced."""
         self.db.execute(
             "UPDATE results SET key = '' WHERE stage = ? AND fileid = ? AND number = ?", (stage.name, *page)

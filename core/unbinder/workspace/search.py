@@ -82,7 +82,7 @@ def search_regex(
     seconds: float | None = None,
 ) -> RegexHits:
     """Every page's text is read, so give `seconds` where someone is waiting."""
-    return RegexSearch(pattern, page_type).carry_on(ws, offset, limit, seconds)
+    return RegexSearch(pattern, page_type).resume(ws, offset, limit, seconds)
 
 
 class RegexSearch:
@@ -93,7 +93,7 @@ class RegexSearch:
         self.rows, self.documents, self.by_type = list[int](), set[str](), Counter[str]()
         self.last = self.searched = self.matches = 0
 
-    def carry_on(self, ws: Workspace, offset: int, limit: int, seconds: float | None = None) -> RegexHits:
+    def resume(self, ws: Workspace, offset: int, limit: int, seconds: float | None = None) -> RegexHits:
         """Everything found so far, after up to `seconds` more of searching."""
         started, complete = time.monotonic(), True
         for row, kind, docid, text in _texts(ws, self.page_type, self.last):

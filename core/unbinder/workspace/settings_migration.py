@@ -10,7 +10,7 @@ from unbinder.workspace.models import Models
 from unbinder.writing import whole_or_absent
 
 
-def name_the_encoder(root: Path) -> None:
+def write_encoder_setting(root: Path) -> None:
     """With another encoder than its own, new pages would join none of a workspace's clusters."""
     from unbinder.predict.clusters import ClusterModel
     from unbinder.predict.pages.encoder import encoder_info, stock_identity

@@ -10,7 +10,7 @@ from unbinder.errors import UnbinderError
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
-from unbinder.workspace.outputs import remember
+from unbinder.workspace.outputs import record_output
 from unbinder.workspace.samples import Strategy, Unit, get_sample
 from unbinder.workspace.search import known_type
 from unbinder_serving.api.collection import PathLike, refresh
@@ -35,7 +35,7 @@ def import_labels(
     labels = SheetReader(ws, Path(sheet), who).read()
     change = ws.labels.add(labels, who, origin=Path(sheet).name)
     if Path(sheet).with_name("files.csv").exists():  # an edited export, which the next one may now replace
-        remember(ws, Path(sheet))
+        record_output(ws, Path(sheet))
     apply_redaction_labels(ws, progress=progress)
     return len(labels), change.stored
 

@@ -18,7 +18,7 @@ from unbinder.payload import to_json
 from unbinder.pipeline.withdrawal import restore_files
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import keep_until_withdrawal
+from unbinder.workspace.outputs import record_collection_output
 from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving import api
 from unbinder_serving.jobs import RECORD
@@ -97,7 +97,7 @@ def _export(ws: Workspace, step: Step, folder: Path, progress: Progress) -> None
         kind = cast(Any, step.subject)
         held = api.export(ws, kind, scratch / kind, types=step.types, unconfirmed=step.unconfirmed, progress=progress)
         shutil.make_archive(str(folder / "export"), "zip", scratch / kind)
-    keep_until_withdrawal(ws, folder / "export.zip")
+    record_collection_output(ws, folder / "export.zip")
     progress.note(f"It holds {held}.")
     if pending := ws.pages.ledger().pending:
         progress.note(f"Pages not yet read, and marked pending: {pending:,}.")

@@ -17,7 +17,7 @@ from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
 from unbinder.records.reading import REDACTED, Redaction, Word
 from unbinder.records.tags import Tags
-from unbinder.records.values import Found
+from unbinder.records.values import FoundValue
 from unbinder.spelling import plain
 
 BLOCK_REDACTION = 0.04
@@ -31,7 +31,7 @@ class Facts:
         tags: Sequence[Tags | None],
         found: DocumentFields,
         settings: Settings,
-        taught: Sequence[Found] = (),
+        taught: Sequence[FoundValue] = (),
         labels: Sequence[ValueLabel] = (),
         failures: Sequence[Failure] = (),
     ) -> None:

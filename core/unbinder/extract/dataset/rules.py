@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from unbinder.config.calculated_syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
 from unbinder.config.dataset import DatasetSettings
-from unbinder.config.rule_syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
 from unbinder.errors import UnbinderError
 from unbinder.extract.dataset.columns import Cleaned, field_evidence, fields_named
 from unbinder.extract.dataset.facts import Facts

@@ -16,7 +16,7 @@ from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import ColumnValue, Evidence
 from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
-from unbinder.records.values import Found
+from unbinder.records.values import FoundValue
 from unbinder.user_regex import UserRegex
 
 _compiled = lru_cache(maxsize=256)(UserRegex)
@@ -53,7 +53,7 @@ def _gaps_that_may_hold(value: ColumnValue, column: ColumnSettings, facts: Facts
     return tuple(gaps)
 
 
-def taught_value(found: Found, column: ColumnSettings, conventions: Conventions, doubtful_below: float) -> Cleaned:
+def taught_value(found: FoundValue, column: ColumnSettings, conventions: Conventions, doubtful_below: float) -> Cleaned:
     """A doubtful value is withheld, and only its evidence has the candidate."""
     name, place = found.anchor.column, (found.page, found.box)
     evidence = Evidence("model", name, found.text, found.state, *place, confidence=found.confidence)

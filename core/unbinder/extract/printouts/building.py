@@ -12,7 +12,7 @@ from unbinder.extract.printouts.lines import LinedPage, text_of
 from unbinder.extract.printouts.nesting import Kind
 from unbinder.extract.printouts.values import field_of, tables_of
 from unbinder.records.fields import Field
-from unbinder.records.printouts import IN_COLUMN, Anchor, Check, PrintoutPage, Record
+from unbinder.records.printouts import IN_COLUMN, Check, PrintoutPage, Record, RecordAnchor
 from unbinder.spelling import plain
 
 _CONTINUED = re.compile(r"\W*\bcont(?:inued|['’]?d)?\b\W*$", re.IGNORECASE)
@@ -96,7 +96,7 @@ class Builder:
                 return owner
             self.open.pop()
         first = next((value for value in block.values if value.tokens), block.values[0])
-        anchor = Anchor(page.id, field_of(first, first.name, page, self.settings).box)
+        anchor = RecordAnchor(page.id, field_of(first, first.name, page, self.settings).box)
         for tally in self._tallies():
             tally.counts[kind] += 1
         self.open.append(_Open(kind, Record(anchor, kind.name, self.open[-1].record.id if self.open else "")))

@@ -20,7 +20,7 @@ from unbinder.reading.source import Source, open_source
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.labels import OTHER, Label, LinkLabel, PageLabel, RegionLabel
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import copy_of_pages
+from unbinder.workspace.outputs import output_file
 
 IMAGE_SIDE = 1650
 TASKS, INTERFACE = "tasks.json", "interface.xml"
@@ -53,7 +53,7 @@ def export_tasks(
             for page in filter(None, map(ws.parsed, run)):
                 if page.reading.status != "failed":
                     image = f"images/{fileid}-{page.id.number}.jpg"
-                    with copy_of_pages(ws, folder / image) as path, path.open("wb") as out:
+                    with output_file(ws, folder / image) as path, path.open("wb") as out:
                         _picture(source, page).save(out, "JPEG")
                     suggested = suggest(page.id)
                     types.update(label.page_type for label in suggested if isinstance(label, PageLabel))

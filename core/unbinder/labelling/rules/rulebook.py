@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from unbinder.config.rules import RULES_FILE, LineRule, PageRule, Rule, Rules
+from unbinder.config.label_rules import RULES_FILE, LabelRule, LabelRules, LineRule, PageRule
 from unbinder.errors import UnbinderError
 from unbinder.labelling.rules.label_model import Fired, Guess, LabelModel, unfitted
 from unbinder.labelling.rules.voting import PageLine, feature, line_votes, page_lines
@@ -21,7 +21,7 @@ from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace
-from unbinder.workspace.results import COLLECTION, Stored
+from unbinder.workspace.results import COLLECTION, CommandResult
 
 STARTS, CONTINUES = "starts", "continues"
 
@@ -33,7 +33,7 @@ class Weighed:
     models: dict[Question, LabelModel]
 
 
-WEIGHED = Stored("rules", Weighed)
+WEIGHED = CommandResult("rules", Weighed)
 
 
 class Rulebook:
@@ -41,11 +41,11 @@ class Rulebook:
 
     def __init__(self, ws: Workspace, path: Path | None = None) -> None:
         path = path or (own if (own := ws.root / RULES_FILE).exists() else None)
-        self.ws, self.rules = ws, read_rules(path) if path else Rules()
+        self.ws, self.rules = ws, read_rules(path) if path else LabelRules()
         self.key = key_of(self.rules)
         self._check_patterns(path)
         spelt = Spellings(())
-        self.ballots: dict[Question, Sequence[tuple[Rule, str]]] = {
+        self.ballots: dict[Question, Sequence[tuple[LabelRule, str]]] = {
             "types": [(rule, spelt(rule.type)) for rule in self.rules.pages if rule.type],
             "starts": [
                 (rule, STARTS if rule.starts_document else CONTINUES)

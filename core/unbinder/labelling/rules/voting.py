@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unbinder.config import Settings
-from unbinder.config.rules import LineRule
+from unbinder.config.label_rules import LineRule
 from unbinder.labelling.rules.label_model import Fired
 from unbinder.predict.pages.page_rules import finds, reads, within
 from unbinder.predict.regions.patterns import Patterns

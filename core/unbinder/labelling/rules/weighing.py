@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from unbinder.config.rules import RULES_FILE
+from unbinder.config.label_rules import RULES_FILE
 from unbinder.errors import UnbinderError
 from unbinder.labelling.rules.label_model import Fired, LabelModel, fit_label_model
 from unbinder.labelling.rules.rulebook import CONTINUES, STARTS, WEIGHED, Question, Rulebook, Weighed

@@ -13,7 +13,7 @@ from unbinder.records.documents import PageId
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import copy_of_pages, remember
+from unbinder.workspace.outputs import output_file, record_output
 from unbinder.workspace.samples import Sample, record_sample
 
 MOST_PAGES = 5000
@@ -49,7 +49,7 @@ def write_review(ws: Workspace, sample: Sample, folder: Path, regions: bool = Fa
     columns, rows = (LINE_SHEET, _line_rows(ws, pages)) if regions else (PAGE_SHEET, _page_rows(ws, pages))
     ws.history.note_copy(sheet.with_suffix(".pdf"), {page.fileid for page in pages})
     _write_new(ws, sheet, ("pdf_page", *columns), ((page, (place[page], *row)) for page, row in rows))
-    with copy_of_pages(ws, sheet.with_suffix(".pdf")) as path:
+    with output_file(ws, sheet.with_suffix(".pdf")) as path:
         path.write_bytes(pdf)
     return Review(sample, len(pages), sheet.with_suffix(".pdf"), sheet)
 
@@ -80,7 +80,7 @@ def _write_new(ws: Workspace, sheet: Path, columns: Sequence[str], rows: Iterabl
             yield (*row, page.fileid)
 
     count = write_csv(sheet, (*columns, "fileid"), identified())
-    remember(ws, sheet)
+    record_output(ws, sheet)
     ws.history.note_copy(sheet, fileids)
     return count
 

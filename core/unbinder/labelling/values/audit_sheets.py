@@ -20,7 +20,7 @@ from unbinder.records.value_audits import ValueAudit
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import NumberedRow, read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import remember
+from unbinder.workspace.outputs import record_output
 from unbinder.writing import whole_or_absent
 
 AUDIT_COLUMNS = ("audit", "item", "right", "true_value")
@@ -56,7 +56,7 @@ def write_audit(ws: Workspace, audit: ValueAudit, folder: Path) -> AuditFiles:
     )
     write_csv(sheet, ("audit", "item", "file", "page", "column", "shown", "right", "true_value"), rows)
     for path in (sheet, page):
-        remember(ws, path)
+        record_output(ws, path)
     return AuditFiles(audit, page, sheet)
 
 

@@ -17,7 +17,7 @@ from unbinder.spelling import plain
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import remember
+from unbinder.workspace.outputs import record_output
 
 MONTHS = 12
 
@@ -93,4 +93,4 @@ def write_disagreements(ws: Workspace, disagreements: Sequence[Disagreement], pa
     )
     ws.history.note_copy(path, {each.anchor.page.fileid for each in disagreements})
     write_csv(path, ("file", "page", "column", "truth", "outcome", "found", "candidate", "confidence"), rows)
-    remember(ws, path)
+    record_output(ws, path)

@@ -12,7 +12,7 @@ from unbinder.records.values import Anchor, TableName
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import remember
+from unbinder.workspace.outputs import record_output
 
 QUEUE_COLUMNS = ("file", "page", "column", "candidate", "confirmed", "value", "confidence", "why", "table", *EDGES)
 
@@ -47,5 +47,5 @@ def write_queue(ws: Workspace, sheet: Path) -> tuple[int, int]:
     sheet.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     ws.history.note_copy(sheet, {str(each[-1]) for each in rows})
     write_csv(sheet, (*QUEUE_COLUMNS, "fileid"), rows)
-    remember(ws, sheet)
+    record_output(ws, sheet)
     return len(doubtful), len(misfits)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from unbinder.config.rules import MOST_RULES, PageRule, Rule
+from unbinder.config.label_rules import MOST_RULES, LabelRule, PageRule
 from unbinder.geometry import Box
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import ParsedPage
@@ -43,7 +43,7 @@ def watched_value(rule: PageRule, page: RuledPage) -> str:
     return "".join(filter(str.isalnum, text[start:stop].casefold()))
 
 
-def reads(rule: Rule, text: str) -> bool:
+def reads(rule: LabelRule, text: str) -> bool:
     return (
         (not rule.text or finds(rule.text, text))
         and not (rule.unless and finds(rule.unless, text))

@@ -57,7 +57,7 @@ def _ahead(earlier: Stamp, later: Stamp) -> float:
     if series == other and second > first:
         return second - first
     # Where the last digits count on, a difference further left is a misreading.
-    return 1 if earlier.counted_on(1)[-SURE_DIGITS - 1 :] == later.text[-SURE_DIGITS - 1 :] else np.inf
+    return 1 if earlier.advanced_by(1)[-SURE_DIGITS - 1 :] == later.text[-SURE_DIGITS - 1 :] else np.inf
 
 
 def _telling(breaks: float, pairs: float) -> float:

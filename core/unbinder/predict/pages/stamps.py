@@ -89,7 +89,7 @@ def _misfit(earlier: Sighting, later: Sighting) -> float:
 def _step(earlier: Sighting, later: Sighting) -> str:
     if earlier.stamp.text == later.stamp.text:
         return "repeats"
-    return "counts" if earlier.stamp.counted_on(later.at - earlier.at) == later.stamp.text else "jumps"
+    return "counts" if earlier.stamp.advanced_by(later.at - earlier.at) == later.stamp.text else "jumps"
 
 
 def _resembles(one: str, other: str) -> bool:
@@ -131,7 +131,7 @@ def _called_for(odd: Sighting, before: Series, after: Series) -> str:
 
 def _implied(odd: Sighting, earlier: Sighting, later: Sighting, nearest: Sighting) -> str:
     step = _step(earlier, later)
-    return "" if step == "jumps" else nearest.stamp.counted_on((odd.at - nearest.at) * (step == "counts"))
+    return "" if step == "jumps" else nearest.stamp.advanced_by((odd.at - nearest.at) * (step == "counts"))
 
 
 def _role(series: Series) -> StampRole:

@@ -15,7 +15,7 @@ from unbinder.predict.values.manifest import COLUMNS, WEIGHTS, Manifest, Profile
 from unbinder.predict.values.ranking import Choice, Ranker, choose
 from unbinder.predict.values.tokens import DocumentText
 from unbinder.records.reading import REDACTED, UNREADABLE
-from unbinder.records.values import Anchor, Found, TableName
+from unbinder.records.values import Anchor, FoundValue, TableName
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class ValueModel:
         pairs = zip(self.columns, self.rankers, strict=True)
         return [(column, ranker) for column, ranker in pairs if column.table == table and kind in column.kinds]
 
-    def find(self, row: Anchor, text: DocumentText, kind: str = "") -> Iterator[Found]:
+    def find(self, row: Anchor, text: DocumentText, kind: str = "") -> Iterator[FoundValue]:
         """A value for each column of the row's table."""
         describer, proposed = Describer(text), dict[Profile, list[Candidate]]()
         for column, ranker in self.columns_for(row.table, kind):
@@ -52,14 +52,16 @@ class ValueModel:
             yield settle(Anchor(row.table, row.page, column.name, row.box), text, choice, column)
 
 
-def settle(anchor: Anchor, text: DocumentText, choice: Choice, column: TaughtColumn) -> Found:
+def settle(anchor: Anchor, text: DocumentText, choice: Choice, column: TaughtColumn) -> FoundValue:
     """The likelier of the best candidate and "there is none"."""
     # What was not read may hold the value, so its absence from the rest proves nothing.
     absent = column.absent.probability(choice.absence) if text.whole else 0.0
     right = column.right.probability(choice.signals) if choice.tokens else -1.0
     if absent > right:
-        return Found(anchor, "missing", round(absent, 3))
+        return FoundValue(anchor, "missing", round(absent, 3))
     place = text.place(choice.tokens)
     if choice.text == UNREADABLE:
-        return Found(anchor, "unreadable", round(right, 3), "", *place)
-    return Found(anchor, "redacted" if REDACTED in choice.text else "present", round(right, 3), choice.text, *place)
+        return FoundValue(anchor, "unreadable", round(right, 3), "", *place)
+    return FoundValue(
+        anchor, "redacted" if REDACTED in choice.text else "present", round(right, 3), choice.text, *place
+    )

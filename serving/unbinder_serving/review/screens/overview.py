@@ -19,7 +19,7 @@ def overview(ws: Ws) -> Reply:
         "ledger": ledger,
         "pending": ledger.pending,
         "documents": list(ws.pages.documents_by_type().items()),
-        "labelled_pages": list(ws.labels.tally(PageLabel, "page_type").items()),
+        "labelled_pages": list(ws.labels.count_by(PageLabel, "page_type").items()),
         "pages": list(Counter(ws.pages.columns(first_pages=False).types).items()),
         "labels": ws.labels.counts(),
         "discovered": bool(ws.models.latest(clusters.KIND)),

@@ -22,7 +22,7 @@ def find(
         return {"found": search.search(ws, q, type, offset, HITS_LISTED), "step": HITS_LISTED}
     # Taken out while it is worked on, so that two requests never share one.
     going = state.searches.pop((ticket, q, type), None) or search.RegexSearch(q, type)
-    found, ticket = going.carry_on(ws, offset, HITS_LISTED, PATTERN_SECONDS), uuid4().hex
+    found, ticket = going.resume(ws, offset, HITS_LISTED, PATTERN_SECONDS), uuid4().hex
     if not found.complete:
         state.searches[ticket, q, type] = going
         for abandoned in list(state.searches)[:-SEARCHES_KEPT]:

@@ -12,7 +12,7 @@ DEEPEST_NESTING = 40
 COMPARISONS = ("<=", ">=", "==", "!=", "<", ">")
 SearchKind = Literal["checked", "mentions", "contains"]
 SEARCHES: tuple[SearchKind, ...] = get_args(SearchKind)
-WORDS = frozenset(("any", "all", "not", "and", "or", "matches", "of", "field", "column", *SEARCHES))
+KEYWORDS = frozenset(("any", "all", "not", "and", "or", "matches", "of", "field", "column", *SEARCHES))
 
 _TOKEN = re.compile(
     r"""\s*(?:(?P<text>"[^"]*"|'[^']*'|“[^”]*”)|(?P<date>\d{4}-\d\d-\d\d)|(?P<number>-?\d{1,30}(?:\.\d{1,30})?)"""
@@ -91,7 +91,7 @@ class _Parser:
         """The next token, if it is one of these words or signs, or else of one of these kinds."""
         kind = str(self.next.lastgroup)
         token = self.next[kind]
-        spelling = token.lower() if kind == "sign" or token.lower() in WORDS else kind
+        spelling = token.lower() if kind == "sign" or token.lower() in KEYWORDS else kind
         if spelling not in wanted:
             return None
         self.end, self.next = self.next.end(), next(self.tokens, self.next)

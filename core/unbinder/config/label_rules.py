@@ -34,7 +34,7 @@ Regex = Annotated[str, StringConstraints(min_length=1), AfterValidator(_compiles
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Rule(Section):
+class LabelRule(Section):
     """A rule votes when all of its conditions hold, and abstains otherwise."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -53,7 +53,7 @@ class Rule(Section):
         return self
 
 
-class PageRule(Rule):
+class PageRule(LabelRule):
     type: Name | None = None
     starts_document: bool | None = None
     has: RegionKind | None = None
@@ -73,7 +73,7 @@ class PageRule(Rule):
         return self
 
 
-class LineRule(Rule):
+class LineRule(LabelRule):
     label: Name
     previous: Regex | None = None
     next: Regex | None = None
@@ -84,6 +84,6 @@ class LineRule(Rule):
     bold: bool | None = None
 
 
-class Rules(Section):
+class LabelRules(Section):
     pages: Annotated[Sequence[PageRule], Field(max_length=MOST_RULES)] = ()
     lines: Annotated[Sequence[LineRule], Field(max_length=MOST_RULES)] = ()
