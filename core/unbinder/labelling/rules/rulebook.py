@@ -84,8 +84,8 @@ class Rulebook:
         guesses = self.models[question].guesses(fired)
         if question == "starts":
             return guesses
-        tally = self.ws.labels.tally
-        spelt = Spellings(tally(RegionLabel, "label") if question == "lines" else tally(PageLabel, "page_type"))
+        count_by = self.ws.labels.count_by
+        spelt = Spellings(count_by(RegionLabel, "label") if question == "lines" else count_by(PageLabel, "page_type"))
         return [guess and Guess(spelt(guess.answer), guess.probability) for guess in guesses]
 
     def _lines_beside(self, page: PageId, step: int) -> list[str]:
