@@ -7,7 +7,7 @@ import time
 from collections import Counter
 
 from unbinder.extract.emails.people import find_people
-from unbinder.extract.emails.threads import Summary, first_copies, thread_starts
+from unbinder.extract.emails.threads import MessageSummary, first_copies, thread_starts
 from unbinder.records.messages import Party
 
 MESSAGES_PER_PERSON = 5
@@ -26,12 +26,12 @@ def main(count: int) -> None:
         for given, surname in names
         for party in (Party(f"{surname}, {given}"), Party(f"{given} {surname}", f"{surname}@town.example"))
     )
-    messages: list[Summary] = []
+    messages: list[MessageSummary] = []
     while len(messages) < count:
         sender, recipient = (" ".join(name) for name in chance.sample(names, 2))
         shared = (sender, sender, frozenset({sender, recipient}), chance.randrange(MINUTES_IN_A_YEAR), word(20), "")
         opening = word(80)
-        messages += (Summary(word(16), depth, *shared, opening) for depth in (0, 1))
+        messages += (MessageSummary(word(16), depth, *shared, opening) for depth in (0, 1))
     started = time.process_time()
     people = find_people(spellings, (), {})
     grouped = time.process_time()

@@ -9,7 +9,7 @@ from time import process_time
 
 from unbinder.extract.fields import page_fields
 from unbinder.extract.forms.learning import group_pages, learn_templates
-from unbinder.extract.forms.templates import Library
+from unbinder.extract.forms.templates import TemplateLibrary
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
 
@@ -22,7 +22,7 @@ def main(folder: str) -> None:
         pages = {page.id: page for page in filter(None, map(ws.parsed, islice(ws.page_ids(), PAGES)))}
         loaded = process_time()
         templates = learn_templates(group_pages(pages.values())[0], lambda ids: [pages[each] for each in ids])
-        learned, library = process_time(), Library(templates)
+        learned, library = process_time(), TemplateLibrary(templates)
         count = sum(len(page_fields(page, Tags(), library, ws.settings.fields).fields) for page in pages.values())
         done = process_time()
     print(f"{len(pages)} pages, {len(templates.forms)} forms, {count} fields")

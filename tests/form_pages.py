@@ -6,7 +6,7 @@ from drawing import saved
 from unbinder.config import Settings
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.fields import page_fields
-from unbinder.extract.forms.templates import Library, Templates
+from unbinder.extract.forms.templates import FormTemplates, TemplateLibrary
 from unbinder.pipeline.parse import parse_file
 from unbinder.records.fields import DocumentFields
 from unbinder.records.tags import Tags
@@ -23,7 +23,7 @@ def parsed(pdf, folder):
 
 
 def fields_of(page, tags=None, templates=None):
-    return page_fields(page, tags or Tags(), Library(templates or Templates()), Settings().fields).fields
+    return page_fields(page, tags or Tags(), TemplateLibrary(templates or FormTemplates()), Settings().fields).fields
 
 
 def values_of(page, tags=None, templates=None):

@@ -3,7 +3,7 @@ from dataclasses import replace
 from typesetting import laid_out, line, lines, page, redaction
 
 from unbinder.config.codes import CodeSettings
-from unbinder.extract.narratives import legible, narrative_regions
+from unbinder.extract.narratives import has_legible_text, narrative_regions
 from unbinder.geometry import Frame
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.reading import REDACTED
@@ -40,7 +40,7 @@ def test_prose_that_is_tagged_as_something_else_is_no_narrative():
 
 def test_a_redacted_paragraph_stays_in_the_story():
     assert texts([parsed([*lines(STORY, 60, 300), redaction(60, 370, 330, 430)])]) == [" ".join(STORY), REDACTED]
-    assert not legible(f"{REDACTED} {REDACTED}.")
+    assert not has_legible_text(f"{REDACTED} {REDACTED}.")
 
 
 def test_boxes_are_on_the_page_as_a_viewer_shows_it():

@@ -21,7 +21,7 @@ from unbinder.config.layex import LayexSettings
 from unbinder.errors import UnbinderError
 from unbinder.execution.workers import Workers
 from unbinder.export.archive import restore_archive
-from unbinder.extract.dataset.rules import Dataset
+from unbinder.extract.dataset.calculated import Dataset
 from unbinder.labelling.label_sheets import write_label_sheets
 from unbinder.labelling.rules.rulebook import Rulebook
 from unbinder.layex.sources import sheet_sources

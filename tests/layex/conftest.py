@@ -4,9 +4,9 @@ from dataclasses import dataclass
 import pytest
 
 from unbinder.config.layex import LayexSettings
-from unbinder.layex.output import TableFolder, Written
+from unbinder.layex.output import TableFolder, TableSummary
 from unbinder.layex.patterns import ROLES
-from unbinder.layex.sources import Source
+from unbinder.layex.sources import TableSource
 from unbinder.layex.tidy import TidyTable, tidy_grid
 from unbinder.spreadsheets.grid import grid_from_rows
 
@@ -15,7 +15,7 @@ from unbinder.spreadsheets.grid import grid_from_rows
 class Result:
     lines: list[str]
     roles: str
-    report: Written
+    report: TableSummary
 
     @property
     def remarks(self):
@@ -34,7 +34,7 @@ def tidy(tmp_path):
             for c, cell in enumerate(row):
                 anchors[r, c] = {"<": anchors.get((r, c - 1)), "^": anchors.get((r - 1, c))}.get(cell, (r, c))
                 merges[anchors[r, c]] = r, c
-        source = Source("", grid_from_rows(rows, merges.items()))
+        source = TableSource("", grid_from_rows(rows, merges.items()))
         folder = TableFolder(tmp_path, tmp_path / "sheet.csv")
         results = []
         for table in tidy_grid(source.grid, LayexSettings(**settings)):

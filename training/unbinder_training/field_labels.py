@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from unbinder.extract.forms.colons import Colons
+from unbinder.extract.forms.colons import ColonClassifier
 from unbinder.extract.wording import wording_features
 from unbinder.logistic import shipped_models
 from unbinder_training.label_sketches import label, not_a_label, question, sketch_page
@@ -25,7 +25,7 @@ def phrase_examples(count: int, seed: int) -> Iterator[Example]:
 def colon_examples(model: str, pages: int, seed: int) -> Iterator[Example]:
     random = Random(seed)
     for lines in (sketch_page(random) for _ in range(pages)):
-        colons = Colons([line.phrase for line in lines])
+        colons = ColonClassifier([line.phrase for line in lines])
         for line in lines:
             own = (colon for colon in colons.measure(line.phrase) if colon.model == model)
             yield from ((colon.features, colon.stop in line.label_stops) for colon in own)

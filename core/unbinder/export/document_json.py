@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from unbinder.export.code_table import document_codes, unknown_codes
-from unbinder.extract.sections import Kind, Section
+from unbinder.extract.sections import Section, SectionKind
 from unbinder.extract.tables import TableContent
 from unbinder.geometry import Box, enclose
 from unbinder.pipeline.stored import document_facts, stored_rows
@@ -40,7 +40,7 @@ class NamedValue(Value):
 
 
 class DocumentSection(Published):
-    kind: Kind
+    kind: SectionKind
     label: str = Field(description="What a tagger or a person called it.")
     heading: str = Field(description="The short line just before it.")
     place: Place = Field(description="Where it starts.")

@@ -19,9 +19,8 @@ def remove_withdrawn_spreadsheets(ws: Workspace, folder: Path) -> None:
 
 def write_spreadsheets(ws: Workspace, folder: Path) -> str:
     """A folder for each, as `unbinder tables` writes it. Says what was written, or nothing if there are none."""
-    from unbinder.layex.output import TableFolder
+    from unbinder.layex.output import write_tables
     from unbinder.layex.sources import sheet_sources
-    from unbinder.layex.tidy import tidy_grid
 
     files, faults = {file.fileid: file for file in ws.files.with_status("table")}, []
     for fileid, file in files.items():
@@ -29,11 +28,8 @@ def write_spreadsheets(ws: Workspace, folder: Path) -> str:
         try:
             if not (path := ws.files.locate(file)):
                 raise UnbinderError("it has moved or changed; give `unbinder run` its new place")
-            tables = TableFolder(folder / FOLDER / f"{name}--{fileid}", path)
-            for source in sheet_sources(path):
-                for table in tidy_grid(source.grid, ws.settings.layex):
-                    tables.write(source, table)
-            tables.write_report()
+            for _ in write_tables(sheet_sources(path), path, folder / FOLDER / f"{name}--{fileid}", ws.settings.layex):
+                pass  # each worksheet is written as it is reached, and then let go
         except DiskFull:
             raise
         except UnbinderError as error:

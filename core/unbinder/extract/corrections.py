@@ -27,7 +27,7 @@ LEAST_OVERLAP = 0.5
 """The share of the smaller box that lies in the other, for two anchors to be one place."""
 
 
-def fit(given: Anchor, anchors: Sequence[Anchor]) -> int | None:
+def matching_anchor(given: Anchor, anchors: Sequence[Anchor]) -> int | None:
     """Which of the anchors a label's is. Without a box it fits only a column that the page has once."""
     on_page = [at for at, each in enumerate(anchors) if (each.table, each.page) == (given.table, given.page)]
     named = [at for at in on_page if name_key(anchors[at].column) == name_key(given.column)]
@@ -45,18 +45,18 @@ def fit(given: Anchor, anchors: Sequence[Anchor]) -> int | None:
     return max(close, key=lambda at: box.iou(boxes[at]), default=None)
 
 
-def fitted(labels: Sequence[ValueLabel], anchors: Sequence[Anchor]) -> dict[int, ValueLabel]:
+def match_labels(labels: Sequence[ValueLabel], anchors: Sequence[Anchor]) -> dict[int, ValueLabel]:
     """The label of each anchor that has one. Where two fit one place the later wins, and the earlier is a misfit."""
     on_page, given = defaultdict[PageId, list[int]](list), {}
     for at, anchor in enumerate(anchors):
         on_page[anchor.page].append(at)
     for label in labels:
-        if (found := fit(label.anchor, [anchors[at] for at in on_page[label.page]])) is not None:
+        if (found := matching_anchor(label.anchor, [anchors[at] for at in on_page[label.page]])) is not None:
             given[on_page[label.page][found]] = label
     return given
 
 
-def under_redactions(labels: Sequence[ValueLabel], pages: Iterable[ParsedPage]) -> Sequence[ValueLabel]:
+def withhold_redacted(labels: Sequence[ValueLabel], pages: Iterable[ParsedPage]) -> Sequence[ValueLabel]:
     """The labels, with the values withheld that a person has since drawn a redaction over.
 
     Where a value's place is not known, that is any whose words have left a document that has such a redaction. One
@@ -103,7 +103,7 @@ def field_anchor(field: Field) -> Anchor:
 
 
 def corrected_fields(fields: Sequence[Field], labels: Sequence[ValueLabel]) -> tuple[Field, ...]:
-    given = fitted(labels, list(map(field_anchor, fields))) if labels else {}
+    given = match_labels(labels, list(map(field_anchor, fields))) if labels else {}
     return tuple(corrected_field(field, given[at]) if at in given else field for at, field in enumerate(fields))
 
 
@@ -118,9 +118,11 @@ def cell_anchor(page: ParsedPage, cell: Cell) -> Anchor:
 def corrected_cells(page: ParsedPage, labels: Sequence[ValueLabel]) -> ParsedPage:
     if not (labels := [label for label in labels if (label.anchor.table, label.page) == ("cells", page.id)]):
         return page
-    labels = under_redactions(labels, [page])
+    labels = withhold_redacted(labels, [page])
     cells = [cell for table in page.layout.tables for cell in table.cells]
-    given = {cells[at]: label for at, label in fitted(labels, [cell_anchor(page, cell) for cell in cells]).items()}
+    given = {
+        cells[at]: label for at, label in match_labels(labels, [cell_anchor(page, cell) for cell in cells]).items()
+    }
 
     def corrected(region: Region) -> Region:
         if not region.table:

@@ -25,7 +25,7 @@ class Coverage:
         return self.spellings.most_common(1)[0][0]
 
 
-def cover(documents: Iterable[Facts]) -> list[Coverage]:
+def field_coverage(documents: Iterable[Facts]) -> list[Coverage]:
     """The commonest first."""
     found: dict[tuple[str, str], Coverage] = {}
     for facts in documents:

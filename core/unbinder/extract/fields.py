@@ -6,8 +6,8 @@ from unbinder.config.fields import FieldSettings
 from unbinder.extract.forms.answers import Pair
 from unbinder.extract.forms.page import FilledForm, read_form
 from unbinder.extract.forms.phrases import Phrase
-from unbinder.extract.forms.stamped import without_stamps
-from unbinder.extract.forms.templates import Library
+from unbinder.extract.forms.stamps import without_stamps
+from unbinder.extract.forms.templates import TemplateLibrary
 from unbinder.extract.links import linked_fields, overruled
 from unbinder.extract.states import read_value
 from unbinder.extract.wording import field_name
@@ -24,7 +24,7 @@ INKED_SHARE = 0.5
 
 
 def page_fields(
-    page: ParsedPage, tags: Tags, library: Library, settings: FieldSettings, stamps: PageStamps | None = None
+    page: ParsedPage, tags: Tags, library: TemplateLibrary, settings: FieldSettings, stamps: PageStamps | None = None
 ) -> DocumentFields:
     """In reading order, by their labels."""
     if not page.reading.words:
@@ -56,7 +56,7 @@ def _words(phrases: Sequence[Phrase]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(token.word for phrase in phrases for token in phrase.tokens))
 
 
-def _paired(page: ParsedPage, pair: Pair, form: FilledForm, library: Library, settings: FieldSettings) -> Field:
+def _paired(page: ParsedPage, pair: Pair, form: FilledForm, library: TemplateLibrary, settings: FieldSettings) -> Field:
     tokens = [token for phrase in pair.answer for token in phrase.tokens]
     value, state, confidence = read_value(tokens, settings)
     box = enclose(token.box for token in tokens) if tokens else pair.room
@@ -86,7 +86,7 @@ def _is_written_in(room: Box, page: ParsedPage, form: FilledForm) -> bool:
     return bool(written and written.difference(*map(_words, labels)))
 
 
-def _ticked(page: ParsedPage, form: FilledForm, library: Library) -> Iterator[Field]:
+def _ticked(page: ParsedPage, form: FilledForm, library: TemplateLibrary) -> Iterator[Field]:
     for option in form.options:
         checkbox, name = option.checkbox, library.spelt(option.name)
         box, words = shown(page.reading.frame, checkbox.box), _words(option.lines)

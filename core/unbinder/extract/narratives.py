@@ -64,7 +64,7 @@ def narrative_regions(
     return tagged or prose
 
 
-def legible(text: str) -> bool:
+def has_legible_text(text: str) -> bool:
     """Whether anything is left to code once the redactions are set aside."""
     return bool(_WORDY.search(text.replace(REDACTED, "")))
 
@@ -99,4 +99,4 @@ def _prose_blocks(page: ParsedPage, claimed: set[int]) -> Iterator[Region]:
 
 
 def _is_withheld(block: Region) -> bool:
-    return REDACTED in block.text and not legible(block.text)
+    return REDACTED in block.text and not has_legible_text(block.text)

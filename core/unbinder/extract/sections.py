@@ -9,7 +9,7 @@ from unbinder.config import Settings
 from unbinder.config.fields import Parser
 from unbinder.extract.forms.phrases import holds_records
 from unbinder.extract.narratives import narrative_regions
-from unbinder.extract.tables import Part, table_part
+from unbinder.extract.tables import TablePart, table_part
 from unbinder.extract.wording import LABEL_WORDS
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import text_height
@@ -24,13 +24,13 @@ from unbinder.records.reading import Word
 from unbinder.records.tags import Tags
 from unbinder.spelling import column_name
 
-Kind = Literal["table", "fields", "list", "narrative", "text"]
+SectionKind = Literal["table", "fields", "list", "narrative", "text"]
 MOST = 0.5
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    kind: Kind
+    kind: SectionKind
     page: PageId
     box: Box
     """On the page as a viewer shows it."""
@@ -40,7 +40,7 @@ class Section:
     """What a tagger or a person called it."""
     heading: str = ""
     fields: tuple[Field, ...] = ()
-    parts: list[Part] = field(default_factory=list)
+    parts: list[TablePart] = field(default_factory=list)
     """Its table, with the parts on later pages."""
     printed: bool = False
     """Whether every copy of the form has this text."""
@@ -63,7 +63,7 @@ class Section:
 
 @dataclass(slots=True)
 class _Draft:
-    kind: Kind
+    kind: SectionKind
     label: str
     lines: list[list[int]]
     table: Table | None = None
@@ -128,7 +128,7 @@ def _drafts(
     return _merged(drafts)
 
 
-def _kind(region: Region, prose: set[int], paired: set[int], printed: bool) -> Kind:
+def _kind(region: Region, prose: set[int], paired: set[int], printed: bool) -> SectionKind:
     def mostly(words: set[int]) -> bool:
         return sum(word in words for word in region.words) > MOST * len(region.words)
 

@@ -18,7 +18,7 @@ NOT_DATA = ("preamble", "caption", "header", "subfooter", "footer")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class TableValue:
     text: str
     state: ValueState
     page: PageId
@@ -27,7 +27,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class TablePart:
     """One page's share of a table."""
 
     page: PageId
@@ -37,12 +37,12 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class TableContent:
-    records: list[dict[str, Entry]] = field(default_factory=list)
-    columns: dict[str, list[Entry]] = field(default_factory=dict)
+    records: list[dict[str, TableValue]] = field(default_factory=list)
+    columns: dict[str, list[TableValue]] = field(default_factory=dict)
     """Each column's values, with those of any rows that fit no record: a rule must not miss one."""
 
 
-def table_part(page: ParsedPage, table: Table, settings: Settings) -> Part:
+def table_part(page: ParsedPage, table: Table, settings: Settings) -> TablePart:
     """With the cells that OCR read poorly or in part marked as unreadable, unless a person has given their text."""
     inks = [ink for ink in page.reading.unread if ink.shared_area(table.box)]
     h = text_height(page.reading.words) if inks else 0.0
@@ -52,15 +52,15 @@ def table_part(page: ParsedPage, table: Table, settings: Settings) -> Part:
         in_doubt = state == "unreadable" or is_read_in_part(cell, inks, h)
         return replace(cell, state="unreadable") if in_doubt and not cell.corrected else cell
 
-    return Part(page.id, page.reading.frame, replace(table, cells=tuple(map(checked, table.cells))))
+    return TablePart(page.id, page.reading.frame, replace(table, cells=tuple(map(checked, table.cells))))
 
 
-def read_table(parts: Sequence[Part], settings: Settings) -> TableContent:
+def read_table(parts: Sequence[TablePart], settings: Settings) -> TableContent:
     table, owners = join_tables([part.table for part in parts]), list(_row_owners(parts))
 
-    def entry(cell: Cell) -> Entry:
+    def entry(cell: Cell) -> TableValue:
         part = owners[cell.row]
-        return Entry(
+        return TableValue(
             "" if cell.state == "unreadable" else cell.text, cell.state, part.page, shown(part.frame, cell.box)
         )
 
@@ -81,7 +81,7 @@ def read_table(parts: Sequence[Part], settings: Settings) -> TableContent:
     return TableContent(records, {name: list(map(entry, own)) for name, own in cells.items()})
 
 
-def _row_owners(parts: Sequence[Part]) -> Iterator[Part]:
+def _row_owners(parts: Sequence[TablePart]) -> Iterator[TablePart]:
     def height(table: Table) -> int:
         return max(cell.row + cell.row_span for cell in table.cells)
 

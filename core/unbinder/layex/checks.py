@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unbinder.layex.figures import Figures
+from unbinder.layex.value_columns import NumberColumns
 
 VERDICTS = ("adds up", "does not add up", "cannot be checked")
 ADDS_UP, DIFFERS, UNCHECKED = range(len(VERDICTS))
@@ -14,7 +14,7 @@ PRECISION = 1e-14
 
 
 @dataclass(frozen=True, eq=False)
-class Checks:
+class TotalChecks:
     """The totals in one column of a table's body."""
 
     column: int
@@ -29,15 +29,15 @@ def agrees(stated: np.ndarray, sums: np.ndarray, noise: np.ndarray) -> np.ndarra
     return abs(stated - sums) <= noise + PRECISION * abs(stated)
 
 
-def judge(
-    figures: Figures,
+def check_totals(
+    figures: NumberColumns,
     column: int,
     lines: np.ndarray,
     labels: np.ndarray,
     sums: np.ndarray,
     noise: np.ndarray,
     open_: np.ndarray,
-) -> Checks:
+) -> TotalChecks:
     """Verdicts on the column's cells on those lines. `open_` marks sums with a part missing, which prove nothing."""
     grid = figures.grid
     amounts = figures.amounts(column)[lines]
@@ -46,14 +46,14 @@ def judge(
     scale = 10.0 ** np.clip(-np.ceil(np.log10(noise + 1e-15)), 0, 12)
     sums = np.round(sums * scale) / scale + 0.0  # only the digits that rounding errors cannot have touched
     stated = grid.written[lines, column] & (labels != column)
-    return Checks(column, lines[stated], labels[stated], sums[stated], verdicts[stated])
+    return TotalChecks(column, lines[stated], labels[stated], sums[stated], verdicts[stated])
 
 
-def count_of(checks: Sequence[Checks], verdict: int) -> int:
+def count_of(checks: Sequence[TotalChecks], verdict: int) -> int:
     return sum(int((each.verdicts == verdict).sum()) for each in checks)
 
 
-def in_reading_order(checks: Sequence[Checks], batch: int) -> Iterator[list[np.ndarray]]:
+def in_reading_order(checks: Sequence[TotalChecks], batch: int) -> Iterator[list[np.ndarray]]:
     """Batches of lines, columns, label columns, sums and verdicts."""
     if checks:
         parts = [(c.lines, np.full(len(c.lines), c.column), c.labels, c.sums, c.verdicts) for c in checks]

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from unbinder.layex.patterns import ROLES
-from unbinder.layex.sources import Source
-from unbinder.layex.tidy import TidyTable, Unmatched
+from unbinder.layex.sources import TableSource
+from unbinder.layex.tidy import TidyTable, UnmatchedTable
 from unbinder.layex.tokens import token_text
 
 SHOWN_CHARACTERS = 40
 
 
-def explain(source: Source, table: TidyTable | Unmatched, repeat_merged: bool) -> Iterator[str]:
+def explain(source: TableSource, table: TidyTable | UnmatchedTable, repeat_merged: bool) -> Iterator[str]:
     grid = table.grid
     signatures, lines = grid.signatures(repeat_merged)
     spelled = [" ".join(token_text(token, grid.entities) for token in each) + " $" for each in signatures]

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from unbinder.layex.figures import Figures
 from unbinder.layex.patterns import ROW, SUBFOOTER, SUBHEADER
 from unbinder.layex.tokens import TokenGrid
 from unbinder.layex.total_rows import TotalRows, latest
+from unbinder.layex.value_columns import NumberColumns
 
 # Fewer blanks than this look like missing values, and earn no remark.
 DITTO_SHARE = 0.2
@@ -48,7 +48,7 @@ def subtotal_groups(grid: TokenGrid, records: np.ndarray, totals: TotalRows) -> 
 
 
 def ditto_sources(
-    figures: Figures, records: np.ndarray, totals: TotalRows, asked: Collection[int]
+    figures: NumberColumns, records: np.ndarray, totals: TotalRows, asked: Collection[int]
 ) -> tuple[dict[int, np.ndarray], list[int]]:
     """The line whose cell stands for each record's, by column; and the columns that look like groups but stay blank.
 
@@ -70,7 +70,7 @@ def ditto_sources(
     return sources, unsure
 
 
-def _group_columns(figures: Figures, records: np.ndarray, may_state: np.ndarray) -> Iterator[int]:
+def _group_columns(figures: NumberColumns, records: np.ndarray, may_state: np.ndarray) -> Iterator[int]:
     """The leading columns whose blanks could mean "ditto"."""
     grid, lines = figures.grid, np.flatnonzero(may_state)
     is_record, outer = np.isin(lines, records), np.arange(len(lines)) == 0

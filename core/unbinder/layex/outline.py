@@ -10,7 +10,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from unbinder.layex.tokens import DATE, NUMBER, TOTAL, YEAR, TokenGrid, stands_in
+from unbinder.layex.tokens import DATE, NUMBER, TOTAL, YEAR, TokenGrid, is_placeholder
 
 SAMPLE_LINES = 20
 MAX_HEADER_LINES = 5
@@ -21,7 +21,7 @@ _NOTE = re.compile(
 )
 
 
-class Kind(IntEnum):
+class CellKind(IntEnum):
     NONE = 0
     TEXT = 1
     NUMBER = 2
@@ -46,27 +46,27 @@ def outline_of(grid: TokenGrid) -> Outline:
     return Outline(titles, headers, _notes(grid, titles + headers))
 
 
-def kinds(grid: TokenGrid, lines: slice | np.ndarray) -> np.ndarray:
+def cell_kinds(grid: TokenGrid, lines: slice | np.ndarray) -> np.ndarray:
     tokens, codes = grid.tokens[lines], grid.codes[lines]
     found = np.select(
         [tokens == 0, tokens & YEAR != 0, tokens & NUMBER != 0, tokens & DATE != 0],
-        [Kind.NONE, Kind.YEAR, Kind.NUMBER, Kind.DATE],
-        Kind.TEXT,
+        [CellKind.NONE, CellKind.YEAR, CellKind.NUMBER, CellKind.DATE],
+        CellKind.TEXT,
     )
-    text = found == Kind.TEXT
-    found[text] = [Kind.NONE if stands_in(value) else Kind.TEXT for value in grid.texts[codes[text]]]
+    text = found == CellKind.TEXT
+    found[text] = [CellKind.NONE if is_placeholder(value) else CellKind.TEXT for value in grid.texts[codes[text]]]
     return found
 
 
 def column_kinds(grid: TokenGrid, lines: slice | np.ndarray) -> np.ndarray:
     """What each column mostly holds on those lines. Years are numbers unless the column has no others."""
-    found = np.where(grid.from_left[lines], Kind.NONE, kinds(grid, lines))
-    text, numbers, years, dates = ((found == kind).sum(axis=0) for kind in list(Kind)[1:])
+    found = np.where(grid.from_left[lines], CellKind.NONE, cell_kinds(grid, lines))
+    text, numbers, years, dates = ((found == kind).sum(axis=0) for kind in list(CellKind)[1:])
     numeric = (numbers + years > 0) & (numbers + years >= np.maximum(text, dates))
     return np.select(
         [numeric & (numbers > 0), numeric, (dates > 0) & (dates >= text), text > 0],
-        [Kind.NUMBER, Kind.YEAR, Kind.DATE, Kind.TEXT],
-        Kind.NONE,
+        [CellKind.NUMBER, CellKind.YEAR, CellKind.DATE, CellKind.TEXT],
+        CellKind.NONE,
     )
 
 
@@ -76,9 +76,9 @@ def kinds_below(grid: TokenGrid, line: int) -> np.ndarray:
 
 def contrast(grid: TokenGrid, line: int, columns: np.ndarray) -> int:
     """How many columns of numbers or dates the line names. None, if any of its cells would pass as their data."""
-    own = kinds(grid, slice(line, line + 1))[0]
-    over_values = (own != Kind.NONE) & (columns > Kind.TEXT)
-    if (own == Kind.NUMBER).any() or (over_values & (own == columns)).any():
+    own = cell_kinds(grid, slice(line, line + 1))[0]
+    over_values = (own != CellKind.NONE) & (columns > CellKind.TEXT)
+    if (own == CellKind.NUMBER).any() or (over_values & (own == columns)).any():
         return 0
     return int(over_values.sum())
 
@@ -103,7 +103,7 @@ def _titles(grid: TokenGrid) -> int:
     if not line < wider < min(line + SAMPLE_LINES, grid.height - 1):
         return line
     columns = kinds_below(grid, wider)
-    if not contrast(grid, wider, columns) and (columns > Kind.TEXT).any():
+    if not contrast(grid, wider, columns) and (columns > CellKind.TEXT).any():
         return line
     details = [
         above
@@ -133,12 +133,16 @@ def _header_lines(grid: TokenGrid, first: int) -> int:
 
 def _is_data(grid: TokenGrid, line: int) -> bool:
     """Whether the line is of a kind with those beneath it, so that taking it for the header would lose a record."""
-    own, columns = kinds(grid, slice(line, line + 1))[0], kinds_below(grid, line)
-    values = np.isin(own, [Kind.NUMBER, Kind.DATE])
-    if not values.any() or (own[values] != columns[values]).any() or (columns[own == Kind.TEXT] > Kind.TEXT).any():
+    own, columns = cell_kinds(grid, slice(line, line + 1))[0], kinds_below(grid, line)
+    values = np.isin(own, [CellKind.NUMBER, CellKind.DATE])
+    if (
+        not values.any()
+        or (own[values] != columns[values]).any()
+        or (columns[own == CellKind.TEXT] > CellKind.TEXT).any()
+    ):
         return False
     # Ages, sizes and months head columns as whole numbers that rise in even steps.
-    numbers = grid.amounts[0, grid.codes[line, np.isin(own, [Kind.NUMBER, Kind.YEAR])]]
+    numbers = grid.amounts[0, grid.codes[line, np.isin(own, [CellKind.NUMBER, CellKind.YEAR])]]
     steps = np.diff(numbers)
     old_years = len(steps) and (steps > 0).all() and EARLIEST_YEAR <= numbers[0] < numbers[-1] < LATEST_YEAR
     return not (old_years or (len(steps) >= 2 and steps[0] > 0 and (steps == steps[0]).all()))
@@ -146,7 +150,7 @@ def _is_data(grid: TokenGrid, line: int) -> bool:
 
 def _continues_header(grid: TokenGrid, first: int, line: int) -> bool:
     filled, above = grid.codes[line] != 0, grid.codes[first:line] != 0
-    own, columns = kinds(grid, slice(line, line + 1))[0], kinds_below(grid, line)
+    own, columns = cell_kinds(grid, slice(line, line + 1))[0], kinds_below(grid, line)
     if not grid.written[line, 1:].any():
         return False
     if (grid.from_above[line] & filled).any():
@@ -154,15 +158,17 @@ def _continues_header(grid: TokenGrid, first: int, line: int) -> bool:
     named = contrast(grid, line, columns)
     spanned = grid.from_left[line - 1] & above[-1]
     if (spanned & grid.written[line]).any():
-        return named > 0 or not ((columns > Kind.TEXT).any() or (own > Kind.TEXT).any())
+        return named > 0 or not ((columns > CellKind.TEXT).any() or (own > CellKind.TEXT).any())
     # With no merged cells, the line has to supply names that the header lacks, or else units.
     fills_gaps = (filled & ~above.any(axis=0))[1:].any()
-    if not (columns > Kind.TEXT).any():
-        return fills_gaps and filled.all() and 2 * above[-1].sum() <= grid.width and not (own > Kind.TEXT).any()
+    if not (columns > CellKind.TEXT).any():
+        return fills_gaps and filled.all() and 2 * above[-1].sum() <= grid.width and not (own > CellKind.TEXT).any()
     upper = grid.codes[line - 1, grid.written[line - 1]].tolist()
     repeats = len(set(upper)) < len(upper)
     units = not filled[0] or all(text[0] in "([" for text in grid.line_texts(line)[1:])
-    return named > 0 and (fills_gaps or repeats or (units and not (own > Kind.TEXT).any()) or _period_line(grid, line))
+    return named > 0 and (
+        fills_gaps or repeats or (units and not (own > CellKind.TEXT).any()) or _period_line(grid, line)
+    )
 
 
 def _period_line(grid: TokenGrid, line: int) -> bool:

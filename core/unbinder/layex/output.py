@@ -2,18 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from unbinder.layex.checks import DIFFERS, UNCHECKED, VERDICTS, Checks, count_of, in_reading_order
+from unbinder.config.layex import LayexSettings
+from unbinder.layex.checks import DIFFERS, UNCHECKED, VERDICTS, TotalChecks, count_of, in_reading_order
 from unbinder.layex.headers import distinct_names
 from unbinder.layex.records import Batch
-from unbinder.layex.sources import Source
-from unbinder.layex.tidy import TidyTable, Unmatched
+from unbinder.layex.sources import TableSource
+from unbinder.layex.tidy import TidyTable, UnmatchedTable, tidy_grid
 from unbinder.spreadsheets.grid import Grid
 from unbinder.spreadsheets.safe_csv import write_csv_columns
 
@@ -25,7 +27,7 @@ MAX_NAME_BYTES = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class TableSummary:
     """What became of one table."""
 
     file: str
@@ -41,22 +43,37 @@ class Written:
     remarks: list[str] = field(default_factory=list)
 
 
+class WrittenTable(NamedTuple):
+    table: TidyTable | UnmatchedTable
+    summary: TableSummary
+
+
+def write_tables(
+    sources: Iterable[TableSource], original: Path, to: Path, settings: LayexSettings
+) -> Iterator[tuple[TableSource, list[WrittenTable]]]:
+    """Tidy and write the tables of each source as it is yielded. The file's report is written after the last."""
+    folder = TableFolder(to, original)
+    for source in sources:
+        yield source, [WrittenTable(table, folder.write(source, table)) for table in tidy_grid(source.grid, settings)]
+    folder.write_report()
+
+
 class TableFolder:
     """The tables of one input file. Names end in a number, so none can replace the input."""
 
     def __init__(self, folder: Path, original: Path) -> None:
         self.folder, self.original = folder, original
-        self.written: list[Written] = []
+        self.written: list[TableSummary] = []
         self.counts: dict[str, int] = {}
 
-    def write(self, source: Source, table: TidyTable | Unmatched) -> Written:
+    def write(self, source: TableSource, table: TidyTable | UnmatchedTable) -> TableSummary:
         self.folder.mkdir(parents=True, exist_ok=True)
         stem = "-".join(filter(None, map(_slug, [self.original.stem, source.name]))) or "table"
         number = self.counts[stem.casefold()] = self.counts.get(stem.casefold(), 0) + 1
         name = f"{stem}-{number}"
         tidy, raw = self.folder / f"{name}.csv", self.folder / f"{name}-unmatched.csv"
         totals = self.folder / TOTALS_FOLDER / tidy.name
-        if isinstance(table, Unmatched):
+        if isinstance(table, UnmatchedTable):
             written, stale = _write_raw(raw, source, table), [tidy, totals]
         else:
             written, stale = _write_tidy(tidy, totals, source, table), [raw] if table.checks else [raw, totals]
@@ -77,7 +94,7 @@ def _slug(name: str) -> str:
     return re.sub(r"\W+", "-", name).strip("-").encode()[:MAX_NAME_BYTES].decode(errors="ignore")
 
 
-def _write_raw(path: Path, source: Source, table: Unmatched) -> Written:
+def _write_raw(path: Path, source: TableSource, table: UnmatchedTable) -> TableSummary:
     grid = table.grid
     parts = (grid.part(slice(start, start + BATCH_LINES)) for start in range(0, grid.height, BATCH_LINES))
     batches = ([*part.texts[part.codes].T.tolist(), *_source_fields(source, part).values()] for part in parts)
@@ -85,14 +102,14 @@ def _write_raw(path: Path, source: Source, table: Unmatched) -> Written:
     write_csv_columns(path, [f"column_{at + 1}" for at in range(grid.width)] + added, batches)
     line = source.line_name(grid.lines[min(table.stopped, grid.height - 1)], grid.transposed)
     stop = f"stopped at {line}" if table.stopped < grid.height else f"needed more after {line}, the last"
-    return Written(path.name, source.name, None, 0, remarks=[f"no pattern matches, so it is raw; matching {stop}"])
+    return TableSummary(path.name, source.name, None, 0, remarks=[f"no pattern matches, so it is raw; matching {stop}"])
 
 
-def _source_fields(source: Source, grid: Grid) -> dict[str, list]:
+def _source_fields(source: TableSource, grid: Grid) -> dict[str, list]:
     return source.line_fields(grid.lines, grid.transposed)
 
 
-def _write_tidy(path: Path, totals_path: Path, source: Source, table: TidyTable) -> Written:
+def _write_tidy(path: Path, totals_path: Path, source: TableSource, table: TidyTable) -> TableSummary:
     records, transposed = table.records, table.grid.transposed
     cut = len(records.columns) - records.tail
 
@@ -120,10 +137,10 @@ def _write_tidy(path: Path, totals_path: Path, source: Source, table: TidyTable)
     captions, notes = (
         {source.cell_name(each.origin): each.text for each in lines} for lines in (table.captions, table.notes)
     )
-    return Written(path.name, source.name, table.pattern, count, captions, notes, verdicts, remarks)
+    return TableSummary(path.name, source.name, table.pattern, count, captions, notes, verdicts, remarks)
 
 
-def _totals(source: Source, table: TidyTable, checks: Sequence[Checks]) -> Iterator[list[list]]:
+def _totals(source: TableSource, table: TidyTable, checks: Sequence[TotalChecks]) -> Iterator[list[list]]:
     body = table.body
     for lines, columns, labels, sums, verdicts in in_reading_order(checks, BATCH_LINES):
         yield [
@@ -137,7 +154,7 @@ def _totals(source: Source, table: TidyTable, checks: Sequence[Checks]) -> Itera
         ]
 
 
-def _wrong_totals(source: Source, table: TidyTable, count: int, name: str) -> list[str]:
+def _wrong_totals(source: TableSource, table: TidyTable, count: int, name: str) -> list[str]:
     wrong = [
         replace(each, lines=each.lines[at], labels=each.labels[at], sums=each.sums[at], verdicts=each.verdicts[at])
         for each in table.checks

@@ -14,14 +14,14 @@ NOWHERE = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class RecordColumn:
     name: str
     texts: np.ndarray
     origins: np.ndarray
     """The grid's origin of each text, or NOWHERE."""
 
 
-Batch = tuple[np.ndarray, list[Field]]
+Batch = tuple[np.ndarray, list[RecordColumn]]
 """Some records: the source line of each, and their fields."""
 
 
@@ -34,7 +34,7 @@ class Records:
     """A pivot can hold many times the table's cells, so records are made a batch at a time."""
 
 
-def plain_records(lines: np.ndarray, fields: Sequence[Field], tail: int = 0) -> Records:
+def plain_records(lines: np.ndarray, fields: Sequence[RecordColumn], tail: int = 0) -> Records:
     def batches() -> Iterator[Batch]:
         for rows in _slices(len(lines), len(fields)):
             yield lines[rows], [_taken(field, rows) for field in fields]
@@ -43,7 +43,7 @@ def plain_records(lines: np.ndarray, fields: Sequence[Field], tail: int = 0) -> 
 
 
 def pivot_records(
-    lines: np.ndarray, fields: Sequence[Field], keys: Mapping[int, tuple[HeaderCell, Sequence[HeaderCell]]]
+    lines: np.ndarray, fields: Sequence[RecordColumn], keys: Mapping[int, tuple[HeaderCell, Sequence[HeaderCell]]]
 ) -> Records:
     """One record for each filled cell of the key fields. A key is a header cell, with the others above its column."""
     kept = [field for index, field in enumerate(fields) if index not in keys]
@@ -58,7 +58,7 @@ def pivot_records(
             origins = np.stack([field.origins[rows] for field in measured], axis=1)
             filled = np.nonzero(texts != "")
             record, key = filled[0] + rows.start, filled[1]
-            values = Field("value", texts[filled], origins[filled])
+            values = RecordColumn("value", texts[filled], origins[filled])
             yield lines[record], [*(_taken(f, record) for f in kept), *(_taken(f, key) for f in heads), values]
 
     added = [field.name for field in heads] + ["value"]
@@ -85,17 +85,20 @@ def key_value_records(grid: TokenGrid, captures: Mapping[int, Sequence[Capture]]
                 pairs.append(pair := [line, *(pair[1:3] if pair else ("", NOWHERE)), "", NOWHERE])
             pair[0], pair[3], pair[4] = line, text, origin
     lines, keys, key_origins, values, value_origins = np.array(pairs, object).reshape(-1, 5).T
-    fields = [Field("key", keys, key_origins.astype(int)), Field("value", values, value_origins.astype(int))]
+    fields = [
+        RecordColumn("key", keys, key_origins.astype(int)),
+        RecordColumn("value", values, value_origins.astype(int)),
+    ]
     return plain_records(grid.lines[lines.astype(int)], fields, tail=2)
 
 
-def _header_field(name: str, cells: Sequence[Sequence[HeaderCell]]) -> Field:
+def _header_field(name: str, cells: Sequence[Sequence[HeaderCell]]) -> RecordColumn:
     texts = np.array([" ".join(cell.text for cell in each) for each in cells], object)
-    return Field(name, texts, np.array([each[-1].origin if each else NOWHERE for each in cells]))
+    return RecordColumn(name, texts, np.array([each[-1].origin if each else NOWHERE for each in cells]))
 
 
-def _taken(field: Field, which: slice | np.ndarray) -> Field:
-    return Field(field.name, field.texts[which], field.origins[which])
+def _taken(field: RecordColumn, which: slice | np.ndarray) -> RecordColumn:
+    return RecordColumn(field.name, field.texts[which], field.origins[which])
 
 
 def _slices(count: int, width: int) -> Iterator[slice]:

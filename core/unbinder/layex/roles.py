@@ -13,7 +13,7 @@ from unbinder.spreadsheets.grid import Grid, grid_from_table
 
 
 @dataclass(frozen=True, slots=True)
-class Value:
+class CellValue:
     text: str
     cell: Cell | None
     """Where it stands in the table: for a repeated group label, the cell above that states it."""
@@ -32,17 +32,17 @@ def table_roles(table: Table, settings: LayexSettings) -> list[str]:
     return roles
 
 
-def table_records(table: Table, settings: LayexSettings) -> list[dict[str, Value]]:
+def table_records(table: Table, settings: LayexSettings) -> list[dict[str, CellValue]]:
     """The table's records, by column name. A table that matches no pattern has none."""
     if table.headed:
         header, *rows = (list(cells) for _, cells in groupby(table.cells, key=lambda cell: cell.row))
         names = distinct_names(cell.text or f"Column {cell.col + 1}" for cell in header)
-        return [{name: Value(cell.text, cell) for name, cell in zip(names, row, strict=True)} for row in rows]
+        return [{name: CellValue(cell.text, cell) for name, cell in zip(names, row, strict=True)} for row in rows]
     grid = grid_from_table(table)
     cells = {(cell.row, cell.col): cell for cell in table.cells}
 
-    def value(text: str, origin: int) -> Value:
-        return Value(text, None if origin == NOWHERE else cells.get(grid.place(origin)))
+    def value(text: str, origin: int) -> CellValue:
+        return CellValue(text, None if origin == NOWHERE else cells.get(grid.place(origin)))
 
     return [
         dict(zip(tidy.records.columns, record, strict=True))

@@ -11,10 +11,10 @@ from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Table
 from unbinder.records.reading import REDACTED, UNREADABLE
-from unbinder.spreadsheets.as_seen import as_seen, last_black_row, shown
 from unbinder.spreadsheets.delimited import encoding_is_guessed
 from unbinder.spreadsheets.grid import Grid, grid_from_table
-from unbinder.spreadsheets.workbooks import Sheet, read_sheets
+from unbinder.spreadsheets.visible_cells import last_black_row, unhidden, visible_cells
+from unbinder.spreadsheets.workbooks import Worksheet, read_worksheets
 
 MAX_NAMED = 20
 COVERED = f"the file holds covered text, so do not publish it. Written as {REDACTED}"
@@ -26,7 +26,7 @@ UNSAVED = f"formulas have no saved result; open the file in a spreadsheet and sa
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class TableSource:
     name: str
     """The worksheet's name, `p3` for a table that starts on page 3, or nothing for a CSV file."""
     grid: Grid
@@ -66,30 +66,30 @@ def column_letters(column: int) -> str:
     return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def sheet_sources(path: Path, *, hidden_too: bool = False) -> Iterator[Source]:
+def sheet_sources(path: Path, *, hidden_too: bool = False) -> Iterator[TableSource]:
     """The sheets as a person sees them. `hidden_too` adds hidden sheets, rows and columns, but never covered text."""
     # Unlike a loop, this lets go of each sheet's values before its grid is worked on.
-    return map(partial(_source, path, hidden_too), read_sheets(path, hidden_too=hidden_too))
+    return map(partial(_source, path, hidden_too), read_worksheets(path, hidden_too=hidden_too))
 
 
-def _doubts(path: Path, sheet: Sheet, grid: Grid) -> Iterator[str]:
+def _doubts(path: Path, sheet: Worksheet, grid: Grid) -> Iterator[str]:
     if not sheet.name and encoding_is_guessed(path):
         yield "the file is not UTF-8 and was read as Windows-1252; if its letters look wrong, save it as CSV UTF-8"
     if (last := last_black_row(sheet, grid.width)) > grid.height:
         yield f"there are empty black cells below the last value, down to row {last}; they may be withheld records"
 
 
-def _source(path: Path, hidden_too: bool, sheet: Sheet) -> Source:
+def _source(path: Path, hidden_too: bool, sheet: Worksheet) -> TableSource:
     if unjudged := sheet.styles.unjudged:
         raise UnbinderError(f"{path}: text may be hidden by {unjudged}, which cannot be read. Save it as xlsx.")
     try:
-        seen = as_seen(sheet)
+        seen = visible_cells(sheet)
     except LimitExceeded as error:
         raise LimitExceeded(f"{path}: {error}") from error
     styles, grid = sheet.styles, seen.grid
-    rows = shown(grid.height, () if hidden_too else styles.hidden_rows)
-    columns = shown(grid.width, () if hidden_too else styles.hidden_columns)
-    source = Source(sheet.name, grid, hidden=sheet.hidden)
+    rows = unhidden(grid.height, () if hidden_too else styles.hidden_rows)
+    columns = unhidden(grid.width, () if hidden_too else styles.hidden_columns)
+    source = TableSource(sheet.name, grid, hidden=sheet.hidden)
     remarks = list(_doubts(path, sheet, grid))
     for cells, remark in ((seen.covered, COVERED), (seen.doubted, DOUBTED), (seen.unsaved, UNSAVED)):
         if len(origins := np.unique(grid.origins[cells & rows[:, None] & columns])):
@@ -105,7 +105,7 @@ def _source(path: Path, hidden_too: bool, sheet: Sheet) -> Source:
         # The lines are numbered afresh, or a hidden row would part a table as a blank one does.
         grid = replace(grid.part(rows, columns), lines=np.arange(rows.sum()))
         kept = np.flatnonzero(rows), np.flatnonzero(columns)
-        source = Source(sheet.name, grid, hidden=bool(lost) and not grid.codes.any(), kept=kept)
+        source = TableSource(sheet.name, grid, hidden=bool(lost) and not grid.codes.any(), kept=kept)
     return replace(source, remarks=remarks)
 
 
@@ -121,7 +121,7 @@ def _listed(names: Sequence[str], count: int) -> str:
     return ", ".join(names) + f" and {count - len(names):,} more" * (count > len(names))
 
 
-def page_sources(pages: Iterable[ParsedPage]) -> Iterator[Source]:
+def page_sources(pages: Iterable[ParsedPage]) -> Iterator[TableSource]:
     """The pages' tables, each joined to its continuations."""
     from unbinder.layout.tables.continued import continues
 
@@ -138,7 +138,7 @@ def page_sources(pages: Iterable[ParsedPage]) -> Iterator[Source]:
         yield _joined(parts)
 
 
-def _joined(parts: Sequence[tuple[int, Table]]) -> Source:
+def _joined(parts: Sequence[tuple[int, Table]]) -> TableSource:
     from unbinder.layout.tables.continued import join_tables
 
     whole = join_tables([table for _, table in parts])
@@ -153,4 +153,4 @@ def _joined(parts: Sequence[tuple[int, Table]]) -> Source:
                 break
             top = remaining.pop().row
             printed[top : top + cell.row_span] = [(number, cell.row + down + 1) for down in range(cell.row_span)]
-    return Source(f"p{parts[0][0]}", grid, printed)
+    return TableSource(f"p{parts[0][0]}", grid, printed)

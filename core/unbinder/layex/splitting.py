@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from unbinder.layex.outline import SAMPLE_LINES, Kind, column_kinds, contrast, gap_before, kinds, reads_as_note
+from unbinder.layex.outline import SAMPLE_LINES, CellKind, cell_kinds, column_kinds, contrast, gap_before, reads_as_note
 from unbinder.layex.tokens import NUMBER, TOTAL, YEAR, TokenGrid
 
 MAX_DETAIL_LINES = 4
@@ -42,13 +42,13 @@ def _stand_apart(left: TokenGrid, right: TokenGrid) -> bool:
     if min(map(len, bodies)) < 2:
         return False
     if left.codes[bodies[0][0], 0] == right.codes[bodies[1][0], 0] != 0 and right.codes[bodies[1][1], 0]:
-        return column_kinds(right, bodies[1][1:SAMPLE_LINES])[0] != Kind.NUMBER
+        return column_kinds(right, bodies[1][1:SAMPLE_LINES])[0] != CellKind.NUMBER
     columns = [column_kinds(side, body[1:SAMPLE_LINES]) for side, body in zip((left, right), bodies, strict=True)]
-    if columns[1][0] == Kind.NUMBER and (columns[1] != Kind.TEXT).all():
+    if columns[1][0] == CellKind.NUMBER and (columns[1] != CellKind.TEXT).all():
         return False  # figures with no labels of their own belong to the labels on their left
     uneven = bodies[0][0] != bodies[1][0] or bodies[0][-1] != bodies[1][-1]
     titled = all(side.written[: body[0]].any() for side, body in zip((left, right), bodies, strict=True))
-    return uneven or titled or all(each[-1] == Kind.NUMBER for each in columns)
+    return uneven or titled or all(each[-1] == CellKind.NUMBER for each in columns)
 
 
 def _line_cuts(grid: TokenGrid) -> list[int]:
@@ -83,13 +83,13 @@ def _opens_table(grid: TokenGrid, wide: np.ndarray, header: int, index: int) -> 
     if len(breaks := np.flatnonzero(abs(np.diff(grid.lines[after])) > 1)):
         after = after[: breaks[0] + 1]
     old, new = column_kinds(grid, before), column_kinds(grid, after)
-    own = kinds(grid, slice(line, line + 1))[0]
+    own = cell_kinds(grid, slice(line, line + 1))[0]
     same_corner = grid.codes[line, 0] == grid.codes[first, 0] != 0
     if named := max(contrast(grid, line, old), contrast(grid, line, new)):
-        if not (own[np.maximum(old, new) > Kind.TEXT] == Kind.TEXT).any() and not (own == Kind.DATE).any():
-            return same_corner or _run_of_years(grid.amounts[0, grid.codes[line, own == Kind.YEAR]])
+        if not (own[np.maximum(old, new) > CellKind.TEXT] == CellKind.TEXT).any() and not (own == CellKind.DATE).any():
+            return same_corner or _run_of_years(grid.amounts[0, grid.codes[line, own == CellKind.YEAR]])
         return spaced or same_corner or named > 1 or (titled and after_total)
-    if not spaced or (own > Kind.TEXT).any() or (np.maximum(old, new) > Kind.TEXT).any():
+    if not spaced or (own > CellKind.TEXT).any() or (np.maximum(old, new) > CellKind.TEXT).any():
         return False
     # Between two tables of text there is no contrast, only a change of shape or a title like the last one's.
     reach, old_reach = grid.codes[[line, *after]].any(axis=0), grid.codes[[first, *before]].any(axis=0)

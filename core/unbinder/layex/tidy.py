@@ -9,9 +9,8 @@ import numpy as np
 
 from unbinder.config.layex import LayexSettings
 from unbinder.errors import UnbinderError
-from unbinder.layex.checks import ADDS_UP, Checks, count_of
+from unbinder.layex.checks import ADDS_UP, TotalChecks, count_of
 from unbinder.layex.dates import names_a_period
-from unbinder.layex.figures import Doubt, Figures, date_spellings, figures_of
 from unbinder.layex.groups import ditto_sources, subheader_groups, subtotal_groups
 from unbinder.layex.headers import HeaderCell, Heading, headings_of
 from unbinder.layex.matching import Mismatch
@@ -29,11 +28,12 @@ from unbinder.layex.patterns import (
     own_patterns,
     parse_grid,
 )
-from unbinder.layex.records import Field, Records, key_value_records, pivot_records, plain_records
+from unbinder.layex.records import RecordColumn, Records, key_value_records, pivot_records, plain_records
 from unbinder.layex.splitting import split_tables
 from unbinder.layex.tokens import TokenGrid, entity_bit, entity_names, tokenise
 from unbinder.layex.total_columns import total_columns
 from unbinder.layex.total_rows import TotalRows, total_rows
+from unbinder.layex.value_columns import Ambiguity, NumberColumns, date_spellings, number_columns
 from unbinder.spelling import plain
 from unbinder.spreadsheets.grid import Grid
 
@@ -50,7 +50,7 @@ class Notice:
 
 
 @dataclass(frozen=True, eq=False)
-class Unmatched:
+class UnmatchedTable:
     grid: TokenGrid
     stopped: int
     """The line where matching stopped; the grid's height if the patterns wanted more lines."""
@@ -67,7 +67,7 @@ class TidyTable:
     body: TokenGrid
     """The lines below the header, to which `names` and `checks` refer."""
     names: Sequence[str] = ()
-    checks: Sequence[Checks] = ()
+    checks: Sequence[TotalChecks] = ()
     notices: list[Notice] = field(default_factory=list)
     filled: np.ndarray | None = None
     """By source line, the columns that were filled from above or from a merged cell; None if there are none."""
@@ -81,7 +81,7 @@ def check_settings(settings: LayexSettings) -> None:
         raise UnbinderError(f"There is no entity {settings.pivot_entity} to pivot on; there are {', '.join(names)}.")
 
 
-def tidy_grid(source: Grid, settings: LayexSettings) -> list[TidyTable | Unmatched]:
+def tidy_grid(source: Grid, settings: LayexSettings) -> list[TidyTable | UnmatchedTable]:
     check_settings(settings)
     oriented = source.oriented(settings.direction).trimmed()
     if not oriented.height:
@@ -95,9 +95,9 @@ def tidy_grid(source: Grid, settings: LayexSettings) -> list[TidyTable | Unmatch
     return [table for part, parse in parts for table in _tables(part, parse, settings)]
 
 
-def _tables(grid: TokenGrid, parse: Parse | Mismatch, settings: LayexSettings) -> Iterator[TidyTable | Unmatched]:
+def _tables(grid: TokenGrid, parse: Parse | Mismatch, settings: LayexSettings) -> Iterator[TidyTable | UnmatchedTable]:
     if isinstance(parse, Mismatch):
-        yield Unmatched(grid, parse.line)
+        yield UnmatchedTable(grid, parse.line)
     elif parse.captures:
         records = key_value_records(grid, parse.captures, settings.merged == "repeat" and not parse.by_default)
         captions, notes = _lines(grid, np.isin(parse.roles, (PREAMBLE, CAPTION))), _lines(grid, parse.roles > ROW)
@@ -134,7 +134,7 @@ def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
     fields, notices = _fields(figures, records, dittos, {column: names[column] for column in columns}, settings)
     notices += _unsure_groups(body, records, totals, {column: names[column] for column in unsure})
     if group := group or subtotal_groups(body, records, totals):
-        fields.append(Field("group", group[0][records], group[1][records]))
+        fields.append(RecordColumn("group", group[0][records], group[1][records]))
     keys = _pivot_keys([headings[column] for column in columns], settings) if settings.pivot else {}
     made = pivot_records(body.lines[records], fields, keys) if keys else plain_records(body.lines[records], fields)
 
@@ -193,8 +193,8 @@ def _with_interruptions(grid: TokenGrid, matched: np.ndarray) -> np.ndarray:
 
 def _figures_and_totals(
     body: TokenGrid, roles: np.ndarray, names: Sequence[str], by_default: bool, settings: LayexSettings
-) -> tuple[Figures, TotalRows]:
-    figures = figures_of(body, settings.decimal)
+) -> tuple[NumberColumns, TotalRows]:
+    figures = number_columns(body, settings.decimal)
     totals = total_rows(figures, roles, names, not by_default)
     if not totals.checks or not any(figures.doubts()):
         return figures, totals
@@ -216,7 +216,7 @@ def _mark_totals(roles: np.ndarray, totals: np.ndarray) -> None:
         roles[among_rows[-1]] = FOOTER
 
 
-def _say_more(figures: Figures, totals: TotalRows) -> np.ndarray:
+def _say_more(figures: NumberColumns, totals: TotalRows) -> np.ndarray:
     """The totals that hold something no check records. They are kept as notes too."""
     after_label = figures.grid.written[totals.lines] & (np.arange(figures.grid.width) > totals.labels[:, None])
     after_label[:, figures.measures] = False
@@ -224,12 +224,12 @@ def _say_more(figures: Figures, totals: TotalRows) -> np.ndarray:
 
 
 def _fields(
-    figures: Figures,
+    figures: NumberColumns,
     records: np.ndarray,
     dittos: Mapping[int, np.ndarray],
     names: dict[int, str],
     settings: LayexSettings,
-) -> tuple[list[Field], list[Notice]]:
+) -> tuple[list[RecordColumn], list[Notice]]:
     body = figures.grid
     spellings, date_doubts = date_spellings(body, settings.dates)
     spellings |= {column: figures.spelled(column) for column in figures.marks}
@@ -240,7 +240,7 @@ def _fields(
         texts = body.texts[codes]
         if spelled := spellings.get(column):
             texts = np.array(list(map(spelled.get, codes.tolist(), texts)), object)
-        fields.append(Field(name, texts, body.origins[lines, column]))
+        fields.append(RecordColumn(name, texts, body.origins[lines, column]))
     notices = [_doubt(body, doubt, "decimal to point or comma") for doubt in figures.doubts()]
     notices += [_doubt(body, doubt, "dates to day-first or month-first") for doubt in date_doubts]
     for column in (column for column in figures.measures if DATE_NAME.search(names.get(column, ""))):
@@ -250,7 +250,7 @@ def _fields(
     return fields, notices
 
 
-def _doubt(body: TokenGrid, doubt: Doubt, remedy: str) -> Notice:
+def _doubt(body: TokenGrid, doubt: Ambiguity, remedy: str) -> Notice:
     place = doubt.line, doubt.column
     text = f"{body.texts[body.codes[place]]} may be {' or '.join(doubt.readings)}, so it is left as written"
     return Notice(body.origins[place], f"{text}; set {remedy}")

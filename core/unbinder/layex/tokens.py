@@ -58,7 +58,7 @@ def entity_bit(entities: Sequence[str], name: str) -> int:
     return 2 << entities.index(name)
 
 
-def stands_in(text: str) -> bool:
+def is_placeholder(text: str) -> bool:
     """Whether the text takes the place of a value, and so says nothing of its column's kind."""
     return bool(_STAND_IN.fullmatch(text))
 

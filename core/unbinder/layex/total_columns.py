@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from unbinder.layex.checks import PRECISION, Checks, agrees, judge
-from unbinder.layex.figures import Figures
+from unbinder.layex.checks import PRECISION, TotalChecks, agrees, check_totals
 from unbinder.layex.headers import Heading
+from unbinder.layex.value_columns import NumberColumns
 
 SAMPLE_RECORDS = 500
 SHORT_RUN = 24
@@ -19,7 +19,7 @@ UNNAMED_SHARE = 0.75
 UNNAMED_RECORDS = 2
 
 
-def total_columns(figures: Figures, headings: Sequence[Heading], records: np.ndarray) -> list[Checks]:
+def total_columns(figures: NumberColumns, headings: Sequence[Heading], records: np.ndarray) -> list[TotalChecks]:
     measures = figures.measures
     if len(measures) < 3 or not len(records):
         return []
@@ -74,9 +74,9 @@ def _noise(parts: np.ndarray) -> np.ndarray:
     return PRECISION * abs(parts).sum(axis=1)
 
 
-def _check(figures: Figures, column: int, parts: list[int], records: np.ndarray) -> Checks:
+def _check(figures: NumberColumns, column: int, parts: list[int], records: np.ndarray) -> TotalChecks:
     values = np.nan_to_num(np.stack([figures.amounts(part)[records] for part in parts], axis=1))
     sums = values.sum(axis=1)
     gaps = np.any([figures.withheld(part)[records] for part in parts], axis=0)
     labels = np.full(len(records), max(figures.measures[0] - 1, 0))
-    return judge(figures, column, records, labels, sums, _noise(values), gaps)
+    return check_totals(figures, column, records, labels, sums, _noise(values), gaps)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from unbinder.layex.checks import Checks, agrees, judge
-from unbinder.layex.figures import Figures
+from unbinder.layex.checks import TotalChecks, agrees, check_totals
 from unbinder.layex.patterns import ROW, SUBFOOTER, SUBHEADER
-from unbinder.layex.tokens import NUMBER, TOTAL, YEAR, stands_in
-from unbinder.layex.unnamed_totals import NONE, Groups, unnamed_totals
+from unbinder.layex.tokens import NUMBER, TOTAL, YEAR, is_placeholder
+from unbinder.layex.unnamed_totals import NO_RANGES, SumRanges, unnamed_totals
+from unbinder.layex.value_columns import NumberColumns
 
 LONG_SUM = 4
 # Names of things begin with the word, as in `Total Nitrogen`; they seldom end with it or consist of it.
@@ -24,30 +24,30 @@ class TotalRows:
     lines: np.ndarray
     labels: np.ndarray
     """The column of each one's label."""
-    checks: list[Checks]
+    checks: list[TotalChecks]
     dismissed: np.ndarray
     """Lines that hold the word but are records."""
     lookalikes: np.ndarray
     """Those of them that are also shaped like a total, such as `Total Wine, 40`."""
-    groups: Groups = NONE
+    groups: SumRanges = NO_RANGES
     """The run of lines that each total sums."""
     names_group: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
     """Whether each total's label holds the name of its group."""
-    unnamed: Groups = NONE
+    unnamed: SumRanges = NO_RANGES
     """The totals that have no word for it."""
-    doubtful: np.ndarray = field(default_factory=lambda: NONE.lines)
+    doubtful: np.ndarray = field(default_factory=lambda: NO_RANGES.lines)
     """Records that add up like such totals, but may do so by chance."""
 
 
-def total_rows(figures: Figures, roles: np.ndarray, names: Sequence[str], roles_are_final: bool) -> TotalRows:
+def total_rows(figures: NumberColumns, roles: np.ndarray, names: Sequence[str], roles_are_final: bool) -> TotalRows:
     is_record = (roles == ROW) & ~(figures.grid.tokens & TOTAL).any(axis=1)
-    unnamed, doubtful = (NONE, NONE.lines) if roles_are_final else unnamed_totals(figures, is_record)
+    unnamed, doubtful = (NO_RANGES, NO_RANGES.lines) if roles_are_final else unnamed_totals(figures, is_record)
     found = _with_stated_totals(figures, roles, names, roles_are_final, unnamed)
     return replace(found, unnamed=unnamed, doubtful=np.setdiff1d(doubtful, found.lines))
 
 
 def _with_stated_totals(
-    figures: Figures, roles: np.ndarray, names: Sequence[str], roles_are_final: bool, unnamed: Groups
+    figures: NumberColumns, roles: np.ndarray, names: Sequence[str], roles_are_final: bool, unnamed: SumRanges
 ) -> TotalRows:
     """The unnamed totals, and those that a word, a role or the last place marks."""
     grid = figures.grid
@@ -85,7 +85,7 @@ def _with_stated_totals(
         roles = roles.copy()
         roles[lines[~accepted]] = ROW
         trial = _Sums(figures, roles, lines[accepted], unnamed)
-    groups, lookalikes = Groups(trial.lines, trial.starts, trial.stops), lines[shaped & ~accepted]
+    groups, lookalikes = SumRanges(trial.lines, trial.starts, trial.stops), lines[shaped & ~accepted]
     return TotalRows(trial.lines, trial.labels, trial.checks(names), lines[~accepted], lookalikes, groups, trial.named)
 
 
@@ -97,7 +97,7 @@ def latest(marked: np.ndarray) -> np.ndarray:
 class _Sums:
     """Some lines taken as totals, each with the run of records that suits it best."""
 
-    def __init__(self, figures: Figures, roles: np.ndarray, lines: np.ndarray, settled: Groups) -> None:
+    def __init__(self, figures: NumberColumns, roles: np.ndarray, lines: np.ndarray, settled: SumRanges) -> None:
         grid = figures.grid
         self.figures, self.grid, self.lines = figures, grid, lines
         self.is_record = roles == ROW
@@ -126,7 +126,7 @@ class _Sums:
         self.starts, self.stops, self.counts = starts[best], stops[best], counts[best]
         self.agreeing = agreeing[best]
 
-    def checks(self, names: Sequence[str]) -> list[Checks]:
+    def checks(self, names: Sequence[str]) -> list[TotalChecks]:
         found = []
         for column in self.figures.measures:
             stated = self.figures.amounts(column)[self.lines]
@@ -136,7 +136,7 @@ class _Sums:
             rates = np.array([text.endswith("%") for text in self.grid.texts[self.grid.codes[self.lines, column]]])
             rates |= bool(_RATE.search(names[column]))
             open_ = gaps | (self.counts == 0) | (rates & (stated != 100)) | ~self._covers(column)
-            found.append(judge(self.figures, column, self.lines, self.labels, sums, noise, open_))
+            found.append(check_totals(self.figures, column, self.lines, self.labels, sums, noise, open_))
         return found
 
     def continues_group(self) -> np.ndarray:
@@ -156,7 +156,7 @@ class _Sums:
             worded = grid.written[lines, column] & (grid.tokens[lines, column] & (NUMBER | YEAR) != NUMBER)
             at = np.flatnonzero(worded & (self.labels < column) & ~found)
             texts = grid.texts[grid.codes[lines[at], column]]
-            found[at] = [not (stands_in(text) or _EVERYTHING.fullmatch(text)) for text in texts]
+            found[at] = [not (is_placeholder(text) or _EVERYTHING.fullmatch(text)) for text in texts]
         return found
 
     def reaches_largest(self, rows: np.ndarray) -> np.ndarray:

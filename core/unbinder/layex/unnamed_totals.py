@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unbinder.layex.figures import Figures
+from unbinder.layex.value_columns import NumberColumns
 
 MOST_MEASURES = 8
 """So many columns settle it, and more would only take memory."""
@@ -18,34 +18,34 @@ LONGEST_GROUP = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class SumRanges:
     """Lines, each with the run of lines that it would sum. A run holds its own line if that comes first."""
 
     lines: np.ndarray
     starts: np.ndarray
     stops: np.ndarray
 
-    def only(self, chosen: np.ndarray) -> "Groups":
-        return Groups(self.lines[chosen], self.starts[chosen], self.stops[chosen])
+    def only(self, chosen: np.ndarray) -> "SumRanges":
+        return SumRanges(self.lines[chosen], self.starts[chosen], self.stops[chosen])
 
-    def joined(self, other: "Groups") -> "Groups":
+    def joined(self, other: "SumRanges") -> "SumRanges":
         both = np.hstack([(each.lines, each.starts, each.stops) for each in (self, other)])
-        return Groups(*both[:, both[0].argsort()])
+        return SumRanges(*both[:, both[0].argsort()])
 
-    def innermost(self) -> "Groups":
+    def innermost(self) -> "SumRanges":
         """Those whose runs hold no other of the lines."""
         held = self.lines.searchsorted(self.stops) - self.lines.searchsorted(self.starts)
         return self.only(held == (self.starts == self.lines))
 
 
-NONE = Groups(*np.zeros((3, 0), int))
+NO_RANGES = SumRanges(*np.zeros((3, 0), int))
 
 
-def unnamed_totals(figures: Figures, is_record: np.ndarray) -> tuple[Groups, np.ndarray]:
+def unnamed_totals(figures: NumberColumns, is_record: np.ndarray) -> tuple[SumRanges, np.ndarray]:
     """The subtotals among the records, and the lines that add up like subtotals but may do so by chance."""
     if not figures.measures:
-        return NONE, NONE.lines
-    found = NONE
+        return NO_RANGES, NO_RANGES.lines
+    found = NO_RANGES
     while True:
         level, doubtful = _next_level(figures, is_record, found.lines)
         if not len(level.lines):
@@ -53,29 +53,29 @@ def unnamed_totals(figures: Figures, is_record: np.ndarray) -> tuple[Groups, np.
         found = found.joined(level)
 
 
-def _next_level(figures: Figures, is_record: np.ndarray, inner: np.ndarray) -> tuple[Groups, np.ndarray]:
+def _next_level(figures: NumberColumns, is_record: np.ndarray, inner: np.ndarray) -> tuple[SumRanges, np.ndarray]:
     """The subtotals around the `inner` ones, or the innermost if none is known yet; and the lines in doubt."""
     stops_runs, is_record = ~is_record, is_record.copy()
     is_record[inner] = False
-    sums, doubtful = _Running(figures, is_record), NONE.lines
+    sums, doubtful = _Running(figures, is_record), NO_RANGES.lines
     for groups in _set_apart(figures, is_record, stops_runs):
         nests = inner.searchsorted(groups.stops) > inner.searchsorted(groups.starts)
         groups = groups.only((sums.counts(groups) > 0) & (nests | (not len(inner))))
         agreeing, digits = sums.test(groups)
         if digits and agreeing.mean() >= ADDING_UP:
             if digits >= PROOF:
-                return groups, NONE.lines
+                return groups, NO_RANGES.lines
             doubtful = groups.lines[agreeing]
     if len(inner):
-        return NONE, doubtful
+        return NO_RANGES, doubtful
     for groups in sums.partitions():
         agreeing, digits = sums.test(groups)
         if agreeing.all() and digits >= 2 * PROOF and (sums.counts(groups) > 1).sum() > 1:
-            return groups, NONE.lines
-    return NONE, np.union1d(doubtful, sums.nested())
+            return groups, NO_RANGES.lines
+    return NO_RANGES, np.union1d(doubtful, sums.nested())
 
 
-def _set_apart(figures: Figures, is_record: np.ndarray, stops_runs: np.ndarray) -> Iterator[Groups]:
+def _set_apart(figures: NumberColumns, is_record: np.ndarray, stops_runs: np.ndarray) -> Iterator[SumRanges]:
     """The lines that leave one column of text blank, taken to close their groups, then to open them."""
     grid = figures.grid
     for column in sorted(set(range(grid.width)) - set(figures.measures)):
@@ -85,26 +85,26 @@ def _set_apart(figures: Figures, is_record: np.ndarray, stops_runs: np.ndarray) 
         lines = np.flatnonzero(apart)
         ends = np.concatenate([[-1], np.flatnonzero(apart | stops_runs), [grid.height]])
         at = ends.searchsorted(lines)
-        yield Groups(lines, ends[at - 1] + 1, lines)
-        yield Groups(lines, lines, ends[at + 1])
+        yield SumRanges(lines, ends[at - 1] + 1, lines)
+        yield SumRanges(lines, lines, ends[at + 1])
 
 
 class _Running:
     """Running sums of the records' figures."""
 
-    def __init__(self, figures: Figures, is_record: np.ndarray) -> None:
+    def __init__(self, figures: NumberColumns, is_record: np.ndarray) -> None:
         amounts = np.stack([figures.amounts(column) for column in figures.measures[-MOST_MEASURES:]], axis=1)
         self.records = np.flatnonzero(is_record)
         self.amounts = np.where(is_record[:, None], np.nan_to_num(amounts, posinf=0, neginf=0), 0)
         self.running = np.vstack([np.zeros(amounts.shape[1]), self.amounts.cumsum(axis=0)])
         self.noise = 1e-12 * abs(self.amounts).sum(axis=0)
 
-    def counts(self, groups: Groups) -> np.ndarray:
+    def counts(self, groups: SumRanges) -> np.ndarray:
         """How many records each line would sum."""
         within = self.records.searchsorted(groups.stops) - self.records.searchsorted(groups.starts)
         return within - (groups.starts == groups.lines)
 
-    def test(self, groups: Groups) -> tuple[np.ndarray, int]:
+    def test(self, groups: SumRanges) -> tuple[np.ndarray, int]:
         """Which lines add up, and how many digits came out right. Rates stand beside sums, so half a line will do."""
         stated = self.amounts[groups.lines]
         own = np.where((groups.starts == groups.lines)[:, None], stated, 0)
@@ -114,15 +114,15 @@ class _Running:
         telling = stated[right & (agreeing & (self.counts(groups) > 1))[:, None]]
         return agreeing, int((np.log10(np.maximum(abs(telling), 1)).astype(int) + 1).sum())
 
-    def partitions(self) -> Iterator[Groups]:
+    def partitions(self) -> Iterator[SumRanges]:
         """Where nothing but an indent sets subtotals apart, they divide all the records into groups."""
         for column, noise in zip(self.amounts[self.records].T, self.noise, strict=True):
             if (column < 0).any():
                 continue
             if len(cuts := _cuts(column, noise)) > 2:
-                yield Groups(self.records[cuts[:-1]], self.records[cuts[:-1]], self.records[cuts[1:] - 1] + 1)
+                yield SumRanges(self.records[cuts[:-1]], self.records[cuts[:-1]], self.records[cuts[1:] - 1] + 1)
             if len(cuts := len(column) - _cuts(column[::-1], noise)[::-1]) > 2:
-                yield Groups(self.records[cuts[1:] - 1], self.records[cuts[:-1]], self.records[cuts[1:] - 1])
+                yield SumRanges(self.records[cuts[1:] - 1], self.records[cuts[:-1]], self.records[cuts[1:] - 1])
 
     def nested(self) -> np.ndarray:
         """The lines that would be subtotals if all the records were in groups of groups."""
@@ -132,7 +132,7 @@ class _Running:
                 digits = np.log10(np.maximum(column[::step][closing], 1)).astype(int) + 1
                 if digits.sum() >= 2 * PROOF:
                     return self.records[::step][closing]
-        return NONE.lines
+        return NO_RANGES.lines
 
 
 def _nested_sums(values: np.ndarray) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from unbinder.config.dataset import ColumnSettings
-from unbinder.extract.corrections import PERSON, corrected_field, fit, fitted, under_redactions
+from unbinder.extract.corrections import PERSON, corrected_field, match_labels, matching_anchor, withhold_redacted
 from unbinder.extract.dataset.columns import clean_value
 from unbinder.pipeline.stages import VALUES
 from unbinder.pipeline.values import example_columns
@@ -26,7 +26,7 @@ class AddedValues:
 
     def labels(self, page: PageId) -> Sequence[ValueLabel]:
         given = [each for each in self.ws.labels.of_kind(ValueLabel, *page) if each.anchor.table == self.table]
-        return under_redactions(given, filter(None, map(self.ws.parsed, [page])))
+        return withhold_redacted(given, filter(None, map(self.ws.parsed, [page])))
 
     def found(self, page: PageId) -> list[FoundValue]:
         stored = self.ws.results.get(VALUES, page) if self.taught else None
@@ -36,7 +36,7 @@ class AddedValues:
         """For each row that starts on the page, its taught and given values by column."""
         added: list[dict[str, Value]] = [{} for _ in rows]
         for value in (*map(self._of_model, self.found(page)), *map(_of_person, labels)):
-            if (at := fit(replace(value.anchor, column=""), rows)) is not None:
+            if (at := matching_anchor(replace(value.anchor, column=""), rows)) is not None:
                 anchor = replace(rows[at], column=value.anchor.column)
                 added[at][anchor.column] = self._typed(replace(value, anchor=anchor))
         return added
@@ -65,7 +65,7 @@ class AddedValues:
         labels = self.labels(page) if printout.records else ()
         printed = [value for record in printout.records for value in record.values]
         given = (
-            {printed[at]: label for at, label in fitted(labels, list(map(record_anchor, printed))).items()}
+            {printed[at]: label for at, label in match_labels(labels, list(map(record_anchor, printed))).items()}
             if labels
             else {}
         )

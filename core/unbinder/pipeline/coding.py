@@ -6,7 +6,7 @@ from heapq import nlargest
 from pathlib import Path
 
 from unbinder.execution.backend import Backend
-from unbinder.extract.narratives import Narrative, legible
+from unbinder.extract.narratives import Narrative, has_legible_text
 from unbinder.payload import key_of
 from unbinder.pipeline.work import Work
 from unbinder.records.codes import Ranking, Suggestion
@@ -33,7 +33,7 @@ def code_files(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> None:
     if due and (bundle := ws.models.latest("codes")):
         suggestions = suggest_codes(ws, bundle, texts, runtime.backend, runtime.cores)
     else:
-        suggestions = (Suggestion(legible=legible(text)) for text in texts)
+        suggestions = (Suggestion(legible=has_legible_text(text)) for text in texts)
     runtime.progress.start("Coding narratives", len(due))
     for (first, key), suggestion in zip(due.items(), suggestions, strict=True):
         ws.results.put(work.stage, first, key, suggestion)

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from unbinder.extract.corrections import under_redactions
-from unbinder.extract.emails.messages import corrected_messages, dated
+from unbinder.extract.corrections import withhold_redacted
+from unbinder.extract.emails.messages import corrected_messages, with_dates
 from unbinder.extract.emails.parties import read_recipients, read_sender
 from unbinder.extract.emails.people import Person, find_people
 from unbinder.extract.emails.threads import first_copies, summarise, thread_starts
@@ -55,8 +55,8 @@ def document_messages(ws: Workspace, documents: Iterable[Document]) -> Iterator[
             pages = dict.fromkeys(message.page for message in found.messages)
             given = (label for page in pages for label in ws.labels.of_kind(ValueLabel, *page))
             own = [label for label in given if label.anchor.table == "messages"]
-            labels = under_redactions(own, filter(None, map(ws.parsed, document.pages)))
-            yield document, dated(corrected_messages(found.messages, labels), ws.settings.emails.date_order)
+            labels = withhold_redacted(own, filter(None, map(ws.parsed, document.pages)))
+            yield document, with_dates(corrected_messages(found.messages, labels), ws.settings.emails.date_order)
 
 
 def _parties(message: Message) -> Iterator[tuple[str, ColumnState, Party]]:

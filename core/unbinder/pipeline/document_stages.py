@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from unbinder.execution.backend import Backend
 from unbinder.extract.corrections import corrected_cells, corrected_fields
+from unbinder.extract.dataset.calculated import Dataset
 from unbinder.extract.dataset.facts import Facts
-from unbinder.extract.dataset.rules import Dataset
-from unbinder.extract.emails.overlay import with_header_fields
+from unbinder.extract.emails.overlay import values_by_page, with_header_fields
 from unbinder.extract.fields import page_fields
 from unbinder.extract.narratives import Narrative, narrative_regions
 from unbinder.extract.page_breaks import JoinedFields
@@ -62,12 +62,12 @@ def _tagger(folder: Path, published: int, backend: Backend) -> "Tagger":
 
 def fields(inputs: DocumentInputs) -> DocumentFields:
     library, settings = inputs.get(Learned).library, inputs.settings.fields
-    messages, joined = inputs.get(DocumentMessages).messages, JoinedFields(settings)
+    header_values, joined = values_by_page(inputs.get(DocumentMessages).messages), JoinedFields(settings)
 
     def read(page: ParsedPage) -> DocumentFields:
         own = page_fields(page, inputs.get(Tags, page.id), library, settings, inputs.get(PageStamps, page.id))
         printed = with_printout_fields(own.fields, inputs.get(PrintoutPage, page.id))
-        joined.add(page, replace(own, fields=tuple(with_header_fields(printed, page, messages))))
+        joined.add(page, replace(own, fields=tuple(with_header_fields(printed, page, header_values[page.id]))))
         return own
 
     found = inputs.map_pages(read)

@@ -15,6 +15,7 @@ from unbinder.reading.containers import ARCHIVES
 from unbinder.reading.index import DISTURBED, Contents, Found, Hashes, Watch, find_files, hash_file, probe_file
 from unbinder.reading.source import OTHER_KIND, SUFFIXES
 from unbinder.records.documents import IndexedFile
+from unbinder.spreadsheets.suffixes import SPREADSHEET_SUFFIXES
 from unbinder.workspace import Workspace
 from unbinder.workspace.history import KnownFile
 from unbinder.workspace.outputs import written_hashes
@@ -23,7 +24,6 @@ FORGOTTEN = "it was forgotten; `unbinder forget --undo` takes that back"
 OUTPUT = "an export or sample that unbinder wrote, whose pages would be counted twice"
 SPOILT = "{fault}. The pages of {name}, which was whole here, are kept; `unbinder forget` them to read this instead"
 TRIES = 3
-TABLES = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -225,7 +225,7 @@ class _Index:
             return replace(file, status="skipped", reason=OUTPUT)
         if path.suffix.lower() in ARCHIVES:
             return replace(file, status="unpacked")
-        if path.suffix.lower() in TABLES:
+        if path.suffix.lower() in SPREADSHEET_SUFFIXES:
             return replace(file, status="table")
         if path.suffix.lower() not in SUFFIXES:
             return replace(file, status="skipped", reason=OTHER_KIND)

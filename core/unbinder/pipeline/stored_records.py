@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from unbinder.extract.printouts.listing import Family, Kinds, families
+from unbinder.extract.printouts.listing import ConfiguredKinds, Family, families
 from unbinder.extract.printouts.overlay import with_printout_tables
 from unbinder.pipeline.added_values import AddedValues
 from unbinder.pipeline.stages import PRINTOUTS
@@ -35,12 +35,12 @@ def stored_printouts(ws: Workspace, pages: Iterable[PageId] | None = None) -> It
 
 def stored_families(ws: Workspace, pages: Iterable[PageId] | None = None) -> Iterator[Family]:
     """Under the names that the settings give."""
-    return map(Kinds(ws.settings).named, families(stored_printouts(ws, pages)))
+    return map(ConfiguredKinds(ws.settings).named, families(stored_printouts(ws, pages)))
 
 
 def stored_records(ws: Workspace, pages: Iterable[PageId] | None = None) -> Iterator[tuple[Record, DatasetRow]]:
     """In reading order, so a record comes before those under it."""
-    kinds = Kinds(ws.settings)
+    kinds = ConfiguredKinds(ws.settings)
     return (each for family in stored_families(ws, pages) for each in kinds.rows(family))
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from heapq import nsmallest
 
 from unbinder.extract.forms.learning import group_pages, learn_templates
-from unbinder.extract.forms.templates import Library, Templates
+from unbinder.extract.forms.templates import FormTemplates, TemplateLibrary
 from unbinder.payload import key_of
 from unbinder.pipeline.work import Work
 from unbinder.progress import Progress
@@ -25,7 +25,7 @@ STRAYS_KEPT = 40
 
 @dataclass(frozen=True)
 class Learned:
-    templates: Templates = field(default_factory=Templates)
+    templates: FormTemplates = field(default_factory=FormTemplates)
     pages: int = 0
     """The size of the collection when all were last learned."""
     sources: Mapping[str, str] = field(default_factory=dict)
@@ -38,8 +38,8 @@ class Learned:
     """The latest pages that had too few copies to make a form. A later addition may bring the rest."""
 
     @cached_property
-    def library(self) -> Library:
-        return Library(self.templates)
+    def library(self) -> TemplateLibrary:
+        return TemplateLibrary(self.templates)
 
 
 def are_wanted(ws: Workspace) -> bool:
@@ -98,7 +98,7 @@ def _with_added_forms(ws: Workspace, known: Learned, added: Collection[str]) -> 
     copies = {page for group in groups for page in group}
     learned = replace(
         known,
-        templates=Templates((*old.forms, *new.forms), {**new.spellings, **old.spellings}),
+        templates=FormTemplates((*old.forms, *new.forms), {**new.spellings, **old.spellings}),
         sources={**known.sources, **_readings(ws, {page.fileid for page in copies})},
         strays=tuple(strays[-STRAYS_KEPT:]),
     )

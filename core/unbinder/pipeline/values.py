@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from unbinder.config.dataset import ColumnSettings, DatasetSettings
-from unbinder.extract.corrections import under_redactions
+from unbinder.extract.corrections import withhold_redacted
 from unbinder.pipeline.inputs import DocumentInputs
 from unbinder.pipeline.searched_rows import searched_rows
 from unbinder.pipeline.work import Work
@@ -52,7 +52,7 @@ def _model(packed: PackedModel) -> "ValueModel":
 
 def value_labels(inputs: DocumentInputs, table: TableName) -> Sequence[ValueLabel]:
     labels = [each for each in inputs.labels if isinstance(each, ValueLabel) and each.anchor.table == table]
-    return under_redactions(labels, inputs.pages)
+    return withhold_redacted(labels, inputs.pages)
 
 
 def example_columns(ws: Workspace, table: TableName = "documents") -> dict[str, ColumnSettings]:

@@ -16,10 +16,10 @@ NumberedRow = tuple[int, dict[str, str]]
 
 def read_columns(path: Path, wanted: Sequence[Sequence[str]]) -> tuple[int, Iterator[NumberedRow]]:
     """Which of the wanted sets of columns the file holds, and its non-empty rows with their numbers, from 1."""
-    from unbinder.spreadsheets.workbooks import read_sheets  # slow to import, and most runs read no sheet
+    from unbinder.spreadsheets.workbooks import read_worksheets  # slow to import, and most runs read no sheet
 
     nearest: list[str] = []
-    for sheet in read_sheets(path):
+    for sheet in read_worksheets(path):
         rows = ((number, [cell_text(value) for value in row]) for number, row in enumerate(sheet.rows, 1))
         filled = ((number, row) for number, row in rows if any(row))
         for number, row in islice(filled, HEADER_SEARCH_ROWS):

@@ -19,33 +19,32 @@ from python_calamine import (
 
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.spreadsheets.delimited import delimited_rows
+from unbinder.spreadsheets.suffixes import ZIPPED_SUFFIXES
 from unbinder.spreadsheets.workbook_limits import check_unpacking
+from unbinder.spreadsheets.workbook_styles.appearance import Appearance, appearance_of
 from unbinder.spreadsheets.workbook_styles.conditions import formula_value
-from unbinder.spreadsheets.workbook_styles.looks import Look, look_of
 from unbinder.spreadsheets.workbook_styles.ods import ods_styles
-from unbinder.spreadsheets.workbook_styles.sheet import SheetStyles
+from unbinder.spreadsheets.workbook_styles.worksheet import WorksheetStyles
 from unbinder.spreadsheets.workbook_styles.xls import xls_styles
 from unbinder.spreadsheets.workbook_styles.xlsx import xlsx_styles
 
-ZIPPED_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
-SHEET_SUFFIXES = (*ZIPPED_SUFFIXES, ".xls", ".csv", ".tsv", ".tab", ".txt")
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 MAX_FILE_BYTES = 1 << 30
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class Worksheet:
     name: str
     rows: Iterator[Sequence[object]]
     """From the first row and column on, empty rows included, and with whatever `styles` would hide."""
-    styles: SheetStyles = field(default_factory=SheetStyles)
+    styles: WorksheetStyles = field(default_factory=WorksheetStyles)
     hidden: bool = False
     """Whether the sheet was passed over because it is hidden. It then has no rows."""
     columns: Callable[[Collection[int]], dict[int, list[object]]] = lambda numbers: {}
     """Reads some columns again, as formulas see them."""
 
 
-def read_sheets(path: Path, *, hidden_too: bool = False) -> Iterator[Sheet]:
+def read_worksheets(path: Path, *, hidden_too: bool = False) -> Iterator[Worksheet]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LimitExceeded(f"{path} is larger than {MAX_FILE_BYTES >> 30} GB. Split it up.")
@@ -56,7 +55,7 @@ def read_sheets(path: Path, *, hidden_too: bool = False) -> Iterator[Sheet]:
         elif path.suffix.lower() in ZIPPED_SUFFIXES or re.match(rb"\W*(<[?!]|<html|<table|%PDF)", start, re.I):
             raise UnbinderError(f"{path} is not the spreadsheet that its name says. Open it and save it as xlsx.")
         else:
-            yield Sheet("", delimited_rows(path))
+            yield Worksheet("", delimited_rows(path))
     except OSError as error:
         raise UnbinderError(f"{path}: {error.strerror or error}") from error
     except PasswordError as error:
@@ -69,7 +68,7 @@ def _damaged(path: Path, error: Exception) -> UnbinderError:
     return UnbinderError(f"{path} cannot be read as a workbook: {error}. Save it again as xlsx.")
 
 
-def _worksheets(path: Path, zipped: bool, hidden_too: bool) -> Iterator[Sheet]:
+def _worksheets(path: Path, zipped: bool, hidden_too: bool) -> Iterator[Worksheet]:
     opendocument = False
     if zipped:
         with ZipFile(path) as archive:
@@ -81,12 +80,12 @@ def _worksheets(path: Path, zipped: bool, hidden_too: bool) -> Iterator[Sheet]:
     styles = _styles(path, zipped, opendocument)
     for about in workbook.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible and not hidden_too:
-            yield Sheet(about.name, iter(()), hidden=True)
+            yield Worksheet(about.name, iter(()), hidden=True)
         elif about.typ == SheetTypeEnum.WorkSheet:
             yield _sheet(workbook, about.name, styles.get(about.name))
 
 
-def _styles(path: Path, zipped: bool, opendocument: bool) -> dict[str, SheetStyles]:
+def _styles(path: Path, zipped: bool, opendocument: bool) -> dict[str, WorksheetStyles]:
     """By sheet. An xlsb workbook gives none."""
     try:
         if not zipped:
@@ -98,22 +97,22 @@ def _styles(path: Path, zipped: bool, opendocument: bool) -> dict[str, SheetStyl
         raise _damaged(path, error) from error
 
 
-def _sheet(workbook: CalamineWorkbook, name: str, styles: SheetStyles | None) -> Sheet:
+def _sheet(workbook: CalamineWorkbook, name: str, styles: WorksheetStyles | None) -> Worksheet:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-    styles = styles or SheetStyles(unjudged="the styles of an xlsb workbook")
-    looks = ((look_of(style), cells) for style, cells in styles.others.items())
+    styles = styles or WorksheetStyles(unjudged="the styles of an xlsb workbook")
+    looks = ((appearance_of(style), cells) for style, cells in styles.others.items())
     paddings = [(rows, columns, look) for look, cells in looks if look.mask for rows, columns in cells]
-    return Sheet(name, _rows(sheet, paddings), styles, columns=partial(_columns, sheet))
+    return Worksheet(name, _rows(sheet, paddings), styles, columns=partial(_columns, sheet))
 
 
-def _rows(sheet: CalamineSheet, paddings: Sequence[tuple[range, range, Look]]) -> Iterator[Sequence[object]]:
+def _rows(sheet: CalamineSheet, paddings: Sequence[tuple[range, range, Appearance]]) -> Iterator[Sequence[object]]:
     margin: list[object] = [""] * _margin(sheet)
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     if not margin and not paddings:
         yield from rows
         return
     waiting = sorted(paddings, key=lambda padding: padding[0].start, reverse=True)
-    active: list[tuple[range, range, Look]] = []
+    active: list[tuple[range, range, Appearance]] = []
     for number, values in enumerate(rows):
         row = [*margin, *values]
         while waiting and waiting[-1][0].start <= number:

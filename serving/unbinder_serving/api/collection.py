@@ -106,7 +106,7 @@ def fields(
     ws: Workspace, types: Sequence[str] = (), *, relearn: bool = False, progress: Progress = SILENT
 ) -> dict[str, list["Coverage"]]:
     """Each type's fields, checkboxes and table columns, from a sample of up to `DOCUMENTS_COVERED` documents."""
-    from unbinder.extract.coverage import cover
+    from unbinder.extract.coverage import field_coverage
     from unbinder.pipeline.run import relearn_forms
     from unbinder.pipeline.stored import document_facts, find_document
 
@@ -118,7 +118,10 @@ def fields(
     if missing := [kind for kind in types if kind not in counts]:
         raise UnbinderError(f"no document has the type {missing[0]!r}; the types are {', '.join(counts)}")
     samples = {kind: ws.pages.first_pages(kind, DOCUMENTS_COVERED) for kind in types or counts}
-    return {kind: cover(document_facts(ws, find_document(ws, each)) for each in ids) for kind, ids in samples.items()}
+    return {
+        kind: field_coverage(document_facts(ws, find_document(ws, each)) for each in ids)
+        for kind, ids in samples.items()
+    }
 
 
 def report(ws: Workspace, output: PathLike | None = None, *, progress: Progress = SILENT) -> Path:

@@ -20,9 +20,8 @@ from unbinder_serving.runtime import open_runtime
 if TYPE_CHECKING:
     from unbinder.export.archive.pack import Packed
     from unbinder.export.archive.restore import Restored
-    from unbinder.layex.output import Written
-    from unbinder.layex.sources import Source
-    from unbinder.layex.tidy import TidyTable, Unmatched
+    from unbinder.layex.output import WrittenTable
+    from unbinder.layex.sources import TableSource
     from unbinder.pipeline.stage import Stage
 
 MADE_BY = {"pages": "train pages", "regions": "train regions", "clusters": "discover"}
@@ -68,22 +67,20 @@ def run_alone(
 
 def tables(
     file: Path, to: Path, settings: LayexSettings, pages: Iterable[ParsedPage], hidden: bool = False
-) -> Iterator[tuple["Source", list[tuple["TidyTable | Unmatched", "Written"]]]]:
+) -> Iterator[tuple["TableSource", list["WrittenTable"]]]:
     """Write a file's tables as tidy records, yielding each worksheet or page table with what was made of it.
 
     `pages` is left unread for a workbook or a CSV file.
     """
-    from unbinder.layex.output import TableFolder
+    from unbinder.layex.output import write_tables
     from unbinder.layex.sources import page_sources, sheet_sources
-    from unbinder.layex.tidy import check_settings, tidy_grid
-    from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
+    from unbinder.layex.tidy import check_settings
+    from unbinder.spreadsheets.suffixes import TABLE_FILE_SUFFIXES
 
     check_settings(settings)
-    sources = sheet_sources(file, hidden_too=hidden) if file.suffix.lower() in SHEET_SUFFIXES else page_sources(pages)
-    folder = TableFolder(to, file)
-    for source in sources:
-        yield source, [(table, folder.write(source, table)) for table in tidy_grid(source.grid, settings)]
-    folder.write_report()
+    is_spreadsheet = file.suffix.lower() in TABLE_FILE_SUFFIXES
+    sources = sheet_sources(file, hidden_too=hidden) if is_spreadsheet else page_sources(pages)
+    yield from write_tables(sources, file, to, settings)
 
 
 def pack(file: Path, output: Path, settings: Settings, force: bool = False, **reading: Any) -> "Packed":

@@ -19,7 +19,7 @@ from unbinder_serving.cli.options import (
 
 if TYPE_CHECKING:
     from unbinder.config.layex import LayexSettings
-    from unbinder.layex.output import Written
+    from unbinder.layex.output import TableSummary
     from unbinder.records.documents import ParsedPage
 
 EXPLAIN_BATCH = 500
@@ -117,7 +117,7 @@ def _noting_faults(
             failed.append(str(error))
 
 
-def _summary(table: "Written") -> str:
+def _summary(table: "TableSummary") -> str:
     outcome = f"{table.records:,} records ({table.pattern})" if table.pattern else "UNMATCHED"
     outcome += f". Notes set apart: {len(table.notes):,}" * bool(table.notes)
     totals = ", ".join(f"{verdict}: {count:,}" for verdict, count in table.totals.items() if count)

@@ -21,7 +21,7 @@ from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.page_view import shown, view_page
 from unbinder.records.tags import Tags
 from unbinder.records.values import Row, Value
-from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
+from unbinder.spreadsheets.suffixes import TABLE_FILE_SUFFIXES
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_serving.service import replies
@@ -34,7 +34,7 @@ def parse(upload: Upload) -> replies.Parsed:
 
 
 def tables(settings: LayexSettings, upload: Upload) -> replies.Tables:
-    pages = () if upload.path.suffix.lower() in SHEET_SUFFIXES else _parsed(upload)
+    pages = () if upload.path.suffix.lower() in TABLE_FILE_SUFFIXES else _parsed(upload)
     try:
         ((_, found),) = upload.runtime.engine.map(tidy_tables, [TablesJob(upload.path, pages, settings)])
     except UnbinderError as error:

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from unbinder.reading.page import describe_engines
 from unbinder.reading.source import SUFFIXES
-from unbinder.spreadsheets.workbooks import SHEET_SUFFIXES
+from unbinder.spreadsheets.suffixes import TABLE_FILE_SUFFIXES
 from unbinder_serving.service import replies
 from unbinder_serving.service.methods import METHODS, Method
 from unbinder_serving.service.state import ServerState
@@ -50,7 +50,7 @@ def _taking_a_file(method: Method) -> Callable[[Request], Any]:
 
 
 async def _tables(request: Request, query: Annotated[TableOptions, Query()]) -> Any:
-    async with server_state(request).received(request, {*SUFFIXES, *SHEET_SUFFIXES}) as form:
+    async with server_state(request).received(request, {*SUFFIXES, *TABLE_FILE_SUFFIXES}) as form:
         try:
             options = TableOptions(**query.model_dump() | {name: _value(text) for name, text in form.fields.items()})
         except ValidationError as error:

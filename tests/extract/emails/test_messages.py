@@ -4,7 +4,7 @@ import pytest
 from typesetting import line, lines, page, redaction
 
 from unbinder.extract.emails.labels import may_hold_a_header
-from unbinder.extract.emails.messages import dated, find_messages
+from unbinder.extract.emails.messages import find_messages, with_dates
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId
 from unbinder.records.stamps import PageStamps
@@ -28,7 +28,7 @@ def read(*pages, source="ocr"):
     readings = [replace(page(words), source=source) for words in pages]
     assert any(map(may_hold_a_header, readings))
     given = [(PageId("f", number), each, PageStamps()) for number, each in enumerate(readings, 1)]
-    return dated(find_messages(given, 0.5), None)
+    return with_dates(find_messages(given, 0.5), None)
 
 
 def texts(message, *columns):

@@ -12,7 +12,7 @@ from sklearn.metrics import average_precision_score
 
 from unbinder.config.run import DeviceChoice
 from unbinder.errors import UnbinderError
-from unbinder.extract.narratives import legible
+from unbinder.extract.narratives import has_legible_text
 from unbinder.payload import key_of
 from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.codes.embeddings import ENCODER, embedder
@@ -60,7 +60,9 @@ def train_codes(ws: Workspace, recipe: CodeRecipe, runtime: Runtime, device: Dev
 
 def learn_codes(ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, runtime: Runtime) -> Evaluation:
     """Publish a model learned from the examples. `run` then applies it."""
-    readable = sorted((each for each in examples if legible(each.text)), key=lambda each: key_of(each.text, each.id))
+    readable = sorted(
+        (each for each in examples if has_legible_text(each.text)), key=lambda each: key_of(each.text, each.id)
+    )
     coded = [each for each in readable if each.codes is not None]
     if lost := sum(each.codes is not None for each in examples) - len(coded):
         runtime.progress.note(f"Coded narratives that are left out because they are empty or wholly redacted: {lost:,}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
-from unbinder.extract.corrections import fit, under_redactions
+from unbinder.extract.corrections import matching_anchor, withhold_redacted
 from unbinder.pipeline.searched_rows import SearchedRow, searched_rows
 from unbinder.pipeline.stored import value_inputs
 from unbinder.predict.values.features import Describer
@@ -59,13 +59,13 @@ class Examples:
     def _examples(self, table: TableName, document: Document, labels: Sequence[ValueLabel]) -> Iterator[Example]:
         if table not in ("documents", "records", "messages"):
             return
-        shown = under_redactions(labels, self.ws.parsed_pages(document.pages))
+        shown = withhold_redacted(labels, self.ws.parsed_pages(document.pages))
         if table == "documents":
             yield from (each for each in _divided(document, shown) if each.label.state in ("present", "blank"))
             return
         rows = self._rows(document, table)
         for label in (label for label in shown if label.state in ("present", "blank")):
-            at = fit(replace(label.anchor, column=""), [row.anchor for row in rows])
+            at = matching_anchor(replace(label.anchor, column=""), [row.anchor for row in rows])
             if at is not None and label.anchor.column not in rows[at].read:
                 yield Example(label, document, rows[at].anchor, rows[at].kind)
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from unbinder.extract.emails.dates import date_span
-from unbinder.extract.emails.entries import Entry, Header, words_between
-from unbinder.extract.emails.lines import TextLine
+from unbinder.extract.emails.header_entries import EmailHeader, HeaderEntry, words_between
+from unbinder.extract.emails.lines import EmailLine
 from unbinder.records.reading import Word
 
 LONGEST_ATTRIBUTION = 3
@@ -15,7 +15,7 @@ _OPENS_ATTRIBUTION = re.compile(r"\W*(?:[O0]n|Op|Am|Le|El)")
 _WROTE = re.compile(r"(.*?)\s*(?:\bwr[o0]te|a écrit|escribió)\s?[:;.]?[\s-]*|.*?\b(?:schreef|schrieb) (.*):")
 
 
-def read_attribution(lines: Sequence[TextLine], start: int) -> Header | None:
+def read_attribution(lines: Sequence[EmailLine], start: int) -> EmailHeader | None:
     if not _OPENS_ATTRIBUTION.fullmatch(lines[start].words[0].text):
         return None
     words: list[Word] = []
@@ -25,6 +25,9 @@ def read_attribution(lines: Sequence[TextLine], start: int) -> Header | None:
         if (wrote := _WROTE.fullmatch(text)) and (span := date_span(text)) and len(text[: span[0]].split()) == 1:
             group = 1 if wrote[1] is not None else 2
             sender = words_between(words, max(span[1], wrote.start(group)), wrote.end(group))
-            entries = {"date": Entry(lines[start], words_between(words, *span)), "from": Entry(lines[start], sender)}
-            return Header(start, stop, entries)
+            entries = {
+                "date": HeaderEntry(lines[start], words_between(words, *span)),
+                "from": HeaderEntry(lines[start], sender),
+            }
+            return EmailHeader(start, stop, entries)
     return None

@@ -7,9 +7,9 @@ from rapidfuzz.fuzz import ratio
 
 from unbinder.extract.emails.attributions import read_attribution
 from unbinder.extract.emails.dates import TIME, date_span
-from unbinder.extract.emails.entries import Entry, Header, words_between
-from unbinder.extract.emails.labels import OTHER, SENT, Label, read_label
-from unbinder.extract.emails.lines import NEXT_LINE, WIDE_GAP, TextLine
+from unbinder.extract.emails.header_entries import EmailHeader, HeaderEntry, words_between
+from unbinder.extract.emails.labels import OTHER, SENT, HeaderLabel, read_label
+from unbinder.extract.emails.lines import NEXT_LINE, WIDE_GAP, EmailLine
 from unbinder.records.messages import RECIPIENT_COLUMNS
 from unbinder.records.reading import Word
 from unbinder.spelling import plain
@@ -25,7 +25,7 @@ REPLY = re.compile(r"\W?(?:re|fwd?|aw|wg|antw|tr|rv)\s?[:;]", re.I)
 _MESSAGE_COUNT = re.compile(r"[\dlI]{1,3} messages?")
 
 
-def find_headers(lines: Sequence[TextLine]) -> Iterator[Header]:
+def find_headers(lines: Sequence[EmailLine]) -> Iterator[EmailHeader]:
     labels = [read_label(line.words) for line in lines]
     at = free = 0
     subject = None
@@ -40,17 +40,19 @@ def find_headers(lines: Sequence[TextLine]) -> Iterator[Header]:
         at = free = header.stop
 
 
-def is_separator(line: TextLine) -> bool:
+def is_separator(line: EmailLine) -> bool:
     return any(ratio(plain(line.text), each) >= SEPARATOR_LIKENESS for each in SEPARATORS) and len(line.words) < 7
 
 
-def _labelled(lines: Sequence[TextLine], labels: Sequence[Label | None], start: int, free: int) -> Header | None:
+def _labelled(
+    lines: Sequence[EmailLine], labels: Sequence[HeaderLabel | None], start: int, free: int
+) -> EmailHeader | None:
     """The header whose first label is on a line. Lines before `free` belong to the header before."""
     if not (first := labels[start]) or first.column == OTHER:
         return None
-    header = Header(start, start)
+    header = EmailHeader(start, start)
     while header.stop < len(lines) and (label := labels[header.stop]) and _fits(header, label, lines):
-        entry = header.entries[label.spelling if label.column == OTHER else label.column] = Entry(
+        entry = header.entries[label.spelling if label.column == OTHER else label.column] = HeaderEntry(
             lines[header.stop], list(label.value), label
         )
         header.stop += 1
@@ -62,7 +64,7 @@ def _labelled(lines: Sequence[TextLine], labels: Sequence[Label | None], start: 
     return header if _is_an_email(header, follows_another=free > 0) else None
 
 
-def _fits(header: Header, label: Label, lines: Sequence[TextLine], at: int | None = None) -> bool:
+def _fits(header: EmailHeader, label: HeaderLabel, lines: Sequence[EmailLine], at: int | None = None) -> bool:
     """Whether a label carries a header on. A box that withholds a long list leaves a gap."""
     if not header.entries:
         return True
@@ -79,7 +81,9 @@ def _fits(header: Header, label: Label, lines: Sequence[TextLine], at: int | Non
     return gap < NEXT_LINE and (punctuated or "subject" not in header.entries)
 
 
-def _take_unlabelled(header: Header, entry: Entry, lines: Sequence[TextLine], labels: Sequence[Label | None]) -> None:
+def _take_unlabelled(
+    header: EmailHeader, entry: HeaderEntry, lines: Sequence[EmailLine], labels: Sequence[HeaderLabel | None]
+) -> None:
     """Take the lines that carry a value on, or whose own label OCR has lost."""
     assert entry.label
     column = entry.label.column
@@ -96,12 +100,12 @@ def _take_unlabelled(header: Header, entry: Entry, lines: Sequence[TextLine], la
         if lost := _lost_label(
             header, column, words, relabelled, ended, last=not enclosed or not _is_before_subject(labels, following)
         ):
-            column, entry = lost, header.entries.setdefault(lost, Entry(line, []))
+            column, entry = lost, header.entries.setdefault(lost, HeaderEntry(line, []))
         entry.words += words
         header.stop = at + 1
 
 
-def _reach(column: str, lines: Sequence[TextLine], labels: Sequence[Label | None], start: int) -> int:
+def _reach(column: str, lines: Sequence[EmailLine], labels: Sequence[HeaderLabel | None], start: int) -> int:
     """How far to look for the end of a value. A list of recipients can run for pages."""
     left = LONGEST_VALUE
     for at in range(start, len(lines)):
@@ -111,17 +115,17 @@ def _reach(column: str, lines: Sequence[TextLine], labels: Sequence[Label | None
     return len(lines)
 
 
-def _is_before_subject(labels: Sequence[Label | None], at: int | None) -> bool:
+def _is_before_subject(labels: Sequence[HeaderLabel | None], at: int | None) -> bool:
     label = None if at is None else labels[at]
     return bool(label and label.column in (*RECIPIENT_COLUMNS, "subject"))
 
 
-def _is_label_here(header: Header, label: Label, lines: Sequence[TextLine], at: int) -> bool:
+def _is_label_here(header: EmailHeader, label: HeaderLabel, lines: Sequence[EmailLine], at: int) -> bool:
     return label.sure or _fits(header, label, lines, at)
 
 
 def _is_enclosed(
-    header: Header, column: str, lines: Sequence[TextLine], labels: Sequence[Label | None], stop: int
+    header: EmailHeader, column: str, lines: Sequence[EmailLine], labels: Sequence[HeaderLabel | None], stop: int
 ) -> bool:
     """Whether the lines up to another label of the same header can only be part of the header."""
     label = labels[stop]
@@ -131,7 +135,7 @@ def _is_enclosed(
     return close or (column in RECIPIENT_COLUMNS and label.column in ("cc", "bcc", "subject"))
 
 
-def _wraps(header: Header, entry: Entry, line: TextLine, before: TextLine) -> bool:
+def _wraps(header: EmailHeader, entry: HeaderEntry, line: EmailLine, before: EmailLine) -> bool:
     """Whether a line after the last label is still part of the header, and not the start of the body."""
     if line.below(before) >= NEXT_LINE or line.page.id != before.page.id:
         return False
@@ -142,23 +146,25 @@ def _wraps(header: Header, entry: Entry, line: TextLine, before: TextLine) -> bo
     return lost_subject or next_word_had_no_room or entry.text.endswith((";", ","))
 
 
-def _right_edge(line: TextLine) -> float:
+def _right_edge(line: EmailLine) -> float:
     """Where lines wrap, taking the right margin to be no wider than a fifth of the page."""
     return 0.8 * line.page.frame.upright.width
 
 
-def _value_column(header: Header) -> float:
+def _value_column(header: EmailHeader) -> float:
     starts = sorted(entry.words[0].box.x0 for entry in header.entries.values() if entry.words)
     return starts[len(starts) // 2]
 
 
-def _in_value_column(header: Header, line: TextLine) -> list[Word]:
+def _in_value_column(header: EmailHeader, line: EmailLine) -> list[Word]:
     """The line without whatever OCR has made of its label."""
     edge = _value_column(header) - line.page.height if header.in_columns else 0
     return [word for word in line.words if word.box.x1 > edge] or list(line.words)
 
 
-def _lost_label(header: Header, column: str, words: Sequence[Word], relabelled: bool, ended: bool, last: bool) -> str:
+def _lost_label(
+    header: EmailHeader, column: str, words: Sequence[Word], relabelled: bool, ended: bool, last: bool
+) -> str:
     """The column of a line with no legible label, by what it holds and what it follows; empty if it is no new one.
 
     `relabelled` says that something stands where its label would, `ended` that the line above had room to spare, and
@@ -177,7 +183,7 @@ def _lost_label(header: Header, column: str, words: Sequence[Word], relabelled: 
     return "cc" if column == "to" and (relabelled or ended) and "cc" not in has else ""
 
 
-def _take_other_labels(header: Header, lines: Sequence[TextLine]) -> None:
+def _take_other_labels(header: EmailHeader, lines: Sequence[EmailLine]) -> None:
     """Under a header that is set in columns, pass over such lines as "Follow Up Flag:"."""
     while header.in_columns and header.stop < len(lines):
         line = lines[header.stop]
@@ -188,18 +194,18 @@ def _take_other_labels(header: Header, lines: Sequence[TextLine]) -> None:
         header.stop += 1
 
 
-def _part_date_from_sender(header: Header) -> None:
+def _part_date_from_sender(header: EmailHeader) -> None:
     """Some programs print "From: Ann Reed on Mon, Jan 9, 2012 12:37 PM"."""
     sender = header.entries.get("from")
     if sender and "date" not in header.entries and TIME.search(sender.text) and (span := date_span(sender.text)):
-        header.entries["date"] = Entry(sender.line, words_between(sender.words, *span))
+        header.entries["date"] = HeaderEntry(sender.line, words_between(sender.words, *span))
         sender.words = words_between(sender.words, 0, len(sender.text[: span[0]].removesuffix("on ")))
 
 
-def _take_lines_above(header: Header, lines: Sequence[TextLine], free: int) -> None:
+def _take_lines_above(header: EmailHeader, lines: Sequence[EmailLine], free: int) -> None:
     """Gmail and Outlook's web pages print the sender and date with no labels, and OCR can lose those labels."""
 
-    def above() -> TextLine | None:
+    def above() -> EmailLine | None:
         at = header.start - 1
         close = at >= free and lines[at + 1].below(lines[at]) < LABELS_APART
         return lines[at] if close and not is_separator(lines[at]) else None
@@ -208,10 +214,10 @@ def _take_lines_above(header: Header, lines: Sequence[TextLine], free: int) -> N
         return
     if "date" not in header.entries and (line := above()) and TIME.search(line.text) and (span := date_span(line.text)):
         cut = len(line.text[: span[0]].split())
-        header.entries["date"] = Entry(line, list(line.words[cut:]))
+        header.entries["date"] = HeaderEntry(line, list(line.words[cut:]))
         header.start -= 1
         if cut:
-            header.entries["from"], header.in_conversation = Entry(line, list(line.words[:cut])), True
+            header.entries["from"], header.in_conversation = HeaderEntry(line, list(line.words[:cut])), True
             return
     if "date" in header.entries and (line := above()) and header.entries["date"].line is lines[header.start]:
         words = _in_value_column(header, line)
@@ -219,11 +225,11 @@ def _take_lines_above(header: Header, lines: Sequence[TextLine], free: int) -> N
             words = words[1:]
         elif lines[header.start].below(line) >= NEXT_LINE and "@" not in line.text:
             return
-        header.entries["from"] = Entry(line, words)
+        header.entries["from"] = HeaderEntry(line, words)
         header.start -= 1
 
 
-def _is_an_email(header: Header, follows_another: bool) -> bool:
+def _is_an_email(header: EmailHeader, follows_another: bool) -> bool:
     """A memo has the same labels, but no address, no time of day and no "Sent"."""
     has, date = header.entries, header.entries.get("date")
     signs = (
@@ -241,7 +247,7 @@ def _is_an_email(header: Header, follows_another: bool) -> bool:
     return (named >= 3 and signs >= 1) or (named == 2 and signs + follows_another + sent_by_address >= 2)
 
 
-def _title(lines: Sequence[TextLine]) -> Entry | None:
+def _title(lines: Sequence[EmailLine]) -> HeaderEntry | None:
     """The subject of a conversation, which Gmail prints over the number of its messages."""
     counts = [at for at, line in enumerate(lines) if at and _MESSAGE_COUNT.fullmatch(line.text)]
     if not counts:
@@ -249,4 +255,4 @@ def _title(lines: Sequence[TextLine]) -> Entry | None:
     first = counts[-1] - 1
     while first and lines[first - 1].is_full and "@" not in lines[first - 1].text:
         first -= 1
-    return Entry(lines[first], [word for line in lines[first : counts[-1]] for word in line.words])
+    return HeaderEntry(lines[first], [word for line in lines[first : counts[-1]] for word in line.words])

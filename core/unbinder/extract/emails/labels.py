@@ -36,7 +36,7 @@ _LABEL = re.compile(r"[^\w\s]{0,2}([\w!|$-]{1,14})(?:([:;]+|[.,]$|$)(.*))")
 
 
 @dataclass(frozen=True, slots=True)
-class Label:
+class HeaderLabel:
     column: str
     spelling: str
     sure: bool
@@ -50,13 +50,13 @@ def may_hold_a_header(reading: Reading) -> bool:
     return bool(_SIGNS.search("\n".join([word.text for word in reading.words])))
 
 
-def read_label(words: Sequence[Word]) -> Label | None:
+def read_label(words: Sequence[Word]) -> HeaderLabel | None:
     """The label that begins a line, after any speck that OCR took for a character."""
     speck = len(words) > 1 and len(words[0].text) <= LONGEST_DEBRIS
     return _label(words) or (label if speck and (label := _label(words[1:])) and label.sure else None)
 
 
-def _label(words: Sequence[Word]) -> Label | None:
+def _label(words: Sequence[Word]) -> HeaderLabel | None:
     if not (found := _LABEL.fullmatch(words[0].text)):
         return None
     read, colon, value = plain(found[1]), bool(found[2]), tuple(words[1:])
@@ -77,7 +77,7 @@ def _label(words: Sequence[Word]) -> Label | None:
         return None
     if not (spelling := _nearest(read, colon)):
         return None
-    return Label(
+    return HeaderLabel(
         COLUMNS[spelling], spelling, colon and spelling == read and found[2] not in (".", ","), words[0], value
     )
 

@@ -40,7 +40,7 @@ _QUOTE_MARKS = re.compile(r">+")
 
 
 @dataclass(frozen=True, slots=True)
-class PageFacts:
+class PageContext:
     """What a line needs to know of its page."""
 
     id: PageId
@@ -54,8 +54,8 @@ class PageFacts:
 
 
 @dataclass(frozen=True, slots=True)
-class TextLine:
-    page: PageFacts
+class EmailLine:
+    page: PageContext
     words: tuple[Word, ...]
     y: float
     quoting: int = 0
@@ -73,7 +73,7 @@ class TextLine:
     def is_full(self) -> bool:
         return self.words[-1].box.x1 > FULL_LINE * self.page.frame.upright.width
 
-    def below(self, other: "TextLine") -> float:
+    def below(self, other: "EmailLine") -> float:
         """How far below the other it is, in text heights. The first line of a page is just below the last before it."""
         return (self.y - other.y) / self.page.height if self.page.id == other.page.id else 1.0
 
@@ -84,12 +84,12 @@ class TextLine:
         return [self.words[start:stop] for start, stop in pairwise([0, *cuts, len(self.words)])]
 
 
-def document_lines(pages: Sequence[tuple[PageId, Reading, PageStamps]]) -> list[TextLine]:
+def document_lines(pages: Sequence[tuple[PageId, Reading, PageStamps]]) -> list[EmailLine]:
     by_page = [_page_lines(page, reading) for page, reading, _ in pages]
     edges = [[line for line in lines if _at_edge(line)] for lines in by_page]
     labels = (read_label(line.words) for lines in by_page for line in lines if not _at_edge(line))
     left = min((label.word.box.x0 for label in labels if label and label.sure), default=0.0)
-    kept: list[TextLine] = []
+    kept: list[EmailLine] = []
     for at, (lines, (_, reading, stamps)) in enumerate(zip(by_page, pages, strict=True)):
         near = (*edges[max(0, at - PAGES_COMPARED) : at], *edges[at + 1 : at + 1 + PAGES_COMPARED])
         marks = [reading.frame.to_upright(stamp.box) for stamp in stamps.stamps]
@@ -98,13 +98,13 @@ def document_lines(pages: Sequence[tuple[PageId, Reading, PageStamps]]) -> list[
     return kept
 
 
-def _page_lines(page_id: PageId, reading: Reading) -> list[TextLine]:
+def _page_lines(page_id: PageId, reading: Reading) -> list[EmailLine]:
     words = [w for w in reading.words if w.mark in ("", "raised") and not w.turn]
     if not words:
         return []
     text = [word for word in words if not word.redacted]
     height = max(1.0, median(word.size or word.box.height for word in text)) if text else 10.0
-    page = PageFacts(page_id, reading.frame, reading.source != "digital", height, reading.unread)
+    page = PageContext(page_id, reading.frame, reading.source != "digital", height, reading.unread)
     rows: list[list[Word]] = []
     for word in sorted(text, key=lambda word: word.box.cy):
         if rows and word.box.cy - rows[-1][len(rows[-1]) // 2].box.cy < SAME_LINE * height:
@@ -120,25 +120,25 @@ def _page_lines(page_id: PageId, reading: Reading) -> list[TextLine]:
         if not crossed:
             placed.append((min(token.box.cy, token.box.y0 + height / 2), [token]))
     placed.sort(key=lambda each: each[0])
-    return [TextLine(page, tuple(sorted(row, key=lambda word: word.box.x0)), y) for y, row in placed]
+    return [EmailLine(page, tuple(sorted(row, key=lambda word: word.box.x0)), y) for y, row in placed]
 
 
-def _is_text(row: Sequence[Word], page: PageFacts) -> bool:
+def _is_text(row: Sequence[Word], page: PageContext) -> bool:
     return min(word.box.x0 for word in row) < (1 - EDGE) * page.frame.upright.width
 
 
-def _at_edge(line: TextLine) -> bool:
+def _at_edge(line: EmailLine) -> bool:
     return not EDGE < line.y / line.page.frame.upright.height < 1 - EDGE
 
 
 def _without_running_heads(
-    lines: list[TextLine], elsewhere: Sequence[TextLine], stamps: Sequence[Box], left: float
-) -> list[TextLine]:
+    lines: list[EmailLine], elsewhere: Sequence[EmailLine], stamps: Sequence[Box], left: float
+) -> list[EmailLine]:
     """`left` is where the document's labels begin. What was added to a page often stands outside its margins."""
     starts = sorted(line.words[0].box.x0 for line in lines if not _at_edge(line))
     left = min(left, starts[len(starts) // 10]) if starts else left
 
-    def is_running(line: TextLine) -> bool:
+    def is_running(line: EmailLine) -> bool:
         label = read_label(line.words)
         if label and label.sure and label.column != "date":
             return False
@@ -154,13 +154,13 @@ def _without_running_heads(
     return [line for line in lines if not (_at_edge(line) and is_running(line))]
 
 
-def _is_page_number(line: TextLine, lines: Sequence[TextLine]) -> bool:
+def _is_page_number(line: EmailLine, lines: Sequence[EmailLine]) -> bool:
     parts = [" ".join(word.text for word in part) for part in line.parts()]
     centred = abs(line.box.cx / line.page.frame.upright.width - 0.5) < EDGE
     return any(map(_PAGE_NUMBER.fullmatch, parts)) or (centred and line is lines[-1] and line.text.isdecimal())
 
 
-def _recurs(line: TextLine, elsewhere: Sequence[TextLine], exactly: bool) -> bool:
+def _recurs(line: EmailLine, elsewhere: Sequence[EmailLine], exactly: bool) -> bool:
     """Whether another page has the same words at the same height."""
     if len(plain(line.text.replace(REDACTED, ""))) < SHORTEST_HEAD:
         return False
@@ -168,7 +168,7 @@ def _recurs(line: TextLine, elsewhere: Sequence[TextLine], exactly: bool) -> boo
     return any(ratio(plain(line.text), plain(other.text)) >= (100 if exactly else SAME_TEXT) for other in level)
 
 
-def _without_margins(lines: Sequence[TextLine], stamps: Sequence[Box]) -> list[TextLine]:
+def _without_margins(lines: Sequence[EmailLine], stamps: Sequence[Box]) -> list[EmailLine]:
     kept: dict[int, list[Word]] = defaultdict(list)
     codes = []
     for at, line in enumerate(lines):
@@ -178,10 +178,10 @@ def _without_margins(lines: Sequence[TextLine], stamps: Sequence[Box]) -> list[T
             else:
                 kept[at] += (w for w in part if w.redacted or not any(stamp.holds_centre(w.box) for stamp in stamps))
     page = replace(lines[0].page, codes=tuple(codes)) if lines else None
-    return [TextLine(page, tuple(words), lines[at].y) for at, words in kept.items() if words and page]
+    return [EmailLine(page, tuple(words), lines[at].y) for at, words in kept.items() if words and page]
 
 
-def _is_margin_code(part: Sequence[Word], line: TextLine) -> bool:
+def _is_margin_code(part: Sequence[Word], line: EmailLine) -> bool:
     """In the margin itself OCR may make 86 of B6, and whatever stands alone there is taken for a code."""
     width, box = line.page.frame.upright.width, enclose(word.box for word in part)
     if any(word.redacted for word in part):
@@ -194,7 +194,7 @@ def _is_margin_code(part: Sequence[Word], line: TextLine) -> bool:
     return in_margin or (cited and (box.x0 > (1 - 2 * EDGE) * width or before_text))
 
 
-def _unquoted(lines: Sequence[TextLine]) -> Iterator[TextLine]:
+def _unquoted(lines: Sequence[EmailLine]) -> Iterator[EmailLine]:
     """The lines without their `>` marks. One that has wrapped is quoted as deeply as its start."""
     before = None
     for line in lines:
@@ -205,4 +205,4 @@ def _unquoted(lines: Sequence[TextLine]) -> Iterator[TextLine]:
         if not depth and before and before.is_full and line.below(before) < NEXT_LINE:
             depth = before.quoting
         if words:
-            yield (before := TextLine(line.page, tuple(words), line.y, depth))
+            yield (before := EmailLine(line.page, tuple(words), line.y, depth))

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import fmean
 
-from unbinder.extract.corrections import fitted
+from unbinder.extract.corrections import match_labels
 from unbinder.extract.emails.dates import settle_dates
-from unbinder.extract.emails.entries import Entry, Header
+from unbinder.extract.emails.header_entries import EmailHeader, HeaderEntry
 from unbinder.extract.emails.headers import find_headers
-from unbinder.extract.emails.lines import NEXT_LINE, TextLine, document_lines
+from unbinder.extract.emails.lines import NEXT_LINE, EmailLine, document_lines
 from unbinder.extract.emails.parties import read_sender
 from unbinder.geometry import Box, enclose
 from unbinder.reading.redactions.codes import exemption_code, is_unmistakable
@@ -41,7 +41,7 @@ _RULE = re.compile(r"[-_=~—– ]{4,}")
 
 
 def find_messages(pages: Sequence[tuple[PageId, Reading, PageStamps]], legible_from: float) -> tuple[Message, ...]:
-    """In reading order. `dated` then reads their dates."""
+    """In reading order. `with_dates` then reads their dates."""
     lines = document_lines(pages)
     headers = list(find_headers(lines))
     depths = list(_depths(headers, lines))
@@ -63,14 +63,14 @@ def message_anchor(message: Message, column: str) -> Anchor:
 def corrected_messages(messages: Sequence[Message], labels: Sequence[ValueLabel]) -> list[Message]:
     places = [(at, column) for at in range(len(messages) * bool(labels)) for column in MESSAGE_COLUMNS]
     result = list(messages)
-    for place, label in fitted(labels, [message_anchor(messages[at], column) for at, column in places]).items():
+    for place, label in match_labels(labels, [message_anchor(messages[at], column) for at, column in places]).items():
         at, column = places[place]
         value = replace(result[at][column], text=label.value, state=label.state, corrected=True)
         result[at] = replace(result[at], values={**result[at].values, column: value})
     return result
 
 
-def dated(messages: Sequence[Message], order: DateOrder | None) -> list[Message]:
+def with_dates(messages: Sequence[Message], order: DateOrder | None) -> list[Message]:
     """One document's messages with their dates read. A date that cannot be settled is `doubtful`."""
     printed = [
         (each["date"].text.replace(REDACTED, ""), each.scanned and not each["date"].corrected) for each in messages
@@ -84,7 +84,7 @@ def dated(messages: Sequence[Message], order: DateOrder | None) -> list[Message]
     return result
 
 
-def _depths(headers: Sequence[Header], lines: Sequence[TextLine]) -> Iterator[int]:
+def _depths(headers: Sequence[EmailHeader], lines: Sequence[EmailLine]) -> Iterator[int]:
     depth = -1
     for header in headers:
         starts_page = not header.start or lines[header.start - 1].page.id != lines[header.start].page.id
@@ -94,9 +94,9 @@ def _depths(headers: Sequence[Header], lines: Sequence[TextLine]) -> Iterator[in
         yield depth
 
 
-def _bodies(headers: Sequence[Header], depths: Sequence[int], lines: Sequence[TextLine]) -> list[list[TextLine]]:
+def _bodies(headers: Sequence[EmailHeader], depths: Sequence[int], lines: Sequence[EmailLine]) -> list[list[EmailLine]]:
     """Where the `>` marks end, the text is again that of the message which quotes."""
-    bodies: list[list[TextLine]] = [[] for _ in headers]
+    bodies: list[list[EmailLine]] = [[] for _ in headers]
     open_messages: list[tuple[int, int]] = []
     for at, header in enumerate(headers):
         stop = headers[at + 1].start - headers[at + 1].separated if at + 1 < len(headers) else len(lines)
@@ -110,7 +110,7 @@ def _bodies(headers: Sequence[Header], depths: Sequence[int], lines: Sequence[Te
     return bodies
 
 
-def _level_with(line: TextLine, left: float, right: float) -> Box:
+def _level_with(line: EmailLine, left: float, right: float) -> Box:
     return Box(left, line.y - line.page.height / 2, right, line.y + line.page.height / 2)
 
 
@@ -119,7 +119,7 @@ def _token(word: Word) -> str:
     return REDACTED if is_unmistakable(exemption_code(word.text)) else word.text
 
 
-def _value(column: str, entry: Entry, legible_from: float) -> MessageValue:
+def _value(column: str, entry: HeaderEntry, legible_from: float) -> MessageValue:
     line, page = entry.line, entry.line.page
     entry = entry if column in RECIPIENT_COLUMNS else _without_stamp(entry)
     text = _REPEATED_TOKEN.sub(REDACTED, " ".join(map(_token, entry.words)))
@@ -139,14 +139,14 @@ def _value(column: str, entry: Entry, legible_from: float) -> MessageValue:
     return MessageValue(text, "present", *place)
 
 
-def _labelled(value: MessageValue, entry: Entry) -> MessageValue:
+def _labelled(value: MessageValue, entry: HeaderEntry) -> MessageValue:
     value = replace(value, confidence=round(fmean([word.confidence for word in entry.words] or [1.0]), 3))
     if not (label := entry.label):
         return value
     return replace(value, label=label.spelling.capitalize(), label_box=shown(entry.line.page.frame, label.word.box))
 
 
-def _without_stamp(entry: Entry) -> Entry:
+def _without_stamp(entry: HeaderEntry) -> HeaderEntry:
     """Leaves out capitals that stand far off to the right, as a release stamp does."""
     line = entry.line
     stamped = {
@@ -166,11 +166,11 @@ def _names_in_full(text: str) -> bool:
     return len(read_sender(before).name.split()) > 1 or bool(re.search(r"\w.*(?:<|mailto|@)", before))
 
 
-def _is_coded(line: TextLine) -> bool:
+def _is_coded(line: EmailLine) -> bool:
     return any(abs(code.cy - line.y) < CODE_REACH * line.page.height for code in line.page.codes)
 
 
-def _state_of_nothing(column: str, line: TextLine, room: Box) -> ColumnState:
+def _state_of_nothing(column: str, line: EmailLine, room: Box) -> ColumnState:
     if _is_coded(line):
         return "redacted"
     inked = any(room.y0 < ink.cy < room.y1 and ink.x1 > room.x0 for ink in line.page.unread)
@@ -178,7 +178,7 @@ def _state_of_nothing(column: str, line: TextLine, room: Box) -> ColumnState:
     return "unreadable" if inked or (line.page.scanned and column in (*PARTY_COLUMNS, "date")) else "blank"
 
 
-def _body(lines: Sequence[TextLine], header_end: TextLine, following: Sequence[TextLine]) -> MessageValue:
+def _body(lines: Sequence[EmailLine], header_end: EmailLine, following: Sequence[EmailLine]) -> MessageValue:
     lines = [line for line in lines if not _RULE.fullmatch(line.text)]
     page = header_end.page
     if not lines:

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from rapidfuzz.distance import Levenshtein
 
-from unbinder.extract.emails.groups import Groups
+from unbinder.extract.emails.disjoint_sets import DisjointSets
 from unbinder.records.messages import Party
 from unbinder.spelling import plain
 
@@ -69,7 +69,7 @@ def find_people(counts: Mapping[Party, int], exact: Collection[Party], labels: M
     """`exact` are the spellings that did not come from OCR, and `labels` the people whom users gave to spellings."""
     parties = sorted(counts, key=lambda party: (-counts[party], party not in exact, party))
     mended = _mended(parties, counts, exact)
-    groups = Groups[Party]()
+    groups = DisjointSets[Party]()
     for same in (*_by_name(mended), *_by_address(mended)):
         groups.join(same)
     given = {party: name for party in parties if labels and (name := labels.get(spelling_key(party)))}

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from rapidfuzz.fuzz import partial_ratio, ratio
 
-from unbinder.extract.emails.groups import Groups
+from unbinder.extract.emails.disjoint_sets import DisjointSets
 from unbinder.extract.emails.headers import REPLY
 from unbinder.records.messages import Message
 from unbinder.records.reading import REDACTED
@@ -29,7 +29,7 @@ _PREFIXES = re.compile(rf"(?:\s*(?:{REPLY.pattern}|\[ext(?:ernal)?\]))*", re.I)
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class MessageSummary:
     """What linking needs of a message."""
 
     document: str
@@ -45,7 +45,9 @@ class Summary:
     opening: str
 
 
-def summarise(message: Message, docid: str, sender: str, sender_name: str, participants: frozenset[str]) -> Summary:
+def summarise(
+    message: Message, docid: str, sender: str, sender_name: str, participants: frozenset[str]
+) -> MessageSummary:
     subject = message["subject"].text.replace(REDACTED, "")
     prefixes = _PREFIXES.match(subject)
     assert prefixes
@@ -55,10 +57,12 @@ def summarise(message: Message, docid: str, sender: str, sender_name: str, parti
         minute = (time.toordinal() * 24 + time.hour) * 60 + time.minute
     opening = plain.__wrapped__(message["body"].text[: 4 * OPENING].replace(REDACTED, ""))[:OPENING]
     topic, prefix = plain(subject[prefixes.end() :]), plain(prefixes[0])[:2]
-    return Summary(docid, message.depth, sender, plain(sender_name), participants, minute, topic, prefix, opening)
+    return MessageSummary(
+        docid, message.depth, sender, plain(sender_name), participants, minute, topic, prefix, opening
+    )
 
 
-def first_copies(messages: Sequence[Summary]) -> list[int]:
+def first_copies(messages: Sequence[MessageSummary]) -> list[int]:
     """For each message, the copy that stands for it: the first of those that are quoted least deeply."""
     firsts = list(range(len(messages)))
     seen: dict[Hashable, list[int]] = defaultdict(list)
@@ -78,7 +82,7 @@ def first_copies(messages: Sequence[Summary]) -> list[int]:
     return firsts
 
 
-def _places(message: Summary, minutes: int) -> Iterator[Hashable]:
+def _places(message: MessageSummary, minutes: int) -> Iterator[Hashable]:
     """Where to look for its copies: at the same time, and, as time zones differ, under the same opening."""
     assert message.minute is not None
     yield from range(message.minute - minutes, message.minute + minutes + 1)
@@ -86,7 +90,7 @@ def _places(message: Summary, minutes: int) -> Iterator[Hashable]:
         yield message.opening[:TELLING_OPENING], message.sender_name
 
 
-def _is_copy(one: Summary, other: Summary, in_one_document: bool) -> bool:
+def _is_copy(one: MessageSummary, other: MessageSummary, in_one_document: bool) -> bool:
     assert one.minute is not None and other.minute is not None
     apart = abs(one.minute - other.minute)
     shorter = min(len(one.opening), len(other.opening))
@@ -109,15 +113,15 @@ def _is_copy(one: Summary, other: Summary, in_one_document: bool) -> bool:
     return same_words and apart <= ZONES_APART and (apart + MINUTES_APART) % ZONE_STEP <= 2 * MINUTES_APART
 
 
-def _other_recipients(one: Summary, other: Summary) -> bool:
+def _other_recipients(one: MessageSummary, other: MessageSummary) -> bool:
     """The same words, sent to one person after another, are different messages. A quoted header may spell them anew."""
     ours, theirs = one.participants - {one.sender}, other.participants - {other.sender}
     return bool(not one.depth and not other.depth and ours and theirs and ours.isdisjoint(theirs))
 
 
-def thread_starts(messages: Sequence[Summary], firsts: Sequence[int]) -> list[int]:
+def thread_starts(messages: Sequence[MessageSummary], firsts: Sequence[int]) -> list[int]:
     """For each message, the earliest of its thread."""
-    threads = Groups[int]()
+    threads = DisjointSets[int]()
     for at, first in enumerate(firsts):
         threads.join((first, at))
     for at, (before, message) in enumerate(pairwise(messages)):

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import isclose
 
-from unbinder.extract.forms.labels import LINE_GAP, Label, Side, heads_cell
-from unbinder.extract.forms.phrases import TOUCH, FormPage, Lookup, Phrase, same_line
+from unbinder.extract.forms.labels import LINE_GAP, FieldLabel, Side, heads_cell
+from unbinder.extract.forms.phrases import TOUCH, FormPage, Phrase, PhraseIndex, same_line
 from unbinder.extract.wording import could_be_label, is_numbered, names_a_field
 from unbinder.geometry import Box
 from unbinder.prose import RUNNING_WORDS, is_sentence
@@ -28,7 +28,7 @@ BOX_SIGNS = tuple("☐☑☒")
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    label: Label
+    label: FieldLabel
     answer: tuple[Phrase, ...]
     room: Box
     """Where an answer would go."""
@@ -39,25 +39,27 @@ def has_room(cell: Box, label: Box, unit: float) -> bool:
     return cell.y1 - label.y1 > ROOM * unit
 
 
-def is_figure(phrase: Phrase) -> bool:
+def is_number(phrase: Phrase) -> bool:
     digits = sum(map(str.isdigit, phrase.text))
     return phrase.text == REDACTED or (digits > 0 and digits >= sum(map(str.isalpha, phrase.text)))
 
 
-class Answers:
-    def __init__(self, labels: Iterable[Label], lookup: Lookup, form: FormPage, taken: Iterable[Phrase] = ()) -> None:
+class AnswerFinder:
+    def __init__(
+        self, labels: Iterable[FieldLabel], lookup: PhraseIndex, form: FormPage, taken: Iterable[Phrase] = ()
+    ) -> None:
         self.lookup, self.form, self.unit = lookup, form, form.unit
         self.label_lines = {line for label in labels for line in label.lines}
         self.options = set(taken)
         self.taken = self.label_lines | self.options
 
-    def add(self, label: Label) -> None:
+    def add(self, label: FieldLabel) -> None:
         self.label_lines.update(label.lines)
         self.taken.update(label.lines)
 
-    def claim(self, labels: Sequence[Label]) -> list[Pair]:
+    def claim(self, labels: Sequence[FieldLabel]) -> list[Pair]:
         """Each phrase answers one label at most: first the one on its own line, then the one nearest above it."""
-        pairs: dict[Label, Pair] = {}
+        pairs: dict[FieldLabel, Pair] = {}
         for beside_only in (True, False):
             for label in sorted(labels, key=lambda label: -label.box.y0):
                 pair = None if label in pairs else self.find(label)
@@ -82,7 +84,7 @@ class Answers:
         )
         return len(column) >= COLUMN_HEADINGS and alike and could_be_label(first.text)
 
-    def find(self, label: Label) -> Pair | None:
+    def find(self, label: FieldLabel) -> Pair | None:
         """None where the label turns out to be a heading."""
         if label.rule:
             return self._ruled(label, label.rule)
@@ -93,7 +95,7 @@ class Answers:
         beside = self._beside(label, cell) if label.side != "below" else []
         under = self._under(label, cell) if label.side != "right" else []
         far = beside and beside[0].box.x0 - last.x1 > NEAR * unit
-        in_heading_row = label.source == "cell" and beside and under and is_figure(under[0]) > is_figure(beside[0])
+        in_heading_row = label.source == "cell" and beside and under and is_number(under[0]) > is_number(beside[0])
         if beside and not (under and far) and not in_heading_row:
             return Pair(label, self._with_next_lines(beside), last, "right")
         if under:
@@ -121,13 +123,13 @@ class Answers:
             phrase.box.height < SPECK * self.unit or not any(map(str.isalnum, phrase.text))
         )
 
-    def _ruled(self, label: Label, rule: Box) -> Pair:
+    def _ruled(self, label: FieldLabel, rule: Box) -> Pair:
         near = self.lookup.band(rule.cy - ALIGNED * self.unit, rule.cy)
         on = [p for p in near if rule.x0 < p.box.cx < rule.x1 and rule.cy - p.box.y1 < LINE_GAP * self.unit]
         answer = sorted((p for p in on if self._free(p) and not self._is_speck(p)), key=lambda p: p.box.x0)
         return Pair(label, tuple(answer), rule._replace(y0=rule.y0 - WRITING_HEIGHT * self.unit), "right")
 
-    def _beside(self, label: Label, cell: Box | None) -> list[Phrase]:
+    def _beside(self, label: FieldLabel, cell: Box | None) -> list[Phrase]:
         last = label.lines[-1].box
         row = [phrase for phrase in self.lookup.after(last) if not self._is_speck(phrase)]
         if not row or not self._free(row[0]) or row[0].box.x0 - last.x1 > FARTHEST * self.unit:
@@ -149,7 +151,7 @@ class Answers:
             line += [] if self._is_speck(phrase) else [phrase]
         return line
 
-    def _under(self, label: Label, cell: Box | None) -> list[Phrase]:
+    def _under(self, label: FieldLabel, cell: Box | None) -> list[Phrase]:
         box = label.box
         # In a row of boxed headings, the answer is in the next box down.
         reach = (WORD_GAP if label.source == "colon" else BELOW_GAP) * self.unit + (
@@ -184,7 +186,7 @@ class Answers:
             answer += (line := self._rest_of_line(under))
         return tuple(answer)
 
-    def _in_cell(self, label: Label, cell: Box) -> Pair | None:
+    def _in_cell(self, label: FieldLabel, cell: Box) -> Pair | None:
         box, last = label.box, label.lines[-1].box
         neighbours = [p.box.x0 for p in self.lookup.after(label.lines[0].box) if p in self.label_lines]
         room = Box(cell.x0, last.y0, min([cell.x1, *neighbours[:1]]), cell.y1)
@@ -219,9 +221,9 @@ class Answers:
         return bool(indented) or options or any(below.shared_area(table) for table in self.form.tables)
 
 
-def _asks(label: Label) -> bool:
+def _asks(label: FieldLabel) -> bool:
     return names_a_field(label.name) or is_numbered(label.lines[0].text)
 
 
-def _is_unmarked(label: Label) -> bool:
+def _is_unmarked(label: FieldLabel) -> bool:
     return not (label.lines[-1].text.endswith(":") or is_numbered(label.lines[0].text))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal, NamedTuple
 
-from unbinder.extract.forms.phrases import Lookup, Phrase, Token
+from unbinder.extract.forms.phrases import Phrase, PhraseIndex, Token
 from unbinder.extract.wording import (
     FIELD_NOUNS,
     LABEL_WORDS,
@@ -47,14 +47,14 @@ class Colon(NamedTuple):
     features: Features
 
 
-class Colons:
+class ColonClassifier:
     """The colons among a page's phrases. `known` counts the labels that the page has shown in other ways."""
 
     def __init__(self, phrases: Sequence[Phrase], known: int = 0) -> None:
         leading = {phrase: _text(phrase.tokens[: stops[0]]) for phrase in phrases if (stops := _stops(phrase))}
         self._repeats = Counter(map(name_key, leading.values()))
         likely = {phrase: label for phrase, label in leading.items() if _looks_like_a_field(phrase, label)}
-        self._names, self._known, self._likely = set(map(name_key, likely.values())), known, Lookup(likely)
+        self._names, self._known, self._likely = set(map(name_key, likely.values())), known, PhraseIndex(likely)
         self.declined: list[Declined] = []
 
     def labels(self, phrase: Phrase) -> Iterator[tuple[int, int]]:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from unbinder.extract.forms.answers import BELOW_GAP, FARTHEST, Pair
-from unbinder.extract.forms.labels import Label
-from unbinder.extract.forms.phrases import Lookup, Phrase
+from unbinder.extract.forms.labels import FieldLabel
+from unbinder.extract.forms.phrases import Phrase, PhraseIndex
 from unbinder.extract.wording import field_name
 from unbinder.geometry import Box
 from unbinder.records.reading import FormEntry
@@ -17,7 +17,7 @@ Typed = dict[FormEntry, list[Phrase]]
 
 def typed_in(entries: Sequence[FormEntry], phrases: Sequence[Phrase]) -> Typed:
     """The phrases in each fillable field."""
-    lookup = Lookup(phrases)
+    lookup = PhraseIndex(phrases)
     return {e: [p for p in lookup.band(e.box.y0, e.box.y1) if e.box.holds_centre(p.box)] for e in entries}
 
 
@@ -36,10 +36,10 @@ def with_entries(pairs: Sequence[Pair], typed: Typed, free: Collection[Phrase], 
         answer = tuple(phrase for entry in own for phrase in left.pop(entry, ()))
         paired.append(replace(pair, answer=answer, room=own[0].box) if own else pair)
     used = {phrase for pair in paired for phrase in (*pair.label.lines, *pair.answer)}
-    lookup, free = Lookup([*free, *used, *entry_of]), set(free) - used
+    lookup, free = PhraseIndex([*free, *used, *entry_of]), set(free) - used
     for entry, held in left.items():
         printed = _printed_label(entry.box, lookup, free, unit)
-        label = Label.of([printed], "fillable") if printed else Label(field_name(entry.name), (), "fillable")
+        label = FieldLabel.of([printed], "fillable") if printed else FieldLabel(field_name(entry.name), (), "fillable")
         free -= {printed}
         if label.name and (printed or held):
             paired.append(Pair(label, tuple(held), entry.box, "right"))
@@ -50,7 +50,7 @@ def _shares_room(entry: Box, room: Box) -> bool:
     return max(entry.share_inside(room), room.share_inside(entry)) > FILLS_ROOM
 
 
-def _printed_label(box: Box, lookup: Lookup, free: Collection[Phrase], unit: float) -> Phrase | None:
+def _printed_label(box: Box, lookup: PhraseIndex, free: Collection[Phrase], unit: float) -> Phrase | None:
     before = lookup.before(box._replace(y1=min(box.y1, box.y0 + 2 * unit)))
     above = [p for p in lookup.band(box.y0 - BELOW_GAP * unit, box.y0) if p.box.x_overlap(box) > 0]
     near = [before] if before and box.x0 - before.box.x1 < FARTHEST * unit else []

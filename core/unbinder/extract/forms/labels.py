@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from unbinder.extract.forms.colons import Colons
-from unbinder.extract.forms.phrases import FormPage, Lookup, Phrase, Token
+from unbinder.extract.forms.colons import ColonClassifier
+from unbinder.extract.forms.phrases import FormPage, Phrase, PhraseIndex, Token
 from unbinder.extract.wording import LABEL_WORDS, field_name, is_numbered, names_a_field
 from unbinder.geometry import Box, enclose
 from unbinder.layout.tables.wording import runs_on
@@ -19,22 +19,24 @@ FULL_LINE = 0.75
 LABEL_LINES = 3
 INLINE_VALUE_WORDS = 3
 
-Source = Literal["colon", "cell", "underline", "caption", "beside", "above", "template", "fillable"]
+LabelSource = Literal["colon", "cell", "underline", "caption", "beside", "above", "template", "fillable"]
 Side = Literal["right", "below"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Label:
+class FieldLabel:
     name: str
     lines: tuple[Phrase, ...]
-    source: Source
+    source: LabelSource
     side: Side | None = None
     """Where its answer is, when that is known."""
     rule: Box | None = None
     """The line that its answer is written on."""
 
     @classmethod
-    def of(cls, lines: Sequence[Phrase], source: Source, side: Side | None = None, rule: Box | None = None) -> "Label":
+    def of(
+        cls, lines: Sequence[Phrase], source: LabelSource, side: Side | None = None, rule: Box | None = None
+    ) -> "FieldLabel":
         return cls(field_name(" ".join(line.text for line in lines)), tuple(lines), source, side, rule)
 
     @property
@@ -48,21 +50,21 @@ def heads_cell(box: Box, form: FormPage) -> Box | None:
     return cell if cell and box.y0 - cell.y0 < CELL_HEAD * form.unit else None
 
 
-def numbered_labels(phrases: Sequence[Phrase], form: FormPage) -> tuple[list[Label], list[Phrase]]:
+def numbered_labels(phrases: Sequence[Phrase], form: FormPage) -> tuple[list[FieldLabel], list[Phrase]]:
     """Numbered items at the head of a box, with the lines they run on to, and the phrases that are left."""
-    labels, lookup = [], Lookup(phrases)
+    labels, lookup = [], PhraseIndex(phrases)
     heads = {p: cell for p in form.phrases if is_numbered(p.text) and (cell := heads_cell(p.box, form))}
     # One alone may be a numbered heading, between the rules at the top and bottom of a page.
     for phrase in (phrase for phrase in phrases if phrase in heads and len(heads) > 1):
         inline = any(token.text.endswith(":") for token in phrase.tokens[:-1]) or _figure_start(phrase)
-        label = Label.of(wrapped(phrase, heads[phrase], lookup, form.unit), "cell")
+        label = FieldLabel.of(wrapped(phrase, heads[phrase], lookup, form.unit), "cell")
         if not inline and sum(map(str.isalpha, label.name)) > 2:
             labels.append(label)
     used = {line for label in labels for line in label.lines}
     return labels, [phrase for phrase in phrases if phrase not in used]
 
 
-def wrapped(first: Phrase, cell: Box, lookup: Lookup, unit: float) -> list[Phrase]:
+def wrapped(first: Phrase, cell: Box, lookup: PhraseIndex, unit: float) -> list[Phrase]:
     """A label's lines. An answer typed close under it can start in lower case too, so the line must also be full."""
     lines = [first]
     while len(lines) < LABEL_LINES and (under := lookup.below(lines[-1].box, LINE_GAP * unit)):
@@ -77,17 +79,17 @@ def wrapped(first: Phrase, cell: Box, lookup: Lookup, unit: float) -> list[Phras
     return lines
 
 
-def inline_labels(phrases: Sequence[Phrase], colons: Colons) -> tuple[list[Label], list[Phrase]]:
+def inline_labels(phrases: Sequence[Phrase], colons: ColonClassifier) -> tuple[list[FieldLabel], list[Phrase]]:
     """Labels that end in a colon or stand before a figure, and the phrases that are left."""
     labels, rest = [], []
     for phrase in phrases:
         spans, done = list(colons.labels(phrase)), 0
-        source: Source = "colon" if spans else "beside"
+        source: LabelSource = "colon" if spans else "beside"
         if not spans and (start := _figure_start(phrase)):
             spans = [(0, start)]
         for start, stop in spans:
             rest += [Phrase.of(phrase.tokens[done:start])] if start > done else []
-            labels.append(Label.of([Phrase.of(phrase.tokens[start:stop])], source))
+            labels.append(FieldLabel.of([Phrase.of(phrase.tokens[start:stop])], source))
             done = stop
         if done < len(phrase.tokens):
             rest.append(Phrase.of(phrase.tokens[done:]) if done else phrase)

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, anchors_of, in_place
 from unbinder.extract.forms.answers import Pair
 from unbinder.extract.forms.page import FilledForm, read_form
-from unbinder.extract.forms.templates import ALIKE, AnchorIndex, FormLabel, Template, Templates
+from unbinder.extract.forms.templates import ALIKE, AnchorIndex, FormTemplate, FormTemplates, TemplateLabel
 from unbinder.extract.wording import name_key
 from unbinder.geometry import Box
 from unbinder.prose import is_sentence
@@ -36,20 +36,22 @@ Filled = tuple[FilledForm, Alignment]
 Sighting = tuple[int, Pair, Alignment]
 
 
-def learn_templates(groups: Iterable[Group], fetch: Callable[[Sequence[PageId]], Sequence[ParsedPage]]) -> Templates:
+def learn_templates(
+    groups: Iterable[Group], fetch: Callable[[Sequence[PageId]], Sequence[ParsedPage]]
+) -> FormTemplates:
     """`fetch` gives the pages again, so that only one form's copies are held at a time."""
     forms = []
     for group in groups:
         studied = dict(list(group.items())[:COPIES_STUDIED])
         copies = list(zip(fetch(list(studied)), studied.values(), strict=True))
-        bare = Template(len(group), _printed_words(copies))
+        bare = FormTemplate(len(group), _printed_words(copies))
         filled = [(read_form(page, bare, alignment, learning=True), alignment) for page, alignment in copies]
         forms.append(replace(bare, labels=tuple(_labels(filled)), options=tuple(_options(filled))))
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for form in forms:
         for name in (*(label.name for label in form.labels), *(name for name, _ in form.options)):
             votes[name_key(name)][name] += form.copies
-    return Templates(tuple(forms), {key: names.most_common(1)[0][0] for key, names in votes.items()})
+    return FormTemplates(tuple(forms), {key: names.most_common(1)[0][0] for key, names in votes.items()})
 
 
 def group_pages(sample: Iterable[ParsedPage]) -> tuple[list[Group], list[PageId]]:
@@ -110,7 +112,7 @@ def _options(copies: Sequence[Filled]) -> Iterator[tuple[str, Box]]:
             yield name, place.rounded(4)
 
 
-def _labels(copies: Sequence[Filled]) -> Iterator[FormLabel]:
+def _labels(copies: Sequence[Filled]) -> Iterator[TemplateLabel]:
     places: list[tuple[Box, str, list[Sighting]]] = []
     for number, (form, alignment) in enumerate(copies):
         for pair in (pair for pair in form.pairs if pair.label.source != "fillable"):
@@ -135,7 +137,7 @@ def _varied(answers: Sequence[str]) -> bool:
     return others >= max(2, VARIED_SHARE * len(answers))
 
 
-def _agreed(sightings: Sequence[Sighting]) -> FormLabel | None:
+def _agreed(sightings: Sequence[Sighting]) -> TemplateLabel | None:
     """The label as most copies read it."""
     pairs = [pair for _, pair, _ in sightings]
     source = Counter(pair.label.source for pair in pairs).most_common(1)[0][0]
@@ -154,6 +156,6 @@ def _agreed(sightings: Sequence[Sighting]) -> FormLabel | None:
     ]
     boxes = ([alignment.apply(label.lines[at].box) for label, alignment in same] for at in range(len(usual)))
     places = (Box(*map(median, zip(*each, strict=True))).rounded(4) for each in boxes)
-    return FormLabel(
+    return TemplateLabel(
         same[0][0].name, tuple(zip(usual, places, strict=True)), source, None if source == "cell" else side
     )

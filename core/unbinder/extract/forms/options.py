@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from unbinder.extract.forms.phrases import TOUCH, FormPage, Lookup, Phrase, same_line
+from unbinder.extract.forms.phrases import TOUCH, FormPage, Phrase, PhraseIndex, same_line
 from unbinder.extract.wording import field_name
 from unbinder.geometry import Box
 from unbinder.records.reading import Checkbox
@@ -36,7 +36,7 @@ class _Choice:
 
 def find_options(checkboxes: Sequence[Checkbox], form: FormPage) -> Iterator[Option]:
     """A box with no words beside it is left out. `Yes` and its like are named after their question."""
-    lookup, unit = Lookup(form.phrases), form.unit
+    lookup, unit = PhraseIndex(form.phrases), form.unit
     for row in _rows(checkboxes):
         captions = _captions([checkbox.box for checkbox in row], lookup, unit)
         options = []
@@ -81,7 +81,9 @@ def _choices(row: Sequence[Option]) -> tuple[list[_Choice], list[Option]]:
     return [choice for choice in choices if choice.options], others
 
 
-def _question(choice: _Choice, beside: Sequence[Phrase], leading: bool, lookup: Lookup, unit: float) -> Phrase | None:
+def _question(
+    choice: _Choice, beside: Sequence[Phrase], leading: bool, lookup: PhraseIndex, unit: float
+) -> Phrase | None:
     if choice.question:
         return None
     first, last = choice.options[0].checkbox.box, choice.options[-1].checkbox.box
@@ -102,7 +104,7 @@ def _named(choice: _Choice, question: Phrase | None) -> Iterator[Option]:
         yield Option(option.checkbox, f"{asked}: {option.name}" if asked else option.name, lines)
 
 
-def _captions(boxes: Sequence[Box], lookup: Lookup, unit: float) -> list[Phrase | None]:
+def _captions(boxes: Sequence[Box], lookup: PhraseIndex, unit: float) -> list[Phrase | None]:
     """The side is chosen for a whole row, because inside a row each box has words on both."""
     after: list[Phrase | None] = []
     before: list[Phrase | None] = []
@@ -117,7 +119,7 @@ def _captions(boxes: Sequence[Box], lookup: Lookup, unit: float) -> list[Phrase 
     return before if run_on or answers or (all(before) and not after[-1]) else after
 
 
-def _is_a_letter(box: Box, lookup: Lookup, unit: float) -> bool:
+def _is_a_letter(box: Box, lookup: PhraseIndex, unit: float) -> bool:
     """A round letter in the middle of a word can pass for a checkbox."""
     left, right = lookup.before(box), next(iter(lookup.after(box)), None)
     if not left or not right or not right.text[0].islower():
@@ -125,7 +127,9 @@ def _is_a_letter(box: Box, lookup: Lookup, unit: float) -> bool:
     return max(box.x0 - left.box.x1, right.box.x0 - box.x1) < TOUCH * unit
 
 
-def _with_next_line(caption: Phrase, checkboxes: Sequence[Checkbox], lookup: Lookup, unit: float) -> tuple[Phrase, ...]:
+def _with_next_line(
+    caption: Phrase, checkboxes: Sequence[Checkbox], lookup: PhraseIndex, unit: float
+) -> tuple[Phrase, ...]:
     under = lookup.below(caption.box, LINE_GAP * unit)
     if under and under.text[0].islower() and not any(same_line(checkbox.box, under.box) for checkbox in checkboxes):
         return caption, under

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 
 from unbinder.extract.forms.alignment import Alignment
-from unbinder.extract.forms.answers import Answers, Pair
-from unbinder.extract.forms.colons import Colons
+from unbinder.extract.forms.answers import AnswerFinder, Pair
+from unbinder.extract.forms.colons import ColonClassifier
 from unbinder.extract.forms.fillable import typed_in, with_entries
-from unbinder.extract.forms.labels import Label, inline_labels, numbered_labels
+from unbinder.extract.forms.labels import FieldLabel, inline_labels, numbered_labels
 from unbinder.extract.forms.options import Option, find_options
-from unbinder.extract.forms.phrases import Lookup, Phrase, form_page
-from unbinder.extract.forms.placed import line_for, placed_labels
-from unbinder.extract.forms.templates import Template, template_labels
+from unbinder.extract.forms.phrases import Phrase, PhraseIndex, form_page
+from unbinder.extract.forms.positional_labels import line_for, placed_labels
+from unbinder.extract.forms.templates import FormTemplate, template_labels
 from unbinder.extract.wording import could_be_label
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import Declined
@@ -27,7 +27,7 @@ class FilledForm:
 
 
 def read_form(
-    page: ParsedPage, template: Template | None = None, alignment: Alignment | None = None, learning: bool = False
+    page: ParsedPage, template: FormTemplate | None = None, alignment: Alignment | None = None, learning: bool = False
 ) -> FilledForm:
     """While `learning` a template, any printed phrase is tried as a label."""
     form = form_page(page)
@@ -39,22 +39,22 @@ def read_form(
     typed = typed_in(page.reading.entries, [phrase for phrase in form.phrases if phrase not in captions])
     answers = dict.fromkeys(phrase for held in typed.values() for phrase in held)
     phrases = [phrase for phrase in form.phrases if phrase not in captions and phrase not in answers]
-    labels, printed = list[Label](), set[int]()
+    labels, printed = list[FieldLabel](), set[int]()
     if template and alignment:
         printed = template.printed(page.reading.words, alignment)
         options = [replace(option, name=template.option_name(option, alignment)) for option in options]
         known, phrases = template_labels(template, alignment, phrases, form.unit)
         labels += (replace(label, rule=line_for(label, form)) for label in known)
     numbered, phrases = numbered_labels(phrases, form)
-    colons = Colons(phrases, len(labels) + len(numbered))
+    colons = ColonClassifier(phrases, len(labels) + len(numbered))
     inline, phrases = inline_labels(phrases, colons)
     labels += (*numbered, *inline)
     if learning:
         phrases = [part for phrase in phrases for part in _parted(phrase, printed)]
     fixed = {phrase for phrase in phrases if learning and _is_printed(phrase, printed)}
-    lookup = Lookup([*phrases, *answers, *captions, *(line for label in labels for line in label.lines)])
+    lookup = PhraseIndex([*phrases, *answers, *captions, *(line for label in labels for line in label.lines)])
     labels += placed_labels(labels, phrases, lookup, form, captions, fixed)
-    pairs = Answers(labels, lookup, form, captions).claim(labels)
+    pairs = AnswerFinder(labels, lookup, form, captions).claim(labels)
     pairs = with_entries(pairs, typed, phrases, form.unit) if typed else pairs
     return FilledForm(pairs, options, printed, colons.declined)
 

@@ -138,7 +138,7 @@ def _mended(horizontals: Sequence[Box], unit: float) -> list[Box]:
     return mended
 
 
-class Lookup:
+class PhraseIndex:
     """Phrases by where they lie."""
 
     def __init__(self, phrases: Iterable[Phrase]) -> None:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from rapidfuzz import fuzz
 
 from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, Anchors, align, anchors_of, in_place
-from unbinder.extract.forms.labels import Label, Side, Source
+from unbinder.extract.forms.labels import FieldLabel, LabelSource, Side
 from unbinder.extract.forms.options import Option
-from unbinder.extract.forms.phrases import Lookup, Phrase, Token
+from unbinder.extract.forms.phrases import Phrase, PhraseIndex, Token
 from unbinder.extract.wording import name_key
 from unbinder.geometry import Box
 from unbinder.records.reading import Reading, Word
@@ -29,21 +29,21 @@ OTHERS_FOUND = 0.7
 
 
 @dataclass(frozen=True, slots=True)
-class FormLabel:
+class TemplateLabel:
     name: str
     lines: tuple[tuple[str, Box], ...]
-    source: Source
+    source: LabelSource
     side: Side | None
 
 
 @dataclass(frozen=True, slots=True)
-class Template:
+class FormTemplate:
     """Places are in widths of the page that it was laid out on."""
 
     copies: int
     words: Mapping[str, tuple[tuple[float, float], ...]]
     """The centres of each printed word."""
-    labels: tuple[FormLabel, ...] = ()
+    labels: tuple[TemplateLabel, ...] = ()
     options: tuple[tuple[str, Box], ...] = ()
     """The name and place of each checkbox."""
 
@@ -69,8 +69,8 @@ class Template:
 
 
 @dataclass(frozen=True, slots=True)
-class Templates:
-    forms: tuple[Template, ...] = ()
+class FormTemplates:
+    forms: tuple[FormTemplate, ...] = ()
     spellings: Mapping[str, str] = field(default_factory=dict)
     """The usual spelling of each name, by its key."""
 
@@ -98,12 +98,12 @@ class AnchorIndex:
         return max(fitting, key=lambda each: each[1].matched, default=None)
 
 
-class Library:
-    def __init__(self, templates: Templates) -> None:
+class TemplateLibrary:
+    def __init__(self, templates: FormTemplates) -> None:
         self.templates = templates
         self._index = AnchorIndex(form.anchors for form in templates.forms)
 
-    def match(self, reading: Reading) -> tuple[Template, Alignment] | None:
+    def match(self, reading: Reading) -> tuple[FormTemplate, Alignment] | None:
         if not self.templates.forms or not reading.words:
             return None
         width = reading.frame.upright.width
@@ -115,11 +115,11 @@ class Library:
 
 
 def template_labels(
-    template: Template, alignment: Alignment, phrases: Sequence[Phrase], unit: float
-) -> tuple[list[Label], list[Phrase]]:
+    template: FormTemplate, alignment: Alignment, phrases: Sequence[Phrase], unit: float
+) -> tuple[list[FieldLabel], list[Phrase]]:
     """The form's labels on this copy, under the form's names, and the phrases that are left."""
-    lookup, used = Lookup(phrases), set[Token]()
-    found: dict[FormLabel, list[Phrase]] = {}
+    lookup, used = PhraseIndex(phrases), set[Token]()
+    found: dict[TemplateLabel, list[Phrase]] = {}
     for label in template.labels:
         lines = [_read_again(text, alignment.undo(box), lookup, used, unit) for text, box in label.lines]
         if lines[0]:
@@ -134,7 +134,7 @@ def template_labels(
             if all(there) and not used.intersection(garbled) and not _well_read(garbled):
                 found[label] = [Phrase.of(tokens) for tokens in there]
                 used.update(garbled)
-    labels = [Label(label.name, tuple(lines), label.source, label.side) for label, lines in found.items()]
+    labels = [FieldLabel(label.name, tuple(lines), label.source, label.side) for label, lines in found.items()]
     return labels, [part for phrase in phrases for part in _parts_without(phrase, used)]
 
 
@@ -161,7 +161,7 @@ def _likeness(wanted: str, read: str, tokens: Sequence[Token]) -> float:
     return alike * (alike >= NEARLY_THE_SAME and same_figures if _well_read(tokens) else alike >= ALIKE)
 
 
-def _read_again(text: str, place: Box, lookup: Lookup, used: set[Token], unit: float) -> Phrase | None:
+def _read_again(text: str, place: Box, lookup: PhraseIndex, used: set[Token], unit: float) -> Phrase | None:
     """The words near a label's place that read most like it."""
     wanted, reach = name_key(text), DRIFT * unit
     best, best_score = None, 0.0

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from unbinder.extract.forms.phrases import Token
-from unbinder.extract.printouts.blocks import Block, Value
-from unbinder.extract.printouts.headers import LARGER, Header
-from unbinder.extract.printouts.labels import VALUE_PHRASES, Pair
-from unbinder.extract.printouts.lines import WIDTH, Line, aligned, has_figures, text_of
-from unbinder.extract.printouts.repetition import MOSTLY, closest
-from unbinder.extract.printouts.roles import Cast
+from unbinder.extract.printouts.blocks import Block, BlockValue
+from unbinder.extract.printouts.headers import LARGER, ColumnHeader
+from unbinder.extract.printouts.labels import VALUE_PHRASES, KeyValue
+from unbinder.extract.printouts.lines import WIDTH, ReportLine, aligned, is_numeric, text_of
+from unbinder.extract.printouts.repetition import MOSTLY, known_key
+from unbinder.extract.printouts.roles import ClassifiedLine
 from unbinder.geometry import Box, enclose
 from unbinder.records.printouts import AFTER_LABEL, IN_COLUMN, IN_HEADING, IN_TOTAL, UNPLACED
 from unbinder.records.reading import REDACTED
@@ -27,29 +27,29 @@ HEADING, OTHER_TEXT = "Heading", "Other text"
 
 
 @dataclass(slots=True)
-class Habits:
+class SeenStyles:
     """What a report has been seen to do so far."""
 
-    headings: list[Line] = field(default_factory=list)
+    headings: list[ReportLine] = field(default_factory=list)
     """A line in each style of heading."""
-    wrapping: set[tuple[Header, int]] = field(default_factory=set)
+    wrapping: set[tuple[ColumnHeader, int]] = field(default_factory=set)
     """The columns whose text wraps."""
 
 
-class Assembler:
+class BlockAssembler:
     """Goes through a report's pages in order, since a value may wrap on to the next."""
 
-    def __init__(self, titles: Collection[str], habits: Habits) -> None:
+    def __init__(self, titles: Collection[str], habits: SeenStyles) -> None:
         self.titles = titles
         """The keys of lines that title a section, and are the same in every record."""
         self.habits = habits
         self.last: Block | None = None
 
-    def blocks(self, casts: Sequence[Cast]) -> list[Block]:
+    def blocks(self, casts: Sequence[ClassifiedLine]) -> list[Block]:
         blocks: list[Block] = []
-        loose: list[Cast] = []
+        loose: list[ClassifiedLine] = []
         for cast in casts:
-            if closest(cast.line, cast.line.key, self.titles) and cast.role in ("skipped", "pairs"):
+            if known_key(cast.line, cast.line.key, self.titles) and cast.role in ("skipped", "pairs"):
                 blocks += [*self._place(loose, None), Block("header", "", [cast.line], title=cast.line.text)]
                 loose, self.last = [], None
             elif cast.role == "skipped":
@@ -61,7 +61,7 @@ class Assembler:
                 loose, self.last = [], self.last if page_head else block
         return blocks + self._place(loose, None)
 
-    def _place(self, loose: Sequence[Cast], following: Block | None) -> list[Block]:
+    def _place(self, loose: Sequence[ClassifiedLine], following: Block | None) -> list[Block]:
         """The lines between two blocks go to the one above, to the one below, or make blocks of their own."""
         lead = _leading(loose, self.last, following) if following and following.role == "row" else 0
         made = []
@@ -76,7 +76,7 @@ class Assembler:
             _prepend(loose[-lead:], following)
         return made
 
-    def _heading(self, cast: Cast) -> Block:
+    def _heading(self, cast: ClassifiedLine) -> Block:
         line, header = cast.line, cast.header
         if header and cast.cells and max(cast.cells) < header.grouping:
             return Block("row", header.band, [line], _cells(cast, header)[: header.grouping], header)
@@ -85,15 +85,17 @@ class Assembler:
         styles = self.habits.headings
         style = next((at for at, known in enumerate(styles) if _same_style(known, line)), len(styles))
         styles += [line] if style == len(styles) else []
-        values = [Value(HEADING, IN_HEADING, line.page, phrase.box, list(phrase.tokens)) for phrase in line.phrases]
+        values = [
+            BlockValue(HEADING, IN_HEADING, line.page, phrase.box, list(phrase.tokens)) for phrase in line.phrases
+        ]
         return Block("subheader", f"{HEADING} {style}", [line], values)
 
 
-def other_text(line: Line) -> Value:
-    return Value(OTHER_TEXT, UNPLACED, line.page, line.box, line.tokens)
+def other_text(line: ReportLine) -> BlockValue:
+    return BlockValue(OTHER_TEXT, UNPLACED, line.page, line.box, line.tokens)
 
 
-def _same_style(a: Line, b: Line) -> bool:
+def _same_style(a: ReportLine, b: ReportLine) -> bool:
     """OCR's sizes and weights are too rough to tell two levels of heading apart, and a redaction has neither."""
     typed = all(line.exact and line.text != REDACTED for line in (a, b))
     same_type = not typed or (a.bold == b.bold and max(a.size, b.size) < LARGER * min(a.size, b.size))
@@ -101,7 +103,7 @@ def _same_style(a: Line, b: Line) -> bool:
     return same_type and min(abs(first.x0 - other.x0), abs(first.cx - other.cx)) < a.size
 
 
-def _block(cast: Cast) -> Block:
+def _block(cast: ClassifiedLine) -> Block:
     line, header = cast.line, cast.header
     if cast.role == "footer":
         return Block("footer", "", [line])
@@ -112,46 +114,46 @@ def _block(cast: Cast) -> Block:
         return Block("header", header.band, [line], header=header)
     if cast.role == "subfooter":
         return Block("subfooter", "", [line], _totals(cast, header), header)
-    stub = [Value(p.name, AFTER_LABEL, line.page, line.box, list(p.phrases[0]), p.label) for p in cast.pairs]
+    stub = [BlockValue(p.name, AFTER_LABEL, line.page, line.box, list(p.phrases[0]), p.label) for p in cast.pairs]
     title = stub[0].name if stub else ""
     regular = header.fit(cast.phrases) >= MOSTLY
     return Block("row", header.band, [line], [*stub, *_cells(cast, header)], header, title, regular)
 
 
-def _cells(cast: Cast, header: Header) -> list[Value]:
+def _cells(cast: ClassifiedLine, header: ColumnHeader) -> list[BlockValue]:
     line = cast.line
     return [
-        Value(name, IN_COLUMN, line.page, room, list(cast.cells.get(at, ())), column=at)
+        BlockValue(name, IN_COLUMN, line.page, room, list(cast.cells.get(at, ())), column=at)
         for at, column in enumerate(header.columns)
         for name, room in [(column.name or f"Column {at + 1}", line.box._replace(x0=column.box.x0, x1=column.box.x1))]
     ]
 
 
-def _labelled(line: Line, pairs: Sequence[Pair]) -> list[Value]:
+def _labelled(line: ReportLine, pairs: Sequence[KeyValue]) -> list[BlockValue]:
     values, stops = [], [*(pair.label[0].box.x0 for pair in pairs[1:]), WIDTH]
     for pair, stop in zip(pairs, stops, strict=True):
         label = enclose(token.box for token in pair.label)
         room = Box(label.x1, label.y0, max(label.x1, min(stop, label.x1 + BLANK_WIDTH * line.size)), label.y1)
         tokens = [token for phrase in pair.phrases for token in phrase]
-        values.append(Value(pair.name, AFTER_LABEL, line.page, room, tokens, pair.label))
+        values.append(BlockValue(pair.name, AFTER_LABEL, line.page, room, tokens, pair.label))
     return values
 
 
-def _totals(cast: Cast, header: Header) -> list[Value]:
+def _totals(cast: ClassifiedLine, header: ColumnHeader) -> list[BlockValue]:
     """Each figure of the line, with the column that it stands in. A figure among words is a count."""
     line, values = cast.line, []
-    words = [token for token in line.tokens if not has_figures(token.text)]
+    words = [token for token in line.tokens if not is_numeric(token.text)]
     for at, tokens in cast.cells.items():
-        runs = [list(run) for figured, run in groupby(tokens, key=lambda token: has_figures(token.text)) if figured]
+        runs = [list(run) for figured, run in groupby(tokens, key=lambda token: is_numeric(token.text)) if figured]
         for figures in runs[-1:]:
             box = enclose(token.box for token in figures)
             summed = at in header.figures and (figures == tokens or aligned(box, header.columns[at].box, 1))
             name = f"Total {header.columns[at].name}" if summed else text_of(words).rstrip(": ")
-            values.append(Value(name, IN_TOTAL, line.page, box, figures, words, at if summed else None))
+            values.append(BlockValue(name, IN_TOTAL, line.page, box, figures, words, at if summed else None))
     return values
 
 
-def _leading(loose: Sequence[Cast], last: Block | None, row: Block) -> int:
+def _leading(loose: Sequence[ClassifiedLine], last: Block | None, row: Block) -> int:
     """How many of the lines start the cells of the next row, as they do where cells are set at their foot or middle."""
     if not loose or not (header := row.header) or row.lines[0].pitch > WRAP_PITCH or row.lines[0].ruled:
         return 0
@@ -169,7 +171,7 @@ def _leading(loose: Sequence[Cast], last: Block | None, row: Block) -> int:
     return 0 if heading else len(loose) - at
 
 
-def _prepend(casts: Sequence[Cast], row: Block) -> None:
+def _prepend(casts: Sequence[ClassifiedLine], row: Block) -> None:
     for value in (value for value in row.values if value.column is not None):
         value.tokens[:0] = [token for cast in casts for token in cast.cells.get(value.column or 0, ())]
     row.lines += (cast.line for cast in casts)
@@ -180,7 +182,7 @@ def _fits(line: Sequence[Token], word: Token, room: Box) -> bool:
     return _last_line(line).width + word.box.width + word.size / 2 <= room.width
 
 
-def _has_room(block: Block, cast: Cast) -> bool:
+def _has_room(block: Block, cast: ClassifiedLine) -> bool:
     """Whether the block is a header, or a row whose cells could have held the start of the line."""
     cells = (value for value in block.values if value.column in cast.cells)
     return block.role in ("header", "row") and all(
@@ -188,23 +190,23 @@ def _has_room(block: Block, cast: Cast) -> bool:
     )
 
 
-def _has_room_before(cast: Cast, row: Block) -> bool:
+def _has_room_before(cast: ClassifiedLine, row: Block) -> bool:
     """Whether the line could have held the start of the row's cells."""
     cells = (value for value in row.values if value.column in cast.cells and value.tokens)
     return any(_fits(cast.cells[value.column or 0], value.tokens[0], value.room) for value in cells)
 
 
-def _is_short_row(cast: Cast, last: Block | None) -> bool:
+def _is_short_row(cast: ClassifiedLine, last: Block | None) -> bool:
     """A row with most of its cells blank, known by a figure where the row above has one too."""
     header = cast.header
     if not header or header.stands_out(cast.line) or len(cast.cells) < 2 or header.fit(cast.phrases) < 0.5:
         return False
-    figures = {at for at in cast.cells.keys() & header.figures if has_figures(text_of(cast.cells[at]))}
+    figures = {at for at in cast.cells.keys() & header.figures if is_numeric(text_of(cast.cells[at]))}
     above = {value.column for value in last.values if value.tokens} if last and last.header is header else figures
     return bool(figures & above)
 
 
-def _joins(block: Block, cast: Cast, habits: Habits) -> bool:
+def _joins(block: Block, cast: ClassifiedLine, habits: SeenStyles) -> bool:
     """Add the line to the block's values, if it carries them on."""
     turned = cast.line.page != block.lines[-1].page
     if block.role == "row" and block.header and block.header is cast.header:
@@ -221,7 +223,9 @@ def _joins(block: Block, cast: Cast, habits: Habits) -> bool:
     return bool(found)
 
 
-def _wrapped_cells(row: Block, header: Header, cast: Cast, turned: bool) -> list[tuple[Value, list[Token]]]:
+def _wrapped_cells(
+    row: Block, header: ColumnHeader, cast: ClassifiedLine, turned: bool
+) -> list[tuple[BlockValue, list[Token]]]:
     line, cells = cast.line, {value.column: value for value in row.values}
     too_far = not turned and line.pitch > max(WRAP_PITCH, header.pitch / TIGHTER)
     if too_far or header.stands_out(line) or not cast.cells.keys() <= cells.keys() or _is_short_row(cast, row):
@@ -237,7 +241,7 @@ def _wrapped_cells(row: Block, header: Header, cast: Cast, turned: bool) -> list
         value = cells[at]
         if len(cast.cells) > 1 and value.tokens and not turned and not _flush(value.tokens, tokens, line.size):
             # A second field of the database, printed under the same name.
-            value = Value(value.name, IN_COLUMN, line.page, value.room, column=at)
+            value = BlockValue(value.name, IN_COLUMN, line.page, value.room, column=at)
             row.values.append(value)
         found.append((value, tokens))
     return found
@@ -253,7 +257,7 @@ def _flush(above: Sequence[Token], tokens: Sequence[Token], size: float) -> bool
     return aligned(upper, lower, size) or 0 < lower.x0 - upper.x0 < 2 * size
 
 
-def _wraps(value: Value, tokens: Sequence[Token], line: Line, header: Header) -> bool:
+def _wraps(value: BlockValue, tokens: Sequence[Token], line: ReportLine, header: ColumnHeader) -> bool:
     """Text in the first column is a heading, unless it is set close or would not have fitted on the line above."""
     if not value.tokens:
         return line.pitch < 1
@@ -266,7 +270,7 @@ def _wraps(value: Value, tokens: Sequence[Token], line: Line, header: Header) ->
     )
 
 
-def _wrapped_values(block: Block, line: Line, turned: bool) -> list[tuple[Value, list[Token]]]:
+def _wrapped_values(block: Block, line: ReportLine, turned: bool) -> list[tuple[BlockValue, list[Token]]]:
     """Text goes on under its value. It goes back to the margin only if it started there, or filled its line."""
     found = []
     for phrase in line.phrases:

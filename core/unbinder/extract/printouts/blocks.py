@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from unbinder.extract.forms.phrases import Token
-from unbinder.extract.printouts.headers import Header
-from unbinder.extract.printouts.lines import Line
+from unbinder.extract.printouts.headers import ColumnHeader
+from unbinder.extract.printouts.lines import ReportLine
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId
 
@@ -15,7 +15,7 @@ Role = Literal["header", "row", "subheader", "pairs", "subfooter", "footer", "sk
 
 
 @dataclass(slots=True)
-class Value:
+class BlockValue:
     """Its boxes are in the report's coordinates."""
 
     name: str
@@ -35,9 +35,9 @@ class Block:
     role: Role
     band: str
     """The same for all blocks that one part of the report's design prints."""
-    lines: list[Line]
-    values: list[Value] = field(default_factory=list)
-    header: Header | None = None
+    lines: list[ReportLine]
+    values: list[BlockValue] = field(default_factory=list)
+    header: ColumnHeader | None = None
     title: str = ""
     """What the report calls blocks like it, if anything."""
     regular: bool = True

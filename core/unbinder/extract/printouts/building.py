@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from unbinder.config.fields import FieldSettings
 from unbinder.extract.printouts.assembly import PARAGRAPH_PITCH, other_text
-from unbinder.extract.printouts.blocks import Block, Value
+from unbinder.extract.printouts.blocks import Block, BlockValue
 from unbinder.extract.printouts.checks import N_OF_M, Tally, check_count, check_line, check_total
-from unbinder.extract.printouts.lines import LinedPage, text_of
-from unbinder.extract.printouts.nesting import Kind
+from unbinder.extract.printouts.lines import ReportPage, text_of
+from unbinder.extract.printouts.nesting import RecordKind
 from unbinder.extract.printouts.values import field_of, tables_of
 from unbinder.records.fields import Field
 from unbinder.records.printouts import IN_COLUMN, Check, PrintoutPage, Record, RecordAnchor
@@ -22,7 +22,7 @@ _CONTINUED = re.compile(r"\W*\bcont(?:inued|['’]?d)?\b\W*$", re.IGNORECASE)
 class _Open:
     """A record that later blocks may add to, or be listed under."""
 
-    kind: Kind
+    kind: RecordKind
     record: Record
     texts: dict[str, str] = field(default_factory=dict)
     """What each of its bands said."""
@@ -30,18 +30,18 @@ class _Open:
     tally: Tally = field(default_factory=Tally)
 
 
-class Builder:
-    def __init__(self, kinds: dict[str, Kind], settings: FieldSettings) -> None:
+class RecordBuilder:
+    def __init__(self, kinds: dict[str, RecordKind], settings: FieldSettings) -> None:
         self.kinds, self.settings = kinds, settings
         self.open: list[_Open] = []
         """Outermost first."""
         self.report, self.on_page = Tally(), Tally()
         self.last_band = ""
-        self.numbered: dict[tuple[Kind, str], tuple[Field, Tally]] = {}
+        self.numbered: dict[tuple[RecordKind, str], tuple[Field, Tally]] = {}
         """The values such as `2 of 3` that are still to be checked, by their kind and parent."""
         self.values: dict[_Open, list[Field]] = {}
 
-    def build(self, page: LinedPage, blocks: Sequence[Block]) -> PrintoutPage:
+    def build(self, page: ReportPage, blocks: Sequence[Block]) -> PrintoutPage:
         self.values, self.on_page = {}, Tally()
         used, checks, at_top = list[Block](), list[Check](), True
         for block in blocks:
@@ -74,7 +74,7 @@ class Builder:
             each.kind is kind and kind.has_children and each.texts.get(block.band) == _said(block) for each in self.open
         )
 
-    def _add(self, block: Block, page: LinedPage) -> bool:
+    def _add(self, block: Block, page: ReportPage) -> bool:
         """False for a block that is in no record."""
         if kind := self.kinds.get(block.band):
             owner = self._owner(block, kind, page)
@@ -87,7 +87,7 @@ class Builder:
         self._give(self.open[-1], block.values if block.role == "pairs" else list(map(other_text, own)), page)
         return True
 
-    def _owner(self, block: Block, kind: Kind, page: LinedPage) -> _Open:
+    def _owner(self, block: Block, kind: RecordKind, page: ReportPage) -> _Open:
         """A band that a record has had already starts the next, whose first line is missing, unless it is a list."""
         lineage = list(kind.lineage())
         self.open = [each for each in self.open if each.kind in lineage]
@@ -105,7 +105,7 @@ class Builder:
     def _tallies(self) -> list[Tally]:
         return [self.report, self.on_page, *(each.tally for each in self.open)]
 
-    def _give(self, owner: _Open, values: Sequence[Value], page: LinedPage) -> None:
+    def _give(self, owner: _Open, values: Sequence[BlockValue], page: ReportPage) -> None:
         for value in values:
             count = owner.names[value.name] = owner.names.get(value.name, 0) + 1
             found = field_of(value, f"{value.name} {count}" if count > 1 else value.name, page, self.settings)
@@ -117,7 +117,7 @@ class Builder:
                 parent = self.open[-2].tally if owner is self.open[-1] and self.open[1:] else self.report
                 self.numbered[owner.kind, owner.record.parent] = (found, parent)
 
-    def _add_totals(self, block: Block, page: LinedPage) -> Iterator[Check]:
+    def _add_totals(self, block: Block, page: ReportPage) -> Iterator[Check]:
         """A total is a value of the record that it sums up. One of a page or of the report is only checked."""
         groups = {each.record.id: each for each in reversed(self.open) if each.kind.has_children}
         scopes = [*((key, each.tally) for key, each in groups.items()), ("", self.report), ("", self.on_page)]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from unbinder.extract.printouts.nesting import Kind
+from unbinder.extract.printouts.nesting import RecordKind
 from unbinder.layex.numbers import COMMA, POINT, amount
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
@@ -21,7 +21,7 @@ N_OF_M = re.compile(r"\d{1,6} of (\d{1,6})")
 class Tally:
     """The records that have been read under one record, on one page or in one report."""
 
-    counts: Counter[Kind] = field(default_factory=Counter)
+    counts: Counter[RecordKind] = field(default_factory=Counter)
     sums: dict[tuple[str, int], float] = field(default_factory=dict)
     """By name and decimal mark. NaN once a figure could not be read."""
 

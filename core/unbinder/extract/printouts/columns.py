@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from unbinder.extract.forms.phrases import Phrase, Token
-from unbinder.extract.printouts.lines import ALIGNED, WIDTH, Line, aligned, text_of
+from unbinder.extract.printouts.lines import ALIGNED, WIDTH, ReportLine, aligned, text_of
 from unbinder.geometry import Box, enclose
 from unbinder.records.reading import REDACTED
 
@@ -15,7 +15,7 @@ STRAY_SHARE = 0.04
 """A gutter may be crossed by this share of the rows."""
 UNNAMED_SHARE = 0.5
 
-Cells = dict[int, list[Token]]
+LineCells = dict[int, list[Token]]
 """A line's words, by column."""
 
 
@@ -58,7 +58,7 @@ class Edges:
         return round(box.x0) in self.lefts or round(box.x1) in self.rights or round(box.cx) in self.centres
 
 
-def named_columns(lines: Sequence[Line]) -> list[Column]:
+def named_columns(lines: Sequence[ReportLine]) -> list[Column]:
     """The columns of a header whose names may wrap over several lines."""
     columns: list[Column] = []
     for phrase in (phrase for line in lines for phrase in line.phrases):
@@ -119,9 +119,9 @@ def _parted(column: Column, stripes: Sequence[Box], size: float) -> list[Column]
     return [Column.of(tokens)]
 
 
-def cells_of(phrases: Sequence[Phrase], columns: Sequence[Column], size: float) -> Cells:
+def cells_of(phrases: Sequence[Phrase], columns: Sequence[Column], size: float) -> LineCells:
     """A phrase stays whole, however far it overflows, unless one of its words starts where an empty column does."""
-    cells: Cells = {}
+    cells: LineCells = {}
     spans = [
         [at for at, c in enumerate(columns) if c.box.x0 < x1 and x0 < c.box.x1]
         for x0, _, x1, _ in (p.box for p in phrases)

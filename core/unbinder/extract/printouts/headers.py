@@ -7,8 +7,8 @@ from itertools import islice, takewhile, zip_longest
 from statistics import median
 
 from unbinder.extract.forms.phrases import Phrase
-from unbinder.extract.printouts.columns import Cells, Column, Edges, cells_of, fit_columns, named_columns
-from unbinder.extract.printouts.lines import Line, LinedPage, aligned, has_figures, text_of
+from unbinder.extract.printouts.columns import Column, Edges, LineCells, cells_of, fit_columns, named_columns
+from unbinder.extract.printouts.lines import ReportLine, ReportPage, aligned, is_numeric, text_of
 from unbinder.extract.printouts.repetition import MOSTLY, is_worded
 
 WRAPPED_PITCH = 1.7
@@ -23,10 +23,10 @@ FULL, HALF, SOME = 0.75, 0.5, 0.4
 
 
 @dataclass(eq=False, slots=True)
-class Header:
-    lines: list[Line]
+class ColumnHeader:
+    lines: list[ReportLine]
     """One copy of it. The names may wrap over several lines."""
-    main: Line
+    main: ReportLine
     """The line that it is known by."""
     copies: int
     columns: list[Column]
@@ -65,15 +65,15 @@ class Header:
             alone = {own[0] for own in under if len(own) == 1}
             return self.fit(phrases) + len(alone) / max(len(phrases), len(self.columns))
         cells = cells_of(phrases, self.columns, self.main.size)
-        usual = sum(has_figures(text_of(cells[at])) == (at in self.figures) for at in self.required & cells.keys())
+        usual = sum(is_numeric(text_of(cells[at])) == (at in self.figures) for at in self.required & cells.keys())
         return self.fit(phrases) + usual / len(self.required)
 
-    def stands_out(self, line: Line) -> bool:
+    def stands_out(self, line: ReportLine) -> bool:
         """OCR can tell the size and weight only of several letters."""
         sure = line.exact or len(line.key) > LEAST_NAMES
         return sure and (line.size > LARGER * self.size or (line.bold and not self.bold))
 
-    def is_row(self, line: Line, cells: Cells) -> bool:
+    def is_row(self, line: ReportLine, cells: LineCells) -> bool:
         """Whether the line starts a row, and is not a heading or the rest of some wrapped cells."""
         hidden = {at for box in line.withheld for at, c in enumerate(self.columns) if box.x_overlap(c.box) > line.size}
         filled, figures = hidden.union(cells), self.figures & self.required
@@ -81,11 +81,11 @@ class Header:
         if share == 1 or self.stands_out(line):
             return share >= FULL and len(filled) > 1
         if figures:
-            figured = {at for at in filled & figures if at in hidden or has_figures(text_of(cells[at]))}
+            figured = {at for at in filled & figures if at in hidden or is_numeric(text_of(cells[at]))}
             return share >= FULL or (share >= SOME and len(figured) > HALF * len(figures) and len(filled) > 1)
         return share > HALF and min(self.required) in filled
 
-    def learn(self, rows: Sequence[tuple[Line, Sequence[Phrase]]]) -> bool:
+    def learn(self, rows: Sequence[tuple[ReportLine, Sequence[Phrase]]]) -> bool:
         """Fit the columns to the lines that stand under the header. False if those are no rows of data."""
         rows, size = rows[:ROWS_STUDIED], self.main.size
         counts = sorted(len(phrases) for _, phrases in rows) or [0]
@@ -100,7 +100,7 @@ class Header:
         self.edges = Edges(self.columns, size)
         table = [cells_of(phrases, self.columns, size) for _, phrases in plain]
         fills = Counter(at for cells in table for at in cells)
-        figures = Counter(at for cells in table for at, tokens in cells.items() if has_figures(text_of(tokens)))
+        figures = Counter(at for cells in table for at, tokens in cells.items() if is_numeric(text_of(tokens)))
         self.required = {at for at, count in fills.items() if count >= NEARLY_ALL * max(fills.values())}
         self.figures = {at for at, count in figures.items() if count >= MOSTLY * fills[at]}
         self._find_grouping([cells_of(phrases, self.columns, size) for line, phrases in rows if line.pitch > 1])
@@ -110,7 +110,7 @@ class Header:
         named = bool(self.columns[0].tokens) or 0 in self.figures
         return fitting and named and len(fills) - unnamed > max(1, unnamed)
 
-    def _learn_spacing(self, full: Sequence[Line], lines: Sequence[Line]) -> None:
+    def _learn_spacing(self, full: Sequence[ReportLine], lines: Sequence[ReportLine]) -> None:
         starts, parted, ruled = set(full), list[bool](), False
         self.pitch = median([line.pitch for line in full if line.above in starts] or [WRAPPED_PITCH])
         for line in lines:
@@ -120,7 +120,7 @@ class Header:
                 ruled = False
         self.ruled = sum(parted) >= NEARLY_ALL * len(parted)
 
-    def _find_grouping(self, table: Sequence[Cells]) -> None:
+    def _find_grouping(self, table: Sequence[LineCells]) -> None:
         """Leading columns that the first line fills, and that many rows with figures of their own leave blank."""
         starts = Counter(min(cells) for cells in table if len(cells) > 1 and not self.figures.isdisjoint(cells))
         rows = starts.total()
@@ -131,11 +131,11 @@ class Header:
             self.required = {at for at in self.required if at >= width} or {width}
 
 
-def find_headers(pages: Sequence[LinedPage], fixed: Sequence[Sequence[Line]]) -> list[Header]:
-    """Candidates, of which `Header.learn` rejects those that have no rows."""
-    copies_of: dict[Line, Sequence[Line]] = {line: copies for copies in fixed for line in copies}
+def find_headers(pages: Sequence[ReportPage], fixed: Sequence[Sequence[ReportLine]]) -> list[ColumnHeader]:
+    """Candidates, of which `ColumnHeader.learn` rejects those that have no rows."""
+    copies_of: dict[ReportLine, Sequence[ReportLine]] = {line: copies for copies in fixed for line in copies}
     lone = [[line] for page in pages for line in _lone_header(page, copies_of, page is pages[0]) if pages[1:]]
-    headers, used = [], set[Line]()
+    headers, used = [], set[ReportLine]()
     for copies in sorted((*fixed, *lone), key=lambda copies: -len(copies[0].phrases)):
         # Two short lines of data are often the same by chance.
         telling = len(copies) > 2 or len(copies[0].phrases) >= LEAST_NAMES or copies[0].bold
@@ -144,11 +144,11 @@ def find_headers(pages: Sequence[LinedPage], fixed: Sequence[Sequence[Line]]) ->
             lines = [*reversed(above), copies[0], *below]
             used.update(copy for line in lines for copy in copies_of.get(line, ()))
             running = len(copies) == len({line.page for line in copies})
-            headers.append(Header(lines, copies[0], len(copies), named_columns(lines), running))
+            headers.append(ColumnHeader(lines, copies[0], len(copies), named_columns(lines), running))
     return headers
 
 
-def _lone_header(page: LinedPage, fixed: Collection[Line], first: bool) -> list[Line]:
+def _lone_header(page: ReportPage, fixed: Collection[ReportLine], first: bool) -> list[ReportLine]:
     """A header that is printed once: names over rows that differ from it in weight, or in having figures."""
     for line in takewhile(lambda line: line not in fixed or len(line.phrases) < LEAST_NAMES, page.lines):
         if len(line.phrases) < LEAST_NAMES:
@@ -157,8 +157,8 @@ def _lone_header(page: LinedPage, fixed: Collection[Line], first: bool) -> list[
         rows = [row for row in under if len(row.phrases) >= max(2, HALF * len(line.phrases))]
         if is_worded(line) and len(rows) >= ROWS_UNDER_A_LONE_HEADER:
             bolder = line.bold and sum(row.bold for row in rows) < HALF * len(rows)
-            figured = sum(any(has_figures(phrase.text) for phrase in row.phrases) for row in rows) >= MOSTLY * len(rows)
-            if bolder or (first and figured and not any(has_figures(phrase.text) for phrase in line.phrases)):
+            figured = sum(any(is_numeric(phrase.text) for phrase in row.phrases) for row in rows) >= MOSTLY * len(rows)
+            if bolder or (first and figured and not any(is_numeric(phrase.text) for phrase in line.phrases)):
                 return [line]
         if not first:
             break
@@ -166,10 +166,12 @@ def _lone_header(page: LinedPage, fixed: Collection[Line], first: bool) -> list[
 
 
 def _wrapped(
-    copies: Sequence[Line], copies_of: Mapping[Line, Sequence[Line]], step: Callable[[Line], Line | None]
-) -> list[Line]:
+    copies: Sequence[ReportLine],
+    copies_of: Mapping[ReportLine, Sequence[ReportLine]],
+    step: Callable[[ReportLine], ReportLine | None],
+) -> list[ReportLine]:
     """The lines on one side of a header that hold more of its names."""
-    main, found, last = copies[0], list[Line](), list(copies)
+    main, found, last = copies[0], list[ReportLine](), list(copies)
     while line := step(last[0]):
         beside = [other for other in map(step, last) if other in copies_of.get(line, (line,))]
         lower = max(line, last[0], key=lambda each: each.box.cy)
@@ -182,7 +184,7 @@ def _wrapped(
     return found
 
 
-def _nests(line: Line, main: Line) -> bool:
+def _nests(line: ReportLine, main: ReportLine) -> bool:
     """Whether each phrase is flush with one name at most. One phrase over the first column is a title."""
     over = [[name for name in main.phrases if name.box.x_overlap(phrase.box) > 0] for phrase in line.phrases]
     if len(line.phrases) == 1 and (not over[0] or (line.box.cy < main.box.cy and over[0] == [main.phrases[0]])):
@@ -191,13 +193,13 @@ def _nests(line: Line, main: Line) -> bool:
     return all(len(names) < 2 and all(aligned(p.box, name.box, main.size) for name in names) for p, names in pairs)
 
 
-def _heads_its_own_line(line: Line, main: Line) -> bool:
+def _heads_its_own_line(line: ReportLine, main: ReportLine) -> bool:
     """Whether two lines of names stand over records of two lines, whose figures fall in different places."""
     upper, lower = sorted((line, main), key=lambda each: each.box.cy)
     if not line.phrases[1:]:
         return False
     rows = list(islice((row for row in lower.downward() if row.phrases[1:]), 2 * ROWS_UNDER_A_LONE_HEADER))
-    shapes = [tuple(has_figures(phrase.text) for phrase in row.phrases) for row in rows]
+    shapes = [tuple(is_numeric(phrase.text) for phrase in row.phrases) for row in rows]
     by_turns = [(upper, lower)[at % 2] for at in range(len(rows))]
     full = sum(len(shape) >= max(2, FULL * len(names.phrases)) for shape, names in zip(shapes, by_turns, strict=True))
     changes, returns = (sum(map(_differences, shapes, shapes[step:])) for step in (1, 2))

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from statistics import median
 
 from unbinder.extract.forms.phrases import Phrase, Token
-from unbinder.extract.printouts.lines import Line, aligned, has_figures, is_set_like, text_of
-from unbinder.extract.printouts.repetition import closest
+from unbinder.extract.printouts.lines import ReportLine, aligned, is_numeric, is_set_like, text_of
+from unbinder.extract.printouts.repetition import known_key
 from unbinder.extract.wording import LABEL_WORDS
 from unbinder.records.reading import REDACTED
 from unbinder.spelling import plain
@@ -19,7 +19,7 @@ VALUE_PHRASES = 2
 
 
 @dataclass(slots=True)
-class Pair:
+class KeyValue:
     name: str
     label: Sequence[Token]
     phrases: list[Sequence[Token]] = field(default_factory=list)
@@ -27,7 +27,7 @@ class Pair:
 
 
 @dataclass(frozen=True, slots=True)
-class Labels:
+class ReportLabels:
     spellings: dict[str, str]
     """The usual reading of each label that recurs, by its key."""
     bare: dict[str, set[str]]
@@ -35,46 +35,46 @@ class Labels:
     places: dict[str, float] = field(default_factory=dict)
     """Where each label starts that keeps to one place. OCR can lose its colon, and it is still known there."""
 
-    def pairs(self, line: Line) -> list[Pair]:
+    def pairs(self, line: ReportLine) -> list[KeyValue]:
         """Empty unless the line starts with a label."""
-        first = closest(line, plain(line.phrases[0].text), self.bare)
+        first = known_key(line, plain(line.phrases[0].text), self.bare)
         bare = {first, *self.bare[first]} if first else set()
-        pairs: list[Pair] = []
+        pairs: list[KeyValue] = []
         for phrase in line.phrases:
-            done, whole = 0, closest(line, plain(phrase.text), bare)
+            done, whole = 0, known_key(line, plain(phrase.text), bare)
             spans = [(0, len(phrase.tokens))] if whole else list(self._spans(line, phrase, bool(pairs)))
             for start, stop in spans or self._in_place(line, phrase):
                 if start > done:
                     pairs[-1].phrases.append(phrase.tokens[done:start])
-                pairs.append(Pair(self._spelt(line, phrase.tokens[start:stop]), phrase.tokens[start:stop]))
+                pairs.append(KeyValue(self._spelt(line, phrase.tokens[start:stop]), phrase.tokens[start:stop]))
                 done = stop
             if not pairs:
                 return []
             pairs[-1].phrases += [phrase.tokens[done:]] if phrase.tokens[done:] else []
         return pairs
 
-    def _spans(self, line: Line, phrase: Phrase, after_label: bool) -> Iterator[tuple[int, int]]:
+    def _spans(self, line: ReportLine, phrase: Phrase, after_label: bool) -> Iterator[tuple[int, int]]:
         """A label is the longest known run of words before a colon, or else all that its phrase has before it."""
         done, tokens = 0, phrase.tokens
         for stop in _colons(tokens):
             starts = range(max(done, stop - LABEL_WORDS), stop) if after_label or done else range(1)
-            known = (at for at in starts if closest(line, plain(text_of(tokens[at:stop])), self.spellings))
+            known = (at for at in starts if known_key(line, plain(text_of(tokens[at:stop])), self.spellings))
             start = next(known, 0 if not done and _could_name(tokens[:stop]) else None)
             if start is not None:
                 yield start, stop
                 done = stop
 
-    def _in_place(self, line: Line, phrase: Phrase) -> list[tuple[int, int]]:
+    def _in_place(self, line: ReportLine, phrase: Phrase) -> list[tuple[int, int]]:
         here = [] if line.exact else [key for key, x in self.places.items() if abs(x - phrase.box.x0) < line.size]
         stops = range(1, min(len(phrase.tokens), LABEL_WORDS) + 1) if here else ()
-        return [(0, stop) for stop in stops if closest(line, plain(text_of(phrase.tokens[:stop])), here)][:1]
+        return [(0, stop) for stop in stops if known_key(line, plain(text_of(phrase.tokens[:stop])), here)][:1]
 
-    def _spelt(self, line: Line, tokens: Sequence[Token]) -> str:
+    def _spelt(self, line: ReportLine, tokens: Sequence[Token]) -> str:
         text = text_of(tokens).rstrip(":;. ") if tokens[-1].text.endswith(":") else text_of(tokens)
-        return self.spellings.get(closest(line, plain(text), self.spellings) or "", text)
+        return self.spellings.get(known_key(line, plain(text), self.spellings) or "", text)
 
 
-def learn_labels(lines: Sequence[Line], fixed: Collection[Line]) -> Labels:
+def learn_labels(lines: Sequence[ReportLine], fixed: Collection[ReportLine]) -> ReportLabels:
     """`fixed` are the lines that never vary."""
     bare = _bare_labels([line for line in lines if line not in fixed or len(line.phrases) < 3], fixed)
     keys = {*bare, *(key for others in bare.values() for key in others)}
@@ -84,11 +84,11 @@ def learn_labels(lines: Sequence[Line], fixed: Collection[Line]) -> Labels:
         readings[plain(text)][text] += 1
     spellings: dict[str, str] = {}
     for key, texts in sorted(readings.items(), key=lambda item: -item[1].total()):
-        commoner = closest(lines[0], key, spellings)
+        commoner = known_key(lines[0], key, spellings)
         misread = commoner and LEAST_COPIES * texts.total() <= readings[commoner].total()
         if texts.total() > 1 and not misread:
             spellings[key] = texts.most_common(1)[0][0]
-    labels, starts = Labels(spellings, bare), defaultdict[str, list[float]](list)
+    labels, starts = ReportLabels(spellings, bare), defaultdict[str, list[float]](list)
     for pairs in (labels.pairs(line) for line in lines if not line.exact):
         # A colon in a row's cell is followed by the other cells.
         for pair in pairs if all(len(pair.phrases) <= VALUE_PHRASES for pair in pairs) else ():
@@ -103,11 +103,11 @@ def _colons(tokens: Sequence[Token]) -> list[int]:
 
 def _could_name(tokens: Sequence[Token]) -> bool:
     text = text_of(tokens)
-    worded = text[0].isalpha() and not text[0].islower() and not has_figures(text)
+    worded = text[0].isalpha() and not text[0].islower() and not is_numeric(text)
     return worded and len(tokens) <= LABEL_WORDS and REDACTED not in text
 
 
-def _colon_labels(lines: Sequence[Line]) -> Iterator[str]:
+def _colon_labels(lines: Sequence[ReportLine]) -> Iterator[str]:
     """Where a label runs on from the value before it, it is the words that always come before its colon."""
     stretches = [
         (phrase.tokens[start:stop], bool(start) or bool(at and line.phrases[at - 1].text.endswith(":")))
@@ -128,9 +128,9 @@ def _colon_labels(lines: Sequence[Line]) -> Iterator[str]:
             yield text_of(tokens[start:]).rstrip(":;. ")
 
 
-def _bare_labels(lines: Sequence[Line], fixed: Collection[Line]) -> dict[str, set[str]]:
+def _bare_labels(lines: Sequence[ReportLine], fixed: Collection[ReportLine]) -> dict[str, set[str]]:
     """First phrases that recur in a fixed order down the page. The values of a table's first column have none."""
-    copies: defaultdict[str, list[Line]] = defaultdict(list)
+    copies: defaultdict[str, list[ReportLine]] = defaultdict(list)
     for line in lines:
         if _could_name(line.phrases[0].tokens):
             copies[plain(line.phrases[0].text)].append(line)
@@ -160,7 +160,7 @@ def _bare_labels(lines: Sequence[Line], fixed: Collection[Line]) -> dict[str, se
     return {key: _others(copies[key]) for key in sorted(found) if ":" not in copies[key][0].text}
 
 
-def _others(copies: Sequence[Line]) -> set[str]:
+def _others(copies: Sequence[ReportLine]) -> set[str]:
     """The later labels on a line. A value can be as constant as they are, but stands straight after its label."""
     counts = Counter(key for line in copies for key in {plain(phrase.text) for phrase in line.phrases[1:]})
     fullest, others, after_label = max(copies, key=lambda line: len(line.phrases)).phrases, set(), True
@@ -172,7 +172,7 @@ def _others(copies: Sequence[Line]) -> set[str]:
     return others
 
 
-def _alternates(copies: Sequence[Line], lines: Sequence[Line]) -> bool:
+def _alternates(copies: Sequence[ReportLine], lines: Sequence[ReportLine]) -> bool:
     """Whether a line is labels and values by turns, and few others are set like it, as a table's rows would be."""
     others, fullest = _others(copies), max(copies, key=lambda line: len(line.phrases))
     if not others or len(fullest.phrases) != 2 * (len(others) + 1):

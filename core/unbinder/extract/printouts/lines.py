@@ -27,7 +27,7 @@ _TYPED_RULE = re.compile(r"[-=*~_—–+|]{3,}")
 
 
 @dataclass(eq=False, slots=True)
-class Line:
+class ReportLine:
     page: PageId
     phrases: tuple[Phrase, ...]
     box: Box
@@ -41,8 +41,8 @@ class Line:
     """Whether a rule parts it from the line above."""
     withheld: Sequence[Box] = ()
     """The redactions that cross it."""
-    above: "Line | None" = field(default=None, repr=False)
-    below: "Line | None" = field(default=None, repr=False)
+    above: "ReportLine | None" = field(default=None, repr=False)
+    below: "ReportLine | None" = field(default=None, repr=False)
 
     @property
     def pitch(self) -> float:
@@ -58,7 +58,7 @@ class Line:
         weights = [phrase.bold for phrase in self.phrases if phrase.text != REDACTED]
         return 2 * sum(weights) > len(weights)
 
-    def downward(self) -> Iterator["Line"]:
+    def downward(self) -> Iterator["ReportLine"]:
         line = self.below
         while line:
             yield line
@@ -66,15 +66,15 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
-class LinedPage:
+class ReportPage:
     id: PageId
     reading: Reading
     alignment: Alignment
     """From the upright page to the report."""
-    lines: Sequence[Line]
+    lines: Sequence[ReportLine]
 
 
-def lined_page(page: PageId, reading: Reading, shift: float = 0.0) -> LinedPage:
+def report_page(page: PageId, reading: Reading, shift: float = 0.0) -> ReportPage:
     """`shift` moves a scan sideways, to lie over the other pages of its report."""
     scale = WIDTH / reading.frame.upright.width
     alignment, typed = Alignment((scale, scale), (shift, 0)), list[Box]()
@@ -98,7 +98,7 @@ def lined_page(page: PageId, reading: Reading, shift: float = 0.0) -> LinedPage:
         above.below, below.above = below, above
         rules = ruling.horizontals_between(above.box.cy, below.box.cy)
         below.ruled = any(rule.x_overlap(below.box) > 0 for rule in rules)
-    return LinedPage(page, reading, alignment, lines)
+    return ReportPage(page, reading, alignment, lines)
 
 
 def _rows(tokens: Sequence[Token], size: float) -> list[list[Token]]:
@@ -116,7 +116,7 @@ def _rows(tokens: Sequence[Token], size: float) -> list[list[Token]]:
     return [sorted(row, key=lambda token: token.box.x0) for row in sorted(rows, key=lambda row: row[0].box.cy)]
 
 
-def _line(page: PageId, tokens: Sequence[Token], gap: float, usual_size: float, ruling: Ruling) -> Line:
+def _line(page: PageId, tokens: Sequence[Token], gap: float, usual_size: float, ruling: Ruling) -> ReportLine:
     size = median([token.size for token in tokens if token.text != REDACTED] or [usual_size]) or usual_size
     box = enclose(token.box for token in tokens)
     walls = [wall.cx for wall in ruling.walls_between(box.x0, box.x1, box.cy)]
@@ -126,7 +126,7 @@ def _line(page: PageId, tokens: Sequence[Token], gap: float, usual_size: float, 
             runs.append([])
         runs[-1].append(right)
     text, exact = text_of(tokens), all(token.confidence == 1 for token in tokens)
-    return Line(page, tuple(map(Phrase.of, runs)), box, size, text, plain(text), exact)
+    return ReportLine(page, tuple(map(Phrase.of, runs)), box, size, text, plain(text), exact)
 
 
 def text_of(tokens: Sequence[Token]) -> str:
@@ -140,12 +140,12 @@ def aligned(a: Box, b: Box, size: float) -> bool:
     return min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.cx - b.cx)) < ALIGNED * size
 
 
-def is_set_like(line: Line, other: Line) -> bool:
+def is_set_like(line: ReportLine, other: ReportLine) -> bool:
     """Whether each of the line's phrases is aligned with one of the other's."""
     return all(any(aligned(p.box, q.box, line.size) for q in other.phrases) for p in line.phrases)
 
 
-def has_figures(text: str) -> bool:
+def is_numeric(text: str) -> bool:
     """Whether it is more like a date, an amount or an identifier than like a name."""
     digits = sum(map(str.isdigit, text))
     return digits > 0 and 2 * digits >= sum(map(str.isalpha, text))

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from unbinder.config import Settings
 from unbinder.config.records import KindSettings
+from unbinder.extract.dataset.calculated import Dataset
 from unbinder.extract.dataset.facts import Facts
-from unbinder.extract.dataset.rules import Dataset
 from unbinder.extract.sections import Section
 from unbinder.extract.wording import name_key
 from unbinder.records.documents import PageId
@@ -43,7 +43,7 @@ def families(pages: Iterable[tuple[PageId, PrintoutPage]]) -> Iterator[Family]:
     yield from [family] if family.records else []
 
 
-class Kinds:
+class ConfiguredKinds:
     """The user's kinds, ready to be applied to records."""
 
     def __init__(self, settings: Settings) -> None:

@@ -17,23 +17,23 @@ Stretch = Sequence[Block]
 
 
 @dataclass(eq=False, slots=True)
-class Kind:
+class RecordKind:
     """A kind of record."""
 
     opener: str
     """The band that starts one."""
-    parent: "Kind | None"
+    parent: "RecordKind | None"
     bands: set[str] = field(default_factory=set)
     """Those that it has once at most."""
     name: str = ""
     has_children: bool = False
 
-    def lineage(self) -> Iterator["Kind"]:
+    def lineage(self) -> Iterator["RecordKind"]:
         yield self
         yield from self.parent.lineage() if self.parent else ()
 
 
-def learn_kinds(blocks: Stretch, starts_at: Sequence[str] = ()) -> dict[str, Kind]:
+def learn_kinds(blocks: Stretch, starts_at: Sequence[str] = ()) -> dict[str, RecordKind]:
     """The kind that each band belongs to. A block with a name in `starts_at` is taken to start a record."""
     keys, asked = list(map(name_key, starts_at)), dict[str, int]()
     for block in blocks if keys else ():
@@ -42,13 +42,13 @@ def learn_kinds(blocks: Stretch, starts_at: Sequence[str] = ()) -> dict[str, Kin
     return {band: kind for kind in _kinds([blocks], None, asked) for band in kind.bands}
 
 
-def _kinds(stretches: Sequence[Stretch], parent: Kind | None, asked: dict[str, int]) -> Iterator[Kind]:
+def _kinds(stretches: Sequence[Stretch], parent: RecordKind | None, asked: dict[str, int]) -> Iterator[RecordKind]:
     """Each stretch is what one record of the parent holds, or the whole report."""
     while repeating := _repeating(stretches, asked):
         scores = _opener_scores(stretches, repeating)
         opener = max(repeating, key=lambda band: (asked.get(band, 0), scores[band]))
         inner = _between(stretches, opener)
-        kind = Kind(opener, parent, {opener})
+        kind = RecordKind(opener, parent, {opener})
         records = [record for stretch in stretches for record in _records(stretch, opener, inner)]
         nested = list(_kinds(records, kind, asked))
         kind.bands |= inner.difference(*(each.bands for each in nested))

@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import chain, islice, pairwise
 
 from unbinder.config import Settings
-from unbinder.extract.printouts.building import Builder
+from unbinder.extract.printouts.building import RecordBuilder
 from unbinder.extract.printouts.checks import check_pages, pages_skipped
-from unbinder.extract.printouts.lines import LinedPage, lined_page
-from unbinder.extract.printouts.runs import Run, find_runs
-from unbinder.extract.printouts.soundness import OF_A_LONG_REPORT, OF_A_PAGE, explained
-from unbinder.extract.printouts.template import Template, learn_template
+from unbinder.extract.printouts.lines import ReportPage, report_page
+from unbinder.extract.printouts.runs import PageRun, find_runs
+from unbinder.extract.printouts.template import ReportTemplate, learn_template
+from unbinder.extract.printouts.validation import OF_A_LONG_REPORT, OF_A_PAGE, share_explained
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
 from unbinder.records.printouts import PrintoutPage
@@ -34,10 +34,10 @@ def read_printouts(
     reading_of, following = lru_cache(maxsize=2 * PAGES_STUDIED)(reading_of), dict(pairwise(pages))
 
     @lru_cache(maxsize=2 * PAGES_STUDIED)
-    def lined(page: PageId, shift: float) -> LinedPage:
-        return lined_page(page, reading_of(page), shift)
+    def lined(page: PageId, shift: float) -> ReportPage:
+        return report_page(page, reading_of(page), shift)
 
-    known: list[Template] = []
+    known: list[ReportTemplate] = []
     for run in find_runs(((page, reading_of(page)) for page in pages), lambda page: lined(page, 0)):
         for report, template in _reports(run, lined, known, settings):
             numbers = [(page, cues_of(page)) for page, _ in report]
@@ -47,8 +47,8 @@ def read_printouts(
 
 
 def _reports(
-    run: Run, lined: Callable[[PageId, float], LinedPage], known: list[Template], settings: Settings
-) -> Iterator[tuple[list[Placed], Template]]:
+    run: PageRun, lined: Callable[[PageId, float], ReportPage], known: list[ReportTemplate], settings: Settings
+) -> Iterator[tuple[list[Placed], ReportTemplate]]:
     """The run in parts, each with its template. A part ends before two pages that its template does not explain."""
     rest = list(run.shifts.items())
     while rest:
@@ -57,30 +57,30 @@ def _reports(
         count = len(studied)
         if template:
             later = template.read(lined(*page) for page in rest) if rest[count:] else ()
-            fits = islice((explained(blocks, template.kinds) >= OF_A_PAGE for _, blocks in later), count, None)
+            fits = islice((share_explained(blocks, template.kinds) >= OF_A_PAGE for _, blocks in later), count, None)
             count += next((at for at, two in enumerate(pairwise(fits)) if not any(two)), len(rest))
             known[:] = [template, *(each for each in known if each is not template)][:TEMPLATES_KEPT]
             yield rest[:count], template
         rest = rest[count:]
 
 
-def _earlier(known: Sequence[Template], pages: Sequence[LinedPage]) -> Template | None:
+def _earlier(known: Sequence[ReportTemplate], pages: Sequence[ReportPage]) -> ReportTemplate | None:
     """The template of a report that goes on here, after a letter or a lost page, with too little to learn from."""
     for template in (each for each in known if each.recognises(pages[0])):
         blocks = [block for _, own in template.read(pages) for block in own]
-        if explained(blocks, template.kinds) >= OF_A_LONG_REPORT:
+        if share_explained(blocks, template.kinds) >= OF_A_LONG_REPORT:
             return template
     return None
 
 
 def _read(
-    template: Template,
-    pages: Iterable[LinedPage],
+    template: ReportTemplate,
+    pages: Iterable[ReportPage],
     numbers: Sequence[tuple[PageId, PageCues]],
     cut_short: bool,
     settings: Settings,
 ) -> Iterator[tuple[PageId, PrintoutPage]]:
-    builder = Builder(template.kinds, settings.fields)
+    builder = RecordBuilder(template.kinds, settings.fields)
     # Each page is built once the next has been read, which may finish its last value.
     for at, (this, following) in enumerate(pairwise(chain(template.read(pages), [None]))):
         found, (page, cues) = builder.build(*this) if this else PrintoutPage(), numbers[at]

@@ -8,7 +8,7 @@ from statistics import median
 
 from rapidfuzz import fuzz, process
 
-from unbinder.extract.printouts.lines import WIDTH, Line, LinedPage, has_figures, is_set_like
+from unbinder.extract.printouts.lines import WIDTH, ReportLine, ReportPage, is_numeric, is_set_like
 from unbinder.records.reading import REDACTED
 from unbinder.spelling import plain
 
@@ -29,7 +29,7 @@ _DATA = re.compile(r"\W?\d[\d,]*[/.:-]\d\d[\d/.:-]*|\d{1,2}[/.-]\d[/.-]\d+|\d{5,
 _PRINT_MARKS = re.compile(r"\d+[/.:-]\d+(?:[/.:-]\d+)?|\b(?:page|pg)\b\W*\w+(?:\s*(?:of|/)\s*\d+)?", re.IGNORECASE)
 
 
-def closest(line: Line, key: str, known: Collection[str]) -> str | None:
+def known_key(line: ReportLine, key: str, known: Collection[str]) -> str | None:
     """The known key that this one is, or that OCR misread."""
     if key in known or line.exact:
         return key if key in known else None
@@ -37,17 +37,17 @@ def closest(line: Line, key: str, known: Collection[str]) -> str | None:
     return found[0] if found else None
 
 
-def is_worded(line: Line) -> bool:
+def is_worded(line: ReportLine) -> bool:
     """Whether the line could be names alone, with no value among them."""
     texts = [phrase.text for phrase in line.phrases]
     if REDACTED in line.text or any(": " in text or _DATA.fullmatch(text) for text in texts):
         return False
     colons, most = sum(text.endswith(":") for text in texts), FIGURES_SHARE * len(texts)
     short = all(len(phrase.tokens) <= NAME_WORDS for phrase in line.phrases)
-    return short and sum(map(has_figures, texts)) <= most and (colons <= most or colons == len(texts))
+    return short and sum(map(is_numeric, texts)) <= most and (colons <= most or colons == len(texts))
 
 
-def fixed_lines(pages: Sequence[LinedPage]) -> list[list[Line]]:
+def fixed_lines(pages: Sequence[ReportPage]) -> list[list[ReportLine]]:
     """The copies of each worded line that recurs, with its usual reading first.
 
     A row of data can recur too, but its phrases also turn up in other company, as names do not.
@@ -56,9 +56,9 @@ def fixed_lines(pages: Sequence[LinedPage]) -> list[list[Line]]:
     worded = list(filter(is_worded, lines))
     counts = Counter(line.key for line in worded)
     early = {line.key for line in pages[0].lines[:FIRST_LINES]}
-    groups: dict[str, list[Line]] = {}
+    groups: dict[str, list[ReportLine]] = {}
     for line in sorted(worded, key=lambda line: (-counts[line.key], line.key not in early)):
-        if key := closest(line, line.key, groups):
+        if key := known_key(line, line.key, groups):
             groups[key].append(line)
         elif counts[line.key] > 1 or line.key in early:
             groups[line.key] = [line]
@@ -66,7 +66,7 @@ def fixed_lines(pages: Sequence[LinedPage]) -> list[list[Line]]:
     for phrase in (phrase for line in lines for phrase in line.phrases):
         places[plain(phrase.text)].append(phrase.box.x0)
 
-    def exclusive(copies: Sequence[Line]) -> bool:
+    def exclusive(copies: Sequence[ReportLine]) -> bool:
         line = copies[0]
         seen = (sum(abs(x - p.box.x0) < line.size for x in places[plain(p.text)]) for p in line.phrases)
         return len(copies) >= MOSTLY * median(seen)
@@ -75,37 +75,37 @@ def fixed_lines(pages: Sequence[LinedPage]) -> list[list[Line]]:
     return [_usual_first(copies) for copies in placed if len(copies) > 1 and exclusive(copies)]
 
 
-def _by_indent(copies: Sequence[Line]) -> list[list[Line]]:
+def _by_indent(copies: Sequence[ReportLine]) -> list[list[ReportLine]]:
     """The same names, set somewhere else, head another table."""
-    parts: list[list[Line]] = []
+    parts: list[list[ReportLine]] = []
     for line in copies:
-        own = next((part for part in parts if sideways(part[0], line) < 2 * line.size), [])
+        own = next((part for part in parts if sideways_offset(part[0], line) < 2 * line.size), [])
         parts += [] if own else [own]
         own.append(line)
     return parts
 
 
-def sideways(a: Line, b: Line) -> float:
+def sideways_offset(a: ReportLine, b: ReportLine) -> float:
     """How far apart two copies of a line are set. Where they read differently, OCR may have lost the first word."""
     left, right = abs(a.box.x0 - b.box.x0), abs(a.box.x1 - b.box.x1)
     return left if a.key == b.key else min(left, right)
 
 
-def _usual_first(copies: Sequence[Line]) -> list[Line]:
+def _usual_first(copies: Sequence[ReportLine]) -> list[ReportLine]:
     counts = Counter(tuple(phrase.text for phrase in line.phrases) for line in copies)
     return sorted(copies, key=lambda line: -counts[tuple(phrase.text for phrase in line.phrases)])
 
 
 @dataclass(frozen=True, slots=True)
-class Margins:
+class RunningLines:
     places: dict[str, float]
     """How far down the page each running line is."""
 
-    def holds(self, line: Line) -> bool:
-        key = closest(line, masked_key(line), self.places)
+    def holds(self, line: ReportLine) -> bool:
+        key = known_key(line, masked_key(line), self.places)
         return key is not None and abs(self.places[key] - line.box.cy) < DRIFT * line.size
 
-    def body(self, page: LinedPage) -> list[Line]:
+    def body(self, page: ReportPage) -> list[ReportLine]:
         """The page's lines, less any above its running head and below its running foot."""
         lines, half = page.lines, page.alignment.apply(page.reading.frame.upright).cy
         heads = [at for at, line in enumerate(lines[:2]) if line.box.cy < half and self.holds(line)]
@@ -113,11 +113,11 @@ class Margins:
         return list(lines[min(heads, default=0) : max(feet, default=len(lines)) + 1])
 
 
-def find_margins(pages: Sequence[LinedPage]) -> Margins:
+def find_running_lines(pages: Sequence[ReportPage]) -> RunningLines:
     """Lines near the top or bottom that stand at one height on many pages, and seldom anywhere else."""
-    groups: dict[str, list[Line]] = {}
+    groups: dict[str, list[ReportLine]] = {}
     for line in (line for page in pages for line in dict.fromkeys([*page.lines[:EDGE_LINES], *page.lines[-4:]])):
-        groups.setdefault(closest(line, masked_key(line), groups) or masked_key(line), []).append(line)
+        groups.setdefault(known_key(line, masked_key(line), groups) or masked_key(line), []).append(line)
     lines = [line for page in pages for line in page.lines]
     everywhere, labels = Counter(map(masked_key, lines)), Counter(map(_first_label, lines))
     places = {}
@@ -134,15 +134,15 @@ def find_margins(pages: Sequence[LinedPage]) -> Margins:
         # Two rows can happen to say the same at the top of two pages, but many other lines are set like them.
         if recurs and (always or sum(is_set_like(copies[0], line) for line in lines) < 2 * len(copies)):
             places[key] = y
-    return Margins(places)
+    return RunningLines(places)
 
 
-def masked_key(line: Line) -> str:
+def masked_key(line: ReportLine) -> str:
     """The key, less what changes from page to page. A labelled figure is data, unless it is a date or a page's."""
     text = _PRINT_MARKS.sub("0", line.text)
     return plain(text if ":" in text and "page" not in line.key else re.sub(r"\d+", "0", text))
 
 
-def _first_label(line: Line) -> str:
+def _first_label(line: ReportLine) -> str:
     name, colon, _ = line.phrases[0].text.partition(":")
     return plain(name) if colon and not name[-1:].isdigit() else ""

@@ -7,11 +7,11 @@ from itertools import islice
 
 from unbinder.extract.forms.phrases import Phrase
 from unbinder.extract.printouts.blocks import Role
-from unbinder.extract.printouts.columns import Cells, cells_of
-from unbinder.extract.printouts.headers import LEAST_NAMES, Header
-from unbinder.extract.printouts.labels import Labels, Pair
-from unbinder.extract.printouts.lines import Line, LinedPage, has_figures
-from unbinder.extract.printouts.repetition import Margins, closest, is_worded, sideways
+from unbinder.extract.printouts.columns import LineCells, cells_of
+from unbinder.extract.printouts.headers import LEAST_NAMES, ColumnHeader
+from unbinder.extract.printouts.labels import KeyValue, ReportLabels
+from unbinder.extract.printouts.lines import ReportLine, ReportPage, is_numeric
+from unbinder.extract.printouts.repetition import RunningLines, is_worded, known_key, sideways_offset
 from unbinder.layex.tokens import TOTAL_SHAPE
 
 BETTER_FIT = 0.25
@@ -22,59 +22,59 @@ _COUNT = re.compile(r"\W*[\d,]+ records\b\D*|\D*(?:\bcount|of records)\W+[\d,]+\
 
 
 @dataclass(slots=True)
-class Cast:
+class ClassifiedLine:
     """A line with its role. One that is `skipped` may yet turn out to be a heading, or the rest of a value."""
 
-    line: Line
+    line: ReportLine
     role: Role
-    header: Header | None = None
+    header: ColumnHeader | None = None
     phrases: Sequence[Phrase] = ()
     """Those that stand under the header."""
-    pairs: Sequence[Pair] = ()
-    cells: Cells = field(default_factory=dict)
+    pairs: Sequence[KeyValue] = ()
+    cells: LineCells = field(default_factory=dict)
 
 
-class Caster:
+class LineClassifier:
     """Goes through a report's pages in order, since rows may stand under a header on an earlier page."""
 
-    def __init__(self, headers: Sequence[Header], labels: Labels, margins: Margins) -> None:
+    def __init__(self, headers: Sequence[ColumnHeader], labels: ReportLabels, margins: RunningLines) -> None:
         self.labels, self.margins = labels, margins
-        self.headers: dict[str, list[Header]] = {}
+        self.headers: dict[str, list[ColumnHeader]] = {}
         for header in headers:
             self.headers.setdefault(header.main.key, []).append(header)
-        self.open: list[Header] = []
+        self.open: list[ColumnHeader] = []
         """The last header, with any that stand straight over it. Their rows come by turns."""
-        self.running: list[Header] = []
-        self.last_row: Header | None = None
+        self.running: list[ColumnHeader] = []
+        self.last_row: ColumnHeader | None = None
         self.interrupted = False
         """Whether an unknown header has come since the last row, as that of a summary does."""
 
-    def cast(self, page: LinedPage) -> Iterator[Cast]:
+    def cast(self, page: ReportPage) -> Iterator[ClassifiedLine]:
         body = self.margins.body(page)
         names, at_top = self._header_lines(body), True
         self.running = [] if names else self.running
         for line in body:
             if header := names.get(line):
                 self._open(header, line.above in names, at_top)
-                yield Cast(line, "header", header)
+                yield ClassifiedLine(line, "header", header)
             elif not self.margins.holds(line):
                 cast = self._cast(line, names.get(line.above) if line.above else None)
                 at_top = at_top and cast.role != "row"
                 self.interrupted = _is_other_header(cast) or (self.interrupted and cast.role == "skipped")
-                yield Cast(line, "footer") if self.interrupted else cast
+                yield ClassifiedLine(line, "footer") if self.interrupted else cast
 
-    def _header_lines(self, lines: Sequence[Line]) -> dict[Line, Header]:
-        found: dict[Line, Header] = {}
+    def _header_lines(self, lines: Sequence[ReportLine]) -> dict[ReportLine, ColumnHeader]:
+        found: dict[ReportLine, ColumnHeader] = {}
         for at, line in enumerate(lines):
-            if key := closest(line, line.key, self.headers):
-                header = min(self.headers[key], key=lambda each: sideways(each.main, line))
+            if key := known_key(line, line.key, self.headers):
+                header = min(self.headers[key], key=lambda each: sideways_offset(each.main, line))
                 start = max(0, at - header.lines.index(header.main))
                 keys = [each.key for each in header.lines]
-                own = (other for other in islice(lines, start, start + len(keys)) if closest(other, other.key, keys))
+                own = (other for other in islice(lines, start, start + len(keys)) if known_key(other, other.key, keys))
                 found |= dict.fromkeys(own, header)
         return found
 
-    def _open(self, header: Header, stacked: bool, at_top: bool) -> None:
+    def _open(self, header: ColumnHeader, stacked: bool, at_top: bool) -> None:
         if not stacked or header not in self.open:
             self.open = [*(self.open if stacked else ()), header]
         self.interrupted = False
@@ -83,33 +83,33 @@ class Caster:
         elif header not in self.running:
             self.running.append(header)
 
-    def _cast(self, line: Line, above: Header | None) -> Cast:
+    def _cast(self, line: ReportLine, above: ColumnHeader | None) -> ClassifiedLine:
         """`above` is the header that is straight over the line, if one is."""
         pairs = self.labels.pairs(line)
         stub = pairs[:1] if pairs and pairs[0].phrases and self.open and self._is_stub(pairs[0]) else []
         phrases = [phrase for phrase in line.phrases if not stub or phrase.box.x0 > stub[0].phrases[0][-1].box.x1]
         header = self._header_over(phrases) if phrases else None
         if not header or (self.interrupted and header.fit(phrases) < CLOSE_FIT):
-            return Cast(line, "pairs" if pairs else "skipped", pairs=pairs)
+            return ClassifiedLine(line, "pairs" if pairs else "skipped", pairs=pairs)
         cells = cells_of(phrases, header.columns, line.size)
         if len(pairs) < 2 and _is_total(line, header, cells):
-            return Cast(line, "subfooter", header, phrases, pairs, cells)
+            return ClassifiedLine(line, "subfooter", header, phrases, pairs, cells)
         unlabelled = sum(max(0, len(pair.phrases) - 1) for pair in pairs)
         may_be_row = not pairs or unlabelled >= max(2, len(pairs) - len(stub))
         # Until its columns have been fitted, a header takes every line that could be a row.
         if may_be_row and (not header.required or _is_row(line, header, phrases, cells, header is above)):
             self.last_row = header if len(phrases) > 1 else self.last_row
-            return Cast(line, "row", header, phrases, stub, cells)
+            return ClassifiedLine(line, "row", header, phrases, stub, cells)
         if pairs:
-            return Cast(line, "pairs", pairs=pairs)
+            return ClassifiedLine(line, "pairs", pairs=pairs)
         header = self.last_row or header
-        return Cast(line, "skipped", header, phrases, cells=cells_of(phrases, header.columns, line.size))
+        return ClassifiedLine(line, "skipped", header, phrases, cells=cells_of(phrases, header.columns, line.size))
 
-    def _is_stub(self, pair: Pair) -> bool:
+    def _is_stub(self, pair: KeyValue) -> bool:
         """Whether a label and its value stand to the left of the rows, as in `Officer #: 2`."""
         return pair.phrases[0][-1].box.x1 < self.open[-1].columns[0].box.x0
 
-    def _header_over(self, phrases: Sequence[Phrase]) -> Header | None:
+    def _header_over(self, phrases: Sequence[Phrase]) -> ColumnHeader | None:
         """The header whose turn it is, unless another that is still in force fits much better."""
         in_force = dict.fromkeys(filter(None, (*self.open, self.last_row, *self.running)))
         if len(in_force) < 2:
@@ -121,14 +121,14 @@ class Caster:
         return max(fits, key=fits.__getitem__)
 
 
-def _is_other_header(cast: Cast) -> bool:
+def _is_other_header(cast: ClassifiedLine) -> bool:
     line, header = cast.line, cast.header
     if not header or not header.required or cast.role != "skipped" or len(line.phrases) <= LEAST_NAMES:
         return False
     return is_worded(line) and header.fit(line.phrases) < CLOSE_FIT
 
 
-def _is_row(line: Line, header: Header, phrases: Sequence[Phrase], cells: Cells, first: bool) -> bool:
+def _is_row(line: ReportLine, header: ColumnHeader, phrases: Sequence[Phrase], cells: LineCells, first: bool) -> bool:
     """A header that each record has is printed for its row, however few cells that fills."""
     if first and not header.running and not header.stands_out(line):
         return all(header.edges.flush(phrase.box) for phrase in phrases) or header.is_row(line, cells)
@@ -139,9 +139,9 @@ def _is_row(line: Line, header: Header, phrases: Sequence[Phrase], cells: Cells,
     return fits and bool(phrases[1:] or line.withheld) and header.is_row(line, cells)
 
 
-def _is_total(line: Line, header: Header, cells: Cells) -> bool:
+def _is_total(line: ReportLine, header: ColumnHeader, cells: LineCells) -> bool:
     """A short line of figures that says it adds up or counts, or is figures alone and set apart from the rows."""
-    texts = [phrase.text for phrase in line.phrases if not has_figures(phrase.text) or ":" in phrase.text]
+    texts = [phrase.text for phrase in line.phrases if not is_numeric(phrase.text) or ":" in phrase.text]
     words = " ".join(texts).lower().replace(":", " ").split()
     if not any(map(str.isdigit, line.text)) or len(words) > TOTAL_WORDS:
         return False

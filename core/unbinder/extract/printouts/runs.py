@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from unbinder.extract.forms.alignment import LEAST_ANCHORS
-from unbinder.extract.printouts.lines import WIDTH, LinedPage
+from unbinder.extract.printouts.lines import WIDTH, ReportPage
 from unbinder.extract.printouts.repetition import MISREAD, masked_key
 from unbinder.records.documents import PageId
 from unbinder.records.reading import Reading
@@ -29,7 +29,7 @@ _BLUR = np.array([1, 2, 3, 4, 3, 2, 1.0])
 
 
 @dataclass(slots=True)
-class Run:
+class PageRun:
     shifts: dict[PageId, float] = field(default_factory=dict)
     """Its pages in order, each with the shift that lays it over the first."""
     edges: np.ndarray = field(default_factory=lambda: np.zeros(2 * WIDTH))
@@ -38,7 +38,7 @@ class Run:
     places: dict[str, float] = field(default_factory=dict)
     """Where each phrase that its first page has in just one column starts."""
 
-    def admit(self, page: LinedPage) -> bool:
+    def admit(self, page: ReportPage) -> bool:
         """Add the page if the run is empty, or if the page has the run's columns or some lines of its last page."""
         edges, keys = _edges(page), list(map(masked_key, page.lines))
         likeness = np.correlate(np.pad(self.edges, WIDEST_SHIFT), edges) / (np.linalg.norm(self.edges) or 1)
@@ -62,9 +62,9 @@ class Run:
         return same_title and sum(map(len, set(known))) >= SHARED_LETTERS
 
 
-def find_runs(pages: Iterable[tuple[PageId, Reading]], lined: Callable[[PageId], LinedPage]) -> Iterator[Run]:
+def find_runs(pages: Iterable[tuple[PageId, Reading]], lined: Callable[[PageId], ReportPage]) -> Iterator[PageRun]:
     """A blank page is passed over. One that could not be read ends its run, since a record may have started on it."""
-    run, undivided = Run(), 0
+    run, undivided = PageRun(), 0
     for page, reading in pages:
         if reading.status == "blank":
             continue
@@ -72,7 +72,7 @@ def find_runs(pages: Iterable[tuple[PageId, Reading]], lined: Callable[[PageId],
         if run.shifts and reading.words and undivided <= PAGES_OF_PROSE and run.admit(lined(page)):
             continue
         yield from [run] if run.shifts else []
-        run = Run()
+        run = PageRun()
         if not undivided:
             run.admit(lined(page))
     yield from [run] if run.shifts else []
@@ -94,14 +94,14 @@ def _is_divided(reading: Reading) -> bool:
     return bool(divided.mean() >= DIVIDED_SHARE)
 
 
-def _places(page: LinedPage) -> dict[str, float]:
+def _places(page: ReportPage) -> dict[str, float]:
     starts: dict[str, list[float]] = {}
     for phrase in (phrase for line in page.lines for phrase in line.phrases if phrase.text[0].isalpha()):
         starts.setdefault(phrase.text, []).append(phrase.box.x0)
     return {text: xs[0] for text, xs in starts.items() if max(xs) - min(xs) < LEAST_SHIFT}
 
 
-def _edges(page: LinedPage) -> np.ndarray:
+def _edges(page: ReportPage) -> np.ndarray:
     """How many phrases start at each place, and then how many end there, as a unit vector."""
     boxes = [phrase.box for line in page.lines for phrase in line.phrases]
     places = np.clip([*(box.x0 for box in boxes), *(WIDTH + box.x1 for box in boxes)], 0, 2 * WIDTH - 1)

@@ -8,22 +8,22 @@ from itertools import chain, pairwise
 
 from unbinder.config.records import LONGEST_KIND
 from unbinder.extract.forms.phrases import Phrase
-from unbinder.extract.printouts.assembly import HEADING, Assembler, Habits
+from unbinder.extract.printouts.assembly import HEADING, BlockAssembler, SeenStyles
 from unbinder.extract.printouts.blocks import Block
-from unbinder.extract.printouts.headers import Header, find_headers
-from unbinder.extract.printouts.labels import Labels, learn_labels
-from unbinder.extract.printouts.lines import Line, LinedPage
-from unbinder.extract.printouts.nesting import Kind, learn_kinds
-from unbinder.extract.printouts.repetition import MOSTLY, Margins, closest, find_margins, fixed_lines
-from unbinder.extract.printouts.roles import Caster
-from unbinder.extract.printouts.soundness import (
+from unbinder.extract.printouts.headers import ColumnHeader, find_headers
+from unbinder.extract.printouts.labels import ReportLabels, learn_labels
+from unbinder.extract.printouts.lines import ReportLine, ReportPage
+from unbinder.extract.printouts.nesting import RecordKind, learn_kinds
+from unbinder.extract.printouts.repetition import MOSTLY, RunningLines, find_running_lines, fixed_lines, known_key
+from unbinder.extract.printouts.roles import LineClassifier
+from unbinder.extract.printouts.validation import (
     OF_A_PAGE,
-    Kinds,
-    explained,
+    KindsByBand,
     lists_records,
+    share_explained,
     share_needed,
     starts_again,
-    structural,
+    structural_blocks,
     unsound_bands,
 )
 
@@ -32,34 +32,37 @@ GROUP = "group "
 
 
 @dataclass(frozen=True, slots=True)
-class Template:
-    headers: Sequence[Header]
-    labels: Labels
-    margins: Margins
+class ReportTemplate:
+    headers: Sequence[ColumnHeader]
+    labels: ReportLabels
+    margins: RunningLines
     titles: frozenset[str]
-    habits: Habits
-    kinds: Kinds
+    habits: SeenStyles
+    kinds: KindsByBand
     """By band."""
 
-    def read(self, pages: Iterable[LinedPage]) -> Iterator[tuple[LinedPage, list[Block]]]:
+    def read(self, pages: Iterable[ReportPage]) -> Iterator[tuple[ReportPage, list[Block]]]:
         """A page's last value is complete only once the next page has been read."""
-        caster, assembler = Caster(self.headers, self.labels, self.margins), Assembler(self.titles, self.habits)
+        caster, assembler = (
+            LineClassifier(self.headers, self.labels, self.margins),
+            BlockAssembler(self.titles, self.habits),
+        )
         for page in pages:
             yield page, [part for block in assembler.blocks(list(caster.cast(page))) for part in _ungrouped(block)]
 
-    def recognises(self, page: LinedPage) -> bool:
+    def recognises(self, page: ReportPage) -> bool:
         """Whether the page has one of the report's headers or running lines."""
         keys = [header.main.key for header in self.headers]
-        return any(closest(line, line.key, keys) or self.margins.holds(line) for line in page.lines)
+        return any(known_key(line, line.key, keys) or self.margins.holds(line) for line in page.lines)
 
 
-def learn_template(pages: Sequence[LinedPage], starts_at: Sequence[str] = ()) -> Template | None:
+def learn_template(pages: Sequence[ReportPage], starts_at: Sequence[str] = ()) -> ReportTemplate | None:
     """None unless the pages are mostly records, several to a page."""
     fixed = fixed_lines(pages)
     candidates = find_headers(pages, fixed)
     if not candidates and not any(map(starts_again, pages)):
         return None
-    margins = find_margins(pages)
+    margins = find_running_lines(pages)
     body = [line for page in pages for line in page.lines if not margins.holds(line)]
     if not body:
         return None
@@ -67,7 +70,7 @@ def learn_template(pages: Sequence[LinedPage], starts_at: Sequence[str] = ()) ->
     headers = _with_rows(candidates, pages, labels, margins)
     if not headers and not labels.spellings:
         return None
-    template = Template(headers, labels, margins, frozenset(), Habits(), {})
+    template = ReportTemplate(headers, labels, margins, frozenset(), SeenStyles(), {})
     by_page = _blocks(template, pages)
     if titles := _titles(list(chain(*by_page)), fixed):
         by_page = _blocks(template := replace(template, titles=titles), pages)
@@ -77,28 +80,30 @@ def learn_template(pages: Sequence[LinedPage], starts_at: Sequence[str] = ()) ->
     return replace(template, kinds=kinds)
 
 
-def _sound_kinds(pages: Sequence[Sequence[Block]], starts_at: Sequence[str]) -> Kinds:
+def _sound_kinds(pages: Sequence[Sequence[Block]], starts_at: Sequence[str]) -> KindsByBand:
     """Empty unless most pages are explained. The others, such as a cover or a summary, are not learned from."""
-    kinds = learn_kinds(structural(list(chain(*pages))), starts_at)
-    fitting = [blocks for blocks in pages if explained(blocks, kinds) >= OF_A_PAGE]
+    kinds = learn_kinds(structural_blocks(list(chain(*pages))), starts_at)
+    fitting = [blocks for blocks in pages if share_explained(blocks, kinds) >= OF_A_PAGE]
     blocks = list(chain(*fitting))
-    data = structural(blocks)
+    data = structural_blocks(blocks)
     kinds = learn_kinds(data, starts_at)
     if unsound := unsound_bands(blocks, kinds):
         kinds = learn_kinds([block for block in data if block.band not in unsound], starts_at)
-    is_report = len(fitting) >= MOSTLY * len(pages) and explained(blocks, kinds) >= share_needed(len(fitting))
+    is_report = len(fitting) >= MOSTLY * len(pages) and share_explained(blocks, kinds) >= share_needed(len(fitting))
     return kinds if is_report and lists_records(blocks, kinds) else {}
 
 
-def _blocks(template: Template, pages: Sequence[LinedPage]) -> list[list[Block]]:
+def _blocks(template: ReportTemplate, pages: Sequence[ReportPage]) -> list[list[Block]]:
     return [blocks for _, blocks in template.read(pages)]
 
 
-def _with_rows(headers: Sequence[Header], pages: Sequence[LinedPage], labels: Labels, margins: Margins) -> list[Header]:
+def _with_rows(
+    headers: Sequence[ColumnHeader], pages: Sequence[ReportPage], labels: ReportLabels, margins: RunningLines
+) -> list[ColumnHeader]:
     """A line that is taken for a header keeps rows from the true one, so those are fitted again without it."""
     while headers:
-        caster = Caster(headers, labels, margins)
-        under: defaultdict[Header, list[tuple[Line, Sequence[Phrase]]]] = defaultdict(list)
+        caster = LineClassifier(headers, labels, margins)
+        under: defaultdict[ColumnHeader, list[tuple[ReportLine, Sequence[Phrase]]]] = defaultdict(list)
         for cast in (cast for page in pages for cast in caster.cast(page)):
             if cast.header and cast.role == "row":
                 under[cast.header].append((cast.line, cast.phrases))
@@ -121,7 +126,7 @@ def _ungrouped(block: Block) -> list[Block]:
     return [part for part in (heading, rest) if any(value.tokens for value in part.values)]
 
 
-def _titles(blocks: Sequence[Block], fixed: Sequence[Sequence[Line]]) -> frozenset[str]:
+def _titles(blocks: Sequence[Block], fixed: Sequence[Sequence[ReportLine]]) -> frozenset[str]:
     """Lines of one phrase that never have a value, and that nearly every copy of the next block comes after."""
     single = {copies[0].key for copies in fixed if len(copies[0].phrases) == 1}
     counts, before = Counter(block.band for block in blocks), Counter[tuple[str, str, str]]()
@@ -140,10 +145,10 @@ def _titles(blocks: Sequence[Block], fixed: Sequence[Sequence[Line]]) -> frozens
     return frozenset(titles - answered)
 
 
-def _name_kinds(blocks: Sequence[Block], kinds: Kinds) -> None:
+def _name_kinds(blocks: Sequence[Block], kinds: KindsByBand) -> None:
     """By the label beside its rows or the title over them, else by its first names, else by what it heads."""
-    names: defaultdict[Kind, dict[str, None]] = defaultdict(dict)
-    titles, title = dict[Kind, str](), ""
+    names: defaultdict[RecordKind, dict[str, None]] = defaultdict(dict)
+    titles, title = dict[RecordKind, str](), ""
     for block in blocks:
         if (kind := kinds.get(block.band)) and block.role != "header":
             if block.band == kind.opener:

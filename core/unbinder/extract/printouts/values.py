@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from unbinder.config.fields import FieldSettings
-from unbinder.extract.printouts.blocks import Block, Value
-from unbinder.extract.printouts.headers import Header
-from unbinder.extract.printouts.lines import LinedPage, text_of
+from unbinder.extract.printouts.blocks import Block, BlockValue
+from unbinder.extract.printouts.headers import ColumnHeader
+from unbinder.extract.printouts.lines import ReportPage, text_of
 from unbinder.extract.states import read_value
 from unbinder.geometry import Box, enclose
 from unbinder.records.fields import Field
@@ -17,13 +17,13 @@ from unbinder.records.reading import REDACTED
 COVERED_SHARE = 0.4
 
 
-def field_of(value: Value, name: str, page: LinedPage, settings: FieldSettings) -> Field:
+def field_of(value: BlockValue, name: str, page: ReportPage, settings: FieldSettings) -> Field:
     text, state, confidence, box = _read(value, page, settings)
     words = tuple(dict.fromkeys(token.word for token in (*value.label, *value.tokens)))
     return Field(page.id, name, text, state, shown(page.reading.frame, box), value.source, confidence, words)
 
 
-def _read(value: Value, page: LinedPage, settings: FieldSettings) -> tuple[str, ValueState, float, Box]:
+def _read(value: BlockValue, page: ReportPage, settings: FieldSettings) -> tuple[str, ValueState, float, Box]:
     """The box is on the upright page. A value with no words is blank only if nothing else stands in its place."""
     tokens = [*value.tokens, *value.carried]
     text, state, confidence = read_value(tokens, settings)
@@ -41,10 +41,10 @@ def _read(value: Value, page: LinedPage, settings: FieldSettings) -> tuple[str, 
     return "", "unreadable" if inked else "blank", confidence, box
 
 
-def tables_of(blocks: Sequence[Block], page: LinedPage, settings: FieldSettings) -> Iterator[Table]:
+def tables_of(blocks: Sequence[Block], page: ReportPage, settings: FieldSettings) -> Iterator[Table]:
     """One for each stretch of rows under one header."""
     under = [block for block in blocks if block.header]
-    printed: dict[Header, list[Block]] = {}
+    printed: dict[ColumnHeader, list[Block]] = {}
     for header, stretch in groupby(under, key=lambda block: block.header):
         for is_header, own in groupby(stretch, key=lambda block: block.role == "header"):
             if header and is_header:
@@ -54,7 +54,7 @@ def tables_of(blocks: Sequence[Block], page: LinedPage, settings: FieldSettings)
 
 
 def _table(
-    header: Header, names: Sequence[Block], rows: Sequence[Block], page: LinedPage, settings: FieldSettings
+    header: ColumnHeader, names: Sequence[Block], rows: Sequence[Block], page: ReportPage, settings: FieldSettings
 ) -> Table:
     """A header that is printed further up, or on an earlier page, is given again as a row with no height."""
     top = (
@@ -83,10 +83,10 @@ def _table(
     return Table(enclose(cell.box for cell in cells), tuple(cells), ruled=False, headed=True)
 
 
-def _grid_rows(blocks: Sequence[Block]) -> Iterator[dict[int, Value]]:
+def _grid_rows(blocks: Sequence[Block]) -> Iterator[dict[int, BlockValue]]:
     """A row's values by column. A second value in a column goes to a row of its own."""
     for _, own in groupby(blocks, key=lambda block: block.lines[0]):
-        rows: list[dict[int, Value]] = []
+        rows: list[dict[int, BlockValue]] = []
         for value in (value for block in own for value in block.values):
             if value.column is not None:
                 rows += [{}] if all(value.column in row for row in rows) else []

@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 from unbinder.config.dataset import COMPANIONS, STANDARD_COLUMNS
 from unbinder.errors import UnbinderError
 from unbinder.export.message_tables import MESSAGE_TABLE_COLUMNS
-from unbinder.extract.corrections import fit, fitted
+from unbinder.extract.corrections import match_labels, matching_anchor
 from unbinder.extract.wording import name_key
 from unbinder.pipeline.value_rows import RowReader, value_rows
 from unbinder.pipeline.values import dataset_settings
@@ -132,7 +132,7 @@ class Corrector:
         if anchor.table == "documents":
             return next((value for value in values if value.anchor.column == anchor.column), None)
         anchors = [value.anchor for value in values]
-        at = anchors.index(anchor) if anchor in anchors else fit(anchor, anchors)
+        at = anchors.index(anchor) if anchor in anchors else matching_anchor(anchor, anchors)
         return None if at is None else values[at]
 
     def standing(self, anchor: Anchor) -> list[ValueLabel]:
@@ -144,10 +144,12 @@ class Corrector:
             )
             return [each for each in labels if (each.anchor.table, each.anchor.column) == ("documents", anchor.column)]
         anchors = [value.anchor for value in self.values_at(anchor.table, anchor.page)]
-        at = fit(anchor, anchors)
+        at = matching_anchor(anchor, anchors)
         same = [label for label in self._labels(*anchor.page) if label.anchor == anchor]
         return (
-            same if at is None else [label for label in self._labels(*anchor.page) if fit(label.anchor, anchors) == at]
+            same
+            if at is None
+            else [label for label in self._labels(*anchor.page) if matching_anchor(label.anchor, anchors) == at]
         )
 
     def place_for(self, anchor: Anchor) -> Anchor:
@@ -205,5 +207,5 @@ def misfit_values(ws: Workspace) -> Iterator[Misfit]:
                 yield Misfit(label, "another page of the same document has a different value")
         else:
             anchors = [value.anchor for value in corrector.values_at(anchor.table, label.page)]
-            if label not in fitted(ws.labels.of_kind(ValueLabel, *label.page), anchors).values():
+            if label not in match_labels(ws.labels.of_kind(ValueLabel, *label.page), anchors).values():
                 yield Misfit(label, f"no single row of the {anchor.table} table stands there now")

@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from scipy.special import expit
 
-from unbinder.extract.narratives import legible
+from unbinder.extract.narratives import has_legible_text
 from unbinder.payload import to_json
 from unbinder.predict.codes.embeddings import Embed, Likeness
 from unbinder.predict.codes.manifest import MANIFEST, ModelCodes, model_codes
@@ -109,7 +109,7 @@ class CodeModel:
             chances = self.judge.probabilities([scores[:, : len(learned)], *by_meaning], terms)
             for at, given in enumerate(self.judge.given(chances)):
                 if not terms[at]:
-                    yield Suggestion(legible=legible(batch[at]))
+                    yield Suggestion(legible=has_legible_text(batch[at]))
                     continue
                 leads = _named(self.codes.scarce, scores[at, len(learned) :])
                 yield Suggestion(_named(learned, chances[at]), tuple(compress(learned, given)), leads)

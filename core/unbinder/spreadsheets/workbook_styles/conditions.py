@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from unbinder.spreadsheets.workbook_styles.looks import THIS
-from unbinder.spreadsheets.workbook_styles.sheet import Place, place_of
+from unbinder.spreadsheets.workbook_styles.appearance import THIS
+from unbinder.spreadsheets.workbook_styles.worksheet import Place, place_of
 
 NO, PERHAPS, YES = range(3)
 ERROR, UNKNOWN = object(), object()

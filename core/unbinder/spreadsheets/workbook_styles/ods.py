@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from unbinder.spreadsheets.workbook_styles.looks import PADDED, Style, is_black, look_of
-from unbinder.spreadsheets.workbook_styles.ods_rules import CALC, libreoffice_rules, standard_rules
+from unbinder.spreadsheets.workbook_styles.appearance import PADDED, Style, appearance_of, is_black
+from unbinder.spreadsheets.workbook_styles.ods_conditions import CALC, libreoffice_formats, standard_formats
 from unbinder.spreadsheets.workbook_styles.ods_styles import (
     DRAW,
     OFFICE,
@@ -21,13 +21,21 @@ from unbinder.spreadsheets.workbook_styles.ods_styles import (
     colours,
     points,
 )
-from unbinder.spreadsheets.workbook_styles.sheet import ALL, OPAQUE, THICK_LINE, Cells, Place, Shape, SheetStyles
+from unbinder.spreadsheets.workbook_styles.worksheet import (
+    ALL,
+    OPAQUE,
+    THICK_LINE,
+    CellRanges,
+    Place,
+    Shape,
+    WorksheetStyles,
+)
 
 DEFAULT = "Default"
 _SHIFT = re.compile(r"translate\s*\(\s*(\S+?)[ ,]+(\S+?)\s*\)")
 
 
-def ods_styles(archive: ZipFile) -> dict[str, SheetStyles]:
+def ods_styles(archive: ZipFile) -> dict[str, WorksheetStyles]:
     stylesheet = Stylesheet()
     if "styles.xml" in archive.NameToInfo:
         for styles in ElementTree.fromstring(archive.read("styles.xml")).iterfind(OFFICE + "styles"):
@@ -52,9 +60,9 @@ class _Scan:
     """One sheet, whose columns all come before its rows."""
 
     stylesheet: Stylesheet
-    found: SheetStyles = field(default_factory=SheetStyles)
+    found: WorksheetStyles = field(default_factory=WorksheetStyles)
     column_styles: list[tuple[range, str]] = field(default_factory=list)
-    conditional: defaultdict[str, Cells] = field(default_factory=lambda: defaultdict(Cells))
+    conditional: defaultdict[str, CellRanges] = field(default_factory=lambda: defaultdict(CellRanges))
     rows: int = 0
     columns: int = 0
 
@@ -92,15 +100,15 @@ class _Scan:
                 if part.tag.startswith(DRAW):
                     self.found.shapes.extend(self._shapes(part, (rows.start, columns.start)))
 
-    def finish(self, table: Element) -> SheetStyles:
+    def finish(self, table: Element) -> WorksheetStyles:
         found = self.found
         for drawn in table.iterfind(TABLE + "shapes/*"):
             found.shapes.extend(self._shapes(drawn, (0, 0)))
         groups = table.findall(f"{CALC}conditional-formats/*")
-        found.rules = [rule for group in groups for rule in libreoffice_rules(group, self.stylesheet)]
+        found.rules = [rule for group in groups for rule in libreoffice_formats(group, self.stylesheet)]
         if not groups:
             for name, cells in self.conditional.items():
-                found.rules.extend(standard_rules(name, cells, self.stylesheet))
+                found.rules.extend(standard_formats(name, cells, self.stylesheet))
         return found
 
     def _note_style(self, cell: Element, rows: range, columns: range, name: str) -> None:
@@ -111,7 +119,7 @@ class _Scan:
         if any(map(len, lines)):
             runs = [run for line in lines for run in self._run_styles(line, style)]
             fonts = tuple(sorted({font for run in runs if run.fills == style.fills for font in run.fonts}))
-            style = next((run for run in runs if look_of(run).hides), replace(style, fonts=fonts))
+            style = next((run for run in runs if appearance_of(run).hides), replace(style, fonts=fonts))
         elif lines and cell.get(OFFICE + "value-type") == "float" and (shown := lines[0].text or "")[:1] == "0":
             mask = re.sub(r"\d", "0", shown.strip())
             style = replace(style, number_format=mask) if PADDED.fullmatch(mask) else style

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from xml.etree.ElementTree import Element
 
-from unbinder.spreadsheets.workbook_styles.looks import Colour, Style, rgb
+from unbinder.spreadsheets.workbook_styles.appearance import Colour, Style, rgb
 
 TABLE, OFFICE, STYLE, TEXT, DRAW, NUMBER, FO, SVG = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"

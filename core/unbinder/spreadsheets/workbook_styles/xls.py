@@ -7,22 +7,22 @@ from pathlib import Path
 
 import xlrd
 
-from unbinder.spreadsheets.workbook_styles.looks import BLACK, WHITE, Colour, Style
-from unbinder.spreadsheets.workbook_styles.sheet import CHARACTER_POINTS, SheetStyles, single
-from unbinder.spreadsheets.workbook_styles.xls_records import note_rules_and_shapes, sheet_records
+from unbinder.spreadsheets.workbook_styles.appearance import BLACK, WHITE, Colour, Style
+from unbinder.spreadsheets.workbook_styles.worksheet import CHARACTER_POINTS, WorksheetStyles, single
+from unbinder.spreadsheets.workbook_styles.xls_records import add_formats_and_shapes, sheet_records
 
 NO_PATTERN, SOLID = 0, 1
 HEIGHT_POINTS, WIDTH_POINTS = 1 / 20, CHARACTER_POINTS / 256
 
 
-def xls_styles(path: Path) -> dict[str, SheetStyles]:
+def xls_styles(path: Path) -> dict[str, WorksheetStyles]:
     with xlrd.open_workbook(str(path), formatting_info=True, on_demand=True, logfile=io.StringIO()) as book:
         styles = [_style(book, style) for style in book.xf_list]
         sheets = {}
         for index, records in enumerate(sheet_records(book)):
             sheet = book.sheet_by_index(index)
             sheets[sheet.name] = found = _sheet_styles(book, sheet, styles)
-            note_rules_and_shapes(book, records, found)
+            add_formats_and_shapes(book, records, found)
         return sheets
 
 
@@ -39,8 +39,8 @@ def _style(book: xlrd.Book, style: xlrd.formatting.XF) -> Style:
     return Style((_font(book, style.font_index),), fills, book.format_map[style.format_key].format_str or "")
 
 
-def _sheet_styles(book: xlrd.Book, sheet: xlrd.sheet.Sheet, styles: list[Style]) -> SheetStyles:
-    found = SheetStyles(Style((BLACK,), (), "General"))
+def _sheet_styles(book: xlrd.Book, sheet: xlrd.sheet.Sheet, styles: list[Style]) -> WorksheetStyles:
+    found = WorksheetStyles(Style((BLACK,), (), "General"))
     for row in range(sheet.nrows):
         for column in range(sheet.ncols):
             style = styles[sheet.cell_xf_index(row, column)]

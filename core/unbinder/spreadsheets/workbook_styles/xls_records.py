@@ -5,8 +5,16 @@ from struct import iter_unpack, unpack_from
 
 import xlrd
 
-from unbinder.spreadsheets.workbook_styles.looks import NO_VALUE, Style, is_black
-from unbinder.spreadsheets.workbook_styles.sheet import OPAQUE, THICK_LINE, Cells, Edge, Rule, Shape, SheetStyles
+from unbinder.spreadsheets.workbook_styles.appearance import NO_VALUE, Style, is_black
+from unbinder.spreadsheets.workbook_styles.worksheet import (
+    OPAQUE,
+    THICK_LINE,
+    CellRanges,
+    ConditionalFormat,
+    Edge,
+    Shape,
+    WorksheetStyles,
+)
 from unbinder.spreadsheets.workbook_styles.xlsx_shapes import UNITS_IN_POINT
 
 Record = tuple[int, bytes]
@@ -29,16 +37,16 @@ def sheet_records(book: xlrd.Book) -> Iterator[Iterator[Record]]:
     return (_records(book.mem, start) for start in book._sh_abs_posn)
 
 
-def note_rules_and_shapes(book: xlrd.Book, records: Iterable[Record], found: SheetStyles) -> None:
+def add_formats_and_shapes(book: xlrd.Book, records: Iterable[Record], found: WorksheetStyles) -> None:
     """The conditions are stored as compiled formulas, and are left unknown."""
-    cells, drawn, last = Cells(), b"", BOF
+    cells, drawn, last = CellRanges(), b"", BOF
     corners: tuple[Edge, Edge, Edge, Edge] | None = None
     for kind, data in records:
         if kind == RULE_RANGES:
             areas = iter_unpack("<4H", data[14 : 14 + 8 * unpack_from("<H", data, 12)[0]])
-            cells = Cells((range(top, bottom + 1), range(left, right + 1)) for top, bottom, left, right in areas)
+            cells = CellRanges((range(top, bottom + 1), range(left, right + 1)) for top, bottom, left, right in areas)
         elif kind == RULE:
-            found.rules.append(Rule(cells, _rule_style(book, data[6:])))
+            found.rules.append(ConditionalFormat(cells, _rule_style(book, data[6:])))
         elif kind == NEWER_RULE:
             found.unjudged = "conditional formats of Excel 2007 or later in an xls file"
         elif kind == DRAWING or (kind == CONTINUE and last in (DRAWING, OBJECT)):
@@ -104,7 +112,7 @@ def _drawing(data: bytes) -> tuple[dict[int, int], bytes]:
     return properties, anchor
 
 
-def _corners(anchor: bytes, found: SheetStyles) -> tuple[Edge, Edge, Edge, Edge]:
+def _corners(anchor: bytes, found: WorksheetStyles) -> tuple[Edge, Edge, Edge, Edge]:
     left, left_part, top, top_part, right, right_part, bottom, bottom_part = unpack_from("<8H", anchor, 2)
     ys, xs = found.heights.starts(max(top, bottom) + 1), found.widths.starts(max(left, right) + 1)
     return (

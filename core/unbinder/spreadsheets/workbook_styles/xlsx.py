@@ -9,11 +9,11 @@ from itertools import product
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from unbinder.spreadsheets.workbook_styles.looks import Style, look_of
-from unbinder.spreadsheets.workbook_styles.sheet import ALL, CHARACTER_POINTS, Place, SheetStyles, area_of
+from unbinder.spreadsheets.workbook_styles.appearance import Style, appearance_of
+from unbinder.spreadsheets.workbook_styles.worksheet import ALL, CHARACTER_POINTS, Place, WorksheetStyles, area_of
 from unbinder.spreadsheets.workbook_styles.xlsx_colours import Stylesheet
+from unbinder.spreadsheets.workbook_styles.xlsx_conditions import xlsx_conditional_formats
 from unbinder.spreadsheets.workbook_styles.xlsx_rows import CHUNK_BYTES, Fonts, RowScan, is_hidden, outline
-from unbinder.spreadsheets.workbook_styles.xlsx_rules import xlsx_rules
 from unbinder.spreadsheets.workbook_styles.xlsx_shapes import xlsx_shapes
 
 WORKBOOK = "xl/workbook.xml"
@@ -22,7 +22,7 @@ NARROWEST_COLUMN = 0.2
 FILLED_HEADER = re.compile(r"TableStyle(?:Medium\d+|Dark\d+|Light(?:[89]|1[0-4]))")
 
 
-def xlsx_styles(archive: ZipFile) -> dict[str, SheetStyles]:
+def xlsx_styles(archive: ZipFile) -> dict[str, WorksheetStyles]:
     links = {link: (kind, part) for link, kind, part in _links(archive, WORKBOOK)}
     parts = {"styles": "xl/styles.xml", "sharedStrings": "xl/sharedStrings.xml", "theme": ""} | dict(links.values())
     stylesheet = Stylesheet(_xml(archive, parts["styles"]), _xml(archive, parts["theme"]))
@@ -42,10 +42,10 @@ def xlsx_styles(archive: ZipFile) -> dict[str, SheetStyles]:
 
 def _sheet_styles(
     archive: ZipFile, part: str, stylesheet: Stylesheet, styles: Mapping[str, Style], shared_fonts: Mapping[str, Fonts]
-) -> SheetStyles:
+) -> WorksheetStyles:
     with archive.open(part) as file:
         sheet = outline(file)
-    found = SheetStyles(styles["0"], rules=list(xlsx_rules(sheet, stylesheet)))
+    found = WorksheetStyles(styles["0"], rules=list(xlsx_conditional_formats(sheet, stylesheet)))
     for merge in sheet.iterfind("{*}mergeCells/*"):
         rows, columns = area_of(merge.attrib["ref"])
         found.merges.append(((rows[0], columns[0]), (rows[-1], columns[-1])))
@@ -58,7 +58,7 @@ def _sheet_styles(
             found.hidden_columns.append(columns)
         if hidden or "width" in given:
             found.widths.add(columns, 0 if hidden else float(given["width"]) * CHARACTER_POINTS)
-        if look_of(styles.get(given.get("style", ""), Style())).blacked_out:
+        if appearance_of(styles.get(given.get("style", ""), Style())).blacked_out:
             found.black.add(ALL, columns)
     headers: set[Place] = set()
     for _, kind, target in _links(archive, part):

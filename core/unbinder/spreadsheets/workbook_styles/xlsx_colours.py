@@ -3,7 +3,7 @@
 import colorsys
 from xml.etree.ElementTree import Element
 
-from unbinder.spreadsheets.workbook_styles.looks import BLACK, PALETTE, WHITE, Colour, Style, rgb
+from unbinder.spreadsheets.workbook_styles.appearance import BLACK, PALETTE, WHITE, Colour, Style, rgb
 
 THEME_ORDER = ("lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in range(1, 7)), "hlink", "folHlink")
 """As cells count them. The theme itself lists each dark colour before its light one."""

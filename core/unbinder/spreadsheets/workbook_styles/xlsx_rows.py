@@ -7,8 +7,8 @@ from typing import IO
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from unbinder.spreadsheets.workbook_styles.looks import Colour, Style, hiding_sections, look_of, rule_hides
-from unbinder.spreadsheets.workbook_styles.sheet import ALL, Place, SheetStyles, place_of, single
+from unbinder.spreadsheets.workbook_styles.appearance import Colour, Style, appearance_of, format_hides, hiding_sections
+from unbinder.spreadsheets.workbook_styles.worksheet import ALL, Place, WorksheetStyles, place_of, single
 from unbinder.spreadsheets.workbook_styles.xlsx_colours import Stylesheet
 
 Fonts = frozenset[Colour | None]
@@ -52,7 +52,7 @@ def is_hidden(given: Mapping[str, str], size: str, least: float) -> bool:
 class RowScan:
     """Adds what the rows hold to `found`. A row or cell that gives no place of its own follows the one before."""
 
-    found: SheetStyles
+    found: WorksheetStyles
     stylesheet: Stylesheet
     styles: Mapping[str, Style]
     shared_fonts: Mapping[str, Fonts]
@@ -70,7 +70,7 @@ class RowScan:
         rules = {rule.style for rule in self.found.rules}
 
         def effects(style: Style) -> object:
-            return look_of(style), hiding_sections(style), [rule_hides(rule, style) for rule in rules]
+            return appearance_of(style), hiding_sections(style), [format_hides(rule, style) for rule in rules]
 
         # In the worst case a shape reaches down one row for each point of its height.
         lowest = max((shape.bottom[0] + shape.bottom[1] / LOWEST_ROW for shape in self.found.shapes), default=-1)
@@ -80,7 +80,7 @@ class RowScan:
         self.shared_fonts = {
             number: fonts
             for number, fonts in self.shared_fonts.items()
-            if any(look_of(Style((font,), fills)).hides for font in fonts if font for fills in grounds)
+            if any(appearance_of(Style((font,), fills)).hides for font in fonts if font for fills in grounds)
         }
         self.parser.StartElementHandler = self._start
         has_signs = None
@@ -124,7 +124,7 @@ class RowScan:
                     self.found.hidden_rows.append(single(self.row))
                 if self.found.shapes and (hidden or "ht" in given):
                     self.found.heights.add(single(self.row), 0 if hidden else float(given["ht"]))
-                if "s" in given and look_of(self.styles.get(given["s"], self.found.usual)).blacked_out:
+                if "s" in given and appearance_of(self.styles.get(given["s"], self.found.usual)).blacked_out:
                     self.found.black.add(single(self.row), ALL)
             case "extLst":  # whose rules have formulas too
                 self.in_row = False

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from unbinder.spreadsheets.workbook_styles.looks import is_black, rgb
-from unbinder.spreadsheets.workbook_styles.sheet import OPAQUE, THICK_LINE, Edge, Shape
+from unbinder.spreadsheets.workbook_styles.appearance import is_black, rgb
+from unbinder.spreadsheets.workbook_styles.worksheet import OPAQUE, THICK_LINE, Edge, Shape
 
 UNITS_IN_POINT = 12_700
 WHOLE = 100_000

@@ -11,13 +11,13 @@ import numpy as np
 
 from unbinder.layex.dates import DAY_FIRST, MONTH_FIRST, iso_date
 from unbinder.layex.numbers import COMMA, POINT, plain_number
-from unbinder.layex.tokens import DATE, NOTHING, NUMBER, TEXT, TOTAL, YEAR, TokenGrid, stands_in
+from unbinder.layex.tokens import DATE, NOTHING, NUMBER, TEXT, TOTAL, YEAR, TokenGrid, is_placeholder
 
 SPELLINGS = {"point": POINT, "comma": COMMA, "day-first": DAY_FIRST, "month-first": MONTH_FIRST}
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
+class Ambiguity:
     """A cell that reads two ways, in a column that does not say which."""
 
     line: int
@@ -26,7 +26,7 @@ class Doubt:
 
 
 @dataclass(frozen=True, eq=False)
-class Figures:
+class NumberColumns:
     grid: TokenGrid
     marks: Mapping[int, int | None]
     """For each column of numbers, its decimal mark if that is known."""
@@ -45,17 +45,17 @@ class Figures:
 
     def withheld(self, column: int) -> np.ndarray:
         """Cells that stand for a number we are not told."""
-        return _where(self.grid, column, lambda text: stands_in(text) and not NOTHING.fullmatch(text))
+        return _where(self.grid, column, lambda text: is_placeholder(text) and not NOTHING.fullmatch(text))
 
     def garbled(self, column: int) -> np.ndarray:
         """Cells with text where a number belongs."""
-        return _where(self.grid, column, lambda text: not stands_in(text)) & ~self.grid.from_left[:, column]
+        return _where(self.grid, column, lambda text: not is_placeholder(text)) & ~self.grid.from_left[:, column]
 
-    def doubts(self) -> Iterator[Doubt]:
+    def doubts(self) -> Iterator[Ambiguity]:
         for column in (column for column, mark in self.marks.items() if mark is None):
             point, comma = self.grid.amounts[:, self.grid.codes[:, column]]
             for line in np.flatnonzero(abs(point - comma) > 0)[:1].tolist():
-                yield Doubt(line, column, (f"{point[line]:.15g}", f"{comma[line]:.15g}"))
+                yield Ambiguity(line, column, (f"{point[line]:.15g}", f"{comma[line]:.15g}"))
 
     def spelled(self, column: int) -> dict[int, str]:
         """The plain spelling of each value in the column that has another."""
@@ -76,17 +76,17 @@ class Figures:
         }
 
 
-def figures_of(grid: TokenGrid, decimal: str) -> Figures:
+def number_columns(grid: TokenGrid, decimal: str) -> NumberColumns:
     votes = {}
     for column in _columns_of(grid, NUMBER):
         codes = _written_values(grid, column, NUMBER)
         point, comma = np.isnan(grid.amounts[:, codes])
         comma |= ~point & np.array(["$" in text or "£" in text for text in grid.texts[codes]], bool)
         votes[column] = (int((comma & ~point).sum()), int((point & ~comma).sum()))
-    return Figures(grid, _elect(votes, SPELLINGS.get(decimal)))
+    return NumberColumns(grid, _elect(votes, SPELLINGS.get(decimal)))
 
 
-def date_spellings(grid: TokenGrid, dates: str) -> tuple[dict[int, dict[int, str]], list[Doubt]]:
+def date_spellings(grid: TokenGrid, dates: str) -> tuple[dict[int, dict[int, str]], list[Ambiguity]]:
     """For each column of dates, its values as year-month-day. A column in doubt is left as it is written."""
     readings = {}
     for column in _columns_of(grid, DATE):
@@ -106,7 +106,7 @@ def date_spellings(grid: TokenGrid, dates: str) -> tuple[dict[int, dict[int, str
         doubtful = [(code, (a, b)) for code, (a, b) in pairs.items() if a and b and a != b]
         if doubtful and (order is None or (dates == "auto" and all(votes[column]))):
             code, both = doubtful[0]
-            doubts.append(Doubt(int(np.argmax(grid.codes[:, column] == code)), column, both))
+            doubts.append(Ambiguity(int(np.argmax(grid.codes[:, column] == code)), column, both))
         else:
             spellings[column] = {code: iso for code, pair in pairs.items() if (iso := pair[order or DAY_FIRST])}
     return spellings, doubts
@@ -125,7 +125,7 @@ def _columns_of(grid: TokenGrid, entity: int) -> Iterator[int]:
     for column in np.flatnonzero(carries.any(axis=0)).tolist():
         others = grid.written[:, column] & (grid.tokens[:, column] & (entity | TOTAL) == 0)
         fitting, rest = carries[:, column].sum(), others.sum()
-        if fitting >= rest or fitting >= (others & ~_where(grid, column, stands_in)).sum():
+        if fitting >= rest or fitting >= (others & ~_where(grid, column, is_placeholder)).sum():
             yield column
 
 

@@ -4,10 +4,17 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from unbinder.spreadsheets.workbook_styles.looks import ANY_NUMBER, NO_VALUE, SOME_NUMBERS, THIS, Style, scale_styles
+from unbinder.spreadsheets.workbook_styles.appearance import (
+    ANY_NUMBER,
+    NO_VALUE,
+    SOME_NUMBERS,
+    THIS,
+    Style,
+    scale_styles,
+)
 from unbinder.spreadsheets.workbook_styles.ods_styles import STYLE, Stylesheet, colours
-from unbinder.spreadsheets.workbook_styles.sheet import Cells, Rule, area_of
-from unbinder.spreadsheets.workbook_styles.xlsx_rules import COMPARISONS
+from unbinder.spreadsheets.workbook_styles.worksheet import CellRanges, ConditionalFormat, area_of
+from unbinder.spreadsheets.workbook_styles.xlsx_conditions import COMPARISONS
 
 CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 FORMULAS = {
@@ -26,29 +33,29 @@ _SHEET_NAME = re.compile(r"(?:\$?'(?:[^']|'')*'|[^\s:.']*)\.")
 _SPELLING = re.compile(r'("[^"]*")|\[\.([$\w]+)\]|(;)|(!=)')
 
 
-def libreoffice_rules(group: Element, stylesheet: Stylesheet) -> Iterator[Rule]:
-    cells = Cells(_areas(group.get(CALC + "target-range-address", "")))
+def libreoffice_formats(group: Element, stylesheet: Stylesheet) -> Iterator[ConditionalFormat]:
+    cells = CellRanges(_areas(group.get(CALC + "target-range-address", "")))
     for rule in group:
         if rule.tag == CALC + "color-scale":
             steps = [colour for entry in rule for colour in colours(entry.get(CALC + "color"))]
-            yield from (Rule(cells, style, SOME_NUMBERS) for style in scale_styles(steps))
+            yield from (ConditionalFormat(cells, style, SOME_NUMBERS) for style in scale_styles(steps))
         elif rule.get(CALC + "show-value") == "false":
-            yield Rule(cells, Style(number_format=NO_VALUE), ANY_NUMBER)
+            yield ConditionalFormat(cells, Style(number_format=NO_VALUE), ANY_NUMBER)
         elif name := rule.get(CALC + "apply-style-name") or rule.get(CALC + "style"):
             style = stylesheet.style("table-cell", name)
             yield _rule(cells, style, rule.get(CALC + "value", ""), rule.get(CALC + "base-cell-address", ""))
 
 
-def standard_rules(name: str, cells: Cells, stylesheet: Stylesheet) -> Iterator[Rule]:
+def standard_formats(name: str, cells: CellRanges, stylesheet: Stylesheet) -> Iterator[ConditionalFormat]:
     """Those that the cells of a style have, which is all that programs other than LibreOffice write."""
     for rule in stylesheet.conditions(name):
         style = stylesheet.style("table-cell", rule.get(STYLE + "apply-style-name"))
         yield _rule(cells, style, rule.get(STYLE + "condition", ""), rule.get(STYLE + "base-cell-address", ""))
 
 
-def _rule(cells: Cells, style: Style, condition: str, base: str) -> Rule:
+def _rule(cells: CellRanges, style: Style, condition: str, base: str) -> ConditionalFormat:
     origin = next(((rows.start, columns.start) for rows, columns in _areas(base)), None)
-    return Rule(cells, style, _formula(condition), origin)
+    return ConditionalFormat(cells, style, _formula(condition), origin)
 
 
 def _formula(condition: str) -> str | None:

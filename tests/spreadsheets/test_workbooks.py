@@ -6,11 +6,11 @@ from workbooks import store_ods
 
 from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.spreadsheets.grid import grid_from_rows
-from unbinder.spreadsheets.workbooks import read_sheets
+from unbinder.spreadsheets.workbooks import read_worksheets
 
 
 def shown(path):
-    grids = {sheet.name: grid_from_rows(sheet.rows, sheet.styles.merges) for sheet in read_sheets(path)}
+    grids = {sheet.name: grid_from_rows(sheet.rows, sheet.styles.merges) for sheet in read_worksheets(path)}
     return {name: grid.texts[grid.codes].tolist() for name, grid in grids.items()}
 
 

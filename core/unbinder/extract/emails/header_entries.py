@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from unbinder.extract.emails.labels import Label
-from unbinder.extract.emails.lines import WIDE_GAP, TextLine
+from unbinder.extract.emails.labels import HeaderLabel
+from unbinder.extract.emails.lines import WIDE_GAP, EmailLine
 from unbinder.records.reading import Word
 
 
 @dataclass(slots=True)
-class Entry:
+class HeaderEntry:
     """One value of a header."""
 
-    line: TextLine
+    line: EmailLine
     words: list[Word]
-    label: Label | None = None
+    label: HeaderLabel | None = None
 
     @property
     def text(self) -> str:
@@ -22,11 +22,11 @@ class Entry:
 
 
 @dataclass(slots=True)
-class Header:
+class EmailHeader:
     start: int
     stop: int
     """Indexes into the document's lines."""
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, HeaderEntry] = field(default_factory=dict)
     separated: bool = False
     """Whether a line such as "Original Message" stands over it."""
     in_conversation: bool = False

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from unbinder.extract.printouts.blocks import Block
-from unbinder.extract.printouts.lines import LinedPage
-from unbinder.extract.printouts.nesting import Kind
+from unbinder.extract.printouts.lines import ReportPage
+from unbinder.extract.printouts.nesting import RecordKind
 from unbinder.extract.printouts.repetition import MOSTLY, masked_key
 from unbinder.records.documents import PageId
 from unbinder.records.printouts import IN_HEADING
@@ -22,17 +22,17 @@ AGAIN_SHARE = 0.2
 LEAST_RECORDS = 3
 LEAST_NAMES = 3
 
-Kinds = dict[str, Kind]
+KindsByBand = dict[str, RecordKind]
 
 
-def starts_again(page: LinedPage) -> bool:
+def starts_again(page: ReportPage) -> bool:
     """Whether several of the page's lines start as earlier ones do, as the lines of a second record would."""
     divided = (line for line in page.lines if line.phrases[1:] or ":" in line.text)
     starts = [plain(line.phrases[0].text.partition(":")[0]) for line in divided]
     return len(starts) - len(set(starts)) >= max(1, AGAIN_SHARE * len(starts))
 
 
-def explained(blocks: Sequence[Block], kinds: Kinds) -> float:
+def share_explained(blocks: Sequence[Block], kinds: KindsByBand) -> float:
     """The share of the lines that are headers, or fit their places in records. A title does not count."""
     lines = Counter[bool]()
     title = sum(1 for _ in takewhile(lambda block: block.band not in kinds, blocks[:TITLE_LINES]))
@@ -47,7 +47,7 @@ def share_needed(pages: int) -> float:
     return OF_A_LONG_REPORT + (OF_A_SHORT_REPORT - OF_A_LONG_REPORT) * SHORT / max(pages, SHORT)
 
 
-def structural(blocks: Sequence[Block]) -> list[Block]:
+def structural_blocks(blocks: Sequence[Block]) -> list[Block]:
     """The blocks that show how records nest. Stray text is in the style of a heading too, but heads nothing."""
     data = [block for block in blocks if block.role in ("row", "pairs", "subheader")]
     counts, after = Counter(block.band for block in data), Counter((a.band, b.band) for a, b in pairwise(data))
@@ -57,11 +57,11 @@ def structural(blocks: Sequence[Block]) -> list[Block]:
     return [block for block in data if block.role != "subheader" or block.band in heads or block.header]
 
 
-def unsound_bands(blocks: Sequence[Block], kinds: Kinds) -> set[str]:
+def unsound_bands(blocks: Sequence[Block], kinds: KindsByBand) -> set[str]:
     """The bands of kinds that read badly, or that say the same each time, as the head of each page of a form does."""
     places = Counter(_place(block) for block in blocks if block.role == "row")
-    fitting: defaultdict[Kind, Counter[bool]] = defaultdict(Counter)
-    said: defaultdict[Kind, set[str]] = defaultdict(set)
+    fitting: defaultdict[RecordKind, Counter[bool]] = defaultdict(Counter)
+    said: defaultdict[RecordKind, set[str]] = defaultdict(set)
     kind = None
     for block in (block for block in blocks if block.role not in ("header", "subfooter")):
         if kind := kinds.get(block.band, kind):
@@ -78,15 +78,15 @@ def _place(block: Block) -> tuple[str, int]:
     return line.key, round(line.box.cy / line.size)
 
 
-def lists_records(blocks: Sequence[Block], kinds: Kinds) -> bool:
+def lists_records(blocks: Sequence[Block], kinds: KindsByBand) -> bool:
     """Whether a page has several records of a kind. Copies of a form have one each, and a letter's table ends."""
-    own: defaultdict[Kind, list[Block]] = defaultdict(list)
+    own: defaultdict[RecordKind, list[Block]] = defaultdict(list)
     for block in (block for block in blocks if block.band in kinds):
         own[kinds[block.band]].append(block)
     return any(_is_listed(kind, each) for kind, each in own.items())
 
 
-def _is_listed(kind: Kind, blocks: Sequence[Block]) -> bool:
+def _is_listed(kind: RecordKind, blocks: Sequence[Block]) -> bool:
     openers = [block for block in blocks if block.band == kind.opener]
     on_page = Counter[PageId](block.lines[0].page for block in openers)
     if len(openers) < LEAST_RECORDS or len(on_page) == len(openers):

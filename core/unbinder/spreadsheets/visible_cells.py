@@ -7,16 +7,16 @@ from itertools import chain, repeat, zip_longest
 import numpy as np
 
 from unbinder.records.reading import REDACTED, UNREADABLE
+from unbinder.spreadsheets.covered_cells import hidden_by_conditions, under_shapes
 from unbinder.spreadsheets.grid import Grid, grid_from_rows
-from unbinder.spreadsheets.sheet_covers import hidden_by_rules, under_shapes
+from unbinder.spreadsheets.workbook_styles.appearance import appearance_of
 from unbinder.spreadsheets.workbook_styles.conditions import PERHAPS, YES
-from unbinder.spreadsheets.workbook_styles.looks import look_of
-from unbinder.spreadsheets.workbook_styles.sheet import ALL
-from unbinder.spreadsheets.workbooks import Sheet
+from unbinder.spreadsheets.workbook_styles.worksheet import ALL
+from unbinder.spreadsheets.workbooks import Worksheet
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class VisibleCells:
     """A sheet's whole grid, and flags for its positions."""
 
     grid: Grid
@@ -27,7 +27,7 @@ class Seen:
     unsaved: np.ndarray
 
 
-def as_seen(sheet: Sheet) -> Seen:
+def visible_cells(sheet: Worksheet) -> VisibleCells:
     found = sheet.styles
     grid = grid_from_rows(_reaching_formulas(sheet), found.merges)
     filled, nowhere = grid.codes != 0, np.broadcast_to(False, grid.codes.shape)
@@ -36,11 +36,11 @@ def as_seen(sheet: Sheet) -> Seen:
     for index, cells in enumerate(found.others.values(), 1):
         cells.paint(which, index)
     unsaved = found.unsaved.paint(nowhere.copy()) if found.unsaved else nowhere
-    looks = list(map(look_of, styles))
-    verdicts = hidden_by_rules(sheet, styles, which, filled, unsaved)
+    looks = list(map(appearance_of, styles))
+    verdicts = hidden_by_conditions(sheet, styles, which, filled, unsaved)
     styled_away = any(look.hides or look.blacked_out for look in looks)
     if not (styled_away or found.black or found.shapes or found.unsaved or verdicts.any()):
-        return Seen(grid, filled, nowhere, nowhere, nowhere)
+        return VisibleCells(grid, filled, nowhere, nowhere, nowhere)
 
     numbers, texts, black = np.array([(look.hides_numbers, look.hides_text, look.blacked_out) for look in looks]).T
     by_style = np.where(np.isnan(grid.typed)[grid.codes], texts[which], numbers[which])
@@ -55,19 +55,21 @@ def as_seen(sheet: Sheet) -> Seen:
     codes = np.where(unsaved.ravel()[grid.origins], np.int32(np.argmax(values == UNREADABLE)), grid.codes)
     codes[covered | doubted | emptied] = np.argmax(values == REDACTED)
     changed = grid.codes != codes
-    return Seen(replace(grid, texts=values, typed=typed, codes=codes), filled, covered & changed, doubted, unsaved)
+    return VisibleCells(
+        replace(grid, texts=values, typed=typed, codes=codes), filled, covered & changed, doubted, unsaved
+    )
 
 
-def last_black_row(sheet: Sheet, width: int) -> int:
+def last_black_row(sheet: Worksheet, width: int) -> int:
     """The last row, from 1, in which cells of the first `width` columns are black; 0 if none is."""
     found = sheet.styles
-    black = [found.black, *(cells for style, cells in found.others.items() if look_of(style).blacked_out)]
+    black = [found.black, *(cells for style, cells in found.others.items() if appearance_of(style).blacked_out)]
     return max(
         (rows.stop for cells in black for rows, columns in cells if rows != ALL and columns.start < width), default=0
     )
 
 
-def shown(count: int, hidden: Sequence[range]) -> np.ndarray:
+def unhidden(count: int, hidden: Sequence[range]) -> np.ndarray:
     """Which of so many rows or columns are not hidden."""
     flags = np.ones(count, bool)
     for run in hidden:
@@ -75,7 +77,7 @@ def shown(count: int, hidden: Sequence[range]) -> np.ndarray:
     return flags
 
 
-def _reaching_formulas(sheet: Sheet) -> Iterator[Sequence[object]]:
+def _reaching_formulas(sheet: Worksheet) -> Iterator[Sequence[object]]:
     """The reading library ends a sheet at its last values, and so before any formulas that have none."""
     if not sheet.styles.unsaved:
         return sheet.rows

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T", bound=Hashable)
 
 
-class Groups(Generic[T]):
+class DisjointSets(Generic[T]):
     """Disjoint sets. Anything not yet joined is a group of its own."""
 
     def __init__(self) -> None:

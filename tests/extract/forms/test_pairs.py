@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from unbinder.config import Settings
 from unbinder.extract.fields import page_fields
-from unbinder.extract.forms.templates import Library, Templates
+from unbinder.extract.forms.templates import FormTemplates, TemplateLibrary
 from unbinder.geometry import Box, Frame
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.layout import Layout, Line, Region
@@ -184,7 +184,7 @@ def test_a_label_may_be_worded_like_a_sentence_or_a_notice(tmp_path):
 
 def test_a_colon_that_is_turned_down_leaves_a_trace(tmp_path):
     (page,) = parsed(typed("Dear Commissioner:\n\nThe ladder was found."), tmp_path)
-    ((_, declined),) = page_fields(page, Tags(), Library(Templates()), Settings().fields).declined
+    ((_, declined),) = page_fields(page, Tags(), TemplateLibrary(FormTemplates()), Settings().fields).declined
     assert (declined.text, declined.reason) == ("Dear Commissioner:", "salutation")
     assert declined.probability < 0.5
 

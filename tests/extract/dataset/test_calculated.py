@@ -11,9 +11,9 @@ from form_pages import facts_of, parsed
 from unbinder.config import Settings
 from unbinder.config.dataset import ColumnSettings, Conventions, DatasetSettings
 from unbinder.errors import UnbinderError
+from unbinder.extract.dataset.calculated import Dataset, all_of, any_of
 from unbinder.extract.dataset.columns import clean_column
 from unbinder.extract.dataset.negation import stance
-from unbinder.extract.dataset.rules import Dataset, all_of, any_of
 from unbinder.geometry import Box, Frame
 from unbinder.pipeline import page_stages
 from unbinder.pipeline.stored import document_facts, stored_rows

@@ -3,8 +3,15 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from unbinder.spreadsheets.workbook_styles.looks import ANY_NUMBER, NO_VALUE, SOME_NUMBERS, THIS, Style, scale_styles
-from unbinder.spreadsheets.workbook_styles.sheet import Cells, Rule, area_of
+from unbinder.spreadsheets.workbook_styles.appearance import (
+    ANY_NUMBER,
+    NO_VALUE,
+    SOME_NUMBERS,
+    THIS,
+    Style,
+    scale_styles,
+)
+from unbinder.spreadsheets.workbook_styles.worksheet import CellRanges, ConditionalFormat, area_of
 from unbinder.spreadsheets.workbook_styles.xlsx_colours import Stylesheet
 
 COMPARISONS = {
@@ -20,22 +27,22 @@ COMPARISONS = {
 }
 
 
-def xlsx_rules(sheet: Element, stylesheet: Stylesheet) -> Iterator[Rule]:
+def xlsx_conditional_formats(sheet: Element, stylesheet: Stylesheet) -> Iterator[ConditionalFormat]:
     """Those of Excel 2010 and later stand in an extension, with their parts under other names."""
     for group in sheet.iterfind(".//{*}conditionalFormatting"):
         areas = [area_of(name) for name in (group.get("sqref") or group.findtext("{*}sqref", "")).split()]
         corners = [(rows.start, columns.start) for rows, columns in areas]
         # Programs differ on the cell that a formula is written for, unless the first area is both highest and leftmost.
         origin = corners[0] if corners and corners[0] == tuple(map(min, zip(*corners, strict=True))) else None
-        cells = Cells(areas)
+        cells = CellRanges(areas)
         for rule in group.iterfind("{*}cfRule"):
             if (scale := rule.find("{*}colorScale")) is not None:
                 colours = [stylesheet.colour(each) for each in scale.iterfind("{*}color")]
-                yield from (Rule(cells, style, SOME_NUMBERS) for style in scale_styles(colours))
+                yield from (ConditionalFormat(cells, style, SOME_NUMBERS) for style in scale_styles(colours))
             elif any(part.get("showValue") in ("0", "false") for part in rule):
-                yield Rule(cells, Style(number_format=NO_VALUE), ANY_NUMBER)
+                yield ConditionalFormat(cells, Style(number_format=NO_VALUE), ANY_NUMBER)
             else:
-                yield Rule(cells, stylesheet.rule_style(rule), _condition(rule), origin)
+                yield ConditionalFormat(cells, stylesheet.rule_style(rule), _condition(rule), origin)
 
 
 def _condition(rule: Element) -> str | None:

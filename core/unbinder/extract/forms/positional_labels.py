@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from unbinder.extract.forms.answers import ALIGNED, BELOW_GAP, Answers, has_room, is_figure
-from unbinder.extract.forms.labels import LINE_GAP, Label, heads_cell, wrapped
-from unbinder.extract.forms.phrases import NAMED_SHARE, TOUCH, FormPage, Lookup, Phrase
+from unbinder.extract.forms.answers import ALIGNED, BELOW_GAP, AnswerFinder, has_room, is_number
+from unbinder.extract.forms.labels import LINE_GAP, FieldLabel, heads_cell, wrapped
+from unbinder.extract.forms.phrases import NAMED_SHARE, TOUCH, FormPage, Phrase, PhraseIndex
 from unbinder.extract.wording import could_be_label, names_a_field
 from unbinder.geometry import Box
 
@@ -19,25 +19,25 @@ CAPTION_WORDS = 3
 
 
 def placed_labels(
-    known: Sequence[Label],
+    known: Sequence[FieldLabel],
     phrases: Sequence[Phrase],
-    lookup: Lookup,
+    lookup: PhraseIndex,
     form: FormPage,
     captions: Collection[Phrase],
     printed: Collection[Phrase],
-) -> list[Label]:
+) -> list[FieldLabel]:
     """More labels among `phrases`. Each of `printed` is taken for one too, unless it answers another label."""
     candidates = [p for p in phrases if not p.mid_paragraph and not p.text[0].islower() and could_be_label(p.text)]
     named = {p for p in candidates if names_a_field(p.text)}
     in_columns = _label_columns(candidates, named, lookup, form.unit)
     in_boxes = _box_heads(candidates, named, form)
-    answers = Answers(known, lookup, form, captions)
+    answers = AnswerFinder(known, lookup, form, captions)
     answering = {pair.answer[0]: pair.side for pair in map(answers.find, known) if pair and pair.answer}
     labels, used = [], set[Phrase]()
     for phrase in sorted(candidates, key=lambda p: (p not in in_columns, p not in named)):
         label = _by_ruling(phrase, phrase in named, phrase in in_columns, phrase in in_boxes, lookup, form)
         label = label or (_by_neighbours(phrase, named, lookup, form.unit) if phrase in named else None)
-        label = label or (Label.of([phrase], "template") if phrase in printed else None)
+        label = label or (FieldLabel.of([phrase], "template") if phrase in printed else None)
         if not label or phrase in used:
             continue
         sure = (phrase in in_columns and phrase in named) or (label.rule and answering.get(phrase) == "below")
@@ -50,7 +50,7 @@ def placed_labels(
     return labels
 
 
-def line_for(label: Label, form: FormPage) -> Box | None:
+def line_for(label: FieldLabel, form: FormPage) -> Box | None:
     """On this copy of a form, the line that belongs to a label which had one on the others."""
     if label.source == "caption":
         return _line_over(label.box, form)
@@ -73,22 +73,22 @@ def _line_over(box: Box, form: FormPage) -> Box | None:
 
 
 def _by_ruling(
-    phrase: Phrase, named: bool, in_column: bool, in_box: bool, lookup: Lookup, form: FormPage
-) -> Label | None:
+    phrase: Phrase, named: bool, in_column: bool, in_box: bool, lookup: PhraseIndex, form: FormPage
+) -> FieldLabel | None:
     box, unit = phrase.box, form.unit
     beside = next(iter(lookup.after(box)), None)
     if (rule := _line_after(box, form)) and (not beside or beside.box.cx > rule.x0):
         *words, last = phrase.tokens
         # A figure typed over the start of the line hides that part of it, and would leave the field looking blank.
         typed_over = words and last.text.isdigit() and not (beside and beside.box.cx < rule.x1)
-        return None if typed_over else Label.of([phrase], "underline", "right", rule)
+        return None if typed_over else FieldLabel.of([phrase], "underline", "right", rule)
     if in_column and not in_box:
-        return Label.of([phrase], "beside", "right")
+        return FieldLabel.of([phrase], "beside", "right")
     rule = _line_over(box, form) if named and len(phrase.tokens) <= CAPTION_WORDS else None
     if rule and not any(p is not phrase and rule.x_overlap(p.box) > 0 for p in lookup.row(box)):
-        return Label.of([phrase], "caption", rule=rule)
+        return FieldLabel.of([phrase], "caption", rule=rule)
     if (cell := heads_cell(box, form)) and _walled(cell, box, form):
-        label = Label.of(wrapped(phrase, cell, lookup, unit), "cell")
+        label = FieldLabel.of(wrapped(phrase, cell, lookup, unit), "cell")
         under = lookup.below(label.box, cell.y1 - label.box.y1)
         small = under and cell.holds_centre(under.box) and phrase.size < SMALLER_PRINT * under.size
         if named or in_box or (small and box.x0 - cell.x0 < 2 * unit):
@@ -108,20 +108,22 @@ def _box_heads(candidates: Sequence[Phrase], named: Collection[Phrase], form: Fo
     return heads if worded >= max(COLUMN_LABELS, NAMED_SHARE * len(heads)) else set()
 
 
-def _by_neighbours(phrase: Phrase, named: Collection[Phrase], lookup: Lookup, unit: float) -> Label | None:
+def _by_neighbours(phrase: Phrase, named: Collection[Phrase], lookup: PhraseIndex, unit: float) -> FieldLabel | None:
     box = phrase.box
     beside = next(iter(lookup.after(box)), None)
-    if beside and beside.box.x0 - box.x1 < FIGURE_REACH * unit and is_figure(beside):
-        return Label.of([phrase], "beside", "right")
+    if beside and beside.box.x0 - box.x1 < FIGURE_REACH * unit and is_number(beside):
+        return FieldLabel.of([phrase], "beside", "right")
     under = lookup.below(box, BELOW_GAP * unit)
     if not under or under in named or abs(under.box.x0 - box.x0) > ALIGNED * unit:
         return None
     # A heading is bold too, but it is larger than what follows.
     set_apart = phrase.size < SMALLER_PRINT * under.size or (phrase.bold > under.bold and phrase.size <= under.size)
-    return Label.of([phrase], "above", "below") if set_apart or is_figure(under) else None
+    return FieldLabel.of([phrase], "above", "below") if set_apart or is_number(under) else None
 
 
-def _label_columns(candidates: Sequence[Phrase], named: Collection[Phrase], lookup: Lookup, unit: float) -> set[Phrase]:
+def _label_columns(
+    candidates: Sequence[Phrase], named: Collection[Phrase], lookup: PhraseIndex, unit: float
+) -> set[Phrase]:
     """Phrases in a stack of which many are worded like labels, and have something else beside them."""
     stacks: list[list[Phrase]] = []
     for phrase in sorted(candidates, key=lambda p: p.box.y0):

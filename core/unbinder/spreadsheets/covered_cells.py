@@ -7,33 +7,40 @@ from itertools import combinations
 import numpy as np
 
 from unbinder.spreadsheets.grid import Grid
+from unbinder.spreadsheets.workbook_styles.appearance import Style, appearance_of, format_hides, hiding_sections
 from unbinder.spreadsheets.workbook_styles.conditions import NO, UNKNOWN, Condition
-from unbinder.spreadsheets.workbook_styles.looks import Style, hiding_sections, look_of, rule_hides
-from unbinder.spreadsheets.workbook_styles.sheet import ALL, CHARACTER_POINTS, Cells, Edge, Rule, SheetStyles
-from unbinder.spreadsheets.workbooks import Sheet
+from unbinder.spreadsheets.workbook_styles.worksheet import (
+    ALL,
+    CHARACTER_POINTS,
+    CellRanges,
+    ConditionalFormat,
+    Edge,
+    WorksheetStyles,
+)
+from unbinder.spreadsheets.workbooks import Worksheet
 
 SPILL_POINTS = 3.0
 """How far a shape may reach into a cell and hide only its margin. Boxes drawn by hand are never exact."""
 
 
-def hidden_by_rules(
-    sheet: Sheet, styles: Sequence[Style], which: np.ndarray, filled: np.ndarray, unsaved: np.ndarray
+def hidden_by_conditions(
+    sheet: Worksheet, styles: Sequence[Style], which: np.ndarray, filled: np.ndarray, unsaved: np.ndarray
 ) -> np.ndarray:
     """NO, PERHAPS or YES for each position. `which` indexes the styles.
 
     Only rules that could hide a value are worked out. Their order is ignored, which can only withhold more.
     """
-    by_style: dict[Style, list[Rule]] = {}
+    by_style: dict[Style, list[ConditionalFormat]] = {}
     for rule in sheet.styles.rules:
         by_style.setdefault(rule.style, []).append(rule)
     judge = _Judge(sheet, unsaved)
     verdicts = np.zeros(which.shape, np.uint8)
 
-    def note(wanted: np.ndarray, *all_of: Sequence[Rule]) -> None:
+    def note(wanted: np.ndarray, *all_of: Sequence[ConditionalFormat]) -> None:
         np.maximum(verdicts, judge.all_true(wanted & filled, all_of), out=verdicts)
 
     for own, rules in by_style.items():
-        hiding = np.array([rule_hides(own, style) for style in styles])
+        hiding = np.array([format_hides(own, style) for style in styles])
         if hiding.any():
             note(hiding[which], rules)
     # One rule may colour the text and another the fill.
@@ -42,11 +49,14 @@ def hidden_by_rules(
             note(filled, by_style[one], by_style[other])
     for index, style in enumerate(styles):
         if conditions := hiding_sections(style):
-            note(which == index, [Rule(Cells([(ALL, ALL)]), style, condition) for condition in conditions])
+            note(
+                which == index,
+                [ConditionalFormat(CellRanges([(ALL, ALL)]), style, condition) for condition in conditions],
+            )
     return verdicts
 
 
-def under_shapes(grid: Grid, found: SheetStyles) -> tuple[np.ndarray, np.ndarray]:
+def under_shapes(grid: Grid, found: WorksheetStyles) -> tuple[np.ndarray, np.ndarray]:
     """The first positions of the cells that shapes hide even in part, and the positions under black shapes."""
     shaded, black = np.zeros((2, *grid.codes.shape), bool)
     if not found.shapes:
@@ -67,11 +77,11 @@ def under_shapes(grid: Grid, found: SheetStyles) -> tuple[np.ndarray, np.ndarray
 class _Judge:
     """Works out conditions, reading each column that they need once."""
 
-    def __init__(self, sheet: Sheet, unsaved: np.ndarray) -> None:
+    def __init__(self, sheet: Worksheet, unsaved: np.ndarray) -> None:
         self._sheet, self._unsaved = sheet, unsaved
         self._values: dict[int, list[object]] = {}
 
-    def all_true(self, wanted: np.ndarray, all_of: Sequence[Sequence[Rule]]) -> np.ndarray:
+    def all_true(self, wanted: np.ndarray, all_of: Sequence[Sequence[ConditionalFormat]]) -> np.ndarray:
         """For the wanted positions, whether some rule of each list applies."""
         for rules in all_of:
             reached = np.zeros(wanted.shape, bool)
@@ -80,7 +90,7 @@ class _Judge:
             wanted = wanted & reached
         return np.minimum.reduce([self._any_true(wanted, rules) for rules in all_of])
 
-    def _any_true(self, wanted: np.ndarray, rules: Sequence[Rule]) -> np.ndarray:
+    def _any_true(self, wanted: np.ndarray, rules: Sequence[ConditionalFormat]) -> np.ndarray:
         verdicts = np.full(wanted.shape, NO, np.uint8)
         tasks = []
         for rule in rules if wanted.any() else ():
@@ -108,7 +118,7 @@ def _hide_together(first: Style, second: Style) -> bool:
     """Whether the first, which lacks a font or a fill, hides a value with the one that it takes from the second."""
     both = first.over(second)
     mixed = both.fonts and both.fills and not (first.fonts and first.fills) and (first.fonts or first.fills)
-    return bool(mixed) and look_of(Style(both.fonts, both.fills)).hides
+    return bool(mixed) and appearance_of(Style(both.fonts, both.fills)).hides
 
 
 def _position(starts: np.ndarray, edge: Edge) -> float:

@@ -46,7 +46,7 @@ class Style:
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class Appearance:
     mask: str
     """A number format with leading zeros, such as `00000` or `000-00-0000`."""
     hides_numbers: bool
@@ -76,7 +76,7 @@ def is_black(colour: Colour) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def look_of(style: Style) -> Look:
+def appearance_of(style: Style) -> Appearance:
     unseen = any(all(_alike(font, fill) for fill in style.fills or [WHITE]) for font in style.fonts)
     # With a light font, an empty black cell is part of a heading's band.
     blacked_out = bool(style.fills) and all(map(is_black, style.fills)) and (unseen or not style.fonts)
@@ -85,7 +85,7 @@ def look_of(style: Style) -> Look:
     # A format that writes the same for every number, be it nothing or XXX, shows none of them.
     no_numbers = bool(style.number_format) and len(set(sections[:3])) == 1 and not _shows_value(sections[0])
     no_text = len(sections) > 3 and not _shows_value(sections[3])
-    return Look(mask if PADDED.fullmatch(mask) else "", unseen or no_numbers, unseen or no_text, blacked_out)
+    return Appearance(mask if PADDED.fullmatch(mask) else "", unseen or no_numbers, unseen or no_text, blacked_out)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -98,15 +98,15 @@ def hiding_sections(style: Style) -> tuple[str, ...]:
     found = []
     for section, condition in zip(sections, _section_conditions(len(sections), given), strict=False):
         font = _section_font(section)
-        unseen = font and look_of(Style((font,), style.fills)).hides
+        unseen = font and appearance_of(Style((font,), style.fills)).hides
         if unseen or (by_size and not _shows_value(section) and not section.startswith("[=")):
             found.append(condition)
     return tuple(found)
 
 
-def rule_hides(rule: Style, style: Style) -> bool:
+def format_hides(rule: Style, style: Style) -> bool:
     """Whether a rule's style, laid over a cell's, hides something that shows without it."""
-    before, after = look_of(style), look_of(both := rule.over(style))
+    before, after = appearance_of(style), appearance_of(both := rule.over(style))
     more = after.hides_numbers > before.hides_numbers or after.hides_text > before.hides_text
     return more or not set(hiding_sections(both)) <= set(hiding_sections(style))
 

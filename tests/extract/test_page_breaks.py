@@ -8,7 +8,7 @@ from form_pages import parsed
 
 from unbinder.config import Settings
 from unbinder.extract.fields import page_fields
-from unbinder.extract.forms.templates import Library, Templates
+from unbinder.extract.forms.templates import FormTemplates, TemplateLibrary
 from unbinder.extract.page_breaks import JoinedFields
 from unbinder.pipeline.stored import document_facts
 from unbinder.records.tags import Tags
@@ -34,7 +34,7 @@ def two_pages(foot, head, y=715):
 def joined(pdf, folder):
     fields = JoinedFields(Settings().fields)
     for page in parsed(pdf, folder):
-        fields.add(page, page_fields(page, Tags(), Library(Templates()), Settings().fields))
+        fields.add(page, page_fields(page, Tags(), TemplateLibrary(FormTemplates()), Settings().fields))
     return {field.name: field.value or field.state for field in fields.fields}
 
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from unbinder.spreadsheets.grid import Merge
-from unbinder.spreadsheets.workbook_styles.looks import Style
+from unbinder.spreadsheets.workbook_styles.appearance import Style
 
 Place = tuple[int, int]
 """A row and a column."""
@@ -26,7 +26,7 @@ THICK_LINE = 4.0
 """In points: a stroke as wide as this can blot out a line of text."""
 
 
-class Cells:
+class CellRanges:
     """Rectangles of cells, at sixteen bytes each, because a sheet can style millions of cells one by one."""
 
     def __init__(self, areas: Iterable[tuple[range, range]] = ()) -> None:
@@ -56,10 +56,10 @@ class Cells:
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class ConditionalFormat:
     """A conditional format."""
 
-    cells: Cells
+    cells: CellRanges
     style: Style
     condition: str | None = None
     """A formula as Excel writes it, or None if the condition is not known."""
@@ -99,20 +99,20 @@ class Sizes:
 
 
 @dataclass(slots=True)
-class SheetStyles:
+class WorksheetStyles:
     usual: Style = field(default_factory=Style)
-    others: defaultdict[Style, Cells] = field(default_factory=lambda: defaultdict(Cells))
+    others: defaultdict[Style, CellRanges] = field(default_factory=lambda: defaultdict(CellRanges))
     """A style that comes to the same as the usual one may be left out."""
-    black: Cells = field(default_factory=Cells)
+    black: CellRanges = field(default_factory=CellRanges)
     """Whole rows and columns, whose style reaches only their empty cells."""
-    rules: list[Rule] = field(default_factory=list)
+    rules: list[ConditionalFormat] = field(default_factory=list)
     shapes: list[Shape] = field(default_factory=list)
     heights: Sizes = field(default_factory=lambda: Sizes(15))
     widths: Sizes = field(default_factory=lambda: Sizes(48))
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
-    unsaved: Cells = field(default_factory=Cells)
+    unsaved: CellRanges = field(default_factory=CellRanges)
     """Formulas whose results are not in the file."""
     unjudged: str = ""
     """What may hide any cell of the sheet, and cannot be read."""
