@@ -3,6 +3,7 @@
 Each imports the heavy parts that it needs when it is called, so that a run starts quickly.
 """
 
+from unbinder_serving.api.coding import code_document, codebook, coder_agreement, document_coding
 from unbinder_serving.api.collection import (
     apply,
     export,
@@ -15,23 +16,38 @@ from unbinder_serving.api.collection import (
     status,
 )
 from unbinder_serving.api.copies import duplicates
+from unbinder_serving.api.discovery import cluster_names, clusters, discover, name_cluster, nearest_clusters
 from unbinder_serving.api.emails import join_people, messages, part_person, people
-from unbinder_serving.api.files import pack, parse, restore, run_alone, tables
+from unbinder_serving.api.files import pack, parse, restore, run_alone, tables, write_overlay
 from unbinder_serving.api.forgetting import forget, restore_forgotten
 from unbinder_serving.api.labelling import (
-    clusters,
-    discover,
     export_label_studio,
     export_labels,
     import_label_studio,
     import_labels,
     labels_waiting,
-    name_cluster,
+    names_in_use,
     rename,
     sample,
     try_rules,
+    undo,
 )
 from unbinder_serving.api.machine import bento, demo, doctor, download
+from unbinder_serving.api.page_labels import confirm_document, document_standing, label_pages, suggest_page_label
+from unbinder_serving.api.queues import (
+    QueueItem,
+    RedactionQueue,
+    coded_queue,
+    coding_audit_queue,
+    coding_queue,
+    disputed_queue,
+    draw_document_audit,
+    page_audit_queue,
+    page_items,
+    page_queue,
+    redaction_queue,
+    region_queue,
+)
 from unbinder_serving.api.records import record_checks, record_kinds, records
 from unbinder_serving.api.redactions import (
     add_redaction,
@@ -42,6 +58,7 @@ from unbinder_serving.api.redactions import (
     remove_redaction,
     unexplained_pages,
 )
+from unbinder_serving.api.region_labels import RegionEdit, RegionFault, RegionFaults, edit_regions, suggest_regions
 from unbinder_serving.api.training import (
     TRAINERS,
     code_texts,
@@ -56,12 +73,14 @@ from unbinder_serving.api.training import (
 )
 from unbinder_serving.api.values import (
     audit_items,
+    audit_marks,
     correct_value,
     doubtful_values,
     draw_audit,
     evaluate_values,
     mark_audit,
     misfit_values,
+    untaught_values,
     value_audits,
     value_rows,
     withdraw_value,

@@ -1,7 +1,7 @@
 """Operations on one file, which joins no collection."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from unbinder.layex.sources import TableSource
     from unbinder.pipeline.stage import Stage
 
+OVERLAY_SIDE = 1650
 MADE_BY = {"pages": "train pages", "regions": "train regions", "clusters": "discover"}
 
 
@@ -81,6 +82,20 @@ def tables(
     is_spreadsheet = file.suffix.lower() in TABLE_FILE_SUFFIXES
     sources = sheet_sources(file, hidden_too=hidden) if is_spreadsheet else page_sources(pages)
     yield from write_tables(sources, file, to, settings)
+
+
+def write_overlay(file: Path, page: ParsedPage, folder: Path) -> None:
+    """Write a picture of a parsed page with its regions, their order and its cells."""
+    from PIL import Image
+
+    from unbinder.export.overlay import draw_overlay
+    from unbinder.reading.render import upright_image
+    from unbinder.reading.source import open_source
+
+    with closing(open_source(file)) as source:
+        image = upright_image(source, page.id.number, page.reading, OVERLAY_SIDE)
+    folder.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(draw_overlay(image, page)).save(folder / f"{file.stem}-{page.id.number:04}.png")
 
 
 def pack(file: Path, output: Path, settings: Settings, force: bool = False, **reading: Any) -> "Packed":

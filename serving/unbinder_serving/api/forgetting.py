@@ -6,7 +6,7 @@ from typing import Any
 from unbinder.errors import UnbinderError
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
-from unbinder_serving.api.collection import refresh, run
+from unbinder_serving.api.collection import PathLike, refresh, run
 from unbinder_serving.runtime import open_runtime
 
 
@@ -27,11 +27,14 @@ def forget(ws: Workspace, names: Sequence[str], *, progress: Progress = SILENT) 
         refresh(ws, progress=progress)
 
 
-def restore_forgotten(ws: Workspace, names: Sequence[str], *, progress: Progress = SILENT) -> bool:
-    """Add forgotten files again. Returns whether every file and page could be read."""
+def restore_forgotten(
+    ws: Workspace, names: Sequence[str], *, paths: Sequence[PathLike] = (), progress: Progress = SILENT
+) -> bool:
+    """Add forgotten files again, from `paths` if they have moved. Returns whether every file and page could be read."""
     from unbinder.pipeline.withdrawal import restore_files
 
-    return run(ws, restore_files(ws, names), progress=progress)
+    known_paths = restore_files(ws, names)
+    return run(ws, paths or known_paths, progress=progress)
 
 
 def _train_again(ws: Workspace, kind: str, recipe: dict[str, Any], progress: Progress) -> None:

@@ -1,12 +1,11 @@
 """Choosing what to label, and moving labels in and out."""
 
 import getpass
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from unbinder.config.run import DeviceChoice
-from unbinder.errors import UnbinderError
 from unbinder.progress import SILENT, Progress
 from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
@@ -15,14 +14,15 @@ from unbinder.workspace.samples import Strategy, Unit, get_sample
 from unbinder.workspace.search import known_type
 from unbinder_serving.api.collection import PathLike, refresh
 from unbinder_serving.api.redactions import apply_redaction_labels
-from unbinder_serving.runtime import open_runtime
 
 if TYPE_CHECKING:
-    from unbinder.discovery import Cluster
     from unbinder.labelling.label_studio.reading import Imported
     from unbinder.labelling.renaming import NameKind
     from unbinder.labelling.rules.weighing import Findings
     from unbinder.labelling.sampling.sheets import Review
+
+REVIEW_ORIGIN = "review"
+"""The origin of labels that were given one at a time, and not in a sheet."""
 
 
 def import_labels(
@@ -48,6 +48,7 @@ def export_labels(ws: Workspace, to: PathLike) -> dict[str, int]:
 
 
 def import_label_studio(ws: Workspace, file: PathLike, who: str | None = None) -> "Imported":
+    """Store the annotations of a Label Studio export."""
     from unbinder.labelling.label_studio import import_tasks
 
     return import_tasks(ws, Path(file), who or getpass.getuser())
@@ -64,6 +65,20 @@ def export_label_studio(
     pages = labelled_pages(ws) if sample is None else pages_to_review(ws, get_sample(ws, sample))
     written = export_tasks(ws, pages, Path(to), partial(suggested_labels, ws), progress)
     return written, len(pages) - written
+
+
+def undo(ws: Workspace, change: int, who: str) -> Change:
+    """Take back a change to the labels, except where someone has labelled the same thing since."""
+    undone = ws.labels.undo(change, who)
+    apply_redaction_labels(ws)
+    return undone
+
+
+def names_in_use(ws: Workspace, kind: "NameKind") -> Mapping[str, int]:
+    """Each page `type`, region `label` or `code` that people have given, and how often."""
+    from unbinder.labelling import renaming
+
+    return renaming.names_in_use(ws, kind)
 
 
 def rename(ws: Workspace, kind: "NameKind", old: str, new: str, who: str | None = None) -> Change:
@@ -112,29 +127,3 @@ def try_rules(
     from unbinder.labelling.sampling.sheets import write_rule_sheets
 
     return weigh_rules(ws, file, progress), write_rule_sheets(ws, to) if to else {}
-
-
-def discover(
-    ws: Workspace, smallest: int | None = None, *, device: DeviceChoice | None = None, progress: Progress = SILENT
-) -> list["Cluster"]:
-    """Group the pages anew. `smallest` is the fewest pages that make a cluster."""
-    from unbinder import discovery
-
-    with open_runtime(ws.settings, device, progress=progress) as runtime:
-        return discovery.discover(ws, runtime, smallest)
-
-
-def clusters(ws: Workspace) -> list["Cluster"]:
-    """Those found last time."""
-    from unbinder import discovery
-
-    if not ws.models.latest("clusters"):
-        raise UnbinderError("there are no clusters yet; run `unbinder discover` with no other option first")
-    return discovery.clusters(ws)
-
-
-def name_cluster(ws: Workspace, cluster: int, name: str, who: str | None = None) -> str:
-    """Suggest a type for a cluster's pages. Returns the name that it had before."""
-    from unbinder import discovery
-
-    return discovery.name_cluster(ws, cluster, name, who or getpass.getuser())

@@ -2,11 +2,17 @@
 
 import getpass
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from heapq import nsmallest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unbinder.errors import UnbinderError
+from unbinder.geometry import Box
+from unbinder.payload import key_of
 from unbinder.progress import SILENT, Progress
+from unbinder.records.documents import PageId
+from unbinder.records.labels import ValueLabel
 from unbinder.records.value_audits import ValueAudit
 from unbinder.records.values import Anchor, Row, TableName, Value
 from unbinder.workspace import Workspace, samples
@@ -18,7 +24,6 @@ if TYPE_CHECKING:
     from unbinder.labelling.values.auditing import ItemToMark
     from unbinder.labelling.values.correcting import Misfit
     from unbinder.labelling.values.evaluating import ValueScores
-    from unbinder.records.labels import ValueLabel
 
 
 def value_rows(ws: Workspace, table: TableName = "documents", docids: Iterable[str] | None = None) -> Iterator[Row]:
@@ -42,16 +47,45 @@ def correct_value(ws: Workspace, anchor: Anchor, value: str = "", state: str = "
     return ws.labels.add([label], who or getpass.getuser(), "correction", withdraw=others)
 
 
-def withdraw_value(ws: Workspace, label: "ValueLabel", who: str | None = None) -> Change:
+def withdraw_value(ws: Workspace, label: ValueLabel, who: str | None = None) -> Change:
     """Take back a correction, such as a misfit."""
     return ws.labels.add([], who or getpass.getuser(), "correction", withdraw=[label])
 
 
 def doubtful_values(ws: Workspace, table: TableName = "documents", column: str | None = None) -> list[Value]:
-    """The values that are withheld until a person settles them, each with its candidate."""
+    """The values that are withheld until a person settles them, each with its candidate, the likeliest first."""
     from unbinder.labelling.values import correcting
 
-    return correcting.doubtful_values(ws, table, column)
+    corrector = correcting.Corrector(ws)
+    # One that has just been settled stays doubtful in the results until the next `refresh`.
+    return [value for value in correcting.doubtful_values(ws, table, column) if not corrector.standing(value.anchor)]
+
+
+@dataclass(frozen=True, slots=True)
+class UntaughtValues:
+    values: list[Value]
+    """A few empty values to fill in."""
+    left: int
+    given: int
+
+
+def untaught_values(ws: Workspace, table: TableName, column: str, rows: Iterable[Row], count: int) -> UntaughtValues:
+    """A column's values in those rows for which nobody has given one, shuffled so that the first are of many sorts."""
+    from unbinder.labelling.values.correcting import Corrector
+
+    def row_key(page: PageId, box: Box | None) -> object:
+        return ws.pages.docid(page) if table == "documents" else (page, box)
+
+    if table == "documents":
+        column = Corrector(ws).column(column)
+    anchors = (label.anchor for label in ws.labels.of_kind(ValueLabel))
+    given = {row_key(each.page, each.box) for each in anchors if (each.table, each.column) == (table, column)}
+    left = [row for row in rows if (row.docid if table == "documents" else (row.page, row.box)) not in given]
+    values = [
+        Value(Anchor(table, row.page, column, row.box), "", "missing", row.page, row.box)
+        for row in nsmallest(count, left, key=lambda row: key_of(row.page, row.box))
+    ]
+    return UntaughtValues(values, len(left), len(given))
 
 
 def misfit_values(ws: Workspace) -> list["Misfit"]:
@@ -91,12 +125,14 @@ def draw_audit(
     count: int = 60,
     *,
     salt: str = "",
+    refresh_first: bool = True,
     progress: Progress = SILENT,
 ) -> ValueAudit:
     """Record a random sample of a column, absent values included. Fields, cells and redactions need no column."""
     from unbinder.labelling.values import auditing
 
-    refresh(ws, progress=progress)
+    if refresh_first:
+        refresh(ws, progress=progress)
     return auditing.draw_audit(ws, table, column, count, salt)
 
 
@@ -108,15 +144,22 @@ def write_audit(ws: Workspace, audit: ValueAudit, to: PathLike | None = None) ->
 
 
 def value_audits(ws: Workspace) -> list[ValueAudit]:
-    """Oldest first."""
+    """The audits of columns that have been drawn, the oldest first."""
     return samples.value_audits(ws)
 
 
 def audit_items(ws: Workspace, audit: int) -> list["ItemToMark"]:
-    """In the order to mark them, each with its value as it now stands and its mark."""
+    """An audit's items in the order to mark them, each with its value as it now stands and its mark."""
     from unbinder.labelling.values.auditing import get_audit, items_to_mark
 
     return items_to_mark(ws, get_audit(ws, audit))
+
+
+def audit_marks(ws: Workspace, audit: ValueAudit) -> list[bool]:
+    """For each item that has been marked, whether it was right."""
+    from unbinder.labelling.values.auditing import marks_of
+
+    return [mark.right for mark in marks_of(ws, audit).values()]
 
 
 def mark_audit(

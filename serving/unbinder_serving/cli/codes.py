@@ -83,10 +83,10 @@ def _show_scores(evaluation: "Evaluation", fewest: int) -> None:
 
 
 def _show_agreement(ws: "Workspace") -> None:
-    from unbinder.pipeline.coders import coder_agreement
+    from unbinder_serving import api
     from unbinder_serving.cli.terminal import show_table
 
-    if rows := coder_agreement(ws):
+    if rows := api.coder_agreement(ws):
         title = f"Agreement on the {rows[0].documents:,} documents that two people or more coded"
         show_table(
             ("Code", "Given", "Differences", "Alpha"), [(r.code, r.given, r.differences, r.alpha) for r in rows], title

@@ -2,16 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from unbinder_serving.cli.options import SOME_FAILED, ConfigOption, DeviceOption, OcrOption, WorkersOption
-
-if TYPE_CHECKING:
-    from unbinder.records.documents import ParsedPage
-
-OVERLAY_SIDE = 1650
 
 
 def parse(
@@ -43,21 +38,6 @@ def parse(
                 failed = True
                 say(f"{file}, page {page.id.number}: {page.reading.reason}", stderr=True)
             elif overlay:
-                _write_overlay(file, page, overlay)
+                api.write_overlay(file, page, overlay)
         out.write(ending)
     raise typer.Exit(SOME_FAILED if failed else 0)
-
-
-def _write_overlay(file: Path, page: "ParsedPage", folder: Path) -> None:
-    from contextlib import closing
-
-    from PIL import Image
-
-    from unbinder.export.overlay import draw_overlay
-    from unbinder.reading.render import upright_image
-    from unbinder.reading.source import open_source
-
-    with closing(open_source(file)) as source:
-        image = upright_image(source, page.id.number, page.reading, OVERLAY_SIDE)
-    folder.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(draw_overlay(image, page)).save(folder / f"{file.stem}-{page.id.number:04}.png")

@@ -4,40 +4,41 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from unbinder.records.documents import PageId
+from unbinder_serving.api import QueueItem
 
+BATCH = 6
+"""How many items a browser is handed at once."""
 HELD_SECONDS = 20 * 60
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
-    """One turn in a queue: a page, or a document."""
-
-    first: PageId
-    pages: Sequence[PageId]
-    """Those that are still to be done."""
+def unclaimed(items: Sequence[QueueItem], taken: Sequence[PageId]) -> list[QueueItem]:
+    """The first batch of the items whose first pages are not taken."""
+    gone = set(taken)
+    return list(islice((item for item in items if item.first not in gone), BATCH))
 
 
 @dataclass(frozen=True, slots=True)
 class _Claim:
     until: float
-    batch: Sequence[Item]
-    batch_before: Sequence[Item]
+    batch: Sequence[QueueItem]
+    batch_before: Sequence[QueueItem]
     """A browser asks for more before it has finished what it has."""
 
 
 class Claims:
-    """A claim only steers the queues. It stops nobody from labelling a page, so it need not outlive the server."""
+    """Who holds which items. A claim only steers the queues and stops nobody, so it need not outlive the server."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._held: dict[tuple[str, str], _Claim] = {}
 
     def hand_out(
-        self, work: str, who: str, had: Sequence[PageId], choose: Callable[[list[PageId]], Sequence[Item]]
-    ) -> Sequence[Item]:
-        """`choose` is given the pages to pass over: those this person has `had`, and those that others hold."""
+        self, work: str, who: str, had: Sequence[PageId], choose: Callable[[list[PageId]], Sequence[QueueItem]]
+    ) -> Sequence[QueueItem]:
+        """Claim a batch. `choose` is given the pages to leave out: those this person has `had`, and others' claims."""
         with self._lock:
             now = time.monotonic()
             self._held = {holder: claim for holder, claim in self._held.items() if claim.until > now}

@@ -18,6 +18,7 @@ from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.search import RegexSearch
 from unbinder.workspace.shared_labels import SharedLabels
+from unbinder_serving.api import RegionFaults
 from unbinder_serving.review.claims import Claims
 from unbinder_serving.review.grid import Grids
 from unbinder_serving.review.jobs import AppJobs
@@ -25,8 +26,8 @@ from unbinder_serving.review.jobs import AppJobs
 RENDERERS, RENDER_SECONDS = 2, 60
 LONGEST_NAME = 200
 LARGEST_NUMBER = 10**12
-REPLIES_KEPT = 256
-ORIGIN = "review"
+LARGEST_AUDIT = 2000
+REPLIES_CACHED = 256
 
 Reply = dict[str, Any]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
@@ -41,16 +42,15 @@ class ReviewState:
     renderers: Workers = field(default_factory=lambda: Workers(RENDERERS, RENDER_SECONDS))
     claims: Claims = field(default_factory=Claims)
     grids: Grids = field(default_factory=Grids)
-    fitted: dict[PageId, tuple[str, set[str]]] = field(default_factory=dict)
-    """What is amiss with each page's region labels, after the key of what that was found from."""
+    region_faults: RegionFaults = field(default_factory=RegionFaults)
     replies: dict[str, Response] = field(default_factory=dict)
-    """To the latest writes, by their `request-id`."""
+    """The replies to the latest writes, by their `request-id`."""
     searches: dict[tuple[str, str, str], RegexSearch] = field(default_factory=dict)
-    """Those that have yet to reach the last page, by ticket, pattern and page type."""
+    """The searches that have yet to reach the last page, by ticket, pattern and page type."""
 
 
 class RepeatableRoute(APIRoute):
-    """A browser that loses a reply sends the write again, and gets that reply without the write being repeated."""
+    """A route that answers a repeated `request-id` from its cache, since a browser that loses a reply asks again."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -61,7 +61,7 @@ class RepeatableRoute(APIRoute):
                 return await handle(request)
             if key not in replies:
                 replies[key] = await handle(request)
-                for old in list(replies)[:-REPLIES_KEPT]:
+                for old in list(replies)[:-REPLIES_CACHED]:
                     del replies[old]
             return replies[key]
 
@@ -69,6 +69,7 @@ class RepeatableRoute(APIRoute):
 
 
 def screen_router() -> APIRouter:
+    """A router for one screen's routes."""
     return APIRouter(route_class=RepeatableRoute)
 
 
@@ -82,7 +83,7 @@ State = Annotated[ReviewState, Depends(_state)]
 def _workspace(
     state: State, seen: Annotated[int | None, Header(ge=0, le=LARGEST_NUMBER)] = None
 ) -> Iterator[Workspace]:
-    """`seen` is the newest change to the labels when the person was shown what they now answer."""
+    """Open the workspace. `seen` is the newest change to the labels when the person was shown what they now answer."""
     try:
         with Workspace(state.root) as ws:
             ws.labels = SharedLabels(ws.labels.db, seen)
@@ -104,8 +105,9 @@ Shared = Annotated[SharedLabels, Depends(_shared)]
 
 
 async def _who(labeller: Annotated[str, Header()] = "") -> str:
-    """The header is percent-encoded, since names are not all ASCII."""
-    if not 0 < len(name := unquote(labeller).strip()) <= LONGEST_NAME:
+    """The person's name. The header is percent-encoded, since names are not all ASCII."""
+    name = unquote(labeller).strip()
+    if not 0 < len(name) <= LONGEST_NAME:
         raise UnbinderError(f"give your name first, in up to {LONGEST_NAME} characters")
     return name
 
@@ -114,7 +116,9 @@ Who = Annotated[str, Depends(_who)]
 
 
 def check_page(ws: Workspace, page: PageId) -> PageId:
-    if not 1 <= page.number <= (file := ws.files.get(page.fileid)).pages:
+    """The page, if its file has it."""
+    file = ws.files.get(page.fileid)
+    if not 1 <= page.number <= file.pages:
         raise UnbinderError(f"{file.name} has no page {page.number}; its pages are 1 to {file.pages}")
     return page
 

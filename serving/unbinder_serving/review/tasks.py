@@ -15,7 +15,6 @@ from unbinder.config.run import RunSettings
 from unbinder.errors import UnbinderError
 from unbinder.execution.worker import leave_with_parent
 from unbinder.payload import to_json
-from unbinder.pipeline.withdrawal import restore_files
 from unbinder.progress import Progress
 from unbinder.workspace import Workspace
 from unbinder.workspace.outputs import record_collection_output
@@ -78,10 +77,9 @@ def _forget(ws: Workspace, name: str, progress: Progress) -> None:
 
 
 def _unforget(ws: Workspace, name: str, progress: Progress) -> None:
-    """Of a forgotten file that has been given again, and was left out."""
+    """Read a forgotten file that has been given again, and was left out."""
     if file := ws.files.named(name):
-        restore_files(ws, [file.fileid])
-        api.run(ws, [file.path], progress=progress)
+        api.restore_forgotten(ws, [file.fileid], paths=[file.path], progress=progress)
 
 
 def _restore(ws: Workspace, job: AppJob, progress: Progress) -> None:

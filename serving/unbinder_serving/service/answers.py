@@ -11,7 +11,7 @@ from unbinder.export.document_tables import documents_table, fields_table
 from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder.geometry import Box, enclose
 from unbinder.pipeline import parse_file, stages
-from unbinder.pipeline.embedding import encoders_identity, encoders_in_use
+from unbinder.pipeline.embedding import encoders_in_use
 from unbinder.pipeline.stage import Stage
 from unbinder.pipeline.stored import stored_embeddings
 from unbinder.predict import clusters
@@ -113,17 +113,13 @@ def embed(upload: Upload) -> replies.Embedded:
 
 def cluster(upload: Upload) -> replies.Clustered:
     with _run(upload, stages.SPLIT, needs=clusters.KIND) as ws:
-        model = clusters.ClusterModel.load(ws.models.versions(clusters.KIND)[-1])
-        if encoders_identity(ws) != model.info.encoders:
-            raise UnbinderError("the encoders have changed since the clusters were found; run `unbinder discover`")
-        scored, pages = model.info.page_model == ws.models.identity("pages"), []
-        for row in map(ws.pages.get, ws.page_ids()):
-            page = replies.ClusteredPage(**_about(ws, row.id))
-            if row.status == "ok" and row.verdict:
-                (found,) = model.nearest(stored_embeddings(ws, [row.id]), [row.verdict.scores] if scored else None)
-                page.cluster = found.cluster if found.inside else clusters.NOISE
-                page.nearest_cluster, page.distance = found.cluster, round(found.distance, 4)
-            pages.append(page)
+        nearest, pages = api.nearest_clusters(ws), []
+        for page in ws.page_ids():
+            reply = replies.ClusteredPage(**_about(ws, page))
+            if found := nearest.get(page):
+                reply.cluster = found.cluster if found.inside else clusters.NOISE
+                reply.nearest_cluster, reply.distance = found.cluster, round(found.distance, 4)
+            pages.append(reply)
         return replies.Clustered(models=_versions(ws, "pages", clusters.KIND), pages=pages)
 
 

@@ -2,15 +2,12 @@
 
 from pydantic import BaseModel, Field
 
-from unbinder import discovery
-from unbinder.discovery.names import cluster_names
 from unbinder.errors import UnbinderError
-from unbinder.labelling.renaming import names_in_use
 from unbinder.predict.clusters import KIND, NOISE
 from unbinder.workspace.shared_labels import Conflict
 from unbinder_serving import api
 from unbinder_serving.review.jobs import Step
-from unbinder_serving.review.state import Number, Offset, Reply, State, Who, Ws, screen_router
+from unbinder_serving.review.state import LONGEST_NAME, Number, Offset, Reply, State, Who, Ws, screen_router
 
 CLUSTERS_LISTED = 24
 
@@ -19,7 +16,8 @@ router = screen_router()
 
 @router.get("/clusters")
 def gallery(ws: Ws, offset: Offset = 0) -> Reply:
-    found = discovery.clusters(ws)
+    found = api.clusters(ws) if ws.models.latest(KIND) else []
+    named_before = (each.name for each in ws.clusters.names_given() if each.name)
     return {
         "model": ws.models.identity(KIND),
         "read": ws.pages.any_readable(),
@@ -28,14 +26,12 @@ def gallery(ws: Ws, offset: Offset = 0) -> Reply:
         "clusters": found[offset : offset + CLUSTERS_LISTED],
         "unclustered": ws.clusters.sizes().get(NOISE, 0),
         "named": [each.name for each in found if each.name],
-        "types": list(
-            {**names_in_use(ws, "type"), **{each.name: 0 for each in ws.clusters.names_given() if each.name}}
-        ),
+        "types": list(dict.fromkeys([*api.names_in_use(ws, "type"), *named_before])),
     }
 
 
 class Naming(BaseModel):
-    name: str = Field(max_length=200)
+    name: str = Field(max_length=LONGEST_NAME)
     model: str
     was: str | None = None
     """The name that the person saw."""
@@ -50,7 +46,8 @@ def discover(state: State, who: Who) -> Reply:
 def name(ws: Ws, who: Who, cluster: Number, naming: Naming) -> Reply:
     if naming.model != ws.models.identity(KIND):
         raise UnbinderError("the pages have been grouped anew since, so reload the page and name the new groups")
-    if naming.was is not None and (now := cluster_names(ws).get(cluster, "")) not in (naming.was, naming.name):
+    now = api.cluster_names(ws).get(cluster, "")
+    if naming.was is not None and now not in (naming.was, naming.name):
         raise Conflict(f"someone has changed this group's name to “{now}” meanwhile")
     before = api.name_cluster(ws, cluster, naming.name, who)
-    return {"before": before, "name": cluster_names(ws).get(cluster, "")}
+    return {"before": before, "name": api.cluster_names(ws).get(cluster, "")}

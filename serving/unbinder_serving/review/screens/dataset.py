@@ -1,27 +1,23 @@
 """The dataset's grid, correcting its values, and the queues for teaching, settling and auditing them."""
 
 from collections import Counter
-from collections.abc import Sequence
-from heapq import nsmallest
 from typing import Annotated, Literal
 
 from fastapi import Query
 from pydantic import BaseModel, Field
 
 from unbinder.errors import UnbinderError
-from unbinder.labelling.values import auditing
-from unbinder.labelling.values.correcting import Corrector
-from unbinder.payload import key_of
 from unbinder.pipeline.values import dataset_settings
 from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown
-from unbinder.records.values import Anchor, TableName, Value
-from unbinder.workspace import Workspace
+from unbinder.records.value_audits import ValueAudit
+from unbinder.records.values import Anchor, Row, TableName, Value
 from unbinder.workspace.labels import Change
 from unbinder_serving import api
-from unbinder_serving.review.grid import GridRow, columns_of, main_table, sort_rows
+from unbinder_serving.review.grid import columns_of, main_table, sort_rows
 from unbinder_serving.review.screens.page_views import describe
 from unbinder_serving.review.state import (
+    LARGEST_AUDIT,
     LARGEST_NUMBER,
     Number,
     Offset,
@@ -68,10 +64,10 @@ class Mark(Answer):
 class NewAudit(BaseModel):
     table: TableName
     column: str = ""
-    count: int = Field(ge=1, le=auditing.MOST_ITEMS)
+    count: int = Field(ge=1, le=LARGEST_AUDIT)
 
 
-class WantedValues(BaseModel):
+class ValueQueueQuery(BaseModel):
     """One of `teach`, `audit` and `misfits`, or else the doubtful values."""
 
     table: TableName = "documents"
@@ -82,13 +78,14 @@ class WantedValues(BaseModel):
 
 
 @router.get("/dataset")
-def grid(ws: Ws, state: State, wanted: Annotated[GridQuery, Query()]) -> Reply:
-    every = state.grids.rows(ws, table := wanted.table or main_table(ws))
+def grid(ws: Ws, state: State, query: Annotated[GridQuery, Query()]) -> Reply:
+    table = query.table or main_table(ws)
+    every = state.grids.rows(ws, table)
     # Each kind of record has columns of its own.
-    kind = wanted.kind or (every[0].kind if every and table == "records" else "")
+    kind = query.kind or (every[0].kind if every and table == "records" else "")
     of_kind = [row for row in every if kind in ("", row.kind)]
-    rows = [row for row in of_kind if row.shows(wanted.q.casefold(), wanted.state, wanted.column)]
-    rows = sort_rows(rows, wanted.sort, wanted.descending) if wanted.sort else rows
+    rows = [row for row in of_kind if row.shows(query.q.casefold(), query.state, query.column)]
+    rows = sort_rows(rows, query.sort, query.descending) if query.sort else rows
     return {
         "read": ws.pages.any_readable(),
         "table": table,
@@ -100,21 +97,19 @@ def grid(ws: Ws, state: State, wanted: Annotated[GridQuery, Query()]) -> Reply:
         "doubtful": sum(cell.state == "doubtful" for row in every for cell in row.cells.values()),
         "total": len(rows),
         "step": ROWS_LISTED,
-        "rows": rows[wanted.offset : wanted.offset + ROWS_LISTED],
+        "rows": rows[query.offset : query.offset + ROWS_LISTED],
     }
 
 
 @router.get("/pages/{fileid}/{number}/words")
 def words(ws: Ws, page: Page) -> Reply:
-    """What a person can point at, and the pages of its document."""
+    """The words that a person can point at, in reading order, and the pages of this one's document."""
     document = ws.pages.document_at(page)
-    found = (
-        {"text": word.text, "box": shown(parsed.reading.frame, word.box)}
-        for parsed in filter(None, [ws.parsed(page)])
-        for region in parsed.layout.regions
-        for word in map(parsed.reading.words.__getitem__, region.words)
-    )
-    return {"this": describe(ws, page), "words": list(found), "pages": document.pages if document else [page]}
+    found = []
+    if parsed := ws.parsed(page):
+        in_order = (parsed.reading.words[index] for region in parsed.layout.regions for index in region.words)
+        found = [{"text": word.text, "box": shown(parsed.reading.frame, word.box)} for word in in_order]
+    return {"this": describe(ws, page), "words": found, "pages": document.pages if document else [page]}
 
 
 @router.post("/values")
@@ -129,27 +124,29 @@ def withdraw(ws: Ws, who: Who, correction: Correction) -> Change:
 
 
 @router.post("/queues/values")
-def queue(ws: Ws, state: State, wanted: WantedValues) -> Reply:
-    if wanted.audit:
-        items = api.audit_items(ws, wanted.audit)
+def queue(ws: Ws, state: State, query: ValueQueueQuery) -> Reply:
+    if query.audit:
+        items = api.audit_items(ws, query.audit)
         left = [{"number": each.number, "value": each.value} for each in items if each.value and not each.mark]
         marks = [each.mark.right for each in items if each.mark]
         return {"items": left[:ITEMS_QUEUED], "left": len(left), "done": len(marks), "right": sum(marks)}
-    if wanted.teach:
-        return _untaught(ws, state.grids.rows(ws, wanted.table), wanted)
-    if wanted.misfits:
-        misfits = [(each.label, each.reason) for each in api.misfit_values(ws)]
-        listed = [{"value": Value(x.anchor, x.value, x.state, x.page, x.anchor.box), "why": why} for x, why in misfits]
+    if query.teach:
+        of_kind = (row for row in state.grids.rows(ws, query.table) if query.kind in ("", row.kind))
+        rows = (Row(row.docid, row.page, (), row.box) for row in of_kind)
+        untaught = api.untaught_values(ws, query.table, query.teach, rows, ITEMS_QUEUED)
+        return {"items": [{"value": each} for each in untaught.values], "left": untaught.left, "done": untaught.given}
+    listed: list[Reply]
+    if query.misfits:
+        listed = [{"value": _as_value(each.label), "why": each.reason} for each in api.misfit_values(ws)]
     else:
-        corrector = Corrector(ws)
-        listed = [{"value": x} for x in api.doubtful_values(ws, wanted.table) if not corrector.standing(x.anchor)]
+        listed = [{"value": each} for each in api.doubtful_values(ws, query.table)]
     return {"items": listed[:ITEMS_QUEUED], "left": len(listed), "done": 0}
 
 
 @router.get("/value-audits")
 def audits(ws: Ws) -> Reply:
-    def summary(audit: auditing.ValueAudit) -> Reply:
-        marks = [mark.right for mark in auditing.marks_of(ws, audit).values()]
+    def summary(audit: ValueAudit) -> Reply:
+        marks = api.audit_marks(ws, audit)
         about = {"id": audit.id, "table": audit.table, "column": audit.column}
         return about | {"size": len(audit.items), "done": len(marks), "right": sum(marks)}
 
@@ -157,10 +154,10 @@ def audits(ws: Ws) -> Reply:
 
 
 @router.post("/value-audits")
-def draw_audit(ws: Ws, state: State, wanted: NewAudit) -> Reply:
+def draw_audit(ws: Ws, state: State, audit: NewAudit) -> Reply:
     if state.jobs.unfinished() or api.labels_waiting(ws):
         raise UnbinderError("the values are about to change; apply the newest labels and let that end, then draw")
-    return {"id": auditing.draw_audit(ws, wanted.table, wanted.column, wanted.count).id}
+    return {"id": api.draw_audit(ws, audit.column, audit.table, audit.count, refresh_first=False).id}
 
 
 @router.post("/value-audits/{audit}/{item}")
@@ -168,17 +165,5 @@ def mark(ws: Ws, who: Who, audit: Number, item: Number, mark: Mark) -> Change:
     return api.mark_audit(ws, audit, item, mark.right, mark.value, mark.state, who)
 
 
-def _untaught(ws: Workspace, rows: Sequence[GridRow], wanted: WantedValues) -> Reply:
-    """The rows that nobody has given the column's value, shuffled so that the first few are of many sorts."""
-    column = Corrector(ws).column(wanted.teach) if wanted.table == "documents" else wanted.teach
-    labels = [x for x in ws.labels.of_kind(ValueLabel) if (x.anchor.table, x.anchor.column) == (wanted.table, column)]
-    whole = wanted.table == "documents"
-    given = {ws.pages.docid(each.page) if whole else (each.page, each.anchor.box) for each in labels}
-    left = [
-        row
-        for row in rows
-        if wanted.kind in ("", row.kind) and (row.docid if whole else (row.page, row.box)) not in given
-    ]
-    first = nsmallest(ITEMS_QUEUED, left, key=lambda row: key_of(row.page, row.box))
-    values = (Value(Anchor(wanted.table, row.page, column, row.box), "", "missing", row.page, row.box) for row in first)
-    return {"items": [{"value": value} for value in values], "left": len(left), "done": len(given)}
+def _as_value(label: ValueLabel) -> Value:
+    return Value(label.anchor, label.value, label.state, label.page, label.anchor.box)

@@ -1,12 +1,10 @@
 """The documents by type, and one document with what was found on its pages."""
 
+import re
 from typing import Annotated
 
 from fastapi import Body
 
-from unbinder.labelling.confirming import confirm_document, standing
-from unbinder.labelling.renaming import names_in_use
-from unbinder.labelling.sampling import line_suggestions
 from unbinder.pipeline import stages
 from unbinder.pipeline.stored import find_document
 from unbinder.records.documents import Document, PageId
@@ -15,11 +13,12 @@ from unbinder.records.labels import OTHER
 from unbinder.records.page_view import shown
 from unbinder.workspace import Workspace
 from unbinder.workspace.labels import Change
+from unbinder_serving import api
 from unbinder_serving.review.screens.page_views import describe
-from unbinder_serving.review.screens.pages import type_named
-from unbinder_serving.review.state import ORIGIN, Name, Offset, Page, Reply, Shared, Who, Ws, screen_router
+from unbinder_serving.review.state import Name, Offset, Page, Reply, Shared, Who, Ws, screen_router
 
 DOCUMENTS_LISTED = 36
+PAGE_KEY = re.compile(r"(?P<fileid>\w+)/(?P<number>\d{1,9})")
 
 router = screen_router()
 
@@ -32,30 +31,30 @@ def documents(ws: Ws, type: str = "", offset: Offset = 0) -> Reply:
         "types": list(counts.items()),
         "total": counts.get(type, 0) if type else sum(counts.values()),
         "step": DOCUMENTS_LISTED,
-        "documents": [summary(ws, each) for each in listed],
+        "documents": [_summary(ws, each) for each in listed],
     }
 
 
 @router.get("/documents/{docid}")
 def document(ws: Ws, labels: Shared, docid: str, page: str = "") -> Reply:
-    """If the pages have been split anew, the document that now holds `page`, given as FILEID/NUMBER."""
-    fileid, _, number = page.partition("/")
-    holder = number.isdecimal() and len(number) < 10 and ws.pages.document_at(PageId(fileid, int(number)))
+    """A document or, since pages may have been split anew, the one that now holds `page`, given as FILEID/NUMBER."""
+    given = PAGE_KEY.fullmatch(page)
+    holder = given and ws.pages.document_at(PageId(given["fileid"], int(given["number"])))
     found = holder or find_document(ws, docid)
-    return summary(ws, found) | {
+    return _summary(ws, found) | {
         "seen": labels.latest(),
         "pages": [
             {"page": each, "status": ws.pages.get(each).status, "label": labels.pages(*each).get(each)}
             for each in found.pages
         ],
-        "types": list(names_in_use(ws, "type")),
+        "types": list(api.names_in_use(ws, "type")),
         "next": ws.pages.next_of_type(found),
     }
 
 
 @router.post("/documents/{docid}/confirm")
 def confirm(ws: Ws, who: Who, docid: str, type: Annotated[Name, Body(embed=True)]) -> Change:
-    return confirm_document(ws, find_document(ws, docid), type_named(ws, type), who, ORIGIN)
+    return api.confirm_document(ws, docid, type, who)
 
 
 @router.get("/pages/{fileid}/{number}/overlays")
@@ -66,7 +65,8 @@ def overlays(ws: Ws, page: Page) -> Reply:
     frame, owner = parsed.reading.frame, ws.pages.document(this["docid"] or "")
     found = (owner and ws.results.get(stages.FIELDS, owner.pages[0])) or DocumentFields()
     regions = (region for region in parsed.layout.regions if region.kind != "redaction")
-    tagged = (line for line in line_suggestions(ws, page) if line.source in ("model", "label"))
+    lines, _ = api.suggest_regions(ws, page)
+    tagged = (line for line in lines if line.source in ("model", "label"))
     return {
         "this": this,
         "regions": [{"box": shown(frame, region.box), "name": region.kind} for region in regions],
@@ -76,14 +76,14 @@ def overlays(ws: Ws, page: Page) -> Reply:
     }
 
 
-def summary(ws: Workspace, document: Document) -> Reply:
-    said = standing(ws, document)
+def _summary(ws: Workspace, document: Document) -> Reply:
+    standing = api.document_standing(ws, document)
     return {
         "docid": document.docid,
         "type": document.type,
         "confidence": document.confidence,
-        "confirmed_as": said.type,
-        "resplit": said.resplit,
+        "confirmed_as": standing.type,
+        "resplit": standing.resplit,
         "file": ws.files.get(document.pages[0].fileid).name,
         "first": document.pages[0],
         "length": len(document.pages),

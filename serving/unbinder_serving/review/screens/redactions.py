@@ -4,20 +4,18 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from unbinder.records.documents import PageId
 from unbinder.workspace.labels import Change
-from unbinder.workspace.withholding import withholding_pages
 from unbinder_serving import api
-from unbinder_serving.review.claims import Item
+from unbinder_serving.review.claims import unclaimed
 from unbinder_serving.review.screens.page_views import describe
-from unbinder_serving.review.screens.queues import Wanted, free
+from unbinder_serving.review.screens.queues import QueueQuery
 from unbinder_serving.review.state import LONGEST_NAME, Page, Reply, State, Who, Ws, screen_router
 
 router = screen_router()
 
 
-class WantedRedactions(Wanted):
-    which: Literal["doubtful", "unexplained", "all"] = "doubtful"
+class RedactionQueueQuery(QueueQuery):
+    which: api.RedactionQueue = "doubtful"
 
 
 class Edit(BaseModel):
@@ -43,11 +41,6 @@ def edit(ws: Ws, state: State, who: Who, page: Page, edit: Edit) -> Change:
 
 
 @router.post("/queues/redactions")
-def next_pages(ws: Ws, state: State, who: Who, wanted: WantedRedactions) -> Reply:
-    listed = api.unexplained_pages(ws) if wanted.which == "unexplained" else withholding_pages(ws)
-    items = [Item(x.page, [x.page]) for x in listed if wanted.which != "doubtful" or x.withholding.doubtful]
-
-    def choose(skip: list[PageId]) -> list[Item]:
-        return free(items, skip)
-
-    return {"items": state.claims.hand_out("redactions", who, wanted.skip, choose)}
+def next_pages(ws: Ws, state: State, who: Who, query: RedactionQueueQuery) -> Reply:
+    items = api.redaction_queue(ws, query.which)
+    return {"items": state.claims.hand_out("redactions", who, query.skip, lambda skip: unclaimed(items, skip))}

@@ -17,7 +17,7 @@ router = screen_router()
 
 @router.get("/session")
 def session(ws: Ws, who: Who) -> Reply:
-    """A name typed in another letter case must not make one person two coders."""
+    """The person's name as it was first spelt, so that another letter case does not make them a second coder."""
     people = ws.labels.people()
     return {"who": Spellings(people)(who), "workspace": ws.root.name, "path": str(ws.root)}
 
@@ -26,7 +26,7 @@ def session(ws: Ws, who: Who) -> Reply:
 def news(
     ws: Ws, labels: Shared, state: State, who: Who, after: Annotated[int | None, Query(ge=0, le=LARGEST_NUMBER)] = None
 ) -> Reply:
-    """Polled by every open browser. `after` is the newest change that it has been told of."""
+    """The jobs and others' changes, which every open browser polls. `after` is the last change that it was told of."""
     jobs = state.jobs.all()
     return {
         "jobs": [
@@ -42,9 +42,7 @@ def news(
 
 @router.post("/undo/{change}")
 def undo(ws: Ws, who: Who, change: Number) -> Change:
-    undone = ws.labels.undo(change, who)
-    api.apply_redaction_labels(ws)
-    return undone
+    return api.undo(ws, change, who)
 
 
 @router.post("/apply")

@@ -113,8 +113,8 @@ function labelsCard({ labels }) {
     h("a", { href: address(screen) }, h("strong", number(labels[kind] ?? 0)), text);
   const card = h("section.card", h("h2", "Labelled by people"), h("div.tallies", rows.map(tally)));
   if (labels.region) {
-    const note = (text, amiss, action) => h("p.note", text, h("a", { href: address("regions", { amiss }) }, action));
-    get("regions/amiss").then(({ misfits, unfinished }) => {
+    const note = (text, fault, action) => h("p.note", text, h("a", { href: address("regions", { fault }) }, action));
+    get("regions/faults").then(({ misfits, unfinished }) => {
       if (misfits)
         card.append(
           note(`Region labels on ${plural(misfits, "page")} no longer fit any words. `, "misfits", "Review them"),

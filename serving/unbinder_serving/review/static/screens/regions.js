@@ -29,8 +29,8 @@ const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 function queues({ types }, params) {
   const choices = [[{}, "Most useful pages"], ...types.map((type) => [{ type }, `Pages of: ${typeName(type)}`])];
   if (params.page) choices.push([params, "Through the file, in order"]);
-  choices.push([{ amiss: "unfinished" }, "Pages begun and not finished"]);
-  return queueMenu("regions", [...choices, [{ amiss: "misfits" }, "Labels that no longer fit"]], params);
+  choices.push([{ fault: "unfinished" }, "Pages begun and not finished"]);
+  return queueMenu("regions", [...choices, [{ fault: "misfits" }, "Labels that no longer fit"]], params);
 }
 
 export default async function regions(screen) {
@@ -115,7 +115,7 @@ export default async function regions(screen) {
     if (!page) {
       view = null;
       const why =
-        WHY_LISTED[params.amiss] ??
+        WHY_LISTED[params.fault] ??
         "Its pages all have regions, are open on someone else's screen, or are not read yet.";
       return void fill(
         root,
@@ -212,7 +212,7 @@ export default async function regions(screen) {
     return at + step >= 1 && at + step <= view.this.pages_in_file ? [fileid, at + step] : undefined;
   }
 
-  const settled = () => (params.amiss === "misfits" ? view.regions.every((region) => region.fits) : finishedBy());
+  const settled = () => (params.fault === "misfits" ? view.regions.every((region) => region.fits) : finishedBy());
   const keys = {
     ...palette.keys,
     Enter: () => hinted() && label(hinted()),
