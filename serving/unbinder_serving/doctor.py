@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from unbinder.config import Settings
+from unbinder.config.pages import IMAGE_WEIGHTS, SIGLIP
 from unbinder.config.reading import ReadingSettings
 from unbinder.config.run import Device, DeviceChoice
 from unbinder.errors import UnbinderError
@@ -40,10 +41,13 @@ class Finding:
     sound: bool = True
 
 
-def pretrained_names(settings: Settings) -> list[str]:
+def pretrained_names(settings: Settings, device: Device) -> list[str]:
+    """Every pretrained model that reading or training may ask for, with these settings and on this device."""
     encoders = settings.pages.encoders
     names = [encoders.image, encoders.text, settings.regions.layoutlm.weights]
-    if settings.reading.reads_handwriting("cuda" if cuda.visible_gpus() else "cpu"):
+    if "image" not in encoders.model_fields_set:  # training may then try the stronger encoder
+        names.append(IMAGE_WEIGHTS[SIGLIP])
+    if settings.reading.reads_handwriting(device):
         names.append(settings.reading.handwriting_weights)
     return list(dict.fromkeys(names))
 
@@ -73,7 +77,8 @@ def check_machine(settings: Settings, device: DeviceChoice | None) -> list[Findi
             )
     except UnbinderError as error:
         findings.append(Finding(part, str(error), False))
-    return [*findings, _languages(settings.reading), *map(_weights, pretrained_names(settings))]
+    weights = pretrained_names(settings, "cuda" if cuda.visible_gpus() else "cpu")
+    return [*findings, _languages(settings.reading), *map(_weights, weights)]
 
 
 def try_engines(job: tuple[ReadingSettings, Device]) -> list[Finding]:

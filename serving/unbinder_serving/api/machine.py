@@ -28,12 +28,13 @@ def doctor(settings: Settings, device: DeviceChoice | None = None) -> list["Find
 
 
 def download(settings: Settings) -> Iterator[tuple[str, Path]]:
-    """Fetch every pretrained model, yielding its name and folder."""
+    """Fetch every pretrained model that the settings allow, yielding its name and folder."""
     from unbinder_models.pages.stock import stock_encoders
     from unbinder_models.weights import pretrained_folder
     from unbinder_serving.doctor import pretrained_names
 
-    yield from ((name, pretrained_folder(name)) for name in pretrained_names(settings))
+    # The weights may be carried to a machine that has a GPU and no network.
+    yield from ((name, pretrained_folder(name)) for name in pretrained_names(settings, "cuda"))
     yield "The ONNX export of the page encoders", stock_encoders(settings.pages.encoders)
 
 
