@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 from drawing import saved, typed
@@ -141,6 +142,20 @@ def test_forgetting_takes_the_words_out_of_models_samples_and_bento_folders(ws, 
     remove_marked_models(ws, Recorded())
     assert (ws.models.latest("pages"), ws.models.latest("codes").name) == (None, "0001")
     assert not (copy.exists() or review.pdf.exists() or review.sheet.exists() or holding(ws.root, b"Quillon"))
+
+
+def test_forgetting_reaches_the_copy_of_a_model_that_was_taken_back_earlier(ws, tmp_path):
+    add(ws, saved(typed(SHED), tmp_path / "a.pdf"), saved(typed(WITNESS), tmp_path / "b.pdf"))
+    for kind, terms in (("pages", ["shed", "quillon"]), ("codes", ["shed"])):
+        with ws.models.publish(kind) as folder:
+            (folder / "terms.json").write_text(json.dumps(terms))
+        shutil.copytree(ws.models.latest(kind), tmp_path / "store" / kind / "0001")
+        api.withdraw_model(ws, kind)
+    ws.history.note_copy(tmp_path / "store", [MODELS])
+
+    forget_files(ws, ["b.pdf"], Recorded())
+    remove_marked_models(ws, Recorded())
+    assert [path.parts[-3] for path in (tmp_path / "store").rglob("terms.json")] == ["codes"]
 
 
 def test_exported_labels_of_a_forgotten_file_import_here_and_elsewhere(ws, tmp_path):

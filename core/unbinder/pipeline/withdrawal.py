@@ -23,7 +23,7 @@ from unbinder.workspace import LOG, Workspace
 from unbinder.workspace.file_names import FileNames
 from unbinder.workspace.history import ANY_FILE, MODELS, KnownFile
 from unbinder.workspace.labels import KINDS
-from unbinder.workspace.models import CARD
+from unbinder.workspace.models import CARD, Models
 from unbinder.workspace.outputs import written_hashes
 from unbinder.workspace.results import READ
 from unbinder.workspace.samples import all_samples
@@ -136,11 +136,14 @@ def withdraw_outputs(ws: Workspace, fileid: str, progress: Progress) -> None:
 
 def remove_marked_models(ws: Workspace, progress: Progress) -> None:
     """Delete the models that hold withdrawn words, here and wherever they were copied for a Bento."""
-    for bundle in ws.models.marked():
-        for folder in ws.history.copies(MODELS):
-            if (copy := folder / bundle.parent.name / bundle.name).is_dir():
-                shutil.rmtree(copy)
-                progress.note(f"Deleted {copy}. Delete any Bento or image that was built from it, and make it again.")
+    marked = ws.models.marked()
+    for folder in ws.history.copies(MODELS):
+        # A copy may have outlived its original, and then has a mark of its own.
+        copies = {*Models(folder).marked(), *(folder / bundle.parent.name / bundle.name for bundle in marked)}
+        for copy in sorted(filter(Path.is_dir, copies)):
+            shutil.rmtree(copy)
+            progress.note(f"Deleted {copy}. Delete any Bento or image that was built from it, and make it again.")
+    for bundle in marked:
         ws.models.delete(bundle)
 
 
@@ -208,7 +211,9 @@ def mark_models_holding(ws: Workspace, words: Collection[str], progress: Progres
 
 
 def _bundles(ws: Workspace) -> list[Path]:
-    return [bundle for kind in ws.models.kinds() for bundle in ws.models.versions(kind)]
+    """Every version of every model, in the workspace and wherever one was copied for a Bento."""
+    stores = [ws.models, *map(Models, ws.history.copies(MODELS))]
+    return [bundle for store in stores for kind in store.kinds() for bundle in store.versions(kind)]
 
 
 def _texts(bundle: Path) -> Iterator[str]:
