@@ -33,7 +33,7 @@ class JobProgress(BaseModel):
 class Job(BaseModel):
     id: str = Field(default_factory=lambda: secrets.token_hex(16))
     state: Literal["queued", "running", "done", "failed", "cancelled"] = "queued"
-    reason: str = Field(default="", description="Why it failed, or what is missing from a file that was cut short.")
+    reason: str = Field(default="", description="Why it failed, or what could not be read of a job that is done.")
     progress: JobProgress | None = None
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     expires: datetime | None = Field(default=None, description="Set when the job ends.")

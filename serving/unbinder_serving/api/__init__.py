@@ -5,6 +5,7 @@ Each imports the heavy parts that it needs when it is called, so that a run star
 
 from unbinder_serving.api.coding import code_document, codebook, coder_agreement, document_coding
 from unbinder_serving.api.collection import (
+    add_files,
     apply,
     export,
     export_search,

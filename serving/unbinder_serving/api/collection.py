@@ -54,6 +54,14 @@ def run(
     return reached and ws.pages.ledger().clean
 
 
+def add_files(ws: Workspace, paths: Iterable[Path], runtime: Runtime, batch: str | None = None) -> None:
+    """Index files and those inside them, so that their pages can be counted. The next `run` reads them."""
+    from unbinder.pipeline.intake import Inputs, ingest
+
+    with ws.running():
+        ingest(ws, Inputs(list(paths), batch=batch), runtime.engine, runtime.progress)
+
+
 def apply(ws: Workspace, *, progress: Progress = SILENT) -> None:
     """Apply the newest labels and models to the pages already read. Raises WorkspaceBusy while a run is at work."""
     from unbinder.pipeline import run as pipeline

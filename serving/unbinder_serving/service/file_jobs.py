@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from unbinder.errors import UnbinderError
+from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.export import formats
 from unbinder.workspace import Workspace
 from unbinder.writing import needing_room, scratch_folder
@@ -35,12 +35,14 @@ class FileJobs(JobQueue[FileJob]):
         runtime = replace(self.server.runtime, engine=engine, progress=progress, stock_encoders=_not_wanted)
         with needing_room(self.root), self._workspace(folder) as ws:
             self._link_models(ws)
-            api.run(ws, [folder / job.file], batch=job.id, runtime=runtime)
-            file, ledger = next(iter(ws.files)), ws.pages.ledger()
+            api.add_files(ws, [folder / job.file], runtime, batch=job.id)
+            self._count_attached_pages(job, ws.pages.ledger().pages)
+            api.run(ws, runtime=runtime)
+            reason, ledger = _unread_parts(ws, job.file), ws.pages.ledger()
         if ledger.pending:
             raise UnbinderError(f"{job.file} could not be opened again; send it once more")
         counts = {"ok": ledger.ok, "blank": ledger.blank, "failed": ledger.failed}
-        return {"state": "done", "reason": file.reason, "ledger": counts}
+        return {"state": "done", "reason": reason, "ledger": counts}
 
     def count_unfinished(self, count: int) -> None:
         JOBS_UNFINISHED.set(count)
@@ -61,6 +63,15 @@ class FileJobs(JobQueue[FileJob]):
                     Path(shutil.make_archive(f"{scratch}/{kind}", "zip", scratch / kind)).rename(archive)
             return archive
 
+    def _count_attached_pages(self, job: FileJob, pages: int) -> None:
+        """Record the upload's pages together with those of the files inside it, and hold them to the limit."""
+        limit = self.server.settings.serve.job_pages
+        if pages > limit:
+            raise LimitExceeded(
+                f"{job.file} has {pages:,} pages with its attachments, and the limit is {limit:,}; use `unbinder run`"
+            )
+        self.change(job.id, lambda _: {"pages": pages})
+
     def _workspace(self, folder: Path) -> Workspace:
         ws = Workspace(folder / "workspace")
         ws.settings = self.server.settings
@@ -72,6 +83,15 @@ class FileJobs(JobQueue[FileJob]):
         for kind, bundle in self.server.models.newest().items():
             (ws.models.root / kind).mkdir(parents=True)
             (ws.models.root / kind / bundle.name).symlink_to(bundle)
+
+
+def _unread_parts(ws: Workspace, upload: str) -> str:
+    """What is missing from the upload, and which of the files inside it were not read."""
+    reasons = [file.reason for file in ws.files if file.name == upload and file.reason]
+    unread = [file for file in ws.files if file.name != upload and file.status in ("failed", "skipped")]
+    if unread:
+        reasons.append(f"attachments not read: {len(unread):,}, such as {unread[0].name} ({unread[0].reason})")
+    return "; ".join(reasons)
 
 
 def _not_wanted(_: object) -> NoReturn:

@@ -31,8 +31,8 @@ async def submit_job(request: Request, response: Response) -> replies.FileJob:
     jobs(request).check_room()
     with state.place() as folder:
         path = await receive_file(request, folder, limits.job_megabytes, SUFFIXES)
-        pages = await state.count_pages(path, limits.job_pages, "split it, or use `unbinder run`")
-        job = await to_thread.run_sync(jobs(request).submit, path, pages)
+        contents = await state.probe(path, limits.job_pages, "split it, or use `unbinder run`")
+        job = await to_thread.run_sync(jobs(request).submit, path, contents.pages)
     response.headers["location"] = f"{router.prefix}/{job.id}"
     return job
 
@@ -70,7 +70,9 @@ def get_job_pages(
 ) -> replies.JobPages:
     """Some pages' text, types and documents."""
     with jobs(request).results(id) as ws:
-        return replies.JobPages(pages=[typed_page(ws, page) for page in list(ws.page_ids())[first - 1 :][:count]])
+        names, wanted = ws.files.names(), list(ws.page_ids())[first - 1 :][:count]
+        pages = [replies.JobPage(file=names[page.fileid], **dict(typed_page(ws, page))) for page in wanted]
+    return replies.JobPages(pages=pages)
 
 
 @router.get(

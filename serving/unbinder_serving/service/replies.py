@@ -26,7 +26,11 @@ class Page(BaseModel):
     covered_text: bool
 
 
-class Parsed(BaseModel):
+class FileReply(BaseModel):
+    attachments: list[str] = Field(default=[], description="The files inside the upload, which only a job reads.")
+
+
+class Parsed(FileReply):
     pages: list[PageView]
 
 
@@ -50,7 +54,7 @@ class Document(BaseModel):
     has_front_page: bool
 
 
-class Modelled(BaseModel):
+class Modelled(FileReply):
     models: dict[str, str] = Field(description="The version of each model that answered.")
 
 
@@ -117,7 +121,7 @@ class EmbeddedPage(Page):
     text: list[float] | None = Field(json_schema_extra=_null_first)
 
 
-class Embedded(BaseModel):
+class Embedded(FileReply):
     encoders: str = Field(description="Vectors from different encoders cannot be compared.")
     pages: list[EmbeddedPage]
 
@@ -134,7 +138,7 @@ class Clustered(Modelled):
     pages: list[ClusteredPage]
 
 
-class Tables(BaseModel):
+class Tables(FileReply):
     tables: list[TableView]
     unread: list[str] = Field(description="Failed pages and hidden sheets, whose tables are missing.")
 
@@ -154,9 +158,13 @@ class About(BaseModel):
 
 class FileJob(Job):
     file: str
-    pages: int
+    pages: int = Field(description="Once it has started, this includes the pages of the files inside it.")
     ledger: dict[PageStatus, int] | None = Field(default=None, description="Once it is done, these add up to `pages`.")
 
 
+class JobPage(TypedPage):
+    file: str = Field(description="The upload's name, or `UPLOAD#NAME` for a file inside it.")
+
+
 class JobPages(BaseModel):
-    pages: list[TypedPage]
+    pages: list[JobPage]

@@ -17,16 +17,17 @@ from unbinder.config import Settings
 from unbinder.errors import UnbinderError, UnreadableFile
 from unbinder.execution.workers import WorkerFailure, Workers
 from unbinder.pipeline.runtime import Runtime
-from unbinder.reading.index import probe_file
+from unbinder.reading.index import Contents, probe_file
 from unbinder.reading.source import SUFFIXES
 from unbinder.workspace.models import Models
 from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving.jobs import Interruptible, TooBusy
 from unbinder_serving.service.metrics import PAGES, UNDER_WAY
+from unbinder_serving.service.replies import FileReply
 from unbinder_serving.service.sharing import CancellableExecutor
 from unbinder_serving.uploads import Form, receive_form
 
-Reply = TypeVar("Reply")
+Reply = TypeVar("Reply", bound=FileReply)
 
 _request_progress: ContextVar[Interruptible] = ContextVar("request_progress")
 
@@ -74,7 +75,8 @@ class ServerState:
         finally:
             self.places.release()
 
-    async def count_pages(self, path: Path, limit: int, remedy: str) -> int:
+    async def probe(self, path: Path, limit: int, remedy: str) -> Contents:
+        """What an upload holds. One that cannot be opened, or has more than `limit` pages, is refused."""
         try:
             contents = await to_thread.run_sync(self.page_counters.call, probe_file, path, limiter=self.threads)
         except RuntimeError as error:
@@ -86,7 +88,7 @@ class ServerState:
         if contents.pages > limit:
             raise HTTPException(413, f"{path.name} has {contents.pages:,} pages and the limit is {limit:,}; {remedy}")
         PAGES.inc(contents.pages)
-        return contents.pages
+        return contents
 
     @asynccontextmanager
     async def received(self, request: Request, suffixes: Collection[str] = SUFFIXES) -> AsyncIterator[Form]:
@@ -104,12 +106,15 @@ class ServerState:
 
     async def answer(self, path: Path, work: Callable[[Upload], Reply]) -> Reply:
         """Do the work on a file that has been received."""
+        contents = Contents()
         if path.suffix.lower() in SUFFIXES:
-            await self.count_pages(path, self.settings.serve.request_pages, "send it to /v1/jobs")
+            contents = await self.probe(path, self.settings.serve.request_pages, "send it to /v1/jobs")
         progress = _request_progress.get()
         engine = CancellableExecutor(self.runtime.engine, progress.stop)
         upload = Upload(path, self.models, self.settings, replace(self.runtime, engine=engine, progress=progress))
-        return await to_thread.run_sync(work, upload, limiter=self.threads)
+        reply = await to_thread.run_sync(work, upload, limiter=self.threads)
+        reply.attachments = list(contents.attachments)
+        return reply
 
 
 @contextmanager

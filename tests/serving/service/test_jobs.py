@@ -21,7 +21,7 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("jobs")
     root, long = folder / "ws", saved(typed(*(f"Sheet number {n}" for n in range(1, PAGES + 1))), folder / "long.pdf")
     root.mkdir()
-    (root / "unbinder.yaml").write_text("serve: {jobs: 2}")
+    (root / "unbinder.yaml").write_text("serve: {jobs: 2, job_pages: 200}")
     with serving(root, TOKEN) as first:
         old = first.upload("/v1/jobs", saved(typed("Old news"), folder / "old.pdf")).headers["location"]
         ended(first, old)
@@ -71,6 +71,32 @@ def test_a_cancelled_job_has_no_results_and_makes_way_for_the_next(site):
     assert server.client.post(f"{running}/cancel").json()["state"] == "cancelled"
     assert server.client.get(f"{running}/results").status_code == 409
     assert ended(server, server.upload("/v1/jobs", site.folder / "old.pdf").headers["location"])["state"] == "done"
+
+
+def with_attachments(path, **attached):
+    pdf = typed("Covering letter")
+    for name, content in attached.items():
+        pdf.embfile_add(f"{name}.pdf", content)
+    return saved(pdf, path)
+
+
+def test_a_job_counts_and_names_the_pages_of_attachments_and_a_request_says_that_it_left_them(site, tmp_path):
+    path = with_attachments(tmp_path / "letter.pdf", annex=typed("One", "Two").tobytes(), torn=b"not a PDF")
+    ended(site.server, site.killed)
+    url = site.server.upload("/v1/jobs", path).headers["location"]
+    job = ended(site.server, url)
+    assert (job["pages"], job["ledger"]) == (3, {"ok": 3, "blank": 0, "failed": 0})
+    assert "letter.pdf#torn.pdf" in job["reason"]
+    pages = [(page["file"], page["page"]) for page in site.server.client.get(f"{url}/pages").json()["pages"]]
+    assert pages == [("letter.pdf", 1), ("letter.pdf#annex.pdf", 1), ("letter.pdf#annex.pdf", 2)]
+    assert site.server.upload("/v1/parse", path).json()["attachments"] == ["annex.pdf", "torn.pdf"]
+
+
+def test_attachments_count_toward_a_jobs_limit_on_pages(site, tmp_path):
+    path = with_attachments(tmp_path / "letter.pdf", annex=site.long.read_bytes())
+    ended(site.server, site.killed)
+    job = ended(site.server, site.server.upload("/v1/jobs", path).headers["location"])
+    assert job["state"] == "failed" and "201 pages" in job["reason"]
 
 
 def test_an_expired_job_is_deleted_from_disk(site):
