@@ -9,7 +9,7 @@ def test_the_shipped_weights_suit_the_features_and_training_learns_the_same_task
     """The seeds are beyond those that the shipped weights were trained on."""
     pages = list(filter(None, map(page_examples, range(10**6, 10**6 + 12))))
     classes = np.concatenate([page.classes for page in pages])
-    features = np.vstack([page.appearance.with_legends(page.legends) for page in pages])[classes != UNCLEAR]
+    features = np.vstack([page.features.with_text_kinds(page.text_kinds) for page in pages])[classes != UNCLEAR]
     withheld = classes[classes != UNCLEAR] != OTHER
     for weights in (None, fit(pages, epochs=40)):
         found = classify(features, weights)[:, OTHER] < 0.5

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from unbinder.reading.redactions.classifier import OTHER, Weights, run_networks
-from unbinder.reading.redactions.features import Table
+from unbinder.reading.redactions.measured_page import Floats
 from unbinder_training.redactions.examples import UNCLEAR, PageExamples
 from unbinder_training.redactions.fitting import second_look
 
@@ -21,9 +21,9 @@ HOPELESS = -6
 """Log odds below which a candidate that is no redaction teaches nothing."""
 
 
-def fit_adjustment(real: Sequence[PageExamples], generated: Sequence[PageExamples], weights: Weights) -> Table:
+def fit_adjustment(real: Sequence[PageExamples], generated: Sequence[PageExamples], weights: Weights) -> Floats:
     random, pages = np.random.default_rng(0), [*real, *generated]
-    rows = [page.appearance.with_legends(page.legends) for page in real]
+    rows = [page.features.with_text_kinds(page.text_kinds) for page in real]
     probabilities, terms = run_networks(np.vstack(rows + [second_look(p, weights, random) for p in generated]), weights)
     classes = np.concatenate([page.classes for page in pages])
     withheld = (classes > OTHER).astype(int)

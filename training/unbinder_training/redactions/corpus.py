@@ -14,12 +14,12 @@ from unbinder.geometry import Box, Frame
 from unbinder.reading.hocr import HocrSource
 from unbinder.reading.pdf import PdfSource
 from unbinder.reading.pixels import grey, has_colour
+from unbinder.reading.redactions.box_text import PhraseReader
 from unbinder.reading.redactions.candidates import Candidate, find_candidates
 from unbinder.reading.redactions.classifier import OPAQUE, OTHER, Weights, classify
 from unbinder.reading.redactions.detector import POSSIBLE, SURE, worth_reading
-from unbinder.reading.redactions.features import Legend, measure
-from unbinder.reading.redactions.legends import PhraseReader
-from unbinder.reading.redactions.survey import survey_page
+from unbinder.reading.redactions.features import TextKind, describe_candidates
+from unbinder.reading.redactions.measured_page import measure_page
 from unbinder.reading.scans.scan import prepare
 from unbinder.reading.source import open_source
 from unbinder.records.reading import PageImage, Pixels
@@ -78,22 +78,22 @@ def prepared_pages(path: Path, step: int = 1) -> Iterator[PageImage]:
 def real_examples(
     pixels: Pixels, truth: str, boxes: list[Box], weights: Weights, read_text: Callable[[Pixels], str]
 ) -> PageExamples | None:
-    survey = survey_page(pixels)
-    if not (candidates := find_candidates(survey)):
+    measured = measure_page(pixels)
+    if not (candidates := find_candidates(measured)):
         return None
-    appearance, reader = measure(survey, candidates), PhraseReader(survey, read_text)
-    legends: list[Legend] = ["not read"] * len(candidates)
-    for at in worth_reading(appearance, weights):
-        legends[at] = reader.inscription(candidates[at].box, appearance.paints[at]).legend
-    confidences = 1 - classify(appearance.with_legends(legends), weights)[:, OTHER]
-    withheld = [Withheld(box.scaled(1 / survey.shrink), False) for box in boxes]
+    features, reader = describe_candidates(measured, candidates), PhraseReader(measured, read_text)
+    text_kinds: list[TextKind] = ["not read"] * len(candidates)
+    for at in worth_reading(features, weights):
+        text_kinds[at] = reader.box_text(candidates[at].box, features.paints[at]).kind
+    confidences = 1 - classify(features.with_text_kinds(text_kinds), weights)[:, OTHER]
+    withheld = [Withheld(box.scaled(1 / measured.shrink), False) for box in boxes]
 
     def true_class(candidate: Candidate, paint: Pixels, confidence: float) -> int:
         flat = candidate.shape.origin == "fill"
         if truth in ("boxes", "none"):
             return class_of(candidate.box, flat, withheld)
-        of_the_kind = candidate.shape.is_outline if truth == "outlines" else flat and paint.max() < survey.paper / 4
+        of_the_kind = candidate.shape.is_outline if truth == "outlines" else flat and paint.max() < measured.paper / 4
         return OTHER if not of_the_kind or confidence < POSSIBLE else OPAQUE if confidence >= SURE else UNCLEAR
 
-    classes = list(map(true_class, candidates, appearance.paints, confidences))
-    return PageExamples(appearance, np.array(classes), legends)
+    classes = list(map(true_class, candidates, features.paints, confidences))
+    return PageExamples(features, np.array(classes), text_kinds)

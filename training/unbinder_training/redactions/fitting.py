@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from unbinder.reading.redactions.classifier import LAYERS, MOST_DEVIATIONS, OTHER, Weights, classify
 from unbinder.reading.redactions.detector import worth_reading
-from unbinder.reading.redactions.features import Legend, Table
+from unbinder.reading.redactions.features import TextKind
+from unbinder.reading.redactions.measured_page import Floats
 from unbinder_training.redactions.examples import UNCLEAR, PageExamples
 
 NETWORKS, WIDTHS, BATCH = 5, (96, 32, 3), 256
 PLAIN, PLAIN_KEPT, USUAL_COUNT = 0.01, 0.12, 6
 JITTER, HIDDEN_SHARE = 0.18, 0.05
 """Noise on the features, and the share of them that is hidden. Real pages differ from these in ways unknown."""
-MISREADINGS: dict[Legend, dict[Legend, float]] = {
+MISREADINGS: dict[TextKind, dict[TextKind, float]] = {
     "code": {"code": 0.7, "possible code": 0.04, "key": 0.03, "scrap": 0.11, "text": 0.03, "not read": 0.09},
     "possible code": {"possible code": 0.75, "key": 0.03, "scrap": 0.12, "text": 0.02, "not read": 0.08},
     "key": {"key": 0.75, "scrap": 0.1, "not read": 0.15},
@@ -27,7 +28,7 @@ MISREADINGS: dict[Legend, dict[Legend, float]] = {
 """Examples are never put through OCR, so its faults are drawn from this table."""
 
 
-def fit(pages: Sequence[PageExamples], epochs: int, seed: int = 0) -> dict[str, Table]:
+def fit(pages: Sequence[PageExamples], epochs: int, seed: int = 0) -> dict[str, Floats]:
     """A rough first fit says which boxes the detector would read. The second learns both of its looks."""
     random, classes = np.random.default_rng(seed), np.concatenate([page.classes for page in pages])
     torch.manual_seed(seed)
@@ -48,22 +49,22 @@ def worth_by_page(classes: NDArray[np.int64]) -> NDArray[np.float64]:
     return np.where(withheld, (USUAL_COUNT / max(1, withheld.sum())) ** 0.4, 1.0)
 
 
-def second_look(page: PageExamples, weights: Weights, random: Generator) -> Table:
+def second_look(page: PageExamples, weights: Weights, random: Generator) -> Floats:
     """The features once the likelier boxes have been read."""
-    read = set(worth_reading(page.appearance, weights))
+    read = set(worth_reading(page.features, weights))
 
-    def misread(legend: Legend) -> Legend:
-        return list(MISREADINGS[legend])[random.choice(len(MISREADINGS[legend]), p=[*MISREADINGS[legend].values()])]
+    def misread(kind: TextKind) -> TextKind:
+        return list(MISREADINGS[kind])[random.choice(len(MISREADINGS[kind]), p=[*MISREADINGS[kind].values()])]
 
-    legends = [misread(each) if at in read else "not read" for at, each in enumerate(page.legends)]
-    return page.appearance.with_legends(legends)
-
-
-def _first_look(page: PageExamples) -> Table:
-    return page.appearance.with_legends(["not read"] * len(page.classes))
+    text_kinds = [misread(each) if at in read else "not read" for at, each in enumerate(page.text_kinds)]
+    return page.features.with_text_kinds(text_kinds)
 
 
-def _train(features: Table, classes: NDArray[np.int64], worth: NDArray[np.float64], epochs: int) -> dict[str, Table]:
+def _first_look(page: PageExamples) -> Floats:
+    return page.features.unread()
+
+
+def _train(features: Floats, classes: NDArray[np.int64], worth: NDArray[np.float64], epochs: int) -> dict[str, Floats]:
     """All the networks at once, each on its own order of the rows."""
     features, classes, worth = (each[classes != UNCLEAR] for each in (features, classes, worth))
     mean, deviation = (

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from unbinder.geometry import Box, enclose
-from unbinder.reading.redactions.survey import kernel
+from unbinder.reading.redactions.masks import kernel
 from unbinder.records.reading import Pixels
 from unbinder_training.redactions import artwork, charts, text_blocks
 from unbinder_training.redactions.canvas import LABELS, Canvas, Print, Withheld

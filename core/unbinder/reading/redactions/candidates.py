@@ -2,19 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from unbinder.geometry import Box
 from unbinder.reading.redactions.fills import find_fills, find_patterns, is_shadow
+from unbinder.reading.redactions.measured_page import Floats, MeasuredPage
 from unbinder.reading.redactions.outlines import find_broken_outlines, find_outlines
 from unbinder.reading.redactions.shapes import Shape
-from unbinder.reading.redactions.survey import Survey
 
 MOST_OF_A_KIND = 1000
 """Candidates are compared in pairs, so a page of graph paper keeps only its largest."""
-SAME = 0.7
+MIN_PIXELS = 4
+SOLID, COVERED, CONTAINED = 0.7, 0.7, 0.8
+"""Shares of a box: that paint fills, that other boxes cover, and that lies in a box which contains it."""
+SAME_HEIGHT = 1.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,51 +27,50 @@ class Candidate:
     """The area that it is, or is a part of."""
 
 
-def find_candidates(survey: Survey) -> list[Candidate]:
-    fills, outlines = _without_pieces(_listed(survey, find_fills(survey))), _listed(survey, find_outlines(survey))
-    # These two are found at half size, so where the others explain the same area, theirs are the truer edges.
-    solid = [fill for fill in fills if fill.shape.solidity > SAME]
-    patterns = _unexplained(_listed(survey, find_patterns(survey)), solid, 0)
-    broken = _unexplained(_listed(survey, find_broken_outlines(survey)), outlines + fills + patterns, 0.5)
+def find_candidates(page: MeasuredPage) -> list[Candidate]:
+    """The page's fills, patterns and outlines, each area once."""
+    fills = _without_pieces(_largest_first(page, find_fills(page)))
+    outlines = _largest_first(page, find_outlines(page))
+    # These two are found at half size, so where the others cover the same area, theirs are the truer edges.
+    patterns = _largest_first(page, find_patterns(page))
+    broken = _largest_first(page, find_broken_outlines(page))
+    patterns = _uncovered(patterns, [fill for fill in fills if fill.shape.solidity > SOLID], min_share=0)
+    broken = _uncovered(broken, outlines + fills + patterns, min_share=0.5)
     # Shadows go last, or they would be proposed again as patterns.
-    painted = [each for each in fills + patterns if not is_shadow(survey, each.box, flat=each.shape.origin == "fill")]
+    painted = [each for each in fills + patterns if not is_shadow(page, each.box, flat=each.shape.origin == "fill")]
     return painted + outlines + broken
 
 
-def edges_of(candidates: Iterable[Candidate]) -> NDArray[np.float32]:
+def edges_of(candidates: Iterable[Candidate]) -> Floats:
+    """The candidates' boxes, one to a row."""
     return np.array([candidate.box for candidate in candidates], np.float32).reshape(-1, 4)
 
 
-def shares_inside(boxes: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:
+def shares_inside(boxes: Floats, others: Floats) -> Floats:
     """How much of each box, by row, lies in each other one, by column."""
-    sides = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(boxes[:, None, :2], others[:, :2])
-    sides = sides.clip(0)
-    return sides[..., 0] * sides[..., 1] / (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)[:, None]
+    x0, y0, x1, y1 = boxes.T[:, :, None]
+    left, top, right, bottom = others.T
+    across = np.maximum(np.minimum(x1, right) - np.maximum(x0, left), 0)
+    down = np.maximum(np.minimum(y1, bottom) - np.maximum(y0, top), 0)
+    return across * down / ((x1 - x0) * (y1 - y0))
 
 
-def _listed(survey: Survey, shapes: Iterable[Shape]) -> list[Candidate]:
-    """The largest first."""
-    page = survey.box
-    found = [
-        Candidate(Box(max(box.x0, 0), max(box.y0, 0), min(box.x1, page.x1), min(box.y1, page.y1)), shape)
-        for shape in shapes
-        for box in shape.boxes
-    ]
-    return sorted((c for c in found if min(c.box.width, c.box.height) >= 4), key=lambda c: -c.box.area)[:MOST_OF_A_KIND]
+def _largest_first(page: MeasuredPage, shapes: Iterable[Shape]) -> list[Candidate]:
+    found = (Candidate(page.clip(box), shape) for shape in shapes for box in shape.boxes)
+    large = (each for each in found if min(each.box.width, each.box.height) >= MIN_PIXELS)
+    return sorted(large, key=lambda each: -each.box.area)[:MOST_OF_A_KIND]
 
 
 def _without_pieces(fills: list[Candidate]) -> list[Candidate]:
-    """Every piece of a box that a code cuts widens to the same box, or to a part of it."""
+    """The fills that lie in no larger one of their height. Each piece of a box that a code cuts widens to that box."""
     edges = edges_of(fills)
-    inside = shares_inside(edges, edges)
     heights = edges[:, 3] - edges[:, 1]
-    pieces = np.tril((inside > 0.8) & (heights < 1.25 * heights[:, None]), -1)
-    return [fills[at] for at in np.flatnonzero(~pieces.any(axis=1))]
+    pieces = np.tril((shares_inside(edges, edges) > CONTAINED) & (heights < SAME_HEIGHT * heights[:, None]), -1)
+    return list(compress(fills, ~pieces.any(axis=1)))
 
 
-def _unexplained(rough: list[Candidate], exact: list[Candidate], held: float) -> list[Candidate]:
-    """Those that the exact ones do not cover. An exact one counts only if more than `held` of it lies in the other."""
+def _uncovered(rough: list[Candidate], exact: list[Candidate], min_share: float) -> list[Candidate]:
+    """The rough candidates that the exact ones do not cover. One counts if over `min_share` of it lies in the other."""
     edges, others = edges_of(rough), edges_of(exact)
-    parts = held < shares_inside(others, edges).T
-    explained = (shares_inside(edges, others) * parts).sum(axis=1)
-    return [candidate for candidate, share in zip(rough, explained, strict=True) if share < SAME]
+    counts = min_share < shares_inside(others, edges).T
+    return list(compress(rough, (shares_inside(edges, others) * counts).sum(axis=1) < COVERED))

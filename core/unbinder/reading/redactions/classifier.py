@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from unbinder.reading.redactions.features import Table
+from unbinder.reading.redactions.measured_page import Floats
 
-Weights = Mapping[str, Table]
+Weights = Mapping[str, Floats]
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 OTHER, OPAQUE, SEE_THROUGH = range(3)
@@ -18,7 +18,7 @@ MOST_DEVIATIONS = 5
 """Features are held to this distance from their mean in training, so that one odd value decides nothing."""
 
 
-def classify(features: Table, weights: Weights | None = None) -> Table:
+def classify(features: Floats, weights: Weights | None = None) -> Floats:
     """Each row's probability for each class, with the odds of a redaction adjusted to real pages."""
     weights = weights or _shipped()
     probabilities, terms = run_networks(features, weights)
@@ -27,7 +27,7 @@ def classify(features: Table, weights: Weights | None = None) -> Table:
     return probabilities / probabilities.sum(axis=1, keepdims=True)
 
 
-def run_networks(features: Table, weights: Weights) -> tuple[Table, Table]:
+def run_networks(features: Floats, weights: Weights) -> tuple[Floats, Floats]:
     """The mean of the networks' probabilities, and the terms of the adjustment: their inputs and last hidden layers."""
     inputs = ((features - weights["mean"]) / weights["deviation"]).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
     values = hidden = inputs
@@ -40,6 +40,6 @@ def run_networks(features: Table, weights: Weights) -> tuple[Table, Table]:
 
 
 @cache
-def _shipped() -> dict[str, Table]:
+def _shipped() -> dict[str, Floats]:
     with np.load(WEIGHTS) as stored:
         return {name: stored[name].astype(np.float32) for name in stored}

@@ -7,22 +7,24 @@ from itertools import groupby
 
 import numpy as np
 
-from unbinder.geometry import Box
+from unbinder.reading.redactions.box_text import BoxText, PhraseReader
 from unbinder.reading.redactions.candidates import Candidate, find_candidates, shares_inside
 from unbinder.reading.redactions.classifier import OPAQUE, OTHER, SEE_THROUGH, Weights, classify
-from unbinder.reading.redactions.features import Appearance, Table, measure
+from unbinder.reading.redactions.features import CandidateFeatures, describe_candidates
 from unbinder.reading.redactions.fills import BLACK_BELOW
 from unbinder.reading.redactions.grouping import along_pixelation, as_passage, divided
-from unbinder.reading.redactions.legends import Inscription, PhraseReader
+from unbinder.reading.redactions.measured_page import FILL_CONTRAST, Floats, MeasuredPage, measure_page
 from unbinder.reading.redactions.outlines import with_line
-from unbinder.reading.redactions.survey import FILL_CONTRAST, Survey, survey_page
 from unbinder.records.reading import PageImage, Pixels, Redaction, RedactionStyle
 
 POSSIBLE, DOUBTFUL, SURE = 0.05, 0.25, 0.6
 """Probabilities that a box is a redaction."""
 WORTH_READING, WORTH_READING_IF_FLAT = 0.15, 0.0005
 """Flat boxes are few, and a light code on one is lost on the page's own OCR, which reads the others anyway."""
-ROUGH_WORTH = 0.35
+OVERLAPPING = 0.5
+"""The share of a box that lies in another when the two are one redaction."""
+ROUGH_SHARE = 0.35
+"""A box that was found at half size counts for this share of its area against an exact one."""
 COLOURED_ABOVE = 25
 SMALLEST_PAGE = 8
 
@@ -39,91 +41,103 @@ def find_redactions(image: PageImage, read_text: Callable[[Pixels], str]) -> Det
     """The redactions on an upright page, in page units. `read_text` reads one dark line on white."""
     if min(image.pixels.shape[:2]) < SMALLEST_PAGE:
         return Detection()
-    survey = survey_page(image.pixels)
-    if not (candidates := find_candidates(survey)):
+    page = measure_page(image.pixels)
+    if not (candidates := find_candidates(page)):
         return Detection()
-    appearance = measure(survey, candidates)
-    inscriptions, verdicts = _read_and_judge(candidates, appearance, PhraseReader(survey, read_text))
-    described = zip(candidates, appearance.paints, inscriptions, verdicts, strict=True)
-    boxes = [_described(survey, *each) for each in described]
+    features = describe_candidates(page, candidates)
+    box_texts, probabilities = _read_and_judge(candidates, features, PhraseReader(page, read_text))
+    described = zip(candidates, features.paints, box_texts, probabilities, strict=True)
+    boxes = [_as_redaction(page, *each) for each in described]
     sure, others = _without_overlaps(candidates, boxes)
     found = []
     for _, area in groupby(sorted(sure, key=lambda at: candidates[at].shape.boxes), lambda at: candidates[at].shape):
-        parts = [part for at in area for part in divided(survey, boxes[at], inscriptions[at].codes)]
-        found += as_passage(survey, parts)
+        parts = [part for at in area for part in divided(page, boxes[at], box_texts[at].codes)]
+        found += as_passage(page, parts)
 
-    def on_page(redactions: Sequence[Redaction]) -> tuple[Redaction, ...]:
-        scaled = (replace(each, box=each.box.scaled(survey.shrink / image.scale).rounded()) for each in redactions)
-        return tuple(sorted(scaled, key=lambda each: (each.box.y0, each.box.x0)))
+    def in_page_units(redactions: Iterable[Redaction]) -> tuple[Redaction, ...]:
+        scale = page.shrink / image.scale
+        return top_to_bottom(replace(each, box=each.box.scaled(scale).rounded()) for each in redactions)
 
-    return Detection(on_page(found), on_page([boxes[at] for at in others]))
+    return Detection(in_page_units(found), in_page_units(boxes[at] for at in others))
+
+
+def top_to_bottom(redactions: Iterable[Redaction]) -> tuple[Redaction, ...]:
+    return tuple(sorted(redactions, key=lambda each: (each.box.y0, each.box.x0)))
 
 
 def _read_and_judge(
-    candidates: Sequence[Candidate], appearance: Appearance, reader: PhraseReader
-) -> tuple[list[Inscription], Table]:
-    read: dict[int, Inscription] = {}
+    candidates: Sequence[Candidate], features: CandidateFeatures, reader: PhraseReader
+) -> tuple[list[BoxText], Floats]:
+    """What is printed in each candidate that was worth reading, and each one's probability for each class."""
+    read: dict[int, BoxText] = {}
 
-    def judged(unread: Iterable[int]) -> Table:
-        read.update((at, reader.inscription(candidates[at].box, appearance.paints[at])) for at in unread)
-        return classify(appearance.with_legends([read.get(at, Inscription()).legend for at in range(len(candidates))]))
+    def judged(unread: Iterable[int]) -> Floats:
+        read.update((at, reader.box_text(candidates[at].box, features.paints[at])) for at in unread)
+        return classify(features.with_text_kinds([read.get(at, BoxText()).kind for at in range(len(candidates))]))
 
-    verdicts = judged(worth_reading(appearance))
+    probabilities = judged(worth_reading(features))
     # The codes in some boxes make others like them worth reading too.
-    if vouched := [at for at in np.flatnonzero(verdicts[:, OTHER] <= 1 - POSSIBLE).tolist() if at not in read and read]:
-        verdicts = judged(vouched)
-    return [read.get(at, Inscription()) for at in range(len(candidates))], _shared(candidates, verdicts)
+    possible = [at for at in np.flatnonzero(probabilities[:, OTHER] <= 1 - POSSIBLE).tolist() if at not in read]
+    if read and possible:
+        probabilities = judged(possible)
+    return [read.get(at, BoxText()) for at in range(len(candidates))], _pooled_by_shape(candidates, probabilities)
 
 
-def worth_reading(appearance: Appearance, weights: Weights | None = None) -> list[int]:
-    """The candidates whose print may change the verdict, the likeliest first."""
-    priors = 1 - classify(appearance.with_legends(["not read"] * len(appearance.flat)), weights)[:, OTHER]
-    enough = priors >= np.where(appearance.flat, WORTH_READING_IF_FLAT, WORTH_READING)
+def worth_reading(features: CandidateFeatures, weights: Weights | None = None) -> list[int]:
+    """The candidates whose print may change their class, the likeliest first."""
+    priors = 1 - classify(features.unread(), weights)[:, OTHER]
+    enough = priors >= np.where(features.flat, WORTH_READING_IF_FLAT, WORTH_READING)
     return [at for at in np.argsort(-priors).tolist() if enough[at]]
 
 
-def _shared(candidates: Sequence[Candidate], verdicts: Table) -> Table:
-    """A doubtful step of a stepped area takes the verdict on the whole, where that is surer."""
-    parts = defaultdict(list)
+def _pooled_by_shape(candidates: Sequence[Candidate], probabilities: Floats) -> Floats:
+    """The probabilities, where a doubtful step of a stepped area takes those of the whole if they are surer."""
+    by_shape = defaultdict(list)
     for at, candidate in enumerate(candidates):
-        parts[id(candidate.shape)].append(at)
-    for own in (own for own in parts.values() if len(own) > 1):
-        whole = np.average(verdicts[own], axis=0, weights=[candidates[at].box.area for at in own])
-        verdicts[[at for at in own if whole[OTHER] < verdicts[at, OTHER] <= 1 - DOUBTFUL]] = whole
-    return verdicts
+        by_shape[id(candidate.shape)].append(at)
+    for steps in by_shape.values():
+        if len(steps) > 1:
+            whole = np.average(probabilities[steps], axis=0, weights=[candidates[at].box.area for at in steps])
+            probabilities[[at for at in steps if whole[OTHER] < probabilities[at, OTHER] <= 1 - DOUBTFUL]] = whole
+    return probabilities
 
 
-def _described(
-    survey: Survey, candidate: Candidate, paint: Pixels, inscription: Inscription, verdict: Table
+def _as_redaction(
+    page: MeasuredPage, candidate: Candidate, paint: Pixels, text: BoxText, probabilities: Floats
 ) -> Redaction:
-    confidence, box = round(float(1 - verdict[OTHER]), 2), candidate.box
-    if inscription.legend == "code" and candidate.shape.origin in ("fill", "outline"):
+    confidence = round(float(1 - probabilities[OTHER]), 2)
+    if text.kind == "code" and candidate.shape.origin in ("fill", "outline"):
         confidence = max(confidence, SURE)  # only a redaction says this
-    style: RedactionStyle = "black" if paint.max() < BLACK_BELOW else "grey"
-    if verdict[SEE_THROUGH] > verdict[OPAQUE] and not inscription.code:
-        style, box = "obscured", along_pixelation(survey, box) if confidence >= DOUBTFUL else box
-    elif candidate.shape.is_outline and paint.min() > survey.paper - FILL_CONTRAST:
-        style, box = "outlined", _clipped(with_line(survey, box), survey.box) if confidence >= DOUBTFUL else box
-    elif int(paint.max()) - int(paint.min()) > COLOURED_ABOVE:
-        style = "coloured"
-    return Redaction(box, style, inscription.code, confidence)
+    see_through = probabilities[SEE_THROUGH] > probabilities[OPAQUE] and not text.code
+    style = "obscured" if see_through else _style_of_paint(page, candidate, paint.tolist())
+    box = candidate.box
+    if confidence >= DOUBTFUL and style == "obscured":
+        box = along_pixelation(page, box)
+    elif confidence >= DOUBTFUL and style == "outlined":
+        box = with_line(page, box)
+    return Redaction(box, style, text.code, confidence)
 
 
-def _clipped(box: Box, page: Box) -> Box:
-    return Box(max(box.x0, page.x0), max(box.y0, page.y0), min(box.x1, page.x1), min(box.y1, page.y1))
+def _style_of_paint(page: MeasuredPage, candidate: Candidate, channels: Sequence[int]) -> RedactionStyle:
+    if candidate.shape.is_outline and min(channels) > page.paper - FILL_CONTRAST:
+        return "outlined"
+    if max(channels) - min(channels) > COLOURED_ABOVE:
+        return "coloured"
+    return "black" if max(channels) < BLACK_BELOW else "grey"
 
 
 def _without_overlaps(candidates: Sequence[Candidate], boxes: Sequence[Redaction]) -> tuple[list[int], list[int]]:
     """The sure candidates that lie in no larger one, and the others that are clear of those."""
-    edges, confidences = np.array([each.box for each in boxes], np.float32), np.array([b.confidence for b in boxes])
+    edges = np.array([each.box for each in boxes], np.float32)
+    confidences = np.array([each.confidence for each in boxes])
     # What was found at half size takes in letters beside it, so an exact box goes first, unless print would be left.
     rough = np.array([each.shape.origin in ("pattern", "broken outline") for each in candidates])
     rough &= np.array([each.style != "obscured" for each in boxes])
-    sizes = np.array([each.box.area for each in boxes]) * np.where(rough, ROUGH_WORTH, 1)
+    sizes = np.array([each.box.area for each in boxes]) * np.where(rough, ROUGH_SHARE, 1)
     inside = shares_inside(edges, edges)
     sure: list[int] = []
     for at in sorted(np.flatnonzero(confidences >= SURE).tolist(), key=lambda at: -sizes[at]):
-        if inside[at, sure].sum() < (ROUGH_WORTH if rough[at] else 0.5):
+        if inside[at, sure].sum() < (ROUGH_SHARE if rough[at] else OVERLAPPING):
             sure.append(at)
-    clear = (inside[:, sure].sum(axis=1) < 0.5) & ~(inside[sure] > 0.5).any(axis=0)
+    clear = (inside[:, sure].sum(axis=1) < OVERLAPPING) & ~(inside[sure] > OVERLAPPING).any(axis=0)
     return sure, np.flatnonzero(clear & (confidences < SURE)).tolist()

@@ -9,7 +9,8 @@ import numpy as np
 from unbinder.geometry import Box, enclose
 from unbinder.reading.pixels import runs
 from unbinder.reading.redactions.fills import BLACK_BELOW
-from unbinder.reading.redactions.survey import MAX_LINE_IN_LETTERS, Survey, crop
+from unbinder.reading.redactions.masks import crop
+from unbinder.reading.redactions.measured_page import MAX_LINE_HEIGHT, MeasuredPage
 from unbinder.records.reading import Redaction
 
 SEAM_CONTRAST = 10
@@ -17,26 +18,26 @@ LABEL_REACH = 15
 """In letter heights: how far before a value its label may stand."""
 
 
-def divided(survey: Survey, whole: Redaction, codes: Mapping[Box, str]) -> list[Redaction]:
+def divided(page: MeasuredPage, whole: Redaction, codes: Mapping[Box, str]) -> list[Redaction]:
     """Several redactions, where boxes with the same code in each have run together in a row or a stack."""
     box, phrases = whole.box, sorted(codes, key=lambda phrase: phrase.y0)
     if len(codes) < 2 or len(set(codes.values())) > 1 or whole.style == "outlined":
         return [whole]
-    if (step := box.height / len(codes)) > MAX_LINE_IN_LETTERS * survey.letter:
+    if (step := box.height / len(codes)) > MAX_LINE_HEIGHT * page.letter:
         return [whole]
     if all(above.y1 <= below.y0 for above, below in pairwise(phrases)):
         parts = [box._replace(y0=box.y0 + at * step, y1=box.y0 + (at + 1) * step) for at in range(len(codes))]
     elif all(left.y_overlap(right) > 0 for left, right in pairwise(sorted(phrases))):
-        parts = [box._replace(x0=x0, x1=x1) for x0, x1 in pairwise(_cuts(survey, box, sorted(phrases)))]
+        parts = [box._replace(x0=x0, x1=x1) for x0, x1 in pairwise(_cuts(page, box, sorted(phrases)))]
     else:
         parts = [box]
     return [replace(whole, box=part) for part in parts if part.area]
 
 
-def _cuts(survey: Survey, box: Box, row: Sequence[Box]) -> list[float]:
-    cuts, tone = [box.x0], int(survey.paint(box).min())
+def _cuts(page: MeasuredPage, box: Box, row: Sequence[Box]) -> list[float]:
+    cuts, tone = [box.x0], int(page.paint(box).min())
     for left, right in pairwise(row):
-        between = crop(survey.tones, box._replace(x0=left.x1, x1=right.x0))
+        between = crop(page.tones, box._replace(x0=left.x1, x1=right.x0))
         seam = np.abs(between.astype(int) - tone).mean(axis=0)
         # With no seam to see, take the code to be centred in its box.
         centred = max(min(2 * left.cx - cuts[-1], right.x0), left.x1)
@@ -44,19 +45,19 @@ def _cuts(survey: Survey, box: Box, row: Sequence[Box]) -> list[float]:
     return [*cuts, box.x1]
 
 
-def along_pixelation(survey: Survey, box: Box) -> Box:
+def along_pixelation(page: MeasuredPage, box: Box) -> Box:
     """A pale box widened over the rest of its blocks, which are too faint in places to make a candidate."""
-    rows, own = crop(survey.tones, box._replace(x0=0, x1=survey.box.x1)), crop(survey.tones, box)
+    rows, own = crop(page.tones, box._replace(x0=0, x1=page.box.x1)), crop(page.tones, box)
     if own.min() < BLACK_BELOW:
         return box
-    tinted = ((rows < survey.paper - SEAM_CONTRAST).mean(axis=0) > 0.25) & (rows.min(axis=0) > BLACK_BELOW)
+    tinted = ((rows < page.paper - SEAM_CONTRAST).mean(axis=0) > 0.25) & (rows.min(axis=0) > BLACK_BELOW)
     reached = [run for run in runs(tinted) if run[1] > box.x0 and run[0] < box.x1]
     return enclose([box, *(box._replace(x0=x0, x1=x1) for x0, x1 in reached)])
 
 
-def as_passage(survey: Survey, parts: list[Redaction]) -> list[Redaction]:
+def as_passage(page: MeasuredPage, parts: list[Redaction]) -> list[Redaction]:
     """One redaction, if the touching parts are the ragged lines of a passage with nothing between or beside them."""
-    whole, letter = enclose(part.box for part in parts), survey.letter
+    whole, letter = enclose(part.box for part in parts), page.letter
     if len(parts) < 2 or any(part.code or part.box.x0 - whole.x0 > letter for part in parts):
         return parts
     beside = (
@@ -64,6 +65,6 @@ def as_passage(survey: Survey, parts: list[Redaction]) -> list[Redaction]:
         whole._replace(x0=whole.x1).padded(letter, 0),
     )
     rest = (Box(part.box.x1 + 3, part.box.y0 + 3, whole.x1, part.box.y1 - 3) for part in parts)
-    if any(map(survey.letters_in, beside)) or any(crop(survey.ink, box).any() for box in rest):
+    if any(map(page.letters_in, beside)) or any(crop(page.ink, box).any() for box in rest):
         return parts
     return [replace(min(parts, key=lambda part: part.confidence), box=whole)]

@@ -9,8 +9,9 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.redactions.codes import exemption_code, is_key, is_unmistakable
-from unbinder.reading.redactions.features import Legend
-from unbinder.reading.redactions.survey import Survey, box_around, crop
+from unbinder.reading.redactions.features import TextKind
+from unbinder.reading.redactions.masks import box_around, crop
+from unbinder.reading.redactions.measured_page import MeasuredPage
 from unbinder.records.reading import Pixels
 
 MARK_CONTRAST = 34
@@ -22,14 +23,14 @@ READING_HEIGHT = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Inscription:
-    legend: Legend = "not read"
+class BoxText:
+    kind: TextKind = "not read"
     code: str = ""
     codes: Mapping[Box, str] = field(default_factory=dict)
     """Where each was read."""
 
 
-def legend_of(texts: Sequence[str]) -> Legend:
+def kind_of(texts: Sequence[str]) -> TextKind:
     """What kind of thing the phrases in a box say. A scrap is a few characters that are neither a code nor a word."""
     codes = [code for text in texts if (code := exemption_code(text))]
     if any(map(is_unmistakable, codes)):
@@ -43,21 +44,21 @@ def is_wording(text: str) -> bool:
     return not exemption_code(text) and sum(map(str.isalpha, text)) > 2
 
 
-def find_phrases(survey: Survey, box: Box, paint: Pixels) -> list[Box]:
+def find_phrases(page: MeasuredPage, box: Box, paint: Pixels) -> list[Box]:
     """The runs of letters in a box, top to bottom. Dust is left out."""
-    inner = box.padded(-max(1, round(0.08 * survey.letter)))
+    inner = box.padded(-max(1, round(0.08 * page.letter)))
     threshold = max(MARK_CONTRAST, 0.3 * (255 - 2 * int(paint.min())))
     if min(inner.width, inner.height) < 2:
         return []
-    marks = (_contrast(crop(survey.colours, inner), paint) > threshold).view(np.uint8)
+    marks = (_contrast(crop(page.colours, inner), paint) > threshold).view(np.uint8)
     # The edge of a tilted box runs in and out of the picture, and would join the code to a long streak.
-    rim, streak = max(1, round(0.25 * survey.letter)), np.ones((1, int(2 * survey.letter) | 1), np.uint8)
+    rim, streak = max(1, round(0.25 * page.letter)), np.ones((1, int(2 * page.letter) | 1), np.uint8)
     for rows in (marks[:rim], marks[-rim:]):
         rows &= ~cv2.morphologyEx(rows, cv2.MORPH_OPEN, streak)
     glyphs = np.zeros_like(marks)
     for contour in cv2.findContours(marks, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         glyph = box_around(contour)
-        if _is_glyph(glyph, inner, survey.letter):
+        if _is_glyph(glyph, inner, page.letter):
             # Each glyph reaches out by its own height, so large and small print both join into phrases.
             reach = round(0.6 * glyph.height)
             glyphs[int(glyph.y0) : int(glyph.y1), max(0, int(glyph.x0) - reach) : int(glyph.x1) + reach] = 1
@@ -88,26 +89,26 @@ def _is_glyph(glyph: Box, inner: Box, letter: float) -> bool:
 class PhraseReader:
     """Reads the phrases of one page. A release stamps the same code many times, so lookalikes are read once."""
 
-    survey: Survey
+    page: MeasuredPage
     read_text: Callable[[Pixels], str]
     patience: int = PATIENCE
     _known: list[tuple[Pixels, str]] = field(default_factory=list)
 
-    def inscription(self, box: Box, paint: Pixels) -> Inscription:
-        phrases, texts = find_phrases(self.survey, box, paint), dict[Box, str]()
+    def box_text(self, box: Box, paint: Pixels) -> BoxText:
+        phrases, texts = find_phrases(self.page, box, paint), dict[Box, str]()
         # Beside a phrase, single blobs are specks, and not worth a call to OCR.
         for phrase in [phrase for phrase in phrases if phrase.width > 2 * phrase.height] or phrases[:2]:
             if phrase.width > MAX_CODE_ASPECT * phrase.height and not texts:
-                return Inscription("text")
+                return BoxText("text")
             if (text := self._read(phrase, box, paint)) is None:
                 break
             texts[phrase] = text
             if is_wording(text):
                 break
         if not (said := [text for text in texts.values() if any(map(str.isalnum, text))]):
-            return Inscription()
-        legend, codes = legend_of(said), {box: code for box, text in texts.items() if (code := exemption_code(text))}
-        return Inscription(legend, said[0] if legend == "key" else ", ".join(dict.fromkeys(codes.values())), codes)
+            return BoxText()
+        kind, codes = kind_of(said), {box: code for box, text in texts.items() if (code := exemption_code(text))}
+        return BoxText(kind, said[0] if kind == "key" else ", ".join(dict.fromkeys(codes.values())), codes)
 
     def _read(self, phrase: Box, within: Box, paint: Pixels) -> str | None:
         """The text, or None when it is too long for a code or the page has shown that its boxes hold plain text."""
@@ -128,7 +129,7 @@ class PhraseReader:
     def _dark_on_light(self, phrase: Box, within: Box, paint: Pixels) -> Pixels:
         x0, y0, x1, y1 = phrase.padded(1)
         clipped = Box(max(x0, within.x0), max(y0, within.y0), min(x1, within.x1), min(y1, within.y1))
-        contrast = _contrast(crop(self.survey.original, clipped.scaled(self.survey.shrink)), paint)
+        contrast = _contrast(crop(self.page.original, clipped.scaled(self.page.shrink)), paint)
         picture = 255 - cv2.normalize(contrast, None, 0, 255, cv2.NORM_MINMAX)
         width = max(1, round(picture.shape[1] * READING_HEIGHT / picture.shape[0]))
         method = cv2.INTER_AREA if picture.shape[0] > READING_HEIGHT else cv2.INTER_CUBIC
