@@ -10,7 +10,7 @@ from unbinder.errors import LimitExceeded, UnbinderError
 from unbinder.records.labels import PageLabel
 from unbinder.user_regex import UserRegex
 from unbinder.workspace import Workspace
-from unbinder.workspace.search import RegexSearch, hit_boxes, known_type, search, search_regex
+from unbinder.workspace.search import RegexSearch, all_hits, hit_boxes, known_type, search, search_regex
 from unbinder_serving import api
 
 TEXTS = (
@@ -131,3 +131,5 @@ def test_a_word_broken_at_a_lines_end_is_found_whole_and_in_its_parts(tmp_path):
         assert search_regex(ws, "yard").matches == len(search(ws, "yard").hits[0].marks) == 1
         assert len(hit_boxes(ws, hit.page, "inspection")) == 2
         assert ws.pages.text(hit.page) == text
+        for pattern in ("inspection", "day"):
+            assert tuple(all_hits(ws, pattern, regex=True)) == search_regex(ws, pattern).hits

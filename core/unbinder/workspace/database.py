@@ -56,16 +56,24 @@ def _migrate(db: sqlite3.Connection, migrations: Sequence[Sequence[Migration]]) 
     with transaction(db):
         (found,) = db.execute("PRAGMA user_version").fetchone()  # another command may have been first
         for step in (step for steps in migrations[found - 1 :] for step in steps):
-            db.execute(step) if isinstance(step, str) else step(db)
+            if isinstance(step, str):
+                db.execute(step)
+            else:
+                step(db)
         db.execute(f"PRAGMA user_version = {len(migrations) + 1}")
 
 
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
-    """All of the block's writes or none. A nested block joins the outer one."""
+    """A block whose writes are all kept, or none. A nested block joins the outer one."""
     if db.in_transaction:
         yield
         return
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield
+
+
+def purge_text_index(db: sqlite3.Connection) -> None:
+    """Merge the search index. Until then, it only marks the words of a replaced or removed page as deleted."""
+    db.execute("INSERT INTO page_text (page_text) VALUES ('optimize')")

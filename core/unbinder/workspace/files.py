@@ -13,16 +13,17 @@ from unbinder.errors import UnbinderError
 from unbinder.payload import from_json, to_json
 from unbinder.reading.index import Watch, hash_file
 from unbinder.records.documents import IndexedFile
-from unbinder.workspace.database import transaction
+from unbinder.workspace.database import purge_text_index, transaction
 
 HAS_PAGES = "status NOT IN ('duplicate', 'replaced') AND pages > 0"
 """The SQL condition for the one row under which a file's pages are counted."""
 FILES_PER_READ = 500
+HASHES_CACHED = 4096
 REPLACED = "the file at this path has changed, and these earlier pages are withdrawn"
 
 
 class Files:
-    """Files are in order of batch and name, with the numbers in names compared as numbers."""
+    """The `files` table, in order of batch and name, with the numbers in names compared as numbers."""
 
     def __init__(self, db: sqlite3.Connection, root: Path) -> None:
         self.db = db
@@ -39,27 +40,34 @@ class Files:
         return self._where("status = ?", status)
 
     def maybe_unread(self, usual_key: str) -> Iterator[IndexedFile]:
-        """Leaves out the files that were read under this key and have no way of reading of their own."""
+        """The files that may need reading: all but those read under this key with no OCR mode or hOCR of their own."""
         condition = f"""{HAS_PAGES} AND (json_extract(record, '$.ocr', '$.hocr_sha256') != '[null,null]'
             OR ? IS NOT (SELECT key FROM finished WHERE fileid = files.fileid AND stage = 'read'))"""
         return self._where(condition, usual_key)
 
     def attachments(self) -> int:
+        """How many embedded files have yet to be listed themselves."""
         query = "SELECT total(json_array_length(record, '$.attachments')) FROM files WHERE instr(record, 'attachments')"
         return int(self.db.execute(query).fetchone()[0])
 
     def names(self) -> dict[str, str]:
-        """By file id, in order."""
+        """The name of each file with pages, by its id, in order."""
         return dict(self.db.execute(f"SELECT fileid, name FROM files WHERE {HAS_PAGES} ORDER BY position, name"))
 
     def fileids(self) -> set[str]:
-        """Of every file that is listed."""
+        """The ids of all the listed files, whatever their status."""
         return {fileid for (fileid,) in self.db.execute("SELECT fileid FROM files")}
 
     def get(self, fileid: str) -> IndexedFile:
         for file in self._select(f"fileid = ? AND {HAS_PAGES}", fileid):
             return file
-        raise UnbinderError(f"no file in the workspace has the id {fileid}")
+        raise _no_such_file(fileid)
+
+    def name(self, fileid: str) -> str:
+        """The name under which a file's pages are counted."""
+        for (name,) in self.db.execute(f"SELECT name FROM files WHERE fileid = ? AND {HAS_PAGES}", (fileid,)):
+            return name
+        raise _no_such_file(fileid)
 
     def named(self, name: str) -> IndexedFile | None:
         return next(self._select("name = ?", name), None)
@@ -72,13 +80,14 @@ class Files:
         return list(self._select(condition))
 
     def copies(self, fileid: str) -> list[IndexedFile]:
+        """The listed files that have this content."""
         return list(self._select("fileid = ?", fileid))
 
     def at(self, path: Path) -> list[IndexedFile]:
         return list(self._select("path = ?", str(path)))
 
     def _where(self, condition: str, *values: str) -> Iterator[IndexedFile]:
-        """Those that meet an SQL condition on the `files` table, however many. No read is left open between them."""
+        """The files that meet an SQL condition, read in batches so that no read is left open between them."""
         query = f"""SELECT position, name, record FROM files WHERE ({condition}) AND (position, name) > (?, ?)
             ORDER BY position, name LIMIT {FILES_PER_READ}"""
         last: tuple[str, ...] = ("", "")
@@ -101,6 +110,7 @@ class Files:
         return self.update(replace(file, name=name))
 
     def update(self, file: IndexedFile) -> IndexedFile:
+        """Store a file under its name, and return it as stored."""
         file = replace(file, from_workspace=os.path.relpath(file.path, self.root))
         position = re.sub(r"\d+", lambda digits: digits[0].zfill(20), f"{file.batch}\t{file.name}".casefold())
         row = (file.name, position, file.path, file.fileid, file.status, file.pages, to_json(file).decode())
@@ -116,8 +126,10 @@ class Files:
             self.db.execute("DELETE FROM files WHERE name = ?", (file.name,))
             if not file.has_pages:
                 return
-            if heirs := [copy for copy in self.copies(file.fileid) if copy.status == "duplicate"]:
-                self.update(replace(heirs[0], status=file.status, reason="" if file.status == "ok" else file.reason))
+            if duplicates := [copy for copy in self.copies(file.fileid) if copy.status == "duplicate"]:
+                self.update(
+                    replace(duplicates[0], status=file.status, reason="" if file.status == "ok" else file.reason)
+                )
                 return
             if replaced:
                 self.update(replace(file, name=f"{file.fileid}/{file.name}", status="replaced", reason=REPLACED))
@@ -140,7 +152,7 @@ class Files:
                 self.db.execute("DELETE FROM results WHERE fileid = ?", (fileid,))
             if not self.unsettled():
                 self.db.execute("DELETE FROM vectors")
-                self.db.execute("INSERT INTO page_text (page_text) VALUES ('optimize')")
+                purge_text_index(self.db)
         self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def locate(self, file: IndexedFile) -> Path | None:
@@ -169,7 +181,11 @@ class Files:
         )
 
 
-@lru_cache(maxsize=4096)
+def _no_such_file(fileid: str) -> UnbinderError:
+    return UnbinderError(f"no file in the workspace has the id {fileid}")
+
+
+@lru_cache(maxsize=HASHES_CACHED)
 def _sha256(path: Path, size: int, changed: int) -> str:
-    """Remembered while the file is untouched, so that showing a page does not hash a giant PDF each time."""
+    """A file's hash, cached while it is untouched so that showing a page does not hash a giant PDF each time."""
     return hash_file(path).sha256

@@ -70,7 +70,7 @@ def search(ws: Workspace, query: str, page_type: str | None = None, offset: int 
     (total,) = ws.db.execute(f"SELECT count(*) {matching}", values).fetchone()
     order = "bm25(page_text), rowid" if total <= MOST_RANKED else "rowid"
     rows = ws.db.execute(f"SELECT rowid {matching} ORDER BY {order} LIMIT :limit OFFSET :offset", values).fetchall()
-    return Hits(total, tuple(_hit(ws, row, *found) for row, found in _matched(ws, expression, [r for (r,) in rows])))
+    return Hits(total, tuple(_hit(ws, *found) for found in _matched(ws, expression, [row for (row,) in rows])))
 
 
 def search_regex(
@@ -81,7 +81,10 @@ def search_regex(
     limit: int = 20,
     seconds: float | None = None,
 ) -> RegexHits:
-    """Every page's text is read, so give `seconds` where someone is waiting."""
+    """Pages in which a regular expression matches.
+
+    Every page's text is read, so give `seconds` where someone is waiting.
+    """
     return RegexSearch(pattern, page_type).resume(ws, offset, limit, seconds)
 
 
@@ -89,8 +92,11 @@ class RegexSearch:
     """A search that can be made a part at a time, so that its first hits are shown while the rest are counted."""
 
     def __init__(self, pattern: str, page_type: str | None = None) -> None:
-        self.regex, self.page_type = UserRegex(pattern), page_type
-        self.rows, self.documents, self.by_type = list[int](), set[str](), Counter[str]()
+        self.regex = UserRegex(pattern)
+        self.page_type = page_type
+        self.rows: list[int] = []
+        self.documents: set[str] = set()
+        self.by_type: Counter[str] = Counter()
         self.last = self.searched = self.matches = 0
 
     def resume(self, ws: Workspace, offset: int, limit: int, seconds: float | None = None) -> RegexHits:
@@ -108,29 +114,36 @@ class RegexSearch:
                     self.documents.add(docid)
             self.last, self.searched = row, self.searched + 1
         query = "SELECT rowid, text FROM page_text WHERE rowid = ?"
-        shown = (found for row in self.rows[offset : offset + limit] for found in ws.db.execute(query, (row,)))
-        hits = tuple(_hit(ws, row, printed_text(text), _regex_spans(self.regex, text)) for row, text in shown)
-        counts = dict(self.by_type.most_common())
-        return RegexHits(len(self.rows), hits, self.matches, len(self.documents), counts, self.searched, complete)
+        texts = (found for row in self.rows[offset : offset + limit] for found in ws.db.execute(query, (row,)))
+        return RegexHits(
+            total=len(self.rows),
+            hits=tuple(_hit(ws, row, printed_text(text), _regex_spans(self.regex, text)) for row, text in texts),
+            matches=self.matches,
+            documents=len(self.documents),
+            by_type=dict(self.by_type.most_common()),
+            searched=self.searched,
+            complete=complete,
+        )
 
 
 def all_hits(ws: Workspace, query: str, regex: bool = False, page_type: str | None = None) -> Iterator[Hit]:
     """Every page that matches, in the order that they were read."""
     if regex:
         pattern = UserRegex(query)
-        texts = ((row, text, pattern.spans(text)) for row, _, _, text in _texts(ws, page_type, 0))
-        yield from (_hit(ws, row, text, spans) for row, text, spans in texts if spans)
+        for row, _, _, text in _texts(ws, page_type, 0):
+            if spans := _regex_spans(pattern, text):
+                yield _hit(ws, row, printed_text(text), spans)
     elif expression := _expression(query):
         matching = "SELECT rowid FROM page_text WHERE page_text MATCH ? ORDER BY rowid"
         rows = [row for (row,) in ws.db.execute(matching, (expression,))]
         for start in range(0, len(rows), PAGES_PER_READ):
             found = _matched(ws, expression, rows[start : start + PAGES_PER_READ])
-            hits = (_hit(ws, row, text, spans) for row, (text, spans) in found)
+            hits = (_hit(ws, row, text, spans) for row, text, spans in found)
             yield from (hit for hit in hits if not page_type or hit.page_type == page_type)
 
 
 def hit_boxes(ws: Workspace, page: PageId, query: str, regex: bool = False) -> list[Box]:
-    """The words that the query finds, on the page as a viewer shows it."""
+    """The boxes of the words that the query finds, on the page as a viewer shows it."""
     if not (parsed := ws.parsed(page)):
         return []
     if regex:
@@ -138,7 +151,7 @@ def hit_boxes(ws: Workspace, page: PageId, query: str, regex: bool = False) -> l
     if not (expression := _expression(query)):
         return []
     rows = [row for (row,) in ws.db.execute("SELECT id FROM pages WHERE fileid = ? AND number = ?", page)]
-    return [box for _, (_, spans) in _matched(ws, expression, rows) for box in _boxes(parsed, spans)]
+    return [box for _, _, spans in _matched(ws, expression, rows) for box in _boxes(parsed, spans)]
 
 
 def known_type(ws: Workspace, typed: str) -> str:
@@ -154,25 +167,38 @@ def _expression(query: str) -> str:
     if len(query) > LONGEST_QUERY:
         raise LimitExceeded(f"a query may have up to {LONGEST_QUERY:,} characters")
     printable = "".join(character if character.isprintable() else " " for character in query)
-    terms = ((phrase or word, star or (phrase or word)[-1:]) for phrase, star, word in _TERM.findall(printable))
-    return " ".join(f'"{text}"' + "*" * (end == "*") for text, end in terms if any(map(str.isalnum, text)))
+    terms = []
+    for phrase, star, word in _TERM.findall(printable):
+        text = phrase or word
+        if any(map(str.isalnum, text)):
+            terms.append(f'"{text}"*' if star or text.endswith("*") else f'"{text}"')
+    return " ".join(terms)
 
 
-def _matched(ws: Workspace, expression: str, rows: Sequence[int]) -> Iterator[tuple[int, tuple[str, list[Span]]]]:
-    """Each row's text and its matches. The index marks them, so they are the very ones that it found."""
+def _matched(ws: Workspace, expression: str, rows: Sequence[int]) -> Iterator[tuple[int, str, list[Span]]]:
+    """Each row that matches, with its text and matches. The index itself marks them."""
     # One pass over the matches: a prefix is expanded anew for every statement.
     query = f"""SELECT rowid, text, highlight(page_text, 0, ?, ?) FROM page_text
         WHERE page_text MATCH ? AND rowid BETWEEN ? AND ? AND +rowid IN ({",".join(map(str, rows))})"""
     values = (_OPEN, _CLOSE, expression, min(rows, default=0), max(rows, default=0))
-    found = {
-        row: (text, [(m.start() - 2 * n, m.end() - 2 * n - 2) for n, m in enumerate(_MARKED.finditer(marked))])
-        for row, text, marked in ws.db.execute(query, values)
-    }
-    return ((row, (printed_text(found[row][0]), printed_spans(*found[row]))) for row in rows if row in found)
+    found = {row: (text, marked) for row, text, marked in ws.db.execute(query, values)}
+    for row in rows:
+        if row in found:
+            text, marked = found[row]
+            yield row, printed_text(text), printed_spans(text, _marked_spans(marked))
+
+
+def _marked_spans(marked: str) -> Iterator[Span]:
+    """Where the highlighted words are, in the text without its marks."""
+    for earlier, match in enumerate(_MARKED.finditer(marked)):
+        yield match.start() - 2 * earlier, match.end() - 2 * (earlier + 1)
 
 
 def _regex_spans(regex: UserRegex, indexed: str) -> list[Span]:
-    """Each copy of the text is searched by itself, so that no match runs from one into the other."""
+    """The matches in a page's indexed text, placed in its printed text.
+
+    Each copy of the text is searched by itself, so that no match runs from one into the other.
+    """
     printed, joined = printed_text(indexed), joined_text(indexed)
     offset = len(indexed) - len(joined)
     in_copy = [(start + offset, end + offset) for start, end in regex.spans(joined)] if joined else []
@@ -182,7 +208,10 @@ def _regex_spans(regex: UserRegex, indexed: str) -> list[Span]:
 
 
 def _texts(ws: Workspace, page_type: str | None, last: int) -> Iterator[tuple[int, str, str, str]]:
-    """In short reads, since a long one would keep a run's write-ahead log from being folded back."""
+    """The row, type, docid and indexed text of each readable page after the row `last`.
+
+    Reads are short, since a long one would keep a run's write-ahead log from being folded back.
+    """
     query = """SELECT id, page_type, docid, text FROM pages NOT INDEXED CROSS JOIN page_text ON page_text.rowid = id
         WHERE id > :last AND status = 'ok' AND (:type IS NULL OR page_type = :type) ORDER BY id LIMIT :count"""
     while rows := ws.db.execute(query, {"last": last, "type": page_type or None, "count": PAGES_PER_READ}).fetchall():
@@ -193,20 +222,25 @@ def _texts(ws: Workspace, page_type: str | None, last: int) -> Iterator[tuple[in
 def _hit(ws: Workspace, row: int, text: str, spans: Sequence[Span]) -> Hit:
     query = "SELECT fileid, number, page_type, docid FROM pages WHERE id = ?"
     fileid, number, kind, docid = ws.db.execute(query, (row,)).fetchone()
-    page, name = PageId(fileid, number), ws.files.get(fileid).name
-    return Hit(page, name, kind or UNKNOWN, docid or "", *_snippet(text, spans), page_stamps(ws, page).text)
+    page = PageId(fileid, number)
+    snippet, marks = _snippet(text, spans)
+    return Hit(page, ws.files.name(fileid), kind or UNKNOWN, docid or "", snippet, marks, page_stamps(ws, page).text)
 
 
 def _snippet(text: str, spans: Sequence[Span]) -> tuple[str, tuple[Span, ...]]:
-    text, first = re.sub(r"\s", " ", text), spans[0][0] if spans else 0
-    start = max(text.find(" ", first - SNIPPET_BEFORE, first) + 1, first - SNIPPET_BEFORE) * (first > SNIPPET_BEFORE)
+    """The words around the first match, on one line, and where the matches are in them."""
+    text = re.sub(r"\s", " ", text)
+    first = spans[0][0] if spans else 0
+    start = 0
+    if first > SNIPPET_BEFORE:
+        start = max(text.find(" ", first - SNIPPET_BEFORE, first) + 1, first - SNIPPET_BEFORE)
     stop = start + SNIPPET_LENGTH
     if stop < len(text) and (space := text.rfind(" ", stop - SNIPPET_BEFORE, stop)) > 0:
         stop = space
-    lead = "…" * bool(start)
+    lead, tail = "…" if start else "", "…" if stop < len(text) else ""
     shift = len(lead) - start
     marks = tuple((begin + shift, min(end, stop) + shift) for begin, end in spans if begin < min(end, stop))
-    return lead + text[start:stop] + "…" * (stop < len(text)), marks
+    return lead + text[start:stop] + tail, marks
 
 
 def _boxes(page: ParsedPage, spans: Sequence[Span]) -> list[Box]:
