@@ -63,3 +63,12 @@ def test_a_workspace_is_private_and_refuses_unknown_settings_and_newer_formats(t
     (tmp_path / "unbinder.yaml").write_text("reading: {langauges: [eng]}")
     with pytest.raises(UnbinderError, match=r"reading\.langauges: no such setting"):
         Workspace(tmp_path)
+
+
+def test_counts_are_queried_again_only_after_a_label_is_added(labels):
+    change, queries = labels.add([PageLabel(PAGE, "memo", True)], "first"), []
+    labels.db.set_trace_callback(queries.append)
+    assert [labels.count_by(PageLabel, "page_type") for _ in range(3)] == [{"memo": 1}] * 3
+    assert sum("GROUP BY" in query for query in queries) == 1
+    labels.undo(change.id, "first")
+    assert labels.count_by(PageLabel, "page_type") == {}

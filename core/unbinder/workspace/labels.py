@@ -77,6 +77,8 @@ class Change:
 
 @dataclass(frozen=True)
 class AttributedLabel(Generic[L]):
+    """A label, with who gave it and when."""
+
     label: L
     who: str
     at: str
@@ -84,6 +86,8 @@ class AttributedLabel(Generic[L]):
 
 @dataclass(frozen=True)
 class HistoryEntry(Generic[L]):
+    """One label as it was given or withdrawn."""
+
     change: int
     at: str
     page: PageId
@@ -92,6 +96,8 @@ class HistoryEntry(Generic[L]):
 
 
 def open_labels(path: Path | None) -> sqlite3.Connection:
+    """Open or create `labels.sqlite`. With no path, it is in memory."""
+
     def to_format_2(_: sqlite3.Connection) -> None:
         assert path
         write_encoder_setting(path.parent)
@@ -100,8 +106,11 @@ def open_labels(path: Path | None) -> sqlite3.Connection:
 
 
 class Labels:
+    """The label store. A query returns the labels that stand, unless it says otherwise."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
+        self._summaries: dict[tuple[str, ...], tuple[int | None, list[Any]]] = {}
 
     def add(
         self,
@@ -143,9 +152,10 @@ class Labels:
             ).fetchall()
             undo = self._begin(who, "undo", change)
             stored = 0
-            for row in rows:
-                if self._standing(row[:4])[1] == row[4]:
-                    self._append(undo, row[:4], row[5])
+            for kind, fileid, page, slot, given, before in rows:
+                place = (kind, fileid, page, slot)
+                if self._standing(place)[1] == given:
+                    self._append(undo, place, before)
                     stored += 1
         return Change(undo, stored)
 
@@ -153,7 +163,7 @@ class Labels:
         return {label.page: label for label in self.of_kind(PageLabel, fileid, number)}
 
     def regions(self, fileid: str | None = None, number: int | None = None) -> list[RegionLabel]:
-        """Oldest first, so that where two overlap the later one wins."""
+        """The region labels, oldest first, so that where two overlap the later one wins."""
         return self.of_kind(RegionLabel, fileid, number)
 
     def links(self, fileid: str | None = None, number: int | None = None) -> list[LinkLabel]:
@@ -163,6 +173,7 @@ class Labels:
         return self.of_kind(CodeLabel, fileid, number)
 
     def attributed(self, kind: type[L], fileid: str = "") -> list[AttributedLabel[L]]:
+        """The labels of a kind with who gave them, in order of page; with `fileid`, only that file's."""
         rows = self.db.execute(
             """SELECT value, who, at FROM standing JOIN changes ON changes.id = change
             WHERE kind = ? AND ? IN ('', fileid) AND value IS NOT NULL ORDER BY fileid, page, standing.id""",
@@ -171,19 +182,20 @@ class Labels:
         return [AttributedLabel(from_json(kind, value), who, at) for value, who, at in rows]
 
     def counts(self) -> dict[str, int]:
+        """How many labels there are of each kind."""
         return dict(self.db.execute("SELECT kind, count(value) FROM standing GROUP BY kind HAVING count(value)"))
 
     def count_by(self, kind: type[L], attribute: str) -> dict[str, int]:
         """How many labels have each value of an attribute, in the order that the values were first given."""
         query = """SELECT json_extract(value, ?) AS name, count(*) FROM standing WHERE kind = ? AND name IS NOT NULL
             GROUP BY name ORDER BY min(id)"""
-        return dict(self.db.execute(query, (f"$.{attribute}", KINDS[kind])))
+        return dict(self._summary(query, f"$.{attribute}", KINDS[kind]))
 
     def value_columns(self, table: TableName) -> list[str]:
         """The columns of a table that have a value label, in the order that they were first given."""
         query = """SELECT json_extract(value, '$.anchor.column') AS name FROM standing
             WHERE kind = 'value' AND json_extract(value, '$.anchor.table') = ? GROUP BY name ORDER BY min(id)"""
-        return [name for (name,) in self.db.execute(query, (table,))]
+        return [name for (name,) in self._summary(query, table)]
 
     def labelled_pages(self, kind: type[L]) -> list[PageId]:
         query = "SELECT DISTINCT fileid, page FROM standing WHERE kind = ? AND value IS NOT NULL"
@@ -209,7 +221,7 @@ class Labels:
         ]
 
     def people(self) -> list[str]:
-        """In the order that they first gave a label."""
+        """Everyone who has given a label, in the order that they first did."""
         return [name for (name,) in self.db.execute("SELECT who FROM changes GROUP BY who ORDER BY min(id)")]
 
     def revisions(self) -> dict[str, str]:
@@ -218,15 +230,25 @@ class Labels:
         return dict(self.db.execute(query))
 
     def of_kind(self, kind: type[L], fileid: str | None = None, number: int | None = None) -> list[L]:
-        """Those that stand, oldest first."""
+        """The labels of a kind, oldest first; those of one file or one page if it is given."""
         filters = {"kind": KINDS[kind], "fileid": fileid, "page": number}
         given = {column: value for column, value in filters.items() if value is not None}
         condition = " AND ".join(f"{column} = :{column}" for column in given)
         rows = self.db.execute(f"SELECT value FROM standing WHERE {condition} AND value IS NOT NULL ORDER BY id", given)
         return [from_json(kind, value) for (value,) in rows]
 
+    def _summary(self, query: str, *values: str) -> list[Any]:
+        """The rows of a query over all the labels, cached until one is added, since each document may ask for them."""
+        if self.db.in_transaction:  # the ids of labels that are rolled back will be used again
+            return self.db.execute(query, values).fetchall()
+        (newest,) = self.db.execute("SELECT max(id) FROM labels").fetchone()
+        key = (query, *values)
+        if key not in self._summaries or self._summaries[key][0] != newest:
+            self._summaries[key] = newest, self.db.execute(query, values).fetchall()
+        return self._summaries[key][1]
+
     def _completed(self, label: Label) -> Label:
-        """A page label that leaves one part undecided keeps what was said of that part before."""
+        """The label as it is stored. A page label that leaves one part undecided keeps the earlier answer to it."""
         if not isinstance(label, PageLabel) or not (before := self.pages(*label.page).get(label.page)):
             return label
         starts = before.starts_document if label.starts_document is None else label.starts_document
@@ -238,10 +260,12 @@ class Labels:
         return self.db.execute(query, (who, now, origin, undoes)).fetchall()[0][0]
 
     def _standing(self, place: Place) -> tuple[int | None, str | None]:
+        """The row id and the value of the newest label in a place."""
         query = "SELECT id, value FROM labels WHERE (kind, fileid, page, slot) = (?, ?, ?, ?) ORDER BY id DESC LIMIT 1"
         return self.db.execute(query, place).fetchone() or (None, None)
 
     def _append(self, change: int, place: Place, value: str | None, suggested: str | None = None) -> bool:
+        """Store a value, or None to withdraw one. Returns whether it differs from what stood there."""
         replaces, before = self._standing(place)
         if value != before:
             row = (change, *place, value, suggested, replaces)
