@@ -38,7 +38,7 @@ class Settings(Section):
 
     @classmethod
     def of(cls, source: Path | None) -> Self:
-        """Those of a YAML file or of a workspace's folder, or else the defaults."""
+        """The settings in a YAML file or in a workspace's folder, or else the defaults."""
         if source and source.is_dir():
             source = source / SETTINGS_FILE if (source / SETTINGS_FILE).exists() else None
         return cls.from_yaml(source) if source else cls()

@@ -22,6 +22,8 @@ _TOKEN = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Subject:
+    """What a comparison looks at: a field, a table's column or a column of the dataset."""
+
     kind: Literal["field", "column", "dataset"]
     names: tuple[str, ...]
     table: str = ""
@@ -39,6 +41,8 @@ class Comparison:
 
 @dataclass(frozen=True, slots=True)
 class Search:
+    """A test for words or ticked boxes, such as `mentions("taser")`."""
+
     text: str
     kind: SearchKind
     terms: tuple[str, ...]
@@ -61,19 +65,20 @@ Rule = Comparison | Search | Reference | Logic
 
 
 class RuleError(UnbinderError, ValueError):
-    """A ValueError too, so that a check of the settings reports it with the setting's name."""
+    """A fault in a rule. It is a ValueError too, so that pydantic reports it with the setting's name."""
 
 
 def parse_rule(source: str) -> Rule:
     if len(source) > LONGEST_RULE:
         raise RuleError(f"the rule is longer than {LONGEST_RULE:,} characters; split it into several calculated fields")
     parser = _Parser(source)
-    rule = parser.either(0)
-    parser.need("end", "the end of the rule, `and` or `or`")
+    rule = parser.disjunction(0)
+    parser.expect("end", "the end of the rule, `and` or `or`")
     return rule
 
 
 def leaves(rule: Rule) -> Iterator[Comparison | Search | Reference]:
+    """The tests and references in a rule, from left to right."""
     if isinstance(rule, Logic):
         for part in rule.parts:
             yield from leaves(part)
@@ -82,10 +87,13 @@ def leaves(rule: Rule) -> Iterator[Comparison | Search | Reference]:
 
 
 class _Parser:
+    """A recursive descent parser, in which `or` binds loosest, then `and`, then `not`."""
+
     def __init__(self, source: str) -> None:
         self.source = source.strip()
         self.tokens = _TOKEN.finditer(self.source)
-        self.next, self.end = next(self.tokens), 0
+        self.next = next(self.tokens)
+        self.end = 0
 
     def take(self, *wanted: str) -> str | None:
         """The next token, if it is one of these words or signs, or else of one of these kinds."""
@@ -95,9 +103,11 @@ class _Parser:
         if spelling not in wanted:
             return None
         self.end, self.next = self.next.end(), next(self.tokens, self.next)
-        return token[1:-1] if kind == "text" else token.lower() if spelling != kind else token
+        if kind == "text":
+            return token[1:-1]
+        return token if spelling == kind else spelling
 
-    def need(self, wanted: str, described: str) -> str:
+    def expect(self, wanted: str, described: str) -> str:
         token = self.take(wanted)
         return self.fail(described) if token is None else token
 
@@ -105,13 +115,13 @@ class _Parser:
         rest = self.source[self.next.start() :].strip()
         raise RuleError(f"expected {expected}, but " + (f"found {rest[:30]!r}" if rest else "the rule ends"))
 
-    def either(self, depth: int) -> Rule:
-        parts = [self.both(depth)]
+    def disjunction(self, depth: int) -> Rule:
+        parts = [self.conjunction(depth)]
         while self.take("or"):
-            parts.append(self.both(depth))
+            parts.append(self.conjunction(depth))
         return Logic("any", tuple(parts)) if parts[1:] else parts[0]
 
-    def both(self, depth: int) -> Rule:
+    def conjunction(self, depth: int) -> Rule:
         parts = [self.term(depth)]
         while self.take("and"):
             parts.append(self.term(depth))
@@ -123,15 +133,15 @@ class _Parser:
         if self.take("not"):
             return Logic("not", (self.term(depth + 1),))
         if self.take("("):
-            rule = self.either(depth + 1)
-            self.need(")", "a closing bracket")
+            rule = self.disjunction(depth + 1)
+            self.expect(")", "a closing bracket")
             return rule
         if kind := self.take("any", "all"):
-            self.need("(", f"a bracket after {kind}")
-            parts = [self.either(depth + 1)]
+            self.expect("(", f"a bracket after {kind}")
+            parts = [self.disjunction(depth + 1)]
             while self.take(",") and self.next["sign"] != ")":
-                parts.append(self.either(depth + 1))
-            self.need(")", "a comma or a closing bracket")
+                parts.append(self.disjunction(depth + 1))
+            self.expect(")", "a comma or a closing bracket")
             return Logic("any" if kind == "any" else "all", tuple(parts))
         return self.test()
 
@@ -139,38 +149,41 @@ class _Parser:
         start = self.end
         if kind := next(filter(self.take, SEARCHES), None):
             terms = self.texts(kind)
-            return Search(self.since(start), kind, terms)
+            return Search(self.source_since(start), kind, terms)
         if self.take("field"):
             subject = Subject("field", self.texts("field"))
         elif self.take("column"):
             names = self.texts("column")
-            subject = Subject("column", names, self.need("text", "a table's name in quotes") if self.take("of") else "")
+            subject = Subject(
+                "column", names, self.expect("text", "a table's name in quotes") if self.take("of") else ""
+            )
         else:
             subject = Subject(
-                "dataset", (self.need("word", "field, column, checked, mentions, contains, any, all or a name"),)
+                "dataset", (self.expect("word", "field, column, checked, mentions, contains, any, all or a name"),)
             )
         operator = self.take(*COMPARISONS, "=", "matches")
         if not operator:
             return Reference(subject.names[0]) if subject.kind == "dataset" else self.fail("a comparison such as < 18")
         operator = "==" if operator == "=" else operator
         if operator in ("==", "!=", "matches") and (text := self.take("text")) is not None:
-            return Comparison(self.since(start), subject, operator, "text", text)
+            return Comparison(self.source_since(start), subject, operator, "text", text)
         if operator == "matches":
             self.fail("a pattern in quotes")
         if date := self.take("date"):
-            return Comparison(self.since(start), subject, operator, "date", date)
-        number = self.need("number", "a number, or a date as 2020-12-31" + ", or text in quotes" * (operator in "==!="))
-        return Comparison(self.since(start), subject, operator, "number", number)
+            return Comparison(self.source_since(start), subject, operator, "date", date)
+        or_text = ", or text in quotes" if operator in ("==", "!=") else ""
+        number = self.expect("number", f"a number, or a date as 2020-12-31{or_text}")
+        return Comparison(self.source_since(start), subject, operator, "number", number)
 
     def texts(self, function: str) -> tuple[str, ...]:
-        self.need("(", f"a bracket after {function}")
-        texts = [self.need("text", "text in quotes")]
+        self.expect("(", f"a bracket after {function}")
+        texts = [self.expect("text", "text in quotes")]
         while self.take(","):
-            texts.append(self.need("text", "text in quotes"))
-        self.need(")", "a comma or a closing bracket")
+            texts.append(self.expect("text", "text in quotes"))
+        self.expect(")", "a comma or a closing bracket")
         if not all(map(str.strip, texts)):
             raise RuleError(f"{function} is given empty text")
         return tuple(texts)
 
-    def since(self, start: int) -> str:
+    def source_since(self, start: int) -> str:
         return " ".join(self.source[start : self.end].split())

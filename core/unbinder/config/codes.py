@@ -15,7 +15,7 @@ class CodeSettings(Section):
 
     @field_validator("codebook")
     @classmethod
-    def _fit_a_sheet(cls, codebook: dict[str, str]) -> dict[str, str]:
+    def _check_codes(cls, codebook: dict[str, str]) -> dict[str, str]:
         for code in codebook:
             if ";" in code or code.strip().casefold() in ("", "none"):
                 raise ValueError(f"{code!r} cannot be a code: in a sheet, ; separates codes and none means no code")

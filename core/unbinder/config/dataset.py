@@ -12,28 +12,29 @@ from unbinder.config.section import Section
 from unbinder.spelling import plain
 
 STANDARD_COLUMNS = (
-    *("docid", "type", "file", "first_page", "last_file", "last_page", "pages", "confidence", "has_front_page"),
-    "codes",
-    "narrative_codes",
-    "corrected_columns",
-    "unknown_codes",
-    "duplicate_of",
-)
+    "docid", "type", "file", "first_page", "last_file", "last_page", "pages", "confidence", "has_front_page",
+    "codes", "narrative_codes", "corrected_columns", "unknown_codes", "duplicate_of",
+)  # fmt: skip
+"""The names that no typed column or calculated field may take."""
 COMPANIONS = ("raw", "state", "flag")
 """Each typed column comes with these, as `damage_raw`."""
 
 
-def _as_typed(given: object) -> object:
+def _as_text(given: object) -> object:
+    """A YAML scalar as the text that was typed."""
     if isinstance(given, bool):
         raise ValueError("YAML reads yes, no, on, off, true and false as switches; put the word in quotes")
     return str(given) if isinstance(given, int | float) else given
 
 
-Text = Annotated[str, BeforeValidator(_as_typed)]
-Texts = Annotated[
-    tuple[Text, ...],
-    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [] if given is None else [given]),
-]
+def _as_list(given: object) -> object:
+    if given is None:
+        return []
+    return given if isinstance(given, list | tuple) else [given]
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
 
 
 class Conventions(Section):
@@ -61,7 +62,7 @@ class ColumnSettings(Conventions):
     @field_validator("categories", mode="before")
     @classmethod
     def _from_list(cls, given: object) -> object:
-        return {str(_as_typed(name)): () for name in given} if isinstance(given, list) else given
+        return {str(_as_text(name)): () for name in given} if isinstance(given, list) else given
 
     @model_validator(mode="after")
     def _check_categories(self) -> Self:
@@ -98,7 +99,7 @@ class DatasetSettings(Conventions):
     """A taught value is withheld when the probability that it is right is lower than this."""
 
     def with_columns(self, taught: Mapping[str, ColumnSettings]) -> Self:
-        """With the columns that examples make. What the settings say of one outranks what its examples suggest."""
+        """These settings with the taught columns added. What they say of one outranks what its examples suggest."""
         given = {name.lower() for name in (*self.columns, *self.calculated)}
         stated = self.model_dump(include=set(Conventions.model_fields), exclude_defaults=True)
         added = {name: each.model_copy(update=stated) for name, each in taught.items() if name.lower() not in given}

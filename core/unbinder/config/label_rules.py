@@ -1,4 +1,4 @@
-"""The rules file."""
+"""The rules that vote on the types of pages and the labels of lines, as `rules.yaml` gives them."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self

@@ -35,7 +35,7 @@ class LayexSettings(Section):
     merged: Literal["once", "repeat"] = "once"
     trailing: Literal["blanks", "strict"] = "blanks"
     split: bool = True
-    """Whether to look for several tables on a sheet."""
+    """Whether to look for several tables on a worksheet."""
     fill_down: tuple[str, ...] = ()
     """The names of columns in which a blank repeats the value above."""
     pivot: bool = False

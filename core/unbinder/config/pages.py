@@ -18,7 +18,10 @@ ImageArchitecture = Literal["mobilenet_v3_large", "resnet18", "resnet34", "resne
 
 
 class EncoderSettings(Section):
-    """Each name is a model on the Hugging Face hub, with or without `@COMMIT`, or a folder that holds one."""
+    """The networks that embed pages.
+
+    Each name is a model on the Hugging Face hub, with or without `@COMMIT`, or a folder that holds one.
+    """
 
     image: str = IMAGE_WEIGHTS["mobilenet_v3_large"]
     image_architecture: ImageArchitecture = "mobilenet_v3_large"
@@ -29,7 +32,7 @@ class EncoderSettings(Section):
     @model_validator(mode="before")
     @classmethod
     def _one_implies_the_other(cls, given: Any) -> Any:
-        """An architecture alone gets its usual weights. Weights of the user's own, alone, are a ResNet-18's."""
+        """Fill in the image weights from the architecture, or the reverse. Unknown weights are a ResNet-18's."""
         if not isinstance(given, dict):
             return given
         repository = str(given.get("image")).partition("@")[0]

@@ -13,6 +13,8 @@ LARGEST_GRID = 500
 
 
 class Recipe(Section):
+    """How one kind of tagger is trained."""
+
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
     """Values to try for other settings of this recipe. Every combination is judged, and the best is kept."""
 

@@ -20,7 +20,10 @@ PLAIN_FAULTS = {
 
 class _Loader(yaml.SafeLoader):
     def construct_document(self, node: yaml.Node) -> Any:
-        """Aliases let a few lines stand for billions of values, or for a list that holds itself."""
+        """Refuse too many values.
+
+        Aliases let a few lines stand for billions of values, or for a list that holds itself.
+        """
         waiting, count = [node], 1
         while waiting:
             if not isinstance(inner := waiting.pop(), yaml.ScalarNode):
@@ -31,7 +34,10 @@ class _Loader(yaml.SafeLoader):
         return super().construct_document(node)
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
-        """PyYAML lets Python's own errors out for what only looks like a date or a number, such as 2024-13-45."""
+        """Name the line of a value that cannot be read.
+
+        PyYAML lets Python's own errors out for what only looks like a date or a number, such as 2024-13-45.
+        """
         try:
             value = super().construct_object(node, deep)
             if isinstance(value, str):
@@ -58,6 +64,7 @@ class Section(BaseModel):
 
     @classmethod
     def from_yaml(cls, path: Path) -> Self:
+        """Read and check a YAML file. Raises UnbinderError with the place of each fault."""
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise LimitExceeded(f"{path} is larger than {MAX_BYTES:,} bytes; check that it is the right file")

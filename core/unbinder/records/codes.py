@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """The model's word on one narrative. It is empty when there is no model, or nothing that the model can read."""
+    """The codes that the model gives one narrative. It is empty with no model, or with nothing to read."""
 
     probabilities: Mapping[str, float] = field(default_factory=dict)
     codes: tuple[str, ...] = ()
@@ -19,7 +19,7 @@ class Suggestion:
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
-    """The ids of the documents that have a legible narrative."""
+    """The ids of the documents that have a legible narrative, in the orders that the coding queue needs."""
 
     shuffled: tuple[str, ...] = ()
     likeliest: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

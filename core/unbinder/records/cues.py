@@ -32,7 +32,7 @@ class PageCues:
     total: int = 0
     """The 5 of "page 2 of 5"; 0 when there is none."""
     bare: bool = False
-    """Whether the number is a figure alone, with no "page", total or dashes to show what it counts."""
+    """Whether the number is a numeral alone, with no "page", total or dashes to show what it counts."""
     words: int = 0
     aspect: float = 0.0
     """Width over height, upright."""

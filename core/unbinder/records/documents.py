@@ -27,6 +27,8 @@ class PageId(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class IndexedFile:
+    """A file that the workspace was given, whether or not its pages are counted."""
+
     name: str
     """What exports call the file: its name, with as much of its folder as tells it from another."""
     path: str

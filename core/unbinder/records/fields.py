@@ -18,6 +18,8 @@ Flag = Literal["", "ambiguous", "invalid", "conflict"]
 
 @dataclass(frozen=True, slots=True)
 class Field:
+    """A label and its value on a page."""
+
     page: PageId
     name: str
     value: str
@@ -33,6 +35,8 @@ class Field:
 
 @dataclass(frozen=True, slots=True)
 class FormText:
+    """The parts of a page that belong to its printed form."""
+
     page: PageId
     regions: tuple[int, ...]
     """Indexes into `Layout.regions` of what is printed on every copy of the form."""
@@ -47,6 +51,8 @@ class DocumentFields:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """One thing that was looked at to decide a column or a calculated field."""
+
     source: Source
     name: str
     text: str
@@ -64,6 +70,8 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class ColumnValue:
+    """A typed column's value in one document or record."""
+
     value: str | float | None = None
     raw: str = ""
     state: ColumnState = "missing"
@@ -78,6 +86,8 @@ class ColumnValue:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """A calculated field's value in one document or record."""
+
     value: Truth
     evidence: tuple[Evidence, ...] = ()
 

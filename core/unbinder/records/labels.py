@@ -11,12 +11,12 @@ from unbinder.records.values import Anchor
 OTHER = "other"
 """The region label that means "looked at, none of these"."""
 NO_CODES = "none"
-"""How a sheet says "read, and no code applies"."""
+"""How a label sheet says "read, and no code applies"."""
 
 
 @dataclass(frozen=True, slots=True)
 class PageLabel:
-    """Either part may be left undecided."""
+    """A page's type, and whether it starts a document. Either may be left undecided."""
 
     page: PageId
     page_type: str | None
@@ -25,6 +25,8 @@ class PageLabel:
 
 @dataclass(frozen=True, slots=True)
 class RegionLabel:
+    """A label for the words in some boxes."""
+
     page: PageId
     boxes: tuple[Box, ...]
     label: str
@@ -34,6 +36,8 @@ class RegionLabel:
 
 @dataclass(frozen=True, slots=True)
 class LinkLabel:
+    """Says that one labelled region is the key of another."""
+
     page: PageId
     key: tuple[Box, ...]
     value: tuple[Box, ...]
@@ -87,7 +91,7 @@ RedactionAction = Literal["add", "remove", "recode"]
 
 @dataclass(frozen=True, slots=True)
 class RedactionLabel:
-    """A person's word on a box. Adding one where a box is doubtful confirms it."""
+    """A person's correction of the redactions in a box. Adding one where a box is doubtful confirms it."""
 
     page: PageId
     box: Box
@@ -105,7 +109,7 @@ class PersonLabel:
 
     @property
     def page(self) -> PageId:
-        """It holds for the whole collection."""
+        """No page, since the label holds for the whole collection."""
         return PageId("", 0)
 
 

@@ -45,7 +45,7 @@ class Cell:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Cells in row order, counted from 0, blank ones included: together they cover the grid exactly once."""
+    """A grid of cells in row order, counted from 0. With the blank ones, they cover it exactly once."""
 
     box: Box
     cells: tuple[Cell, ...]
@@ -58,7 +58,10 @@ class Table:
 
 @dataclass(frozen=True, slots=True)
 class Region:
-    """Each word is in the lines of exactly one region. A redaction's token belongs to the text around it."""
+    """A part of a page, such as a paragraph or a table.
+
+    Each word is in the lines of exactly one region. A redaction's token belongs to the text around it.
+    """
 
     kind: RegionKind
     box: Box

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from unbinder.geometry import Box, Frame
 from unbinder.records.documents import ParsedPage
-from unbinder.records.layout import RegionKind, ValueState
-from unbinder.records.reading import PageStatus
+from unbinder.records.layout import Region, RegionKind, ValueState
+from unbinder.records.reading import PageStatus, Reading
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,29 +49,36 @@ class PageView:
 
 
 def shown(frame: Frame, box: Box) -> Box:
+    """A box of the upright page, on the page as a viewer shows it."""
     return frame.to_page(box).rounded()
 
 
 def view_page(page: ParsedPage) -> PageView:
-    reading, frame = page.reading, page.reading.frame
-    regions = tuple(
-        RegionView(
-            number,
-            region.kind,
-            shown(frame, region.box),
-            region.text,
-            tuple(
-                WordView(word.text, shown(frame, word.box), round(float(word.confidence), 3))
-                for word in (reading.words[index] for index in region.words)
-            ),
-            tuple(
-                CellView(c.row, c.col, c.row_span, c.col_span, shown(frame, c.box), c.text, c.state)
-                for c in (region.table.cells if region.table else ())
-            ),
-        )
-        for number, region in enumerate(page.layout.regions, 1)
-    )
-    size = (round(frame.width, 2), round(frame.height, 2))
+    """The page as it is published."""
+    reading = page.reading
     return PageView(
-        page.id.number, reading.status, reading.reason, reading.covered_text, *size, page.layout.text, regions
+        page=page.id.number,
+        status=reading.status,
+        reason=reading.reason,
+        covered_text=reading.covered_text,
+        width=round(reading.frame.width, 2),
+        height=round(reading.frame.height, 2),
+        text=page.layout.text,
+        regions=tuple(_view_region(number, region, reading) for number, region in enumerate(page.layout.regions, 1)),
+    )
+
+
+def _view_region(number: int, region: Region, reading: Reading) -> RegionView:
+    frame = reading.frame
+    words = (reading.words[index] for index in region.words)
+    cells = region.table.cells if region.table else ()
+    return RegionView(
+        region=number,
+        kind=region.kind,
+        box=shown(frame, region.box),
+        text=region.text,
+        words=tuple(WordView(word.text, shown(frame, word.box), round(float(word.confidence), 3)) for word in words),
+        cells=tuple(
+            CellView(c.row, c.col, c.row_span, c.col_span, shown(frame, c.box), c.text, c.state) for c in cells
+        ),
     )

@@ -52,7 +52,7 @@ class Check:
     printed: str
     found: str
     result: Outcome
-    """Unknown when a figure that it rests on is withheld or unreadable."""
+    """Unknown when a number that it rests on is withheld or unreadable."""
     page: PageId
     box: Box | None = None
     record: str = ""
@@ -60,7 +60,7 @@ class Check:
 
 @dataclass(frozen=True, slots=True)
 class PrintoutPage:
-    """Empty for a page that is no part of a printout."""
+    """The records on one page. It is empty for a page that is no part of a printout."""
 
     records: tuple[Record, ...] = ()
     """Each with the values that start on this page. One that runs on to the next page is listed there too."""

@@ -32,7 +32,7 @@ _SUPERSCRIPTS = str.maketrans("0123456789+-âˆ’=()abcdefghijklmnoprstuvwxyz", "â
 
 
 def superscript(text: str) -> str:
-    """The text in raised characters, where Unicode has them, so that it cannot be taken for part of a figure."""
+    """The text in raised characters, where Unicode has them, so that it cannot be taken for part of a number."""
     return text.translate(_SUPERSCRIPTS)
 
 

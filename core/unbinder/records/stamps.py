@@ -29,9 +29,10 @@ class Stamp:
     @property
     def serial(self) -> tuple[str, int]:
         """The text around its last run of digits, as a format string, and the number in that run."""
-        match = _SERIAL.fullmatch(self.text)
-        assert match
-        return f"{match[1]}{{:0{len(match[2])}}}{match[3]}", int(match[2])
+        match = _SERIAL.fullmatch(self.text.replace("{", "{{").replace("}", "}}"))
+        assert match, "every stamp has a digit"
+        before, digits, after = match.groups()
+        return f"{before}{{:0{len(digits)}}}{after}", int(digits)
 
     def advanced_by(self, pages: int) -> str:
         """The text that a counter would have this many pages later."""

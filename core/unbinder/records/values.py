@@ -25,7 +25,7 @@ class Anchor:
 
 @dataclass(frozen=True, slots=True)
 class FoundValue:
-    """A model's word on one value, however doubtful."""
+    """What a model finds for one value, however doubtful."""
 
     anchor: Anchor
     state: Literal["present", "redacted", "unreadable", "missing"]
@@ -37,7 +37,7 @@ class FoundValue:
 
 @dataclass(frozen=True, slots=True)
 class FoundValues:
-    """Those of the document, the records and the messages that start on one page."""
+    """The values found for the document, the records and the messages that start on one page."""
 
     values: tuple[FoundValue, ...] = ()
 

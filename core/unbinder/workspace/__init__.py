@@ -34,7 +34,7 @@ NEW_SETTINGS = """\
 
 
 class Workspace:
-    """Opens the folder, creating it if need be. Opening is cheap: use one instance for each thread."""
+    """An open workspace folder, which is created if need be. Opening is cheap: use one for each thread."""
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root).resolve()
@@ -45,7 +45,7 @@ class Workspace:
 
     @classmethod
     def in_memory(cls, folder: Path, settings: Settings, models: Models) -> Self:
-        """Somewhere for the stages to work on a few pages with another workspace's models, and store nothing."""
+        """A workspace that stores nothing, in which the stages work on a few pages with another's models."""
         ws = cls.__new__(cls)
         ws.root, ws.settings = folder, settings
         ws._open(models.pinned(), None)
@@ -74,19 +74,20 @@ class Workspace:
         self.db.close()
 
     def transaction(self) -> AbstractContextManager[None]:
-        """All of the block's writes to the results, or none."""
+        """A block whose writes to the results are all kept, or none."""
         return transaction(self.db)
 
     def page_ids(self) -> Iterator[PageId]:
+        """Every page that is counted, in order."""
         return (page for file in self.files.with_pages() for page in file.page_ids)
 
     def parsed(self, page: PageId) -> ParsedPage | None:
-        """None until the page has been read."""
+        """A page's reading and layout; None until it has been read."""
         reading = self.results.load(READ, Reading, page)
         return ParsedPage(page, reading, self.results.load(LAYOUT, Layout, page) or Layout()) if reading else None
 
     def parsed_pages(self, pages: Sequence[PageId]) -> Sequence[ParsedPage]:
-        """Pages that have been read."""
+        """Pages that have been read, each loaded when it is indexed."""
         return LazyPages.of(pages, self.parsed)
 
     def documents(self) -> Iterator[Document]:
@@ -94,7 +95,7 @@ class Workspace:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """The right to bring results up to date, which one process has at a time. Labelling does not need it."""
+        """Hold the lock on bringing results up to date. Labelling does not need it."""
         with (self.root / "run.lock").open("w") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -106,7 +107,7 @@ class Workspace:
 
 @contextmanager
 def _logging_to(path: Path) -> Iterator[None]:
-    """Tracebacks can quote a page, so they go to a file in the workspace."""
+    """Log to a file for the length of the block. Tracebacks can quote a page, so it lies in the workspace."""
     logger, handler = logging.getLogger("unbinder"), logging.FileHandler(path, encoding="utf-8", delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     logger.addHandler(handler)

@@ -22,11 +22,12 @@ def indexed_text(text: str) -> str:
 
 
 def printed_text(indexed: str) -> str:
+    """The page's text as it is printed, from what the index holds."""
     return indexed.partition(f" {_COPY} ")[0]
 
 
 def joined_text(indexed: str) -> str:
-    """Empty for a page with no broken words."""
+    """The copy with broken words joined; empty for a page that has none."""
     return indexed.partition(f" {_COPY} ")[2]
 
 
@@ -41,10 +42,10 @@ def printed_spans(indexed: str, spans: Iterable[Span]) -> list[Span]:
         (start, min(end, len(printed))) if start < offset else (start - offset, ends.get(end - offset, end - offset))
         for start, end in spans
     )
-    kept: list[Span] = []
+    merged: list[Span] = []
     for start, end in sorted(placed):
-        if kept and start < kept[-1][1]:
-            kept[-1] = kept[-1][0], max(end, kept[-1][1])
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
-            kept.append((start, end))
-    return kept
+            merged.append((start, end))
+    return merged

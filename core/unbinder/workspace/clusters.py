@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from unbinder.records.documents import PageId
@@ -12,6 +12,8 @@ from unbinder.workspace.database import transaction
 
 @dataclass(frozen=True, slots=True)
 class ClusterName:
+    """A name that a person gave a cluster, with the pages by which a later cluster can inherit it."""
+
     name: str
     model: str
     cluster: int
@@ -31,27 +33,32 @@ class Clusters:
             self.db.executemany(query, ((cluster, *page) for page, cluster in clusters.items()))
 
     def sizes(self) -> dict[int, int]:
-        """Noise included."""
+        """How many pages each cluster has. Those in no cluster count under -1."""
         return dict(self.db.execute("SELECT cluster, count(*) FROM pages WHERE cluster IS NOT NULL GROUP BY cluster"))
 
     def members(self, cluster: int, offset: int = 0, limit: int = -1) -> list[PageId]:
-        """Give -1 for the pages that are in no cluster."""
+        """A cluster's pages, in order. Give -1 for the pages that are in no cluster."""
         query = "SELECT fileid, number FROM pages WHERE cluster = ? ORDER BY fileid, number LIMIT ? OFFSET ?"
         return [PageId(*row) for row in self.db.execute(query, (cluster, limit, offset))]
 
     def of(self, pages: Iterable[PageId]) -> dict[PageId, int]:
+        """The cluster of each of these pages that has been clustered."""
         query = """SELECT fileid, number, cluster FROM json_each(?) CROSS JOIN pages
             ON fileid = json_extract(value, '$[0]') AND number = json_extract(value, '$[1]') WHERE +cluster NOT NULL"""
         return {PageId(*page): cluster for *page, cluster in self.db.execute(query, (json.dumps(list(pages)),))}
 
     def add_name(self, given: ClusterName, who: str) -> None:
-        row = (who, datetime.now(UTC).isoformat(timespec="milliseconds"), *astuple(given)[:-1])
+        now = datetime.now(UTC).isoformat(timespec="milliseconds")
+        row = (who, now, given.name, given.model, given.cluster, given.size, given.collection)
         query = "INSERT INTO cluster_names VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
         self._labels.execute(query, (*row, json.dumps(given.anchors)))
 
     def names_given(self) -> list[ClusterName]:
-        """Oldest first."""
+        """Every name that was ever given, oldest first."""
         rows = self._labels.execute(
             "SELECT name, model, cluster, size, collection, anchors FROM cluster_names ORDER BY id"
         )
-        return [ClusterName(*row[:5], tuple(PageId(*page) for page in json.loads(row[5]))) for row in rows]  # type: ignore[call-arg]
+        return [
+            ClusterName(name, model, cluster, size, collection, tuple(PageId(*page) for page in json.loads(anchors)))
+            for name, model, cluster, size, collection, anchors in rows
+        ]

@@ -23,7 +23,7 @@ class CodeHistory:
 
 
 def code_history(ws: Workspace) -> CodeHistory:
-    """It is read again only when a label has been added, so it may be asked for once for each document."""
+    """The history of the code labels. It is cached until a label is added."""
     return _read(ws.labels.db, *ws.labels.db.execute("SELECT max(id) FROM labels").fetchone())
 
 

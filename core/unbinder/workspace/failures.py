@@ -9,12 +9,13 @@ from unbinder.workspace.results import READ
 
 
 class Failures:
-    """A page that could not be read at all says so in its status, and is not listed here."""
+    """The faults of stages after reading. A page that could not be read says so in its status instead."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 
     def replace(self, stage: str, pages: Iterable[PageId], failures: Iterable[Failure]) -> None:
+        """Store a stage's failures on these pages, in place of its earlier ones."""
         with transaction(self.db):
             query = "DELETE FROM failures WHERE fileid = ? AND number = ? AND stage = ?"
             self.db.executemany(query, ((*page, stage) for page in pages))

@@ -28,6 +28,8 @@ STATES: tuple[State, ...] = get_args(State)
 
 @dataclass(frozen=True, slots=True)
 class KnownFile:
+    """A file as the history remembers it, which the results may no longer list."""
+
     fileid: str
     path: str
     name: str
@@ -39,6 +41,7 @@ class History:
         self.db = db
 
     def record(self, files: Iterable[IndexedFile | KnownFile], state: State) -> None:
+        """Set the state of these files. An entry that says `forgotten` is replaced only at its own path."""
         with transaction(self.db):
             for file in files:
                 self.db.execute("DELETE FROM file_history WHERE fileid = ? AND state != 'forgotten'", (file.fileid,))
@@ -46,10 +49,10 @@ class History:
                 self.db.execute("REPLACE INTO file_history VALUES (?, ?, ?, ?, ?)", row)
 
     def files(self, state: State, fileid: str = "") -> list[KnownFile]:
-        query = (
-            f"SELECT fileid, path, name, pages FROM file_history WHERE state = ? AND fileid {'=' if fileid else '>'} ?"
-        )
-        return [KnownFile(*row) for row in self.db.execute(query, (state, fileid))]
+        """The files in a state; with `fileid`, only those with that id."""
+        query = "SELECT fileid, path, name, pages FROM file_history WHERE state = :state"
+        rows = self.db.execute(f"{query} AND fileid = :fileid" if fileid else query, {"state": state, "fileid": fileid})
+        return [KnownFile(*row) for row in rows]
 
     def fileids(self, state: State) -> set[str]:
         return {fileid for (fileid,) in self.db.execute("SELECT fileid FROM file_history WHERE state = ?", (state,))}
@@ -72,4 +75,5 @@ class History:
             self.db.executemany("REPLACE INTO copies VALUES (?, ?)", ((str(path.resolve()), each) for each in fileids))
 
     def copies(self, fileid: str) -> list[Path]:
+        """The paths that `note_copy` has recorded for this id."""
         return [Path(path) for (path,) in self.db.execute("SELECT path FROM copies WHERE fileid = ?", (fileid,))]

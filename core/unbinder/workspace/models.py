@@ -24,7 +24,7 @@ class Models:
         self.root, self._pinned = root, versions
 
     def pinned(self) -> "Models":
-        """As they are now, so that a model published in the meantime cannot answer for half of a request."""
+        """The models as they are now, so that one published meanwhile cannot answer for half of a request."""
         return Models(self.root, {kind: self.versions(kind) for kind in self.kinds()})
 
     def kinds(self) -> list[str]:
@@ -39,29 +39,31 @@ class Models:
         (bundle / MARK).touch()
 
     def marked(self) -> list[Path]:
+        """The bundles that `mark` has marked."""
         return sorted(path.parent for path in self.root.glob(f"*/[0-9]*/{MARK}"))
 
     def delete(self, bundle: Path) -> None:
-        """Its number is not used again, since a running server knows a model by its folder."""
+        """Delete a bundle. Its number is not used again, since a running server knows a model by its folder."""
         bundle.with_suffix(DELETED).touch()
         with scratch_folder(bundle.parent, DRAFT) as scrap:
             bundle.rename(scrap / bundle.name)
 
     def versions(self, kind: str) -> list[Path]:
-        """Oldest first."""
+        """The bundles of a kind, oldest first."""
         if self._pinned is not None:
             return self._pinned.get(kind, [])
         folders = (folder for folder in (self.root / kind).glob("*") if folder.name.isdecimal())
         return sorted(folders, key=lambda folder: int(folder.name))
 
     def latest(self, kind: str) -> Path | None:
+        """The bundle in use of a kind, if there is one."""
         folder = next(reversed(self.versions(kind)), None)
         if folder and (found := _manifest(folder)["format"]) > FORMAT:
             raise UnbinderError(f"{folder} has format {found} and this unbinder reads up to {FORMAT}; upgrade unbinder")
         return folder
 
     def identity(self, kind: str) -> str:
-        """Differs for every bundle ever published; empty when there is none."""
+        """An id of the bundle in use, which differs for every one ever published; empty when there is none."""
         folder = self.latest(kind)
         return _manifest(folder)["id"] if folder else ""
 
@@ -73,14 +75,15 @@ class Models:
     @contextmanager
     def publish(self, kind: str) -> Iterator[Path]:
         """A folder to fill. It becomes the newest bundle, whole, if the block ends without an error."""
-        with needing_room(shelf := self.root / kind):
-            shelf.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with scratch_folder(shelf, DRAFT) as draft, needing_room(shelf):
+        kind_folder = self.root / kind
+        with needing_room(kind_folder):
+            kind_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with scratch_folder(kind_folder, DRAFT) as draft, needing_room(kind_folder):
             yield draft
             manifest = {"format": FORMAT, "kind": kind, "id": draft.name.removeprefix(DRAFT)}
             (draft / MANIFEST).write_text(json.dumps(manifest))
-            newest = max((int(used.stem) for used in shelf.iterdir() if used.stem.isdecimal()), default=0)
-            draft.rename(shelf / f"{newest + 1:04}")
+            newest = max((int(used.stem) for used in kind_folder.iterdir() if used.stem.isdecimal()), default=0)
+            draft.rename(kind_folder / f"{newest + 1:04}")
 
 
 def _manifest(folder: Path) -> Mapping[str, Any]:

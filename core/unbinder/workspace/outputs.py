@@ -17,7 +17,10 @@ HASH_DIGITS = 64
 
 @contextmanager
 def output_file(ws: Workspace, path: Path) -> Iterator[Path]:
-    """`whole_or_absent`, for a kind of file that `run` could read."""
+    """A path to write a kind of file that `run` could read, as `whole_or_absent` gives.
+
+    It never replaces an original, and is recorded as the workspace's own.
+    """
     refuse_to_replace_original(ws, path)
     with whole_or_absent(path) as partial:
         yield partial
@@ -25,6 +28,7 @@ def output_file(ws: Workspace, path: Path) -> Iterator[Path]:
 
 
 def record_output(ws: Workspace, path: Path) -> None:
+    """Record that the workspace wrote this file, so that `run` never counts it as records."""
     hashed = hash_file(path)
     if not any(copy.has_pages for copy in ws.files.copies(hashed.fileid)):
         with needing_room(ws.root), (ws.root / WRITTEN).open("a") as written:
@@ -38,6 +42,7 @@ def record_collection_output(ws: Workspace, path: Path) -> None:
 
 
 def refuse_to_replace_original(ws: Workspace, path: Path) -> None:
+    """Raise UnbinderError if the file at this path is one of the workspace's originals."""
     if not path.is_file():
         return
     for file in ws.files.copies(hash_file(path).fileid):
@@ -46,7 +51,7 @@ def refuse_to_replace_original(ws: Workspace, path: Path) -> None:
 
 
 def written_hashes(ws: Workspace, inputs: Iterable[Path] = ()) -> set[str]:
-    """What this workspace wrote, and what any other did that lies among the inputs."""
+    """The hashes of what this workspace wrote, and of what any other did that lies among the inputs."""
     lists = (ws.root / WRITTEN, *(path for path in inputs if path.name == WRITTEN))
     lines = (line for path in lists if path.is_file() for line in path.read_text(errors="replace").split())
     # A full disk can cut a line short, and the next hash then follows on the same line.

@@ -4,12 +4,12 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from unbinder.payload import from_json, to_json
 from unbinder.records.documents import UNKNOWN, Document, PageId, PageVerdict
 from unbinder.workspace.broken_words import indexed_text, printed_text
-from unbinder.workspace.database import transaction
+from unbinder.workspace.database import purge_text_index, transaction
 from unbinder.workspace.files import HAS_PAGES
 
 DOCUMENTS_PER_READ = 500
@@ -17,7 +17,10 @@ DOCUMENTS_PER_READ = 500
 
 @dataclass(frozen=True, slots=True)
 class Ledger:
-    """Pages in = ok + blank + failed + pending, and a finished run leaves none pending."""
+    """The count of pages and files by status.
+
+    Pages in = ok + blank + failed + pending, and a finished run leaves none pending.
+    """
 
     pages: int
     ok: int
@@ -52,6 +55,8 @@ class PageRow:
 
 
 class PageColumns(NamedTuple):
+    """Many pages, as a list for each attribute."""
+
     fileids: list[str]
     numbers: list[int]
     types: list[str]
@@ -61,6 +66,8 @@ class PageColumns(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """A file or a page that failed or was skipped."""
+
     file: str
     page: int | None
     status: str
@@ -72,6 +79,7 @@ class Pages:
         self.db = db
 
     def record(self, page: PageId, status: str, reason: str, covered_text: bool, text: str) -> None:
+        """Store a page's status, and index its text for search."""
         ((row,),) = self.db.execute(
             """INSERT INTO pages (fileid, number, status, reason, covered_text) VALUES (?, ?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET status = excluded.status, reason = excluded.reason,
@@ -81,12 +89,12 @@ class Pages:
         self.db.execute("REPLACE INTO page_text (rowid, text) VALUES (?, ?)", (row, indexed_text(text)))
 
     def has_word(self, word: str) -> bool:
-        """`word` is letters and digits alone."""
+        """Whether any page has this word, which must be letters and digits alone."""
         return bool(self.db.execute("SELECT 1 FROM page_text WHERE page_text MATCH ?", (f'"{word}"',)).fetchone())
 
     def purge_index(self) -> None:
-        """The search index only marks the words of a replaced or removed page as deleted, until it is merged."""
-        self.db.execute("INSERT INTO page_text (page_text) VALUES ('optimize')")
+        """Erase the words of replaced and removed pages from the search index."""
+        purge_text_index(self.db)
 
     def get(self, page: PageId) -> PageRow:
         return next(self._where("fileid = ? AND number = ?", *page), PageRow(page))
@@ -105,14 +113,14 @@ class Pages:
     def embedded(self, typed: bool, at_once: int) -> Iterator[list[tuple[str, int]]]:
         """In batches, the readable pages of embedded files that are `unknown`, or those that are not."""
         cursor = self.db.execute(
-            f"""SELECT fileid, number FROM pages WHERE status = 'ok' AND page_type IS {"NOT" * typed} ?
+            f"""SELECT fileid, number FROM pages WHERE status = 'ok' AND page_type {"IS NOT" if typed else "IS"} ?
             AND fileid IN (SELECT fileid FROM finished WHERE stage = 'embedding')""",
             (UNKNOWN,),
         )
         return iter(lambda: cursor.fetchmany(at_once), [])
 
     def columns(self, first_pages: bool) -> PageColumns:
-        """Of the readable pages, or of those that start documents."""
+        """The readable pages, or with `first_pages` those that start documents."""
         # Whole columns come as text: a row at a time takes several times as long.
         row = self.db.execute(
             f"""SELECT json_group_array(fileid), json_group_array(number), json_group_array(coalesce(page_type, ?)),
@@ -144,15 +152,7 @@ class Pages:
             values,
         )
         for fileid, number, status, reason, covered, cluster, *verdict in rows:
-            kind, nearest, confidence, starts, front, docid, scores, labelled = verdict
-            decided = (
-                None
-                if docid is None
-                else PageVerdict(
-                    kind, nearest, confidence, bool(starts), front, docid, json.loads(scores), bool(labelled)
-                )
-            )
-            yield PageRow(PageId(fileid, number), status, reason, bool(covered), decided, cluster)
+            yield PageRow(PageId(fileid, number), status, reason, bool(covered), _verdict(verdict), cluster)
 
     def text(self, page: PageId) -> str:
         query = "SELECT text FROM page_text WHERE rowid = (SELECT id FROM pages WHERE fileid = ? AND number = ?)"
@@ -183,7 +183,8 @@ class Pages:
 
     def documents(self, fileid: str) -> Iterator[Document]:
         """The documents that start in a file. No read is left open, so the caller may write between them."""
-        query, last = "SELECT number, record FROM documents WHERE fileid = ? AND number > ? ORDER BY number LIMIT ?", 0
+        query = "SELECT number, record FROM documents WHERE fileid = ? AND number > ? ORDER BY number LIMIT ?"
+        last = 0
         while rows := self.db.execute(query, (fileid, last, DOCUMENTS_PER_READ)).fetchall():
             yield from (from_json(Document, record) for _, record in rows)
             last = rows[-1][0]
@@ -193,7 +194,7 @@ class Pages:
         return row and from_json(Document, row[0])
 
     def docid(self, page: PageId) -> str:
-        """Empty for a page that is in no document."""
+        """The id of a page's document; empty if it is in none."""
         row = self.db.execute("SELECT docid FROM pages WHERE fileid = ? AND number = ?", page).fetchone()
         return (row and row[0]) or ""
 
@@ -201,17 +202,21 @@ class Pages:
         return self.document(self.docid(page))
 
     def first_pages(self, kind: str = "", limit: int = -1) -> dict[str, PageId]:
-        """Of every document, or those of a type, by id. Ids are hashes, so the first few are a fair sample."""
+        """The first page of every document, or of those of a type, by docid.
+
+        Ids are hashes, so the first few are a fair sample.
+        """
         query = "SELECT docid, fileid, number FROM documents WHERE ? IN ('', type) ORDER BY docid LIMIT ?"
         return {docid: PageId(*page) for docid, *page in self.db.execute(query, (kind, limit))}
 
     def listed_documents(self, kind: str, offset: int, limit: int) -> list[Document]:
-        """In the collection's order; those of every type if `kind` is empty."""
+        """A stretch of the documents of a type, or of all if `kind` is empty, in the collection's order."""
         query = f"""SELECT documents.record FROM files CROSS JOIN documents USING (fileid)
             WHERE {HAS_PAGES} AND ? IN ('', +type) ORDER BY position, name, number LIMIT ? OFFSET ?"""
         return [from_json(Document, record) for (record,) in self.db.execute(query, (kind, limit, offset))]
 
     def next_of_type(self, document: Document) -> str | None:
+        """The id of the next document of the same type, in the collection's order."""
         row = self.db.execute(
             f"""WITH here AS (SELECT position, name FROM files WHERE fileid = :fileid AND {HAS_PAGES})
             SELECT docid FROM here, files CROSS JOIN documents USING (fileid)
@@ -223,6 +228,7 @@ class Pages:
         return row and row[0]
 
     def documents_by_type(self) -> dict[str, int]:
+        """How many documents there are of each type, commonest first."""
         return dict(self.db.execute("SELECT type, count(*) FROM documents GROUP BY type ORDER BY 2 DESC, 1"))
 
     def ledger(self) -> Ledger:
@@ -241,3 +247,13 @@ class Pages:
             replaced_files=files.get("replaced", 0),
             stage_failures=self.db.execute("SELECT count(*) FROM failures").fetchone()[0],
         )
+
+
+def _verdict(columns: Sequence[Any]) -> PageVerdict | None:
+    """The verdict in a row of `pages`; None until the page's file has been split."""
+    page_type, nearest_type, confidence, starts, start_confidence, docid, scores, labelled = columns
+    if docid is None:
+        return None
+    return PageVerdict(
+        page_type, nearest_type, confidence, bool(starts), start_confidence, docid, json.loads(scores), bool(labelled)
+    )

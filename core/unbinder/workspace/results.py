@@ -81,6 +81,8 @@ COLLECTION = PageId("", 0)
 
 
 class ResultKind(Protocol[T]):
+    """What a stage or a `CommandResult` says of its results: their name in the table, and their type."""
+
     @property
     def name(self) -> str: ...
 
@@ -97,8 +99,10 @@ class CommandResult(Generic[R]):
 
 
 def open_results(path: Path | None) -> sqlite3.Connection:
+    """Open or create `results.sqlite`. With no path, it is in memory."""
+
     def withdraw_replaced(db: sqlite3.Connection) -> None:
-        """Format 1 went on counting a changed file's earlier pages, and marked them only in words."""
+        """Withdraw the earlier pages of changed files, which format 1 went on counting."""
         assert path
         files = Files(db, path.parent)
         for file in list(files.with_status("ok")):
@@ -133,7 +137,7 @@ class Results:
         return row and row[0]
 
     def keys_at(self, page: PageId) -> dict[str, str]:
-        """By stage."""
+        """The key of each of a page's results, by stage."""
         return dict(self.db.execute("SELECT stage, key FROM results WHERE fileid = ? AND number = ?", page))
 
     def pages_with(self, stage: str, fileid: str) -> list[PageId]:
@@ -192,16 +196,17 @@ class Results:
             self.db.executemany("REPLACE INTO finished VALUES (?, ?, ?)", ((file, stage, key) for file, key in keys))
 
     def reopen(self, stage: str, fileids: Iterable[str]) -> None:
-        """Call before changing a finished file's results, so that work killed halfway is not taken for done."""
+        """Mark files as not done, before their results change, so that work killed halfway is not taken for done."""
         with transaction(self.db):
             query = "DELETE FROM finished WHERE fileid = ? AND stage = ?"
             self.db.executemany(query, ((fileid, stage) for fileid in fileids))
 
     def record_attempt(self, page: PageId) -> None:
+        """Note that a page has been started. The note stays until `clear_attempts`."""
         self.db.execute("INSERT OR IGNORE INTO attempts VALUES (?, ?, 0)", page)
 
     def record_crash(self, page: PageId) -> int:
-        """How many workers the page has now killed."""
+        """Count a worker that died on the page. Returns how many it has now killed."""
         query = "UPDATE attempts SET crashes = crashes + 1 WHERE fileid = ? AND number = ? RETURNING crashes"
         return self.db.execute(query, page).fetchall()[0][0]
 

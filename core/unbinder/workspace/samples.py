@@ -39,6 +39,8 @@ class Stratum:
 
 @dataclass(frozen=True, slots=True)
 class Sample:
+    """A draw of pages or documents to label."""
+
     strategy: Strategy
     unit: Unit
     salt: str
@@ -56,11 +58,12 @@ class Sample:
 
     @property
     def audit(self) -> bool:
+        """Whether it is a probability sample of the whole collection, and so can correct counts."""
         return self.strategy in AUDITS and not self.narrowed
 
     @property
     def population(self) -> int:
-        """As it was at the draw. The sample says nothing of pages that were added later."""
+        """How many items there were at the draw. The sample says nothing of those added later."""
         return sum(stratum.population for stratum in self.strata)
 
     @property
@@ -75,7 +78,10 @@ class Sample:
 
 
 def record_sample(ws: Workspace, sample: Sample) -> Sample:
-    """The sample with its id. A draw that repeats an earlier one is that same sample, and so is not counted twice."""
+    """Store a sample, and return it with its id.
+
+    A draw that repeats an earlier one is that same sample, and so is not counted twice.
+    """
     if sample.audit and not sample.drawn:
         raise UnbinderError(f"all {sample.population:,} {sample.unit} are labelled, so there is nothing to audit")
     number, at = _record(ws, sample.strategy, to_json(sample).decode())
@@ -83,12 +89,13 @@ def record_sample(ws: Workspace, sample: Sample) -> Sample:
 
 
 def record_value_audit(ws: Workspace, audit: ValueAudit) -> ValueAudit:
+    """Store the audit of a column, and return it with its id."""
     number, at = _record(ws, OF_VALUES, to_json(audit).decode())
     return replace(audit, id=number, at=at)
 
 
 def value_audits(ws: Workspace) -> list[ValueAudit]:
-    """Oldest first."""
+    """The audits of columns, oldest first."""
     rows = ws.labels.db.execute("SELECT id, at, record FROM samples WHERE strategy = ? ORDER BY id", (OF_VALUES,))
     return [replace(from_json(ValueAudit, record), id=number, at=at) for number, at, record in rows]
 

@@ -11,7 +11,10 @@ from unbinder.writing import whole_or_absent
 
 
 def write_encoder_setting(root: Path) -> None:
-    """With another encoder than its own, new pages would join none of a workspace's clusters."""
+    """Name ResNet-18 in the settings of a workspace whose models were made with it.
+
+    With the default encoder, new pages would join none of its clusters.
+    """
     from unbinder.predict.clusters import ClusterModel
     from unbinder.predict.pages.encoder import encoder_info, stock_identity
 

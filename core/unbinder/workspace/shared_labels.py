@@ -25,18 +25,22 @@ class Conflict(UnbinderError):
 
 @dataclass(frozen=True, slots=True)
 class Replacement:
+    """A change in which someone replaced another person's label."""
+
     change: int
     by: str
     page: PageId
 
 
 class SharedLabels(Labels):
+    """A label store that refuses to replace what others gave after the change `seen`. Without one, it never does."""
+
     def __init__(self, db: sqlite3.Connection, seen: int | None = None) -> None:
-        """`seen` is the `latest` change when the person was shown the item. Without it, nothing conflicts."""
         super().__init__(db)
         self.seen = seen
 
     def latest(self) -> int:
+        """The id of the newest change."""
         return self.db.execute("SELECT coalesce(max(id), 0) FROM changes").fetchone()[0]
 
     def add(
@@ -47,6 +51,7 @@ class SharedLabels(Labels):
         suggested: Mapping[Label, Label] | None = None,
         withdraw: Iterable[Label] = (),
     ) -> Change:
+        """As `Labels.add`, but raises Conflict rather than replace an answer that the person has not seen."""
         with transaction(self.db):
             change = super().add(labels, who, origin, suggested, withdraw)
             query = f"{REPLACEMENTS} AND made.change = ? AND before.change > ?"
@@ -62,7 +67,7 @@ class SharedLabels(Labels):
         return [Replacement(change, by, PageId(*page)) for change, by, _, *page, _ in rows]
 
     def _append(self, change: int, place: Place, value: str | None, suggested: str | None = None) -> bool:
-        """Agreeing with someone is a label too, which must still stand if they take theirs back."""
+        """Store a value even if someone else gave the same: it must still stand if they take theirs back."""
         agreeing = self.db.execute(
             """INSERT INTO labels SELECT NULL, :change, kind, fileid, page, slot, value, :suggested, labels.id
             FROM labels JOIN changes ON changes.id = change

@@ -35,7 +35,7 @@ def withholding_pages(ws: Workspace) -> Iterator[WithholdingPage]:
 
 
 def unexplained(pages: list[WithholdingPage]) -> list[WithholdingPage]:
-    """Those that cite a code and have no box, or say that their document withholds something when it has none."""
+    """The pages that cite a code and have no box, or say that their document withholds something when it has none."""
     explained = {
         each.docid or each.page for each in pages if each.withholding.redactions or each.withholding.pages_withheld
     }
