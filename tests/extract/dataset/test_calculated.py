@@ -24,7 +24,7 @@ from unbinder.records.reading import Reading, Redaction
 from unbinder.workspace import Workspace
 from unbinder_training.demo.records import WITHHELD, Paper
 
-EXAMPLE = Settings.from_yaml(Path(__file__).parents[2] / "configs" / "dataset-child-present.yaml")
+EXAMPLE = Settings.from_yaml(Path(__file__).parents[3] / "configs" / "dataset-child-present.yaml")
 QUIET = "The entry team searched the house and the garden before noon. Nothing was taken from either."
 EDGES = (60, 240, 320, 420, 552)
 
