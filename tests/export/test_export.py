@@ -1,5 +1,6 @@
 import csv
 import json
+import zipfile
 
 import pyarrow.parquet as pq
 import pymupdf
@@ -86,3 +87,13 @@ def test_exported_hocr_reads_back_as_the_same_words(read_ws, tmp_path):
             for ws in (read_ws, again)
         )
     assert before == after
+
+
+def test_the_name_of_a_zips_member_cannot_lead_an_hocr_export_out_of_its_folder(tmp_path):
+    with zipfile.ZipFile(tmp_path / "release.zip", "w") as archive:
+        archive.writestr("part/../../../memo.pdf", typed("A memo about the ferry").tobytes())
+    with Workspace(tmp_path / "ws") as ws:
+        run(ws, tmp_path / "release.zip")
+        api.export(ws, "hocr", tmp_path / "exports" / "2024" / "hocr")
+    (written,) = tmp_path.rglob("*.hocr")
+    assert written.is_relative_to(tmp_path / "exports" / "2024" / "hocr")

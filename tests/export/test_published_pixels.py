@@ -13,7 +13,7 @@ from drawing import picture, saved, scanned, typed
 from in_process import run
 from PIL import Image
 
-from unbinder.export.printing.pictures import safe_picture
+from unbinder.export.painting.pictures import safe_picture
 from unbinder.export.searchable import append_page
 from unbinder.geometry import Box, Frame
 from unbinder.payload import from_json

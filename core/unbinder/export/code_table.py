@@ -11,26 +11,26 @@ Row = tuple[str, str | None, float | None, str]
 
 
 def codes_table(ws: Workspace) -> ExportTable:
-    """A document that was coded, and has no code, gets one row with the code left empty."""
+    """A row for each code of each document. One that was coded, and has no code, gets a row with it empty."""
 
     def rows() -> Iterator[Row]:
         coded = codings(ws)
         for docid in (document.docid for document in ws.documents()):
-            own: list[Row] = []
+            coded_rows: list[Row] = []
             if coding := coded.get(docid):
                 source = "person" if coding.settled is None else "settled"
-                own += ((docid, code, 1.0, source) for code in sorted(coding.codes))
-                own += ((docid, code, None, "disputed") for code in sorted(coding.disputed))
-                yield from own or [(docid, None, None, source)]
+                coded_rows += ((docid, code, 1.0, source) for code in sorted(coding.codes))
+                coded_rows += ((docid, code, None, "disputed") for code in sorted(coding.disputed))
+                yield from coded_rows or [(docid, None, None, source)]
             elif (suggestion := suggested_codes(ws, docid)).probabilities:
-                own += ((docid, code, suggestion.probabilities[code], "model") for code in suggestion.codes)
-                yield from own or [(docid, None, None, "model")]
+                coded_rows += ((docid, code, suggestion.probabilities[code], "model") for code in suggestion.codes)
+                yield from coded_rows or [(docid, None, None, "model")]
 
     return ExportTable("codes", {"docid": str, "code": str, "probability": float, "source": str}, rows())
 
 
 def document_codes(ws: Workspace, docid: str) -> tuple[str, ...] | None:
-    """Empty when no code applies. None when the document is uncoded, or every code that it was given is in dispute."""
+    """A document's codes: empty when none applies, and None when it is uncoded or all of them are disputed."""
     if coding := document_coding(ws, docid):
         return tuple(sorted(coding.codes)) if coding.codes or not coding.disputed else None
     suggestion = suggested_codes(ws, docid)
@@ -38,7 +38,7 @@ def document_codes(ws: Workspace, docid: str) -> tuple[str, ...] | None:
 
 
 def unknown_codes(ws: Workspace) -> Callable[[str], tuple[str, ...]]:
-    """Gives the codes that a coded document neither has nor lacks: disputed, added since, or not learned."""
+    """A function from a docid to the codes that it neither has nor lacks: disputed, added since, or unlearned."""
     names = code_names(ws)
 
     def of(docid: str) -> tuple[str, ...]:

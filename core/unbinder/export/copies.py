@@ -1,8 +1,13 @@
 """The groups of copies, with what each copy withholds and another shows, and the `disclosures` table of that."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.export.table import (
+    BOX_COLUMNS,
+    DOCUMENT_PLACE_COLUMNS,
+    ExportTable,
+)
 from unbinder.geometry import enclose
 from unbinder.pipeline.stages import READ
 from unbinder.predict.duplicates.comparison import overlay
@@ -18,7 +23,7 @@ Pages = Sequence[tuple[PageId, Reading]]
 
 
 def copy_groups(ws: Workspace, differing: bool = False, offset: int = 0, limit: int | None = None) -> list[CopyGroup]:
-    """In the collection's order. `differing` keeps to the groups whose copies withhold different things."""
+    """The groups of copies, in order. `differing` keeps to those whose copies withhold different things."""
     return [_describe(ws, group) for group in _groups(ws, differing)[offset:][:limit]]
 
 
@@ -28,18 +33,18 @@ def count_copy_groups(ws: Workspace, differing: bool = False) -> int:
 
 def disclosures_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[tuple[object, ...]]:
-        for group in (_describe(ws, each) for each in _groups(ws, differing=True)):
-            for each in (each for copy in group.copies for each in copy.withholds):
+        for firsts in _groups(ws, differing=True):
+            for each in chain.from_iterable(copy.withholds for copy in _describe(ws, firsts).copies):
                 withheld = (*_place(ws, each.page), *each.box, each.code)
                 yield (*withheld, each.text, *_place(ws, each.shown_on), *each.shown_box)
 
-    place = {"docid": str, "file": str, "page": int, "stamp": str, **BOX_COLUMNS}
+    place = {**DOCUMENT_PLACE_COLUMNS, "stamp": str, **BOX_COLUMNS}
     shown_at = {f"shown_{name}": kind for name, kind in place.items()}
     return ExportTable("disclosures", {**place, "code": str, "text": str, **shown_at}, rows())
 
 
 def _place(ws: Workspace, page: PageId) -> tuple[str, str, int, str]:
-    return ws.pages.docid(page), ws.files.get(page.fileid).name, page.number, page_stamps(ws, page).text
+    return ws.pages.docid(page), ws.files.name(page.fileid), page.number, page_stamps(ws, page).text
 
 
 def _groups(ws: Workspace, differing: bool) -> list[tuple[PageId, ...]]:
@@ -50,33 +55,44 @@ def _groups(ws: Workspace, differing: bool) -> list[tuple[PageId, ...]]:
 
 def _describe(ws: Workspace, firsts: Sequence[PageId]) -> CopyGroup:
     documents = list(filter(None, (ws.pages.document(first.docid) for first in firsts)))
-    pages = [
-        [(page, reading) for page in pages_with_content(ws, each.pages[0]) if (reading := ws.results.get(READ, page))]
-        for each in documents
-    ]
-    copies = (
-        Copy(
-            document,
-            ws.files.get(document.pages[0].fileid).name,
-            sum(len(reading.redactions) for _, reading in own),
-            tuple(_disclosures(own, [other for other in pages if other is not own and len(other) == len(own)])),
+    readings = [_readings(ws, document.pages[0]) for document in documents]
+    copies = []
+    for document, pages in zip(documents, readings, strict=True):
+        others = [other for other in readings if other is not pages and len(other) == len(pages)]
+        copies.append(
+            Copy(
+                document=document,
+                file=ws.files.name(document.pages[0].fileid),
+                redactions=sum(len(reading.redactions) for _, reading in pages),
+                withholds=tuple(_disclosures(pages, others)),
+            )
         )
-        for document, own in zip(documents, pages, strict=True)
-    )
     return CopyGroup(tuple(copies))
 
 
-def _disclosures(own: Pages, others: Sequence[Pages]) -> Iterator[Disclosure]:
-    """For each redaction, the copy that shows most of what it covers."""
-    for at, (page, reading) in enumerate(own):
+def _readings(ws: Workspace, first: PageId) -> Pages:
+    return [(page, reading) for page in pages_with_content(ws, first) if (reading := ws.results.get(READ, page))]
+
+
+def _disclosures(pages: Pages, others: Sequence[Pages]) -> Iterator[Disclosure]:
+    """For each redaction, the words of the copy that shows most of what it covers."""
+    for at, (page, reading) in enumerate(pages):
+        if not reading.redactions:
+            continue
         best: dict[int, Disclosure] = {}
-        for twin, showing in (other[at] for other in others if reading.redactions):
-            laid = overlay(showing, reading)
-            for index, words in laid.withheld.items() if laid else ():
-                text, redaction = " ".join(word.text for word in words), reading.redactions[index]
+        for other_page, other_reading in (other[at] for other in others):
+            if not (compared := overlay(other_reading, reading)):
+                continue
+            for index, words in compared.withheld.items():
+                text = " ".join(word.text for word in words)
                 if index not in best or len(text) > len(best[index].text):
-                    there = shown(showing.frame, enclose(word.box for word in words))
+                    redaction = reading.redactions[index]
                     best[index] = Disclosure(
-                        page, shown(reading.frame, redaction.box), redaction.code, text, twin, there
+                        page=page,
+                        box=shown(reading.frame, redaction.box),
+                        code=redaction.code,
+                        text=text,
+                        shown_on=other_page,
+                        shown_box=shown(other_reading.frame, enclose(word.box for word in words)),
                     )
         yield from (best[index] for index in sorted(best))

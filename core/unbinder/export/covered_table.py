@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.export.table import (
+    BOX_COLUMNS,
+    PLACE_COLUMNS,
+    ExportTable,
+)
 from unbinder.geometry import enclose
 from unbinder.pipeline import stages
 from unbinder.records.page_view import shown
@@ -18,11 +22,11 @@ def covered_table(ws: Workspace) -> ExportTable:
                     for run in _runs(reading.covered):
                         yield (file.name, page.number, run.cause, *shown(reading.frame, run.box))
 
-    return ExportTable("covered", {"file": str, "page": int, "cause": str, **BOX_COLUMNS}, rows())
+    return ExportTable("covered", {**PLACE_COLUMNS, "cause": str, **BOX_COLUMNS}, rows())
 
 
 def _runs(places: Iterable[CoveredText]) -> list[CoveredText]:
-    """Joins neighbours in a line, since the width of each word would help to guess a name."""
+    """The places with neighbours in a line joined, since the width of each word would help to guess a name."""
     runs: list[CoveredText] = []
     for place in places:
         box = place.box

@@ -16,6 +16,7 @@ LONGEST_SIDE = 1600
 MARGIN = 0.07
 """What a crop shows above and below its box, as a share of the page's height. It has the whole width, for a label."""
 OUTLINE = (20, 40, 220)
+OUTLINE_GAP, OUTLINE_WIDTH = 4, 2
 QUALITY = 70
 
 
@@ -29,8 +30,8 @@ def page_crop(ws: Workspace, page: PageId, outlined: Sequence[Box], around: Box 
     frame = parsed.reading.frame
     pixels = cv2.cvtColor(set_upright(image, frame).pixels, cv2.COLOR_RGB2BGR)
     for box in outlined:
-        x0, y0, x1, y1 = map(round, frame.to_upright(box).scaled(image.scale).padded(4))
-        cv2.rectangle(pixels, (x0, y0), (x1, y1), OUTLINE, 2)
+        x0, y0, x1, y1 = map(round, frame.to_upright(box).scaled(image.scale).padded(OUTLINE_GAP))
+        cv2.rectangle(pixels, (x0, y0), (x1, y1), OUTLINE, OUTLINE_WIDTH)
     if around:
         margins = (frame.upright.width, MARGIN * frame.upright.height)
         part = pixels[window(frame.to_upright(around).padded(*margins).scaled(image.scale))]

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 
-from unbinder.export.page_tables import PLACE
-from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.export.table import (
+    BOX_COLUMNS,
+    PLACE_COLUMNS,
+    ExportTable,
+)
 from unbinder.pipeline.stored import stored_fields
 from unbinder.records.documents import PageId
 from unbinder.records.layout import Declined
@@ -15,15 +17,15 @@ from unbinder.workspace import Workspace
 
 def declined_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[tuple[object, ...]]:
-        name_of = cache(lambda fileid: ws.files.get(fileid).name)
         for document in ws.documents():
             labels = defaultdict[PageId, list[Declined]](list)
             for page_id, label in stored_fields(ws, document).declined:
                 labels[page_id].append(label)
             for page in filter(None, map(ws.parsed, document.pages)):
+                place = (ws.files.name(page.id.fileid), page.id.number)
                 for each in (*page.layout.declined, *labels[page.id]):
-                    place, box = (name_of(page.id.fileid), page.id.number), shown(page.reading.frame, each.box)
+                    box = shown(page.reading.frame, each.box)
                     yield (*place, each.kind, each.text, *box, each.probability, each.reason)
 
     columns = {"kind": str, "text": str, **BOX_COLUMNS, "probability": float, "reason": str}
-    return ExportTable("declined", PLACE | columns, rows())
+    return ExportTable("declined", PLACE_COLUMNS | columns, rows())

@@ -92,12 +92,15 @@ Locate = Callable[[PageId, Box | None], Place]
 
 
 def document_json(ws: Workspace, document: Document) -> bytes:
-    names = {fileid: ws.files.get(fileid).name for fileid in {page.fileid for page in document.pages}}
+    """A document as `PublishedDocument` describes it."""
+    names = {fileid: ws.files.name(fileid) for fileid in {page.fileid for page in document.pages}}
 
     def place(page: PageId, box: Box | None) -> Place:
         return Place(file=names[page.fileid], page=page.number, box=box)
 
-    facts, ((_, row),) = document_facts(ws, document), stored_rows(ws, [document])
+    facts = document_facts(ws, document)
+    ((_, row),) = stored_rows(ws, [document])
+    codes = document_codes(ws, document.docid)
     tables = {id(section): content for section, content in facts.tables if section.kind == "table"}
     published = PublishedDocument(
         docid=document.docid,
@@ -113,7 +116,7 @@ def document_json(ws: Workspace, document: Document) -> bytes:
             name: CalculatedField(value=verdict.value, evidence=_reasons(verdict.evidence, place))
             for name, verdict in row.calculated.items()
         },
-        codes=None if (codes := document_codes(ws, document.docid)) is None else list(codes),
+        codes=None if codes is None else list(codes),
         unknown_codes=list(unknown_codes(ws)(document.docid)),
         pages=list(map(view_page, facts.pages)),
     )

@@ -20,19 +20,19 @@ PLACES = {
     "messages": ("file", "page", "x0", "y0"),
 }
 """The tables whose exports can be edited, and the columns that say which row is which."""
-EDITED = {
+EDITABLE = {
     "fields": ("value", "state"),
     "cells": ("text", "state"),
     "records": ("value", "state"),
 }
-"""In the other tables, any column may be."""
+"""The columns that can be edited. In the other tables, any can."""
 
 _DATE = re.compile(r"(\d{1,4})[/.-](\d\d?)[/.-](\d{1,4})")
 _NUMBER = re.compile(r"(-?)[$€£¥]? ?(?=[.,]?\d)([\d.,]{0,30}?)(?:[.,](\d\d?|\d{4,}))? ?[$€£¥]?")
 
 
-def gist(text: str) -> str:
-    """What is left of a cell once a spreadsheet has saved it in its own way."""
+def normalised_cell(text: str) -> str:
+    """A cell's text without what a spreadsheet may change in saving it: spacing, and the form of dates and numbers."""
     text = " ".join(text.split())
     if date := _DATE.fullmatch(text):
         return str(sorted(int(part) % 100 for part in date.groups()))
@@ -43,9 +43,11 @@ def gist(text: str) -> str:
 
 
 def cell_digests(table: str, row: Mapping[str, object], headers: Sequence[str]) -> Iterator[int]:
-    place = "\0".join(gist(str(row[name])) for name in PLACES[table])
+    """For each of these columns, a digest of the row's place, the column and its cell."""
+    place = "\0".join(normalised_cell(str(row[name])) for name in PLACES[table])
     for header in headers:
-        cell = f"{place}\0{header.casefold()}\0{gist('' if row[header] is None else str(row[header]))}"
+        text = "" if row[header] is None else str(row[header])
+        cell = f"{place}\0{header.casefold()}\0{normalised_cell(text)}"
         yield int.from_bytes(blake2b(cell.encode(errors="replace"), digest_size=8).digest())
 
 
@@ -54,11 +56,11 @@ def exported_cells(ws: Workspace, table: str) -> np.ndarray:
     return np.frombuffer(ws.results.get(_stored(table), COLLECTION) or b"", np.uint64)
 
 
-def remembered(ws: Workspace, table: ExportTable) -> ExportTable:
+def recording_cells(ws: Workspace, table: ExportTable) -> ExportTable:
     """The same table, which notes its cells as its rows are read."""
     if table.name not in PLACES:
         return table
-    headers = EDITED.get(table.name) or list(table.columns)
+    headers = EDITABLE.get(table.name) or list(table.columns)
 
     def rows() -> Iterator[Sequence[object]]:
         digests = array("Q")

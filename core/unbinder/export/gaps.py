@@ -27,6 +27,7 @@ class Gap:
 
 
 def find_gaps(ws: Workspace) -> Iterator[Gap]:
+    """The gaps in the stamps, then those in each document's printed page numbers."""
     yield from _stamp_gaps(ws)
     for document in ws.documents():
         yield from _short_document(ws, document)
@@ -38,9 +39,12 @@ def gaps_table(ws: Workspace) -> ExportTable:
 
 
 def _stamp_gaps(ws: Workspace) -> Iterator[Gap]:
-    """Over the whole collection, since a production may be shuffled or come as a file for each document."""
+    """The numbers that page counters skip.
+
+    They are sought over the whole collection, since a production may be shuffled or come as a file for each document.
+    """
     pages = list(ws.page_ids())
-    runs: dict[str, dict[int, int]] = {}
+    runs: dict[str, dict[int, int]] = {}  # by series and number, where in `pages` the stamp is
     counting = set()
     for at, page in enumerate(pages):
         for stamp in (each for each in page_stamps(ws, page).stamps if each.role in ("page", "other")):
@@ -52,6 +56,8 @@ def _stamp_gaps(ws: Workspace) -> Iterator[Gap]:
         run = runs[series]
         stamped = set(run.values())
         for before, after in pairwise(sorted(run)):
+            if after == before + 1:
+                continue
             # A page beside the gap whose stamp was not read, or was misread, may well be one of those missing.
             beside = {
                 *_unstamped(run[before], 1, stamped, len(pages)),
@@ -64,6 +70,7 @@ def _stamp_gaps(ws: Workspace) -> Iterator[Gap]:
 
 
 def _unstamped(start: int, step: int, stamped: set[int], pages: int) -> Iterator[int]:
+    """The places next to `start`, in the direction of `step`, up to the next page with a stamp of the series."""
     for at in range(start + step, start + step * WIDEST_GAP, step):
         if at in stamped or not 0 <= at < pages:
             return
@@ -71,7 +78,7 @@ def _unstamped(start: int, step: int, stamped: set[int], pages: int) -> Iterator
 
 
 def _short_document(ws: Workspace, document: Document) -> Iterator[Gap]:
-    """Where the pages disagree on the total, as after a misreading, the commonest is believed."""
+    """The gap in a document that has fewer pages than it announces. Of several totals, the commonest counts."""
     announcing: dict[int, list[tuple[PageId, int]]] = {}
     for page in document.pages:
         if (cues := stored_cues(ws, [page])[0]).total:
@@ -84,4 +91,4 @@ def _short_document(ws: Workspace, document: Document) -> Iterator[Gap]:
 
 
 def _gap(ws: Workspace, kind: Literal["stamp", "page_number"], page: PageId, missing: int, description: str) -> Gap:
-    return Gap(kind, ws.pages.docid(page), ws.files.get(page.fileid).name, page.number, missing, description)
+    return Gap(kind, ws.pages.docid(page), ws.files.name(page.fileid), page.number, missing, description)

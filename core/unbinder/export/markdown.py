@@ -51,7 +51,7 @@ def _words_with_checkboxes(reading: Reading) -> list[str]:
 
 
 def _same_row(left: Region, right: Region) -> bool:
-    """A form's label and its value."""
+    """Whether two regions stand side by side, as a form's label and its value do."""
     plain = left.kind == right.kind == "text" and len(left.lines) == 1
     return plain and left.box.y0 < right.lines[0].box.cy < left.box.y1
 
@@ -72,7 +72,7 @@ def _region(region: Region, words: list[str]) -> str:
 
 
 def _list(lines: Iterable[str]) -> str:
-    """Numbers stay as text: Markdown would renumber them, and an item is cited by the number that was printed."""
+    """A list as bullets. Numbers stay as text: Markdown would renumber them, and items are cited by number."""
     written: list[str] = []
     for line in lines:
         if opens_item(line.split()) or not written:
@@ -83,7 +83,7 @@ def _list(lines: Iterable[str]) -> str:
 
 
 def _table(table: Table, words: list[str]) -> str:
-    """A spanning cell's text stands in its first position."""
+    """A pipe table. A spanning cell's text stands in its first position."""
     width = max(cell.col + cell.col_span for cell in table.cells)
     rows = [[""] * width for _ in range(max(cell.row + cell.row_span for cell in table.cells))]
     for cell in table.cells:

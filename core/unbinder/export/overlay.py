@@ -35,10 +35,10 @@ FONT_SCALE = 0.45
 
 
 def draw_overlay(image: PageImage | None, page: ParsedPage) -> Pixels:
-    """RGB pixels. `image` is the upright page; with none, the words are drawn as grey bars."""
-    sheet = page.reading.frame.upright
-    scale = LONGEST_SIDE / max(sheet.width, sheet.height, 1)
-    size = (max(1, round(sheet.width * scale)), max(1, round(sheet.height * scale)))
+    """The overlay as RGB pixels. `image` is the upright page; with none, the words are drawn as grey bars."""
+    upright = page.reading.frame.upright
+    scale = LONGEST_SIDE / max(upright.width, upright.height, 1)
+    size = (max(1, round(upright.width * scale)), max(1, round(upright.height * scale)))
     if image:
         canvas = cv2.resize(image.pixels, size, interpolation=cv2.INTER_AREA)
         if canvas.ndim == 2:

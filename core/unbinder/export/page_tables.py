@@ -3,7 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from unbinder.export.table import BOX_COLUMNS, ExportTable
+from unbinder.export.table import (
+    BOX_COLUMNS,
+    PLACE_COLUMNS,
+    ExportTable,
+    columns_of,
+)
 from unbinder.extract.corrections import corrected_cells
 from unbinder.extract.tables import table_part
 from unbinder.geometry import enclose
@@ -17,10 +22,8 @@ from unbinder.records.page_view import shown
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
 
-PLACE = {"file": str, "page": int}
 
-
-def parsed_pages(ws: Workspace) -> Iterator[tuple[str, ParsedPage]]:
+def _parsed_pages(ws: Workspace) -> Iterator[tuple[str, ParsedPage]]:
     for file in ws.files.with_pages():
         for page in filter(None, map(ws.parsed, file.page_ids)):
             yield file.name, as_printed(ws, page)
@@ -38,7 +41,7 @@ def _tagged_words(page: ParsedPage, tags: Tags) -> dict[int, tuple[int, str]]:
 
 def words_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[tuple[object, ...]]:
-        for name, page in parsed_pages(ws):
+        for name, page in _parsed_pages(ws):
             tagged = _tagged_words(page, _tags(ws, page))
             for number, region in enumerate(page.layout.regions, 1):
                 for index in region.words:
@@ -48,12 +51,12 @@ def words_table(ws: Workspace) -> ExportTable:
                     yield (name, page.id.number, word.text, *box, confidence, *owners, word.mark, word.handwritten)
 
     columns = {"confidence": float, "region": int, "label": str, "layout_region": int, "mark": str, "handwritten": bool}
-    return ExportTable("words", {**PLACE, "text": str, **BOX_COLUMNS, **columns}, rows())
+    return ExportTable("words", {**PLACE_COLUMNS, "text": str, **BOX_COLUMNS, **columns}, rows())
 
 
 def regions_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[tuple[object, ...]]:
-        for name, page in parsed_pages(ws):
+        for name, page in _parsed_pages(ws):
             tags, frame = _tags(ws, page), page.reading.frame
             tagged = _tagged_words(page, tags)
             for number, region in enumerate(page.layout.regions, 1):
@@ -68,27 +71,33 @@ def regions_table(ws: Workspace) -> ExportTable:
                 yield (name, page.id.number, number, "text", tag.label, *box, text, source, round(tag.confidence, 3))
 
     columns = {"region": int, "kind": str, "label": str, **BOX_COLUMNS, "text": str, "source": str, "confidence": float}
-    return ExportTable("regions", PLACE | columns, rows())
+    return ExportTable("regions", PLACE_COLUMNS | columns, rows())
 
 
 def cells_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[tuple[object, ...]]:
         before = None
-        for name, page in parsed_pages(ws):
-            follows = before and before.id == page.id._replace(number=page.id.number - 1) and continues(before, page)
-            for number, table in enumerate(
-                corrected_cells(page, ws.labels.of_kind(ValueLabel, *page.id)).layout.tables, 1
-            ):
-                continued = bool(follows) and number == 1
+        for name, page in _parsed_pages(ws):
+            runs_on = before is not None and _table_runs_on(before, page)
+            tables = corrected_cells(page, ws.labels.of_kind(ValueLabel, *page.id)).layout.tables
+            for number, table in enumerate(tables, 1):
                 roles = table_roles(table, ws.settings.layex)
-                for c in table_part(page, table, ws.settings).table.cells:
-                    grid = (number, c.row, c.col, c.row_span, c.col_span)
-                    box = shown(page.reading.frame, c.box)
-                    yield (name, page.id.number, *grid, c.text, c.state, roles[c.row], *box, continued, c.corrected)
+                for cell in table_part(page, table, ws.settings).table.cells:
+                    grid = (number, cell.row, cell.col, cell.row_span, cell.col_span)
+                    content = (cell.text, cell.state, roles[cell.row])
+                    box = shown(page.reading.frame, cell.box)
+                    yield (name, page.id.number, *grid, *content, *box, runs_on and number == 1, cell.corrected)
             before = page
 
-    grid = dict.fromkeys(("table", "row", "col", "row_span", "col_span"), int)
-    content = dict.fromkeys(("text", "state", "role"), str)
-    return ExportTable(
-        "cells", {**PLACE, **grid, **content, **BOX_COLUMNS, "continues": bool, "corrected": bool}, rows()
-    )
+    columns = {
+        **PLACE_COLUMNS,
+        **columns_of(int, "table", "row", "col", "row_span", "col_span"),
+        **columns_of(str, "text", "state", "role"),
+        **BOX_COLUMNS,
+        **columns_of(bool, "continues", "corrected"),
+    }
+    return ExportTable("cells", columns, rows())
+
+
+def _table_runs_on(before: ParsedPage, page: ParsedPage) -> bool:
+    return before.id == (page.id.fileid, page.id.number - 1) and bool(continues(before, page))

@@ -5,22 +5,22 @@ from contextlib import closing
 
 import pymupdf
 
-from unbinder.export.printing.canvas import append_notice
+from unbinder.export.painting.canvas import append_notice
 from unbinder.export.searchable import append_page
 from unbinder.reading.source import Source, open_source
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 
 
-class Printer:
-    """Keeps the last original open, since opening a giant one for each of its documents would outweigh the work."""
+class PdfWriter:
+    """Makes searchable PDFs. It keeps the last original open, since a giant one may hold thousands of documents."""
 
     def __init__(self, ws: Workspace) -> None:
         self.ws = ws
         self._open: dict[str, Source] = {}
 
     def pdf(self, pages: Iterable[PageId]) -> bytes:
-        """One page out for each page in. One that could not be read is never copied unchecked: it becomes a notice."""
+        """A PDF of these pages. One that could not be read is never copied unchecked: it becomes a notice."""
         with pymupdf.open() as pdf:
             for page in pages:
                 source = self._source(page.fileid)
@@ -28,7 +28,8 @@ class Printer:
                     append_page(pdf, source, parsed)
                 else:
                     append_notice(pdf, page.number)
-            return pdf.tobytes(garbage=3, deflate=True, no_new_id=True)
+            # A higher level compares every pair of objects, which takes hours for a very long document.
+            return pdf.tobytes(garbage=2, deflate=True, no_new_id=True)
 
     def close(self) -> None:
         while self._open:
@@ -42,5 +43,5 @@ class Printer:
 
 
 def pages_pdf(ws: Workspace, pages: Iterable[PageId]) -> bytes:
-    with closing(Printer(ws)) as printer:
-        return printer.pdf(pages)
+    with closing(PdfWriter(ws)) as writer:
+        return writer.pdf(pages)

@@ -10,16 +10,17 @@ from unbinder.workspace.outputs import record_output, refuse_to_replace_original
 from unbinder.workspace.search import all_hits
 
 COLUMNS = ("file", "page", "stamp", "docid", "page_type", "snippet", "query")
+LONGEST_HEADER = 1000
 
 
 def write_hits(ws: Workspace, path: Path, query: str, regex: bool, page_type: str | None) -> int:
-    """Returns how many rows it wrote."""
+    """Write a row for each page that matches. Returns how many there are."""
     if path.suffix.lower() != ".csv":
         raise UnbinderError(f"{path}: search results are a CSV file, so give a name that ends in .csv")
     refuse_to_replace_original(ws, path)
     if path.is_file():
         with path.open("rb") as file:
-            if file.readline(1000).strip() != ",".join(COLUMNS).encode():
+            if file.readline(LONGEST_HEADER).strip() != ",".join(COLUMNS).encode():
                 raise UnbinderError(f"{path} is not from an earlier search and would be lost; give another --to")
     quoted = set()
 

@@ -2,9 +2,9 @@
 
 import pymupdf
 
-from unbinder.export.printing.canvas import Canvas, append_notice, points_per_unit
-from unbinder.export.printing.pictures import compress, is_fine, safe_picture
-from unbinder.export.printing.words import BLACK, place_word, printed
+from unbinder.export.painting.canvas import Canvas, append_notice, points_per_unit
+from unbinder.export.painting.pictures import compress, is_fine, safe_picture
+from unbinder.export.painting.words import BLACK, place_word, printed
 from unbinder.geometry import Box
 from unbinder.reading.pdf import PdfSource
 from unbinder.reading.render import corners
@@ -29,7 +29,7 @@ def append_page(pdf: pymupdf.Document, source: Source, page: ParsedPage, dpi: in
     shown = (word for index in order if (word := reading.words[index]).mark not in ("comment", "form_data"))
     words = [place_word(word, frame) for word in shown]
     wanted = max(frame.upright) * scale * dpi / 72
-    if image := safe_picture(source, page.id.number, reading, max(wanted, _own_side(source, page))):
+    if image := safe_picture(source, page.id.number, reading, max(wanted, _scanned_side(source, page))):
         picture = compress(image.pixels, fine=is_fine(image), shrink=wanted / max(image.pixels.shape[:2]))
         canvas.picture(Box(0, 0, frame.width, frame.height), picture)
     else:
@@ -40,7 +40,7 @@ def append_page(pdf: pymupdf.Document, source: Source, page: ParsedPage, dpi: in
     canvas.finish()
 
 
-def _own_side(source: Source, page: ParsedPage) -> float:
+def _scanned_side(source: Source, page: ParsedPage) -> float:
     """The page's long side in the pixels it was scanned with."""
     side = max(page.reading.frame.upright)
     if not isinstance(source, PdfSource):

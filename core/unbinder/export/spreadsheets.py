@@ -8,6 +8,7 @@ from unbinder.errors import DiskFull, UnbinderError
 from unbinder.workspace import Workspace
 
 FOLDER = "spreadsheets"
+LONGEST_NAME = 60
 
 
 def remove_withdrawn_spreadsheets(ws: Workspace, folder: Path) -> None:
@@ -18,13 +19,14 @@ def remove_withdrawn_spreadsheets(ws: Workspace, folder: Path) -> None:
 
 
 def write_spreadsheets(ws: Workspace, folder: Path) -> str:
-    """A folder for each, as `unbinder tables` writes it. Says what was written, or nothing if there are none."""
+    """Write a folder for each, as `unbinder tables` does. Says what was written, or nothing if there are none."""
     from unbinder.layex.output import write_tables
     from unbinder.layex.sources import sheet_sources
 
-    files, faults = {file.fileid: file for file in ws.files.with_status("table")}, []
+    files = {file.fileid: file for file in ws.files.with_status("table")}
+    faults = []
     for fileid, file in files.items():
-        name = re.sub(r"[^\w-]+", "_", file.name)[-60:].lstrip("-")
+        name = re.sub(r"[^\w-]+", "_", file.name)[-LONGEST_NAME:].lstrip("-")
         try:
             if not (path := ws.files.locate(file)):
                 raise UnbinderError("it has moved or changed; give `unbinder run` its new place")

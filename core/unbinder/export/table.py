@@ -12,11 +12,24 @@ from unbinder.writing import whole_or_absent
 ROWS_CONVERTED_TOGETHER = 1000
 ROW_GROUP_BYTES = 8_000_000
 """Rows range from a word to a page of text, so their number does not bound memory."""
-BOX_COLUMNS: Mapping[str, type] = dict.fromkeys(("x0", "y0", "x1", "y1"), float)
+
+Columns = dict[str, type]
+
+
+def columns_of(kind: type, *names: str) -> Columns:
+    return dict.fromkeys(names, kind)
+
+
+PLACE_COLUMNS: Columns = {"file": str, "page": int}
+DOCUMENT_PLACE_COLUMNS: Columns = {"docid": str, **PLACE_COLUMNS}
+BOX_COLUMNS = columns_of(float, "x0", "y0", "x1", "y1")
+NO_BOX = (None,) * len(BOX_COLUMNS)
 
 
 @dataclass(frozen=True, slots=True)
 class ExportTable:
+    """A table whose rows are made as they are read, and so can be read only once."""
+
     name: str
     columns: Mapping[str, type]
     """Each is str, int, float or bool. A value may be None."""

@@ -4,7 +4,7 @@ from typing import Annotated, Final, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from unbinder.export.printing.words import BLACK, Colour, PlacedWord
+from unbinder.export.painting.words import BLACK, Colour, PlacedWord
 from unbinder.geometry import Box
 from unbinder.records.layout import RegionKind, ValueState
 from unbinder.records.reading import PageStatus
@@ -86,6 +86,7 @@ class PageMatrix(Record):
 
 
 def is_in_range(matrix: PageMatrix) -> bool:
+    """Whether a page's amount of text, its coordinates and its colours are all within an archive's limits."""
     letters = sum(len(word.text) for element in matrix.elements for word in element.payload.words)
     return letters <= MAX_PAGE_LETTERS and all(map(_is_in_range, matrix.elements))
 
@@ -106,5 +107,5 @@ def page_member(page: int) -> str:
 
 
 def picture_member(page: int, element: Element) -> str:
-    """Names are made from numbers alone. An archive never gets to say where anything is read or written."""
+    """The name of an element's picture. It is made from numbers alone, so an archive never gives a path."""
     return f"pictures/{page:06}-{element.id}.{element.payload.picture}"

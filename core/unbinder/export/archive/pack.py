@@ -33,6 +33,8 @@ INK_BELOW = 176
 
 @dataclass(frozen=True, slots=True)
 class Packed:
+    """What `pack_pages` stored, and how faithfully."""
+
     pages: int
     failed: dict[int, str]
     """The reason for each page that is stored as a notice."""

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import pymupdf
 
 from unbinder.export.archive.matrix import PageMatrix
-from unbinder.export.printing.canvas import Canvas, append_notice, points_per_unit
+from unbinder.export.painting.canvas import Canvas, append_notice, points_per_unit
 
 
 def paint_page(pdf: pymupdf.Document, matrix: PageMatrix, pictures: Mapping[int, bytes]) -> None:
-    """Shapes and pictures go down in z-order. Words lie over them all, in reading order, as they will be copied."""
+    """Add the page to a PDF: shapes and pictures in z-order, and over them the words in reading order."""
     if matrix.status == "failed":
         append_notice(pdf, matrix.page)
         return

@@ -10,8 +10,8 @@ import pymupdf
 from unbinder.export.archive.matrix import Element, PageMatrix, Payload, PictureFormat, Shape, StoredCell
 from unbinder.export.archive.paint import paint_page
 from unbinder.export.archive.typeset import set_words
-from unbinder.export.printing.pictures import MAX_SIDE, compress, is_fine, safe_picture
-from unbinder.export.printing.words import BLACK, Colour, PlacedWord, place_word, printed
+from unbinder.export.painting.pictures import MAX_SIDE, compress, is_fine, safe_picture
+from unbinder.export.painting.words import BLACK, Colour, PlacedWord, place_word, printed
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.reading.pdf import PdfSource
 from unbinder.reading.pixels import window
@@ -29,6 +29,8 @@ VISIBLE_CHANGE = 24
 OVERHANG = 0.18
 """How far accents and italics reach out of a word's box, in font sizes."""
 MAX_RESIDUAL_PIECES = 40
+JOINED_WITHIN = 100
+"""Marks nearer than the page's long side divided by this go into one residual picture."""
 HAIRLINE = 0.4
 
 
@@ -42,15 +44,15 @@ class SeparatedPage:
 
 
 def separate_page(source: Source, page: ParsedPage) -> SeparatedPage:
-    """Whatever words, shapes and figures do not account for is kept as residual pictures, so no ink is lost."""
+    """A page's elements and pictures. Ink that no word, shape or figure accounts for becomes residual pictures."""
     reading, frame = page.reading, page.reading.frame
     if reading.status == "failed":
         return SeparatedPage(PageMatrix(page=page.id.number, status="failed", reason=reading.reason), {})
-    words, original, ground = _words_and_ground(source, page)
-    rows = _Rows(frame, ground)
-    rows.add_shapes(reading)
+    words, original, background = _words_and_background(source, page)
+    gathered = _Elements(frame, background)
+    gathered.add_shapes(reading)
     for order, region in enumerate(page.layout.regions):
-        rows.add_region(region, order, [piece for index in region.words for piece in words[index]])
+        gathered.add_region(region, order, [piece for index in region.words for piece in words[index]])
     blank = PageMatrix(
         page=page.id.number,
         status=reading.status,
@@ -60,11 +62,11 @@ def separate_page(source: Source, page: ParsedPage) -> SeparatedPage:
         turn=frame.turn,
         skew=frame.skew,
     )
-    rows.add_residual(blank)
-    return SeparatedPage(blank.model_copy(update={"elements": tuple(rows.elements)}), rows.pictures, original)
+    gathered.add_residual(blank)
+    return SeparatedPage(blank.model_copy(update={"elements": tuple(gathered.elements)}), gathered.pictures, original)
 
 
-def _words_and_ground(
+def _words_and_background(
     source: Source, page: ParsedPage
 ) -> tuple[list[tuple[PlacedWord, ...]], PageImage | None, PageImage | None]:
     """The placed words, the page's picture, and that picture without the words that will be set in type.
@@ -90,11 +92,11 @@ def _words_and_ground(
     return words, original, PageImage(cv2.copyTo(bare.pixels, typed, original.pixels.copy()), original.scale)
 
 
-class _Rows:
+class _Elements:
     """The elements of one page as they are gathered."""
 
-    def __init__(self, frame: Frame, ground: PageImage | None) -> None:
-        self._frame, self._ground = frame, ground
+    def __init__(self, frame: Frame, background: PageImage | None) -> None:
+        self._frame, self._background = frame, background
         self.elements: list[Element] = []
         self.pictures: dict[int, bytes] = {}
 
@@ -123,23 +125,23 @@ class _Rows:
             for cell in (region.table.cells if region.table else ())
         )
         payload = Payload(words=tuple(words), cells=cells, code=region.text if region.kind == "checkbox" else "")
-        if region.kind in FIGURE_KINDS and self._ground and (pixels := self._on_page(box, self._ground)).area:
-            self._add_picture(region.kind, pixels, self._ground, FIGURES, payload, order)
+        if region.kind in FIGURE_KINDS and self._background and (pixels := self._on_page(box, self._background)).area:
+            self._add_picture(region.kind, pixels, self._background, FIGURES, payload, order)
         elif region.kind != "redaction" or words:
             self._add(region.kind, box, TEXT, payload, order)
 
     def add_residual(self, blank: PageMatrix) -> None:
-        if not self._ground:
+        if not self._background:
             return
-        scale, pixels = self._ground.scale, self._ground.pixels.copy()
+        scale, pixels = self._background.scale, self._background.pixels.copy()
         shapes = tuple(element for element in self.elements if element.z < RESIDUAL)
         drawn = picture_of(blank.model_copy(update={"elements": shapes}), {}, pixels.shape)
-        left = _differences(pixels, drawn)
+        unexplained = _differences(pixels, drawn)
         for figure in (element for element in self.elements if element.z == FIGURES):
             # A margin stays, or a viewer would show a seam of paper around the figure.
             inner = window(figure.box.scaled(scale).padded(-2))
-            left[window(figure.box.scaled(scale))], pixels[inner] = 0, 255
-        for piece in _pieces(left, reach=max(left.shape) // 100):
+            unexplained[window(figure.box.scaled(scale))], pixels[inner] = 0, 255
+        for piece in _pieces(unexplained, reach=max(unexplained.shape) // JOINED_WITHIN):
             self._add_picture("residual", piece, PageImage(pixels, scale), RESIDUAL, Payload())
 
     def _add(self, kind: str, box: Box, z: int, payload: Payload, order: int | None = None) -> None:
@@ -166,7 +168,7 @@ class _Rows:
         return Shape(corners=points, colour=colour or self._colour(box), outlined=outlined)
 
     def _rule(self, rule: Box) -> Shape:
-        """Drawn as thick as its ink: a rule's box may be no more than its centre line."""
+        """The shape of a ruling line, as thick and as dark as its ink: its box may be no more than its centre line."""
         box = rule.padded(max(0, HAIRLINE - rule.width) / 2, max(0, HAIRLINE - rule.height) / 2)
         patch = self._patch(box)
         if not patch.size:
@@ -181,9 +183,9 @@ class _Rows:
         return red, green, blue
 
     def _patch(self, box: Box) -> Pixels:
-        if not self._ground:
+        if not self._background:
             return np.zeros((0, 0, 3), np.uint8)
-        return self._ground.pixels[window(self._frame.to_page(box).scaled(self._ground.scale))]
+        return self._background.pixels[window(self._frame.to_page(box).scaled(self._background.scale))]
 
 
 def picture_of(matrix: PageMatrix, pictures: Mapping[int, bytes], shape: tuple[int, ...]) -> Pixels:
@@ -206,12 +208,12 @@ def _differences(wanted: Pixels, drawn: Pixels) -> Pixels:
     return cv2.compare(cv2.inRange(excess, (0, 0, 0), (VISIBLE_CHANGE,) * 3), 0, cv2.CMP_EQ)
 
 
-def _pieces(left: Pixels, reach: int) -> list[Box]:
+def _pieces(unexplained: Pixels, reach: int) -> list[Box]:
     """Boxes in pixels around the marks, with near ones joined; a single box if they are many or fill the page."""
-    joined = cv2.dilate(left, np.ones((reach | 1,) * 2, np.uint8))
+    joined = cv2.dilate(unexplained, np.ones((reach | 1,) * 2, np.uint8))
     rects = map(cv2.boundingRect, cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
     boxes = sorted(Box(x, y, x + width, y + height) for x, y, width, height in rects)
-    if len(boxes) > MAX_RESIDUAL_PIECES or sum(box.area for box in boxes) > 0.5 * left.size:
+    if len(boxes) > MAX_RESIDUAL_PIECES or sum(box.area for box in boxes) > 0.5 * unexplained.size:
         return [enclose(boxes)]
     return boxes
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pymupdf
 
-from unbinder.export.printing.words import Colour, FontName, PlacedWord, font_for, place_word
+from unbinder.export.painting.words import Colour, FontName, PlacedWord, font_for, place_word
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.records.reading import Reading, Word
 
@@ -26,6 +26,9 @@ _FAMILIES: dict[str, tuple[FontName, FontName, FontName, FontName]] = {
 }  # fmt: skip
 _PICTURE_FONT = re.compile("dings|dingbat", re.IGNORECASE)
 SAME_SIZE = 0.85
+LEAST_OPACITY = 0.02
+_PAINTED = (0, 1)
+"""MuPDF's types of text that is filled or stroked, rather than hidden or used to clip."""
 _ITALIC_FLAG, _SERIF_FLAG, _MONO_FLAG = 2, 4, 8
 
 
@@ -41,7 +44,7 @@ def set_words(page: pymupdf.Page, reading: Reading) -> list[tuple[PlacedWord, ..
 
     Only looks are taken from the PDF. The text is the reading's, which holds nothing covered.
     """
-    spans = [span for span in page.get_texttrace() if span["type"] < 2 and span["opacity"] > 0.02]
+    spans = [span for span in page.get_texttrace() if span["type"] in _PAINTED and span["opacity"] > LEAST_OPACITY]
     traced = ((char, index) for index, span in enumerate(spans) for char in span["chars"] if char[0] > ord(" "))
     characters = [
         _Character(chr(min(code, sys.maxunicode)), origin, Box(*box), span) for (code, _, origin, box), span in traced
@@ -56,9 +59,12 @@ def set_words(page: pymupdf.Page, reading: Reading) -> list[tuple[PlacedWord, ..
         near = by_height[slice(*heights.searchsorted((box.y0, box.y1)))]
         inside = [characters[i] for i in np.sort(near[(centres[near, 0] >= box.x0) & (centres[near, 0] <= box.x1)])]
         word = _as_painted(word, inside)
-        own = [char for char in inside if char.text in word.text]
+        matching = [char for char in inside if char.text in word.text]
         # Where part of a page was read by OCR, the text under a word may be garbled, or a stamp.
-        drawn = own or inside if reading.source == "digital" else own * (len(own) >= len(word.text))
+        if reading.source == "digital":
+            drawn = matching or inside
+        else:
+            drawn = matching if len(matching) >= len(word.text) else []
         if word.redacted or not drawn:
             placed.append((place_word(word, reading.frame),))
             continue
@@ -69,7 +75,7 @@ def set_words(page: pymupdf.Page, reading: Reading) -> list[tuple[PlacedWord, ..
 
 
 def _as_painted(word: Word, inside: Sequence[_Character]) -> Word:
-    """The reading spells raised figures with Unicode's own, where the page paints ordinary ones smaller."""
+    """The word with ordinary digits where the reading spells raised ones and the page paints them smaller."""
     if word.text.isascii():
         return word
     lowered = unicodedata.normalize("NFKC", word.text)
@@ -112,7 +118,7 @@ def _face(name: str, flags: int, bold: bool) -> FontName:
 
 
 def _colour(channels: Sequence[float], opacity: float) -> Colour:
-    """As it looks on white paper."""
+    """The RGB colour as it looks on white paper."""
     rgb = channels if len(channels) == 3 else [max(channels, default=0)] * 3
     red, green, blue = (round(255 * min(1, max(0, 1 - opacity * (1 - channel)))) for channel in rgb)
     return red, green, blue

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unbinder.export.exported_cells import cell_digests, exported_cells, gist
+from unbinder.export.exported_cells import cell_digests, exported_cells, normalised_cell
 from unbinder.extract.corrections import CELL_TEXT
 from unbinder.labelling.sheet_cells import EDGES, FAILED_FORMULA, Row, SheetCells
 from unbinder.labelling.values.correcting import Corrector
@@ -47,7 +47,7 @@ def edited_labels(cells: SheetCells, table: TableName, rows: Iterable[NumberedRo
 
     def is_outdated(row: Row, header: str, now: str) -> bool:
         """Whether the cell is as an export had it, and it is the value that has changed."""
-        if gist(row[header]) == gist(now):
+        if normalised_cell(row[header]) == normalised_cell(now):
             return False
         digest = np.uint64(next(cell_digests(table, row, [header])))
         return bool(exported[np.searchsorted(exported, digest).clip(max=len(exported) - 1)] == digest)
@@ -110,4 +110,6 @@ def respelt(old: str, new: str) -> bool:
     ours, theirs = ([int(part) for part in re.findall(r"\d{1,9}", text)] for text in (old, new))
     # A spreadsheet may move the year from first to last, but only a person exchanges the day and the month.
     same_order = len(ours) == len(theirs) == 3 and (ours[0] > LONGEST_MONTH) == (theirs[0] > LONGEST_MONTH)
-    return gist(old) == gist(new) and not (same_order and [n % 100 for n in ours] != [n % 100 for n in theirs])
+    return normalised_cell(old) == normalised_cell(new) and not (
+        same_order and [n % 100 for n in ours] != [n % 100 for n in theirs]
+    )

@@ -9,8 +9,8 @@ import pymupdf
 from PIL import ExifTags, Image
 from pymupdf import mupdf
 
-from unbinder.export.printing import glyphless
-from unbinder.export.printing.words import BLACK, Colour, FontName, PlacedWord, is_right_to_left, load_font
+from unbinder.export.painting import glyphless
+from unbinder.export.painting.words import BLACK, Colour, FontName, PlacedWord, is_right_to_left, load_font
 from unbinder.geometry import Box
 
 LETTER = (612.0, 792.0)
@@ -19,12 +19,12 @@ CMAP_BLOCK = 100
 
 
 def points_per_unit(width: float, height: float, *, in_points: bool) -> float:
-    """Images and hOCR are measured in pixels, and get the long side of a sheet of letter paper."""
+    """The scale of a new page. One that is measured in pixels gets the long side of letter paper."""
     return 1.0 if in_points else max(LETTER) / max(width, height)
 
 
 def append_notice(pdf: pymupdf.Document, number: int) -> None:
-    """A page that stands for one that could not be read, and so could not be checked for covered text."""
+    """Add a page that stands for one that could not be read, and so could not be checked for covered text."""
     pdf.new_page(width=LETTER[0], height=LETTER[1]).insert_text((72, 90), f"Page {number} could not be read.")
 
 
@@ -115,7 +115,7 @@ class Canvas:
         return self._stream("", "/FlateDecode", zlib.compress(data))
 
     def _stream(self, entries: str, coding: str, data: bytes, parameters: str = "") -> int:
-        """Data is stored already compressed, so that a long PDF stays small in memory too."""
+        """Add a stream object. Its data is stored already compressed, so that a long PDF stays small in memory."""
         xref = self._object(entries)
         self._pdf.update_stream(xref, data, compress=False)
         self._pdf.xref_set_key(xref, "Filter", coding)

@@ -29,14 +29,17 @@ NO_VALUE = "none"
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
-class FileNamer:
-    """A name is made from its own document alone, so that it holds no word of another that may be withdrawn."""
+class DocumentNamer:
+    """Names each document's file.
+
+    A name is made from its own document alone, so that it holds no word of another that may be withdrawn.
+    """
 
     def __init__(self, ws: Workspace, template: str = BY_TYPE) -> None:
         self.ws, self.template = ws, template
         self._places: dict[str, Callable[[Document], str]] = {
             "type": lambda document: document.type,
-            "file": lambda document: PurePath(ws.files.get(document.pages[0].fileid).name).stem,
+            "file": lambda document: PurePath(ws.files.name(document.pages[0].fileid)).stem,
             "page": lambda document: f"{document.pages[0].number:04}",
             "stamp": lambda document: page_stamps(ws, document.pages[0]).text.partition(";")[0],
         }
@@ -71,7 +74,10 @@ def _of_message(message: Message, name: str) -> str:
         return message.date.iso[:10]
     if name == "subject":
         return re.sub(r"\W+", " ", value.text)
-    parties = read_recipients(value.text) if name == "to" else [read_sender(value.text)] * (value.state == "present")
+    if name == "to":
+        parties = list(read_recipients(value.text))
+    else:
+        parties = [read_sender(value.text)] if value.state == "present" else []
     return re.sub(r"\W+", " ", next((party.name or party.address for party in parties), ""))
 
 
@@ -80,5 +86,5 @@ def _state(state: str) -> str:
 
 
 def _safe(text: str) -> str:
-    """Letters, digits, hyphens and underscores."""
+    """The text with `_` in place of all but letters, digits and hyphens."""
     return re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", text))

@@ -12,32 +12,21 @@ from unbinder.records.reading import REDACTED, Word
 
 Colour = tuple[int, int, int]
 FontName = Literal[
-    "helv",
-    "hebo",
-    "heit",
-    "hebi",
-    "tiro",
-    "tibo",
-    "tiit",
-    "tibi",
-    "cour",
-    "cobo",
-    "coit",
-    "cobi",
-    "symb",
-    "zadb",
-    "cjk",
-]
+    "helv", "hebo", "heit", "hebi", "tiro", "tibo", "tiit", "tibi", "cour", "cobo", "coit", "cobi",
+    "symb", "zadb", "cjk",
+]  # fmt: skip
 """MuPDF's own fonts: Helvetica, Times and Courier in four styles each, Symbol, Dingbats and a CJK face."""
 
 BLACK: Colour = (0, 0, 0)
 BASELINE = 0.3
 """How far the baseline lies below the middle of a word's box, in font sizes."""
 SMALLEST = 0.1
+NEARLY_SQUARE = 0.02
+"""The sine of the largest angle at which a word still counts as horizontal or vertical."""
 
 
 class PlacedWord(NamedTuple):
-    """A tuple, so that an archive stores it without its field names."""
+    """A word with its place and font. It is a tuple, so that an archive stores it without its field names."""
 
     text: str
     x: float
@@ -61,7 +50,7 @@ def place_word(word: Word, frame: Frame, angle: float | None = None) -> PlacedWo
         angle = -90 if _runs_upwards(word) else 0
     across, down = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
     along, thickness = (box.width, box.height) if across >= down else (box.height, box.width)
-    size = thickness if min(across, down) < 0.02 else word.size or thickness
+    size = thickness if min(across, down) < NEARLY_SQUARE else word.size or thickness
     length = (along - size * min(across, down)) / max(across, down)
     centre = frame.to_page(Box(box.cx, box.cy, box.cx, box.cy))
     shown = (angle - frame.turn - frame.skew) % 360

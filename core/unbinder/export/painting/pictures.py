@@ -19,7 +19,7 @@ SPECK_PIXELS = 12
 CRISP_EDGES = 0.3
 """The most grey pixels, to each black one, that a coarse picture can do without."""
 FINE_SIDE = 2700
-"""About 250 dpi on a sheet of letter paper."""
+"""About 250 dpi on letter paper."""
 STRAY_SHARE = 2e-5
 """The share of a picture, a letter or two of a page, that may differ from the kind that it is stored as."""
 DRAWN_SHARE = 0.6
@@ -37,6 +37,7 @@ def safe_picture(source: Source, number: int, reading: Reading, max_side: float)
 
 
 def is_fine(page: PageImage) -> bool:
+    """Whether the picture is sharp enough for letters to do without the grey at their edges."""
     return max(page.pixels.shape) >= FINE_SIDE
 
 
