@@ -21,11 +21,12 @@ from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.reading.pdf import PdfPage
 from unbinder.reading.pixels import grey, has_colour, set_upright, window
 from unbinder.reading.redactions import Detection, find_redactions
+from unbinder.reading.redactions.box_text import BatchReader
 from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.redactions.corrections import is_removed
 from unbinder.reading.redactions.settling import settled
 from unbinder.reading.render import draw_safely, may_show_covered_text, upright_image
-from unbinder.reading.scans.scan import Scan, crop_reader, prepare, read_scan, without_watermark
+from unbinder.reading.scans.scan import Scan, batch_reader, crop_reader, prepare, read_scan, without_watermark
 from unbinder.reading.source import Source
 from unbinder.reading.withheld import sift_layer
 from unbinder.records.labels import RedactionLabel
@@ -131,7 +132,7 @@ class PageReader:
             for words in (content.layer, drawn)
         )
         own = reframed(content.reading, scan.frame)
-        found = self._find_redactions(scan.bare, scan.frame, labels)
+        found = self._find_redactions(scan.bare, scan.frame, labels, batch_reader(self._engines))
         known = [word.box for word in drawn] + [r.box for r in (*own.redactions, *found.sure)]
         known += [checkbox.box for checkbox in own.checkboxes]
         supplied = stretched(given.words, given.frame, own.frame) if given else layer if reuse else ()
@@ -151,9 +152,11 @@ class PageReader:
             reason="its scanned text was not read, because OCR is off" if unread else "",
         ), scan.image
 
-    def _find_redactions(self, image: PageImage, frame: Frame, labels: Sequence[RedactionLabel]) -> Detection:
+    def _find_redactions(
+        self, image: PageImage, frame: Frame, labels: Sequence[RedactionLabel], read_batch: BatchReader | None = None
+    ) -> Detection:
         """Without those that a person has removed, so that OCR reads what is in them."""
-        found = find_redactions(image, crop_reader(self._engines))
+        found = find_redactions(image, crop_reader(self._engines), read_batch)
         return replace(found, sure=tuple(each for each in found.sure if not is_removed(each, frame, labels)))
 
     def _reuses_layer(self, content: Content) -> bool:
@@ -169,7 +172,7 @@ class PageReader:
         if keep_frame:
             return prepare(PageImage(pixels, image.scale), Frame(own.frame.width, own.frame.height), None)
         # Where digital text is the body of the page, it says which way is up.
-        turner = self._engines.first if self._engines and (content.scanned or not own.words) else None
+        turner = self._engines.local.first if self._engines and (content.scanned or not own.words) else None
         return prepare(PageImage(pixels, image.scale), own.frame, turner)
 
 

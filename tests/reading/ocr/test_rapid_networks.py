@@ -1,15 +1,28 @@
 from dataclasses import replace
 
 import numpy as np
-from drawing import picture, typed
+import pymupdf
+import pytest
+from drawing import picture, saved, scanned, typed
 from hypothesis import given
 from hypothesis import strategies as st
 
+from unbinder.config.reading import ReadingSettings
 from unbinder.execution.calls import ocr_route, run_here
-from unbinder.reading.ocr.fixed_shapes import ROW_WIDTH, SLOTS, in_full_batches, in_slots, packed
+from unbinder.reading.ocr.fixed_shapes import (
+    ROW_WIDTH,
+    SLOTS,
+    from_half_bytes,
+    in_full_batches,
+    in_half_bytes,
+    in_slots,
+    packed,
+)
 from unbinder.reading.ocr.rapid import Rapid
 from unbinder.reading.ocr.rapid_networks import CANVAS, LINE_HEIGHT, STEP
+from unbinder.reading.page import PageReader
 from unbinder.reading.scans.ink import CleanPage
+from unbinder.reading.source import open_source
 
 TEXT = "Harbour dues are payable\nCrates 40\nReport number 17-801249 of 05/09/2017"
 
@@ -28,23 +41,51 @@ def test_half_precision_reads_what_integers_read():
     assert [spelt(engine.read_page(page())) for engine in (halved, Rapid("cpu", {"eng"}))] == [TEXT] * 2
 
 
-def test_a_gpu_is_asked_twice_for_a_page_in_fixed_shapes_and_answers_in_under_a_megabyte():
-    shapes, sizes = [], []
+@pytest.fixture
+def gpu_calls():
+    """The shape of each call to a GPU and the size of its answer, which the CPU gives in its place."""
+    calls = []
 
     def on_the_cpu(call):
         backend = replace(call.network.backend, device="cpu", half=False, fixed_shapes=False)
         answer = run_here(replace(call, network=replace(call.network, backend=backend)))
-        shapes.append(call.inputs["pixels"].shape[1:])
-        sizes.extend(array.nbytes for array in answer)
+        calls.append((call.inputs["pixels"].shape[1:], sum(array.nbytes for array in answer)))
         return answer
 
     token = ocr_route.set(on_the_cpu)
-    try:
-        assert spelt(Rapid("cuda", {"eng"}).read_page(page())) == TEXT
-    finally:
-        ocr_route.reset(token)
-    assert shapes == [CANVAS[::-1], (LINE_HEIGHT, ROW_WIDTH)]
-    assert sum(sizes) < 1e6
+    yield calls
+    ocr_route.reset(token)
+
+
+def test_a_gpu_is_given_fixed_shapes(gpu_calls):
+    assert spelt(Rapid("cuda", {"eng"}).read_page(page())) == TEXT
+    assert [shape for shape, _ in gpu_calls] == [CANVAS[::-1], (LINE_HEIGHT, ROW_WIDTH)]
+
+
+def test_a_page_that_needs_every_kind_of_reading_makes_four_calls_to_a_gpu_at_most(gpu_calls, tmp_path):
+    codes = ["(b)(5)", "(b)(6)", "(b)(7)(C)", "(b)(7)(E)", "(b)(4)", "(b)(3)"]
+    pdf = typed(TEXT + "\nThe fee came to 1,250", width=460, height=460)
+    drawn = pdf[0]
+    drawn.insert_text((72 + pymupdf.get_text_length("The fee came to 1,250", fontsize=12), 139.5), "3", fontsize=8)
+    drawn.insert_text((330, 108), "*", fontsize=12)
+    drawn.insert_text((72, 420), "Seen by the warden", fontsize=12, color=(0.85, 0.85, 0.85))
+    for row, code in enumerate(codes):
+        drawn.draw_rect((72, 180 + 32 * row, 220 + 15 * row, 198 + 32 * row), fill=(0, 0, 0))
+        drawn.insert_text((110, 193 + 32 * row), code, fontsize=10, color=(1, 1, 1))
+    source = open_source(saved(scanned(pdf, degrees=180), tmp_path / "page.pdf"))
+    reading, _ = PageReader(ReadingSettings(), "cuda").read(source, 1)
+    assert reading.frame.turn == 180
+    assert [redaction.code for redaction in reading.redactions] == codes
+    assert {"Harbour", "³"} <= {word.text for word in reading.words}
+    assert len(gpu_calls) <= 4
+    assert sum(size for _, size in gpu_calls) < 500_000
+
+
+def test_a_map_in_half_bytes_keeps_each_value_in_its_place():
+    text = np.arange(256, dtype=np.uint8).reshape(4, 64)
+    (halved,) = in_half_bytes(lambda _: [text], {})
+    assert halved.size == text.size / 2
+    assert np.abs(from_half_bytes(halved).astype(int) - text).max() <= 8
 
 
 @given(st.integers(1, 20), st.integers(1, 8))

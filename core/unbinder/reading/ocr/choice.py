@@ -19,13 +19,24 @@ from unbinder.reading.ocr.traineddata import LanguageData, OtherKind, WordList, 
 
 @dataclass(frozen=True, slots=True)
 class Engines:
-    """None is loaded until it is first used."""
+    """The engines that read a run's scans. Each is loaded when it is first used."""
 
     first: OcrEngine
     second: OcrEngine | None
     reason: str
     word_list: WordList | None = None
     handwriting: HandwritingReader | None = None
+    beside_gpu: "Engines | None" = None
+    """When `first` runs on a GPU, the engines that run in the worker."""
+
+    @property
+    def careful(self) -> OcrEngine:
+        return self.second or self.first
+
+    @property
+    def local(self) -> "Engines":
+        """The engines for a few short lines, which are not worth a call to a GPU that all the workers wait for."""
+        return self.beside_gpu or self
 
 
 def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
@@ -35,7 +46,8 @@ def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
     data = _plain_data(tessdata, settings) if tessdata else None
     words = data.words if data else None
     if rapid and (why := _why_rapid_alone(settings, device, tessdata)):
-        return Engines(rapid, None, f"Scans are read by RapidOCR, {why}.", words)
+        beside_gpu = _in_worker(languages, data) if device == "cuda" else None
+        return Engines(rapid, None, f"Scans are read by RapidOCR, {why}.", words, beside_gpu=beside_gpu)
     if settings.engine == "rapidocr":
         raise UnbinderError(f"RapidOCR cannot read {names}; set `reading.engine` to auto")
     if not tessdata:
@@ -47,6 +59,11 @@ def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
     if not rapid:
         return Engines(first, None, f"Scans are read by {what} alone, because RapidOCR cannot read {names}.", words)
     return Engines(first, rapid, f"Scans are read by {what}, faster on a CPU, and doubtful parts by RapidOCR.", words)
+
+
+def _in_worker(languages: set[str], data: LanguageData | None) -> Engines:
+    rapid = Rapid("cpu", languages, in_worker=True)
+    return Engines(TesseractOnnx(data) if data else rapid, rapid, reason="")
 
 
 def _why_rapid_alone(settings: ReadingSettings, device: Device, tessdata: Path | None) -> str:

@@ -9,11 +9,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from unbinder.execution.backend import Inputs, Network, Outputs
+from unbinder.records.reading import Pixels
 
 ROW_WIDTH = 3072
 SLOTS = (32, 16, 8, 6, 4, 3, 2, 1)
 """The numbers of slots that a row may have. Each has a session."""
 ROWS_A_RUN = 4
+LEVEL = 17
+"""The step between the 16 values from 0 to 255 that half a byte stands for."""
 
 Place = tuple[int, int]
 """A line's row, and the column at which it starts."""
@@ -48,3 +51,15 @@ def in_full_batches(network: Network, size: int, inputs: Inputs) -> Outputs:
     padded = np.pad(pixels, ((0, -len(pixels) % size), (0, 0), (0, 0)), constant_values=255)
     parts = [network({"pixels": padded[start : start + size]}) for start in range(0, len(padded), size)]
     return [np.concatenate(outputs)[: len(pixels)] for outputs in zip(*parts, strict=True)]
+
+
+def in_half_bytes(detector: Network, inputs: Inputs) -> Outputs:
+    """The detector's map with two values to a byte. It is most of a page's answers, and 16 levels place its edges."""
+    text = detector(inputs)[0]
+    levels = (np.minimum(text, 255 - LEVEL // 2) + LEVEL // 2) // LEVEL
+    return [levels[..., ::2] << 4 | levels[..., 1::2]]
+
+
+def from_half_bytes(halved: Pixels) -> Pixels:
+    """The map that `in_half_bytes` was given, to the nearest of 16 levels."""
+    return np.stack([halved >> 4, halved & 0x0F], axis=-1).reshape(len(halved), -1) * np.uint8(LEVEL)

@@ -42,10 +42,11 @@ SLOPED_FILL, SLOPED_ASPECT = 0.7, 4
 class Rapid:
     name = "rapidocr"
 
-    def __init__(self, device: Device, languages: Set[str]) -> None:
+    def __init__(self, device: Device, languages: Set[str], *, in_worker: bool = False) -> None:
         self.latin = languages <= LATIN
         self._languages = languages
-        self._networks = RapidNetworks(device, half=device == "cuda", latin=self.latin, fixed_shapes=device == "cuda")
+        on_gpu = device == "cuda"
+        self._networks = RapidNetworks(device, half=on_gpu, latin=self.latin, fixed_shapes=on_gpu, in_worker=in_worker)
 
     def read_page(self, page: CleanPage) -> list[TextLine]:
         found = self._find_lines(page.pixels, page.glyph)

@@ -14,8 +14,17 @@ from numpy.typing import NDArray
 from unbinder.config.run import Device
 from unbinder.execution.backend import Network, Outputs, onnx_network, session_options
 from unbinder.execution.cache import cached
-from unbinder.execution.calls import NetworkId, ask, ocr_route
-from unbinder.reading.ocr.fixed_shapes import ROW_WIDTH, ROWS_A_RUN, Place, in_full_batches, in_slots, packed
+from unbinder.execution.calls import NetworkId, ask, ocr_route, run_here
+from unbinder.reading.ocr.fixed_shapes import (
+    ROW_WIDTH,
+    ROWS_A_RUN,
+    Place,
+    from_half_bytes,
+    in_full_batches,
+    in_half_bytes,
+    in_slots,
+    packed,
+)
 from unbinder.reading.ocr.steps import Steps
 from unbinder.records.reading import Pixels
 
@@ -38,6 +47,8 @@ class RapidNetworks:
     half: bool
     latin: bool
     fixed_shapes: bool
+    in_worker: bool = False
+    """Whether they run in the worker even when it has a route to another process."""
 
     @property
     def characters(self) -> list[str]:
@@ -45,11 +56,13 @@ class RapidNetworks:
 
     def detect(self, picture: Pixels) -> Pixels:
         """The odds of text, from 0 to 255, in a picture that fits the `CANVAS` and whose sides divide by 32."""
-        (height, width), name = picture.shape, "det"
-        if self.fixed_shapes:
-            name, (rows, columns) = ("det-portrait", CANVAS) if height >= width else ("det-landscape", CANVAS[::-1])
-            picture = np.pad(picture, ((0, rows - height), (0, columns - width)), constant_values=255)
-        return self._run(name, pixels=picture[None])[0][0, 0, :height, : width // MAP_STRIDE]
+        if not self.fixed_shapes:
+            return self._run("det", pixels=picture[None])[0][0, 0]
+        height, width = picture.shape
+        name, (rows, columns) = ("det-portrait", CANVAS) if height >= width else ("det-landscape", CANVAS[::-1])
+        canvas = np.pad(picture, ((0, rows - height), (0, columns - width)), constant_values=255)
+        (halved,) = self._run(name, pixels=canvas[None])
+        return from_half_bytes(halved[0, 0, :height])[:, : width // MAP_STRIDE]
 
     def recognise(self, lines: Sequence[Pixels]) -> list[Steps]:
         """The lines are at most `MAX_LINE_WIDTH` wide, and of one height: with fixed shapes, `LINE_HEIGHT`."""
@@ -68,7 +81,9 @@ class RapidNetworks:
     def load(self, folder: Path, name: str, threads: int | None = None) -> Network:
         if name == "rec-slots":
             return partial(in_slots, cache(lambda slots: self._session("rec", ROWS_A_RUN * slots)))
-        return self._session(name.partition("-")[0], 1)
+        if name in ("det-portrait", "det-landscape"):
+            return partial(in_half_bytes, self._session("det", 1))
+        return self._session(name, 1)
 
     def _session(self, task: str, batch: int) -> Network:
         options = session_options(1)
@@ -79,7 +94,7 @@ class RapidNetworks:
         return partial(in_full_batches, network, batch) if self.fixed_shapes else network
 
     def _run(self, name: str, **inputs: NDArray[Any]) -> Outputs:
-        return ask(ocr_route.get(), NetworkId(self, Path(), name), inputs)
+        return ask(run_here if self.in_worker else ocr_route.get(), NetworkId(self, Path(), name), inputs)
 
     def _steps(self, outputs: Outputs, places: Sequence[Place], widths: Sequence[int]) -> list[Steps]:
         codes, odds = outputs[0], outputs[1].astype(np.float32)

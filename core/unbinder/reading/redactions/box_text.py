@@ -1,8 +1,9 @@
 """What is printed inside a box, and reading it with as few calls to OCR as will do."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -20,6 +21,10 @@ MAX_CODE_ASPECT = 14
 PATIENCE = 6
 """How many more phrases may turn out to be ordinary text than have turned out to be codes."""
 READING_HEIGHT = 32
+AHEAD_IN_A_BOX, AHEAD_ON_A_PAGE = 3, 96
+"""How many phrases are read in one batch, before it is known which are needed."""
+
+BatchReader = Callable[[Sequence[Pixels]], list[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,13 +96,28 @@ class PhraseReader:
 
     page: MeasuredPage
     read_text: Callable[[Pixels], str]
+    read_batch: BatchReader | None = None
     patience: int = PATIENCE
     _known: list[tuple[Pixels, str]] = field(default_factory=list)
+    _ahead: dict[tuple[Box, Box], str] = field(default_factory=dict)
+    """The text that was read ahead, by phrase and box."""
+
+    def read_ahead(self, painted_boxes: Iterable[tuple[Box, Pixels]]) -> None:
+        """Read the boxes' first phrases in one batch, if there is a way to."""
+        if not self.read_batch:
+            return
+        pictures = (
+            ((phrase, box), _with_margin(self._dark_on_light(phrase, box, paint)))
+            for box, paint in painted_boxes
+            for phrase in self._phrases(box, paint)[:AHEAD_IN_A_BOX]
+            if phrase.width <= MAX_CODE_ASPECT * phrase.height
+        )
+        batch = dict(islice(pictures, AHEAD_ON_A_PAGE))
+        self._ahead = dict(zip(batch, self.read_batch(list(batch.values())), strict=True))
 
     def box_text(self, box: Box, paint: Pixels) -> BoxText:
-        phrases, texts = find_phrases(self.page, box, paint), dict[Box, str]()
-        # Beside a phrase, single blobs are specks, and not worth a call to OCR.
-        for phrase in [phrase for phrase in phrases if phrase.width > 2 * phrase.height] or phrases[:2]:
+        texts: dict[Box, str] = {}
+        for phrase in self._phrases(box, paint):
             if phrase.width > MAX_CODE_ASPECT * phrase.height and not texts:
                 return BoxText("text")
             if (text := self._read(phrase, box, paint)) is None:
@@ -110,6 +130,11 @@ class PhraseReader:
         kind, codes = kind_of(said), {box: code for box, text in texts.items() if (code := exemption_code(text))}
         return BoxText(kind, said[0] if kind == "key" else ", ".join(dict.fromkeys(codes.values())), codes)
 
+    def _phrases(self, box: Box, paint: Pixels) -> list[Box]:
+        phrases = find_phrases(self.page, box, paint)
+        # Beside a phrase, single blobs are specks, and not worth a call to OCR.
+        return [phrase for phrase in phrases if phrase.width > 2 * phrase.height] or phrases[:2]
+
     def _read(self, phrase: Box, within: Box, paint: Pixels) -> str | None:
         """The text, or None when it is too long for a code or the page has shown that its boxes hold plain text."""
         if phrase.width > MAX_CODE_ASPECT * phrase.height:
@@ -120,8 +145,8 @@ class PhraseReader:
                 return text
         if self.patience <= 0:
             return None
-        margin = READING_HEIGHT // 4
-        text = self.read_text(cv2.copyMakeBorder(picture, *[margin] * 4, cv2.BORDER_CONSTANT, value=255)).strip()
+        ahead = self._ahead.get((phrase, within))
+        text = (self.read_text(_with_margin(picture)) if ahead is None else ahead).strip()
         self.patience += 2 if exemption_code(text) else -1
         self._known.append((picture, text))
         return text
@@ -134,6 +159,10 @@ class PhraseReader:
         width = max(1, round(picture.shape[1] * READING_HEIGHT / picture.shape[0]))
         method = cv2.INTER_AREA if picture.shape[0] > READING_HEIGHT else cv2.INTER_CUBIC
         return cv2.resize(picture, (width, READING_HEIGHT), interpolation=method)
+
+
+def _with_margin(picture: Pixels) -> Pixels:
+    return cv2.copyMakeBorder(picture, *[READING_HEIGHT // 4] * 4, cv2.BORDER_CONSTANT, value=255)
 
 
 def _alike(known: Pixels, picture: Pixels) -> bool:

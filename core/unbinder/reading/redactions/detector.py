@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from unbinder.reading.redactions.box_text import BoxText, PhraseReader
+from unbinder.reading.redactions.box_text import BatchReader, BoxText, PhraseReader
 from unbinder.reading.redactions.candidates import Candidate, find_candidates, shares_inside
 from unbinder.reading.redactions.classifier import OPAQUE, OTHER, SEE_THROUGH, Weights, classify
 from unbinder.reading.redactions.features import CandidateFeatures, describe_candidates
@@ -37,15 +37,20 @@ class Detection:
     """The remaining candidates, however unlikely. The page's words may yet show one to be a redaction."""
 
 
-def find_redactions(image: PageImage, read_text: Callable[[Pixels], str]) -> Detection:
-    """The redactions on an upright page, in page units. `read_text` reads one dark line on white."""
+def find_redactions(
+    image: PageImage, read_text: Callable[[Pixels], str], read_batch: BatchReader | None = None
+) -> Detection:
+    """The redactions on an upright page, in page units. `read_text` reads one dark line on white.
+
+    `read_batch`, if there is one, is called once, on the lines that are likeliest to be needed.
+    """
     if min(image.pixels.shape[:2]) < SMALLEST_PAGE:
         return Detection()
     page = measure_page(image.pixels)
     if not (candidates := find_candidates(page)):
         return Detection()
     features = describe_candidates(page, candidates)
-    box_texts, probabilities = _read_and_judge(candidates, features, PhraseReader(page, read_text))
+    box_texts, probabilities = _read_and_judge(candidates, features, PhraseReader(page, read_text, read_batch))
     described = zip(candidates, features.paints, box_texts, probabilities, strict=True)
     boxes = [_as_redaction(page, *each) for each in described]
     sure, others = _without_overlaps(candidates, boxes)
@@ -75,7 +80,9 @@ def _read_and_judge(
         read.update((at, reader.box_text(candidates[at].box, features.paints[at])) for at in unread)
         return classify(features.with_text_kinds([read.get(at, BoxText()).kind for at in range(len(candidates))]))
 
-    probabilities = judged(worth_reading(features))
+    likely = worth_reading(features)
+    reader.read_ahead((candidates[at].box, features.paints[at]) for at in likely)
+    probabilities = judged(likely)
     # The codes in some boxes make others like them worth reading too.
     possible = [at for at in np.flatnonzero(probabilities[:, OTHER] <= 1 - POSSIBLE).tolist() if at not in read]
     if read and possible:

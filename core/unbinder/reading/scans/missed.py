@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from unbinder.geometry import Box
+from unbinder.reading.ocr.choice import Engines
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import OcrEngine, TextLine
 from unbinder.reading.pixels import window
@@ -30,7 +31,7 @@ def paint_out(pixels: Pixels, lines: Sequence[TextLine], margin: float, blank: i
     return pixels
 
 
-def read_phrases(unread: Pixels, page: CleanPage, engine: OcrEngine) -> list[TextLine]:
+def read_phrases(unread: Pixels, page: CleanPage, engines: Engines) -> list[TextLine]:
     """What reads well in the runs of `unread` ink that are the size of text, such as a digit alone in its cell."""
     glyph = page.glyph
     phrases = Marks.of(cv2.morphologyEx(unread, cv2.MORPH_CLOSE, block(1.2 * glyph, 0.2 * glyph)))
@@ -41,11 +42,11 @@ def read_phrases(unread: Pixels, page: CleanPage, engine: OcrEngine) -> list[Tex
     # A pale sliver is what is left of a rule.
     boxes = (box for box in boxes if box.width > SPECK * glyph or page.ink[window(box)].any())
     lines = read_boxes(
-        engine, page.pixels, [box.padded(0.4 * box.height, 0.2 * box.height) for box in boxes], close=True
+        engines.careful, page.pixels, [box.padded(0.4 * box.height, 0.2 * box.height) for box in boxes], close=True
     )
     # A footnote mark makes an engine unsure of the whole figure.
     sure, unsure = ([line for line in lines if is_convincing(line) is wanted] for wanted in (True, False))
-    return sure + list(filter(is_convincing, with_raised_marks_parted(unsure, page, engine)))
+    return sure + list(filter(is_convincing, with_raised_marks_parted(unsure, page, engines.local.careful)))
 
 
 def read_tangles(unread: Pixels, page: CleanPage, read: Sequence[TextLine], engine: OcrEngine) -> list[TextLine]:

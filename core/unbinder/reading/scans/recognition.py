@@ -44,18 +44,19 @@ class Draft:
 def recognise(page: CleanPage, engines: Engines, *, coarse: bool) -> tuple[list[TextLine], str]:
     """The page's lines, with calibrated confidences, and the names of the engines that read them."""
     draft = first_reading(page, engines, coarse=coarse)
-    careful, calibration = draft.engines[-1], Calibration.of(draft.quick + draft.final, engines.word_list)
+    careful, local = engines.careful, engines.local.careful
+    calibration = Calibration.of(draft.quick + draft.final, engines.word_list)
     vocabulary = calibration.vocabulary
     checked, rejected = _checked(respelt(draft.quick, vocabulary), page, careful, calibration)
     final = with_handwriting_marked(respelt(draft.final, vocabulary), page)
     lines = checked + list(filter(_stands_alone, final))
-    missed = _missed(page, lines, rejected, careful, search=not draft.searched)
+    missed = _missed(page, lines, rejected, engines, search=not draft.searched)
     lines += with_handwriting_marked(respelt(missed, vocabulary), page)
     lines = [[word for word in line if letters([word]) or word.confidence >= SURE_OF_PUNCTUATION] for line in lines]
     lines = [vocabulary.respaced(with_ranges_parted(line, page.ink)) for line in lines if line]
-    lines = with_raised_marks_parted(lines, page, careful)
+    lines = with_raised_marks_parted(lines, page, local)
     # On a coarse scan, what is left of a word that was passed over looks just like a dash.
-    signs = [] if coarse else lone_signs(page, lines, careful)
+    signs = [] if coarse else lone_signs(page, lines, local)
     lines = [_calibrated(line, calibration) for line in lines]
     if engines.handwriting:
         lines = read_handwriting(lines, page, engines.handwriting)
@@ -139,14 +140,14 @@ def _stands_alone(line: TextLine) -> bool:
 
 
 def _missed(
-    page: CleanPage, lines: list[TextLine], tried: list[TextLine], engine: OcrEngine, *, search: bool
+    page: CleanPage, lines: list[TextLine], tried: list[TextLine], engines: Engines, *, search: bool
 ) -> list[TextLine]:
     """The text in the ink that `lines` leave over. The engine has already failed on the lines that were `tried`."""
     margin = 0.2 * page.glyph
     unread = paint_out(page.ink | (page.pixels < PALE_PRINT), lines, margin, 0)
-    found = without_stray_punctuation(read_phrases(paint_out(unread.copy(), tried, margin, 0), page, engine), lines)
+    found = without_stray_punctuation(read_phrases(paint_out(unread.copy(), tried, margin, 0), page, engines), lines)
     if search:
-        found += read_tangles(paint_out(unread, found, margin, 0), page, lines + found, engine)
+        found += read_tangles(paint_out(unread, found, margin, 0), page, lines + found, engines.careful)
     return found
 
 

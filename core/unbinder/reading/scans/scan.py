@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -67,18 +68,26 @@ def without_watermark(scan: Scan, engines: Engines | None) -> Scan:
     """This comes before redactions are looked for, since the strokes of a watermark pass for grey boxes."""
     if not engines:
         return scan
-    pixels, words = lift_watermark(scan.image.pixels, scan.glyph, engines.second or engines.first)
+    pixels, words = lift_watermark(scan.image.pixels, scan.glyph, engines.local.careful)
     return replace(scan, bare=PageImage(pixels, scan.image.scale), watermark=words)
 
 
 def crop_reader(engines: Engines | None) -> Callable[[Pixels], str]:
-    """Reads the one line in a small picture, such as the code in a redaction."""
+    """A function that reads the one line in a small picture, such as the code in a redaction."""
 
     def read_text(crop: Pixels) -> str:
-        line = (engines.second or engines.first).read_lines([grey(crop)])[0] if engines else []
-        return " ".join(word.text for word in line)
+        return _texts(engines.local.careful, [crop])[0] if engines else ""
 
     return read_text
+
+
+def batch_reader(engines: Engines | None) -> Callable[[Sequence[Pixels]], list[str]] | None:
+    """A function that reads many such pictures in one call to a GPU. A CPU gains nothing by that, and has none."""
+    return partial(_texts, engines.careful) if engines and engines.beside_gpu else None
+
+
+def _texts(engine: OcrEngine, crops: Sequence[Pixels]) -> list[str]:
+    return [" ".join(word.text for word in line) for line in engine.read_lines([grey(crop) for crop in crops])]
 
 
 def read_scan(
@@ -103,7 +112,7 @@ def read_scan(
     if engines and scan.watermark:
         lines.append(list(scan.watermark))
     unread = find_unread(page.pixels, glyph, painted + worded + ticks, cleaned.rules)
-    faint = on_this_side(unread.faint, page.pixels, (engines.second or engines.first) if engines else None)
+    faint = on_this_side(unread.faint, page.pixels, engines.local.careful if engines else None)
 
     def on_page(boxes: Sequence[Box]) -> tuple[Box, ...]:
         return tuple(box.scaled(1 / scale).rounded() for box in boxes)
