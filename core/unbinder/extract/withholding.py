@@ -1,6 +1,7 @@
 """Reading what a page says is withheld: slip sheets, release stamps, and codes that have no box."""
 
 import re
+from dataclasses import replace
 
 from unbinder.reading.redactions.codes import exemption_code, is_unmistakable
 from unbinder.reading.redactions.margins import find_margin_codes
@@ -11,6 +12,7 @@ from unbinder.records.withholding import Withholding
 MOST_WORDS_ON_A_SLIP = 150
 """A cover letter also says how many pages were withheld, but stands for none of them."""
 MOST_PAGES = 1_000_000
+LONGEST_CITATION = 40
 NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 _NUMBER = r"\d{1,3}(?:,\d{3})(?![\d,])|\d{1,9}(?!\d)"
@@ -39,14 +41,15 @@ _FEDERAL = re.compile(r"\(b\) ?\(\d\)(?: ?\([a-f]\))?|\bb7[a-f]\b", re.IGNORECAS
 
 
 def find_withholding(reading: Reading, layout: Layout) -> Withholding:
-    printed, pages = _printed(reading, layout), slip_sheet_pages(reading, layout)
-    counts = len(reading.redactions), len(reading.doubtful)
-    if pages:
-        return Withholding(*counts, pages, ", ".join(dict.fromkeys(map(exemption_code, _FEDERAL.findall(printed)))))
+    """How many boxes the page has, and what its words say is withheld."""
+    boxes = Withholding(redactions=len(reading.redactions), doubtful=len(reading.doubtful))
+    printed = _printed(reading, layout)
+    if pages := slip_sheet_pages(reading, layout):
+        codes = dict.fromkeys(map(exemption_code, _FEDERAL.findall(printed)))
+        return replace(boxes, pages_withheld=pages, slip_codes=", ".join(codes))
     said = _IN_PART.search(printed.lower())
-    return Withholding(
-        *counts, says=said[0] if said else "", loose_code="" if counts[0] else _loose_code(reading, layout)
-    )
+    loose_code = "" if reading.redactions else _loose_code(reading, layout)
+    return replace(boxes, says=said[0] if said else "", loose_code=loose_code)
 
 
 def slip_sheet_pages(reading: Reading, layout: Layout) -> int:
@@ -68,8 +71,10 @@ def pages_withheld(text: str) -> int:
     if counted and not _ENDS_A_RANGE.search(text[: counted.start(1)]):
         return NUMBER_WORDS.index(counted[1]) + 1 if counted[1] in NUMBER_WORDS else _number(counted[1])
     spans = {span for listed in _LISTED.findall(_without_totals(text)) for span in re.findall(_RANGE, listed)}
+    if not spans:
+        return 1 if _THIS_PAGE.search(text) else 0
     total = sum(map(_length, spans))
-    return total if 0 < total < MOST_PAGES else int(not spans and bool(_THIS_PAGE.search(text)))
+    return total if total < MOST_PAGES else 0
 
 
 def _without_totals(text: str) -> str:
@@ -77,6 +82,7 @@ def _without_totals(text: str) -> str:
 
 
 def _length(span: str) -> int:
+    """How many pages a number or a range of numbers names."""
     first, *last = (digits.replace(",", "") for digits in re.findall(_NUMBER, span))
     # "Pages 114-31" leaves out the digits that stay the same.
     end = first[: max(0, len(first) - len(last[-1]))] + last[-1] if last else first
@@ -89,6 +95,9 @@ def _number(digits: str) -> int:
 
 
 def _loose_code(reading: Reading, layout: Layout) -> str:
-    alone = (exemption_code(line.text) for line in layout.lines if len(line.text) < 40 and "(" in line.text)
+    """The first exemption code that has a line to itself, or stands in the margin."""
+    alone = (
+        exemption_code(line.text) for line in layout.lines if len(line.text) < LONGEST_CITATION and "(" in line.text
+    )
     in_margin = (code for each in find_margin_codes(reading) for code in each.codes)
     return next(filter(is_unmistakable, alone), "") or next(in_margin, "")

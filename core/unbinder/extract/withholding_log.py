@@ -27,28 +27,30 @@ class LogEntry:
 
 
 def log_entries(page: ParsedPage) -> list[LogEntry]:
-    """Top to bottom, with the doubtful boxes."""
+    """An entry for each box on the page, sure or doubtful, from top to bottom."""
     reading = page.reading
     words = [reading.words[index] for region in page.layout.regions for index in region.words]
     tokens = {word.box: at for at, word in enumerate(words) if word.redacted}
 
-    def entry(redaction: Redaction, sure: bool) -> LogEntry:
-        at = tokens.get(redaction.box, -1)
-        start, end = (at, at + 1) if at >= 0 else (_place(redaction.box, words),) * 2
+    def entry(redaction: Redaction, *, sure: bool) -> LogEntry:
+        has_token = redaction.box in tokens
+        start = tokens[redaction.box] if has_token else _place(redaction.box, words)
+        end = start + has_token
         return LogEntry(
-            page.id,
-            redaction.shown(reading.frame),
-            "confirmed" if redaction.labelled else "found" if sure else "doubtful",
-            redaction.confidence,
-            redaction.style,
-            redaction.code,
-            redaction.code_source if redaction.code else "",
-            round(redaction.box.area / reading.frame.upright.area, 5),
-            " ".join(word.text for word in words[max(0, start - WORDS_EITHER_SIDE) : start]),
-            " ".join(word.text for word in words[end : end + WORDS_EITHER_SIDE]),
+            page=page.id,
+            box=redaction.shown(reading.frame),
+            state="confirmed" if redaction.labelled else "found" if sure else "doubtful",
+            confidence=redaction.confidence,
+            style=redaction.style,
+            codes=redaction.code,
+            code_source=redaction.code_source if redaction.code else "",
+            share_of_page=round(redaction.box.area / reading.frame.upright.area, 5),
+            words_before=" ".join(word.text for word in words[max(0, start - WORDS_EITHER_SIDE) : start]),
+            words_after=" ".join(word.text for word in words[end : end + WORDS_EITHER_SIDE]),
         )
 
-    entries = [entry(each, True) for each in reading.redactions] + [entry(each, False) for each in reading.doubtful]
+    entries = [entry(each, sure=True) for each in reading.redactions]
+    entries += [entry(each, sure=False) for each in reading.doubtful]
     return sorted(entries, key=lambda each: (each.box.y0, each.box.x0))
 
 

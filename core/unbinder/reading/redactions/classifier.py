@@ -16,6 +16,7 @@ OTHER, OPAQUE, SEE_THROUGH = range(3)
 LAYERS = 3
 MOST_DEVIATIONS = 5
 """Features are held to this distance from their mean in training, so that one odd value decides nothing."""
+MOST_LOG_ODDS = 30
 
 
 def classify(features: Floats, weights: Weights | None = None) -> Floats:
@@ -23,7 +24,7 @@ def classify(features: Floats, weights: Weights | None = None) -> Floats:
     weights = weights or _shipped()
     probabilities, terms = run_networks(features, weights)
     if "adjustment" in weights:
-        probabilities[:, OTHER] *= np.exp(-(terms @ weights["adjustment"]).clip(-30, 30))
+        probabilities[:, OTHER] *= np.exp(-(terms @ weights["adjustment"]).clip(-MOST_LOG_ODDS, MOST_LOG_ODDS))
     return probabilities / probabilities.sum(axis=1, keepdims=True)
 
 

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from difflib import get_close_matches
+
+from rapidfuzz import fuzz, process
 
 _PART = r"\([0-9a-z]{1,3}\)"
 _SECTION = r"(?:ss?\.?|sec\.?|sections?|art\.?|artikel|article|reg\.?|regulation|§+)"
@@ -21,11 +22,15 @@ _PLAUSIBLE = (
     r"|withheld|exempt|out(?:side)?(?:of)?scope|privileged|pii|dubbel"
 )
 _LONG_PHRASES = ("buiten verzoek", "buiten reikwijdte", "non-responsive", "not responsive", "out of scope")
+PHRASE_LIKENESS = 90
+"""Out of 100: a long phrase is known through a slip of OCR in one letter."""
 _CITATION = re.compile(rf"(?:(?:{_UNMISTAKABLE}|{_PLAUSIBLE})[,;/&+.:-]?){{1,8}}")
 _DUTCH = re.compile(r"(?:[5§]\W?([12])\W?([1-5])|(1[01])\W?([12]))\W?([a-i¢])")
 _KEY = re.compile(r"\d{1,2}(?:\.\d{1,2}){0,3}\.?[a-z]?|[a-z]")
 _LOOKALIKES = str.maketrans({"{": "(", "[": "(", "}": ")", "]": ")", "©": "C", "€": "e"})
 _EDGE_DEBRIS = "\\/|_'\"‘’`.,:[] "
+_BETWEEN_PARTS = re.compile(r"(?<=\w)(?:\) ?\(|X)(?=\w\))")
+"""OCR reads the ")(" of "(b)(6)" with a space in it, or as an X."""
 _BETWEEN_CITATIONS = re.compile(
     r"\s*[,;&+]\s*(?!\([0-9a-z]{1,3}\)\s*(?:$|[,;&+/]))|(?<=[\d)])\s*/\s*|(?<=\))\s*(?=\(b\)\(\d)", re.I
 )
@@ -35,29 +40,35 @@ _FEDERAL = re.compile(r"\(?([bkj])\)?-?\(?([1-9])\)?(?:\(?([a-f])\)?)?(-\d)?", r
 def exemption_code(text: str) -> str:
     """The text, tidied, if it is nothing but exemption codes or a phrase such as "Non-responsive"."""
     text = " ".join(unicodedata.normalize("NFKC", text).split()).strip(_EDGE_DEBRIS).translate(_LOOKALIKES)
-    text = re.sub(r"(?<=\w)(?:\) ?\(|X)(?=\w\))", ")(", text).replace("(¢)", "(c)")
-    if dutch := _DUTCH.fullmatch(_tight(text)):
+    text = _BETWEEN_PARTS.sub(")(", text).replace("(¢)", "(c)")
+    tight = _tight(text)
+    if dutch := _DUTCH.fullmatch(tight):
         # Small print loses its dots in OCR; one spelling lets the codes be counted. A "¢" may be c or e.
-        return "5." * bool(dutch[1]) + ".".join(part for part in dutch.groups() if part).replace("¢", "?")
-    if _CITATION.fullmatch(_tight(text)):
+        parts = ".".join(filter(None, dutch.groups())).replace("¢", "?")
+        return f"5.{parts}" if dutch[1] else parts
+    if _CITATION.fullmatch(tight):
         return re.sub(r"(?<=\)) (?=\()", "", text)
-    return next(iter(get_close_matches(text.lower(), _LONG_PHRASES, 1, cutoff=0.9)), "")
+    nearest = process.extractOne(text.lower(), _LONG_PHRASES, scorer=fuzz.ratio, score_cutoff=PHRASE_LIKENESS)
+    return nearest[0] if nearest else ""
 
 
 def citations(printed: str) -> set[str]:
     """The separate codes in one box, with b7c and (b)(7)(C) spelt alike."""
+    codes: list[str] = []
+    for code in filter(None, _BETWEEN_CITATIONS.split(printed.strip())):
+        words = code.split()
+        codes += words if all(map(_FEDERAL.fullmatch, words)) else [code]
+    return set(map(_usual_spelling, codes))
 
-    def spelt(code: str) -> str:
-        if federal := _FEDERAL.fullmatch(code.replace(" ", "")):
-            act, number, letter, ground = federal.groups("")
-            return f"({act.lower()})({number})" + (letter and f"({letter.upper()})") + ground
-        if _FEDERAL.fullmatch(first := code.split()[0]):
-            return spelt(first) + code.removeprefix(first)
-        return code.capitalize() if code[0].isalpha() and not re.search(r"\d", code) else code
 
-    codes = [code for code in _BETWEEN_CITATIONS.split(printed.strip()) if code]
-    run_together = [code.split() if all(map(_FEDERAL.fullmatch, code.split())) else [code] for code in codes]
-    return {spelt(code) for own in run_together for code in own}
+def _usual_spelling(code: str) -> str:
+    if federal := _FEDERAL.fullmatch(code.replace(" ", "")):
+        act, number, letter, ground = federal.groups("")
+        return f"({act.lower()})({number})" + (letter and f"({letter.upper()})") + ground
+    first = code.split()[0]
+    if _FEDERAL.fullmatch(first):
+        return _usual_spelling(first) + code.removeprefix(first)
+    return code.capitalize() if code[0].isalpha() and not re.search(r"\d", code) else code
 
 
 def is_unmistakable(code: str) -> bool:

@@ -14,6 +14,9 @@ from unbinder.reading.redactions.measured_page import MAX_LINE_HEIGHT, MeasuredP
 from unbinder.records.reading import Redaction
 
 SEAM_CONTRAST = 10
+TINTED = 0.25
+"""The share of a column of pixels that is darker than paper, where a pixelated patch goes on."""
+EDGE_PIXELS = 3
 LABEL_REACH = 15
 """In letter heights: how far before a value its label may stand."""
 
@@ -23,7 +26,8 @@ def divided(page: MeasuredPage, whole: Redaction, codes: Mapping[Box, str]) -> l
     box, phrases = whole.box, sorted(codes, key=lambda phrase: phrase.y0)
     if len(codes) < 2 or len(set(codes.values())) > 1 or whole.style == "outlined":
         return [whole]
-    if (step := box.height / len(codes)) > MAX_LINE_HEIGHT * page.letter:
+    step = box.height / len(codes)
+    if step > MAX_LINE_HEIGHT * page.letter:
         return [whole]
     if all(above.y1 <= below.y0 for above, below in pairwise(phrases)):
         parts = [box._replace(y0=box.y0 + at * step, y1=box.y0 + (at + 1) * step) for at in range(len(codes))]
@@ -35,7 +39,9 @@ def divided(page: MeasuredPage, whole: Redaction, codes: Mapping[Box, str]) -> l
 
 
 def _cuts(page: MeasuredPage, box: Box, row: Sequence[Box]) -> list[float]:
-    cuts, tone = [box.x0], int(page.paint(box).min())
+    """Where boxes in a row meet, from the left edge to the right. `row` has the box of each one's code."""
+    cuts = [box.x0]
+    tone = int(page.paint(box).min())
     for left, right in pairwise(row):
         between = crop(page.tones, box._replace(x0=left.x1, x1=right.x0))
         seam = np.abs(between.astype(int) - tone).mean(axis=0)
@@ -47,12 +53,11 @@ def _cuts(page: MeasuredPage, box: Box, row: Sequence[Box]) -> list[float]:
 
 def along_pixelation(page: MeasuredPage, box: Box) -> Box:
     """A pale box widened over the rest of its blocks, which are too faint in places to make a candidate."""
-    rows, own = crop(page.tones, box._replace(x0=0, x1=page.box.x1)), crop(page.tones, box)
-    if own.min() < BLACK_BELOW:
+    if crop(page.tones, box).min() < BLACK_BELOW:
         return box
-    tinted = ((rows < page.paper - SEAM_CONTRAST).mean(axis=0) > 0.25) & (rows.min(axis=0) > BLACK_BELOW)
-    reached = [run for run in runs(tinted) if run[1] > box.x0 and run[0] < box.x1]
-    return enclose([box, *(box._replace(x0=x0, x1=x1) for x0, x1 in reached)])
+    rows = crop(page.tones, box._replace(x0=0, x1=page.box.x1))
+    tinted = ((rows < page.paper - SEAM_CONTRAST).mean(axis=0) > TINTED) & (rows.min(axis=0) > BLACK_BELOW)
+    return enclose([box, *(box._replace(x0=x0, x1=x1) for x0, x1 in runs(tinted) if x1 > box.x0 and x0 < box.x1)])
 
 
 def as_passage(page: MeasuredPage, parts: list[Redaction]) -> list[Redaction]:
@@ -64,7 +69,7 @@ def as_passage(page: MeasuredPage, parts: list[Redaction]) -> list[Redaction]:
         whole._replace(x0=whole.x0 - LABEL_REACH * letter, x1=whole.x0),
         whole._replace(x0=whole.x1).padded(letter, 0),
     )
-    rest = (Box(part.box.x1 + 3, part.box.y0 + 3, whole.x1, part.box.y1 - 3) for part in parts)
+    rest = (part.box._replace(x0=part.box.x1 + EDGE_PIXELS, x1=whole.x1).padded(0, -EDGE_PIXELS) for part in parts)
     if any(map(page.letters_in, beside)) or any(crop(page.ink, box).any() for box in rest):
         return parts
     return [replace(min(parts, key=lambda part: part.confidence), box=whole)]
