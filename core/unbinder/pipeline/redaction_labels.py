@@ -18,7 +18,7 @@ from unbinder.pipeline.withdrawal import mark_models_holding, withdraw_outputs, 
 from unbinder.pipeline.work import record_failures
 from unbinder.predict.pages.cues import make_thumbnail
 from unbinder.progress import Progress
-from unbinder.reading.redactions.settling import settled
+from unbinder.reading.redactions.finalising import finalise_redactions
 from unbinder.reading.render import black_out
 from unbinder.records.documents import PageId
 from unbinder.records.labels import RedactionLabel
@@ -74,7 +74,7 @@ def _amend(ws: Workspace, page: PageId, labels: Sequence[RedactionLabel], progre
     """Returns the words that the page has lost."""
     before = ws.results.get(READ, page)
     assert before
-    reading = settled(before, labels)
+    reading = finalise_redactions(before, labels)
     if {each.box for each in reading.redactions} - {each.box for each in before.redactions}:
         withdraw_outputs(ws, page.fileid, progress)
     stored = {READ.name: encode(reading), THUMBNAIL.name: _thumbnail(ws.results.payload(THUMBNAIL, page), reading)}

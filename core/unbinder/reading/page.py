@@ -24,7 +24,7 @@ from unbinder.reading.redactions import Detection, find_redactions
 from unbinder.reading.redactions.box_text import BatchReader
 from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.redactions.corrections import is_removed
-from unbinder.reading.redactions.settling import settled
+from unbinder.reading.redactions.finalising import finalise_redactions
 from unbinder.reading.render import draw_safely, may_show_covered_text, upright_image
 from unbinder.reading.scans.scan import Scan, batch_reader, crop_reader, prepare, read_scan, without_watermark
 from unbinder.reading.source import Source
@@ -60,20 +60,20 @@ class PageReader:
         """The page's reading, and a function that gives its upright picture with covered text painted out."""
         if isinstance(source, HocrSource):
             reading = source.read(number)
-            return settled(reading, labels) if labels else reading, lambda: None
+            return finalise_redactions(reading, labels) if labels else reading, lambda: None
         given = hocr.read(number) if isinstance(hocr, HocrSource) else None
         upright: PageImage | None
         if isinstance(source, ImageSource):
             frame = Frame(*source.size(number))
             image = source.draw(number, min(1.0, (MAX_SCAN_PIXELS / frame.upright.area) ** 0.5))
             reading, upright = self._read_pixels(Content(Reading("ok", frame), scanned=True), image, labels, given)
-            reading = settled(reading, labels)
+            reading = finalise_redactions(reading, labels)
         else:
             with source.page(number) as page:
                 reading, upright = self._read_pdf(page, labels, given)
                 if not reading.words and (fault := page.fault()):
                     raise UnreadablePage(f"damaged ({fault}); get another copy")
-                reading = with_annotations(settled(reading, labels), page.page)
+                reading = with_annotations(finalise_redactions(reading, labels), page.page)
 
         @cache
         def picture() -> PageImage | None:

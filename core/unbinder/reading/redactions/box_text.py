@@ -2,25 +2,23 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 from itertools import islice
 
 import cv2
-import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.redactions.codes import exemption_code, is_key, is_unmistakable
 from unbinder.reading.redactions.features import TextKind
-from unbinder.reading.redactions.masks import box_around, crop
 from unbinder.reading.redactions.measured_page import MeasuredPage
+from unbinder.reading.redactions.phrases import READING_HEIGHT, dark_on_light, find_phrases
 from unbinder.records.reading import Pixels
 
-MARK_CONTRAST = 34
 MAX_CODE_ASPECT = 14
 """A phrase wider than this many times its height is prose."""
 PATIENCE = 6
 """How many more phrases may turn out to be ordinary text than have turned out to be codes."""
-READING_HEIGHT = 32
+SAME_WIDTH, SAME_TONE = 0.05, 45
+"""How far two pictures of one phrase may differ: as a share of the width, and in tone at the worst spot."""
 AHEAD_IN_A_BOX, AHEAD_ON_A_PAGE = 3, 96
 """How many phrases are read in one batch, before it is known which are needed."""
 
@@ -40,54 +38,14 @@ def kind_of(texts: Sequence[str]) -> TextKind:
     codes = [code for text in texts if (code := exemption_code(text))]
     if any(map(is_unmistakable, codes)):
         return "code"
-    if any(map(is_wording, texts)):
+    if any(map(_is_wording, texts)):
         return "text"
     return "possible code" if codes else "key" if len(texts) == 1 and is_key(texts[0]) else "scrap"
 
 
-def is_wording(text: str) -> bool:
+def _is_wording(text: str) -> bool:
+    """Whether the text is ordinary words, and no code."""
     return not exemption_code(text) and sum(map(str.isalpha, text)) > 2
-
-
-def find_phrases(page: MeasuredPage, box: Box, paint: Pixels) -> list[Box]:
-    """The runs of letters in a box, top to bottom. Dust is left out."""
-    inner = box.padded(-max(1, round(0.08 * page.letter)))
-    threshold = max(MARK_CONTRAST, 0.3 * (255 - 2 * int(paint.min())))
-    if min(inner.width, inner.height) < 2:
-        return []
-    marks = (_contrast(crop(page.colours, inner), paint) > threshold).view(np.uint8)
-    # The edge of a tilted box runs in and out of the picture, and would join the code to a long streak.
-    rim, streak = max(1, round(0.25 * page.letter)), np.ones((1, int(2 * page.letter) | 1), np.uint8)
-    for rows in (marks[:rim], marks[-rim:]):
-        rows &= ~cv2.morphologyEx(rows, cv2.MORPH_OPEN, streak)
-    glyphs = np.zeros_like(marks)
-    for contour in cv2.findContours(marks, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        glyph = box_around(contour)
-        if _is_glyph(glyph, inner, page.letter):
-            # Each glyph reaches out by its own height, so large and small print both join into phrases.
-            reach = round(0.6 * glyph.height)
-            glyphs[int(glyph.y0) : int(glyph.y1), max(0, int(glyph.x0) - reach) : int(glyph.x1) + reach] = 1
-    phrases = []
-    for contour in cv2.findContours(glyphs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        around = box_around(contour)
-        phrases.append(box_around(crop(marks, around)).shifted(around.x0 + inner.x0, around.y0 + inner.y0))
-    return sorted(phrases, key=lambda phrase: (phrase.y0, phrase.x0))
-
-
-def _contrast(pixels: Pixels, paint: Pixels) -> Pixels:
-    """How far each pixel is from the paint in the channel that differs most: a red code on black is dark too."""
-    channels = zip(cv2.split(pixels), paint, strict=True)
-    return reduce(cv2.max, (cv2.absdiff(channel, np.full_like(channel, level)) for channel, level in channels))
-
-
-def _is_glyph(glyph: Box, inner: Box, letter: float) -> bool:
-    at_side = glyph.x0 == 0 or glyph.x1 >= inner.width
-    at_top_or_bottom = glyph.y0 == 0 or glyph.y1 >= inner.height
-    # A tilted or ragged edge leaves slivers of paper along the sides of the box.
-    sliver = (at_side and (at_top_or_bottom or glyph.width < 0.25 * letter)) or (
-        at_top_or_bottom and (glyph.width > 3 * glyph.height or glyph.height < 0.6 * letter)
-    )
-    return glyph.height >= max(3, 0.4 * letter) and not sliver
 
 
 @dataclass(slots=True)
@@ -107,7 +65,7 @@ class PhraseReader:
         if not self.read_batch:
             return
         pictures = (
-            ((phrase, box), _with_margin(self._dark_on_light(phrase, box, paint)))
+            ((phrase, box), _with_margin(dark_on_light(self.page, phrase, box, paint)))
             for box, paint in painted_boxes
             for phrase in self._phrases(box, paint)[:AHEAD_IN_A_BOX]
             if phrase.width <= MAX_CODE_ASPECT * phrase.height
@@ -116,6 +74,7 @@ class PhraseReader:
         self._ahead = dict(zip(batch, self.read_batch(list(batch.values())), strict=True))
 
     def box_text(self, box: Box, paint: Pixels) -> BoxText:
+        """What the box says. Reading stops at the first phrase that is ordinary words."""
         texts: dict[Box, str] = {}
         for phrase in self._phrases(box, paint):
             if phrase.width > MAX_CODE_ASPECT * phrase.height and not texts:
@@ -123,11 +82,13 @@ class PhraseReader:
             if (text := self._read(phrase, box, paint)) is None:
                 break
             texts[phrase] = text
-            if is_wording(text):
+            if _is_wording(text):
                 break
-        if not (said := [text for text in texts.values() if any(map(str.isalnum, text))]):
+        said = [text for text in texts.values() if any(map(str.isalnum, text))]
+        if not said:
             return BoxText()
-        kind, codes = kind_of(said), {box: code for box, text in texts.items() if (code := exemption_code(text))}
+        kind = kind_of(said)
+        codes = {phrase: code for phrase, text in texts.items() if (code := exemption_code(text))}
         return BoxText(kind, said[0] if kind == "key" else ", ".join(dict.fromkeys(codes.values())), codes)
 
     def _phrases(self, box: Box, paint: Pixels) -> list[Box]:
@@ -139,7 +100,7 @@ class PhraseReader:
         """The text, or None when it is too long for a code or the page has shown that its boxes hold plain text."""
         if phrase.width > MAX_CODE_ASPECT * phrase.height:
             return None
-        picture = self._dark_on_light(phrase, within, paint)
+        picture = dark_on_light(self.page, phrase, within, paint)
         for known, text in self._known:
             if _alike(known, picture):
                 return text
@@ -151,23 +112,14 @@ class PhraseReader:
         self._known.append((picture, text))
         return text
 
-    def _dark_on_light(self, phrase: Box, within: Box, paint: Pixels) -> Pixels:
-        x0, y0, x1, y1 = phrase.padded(1)
-        clipped = Box(max(x0, within.x0), max(y0, within.y0), min(x1, within.x1), min(y1, within.y1))
-        contrast = _contrast(crop(self.page.original, clipped.scaled(self.page.shrink)), paint)
-        picture = 255 - cv2.normalize(contrast, None, 0, 255, cv2.NORM_MINMAX)
-        width = max(1, round(picture.shape[1] * READING_HEIGHT / picture.shape[0]))
-        method = cv2.INTER_AREA if picture.shape[0] > READING_HEIGHT else cv2.INTER_CUBIC
-        return cv2.resize(picture, (width, READING_HEIGHT), interpolation=method)
-
 
 def _with_margin(picture: Pixels) -> Pixels:
     return cv2.copyMakeBorder(picture, *[READING_HEIGHT // 4] * 4, cv2.BORDER_CONSTANT, value=255)
 
 
 def _alike(known: Pixels, picture: Pixels) -> bool:
-    if abs(known.shape[1] - picture.shape[1]) > 0.05 * known.shape[1]:
+    if abs(known.shape[1] - picture.shape[1]) > SAME_WIDTH * known.shape[1]:
         return False
     difference = cv2.blur(cv2.absdiff(known, cv2.resize(picture, known.shape[::-1])), (7, 7))
     # The worst spot decides, since 5.1.2.e and 5.1.2.c differ by one stroke.
-    return bool(difference.max() < 45)
+    return bool(difference.max() < SAME_TONE)

@@ -11,7 +11,7 @@ from unbinder.geometry import Box, Frame
 from unbinder.layout.page import find_layout
 from unbinder.pipeline import parse_file
 from unbinder.reading.joining import joined
-from unbinder.reading.redactions.settling import settled
+from unbinder.reading.redactions.finalising import finalise_redactions
 from unbinder.reading.render import page_image
 from unbinder.reading.source import open_source
 from unbinder.records.reading import Reading, Redaction, Word
@@ -33,7 +33,7 @@ def outline(y, confidence=1.0):
 
 
 def page(*words, redactions=(), doubtful=()):
-    return settled(Reading("ok", Frame(612, 792), words, redactions, doubtful=doubtful))
+    return finalise_redactions(Reading("ok", Frame(612, 792), words, redactions, doubtful=doubtful))
 
 
 def test_a_margin_code_goes_to_the_boxes_beside_it_and_leaves_the_text():
@@ -45,7 +45,7 @@ def test_a_margin_code_goes_to_the_boxes_beside_it_and_leaves_the_text():
         ("B5", "margin"),
     ]
     assert [each.text for each in reading.words if not each.redacted] == ["From:"]
-    assert settled(reading) == reading
+    assert finalise_redactions(reading) == reading
 
 
 @pytest.mark.parametrize(
@@ -121,5 +121,7 @@ def test_a_box_much_taller_than_its_line_is_read_in_its_sentence():
 
 def test_a_stamp_that_reaches_into_an_outline_neither_vetoes_it_nor_is_lost():
     own = Reading("ok", Frame(612, 792), (word("Date:", 10, 40), word("05/13/2015", 44, 40)))
-    reading = settled(joined(own, replace(own, words=(), redactions=(Redaction(Box(40, 38, 560, 300), "outlined"),))))
+    reading = finalise_redactions(
+        joined(own, replace(own, words=(), redactions=(Redaction(Box(40, 38, 560, 300), "outlined"),)))
+    )
     assert sorted(each.text for each in reading.words) == ["05/13/2015", "Date:", "[REDACTED]"]

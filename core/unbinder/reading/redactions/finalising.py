@@ -25,7 +25,7 @@ CITED_ODDS = 30
 """How much likelier a code is to stand in or beside a redaction than any other box."""
 
 
-def settled(reading: Reading, labels: Sequence[RedactionLabel] = ()) -> Reading:
+def finalise_redactions(reading: Reading, labels: Sequence[RedactionLabel] = ()) -> Reading:
     """The reading with codes tied to boxes, labels applied, and a token for each redaction.
 
     Its `doubtful` may hold any candidates. Those that stay there count as unread, so that none passes for a blank.
