@@ -1,4 +1,7 @@
-"""Boxes with a top-left origin, and the turn between a page as shown and the same page upright."""
+"""Boxes with a top-left origin, and the turn between a page as shown and the same page upright.
+
+Layout uses boxes many thousand times a page, so the operations compare edges directly: `min` and `max` are slower.
+"""
 
 import math
 from collections.abc import Iterable
@@ -33,16 +36,22 @@ class Box(NamedTuple):
     def cy(self) -> float:
         return (self.y0 + self.y1) * 0.5
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is at least as wide as it is high, as a horizontal line is."""
+        return self.x1 - self.x0 >= self.y1 - self.y0
+
     def x_overlap(self, other: "Box") -> float:
         """The width both boxes share; when negative, the gap between them."""
-        return min(self.x1, other.x1) - max(self.x0, other.x0)
+        return (self.x1 if self.x1 < other.x1 else other.x1) - (self.x0 if self.x0 > other.x0 else other.x0)
 
     def y_overlap(self, other: "Box") -> float:
         """The height both boxes share; when negative, the gap between them."""
-        return min(self.y1, other.y1) - max(self.y0, other.y0)
+        return (self.y1 if self.y1 < other.y1 else other.y1) - (self.y0 if self.y0 > other.y0 else other.y0)
 
     def shared_area(self, other: "Box") -> float:
-        return max(0.0, self.x_overlap(other)) * max(0.0, self.y_overlap(other))
+        height = self.y_overlap(other)
+        return max(0.0, self.x_overlap(other)) * height if height > 0 else 0.0
 
     def share_inside(self, other: "Box") -> float:
         """How much of this box lies in the other, from 0 to 1."""
@@ -66,6 +75,14 @@ class Box(NamedTuple):
     def shifted(self, dx: float, dy: float) -> "Box":
         return Box(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
 
+    def transposed(self) -> "Box":
+        """The box with its axes swapped, so that code for horizontal lines serves for vertical ones."""
+        return Box(self.y0, self.x0, self.y1, self.x1)
+
+    def clipped(self, other: "Box") -> "Box":
+        """The part of this box that lies in the other. It has no area if they do not meet."""
+        return Box(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
+
     def rounded(self, digits: int = 2) -> "Box":
         x0, y0, x1, y1 = map(float, self)
         return Box(round(x0, digits), round(y0, digits), round(x1, digits), round(y1, digits))
@@ -73,11 +90,15 @@ class Box(NamedTuple):
 
 def enclose(boxes: Iterable[Box]) -> Box:
     """The smallest box around one or more boxes."""
-    (left, top, right, bottom), *rest = boxes
-    # Layout calls this thousands of times a page, mostly on a few boxes, where comparing beats min and max.
+    first, *rest = boxes
+    if not rest:
+        return first
+    left, top, right, bottom = first
     for x0, y0, x1, y1 in rest:
-        left, top = x0 if x0 < left else left, y0 if y0 < top else top
-        right, bottom = x1 if x1 > right else right, y1 if y1 > bottom else bottom
+        left = x0 if x0 < left else left
+        top = y0 if y0 < top else top
+        right = x1 if x1 > right else right
+        bottom = y1 if y1 > bottom else bottom
     return Box(left, top, right, bottom)
 
 

@@ -6,7 +6,7 @@ from random import Random
 
 from unbinder.geometry import Box
 from unbinder.layout.lines import PageText
-from unbinder.layout.ownership import Owners, current_parts, propose_ruled_tables, settle_unruled_tables
+from unbinder.layout.ownership import Owners, propose_ruled_tables, settle_unruled_tables
 from unbinder.layout.tables.candidate import Candidate
 from unbinder.layout.tables.cells import share
 from unbinder.layout.tables.features import FOR_A_TABLE
@@ -44,7 +44,7 @@ def page_examples(reading: Reading, tables: Sequence[Box]) -> list[Example]:
     owners = Owners(text, teacher)
     for table in propose_ruled_tables(owners, reading, text):
         owners.grant_table(table)
-    settle_unruled_tables(owners, reading, text, current_parts(owners, text))
+    settle_unruled_tables(owners, reading, text, owners.parts)
     return teacher.examples
 
 

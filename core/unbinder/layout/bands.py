@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
 from unbinder.geometry import Box, enclose
 from unbinder.prose import PROSE_WORDS, is_prose, is_running_line
-from unbinder.records.reading import Word
+from unbinder.records.reading import REDACTED, Word
 
 DEFAULT_TEXT_HEIGHT = 10.0
 TALL_REDACTION = 1.8
@@ -14,8 +15,7 @@ TALL_REDACTION = 1.8
 BESIDE_REDACTION, FEW_LINES = 2.0, 4.0
 
 
-@dataclass(frozen=True, slots=True)
-class Fragment:
+class Fragment(NamedTuple):
     """A run of words in one band with no wide gap."""
 
     box: Box
@@ -38,15 +38,20 @@ class Band:
 
 def text_height(words: Sequence[Word]) -> float:
     """`h`, the unit of every threshold: the median font size, or box height where no size is known."""
-    visible = [word for word in words if not word.redacted] or words
+    visible = [word for word in words if word.text != REDACTED] or words
     heights = [height for word in visible if (height := word.size or word.box.height) > 0]
     return median(heights) if heights else DEFAULT_TEXT_HEIGHT
 
 
-def line_box(word: Word, h: float, words: Sequence[Word]) -> Box:
-    """The word's box on its line. A tall redaction is read with the first word beside it, or else on its first line."""
-    box = word.box
-    if not word.redacted or box.height <= TALL_REDACTION * h:
+def line_boxes(words: Sequence[Word], among: Iterable[int], h: float) -> list[Box]:
+    """The box of each of these words on its line, which only for a tall redaction is not its whole box."""
+    chosen = [words[index] for index in among]
+    return [_redaction_on_line(word.box, words, h) if word.text == REDACTED else word.box for word in chosen]
+
+
+def _redaction_on_line(box: Box, words: Sequence[Word], h: float) -> Box:
+    """The part of a redaction that is level with the first word beside it, or else its first line."""
+    if box.height <= TALL_REDACTION * h:
         return box
     level = (other.box for other in words if not other.redacted and box.y0 < other.box.cy < box.y1)
     beside = (other for other in level if -BESIDE_REDACTION * h < other.x_overlap(box) < h / 2)
@@ -57,22 +62,23 @@ def line_box(word: Word, h: float, words: Sequence[Word]) -> Box:
 
 def find_bands(words: Sequence[Word], among: Iterable[int], h: float, gap: float | None = None) -> list[Band]:
     """The bands of the words at these indexes, top to bottom. A gap of `gap` (by default `h`) ends a fragment."""
-    boxes = {index: line_box(words[index], h, words) for index in among}
-    indexes = list(boxes)
+    indexes = list(dict.fromkeys(among))
+    boxes = dict(zip(indexes, line_boxes(words, indexes, h), strict=True))
     rows = group_rows(list(boxes.values()), h)
     return [_band([indexes[place] for place in row], boxes, h if gap is None else gap) for row in rows]
 
 
 def group_rows(boxes: Sequence[Box], h: float) -> list[list[int]]:
     """Indexes of the boxes whose vertical centres agree within `h / 2`, top to bottom."""
-    centres = [box.cy for box in boxes]
+    centres = [(y0 + y1) * 0.5 for _, y0, _, y1 in boxes]
     rows: list[list[int]] = []
-    total = 0.0
+    row: list[int] = []
+    total, reach = 0.0, h / 2
     for index in sorted(range(len(boxes)), key=centres.__getitem__):
-        if not rows or centres[index] - total / len(rows[-1]) > h / 2:
-            rows.append([])
-            total = 0.0
-        rows[-1].append(index)
+        if not row or centres[index] - total / len(row) > reach:
+            row, total = [], 0.0
+            rows.append(row)
+        row.append(index)
         total += centres[index]
     return rows
 

@@ -1,9 +1,7 @@
 """The lines of one column, grown into paragraphs, titles and lists."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -27,6 +25,7 @@ TITLE_SIZE = 1.2
 TITLE_LINES = 3
 TITLE_WORDS = 30
 FULL_LINE = 0.9
+MOST_STRIPS = 500
 
 SENTENCE_END = re.compile(r"[.!?:][\"'”’)\]\d,]*$")
 SENTENCE_BREAK = re.compile(r"[a-z]{4}\. [A-Z]")
@@ -43,8 +42,7 @@ class _Place(NamedTuple):
     """A word or two just before it, such as a date or a line number, which it must not be read apart from."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Line:
+class _Line(NamedTuple):
     line: Line
     box: Box
     """Mirrored on a right-to-left page, so that every line starts at `x0`."""
@@ -82,7 +80,7 @@ def _measured(text: PageText, lines: Sequence[Fragment]) -> list[_Line]:
     for group in group_rows([line.box for line in lines], text.h):
         row = sorted((lines[index] for index in group), key=lambda line: line.box.x0)
         # A speck in the margin does not make a line part of a row.
-        legible = [line for line in row if any(char.isalnum() for i in line.words for char in text.words[i].text)]
+        legible = [line for line in row if len(row) > 1 and any(map(str.isalnum, _letters(text, line)))]
         pairs = [
             pair[::step]
             for pair in pairwise(legible)
@@ -96,16 +94,20 @@ def _measured(text: PageText, lines: Sequence[Fragment]) -> list[_Line]:
     return measured
 
 
+def _letters(text: PageText, line: Fragment) -> str:
+    return "".join([text.words[index].text for index in line.words])
+
+
 def _measure(text: PageText, fragment: Fragment, place: _Place) -> _Line:
     line = text.line(text.in_reading_order(fragment.words))
     words = [text.words[index] for index in line.words]
-    visible = [word for word in words if not word.redacted]
+    visible = [word for word in words if word.text != REDACTED]
     box = fragment.box
     return _Line(
         line,
         Box(-box.x1, box.y0, -box.x0, box.y1) if text.right_to_left else box,
-        baseline=median(word.box.y1 for word in visible) if visible else box.y1,
-        size=(median(word.size for word in visible) if visible else 0) or text.h,
+        baseline=median([word.box.y1 for word in visible]) if visible else box.y1,
+        size=(median([word.size for word in visible]) if visible else 0) or text.h,
         estimated=any(word.confidence < 1 for word in visible),
         bold=bool(visible) and all(word.bold for word in visible),
         first_word=words[0].box,
@@ -125,16 +127,18 @@ def _grow(lines: Sequence[_Line], text: PageText) -> list[Block]:
     first_pitch = median(pitches) + PITCH_TOLERANCE if len(pitches) > 2 else SINGLE_PITCH
     blocks: list[Block] = []
     # The last block seen in each strip of the column is the only one that a line there can continue.
-    above: dict[int, Block] = defaultdict(list)
+    above: dict[int, int] = {}
     left = min((line.box.x0 for line in lines), default=0.0)
-    strip = max(text.h, (max((line.box.x1 for line in lines), default=0.0) - left) / 500)
+    strip = max(text.h, (max((line.box.x1 for line in lines), default=0.0) - left) / MOST_STRIPS)
     for line in lines:
         strips = range(int((line.box.x0 - left) / strip), int((line.box.x1 - left) / strip) + 1)
-        block = max((above[place] for place in strips), key=lambda block: block[-1].baseline if block else -1e18)
-        if not (block and _continues(block, line, first_pitch, text)):
-            blocks.append(block := [])
-        block.append(line)
-        above.update(dict.fromkeys(strips, block))
+        near = [number for number in dict.fromkeys(map(above.get, strips)) if number is not None]
+        number = max(near, key=lambda number: blocks[number][-1].baseline, default=None)
+        if number is None or not _continues(blocks[number], line, first_pitch, text):
+            number = len(blocks)
+            blocks.append([])
+        blocks[number].append(line)
+        above.update(dict.fromkeys(strips, number))
     return blocks
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import Fragment, group_rows
@@ -24,6 +25,9 @@ MARGIN_BANDS = 2
 MOST_SLICES = 200
 WHITESPACE_WORK = 60_000
 """Steps times obstacles that one search for gutters may take."""
+MOST_SCREENED = 500
+"""Fragments. Screening them for a gutter takes memory by the square of their number."""
+ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +86,7 @@ def _split(members: list[Fragment], text: PageText, content: Box) -> list[list[F
     boxes = [member.box for member in members]
     rows = [sorted((members[i] for i in row), key=lambda f: f.box.x0) for row in group_rows(boxes, h)]
     middle = (starts[0] + ends[-1]) / 2
-    for edges in _proposals(boxes, starts, h):
+    for edges in _proposals(boxes, rows, starts, h):
         for zone in sorted(_zones(rows, edges, text), key=lambda zone: (zone.start - zone.stop, abs(zone.x - middle))):
             zone = _trimmed(zone, rows, content, h)
             sides = [_sides(row, zone.x) for row in rows[zone.start : zone.stop]]
@@ -93,7 +97,7 @@ def _split(members: list[Fragment], text: PageText, content: Box) -> list[list[F
     return None
 
 
-def _proposals(boxes: list[Box], starts: list[float], h: float) -> Iterator[list[float]]:
+def _proposals(boxes: list[Box], rows: Rows, starts: list[float], h: float) -> Iterator[list[float]]:
     """Right edges of corridors: first where fragments start in line, then, being dearer, where whitespace ends."""
     margins = [x for place, x in enumerate(starts) if bisect_right(starts, x + ALIGNED * h) - place >= MIN_BANDS]
     edges: list[float] = []
@@ -103,8 +107,27 @@ def _proposals(boxes: list[Box], starts: list[float], h: float) -> Iterator[list
         if near_margin and (not edges or x - edges[-1] > SLACK * h):
             edges.append(x)
     yield edges
-    gutters = find_gutters(boxes, h, WHITESPACE_WORK // len(boxes))
-    yield sorted({x for gutter in gutters for x in (gutter.x0 + FRAGMENT_GAP * h, gutter.x1)})
+    if len(boxes) > MOST_SCREENED or _may_have_gutter(rows, h):
+        gutters = find_gutters(boxes, h, WHITESPACE_WORK // len(boxes))
+        yield sorted({x for gutter in gutters for x in (gutter.x0 + FRAGMENT_GAP * h, gutter.x1)})
+
+
+def _may_have_gutter(rows: Rows, h: float) -> bool:
+    """Whether any corridor has enough bands on each side of it, between two bands that cross it.
+
+    A corridor can be moved right until it meets a fragment, so only those that end at one are tried.
+    """
+    boxes = np.array([fragment.box for row in rows for fragment in row])
+    firsts = np.cumsum([0, *map(len, rows[:-1])])
+    edges = np.unique(boxes[:, 0])[:, None]
+    is_left, is_right = boxes[:, 2] <= edges - (FRAGMENT_GAP - 2 * SLACK) * h + ROUNDING, boxes[:, 0] >= edges
+    blocked = np.logical_or.reduceat(~is_left & ~is_right, firsts, axis=1)
+
+    def populated(side: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        bands = np.cumsum(np.logical_or.reduceat(side, firsts, axis=1) & ~blocked, axis=1)
+        return bands - np.maximum.accumulate(bands * blocked, axis=1) >= MIN_BANDS
+
+    return bool((populated(is_left) & populated(is_right)).any())
 
 
 def _zones(rows: Rows, edges: list[float], text: PageText) -> list[_Zone]:

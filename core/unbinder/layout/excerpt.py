@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.blocks import text_region
@@ -27,22 +28,25 @@ class Excerpt:
 
     page: Sequence[Word]
     reading: Reading
-    sources: Sequence[tuple[int, ...]]
+    sources: list[tuple[int, ...]]
     """For each of its words, indexes into `page`."""
 
     @classmethod
     def of(cls, reading: Reading, among: Sequence[int], h: float) -> "Excerpt":
         page = reading.words
-        special = dict(turned_headings(page, among, reading.rules, h))
-        special |= {own: page[own[0]] for own in _with_footnote_marks(page, among, {i for own in special for i in own})}
-        taken = {index for own in special for index in own}
-        words = sorted([*special.items(), *(((index,), page[index]) for index in among if index not in taken)])
-        sources = [tuple(index for index in own if page[index].mark != "struck") for own, _ in words]
-        return cls(page, replace(reading, words=tuple(word for _, word in words)), sources)
+        merged = dict(turned_headings(page, among, reading.rules, h))
+        in_headings = set(chain.from_iterable(merged))
+        merged |= {group: page[group[0]] for group in _with_footnote_marks(page, among, in_headings)}
+        taken = set(chain.from_iterable(merged))
+        groups = sorted([*merged, *[(index,) for index in among if index not in taken]])
+        words = tuple([merged.get(group) or page[group[0]] for group in groups])
+        if struck := {index for index in among if page[index].mark == "struck"}:
+            groups = [tuple(index for index in group if index not in struck) for group in groups]
+        return cls(page, replace(reading, words=words), groups)
 
     def restored(self, regions: Sequence[Region]) -> list[Region]:
         """The excerpt's regions, holding the page's own words."""
-        if all(own == (index,) for index, own in enumerate(self.sources)):
+        if self.sources == list(zip(range(len(self.sources)))):
             return list(regions)
         return [region for region in map(self._region, regions) if region]
 

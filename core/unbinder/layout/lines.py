@@ -5,12 +5,15 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 
 from unbinder.geometry import enclose
-from unbinder.layout.bands import Fragment, group_rows, line_box, text_height
+from unbinder.layout.bands import Fragment, group_rows, line_boxes, text_height
+from unbinder.layout.tables.word_shapes import TELLING_LENGTH
 from unbinder.prose import PROSE_WORDS
 from unbinder.records.layout import Line
-from unbinder.records.reading import Reading, Word
+from unbinder.records.reading import REDACTED, Reading, Word
 
 # Distances are in text heights.
 FRAGMENT_GAP = 0.8
@@ -48,8 +51,8 @@ def opens_item(words: Sequence[str]) -> bool:
 
 def line_of(words: Sequence[Word], indexes: Sequence[int]) -> Line:
     """The line of the words at these indexes, which are already in reading order."""
-    own = [words[index] for index in indexes]
-    return Line(enclose(word.box for word in own), tuple(indexes), " ".join(word.text for word in own))
+    box = enclose([words[index].box for index in indexes])
+    return Line(box, tuple(indexes), " ".join([words[index].text for index in indexes]))
 
 
 class Barriers:
@@ -62,7 +65,7 @@ class Barriers:
 
     def between(self, low: float, high: float, at: float) -> bool:
         near = self._rules[bisect_left(self._positions, low) : bisect_right(self._positions, high)]
-        return any(start <= at <= end for _, start, end in near)
+        return bool(near) and any(start <= at <= end for _, start, end in near)
 
     def spanning(self, low: float, high: float, start: float, end: float) -> list[float]:
         """The positions between `low` and `high` of the rules that run at least from `start` to `end`."""
@@ -86,14 +89,15 @@ class PageText:
     def of(cls, reading: Reading, direction: str = "auto") -> "PageText":
         words = reading.words
         if direction == "auto":
-            right_to_left = 2 * sum(bool(RIGHT_TO_LEFT.search(word.text)) for word in words) > len(words)
+            accented = [word.text for word in words if not word.text.isascii()]
+            right_to_left = 2 * len(list(filter(RIGHT_TO_LEFT.search, accented))) > len(words)
         else:
             right_to_left = direction == "rtl"
         h = text_height(words)
         rules = [rule for rule in reading.rules if max(rule.width, rule.height) > SHORTEST_RULE * h]
         vertical = Barriers((rule.cx, rule.y0, rule.y1) for rule in rules if rule.height > rule.width)
         horizontal = Barriers((rule.cy, rule.x0, rule.x1) for rule in rules if rule.height <= rule.width)
-        sizes = sorted(word.size for word in words if not word.redacted) or [h]
+        sizes = sorted([word.size for word in words if word.text != REDACTED]) or [h]
         body_size = max(h, sizes[int(BODY_QUANTILE * (len(sizes) - 1))])
         return cls(words, h, body_size, vertical, horizontal, right_to_left)
 
@@ -121,22 +125,21 @@ def _direction(text: str, right_to_left: bool) -> str:
 
 def find_fragments(text: PageText, among: Iterable[int]) -> list[Fragment]:
     """Runs of words at ordinary spacing. Each word is compared with its neighbour, so a slanted line stays whole."""
-    words, h = text.words, text.h
-    pieces = [Fragment(line_box(words[index], h, words), (index,)) for index in among]
-    return _chain(_with_faint_lines_whole(pieces, text), text, lambda left, right: FRAGMENT_GAP * h)
+    among, gap = list(among), FRAGMENT_GAP * text.h
+    pieces = list(map(Fragment, line_boxes(text.words, among, text.h), zip(among)))
+    return _chain(_with_faint_lines_whole(pieces, text), text, lambda left, right: gap)
 
 
 def _with_faint_lines_whole(pieces: list[Fragment], text: PageText) -> list[Fragment]:
     """OCR reads faint words whose boxes hold only a sliver of their ink. Only its line number says where they go."""
-    words = text.words
-    slivers = Counter(
-        word.line
-        for piece in pieces
-        if piece.box.height < SLIVER_HEIGHT * text.h and (word := words[piece.words[0]]).text.isalpha()
-    )
+    words, least = text.words, SLIVER_HEIGHT * text.h
+    low = [words[indexes[0]] for box, indexes in pieces if box.y1 - box.y0 < least]
+    slivers = Counter(word.line for word in low if word.text.isalpha())
     faint: dict[int, list[Fragment]] = {line: [] for line, count in slivers.items() if line != -1 and count > 1}
+    if not faint:
+        return pieces
     sound: list[Fragment] = []
-    for piece in sorted(pieces, key=lambda piece: piece.box) if faint else pieces:
+    for piece in sorted(pieces, key=attrgetter("box")):
         faint.get(words[piece.words[0]].line, sound).append(piece)
     return sound + [_joined(line) for line in faint.values()]
 
@@ -193,31 +196,31 @@ def read_across(text: PageText, among: Iterable[int]) -> list[Line]:
 def wrapped_lines(text: PageText, in_order: Iterable[int]) -> list[Line]:
     """The lines of words whose order is already settled, as a cell's is."""
     lines: list[list[int]] = []
+    last = None
     for index in in_order:
         box = text.words[index].box
-        last = text.words[lines[-1][-1]].box if lines else None
         if not last or box.y0 > last.cy + text.h / 4 or box.x_overlap(last) < -2 * LINE_GAP * text.h:
             lines.append([])
         lines[-1].append(index)
-    return [text.line(line) for line in lines]
+        last = box
+    return [line_of(text.words, line) for line in lines]
 
 
 def find_sideways_lines(text: PageText, among: Iterable[int]) -> list[Line]:
     """Lines printed up or down the page, such as a stamp in the margin, in the source's word order."""
-    by_line = defaultdict(list)
+    words, by_line = text.words, defaultdict(list)
     for index in sorted(among):
-        if (word := text.words[index]).line != -1 and not word.redacted:
+        if (word := words[index]).line != -1 and word.text != REDACTED:
             by_line[word.line].append(index)
 
     def sideways(indexes: list[int]) -> bool:
-        # Only a word of several letters shows its direction by its shape.
-        boxes = [word.box for index in indexes if len((word := text.words[index]).text) > 3]
+        boxes = [words[index].box for index in indexes if len(words[index].text) >= TELLING_LENGTH]
         return bool(boxes) and all(box.height > SIDEWAYS_ASPECT * box.width for box in boxes)
 
     return [text.line(indexes) for indexes in by_line.values() if sideways(indexes)]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Run:
     pieces: list[Fragment]
     right: float
@@ -232,7 +235,7 @@ def _chain(
     h = text.h
     runs: list[_Run] = []
     open_runs: dict[int, list[_Run]] = defaultdict(list)
-    for piece in sorted(pieces, key=lambda piece: piece.box):
+    for piece in sorted(pieces, key=attrgetter("box")):
         x0, y0, x1, y1 = piece.box
         centre = (y0 + y1) / 2
         row = int(centre // h)
@@ -256,9 +259,10 @@ def _chain(
         else:
             open_runs[best_row].remove(best)
             best.pieces.append(piece)
-            best.right = max(best.right, x1)
+            if x1 > best.right:
+                best.right = x1
             # A comma or a quotation mark says little about where its line lies.
-            if y1 - y0 >= PUNCTUATION_HEIGHT * min(best.bottom - best.top, h):
+            if y1 - y0 >= PUNCTUATION_HEIGHT * h or y1 - y0 >= PUNCTUATION_HEIGHT * (best.bottom - best.top):
                 best.top, best.bottom = y0, y1
         open_runs[int((best.top + best.bottom) / 2 // h)].append(best)
     return [_joined(run.pieces) for run in runs]
@@ -267,5 +271,5 @@ def _chain(
 def _joined(pieces: list[Fragment]) -> Fragment:
     if len(pieces) == 1:
         return pieces[0]
-    box = enclose(piece.box for piece in pieces)
-    return Fragment(box, tuple(index for piece in pieces for index in piece.words))
+    boxes, words = zip(*pieces, strict=True)
+    return Fragment(enclose(boxes), tuple(chain.from_iterable(words)))

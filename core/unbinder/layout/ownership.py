@@ -11,7 +11,7 @@ from unbinder.layout.columns import Part, find_columns
 from unbinder.layout.figures.find import Figure
 from unbinder.layout.figures.ink import CONFIDENT
 from unbinder.layout.lines import PageText, find_fragments, find_sideways_lines, read_across, wrapped_lines
-from unbinder.layout.prose_columns import may_hold_columns, prose_columns
+from unbinder.layout.prose_columns import has_running_lines, may_hold_columns, prose_columns
 from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.ruled import find_ruled_tables
 from unbinder.layout.tables.unruled import find_unruled_tables
@@ -55,6 +55,7 @@ class Owners:
         self.regions: list[Region] = []
         self.free = set(range(len(text.words)))
         self._fragments: list[Fragment] | None = None
+        self._parts: list[Part] | None = None
 
     @property
     def fragments(self) -> list[Fragment]:
@@ -63,13 +64,23 @@ class Owners:
             self._fragments = find_fragments(self._text, sorted(self.free))
         return self._fragments
 
+    @property
+    def parts(self) -> list[Part]:
+        """The columns of the free words, with each region granted so far standing in them as one solid."""
+        if self._parts is None:
+            self._parts = find_columns(self._text, self.fragments, [region.box for region in self.regions])
+        return self._parts
+
     def grant(self, region: Region) -> None:
         self.regions.append(region)
+        self._parts = None
         self.set_aside(region.words)
 
     def set_aside(self, words: Iterable[int]) -> None:
-        gone = set(words)
+        if not (gone := set(words)):
+            return
         self.free -= gone
+        self._parts = None
         if self._fragments is not None:
             left = [fragment for fragment in self._fragments if not gone.issuperset(fragment.words)]
             self._fragments = left if all(gone.isdisjoint(fragment.words) for fragment in left) else None
@@ -89,7 +100,9 @@ def propose_ruled_tables(owners: Owners, reading: Reading, text: PageText) -> li
 
     The rule under a running head would otherwise pair with those of a table at the foot, and enclose the whole page.
     """
-    prose = prose_columns(owners.fragments, text) if reading.rules and may_hold_columns(text) else None
+    prose = None
+    if reading.rules and may_hold_columns(text) and has_running_lines(owners.fragments, text):
+        prose = prose_columns(owners.parts, text)
     if prose is None:
         return find_ruled_tables(reading, text.h, owners.judge)
 
@@ -142,7 +155,8 @@ def settle_ruled_tables_and_figures(
 def _is_sparse(table: Table, text: PageText) -> bool:
     """Whether there is room in the table for a figure."""
     filled = sum(bool(cell.words) for cell in table.cells)
-    worded = sum(word.box.area for index in table_words(table) if (word := text.words[index]).confidence >= CONFIDENT)
+    words = [text.words[index] for index in table_words(table)]
+    worded = sum(word.box.area for word in words if word.confidence >= CONFIDENT)
     return filled < FILLED_CELLS * len(table.cells) or worded < WORDED_AREA * table.box.area
 
 
@@ -166,8 +180,3 @@ def settle_unruled_tables(owners: Owners, reading: Reading, text: PageText, part
         among = sorted(i for part in scope for fragment in part.fragments for i in fragment.words if i in owners.free)
         for table in find_unruled_tables(reading, among, text.h, owners.judge):
             owners.grant_table(table)
-
-
-def current_parts(owners: Owners, text: PageText) -> list[Part]:
-    """The columns, with each region granted so far standing in them as one solid."""
-    return find_columns(text, owners.fragments, [region.box for region in owners.regions])

@@ -20,7 +20,6 @@ from unbinder.layout.lines import PageText
 from unbinder.layout.ownership import (
     Owners,
     Proposal,
-    current_parts,
     propose_ruled_tables,
     settle_proposals,
     settle_ruled_tables_and_figures,
@@ -88,11 +87,8 @@ def _arrange(
     figures = partial(find_figures, reading, image if settings.figures else lambda: None, text)
     settle_ruled_tables_and_figures(owners, ruled, text, figures)
     sideways = settle_sideways_text(owners, reading, text)
-    parts, granted = current_parts(owners, text), len(owners.regions)
-    settle_unruled_tables(owners, reading, text, parts)
-    if len(owners.regions) > granted:
-        parts = current_parts(owners, text)
-    regions = [region for part in parts for region in _read_down(part, owners.regions, text)]
+    settle_unruled_tables(owners, reading, text, owners.parts)
+    regions = [region for part in owners.parts for region in _read_down(part, owners.regions, text)]
     regions = [*_with_margins_joined(regions, text.h), *sideways]
     return [_with_unread_ink(region, reading, text.h) for region in regions]
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import Fragment, holds_prose, runs_as_prose
-from unbinder.layout.columns import find_columns
+from unbinder.layout.columns import Part
 from unbinder.layout.lines import PageText
 from unbinder.prose import PROSE_WORDS
 
@@ -16,16 +16,19 @@ SENTENCE_SHARE = 0.3
 
 
 def may_hold_columns(text: PageText) -> bool:
-    """A quick test, which spares a page of figures the joining of its words into fragments."""
+    """Whether enough words start in lower case. This spares a page of numbers the search for fragments."""
     return sum(word.text[:1].islower() for word in text.words) >= COLUMN_LINES * PROSE_WORDS
 
 
-def prose_columns(fragments: Sequence[Fragment], text: PageText) -> Box | None:
+def has_running_lines(fragments: Sequence[Fragment], text: PageText) -> bool:
+    """Whether there is enough running text for one long column."""
+    return sum(runs_as_prose(fragment, text.words) for fragment in fragments) >= COLUMN_LINES
+
+
+def prose_columns(parts: Sequence[Part], text: PageText) -> Box | None:
     """Where long columns of running text stand side by side with no rule between them, if any do."""
-    if sum(runs_as_prose(fragment, text.words) for fragment in fragments) < COLUMN_LINES:
-        return None
-    parts = [part.fragments for part in find_columns(text, fragments)]
-    columns = [enclose(f.box for f in part) for part in parts if _is_long(part, text) and holds_prose(part)]
+    prose = [part.fragments for part in parts if _is_long(part.fragments, text) and holds_prose(part.fragments)]
+    columns = [enclose(fragment.box for fragment in fragments) for fragments in prose]
     columns = [column for column in columns if column.width >= COLUMN_WIDTH * text.h]
     open_gutter = any(
         a.y_overlap(b) > 0 and not text.vertical_rules.between(a.x1, b.x0, a.cy) for a, b in pairwise(sorted(columns))

@@ -8,13 +8,9 @@ from unbinder.geometry import Box, enclose
 def merge_rules(pieces: Iterable[Box], offset: float, gap: float) -> list[Box]:
     """Join pieces that lie on one line, to within `offset`, and end within `gap` of each other."""
     pieces = list(pieces)
-    horizontal = _merge_horizontal([piece for piece in pieces if piece.width >= piece.height], offset, gap)
-    vertical = _merge_horizontal([_transposed(piece) for piece in pieces if piece.width < piece.height], offset, gap)
-    return horizontal + [_transposed(rule) for rule in vertical]
-
-
-def _transposed(box: Box) -> Box:
-    return Box(box.y0, box.x0, box.y1, box.x1)
+    horizontal = _merge_horizontal([piece for piece in pieces if piece.is_wide], offset, gap)
+    vertical = _merge_horizontal([piece.transposed() for piece in pieces if not piece.is_wide], offset, gap)
+    return horizontal + [rule.transposed() for rule in vertical]
 
 
 def _merge_horizontal(pieces: list[Box], offset: float, gap: float) -> list[Box]:
@@ -22,12 +18,14 @@ def _merge_horizontal(pieces: list[Box], offset: float, gap: float) -> list[Box]
     # Each row of height `offset` remembers the rule that last reached it, and where that rule's end lies.
     ends: dict[int, tuple[int, float]] = {}
     for piece in sorted(pieces):
-        row = round(piece.cy / offset)
-        nearby = (ends[near] for near in (row, row - 1, row + 1) if near in ends)
-        index = next((i for i, y in nearby if abs(y - piece.cy) <= offset and piece.x0 <= rules[i].x1 + gap), None)
-        if index is None:
+        y = piece.cy
+        row = round(y / offset)
+        for index, end in filter(None, map(ends.get, (row, row - 1, row + 1))):
+            if abs(end - y) <= offset and piece.x0 <= rules[index].x1 + gap:
+                rules[index] = enclose((rules[index], piece))
+                break
+        else:
             index = len(rules)
             rules.append(piece)
-        rules[index] = enclose((rules[index], piece))
-        ends[row] = (index, piece.cy)
+        ends[row] = (index, y)
     return sorted(rules, key=lambda rule: (rule.y0, rule.x0))

@@ -70,8 +70,10 @@ class Ink:
 
     def window(self, box: Box, margin: int = 0) -> tuple[slice, slice]:
         """The pixels of a box in page units."""
-        x0, y0, x1, y1 = box.shifted(-self.origin[0], -self.origin[1]).scaled(self.scale).padded(margin)
-        return slice(max(0, round(y0)), max(0, round(y1))), slice(max(0, round(x0)), max(0, round(x1)))
+        (left, top), scale = self.origin, self.scale
+        x0, x1 = round((box.x0 - left) * scale - margin), round((box.x1 - left) * scale + margin)
+        y0, y1 = round((box.y0 - top) * scale - margin), round((box.y1 - top) * scale + margin)
+        return slice(max(0, y0), max(0, y1)), slice(max(0, x0), max(0, x1))
 
     @cached_property
     def rules(self) -> Pixels:

@@ -24,6 +24,8 @@ AXIS_ABOVE = 5.0
 AXIS_BELOW = 2.0
 EMPTY_PLOT = 6.0
 
+_NUMBER = re.compile(r"-?\d{1,12}(\.\d+)?")
+
 
 def chart_features(candidate: Candidate) -> Features:
     table, reading, columns, h = candidate.table, candidate.reading, candidate.columns, candidate.area.h
@@ -76,9 +78,9 @@ def _has_bottom_axis(box: Box, words: Sequence[Word], h: float) -> bool:
 
 
 def _number(word: Word) -> float | None:
-    """OCR reads the tick beside a number as a dash."""
-    text = re.sub("[,%$]", "", word.text).rstrip("-–—")
-    return float(text) if re.fullmatch(r"-?\d{1,12}(\.\d+)?", text) else None
+    """The value of a label on a scale, if the word can be one. OCR reads the tick beside it as a dash."""
+    text = word.text.replace(",", "").replace("%", "").replace("$", "").rstrip("-–—")
+    return float(text) if _NUMBER.fullmatch(text) else None
 
 
 def _is_scale(words: Sequence[Word]) -> bool:

@@ -4,11 +4,13 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from unbinder.geometry import Box
 from unbinder.layout.tables.phrases import Phrase, TextLine, part_of
-from unbinder.layout.tables.strokes import collinear, flipped
+from unbinder.layout.tables.strokes import collinear
 from unbinder.layout.tables.wording import is_marker, is_value
 from unbinder.records.reading import Word
 
@@ -25,7 +27,7 @@ LINES_TO_PART_RULED = 3
 SHARE_TO_PART_RULED = 0.5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Divide:
     """What lies between two columns: a clear corridor, or the rules along one line."""
 
@@ -35,7 +37,7 @@ class Divide:
     ruled: bool = False
     """Whether its rules run beside most lines. Those of a ruled header over unruled rows do not."""
 
-    @property
+    @cached_property
     def x(self) -> float:
         return self.walls[0].cx if self.walls else (self.x0 + self.x1) / 2
 
@@ -43,8 +45,7 @@ class Divide:
         return any(wall.y0 <= y <= wall.y1 for wall in self.walls)
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     """A phrase and the columns it takes. The end is exclusive."""
 
     phrase: Phrase
@@ -71,8 +72,10 @@ def find_divides(lines: Sequence[TextLine], verticals: Sequence[Box], h: float) 
         elif len(within) == 1 and not (wall := walls[within[0]]).ruled:
             # Where the rule is absent, text may run past its line as far as the next column's text.
             walls[within[0]] = replace(wall, x0=min(wall.x0, corridor.x0), x1=max(wall.x1, corridor.x1))
-    divides = _witnessed(sorted(walls + corridors, key=lambda divide: divide.x), lines)
-    return _trusting_walls(divides, lines) if walls else divides
+    divides = sorted(walls + corridors, key=lambda divide: divide.x)
+    if corridors:
+        divides = _witnessed(divides, lines)
+    return _trusting_walls(divides, lines) if 0 < len(walls) < len(divides) else divides
 
 
 def place(
@@ -87,18 +90,17 @@ def place(
     xs = [divide.x for divide in divides]
     for phrase in line.phrases:
         col, col_end = columns_of(phrase.box, divides, xs, line.y)
-        crowded = headings and len(phrase.words) > 2 and col_end - col > 1
+        if col_end == col + 1:
+            pieces.append(Piece(phrase, col, col_end))
+            continue
+        crowded = headings and len(phrase.words) > 2
         for divide in divides[col : col_end - 1]:
             if cut := _cut(words, phrase, divide, space, valued=valued, crowded=crowded):
                 first, phrase = part_of(words, phrase, 0, cut), part_of(words, phrase, cut, len(phrase.words))
                 pieces.append(Piece(first, *columns_of(first.box, divides, xs, line.y)))
                 col, col_end = columns_of(phrase.box, divides, xs, line.y)
-        if (
-            len(line.phrases) == 1
-            and col
-            and col_end == col + 2
-            and phrase.box.x1 - xs[col] < OVERRUN * phrase.box.width
-        ):
+        wrapped = len(line.phrases) == 1 and col and col_end == col + 2
+        if wrapped and phrase.box.x1 - xs[col] < OVERRUN * phrase.box.width:
             col_end -= 1
         pieces.append(Piece(phrase, col, col_end))
     return pieces
@@ -106,16 +108,19 @@ def place(
 
 def columns_of(box: Box, divides: Sequence[Divide], xs: Sequence[float], y: float) -> tuple[int, int]:
     """The columns that a phrase on the line at `y` takes. `xs` holds the middle of each divide."""
-    col = end = bisect_left(xs, box.cx)
+    x0, y0, x1, y1 = box
+    col = end = bisect_left(xs, (x0 + x1) * 0.5)
+    if (not col or x0 >= divides[col - 1].x0) and (col == len(xs) or x1 <= divides[col].x1):
+        return col, col + 1
     # Text that reaches into a corridor from one side belongs to that side, however far it reaches.
-    if col and box.x0 < divides[col - 1].x0 and box.x1 <= divides[col - 1].x1 and not divides[col - 1].walled_at(y):
+    if col and x0 < divides[col - 1].x0 and x1 <= divides[col - 1].x1 and not divides[col - 1].walled_at(y):
         col = end = col - 1
-    elif col < len(xs) and box.x1 > divides[col].x1 and box.x0 >= divides[col].x0 and not divides[col].walled_at(y):
+    elif col < len(xs) and x1 > divides[col].x1 and x0 >= divides[col].x0 and not divides[col].walled_at(y):
         col = end = col + 1
-    slack = box.height / 4
-    while col and box.x0 < divides[col - 1].x0 - slack and not divides[col - 1].walled_at(y):
+    slack = (y1 - y0) / 4
+    while col and x0 < divides[col - 1].x0 - slack and not divides[col - 1].walled_at(y):
         col -= 1
-    while end < len(xs) and box.x1 > divides[end].x1 + slack and not divides[end].walled_at(y):
+    while end < len(xs) and x1 > divides[end].x1 + slack and not divides[end].walled_at(y):
         end += 1
     return col, end + 1
 
@@ -137,8 +142,8 @@ def _walls(lines: Sequence[TextLine], verticals: Sequence[Box], h: float) -> lis
     heights = [line.y for line in lines]
     beside_text = [rule for rule in verticals if bisect_left(heights, rule.y0) < bisect_left(heights, rule.y1)]
     walls: list[Divide] = []
-    for group in collinear(map(flipped, beside_text), SAME_WALL * h):
-        rules = tuple(sorted(map(flipped, group), key=lambda rule: -rule.height))
+    for group in collinear(map(Box.transposed, beside_text), SAME_WALL * h):
+        rules = tuple(sorted(map(Box.transposed, group), key=lambda rule: -rule.height))
         x = rules[0].cx
         before = bisect_left(centres, x)
         if not 0 < before < len(centres):
@@ -152,16 +157,13 @@ def _walls(lines: Sequence[TextLine], verticals: Sequence[Box], h: float) -> lis
 
 def _corridors(lines: Sequence[TextLine]) -> list[Divide]:
     """The deep valleys in the count of lines that have text at each x."""
-    steps: Counter[float] = Counter()
-    for line in lines:
-        for phrase in line.phrases:
-            steps[phrase.box.x0] += 1
-            steps[phrase.box.x1] -= 1
+    boxes = [phrase.box for line in lines for phrase in line.phrases]
+    starts, ends = Counter([box.x0 for box in boxes]), Counter([box.x1 for box in boxes])
     corridors = []
     depth = peak = 0
     floor: tuple[int, float, float] | None = None
-    for x0, x1 in pairwise(sorted(steps)):
-        depth += steps[x0]
+    for x0, x1 in pairwise(sorted({*starts, *ends})):
+        depth += starts.get(x0, 0) - ends.get(x0, 0)
         if floor and depth and floor[0] <= CROSSING_SHARE * min(peak, depth) and depth > floor[0]:
             corridors.append(Divide(floor[1], floor[2]))
             peak, floor = depth, None

@@ -7,7 +7,7 @@ from itertools import pairwise
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.layout.bands import text_height
 from unbinder.layout.tables.judge import Judge
-from unbinder.layout.tables.word_shapes import is_sideways_word, is_tall, is_telling
+from unbinder.layout.tables.word_shapes import is_tall, is_telling
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading, Word
 
@@ -22,7 +22,7 @@ def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float
     """What `find` proposes, with sideways text turned upright for it. Boxes come back in the page's own frame."""
     words = reading.words
     tables = find(reading, among, h, judge)
-    sideways = [index for index in among if is_sideways_word(words[index])]
+    sideways = [index for index in among if is_tall(words[index]) and is_telling(words[index])]
     if len(sideways) >= FEWEST_SIDEWAYS:
         page = reading.frame.upright
         frame = Frame(page.width, page.height, turn=90 if _reads_upwards([words[i] for i in sorted(sideways)]) else 270)

@@ -48,7 +48,7 @@ def widen_headings(
                 span = _underlined(piece, line, room, extents, horizontals, h) or _centred(
                     piece, under, room, extents, h
                 )
-                pieces[i] = replace(piece, col=span[0], col_end=span[1])
+                pieces[i] = Piece(piece.phrase, *span)
         widened.append(replace(line, pieces=tuple(pieces)))
     return widened
 
@@ -91,11 +91,13 @@ def _one_group(under: Sequence[Piece], col: int, col_end: int) -> bool:
 def widen_to_walls(row: list[Placed], divides: Sequence[Divide], y: float, *, heading: bool) -> list[Placed]:
     """A cell alone between two rules fills the room between them, if rules divide that room in other rows."""
     missing = [(d.ruled or (heading and bool(d.walls))) and not d.walled_at(y) for d in divides]
+    if not any(missing):
+        return row
     edges = [0, *(col for col, gone in enumerate(missing, 1) if not gone), len(divides) + 1]
     rooms = [(bisect_left(edges, cell.col + 1) - 1, bisect_left(edges, cell.col_end)) for cell in row]
     guests = Counter(room for first, last in rooms for room in range(first, last))
     return [
-        replace(cell, col=edges[first], col_end=edges[last])
+        cell._replace(col=edges[first], col_end=edges[last])
         if all(guests[r] == 1 for r in range(first, last))
         else cell
         for cell, (first, last) in zip(row, rooms, strict=True)
@@ -114,22 +116,24 @@ def lengthen(
     `is_one(cells, row, row_end)` that the cells found in such a run of rows are one.
     """
     owners = {(cell.row, col): cell for cell in cells for col in range(cell.col, cell.col_end)}
+
+    def fits(row: int, cell: Placed) -> bool:
+        held = (owners.get((row, col)) for col in range(cell.col, cell.col_end))
+        return all(o is None or (o.col, o.col_end, o.row_end - o.row) == (cell.col, cell.col_end, 1) for o in held)
+
     result = []
     for cell in cells:
         if owners[cell.row, cell.col] is not cell:
             continue
-
-        def fits(row: int, cell: Placed = cell) -> bool:
-            held = (owners.get((row, col)) for col in range(cell.col, cell.col_end))
-            return all(o is None or (o.col, o.col_end, o.row_end - o.row) == (cell.col, cell.col_end, 1) for o in held)
-
         top, end = cell.row, cell.row + 1
-        while top and is_open(top, cell.col, cell.col_end) and (top - 1, cell.col) not in owners and fits(top - 1):
+        while (
+            top and is_open(top, cell.col, cell.col_end) and (top - 1, cell.col) not in owners and fits(top - 1, cell)
+        ):
             top -= 1
-        while end < rows and is_open(end, cell.col, cell.col_end) and fits(end):
+        while end < rows and is_open(end, cell.col, cell.col_end) and fits(end, cell):
             end += 1
-        held = [owners[row, cell.col] for row in range(top, end) if (row, cell.col) in owners]
-        if end - top > 1 and is_one(held, top, end):
+        held = [owners[row, cell.col] for row in range(top, end) if (row, cell.col) in owners] if end - top > 1 else []
+        if held and is_one(held, top, end):
             cell = Placed(top, cell.col, end, cell.col_end, tuple(index for part in held for index in part.words))
             owners.update({(row, col): cell for row in range(top, end) for col in range(cell.col, cell.col_end)})
         result.append(cell)

@@ -76,11 +76,6 @@ def components(count: int, pairs: Iterable[Sequence[int]]) -> list[list[int]]:
     return list(groups.values())
 
 
-def flipped(box: Box) -> Box:
-    """The box with its axes swapped, so that code for horizontal lines serves for vertical ones."""
-    return Box(box.y0, box.x0, box.y1, box.x1)
-
-
 def collinear(horizontals: Iterable[Box], tolerance: float) -> list[list[Box]]:
     """Horizontal lines grouped by height, top to bottom."""
     groups: list[list[Box]] = []
@@ -92,9 +87,9 @@ def collinear(horizontals: Iterable[Box], tolerance: float) -> list[list[Box]]:
 
 
 def _joined(rules: Sequence[Box], h: float) -> Strokes:
-    horizontals = _end_to_end([rule for rule in rules if rule.width >= rule.height], h)
-    verticals = _end_to_end([flipped(rule) for rule in rules if rule.width < rule.height], h)
-    return Strokes(tuple(horizontals), tuple(map(flipped, verticals)))
+    horizontals = _end_to_end([rule for rule in rules if rule.is_wide], h)
+    verticals = _end_to_end([rule.transposed() for rule in rules if not rule.is_wide], h)
+    return Strokes(tuple(horizontals), tuple(map(Box.transposed, verticals)))
 
 
 def _end_to_end(horizontals: list[Box], h: float) -> list[Box]:
@@ -132,6 +127,8 @@ def _shade_edges(shades: Sequence[Box], ruled: Strokes, h: float) -> list[Box]:
 
     Word processors shade a cell in several abutting pieces, whose inner edges mean nothing.
     """
+    if not shades:
+        return []
     shades = sorted(shades, key=lambda shade: -shade.area)[:MOST_STROKES]
     groups = components(len(shades), _touching(shades, shades, SHADE_JOIN * h).tolist())
     patches = [enclose(shades[i] for i in group) for group in groups]

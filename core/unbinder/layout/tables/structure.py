@@ -1,9 +1,11 @@
 """The cells of an area taken for a table, from whatever rules it has and the alignment of its words."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+
+import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.layout.tables.cells import Placed, build_table
@@ -55,8 +57,9 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
         lines[count - 1] = replace(lines[count - 1], pieces=tuple(lowest))
     extents = column_extents(lines[count:], xs)
     header = widen_headings(lines[:count], extents, divides, horizontals, h)
-    groups = sorted([*rules, *(rule.cy for rule in horizontals if sum(rule.x0 < e.cx < rule.x1 for e in extents) > 1)])
-    head = header_rows(header, groups)
+    middles = sorted(extent.cx for extent in extents)
+    spanning = [rule.cy for rule in horizontals if bisect_left(middles, rule.x1) - bisect_right(middles, rule.x0) > 1]
+    head = header_rows(header, sorted([*rules, *spanning]))
     walled = any(divide.walls for divide in divides)
     rows, ys = _grid_rows(
         head + body_rows(lines[count:], list(rules), h, walled=walled), list(rules), box, h if walled else None
@@ -68,10 +71,10 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
             _row_cells(number, row), divides, (ys[number] + ys[number + 1]) / 2, heading=number < len(head)
         )
     ]
-    along = [[rule for rule in horizontals if abs(rule.cy - y) <= SAME_RULE * h] for y in ys]
+    ruled_over = _ruled_columns(horizontals, ys, extents, h)
 
     def is_ruled(row: int, col: int, col_end: int) -> bool:
-        return any(rule.x0 <= extent.cx <= rule.x1 for rule in along[row] for extent in extents[col:col_end])
+        return any(ruled_over[row][col:col_end])
 
     def is_open(row: int, col: int, col_end: int) -> bool:
         return (row < len(head) or ys[row] in rules) and not is_ruled(row, col, col_end)
@@ -97,13 +100,30 @@ def _row_rules(horizontals: Sequence[Box], divides: Sequence[Divide], box: Box, 
         for rule in sorted(group):
             covered += max(0.0, min(rule.x1, box.x1) - max(rule.x0, right))
             right = max(right, rule.x1)
-        walls = [divide.x for divide in divides if divide.walled_at(y - h / 2) or divide.walled_at(y + h / 2)]
-        ends = [box.x0, *walls, box.x1]
-        if covered >= ROW_RULE * box.width or (
-            walls and any(all(min(abs(x - end) for end in ends) <= WALL_REACH * h for x in f[::2]) for f in group)
-        ):
+        if covered >= ROW_RULE * box.width or _joins_walls(group, y, divides, box, h):
             rules[y] = covered / box.width
     return rules
+
+
+def _joins_walls(rules: Sequence[Box], y: float, divides: Sequence[Divide], box: Box, h: float) -> bool:
+    """Whether one of the rules at the height `y` has a vertical rule, or the table's edge, at each end."""
+    walls = [divide.x for divide in divides if divide.walled_at(y - h / 2) or divide.walled_at(y + h / 2)]
+
+    def is_at_wall(x: float) -> bool:
+        return any(abs(x - wall) <= WALL_REACH * h for wall in (box.x0, *walls, box.x1))
+
+    return bool(walls) and any(is_at_wall(rule.x0) and is_at_wall(rule.x1) for rule in rules)
+
+
+def _ruled_columns(
+    horizontals: Sequence[Box], ys: Sequence[float], extents: Sequence[Box], h: float
+) -> list[list[bool]]:
+    """For each grid line at `ys` and each column, whether a rule along that line passes the column's text."""
+    rules = np.array(horizontals).reshape(-1, 4)
+    middles = np.array([extent.cx for extent in extents])
+    along = np.abs((rules[:, 1] + rules[:, 3]) * 0.5 - np.array(ys)[:, None]) <= SAME_RULE * h
+    over = (rules[:, :1] <= middles) & (middles <= rules[:, 2:3])
+    return (along @ over).tolist()
 
 
 def _grid_rows(rows: list[Row], rules: list[float], box: Box, h: float | None) -> tuple[list[Row], list[float]]:
@@ -122,16 +142,22 @@ def _grid_rows(rows: list[Row], rules: list[float], box: Box, h: float | None) -
 
 def _row_cells(number: int, row: Row) -> list[Placed]:
     """The row's pieces, joined where they share a column."""
-    pieces = sorted(enumerate(piece for line in row for piece in line.pieces), key=lambda item: item[1].col)
-    groups: list[tuple[int, int, list[tuple[int, tuple[int, ...]]]]] = []
-    for order, piece in pieces:
-        col, col_end, held = groups.pop() if groups and piece.col < groups[-1][1] else (piece.col, 0, [])
-        held.append((order, piece.phrase.words))
-        groups.append((col, max(col_end, piece.col_end), held))
-    return [
-        Placed(number, col, number + 1, col_end, tuple(index for _, phrase in sorted(held) for index in phrase))
-        for col, col_end, held in groups
-    ]
+    pieces = [piece for line in row for piece in line.pieces]
+    if all(left.col_end <= right.col for left, right in pairwise(pieces)):
+        return [Placed(number, col, number + 1, col_end, phrase.words) for phrase, col, col_end in pieces]
+    groups: list[list[int]] = []
+    ends: list[int] = []
+    for at in sorted(range(len(pieces)), key=lambda at: pieces[at].col):
+        if not groups or pieces[at].col >= ends[-1]:
+            groups.append([])
+            ends.append(0)
+        groups[-1].append(at)
+        ends[-1] = max(ends[-1], pieces[at].col_end)
+    cells = []
+    for group, col_end in zip(groups, ends, strict=True):
+        words = tuple(index for at in sorted(group) for index in pieces[at].phrase.words)
+        cells.append(Placed(number, pieces[group[0]].col, number + 1, col_end, words))
+    return cells
 
 
 def _one_text(parts: Sequence[Sequence[Word]], rows: int) -> bool:

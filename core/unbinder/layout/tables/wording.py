@@ -14,6 +14,8 @@ _CAPTION = re.compile(
     re.IGNORECASE,
 )
 _MARKER = re.compile(r"[^\w\s\[]{1,3}|[oe]|\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{1,4})[.)]|\[\d+\]|\(\s?\)")
+_LABEL = re.compile(r"[^:]{0,40}[^\d:]:(?:\s|$)")
+_LEGIBLE = re.compile(r"[^\W\d_]{3}|^[A-Z]{1,2}$|^x$|\d{2}")
 _UNFINISHED = re.compile(r"(?:[,/&(]|\w-|\b(?:and|or|of|for|the|to|in|on|with|by|from|at|per|than))$")
 
 
@@ -23,6 +25,7 @@ def is_amount(text: str) -> bool:
     return bool(_AMOUNT.fullmatch(text) or _NO_VALUE.fullmatch(text))
 
 
+@lru_cache(maxsize=4096)
 def is_value(text: str) -> bool:
     """An amount, even in brackets."""
     return is_amount(text) or bool(_BRACKETED_AMOUNT.fullmatch(text))
@@ -50,12 +53,12 @@ def is_bullet(text: str) -> bool:
 
 def is_label(text: str) -> bool:
     """A form's label, with or without its value."""
-    return bool(re.match(r"[^:]{0,40}[^\d:]:(?:\s|$)", text))
+    return bool(_LABEL.match(text))
 
 
 def is_legible(text: str) -> bool:
     """A value or a word, which the scraps that OCR makes of a drawing seldom are."""
-    return is_value(text) or bool(re.search(r"[^\W\d_]{3}|^[A-Z]{1,2}$|^x$|\d{2}", text))
+    return is_value(text) or bool(_LEGIBLE.search(text))
 
 
 def runs_on(above: str, below: str) -> bool:
