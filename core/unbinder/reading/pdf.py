@@ -14,7 +14,7 @@ from pymupdf import mupdf
 
 from unbinder.errors import UnreadableFile, UnreadablePage
 from unbinder.reading.pdf_limits import REFERENCE, check_page, decoded_bytes, members_of
-from unbinder.records.reading import PageImage, Pixels
+from unbinder.records.reading import PageImage
 
 MAX_DRAWN_PIXELS = 36_000_000
 SCAN_DPI, MAX_SCAN_SIDE = 300, 5200
@@ -163,21 +163,29 @@ class PdfPage:
     def draw(self, scale: float, *, colour: bool, text: bool = True, paths: bool = True) -> PageImage:
         """The page at `scale` pixels a point, or fewer if it is huge. Its digital text or paths can be left out."""
         scale = min(scale, math.sqrt(MAX_DRAWN_PIXELS / (self.width * self.height)))
-        size, matrix = self._fit(scale)
-        area = mupdf.FzIrect(0, 0, *size)
+        (width, height), matrix = self._fit(scale)
+        pixels = np.full((height, width, 3) if colour else (height, width), 255, np.uint8)
         space = mupdf.fz_device_rgb() if colour else mupdf.fz_device_gray()
-        pixmap = mupdf.fz_new_pixmap_with_bbox(space, area, mupdf.FzSeparations(), 0)
-        mupdf.fz_clear_pixmap_with_value(pixmap, 255)
+        area, samples = mupdf.FzIrect(0, 0, width, height), mupdf.python_mutable_buffer_data(pixels)
+        pixmap = mupdf.fz_new_pixmap_with_bbox_and_data(space, area, mupdf.FzSeparations(), 0, samples)
         device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
         if not text:
             device.m_internal.fill_text = device.m_internal.stroke_text = None
         if not paths:
             device.m_internal.fill_path = device.m_internal.stroke_path = None
+        self._run(device, matrix)
+        return PageImage(pixels, scale)
+
+    def paints_images(self) -> bool:
+        """Whether the page draws any image or gradient."""
+        spotter = _ImageSpotter()
+        self._run(spotter, mupdf.FzMatrix())
+        return spotter.found
+
+    def _run(self, device: mupdf.FzDevice, matrix: mupdf.FzMatrix) -> None:
         everywhere = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
         mupdf.fz_run_display_list(self._display_list.this, device, matrix, everywhere, mupdf.FzCookie())
         mupdf.fz_close_device(device)
-        samples: Pixels = np.frombuffer(mupdf.fz_pixmap_samples_memoryview(pixmap), np.uint8).copy()
-        return PageImage(samples.reshape((area.y1, area.x1, 3) if colour else (area.y1, area.x1)), scale)
 
     def _fit(self, scale: float) -> tuple[tuple[int, int], mupdf.FzMatrix]:
         """The picture's size and the page's place in it. A scan within a pixel of that size keeps its own pixels.
@@ -210,6 +218,22 @@ class PdfPage:
         """What MuPDF could not decode on this page so far, or ""."""
         warnings = pymupdf.TOOLS.mupdf_warnings(reset=False).splitlines()
         return next(filter(_DECODING_FAULT.search, warnings), "")
+
+
+class _ImageSpotter(mupdf.FzDevice2):
+    """A MuPDF device that draws nothing, and notes whether it is given an image or a gradient."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found = False
+        self.use_virtual_fill_image()
+        self.use_virtual_fill_image_mask()
+        self.use_virtual_fill_shade()
+
+    def fill_image(self, *_: object) -> None:
+        self.found = True
+
+    fill_image_mask = fill_shade = fill_image
 
 
 def _embedded(value: mupdf.PdfObj) -> Iterator[tuple[str, Iterable[bytes]]]:

@@ -8,9 +8,10 @@ import pymupdf
 
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.reading.digital.annotations import is_shown
-from unbinder.reading.digital.characters import Characters, Flags
+from unbinder.reading.digital.characters import Characters
 from unbinder.reading.digital.covers import flat_tone
 from unbinder.reading.digital.drawing import Drawing
+from unbinder.reading.digital.trace import Flags
 from unbinder.reading.pixels import window
 from unbinder.reading.scans.checkboxes import MAX_ASPECT, is_ticked
 from unbinder.records.reading import Checkbox, PageImage, Word

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+import cv2
 import numpy as np
 
 from unbinder.geometry import Box, Frame, enclose
@@ -62,7 +63,6 @@ class _Painted:
     frame: Frame
     unrotated: Frame
     """The frame of the content's own coordinates, which ignore the page's rotation."""
-    commands: bytes
     characters: Characters
     drawing: Drawing
     marks: list[Mark]
@@ -74,9 +74,8 @@ class _Painted:
         characters = with_ligatures(find_characters(page.page.get_texttrace(), width, height, rotation), page.page)
         unrotated = Frame(width, height, characters.turn)
         frame = Frame(page.width, page.height, (characters.turn - rotation) % 360)
-        commands = page.page.read_contents()
-        drawing, marks = find_drawing(page.page, commands, unrotated), find_marks(page.page, unrotated)
-        return cls(page, frame, unrotated, commands, characters, drawing, marks)
+        drawing, marks = find_drawing(page, unrotated), find_marks(page.page, unrotated)
+        return cls(page, frame, unrotated, characters, drawing, marks)
 
     @property
     def images(self) -> list[Box]:
@@ -163,7 +162,7 @@ def _seen_text(painted: _Painted, visibility: Visibility, shown: PageImage) -> t
     glyphs = glyph_checkboxes(painted.characters, seen, shown)
     seen[list(glyphs)] = False
     words, garbled = _legible(painted.characters, seen)
-    if b"/ActualText" in painted.commands:
+    if b"/ActualText" in painted.page.page.read_contents():
         words = with_stated_case(words, painted.page.page, painted.unrotated)
     return with_loose_marks(words), list(glyphs.values()), garbled
 
@@ -203,8 +202,8 @@ def _with_drawing(reading: Reading, drawing: Drawing, images: Sequence[Box], siz
 
 def _legible(characters: Characters, seen: np.ndarray) -> tuple[list[Word], bool]:
     """The words whose characters are known, and whether there are others. A lone unmapped character is a bullet."""
-    found = list(characters.words(seen))
-    words, fonts = [word for word, _ in found], [characters.fonts[characters.font[first]] for _, first in found]
+    words, firsts = characters.words(seen)
+    fonts = [characters.fonts[font] for font in characters.font[firsts].tolist()]
     garbled = garbled_fonts(words, fonts)
     if not garbled and not UNMAPPED.search(characters.text):
         return words, False
@@ -220,7 +219,7 @@ def _unseen(
     layer, hidden = list[Word](), dict[Word, CoverCause]()
     body = enclose(word.box for word in seen) if len(seen) > MAX_STAMP_WORDS and not visibility.seen.all() else None
     scans: dict[int, bool] = {-1: False}
-    for word, first in characters.words(~visibility.seen & ~visibility.outside):
+    for word, first in zip(*characters.words(~visibility.seen & ~visibility.outside), strict=True):
         if (cover := int(visibility.cover[first])) not in scans:
             patch = drawing.patches[cover]
             scans[cover] = patch.kind == "image" and shows_text(ground, patch.box)
@@ -255,4 +254,5 @@ def _is_unprinted(word: Word, cover: int, body: Box | None, ground: PageImage) -
 def _shows(rule: Box, ground: PageImage) -> bool:
     across = rule.padded(-rule.width / 4, 1.5) if rule.width > rule.height else rule.padded(1.5, -rule.height / 4)
     patch = ground.pixels[window(across.scaled(ground.scale))]
-    return bool(patch.size and np.ptp(patch) > RULE_CONTRAST)
+    darkest, lightest, _, _ = cv2.minMaxLoc(patch) if patch.size else (0, 0, None, None)
+    return lightest - darkest > RULE_CONTRAST

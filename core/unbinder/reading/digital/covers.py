@@ -1,10 +1,10 @@
 """Redactions that are drawn as vectors, and shading that is not a redaction."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import cv2
-import numpy as np
 
 from unbinder.geometry import Box, enclose
 from unbinder.reading.digital.drawing import Drawing, Patch
@@ -50,11 +50,15 @@ class WordGrid:
 
     def __init__(self, words: Sequence[Word]) -> None:
         self._words = words
-        self._x, self._y = np.array([(word.box.cx, word.box.cy) for word in words]).reshape(-1, 2).T
+        heights = [(word.box.y0 + word.box.y1) * 0.5 for word in words]
+        self._by_height = sorted(range(len(words)), key=heights.__getitem__)
+        self._heights = sorted(heights)
+        self._xs = [(word.box.x0 + word.box.x1) * 0.5 for word in words]
 
     def within(self, box: Box) -> list[Word]:
-        inside = (self._y >= box.y0) & (self._y <= box.y1) & (self._x >= box.x0) & (self._x <= box.x1)
-        return [self._words[index] for index in np.flatnonzero(inside).tolist()]
+        """The words in the box, in their first order."""
+        level = self._by_height[bisect_left(self._heights, box.y0) : bisect_right(self._heights, box.y1)]
+        return [self._words[index] for index in sorted([i for i in level if box.x0 <= self._xs[i] <= box.x1])]
 
 
 def flat_tone(ground: PageImage, box: Box, stray: float = 1 / 8) -> int | None:
@@ -151,10 +155,12 @@ def _scored_words(drawing: Drawing, shown: WordGrid, size: float, ground: PageIm
     drawn = [*drawing.curves, *(patch.box for patch in drawing.patches)]
     low = dict.fromkeys(box.rounded(0) for box in drawn if MIN_HEIGHT * size <= box.height <= MAX_SCORED_HEIGHT * size)
     words = {word for box in low for word in shown.within(box.padded(size, 0))}
-    patches = ((word.box, ground.pixels[window(word.box.scaled(ground.scale))]) for word in words if len(word.text) > 2)
-    return tuple(
-        box for box, patch in patches if patch.size and BLACK / 2 < patch.mean() < SCORED and patch.std() > FLAT
-    )
+    return tuple(word.box for word in words if len(word.text) > 2 and _is_patterned(ground, word.box))
+
+
+def _is_patterned(ground: PageImage, box: Box) -> bool:
+    patch = ground.pixels[window(box.scaled(ground.scale))]
+    return bool(patch.size and BLACK / 2 < cv2.mean(patch)[0] < SCORED and patch.std() > FLAT)
 
 
 def _code_of(words: Sequence[Word]) -> str:

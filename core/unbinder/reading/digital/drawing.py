@@ -1,18 +1,22 @@
 """What a PDF page paints besides text, sorted by shape. Boxes are upright."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import pymupdf
 
 from unbinder.geometry import Box, Frame, enclose
+from unbinder.reading.pdf import PdfPage
 
 RULE_THICKNESS = 3.0
 STRAIGHT = 0.6
 """In points: how thick a rule may be, and how far it may stray from horizontal or vertical."""
-_IMAGE_OPERATOR = re.compile(rb"Do\b(?<![A-Za-z]Do)|BI\b(?<![A-Za-z]BI)|sh\b(?<![A-Za-z]sh)|/Pattern")
+HAIRLINE = 0.1
+"""In points."""
+STRAIGHT_SHARE = 0.6
+"""Of the way round a rectangle with rounded corners."""
+_IMAGE_KINDS = ("fill-image", "fill-imgmask", "fill-shade")
 
 
 class Patch(NamedTuple):
@@ -30,6 +34,15 @@ class Mark(NamedTuple):
     code: str
 
 
+class _Subpath(NamedTuple):
+    box: Box
+    rectangular: bool = False
+    curved: bool = False
+    """Whether any of it bends or slants."""
+    sides: Sequence[Box] = ()
+    """Its straight lines, unless they are the sides of its box."""
+
+
 @dataclass(frozen=True, slots=True)
 class Drawing:
     patches: list[Patch]
@@ -40,46 +53,44 @@ class Drawing:
     curves: list[Box]
 
 
-def find_drawing(page: pymupdf.Page, commands: bytes, frame: Frame) -> Drawing:
-    """`commands` is the page's content stream."""
+def find_drawing(page: PdfPage, frame: Frame) -> Drawing:
+    """The page's paths, images and gradients. `frame` is that of its content, which ignores its rotation."""
     drawing = Drawing([], [], [], [])
-    for path in page.get_cdrawings():
+    for path in page.page.get_cdrawings():
         _add_path(drawing, path, frame)
-    for order, (kind, edges) in enumerate(page.get_bboxlog() if _may_paint_images(page, commands) else ()):
-        if kind in ("fill-image", "fill-imgmask", "fill-shade"):
-            box = _within(frame.to_upright(Box(*edges)), frame.upright)
-            if box.area:
-                drawing.patches.append(Patch(box, order, "shape" if kind == "fill-shade" else "image"))
-                drawing.strokes.extend([box] * (min(box.width, box.height) <= RULE_THICKNESS))
+    # Listing images means interpreting the whole page once more, which most pages can be spared.
+    for order, (kind, edges) in enumerate(page.page.get_bboxlog() if page.paints_images() else ()):
+        if kind in _IMAGE_KINDS and (box := frame.to_upright(Box(*edges)).clipped(frame.upright)).area:
+            drawing.patches.append(Patch(box, order, "shape" if kind == "fill-shade" else "image"))
+            if min(box.width, box.height) <= RULE_THICKNESS:
+                drawing.strokes.append(box)
     return drawing
 
 
-def _add_path(drawing: Drawing, path: dict[str, Any], frame: Frame) -> None:
-    filled, stroked = "f" in path["type"] and path.get("fill_opacity") != 0, "s" in path["type"]
-    half = max(0.1, path.get("width") or 0) / 2
-    for box, sides, closed in _figures(path["items"], filled):
-        box = frame.to_upright(box)
-        thin = min(box.width, box.height) <= RULE_THICKNESS
+def _add_path(drawing: Drawing, path: Mapping[str, Any], frame: Frame) -> None:
+    filled = "f" in path["type"] and path.get("fill_opacity") != 0
+    stroked = "s" in path["type"]
+    half = max(HAIRLINE, path.get("width") or 0) / 2
+    for subpath in _subpaths(path["items"], filled):
+        box = frame.to_upright(subpath.box)
+        thin = box.width <= RULE_THICKNESS or box.height <= RULE_THICKNESS
         if filled and not thin:
-            drawing.patches.append(Patch(box, path["seqno"], "rectangle" if closed else "shape"))
-        if sides is None or (filled and not closed and not thin):
+            drawing.patches.append(Patch(box, path["seqno"], "rectangle" if subpath.rectangular else "shape"))
+        if subpath.curved or (filled and not subpath.rectangular and not thin):
             drawing.curves.append(box)
         elif filled and thin:
             drawing.strokes.append(box)
         elif stroked and thin and half > RULE_THICKNESS:
             drawing.patches.append(Patch(_thickened(box, half), path["seqno"], "rectangle"))
         elif stroked:
+            sides = subpath.sides or _sides(subpath.box)
             drawing.strokes.extend(_thickened(frame.to_upright(side), half) for side in sides)
-            if closed:
+            if subpath.rectangular:
                 drawing.outlines.append(box)
 
 
-def _may_paint_images(page: pymupdf.Page, commands: bytes) -> bool:
-    """Listing them means interpreting the whole page once more, which most pages can be spared."""
-    return bool(page.first_annot or page.first_widget or page.get_images() or _IMAGE_OPERATOR.search(commands))
-
-
 def find_marks(page: pymupdf.Page, frame: Frame) -> list[Mark]:
+    """The page's redaction annotations, a box for each line that they mark."""
     marks = []
     for mark in page.annots([pymupdf.PDF_ANNOT_REDACT]):
         kind, overlay = page.parent.xref_get_key(mark.xref, "OverlayText")
@@ -90,41 +101,44 @@ def find_marks(page: pymupdf.Page, frame: Frame) -> list[Mark]:
     return marks
 
 
-def _figures(items: Sequence[Any], filled: bool) -> Iterator[tuple[Box, list[Box] | None, bool]]:
-    """Each connected part of a path: its box, its sides if none slants, and whether it is a rectangle."""
-    chain: list[Any] = []
+def _subpaths(items: Sequence[Any], filled: bool) -> Iterator[_Subpath]:
+    """The connected parts of a path whose items are MuPDF's: lines, curves, rectangles and quadrilaterals."""
+    segments: list[Any] = []
     for item in items:
-        if chain and (item[0] not in ("l", "c") or item[1] != chain[-1][-1]):
-            yield _chained(chain, filled)
-            chain = []
+        if segments and (item[0] not in ("l", "c") or item[1] != segments[-1][-1]):
+            yield _joined(segments, filled)
+            segments = []
         if item[0] == "re":
-            x0, y0, x1, y1 = item[1]
-            box = Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
-            yield box, _sides(box), True
+            yield _Subpath(_between(item[1][:2], item[1][2:]), rectangular=True)
         elif item[0] == "qu":
             a, b, c, d = item[1]
-            yield _chained([("l", a, b), ("l", b, d), ("l", d, c), ("l", c, a)], filled)
+            yield _joined([("l", a, b), ("l", b, d), ("l", d, c), ("l", c, a)], filled)
         else:
-            chain.append(item)
-    if chain:
-        yield _chained(chain, filled)
+            segments.append(item)
+    if segments:
+        yield _joined(segments, filled)
 
 
-def _chained(chain: Sequence[Any], filled: bool) -> tuple[Box, list[Box] | None, bool]:
-    xs, ys = zip(*(point for item in chain for point in item[1:]), strict=True)
+def _joined(segments: Sequence[Any], filled: bool) -> _Subpath:
+    xs, ys = zip(*[point for segment in segments for point in segment[1:]], strict=True)
     box = Box(min(xs), min(ys), max(xs), max(ys))
     if filled and min(box.width, box.height) <= RULE_THICKNESS < max(box.width, box.height) / 2:
-        return box, [box], True
-    lines = [item[1:] for item in chain if item[0] == "l"]
+        return _Subpath(box, rectangular=True, sides=[box])
+    lines = [segment[1:] for segment in segments if segment[0] == "l"]
     if not lines or any(abs(a[0] - b[0]) > STRAIGHT < abs(a[1] - b[1]) for a, b in lines):
-        return box, None, False
-    sides = [Box(min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1])) for a, b in lines]
-    drawn = sum(side.width + side.height for side in sides)
-    if len(sides) < len(chain):
+        return _Subpath(box, curved=True)
+    sides = [_between(a, b) for a, b in lines]
+    if len(sides) < len(segments):
         # Curves are let pass only as the rounded corners of a rectangle.
-        rounded = len(sides) in (3, 4, 5) and drawn > 1.2 * (box.width + box.height)
-        return box, _sides(box) if rounded else None, rounded
-    return box, sides, len(sides) in (4, 5) or (filled and len(sides) == 3)
+        length = sum(side.width + side.height for side in sides)
+        rounded = len(sides) in (3, 4, 5) and length > STRAIGHT_SHARE * 2 * (box.width + box.height)
+        return _Subpath(box, rectangular=rounded, curved=not rounded)
+    return _Subpath(box, rectangular=len(sides) in (4, 5) or (filled and len(sides) == 3), sides=sides)
+
+
+def _between(corner: Sequence[float], opposite: Sequence[float]) -> Box:
+    (x0, y0), (x1, y1) = corner, opposite
+    return Box(x0 if x0 < x1 else x1, y0 if y0 < y1 else y1, x1 if x0 < x1 else x0, y1 if y0 < y1 else y0)
 
 
 def _sides(box: Box) -> list[Box]:
@@ -133,8 +147,4 @@ def _sides(box: Box) -> list[Box]:
 
 
 def _thickened(side: Box, half: float) -> Box:
-    return side.padded(0, half) if side.width >= side.height else side.padded(half, 0)
-
-
-def _within(box: Box, page: Box) -> Box:
-    return Box(max(box.x0, page.x0), max(box.y0, page.y0), min(box.x1, page.x1), min(box.y1, page.y1))
+    return side.padded(0, half) if side.is_wide else side.padded(half, 0)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.digital.characters import Characters, Flags
+from unbinder.reading.digital.characters import Characters
+from unbinder.reading.digital.trace import Flags
 from unbinder.reading.rules import merge_rules
 
 STRIKE_BAND = (0.35, 0.68)

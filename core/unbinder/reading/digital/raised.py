@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from unbinder.reading.digital.trace import Indexes, Numbers
 from unbinder.records.reading import Word, superscript
 
 SMALLER = 0.87
@@ -28,10 +28,11 @@ class Raised(NamedTuple):
     """False for an exponent or a mark in full-size brackets, which belongs to its word."""
 
 
-def find_raised(
-    text: str, size: NDArray[np.float64], along: NDArray[np.float64], lift: NDArray[np.float64], word: NDArray[np.int64]
-) -> Iterator[Raised]:
-    """`along` is the gap after each character but the last, and `lift` the rise to the next, both in font sizes."""
+def find_raised(text: str, size: Numbers, along: Numbers, lift: Numbers, word: Indexes) -> Iterator[Raised]:
+    """The runs of raised characters.
+
+    `along` is the gap after each character but the last, and `lift` the rise to the next, both in font sizes.
+    """
     lifted = (size[1:] < SMALLER * size[:-1]) & (lift > LIFT) & (lift < 1) & (np.abs(along) < REACH)
     for start in (np.flatnonzero(lifted) + 1).tolist():
         stop = start + 1
@@ -49,18 +50,20 @@ def find_raised(
             yield Raised(start, stop, footnote=True)
 
 
-def _carries_on(index: int, size: NDArray[np.float64], along: NDArray[np.float64], lift: NDArray[np.float64]) -> bool:
+def _carries_on(index: int, size: Numbers, along: Numbers, lift: Numbers) -> bool:
     return bool(size[index + 1] == size[index] and abs(lift[index]) < LIFT and abs(along[index]) < REACH)
 
 
 def with_loose_marks(words: list[Word]) -> list[Word]:
     """The words with the footnote marks raised that were not painted straight after their word."""
     sizes = np.array([word.size for word in words])
-    small = np.flatnonzero(sizes < SMALLER * np.quantile(sizes, BODY_QUANTILE)).tolist() if words else []
+    if not words or sizes.min() >= SMALLER * sizes.max():
+        return words
+    small = np.flatnonzero(sizes < SMALLER * np.quantile(sizes, BODY_QUANTILE)).tolist()
     marks = [i for i in small if not (words[i].mark or words[i].turn) and _FOOTNOTE.fullmatch(words[i].text)]
     if not marks:
         return words
-    _, _, right, foot = np.array([word.box for word in words]).T
+    right, foot = np.array([word.box.x1 for word in words]), np.array([word.box.y1 for word in words])
     raised = list(words)
     for index in marks:
         word = words[index]
