@@ -36,8 +36,12 @@ def separates(zone: Sequence[Sides], text: PageText, content: Box) -> bool:
         return False
     # Table rows lie on both sides of a corridor, but so do columns of prose that share their baselines.
     shared = _flow_apart(left, right)
-    lefts = [i for i, band in enumerate(zone) if _legible(band.left, text) and (shared or not band.right)]
-    rights = [i for i, band in enumerate(zone) if _legible(band.right, text) and (shared or not band.left)]
+
+    def counts(side: Sequence[Fragment], opposite: Sequence[Fragment]) -> bool:
+        return (shared or not opposite) and any(_is_legible(fragment, text) for fragment in side)
+
+    lefts = [number for number, band in enumerate(zone) if counts(band.left, band.right)]
+    rights = [number for number, band in enumerate(zone) if counts(band.right, band.left)]
     populated = min(len(lefts), len(rights)) >= MIN_BANDS
     return populated and _committed(lefts, rights) and _persistent(zone, max(lefts[-1], rights[-1]), content)
 
@@ -53,14 +57,14 @@ def _persistent(zone: Sequence[Sides], last: int, content: Box) -> bool:
     return len(zone) >= PERSISTENT_BANDS or bottom > content.y0 + LETTERHEAD_SHARE * content.height
 
 
-def _legible(fragments: Sequence[Fragment], text: PageText) -> bool:
-    """Stacked redactions leave corridors between them wherever the hidden words happened to end."""
-    return any(not f.words or not all(text.words[i].redacted for i in f.words) for f in fragments)
+def _is_legible(fragment: Fragment, text: PageText) -> bool:
+    """Whether it is more than redactions, which leave corridors wherever the hidden words happened to end."""
+    return not fragment.words or not text.redacted.issuperset(fragment.words)
 
 
 def _column(nearest: list[Fragment], text: PageText) -> list[Fragment]:
     """The fragments beside the corridor, less those of further columns that show through a gap in this one."""
-    nearest = [fragment for fragment in nearest if _legible([fragment], text)]
+    nearest = [fragment for fragment in nearest if _is_legible(fragment, text)]
     if not nearest:
         return []
     typical = sorted(nearest, key=lambda fragment: fragment.box.cx)[len(nearest) // 2].box

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 
@@ -73,7 +74,7 @@ class Barriers:
         return [position for position, begins, ends in near if begins <= start and ends >= end]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class PageText:
     """What every step of the layout needs to know of a page's text."""
 
@@ -100,6 +101,11 @@ class PageText:
         sizes = sorted([word.size for word in words if word.text != REDACTED]) or [h]
         body_size = max(h, sizes[int(BODY_QUANTILE * (len(sizes) - 1))])
         return cls(words, h, body_size, vertical, horizontal, right_to_left)
+
+    @cached_property
+    def redacted(self) -> frozenset[int]:
+        """The indexes of the words that stand for redactions."""
+        return frozenset([index for index, word in enumerate(self.words) if word.text == REDACTED])
 
     def line(self, indexes: Sequence[int]) -> Line:
         return line_of(self.words, indexes)

@@ -1,6 +1,7 @@
 """Maximal whitespace rectangles, by Breuel's branch and bound."""
 
 import heapq
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -32,15 +33,17 @@ def find_whitespace(
         steps -= 1
         _, rectangle, checked, candidates = heapq.heappop(heap)
         x0, y0, x1, y1 = rectangle
-        inside = [b for b in candidates + found[checked:] if b.x0 < x1 and b.x1 > x0 and b.y0 < y1 and b.y1 > y0]
+        inside = [b for b in candidates + found[checked:] if b.y0 < y1 and b.y1 > y0 and b.x0 < x1 and b.x1 > x0]
         if not inside:
             found.append(rectangle)
             continue
-        pivot = min(inside, key=lambda b: (b.x0 + b.x1 - x0 - x1) ** 2 + (b.y0 + b.y1 - y0 - y1) ** 2)
+        distances = [math.hypot(b.x0 + b.x1 - x0 - x1, b.y0 + b.y1 - y0 - y1) for b in inside]
+        pivot = inside[distances.index(min(distances))]
         for edges in ((x0, y0, pivot.x0, y1), (pivot.x1, y0, x1, y1), (x0, y0, x1, pivot.y0), (x0, pivot.y1, x1, y1)):
             width, height = edges[2] - edges[0], edges[3] - edges[1]
             if width >= min_width and height >= min_height and width * height > 0 and edges not in seen:
-                seen.add(part := Box(*edges))
+                part = Box._make(edges)
+                seen.add(part)
                 heapq.heappush(heap, (-width * height, part, len(found), inside))
     return Whitespace(tuple(found), truncated=bool(heap))
 

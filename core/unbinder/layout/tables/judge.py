@@ -1,6 +1,7 @@
 """Whether a grid of words is a table. A model weighs the signs of a table against those of its look-alikes."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from unbinder.layout.tables.candidate import Candidate
 from unbinder.layout.tables.chart_features import chart_features
@@ -39,8 +40,10 @@ class Judge:
             **prose_features(candidate),
             **chart_features(candidate),
         }
-        return {
-            f"{name}>{start}": min(1.0, max(0.0, (value - start) / STEP))
-            for name, value in measures.items()
-            for start in STEPS
-        }
+        return {key: ramp for name, value in measures.items() for key, ramp in _ramps(name, value)}
+
+
+@lru_cache(maxsize=256)
+def _ramps(name: str, value: float) -> tuple[tuple[str, float], ...]:
+    """A measure as the model's features. Most measures are 0 or 1, and so come from the cache."""
+    return tuple((f"{name}>{start}", min(1.0, max(0.0, (value - start) / STEP))) for start in STEPS)

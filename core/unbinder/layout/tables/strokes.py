@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from unbinder.geometry import Box, enclose
+from unbinder.layout.figures.boxes import within
 from unbinder.records.reading import Reading
 
 # In text heights.
@@ -109,10 +111,10 @@ def _end_to_end(horizontals: list[Box], h: float) -> list[Box]:
 def _outside(boxes: Sequence[Box], marks: Sequence[Box]) -> tuple[Box, ...]:
     if not boxes or not marks:
         return tuple(boxes)
-    outer = np.array(marks)
-    return tuple(
-        box for box in boxes if not ((outer[:, :2] <= box[:2]).all(1) & (outer[:, 2:] >= box[2:]).all(1)).any()
-    )
+    edges, inside = np.array(boxes), np.zeros(len(boxes), bool)
+    for mark in marks:
+        inside |= within(edges, mark)
+    return tuple(compress(boxes, ~inside))
 
 
 def _touching(first: Sequence[Box], second: Sequence[Box], reach: float) -> np.ndarray:
