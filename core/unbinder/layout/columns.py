@@ -121,11 +121,11 @@ def _may_have_gutter(rows: Rows, h: float) -> bool:
     firsts = np.cumsum([0, *map(len, rows[:-1])])
     edges = np.unique(boxes[:, 0])[:, None]
     is_left, is_right = boxes[:, 2] <= edges - (FRAGMENT_GAP - 2 * SLACK) * h + ROUNDING, boxes[:, 0] >= edges
-    blocked = np.logical_or.reduceat(~is_left & ~is_right, firsts, axis=1)
+    blocked: NDArray[np.bool_] = np.logical_or.reduceat(~is_left & ~is_right, firsts, axis=1)
 
     def populated(side: NDArray[np.bool_]) -> NDArray[np.bool_]:
         bands = np.cumsum(np.logical_or.reduceat(side, firsts, axis=1) & ~blocked, axis=1)
-        return bands - np.maximum.accumulate(bands * blocked, axis=1) >= MIN_BANDS
+        return np.asarray(bands - np.maximum.accumulate(bands * blocked, axis=1) >= MIN_BANDS)
 
     return bool((populated(is_left) & populated(is_right)).any())
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from unbinder.geometry import Box
 from unbinder.reading.pixels import horizontal_runs, shrunk
+from unbinder.reading.scans.ink import Marks
 from unbinder.records.reading import PageImage, Pixels, Word
 
 LONGEST_SIDE = 1650
@@ -93,6 +94,6 @@ class Ink:
 
     def components(self, pixels: Pixels) -> NDArray[np.float64]:
         """The boxes of connected ink in page units, one to a row, without specks."""
-        stats = cv2.connectedComponentsWithStats(pixels, connectivity=8)[2][1:]
-        x, y, width, height = stats[stats[:, cv2.CC_STAT_AREA] >= SMALLEST_COMPONENT, :4].T
-        return np.column_stack((x, y, x + width, y + height)) / self.scale + np.tile(self.origin, 2)
+        found = Marks.of(pixels)
+        boxes = np.column_stack((found.x, found.y, found.x + found.width, found.y + found.height))
+        return boxes[found.area >= SMALLEST_COMPONENT] / self.scale + np.tile(self.origin, 2)
