@@ -26,8 +26,9 @@ from unbinder.discovery import clusters, name_cluster
 from unbinder.discovery.finding import rebuild_clusters
 from unbinder.labelling.sampling import draw, suggestions
 from unbinder.pipeline import stages
-from unbinder.pipeline.run import stale_chains, update
+from unbinder.pipeline.run import update
 from unbinder.pipeline.stage import Scope
+from unbinder.pipeline.stage_runner import stale_chains
 from unbinder.pipeline.stored import stored_embeddings
 from unbinder.pipeline.work import Work
 from unbinder.predict.pages.documents import gather_documents

@@ -5,9 +5,8 @@ import random
 
 import pymupdf
 from drawing import saved
-from in_process import run
+from in_process import offline, run
 
-from unbinder.errors import UnbinderError
 from unbinder.records.documents import PageId
 from unbinder.records.values import Anchor
 from unbinder_serving import api
@@ -59,10 +58,6 @@ def bill(seed, layout=None, withhold=False):
         page.add_redact_annot(page.search_for(values["customer"])[0], fill=(0, 0, 0))
         page.apply_redactions()
     return pdf, values
-
-
-def offline(_):
-    raise UnbinderError("these tests need no embeddings")
 
 
 def update(ws, *paths):

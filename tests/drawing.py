@@ -32,5 +32,5 @@ def scanned(pdf, dpi=200, degrees=0):
 
 def saved(pdf, path):
     path.parent.mkdir(parents=True, exist_ok=True)
-    pdf.save(path, deflate=True)
+    pdf.save(path, deflate=True, no_new_id=True)
     return path

@@ -1,5 +1,6 @@
 """Database printouts in many layouts, each with the records that it lists. All the names are made up."""
 
+import pickle
 import random
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -7,7 +8,8 @@ from functools import cache
 import pymupdf
 
 from unbinder.config import Settings
-from unbinder.extract.printouts.reading import read_printouts
+from unbinder.extract.printouts.reading import read_run
+from unbinder.extract.printouts.runs import find_runs, printout_cues
 from unbinder.geometry import Box, Frame
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
@@ -302,8 +304,11 @@ LAYOUTS = {
 def read(readings, settings=None, cues=lambda page: PageCues()):
     """The printout's pages, by number."""
     by_page = {PageId("file", number): reading for number, reading in enumerate(readings, 1)}
-    found = read_printouts(list(by_page), by_page.__getitem__, cues, settings or Settings())
-    return {page.number: each for page, each in found}
+    found, earlier = {}, []
+    for run in find_runs((page, printout_cues(page, reading)) for page, reading in by_page.items()):
+        for page, printout, template in read_run(run, by_page.__getitem__, cues, settings or Settings(), earlier):
+            found[page.number], earlier = printout, [pickle.loads(pickle.dumps(template))]
+    return found
 
 
 def as_listed(pages):

@@ -92,17 +92,24 @@ def local_runtime(
     pool: Workers, placement: Placement, progress: Progress = SILENT, route: Route | None = None
 ) -> Iterator[Runtime]:
     """A server gives the `route` to its own process for the networks, and then no other is started."""
-    engine: Executor = pool
+    executor: Executor = pool
     backend = placement.backend
     in_workers: Backend = OnnxBackend("cpu", threads=1)
     with nullcontext(route) if route else model_processes(placement.gpus) as reached:
         if route or placement.gpus:
             backend = in_workers = RemoteBackend(backend, reached)
         if placement.shares_ocr:
-            engine = RemoteOcr(pool, reached)
+            executor = RemoteOcr(pool, reached)
         told = AnnouncedPlacement(progress, placement.reason)
         yield Runtime(
-            engine, placement.ocr_device, backend, _stock_encoders, pool.count, told, handwriting_reader, in_workers
+            executor=executor,
+            ocr_device=placement.ocr_device,
+            backend=backend,
+            worker_backend=in_workers,
+            cores=pool.count,
+            progress=told,
+            stock_encoders=_stock_encoders,
+            handwriting=handwriting_reader,
         )
 
 

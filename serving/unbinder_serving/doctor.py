@@ -69,7 +69,7 @@ def check_machine(settings: Settings, device: DeviceChoice | None) -> list[Findi
             findings.append(Finding("Workers", f"{pool.count}, each allowed {pool.seconds:g} seconds for a page"))
             part = "OCR"
             findings.append(Finding(part, describe_engines(settings.reading, runtime.ocr_device)))
-            ((_, tried),) = runtime.engine.map(try_engines, [(settings.reading, runtime.ocr_device)])
+            ((_, tried),) = runtime.executor.map(try_engines, [(settings.reading, runtime.ocr_device)])
             findings += (
                 [Finding(part, f"The trial failed: {tried.reason}", False)]
                 if isinstance(tried, WorkerFailure)

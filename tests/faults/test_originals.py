@@ -2,7 +2,7 @@
 
 import pytest
 from drawing import saved, typed
-from in_process import Inline, run
+from in_process import Inline, offline, run
 
 from unbinder.errors import UnbinderError
 from unbinder.execution.workers import WorkerFailure
@@ -43,11 +43,8 @@ def ws(tmp_path):
         yield ws
 
 
-def read(ws, *paths, engine=None):
-    def offline(_):
-        raise UnbinderError("these pages need no encoders")
-
-    return " ".join(run(ws, *paths, engine=engine, encoders=offline).progress.notes)
+def read(ws, *paths, executor=None):
+    return " ".join(run(ws, *paths, executor=executor, encoders=offline).progress.notes)
 
 
 def assert_whole(ws):
@@ -59,8 +56,8 @@ def assert_whole(ws):
 @pytest.mark.parametrize("number", [1, 4])
 def test_pages_wait_for_an_original_that_is_disturbed_in_mid_run(ws, original, mishap, number):
     content = original.read_bytes()
-    engine = Inline(lambda job: mishap(original) if hasattr(job, "page") and job.page.number == number else None)
-    assert "six.pdf is unfinished: it was moved or changed" in read(ws, original, engine=engine)
+    executor = Inline(lambda job: mishap(original) if hasattr(job, "page") and job.page.number == number else None)
+    assert "six.pdf is unfinished: it was moved or changed" in read(ws, original, executor=executor)
     assert (ws.pages.ledger().ok, ws.pages.ledger().pending) == (number - 1, 7 - number)
     assert "give `unbinder run` its new place" in read(ws)
     (found := original.with_name("found.pdf")).write_bytes(content)
@@ -71,7 +68,7 @@ def test_pages_wait_for_an_original_that_is_disturbed_in_mid_run(ws, original, m
 @MISHAPS
 def test_pages_are_not_counted_in_other_content_than_was_hashed(ws, original, mishap):
     content = original.read_bytes()
-    read(ws, original, engine=Inline(lambda job: mishap(original)))
+    read(ws, original, executor=Inline(lambda job: mishap(original)))
     assert [(file.pages, "run again" in file.reason) for file in ws.files] == [(0, True)]
     original.unlink(missing_ok=True)
     (found := ws.root.with_name("six.pdf")).write_bytes(content)
@@ -80,13 +77,13 @@ def test_pages_are_not_counted_in_other_content_than_was_hashed(ws, original, mi
 
 
 def test_a_backup_that_touches_the_original_in_mid_run_does_not_stop_it(ws, original):
-    read(ws, original, engine=Inline(lambda job: original.chmod(0o600)))
+    read(ws, original, executor=Inline(lambda job: original.chmod(0o600)))
     assert_whole(ws)
 
 
 def test_a_file_is_not_blamed_for_one_death_of_the_worker_that_opened_it(ws, original):
     deaths = [WorkerFailure("its worker died (Killed)")]
-    read(ws, original, engine=Inline(lambda job: deaths and deaths.pop()))
+    read(ws, original, executor=Inline(lambda job: deaths and deaths.pop()))
     assert_whole(ws)
 
 

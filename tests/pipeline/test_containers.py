@@ -10,9 +10,8 @@ import pillow_heif
 import pytest
 from drawing import picture, saved, typed
 from extract_msg import OleWriter
-from in_process import Recorded, run
+from in_process import Recorded, offline, run
 
-from unbinder.errors import UnbinderError
 from unbinder.export.formats import export
 from unbinder.pipeline import parse_file
 from unbinder.pipeline.withdrawal import forget_files
@@ -21,10 +20,6 @@ from unbinder.workspace import Workspace
 from unbinder.workspace.search import search
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-
-
-def offline(_):
-    raise UnbinderError("these tests need no embeddings")
 
 
 @pytest.fixture
@@ -36,8 +31,8 @@ def ws(tmp_path):
 def add(ws, path, content=None):
     if content:
         path.write_bytes(content)
-    engine = run(ws, path, encoders=offline).engine
-    return {file.name: file.status for file in ws.files}, engine
+    executor = run(ws, path, encoders=offline).executor
+    return {file.name: file.status for file in ws.files}, executor
 
 
 def zipped(members):
@@ -80,8 +75,8 @@ def test_nested_members_are_read_once_and_name_their_parents(ws, tmp_path):
     assert ws.files.named("release.zip#reply.eml#report.pdf").parent == "release.zip#reply.eml"
     assert [search(ws, bird).total for bird in ("heron", "plover", "curlew", "dunlin")] == [1] * 4
     assert {path.name for path in tmp_path.iterdir()} == {"ws", "release.zip"}
-    again, engine = add(ws, tmp_path / "release.zip")
-    assert again == files and not engine.jobs
+    again, executor = add(ws, tmp_path / "release.zip")
+    assert again == files and not executor.jobs
 
 
 def test_a_replaced_archive_keeps_the_members_that_are_the_same_and_withdraws_the_rest(ws, tmp_path):
@@ -92,9 +87,9 @@ def test_a_replaced_archive_keeps_the_members_that_are_the_same_and_withdraws_th
         zipped({"a.pdf": pdf("heron"), "b.pdf": pdf(f"{long} Quillon"), "c.pdf": pdf("stint")}),
     )
     ws.labels.add([PageLabel(next(ws.files.named("r.zip#b.pdf").page_ids), "log", True)], "first")
-    _, engine = add(ws, path, zipped({"a.pdf": pdf("heron"), "b.pdf": pdf(long)}))
+    _, executor = add(ws, path, zipped({"a.pdf": pdf("heron"), "b.pdf": pdf(long)}))
     assert [search(ws, word).total for word in ("heron", "Quillon", "stint")] == [1, 0, 0]
-    assert len(engine.pages) == 1 and ws.labels.pages(ws.files.named("r.zip#b.pdf").fileid)
+    assert len(executor.pages) == 1 and ws.labels.pages(ws.files.named("r.zip#b.pdf").fileid)
     assert len([path for path in ws.files.unpacked.rglob("*") if path.is_file()]) == 2
 
     forget_files(ws, ["r.zip"], Recorded())

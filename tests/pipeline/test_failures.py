@@ -4,18 +4,13 @@ import csv
 
 import pytest
 from drawing import saved, typed
-from in_process import run
+from in_process import offline, run
 
-from unbinder.errors import UnbinderError
 from unbinder.pipeline import document_stages, page_stages
 from unbinder.pipeline.stages import FIELDS, SPLIT
 from unbinder.workspace import Workspace
 from unbinder.workspace.search import search
 from unbinder_serving import api
-
-
-def offline(_):
-    raise UnbinderError("these tests need no embeddings")
 
 
 @pytest.fixture
@@ -72,7 +67,7 @@ def test_a_fault_in_layout_keeps_the_pages_words(ws, pdf, monkeypatch):
     assert ws.pages.ledger().ok == 3 and search(ws, "birch").total == 1
     assert [problem.page for problem in ws.pages.problems(0, 9)[1]] == [2]
 
-    (job,) = run(ws, retry_failed=True, encoders=offline).engine.pages
+    (job,) = run(ws, retry_failed=True, encoders=offline).executor.pages
     assert "read" in job.stored and "layout" not in job.stored
     assert ws.pages.ledger().clean
 

@@ -5,11 +5,14 @@ import csv
 import in_process
 import pytest
 from drawing import saved, scanned, typed
-from printout_pages import JOBS, cases, grouped, listing
+from printout_pages import JOBS, as_listed, cases, grouped, listing
 from typer.testing import CliRunner
 
 from unbinder.errors import UnbinderError
+from unbinder.execution.workers import Workers
 from unbinder.export.formats import export
+from unbinder.pipeline import run as pipeline
+from unbinder.pipeline import tasks
 from unbinder.pipeline.stages import DATASET, PRINTOUTS
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
@@ -135,3 +138,17 @@ def test_a_kinds_table_goes_with_its_file_and_a_users_own_file_stays(tmp_path):
         export(ws, "csv", folder)
         assert ws.results.get(PRINTOUTS, page) is None
     assert [path.name for path in folder.glob("records_*")] == ["records_notes.csv"]
+
+
+def test_a_report_that_goes_on_after_a_letter_is_read_whole_by_workers_that_each_see_a_part(tmp_path, monkeypatch):
+    monkeypatch.setattr(pipeline, "FEW_PAGES", 0)
+    monkeypatch.setattr(tasks, "PAGES_IN_A_JOB", 1)
+    report = listing(1, names=JOBS)
+    pdf = report.pdf()
+    pdf.insert_pdf(typed("We enclose the listings that you asked for, and regret the delay."), start_at=len(pdf) - 1)
+    pdf.fullcopy_page(len(pdf) - 2, len(pdf) - 1)
+    pdf.fullcopy_page(len(pdf) - 2, len(pdf) - 1)
+    with Workspace(tmp_path / "ws") as ws, Workers(2, 60) as workers:
+        in_process.run(ws, saved(pdf, tmp_path / "report.pdf"), executor=workers, until=PRINTOUTS)
+        pages = {page: found for page in ws.page_ids() if (found := ws.results.get(PRINTOUTS, page))}
+    assert as_listed(pages) == report.records

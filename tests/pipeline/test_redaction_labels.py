@@ -6,7 +6,7 @@ import numpy as np
 import pymupdf
 import pytest
 from drawing import picture, saved, scanned, typed
-from in_process import Inline, inline_runtime, run
+from in_process import Inline, inline_runtime, offline, run
 
 from unbinder.errors import UnbinderError
 from unbinder.export.formats import export
@@ -25,10 +25,6 @@ from unbinder_serving import api
 
 STATEMENT = "Witness: Quillon Marsh\nThe witness saw a grey van leave the quarry at dawn,\nand rang the night porter."
 HEADER = "file,page,x0,y0,x1,y1,action,codes"
-
-
-def offline(_):
-    raise UnbinderError("these tests need no embeddings")
 
 
 @pytest.fixture
@@ -154,11 +150,11 @@ def test_an_undone_box_gives_its_words_back_and_only_its_page_is_read_again(ws, 
     change = api.add_redaction(ws, page, name_box(pdf))
     assert "Quillon" not in refreshed(ws).pages.text(page)
     ws.labels.undo(change.id, "test")
-    run(ws, engine=(engine := Inline()), encoders=offline)
-    assert [job.page for job in engine.pages] == [page]
+    run(ws, executor=(executor := Inline()), encoders=offline)
+    assert [job.page for job in executor.pages] == [page]
     assert "Quillon" in ws.pages.text(page)
-    run(ws, engine=(engine := Inline()), encoders=offline)
-    assert engine.pages == []
+    run(ws, executor=(executor := Inline()), encoders=offline)
+    assert executor.pages == []
 
 
 def test_a_form_learned_from_the_pages_loses_the_words_too(ws, tmp_path):

@@ -30,17 +30,17 @@ def test_the_ledger_accounts_for_every_page_and_a_second_run_does_nothing(ws, th
     ledger = ws.pages.ledger()
     assert (ledger.pages, ledger.ok, ledger.blank, ledger.clean) == (3, 2, 1, True)
     again = run(ws, three)
-    assert (again.engine.jobs, again.progress.activities) == ([], ["Indexing files"])
+    assert (again.executor.jobs, again.progress.activities) == ([], ["Indexing files"])
 
 
 def test_a_page_that_keeps_killing_its_worker_ends_as_failed_until_it_is_retried(ws, three):
-    engine = run(ws, three, engine=losing(2, WorkerFailure("its worker died (Segmentation fault)"))).engine
-    assert [job.page.number for job in engine.pages] == [1, 2, 3, 2, 2]
+    executor = run(ws, three, executor=losing(2, WorkerFailure("its worker died (Segmentation fault)"))).executor
+    assert [job.page.number for job in executor.pages] == [1, 2, 3, 2, 2]
     assert [(row.id.number, row.reason) for row in ws.pages.with_status("failed")] == [
         (2, "its worker died (Segmentation fault)")
     ]
-    assert not run(ws).engine.jobs
-    assert [job.page.number for job in run(ws, retry_failed=True).engine.pages] == [2]
+    assert not run(ws).executor.jobs
+    assert [job.page.number for job in run(ws, retry_failed=True).executor.pages] == [2]
     assert ws.pages.ledger().clean
 
 
@@ -50,18 +50,18 @@ def test_the_page_that_a_dead_run_left_open_is_read_last_and_not_failed(ws, thre
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run(ws, three, engine=Inline(die))
+        run(ws, three, executor=Inline(die))
     assert ws.pages.ledger().pending == 3
-    assert [job.page.number for job in run(ws).engine.pages] == [2, 3, 1]
+    assert [job.page.number for job in run(ws).executor.pages] == [2, 3, 1]
     assert ws.pages.ledger().clean
 
 
 def test_a_new_layout_version_reuses_the_stored_reading(ws, three, monkeypatch):
     run(ws, three)
     monkeypatch.setitem(vars(LAYOUT), "version", -1)
-    assert ["read" in job.stored for job in run(ws).engine.pages] == [True] * 3
-    assert ["read" in job.stored for job in run(ws, ocr="never").engine.pages] == [False] * 3
-    assert not run(ws).engine.jobs
+    assert ["read" in job.stored for job in run(ws).executor.pages] == [True] * 3
+    assert ["read" in job.stored for job in run(ws, ocr="never").executor.pages] == [False] * 3
+    assert not run(ws).executor.jobs
 
 
 def test_pages_of_a_missing_original_wait_for_it_rather_than_fail(ws, three):
@@ -69,7 +69,7 @@ def test_pages_of_a_missing_original_wait_for_it_rather_than_fail(ws, three):
     three.rename(moved := three.with_name("moved.pdf"))
     assert "found again by hash" in run(ws, ocr="never").progress.notes[0]
     assert ws.pages.ledger().ok == 2
-    assert len(run(ws, moved, ocr="never").engine.pages) == 3
+    assert len(run(ws, moved, ocr="never").executor.pages) == 3
 
 
 def test_pages_are_read_and_split_when_the_encoders_cannot_be_had(ws, three):

@@ -1,17 +1,16 @@
 """Work follows what was added, not what the workspace holds. Statements and jobs are counted, never seconds."""
 
+from types import SimpleNamespace
+
 import pytest
 from drawing import saved, typed
-from in_process import Inline, Recorded, run
+from in_process import Inline, inline_runtime, offline, run
 
-from unbinder.errors import UnbinderError
-from unbinder.execution.backend import OnnxBackend
 from unbinder.execution.workers import WorkerFailure, Workers
 from unbinder.export.document_tables import fields_table
 from unbinder.payload import from_json
-from unbinder.pipeline import coding, document_runner
+from unbinder.pipeline import coding, tasks
 from unbinder.pipeline import run as pipeline
-from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.stages import RANKING
 from unbinder.records.codes import Suggestion
 from unbinder.records.labels import PageLabel
@@ -19,12 +18,8 @@ from unbinder.workspace import Workspace, files
 from unbinder.workspace.results import COLLECTION
 
 
-def no_encoders(_):
-    raise UnbinderError("these tests need no embeddings")
-
-
 def add(ws, *paths):
-    return run(ws, *paths, encoders=no_encoders)
+    return run(ws, *paths, encoders=offline)
 
 
 def letters(folder, numbers):
@@ -32,8 +27,8 @@ def letters(folder, numbers):
     return [saved(typed(text.format(number)), folder / f"{number}.pdf") for number in numbers]
 
 
-def refresh(ws, engine=None, cores=1):
-    pipeline.refresh(ws, Runtime(engine or Inline(), "cpu", OnnxBackend(), no_encoders, cores, Recorded()))
+def refresh(ws, executor=None, cores=1):
+    pipeline.refresh(ws, inline_runtime(executor, offline, cores))
 
 
 def test_adding_a_file_takes_as_many_statements_and_records_however_many_there_are(tmp_path, monkeypatch):
@@ -56,10 +51,10 @@ def test_adding_a_file_takes_as_many_statements_and_records_however_many_there_a
 def scored(monkeypatch):
     """Scores that follow from the text, in place of a trained model's."""
 
-    def suggestions(ws, bundle, texts, backend, cores):
+    def suggest(texts, embed):
         return (Suggestion({"Search": sum(text.encode()) % 17 / 17}) for text in texts)
 
-    monkeypatch.setattr("unbinder.pipeline.coding.suggest_codes", suggestions)
+    monkeypatch.setattr(coding, "_code_model", lambda *_: SimpleNamespace(suggest=suggest))
     monkeypatch.setattr(coding, "RANKED_FOR_EACH_CODE", 2)
 
 
@@ -91,17 +86,17 @@ def test_a_ranking_that_was_kept_up_is_the_one_that_would_be_made_afresh(tmp_pat
 
 
 def test_fields_read_in_workers_are_those_read_here_even_if_one_is_lost(tmp_path, monkeypatch):
-    def again(ws, engine):
+    def again(ws, executor):
         ws.db.execute("DELETE FROM results WHERE stage = 'fields'")
         ws.db.execute("DELETE FROM finished WHERE stage = 'fields'")
-        refresh(ws, engine, cores=2)
+        refresh(ws, executor, cores=2)
         return list(fields_table(ws).rows)
 
-    monkeypatch.setattr(document_runner, "PAGES_IN_A_JOB", 1)
-    monkeypatch.setattr(document_runner, "JOBS_IN_A_ROUND", 2)
+    monkeypatch.setattr(tasks, "PAGES_IN_A_JOB", 1)
+    monkeypatch.setattr(tasks, "MOST_JOBS_OUT", 2)
     with Workspace(tmp_path / "ws") as ws, Workers(2, 60) as workers:
         add(ws, *letters(tmp_path, range(10)))
         here, losing = list(fields_table(ws).rows), Inline(lambda job: WorkerFailure("its worker died"))
         assert [row[4] for row in here] == list(map(str, range(10)))
         assert again(ws, workers) == again(ws, losing) == here
-        assert len(losing.jobs) == 10 - document_runner.JOBS_DONE_HERE
+        assert len(losing.jobs) == 10

@@ -8,11 +8,10 @@ import os
 from pathlib import Path
 
 import pytest
-from in_process import run
+from in_process import offline, run
 from pydantic_core import to_jsonable_python
 
 from unbinder.config import Settings
-from unbinder.errors import UnbinderError
 from unbinder.payload import key_of
 from unbinder.pipeline.stages import SPLIT, STAGES
 from unbinder.workspace import Workspace
@@ -22,10 +21,6 @@ from unbinder_serving import api
 RECORDED = Path(__file__).with_name("stage_digests.json")
 VARY_BY_MACHINE = {"thumbnail", "embedding"}
 """Their bytes come from a JPEG encoder and from networks."""
-
-
-def offline(_):
-    raise UnbinderError("these digests leave out the embeddings")
 
 
 def coarse(value):

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from drawing import saved, typed
 from faults.released import unpack_release
-from in_process import Recorded, run
+from in_process import Recorded, offline, run
 
 from unbinder.errors import UnbinderError
 from unbinder.export.formats import export
@@ -25,10 +25,6 @@ from unbinder_serving import api
 WITNESS = "Statement\nThe witness Quillon saw a grey van leave the quarry at dawn."
 SHED = "Search log\nOfficers searched the shed and found two ladders."
 FORM = "Permit application\nState your vessel and berth below\nand sign before the warden\nVessel: {}\nBerth: {}"
-
-
-def offline(_):
-    raise UnbinderError("these tests need no embeddings")
 
 
 def add(ws, *paths):

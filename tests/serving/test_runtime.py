@@ -94,7 +94,7 @@ def hosted():
 def test_workers_feed_their_pages_ocr_to_the_one_process_that_holds_the_networks(hosted, tmp_path):
     texts = ["Harbour dues are payable", "Crates were weighed and sealed"]
     scans = saved(scanned(typed(*texts)), tmp_path / "scans.pdf")
-    pages = parse_file(scans, Settings(reading={"engine": "rapidocr"}), hosted.engine)
+    pages = parse_file(scans, Settings(reading={"engine": "rapidocr"}), hosted.executor)
     assert [page.layout.text for page in pages] == texts
     (host,) = children("host_networks")
     assert host.environ()["CUDA_VISIBLE_DEVICES"] == "7" and has_loaded_onnxruntime(host)

@@ -69,12 +69,12 @@ def with_ocr_route(route: Route, function: Callable[[Job], Result], job: Job) ->
 
 @dataclass(frozen=True, slots=True)
 class RemoteOcr:
-    """An engine whose workers prepare pages, and have their OCR networks run at the end of a route."""
+    """An executor whose workers prepare pages, and have their OCR networks run at the end of a route."""
 
-    engine: Executor
+    executor: Executor
     route: Route
 
     def map(
         self, function: Callable[[Job], Result], jobs: Iterable[Job], ordered: bool = False
     ) -> Iterator[tuple[Job, Result | WorkerFailure]]:
-        return self.engine.map(partial(with_ocr_route, self.route, function), jobs, ordered)
+        return self.executor.map(partial(with_ocr_route, self.route, function), jobs, ordered)

@@ -43,7 +43,10 @@ class Executor(Protocol):
     def map(
         self, function: Callable[[Job], Result], jobs: Iterable[Job], ordered: bool = False
     ) -> Iterator[tuple[Job, Result | WorkerFailure]]:
-        """Each job with its result. Jobs are drawn only as they are needed, and a job's error is raised here."""
+        """Each job with its result. Jobs are drawn only as they are needed, and a job's error is raised here.
+
+        While jobs are out, an iterator that has run dry may be asked again.
+        """
 
 
 def usable_cores() -> int:
@@ -133,8 +136,8 @@ class Workers:
         jobs = iter(jobs)
         threads = ThreadPoolExecutor(self.count)
         running: deque[Future[tuple[Job, Result | WorkerFailure]]] = deque()
-        # One job waits ready, so that no worker idles while a result is stored. Order needs more slack than that.
-        window = self.count * 4 if ordered else self.count + 1
+        # A job waits ready for each worker, so that none idles while results are stored. Order needs more slack.
+        window = self.count * (4 if ordered else 2)
         try:
             while True:
                 for job in islice(jobs, window - len(running)):

@@ -1,10 +1,13 @@
 """Keeping the groups of copies up to date. Only documents in new or changed files are compared with the rest."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
+from unbinder.execution.scheduling import Steps
 from unbinder.payload import key_of
-from unbinder.pipeline.inputs import DocumentInputs
+from unbinder.pipeline.inputs import DocumentInputs, TaskInputs
+from unbinder.pipeline.tasks import Task, run_tasks
 from unbinder.pipeline.work import Work
 from unbinder.predict.duplicates.comparison import withheld_by_each
 from unbinder.predict.duplicates.groups import group_copies
@@ -21,7 +24,7 @@ def sketch_document(inputs: DocumentInputs) -> Sketch:
     return sketch(islice((each for each in cues if each.readable), PAGES_SKETCHED))
 
 
-def find_duplicates(work: Work) -> None:
+def find_duplicates(work: Work) -> Steps:
     ws, changed = work.ws, work.stale_files()
     known: Duplicates | None = work.previous()
     documents = sum(ws.pages.documents_by_type().values())
@@ -33,30 +36,38 @@ def find_duplicates(work: Work) -> None:
         for match in (known.matches if known else ())
         if all(page in sketches and page.fileid not in changed for page in (match.one, match.other))
     ]
-    matches += _new_matches(work, sketches, changed if known else {page.fileid for page in sketches})
+    compared = changed if known else {page.fileid for page in sketches}
+    yield from run_tasks(work, _comparisons(work, sketches, compared, matches))
     place = {page: at for at, page in enumerate(sketches)}
     ordered = (tuple(sorted(group, key=place.__getitem__)) for group in group_copies(matches))
     groups = tuple(sorted(ordered, key=lambda group: place[group[0]]))
     work.store(Duplicates(tuple(matches), groups, documents), key_of(groups), changed.items())
 
 
-def _new_matches(work: Work, sketches: dict[PageId, bytes], changed: Collection[str]) -> Iterator[Match]:
+def _comparisons(
+    work: Work, sketches: dict[PageId, bytes], changed: Collection[str], matches: list[Match]
+) -> Iterator[Task[Match | None]]:
+    """A task for each pair of documents that may be copies. It adds to `matches` if they are."""
+
+    def store(match: Match | None) -> None:
+        matches.extend([match] if match else [])
+        work.progress.advance()
+
     firsts = list(sketches)
     pairs = likely_pairs(list(sketches.values()), [at for at, page in enumerate(firsts) if page.fileid in changed])
     if pairs:
         work.progress.start("Comparing lookalikes", len(pairs))
-    for one, other in sorted(pairs):
-        if match := _match(work, firsts[one], firsts[other]):
-            yield match
-        work.progress.advance()
+    for one, other in ((firsts[one], firsts[other]) for one, other in sorted(pairs)):
+        ours, theirs = pages_with_content(work.ws, one), pages_with_content(work.ws, other)
+        if len(ours) == len(theirs):
+            yield Task([*ours, *theirs], partial(_match, one, other, list(zip(ours, theirs, strict=True))), store)
+        else:
+            store(None)
 
 
-def _match(work: Work, one: PageId, other: PageId) -> Match | None:
-    ours, theirs = pages_with_content(work.ws, one), pages_with_content(work.ws, other)
-    if len(ours) != len(theirs):
-        return None
-    readings = ((work.get(Reading, a), work.get(Reading, b)) for a, b in zip(ours, theirs, strict=True))
-    withheld = withheld_by_each((a, b) for a, b in readings if a and b)
+def _match(one: PageId, other: PageId, pages: Sequence[tuple[PageId, PageId]], inputs: TaskInputs) -> Match | None:
+    readings = ((inputs.get(Reading, ours), inputs.get(Reading, theirs)) for ours, theirs in pages)
+    withheld = withheld_by_each((ours, theirs) for ours, theirs in readings if ours and theirs)
     if withheld is None:
         return None
     return Match(one, other, tuple(page for page, does in zip((one, other), withheld, strict=True) if does))

@@ -1,22 +1,25 @@
 """Embedding the pages that have been read, from their stored thumbnails and text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from unbinder.execution.backend import Backend
+from unbinder.execution.scheduling import Steps
 from unbinder.payload import key_of
+from unbinder.pipeline.inputs import TaskInputs
 from unbinder.pipeline.runtime import Runtime
+from unbinder.pipeline.tasks import Task, run_tasks
 from unbinder.pipeline.work import Work
-from unbinder.predict.pages.encoder import PageEncoder, encoder_info, stock_identity
+from unbinder.predict.pages.encoder import BATCH, PageEncoder, encoder_info, stock_identity
 from unbinder.predict.pages.fetching import Fetch, cues_of
 from unbinder.records.cues import Thumbnail
 from unbinder.records.documents import IndexedFile, PageId
 from unbinder.workspace import Workspace
 
 STORED_TOGETHER = 8
-"""Batches for each core between one write and the next."""
+"""How many of an encoder's batches a core embeds between one write and the next."""
 
 
 def is_needed(ws: Workspace) -> bool:
@@ -24,7 +27,7 @@ def is_needed(ws: Workspace) -> bool:
 
 
 def encoders_in_use(ws: Workspace, runtime: Runtime) -> Path:
-    """Those of the newest page model, which carries its own, or else the pretrained ones."""
+    """The folder of the newest page model's encoders, or else of the pretrained ones."""
     model = ws.models.latest("pages")
     return model / "encoders" if model else runtime.stock_encoders(ws.settings.pages.encoders)
 
@@ -34,45 +37,80 @@ def encoders_identity(ws: Workspace) -> str:
     return encoder_info(model / "encoders").identity if model else stock_identity(ws.settings.pages.encoders)
 
 
-def embed_files(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> None:
-    ws, runtime = work.ws, work.runtime
-    keys = {page: work.of_page(page) for chain in chains for file in chain for page in file.page_ids}
-    if not (pages := [page for page, key in keys.items() if ws.results.key(work.stage, page) != key]):
-        return
-    encoder = _encoder(encoders_in_use(ws, runtime).resolve(), encoders_identity(ws), runtime.backend)
-    runtime.progress.start("Embedding pages", len(pages))
-    step = encoder.batch * runtime.cores * STORED_TOGETHER
-    for start in range(0, len(pages), step):
-        part = pages[start : start + step]
-        embeddings = embed_pages(ws, work.get, part, encoder, runtime.cores)
-        with ws.transaction():
-            for page, embedding in zip(part, embeddings, strict=True):
-                ws.results.put(work.stage, page, keys[page], embedding)
-        runtime.progress.advance(len(part))
+def embed_files(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> Steps:
+    return PageEmbedder(work).embed(page for chain in chains for file in chain for page in file.page_ids)
+
+
+class PageEmbedder:
+    """The embedding stage, for any pages that have been read."""
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.identity = encoders_identity(work.ws)
+        self.batch = BATCH[work.runtime.backend.device]
+
+    @cached_property
+    def folder(self) -> Path:
+        return encoders_in_use(self.work.ws, self.work.runtime).resolve()
+
+    def embed(self, pages: Iterable[PageId]) -> Steps:
+        """Embed and store those of the pages that are out of date."""
+        work = self.work
+        keys = {page: key for page in pages if work.ws.results.key(work.stage, page) != (key := work.of_page(page))}
+        if keys:
+            work.progress.start("Embedding pages", len(keys))
+            yield from run_tasks(work, self._tasks(keys), networks=True, pages_in_a_job=self.batch * STORED_TOGETHER)
+
+    def _tasks(self, keys: Mapping[PageId, str]) -> Iterator[Task[list[bytes]]]:
+        pages = list(keys)
+        for start in range(0, len(pages), self.batch):
+            new = []
+            for page in pages[start : start + self.batch]:
+                if remembered := self.work.ws.vectors.get(_content_key(self.identity, self.work.get, page)):
+                    self._store([page], keys, [remembered])
+                else:
+                    new.append(page)
+            if new:
+                yield Task(new, partial(_embed_task, self.folder, self.identity, new), partial(self._store, new, keys))
+
+    def _store(self, pages: Sequence[PageId], keys: Mapping[PageId, str], embeddings: Sequence[bytes]) -> None:
+        with self.work.ws.transaction():
+            for page, embedding in zip(pages, embeddings, strict=True):
+                self.work.ws.results.put(self.work.stage, page, keys[page], embedding)
+        self.work.progress.advance(len(pages))
+
+
+def embed_for_training(
+    ws: Workspace, fetch: Fetch, pages: Sequence[PageId], encoder: PageEncoder, cores: int
+) -> list[bytes]:
+    """The pages' embeddings, which are remembered so that neither the next training nor a run makes them again."""
+    keys = [_content_key(encoder.info.identity, fetch, page) for page in pages]
+    known = {key: vector for key in keys if (vector := ws.vectors.get(key))}
+    new = {key: page for key, page in zip(keys, pages, strict=True) if key not in known}
+    thumbnails, texts = _contents(fetch, list(new.values()))
+    parts = [slice(start, start + encoder.batch) for start in range(0, len(new), encoder.batch)]
+    with ThreadPoolExecutor(cores) as threads:
+        batches = threads.map(encoder.embed, (thumbnails[part] for part in parts), (texts[part] for part in parts))
+        made = dict(zip(new, (vector for batch in batches for vector in batch), strict=True))
+    ws.vectors.update(made)
+    return [known.get(key) or made[key] for key in keys]
+
+
+def _embed_task(folder: Path, identity: str, pages: Sequence[PageId], inputs: TaskInputs) -> list[bytes]:
+    return _encoder(folder, identity, inputs.backend).embed(*_contents(inputs.get, pages))
 
 
 @lru_cache(maxsize=1)
 def _encoder(folder: Path, identity: str, backend: Backend) -> PageEncoder:
-    """A server embeds a page or two at a time, and loading the tokenizer for each would be a tenth of its work."""
+    """Keyed by identity as well as place, so that a long-lived worker never runs encoders that were replaced."""
     return PageEncoder(folder, backend)
 
 
-def embed_pages(
-    ws: Workspace, fetch: Fetch, pages: Sequence[PageId], encoder: PageEncoder, cores: int, remember: bool = False
-) -> list[bytes]:
-    """Training remembers its vectors, so that neither the next training nor the run after it makes them again."""
-    thumbnails = [fetch(Thumbnail, page) or b"" for page in pages]
-    texts = [cues.text for cues in cues_of(fetch, pages)]
-    keys = [key_of(encoder.info.identity, image.hex(), text) for image, text in zip(thumbnails, texts, strict=True)]
-    rows = [ws.vectors.get(key) or b"" for key in keys]
-    missing = [at for at, row in enumerate(rows) if not row]
-    batches = [missing[start : start + encoder.batch] for start in range(0, len(missing), encoder.batch)]
-    with ThreadPoolExecutor(cores) as threads:
-        parts = threads.map(
-            lambda own: encoder.embed([thumbnails[at] for at in own], [texts[at] for at in own]), batches
-        )
-        for at, row in zip(missing, (row for part in parts for row in part), strict=True):
-            rows[at] = row
-    if remember:
-        ws.vectors.update({keys[at]: rows[at] for at in missing})
-    return rows
+def _contents(fetch: Fetch, pages: Sequence[PageId]) -> tuple[list[bytes], list[str]]:
+    """The pages' thumbnails and texts."""
+    return [fetch(Thumbnail, page) or b"" for page in pages], [cues.text for cues in cues_of(fetch, pages)]
+
+
+def _content_key(identity: str, fetch: Fetch, page: PageId) -> str:
+    (thumbnail,), (text,) = _contents(fetch, [page])
+    return key_of(identity, thumbnail.hex(), text)

@@ -1,4 +1,4 @@
-"""What a page stage or a document stage is given. None of it reaches a workspace, so it can be sent to a worker."""
+"""What a page stage, a document stage or a task is given. None of it holds a workspace, so a worker can have it."""
 
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,6 +21,8 @@ from unbinder.records.printouts import PrintoutPage
 from unbinder.records.reading import PageImage, Reading
 
 T = TypeVar("T")
+PayloadSource = Callable[[tuple[type, PageId]], bytes | None]
+"""Gives a page's stored result of a type, still encoded."""
 
 
 @contextmanager
@@ -53,12 +55,31 @@ class PageInputs:
         return self.results[kind]
 
 
+@dataclass(frozen=True, slots=True)
+class TaskInputs:
+    payload: PayloadSource
+    backend: Backend
+
+    def get(self, kind: type[T], page: PageId) -> T | None:
+        """A page's result from one of the stage's needs."""
+        payload = self.payload((kind, page))
+        return decode(kind, payload) if payload else None
+
+    def parsed_pages(self, pages: Sequence[PageId]) -> Sequence[ParsedPage]:
+        """Pages that have been read, decoded as they are indexed."""
+        return LazyPages.of(pages, self._parsed)
+
+    def _parsed(self, page: PageId) -> ParsedPage | None:
+        reading = self.get(Reading, page)
+        return ParsedPage(page, reading, self.get(Layout, page) or Layout()) if reading else None
+
+
 @dataclass
 class DocumentInputs:
     stage: str
     document: Document
     settings: Settings
-    payload: Callable[[tuple[type, PageId]], bytes | None]
+    payload: PayloadSource
     shared: Mapping[type, bytes] = field(default_factory=dict)
     """The results of collection stages."""
     labels: Sequence[Any] = ()

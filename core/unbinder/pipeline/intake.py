@@ -37,12 +37,12 @@ class Inputs:
     """Whether to unpack the files inside others."""
 
 
-def ingest(ws: Workspace, inputs: Inputs, engine: Executor, progress: Progress) -> None:
+def ingest(ws: Workspace, inputs: Inputs, executor: Executor, progress: Progress) -> None:
     found, hocr = _find(ws, inputs)
     written, forgotten = written_hashes(ws, found), ws.history.files("forgotten")
-    unpacker, named = Unpacker(ws, engine), list[IndexedFile]()
+    unpacker, named = Unpacker(ws, executor), list[IndexedFile]()
     while found:
-        hashes, contents = _examine(ws, found, engine, progress)
+        hashes, contents = _examine(ws, found, executor, progress)
         hashes |= {path: unpacker.faults[path] for path in found.keys() & unpacker.faults}
         index = _Index(ws, contents, written, forgotten)
         with ws.transaction():
@@ -86,7 +86,7 @@ def _find(ws: Workspace, inputs: Inputs) -> tuple[dict[Path, Found], dict[str, l
 
 
 def _examine(
-    ws: Workspace, paths: Collection[Path], engine: Executor, progress: Progress
+    ws: Workspace, paths: Collection[Path], executor: Executor, progress: Progress
 ) -> tuple[dict[Path, Hashes | str], dict[Path, Contents]]:
     """Each path's hashes, or why it has none, and what is inside those that are new."""
     progress.start("Indexing files", len(paths))
@@ -103,17 +103,17 @@ def _examine(
         and path.suffix.lower() in SUFFIXES
         and not any(map(_holds_pages, ws.files.copies(hashed.fileid)))
     ]
-    contents = dict(probe_files(engine, unopened))
+    contents = dict(probe_files(executor, unopened))
     # A count of pages that belongs to other content than the hash would stay with that hash for good.
     hashes |= {path: f"{DISTURBED}; run again once it lies still" for path in unopened if watches[path].disturbed()}
     return hashes, contents
 
 
-def probe_files(engine: Executor, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
+def probe_files(executor: Executor, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
     """A worker can die through no fault of its file, which is then opened again."""
     for tries_left in reversed(range(TRIES)):
         tried, paths = paths, []
-        for path, result in engine.map(probe_file, tried):
+        for path, result in executor.map(probe_file, tried):
             if not isinstance(result, WorkerFailure):
                 yield path, result
             elif tries_left and not result.timed_out:

@@ -21,7 +21,7 @@ def member_folder(ws: Workspace, container: IndexedFile) -> Path:
 @dataclass
 class Unpacker:
     ws: Workspace
-    engine: Executor
+    executor: Executor
     faults: dict[Path, str] = field(default_factory=dict)
     """Why some members could not be taken out."""
     _opened: list[IndexedFile] = field(default_factory=list)
@@ -64,5 +64,5 @@ class Unpacker:
         if depth >= MOST_NESTING:
             return Unpacked(fault=f"it lies inside {MOST_NESTING} other files, and is not opened; unpack it yourself")
         member_folder(self.ws, file).mkdir(parents=True, exist_ok=True)
-        ((_, result),) = self.engine.map(unpack, [UnpackJob(Path(file.path), member_folder(self.ws, file), room)])
+        ((_, result),) = self.executor.map(unpack, [UnpackJob(Path(file.path), member_folder(self.ws, file), room)])
         return Unpacked(fault=f"unpacking it failed: {result.reason}") if isinstance(result, WorkerFailure) else result

@@ -1,144 +1,126 @@
-"""Finding the pages whose results are missing or out of date, having them read, and storing what comes back."""
+"""Having the workers read the pages that are out of date, and storing what comes back."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
-from pathlib import Path
+from collections import Counter, deque
+from collections.abc import Collection, Iterable
+from functools import partial
 
-from unbinder.config import Settings
-from unbinder.errors import UnbinderError
+from unbinder.execution.scheduling import Request, Steps, Submission
 from unbinder.execution.workers import WorkerFailure
-from unbinder.payload import key_of
 from unbinder.pipeline.page_jobs import PageJob, PageOutcome, Unavailable, process_page
-from unbinder.pipeline.redaction_labels import LabelsByPage, labels_by_file, store_page, with_labels
+from unbinder.pipeline.page_plans import FilePlan, plan_files
+from unbinder.pipeline.redaction_labels import store_page
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.stages import PAGE_STAGES, READ
-from unbinder.pipeline.work import declared
-from unbinder.reading.index import DISTURBED, Watch, hash_file
+from unbinder.reading.index import DISTURBED
+from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.reading.page import describe_engines
-from unbinder.records.documents import IndexedFile, PageId
+from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 
 CRASHES_ALLOWED = 3
 TO_FINISH = "Run again, with its new place if it has moved"
 
 
-@dataclass(frozen=True, slots=True)
-class FilePlan:
-    file: IndexedFile
-    path: Path
-    hocr: Path | None
-    watch: Watch
-    settings: Settings
-    keys: dict[str, str]
-    labels: LabelsByPage
-    pages: Sequence[PageId] = ()
+class PageRunner:
+    """One reading of all the pages that are due, or of those in `only`. Run its `steps`, then `finish` it."""
 
-    def keys_of(self, page: PageId) -> Mapping[str, str]:
-        return with_labels(self.keys, self.labels.get(page, ()))
+    def __init__(self, ws: Workspace, runtime: Runtime, only: Collection[PageId] | None = None) -> None:
+        self.ws, self.runtime = ws, runtime
+        self.plans, self.unreached = plan_files(ws, runtime.progress, only)
+        pages = [page for plan in self.plans.values() for page in plan.pages]
+        self.total = len(pages)
+        # Pages left open by a run that died go last: if one of them brought the machine down, the rest still get read.
+        self.waiting = deque(sorted(pages, key=ws.results.attempted().__contains__))
+        self.stored: list[PageId] = []
+        """The pages stored since `take_stored` was last called."""
+        self.pages_in_whole_files = 0
+        """Of the files that have been read to their end since `finish_whole_files` was last called."""
+        # A file with nothing left to read was read by a run that died, perhaps before it had purged the index.
+        interrupted = any(not plan.pages for plan in self.plans.values())
+        self.rereading = interrupted or any(ws.pages.get(page).status == "ok" for page in pages)
+        """Whether the search index may hold the words of earlier readings."""
+        self._unstored = Counter(page.fileid for page in pages)
+        self._whole_files: list[str] = []
+        self._out = 0
 
+    @property
+    def ended(self) -> bool:
+        return not (self.waiting or self._out)
 
-def page_keys(settings: Settings, ocr: str = "", hocr_sha256: str = "") -> dict[str, str]:
-    """The device is left out, so that a workspace read on a GPU machine is not read again on a laptop."""
-    keys: dict[str, str] = {}
-    for stage in PAGE_STAGES:
-        made_from = [keys[need.name] for need in stage.needs] or [hocr_sha256]
-        keys[stage.name] = key_of(*declared(stage, _with_ocr(settings, ocr)), *made_from)
-    return keys
+    def steps(self) -> Steps:
+        """A job for each page. One that kills its worker is tried again after the others."""
+        if not self.total:
+            return
+        runtime, settings = self.runtime, self.ws.settings.reading
+        runtime.progress.note(describe_engines(settings, runtime.ocr_device))
+        runtime.progress.start(READ.activity, self.total)
+        handwriting = runtime.handwriting(settings, runtime.ocr_device)
+        while not self.ended:
+            if not self.waiting:
+                yield None
+            elif (page := self.waiting.popleft()).fileid not in self.unreached:
+                job = self._job(page, handwriting)
+                self._out += 1
+                yield Submission(Request(process_page, job), partial(self._receive, job))
 
+    def take_stored(self) -> list[PageId]:
+        taken, self.stored = self.stored, []
+        return taken
 
-def update_pages(ws: Workspace, runtime: Runtime, only: Collection[PageId] | None = None) -> int:
-    """Returns how many files could not be reached. With `only`, a file that has other pages to read is left alone."""
-    plans, unreached = _plan(ws, runtime, only)
-    # Pages left open by a run that died go last: if one of them brought the machine down, the rest still get read.
-    pages = sorted((page for plan in plans.values() for page in plan.pages), key=ws.results.attempted().__contains__)
-    if pages:
-        runtime.progress.note(describe_engines(ws.settings.reading, runtime.ocr_device))
-        runtime.progress.start(READ.activity, len(pages))
-    rereading = any(ws.pages.get(page).status == "ok" for page in pages)
-    # A file with nothing left to read was read by a run that died, perhaps before it had purged the index.
-    rereading |= any(not plan.pages for plan in plans.values())
-    while pages:
-        pages = list(_read(ws, plans, pages, unreached, runtime))
-    if rereading:
-        ws.pages.purge_index()
-    ws.results.finish(READ.name, ((f, _file_key(plans[f].keys, plans[f].labels)) for f in plans.keys() - unreached))
-    return len(unreached)
+    def finish_whole_files(self) -> None:
+        """Let later stages have the files that have been read to their end."""
+        self._mark_read(self._whole_files)
+        self._whole_files, self.pages_in_whole_files = [], 0
 
+    def finish(self) -> None:
+        """Let later stages have every file that could be reached."""
+        if self.rereading:
+            self.ws.pages.purge_index()
+        self._mark_read(self.plans.keys() - self.unreached)
 
-def _file_key(keys: Mapping[str, str], labels: LabelsByPage) -> str:
-    return key_of(keys, sorted(labels.items())) if labels else key_of(keys)
+    def _mark_read(self, fileids: Iterable[str]) -> None:
+        self.ws.results.finish(READ.name, ((fileid, self.plans[fileid].finished_key) for fileid in fileids))
 
+    def _job(self, page: PageId, handwriting: HandwritingReader | None) -> PageJob:
+        results, plan = self.ws.results, self.plans[page.fileid]
+        keys = results.keys_at(page) if self.ws.pages.get(page).status != "failed" else {}
+        unchanged = {name for name, key in plan.keys_of(page).items() if keys.get(name) == key}
+        current = (stage for stage in PAGE_STAGES if all(each.name in unchanged for each in (stage, *stage.upstream)))
+        stored = {stage.name: results.payload(stage, page) or b"" for stage in current}
+        results.record_attempt(page)
+        return PageJob(
+            page,
+            plan.path,
+            plan.settings,
+            PAGE_STAGES,
+            self.runtime.ocr_device,
+            hocr=plan.hocr,
+            stored=stored,
+            labels=plan.labels.get(page, ()),
+            handwriting=handwriting,
+        )
 
-def _read(
-    ws: Workspace, plans: dict[str, FilePlan], pages: Sequence[PageId], unreached: set[str], runtime: Runtime
-) -> Iterator[PageId]:
-    """Reads and stores the pages, and yields those that killed their worker and may be tried again."""
-    handwriting = runtime.handwriting(ws.settings.reading, runtime.ocr_device)
-    jobs = (
-        replace(_job(ws, page, plans[page.fileid], runtime), handwriting=handwriting)
-        for page in pages
-        if page.fileid not in unreached
-    )
-    for job, result in runtime.engine.map(process_page, jobs):
-        plan = plans[job.page.fileid]
+    def _receive(self, job: PageJob, result: PageOutcome | Unavailable | WorkerFailure) -> None:
+        self._out -= 1
+        plan = self.plans[job.page.fileid]
         if plan.watch.disturbed():
             result = Unavailable(DISTURBED)
         if isinstance(result, WorkerFailure):
-            if not result.timed_out and ws.results.record_crash(job.page) < CRASHES_ALLOWED:
-                yield job.page
-                continue
+            if not result.timed_out and self.ws.results.record_crash(job.page) < CRASHES_ALLOWED:
+                self.waiting.append(job.page)
+                return
             result = process_page(job.failed(result.reason))
         if isinstance(result, PageOutcome):
-            store_page(ws, job, plan.keys_of(job.page), result)
-            runtime.progress.advance()
-        elif plan.file.fileid not in unreached:
-            runtime.progress.note(f"{plan.file.name} is unfinished: {result.reason}. {TO_FINISH}")
-            unreached.add(plan.file.fileid)
+            self._store(plan, job, result)
+        elif plan.file.fileid not in self.unreached:
+            self.runtime.progress.note(f"{plan.file.name} is unfinished: {result.reason}. {TO_FINISH}")
+            self.unreached.add(plan.file.fileid)
 
-
-def _plan(ws: Workspace, runtime: Runtime, only: Collection[PageId] | None) -> tuple[dict[str, FilePlan], set[str]]:
-    plans, unreached, keys_for = {}, set(), cache(partial(page_keys, ws.settings))
-    labelled, fileids = labels_by_file(ws), {page.fileid for page in only or ()}
-    for file in ws.files.maybe_unread(key_of(keys_for("", ""))):
-        keys, labels = keys_for(file.ocr, file.hocr_sha256), labelled.get(file.fileid, {})
-        finished = ws.results.finished(READ.name, [file.fileid]).get(file.fileid) == _file_key(keys, labels)
-        if finished or (only is not None and file.fileid not in fileids):
-            continue
-        wanted = ((page, with_labels(keys, labels.get(page, ()))) for page in file.page_ids)
-        pages = [page for page, own in wanted if not own.items() <= ws.results.keys_at(page).items()]
-        if only is not None and not all(page in only for page in pages):
-            continue
-        settings = _with_ocr(ws.settings, file.ocr)
-        try:
-            hocr, path = _hocr(file, settings), ws.files.original(file.fileid)
-            plans[file.fileid] = FilePlan(file, path, hocr, Watch(path, hocr), settings, keys, labels, pages)
-        except UnbinderError as error:
-            if only is None:
-                runtime.progress.note(str(error))
-            unreached.add(file.fileid)
-    return plans, unreached
-
-
-def _with_ocr(settings: Settings, ocr: str) -> Settings:
-    return (
-        settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})}) if ocr else settings
-    )
-
-
-def _hocr(file: IndexedFile, settings: Settings) -> Path | None:
-    if not file.hocr_path or settings.reading.ocr == "force":
-        return None
-    path = Path(file.hocr_path)
-    if not path.is_file() or hash_file(path).sha256 != file.hocr_sha256:
-        raise UnbinderError(f"{path}, which supplies the words of {file.name}, has moved or changed; give --hocr again")
-    return path
-
-
-def _job(ws: Workspace, page: PageId, plan: FilePlan, runtime: Runtime) -> PageJob:
-    keys = ws.results.keys_at(page) if ws.pages.get(page).status != "failed" else {}
-    wanted, labels = plan.keys_of(page), plan.labels.get(page, ())
-    current = (s for s in PAGE_STAGES if all(keys.get(each.name) == wanted[each.name] for each in (s, *s.upstream)))
-    stored = {stage.name: ws.results.payload(stage, page) or b"" for stage in current}
-    ws.results.record_attempt(page)
-    return PageJob(page, plan.path, plan.settings, PAGE_STAGES, runtime.ocr_device, plan.hocr, stored, labels)
+    def _store(self, plan: FilePlan, job: PageJob, outcome: PageOutcome) -> None:
+        store_page(self.ws, job, plan.keys_of(job.page), outcome)
+        self.runtime.progress.advance()
+        self.stored.append(job.page)
+        self._unstored[job.page.fileid] -= 1
+        if not self._unstored[job.page.fileid]:
+            self._whole_files.append(job.page.fileid)
+            self.pages_in_whole_files += len(plan.pages)

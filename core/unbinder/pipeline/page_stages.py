@@ -6,6 +6,7 @@ from pathlib import Path
 
 from unbinder.config.reading import ReadingSettings
 from unbinder.config.run import Device
+from unbinder.extract.printouts import runs
 from unbinder.extract.withholding import find_withholding
 from unbinder.geometry import enclose
 from unbinder.layout.blocks import text_region
@@ -18,6 +19,7 @@ from unbinder.reading.render import upright_image
 from unbinder.reading.source import Source, open_source
 from unbinder.records.cues import PageCues, Thumbnail
 from unbinder.records.layout import Layout, Line, Region
+from unbinder.records.printout_cues import PrintoutCues
 from unbinder.records.reading import PageImage, Reading
 from unbinder.records.withholding import Withholding
 
@@ -52,6 +54,10 @@ def plain_layout(inputs: PageInputs) -> Layout:
 
 def cues(inputs: PageInputs) -> PageCues:
     return find_cues(inputs.get(Reading), inputs.get(Layout))
+
+
+def printout_cues(inputs: PageInputs) -> PrintoutCues:
+    return runs.printout_cues(inputs.page, inputs.get(Reading))
 
 
 def withholding(inputs: PageInputs) -> Withholding:

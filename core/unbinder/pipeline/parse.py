@@ -19,18 +19,18 @@ from unbinder.records.documents import PageId, ParsedPage
 def parse_file(
     path: str | os.PathLike[str],
     settings: Settings | None = None,
-    engine: Executor | None = None,
+    executor: Executor | None = None,
     device: Device = "cpu",
     handwriting: HandwritingReader | None = None,
 ) -> Iterator[ParsedPage]:
-    """Every page in order, failed ones included. Pages are read in this process unless an engine is given.
+    """Every page in order, failed ones included. Pages are read in this process unless an executor is given.
 
     A file that cannot be opened raises UnreadableFile at once. One that is cut short raises it after its last
     page, unless a failed page has already told of the loss.
     """
     path, settings = Path(path).absolute(), settings or Settings()
     watch = Watch(path)
-    contents = next(probe_files(engine, [path]))[1] if engine else probe_file(path)
+    contents = next(probe_files(executor, [path]))[1] if executor else probe_file(path)
     if not contents.pages:
         raise UnreadableFile(f"{path.name}: {contents.fault or 'it has no pages'}")
     fileid = hash_file(path).fileid
@@ -41,7 +41,8 @@ def parse_file(
 
     def pages() -> Iterator[ParsedPage]:
         untold = contents.fault
-        for job, result in engine.map(parse_page, jobs, ordered=True) if engine else ((j, parse_page(j)) for j in jobs):
+        here = ((job, parse_page(job)) for job in jobs)
+        for job, result in executor.map(parse_page, jobs, ordered=True) if executor else here:
             if watch.disturbed():
                 raise UnbinderError(f"{path.name}: {DISTURBED}; try again once it lies still")
             page = parse_page(job.failed(result.reason)) if isinstance(result, WorkerFailure) else result

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from unbinder.reading.ocr.handwriting import HandwritingReader
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Runtime:
-    engine: Executor
-    """Where pages are read."""
+    executor: Executor
+    """Where pages are read and tasks are computed."""
     ocr_device: Device
     backend: Backend
     stock_encoders: Callable[[EncoderSettings], Path]

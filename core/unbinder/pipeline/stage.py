@@ -17,9 +17,9 @@ class Scope(Enum):
     DOCUMENT = auto()
     """`compute(DocumentInputs)` gives a result to store under the first page, or a list with one for each page."""
     FILE = auto()
-    """`compute(Work, chains)` stores the results of the files that are out of date, in batches of its own."""
+    """`compute(Work, chains)` stores the results of the files that are out of date."""
     COLLECTION = auto()
-    """`compute(Work)` is called on every run, and stores one result when it finds that the last no longer serves."""
+    """`compute(Work)` is called on every run, and stores one result when the last no longer serves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,7 @@ class Stage(Generic[T]):
     scope: Scope
     version: int
     compute: Callable[..., Any]
+    """For a file or the collection it runs in the main process, and may return steps that give tasks to workers."""
     needs: tuple["Stage[Any]", ...] = ()
     """The stages whose results `compute` may ask for, which it does by their type."""
     settings: tuple[str, ...] = ()

@@ -28,6 +28,7 @@ from unbinder.records.fields import DatasetRow, DocumentFields
 from unbinder.records.labels import LinkLabel, PageLabel, RedactionLabel, RegionLabel, ValueLabel
 from unbinder.records.layout import Layout
 from unbinder.records.messages import DocumentMessages
+from unbinder.records.printout_cues import PrintoutCues
 from unbinder.records.printouts import PrintoutPage
 from unbinder.records.reading import Reading
 from unbinder.records.stamps import PageStamps
@@ -42,6 +43,8 @@ LAYOUT = Stage(
     "layout", Layout, Scope.PAGE, version=6, compute=page_stages.layout, fallback=page_stages.plain_layout,
     needs=(READ,), settings=("layout",))
 CUES = Stage("cues", PageCues, Scope.PAGE, version=2, compute=page_stages.cues, needs=(READ, LAYOUT))
+PRINTOUT_CUES = Stage(
+    "printout cues", PrintoutCues, Scope.PAGE, version=1, compute=page_stages.printout_cues, needs=(READ,))
 WITHHOLDING = Stage(
     "withholding", Withholding, Scope.PAGE, version=1, compute=page_stages.withholding, needs=(READ, LAYOUT))
 THUMBNAIL = Stage(
@@ -73,8 +76,9 @@ TEMPLATES = Stage(
     "templates", templates.Learned, Scope.COLLECTION, version=3, compute=templates.learn_forms, needs=(READ, LAYOUT),
     settings=("fields.sample",), when=templates.are_wanted)
 PRINTOUTS = Stage(
-    "printouts", PrintoutPage, Scope.FILE, version=1, compute=printouts.read_files, needs=(READ, CUES),
-    settings=("fields.legible_from", "records.starts_at"), labels=(PageLabel,), activity="Reading printouts")
+    "printouts", PrintoutPage, Scope.FILE, version=1, compute=printouts.read_files,
+    needs=(READ, CUES, PRINTOUT_CUES), settings=("fields.legible_from", "records.starts_at"), labels=(PageLabel,),
+    activity="Reading printouts")
 FIELDS = Stage(
     "fields", DocumentFields, Scope.DOCUMENT, version=3, compute=document_stages.fields,
     needs=(READ, LAYOUT, STAMPS, TAGS, TEMPLATES, PRINTOUTS, MESSAGES), settings=("fields.legible_from",),

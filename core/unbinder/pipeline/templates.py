@@ -4,17 +4,20 @@ Learning them all again means reading every page's fields again, so a small addi
 """
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from heapq import nsmallest
+from typing import Any
 
+from unbinder.execution.scheduling import Steps
 from unbinder.extract.forms.learning import group_pages, learn_templates
 from unbinder.extract.forms.templates import FormTemplates, TemplateLibrary
 from unbinder.payload import key_of
+from unbinder.pipeline.inputs import TaskInputs
+from unbinder.pipeline.tasks import Task, run_tasks
 from unbinder.pipeline.work import Work
-from unbinder.progress import Progress
-from unbinder.records.documents import PageId, ParsedPage
+from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import READ
 
@@ -42,26 +45,35 @@ class Learned:
         return TemplateLibrary(self.templates)
 
 
+@dataclass(frozen=True, slots=True)
+class FoundForms:
+    templates: FormTemplates
+    copies: frozenset[PageId]
+    """The pages that they were learned from."""
+    strays: tuple[PageId, ...]
+
+
 def are_wanted(ws: Workspace) -> bool:
     return ws.settings.fields.templates
 
 
-def learn_forms(work: Work) -> None:
-    ws, added, adopted = work.ws, work.stale_files(), list[PageId]()
+def learn_forms(work: Work) -> Steps:
+    """Learn all the forms afresh, add those of new files, or leave them as they are."""
+    ws, added = work.ws, work.stale_files()
     known: Learned | None = work.previous()
-    pages, unread = ws.results.pages_finished(READ)
+    pages, _ = ws.results.pages_finished(READ)
     if not (known and _still_good(ws, known, pages)):
-        learned = replace(_from_scratch(ws, work.progress), pages=pages, whole=not unread)
-        if known and known.identity == learned.identity and known.templates != learned.templates:
-            # The forms are as they first were, but some fields were read with others that have now gone.
-            learned = replace(learned, identity=key_of(learned.identity))
+        sample = _sample(ws, ws.results.finished(READ))
+        work.progress.start("Learning forms", len(sample))
+        task: Task[Any] = Task(sample, partial(_find_forms, sample), partial(_store_all, work, known, added, sample))
     elif added:
-        learned, adopted = _with_added_forms(ws, known, added)
+        sample, read = _sample(ws, added), _readings(ws, {page.fileid for page in known.strays})
+        earlier = [page for page in known.strays if page.fileid in read and page.fileid not in added]
+        find = partial(_find_new_forms, known.templates, earlier, sample)
+        task = Task([*earlier, *sample], find, partial(_store_added, work, known, added, earlier))
     else:
         return
-    with ws.transaction():
-        work.store(learned, learned.identity, added.items())
-        work.changed_for(adopted)
+    yield from run_tasks(work, [task])
 
 
 def _still_good(ws: Workspace, known: Learned, pages: int) -> bool:
@@ -71,38 +83,52 @@ def _still_good(ws: Workspace, known: Learned, pages: int) -> bool:
     return abs(pages - known.pages) <= (GROWTH * known.pages if known.whole else 0)
 
 
-def _from_scratch(ws: Workspace, progress: Progress) -> Learned:
-    chosen = _sample(ws, ws.results.finished(READ))
-
-    def sample() -> Iterator[ParsedPage]:
-        for page in ws.parsed_pages(chosen):
-            yield page
-            progress.advance()
-
-    progress.start("Learning forms", len(chosen))
-    groups, strays = group_pages(sample())
-    templates = learn_templates(groups, ws.parsed_pages)
-    sources = _readings(ws, {page.fileid for page in chosen})
-    return Learned(templates, sources=sources, identity=key_of(templates), strays=tuple(strays[-STRAYS_KEPT:]))
+def _find_forms(pages: Sequence[PageId], inputs: TaskInputs) -> FoundForms:
+    groups, strays = group_pages(inputs.parsed_pages(pages))
+    copies = frozenset(page for group in groups for page in group)
+    return FoundForms(learn_templates(groups, inputs.parsed_pages), copies, tuple(strays[-STRAYS_KEPT:]))
 
 
-def _with_added_forms(ws: Workspace, known: Learned, added: Collection[str]) -> tuple[Learned, list[PageId]]:
-    """Also gives the earlier pages that have turned out to be copies of a new form."""
-    unmatched = [page.id for page in ws.parsed_pages(_sample(ws, added)) if not known.library.match(page.reading)]
-    if not unmatched:
-        return known, []
-    read = _readings(ws, {page.fileid for page in known.strays})
-    earlier = [page for page in known.strays if page.fileid in read and page.fileid not in added]
-    groups, strays = group_pages(ws.parsed_pages([*earlier, *unmatched]))
-    new, old = learn_templates(groups, ws.parsed_pages), known.templates
-    copies = {page for group in groups for page in group}
+def _find_new_forms(
+    known: FormTemplates, strays: Sequence[PageId], added: Sequence[PageId], inputs: TaskInputs
+) -> FoundForms | None:
+    """None if every added page is a copy of a known form."""
+    library = TemplateLibrary(known)
+    unmatched = [page.id for page in inputs.parsed_pages(added) if not library.match(page.reading)]
+    return _find_forms([*strays, *unmatched], inputs) if unmatched else None
+
+
+def _store_all(
+    work: Work, known: Learned | None, added: Mapping[str, str], sample: Sequence[PageId], found: FoundForms
+) -> None:
+    pages, unread = work.ws.results.pages_finished(READ)
+    identity = key_of(found.templates)
+    if known and known.identity == identity and known.templates != found.templates:
+        # The forms are as they first were, but some fields were read with others that have now gone.
+        identity = key_of(identity)
+    sources = _readings(work.ws, {page.fileid for page in sample})
+    learned = Learned(found.templates, pages, sources, whole=not unread, identity=identity, strays=found.strays)
+    work.store(learned, identity, added.items())
+    work.progress.advance(len(sample))
+
+
+def _store_added(
+    work: Work, known: Learned, added: Mapping[str, str], strays: Sequence[PageId], found: FoundForms | None
+) -> None:
+    """Earlier `strays` that have turned out to be copies of a new form have their fields read again."""
+    if not found:
+        work.store(known, known.identity, added.items())
+        return
+    old, new = known.templates, found.templates
     learned = replace(
         known,
         templates=FormTemplates((*old.forms, *new.forms), {**new.spellings, **old.spellings}),
-        sources={**known.sources, **_readings(ws, {page.fileid for page in copies})},
-        strays=tuple(strays[-STRAYS_KEPT:]),
+        sources={**known.sources, **_readings(work.ws, {page.fileid for page in found.copies})},
+        strays=found.strays,
     )
-    return learned, [page for page in earlier if page in copies]
+    with work.ws.transaction():
+        work.store(learned, learned.identity, added.items())
+        work.changed_for(page for page in strays if page in found.copies)
 
 
 def _sample(ws: Workspace, fileids: Iterable[str]) -> list[PageId]:

@@ -36,7 +36,14 @@ class Keys:
         self.ws, self.stage = ws, stage
         self.own = own_key(ws, stage)
         self.needs = [need for need in stage.needs if need.active(ws)]
+        self._by_result = {need.result: need for need in self.needs}
         self._shared = [ws.results.key(need, COLLECTION) for need in self.needs if need.scope is Scope.COLLECTION]
+
+    def payload(self, wanted: tuple[type, PageId]) -> bytes | None:
+        """A page's result of a type, still encoded, if an active need gives that type."""
+        kind, page = wanted
+        need = self._by_result.get(kind)
+        return self.ws.results.payload(need, page) if need else None
 
     def of_page(self, page: PageId) -> str:
         return key_of(self.own, self._shared, self._made_from(page))
@@ -81,9 +88,18 @@ class Keys:
 class Work(Keys):
     """What a stage over files or the collection is given."""
 
-    def __init__(self, ws: Workspace, stage: Stage[Any], runtime: Runtime, table: Sequence[Stage[Any]]) -> None:
+    def __init__(
+        self,
+        ws: Workspace,
+        stage: Stage[Any],
+        runtime: Runtime,
+        table: Sequence[Stage[Any]],
+        workers_ready: bool = False,
+    ) -> None:
         super().__init__(ws, stage)
         self.runtime, self.progress, self._table = runtime, runtime.progress, table
+        self.workers_ready = workers_ready
+        """Whether the workers have started already, so that even a little work is worth sending."""
         self.failed: set[str] = set()
         """The files in which `guard` has caught a fault."""
 

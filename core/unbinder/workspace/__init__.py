@@ -77,6 +77,15 @@ class Workspace:
         """A block whose writes to the results are all kept, or none."""
         return transaction(self.db)
 
+    @contextmanager
+    def pinning_models(self) -> Iterator[None]:
+        """Within the block the models stay as they are now, so that no stage uses a newer one than those before it."""
+        models, self.models = self.models, self.models.pinned()
+        try:
+            yield
+        finally:
+            self.models = models
+
     def page_ids(self) -> Iterator[PageId]:
         """Every page that is counted, in order."""
         return (page for file in self.files.with_pages() for page in file.page_ids)

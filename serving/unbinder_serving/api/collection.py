@@ -59,7 +59,7 @@ def add_files(ws: Workspace, paths: Iterable[Path], runtime: Runtime, batch: str
     from unbinder.pipeline.intake import Inputs, ingest
 
     with ws.running():
-        ingest(ws, Inputs(list(paths), batch=batch), runtime.engine, runtime.progress)
+        ingest(ws, Inputs(list(paths), batch=batch), runtime.executor, runtime.progress)
 
 
 def apply(ws: Workspace, *, progress: Progress = SILENT) -> None:

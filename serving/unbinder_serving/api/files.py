@@ -43,7 +43,7 @@ def parse(
         settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
     with open_runtime(settings, device, workers) as runtime:
         handwriting = runtime.handwriting(settings.reading, runtime.ocr_device)
-        yield parse_file(file, settings, runtime.engine, runtime.ocr_device, handwriting)
+        yield parse_file(file, settings, runtime.executor, runtime.ocr_device, handwriting)
 
 
 @contextmanager

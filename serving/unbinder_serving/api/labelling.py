@@ -90,7 +90,7 @@ def rename(ws: Workspace, kind: "NameKind", old: str, new: str, who: str | None 
 
 def labels_waiting(ws: Workspace) -> bool:
     """Whether labels, or a page model, have changed since the results were last brought up to date."""
-    from unbinder.pipeline.run import stale_chains
+    from unbinder.pipeline.stage_runner import stale_chains
     from unbinder.pipeline.stages import SPLIT
     from unbinder.pipeline.work import Keys
 

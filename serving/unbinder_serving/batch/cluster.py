@@ -26,22 +26,22 @@ def ray_runtime(
         import ray
 
         from unbinder_serving.batch.actors import start_actors
-        from unbinder_serving.batch.engine import RayEngine
+        from unbinder_serving.batch.executor import RayExecutor
 
         cores = max(1, int(ray.cluster_resources().get("CPU", 0)))
         placement, route = start_actors(device)
-        engine = RayEngine(cores, seconds, route if placement.shares_ocr else None)
+        executor = RayExecutor(cores, seconds, route if placement.shares_ocr else None)
         backend, told = RemoteBackend(placement.backend, route), AnnouncedPlacement(progress, placement.reason)
         threads = min(cores, MOST_THREADS)
         yield Runtime(
-            engine,
-            placement.ocr_device,
-            backend,
-            stock_encoders,
-            threads,
-            told,
-            handwriting_reader,
-            _in_workers(placement),
+            executor=executor,
+            ocr_device=placement.ocr_device,
+            backend=backend,
+            worker_backend=_in_workers(placement),
+            cores=threads,
+            progress=told,
+            stock_encoders=stock_encoders,
+            handwriting=handwriting_reader,
         )
 
 

@@ -36,7 +36,7 @@ def parse(upload: Upload) -> replies.Parsed:
 def tables(settings: LayexSettings, upload: Upload) -> replies.Tables:
     pages = () if upload.path.suffix.lower() in TABLE_FILE_SUFFIXES else _parsed(upload)
     try:
-        ((_, found),) = upload.runtime.engine.map(tidy_tables, [TablesJob(upload.path, pages, settings)])
+        ((_, found),) = upload.runtime.executor.map(tidy_tables, [TablesJob(upload.path, pages, settings)])
     except UnbinderError as error:
         kind = LimitExceeded if isinstance(error, LimitExceeded) else UnreadableFile
         raise kind(str(error).replace(str(upload.path), upload.path.name)) from error
@@ -142,7 +142,7 @@ def typed_page(ws: Workspace, page: PageId) -> replies.TypedPage:
 def _parsed(upload: Upload) -> Sequence[ParsedPage]:
     runtime = upload.runtime
     handwriting = runtime.handwriting(upload.settings.reading, runtime.ocr_device)
-    pages = list(parse_file(upload.path, upload.settings, runtime.engine, runtime.ocr_device, handwriting))
+    pages = list(parse_file(upload.path, upload.settings, runtime.executor, runtime.ocr_device, handwriting))
     if all(page.reading.status == "failed" for page in pages):
         raise UnreadableFile(f"{upload.path.name}: {pages[0].reading.reason}")
     return pages

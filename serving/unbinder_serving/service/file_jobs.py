@@ -31,8 +31,8 @@ class FileJobs(JobQueue[FileJob]):
         return self.add(FileJob(file=upload.name, pages=pages), upload)
 
     def run(self, job: FileJob, folder: Path, progress: Interruptible) -> Changes:
-        engine = CancellableExecutor(self.server.runtime.engine, progress.stop)
-        runtime = replace(self.server.runtime, engine=engine, progress=progress, stock_encoders=_not_wanted)
+        executor = CancellableExecutor(self.server.runtime.executor, progress.stop)
+        runtime = replace(self.server.runtime, executor=executor, progress=progress, stock_encoders=_not_wanted)
         with needing_room(self.root), self._workspace(folder) as ws:
             self._link_models(ws)
             api.add_files(ws, [folder / job.file], runtime, batch=job.id)

@@ -22,15 +22,15 @@ class FairWorkers(Workers):
 
 @dataclass(frozen=True, slots=True)
 class CancellableExecutor:
-    """An engine whose results are dropped once `stop` is set, such as those of workers killed by a shutdown."""
+    """An executor whose results are dropped once `stop` is set, such as those of workers killed by a shutdown."""
 
-    engine: Executor
+    executor: Executor
     stop: Event
 
     def map(
         self, function: Callable[[Job], Result], jobs: Iterable[Job], ordered: bool = False
     ) -> Iterator[tuple[Job, Result | WorkerFailure]]:
-        for outcome in self.engine.map(function, jobs, ordered):
+        for outcome in self.executor.map(function, jobs, ordered):
             if self.stop.is_set():
                 raise Abandoned
             yield outcome

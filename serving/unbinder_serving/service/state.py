@@ -110,8 +110,8 @@ class ServerState:
         if path.suffix.lower() in SUFFIXES:
             contents = await self.probe(path, self.settings.serve.request_pages, "send it to /v1/jobs")
         progress = _request_progress.get()
-        engine = CancellableExecutor(self.runtime.engine, progress.stop)
-        upload = Upload(path, self.models, self.settings, replace(self.runtime, engine=engine, progress=progress))
+        executor = CancellableExecutor(self.runtime.executor, progress.stop)
+        upload = Upload(path, self.models, self.settings, replace(self.runtime, executor=executor, progress=progress))
         reply = await to_thread.run_sync(work, upload, limiter=self.threads)
         reply.attachments = list(contents.attachments)
         return reply

@@ -79,21 +79,21 @@ def test_ray_resumes_survives_killed_workers_and_gives_the_local_engines_answers
 
 
 def test_a_page_that_hangs_is_lost_alone_and_one_that_crashes_too(runtime):
-    slept = dict(replace(runtime.engine, seconds=2).map(time.sleep, [0, 600, 0.01]))
+    slept = dict(replace(runtime.executor, seconds=2).map(time.sleep, [0, 600, 0.01]))
     assert slept[600].timed_out and slept[0] is slept[0.01] is None
-    raised = dict(runtime.engine.map(signal.raise_signal, [signal.SIGKILL, signal.SIGCHLD]))
+    raised = dict(runtime.executor.map(signal.raise_signal, [signal.SIGKILL, signal.SIGCHLD]))
     assert isinstance(raised[signal.SIGKILL], WorkerFailure) and raised[signal.SIGCHLD] is None
 
 
 def test_a_jobs_error_reaches_the_caller(runtime):
     with pytest.raises(UnbinderError, match="No such file"):
-        list(runtime.engine.map(Settings.from_yaml, [Path("/no/such/settings.yaml")]))
+        list(runtime.executor.map(Settings.from_yaml, [Path("/no/such/settings.yaml")]))
 
 
 def test_ocr_can_run_in_the_actors(runtime, tmp_path):
     scan = saved(scanned(typed("Harbour dues are payable")), tmp_path / "scan.pdf")
-    engine = replace(runtime.engine, ocr=runtime.backend.route)
-    (page,) = parse_file(scan, Settings(reading={"engine": "rapidocr"}), engine)
+    executor = replace(runtime.executor, ocr=runtime.backend.route)
+    (page,) = parse_file(scan, Settings(reading={"engine": "rapidocr"}), executor)
     assert page.layout.text == "Harbour dues are payable"
 
 

@@ -61,7 +61,7 @@ def test_a_worker_has_its_scan_read_in_the_services_batches(service, tmp_path):
 
     before = batches()
     with Workers(1, PATIENCE) as pool, local_runtime(pool, shared, route=service.route) as runtime:
-        (page,) = parse_file(scan, settings, runtime.engine, runtime.ocr_device)
+        (page,) = parse_file(scan, settings, runtime.executor, runtime.ocr_device)
     assert [word.text for word in page.reading.words] == ["Harbour", "dues", "are", "payable"]
     assert batches() >= before + 2
 

@@ -273,10 +273,10 @@ def test_documents_tagged_in_workers_get_the_tags_that_they_get_here(reports, mo
         return [ws.results.get(TAGS, page) for page in ws.page_ids()]
 
     ws, here = reports[0], inline_runtime()
-    monkeypatch.setattr("unbinder.pipeline.document_runner.JOBS_DONE_HERE", 0)
+    monkeypatch.setattr("unbinder.pipeline.tasks.JOBS_DONE_HERE", 0)
     with Workers(1, 120) as pool:
         # Only the workers can load a tagger, so nothing can fall back on this process unnoticed.
         monkeypatch.setattr("unbinder.pipeline.document_stages._tagger", None)
-        away = tags(replace(here, engine=pool, cores=2, worker_backend=OnnxBackend(threads=1)))
+        away = tags(replace(here, executor=pool, cores=2, worker_backend=OnnxBackend(threads=1)))
     monkeypatch.undo()
     assert away == tags(here) and all(each.regions for each in away)

@@ -12,7 +12,7 @@ from torch import Tensor
 from unbinder.config.pages import SIGLIP, EncoderSettings
 from unbinder.errors import UnbinderError
 from unbinder.pipeline import stages
-from unbinder.pipeline.embedding import STORED_TOGETHER, embed_pages, encoders_identity
+from unbinder.pipeline.embedding import STORED_TOGETHER, embed_for_training, encoders_identity
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.stored import stored, stored_embeddings
 from unbinder.pipeline.work import Keys
@@ -81,6 +81,6 @@ def embed_pile(ws: Workspace, pile: PageSample, encoders: Path, runtime: Runtime
     encoder, rows = PageEncoder(encoders, runtime.backend), []
     step = encoder.batch * runtime.cores * STORED_TOGETHER
     for part in (pile.pages[start : start + step] for start in range(0, len(pile.pages), step)):
-        rows += embed_pages(ws, partial(stored, ws), part, encoder, runtime.cores, remember=True)
+        rows += embed_for_training(ws, partial(stored, ws), part, encoder, runtime.cores)
         runtime.progress.advance(len(part))
     return torch.from_numpy(stack_embeddings(rows))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from itertools import pairwise
 from statistics import median
 
@@ -43,6 +43,10 @@ class ReportLine:
     """The redactions that cross it."""
     above: "ReportLine | None" = field(default=None, repr=False)
     below: "ReportLine | None" = field(default=None, repr=False)
+
+    def __getstate__(self) -> tuple[None, dict[str, object]]:
+        """Pickled without its neighbours, which would bring the whole page, one call deeper for each line."""
+        return None, {each.name: getattr(self, each.name) for each in fields(self)} | {"above": None, "below": None}
 
     @property
     def pitch(self) -> float:

@@ -1,4 +1,4 @@
-"""Finding the printouts among a file's pages, and reading each into records."""
+"""Reading a run of like pages into records, where it is a printout."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from unbinder.config import Settings
 from unbinder.extract.printouts.building import RecordBuilder
 from unbinder.extract.printouts.checks import check_pages, pages_skipped
 from unbinder.extract.printouts.lines import ReportPage, report_page
-from unbinder.extract.printouts.runs import PageRun, find_runs
+from unbinder.extract.printouts.runs import PageRun
 from unbinder.extract.printouts.template import ReportTemplate, learn_template
 from unbinder.extract.printouts.validation import OF_A_LONG_REPORT, OF_A_PAGE, share_explained
 from unbinder.records.cues import PageCues
@@ -24,26 +24,34 @@ Placed = tuple[PageId, float]
 """A page, with the shift that lays it over the others of its report."""
 
 
-def read_printouts(
-    pages: Sequence[PageId],
+def read_run(
+    run: PageRun,
     reading_of: Callable[[PageId], Reading],
     cues_of: Callable[[PageId], PageCues],
     settings: Settings,
-) -> Iterator[tuple[PageId, PrintoutPage]]:
-    """The pages that belong to a printout, in order. Only a few pages are held at a time."""
-    reading_of, following = lru_cache(maxsize=2 * PAGES_STUDIED)(reading_of), dict(pairwise(pages))
+    earlier: Sequence[ReportTemplate] = (),
+) -> Iterator[tuple[PageId, PrintoutPage, ReportTemplate]]:
+    """The pages that belong to a printout, in order, each with its template. Only a few are held at a time.
+
+    `earlier` holds the templates of the last reports before the run, one of which it may go on with.
+    """
 
     @lru_cache(maxsize=2 * PAGES_STUDIED)
     def lined(page: PageId, shift: float) -> ReportPage:
         return report_page(page, reading_of(page), shift)
 
-    known: list[ReportTemplate] = []
-    for run in find_runs(((page, reading_of(page)) for page in pages), lambda page: lined(page, 0)):
-        for report, template in _reports(run, lined, known, settings):
-            numbers = [(page, cues_of(page)) for page, _ in report]
-            after = following.get(report[-1][0])
-            cut_short = bool(after and reading_of(after).status == "failed")
-            yield from _read(template, (lined(*page) for page in report), numbers, cut_short, settings)
+    last = list(run.shifts)[-1]
+    for report, template in _reports(run, lined, list(earlier), settings):
+        numbers = [(page, cues_of(page)) for page, _ in report]
+        cut_short = run.cut_short and report[-1][0] == last
+        for page, printout in _read(template, (lined(*page) for page in report), numbers, cut_short, settings):
+            yield page, printout, template
+
+
+def may_resume(run: PageRun, reading_of: Callable[[PageId], Reading], earlier: Sequence[ReportTemplate]) -> bool:
+    """Whether a page of the run has a header or a running line of one of the earlier reports."""
+    pages = (report_page(page, reading_of(page), shift) for page, shift in run.shifts.items())
+    return any(template.recognises(page) for page in pages for template in earlier)
 
 
 def _reports(

@@ -3,16 +3,24 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from tokenizers import Tokenizer
 
-from unbinder.execution.backend import Backend
+from unbinder.execution.backend import Backend, Network
 from unbinder.payload import key_of
 from unbinder.predict.codes.terms import Floats
-from unbinder.predict.pages.encoder import BATCH, encoder_info, load_tokenizer, stack_embeddings, token_arrays
+from unbinder.predict.pages.encoder import (
+    BATCH,
+    EncoderInfo,
+    encoder_info,
+    load_tokenizer,
+    stack_embeddings,
+    token_arrays,
+)
 from unbinder.predict.pages.terms import unit_rows
 
 ENCODER = "encoder"
@@ -47,20 +55,33 @@ class VectorCache(Protocol):
     def update(self, vectors: Mapping[str, bytes], /) -> None: ...
 
 
+def vector_keys(folder: Path, texts: Sequence[str]) -> dict[str, str]:
+    """For each text, the key under which the folder's encoder has its embedding remembered."""
+    info = encoder_info(folder)
+    return {text: key_of(_within_reach(text, info), info.identity) for text in texts}
+
+
 def embedder(stored: VectorCache, folder: Path, backend: Backend, cores: int) -> Embed:
-    """The encoder in the folder is loaded when a text first needs it."""
-    load = cache(lambda: (backend.load(folder, "text", threads=1), load_tokenizer(folder, encoder_info(folder).tokens)))
+    """Embeds texts with the encoder in the folder, which is loaded when a text is not among those `stored`."""
 
     def embed(texts: Sequence[str]) -> Floats:
-        info, size = encoder_info(folder), BATCH[backend.device]
-        starts = [text[: info.tokens * LETTERS_FOR_A_TOKEN] for text in texts]
-        keys = {start: key_of(start, info.identity) for start in starts}
-        if new := [start for start, key in keys.items() if stored.get(key) is None]:
-            network, tokenizer = load()
-            batches = [token_arrays(tokenizer, new[at : at + size]) for at in range(0, len(new), size)]
+        info, size, keys = encoder_info(folder), BATCH[backend.device], vector_keys(folder, texts)
+        if new := [text for text, key in keys.items() if stored.get(key) is None]:
+            network, tokenizer = _text_encoder(folder, info, backend)
+            starts = [_within_reach(text, info) for text in new]
+            batches = [token_arrays(tokenizer, starts[at : at + size]) for at in range(0, len(new), size)]
             with ThreadPoolExecutor(cores if size == 1 else 1) as threads:
                 rows = [row for (rows,) in threads.map(network, batches) for row in rows]
-            stored.update({keys[s]: row.astype(np.float16).tobytes() for s, row in zip(new, rows, strict=True)})
-        return stack_embeddings([stored.get(keys[start]) or b"" for start in starts])
+            stored.update({keys[text]: row.astype(np.float16).tobytes() for text, row in zip(new, rows, strict=True)})
+        return stack_embeddings([stored.get(keys[text]) or b"" for text in texts])
 
     return embed
+
+
+def _within_reach(text: str, info: EncoderInfo) -> str:
+    return text[: info.tokens * LETTERS_FOR_A_TOKEN]
+
+
+@lru_cache(maxsize=1)
+def _text_encoder(folder: Path, info: EncoderInfo, backend: Backend) -> tuple[Network, Tokenizer]:
+    return backend.load(folder, "text", threads=1), load_tokenizer(folder, info.tokens)

@@ -26,7 +26,7 @@ RANGES_PER_CORE = 32
 
 
 @dataclass(frozen=True, slots=True)
-class RayEngine:
+class RayExecutor:
     cores: int
     seconds: float
     ocr: Route | None = None
@@ -52,13 +52,16 @@ class RayEngine:
                 yield drawn[row["at"]], result
 
 
-def _run_range(rows: dict[str, Any], engine: RayEngine, function: Callable[[Any], Any]) -> dict[str, Any]:
+def _run_range(rows: dict[str, Any], executor: RayExecutor, function: Callable[[Any], Any]) -> dict[str, Any]:
     """Ray runs this again if its worker is killed. A page that crashes or hangs takes down only a child process."""
     outcomes = []
-    with _reaching(engine.ocr, function) as function:
+    with _reaching(executor.ocr, function) as function:
         for job in rows["job"]:
             try:
-                outcome: tuple[Any, Exception | None] = (_child(engine.seconds).call(function, pickle.loads(job)), None)
+                outcome: tuple[Any, Exception | None] = (
+                    _child(executor.seconds).call(function, pickle.loads(job)),
+                    None,
+                )
             except (UnbinderError, RuntimeError) as error:
                 outcome = (None, error)
             outcomes.append(pickle.dumps(outcome))
