@@ -1,1 +1,1 @@
-"""Fields, and the values calculated from them."""
+"""What documents say: their fields, sections, emails and printed records, and the columns calculated from those."""

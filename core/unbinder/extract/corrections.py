@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from rapidfuzz.fuzz import ratio
 
+from unbinder.extract.page_words import reading_order
 from unbinder.extract.wording import name_key
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId, ParsedPage
@@ -28,7 +29,10 @@ LEAST_OVERLAP = 0.5
 
 
 def matching_anchor(given: Anchor, anchors: Sequence[Anchor]) -> int | None:
-    """Which of the anchors a label's is. Without a box it fits only a column that the page has once."""
+    """The index of the anchor that stands where the given one does, if any.
+
+    An anchor with no box matches only a column that the page has once.
+    """
     on_page = [at for at, each in enumerate(anchors) if (each.table, each.page) == (given.table, given.page)]
     named = [at for at in on_page if name_key(anchors[at].column) == name_key(given.column)]
     if not (box := given.box):
@@ -46,14 +50,16 @@ def matching_anchor(given: Anchor, anchors: Sequence[Anchor]) -> int | None:
 
 
 def match_labels(labels: Sequence[ValueLabel], anchors: Sequence[Anchor]) -> dict[int, ValueLabel]:
-    """The label of each anchor that has one. Where two fit one place the later wins, and the earlier is a misfit."""
-    on_page, given = defaultdict[PageId, list[int]](list), {}
+    """The label of each anchor that has one, by the anchor's index. Of two labels for one place, the later wins."""
+    on_page = defaultdict[PageId, list[int]](list)
     for at, anchor in enumerate(anchors):
         on_page[anchor.page].append(at)
+    matched = {}
     for label in labels:
-        if (found := matching_anchor(label.anchor, [anchors[at] for at in on_page[label.page]])) is not None:
-            given[on_page[label.page][found]] = label
-    return given
+        indexes = on_page[label.page]
+        if (found := matching_anchor(label.anchor, [anchors[at] for at in indexes])) is not None:
+            matched[indexes[found]] = label
+    return matched
 
 
 def withhold_redacted(labels: Sequence[ValueLabel], pages: Iterable[ParsedPage]) -> Sequence[ValueLabel]:
@@ -64,15 +70,17 @@ def withhold_redacted(labels: Sequence[ValueLabel], pages: Iterable[ParsedPage])
     """
     if not (exposed := [label for label in labels if label.state == "present" and REDACTED not in label.before]):
         return labels
-    drawn, texts = list[tuple[PageId, Box]](), list[str]()
-    labelled, read = {label.page for label in exposed}, dict[PageId, ParsedPage]()
+    drawn: list[tuple[PageId, Box]] = []
+    texts: list[str] = []
+    labelled = {label.page for label in exposed}
+    read: dict[PageId, ParsedPage] = {}
     for page in pages:
         drawn += ((page.id, each.drawn) for each in page.reading.redactions if each.drawn)
-        texts.append(plain(" ".join(page.reading.words[at].text for line in page.layout.lines for at in line.words)))
+        texts.append(plain(" ".join(page.reading.words[at].text for at in reading_order(page))))
         if page.id in labelled:
             read[page.id] = page
 
-    def hidden(label: ValueLabel) -> bool:
+    def is_hidden(label: ValueLabel) -> bool:
         box, table = label.anchor.box, label.anchor.table
         covered = any(page == label.page and box and box.shared_area(other) for page, other in drawn)
         if box and (table in ("fields", "cells") or (table == "records" and covered)):
@@ -83,14 +91,14 @@ def withhold_redacted(labels: Sequence[ValueLabel], pages: Iterable[ParsedPage])
         spellings = (value, before) if ratio(value, before) >= MISREAD_ALIKE else (value,)
         return not any(spelling in text for spelling in spellings for text in texts)
 
-    withheld = set(filter(hidden, exposed)) if drawn else set()
+    withheld = set(filter(is_hidden, exposed)) if drawn else set()
     return [replace(each, value=REDACTED, state="redacted") if each in withheld else each for each in labels]
 
 
 def _still_printed(label: ValueLabel, page: ParsedPage) -> bool:
-    """Whether it corrects a record's or a message's own value, and that can still be read in full."""
+    """Whether the label corrects a value of a record or a message, which can still be read in full on the page."""
     words, box, before = page.reading.words, label.anchor.box, plain(label.before)
-    in_order = (words[at] for line in page.layout.lines for at in line.words)
+    in_order = (words[at] for at in reading_order(page))
     if label.anchor.table == "records" and box:
         in_order = (word for word in in_order if shown(page.reading.frame, word.box).share_inside(box) > LEAST_OVERLAP)
     elif not (label.anchor.table == "messages" and label.anchor.column in MESSAGE_COLUMNS):
@@ -103,6 +111,7 @@ def field_anchor(field: Field) -> Anchor:
 
 
 def corrected_fields(fields: Sequence[Field], labels: Sequence[ValueLabel]) -> tuple[Field, ...]:
+    """The fields, with each label's value in place of the one that it corrects."""
     given = match_labels(labels, list(map(field_anchor, fields))) if labels else {}
     return tuple(corrected_field(field, given[at]) if at in given else field for at, field in enumerate(fields))
 
@@ -116,6 +125,7 @@ def cell_anchor(page: ParsedPage, cell: Cell) -> Anchor:
 
 
 def corrected_cells(page: ParsedPage, labels: Sequence[ValueLabel]) -> ParsedPage:
+    """The page, with each label's text in place of that of the table cell that it corrects."""
     if not (labels := [label for label in labels if (label.anchor.table, label.page) == ("cells", page.id)]):
         return page
     labels = withhold_redacted(labels, [page])
@@ -127,10 +137,10 @@ def corrected_cells(page: ParsedPage, labels: Sequence[ValueLabel]) -> ParsedPag
     def corrected(region: Region) -> Region:
         if not region.table:
             return region
-        own = (
+        new_cells = (
             replace(cell, text=given[cell].value, state=given[cell].state, corrected=True) if cell in given else cell
             for cell in region.table.cells
         )
-        return replace(region, table=replace(region.table, cells=tuple(own)))
+        return replace(region, table=replace(region.table, cells=tuple(new_cells)))
 
     return replace(page, layout=replace(page.layout, regions=tuple(map(corrected, page.layout.regions))))

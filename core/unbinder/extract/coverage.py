@@ -1,7 +1,7 @@
 """Which fields and table columns each type of document has: what someone needs to know to write a schema."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from unbinder.extract.dataset.facts import Facts
@@ -12,6 +12,8 @@ EXAMPLES = 3
 
 @dataclass(slots=True)
 class Coverage:
+    """How often one field or table column is found in some documents."""
+
     kind: str
     """`field`, `checkbox` or `column`."""
     spellings: Counter[str] = field(default_factory=Counter)
@@ -26,17 +28,13 @@ class Coverage:
 
 
 def field_coverage(documents: Iterable[Facts]) -> list[Coverage]:
-    """The commonest first."""
+    """Every field and table column of the documents, the commonest first."""
     found: dict[tuple[str, str], Coverage] = {}
     for facts in documents:
-        values = [
-            ("checkbox" if f.source == "checkbox" else "field", f.name, f.value, f.state) for f in facts.found.fields
-        ]
-        tables = (content for section, content in facts.tables if section.kind == "table")
-        values += (("column", name, e.text, e.state) for t in tables for name, own in t.columns.items() for e in own)
         states: dict[tuple[str, str], set[str]] = {}
-        for kind, name, text, state in values:
-            entry = found.setdefault(key := (kind, name_key(name)), Coverage(kind))
+        for kind, name, text, state in _named_values(facts):
+            key = (kind, name_key(name))
+            entry = found.setdefault(key, Coverage(kind))
             entry.spellings[name] += 1
             states.setdefault(key, set()).add(state)
             if state == "present" and len(entry.examples) < EXAMPLES and text not in entry.examples:
@@ -45,3 +43,13 @@ def field_coverage(documents: Iterable[Facts]) -> list[Coverage]:
             found[key].documents += 1
             found[key].states.update(seen)
     return sorted(found.values(), key=lambda entry: -entry.documents)
+
+
+def _named_values(facts: Facts) -> Iterator[tuple[str, str, str, str]]:
+    """The kind, name, text and state of each field and table cell."""
+    for each in facts.found.fields:
+        yield "checkbox" if each.source == "checkbox" else "field", each.name, each.value, each.state
+    for section, content in facts.tables:
+        if section.kind == "table":
+            for name, values in content.columns.items():
+                yield from (("column", name, value.text, value.state) for value in values)

@@ -14,6 +14,7 @@ from unbinder.records.tags import Tags
 def linked_fields(
     page: ParsedPage, tags: Tags, settings: FieldSettings, known_name: Callable[[tuple[int, ...]], str | None]
 ) -> Iterator[Field]:
+    """A field for each link. `known_name` gives the form's name for a key's words, if it has one."""
     for link in tags.links:
         key, value = tags.regions[link.key].words, tags.regions[link.value].words
         words = [page.reading.words[index] for index in value]
@@ -23,7 +24,7 @@ def linked_fields(
         yield Field(page.id, name, text, state, box, "link", link.confidence, key + value)
 
 
-def overruled(label: Collection[int], answer: Collection[int], tags: Tags) -> bool:
+def is_overruled(label: Collection[int], answer: Collection[int], tags: Tags) -> bool:
     """Whether a pair's words are in a link, or are tagged unlike the keys and values that the page's links join."""
     if not tags.links:
         return False

@@ -16,7 +16,9 @@ from unbinder.records.tags import Tags
 from unbinder.spelling import column_name
 
 CLAIMED_SHARE = 0.5
+"""The most of a block's words that may be tagged or printed on the form, for it to be a narrative."""
 COPIED_SHARE = 0.95
+"""A page with more than this share of printed words is a copy of a document, not a filled-in form."""
 _WORDY = re.compile(r"[^\W\d_]")
 
 
@@ -35,6 +37,8 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Narrative:
+    """The result of the narrative stage: one document's passages, in reading order."""
+
     passages: tuple[Passage, ...] = ()
 
     @property
@@ -83,7 +87,7 @@ def printed_words(page: ParsedPage, regions: Sequence[int]) -> set[int]:
 
 
 def _prose_blocks(page: ParsedPage, claimed: set[int]) -> Iterator[Region]:
-    def eligible(block: Region) -> bool:
+    def is_eligible(block: Region) -> bool:
         free = sum(word in claimed for word in block.words) <= CLAIMED_SHARE * len(block.words)
         return (
             free
@@ -92,7 +96,7 @@ def _prose_blocks(page: ParsedPage, claimed: set[int]) -> Iterator[Region]:
         )
 
     # A paragraph that is wholly redacted belongs to the prose beside it: without it the story would seem complete.
-    for keep, run in groupby((block for block in page.layout.regions if block.lines), eligible):
+    for keep, run in groupby((block for block in page.layout.regions if block.lines), is_eligible):
         blocks = list(run)
         if keep and not all(map(_is_withheld, blocks)):
             yield from blocks

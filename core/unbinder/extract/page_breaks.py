@@ -23,12 +23,13 @@ HEAD, FOOT = 0.25, 0.75
 MARGIN = 0.08
 """Running heads, page numbers and stamps stand within this of the edge."""
 LIKE_SIZE = 0.25
-FLOWING = ("colon", "cell", "beside", "above", "template", "link")
+"""The share by which the font sizes of a value's two parts may differ."""
+GROWING_SOURCES = ("colon", "cell", "beside", "above", "template", "link")
 """The sources whose values can grow. The others have a fixed place, or are read across pages already."""
 
 
 @dataclass(frozen=True, slots=True)
-class _Cut:
+class _CutValue:
     """A value that is the last thing on its page."""
 
     at: int
@@ -45,22 +46,26 @@ class JoinedFields:
     def __init__(self, settings: FieldSettings) -> None:
         self.fields: list[Field] = []
         self._settings = settings
-        self._cut: _Cut | None = None
+        self._cut: _CutValue | None = None
 
-    def add(self, page: ParsedPage, own: DocumentFields) -> None:
+    def add(self, page: ParsedPage, found: DocumentFields) -> None:
+        """Add a page's fields, and join its opening lines to a value that was cut on the page before."""
         cut, self._cut = self._cut, None
         follows = cut and (cut.page.id.fileid != page.id.fileid or cut.page.id.number + 1 == page.id.number)
-        if cut and follows and (lines := _opening(page, own, cut.page)):
+        if cut and follows and (lines := _opening_lines(page, found, cut.page)):
             words = [page.reading.words[index] for line in lines for index in line.words]
             if _carries_on(cut, self.fields[cut.at], lines[0], words[0]):
                 self.fields[cut.at] = self._joined(self.fields[cut.at], words)
                 if _ends_page(page, enclose(line.box for line in lines)):
                     self._cut = replace(cut, page=page, words=words)
-        self._cut = next(_cuts(page, own.fields, len(self.fields)), self._cut)
-        self.fields += own.fields
+        self._cut = next(_cut_values(page, found.fields, len(self.fields)), self._cut)
+        self.fields += found.fields
 
     def _joined(self, field: Field, words: Sequence[Word]) -> Field:
-        """Text that follows a label with nothing by it may be its value, or may be something else."""
+        """The field with the words added to its value.
+
+        Text that follows a label with nothing by it may be its value, or may be something else.
+        """
         text, state, confidence = read_value([word for word in words if word.mark != "raised"], self._settings)
         if field.state in ("blank", "unreadable") or state == "unreadable":
             return replace(field, value="", state="unreadable")
@@ -68,16 +73,16 @@ class JoinedFields:
         return replace(field, value=f"{field.value} {text}", state=state, confidence=min(field.confidence, confidence))
 
 
-def _cuts(page: ParsedPage, fields: Sequence[Field], first: int) -> Iterator[_Cut]:
+def _cut_values(page: ParsedPage, fields: Sequence[Field], first: int) -> Iterator[_CutValue]:
     """The fields that end the page, from the last in reading order. `first` is the index of the page's first."""
     reading = page.reading
     for at, field in reversed(list(enumerate(fields, first))):
         box = reading.frame.to_upright(field.box)
-        if field.source in FLOWING and field.words and _ends_page(page, box):
+        if field.source in GROWING_SOURCES and field.words and _ends_page(page, box):
             label, *rest = (reading.words[index] for index in field.words)
             value = [word for word in rest if box.holds_centre(word.box)] if field.value else []
             if value or (field.state, field.source) == ("blank", "colon"):
-                yield _Cut(at, page, label.box, value)
+                yield _CutValue(at, page, label.box, value)
 
 
 def _ends_page(page: ParsedPage, box: Box) -> bool:
@@ -86,11 +91,12 @@ def _ends_page(page: ParsedPage, box: Box) -> bool:
     return box.y1 > FOOT * height and not any(box.y1 < line.box.cy < (1 - MARGIN) * height for line in lines)
 
 
-def _opening(page: ParsedPage, own: DocumentFields, before: ParsedPage) -> list[Line]:
-    """The lines that the page opens with under its running head, as far as they are no part of its own form."""
-    height, repeated = page.reading.frame.upright.height, {_unnumbered(r.text) for r in before.layout.regions}
-    printed = {number for text in own.form_text for number in text.regions}
-    taken = {index for field in own.fields for index in field.words}
+def _opening_lines(page: ParsedPage, found: DocumentFields, before: ParsedPage) -> list[Line]:
+    """The lines that the page opens with under its running head, as far as they are no part of its fields."""
+    height = page.reading.frame.upright.height
+    repeated = {_unnumbered(region.text) for region in before.layout.regions}
+    printed = {number for text in found.form_text for number in text.regions}
+    taken = {index for field in found.fields for index in field.words}
     for number, region in enumerate(page.layout.regions):
         in_margin = len(region.lines) == 1 and region.box.cy < MARGIN * height and not region.text[:1].islower()
         if not region.lines or region.kind in ASIDES or in_margin or _unnumbered(region.text) in repeated:
@@ -105,7 +111,7 @@ def _unnumbered(text: str) -> str:
     return re.sub(r"\d+", "", text)
 
 
-def _carries_on(cut: _Cut, field: Field, line: Line, first: Word) -> bool:
+def _carries_on(cut: _CutValue, field: Field, line: Line, first: Word) -> bool:
     """Whether a line is set as the value's next would be: under its start, or at the margin in mid-sentence."""
 
     def starts_at(x: float) -> bool:

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from unbinder.config import Settings
 from unbinder.config.fields import Parser
-from unbinder.extract.forms.phrases import holds_records
+from unbinder.extract.forms.form_page import holds_records
 from unbinder.extract.narratives import narrative_regions
+from unbinder.extract.page_words import shown_words
 from unbinder.extract.tables import TablePart, table_part
 from unbinder.extract.wording import LABEL_WORDS
 from unbinder.geometry import Box, enclose
@@ -26,10 +27,13 @@ from unbinder.spelling import column_name
 
 SectionKind = Literal["table", "fields", "list", "narrative", "text"]
 MOST = 0.5
+"""The share of a region's words that decides its kind."""
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
+    """A part of a document that is read in one way: as a table, fields, a list, a narrative or plain text."""
+
     kind: SectionKind
     page: PageId
     box: Box
@@ -51,7 +55,7 @@ class Section:
 
     @property
     def items(self) -> list[list[Word]]:
-        """As a list: a new item at each bullet or number, or on each line where there are none."""
+        """Its words as list items: a new one at each bullet or number, or on each line where there are none."""
         opens = [opens_item([word.text for word in line]) for line in self.lines]
         items: list[list[Word]] = []
         for line, new in zip(self.lines, opens, strict=True):
@@ -63,6 +67,8 @@ class Section:
 
 @dataclass(slots=True)
 class _Draft:
+    """A section of one page, whose lines still hold indexes of words."""
+
     kind: SectionKind
     label: str
     lines: list[list[int]]
@@ -73,7 +79,7 @@ class _Draft:
 def document_sections(
     pages: Sequence[ParsedPage], tags: Sequence[Tags | None], found: DocumentFields, settings: Settings
 ) -> list[Section]:
-    """In reading order. Every word is in one section."""
+    """The document's sections in reading order. Every word is in one of them."""
     prose: defaultdict[PageId, set[int]] = defaultdict(set)
     for passage in narrative_regions(pages, tags, settings.codes):
         prose[passage.page].update(passage.words)
@@ -103,6 +109,7 @@ def document_sections(
 def _drafts(
     page: ParsedPage, tags: Tags, prose: set[int], fields: Sequence[Field], printed: Sequence[int], settings: Settings
 ) -> list[_Draft]:
+    """One for each region of the layout, less the words of tagged regions that have a parser, which get their own."""
     parsers: dict[str, Parser] = dict.fromkeys(map(column_name, settings.codes.narrative_labels), "narrative")
     parsers |= {column_name(label): parser for label, parser in settings.fields.parsers.items()}
     labels = {word: region.label for region in tags.regions for word in region.words}
@@ -112,8 +119,9 @@ def _drafts(
     tagged: dict[int, _Draft] = {}
     for number, region in enumerate(page.layout.regions):
         votes = Counter(labels.get(word, "") for word in region.words if word not in routed)
-        kind, label = _kind(region, prose, paired, number in printed), max(votes, key=votes.__getitem__, default="")
-        own = _Draft(kind, label, [], region.table, number in printed)
+        kind = _kind(region, prose, paired, number in printed)
+        label = max(votes, key=votes.__getitem__, default="")
+        untagged = _Draft(kind, label, [], region.table, number in printed)
         for line in region.lines:
             shares: defaultdict[int | None, list[int]] = defaultdict(list)
             for word in line.words:
@@ -121,8 +129,9 @@ def _drafts(
             for at, words in shares.items():
                 if at is not None and at not in tagged:
                     tagged[at] = _Draft(parsers[column_name(tags.regions[at].label)], tags.regions[at].label, [])
-                draft = own if at is None else tagged[at]
-                drafts += [] if draft.lines else [draft]
+                draft = untagged if at is None else tagged[at]
+                if not draft.lines:
+                    drafts.append(draft)
                 draft.lines.append(words)
     _give_tables(page, tagged.values(), drafts)
     return _merged(drafts)
@@ -136,11 +145,13 @@ def _kind(region: Region, prose: set[int], paired: set[int], printed: bool) -> S
         return "fields" if mostly(paired) and not holds_records(region.table) else "table"
     if mostly(paired):
         return "fields"
-    return "list" if region.kind == "list" else "narrative" if mostly(prose) and not printed else "text"
+    if region.kind == "list":
+        return "list"
+    return "narrative" if mostly(prose) and not printed else "text"
 
 
 def _give_tables(page: ParsedPage, tagged: Iterable[_Draft], drafts: Sequence[_Draft]) -> None:
-    """A region tagged as a table takes the layout's table that it lies in, or one made from its own words."""
+    """Give each region tagged as a table the layout's table that it lies in, or one made from its words."""
     free = [region for region in page.layout.regions if region.table]
     for draft in (draft for draft in tagged if draft.kind == "table"):
         words = {word for line in draft.lines for word in line}
@@ -156,7 +167,7 @@ def _give_tables(page: ParsedPage, tagged: Iterable[_Draft], drafts: Sequence[_D
 
 
 def _merged(drafts: Iterable[_Draft]) -> list[_Draft]:
-    """The labels and answers of a form are many small regions, and one section."""
+    """The drafts with neighbouring fields joined, since a form's labels and answers are many small regions."""
     merged: list[_Draft] = []
     for draft in drafts:
         last = merged[-1] if merged else None
@@ -171,13 +182,22 @@ def _merged(drafts: Iterable[_Draft]) -> list[_Draft]:
 def _sections(
     page: ParsedPage, drafts: Sequence[_Draft], fields: Sequence[Field], settings: Settings
 ) -> Iterator[Section]:
-    frame, words, heading = page.reading.frame, page.reading.words, ""
+    """A section for each draft. A short line of text is the heading of the section after it."""
+    heading = ""
     for draft in drafts:
         held = {word for line in draft.lines for word in line}
-        lines = tuple(tuple(replace(words[i], box=shown(frame, words[i].box)) for i in line) for line in draft.lines)
-        box = shown(frame, draft.table.box if draft.table else enclose(words[index].box for index in held))
-        own = tuple(each for each in fields if each.words[0] in held)
-        parts = [table_part(page, draft.table, settings)] if draft.table else []
-        yield Section(draft.kind, page.id, box, lines, draft.label, heading, own, parts, draft.printed)
+        lines = tuple(tuple(shown_words(page, line)) for line in draft.lines)
+        box = draft.table.box if draft.table else enclose(page.reading.words[index].box for index in held)
+        yield Section(
+            draft.kind,
+            page.id,
+            shown(page.reading.frame, box),
+            lines,
+            label=draft.label,
+            heading=heading,
+            fields=tuple(each for each in fields if each.words[0] in held),
+            parts=[table_part(page, draft.table, settings)] if draft.table else [],
+            printed=draft.printed,
+        )
         short = draft.kind == "text" and len(lines[-1]) <= LABEL_WORDS
         heading = " ".join(word.text for word in lines[-1]) if short else ""

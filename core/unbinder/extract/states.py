@@ -8,7 +8,9 @@ from unbinder.records.layout import ValueState
 from unbinder.records.reading import REDACTED
 
 
-class Read(Protocol):
+class ReadText(Protocol):
+    """A word or a token, with OCR's confidence in it."""
+
     @property
     def text(self) -> str: ...
 
@@ -16,7 +18,7 @@ class Read(Protocol):
     def confidence(self) -> float: ...
 
 
-def read_value(words: Sequence[Read], settings: FieldSettings) -> tuple[str, ValueState, float]:
+def read_value(words: Sequence[ReadText], settings: FieldSettings) -> tuple[str, ValueState, float]:
     """The text, its state and OCR's confidence. An unreadable value has no text: a guess would be quoted as fact."""
     text = " ".join(word.text for word in words)
     if not text:

@@ -10,6 +10,9 @@ from unbinder.records.reading import REDACTED
 from unbinder.spelling import plain
 
 LABEL_WORDS = 6
+"""The most words in an ordinary label."""
+LIKELY = 0.5
+"""The probability from which a model's label is accepted."""
 TEXTS_REMEMBERED = 4096
 """Most of what is on a page is asked about several times, and is on the next copy of its form too."""
 
@@ -54,6 +57,7 @@ def name_key(name: str) -> str:
 
 
 def is_numbered(text: str) -> bool:
+    """Whether the text starts with an item number, such as `3.` or `(b)`."""
     return bool(_ITEM.match(text))
 
 
@@ -88,11 +92,11 @@ def wording_features(text: str) -> Features:
 
 @lru_cache(maxsize=TEXTS_REMEMBERED)
 def could_be_label(text: str, longest: int = LABEL_WORDS) -> bool:
-    """Whether a phrase of at most `longest` words is worded more like a label than like a sentence or a figure."""
+    """Whether a phrase of at most `longest` words is worded more like a label than like a sentence or a number."""
     name = field_name(text)
     if len(name.split()) > longest or REDACTED in name or not any(map(str.isalpha, name)):
         return False
-    return shipped_models("unbinder.extract")["phrase"].probability(wording_features(text)) >= 0.5
+    return shipped_models("unbinder.extract")["phrase"].probability(wording_features(text)) >= LIKELY
 
 
 @lru_cache(maxsize=TEXTS_REMEMBERED)

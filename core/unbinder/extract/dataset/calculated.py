@@ -1,4 +1,7 @@
-"""Three-valued rules. Missing, withheld and unreadable are unknown, and unknown is never taken for false."""
+"""A document's row of the dataset: its typed columns, and the three-valued rules of its calculated fields.
+
+Missing, withheld and unreadable are unknown, and unknown is never taken for false.
+"""
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,7 +11,7 @@ from typing import Any
 from unbinder.config.calculated_syntax import Comparison, Logic, Reference, Rule, Search, leaves, parse_rule
 from unbinder.config.dataset import DatasetSettings
 from unbinder.errors import UnbinderError
-from unbinder.extract.dataset.columns import Cleaned, field_evidence, fields_named
+from unbinder.extract.dataset.columns import TypedValue, field_evidence, fields_named
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.dataset.searches import contains, mentions
 from unbinder.extract.dataset.sources import column_value
@@ -18,9 +21,14 @@ from unbinder.spelling import column_name, plain
 from unbinder.user_regex import UserRegex
 
 _OPERATORS = {
-    **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
-    **{"==": operator.eq, "!=": operator.ne},
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
 }
+_TICKS: Mapping[str, Truth] = {CHECKED: "true", UNCHECKED: "false", "☑": "true", "☒": "true", "☐": "false"}
 _CASTS: Mapping[str, Callable[[Any], Any]] = {"number": float, "date": str, "text": plain}
 _SEARCHES: Mapping[str, Callable[[Facts, Sequence[UserRegex]], Iterable[Evidence]]] = {
     "mentions": mentions,
@@ -30,16 +38,20 @@ _OPPOSITE: Mapping[Truth, Truth] = {"true": "false", "false": "true", "unknown":
 
 
 def any_of(values: Iterable[Truth]) -> Truth:
+    """The three-valued `or` of the values."""
     seen = set(values)
-    return "true" if "true" in seen else "false" if seen == {"false"} else "unknown"
+    if "true" in seen:
+        return "true"
+    return "false" if seen == {"false"} else "unknown"
 
 
 def all_of(values: Iterable[Truth]) -> Truth:
+    """The three-valued `and` of the values."""
     return _OPPOSITE[any_of(_OPPOSITE[value] for value in values)]
 
 
 class Dataset:
-    """The settings, ready to be applied to documents."""
+    """The dataset's settings with their rules parsed, ready to be applied to documents."""
 
     def __init__(self, settings: DatasetSettings) -> None:
         self.settings = settings
@@ -52,6 +64,8 @@ class Dataset:
                 raise UnbinderError(f"the setting dataset.calculated.{name}: {error}") from error
 
     def row(self, document_type: str, facts: Facts) -> DatasetRow:
+        """The columns and calculated fields that apply to a document of this type."""
+
         def applies(types: Sequence[str]) -> bool:
             return not types or column_name(document_type) in map(column_name, types)
 
@@ -60,11 +74,11 @@ class Dataset:
             for name, column in self.settings.columns.items()
             if applies(column.types) or facts.labels_of(name)
         }
-        judge = _Judge(self, facts, cleaned)
+        evaluator = _Evaluator(self, facts, cleaned)
         for name, rule in self.rules.items():
             if applies(self.settings.calculated[name].types):
-                judge.verdicts[name] = judge.verdict(rule)
-        return DatasetRow({name: each.shown for name, each in cleaned.items()}, judge.verdicts)
+                evaluator.verdicts[name] = evaluator.verdict(rule)
+        return DatasetRow({name: each.shown for name, each in cleaned.items()}, evaluator.verdicts)
 
 
 def _patterns(rule: Rule) -> Iterator[str]:
@@ -75,13 +89,17 @@ def _patterns(rule: Rule) -> Iterator[str]:
             yield leaf.operand
 
 
-class _Judge:
-    def __init__(self, dataset: Dataset, facts: Facts, cleaned: Mapping[str, Cleaned]) -> None:
-        self.dataset, self.facts, self.cleaned = dataset, facts, cleaned
+class _Evaluator:
+    """Works out rules for one document. A rule may refer to the verdicts before it."""
+
+    def __init__(self, dataset: Dataset, facts: Facts, cleaned: Mapping[str, TypedValue]) -> None:
+        self.dataset = dataset
+        self.facts = facts
+        self.cleaned = cleaned
         self.verdicts: dict[str, Verdict] = {}
 
     def verdict(self, rule: Rule) -> Verdict:
-        """Its evidence is that of the parts which decided it."""
+        """The rule's value, with the evidence of the parts that decided it."""
         if isinstance(rule, Reference):
             return self.verdicts.get(rule.name, Verdict("unknown"))
         if isinstance(rule, Logic):
@@ -99,7 +117,10 @@ class _Judge:
         return Verdict(value, tuple(replace(each, test=rule.text) for each in found if each.result == value))
 
     def _gaps(self, rule: Comparison | Search) -> Iterable[Evidence]:
-        """What is withheld could hide one more row or mention, but does not change a field that was read."""
+        """The gaps in the document that leave a test in doubt.
+
+        What is withheld could hide one more row or mention, but does not change a field that was read.
+        """
         searching = rule.kind in _SEARCHES or (isinstance(rule, Comparison) and rule.subject.kind == "column")
         return (gap for gap in self.facts.gaps if searching or gap.state == "unreadable")
 
@@ -120,19 +141,21 @@ class _Judge:
             yield replace(each, result=self._holds(test, readings))
 
     def _holds(self, test: Comparison, readings: Sequence[str | float]) -> Truth:
+        """The result of the test, which is unknown unless all the readings agree on it."""
         if test.operator == "matches":
             results = {bool(self.dataset.patterns[test.operand].spans(str(reading))) for reading in readings}
         else:
             cast = _CASTS[test.kind]
             results = {_OPERATORS[test.operator](cast(reading), cast(test.operand)) for reading in readings}
-        return "unknown" if len(results) != 1 else "true" if True in results else "false"
+        if len(results) != 1:
+            return "unknown"
+        return "true" if results.pop() else "false"
 
     def _searched(self, search: Search) -> Iterator[Evidence]:
         if search.kind in _SEARCHES:
             yield from _SEARCHES[search.kind](self.facts, [self.dataset.patterns[term] for term in search.terms])
             return
-        results: Mapping[str, Truth] = {CHECKED: "true", UNCHECKED: "false", "☑": "true", "☒": "true", "☐": "false"}
-        yield from (replace(each, result=results.get(each.text, "unknown")) for each in self._fields(search.terms))
+        yield from (replace(each, result=_TICKS.get(each.text, "unknown")) for each in self._fields(search.terms))
 
 
 def _not_found(rule: Comparison | Search) -> Evidence:

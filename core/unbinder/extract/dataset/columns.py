@@ -14,7 +14,9 @@ STATES = ("present", "redacted", "unreadable", "doubtful", "blank")
 
 
 @dataclass(frozen=True, slots=True)
-class Cleaned:
+class TypedValue:
+    """A column's value as it is exported, with every way in which it can be read."""
+
     shown: ColumnValue
     readings: Sequence[str | float] = ()
     """What the value may be. A rule holds if it holds for them all."""
@@ -30,16 +32,17 @@ def fields_named(fields: Sequence[Field], name: str) -> list[Field]:
     return [field for field in fields if name_key(field.name) == key]
 
 
-def clean_column(fields: Sequence[Field], column: ColumnSettings, conventions: Conventions) -> Cleaned:
+def clean_column(fields: Sequence[Field], column: ColumnSettings, conventions: Conventions) -> TypedValue:
+    """The column's value from the first of its field names that is filled in."""
     by_name = [found for name in column.fields if (found := fields_named(fields, name))]
     if not by_name:
-        return Cleaned(ColumnValue())
+        return TypedValue(ColumnValue())
     # A name further down the list must not stand in for one that was withheld: it may mean something else.
     found = next((each for each in by_name if any(field.state != "blank" for field in each)), by_name[0])
     return clean_value(list(map(field_evidence, found)), column, conventions)
 
 
-def clean_value(found: Sequence[Evidence], column: ColumnSettings, conventions: Conventions) -> Cleaned:
+def clean_value(found: Sequence[Evidence], column: ColumnSettings, conventions: Conventions) -> TypedValue:
     """The value that one or more places give."""
     filled = [field for field in found if field.state != "blank"] or found
     chosen = {"agree": filled, "first": found[:1], "last": found[-1:]}[column.repeated]
@@ -47,15 +50,15 @@ def clean_value(found: Sequence[Evidence], column: ColumnSettings, conventions: 
     texts = list(dict.fromkeys(field.text for field in chosen if field.state == state))
     raw, evidence = " | ".join(texts), tuple(chosen)
     if state != "present":
-        return Cleaned(ColumnValue(None, raw, state, "", evidence))
-    each = [_readings(text, column, conventions) for text in texts]
+        return TypedValue(ColumnValue(None, raw, state, "", evidence))
+    by_text = [_readings(text, column, conventions) for text in texts]
     flag: Flag
-    if len({tuple(plain(r) if column.type == "text" else r for r in map(str, readings)) for readings in each}) > 1:
-        flag, readings = "conflict", [reading for own in each for reading in own] if all(each) else []
+    if len({tuple(plain(r) if column.type == "text" else r for r in map(str, readings)) for readings in by_text}) > 1:
+        flag, readings = "conflict", [reading for each in by_text for reading in each] if all(by_text) else []
     else:
-        readings = list(each[0])
+        readings = list(by_text[0])
         flag = "ambiguous" if readings[1:] else "" if readings else "invalid"
-    return Cleaned(ColumnValue(None if flag else readings[0], raw, state, flag, evidence), readings)
+    return TypedValue(ColumnValue(None if flag else readings[0], raw, state, flag, evidence), readings)
 
 
 def _readings(text: str, column: ColumnSettings, conventions: Conventions) -> Sequence[str | float]:

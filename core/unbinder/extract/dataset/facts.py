@@ -1,10 +1,10 @@
 """What a document offers to the rules: its fields, table columns and narrative, and what is missing from them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from unbinder.config import Settings
+from unbinder.extract.page_words import reading_order, shown_words, value_words
 from unbinder.extract.sections import Section, document_sections
 from unbinder.extract.tables import TableContent, read_table
 from unbinder.extract.withholding import slip_sheet_pages
@@ -25,6 +25,8 @@ BLOCK_REDACTION = 0.04
 
 
 class Facts:
+    """One document's content, taken apart as the calculated fields ask for it."""
+
     def __init__(
         self,
         pages: Sequence[ParsedPage],
@@ -35,8 +37,13 @@ class Facts:
         labels: Sequence[ValueLabel] = (),
         failures: Sequence[Failure] = (),
     ) -> None:
-        self.pages, self.tags, self.found, self.settings = pages, tags, found, settings
-        self.taught, self.labels, self.failures = taught, labels, failures
+        self.pages = pages
+        self.tags = tags
+        self.found = found
+        self.settings = settings
+        self.taught = taught
+        self.labels = labels
+        self.failures = failures
 
     def labels_of(self, column: str) -> list[ValueLabel]:
         """What people say of one of the document's columns."""
@@ -64,11 +71,13 @@ class Facts:
 
     def texts(self) -> Iterator[tuple[PageId, list[Word]]]:
         """All the words of each page in reading order, with their boxes as a viewer shows them."""
-        for page in self.pages:
-            words = (page.reading.words[index] for line in page.layout.lines for index in line.words)
-            yield page.id, [replace(word, box=shown(page.reading.frame, word.box)) for word in words]
+        return ((page.id, shown_words(page, reading_order(page))) for page in self.pages)
 
     def column(self, names: Sequence[str], table: str) -> Iterator[Evidence]:
+        """The cells of the table columns with these names.
+
+        `table`, if given, is part of the table's heading or label.
+        """
         keys = set(map(name_key, names))
         for section, content in self.tables:
             if not table or any(plain(table) in plain(name) for name in (section.heading, section.label)):
@@ -82,16 +91,17 @@ class Facts:
         passages = [(section, section.words) for section in self.sections if section.kind == "narrative"]
         if any(section.label for section, _ in passages):
             return passages
-        told = set(map(name_key, self.settings.codes.narrative_labels))
+        narrative_names = set(map(name_key, self.settings.codes.narrative_labels))
         passages = []
         for section in self.sections:
-            if section.kind == "narrative" or (section.kind in ("list", "text") and _tells(section)):
+            if section.kind == "narrative" or (section.kind in ("list", "text") and _has_sentences(section)):
                 passages.append((section, section.words))
             elif section.kind == "fields":
                 for answer in section.fields:
-                    if answer.state != "blank" and (name_key(answer.name) in told or is_sentence(answer.value)):
-                        words = [Word(text, answer.box) for text in answer.value.split()]
-                        passages.append((section, words or [Word(answer.state, answer.box, confidence=0)]))
+                    if answer.state != "blank" and (
+                        name_key(answer.name) in narrative_names or is_sentence(answer.value)
+                    ):
+                        passages.append((section, value_words(answer)))
         return passages
 
 
@@ -112,6 +122,6 @@ def _withheld(page: ParsedPage) -> Iterator[Evidence]:
         yield Evidence("page", "doubtful box", "", "doubtful", page.id, box)
 
 
-def _tells(section: Section) -> bool:
+def _has_sentences(section: Section) -> bool:
     text = " ".join(word.text for word in section.words)
     return not section.printed and (is_sentence(text) or (" " in text and text[-1] in ".!"))

@@ -51,10 +51,10 @@ _DOUBT_AFTER = re.compile(
 
 
 def stance(text: str, start: int, end: int) -> Truth:
-    """`false` only for a plain denial: one that says the thing was not there, and limits that in no way.
+    """Whether the mention at `text[start:end]` is affirmed (`true`), denied (`false`) or in doubt (`unknown`).
 
-    "No children were hurt" and "the child was not found until noon" deny something else. Such a mention, or one
-    near a hedge, is `unknown`.
+    Only a plain denial is `false`: one that says the thing was not there, and limits that in no way. "No children were
+    hurt" and "the child was not found until noon" deny something else.
     """
     context, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
     before = _CLAUSE_END.split(context)[-1]

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from unbinder.config.dataset import ColumnSettings, Conventions, DatasetSettings
 from unbinder.config.fields import FieldSettings
-from unbinder.extract.dataset.columns import Cleaned, clean_column, clean_value
+from unbinder.extract.dataset.columns import TypedValue, clean_column, clean_value
 from unbinder.extract.dataset.facts import Facts
 from unbinder.extract.states import read_value
 from unbinder.geometry import enclose
@@ -22,7 +22,8 @@ from unbinder.user_regex import UserRegex
 _compiled = lru_cache(maxsize=256)(UserRegex)
 
 
-def column_value(name: str, settings: DatasetSettings, facts: Facts) -> Cleaned:
+def column_value(name: str, settings: DatasetSettings, facts: Facts) -> TypedValue:
+    """The document's value for the named column, from the first source that has one."""
     column = settings.columns[name]
     conventions = settings.conventions_of(column)
     cleaned = clean_column(facts.found.fields, column, conventions)
@@ -30,13 +31,12 @@ def column_value(name: str, settings: DatasetSettings, facts: Facts) -> Cleaned:
         pattern = _compiled(column.pattern)
         matches = [each for page in facts.pages for each in _matches(page, pattern, facts.settings.fields)]
         cleaned = clean_value(matches, column, conventions) if matches else cleaned
-    found = next(
-        (each for each in facts.taught if (each.anchor.table, each.anchor.column) == ("documents", name)), None
-    )
+    taught = (each for each in facts.taught if (each.anchor.table, each.anchor.column) == ("documents", name))
+    found = next(taught, None)
     if cleaned.shown.state == "missing" and found:
         cleaned = taught_value(found, column, conventions, settings.doubtful_below)
     if gaps := _gaps_that_may_hold(cleaned.shown, column, facts):
-        cleaned = Cleaned(ColumnValue(state="unreadable", evidence=gaps))
+        cleaned = TypedValue(ColumnValue(state="unreadable", evidence=gaps))
     labels = facts.labels_of(name)
     return corrected_value(labels, cleaned.shown, column, conventions) if labels else cleaned
 
@@ -48,26 +48,32 @@ def _gaps_that_may_hold(value: ColumnValue, column: ColumnSettings, facts: Facts
     gaps = [gap for gap in facts.gaps if gap.state == "unreadable"]
     if gaps and value.state != "missing" and (found := value.evidence[0].page):
         pages = [page.id for page in facts.pages]
-        beyond = pages[: pages.index(found)] if column.repeated == "first" else pages[pages.index(found) + 1 :]
+        at = pages.index(found)
+        beyond = set(pages[:at] if column.repeated == "first" else pages[at + 1 :])
         gaps = [gap for gap in gaps if gap.page in beyond]
     return tuple(gaps)
 
 
-def taught_value(found: FoundValue, column: ColumnSettings, conventions: Conventions, doubtful_below: float) -> Cleaned:
-    """A doubtful value is withheld, and only its evidence has the candidate."""
-    name, place = found.anchor.column, (found.page, found.box)
-    evidence = Evidence("model", name, found.text, found.state, *place, confidence=found.confidence)
+def taught_value(
+    found: FoundValue, column: ColumnSettings, conventions: Conventions, doubtful_below: float
+) -> TypedValue:
+    """The model's value, typed. A doubtful value is withheld, and only its evidence has the candidate."""
+    name = found.anchor.column
+    evidence = Evidence("model", name, found.text, found.state, found.page, found.box, confidence=found.confidence)
     if found.confidence < doubtful_below:
-        return Cleaned(ColumnValue(state="doubtful", evidence=(replace(evidence, state="doubtful"),)))
+        return TypedValue(ColumnValue(state="doubtful", evidence=(replace(evidence, state="doubtful"),)))
     if found.state == "missing":
-        return Cleaned(ColumnValue(evidence=(evidence,)))
+        return TypedValue(ColumnValue(evidence=(evidence,)))
     return clean_value([evidence], column, conventions)
 
 
 def corrected_value(
     labels: Sequence[ValueLabel], machine: ColumnValue, column: ColumnSettings, conventions: Conventions
-) -> Cleaned:
-    """Labels that differ, as they may once two documents are joined, are a conflict."""
+) -> TypedValue:
+    """The value that people gave in place of the machine's, typed.
+
+    Labels that differ, as they may once two documents are joined, are a conflict.
+    """
 
     def evidence(label: ValueLabel) -> Evidence:
         # Where the person agrees with the machine, the machine knows the place.
@@ -78,13 +84,15 @@ def corrected_value(
     said = list(map(evidence, labels))
     cleaned = clean_value(said, column.model_copy(update={"repeated": "agree"}), conventions)
     if len({label.state for label in labels}) > 1:
-        return Cleaned(replace(cleaned.shown, value=None, flag="conflict", evidence=tuple(said)))
+        return TypedValue(replace(cleaned.shown, value=None, flag="conflict", evidence=tuple(said)))
     return cleaned
 
 
 def _matches(page: ParsedPage, pattern: UserRegex, settings: FieldSettings) -> Iterator[Evidence]:
+    """Each match of a column's pattern in the page's lines."""
     lines = [[page.reading.words[at] for at in line.words] for line in page.layout.lines if line.words]
-    words, text = [word for line in lines for word in line], "\n".join(" ".join(w.text for w in line) for line in lines)
+    words = [word for line in lines for word in line]
+    text = "\n".join(" ".join(word.text for word in line) for line in lines)
     starts = [0, *accumulate(len(word.text) + 1 for word in words)]
     for start, end in pattern.spans(text, grouped=True):
         if value := " ".join(text[start:end].split()):

@@ -19,12 +19,14 @@ _DIGIT_BY_LETTER = re.compile(r"\d(?!st|nd|rd|th)[a-z]{1,2}(?![a-z])|(?<![a-z])[
 
 
 def readings_of(text: str, kind: str, conventions: Conventions) -> Sequence[str | float]:
+    """Every value of this kind that the text may stand for."""
     if kind == "date":
         return dates_in(text, conventions)
     return numbers_in(text, conventions) if kind in ("number", "money") else [text]
 
 
 def dates_in(text: str, conventions: Conventions) -> list[str]:
+    """The dates that the text may stand for, in ISO 8601."""
     text = _TIME.sub("", _WEEKDAY.sub("", text.strip()))
     # A letter that OCR put for a digit would be dropped, and `1O/05/2020` read as the first of the month.
     if _DIGIT_BY_LETTER.search(text):
@@ -34,12 +36,12 @@ def dates_in(text: str, conventions: Conventions) -> list[str]:
         year, earliest = int(short[2]), conventions.earliest_year
         years = [earliest + (year - earliest) % 100] if earliest else [century + year for century in CENTURIES]
         spellings = [f"{short[1]}{full}" for full in years]
-    return sorted(
-        {date for each in spellings for order in _ORDERS[conventions.dates] if (date := iso_date(each, order))}
-    )
+    dates = {iso_date(each, order) for each in spellings for order in _ORDERS[conventions.dates]}
+    return sorted(filter(None, dates))
 
 
 def numbers_in(text: str, conventions: Conventions) -> list[float]:
+    """The numbers that the text may stand for, with or without a currency."""
     marks = _MARKS[conventions.decimal]
     if conventions.decimal == "auto" and re.search(r"[$£]|USD|GBP", text):
         marks = (POINT,)

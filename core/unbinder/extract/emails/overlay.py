@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from unbinder.extract.page_words import word_ranks
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import Field
 from unbinder.records.messages import Message, MessageValue
@@ -29,8 +30,8 @@ def with_header_fields(fields: Sequence[Field], page: ParsedPage, values: Sequen
         *(each for each in fields if each.source == "link" or claimed.isdisjoint(each.words)),
         *(each for each in headers if linked.isdisjoint(each.words)),
     ]
-    order = {word: at for at, word in enumerate(word for region in page.layout.regions for word in region.words)}
-    return sorted(merged, key=lambda each: order.get(each.words[0], 0) if each.words else 0)
+    ranks = word_ranks(page)
+    return sorted(merged, key=lambda each: ranks.get(each.words[0], 0) if each.words else 0)
 
 
 def _header_fields(page: ParsedPage, values: Sequence[MessageValue]) -> Iterator[Field]:

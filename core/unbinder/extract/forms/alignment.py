@@ -1,5 +1,6 @@
 """Laying one copy of a form over another, by the words that each has just once."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,19 +14,24 @@ from unbinder.spelling import plain
 # Distances are in page widths.
 IN_PLACE_X = 0.02
 IN_PLACE_Y = 0.008
+"""How far a word may be from its place on the form."""
 LEAST_ANCHORS = 5
 LEAST_SPAN = 0.05
 """Anchors closer together than this say nothing about scale."""
 SCALES = (0.6, 1.6)
+"""The least and the most by which one copy may be scaled from another."""
 ANCHOR_LETTERS = 3
+"""The fewest in a word that is used as an anchor."""
 ANCHORS_PAIRED = 40
+"""The most anchors whose every pair is used to find the scale."""
 
 Anchors = Mapping[str, tuple[float, float]]
+"""The centre of each word that a page has just once, by its letters."""
 
 
 @dataclass(frozen=True, slots=True)
 class Alignment:
-    """From a page to the form."""
+    """The scale and shift that lay a page over a form. `matched` counts the anchors that are then in place."""
 
     scale: tuple[float, float]
     shift: tuple[float, float]
@@ -45,10 +51,12 @@ class Alignment:
 
 
 def in_place(a: Box, b: Box) -> bool:
+    """Whether two aligned boxes stand in the same place on the form."""
     return abs(a.cx - b.cx) < IN_PLACE_X and abs(a.cy - b.cy) < IN_PLACE_Y
 
 
 def anchors_of(words: Iterable[Word], width: float) -> Anchors:
+    """The anchors among a page's words, in widths of the page."""
     keyed = [(plain(word.text), word.box) for word in words if not word.redacted]
     counts = Counter(key for key, _ in keyed)
     return {
@@ -59,11 +67,12 @@ def anchors_of(words: Iterable[Word], width: float) -> Anchors:
 
 
 def align(page: Anchors, form: Anchors) -> Alignment | None:
+    """The alignment of a page with a form, or None if too few of their anchors agree on one."""
     shared = [key for key in form if key in page]
     if len(shared) < LEAST_ANCHORS:
         return None
     source, target = np.array([page[key] for key in shared]), np.array([form[key] for key in shared])
-    (sx, dx), (sy, dy) = (_line(source[:, axis], target[:, axis]) for axis in (0, 1))
+    (sx, dx), (sy, dy) = (_robust_fit(source[:, axis], target[:, axis]) for axis in (0, 1))
     fits = (abs(source * (sx, sy) + (dx, dy) - target) < (IN_PLACE_X, IN_PLACE_Y)).all(1)
     # Words on one line fit under any vertical shift.
     if fits.sum() < LEAST_ANCHORS or np.ptp(target[fits, 1]) < 2 * IN_PLACE_Y:
@@ -71,9 +80,9 @@ def align(page: Anchors, form: Anchors) -> Alignment | None:
     return Alignment((sx, sy), (dx, dy), int(fits.sum()))
 
 
-def _line(source: np.ndarray, target: np.ndarray) -> tuple[float, float]:
-    """The Theil-Sen fit, which words that match by chance do not move."""
-    step = -(-len(source) // ANCHORS_PAIRED)
+def _robust_fit(source: np.ndarray, target: np.ndarray) -> tuple[float, float]:
+    """The scale and shift along one axis, by the Theil-Sen fit, which words that match by chance do not move."""
+    step = math.ceil(len(source) / ANCHORS_PAIRED)
     run, rise = (np.subtract.outer(values[::step], values[::step]) for values in (source, target))
     slopes = rise[run > LEAST_SPAN] / run[run > LEAST_SPAN]
     slopes = slopes[(SCALES[0] < slopes) & (slopes < SCALES[1])]

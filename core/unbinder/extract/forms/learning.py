@@ -4,18 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import fuzz
 
 from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, anchors_of, in_place
 from unbinder.extract.forms.answers import Pair
-from unbinder.extract.forms.page import FilledForm, read_form
+from unbinder.extract.forms.filled_form import FilledForm, read_form
 from unbinder.extract.forms.templates import ALIKE, AnchorIndex, FormTemplate, FormTemplates, TemplateLabel
 from unbinder.extract.wording import name_key
 from unbinder.geometry import Box
 from unbinder.prose import is_sentence
 from unbinder.records.documents import PageId, ParsedPage
+from unbinder.records.reading import REDACTED
 from unbinder.spelling import plain
 
 LEAST_COPIES = 3
@@ -23,23 +25,41 @@ COPIES_STUDIED = 30
 SHARE_IN_COMMON = 0.3
 """Of the anchors of a group's first page. Low, because those include that page's own data."""
 PRINTED_SHARE = 0.6
+"""Of the copies, on which a word must be in one place to be printed."""
 RIVAL_SHARE = 0.15
 """A place where this share of the copies say something else is for data, however often one answer comes up."""
 LABEL_SHARE = 0.5
+"""Of the copies, on which a label must be found."""
 ANSWERED_SHARE = 0.5
+"""Of its copies, on which a label that only repetition marks must have an answer."""
 VARIED_SHARE = 0.25
+"""Of that label's answers, which must differ from the usual one."""
 SAME_ANSWER = 80
+"""How alike two readings of one answer are, out of 100."""
+PLACE_DIGITS = 4
+"""Of places, which are in page widths."""
 
 Group = dict[PageId, Alignment]
+"""The copies of one form, each with its alignment to the first."""
 Copy = tuple[ParsedPage, Alignment]
 Filled = tuple[FilledForm, Alignment]
-Sighting = tuple[int, Pair, Alignment]
+
+
+class Sighting(NamedTuple):
+    """A label as it was found on one copy."""
+
+    copy: int
+    pair: Pair
+    alignment: Alignment
 
 
 def learn_templates(
     groups: Iterable[Group], fetch: Callable[[Sequence[PageId]], Sequence[ParsedPage]]
 ) -> FormTemplates:
-    """`fetch` gives the pages again, so that only one form's copies are held at a time."""
+    """A template for each group of copies.
+
+    `fetch` gives the pages again, so that only one form's copies are held at a time.
+    """
     forms = []
     for group in groups:
         studied = dict(list(group.items())[:COPIES_STUDIED])
@@ -56,7 +76,8 @@ def learn_templates(
 
 def group_pages(sample: Iterable[ParsedPage]) -> tuple[list[Group], list[PageId]]:
     """The copies of each form, and the pages that have too few copies to learn from."""
-    index, groups = AnchorIndex(), list[Group]()
+    index = AnchorIndex()
+    groups: list[Group] = []
     for page in (page for page in sample if page.reading.words):
         width = page.reading.frame.upright.width
         anchors = anchors_of(page.reading.words, width)
@@ -70,6 +91,7 @@ def group_pages(sample: Iterable[ParsedPage]) -> tuple[list[Group], list[PageId]
 
 
 def _printed_words(copies: Sequence[Copy]) -> dict[str, tuple[tuple[float, float], ...]]:
+    """The centres of each word that most copies have in one place, and that few have another word in place of."""
     words = [
         (key, number, *alignment.apply(word.box))
         for number, (page, alignment) in enumerate(copies)
@@ -81,9 +103,12 @@ def _printed_words(copies: Sequence[Copy]) -> dict[str, tuple[tuple[float, float
     by_key: defaultdict[str, list[int]] = defaultdict(list)
     for at, word in enumerate(words):
         by_key[word[0]].append(at)
-    needed, printed = max(LEAST_COPIES, PRINTED_SHARE * len(copies)), {}
+    needed = max(LEAST_COPIES, PRINTED_SHARE * len(copies))
+    printed = {}
     for key, seen in by_key.items():
-        left, places = np.array(seen if key != "redacted" else [], int), []
+        if len(seen) < needed or key == plain(REDACTED):
+            continue
+        left, places = np.array(seen), []
         while len(left) >= needed:
             near = (abs(xs[left] - xs[left[0]]) < IN_PLACE_X) & (abs(ys[left] - ys[left[0]]) < IN_PLACE_Y)
             here, left = left[near], left[~near]
@@ -93,13 +118,14 @@ def _printed_words(copies: Sequence[Copy]) -> dict[str, tuple[tuple[float, float
             covering = np.flatnonzero((x0 < x) & (x < x1) & (y0 < y) & (y < y1))
             rivals = {owners[at] for at in covering if fuzz.partial_ratio(key, words[at][0]) < ALIKE} - having
             if len(rivals) < RIVAL_SHARE * len(copies):
-                places.append((round(x, 4), round(y, 4)))
+                places.append((round(x, PLACE_DIGITS), round(y, PLACE_DIGITS)))
         if places:
             printed[key] = tuple(places)
     return printed
 
 
 def _options(copies: Sequence[Filled]) -> Iterator[tuple[str, Box]]:
+    """The usual name and the place of each checkbox that several copies have."""
     places: dict[Box, Counter[str]] = {}
     for form, alignment in copies:
         for option in form.options:
@@ -109,10 +135,11 @@ def _options(copies: Sequence[Filled]) -> Iterator[tuple[str, Box]]:
     for place, names in places.items():
         ((name, count),) = names.most_common(1)
         if count > 1:
-            yield name, place.rounded(4)
+            yield name, place.rounded(PLACE_DIGITS)
 
 
 def _labels(copies: Sequence[Filled]) -> Iterator[TemplateLabel]:
+    """The labels that enough copies have in one place."""
     places: list[tuple[Box, str, list[Sighting]]] = []
     for number, (form, alignment) in enumerate(copies):
         for pair in (pair for pair in form.pairs if pair.label.source != "fillable"):
@@ -120,42 +147,44 @@ def _labels(copies: Sequence[Filled]) -> Iterator[TemplateLabel]:
             for place, known, sightings in places:
                 near = abs(place.cy - box.cy) < IN_PLACE_Y and place.x_overlap(box) > 0
                 if near and fuzz.ratio(key, known) >= ALIKE:
-                    sightings.append((number, pair, alignment))
+                    sightings.append(Sighting(number, pair, alignment))
                     break
             else:
-                places.append((box, key, [(number, pair, alignment)]))
+                places.append((box, key, [Sighting(number, pair, alignment)]))
     for _, _, sightings in places:
-        if len({number for number, _, _ in sightings}) >= LABEL_SHARE * len(copies) and (label := _agreed(sightings)):
+        if len({each.copy for each in sightings}) >= LABEL_SHARE * len(copies) and (label := _agreed_label(sightings)):
             yield label
 
 
-def _varied(answers: Sequence[str]) -> bool:
-    """Whether they differ by more than OCR's mistakes."""
+def _are_varied(answers: Sequence[str]) -> bool:
+    """Whether the answers differ by more than OCR's mistakes."""
     texts = Counter(map(plain, answers))
     usual = max(texts, key=texts.__getitem__, default="")
     others = sum(count for text, count in texts.items() if fuzz.partial_ratio(text, usual) < SAME_ANSWER)
     return others >= max(2, VARIED_SHARE * len(answers))
 
 
-def _agreed(sightings: Sequence[Sighting]) -> TemplateLabel | None:
-    """The label as most copies read it."""
-    pairs = [pair for _, pair, _ in sightings]
+def _agreed_label(sightings: Sequence[Sighting]) -> TemplateLabel | None:
+    """The label as most copies read it, or None if they do not show it to be one."""
+    pairs = [each.pair for each in sightings]
     source = Counter(pair.label.source for pair in pairs).most_common(1)[0][0]
     side, votes = next(iter(Counter(pair.side for pair in pairs if pair.answer).most_common(1)), (None, 0))
     if source == "template":
         # Nothing but repetition marks it as a label, so short answers that differ must stand by it.
         answers = [pair.answer[0].text for pair in pairs if pair.answer and pair.side == side]
-        if not _varied(answers) or any(map(is_sentence, answers)) or votes < ANSWERED_SHARE * len(pairs):
+        if not _are_varied(answers) or any(map(is_sentence, answers)) or votes < ANSWERED_SHARE * len(pairs):
             return None
     texts = [tuple(line.text for line in pair.label.lines) for pair in pairs]
     usual, count = Counter(texts).most_common(1)[0]
     if count < 2:
         return None
-    same = [
-        (pair.label, alignment) for text, (_, pair, alignment) in zip(texts, sightings, strict=True) if text == usual
-    ]
-    boxes = ([alignment.apply(label.lines[at].box) for label, alignment in same] for at in range(len(usual)))
-    places = (Box(*map(median, zip(*each, strict=True))).rounded(4) for each in boxes)
-    return TemplateLabel(
-        same[0][0].name, tuple(zip(usual, places, strict=True)), source, None if source == "cell" else side
+    same = [each for text, each in zip(texts, sightings, strict=True) if text == usual]
+    lines = tuple(
+        (text, _median_box([each.alignment.apply(each.pair.label.lines[at].box) for each in same]))
+        for at, text in enumerate(usual)
     )
+    return TemplateLabel(same[0].pair.label.name, lines, source, None if source == "cell" else side)
+
+
+def _median_box(boxes: Sequence[Box]) -> Box:
+    return Box(*map(median, zip(*boxes, strict=True))).rounded(PLACE_DIGITS)

@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from unbinder.extract.forms.phrases import TOUCH, FormPage, Phrase, PhraseIndex, same_line
+from unbinder.extract.forms.form_page import FormPage
+from unbinder.extract.forms.phrases import Phrase, PhraseIndex, same_line
+from unbinder.extract.forms.ruling import TOUCH
 from unbinder.extract.wording import field_name
 from unbinder.geometry import Box
 from unbinder.records.reading import Checkbox
 
 # Distances are in text heights.
-BESIDE = 2.5
+CAPTION_AFTER, CAPTION_BEFORE = 2.5, 10.0
+"""The most between a checkbox and its words. Words before a box are often set in a column of their own."""
 LINE_GAP = 0.6
-QUESTION_ABOVE = 1.6
+QUESTION_ABOVE = 3.2
 _BARE_ANSWER = re.compile(r"yes|no|y|n|m|f|n/?a|unk(nown)?\.?|none|true|false", re.IGNORECASE)
 _QUESTION_AND_ANSWER = re.compile(r"(.+[?:]) (yes|no)", re.IGNORECASE)
 _ANSWER_AND_QUESTION = re.compile(r"((?i:yes|no|n/?a|unknown)) ([A-Z\d].+)")
@@ -20,6 +23,8 @@ _ANSWER_AND_QUESTION = re.compile(r"((?i:yes|no|n/?a|unknown)) ([A-Z\d].+)")
 
 @dataclass(frozen=True, slots=True)
 class Option:
+    """A checkbox with its name, and the phrases that the name came from."""
+
     checkbox: Checkbox
     name: str
     lines: tuple[Phrase, ...]
@@ -35,7 +40,12 @@ class _Choice:
 
 
 def find_options(checkboxes: Sequence[Checkbox], form: FormPage) -> Iterator[Option]:
-    """A box with no words beside it is left out. `Yes` and its like are named after their question."""
+    """The checkboxes with their names.
+
+    A box with no words beside it is left out. `Yes` and its like are named after their question.
+    """
+    if not checkboxes:
+        return
     lookup, unit = PhraseIndex(form.phrases), form.unit
     for row in _rows(checkboxes):
         captions = _captions([checkbox.box for checkbox in row], lookup, unit)
@@ -75,7 +85,8 @@ def _choices(row: Sequence[Option]) -> tuple[list[_Choice], list[Option]]:
                 choices.append(_Choice([]))
             choices[-1].options.append(option)
         elif last.options and not last.question and (asked := _ANSWER_AND_QUESTION.fullmatch(option.name)):
-            choices[-1:] = [_Choice([*last.options, replace(option, name=asked[1])], asked[2]), _Choice([])]
+            choices[-1] = _Choice([*last.options, replace(option, name=asked[1])], asked[2])
+            choices.append(_Choice([]))
         else:
             others.append(option)
     return [choice for choice in choices if choice.options], others
@@ -84,12 +95,13 @@ def _choices(row: Sequence[Option]) -> tuple[list[_Choice], list[Option]]:
 def _question(
     choice: _Choice, beside: Sequence[Phrase], leading: bool, lookup: PhraseIndex, unit: float
 ) -> Phrase | None:
+    """The phrase that a choice answers. `leading` says that the row's questions stand before their boxes."""
     if choice.question:
         return None
     first, last = choice.options[0].checkbox.box, choice.options[-1].checkbox.box
     before = [phrase for phrase in beside if phrase.box.cx < first.x0][-1:]
     after = [phrase for phrase in beside if phrase.box.cx > last.x1][:1]
-    over = lookup.band(first.y0 - 2 * QUESTION_ABOVE * unit, first.y0)
+    over = lookup.band(first.y0 - QUESTION_ABOVE * unit, first.y0)
     above = [phrase for phrase in over if phrase.text[-1] in "?:" and phrase.box.x0 < first.x1][-1:]
     if leading:
         return next(iter(before or above), None)
@@ -105,23 +117,26 @@ def _named(choice: _Choice, question: Phrase | None) -> Iterator[Option]:
 
 
 def _captions(boxes: Sequence[Box], lookup: PhraseIndex, unit: float) -> list[Phrase | None]:
-    """The side is chosen for a whole row, because inside a row each box has words on both."""
+    """The words of each box in a row.
+
+    The side is chosen for a whole row, because inside a row each box has words on both.
+    """
     after: list[Phrase | None] = []
     before: list[Phrase | None] = []
     for at, box in enumerate(boxes):
-        right, left = next(iter(lookup.after(box)), None), lookup.before(box)
+        right, left = lookup.next_after(box), lookup.before(box)
         end = boxes[at + 1].x0 if at + 1 < len(boxes) else float("inf")
         start = boxes[at - 1].x1 if at else float("-inf")
-        after.append(right if right and right.box.x0 - box.x1 < BESIDE * unit and right.box.x0 < end else None)
-        before.append(left if left and box.x0 - left.box.x1 < 4 * BESIDE * unit and left.box.x1 > start else None)
+        after.append(right if right and right.box.x0 - box.x1 < CAPTION_AFTER * unit and right.box.x0 < end else None)
+        before.append(left if left and box.x0 - left.box.x1 < CAPTION_BEFORE * unit and left.box.x1 > start else None)
     run_on = before[0] and _QUESTION_AND_ANSWER.fullmatch(before[0].text)
     answers = all(phrase and _BARE_ANSWER.fullmatch(phrase.text) for phrase in before)
     return before if run_on or answers or (all(before) and not after[-1]) else after
 
 
 def _is_a_letter(box: Box, lookup: PhraseIndex, unit: float) -> bool:
-    """A round letter in the middle of a word can pass for a checkbox."""
-    left, right = lookup.before(box), next(iter(lookup.after(box)), None)
+    """Whether the box is part of a word. A round letter in the middle of a word can pass for a checkbox."""
+    left, right = lookup.before(box), lookup.next_after(box)
     if not left or not right or not right.text[0].islower():
         return False
     return max(box.x0 - left.box.x1, right.box.x0 - box.x1) < TOUCH * unit

@@ -9,16 +9,19 @@ from unbinder.records.stamps import PageStamps
 
 
 def without_stamps(pair: Pair, stamps: PageStamps, frame: Frame) -> Pair:
-    """A case or order number is listed as a stamp too, so one stays in the answer where it is set like a part of it."""
+    """The pair with the page's stamps taken out of its answer.
+
+    A case or order number is listed as a stamp too, so one stays in the answer where it is set like a part of it.
+    """
     if not (stamps.stamps and pair.answer):
         return pair
-    first, label = pair.answer[0], pair.label.box
+    first = pair.answer[0]
     places = [(frame.to_upright(stamp.box), stamp.role == "page") for stamp in stamps.stamps]
 
     def is_foreign(phrase: Phrase, counts_pages: bool) -> bool:
         box = phrase.box
         if phrase is first:
-            return counts_pages and pair.side == "below" and box.x0 - label.x1 > NEAR * box.height
+            return counts_pages and pair.side == "below" and box.x0 - pair.label.box.x1 > NEAR * box.height
         in_line = same_line(box, first.box) or abs(box.x0 - first.box.x0) < ALIGNED * box.height
         return counts_pages or not in_line
 

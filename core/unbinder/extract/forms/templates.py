@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from rapidfuzz import fuzz
 
 from unbinder.extract.forms.alignment import IN_PLACE_X, IN_PLACE_Y, Alignment, Anchors, align, anchors_of, in_place
 from unbinder.extract.forms.labels import FieldLabel, LabelSource, Side
 from unbinder.extract.forms.options import Option
-from unbinder.extract.forms.phrases import Phrase, PhraseIndex, Token
+from unbinder.extract.forms.phrases import Phrase, PhraseIndex, Token, spaced_text
 from unbinder.extract.wording import name_key
 from unbinder.geometry import Box
 from unbinder.records.reading import Reading, Word
@@ -22,14 +23,19 @@ SHARE_FOUND = 0.4
 ALIKE = 70
 """How alike a misread label is to the printed one, out of 100."""
 NEARLY_THE_SAME = 85
+"""The same, for a label that OCR is sure of."""
 DRIFT = 2.5
 """How far a label may be from its place on the form, in text heights."""
 SURE_READING = 0.9
+"""OCR's confidence in a word that it is sure of."""
 OTHERS_FOUND = 0.7
+"""The share of a form's labels that must be read before a garbled one is known by its place alone."""
 
 
 @dataclass(frozen=True, slots=True)
 class TemplateLabel:
+    """A label that is printed on every copy of a form, with the text and place of each of its lines."""
+
     name: str
     lines: tuple[tuple[str, Box], ...]
     source: LabelSource
@@ -38,7 +44,7 @@ class TemplateLabel:
 
 @dataclass(frozen=True, slots=True)
 class FormTemplate:
-    """Places are in widths of the page that it was laid out on."""
+    """A printed form. Places are in widths of the page that it was laid out on."""
 
     copies: int
     words: Mapping[str, tuple[tuple[float, float], ...]]
@@ -52,7 +58,9 @@ class FormTemplate:
         return {key: places[0] for key, places in self.words.items() if len(places) == 1 and key.isalpha()}
 
     def printed(self, words: Sequence[Word], alignment: Alignment) -> set[int]:
-        found, (sx, sy), (dx, dy) = set(), alignment.scale, alignment.shift
+        """The indexes of the words that stand where the form prints them."""
+        (sx, sy), (dx, dy) = alignment.scale, alignment.shift
+        found = set()
         for index, word in enumerate(words):
             if places := self.words.get(plain(word.text)):
                 cx, cy = word.box.cx * sx + dx, word.box.cy * sy + dy
@@ -63,6 +71,7 @@ class FormTemplate:
         return found
 
     def option_name(self, option: Option, alignment: Alignment) -> str:
+        """The form's name for the checkbox in this place, if the page's reads like it."""
         box, tokens = alignment.apply(option.checkbox.box), option.lines[0].tokens
         there = (name for name, place in self.options if in_place(place, box))
         return next((name for name in there if _likeness(name_key(name), option.name, tokens)), option.name)
@@ -99,18 +108,21 @@ class AnchorIndex:
 
 
 class TemplateLibrary:
+    """A collection's templates, ready to be matched with pages."""
+
     def __init__(self, templates: FormTemplates) -> None:
         self.templates = templates
         self._index = AnchorIndex(form.anchors for form in templates.forms)
 
     def match(self, reading: Reading) -> tuple[FormTemplate, Alignment] | None:
+        """The form that the page is a copy of, and the alignment from the page's units to it."""
         if not self.templates.forms or not reading.words:
             return None
         width = reading.frame.upright.width
         found = self._index.best(anchors_of(reading.words, width), SHARE_FOUND)
         return found and (self.templates.forms[found[0]], found[1].from_units(width))
 
-    def spelt(self, name: str) -> str:
+    def usual_spelling(self, name: str) -> str:
         return self.templates.spellings.get(name_key(name), name)
 
 
@@ -118,10 +130,11 @@ def template_labels(
     template: FormTemplate, alignment: Alignment, phrases: Sequence[Phrase], unit: float
 ) -> tuple[list[FieldLabel], list[Phrase]]:
     """The form's labels on this copy, under the form's names, and the phrases that are left."""
-    lookup, used = PhraseIndex(phrases), set[Token]()
+    lookup = PhraseIndex(phrases)
+    used: set[Token] = set()
     found: dict[TemplateLabel, list[Phrase]] = {}
     for label in template.labels:
-        lines = [_read_again(text, alignment.undo(box), lookup, used, unit) for text, box in label.lines]
+        lines = [_find_line(text, alignment.undo(box), lookup, used, unit) for text, box in label.lines]
         if lines[0]:
             found[label] = [line for line in lines if line]
             used.update(token for line in found[label] for token in line.tokens)
@@ -131,7 +144,7 @@ def template_labels(
             places = [alignment.undo(box) for _, box in label.lines]
             there = [[t for p in lookup.row(box) for t in p.tokens if box.holds_centre(t.box)] for box in places]
             garbled = [token for tokens in there for token in tokens]
-            if all(there) and not used.intersection(garbled) and not _well_read(garbled):
+            if all(there) and not used.intersection(garbled) and not _is_well_read(garbled):
                 found[label] = [Phrase.of(tokens) for tokens in there]
                 used.update(garbled)
     labels = [FieldLabel(label.name, tuple(lines), label.source, label.side) for label, lines in found.items()]
@@ -139,29 +152,30 @@ def template_labels(
 
 
 def _parts_without(phrase: Phrase, tokens: set[Token]) -> list[Phrase]:
+    """The runs that are left of the phrase once the tokens are taken out."""
     if tokens.isdisjoint(phrase.tokens):
         return [phrase]
-    runs: list[list[Token]] = [[]]
-    for token in phrase.tokens:
-        runs[-1:] = [runs[-1], []] if token in tokens else [[*runs[-1], token]]
-    return [Phrase.of(run) for run in runs if run]
+    return [Phrase.of(list(run)) for taken, run in groupby(phrase.tokens, tokens.__contains__) if not taken]
 
 
-def _well_read(tokens: Sequence[Token]) -> bool:
+def _is_well_read(tokens: Sequence[Token]) -> bool:
     return min(token.confidence for token in tokens) >= SURE_READING
 
 
 def _likeness(wanted: str, read: str, tokens: Sequence[Token]) -> float:
-    """Out of 100; 0 for another label. The surer the reading, the less it may differ."""
+    """How like a label's key some text is, out of 100; 0 for another label. The surer OCR is, the less may differ."""
     key = name_key(read)
-    alike = fuzz.ratio(wanted, key)
+    likeness = fuzz.ratio(wanted, key)
     if all(token.confidence == 1 for token in tokens):
-        return alike * (key == wanted)
-    same_figures = re.findall(r"\d+$", key) == re.findall(r"\d+$", wanted)
-    return alike * (alike >= NEARLY_THE_SAME and same_figures if _well_read(tokens) else alike >= ALIKE)
+        is_same = key == wanted
+    elif _is_well_read(tokens):
+        is_same = likeness >= NEARLY_THE_SAME and re.findall(r"\d+$", key) == re.findall(r"\d+$", wanted)
+    else:
+        is_same = likeness >= ALIKE
+    return likeness if is_same else 0
 
 
-def _read_again(text: str, place: Box, lookup: PhraseIndex, used: set[Token], unit: float) -> Phrase | None:
+def _find_line(text: str, place: Box, lookup: PhraseIndex, used: set[Token], unit: float) -> Phrase | None:
     """The words near a label's place that read most like it."""
     wanted, reach = name_key(text), DRIFT * unit
     best, best_score = None, 0.0
@@ -172,7 +186,7 @@ def _read_again(text: str, place: Box, lookup: PhraseIndex, used: set[Token], un
         for start in (at for at, token in enumerate(tokens) if token.box.x0 < place.x0 + reach):
             for stop in (at for at, t in enumerate(tokens, 1) if at > start and t.box.x1 > place.x1 - reach):
                 run = tokens[start:stop]
-                read = " ".join(token.text for token in run)
+                read = spaced_text(run)
                 alike = _likeness(wanted, read, run)
                 # Of equal readings take the nearest, and the one with the item number and the colon.
                 score = alike + fuzz.ratio(text, read) / 100 - abs(phrase.box.cy - place.cy) / unit

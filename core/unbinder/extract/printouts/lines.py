@@ -7,7 +7,8 @@ from itertools import pairwise
 from statistics import median
 
 from unbinder.extract.forms.alignment import Alignment
-from unbinder.extract.forms.phrases import Phrase, Ruling, Token, word_tokens
+from unbinder.extract.forms.phrases import Phrase, Token, word_tokens
+from unbinder.extract.forms.ruling import Ruling
 from unbinder.geometry import Box, enclose
 from unbinder.records.documents import PageId
 from unbinder.records.reading import REDACTED, Reading
@@ -123,7 +124,7 @@ def _rows(tokens: Sequence[Token], size: float) -> list[list[Token]]:
 def _line(page: PageId, tokens: Sequence[Token], gap: float, usual_size: float, ruling: Ruling) -> ReportLine:
     size = median([token.size for token in tokens if token.text != REDACTED] or [usual_size]) or usual_size
     box = enclose(token.box for token in tokens)
-    walls = [wall.cx for wall in ruling.walls_between(box.x0, box.x1, box.cy)]
+    walls = [wall.cx for wall in ruling.verticals_between(box.x0, box.x1, box.cy)]
     runs = [[tokens[0]]]
     for left, right in pairwise(tokens):
         if right.box.x0 - left.box.x1 > gap * size or any(left.box.cx < wall < right.box.cx for wall in walls):
