@@ -9,10 +9,13 @@ from unbinder.layex.tokens import BLANK, TEXT, entity_bit
 
 CAPTURES = ("key", "value")
 ACCEPT = 0
+"""The index of the state in which a match ends."""
 
 
 @dataclass(frozen=True, slots=True)
 class State:
+    """One state of an automaton. A cell state tests a token by the `letter` and `entity` bit of its `CellTest`."""
+
     kind: Literal["accept", "cell", "end", "branch", "open"]
     targets: tuple[int, ...] = ()
     label: str = ""
@@ -23,7 +26,7 @@ class State:
     def admits(self, token: int) -> bool:
         if self.letter in "/^":
             return token > TEXT and bool(token & self.entity) == (self.letter == "/")
-        actual = "s" if token == BLANK else "v" if token == TEXT else "e"
+        actual = {BLANK: "s", TEXT: "v"}.get(token, "e")
         return self.letter == "." or (actual == self.letter.lower()) == self.letter.islower()
 
 
@@ -55,6 +58,7 @@ class Automaton:
                     yield index, source, opened
 
     def after(self, index: int, token: int) -> int | None:
+        """The state that a token leads to from the one at `index`, or None if that refuses it."""
         state = self.states[index]
         if state.kind == "cell":
             return state.targets[0] if state.admits(token) else None
@@ -62,6 +66,7 @@ class Automaton:
 
 
 def compile_pattern(tree: Group, entities: Sequence[str], strict: bool) -> Automaton:
+    """The automaton of a parsed pattern. With `strict`, a row end refuses the blanks before it."""
     builder = _Builder(entities)
     return Automaton(builder.states, builder.build(tree, ACCEPT, "", ""), strict)
 

@@ -9,8 +9,9 @@ from unbinder.layex.value_columns import NumberColumns
 
 VERDICTS = ("adds up", "does not add up", "cannot be checked")
 ADDS_UP, DIFFERS, UNCHECKED = range(len(VERDICTS))
-# Spreadsheets keep fifteen digits.
 PRECISION = 1e-14
+"""Spreadsheets keep fifteen digits."""
+MOST_DECIMALS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,32 +25,39 @@ class TotalChecks:
     sums: np.ndarray
     verdicts: np.ndarray
 
+    def only(self, chosen: np.ndarray) -> "TotalChecks":
+        return TotalChecks(
+            self.column, self.lines[chosen], self.labels[chosen], self.sums[chosen], self.verdicts[chosen]
+        )
+
 
 def agrees(stated: np.ndarray, sums: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """Where stated totals equal their sums, given the rounding `noise` of each sum."""
     return abs(stated - sums) <= noise + PRECISION * abs(stated)
 
 
 def check_totals(
-    figures: NumberColumns,
+    numbers: NumberColumns,
     column: int,
     lines: np.ndarray,
     labels: np.ndarray,
     sums: np.ndarray,
     noise: np.ndarray,
-    open_: np.ndarray,
+    incomplete: np.ndarray,
 ) -> TotalChecks:
-    """Verdicts on the column's cells on those lines. `open_` marks sums with a part missing, which prove nothing."""
-    grid = figures.grid
-    amounts = figures.amounts(column)[lines]
-    unchecked = open_ | ~(np.isfinite(amounts) | figures.garbled(column)[lines])
+    """Verdicts on the column's cells on those lines. `incomplete` marks sums that lack a part and prove nothing."""
+    grid = numbers.grid
+    amounts = numbers.amounts(column)[lines]
+    unchecked = incomplete | ~(np.isfinite(amounts) | numbers.garbled(column)[lines])
     verdicts = np.select([agrees(amounts, sums, noise), unchecked], [ADDS_UP, UNCHECKED], DIFFERS)
-    scale = 10.0 ** np.clip(-np.ceil(np.log10(noise + 1e-15)), 0, 12)
+    scale = 10.0 ** np.clip(-np.ceil(np.log10(noise + 1e-15)), 0, MOST_DECIMALS)
     sums = np.round(sums * scale) / scale + 0.0  # only the digits that rounding errors cannot have touched
     stated = grid.written[lines, column] & (labels != column)
-    return TotalChecks(column, lines[stated], labels[stated], sums[stated], verdicts[stated])
+    return TotalChecks(column, lines, labels, sums, verdicts).only(stated)
 
 
 def count_of(checks: Sequence[TotalChecks], verdict: int) -> int:
+    """How many of the totals have this verdict."""
     return sum(int((each.verdicts == verdict).sum()) for each in checks)
 
 
@@ -57,7 +65,7 @@ def in_reading_order(checks: Sequence[TotalChecks], batch: int) -> Iterator[list
     """Batches of lines, columns, label columns, sums and verdicts."""
     if checks:
         parts = [(c.lines, np.full(len(c.lines), c.column), c.labels, c.sums, c.verdicts) for c in checks]
-        fields = [np.concatenate(field) for field in zip(*parts, strict=True)]
-        order = np.lexsort((fields[1], fields[0]))
+        arrays = [np.concatenate(array) for array in zip(*parts, strict=True)]
+        order = np.lexsort((arrays[1], arrays[0]))
         for start in range(0, len(order), batch):
-            yield [field[order[start : start + batch]] for field in fields]
+            yield [array[order[start : start + batch]] for array in arrays]

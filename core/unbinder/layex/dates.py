@@ -10,6 +10,7 @@ _MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     r"|(?:nov|dec)(?:ember)?)\.?"
 )
+FIRST_YEAR, LAST_YEAR = 1900, 2099
 YEAR_SHAPE = r"(?:19|20)\d\d"
 _ANY_YEAR = r"(?:[12]\d)?\d\d"
 _DAY = r"[0-3]?\d"
@@ -25,6 +26,7 @@ _HOLDS_YEAR = re.compile(rf"(?<![\d.,$]){YEAR_SHAPE}(?!\d)|\bFY ?'?\d\d\b", re.I
 
 
 def names_a_period(text: str) -> bool:
+    """Whether the text holds a year or a date."""
     return bool(_HOLDS_YEAR.search(text) or DATE_SHAPE.search(text))
 
 

@@ -9,8 +9,8 @@ from unbinder.layex.tokens import TokenGrid
 from unbinder.layex.total_rows import TotalRows, latest
 from unbinder.layex.value_columns import NumberColumns
 
-# Fewer blanks than this look like missing values, and earn no remark.
 DITTO_SHARE = 0.2
+"""Fewer blanks than this share of a column look like missing values, and earn no remark."""
 
 
 def subheader_groups(grid: TokenGrid, roles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -41,23 +41,23 @@ def subtotal_groups(grid: TokenGrid, records: np.ndarray, totals: TotalRows) -> 
     nearest = lines[starts.searchsorted(np.arange(grid.height), "right") - 1]
     owner = np.where(_inside(starts, stops, grid.height), nearest, -1)
     members = records[owner[records] >= 0]
-    own, given = grid.codes[members, 0], grid.codes[owner[members], 0]
-    if not given.any() or not own.all() or (own == given).any():
+    names, given = grid.codes[members, 0], grid.codes[owner[members], 0]
+    if not given.any() or not names.all() or (names == given).any():
         return None
     return np.where(owner >= 0, grid.texts[grid.codes[owner, 0]], ""), np.where(owner >= 0, grid.origins[owner, 0], -1)
 
 
 def ditto_sources(
-    figures: NumberColumns, records: np.ndarray, totals: TotalRows, asked: Collection[int]
+    numbers: NumberColumns, records: np.ndarray, totals: TotalRows, asked: Collection[int]
 ) -> tuple[dict[int, np.ndarray], list[int]]:
     """The line whose cell stands for each record's, by column; and the columns that look like groups but stay blank.
 
     A blank may as well be a missing value, so it is filled only inside a subtotal's group, or in an `asked` column.
     """
-    grid = figures.grid
+    grid = numbers.grid
     may_state = np.zeros(grid.height, bool)
     may_state[records] = may_state[totals.unnamed.lines[totals.unnamed.lines == totals.unnamed.starts]] = True
-    leading = list(_group_columns(figures, records, may_state))
+    leading = list(_group_columns(numbers, records, may_state))
     sources, unsure = {}, []
     for column in sorted({*leading, *asked}):
         blank = grid.codes[records, column] == 0
@@ -65,14 +65,14 @@ def ditto_sources(
         vouched = above >= 0 if column in asked else _under_subtotals(above, records, totals, column)
         if (filled := blank & vouched[records]).any():
             sources[column] = np.where(filled, above[records], records)
-        elif column not in figures.measures and blank.mean() >= DITTO_SHARE:
+        elif column not in numbers.measures and blank.mean() >= DITTO_SHARE:
             unsure.append(column)
     return sources, unsure
 
 
-def _group_columns(figures: NumberColumns, records: np.ndarray, may_state: np.ndarray) -> Iterator[int]:
+def _group_columns(numbers: NumberColumns, records: np.ndarray, may_state: np.ndarray) -> Iterator[int]:
     """The leading columns whose blanks could mean "ditto"."""
-    grid, lines = figures.grid, np.flatnonzero(may_state)
+    grid, lines = numbers.grid, np.flatnonzero(may_state)
     is_record, outer = np.isin(lines, records), np.arange(len(lines)) == 0
     for column in range(grid.width - 1 if len(records) else 0):
         codes = grid.codes[lines, column]
@@ -101,5 +101,6 @@ def _under_subtotals(above: np.ndarray, records: np.ndarray, totals: TotalRows, 
 
 
 def _inside(starts: np.ndarray, stops: np.ndarray, height: int) -> np.ndarray:
+    """Which lines lie in any of the ranges."""
     opened, closed = (np.bincount(ends, minlength=height + 1) for ends in (starts, stops))
     return np.cumsum(opened - closed)[:height] > 0

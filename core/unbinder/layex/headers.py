@@ -36,6 +36,7 @@ class Heading:
 
 
 def headings_of(header: TokenGrid) -> list[Heading]:
+    """The heading of each column, from a grid of the header lines alone."""
     source = np.tile(np.arange(header.width), (header.height, 1))
     if not (header.from_left & (header.codes != 0)).any():
         # A CSV file has no merged cells: a name above several columns stands over the first, then blanks follow.

@@ -25,19 +25,27 @@ class Mismatch:
 
 @dataclass(frozen=True, slots=True)
 class Capture:
+    """The cells of a line that a `key` or `value` group took."""
+
     name: str
     cells: list[int]
     """Indexes into the line's tokens."""
 
 
 class Matcher:
+    """Matches an automaton with lines, each given as an index into the distinct `signatures` of tokens."""
+
     def __init__(self, automaton: Automaton, signatures: Sequence[Sequence[int]]) -> None:
         self.automaton, self.signatures = automaton, signatures
         bounded = lru_cache(min(CACHE_ENTRIES, CACHED_STATES // len(automaton.states)))
-        self.waiting, self.advance = bounded(self._waiting), bounded(self._advance)
-        self.row_ends, self.choose = bounded(self._row_ends), bounded(self._choose)
-        self.forward, self.backward = bounded(self._forward), bounded(self._backward)
-        self.shared = bounded(lambda boundaries: boundaries)
+        self.waiting = bounded(self._waiting)
+        self.advance = bounded(self._advance)
+        self.row_ends = bounded(self._row_ends)
+        self.choose = bounded(self._choose)
+        self.forward = bounded(self._forward)
+        self.backward = bounded(self._backward)
+        # Equal sets of boundaries become one object, since each line holds on to its own.
+        self.interned = bounded(lambda boundaries: boundaries)
 
     def match(self, lines: Sequence[int]) -> list[int] | Mismatch:
         """The row-end state that takes each line, given as its signature, in the preferred parse."""
@@ -97,13 +105,16 @@ class Matcher:
         return [(index, states[index].targets[0]) for index in threads if states[index].kind == "end"]
 
     def _forward(self, reached: Boundaries, signature: int) -> Boundaries:
-        return self.shared(frozenset(target for _, target in self.row_ends(tuple(reached), signature)))
+        """The boundaries that a row leads to from those reached before it."""
+        return self.interned(frozenset(target for _, target in self.row_ends(tuple(reached), signature)))
 
     def _backward(self, reached: Boundaries, signature: int, following: Boundaries) -> Boundaries:
+        """Those of the reached boundaries from which a row leads to one of the following."""
+
         def leads_on(boundary: int) -> bool:
             return any(target in following for _, target in self.row_ends((boundary,), signature))
 
-        return self.shared(frozenset(filter(leads_on, reached)))
+        return self.interned(frozenset(filter(leads_on, reached)))
 
     def _choose(self, boundary: int, signature: int, following: Boundaries) -> tuple[int, int]:
         return next(pair for pair in self.row_ends((boundary,), signature) if pair[1] in following)

@@ -13,8 +13,10 @@ import numpy as np
 from unbinder.layex.tokens import DATE, NUMBER, TOTAL, YEAR, TokenGrid, is_placeholder
 
 SAMPLE_LINES = 20
+"""How many lines under a header show what its columns hold."""
 MAX_HEADER_LINES = 5
-SENTENCE_WORDS = 7
+NOTE_WORDS = 7
+"""A lone cell with this many words is a sentence, and no record or header."""
 EARLIEST_YEAR, LATEST_YEAR = 1700, 2100
 _NOTE = re.compile(
     r"[*†‡§¹²³#`]|\(\w\)\s|\w[)/]\s|(?:notes?|sources?|footnotes?|data source|legend|page \d+)\b", re.IGNORECASE
@@ -31,7 +33,7 @@ class CellKind(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    """Counts of lines."""
+    """How many of a table's lines are titles and headers at its top, and notes at its foot."""
 
     titles: int
     headers: int
@@ -47,6 +49,7 @@ def outline_of(grid: TokenGrid) -> Outline:
 
 
 def cell_kinds(grid: TokenGrid, lines: slice | np.ndarray) -> np.ndarray:
+    """The `CellKind` of each cell on those lines. A placeholder has none."""
     tokens, codes = grid.tokens[lines], grid.codes[lines]
     found = np.select(
         [tokens == 0, tokens & YEAR != 0, tokens & NUMBER != 0, tokens & DATE != 0],
@@ -75,15 +78,16 @@ def kinds_below(grid: TokenGrid, line: int) -> np.ndarray:
 
 
 def contrast(grid: TokenGrid, line: int, columns: np.ndarray) -> int:
-    """How many columns of numbers or dates the line names. None, if any of its cells would pass as their data."""
-    own = cell_kinds(grid, slice(line, line + 1))[0]
-    over_values = (own != CellKind.NONE) & (columns > CellKind.TEXT)
-    if (own == CellKind.NUMBER).any() or (over_values & (own == columns)).any():
+    """How many columns of numbers or dates the line names; 0 if any of its cells would pass as their data."""
+    line_kinds = cell_kinds(grid, slice(line, line + 1))[0]
+    over_values = (line_kinds != CellKind.NONE) & (columns > CellKind.TEXT)
+    if (line_kinds == CellKind.NUMBER).any() or (over_values & (line_kinds == columns)).any():
         return 0
     return int(over_values.sum())
 
 
 def gap_before(grid: TokenGrid, line: int) -> bool:
+    """Whether the source has a blank line before this one."""
     return 0 < line < grid.height and abs(int(grid.lines[line] - grid.lines[line - 1])) > 1
 
 
@@ -92,7 +96,7 @@ def reads_as_note(grid: TokenGrid, line: int) -> bool:
 
 
 def _titles(grid: TokenGrid) -> int:
-    """Lines of one cell, and narrow lines such as `Exported by, Records Unit` above a wider header."""
+    """How many lines are titles: those of one cell, and narrow ones such as `Exported by, Ann` over a wider header."""
     counts = grid.written.sum(axis=1)
     if counts.max() == 1:
         return 0
@@ -133,24 +137,25 @@ def _header_lines(grid: TokenGrid, first: int) -> int:
 
 def _is_data(grid: TokenGrid, line: int) -> bool:
     """Whether the line is of a kind with those beneath it, so that taking it for the header would lose a record."""
-    own, columns = cell_kinds(grid, slice(line, line + 1))[0], kinds_below(grid, line)
-    values = np.isin(own, [CellKind.NUMBER, CellKind.DATE])
+    line_kinds, columns = cell_kinds(grid, slice(line, line + 1))[0], kinds_below(grid, line)
+    values = np.isin(line_kinds, [CellKind.NUMBER, CellKind.DATE])
     if (
         not values.any()
-        or (own[values] != columns[values]).any()
-        or (columns[own == CellKind.TEXT] > CellKind.TEXT).any()
+        or (line_kinds[values] != columns[values]).any()
+        or (columns[line_kinds == CellKind.TEXT] > CellKind.TEXT).any()
     ):
         return False
     # Ages, sizes and months head columns as whole numbers that rise in even steps.
-    numbers = grid.amounts[0, grid.codes[line, np.isin(own, [CellKind.NUMBER, CellKind.YEAR])]]
+    numbers = grid.amounts[0, grid.codes[line, np.isin(line_kinds, [CellKind.NUMBER, CellKind.YEAR])]]
     steps = np.diff(numbers)
     old_years = len(steps) and (steps > 0).all() and EARLIEST_YEAR <= numbers[0] < numbers[-1] < LATEST_YEAR
     return not (old_years or (len(steps) >= 2 and steps[0] > 0 and (steps == steps[0]).all()))
 
 
 def _continues_header(grid: TokenGrid, first: int, line: int) -> bool:
+    """Whether the line belongs to the header that starts on `first`."""
     filled, above = grid.codes[line] != 0, grid.codes[first:line] != 0
-    own, columns = cell_kinds(grid, slice(line, line + 1))[0], kinds_below(grid, line)
+    line_kinds, columns = cell_kinds(grid, slice(line, line + 1))[0], kinds_below(grid, line)
     if not grid.written[line, 1:].any():
         return False
     if (grid.from_above[line] & filled).any():
@@ -158,26 +163,28 @@ def _continues_header(grid: TokenGrid, first: int, line: int) -> bool:
     named = contrast(grid, line, columns)
     spanned = grid.from_left[line - 1] & above[-1]
     if (spanned & grid.written[line]).any():
-        return named > 0 or not ((columns > CellKind.TEXT).any() or (own > CellKind.TEXT).any())
+        return named > 0 or not ((columns > CellKind.TEXT).any() or (line_kinds > CellKind.TEXT).any())
     # With no merged cells, the line has to supply names that the header lacks, or else units.
     fills_gaps = (filled & ~above.any(axis=0))[1:].any()
     if not (columns > CellKind.TEXT).any():
-        return fills_gaps and filled.all() and 2 * above[-1].sum() <= grid.width and not (own > CellKind.TEXT).any()
+        return (
+            fills_gaps and filled.all() and 2 * above[-1].sum() <= grid.width and not (line_kinds > CellKind.TEXT).any()
+        )
     upper = grid.codes[line - 1, grid.written[line - 1]].tolist()
     repeats = len(set(upper)) < len(upper)
     units = not filled[0] or all(text[0] in "([" for text in grid.line_texts(line)[1:])
     return named > 0 and (
-        fills_gaps or repeats or (units and not (own > CellKind.TEXT).any()) or _period_line(grid, line)
+        fills_gaps or repeats or (units and not (line_kinds > CellKind.TEXT).any()) or _period_line(grid, line)
     )
 
 
 def _period_line(grid: TokenGrid, line: int) -> bool:
-    """Years beneath a header that has no year of its own, with nothing in the label column."""
+    """Whether the line is years or dates alone, with nothing in the label column."""
     return not grid.codes[line, 0] and bool((grid.tokens[line, grid.written[line]] & (YEAR | DATE)).all())
 
 
 def _notes(grid: TokenGrid, body: int) -> int:
-    """Closing lines of one cell. A record that has only its first cell stays a record unless something sets it off."""
+    """How many closing lines are notes. A record that has only its first cell is none unless something sets it off."""
     counts = grid.written.sum(axis=1)
     one_column = counts.max() == 1
     first = grid.height
@@ -193,7 +200,7 @@ def _notes(grid: TokenGrid, body: int) -> int:
             gap_before(grid, line)
             or (grid.tokens[line - 1] & TOTAL).any()
             or grid.from_left[line, grid.codes[line] != 0].any()
-            or len(grid.line_texts(line)[0].split()) >= SENTENCE_WORDS
+            or len(grid.line_texts(line)[0].split()) >= NOTE_WORDS
         ):
             return grid.height - line
     return 0

@@ -23,6 +23,7 @@ TOTALS_FOLDER = "totals"
 TOTALS_COLUMNS = ["cell", "label", "column", "stated", "sum", "check"]
 BATCH_LINES = 20_000
 MAX_LISTED = 20
+"""Of the totals that do not add up. Twice as many remarks are listed in all."""
 MAX_NAME_BYTES = 100
 
 
@@ -59,7 +60,7 @@ def write_tables(
 
 
 class TableFolder:
-    """The tables of one input file. Names end in a number, so none can replace the input."""
+    """Writes the tables of one input file. Their names end in a number, so none can replace the input."""
 
     def __init__(self, folder: Path, original: Path) -> None:
         self.folder, self.original = folder, original
@@ -67,6 +68,7 @@ class TableFolder:
         self.counts: dict[str, int] = {}
 
     def write(self, source: TableSource, table: TidyTable | UnmatchedTable) -> TableSummary:
+        """Write a table's records and totals, or its raw cells if no pattern matched it."""
         self.folder.mkdir(parents=True, exist_ok=True)
         stem = "-".join(filter(None, map(_slug, [self.original.stem, source.name]))) or "table"
         number = self.counts[stem.casefold()] = self.counts.get(stem.casefold(), 0) + 1
@@ -84,6 +86,7 @@ class TableFolder:
         return written
 
     def write_report(self) -> None:
+        """Write the summaries of all the tables as JSON."""
         self.folder.mkdir(parents=True, exist_ok=True)
         report = {"file": self.original.name, "tables": [asdict(each) for each in self.written]}
         text = json.dumps(report, indent=2, ensure_ascii=False) + "\n"
@@ -113,15 +116,15 @@ def _write_tidy(path: Path, totals_path: Path, source: TableSource, table: TidyT
     records, transposed = table.records, table.grid.transposed
     cut = len(records.columns) - records.tail
 
-    def about(lines: np.ndarray) -> dict[str, list]:
+    def provenance(lines: np.ndarray) -> dict[str, list]:
         filled = {} if table.filled is None else {"filled": table.filled[lines].tolist()}
         return source.line_fields(lines, transposed) | filled
 
-    added = distinct_names(about(np.zeros(0, int)), records.columns)
+    added = distinct_names(provenance(np.zeros(0, int)), records.columns)
 
     def columns(batch: Batch) -> list[list]:
-        own = [field.texts.tolist() for field in batch[1]]
-        return [*own[:cut], *about(batch[0]).values(), *own[cut:]]
+        texts = [field.texts.tolist() for field in batch[1]]
+        return [*texts[:cut], *provenance(batch[0]).values(), *texts[cut:]]
 
     names = [*records.columns[:cut], *added, *records.columns[cut:]]
     count = write_csv_columns(path, names, map(columns, records.batches()))
@@ -134,13 +137,13 @@ def _write_tidy(path: Path, totals_path: Path, source: TableSource, table: TidyT
         remarks = _wrong_totals(source, table, verdicts[VERDICTS[DIFFERS]], path.name) + remarks
     if len(remarks) > 2 * MAX_LISTED:
         remarks[2 * MAX_LISTED :] = [f"and {len(remarks) - 2 * MAX_LISTED:,} more remarks"]
-    captions, notes = (
-        {source.cell_name(each.origin): each.text for each in lines} for lines in (table.captions, table.notes)
-    )
+    captions = {source.cell_name(each.origin): each.text for each in table.captions}
+    notes = {source.cell_name(each.origin): each.text for each in table.notes}
     return TableSummary(path.name, source.name, table.pattern, count, captions, notes, verdicts, remarks)
 
 
 def _totals(source: TableSource, table: TidyTable, checks: Sequence[TotalChecks]) -> Iterator[list[list]]:
+    """Batches of the totals file's columns."""
     body = table.body
     for lines, columns, labels, sums, verdicts in in_reading_order(checks, BATCH_LINES):
         yield [
@@ -148,21 +151,20 @@ def _totals(source: TableSource, table: TidyTable, checks: Sequence[TotalChecks]
             body.texts[body.codes[lines, labels]].tolist(),
             [table.names[column] for column in columns.tolist()],
             body.texts[body.codes[lines, columns]].tolist(),
-            # A partial sum beside its total would spell out a withheld figure.
+            # A partial sum beside its total would spell out a withheld number.
             np.where(verdicts == UNCHECKED, "", np.array([f"{each:.15g}" for each in sums.tolist()], object)).tolist(),
             [VERDICTS[verdict] for verdict in verdicts.tolist()],
         ]
 
 
 def _wrong_totals(source: TableSource, table: TidyTable, count: int, name: str) -> list[str]:
-    wrong = [
-        replace(each, lines=each.lines[at], labels=each.labels[at], sums=each.sums[at], verdicts=each.verdicts[at])
-        for each in table.checks
-        for at in [np.flatnonzero(each.verdicts == DIFFERS)[:MAX_LISTED]]
-    ]
+    """A remark on each of the first totals that do not add up, of which there are `count`."""
+    wrong = [each.only(np.flatnonzero(each.verdicts == DIFFERS)[:MAX_LISTED]) for each in table.checks]
     rows = chain.from_iterable(zip(*batch, strict=True) for batch in _totals(source, table, wrong))
     listed = [
         f"{cell}: total does not add up: {label or 'this line'} under {column} is {stated}, but the sum is {total}"
         for cell, label, column, stated, total, _ in islice(rows, MAX_LISTED)
     ]
-    return listed + [f"and {count - MAX_LISTED:,} more in {TOTALS_FOLDER}/{name}"] * (count > MAX_LISTED)
+    if count > MAX_LISTED:
+        listed.append(f"and {count - MAX_LISTED:,} more in {TOTALS_FOLDER}/{name}")
+    return listed

@@ -9,13 +9,14 @@ import numpy as np
 from unbinder.config.layex import LayexSettings
 from unbinder.layex.automaton import Automaton, compile_pattern
 from unbinder.layex.matching import Capture, Matcher, Mismatch
-from unbinder.layex.outline import SENTENCE_WORDS, outline_of
+from unbinder.layex.outline import NOTE_WORDS, outline_of
 from unbinder.layex.syntax import parse_pattern
 from unbinder.layex.tokens import TokenGrid, entity_names
 
 ROLES = ("skipped", "preamble", "caption", "header", "subheader", "row", "subfooter", "footer")
 SKIPPED, PREAMBLE, CAPTION, HEADER, SUBHEADER, ROW, SUBFOOTER, FOOTER = range(len(ROLES))
 OFFSETS = (0, 1, 2)
+"""How many lines a user's pattern may skip before it starts."""
 
 DEFAULT_PATTERNS = {
     "grouped": "HEAD [(?<subheader>v$) DATA+ (?<subfooter>v$|/TOTAL/.*$)]+ FOOT",
@@ -29,6 +30,8 @@ KEY_VALUES = "(?<row>[(?<key>S)(?<value>.)s*]+$)+"
 
 @dataclass(frozen=True, eq=False)
 class Parse:
+    """The roles that a matching pattern gave to a table's lines."""
+
     pattern: str
     """The name of a default pattern, or the text of the user's."""
     roles: np.ndarray
@@ -47,7 +50,8 @@ class _Attempt:
     by_default: bool
 
 
-def own_patterns(settings: LayexSettings) -> list[Automaton]:
+def user_patterns(settings: LayexSettings) -> list[Automaton]:
+    """The settings' patterns, compiled."""
     entities, strict = entity_names(settings.entities), settings.trailing == "strict"
     return [
         _compiled(each.pattern, entities, strict, None if each.roles is None else tuple(each.roles.items()))
@@ -80,7 +84,7 @@ def _compiled(
 def _attempts(grid: TokenGrid, settings: LayexSettings) -> Iterator[_Attempt]:
     # The user's get all their offsets first, because `plain` matches almost anything at offset 0.
     for offset in OFFSETS[: grid.height]:
-        for each, automaton in zip(settings.patterns, own_patterns(settings), strict=True):
+        for each, automaton in zip(settings.patterns, user_patterns(settings), strict=True):
             yield _Attempt(each.pattern, automaton, offset, grid.height, by_default=False)
     if settings.default_patterns:
         for name, pattern, start, stop in _defaults(grid):
@@ -92,7 +96,7 @@ def _defaults(grid: TokenGrid) -> Iterator[tuple[str, str, int, int]]:
     outline = outline_of(grid)
     stop = grid.height - outline.notes
     if grid.width == 1:
-        if len(grid.line_texts(0)[0].split()) < SENTENCE_WORDS:
+        if len(grid.line_texts(0)[0].split()) < NOTE_WORDS:
             yield "list", LIST, 0, stop
         return
     pairs = np.flatnonzero(grid.written.sum(axis=1) > 1)

@@ -47,8 +47,8 @@ def table_records(table: Table, settings: LayexSettings) -> list[dict[str, CellV
     return [
         dict(zip(tidy.records.columns, record, strict=True))
         for tidy in _matched(grid, settings)
-        for _, fields in tidy.records.batches()
-        for record in zip(*(map(value, field.texts, field.origins) for field in fields), strict=True)
+        for _, columns in tidy.records.batches()
+        for record in zip(*(map(value, column.texts, column.origins) for column in columns), strict=True)
     ]
 
 

@@ -1,4 +1,4 @@
-"""Finding the separate tables on a sheet, stacked or side by side."""
+"""Finding the separate tables on a worksheet, stacked or side by side."""
 
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from unbinder.layex.tokens import NUMBER, TOTAL, YEAR, TokenGrid
 MAX_DETAIL_LINES = 4
 MAX_YEAR_STEP = 10
 MAX_NESTING = 4
+"""How often a part may be cut again."""
 
 
 def split_tables(grid: TokenGrid, depth: int = 0) -> list[TokenGrid]:
@@ -25,6 +26,7 @@ def split_tables(grid: TokenGrid, depth: int = 0) -> list[TokenGrid]:
 
 
 def _column_cuts(grid: TokenGrid) -> list[int]:
+    """The columns at which another table starts, after a blank one."""
     wide = grid.written.sum(axis=1) > 1
     used = grid.written.any(axis=0) | grid.codes[wide].any(axis=0)
     edges = np.flatnonzero(np.diff(used, prepend=False, append=False)).reshape(-1, 2).tolist()
@@ -38,6 +40,7 @@ def _column_cuts(grid: TokenGrid) -> list[int]:
 
 
 def _stand_apart(left: TokenGrid, right: TokenGrid) -> bool:
+    """Whether the grids on each side of a blank column are separate tables."""
     bodies = [np.flatnonzero(side.written.sum(axis=1) > 1) for side in (left, right)]
     if min(map(len, bodies)) < 2:
         return False
@@ -45,13 +48,14 @@ def _stand_apart(left: TokenGrid, right: TokenGrid) -> bool:
         return column_kinds(right, bodies[1][1:SAMPLE_LINES])[0] != CellKind.NUMBER
     columns = [column_kinds(side, body[1:SAMPLE_LINES]) for side, body in zip((left, right), bodies, strict=True)]
     if columns[1][0] == CellKind.NUMBER and (columns[1] != CellKind.TEXT).all():
-        return False  # figures with no labels of their own belong to the labels on their left
+        return False  # numbers with no labels of their own belong to the labels on their left
     uneven = bodies[0][0] != bodies[1][0] or bodies[0][-1] != bodies[1][-1]
     titled = all(side.written[: body[0]].any() for side, body in zip((left, right), bodies, strict=True))
     return uneven or titled or all(each[-1] == CellKind.NUMBER for each in columns)
 
 
 def _line_cuts(grid: TokenGrid) -> list[int]:
+    """The lines at which another table starts, with its titles."""
     counts = grid.written.sum(axis=1)
     wide = np.flatnonzero(counts > 1)
     if len(wide) < 3:
@@ -70,6 +74,7 @@ def _line_cuts(grid: TokenGrid) -> list[int]:
 
 
 def _opens_table(grid: TokenGrid, wide: np.ndarray, header: int, index: int) -> bool:
+    """Whether the wide line at `index` is the header of a new table, under the one whose header is at `header`."""
     first, previous, line = wide[header], wide[index - 1], wide[index]
     spaced = abs(grid.lines[line] - grid.lines[previous]) > line - previous
     titled = line - previous > 1
@@ -83,13 +88,16 @@ def _opens_table(grid: TokenGrid, wide: np.ndarray, header: int, index: int) -> 
     if len(breaks := np.flatnonzero(abs(np.diff(grid.lines[after])) > 1)):
         after = after[: breaks[0] + 1]
     old, new = column_kinds(grid, before), column_kinds(grid, after)
-    own = cell_kinds(grid, slice(line, line + 1))[0]
+    line_kinds = cell_kinds(grid, slice(line, line + 1))[0]
     same_corner = grid.codes[line, 0] == grid.codes[first, 0] != 0
     if named := max(contrast(grid, line, old), contrast(grid, line, new)):
-        if not (own[np.maximum(old, new) > CellKind.TEXT] == CellKind.TEXT).any() and not (own == CellKind.DATE).any():
-            return same_corner or _run_of_years(grid.amounts[0, grid.codes[line, own == CellKind.YEAR]])
+        if (
+            not (line_kinds[np.maximum(old, new) > CellKind.TEXT] == CellKind.TEXT).any()
+            and not (line_kinds == CellKind.DATE).any()
+        ):
+            return same_corner or _run_of_years(grid.amounts[0, grid.codes[line, line_kinds == CellKind.YEAR]])
         return spaced or same_corner or named > 1 or (titled and after_total)
-    if not spaced or (own > CellKind.TEXT).any() or (np.maximum(old, new) > CellKind.TEXT).any():
+    if not spaced or (line_kinds > CellKind.TEXT).any() or (np.maximum(old, new) > CellKind.TEXT).any():
         return False
     # Between two tables of text there is no contrast, only a change of shape or a title like the last one's.
     reach, old_reach = grid.codes[[line, *after]].any(axis=0), grid.codes[[first, *before]].any(axis=0)
@@ -99,13 +107,16 @@ def _opens_table(grid: TokenGrid, wide: np.ndarray, header: int, index: int) -> 
 
 
 def _run_of_years(years: np.ndarray) -> bool:
-    """Counts near two thousand look like years, but they do not advance in small steps."""
+    """Whether the numbers are a run of years.
+
+    Counts near two thousand look like years, but they do not advance in small steps.
+    """
     steps = np.diff(years)
     return len(steps) > 0 and (steps == steps[0]).all() and 0 < abs(steps[0]) <= MAX_YEAR_STEP
 
 
 def _is_details(grid: TokenGrid, lines: np.ndarray, header: int) -> bool:
-    """A few `name, value` lines above a wider table describe it."""
+    """Whether the lines are a few names and values that describe the wider table under them."""
     if len(lines) > MAX_DETAIL_LINES or grid.written[header].sum() <= 2 or grid.written[lines].sum(axis=1).max() > 2:
         return False
     return not ((grid.tokens[lines[1:]] & NUMBER).any(axis=1).all() and not (grid.tokens[lines[0]] & NUMBER).any())

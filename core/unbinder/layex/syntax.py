@@ -22,6 +22,8 @@ GROUP_NAME = re.compile(r"\?<(\w+)>")
 
 
 class PatternError(UnbinderError):
+    """A fault in a pattern, shown with a caret under the character at `offset`."""
+
     def __init__(self, pattern: str, offset: int, cause: str) -> None:
         shown = re.sub(r"\s", " ", pattern)
         super().__init__(f"Bad pattern at character {offset + 1}: {cause}\n  {shown}\n  {' ' * offset}^")
@@ -64,6 +66,7 @@ Node = CellTest | RowEnd | Group | Repeat
 
 
 def parse_pattern(pattern: str, entities: Sequence[str], roles: Mapping[int, str] | None = None) -> Group:
+    """The pattern's tree. `roles` gives the roles of its parentheses by number. A fault raises `PatternError`."""
     parser = _Parser(pattern, entities, roles)
     if not parser.text:
         parser.fail(0, "the pattern is empty")
@@ -76,6 +79,7 @@ def parse_pattern(pattern: str, entities: Sequence[str], roles: Mapping[int, str
 
 
 def matches_nothing(node: Node) -> bool:
+    """Whether the node can match with no cell at all."""
     if isinstance(node, Group):
         return any(all(map(matches_nothing, branch)) for branch in node.branches)
     return isinstance(node, Repeat) and (node.least == 0 or matches_nothing(node.body))
@@ -103,6 +107,7 @@ class _Parser:
         return found
 
     def grow(self, at: int, states: int) -> None:
+        """Count the states that the automaton will need, and refuse the pattern when they are too many."""
         self.states += states
         if self.states > MAX_STATES:
             self.fail(at, f"the pattern needs more than {MAX_STATES:,} states; use * or + for long repetitions")

@@ -25,8 +25,8 @@ from unbinder.layex.patterns import (
     SUBFOOTER,
     SUBHEADER,
     Parse,
-    own_patterns,
     parse_grid,
+    user_patterns,
 )
 from unbinder.layex.records import RecordColumn, Records, key_value_records, pivot_records, plain_records
 from unbinder.layex.splitting import split_tables
@@ -51,6 +51,8 @@ class Notice:
 
 @dataclass(frozen=True, eq=False)
 class UnmatchedTable:
+    """A table that no pattern matches."""
+
     grid: TokenGrid
     stopped: int
     """The line where matching stopped; the grid's height if the patterns wanted more lines."""
@@ -58,6 +60,8 @@ class UnmatchedTable:
 
 @dataclass(frozen=True, eq=False)
 class TidyTable:
+    """A table that a pattern matched, with the role of each line and its records."""
+
     grid: TokenGrid
     pattern: str
     roles: np.ndarray
@@ -75,13 +79,14 @@ class TidyTable:
 
 def check_settings(settings: LayexSettings) -> None:
     """Refuse bad patterns and unknown entities before any file is read."""
-    own_patterns(settings)
+    user_patterns(settings)
     names = entity_names(settings.entities)
     if settings.pivot_entity and settings.pivot_entity.upper() not in names:
         raise UnbinderError(f"There is no entity {settings.pivot_entity} to pivot on; there are {', '.join(names)}.")
 
 
 def tidy_grid(source: Grid, settings: LayexSettings) -> list[TidyTable | UnmatchedTable]:
+    """Each table in the grid, as tidy records if a pattern matches it."""
     check_settings(settings)
     oriented = source.oriented(settings.direction).trimmed()
     if not oriented.height:
@@ -89,19 +94,25 @@ def tidy_grid(source: Grid, settings: LayexSettings) -> list[TidyTable | Unmatch
     whole = tokenise(oriented, settings.entities)
     parts = [(part, parse_grid(part, settings)) for part in (split_tables(whole) if settings.split else [whole])]
     if settings.patterns and len(parts) > 1 and any(isinstance(p, Mismatch) or p.by_default for _, p in parts):
-        # The user's pattern may describe the whole sheet, with all its tables.
+        # The user's pattern may describe the whole worksheet, with all its tables.
         parse = parse_grid(whole, settings.model_copy(update={"default_patterns": False}))
         parts = [(whole, parse)] if isinstance(parse, Parse) else parts
     return [table for part, parse in parts for table in _tables(part, parse, settings)]
 
 
 def _tables(grid: TokenGrid, parse: Parse | Mismatch, settings: LayexSettings) -> Iterator[TidyTable | UnmatchedTable]:
+    """The tables of one parse. A header after rows opens another."""
     if isinstance(parse, Mismatch):
         yield UnmatchedTable(grid, parse.line)
     elif parse.captures:
         records = key_value_records(grid, parse.captures, settings.merged == "repeat" and not parse.by_default)
-        captions, notes = _lines(grid, np.isin(parse.roles, (PREAMBLE, CAPTION))), _lines(grid, parse.roles > ROW)
-        yield TidyTable(grid, parse.pattern, parse.roles, records, captions, notes, grid, notices=_skips(grid, parse))
+        captions, notes = (
+            _line_notices(grid, np.isin(parse.roles, (PREAMBLE, CAPTION))),
+            _line_notices(grid, parse.roles > ROW),
+        )
+        yield TidyTable(
+            grid, parse.pattern, parse.roles, records, captions, notes, grid, notices=_skip_notices(grid, parse)
+        )
     else:
         counted = np.flatnonzero(parse.roles > PREAMBLE)
         before, after = parse.roles[counted[:-1]], parse.roles[counted[1:]]
@@ -121,24 +132,24 @@ def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
     headings, body = headings_of(grid.part(is_header, used)), grid.part(below, used)
     names = [heading.name or f"column_{number}" for number, heading in enumerate(headings, 1)]
 
-    figures, totals = _figures_and_totals(body, roles[below], names, parse.by_default, settings)
+    numbers, totals = _numbers_and_totals(body, roles[below], names, parse.by_default, settings)
     group = subheader_groups(grid.part(below), roles[below]) if (roles == SUBHEADER).any() else None
     roles[below[totals.dismissed]] = ROW
     _mark_totals(roles, below[totals.lines])
     records = np.flatnonzero(roles[below] == ROW)
-    across = total_columns(figures, headings, records)
+    across = total_columns(numbers, headings, records)
 
     columns = sorted(set(range(body.width)) - {check.column for check in across})
     asked = [column for column in columns if plain(names[column]) in map(plain, settings.fill_down)]
-    dittos, unsure = ditto_sources(figures, records, totals, asked)
-    fields, notices = _fields(figures, records, dittos, {column: names[column] for column in columns}, settings)
-    notices += _unsure_groups(body, records, totals, {column: names[column] for column in unsure})
+    dittos, unsure = ditto_sources(numbers, records, totals, asked)
+    fields, notices = _record_columns(numbers, records, dittos, {column: names[column] for column in columns}, settings)
+    notices += _group_notices(body, records, totals, {column: names[column] for column in unsure})
     if group := group or subtotal_groups(body, records, totals):
         fields.append(RecordColumn("group", group[0][records], group[1][records]))
     keys = _pivot_keys([headings[column] for column in columns], settings) if settings.pivot else {}
     made = pivot_records(body.lines[records], fields, keys) if keys else plain_records(body.lines[records], fields)
 
-    notices += _skips(grid, parse)
+    notices += _skip_notices(grid, parse)
     if settings.pivot and not keys:
         notices.append(Notice(grid.origins[is_header.argmax(), 0], "not pivoted: no header here is a key"))
     if not is_header.any() and parse.by_default:
@@ -147,15 +158,19 @@ def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
         text = f"kept as a record: {body.line_texts(line)[0]!r} reads like a total but sums nothing"
         notices.append(Notice(body.origins[line, body.written[line].argmax()], text))
     is_note = roles > ROW
-    is_note[below[totals.lines]] = _say_more(figures, totals)
-    captions, notes = _lines(grid, np.isin(roles, (PREAMBLE, CAPTION))), _lines(grid, is_note)
-    checks, filled = totals.checks + across, _filled(body, records, dittos, names)
-    return TidyTable(grid, parse.pattern, roles, made, captions, notes, body, names, checks, notices, filled)
+    is_note[below[totals.lines]] = _totals_with_text(numbers, totals)
+    captions, notes = _line_notices(grid, np.isin(roles, (PREAMBLE, CAPTION))), _line_notices(grid, is_note)
+    checks = totals.checks + across
+    filled = _filled_columns(body, records, dittos, names)
+    return TidyTable(
+        grid, parse.pattern, roles, made, captions, notes, body, names, checks=checks, notices=notices, filled=filled
+    )
 
 
-def _filled(
+def _filled_columns(
     body: TokenGrid, records: np.ndarray, dittos: Mapping[int, np.ndarray], names: Sequence[str]
 ) -> np.ndarray | None:
+    """By source line, the names of the columns whose values came from above; None if none did."""
     taken = body.from_above[records] & (body.codes[records] != 0)
     for column, sources in dittos.items():
         taken[:, column] |= sources != records
@@ -168,7 +183,7 @@ def _filled(
     return filled
 
 
-def _unsure_groups(body: TokenGrid, records: np.ndarray, totals: TotalRows, blank: Mapping[int, str]) -> list[Notice]:
+def _group_notices(body: TokenGrid, records: np.ndarray, totals: TotalRows, blank: Mapping[int, str]) -> list[Notice]:
     text = "kept as a record, though its figures are the sum of its neighbours' and it may be a subtotal"
     notices = [Notice(body.origins[line, body.written[line].argmax()], text) for line in totals.doubtful.tolist()]
     for column, name in blank.items():
@@ -179,7 +194,10 @@ def _unsure_groups(body: TokenGrid, records: np.ndarray, totals: TotalRows, blan
 
 
 def _with_interruptions(grid: TokenGrid, matched: np.ndarray) -> np.ndarray:
-    """Among the rows, a header printed again is no record, nor is a banner merged across the table."""
+    """The roles, with those rows mended that interrupt the records.
+
+    Among the rows, a header printed again is no record, nor is a banner merged across the table.
+    """
     roles = matched.copy()
     rows = matched == ROW
     if grid.width > 1:
@@ -191,21 +209,22 @@ def _with_interruptions(grid: TokenGrid, matched: np.ndarray) -> np.ndarray:
     return roles if (roles == ROW).any() else matched.copy()
 
 
-def _figures_and_totals(
+def _numbers_and_totals(
     body: TokenGrid, roles: np.ndarray, names: Sequence[str], by_default: bool, settings: LayexSettings
 ) -> tuple[NumberColumns, TotalRows]:
-    figures = number_columns(body, settings.decimal)
-    totals = total_rows(figures, roles, names, not by_default)
-    if not totals.checks or not any(figures.doubts()):
-        return figures, totals
+    """The body's numbers and totals, under the decimal mark by which more of the totals add up."""
+    numbers = number_columns(body, settings.decimal)
+    totals = total_rows(numbers, roles, names, not by_default)
+    if not totals.checks or not any(numbers.ambiguities()):
+        return numbers, totals
     # 1,200 and 800 make 2,000 under only one of the two decimal marks.
     readings = [
-        replace(figures, marks={column: mark if known is None else known for column, known in figures.marks.items()})
+        replace(numbers, marks={column: mark if known is None else known for column, known in numbers.marks.items()})
         for mark in (POINT, COMMA)
     ]
     trials = [(each, total_rows(each, roles, names, not by_default)) for each in readings]
     point, comma = (count_of(rows.checks, ADDS_UP) for _, rows in trials)
-    return (figures, totals) if point == comma else trials[comma > point]
+    return (numbers, totals) if point == comma else trials[comma > point]
 
 
 def _mark_totals(roles: np.ndarray, totals: np.ndarray) -> None:
@@ -216,23 +235,24 @@ def _mark_totals(roles: np.ndarray, totals: np.ndarray) -> None:
         roles[among_rows[-1]] = FOOTER
 
 
-def _say_more(figures: NumberColumns, totals: TotalRows) -> np.ndarray:
-    """The totals that hold something no check records. They are kept as notes too."""
-    after_label = figures.grid.written[totals.lines] & (np.arange(figures.grid.width) > totals.labels[:, None])
-    after_label[:, figures.measures] = False
+def _totals_with_text(numbers: NumberColumns, totals: TotalRows) -> np.ndarray:
+    """Which totals hold something that no check records. They are listed as notes too."""
+    after_label = numbers.grid.written[totals.lines] & (np.arange(numbers.grid.width) > totals.labels[:, None])
+    after_label[:, numbers.measures] = False
     return after_label.any(axis=1)
 
 
-def _fields(
-    figures: NumberColumns,
+def _record_columns(
+    numbers: NumberColumns,
     records: np.ndarray,
     dittos: Mapping[int, np.ndarray],
     names: dict[int, str],
     settings: LayexSettings,
 ) -> tuple[list[RecordColumn], list[Notice]]:
-    body = figures.grid
-    spellings, date_doubts = date_spellings(body, settings.dates)
-    spellings |= {column: figures.spelled(column) for column in figures.marks}
+    """The named columns of the records, plainly spelt, and notices of what reads two ways."""
+    body = numbers.grid
+    spellings, ambiguous_dates = date_spellings(body, settings.dates)
+    spellings |= {column: numbers.spelled(column) for column in numbers.marks}
     fields = []
     for column, name in names.items():
         lines = dittos.get(column, records)
@@ -241,22 +261,25 @@ def _fields(
         if spelled := spellings.get(column):
             texts = np.array(list(map(spelled.get, codes.tolist(), texts)), object)
         fields.append(RecordColumn(name, texts, body.origins[lines, column]))
-    notices = [_doubt(body, doubt, "decimal to point or comma") for doubt in figures.doubts()]
-    notices += [_doubt(body, doubt, "dates to day-first or month-first") for doubt in date_doubts]
-    for column in (column for column in figures.measures if DATE_NAME.search(names.get(column, ""))):
-        if np.isin(figures.amounts(column)[records[:1]], SERIAL_DAYS).any():
+    notices = [_ambiguity_notice(body, ambiguity, "decimal to point or comma") for ambiguity in numbers.ambiguities()]
+    notices += [
+        _ambiguity_notice(body, ambiguity, "dates to day-first or month-first") for ambiguity in ambiguous_dates
+    ]
+    for column in (column for column in numbers.measures if DATE_NAME.search(names.get(column, ""))):
+        if np.isin(numbers.amounts(column)[records[:1]], SERIAL_DAYS).any():
             text = f"{names[column]!r} holds numbers; if they are a spreadsheet's day counts, format them as dates"
             notices.append(Notice(body.origins[records[0], column], text))
     return fields, notices
 
 
-def _doubt(body: TokenGrid, doubt: Ambiguity, remedy: str) -> Notice:
-    place = doubt.line, doubt.column
-    text = f"{body.texts[body.codes[place]]} may be {' or '.join(doubt.readings)}, so it is left as written"
+def _ambiguity_notice(body: TokenGrid, ambiguity: Ambiguity, remedy: str) -> Notice:
+    place = ambiguity.line, ambiguity.column
+    text = f"{body.texts[body.codes[place]]} may be {' or '.join(ambiguity.readings)}, so it is left as written"
     return Notice(body.origins[place], f"{text}; set {remedy}")
 
 
 def _pivot_keys(headings: Sequence[Heading], settings: LayexSettings) -> dict[int, tuple[HeaderCell, list[HeaderCell]]]:
+    """By column, the header cell that is its key in a pivot, and the other cells of its heading."""
     entity = settings.pivot_entity
     bit = entity_bit(entity_names(settings.entities), entity.upper()) if entity else 0
     keys = {}
@@ -267,14 +290,14 @@ def _pivot_keys(headings: Sequence[Heading], settings: LayexSettings) -> dict[in
     return keys
 
 
-def _lines(grid: TokenGrid, marked: np.ndarray) -> list[Notice]:
+def _line_notices(grid: TokenGrid, marked: np.ndarray) -> list[Notice]:
     return [
         Notice(grid.origins[line, grid.written[line].argmax()], " ".join(grid.line_texts(line)))
         for line in np.flatnonzero(marked).tolist()
     ]
 
 
-def _skips(grid: TokenGrid, parse: Parse) -> list[Notice]:
+def _skip_notices(grid: TokenGrid, parse: Parse) -> list[Notice]:
     skipped = np.flatnonzero(parse.roles == SKIPPED)
     text = f"the pattern gives no role to this line, so it is skipped ({len(skipped):,} in all)"
     return [Notice(grid.origins[line, 0], text) for line in skipped[:1]]

@@ -9,12 +9,13 @@ from itertools import count
 
 import numpy as np
 
-from unbinder.layex.dates import DATE_SHAPE, YEAR_SHAPE
+from unbinder.layex.dates import DATE_SHAPE, FIRST_YEAR, LAST_YEAR, YEAR_SHAPE
 from unbinder.layex.numbers import COMMA, NUMBER_SHAPE, POINT, amount
 from unbinder.spreadsheets.grid import Grid
 from unbinder.user_regex import UserRegex
 
 BUILT_IN = ("NUMBER", "DATE", "TOTAL", "YEAR")
+"""The entities that every table has, in the order of their bits."""
 BLANK, TEXT, NUMBER, DATE, TOTAL, YEAR = 0, 1, 2, 4, 8, 16
 COVERED = NUMBER  # no cell is a number without being text, so this token is free to mean "part of the cell before"
 
@@ -30,10 +31,12 @@ _STAND_IN = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class TokenGrid(Grid):
+    """A grid whose distinct values have been classified."""
+
     entities: tuple[str, ...]
     value_tokens: np.ndarray
     amounts: np.ndarray
-    """Decimal mark by value: its size, or NaN."""
+    """By decimal mark and value: the number that it is, or NaN."""
 
     @cached_property
     def tokens(self) -> np.ndarray:
@@ -50,11 +53,12 @@ class TokenGrid(Grid):
         return [pack(line[line != COVERED].tolist()) for line in distinct], lines
 
 
-def entity_names(own: Mapping[str, str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*BUILT_IN, *own]))
+def entity_names(user_entities: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*BUILT_IN, *user_entities]))
 
 
 def entity_bit(entities: Sequence[str], name: str) -> int:
+    """The bit that a token has if its text matches the named entity."""
     return 2 << entities.index(name)
 
 
@@ -63,8 +67,9 @@ def is_placeholder(text: str) -> bool:
     return bool(_STAND_IN.fullmatch(text))
 
 
-def tokenise(grid: Grid, own_entities: Mapping[str, str]) -> TokenGrid:
-    entities = entity_names(own_entities)
+def tokenise(grid: Grid, user_entities: Mapping[str, str]) -> TokenGrid:
+    """The grid with the token and the amounts of each of its distinct values."""
+    entities = entity_names(user_entities)
     tokens = np.full(len(grid.texts), TEXT, np.min_scalar_type(2 ** (len(entities) + 1) - 1))
 
     def matching(fits: Callable[[str], object], among: np.ndarray) -> np.ndarray:
@@ -76,11 +81,12 @@ def tokenise(grid: Grid, own_entities: Mapping[str, str]) -> TokenGrid:
     for decimal in (POINT, COMMA):
         amounts[decimal, shaped] = [amount(text, decimal) for text in grid.texts[shaped]]
     tokens[np.isfinite(amounts).any(axis=0)] |= NUMBER
-    tokens[matching(re.compile(YEAR_SHAPE).fullmatch, np.flatnonzero(abs(amounts[POINT] - 2000) <= 100))] |= YEAR
+    in_range = np.flatnonzero((amounts[POINT] >= FIRST_YEAR) & (amounts[POINT] <= LAST_YEAR))
+    tokens[matching(re.compile(YEAR_SHAPE).fullmatch, in_range)] |= YEAR
     words = written[tokens[written] == TEXT]
     tokens[matching(DATE_SHAPE.fullmatch, words)] |= DATE
     tokens[matching(TOTAL_SHAPE.fullmatch, words[["total" in text.lower() for text in grid.texts[words]]])] |= TOTAL
-    for name, expression in own_entities.items():
+    for name, expression in user_entities.items():
         fits = UserRegex(expression, by_line=False).is_all_of
         tokens[matching(fits, np.arange(len(tokens)))] |= entity_bit(entities, name)
     tokens[0] = BLANK

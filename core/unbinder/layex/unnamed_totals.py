@@ -1,4 +1,4 @@
-"""Subtotals with no word for them, which only their figures and their place give away."""
+"""Subtotals with no word for them, which only their numbers and their place give away."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,10 +11,14 @@ MOST_MEASURES = 8
 """So many columns settle it, and more would only take memory."""
 ADDING_UP = 0.75
 """The share of like lines that must add up for all of them to be subtotals."""
-PROOF = 4
+PROVING_DIGITS = 4
 """How many digits must come out right, in sums of two records or more, for chance to be ruled out."""
 LONGEST_GROUP = 1000
 """After so many records with no sum, the search for groups of groups is given up."""
+ROUNDING = 1e-12
+"""The error of a running sum, as a share of its size."""
+DECIMALS = 6
+"""To which sums are compared where they are looked up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,44 +45,44 @@ class SumRanges:
 NO_RANGES = SumRanges(*np.zeros((3, 0), int))
 
 
-def unnamed_totals(figures: NumberColumns, is_record: np.ndarray) -> tuple[SumRanges, np.ndarray]:
+def unnamed_totals(numbers: NumberColumns, is_record: np.ndarray) -> tuple[SumRanges, np.ndarray]:
     """The subtotals among the records, and the lines that add up like subtotals but may do so by chance."""
-    if not figures.measures:
+    if not numbers.measures:
         return NO_RANGES, NO_RANGES.lines
     found = NO_RANGES
     while True:
-        level, doubtful = _next_level(figures, is_record, found.lines)
+        level, doubtful = _next_level(numbers, is_record, found.lines)
         if not len(level.lines):
             return found, doubtful
         found = found.joined(level)
 
 
-def _next_level(figures: NumberColumns, is_record: np.ndarray, inner: np.ndarray) -> tuple[SumRanges, np.ndarray]:
+def _next_level(numbers: NumberColumns, is_record: np.ndarray, inner: np.ndarray) -> tuple[SumRanges, np.ndarray]:
     """The subtotals around the `inner` ones, or the innermost if none is known yet; and the lines in doubt."""
     stops_runs, is_record = ~is_record, is_record.copy()
     is_record[inner] = False
-    sums, doubtful = _Running(figures, is_record), NO_RANGES.lines
-    for groups in _set_apart(figures, is_record, stops_runs):
+    sums, doubtful = _RunningSums(numbers, is_record), NO_RANGES.lines
+    for groups in _set_apart(numbers, is_record, stops_runs):
         nests = inner.searchsorted(groups.stops) > inner.searchsorted(groups.starts)
         groups = groups.only((sums.counts(groups) > 0) & (nests | (not len(inner))))
         agreeing, digits = sums.test(groups)
         if digits and agreeing.mean() >= ADDING_UP:
-            if digits >= PROOF:
+            if digits >= PROVING_DIGITS:
                 return groups, NO_RANGES.lines
             doubtful = groups.lines[agreeing]
     if len(inner):
         return NO_RANGES, doubtful
     for groups in sums.partitions():
         agreeing, digits = sums.test(groups)
-        if agreeing.all() and digits >= 2 * PROOF and (sums.counts(groups) > 1).sum() > 1:
+        if agreeing.all() and digits >= 2 * PROVING_DIGITS and (sums.counts(groups) > 1).sum() > 1:
             return groups, NO_RANGES.lines
     return NO_RANGES, np.union1d(doubtful, sums.nested())
 
 
-def _set_apart(figures: NumberColumns, is_record: np.ndarray, stops_runs: np.ndarray) -> Iterator[SumRanges]:
+def _set_apart(numbers: NumberColumns, is_record: np.ndarray, stops_runs: np.ndarray) -> Iterator[SumRanges]:
     """The lines that leave one column of text blank, taken to close their groups, then to open them."""
-    grid = figures.grid
-    for column in sorted(set(range(grid.width)) - set(figures.measures)):
+    grid = numbers.grid
+    for column in sorted(set(range(grid.width)) - set(numbers.measures)):
         apart = is_record & (grid.codes[:, column] == 0)
         if not 0 < 2 * apart.sum() <= is_record.sum():
             continue
@@ -89,15 +93,15 @@ def _set_apart(figures: NumberColumns, is_record: np.ndarray, stops_runs: np.nda
         yield SumRanges(lines, lines, ends[at + 1])
 
 
-class _Running:
-    """Running sums of the records' figures."""
+class _RunningSums:
+    """Running sums of the records' numbers."""
 
-    def __init__(self, figures: NumberColumns, is_record: np.ndarray) -> None:
-        amounts = np.stack([figures.amounts(column) for column in figures.measures[-MOST_MEASURES:]], axis=1)
+    def __init__(self, numbers: NumberColumns, is_record: np.ndarray) -> None:
+        amounts = np.stack([numbers.amounts(column) for column in numbers.measures[-MOST_MEASURES:]], axis=1)
         self.records = np.flatnonzero(is_record)
         self.amounts = np.where(is_record[:, None], np.nan_to_num(amounts, posinf=0, neginf=0), 0)
         self.running = np.vstack([np.zeros(amounts.shape[1]), self.amounts.cumsum(axis=0)])
-        self.noise = 1e-12 * abs(self.amounts).sum(axis=0)
+        self.noise = ROUNDING * abs(self.amounts).sum(axis=0)
 
     def counts(self, groups: SumRanges) -> np.ndarray:
         """How many records each line would sum."""
@@ -107,15 +111,15 @@ class _Running:
     def test(self, groups: SumRanges) -> tuple[np.ndarray, int]:
         """Which lines add up, and how many digits came out right. Rates stand beside sums, so half a line will do."""
         stated = self.amounts[groups.lines]
-        own = np.where((groups.starts == groups.lines)[:, None], stated, 0)
-        sums = self.running[groups.stops] - self.running[groups.starts] - own
+        itself = np.where((groups.starts == groups.lines)[:, None], stated, 0)
+        sums = self.running[groups.stops] - self.running[groups.starts] - itself
         right = (abs(sums - stated) <= self.noise) & (stated != 0)
         agreeing = 2 * right.sum(axis=1) >= (stated != 0).sum(axis=1)
         telling = stated[right & (agreeing & (self.counts(groups) > 1))[:, None]]
         return agreeing, int((np.log10(np.maximum(abs(telling), 1)).astype(int) + 1).sum())
 
     def partitions(self) -> Iterator[SumRanges]:
-        """Where nothing but an indent sets subtotals apart, they divide all the records into groups."""
+        """Ways to divide all the records into groups with sums, for subtotals that only an indent sets apart."""
         for column, noise in zip(self.amounts[self.records].T, self.noise, strict=True):
             if (column < 0).any():
                 continue
@@ -130,7 +134,7 @@ class _Running:
             for step in (1, -1):
                 closing = _nested_sums(column[::step])
                 digits = np.log10(np.maximum(column[::step][closing], 1)).astype(int) + 1
-                if digits.sum() >= 2 * PROOF:
+                if digits.sum() >= 2 * PROVING_DIGITS:
                     return self.records[::step][closing]
         return NO_RANGES.lines
 
@@ -145,14 +149,14 @@ def _nested_sums(values: np.ndarray) -> list[int]:
     for at, value in enumerate(map(float, values)):
         if at - (closing[-1] if closing else 0) > LONGEST_GROUP:
             return []
-        start = places.get(key := round(total - value, 6), len(before))
+        start = places.get(key := round(total - value, DECIMALS), len(before))
         is_sum = value > 0 and start < len(before) - 1 and before[start] == key
         if is_sum:
             closing.append(at)
             del before[start + 1 :], standing[start:]
         else:
-            places[round(total, 6)] = len(before)
-            before.append(round(total, 6))
+            places[round(total, DECIMALS)] = len(before)
+            before.append(round(total, DECIMALS))
             total += value
         standing.append(is_sum)
     return closing if all(standing) else []

@@ -27,6 +27,8 @@ class Ambiguity:
 
 @dataclass(frozen=True, eq=False)
 class NumberColumns:
+    """The columns of a table's body that hold numbers."""
+
     grid: TokenGrid
     marks: Mapping[int, int | None]
     """For each column of numbers, its decimal mark if that is known."""
@@ -38,20 +40,21 @@ class NumberColumns:
         return [column for column in self.marks if (tokens[:, column] & (NUMBER | YEAR) == NUMBER).any()]
 
     def amounts(self, column: int) -> np.ndarray:
-        """NaN where there is no number. A merged cell counts once."""
+        """The column's numbers, with NaN where there is none. A merged cell counts once."""
         grid = self.grid
         values = grid.amounts[self.marks[column] or POINT, grid.codes[:, column]]
         return np.where(grid.from_left[:, column] | grid.from_above[:, column], np.nan, values)
 
     def withheld(self, column: int) -> np.ndarray:
         """Cells that stand for a number we are not told."""
-        return _where(self.grid, column, lambda text: is_placeholder(text) and not NOTHING.fullmatch(text))
+        return _text_cells(self.grid, column, lambda text: is_placeholder(text) and not NOTHING.fullmatch(text))
 
     def garbled(self, column: int) -> np.ndarray:
         """Cells with text where a number belongs."""
-        return _where(self.grid, column, lambda text: not is_placeholder(text)) & ~self.grid.from_left[:, column]
+        return _text_cells(self.grid, column, lambda text: not is_placeholder(text)) & ~self.grid.from_left[:, column]
 
-    def doubts(self) -> Iterator[Ambiguity]:
+    def ambiguities(self) -> Iterator[Ambiguity]:
+        """The first cell that reads two ways, in each column whose decimal mark is not known."""
         for column in (column for column, mark in self.marks.items() if mark is None):
             point, comma = self.grid.amounts[:, self.grid.codes[:, column]]
             for line in np.flatnonzero(abs(point - comma) > 0)[:1].tolist():
@@ -67,16 +70,16 @@ class NumberColumns:
         if mark is None:
             certain = ~(abs(grid.amounts[POINT, codes] - grid.amounts[COMMA, codes]) > 0)
             codes, texts = codes[certain], texts[certain]
-        return {
-            code: plain
-            for code, text in zip(codes.tolist(), texts, strict=True)
-            if not (text.isascii() and text.isdigit())
-            and (plain := plain_number(text, mark or POINT))
-            and plain != text
-        }
+        spellings = {}
+        for code, text in zip(codes.tolist(), texts, strict=True):
+            is_plain = text.isascii() and text.isdigit()
+            if not is_plain and (plain := plain_number(text, mark or POINT)) and plain != text:
+                spellings[code] = plain
+        return spellings
 
 
 def number_columns(grid: TokenGrid, decimal: str) -> NumberColumns:
+    """The grid's columns of numbers with their decimal marks, which `decimal` gives unless it is `auto`."""
     votes = {}
     for column in _columns_of(grid, NUMBER):
         codes = _written_values(grid, column, NUMBER)
@@ -100,32 +103,37 @@ def date_spellings(grid: TokenGrid, dates: str) -> tuple[dict[int, dict[int, str
         column: (sum(bool(a and not b) for a, b in pairs.values()), sum(bool(b and not a) for a, b in pairs.values()))
         for column, pairs in readings.items()
     }
-    spellings, doubts = {}, []
+    spellings, ambiguities = {}, []
     for column, order in _elect(votes, SPELLINGS.get(dates)).items():
         pairs = readings[column]
-        doubtful = [(code, (a, b)) for code, (a, b) in pairs.items() if a and b and a != b]
-        if doubtful and (order is None or (dates == "auto" and all(votes[column]))):
-            code, both = doubtful[0]
-            doubts.append(Ambiguity(int(np.argmax(grid.codes[:, column] == code)), column, both))
+        two_ways = [(code, (a, b)) for code, (a, b) in pairs.items() if a and b and a != b]
+        if two_ways and (order is None or (dates == "auto" and all(votes[column]))):
+            code, both = two_ways[0]
+            ambiguities.append(Ambiguity(int(np.argmax(grid.codes[:, column] == code)), column, both))
         else:
             spellings[column] = {code: iso for code, pair in pairs.items() if (iso := pair[order or DAY_FIRST])}
-    return spellings, doubts
+    return spellings, ambiguities
 
 
 def _elect(votes: Mapping[int, tuple[int, int]], chosen: int | None) -> dict[int, int | None]:
     """Each column's spelling: the user's, else its own majority's, else the one that all other columns agree on."""
-    own = {column: None if first == second else int(second > first) for column, (first, second) in votes.items()}
-    known = set(own.values()) - {None}
+    if chosen is not None:
+        return dict.fromkeys(votes, chosen)
+    by_majority = {
+        column: None if first == second else int(second > first) for column, (first, second) in votes.items()
+    }
+    known = set(by_majority.values()) - {None}
     shared = known.pop() if len(known) == 1 else None
-    return {column: chosen if chosen is not None else shared if each is None else each for column, each in own.items()}
+    return {column: shared if each is None else each for column, each in by_majority.items()}
 
 
 def _columns_of(grid: TokenGrid, entity: int) -> Iterator[int]:
+    """The columns whose cells mostly carry the entity, apart from totals and placeholders."""
     carries = (grid.tokens & entity != 0) & grid.written
     for column in np.flatnonzero(carries.any(axis=0)).tolist():
         others = grid.written[:, column] & (grid.tokens[:, column] & (entity | TOTAL) == 0)
         fitting, rest = carries[:, column].sum(), others.sum()
-        if fitting >= rest or fitting >= (others & ~_where(grid, column, is_placeholder)).sum():
+        if fitting >= rest or fitting >= (others & ~_text_cells(grid, column, is_placeholder)).sum():
             yield column
 
 
@@ -139,7 +147,7 @@ def _has_typed(grid: TokenGrid, column: int) -> bool:
     return not np.isnan(grid.typed[grid.codes[:, column]]).all()
 
 
-def _where(grid: TokenGrid, column: int, test: Callable[[str], bool]) -> np.ndarray:
+def _text_cells(grid: TokenGrid, column: int, test: Callable[[str], bool]) -> np.ndarray:
     """The column's cells of plain text that pass the test."""
     found = grid.tokens[:, column] == TEXT
     codes, back = np.unique(grid.codes[found, column], return_inverse=True)

@@ -24,26 +24,27 @@ SPILL_POINTS = 3.0
 
 
 def hidden_by_conditions(
-    sheet: Worksheet, styles: Sequence[Style], which: np.ndarray, filled: np.ndarray, unsaved: np.ndarray
+    worksheet: Worksheet, styles: Sequence[Style], which: np.ndarray, filled: np.ndarray, unsaved: np.ndarray
 ) -> np.ndarray:
-    """NO, PERHAPS or YES for each position. `which` indexes the styles.
+    """Whether a conditional format hides each position: NO, PERHAPS or YES.
 
-    Only rules that could hide a value are worked out. Their order is ignored, which can only withhold more.
+    `which` gives each position's index among the styles. Only formats that could hide a value are worked out. Their
+    order is ignored, which can only withhold more.
     """
     by_style: dict[Style, list[ConditionalFormat]] = {}
-    for rule in sheet.styles.rules:
-        by_style.setdefault(rule.style, []).append(rule)
-    judge = _Judge(sheet, unsaved)
+    for each in worksheet.styles.formats:
+        by_style.setdefault(each.style, []).append(each)
+    evaluator = _FormatEvaluator(worksheet, unsaved)
     verdicts = np.zeros(which.shape, np.uint8)
 
     def note(wanted: np.ndarray, *all_of: Sequence[ConditionalFormat]) -> None:
-        np.maximum(verdicts, judge.all_true(wanted & filled, all_of), out=verdicts)
+        np.maximum(verdicts, evaluator.all_true(wanted & filled, all_of), out=verdicts)
 
-    for own, rules in by_style.items():
-        hiding = np.array([format_hides(own, style) for style in styles])
+    for applied, formats in by_style.items():
+        hiding = np.array([format_hides(applied, style) for style in styles])
         if hiding.any():
-            note(hiding[which], rules)
-    # One rule may colour the text and another the fill.
+            note(hiding[which], formats)
+    # One format may colour the text and another the fill.
     for one, other in combinations(by_style, 2):
         if _hide_together(one, other) or _hide_together(other, one):
             note(filled, by_style[one], by_style[other])
@@ -74,39 +75,39 @@ def under_shapes(grid: Grid, found: WorksheetStyles) -> tuple[np.ndarray, np.nda
     return shaded, black
 
 
-class _Judge:
+class _FormatEvaluator:
     """Works out conditions, reading each column that they need once."""
 
-    def __init__(self, sheet: Worksheet, unsaved: np.ndarray) -> None:
-        self._sheet, self._unsaved = sheet, unsaved
+    def __init__(self, worksheet: Worksheet, unsaved: np.ndarray) -> None:
+        self._worksheet, self._unsaved = worksheet, unsaved
         self._values: dict[int, list[object]] = {}
 
     def all_true(self, wanted: np.ndarray, all_of: Sequence[Sequence[ConditionalFormat]]) -> np.ndarray:
-        """For the wanted positions, whether some rule of each list applies."""
-        for rules in all_of:
+        """For the wanted positions, whether some format of each list applies."""
+        for formats in all_of:
             reached = np.zeros(wanted.shape, bool)
-            for rule in rules:
-                rule.cells.paint(reached)
+            for each in formats:
+                each.cells.paint(reached)
             wanted = wanted & reached
-        return np.minimum.reduce([self._any_true(wanted, rules) for rules in all_of])
+        return np.minimum.reduce([self._any_true(wanted, formats) for formats in all_of])
 
-    def _any_true(self, wanted: np.ndarray, rules: Sequence[ConditionalFormat]) -> np.ndarray:
+    def _any_true(self, wanted: np.ndarray, formats: Sequence[ConditionalFormat]) -> np.ndarray:
         verdicts = np.full(wanted.shape, NO, np.uint8)
         tasks = []
-        for rule in rules if wanted.any() else ():
-            condition = Condition(rule.condition, rule.origin)
-            for rows, columns in rule.cells:
+        for each in formats if wanted.any() else ():
+            condition = Condition(each.condition, each.origin)
+            for rows, columns in each.cells:
                 area = wanted[rows.start : rows.stop, columns.start : columns.stop]
                 for at in np.flatnonzero(area.any(axis=0)).tolist():
                     tasks.append((condition, rows.start + np.flatnonzero(area[:, at]), columns.start + at))
         self._read({read for condition, _, column in tasks for read in condition.columns_read(column)})
         for condition, lines, column in tasks:
-            own = condition.verdicts(lines, column, self._values)
-            verdicts[lines, column] = np.maximum(verdicts[lines, column], own)
+            found = condition.verdicts(lines, column, self._values)
+            verdicts[lines, column] = np.maximum(verdicts[lines, column], found)
         return verdicts
 
     def _read(self, columns: set[int]) -> None:
-        for column, values in self._sheet.columns(columns - self._values.keys()).items():
+        for column, values in self._worksheet.columns(columns - self._values.keys()).items():
             if 0 <= column < self._unsaved.shape[1]:
                 values += [None] * (len(self._unsaved) - len(values))
                 for row in np.flatnonzero(self._unsaved[:, column]):
@@ -126,6 +127,7 @@ def _position(starts: np.ndarray, edge: Edge) -> float:
 
 
 def _lines_under(starts: np.ndarray, first: Edge, last: Edge) -> slice:
+    """The rows or columns that a shape hides between two of its edges."""
     start, end = _position(starts, first), _position(starts, last)
     # A narrow shape in the middle of a cell still hides a letter.
     spill = min(SPILL_POINTS, (end - start) / 3)

@@ -56,7 +56,7 @@ def encoding_is_guessed(path: Path) -> bool:
 
 
 def _separator(sample: str) -> str:
-    """The one that cuts most rows into the same number of fields. `csv.Sniffer` gives up on a title line."""
+    """The separator that cuts most rows into the same number of fields. `csv.Sniffer` gives up on a title line."""
 
     def regularity(separator: str) -> float:
         rows = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)

@@ -30,9 +30,10 @@ _KINDS = defaultdict(lambda: _KEY, {float: _NUMBER, int: _NUMBER, CellError: _SP
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Each distinct value is kept once, so a million rows cost eight bytes a cell and are classified by value.
+    """Cells by line and position.
 
-    A grid can be cut, flipped and transposed, and each cell still knows where it came from.
+    Each distinct value is stored once, so a million rows cost eight bytes a cell and are classified by value. A grid
+    can be cut, flipped and transposed, and each cell still knows where it came from.
     """
 
     texts: np.ndarray
@@ -80,14 +81,16 @@ class Grid:
         return divmod(int(origin), self.source_width)
 
     def line_texts(self, line: int) -> list[str]:
+        """The texts of a line's cells that are not blank."""
         return self.texts[self.codes[line, self.written[line]]].tolist()
 
     def part(self, lines: slice | np.ndarray, positions: slice | np.ndarray = slice(None)) -> Self:
+        """The grid of these lines and positions."""
         codes, origins = self.codes[lines][:, positions], self.origins[lines][:, positions]
         return replace(self, codes=codes, origins=origins, lines=self.lines[lines])
 
     def trimmed(self) -> Self:
-        """Without blank lines, lines that only lengthen merged cells, and blank margins."""
+        """The grid without blank lines, lines that only lengthen merged cells, and blank margins."""
         fresh = self.written & ~self.from_above
         used = np.flatnonzero(self.codes.any(axis=0))
         return self.part(fresh.any(axis=1), slice(used[0], used[-1] + 1) if len(used) else slice(0))
@@ -133,6 +136,7 @@ def grid_from_table(table: Table) -> Grid:
 
 
 def cell_text(value: object) -> str:
+    """A cell's value as trimmed text, spelt as a spreadsheet would show it with no format."""
     if isinstance(value, str):
         if value.isascii() and "\0" not in value:
             return value.strip()

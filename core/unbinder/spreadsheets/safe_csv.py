@@ -22,6 +22,7 @@ def guarded(text: str) -> str:
 
 
 def unguarded(text: str) -> str:
+    """The text as it was before `guarded`."""
     return text[1:] if text[:1] == "'" and guarded(text[1:]) == text else text
 
 
@@ -39,7 +40,7 @@ def write_csv(
 
 
 def write_csv_columns(path: Path, columns: Sequence[str], batches: Iterable[Sequence[Sequence[str]]]) -> int:
-    """The same for text, from batches that each hold a list for every column, and several times as fast."""
+    """Write text as `write_csv` does but several times as fast, from batches that each hold every column."""
     count = 0
     with _csv_file(path, columns) as file:
         for batch in batches:
@@ -57,9 +58,9 @@ def write_csv_columns(path: Path, columns: Sequence[str], batches: Iterable[Sequ
 
 
 def _fields(values: Sequence[object]) -> list[object]:
-    return [
-        guarded(value) if isinstance(value, str) else int(value) if type(value) is bool else value for value in values
-    ]
+    """The values with text guarded, and with truths as 0 and 1."""
+    fields = [guarded(value) if isinstance(value, str) else value for value in values]
+    return [int(value) if type(value) is bool else value for value in fields]
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from unbinder.spreadsheets.safe_csv import unguarded
 HEADER_SEARCH_ROWS = 100
 
 NumberedRow = tuple[int, dict[str, str]]
+"""A row's number, from 1, and its texts by the names of their columns."""
 
 
 def read_columns(path: Path, wanted: Sequence[Sequence[str]]) -> tuple[int, Iterator[NumberedRow]]:
@@ -19,8 +20,8 @@ def read_columns(path: Path, wanted: Sequence[Sequence[str]]) -> tuple[int, Iter
     from unbinder.spreadsheets.workbooks import read_worksheets  # slow to import, and most runs read no sheet
 
     nearest: list[str] = []
-    for sheet in read_worksheets(path):
-        rows = ((number, [cell_text(value) for value in row]) for number, row in enumerate(sheet.rows, 1))
+    for worksheet in read_worksheets(path):
+        rows = ((number, [cell_text(value) for value in row]) for number, row in enumerate(worksheet.rows, 1))
         filled = ((number, row) for number, row in rows if any(row))
         for number, row in islice(filled, HEADER_SEARCH_ROWS):
             names = [column_name(text) for text in row]
@@ -51,6 +52,7 @@ def _records(path: Path, names: list[str], rows: Iterator[tuple[int, list[str]]]
 
 
 def _held(names: Sequence[str], wanted: Sequence[Sequence[str]]) -> int:
+    """The most columns of any wanted set that are among the names."""
     return max(len(set(required) & set(names)) for required in wanted)
 
 

@@ -1,4 +1,4 @@
-"""A worksheet as a person sees it: covered cells redacted, and hidden rows and columns left out."""
+"""A worksheet's cells as a person sees them, with those that are covered redacted."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,35 +17,38 @@ from unbinder.spreadsheets.workbooks import Worksheet
 
 @dataclass(frozen=True, eq=False)
 class VisibleCells:
-    """A sheet's whole grid, and flags for its positions."""
+    """A worksheet's whole grid, and flags for its positions."""
 
     grid: Grid
     filled: np.ndarray
     covered: np.ndarray
     doubted: np.ndarray
-    """Redacted, because a rule may cover them."""
+    """Redacted, because a conditional format may cover them."""
     unsaved: np.ndarray
 
 
-def visible_cells(sheet: Worksheet) -> VisibleCells:
-    found = sheet.styles
-    grid = grid_from_rows(_reaching_formulas(sheet), found.merges)
+def visible_cells(worksheet: Worksheet) -> VisibleCells:
+    """The worksheet's grid, with a token for each value that cannot be seen and each formula with no result."""
+    found = worksheet.styles
+    grid = grid_from_rows(_reaching_formulas(worksheet), found.merges)
     filled, nowhere = grid.codes != 0, np.broadcast_to(False, grid.codes.shape)
     styles = [found.usual, *found.others]
     which = np.zeros(grid.codes.shape, np.min_scalar_type(len(styles)))
     for index, cells in enumerate(found.others.values(), 1):
         cells.paint(which, index)
     unsaved = found.unsaved.paint(nowhere.copy()) if found.unsaved else nowhere
-    looks = list(map(appearance_of, styles))
-    verdicts = hidden_by_conditions(sheet, styles, which, filled, unsaved)
-    styled_away = any(look.hides or look.blacked_out for look in looks)
+    appearances = list(map(appearance_of, styles))
+    verdicts = hidden_by_conditions(worksheet, styles, which, filled, unsaved)
+    styled_away = any(each.hides or each.blacked_out for each in appearances)
     if not (styled_away or found.black or found.shapes or found.unsaved or verdicts.any()):
         return VisibleCells(grid, filled, nowhere, nowhere, nowhere)
 
-    numbers, texts, black = np.array([(look.hides_numbers, look.hides_text, look.blacked_out) for look in looks]).T
+    numbers, texts, black = np.array(
+        [(each.hides_numbers, each.hides_text, each.blacked_out) for each in appearances]
+    ).T
     by_style = np.where(np.isnan(grid.typed)[grid.codes], texts[which], numbers[which])
     shaded, under_black = under_shapes(grid, found)
-    # A merged cell has the look of its first position.
+    # A merged cell has the appearance of its first position.
     covered = (filled & (by_style | shaded | (verdicts == YES))).ravel()[grid.origins]
     doubted = (filled & (verdicts == PERHAPS)).ravel()[grid.origins] & ~covered
     # Black with nothing above it in its column is a title's band or a bar between columns, not a withheld value.
@@ -60,9 +63,9 @@ def visible_cells(sheet: Worksheet) -> VisibleCells:
     )
 
 
-def last_black_row(sheet: Worksheet, width: int) -> int:
+def last_black_row(worksheet: Worksheet, width: int) -> int:
     """The last row, from 1, in which cells of the first `width` columns are black; 0 if none is."""
-    found = sheet.styles
+    found = worksheet.styles
     black = [found.black, *(cells for style, cells in found.others.items() if appearance_of(style).blacked_out)]
     return max(
         (rows.stop for cells in black for rows, columns in cells if rows != ALL and columns.start < width), default=0
@@ -77,11 +80,14 @@ def unhidden(count: int, hidden: Sequence[range]) -> np.ndarray:
     return flags
 
 
-def _reaching_formulas(sheet: Worksheet) -> Iterator[Sequence[object]]:
-    """The reading library ends a sheet at its last values, and so before any formulas that have none."""
-    if not sheet.styles.unsaved:
-        return sheet.rows
-    height, width = (max(area[side].stop for area in sheet.styles.unsaved) for side in (0, 1))
-    first = [*next(sheet.rows, ())]
-    rows = chain([first + [""] * (width - len(first))], sheet.rows)
+def _reaching_formulas(worksheet: Worksheet) -> Iterator[Sequence[object]]:
+    """The worksheet's rows, padded to reach every formula.
+
+    The reading library ends a worksheet at its last values, and so before any formulas that have none.
+    """
+    if not worksheet.styles.unsaved:
+        return worksheet.rows
+    height, width = (max(area[side].stop for area in worksheet.styles.unsaved) for side in (0, 1))
+    first = [*next(worksheet.rows, ())]
+    rows = chain([first + [""] * (width - len(first))], worksheet.rows)
     return (row for row, _ in zip_longest(rows, repeat((), height), fillvalue=()))

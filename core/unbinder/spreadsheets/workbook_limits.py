@@ -11,13 +11,14 @@ MAX_EXPANSION, FREE_BYTES = 100, 200_000_000
 """Real workbooks unpack to less than thirty times their size, unless they are small."""
 MAX_SPANNED_CELLS = 40_000_000
 SPARSE_BELOW_BYTES = 16_000_000
-"""A sheet this short fills about one in fifty of that many cells at most."""
+"""A worksheet this short fills about one in fifty of that many cells at most."""
 
 _WIDE = re.compile(rb'c r="[A-Z]{2}')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
 
 
 def check_unpacking(path: Path, archive: ZipFile) -> None:
+    """Refuse an archive that unpacks to too much, or that has a worksheet too sparse to read."""
     limit = min(MAX_UNPACKED_BYTES, FREE_BYTES + MAX_EXPANSION * path.stat().st_size)
     if sum(part.file_size for part in archive.infolist()) > limit:
         raise LimitExceeded(f"{path} unpacks to more than {limit:,} bytes. Split it up, or save it as CSV.")
@@ -26,10 +27,13 @@ def check_unpacking(path: Path, archive: ZipFile) -> None:
             _check_span(path, archive.read(part))
 
 
-def _check_span(path: Path, sheet: bytes) -> None:
-    """The library makes every cell between the first and the last, filled or not."""
+def _check_span(path: Path, xml: bytes) -> None:
+    """Refuse a worksheet whose few cells span too many.
+
+    The library makes every cell between the first and the last, filled or not.
+    """
     # Up to column Z, even the last row is within the limit.
-    if not _WIDE.search(sheet) or not (cells := _FILLED_CELL.findall(sheet)):
+    if not _WIDE.search(xml) or not (cells := _FILLED_CELL.findall(xml)):
         return
     rows = {int(row) for _, row in cells}
     columns = {

@@ -1,4 +1,4 @@
-"""Reading the sheets of a workbook or a delimited text file."""
+"""Reading the worksheets of a workbook. A delimited text file counts as one worksheet with no name."""
 
 import re
 import zlib
@@ -39,12 +39,13 @@ class Worksheet:
     """From the first row and column on, empty rows included, and with whatever `styles` would hide."""
     styles: WorksheetStyles = field(default_factory=WorksheetStyles)
     hidden: bool = False
-    """Whether the sheet was passed over because it is hidden. It then has no rows."""
+    """Whether the worksheet was passed over because it is hidden. It then has no rows."""
     columns: Callable[[Collection[int]], dict[int, list[object]]] = lambda numbers: {}
     """Reads some columns again, as formulas see them."""
 
 
 def read_worksheets(path: Path, *, hidden_too: bool = False) -> Iterator[Worksheet]:
+    """The file's worksheets in order. A hidden one has no rows, unless `hidden_too`."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LimitExceeded(f"{path} is larger than {MAX_FILE_BYTES >> 30} GB. Split it up.")
@@ -82,11 +83,11 @@ def _worksheets(path: Path, zipped: bool, hidden_too: bool) -> Iterator[Workshee
         if about.visible != SheetVisibleEnum.Visible and not hidden_too:
             yield Worksheet(about.name, iter(()), hidden=True)
         elif about.typ == SheetTypeEnum.WorkSheet:
-            yield _sheet(workbook, about.name, styles.get(about.name))
+            yield _worksheet(workbook, about.name, styles.get(about.name))
 
 
 def _styles(path: Path, zipped: bool, opendocument: bool) -> dict[str, WorksheetStyles]:
-    """By sheet. An xlsb workbook gives none."""
+    """The styles of each worksheet, by its name. An xlsb workbook gives none."""
     try:
         if not zipped:
             return xls_styles(path)
@@ -97,17 +98,20 @@ def _styles(path: Path, zipped: bool, opendocument: bool) -> dict[str, Worksheet
         raise _damaged(path, error) from error
 
 
-def _sheet(workbook: CalamineWorkbook, name: str, styles: WorksheetStyles | None) -> Worksheet:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+def _worksheet(workbook: CalamineWorkbook, name: str, styles: WorksheetStyles | None) -> Worksheet:
+    worksheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     styles = styles or WorksheetStyles(unjudged="the styles of an xlsb workbook")
     looks = ((appearance_of(style), cells) for style, cells in styles.others.items())
-    paddings = [(rows, columns, look) for look, cells in looks if look.mask for rows, columns in cells]
-    return Worksheet(name, _rows(sheet, paddings), styles, columns=partial(_columns, sheet))
+    paddings = [
+        (rows, columns, appearance) for appearance, cells in looks if appearance.mask for rows, columns in cells
+    ]
+    return Worksheet(name, _rows(worksheet, paddings), styles, columns=partial(_columns, worksheet))
 
 
-def _rows(sheet: CalamineSheet, paddings: Sequence[tuple[range, range, Appearance]]) -> Iterator[Sequence[object]]:
-    margin: list[object] = [""] * _margin(sheet)
-    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+def _rows(worksheet: CalamineSheet, paddings: Sequence[tuple[range, range, Appearance]]) -> Iterator[Sequence[object]]:
+    """The rows from the first column on, with leading zeros on the numbers in the ranges of `paddings`."""
+    margin: list[object] = [""] * _margin(worksheet)
+    rows: Iterator[Sequence[object]] = worksheet.iter_rows(preserve_errors=True)
     if not margin and not paddings:
         yield from rows
         return
@@ -118,21 +122,21 @@ def _rows(sheet: CalamineSheet, paddings: Sequence[tuple[range, range, Appearanc
         while waiting and waiting[-1][0].start <= number:
             active.append(waiting.pop())
         active = [padding for padding in active if number in padding[0]]
-        for _, columns, look in active:
-            row[columns.start : columns.stop] = map(look.padded, row[columns.start : columns.stop])
+        for _, columns, appearance in active:
+            row[columns.start : columns.stop] = map(appearance.padded, row[columns.start : columns.stop])
         yield row
 
 
-def _columns(sheet: CalamineSheet, numbers: Collection[int]) -> dict[int, list[object]]:
+def _columns(worksheet: CalamineSheet, numbers: Collection[int]) -> dict[int, list[object]]:
     found: dict[int, list[object]] = {number: [] for number in numbers}
-    margin = _margin(sheet)
-    held = [(number - margin, found[number]) for number in numbers if 0 <= number - margin < sheet.width]
-    for row in sheet.iter_rows(preserve_errors=True, empty_as_none=True) if held else ():
+    margin = _margin(worksheet)
+    held = [(number - margin, found[number]) for number in numbers if 0 <= number - margin < worksheet.width]
+    for row in worksheet.iter_rows(preserve_errors=True, empty_as_none=True) if held else ():
         for at, column in held:
             column.append(formula_value(row[at]))
     return found
 
 
-def _margin(sheet: CalamineSheet) -> int:
-    """The library supplies the empty rows above the data, but not the empty columns to its left."""
-    return sheet.start[1] if sheet.start else 0
+def _margin(worksheet: CalamineSheet) -> int:
+    """How many empty columns lie left of the data. The library supplies the empty rows above it, but not these."""
+    return worksheet.start[1] if worksheet.start else 0

@@ -16,6 +16,7 @@ _WROTE = re.compile(r"(.*?)\s*(?:\bwr[o0]te|a écrit|escribió)\s?[:;.]?[\s-]*|.
 
 
 def read_attribution(lines: Sequence[EmailLine], start: int) -> EmailHeader | None:
+    """The attribution that begins on the line at `start`, as a header with a date and a sender."""
     if not _OPENS_ATTRIBUTION.fullmatch(lines[start].words[0].text):
         return None
     words: list[Word] = []
@@ -25,9 +26,7 @@ def read_attribution(lines: Sequence[EmailLine], start: int) -> EmailHeader | No
         if (wrote := _WROTE.fullmatch(text)) and (span := date_span(text)) and len(text[: span[0]].split()) == 1:
             group = 1 if wrote[1] is not None else 2
             sender = words_between(words, max(span[1], wrote.start(group)), wrote.end(group))
-            entries = {
-                "date": HeaderEntry(lines[start], words_between(words, *span)),
-                "from": HeaderEntry(lines[start], sender),
-            }
+            date = words_between(words, *span)
+            entries = {"date": HeaderEntry(lines[start], date), "from": HeaderEntry(lines[start], sender)}
             return EmailHeader(start, stop, entries)
     return None

@@ -32,10 +32,18 @@ NAMES = {
     for number, whole in enumerate(language.split(), 1)
     for name in ((whole, whole[:3]) if at == 0 else (whole,))
 } | {"sept": ("month", 9), "tues": ("weekday", 2), "thurs": ("weekday", 4), "okt": ("month", 10), "mrt": ("month", 3)}
+"""The kind and number of each month and weekday. Only English ones are known by their first three letters."""
 FIRST_YEAR, LAST_YEAR = 1970, 2069
 DAYS_AROUND = 45
 """How far from its neighbour a misread date is looked for."""
 LONGEST_DATE = 200
+"""In characters."""
+LETTERS_FOR_A_SLIP = 3
+"""A month or weekday may have one misread letter for each so many."""
+SHORTEST_MISREAD = 5
+"""In running text, a shorter word that is merely like a month is some other word."""
+FARTHEST_ZONE = 14
+"""In hours."""
 
 TIME = re.compile(
     r"(?<![\d/:+-])(\d\d?)(?::|[.;](?=\d\d\W{0,2}[AP]M))\s?(\d\d)(?::(\d\d))?(?!\d)(?:[\s.]{0,2}([AaPp])\.?[Mm]\b\.?)?"
@@ -51,6 +59,8 @@ _JOINING_WORDS = {"at", "de", "of", "st", "nd", "rd", "th", "om", "um", "à"}
 
 @dataclass(frozen=True, slots=True)
 class PrintedDate:
+    """What one date's text says, before it is checked."""
+
     readings: tuple[tuple[int, int, int], ...] = ()
     """Year, month and day, with 0 for a part that was not read. Of two, the first has the month first."""
     weekday: int = 0
@@ -59,6 +69,7 @@ class PrintedDate:
 
     @property
     def dates(self) -> list[date]:
+        """The readings that are real days."""
         found = []
         for reading in self.readings:
             with suppress(ValueError):
@@ -67,6 +78,7 @@ class PrintedDate:
 
     @property
     def checked(self) -> list[date]:
+        """Those of them that fall on the printed weekday."""
         return [each for each in self.dates if self.weekday in (0, each.isoweekday())]
 
     @property
@@ -85,14 +97,14 @@ def read_date(text: str) -> PrintedDate:
         rest += f" {text[time.end() :]}"
     numeric = _NUMERIC.search(rest)
     if not numeric and (year_read := _YEAR.search(rest)) and re.search(r"\d", rest[: year_read.start()]):
-        # Figures between the year and the time are a part of the time that was misread.
+        # Digits between the year and the time are a part of the time that was misread.
         time = None if re.search(r"\d", rest[year_read.end() :]) else time
         rest = rest[: year_read.end()]
     words = [token for token in _TOKEN.findall(rest) if token.isalpha()]
     named = dict(reversed([name for word in words if (name := _name(word.casefold()))]))
     if numeric:
         first, second, third = int(numeric[1]), int(numeric[3]), int(numeric[4])
-        year = _year(third)
+        year = _full_year(third)
         readings = [(first, second, third)] if len(numeric[1]) == 4 else [(year, first, second), (year, second, first)]
     else:
         readings = [_written_out(re.findall(r"\d+", rest), named.get("month", 0))]
@@ -100,27 +112,31 @@ def read_date(text: str) -> PrintedDate:
 
 
 def _written_out(numbers: list[str], month: int) -> tuple[int, int, int]:
+    """The year, month and day of a date whose month is named."""
     if numbers and len(numbers[0]) in (5, 6):  # OCR has lost the comma before the year
         numbers = [numbers[0][:-4], numbers[0][-4:], *numbers[1:]]
-    years, days = [each for each in numbers if len(each) == 4], [each for each in numbers if len(each) <= 2]
-    year = int(years[0]) if years else _year(int(days.pop())) if len(days) == 2 and month else 0
+    years = [each for each in numbers if len(each) == 4]
+    days = [each for each in numbers if len(each) <= 2]
+    year = int(years[0]) if years else 0
+    if not years and len(days) == 2 and month:
+        year = _full_year(int(days.pop()))
     return year, month, int(days[0]) if len(days) == 1 else 0
 
 
-def _year(number: int) -> int:
+def _full_year(number: int) -> int:
     return number if number > 99 else FIRST_YEAR + (number - FIRST_YEAR) % 100
 
 
 @lru_cache(maxsize=1 << 12)
 def _name(word: str) -> tuple[str, int] | None:
     """The month or weekday that a word is, or is nearer to than to any other."""
-    if word in NAMES or len(word) < 3:
+    if word in NAMES or len(word) < LETTERS_FOR_A_SLIP:
         return NAMES.get(word)
     word = word.replace("rn", "m")
     slips = {name: Levenshtein.distance(word, name) for name in NAMES if name.isascii()}
     fewest = min(slips.values())
     nearest = {NAMES[name] for name, count in slips.items() if count == fewest}
-    return nearest.pop() if len(nearest) == 1 and fewest <= max(1, len(word) // 3) else None
+    return nearest.pop() if len(nearest) == 1 and fewest <= max(1, len(word) // LETTERS_FOR_A_SLIP) else None
 
 
 def _iso_time(found: re.Match[str]) -> str:
@@ -128,7 +144,8 @@ def _iso_time(found: re.Match[str]) -> str:
     hours = int(hour) % 12 + 12 * (half in "Pp") if half and int(hour) <= 12 else int(hour)
     if hours > 23 or int(minute) > 59 or int(second or 0) > 59:
         return ""
-    zone = f"{zone_hours}:{zone_minutes}" if zone_hours and abs(int(zone_hours)) < 15 and zone_minutes < "60" else ""
+    has_zone = zone_hours and abs(int(zone_hours)) <= FARTHEST_ZONE and int(zone_minutes) <= 59
+    zone = f"{zone_hours}:{zone_minutes}" if has_zone else ""
     return f"T{hours:02}:{minute}{second and ':'}{second}{'+00:00' if utc else zone}"
 
 
@@ -139,7 +156,7 @@ def date_span(text: str) -> tuple[int, int] | None:
     start, seen = anchor.start(), set[str]()
     for token in reversed(list(_TOKEN.finditer(text, 0, start))):
         word = token[0].casefold()
-        name = NAMES.get(word) or (_name(word) if len(word) > 4 else None)
+        name = NAMES.get(word) or (_name(word) if len(word) >= SHORTEST_MISREAD else None)
         kind = name[0] if name else "day" if word.isdecimal() and len(word) <= 2 else ""
         if word in _JOINING_WORDS:
             continue
@@ -166,7 +183,7 @@ def settle_dates(printed: Sequence[tuple[str, bool]], order: DateOrder | None) -
             settled.append(MessageDate(f"{day}{each.time}"))
         elif each.checked:
             settled.append(_in_order(each, order, next(iter(proven)) if len(proven) == 1 else None))
-        elif scanned and (day := _misread(each, neighbours)):
+        elif scanned and (day := _misread_day(each, neighbours)):
             settled.append(MessageDate(f"{day}{each.time}", inferred=True))
         else:
             settled.append(MessageDate(flag="conflict" if each.dates else "invalid" if text else ""))
@@ -174,12 +191,13 @@ def settle_dates(printed: Sequence[tuple[str, bool]], order: DateOrder | None) -
 
 
 def _in_order(printed: PrintedDate, given: DateOrder | None, proven: DateOrder | None) -> MessageDate:
+    """A date that reads two ways, in the order that its neighbours prove or else that the settings give."""
     if not (order := proven or given):
         return MessageDate(flag="ambiguous")
     return MessageDate(f"{printed.checked[order == 'day-first']}{printed.time}", inferred=order != given)
 
 
-def _misread(printed: PrintedDate, neighbours: Sequence[date]) -> date | None:
+def _misread_day(printed: PrintedDate, neighbours: Sequence[date]) -> date | None:
     """The one day near its neighbours that has the printed weekday, and is a single misread part from the print."""
     if not printed.weekday:
         return None
@@ -187,12 +205,13 @@ def _misread(printed: PrintedDate, neighbours: Sequence[date]) -> date | None:
     fitting = [
         day
         for day in near
-        if day.isoweekday() == printed.weekday and any(_one_slip(day, reading) for reading in printed.readings)
+        if day.isoweekday() == printed.weekday and any(_is_one_slip_from(day, reading) for reading in printed.readings)
     ]
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _one_slip(day: date, reading: tuple[int, int, int]) -> bool:
+def _is_one_slip_from(day: date, reading: tuple[int, int, int]) -> bool:
+    """Whether a reading differs from the day in one part only, by one digit or by that part's being lost."""
     differing = [
         (ours, read) for ours, read in zip((day.year, day.month, day.day), reading, strict=True) if ours != read
     ]

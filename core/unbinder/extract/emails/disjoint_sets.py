@@ -7,12 +7,13 @@ T = TypeVar("T", bound=Hashable)
 
 
 class DisjointSets(Generic[T]):
-    """Disjoint sets. Anything not yet joined is a group of its own."""
+    """Groups that grow by being joined. Anything not yet joined is a group by itself."""
 
     def __init__(self) -> None:
         self._parents: dict[T, T] = {}
 
     def leader(self, member: T) -> T:
+        """The member that stands for this one's group."""
         leader = member
         while leader in self._parents:
             leader = self._parents[leader]
@@ -21,6 +22,6 @@ class DisjointSets(Generic[T]):
         return leader
 
     def join(self, members: Iterable[T]) -> None:
-        """The leader of the first leads them all."""
+        """Make one group of the members' groups, under the first member's leader."""
         leaders = list(dict.fromkeys(map(self.leader, members)))
         self._parents.update((other, leaders[0]) for other in leaders[1:])

@@ -23,6 +23,8 @@ class HeaderEntry:
 
 @dataclass(slots=True)
 class EmailHeader:
+    """The lines that open a message, and their values by column."""
+
     start: int
     stop: int
     """Indexes into the document's lines."""

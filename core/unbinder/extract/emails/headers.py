@@ -9,7 +9,7 @@ from unbinder.extract.emails.attributions import read_attribution
 from unbinder.extract.emails.dates import TIME, date_span
 from unbinder.extract.emails.header_entries import EmailHeader, HeaderEntry, words_between
 from unbinder.extract.emails.labels import OTHER, SENT, HeaderLabel, read_label
-from unbinder.extract.emails.lines import NEXT_LINE, WIDE_GAP, EmailLine
+from unbinder.extract.emails.lines import FULL_LINE, NEXT_LINE, WIDE_GAP, EmailLine
 from unbinder.records.messages import RECIPIENT_COLUMNS
 from unbinder.records.reading import Word
 from unbinder.spelling import plain
@@ -20,12 +20,18 @@ LABELS_APART = 3.5
 """In text heights, the most between two lines of a header where nothing is withheld."""
 SEPARATORS = ("originalmessage", "forwardedmessage", "beginforwardedmessage", "oorspronkelijkbericht")
 SEPARATOR_LIKENESS = 75
+SEPARATOR_WORDS = 6
+MAIN_COLUMNS = ("from", "date", "to", "cc", "subject")
 
 REPLY = re.compile(r"\W?(?:re|fwd?|aw|wg|antw|tr|rv)\s?[:;]", re.I)
 _MESSAGE_COUNT = re.compile(r"[\dlI]{1,3} messages?")
 
+LineLabels = Sequence[HeaderLabel | None]
+"""The label that each of a document's lines begins with."""
+
 
 def find_headers(lines: Sequence[EmailLine]) -> Iterator[EmailHeader]:
+    """The header of each message among a document's lines, in order."""
     labels = [read_label(line.words) for line in lines]
     at = free = 0
     subject = None
@@ -41,24 +47,23 @@ def find_headers(lines: Sequence[EmailLine]) -> Iterator[EmailHeader]:
 
 
 def is_separator(line: EmailLine) -> bool:
-    return any(ratio(plain(line.text), each) >= SEPARATOR_LIKENESS for each in SEPARATORS) and len(line.words) < 7
+    """Whether the line is one such as "Original Message", however OCR spelt it."""
+    short = len(line.words) <= SEPARATOR_WORDS
+    return short and any(ratio(plain(line.text), each) >= SEPARATOR_LIKENESS for each in SEPARATORS)
 
 
-def _labelled(
-    lines: Sequence[EmailLine], labels: Sequence[HeaderLabel | None], start: int, free: int
-) -> EmailHeader | None:
+def _labelled(lines: Sequence[EmailLine], labels: LineLabels, start: int, free: int) -> EmailHeader | None:
     """The header whose first label is on a line. Lines before `free` belong to the header before."""
     if not (first := labels[start]) or first.column == OTHER:
         return None
     header = EmailHeader(start, start)
     while header.stop < len(lines) and (label := labels[header.stop]) and _fits(header, label, lines):
-        entry = header.entries[label.spelling if label.column == OTHER else label.column] = HeaderEntry(
-            lines[header.stop], list(label.value), label
-        )
+        entry = HeaderEntry(lines[header.stop], list(label.value), label)
+        header.entries[label.spelling if label.column == OTHER else label.column] = entry
         header.stop += 1
-        _take_unlabelled(header, entry, lines, labels)
+        _take_unlabelled(header, label.column, entry, lines, labels)
     _take_other_labels(header, lines)
-    _part_date_from_sender(header)
+    _split_date_from_sender(header)
     _take_lines_above(header, lines, free)
     header.separated = header.start > free and is_separator(lines[header.start - 1])
     return header if _is_an_email(header, follows_another=free > 0) else None
@@ -82,11 +87,9 @@ def _fits(header: EmailHeader, label: HeaderLabel, lines: Sequence[EmailLine], a
 
 
 def _take_unlabelled(
-    header: EmailHeader, entry: HeaderEntry, lines: Sequence[EmailLine], labels: Sequence[HeaderLabel | None]
+    header: EmailHeader, column: str, entry: HeaderEntry, lines: Sequence[EmailLine], labels: LineLabels
 ) -> None:
     """Take the lines that carry a value on, or whose own label OCR has lost."""
-    assert entry.label
-    column = entry.label.column
     ahead = range(header.stop, _reach(column, lines, labels, header.stop))
     following = next((at for at in ahead if (label := labels[at]) and _is_label_here(header, label, lines, at)), None)
     enclosed = following is not None and _is_enclosed(header, column, lines, labels, following)
@@ -97,15 +100,14 @@ def _take_unlabelled(
         words = _in_value_column(header, line)
         relabelled = len(words) < len(line.words)
         ended = header.in_columns and not (lines[at - 1].is_full or entry.text.endswith((";", ",")))
-        if lost := _lost_label(
-            header, column, words, relabelled, ended, last=not enclosed or not _is_before_subject(labels, following)
-        ):
+        last = not enclosed or not _is_before_subject(labels, following)
+        if lost := _lost_label(header, column, words, relabelled, ended, last):
             column, entry = lost, header.entries.setdefault(lost, HeaderEntry(line, []))
         entry.words += words
         header.stop = at + 1
 
 
-def _reach(column: str, lines: Sequence[EmailLine], labels: Sequence[HeaderLabel | None], start: int) -> int:
+def _reach(column: str, lines: Sequence[EmailLine], labels: LineLabels, start: int) -> int:
     """How far to look for the end of a value. A list of recipients can run for pages."""
     left = LONGEST_VALUE
     for at in range(start, len(lines)):
@@ -115,7 +117,7 @@ def _reach(column: str, lines: Sequence[EmailLine], labels: Sequence[HeaderLabel
     return len(lines)
 
 
-def _is_before_subject(labels: Sequence[HeaderLabel | None], at: int | None) -> bool:
+def _is_before_subject(labels: LineLabels, at: int | None) -> bool:
     label = None if at is None else labels[at]
     return bool(label and label.column in (*RECIPIENT_COLUMNS, "subject"))
 
@@ -124,9 +126,7 @@ def _is_label_here(header: EmailHeader, label: HeaderLabel, lines: Sequence[Emai
     return label.sure or _fits(header, label, lines, at)
 
 
-def _is_enclosed(
-    header: EmailHeader, column: str, lines: Sequence[EmailLine], labels: Sequence[HeaderLabel | None], stop: int
-) -> bool:
+def _is_enclosed(header: EmailHeader, column: str, lines: Sequence[EmailLine], labels: LineLabels, stop: int) -> bool:
     """Whether the lines up to another label of the same header can only be part of the header."""
     label = labels[stop]
     if not label or label.column == "from" or not _fits(header, label, lines, stop):
@@ -142,16 +142,13 @@ def _wraps(header: EmailHeader, entry: HeaderEntry, line: EmailLine, before: Ema
     if header.in_columns:
         return abs(_in_value_column(header, line)[0].box.x0 - _value_column(header)) < WIDE_GAP * line.page.height
     lost_subject = "subject" not in header.entries and bool(REPLY.search(line.text))
-    next_word_had_no_room = before.words[-1].box.x1 + line.words[0].box.width > _right_edge(before)
+    right_margin = FULL_LINE * before.page.frame.upright.width
+    next_word_had_no_room = before.words[-1].box.x1 + line.words[0].box.width > right_margin
     return lost_subject or next_word_had_no_room or entry.text.endswith((";", ","))
 
 
-def _right_edge(line: EmailLine) -> float:
-    """Where lines wrap, taking the right margin to be no wider than a fifth of the page."""
-    return 0.8 * line.page.frame.upright.width
-
-
 def _value_column(header: EmailHeader) -> float:
+    """Where the header's values usually start."""
     starts = sorted(entry.words[0].box.x0 for entry in header.entries.values() if entry.words)
     return starts[len(starts) // 2]
 
@@ -170,17 +167,18 @@ def _lost_label(
     `relabelled` says that something stands where its label would, `ended` that the line above had room to spare, and
     `last` that neither a list of recipients nor the subject follows.
     """
-    text, has = " ".join(word.text for word in words), header.entries
-    if "date" not in has and TIME.search(text) and date_span(text):
+    text = " ".join(word.text for word in words)
+    entries = header.entries
+    if "date" not in entries and TIME.search(text) and date_span(text):
         return "date"
-    if column == "date" and "to" not in has and not words[0].redacted and (relabelled or header.in_columns):
+    if column == "date" and "to" not in entries and not words[0].redacted and (relabelled or header.in_columns):
         return "to"
     if column not in RECIPIENT_COLUMNS or words[0].redacted:
         return ""
     replies = any(REPLY.match(word.text) for word in words[:2])
-    if "subject" not in has and (replies or ((relabelled or ended) and last and not re.search("[@;]", text))):
+    if "subject" not in entries and (replies or ((relabelled or ended) and last and not re.search("[@;]", text))):
         return "subject"
-    return "cc" if column == "to" and (relabelled or ended) and "cc" not in has else ""
+    return "cc" if column == "to" and (relabelled or ended) and "cc" not in entries else ""
 
 
 def _take_other_labels(header: EmailHeader, lines: Sequence[EmailLine]) -> None:
@@ -194,8 +192,11 @@ def _take_other_labels(header: EmailHeader, lines: Sequence[EmailLine]) -> None:
         header.stop += 1
 
 
-def _part_date_from_sender(header: EmailHeader) -> None:
-    """Some programs print "From: Ann Reed on Mon, Jan 9, 2012 12:37 PM"."""
+def _split_date_from_sender(header: EmailHeader) -> None:
+    """Move a date from the sender's line to an entry of its own.
+
+    Some programs print "From: Ann Reed on Mon, Jan 9, 2012 12:37 PM".
+    """
     sender = header.entries.get("from")
     if sender and "date" not in header.entries and TIME.search(sender.text) and (span := date_span(sender.text)):
         header.entries["date"] = HeaderEntry(sender.line, words_between(sender.words, *span))
@@ -203,7 +204,10 @@ def _part_date_from_sender(header: EmailHeader) -> None:
 
 
 def _take_lines_above(header: EmailHeader, lines: Sequence[EmailLine], free: int) -> None:
-    """Gmail and Outlook's web pages print the sender and date with no labels, and OCR can lose those labels."""
+    """Take a sender and a date with no labels from the lines over the header.
+
+    Gmail and Outlook's web pages print the sender and date with no labels, and OCR can lose those labels.
+    """
 
     def above() -> EmailLine | None:
         at = header.start - 1
@@ -230,20 +234,20 @@ def _take_lines_above(header: EmailHeader, lines: Sequence[EmailLine], free: int
 
 
 def _is_an_email(header: EmailHeader, follows_another: bool) -> bool:
-    """A memo has the same labels, but no address, no time of day and no "Sent"."""
-    has, date = header.entries, header.entries.get("date")
+    """Whether the header is an email's. A memo has the same labels, but no address, no time of day and no "Sent"."""
+    entries, date = header.entries, header.entries.get("date")
     signs = (
         header.separated
         + bool(date and date.label and date.label.spelling in SENT)
         + bool(date and TIME.search(date.text))
-        + any("@" in has[column].text for column in ("from", "to", "cc") if column in has)
+        + any("@" in entries[column].text for column in ("from", "to", "cc") if column in entries)
     )
-    named = sum(column in has for column in ("from", "date", "to", "cc", "subject"))
-    if not any(entry.label and entry.label.sure for entry in has.values()) or not has.keys() & {"from", "date"}:
+    named = sum(column in entries for column in MAIN_COLUMNS)
+    if not any(entry.label and entry.label.sure for entry in entries.values()) or not entries.keys() & {"from", "date"}:
         return False
-    if named == 2 and not all(entry.label for entry in has.values()):
+    if named == 2 and not all(entry.label for entry in entries.values()):
         return False
-    sent_by_address = "from" in has and "@" in has["from"].text
+    sent_by_address = "from" in entries and "@" in entries["from"].text
     return (named >= 3 and signs >= 1) or (named == 2 and signs + follows_another + sent_by_address >= 2)
 
 

@@ -26,6 +26,10 @@ _SPELLINGS = {
 }
 COLUMNS = {spelling: column for column, spellings in _SPELLINGS.items() for spelling in spellings}
 LONGEST_DEBRIS = 2
+"""The most characters that OCR makes of a speck before a label."""
+SHORT_LABEL = 3
+LETTERS_FOR_A_SLIP = 6
+"""A label may have one misread letter for each so many, and one more if it has its colon."""
 
 _SIGNS = re.compile(
     r"^(?:Sent|Subject|Onderwerp|Betreff|Objet|Asunto|SUBJECT:|wrote:?|schreef|schrieb|écrit|escribió:)[:;]?$"
@@ -37,6 +41,8 @@ _LABEL = re.compile(r"[^\w\s]{0,2}([\w!|$-]{1,14})(?:([:;]+|[.,]$|$)(.*))")
 
 @dataclass(frozen=True, slots=True)
 class HeaderLabel:
+    """A label as it was read, with the words after it on its line."""
+
     column: str
     spelling: str
     sure: bool
@@ -46,54 +52,55 @@ class HeaderLabel:
 
 
 def may_hold_a_header(reading: Reading) -> bool:
-    """A test that costs little, and that most other pages fail."""
+    """Whether the page has a word that an email's header would. This costs little, and most pages fail it."""
     return bool(_SIGNS.search("\n".join([word.text for word in reading.words])))
 
 
 def read_label(words: Sequence[Word]) -> HeaderLabel | None:
     """The label that begins a line, after any speck that OCR took for a character."""
-    speck = len(words) > 1 and len(words[0].text) <= LONGEST_DEBRIS
-    return _label(words) or (label if speck and (label := _label(words[1:])) and label.sure else None)
+    if label := _label(words):
+        return label
+    if len(words) > 1 and len(words[0].text) <= LONGEST_DEBRIS:
+        label = _label(words[1:])
+    return label if label and label.sure else None
 
 
 def _label(words: Sequence[Word]) -> HeaderLabel | None:
-    if not (found := _LABEL.fullmatch(words[0].text)):
+    first, value = words[0], tuple(words[1:])
+    if not (found := _LABEL.fullmatch(first.text)):
         return None
-    read, colon, value = plain(found[1]), bool(found[2]), tuple(words[1:])
-    if found[3]:
-        value = (replace(words[0], text=found[3]), *value)
+    name, mark, rest = found.groups()
+    read, colon = plain(name), bool(mark)
+    if rest:
+        value = (replace(first, text=rest), *value)
     elif value and value[0].text in (":", ";"):
         colon, value = True, value[1:]
     # Without its colon it may begin a sentence, or a longer label such as "Sent by:".
-    if not colon and (
-        not found[1][0].isupper()
-        or (
-            value
-            and value[0].text.endswith(":")
-            and value[0].box.x0 - words[0].box.x1 < words[0].box.height
-            and read != "subject"
-        )
-    ):
+    if not colon and (not name[0].isupper() or (read != "subject" and _runs_on_to_colon(first, value))):
         return None
-    if not (spelling := _nearest(read, colon)):
+    if not (spelling := _nearest_spelling(read, colon)):
         return None
-    return HeaderLabel(
-        COLUMNS[spelling], spelling, colon and spelling == read and found[2] not in (".", ","), words[0], value
-    )
+    sure = colon and spelling == read and mark not in (".", ",")
+    return HeaderLabel(COLUMNS[spelling], spelling, sure, first, value)
+
+
+def _runs_on_to_colon(word: Word, rest: Sequence[Word]) -> bool:
+    return bool(rest) and rest[0].text.endswith(":") and rest[0].box.x0 - word.box.x1 < word.box.height
 
 
 @lru_cache(maxsize=1 << 12)
-def _nearest(read: str, colon: bool) -> str:
-    """Without a colon, only a long label may be misspelt."""
+def _nearest_spelling(read: str, colon: bool) -> str:
+    """The label that a word is, or that OCR misread as it; empty if there is none."""
     if read in COLUMNS:
         return read
-    read = read.replace("rn", "m").replace("ri", "n") if len(read) == 5 else read
+    if len(read) == len("frorn"):
+        read = read.replace("rn", "m").replace("ri", "n")
     for spelling in COLUMNS:
-        short = len(spelling) < 4
-        # Of two letters the first must hold, or "Re:" would be a label.
-        slips = (
-            len(spelling) // 6 + colon if not short else colon and spelling in ("to", "cc") and read[:1] == spelling[0]
-        )
+        if len(spelling) > SHORT_LABEL:
+            slips = len(spelling) // LETTERS_FOR_A_SLIP + colon
+        else:
+            # Of two letters the first must hold, or "Re:" would be a label.
+            slips = colon and spelling in ("to", "cc") and read[:1] == spelling[0]
         if Levenshtein.distance(read, spelling, score_cutoff=2) <= slips:
             return spelling
     return ""

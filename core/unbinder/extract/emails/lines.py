@@ -31,9 +31,16 @@ EDGE = 0.12
 FULL_LINE = 0.8
 """The share of the page's width that a line reaches before it wraps."""
 SAME_TEXT = 88
+"""How alike two readings of one running head are, out of 100."""
 SHORTEST_HEAD = 10
 """In letters. "Thanks," may well begin two pages."""
 PAGES_COMPARED = 2
+"""On each side of a page, in looking for its running heads."""
+USUAL_TEXT_HEIGHT = 10.0
+"""For a page that has only redactions."""
+OUTLYING_LINES = 10
+"""One line in so many may start outside the left margin."""
+CODE_LETTERS = 3
 
 _PAGE_NUMBER = re.compile(r"(?:page )?\d{1,4} ?(?:of|/) ?\d{1,4}|page \d{1,4}|[-–] ?\d{1,3} ?[-–]", re.I)
 _QUOTE_MARKS = re.compile(r">+")
@@ -55,6 +62,8 @@ class PageContext:
 
 @dataclass(frozen=True, slots=True)
 class EmailLine:
+    """Words that stand side by side across a page. `y` is the height of their centres."""
+
     page: PageContext
     words: tuple[Word, ...]
     y: float
@@ -85,17 +94,18 @@ class EmailLine:
 
 
 def document_lines(pages: Sequence[tuple[PageId, Reading, PageStamps]]) -> list[EmailLine]:
+    """The lines of all the pages in order, without running heads, stamps, margin codes and `>` marks."""
     by_page = [_page_lines(page, reading) for page, reading, _ in pages]
     edges = [[line for line in lines if _at_edge(line)] for lines in by_page]
     labels = (read_label(line.words) for lines in by_page for line in lines if not _at_edge(line))
     left = min((label.word.box.x0 for label in labels if label and label.sure), default=0.0)
-    kept: list[EmailLine] = []
+    body: list[EmailLine] = []
     for at, (lines, (_, reading, stamps)) in enumerate(zip(by_page, pages, strict=True)):
         near = (*edges[max(0, at - PAGES_COMPARED) : at], *edges[at + 1 : at + 1 + PAGES_COMPARED])
         marks = [reading.frame.to_upright(stamp.box) for stamp in stamps.stamps]
         lines = _without_running_heads(lines, [line for others in near for line in others], marks, left)
-        kept += _unquoted(_without_margins(lines, marks))
-    return kept
+        body += _unquoted(_without_margins(lines, marks))
+    return body
 
 
 def _page_lines(page_id: PageId, reading: Reading) -> list[EmailLine]:
@@ -103,7 +113,7 @@ def _page_lines(page_id: PageId, reading: Reading) -> list[EmailLine]:
     if not words:
         return []
     text = [word for word in words if not word.redacted]
-    height = max(1.0, median(word.size or word.box.height for word in text)) if text else 10.0
+    height = max(1.0, median(word.size or word.box.height for word in text)) if text else USUAL_TEXT_HEIGHT
     page = PageContext(page_id, reading.frame, reading.source != "digital", height, reading.unread)
     rows: list[list[Word]] = []
     for word in sorted(text, key=lambda word: word.box.cy):
@@ -134,9 +144,12 @@ def _at_edge(line: EmailLine) -> bool:
 def _without_running_heads(
     lines: list[EmailLine], elsewhere: Sequence[EmailLine], stamps: Sequence[Box], left: float
 ) -> list[EmailLine]:
-    """`left` is where the document's labels begin. What was added to a page often stands outside its margins."""
+    """A page's lines, less those at its top and bottom that are no part of a message.
+
+    `left` is where the document's labels begin. What was added to a page often stands outside its margins.
+    """
     starts = sorted(line.words[0].box.x0 for line in lines if not _at_edge(line))
-    left = min(left, starts[len(starts) // 10]) if starts else left
+    left = min(left, starts[len(starts) // OUTLYING_LINES]) if starts else left
 
     def is_running(line: EmailLine) -> bool:
         label = read_label(line.words)
@@ -164,34 +177,37 @@ def _recurs(line: EmailLine, elsewhere: Sequence[EmailLine], exactly: bool) -> b
     """Whether another page has the same words at the same height."""
     if len(plain(line.text.replace(REDACTED, ""))) < SHORTEST_HEAD:
         return False
-    level = (other for other in elsewhere if abs(other.y - line.y) < line.page.height)
-    return any(ratio(plain(line.text), plain(other.text)) >= (100 if exactly else SAME_TEXT) for other in level)
+    same_height = (other for other in elsewhere if abs(other.y - line.y) < line.page.height)
+    return any(ratio(plain(line.text), plain(other.text)) >= (100 if exactly else SAME_TEXT) for other in same_height)
 
 
 def _without_margins(lines: Sequence[EmailLine], stamps: Sequence[Box]) -> list[EmailLine]:
-    kept: dict[int, list[Word]] = defaultdict(list)
+    """A page's lines without the words of its stamps and margin codes. Their `page` then has the codes' boxes."""
+    if not lines:
+        return []
+    remaining: dict[int, list[Word]] = defaultdict(list)
     codes = []
     for at, line in enumerate(lines):
         for part in line.parts():
             if _is_margin_code(part, line):
                 codes.append(enclose(word.box for word in part))
             else:
-                kept[at] += (w for w in part if w.redacted or not any(stamp.holds_centre(w.box) for stamp in stamps))
-    page = replace(lines[0].page, codes=tuple(codes)) if lines else None
-    return [EmailLine(page, tuple(words), lines[at].y) for at, words in kept.items() if words and page]
+                remaining[at] += (w for w in part if w.redacted or not any(s.holds_centre(w.box) for s in stamps))
+    page = replace(lines[0].page, codes=tuple(codes))
+    return [EmailLine(page, tuple(words), lines[at].y) for at, words in remaining.items() if words]
 
 
 def _is_margin_code(part: Sequence[Word], line: EmailLine) -> bool:
-    """In the margin itself OCR may make 86 of B6, and whatever stands alone there is taken for a code."""
+    """Whether a part of the line is an exemption code beside the text."""
     width, box = line.page.frame.upright.width, enclose(word.box for word in part)
-    if any(word.redacted for word in part):
-        return False
-    cited = bool(exemption_code(part[0].text))
-    in_margin = box.x0 > (1 - EDGE) * width and (
-        cited or (line.page.scanned and len(part) == 1 and len(part[0].text) < 4)
-    )
+    near_margin = box.x0 > (1 - 2 * EDGE) * width
     before_text = box.x1 < EDGE * width and len(part) < len(line.words)
-    return in_margin or (cited and (box.x0 > (1 - 2 * EDGE) * width or before_text))
+    if not (near_margin or before_text) or any(word.redacted for word in part):
+        return False
+    # In the margin itself OCR may make 86 of B6, so whatever stands alone there is taken for a code.
+    in_margin = box.x0 > (1 - EDGE) * width
+    stands_alone = line.page.scanned and len(part) == 1 and len(part[0].text) <= CODE_LETTERS
+    return (in_margin and stands_alone) or bool(exemption_code(part[0].text))
 
 
 def _unquoted(lines: Sequence[EmailLine]) -> Iterator[EmailLine]:
@@ -201,8 +217,10 @@ def _unquoted(lines: Sequence[EmailLine]) -> Iterator[EmailLine]:
         words, depth = list(line.words), 0
         while words and (marks := _QUOTE_MARKS.match(words[0].text)):
             depth += marks.end()
-            words[:1] = [replace(words[0], text=rest)] if (rest := words[0].text[marks.end() :]) else []
+            rest = words[0].text[marks.end() :]
+            words[:1] = [replace(words[0], text=rest)] if rest else []
         if not depth and before and before.is_full and line.below(before) < NEXT_LINE:
             depth = before.quoting
         if words:
-            yield (before := EmailLine(line.page, tuple(words), line.y, depth))
+            before = EmailLine(line.page, tuple(words), line.y, depth)
+            yield before

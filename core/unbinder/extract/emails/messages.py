@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from statistics import fmean
 
 from unbinder.extract.corrections import match_labels
@@ -33,25 +33,26 @@ from unbinder.records.values import Anchor
 CODE_REACH = 0.9
 """In text heights, how far above or below a line its code may stand."""
 STAMP_FROM = 0.55
-"""The share of the page's width."""
+"""The share of the page's width beyond which a release stamp starts."""
 LONGEST_CHAIN = 100
+"""The most quoting messages that a line can be given back to."""
 
 _REPEATED_TOKEN = re.compile(rf"{re.escape(REDACTED)}(?:\s+{re.escape(REDACTED)})+")
-_RULE = re.compile(r"[-_=~—– ]{4,}")
+_TYPED_RULE = re.compile(r"[-_=~—– ]{4,}")
 
 
 def find_messages(pages: Sequence[tuple[PageId, Reading, PageStamps]], legible_from: float) -> tuple[Message, ...]:
-    """In reading order. `with_dates` then reads their dates."""
+    """The messages on a document's pages, in reading order. `with_dates` then reads their dates."""
     lines = document_lines(pages)
     headers = list(find_headers(lines))
     depths = list(_depths(headers, lines))
     messages = []
     for header, depth, body in zip(headers, depths, _bodies(headers, depths, lines), strict=True):
         entries = {column: entry for column, entry in header.entries.items() if column in MESSAGE_COLUMNS}
-        values = {column: _labelled(_value(column, entry, legible_from), entry) for column, entry in entries.items()}
+        values = {column: _with_label(_value(column, entry, legible_from), entry) for column, entry in entries.items()}
         values["body"] = _body(body, lines[header.stop - 1], lines[header.stop : header.stop + 1])
         first = lines[header.start]
-        box = shown(first.page.frame, _level_with(first, first.box.x0, first.box.x1))
+        box = shown(first.page.frame, _box_on_line(first, first.box.x0, first.box.x1))
         messages.append(Message(first.page.id, box, depth, values, first.page.scanned))
     return tuple(messages)
 
@@ -61,7 +62,10 @@ def message_anchor(message: Message, column: str) -> Anchor:
 
 
 def corrected_messages(messages: Sequence[Message], labels: Sequence[ValueLabel]) -> list[Message]:
-    places = [(at, column) for at in range(len(messages) * bool(labels)) for column in MESSAGE_COLUMNS]
+    """The messages, with each label's value in place of the one that it corrects."""
+    if not labels:
+        return list(messages)
+    places = list(product(range(len(messages)), MESSAGE_COLUMNS))
     result = list(messages)
     for place, label in match_labels(labels, [message_anchor(messages[at], column) for at, column in places]).items():
         at, column = places[place]
@@ -85,17 +89,17 @@ def with_dates(messages: Sequence[Message], order: DateOrder | None) -> list[Mes
 
 
 def _depths(headers: Sequence[EmailHeader], lines: Sequence[EmailLine]) -> Iterator[int]:
+    """How deeply each message is quoted."""
     depth = -1
     for header in headers:
         starts_page = not header.start or lines[header.start - 1].page.id != lines[header.start].page.id
-        depth = (
-            0 if header.in_conversation or (header.in_columns and starts_page and not header.separated) else depth + 1
-        )
+        printed_alone = header.in_columns and starts_page and not header.separated
+        depth = 0 if header.in_conversation or printed_alone else depth + 1
         yield depth
 
 
 def _bodies(headers: Sequence[EmailHeader], depths: Sequence[int], lines: Sequence[EmailLine]) -> list[list[EmailLine]]:
-    """Where the `>` marks end, the text is again that of the message which quotes."""
+    """The lines of each message's body. Where the `>` marks end, the text is again that of the message which quotes."""
     bodies: list[list[EmailLine]] = [[] for _ in headers]
     open_messages: list[tuple[int, int]] = []
     for at, header in enumerate(headers):
@@ -110,36 +114,36 @@ def _bodies(headers: Sequence[EmailHeader], depths: Sequence[int], lines: Sequen
     return bodies
 
 
-def _level_with(line: EmailLine, left: float, right: float) -> Box:
+def _box_on_line(line: EmailLine, left: float, right: float) -> Box:
     return Box(left, line.y - line.page.height / 2, right, line.y + line.page.height / 2)
 
 
-def _token(word: Word) -> str:
-    """Some agencies print the exemption in place of the words, with no box."""
+def _text_or_token(word: Word) -> str:
+    """The word's text, or the redaction token for an exemption code that is printed in place of words."""
     return REDACTED if is_unmistakable(exemption_code(word.text)) else word.text
 
 
 def _value(column: str, entry: HeaderEntry, legible_from: float) -> MessageValue:
     line, page = entry.line, entry.line.page
     entry = entry if column in RECIPIENT_COLUMNS else _without_stamp(entry)
-    text = _REPEATED_TOKEN.sub(REDACTED, " ".join(map(_token, entry.words)))
+    text = _REPEATED_TOKEN.sub(REDACTED, " ".join(map(_text_or_token, entry.words)))
     text = text.strip("| ") if page.scanned and column == "subject" else text  # the edge of a box
-    room = _level_with(line, entry.label.word.box.x1 if entry.label else line.box.x0, page.frame.upright.x1)
+    room = _box_on_line(line, entry.label.word.box.x1 if entry.label else line.box.x0, page.frame.upright.x1)
     on_page = [word.box for word in entry.words if word.box.y1 >= room.y0]
-    place = (page.id, shown(page.frame, enclose(on_page) if on_page else room))
+    box = shown(page.frame, enclose(on_page) if on_page else room)
     named = column == "from" and not read_sender(text).withheld
     if REDACTED in text:
-        return MessageValue(text, "present" if named and _names_in_full(text) else "redacted", *place)
+        return MessageValue(text, "present" if named and _names_in_full(text) else "redacted", page.id, box)
     if not (named if column == "from" else any(map(str.isalnum, text))):
-        state = _state_of_nothing(column, line, room)
-        return MessageValue(REDACTED * (state == "redacted"), state, *place)
+        state = _state_of_empty(column, line, room)
+        return MessageValue(REDACTED if state == "redacted" else "", state, page.id, box)
     # OCR is seldom sure of an address, and a date has its own checks.
     if column != "date" and "@" not in text and max(word.confidence for word in entry.words) < legible_from:
-        return MessageValue("", "unreadable", *place)
-    return MessageValue(text, "present", *place)
+        return MessageValue("", "unreadable", page.id, box)
+    return MessageValue(text, "present", page.id, box)
 
 
-def _labelled(value: MessageValue, entry: HeaderEntry) -> MessageValue:
+def _with_label(value: MessageValue, entry: HeaderEntry) -> MessageValue:
     value = replace(value, confidence=round(fmean([word.confidence for word in entry.words] or [1.0]), 3))
     if not (label := entry.label):
         return value
@@ -147,17 +151,15 @@ def _labelled(value: MessageValue, entry: HeaderEntry) -> MessageValue:
 
 
 def _without_stamp(entry: HeaderEntry) -> HeaderEntry:
-    """Leaves out capitals that stand far off to the right, as a release stamp does."""
-    line = entry.line
-    stamped = {
-        word
-        for part in line.parts()[1:]
-        if part[0].box.x0 > STAMP_FROM * line.page.frame.upright.width
-        and not any(word.redacted or word.text != word.text.upper() for word in part)
-        and entry.label
-        for word in part
-    }
-    return replace(entry, words=[word for word in entry.words if word not in stamped]) if stamped else entry
+    """The entry without capitals that stand far off to the right, as a release stamp does."""
+    if not entry.label:
+        return entry
+    stamped: set[Word] = set()
+    for part in entry.line.parts()[1:]:
+        far_right = part[0].box.x0 > STAMP_FROM * entry.line.page.frame.upright.width
+        if far_right and not any(word.redacted or word.text != word.text.upper() for word in part):
+            stamped.update(part)
+    return replace(entry, words=[word for word in entry.words if word not in stamped])
 
 
 def _names_in_full(text: str) -> bool:
@@ -167,10 +169,11 @@ def _names_in_full(text: str) -> bool:
 
 
 def _is_coded(line: EmailLine) -> bool:
+    """Whether an exemption code stands in the margin beside the line."""
     return any(abs(code.cy - line.y) < CODE_REACH * line.page.height for code in line.page.codes)
 
 
-def _state_of_nothing(column: str, line: EmailLine, room: Box) -> ColumnState:
+def _state_of_empty(column: str, line: EmailLine, room: Box) -> ColumnState:
     if _is_coded(line):
         return "redacted"
     inked = any(room.y0 < ink.cy < room.y1 and ink.x1 > room.x0 for ink in line.page.unread)
@@ -179,7 +182,8 @@ def _state_of_nothing(column: str, line: EmailLine, room: Box) -> ColumnState:
 
 
 def _body(lines: Sequence[EmailLine], header_end: EmailLine, following: Sequence[EmailLine]) -> MessageValue:
-    lines = [line for line in lines if not _RULE.fullmatch(line.text)]
+    """The body that the lines make up. With none, its state comes from the room between the header and what follows."""
+    lines = [line for line in lines if not _TYPED_RULE.fullmatch(line.text)]
     page = header_end.page
     if not lines:
         bottom = following[0].y if following and following[0].page.id == page.id else page.frame.upright.y1

@@ -8,6 +8,7 @@ from unbinder.records.messages import Party
 from unbinder.records.reading import REDACTED
 
 LONGEST_PARTY = 400
+"""In characters."""
 
 _GAP = "\ufffc"
 """Stands for a redaction while brackets are being taken apart."""
@@ -26,12 +27,13 @@ _DEBRIS = f"{_QUOTES} ,;:|_<>[]{{}}\\/•*~"
 
 @lru_cache(maxsize=1 << 16)
 def read_sender(text: str) -> Party:
-    """Of a message sent on someone's behalf, that person."""
+    """The name and address in a sender's line. Of a message sent on someone's behalf, they are that person's."""
     return _party(_ON_BEHALF.split(_marked(text))[-1])
 
 
 @lru_cache(maxsize=1 << 14)
 def read_recipients(text: str) -> tuple[Party, ...]:
+    """The parties in a list of recipients. One who is withheld has neither name nor address."""
     # OCR makes colons of semicolons.
     text = re.sub(r":\s", "; ", _marked(text))
     parts = [part for listed in _SEMICOLONS.findall(text) for part in _split_at_redactions(listed)]
@@ -40,6 +42,7 @@ def read_recipients(text: str) -> tuple[Party, ...]:
 
 
 def _marked(text: str) -> str:
+    """The text with each redaction as one character, and with an angle bracket for each way to open an address."""
     text = re.sub(r"(?<=\w-) (?=\w)", "", text)  # a line may break at the hyphen of a name or an address
     return _MAILTO.sub("<", re.sub(r"&gt[;:]?", ">", text.replace(REDACTED, _GAP)))
 
@@ -54,7 +57,10 @@ def _split_at_redactions(text: str) -> Iterator[str]:
 
 
 def _split_at_commas(text: str, listed: bool) -> Iterator[str]:
-    """A comma parts two people, or a surname from a given name. `listed` says that semicolons part the people."""
+    """The parties in some text, where a comma may instead part a surname from a given name.
+
+    `listed` says that semicolons part the people.
+    """
     pieces = [piece.strip() for piece in _COMMAS.findall(text) if piece.strip()]
     while pieces:
         piece = pieces.pop(0)
@@ -74,7 +80,10 @@ def _full_words(piece: str) -> int:
 
 
 def _beside_redactions(text: str) -> Iterator[Party]:
-    """A box after a name hides its address, and one before a name hides somebody else."""
+    """The party in the text, and any whom a redaction hides.
+
+    A box after a name hides its address, and one before a name hides somebody else.
+    """
     party = _party(text)
     if text.lstrip(_DEBRIS).startswith(_GAP) and not party.withheld:
         yield Party()
@@ -100,7 +109,7 @@ def _party(text: str) -> Party:
 
 
 def _address(text: str) -> str:
-    """In lower case, and without the spaces and commas that OCR puts in. One that is partly withheld is no address."""
+    """The address in lower case, without the spaces and commas that OCR puts in. Empty if it is partly withheld."""
     local, _, domain = text.strip(_DEBRIS + "().").rpartition("@")
     domain = re.sub(r"[.,\s]+", ".", re.split(r"[^\w$!|.,\s-]", domain)[0].strip(_DEBRIS))
     local = "".join(local.split()).replace("]", "j")

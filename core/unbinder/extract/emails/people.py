@@ -4,6 +4,7 @@ Spellings are joined by an address, or by a given name together with a surname, 
 OCR has read can be taken for a misreading of something else.
 """
 
+import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -25,14 +26,18 @@ TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "hon", "rev", "sir"
 TITLES |= {"senator", "governor", "ambassador", "secretary", "officer", "judge", "chief", "mayor", "president"}
 GENERATIONS = frozenset({"jr", "sr", "ii", "iii", "iv"})
 ADDRESSES_COMPARED = 20
+"""The most with one local part, so that a common one such as `info` takes no quadratic time."""
 LETTERS_FOR_A_SLIP = 9
 """A domain may have one misread letter for each so many."""
+SLIPS_IN_A_NAME = 2
 
 _LOOKALIKES = str.maketrans("l1!|tfy0$5", "iiiiiivoss")
 _INITIALS = str.maketrans("13]!|0", "jjjiio")
 
 
 class Name(NamedTuple):
+    """A person's name in the form in which names are compared."""
+
     words: tuple[str, ...]
     """Given name first, in lower case, without titles and middle initials."""
     middle: str
@@ -44,6 +49,8 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Spelling:
+    """One way in which a person is named, and how often."""
+
     party: Party
     mended: Party
     """With OCR's slips put right from the other spellings."""
@@ -61,19 +68,23 @@ class Person:
 
 
 def spelling_key(party: Party) -> str:
-    """What a label knows a spelling by. It is a digest, since labels outlive the file that the words came from."""
+    """The digest that a label knows a spelling by, since labels outlive the file that the words came from."""
     return blake2b(str(party).casefold().encode(errors="replace"), digest_size=10).hexdigest()
 
 
 def find_people(counts: Mapping[Party, int], exact: Collection[Party], labels: Mapping[str, str]) -> list[Person]:
-    """`exact` are the spellings that did not come from OCR, and `labels` the people whom users gave to spellings."""
+    """The people behind the counted spellings.
+
+    `exact` are the spellings that did not come from OCR, and `labels` the people whom users gave to spellings.
+    """
     parties = sorted(counts, key=lambda party: (-counts[party], party not in exact, party))
     mended = _mended(parties, counts, exact)
     groups = DisjointSets[Party]()
     for same in (*_by_name(mended), *_by_address(mended)):
         groups.join(same)
     given = {party: name for party in parties if labels and (name := labels.get(spelling_key(party)))}
-    named, unnamed = defaultdict[str, list[Party]](list), []
+    named = defaultdict[str, list[Party]](list)
+    unnamed = []
     for members in _grouped(parties, groups.leader).values():
         names = {given[party] for party in members if party in given}
         rest = [party for party in members if party not in given]
@@ -85,7 +96,8 @@ def find_people(counts: Mapping[Party, int], exact: Collection[Party], labels: M
         named[name].append(party)
     taken = set(map(str.casefold, named))
     for members in unnamed:
-        named[name := _free_name([(mended[party], counts[party]) for party in members], taken)] = members
+        name = _free_name([(mended[party], counts[party]) for party in members], taken)
+        named[name] = members
         taken.add(name.casefold())
     spellings = {party: Spelling(party, mended[party], counts[party], party in given) for party in parties}
     return [
@@ -105,8 +117,8 @@ def read_name(text: str) -> Name:
         words = [word for each in surname.split() if (word := each.strip("."))]
     words = words[1:] if len(words) > 1 and words[0] in TITLES else words
     middle = [word for word in words[1:-1] if len(word) == 1]
-    kept = [word for at, word in enumerate(words) if len(word) > 1 or at in (0, len(words) - 1)]
-    return Name((*kept, *generation), "".join(middle))
+    main_words = [word for at, word in enumerate(words) if len(word) > 1 or at in (0, len(words) - 1)]
+    return Name((*main_words, *generation), "".join(middle))
 
 
 def skeleton(word: str) -> str:
@@ -122,7 +134,10 @@ def _grouped(parties: Iterable[Party], key: Callable[[Party], K]) -> dict[K, lis
 
 
 def _mended(parties: list[Party], counts: Mapping[Party, int], exact: Collection[Party]) -> dict[Party, Party]:
-    """A name or an address that only OCR has read gives way to a commoner or surer one that looks like it."""
+    """Each spelling with OCR's slips put right.
+
+    A name or an address that only OCR has read gives way to a commoner or surer one that looks like it.
+    """
     names, addresses = Counter[str](), Counter[str]()
     for party in parties:
         names[party.name] += counts[party]
@@ -154,7 +169,7 @@ def _mended_addresses(counts: Counter[str], sure: Collection[str]) -> dict[str, 
         local, _, domain = address.partition("@")
         # The last letter is often an initial, which tells two colleagues apart.
         others = known[skeleton(local[:-1]) + local[-1:]]
-        slips = 0 if address in sure else -(-len(domain) // LETTERS_FOR_A_SLIP) * (len(domain) >= LETTERS_FOR_A_SLIP)
+        slips = math.ceil(len(domain) / LETTERS_FOR_A_SLIP) if len(domain) >= LETTERS_FOR_A_SLIP else 0
         alike = (each for each in others if Levenshtein.distance(each.partition("@")[2], domain) <= slips)
         mended[address] = address if address in sure else next(alike, address)
         if mended[address] == address and len(others) < ADDRESSES_COMPARED:
@@ -163,7 +178,10 @@ def _mended_addresses(counts: Counter[str], sure: Collection[str]) -> dict[str, 
 
 
 def _by_name(mended: Mapping[Party, Party]) -> Iterable[list[Party]]:
-    """A name with no middle initial goes with the one that has, unless there are several."""
+    """The groups of spellings that have one name.
+
+    A name with no middle initial goes with the one that has, unless there are several.
+    """
     name_of = cache(read_name)
     for words, members in _grouped(mended, lambda party: name_of(mended[party].name).words).items():
         if not Name(words, "").is_full:
@@ -171,17 +189,23 @@ def _by_name(mended: Mapping[Party, Party]) -> Iterable[list[Party]]:
             yield from _grouped(members, lambda party: (plain(mended[party].name), mended[party].address)).values()
             continue
         by_middle = _grouped(members, lambda party: name_of(mended[party].name).middle)
-        yield from [members] if len(by_middle.keys() - {""}) <= 1 else _apart(by_middle, mended)
+        yield from [members] if len(by_middle.keys() - {""}) <= 1 else _by_middle_initial(by_middle, mended)
 
 
-def _apart(by_middle: Mapping[str, list[Party]], mended: Mapping[Party, Party]) -> Iterable[list[Party]]:
-    """Where a name could be either of two people, only an address says which."""
+def _by_middle_initial(by_middle: Mapping[str, list[Party]], mended: Mapping[Party, Party]) -> Iterable[list[Party]]:
+    """The groups among spellings that differ in their middle initials.
+
+    Where a name could be either of two people, only an address says which.
+    """
     for middle, members in by_middle.items():
         yield from [members] if middle else _grouped(members, lambda party: mended[party].address).values()
 
 
 def _by_address(mended: Mapping[Party, Party]) -> Iterable[list[Party]]:
-    """An address that differently named people write from, such as a list's, joins nobody."""
+    """The groups of spellings that have one address.
+
+    An address that differently named people write from, such as a list's, joins nobody.
+    """
     for address, members in _grouped(mended, lambda party: mended[party].address).items():
         names = [name.words for party in members if (name := read_name(mended[party].name)).is_full]
         if address and all(_may_be_one(names[0], other) for other in names):
@@ -189,9 +213,12 @@ def _by_address(mended: Mapping[Party, Party]) -> Iterable[list[Party]]:
 
 
 def _may_be_one(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """Jake and Jacob Sullivan may, as may a name with a slip in it; Ann and Tom Sullivan may not."""
+    """Whether two names may be one person's. Jake and Jacob Sullivan may; Ann and Tom Sullivan may not."""
     same_surname = one[-1] == other[-1] and one[0][0] == other[0][0]
-    return same_surname or Levenshtein.distance(plain("".join(sorted(one))), plain("".join(sorted(other)))) <= 2
+    return (
+        same_surname
+        or Levenshtein.distance(plain("".join(sorted(one))), plain("".join(sorted(other)))) <= SLIPS_IN_A_NAME
+    )
 
 
 def _free_name(spellings: list[tuple[Party, int]], taken: Collection[str]) -> str:

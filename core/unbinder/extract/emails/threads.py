@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -20,10 +20,13 @@ MINUTES_APART = 2
 ZONES_APART, ZONE_STEP = 14 * 60, 30
 """In minutes."""
 REPLY_WITHIN = 30 * 24 * 60
+"""In minutes."""
 ALIKE = 80
+"""How alike two readings of one subject or opening are, out of 100."""
 OPENING, TELLING_OPENING = 80, 20
 """In letters: how much of two bodies is compared, and how much must agree to vouch for a match."""
 MOST_COMPARED = 30
+"""Of the earlier messages at one time or with one opening, so that a mass mailing takes no quadratic time."""
 
 _PREFIXES = re.compile(rf"(?:\s*(?:{REPLY.pattern}|\[ext(?:ernal)?\]))*", re.I)
 
@@ -39,60 +42,64 @@ class MessageSummary:
     sender_name: str
     participants: frozenset[str]
     minute: int | None
+    """When it was sent, counted from the year 1 and with no regard to its time zone."""
     subject: str
     """Its letters, without Re: and Fw:."""
     prefix: str
+    """The first letters of those."""
     opening: str
+    """The first letters of its body."""
 
 
 def summarise(
     message: Message, docid: str, sender: str, sender_name: str, participants: frozenset[str]
 ) -> MessageSummary:
     subject = message["subject"].text.replace(REDACTED, "")
-    prefixes = _PREFIXES.match(subject)
-    assert prefixes
+    topic = _PREFIXES.sub("", subject, count=1)
     minute = None
     if "T" in message.date.iso:
         time = datetime.fromisoformat(message.date.iso)
         minute = (time.toordinal() * 24 + time.hour) * 60 + time.minute
+    # No two bodies are alike, so they would only crowd the cache of `plain`.
     opening = plain.__wrapped__(message["body"].text[: 4 * OPENING].replace(REDACTED, ""))[:OPENING]
-    topic, prefix = plain(subject[prefixes.end() :]), plain(prefixes[0])[:2]
-    return MessageSummary(
-        docid, message.depth, sender, plain(sender_name), participants, minute, topic, prefix, opening
-    )
+    prefix = plain(subject.removesuffix(topic))[:2]
+    sender_name, topic = plain(sender_name), plain(topic)
+    return MessageSummary(docid, message.depth, sender, sender_name, participants, minute, topic, prefix, opening)
 
 
 def first_copies(messages: Sequence[MessageSummary]) -> list[int]:
     """For each message, the copy that stands for it: the first of those that are quoted least deeply."""
     firsts = list(range(len(messages)))
+    minutes = {at: message.minute for at, message in enumerate(messages) if message.minute is not None}
     seen: dict[Hashable, list[int]] = defaultdict(list)
     documents: dict[int, set[str]] = defaultdict(set)
-    for at in sorted(firsts, key=lambda at: messages[at].depth):
-        message = messages[at]
-        if message.minute is None:
-            continue
-        near = (each for key in _places(message, MINUTES_APART) for each in seen.get(key, ())[-MOST_COMPARED:])
-        same = [each for each in near if _is_copy(message, messages[each], message.document in documents[each])]
+    for at in sorted(minutes, key=lambda at: messages[at].depth):
+        message, minute = messages[at], minutes[at]
+        keys = _index_keys(message, range(minute - MINUTES_APART, minute + MINUTES_APART + 1))
+        apart = {each: abs(minutes[each] - minute) for key in keys for each in seen.get(key, ())[-MOST_COMPARED:]}
+        same = [
+            each
+            for each in apart
+            if _is_copy(message, messages[each], apart[each], message.document in documents[each])
+        ]
         if same:
-            firsts[at] = min(same, key=lambda each: abs((messages[each].minute or 0) - (message.minute or 0)))
+            firsts[at] = min(same, key=apart.__getitem__)
         else:
-            for key in _places(message, 0):
+            for key in _index_keys(message, [minute]):
                 seen[key].append(at)
         documents[firsts[at]].add(message.document)
     return firsts
 
 
-def _places(message: MessageSummary, minutes: int) -> Iterator[Hashable]:
-    """Where to look for its copies: at the same time, and, as time zones differ, under the same opening."""
-    assert message.minute is not None
-    yield from range(message.minute - minutes, message.minute + minutes + 1)
+def _index_keys(message: MessageSummary, minutes: Iterable[int]) -> Iterator[Hashable]:
+    """Where to look for its copies: at these times, and, as time zones differ, under the same opening."""
+    yield from minutes
     if len(message.opening) >= TELLING_OPENING:
         yield message.opening[:TELLING_OPENING], message.sender_name
 
 
-def _is_copy(one: MessageSummary, other: MessageSummary, in_one_document: bool) -> bool:
-    assert one.minute is not None and other.minute is not None
-    apart = abs(one.minute - other.minute)
+def _is_copy(one: MessageSummary, other: MessageSummary, apart: int, in_one_document: bool) -> bool:
+    """Whether two messages, whose times are so many minutes apart, are copies of one."""
     shorter = min(len(one.opening), len(other.opening))
     if shorter and partial_ratio(one.opening, other.opening) < ALIKE:
         return False
@@ -114,7 +121,7 @@ def _is_copy(one: MessageSummary, other: MessageSummary, in_one_document: bool) 
 
 
 def _other_recipients(one: MessageSummary, other: MessageSummary) -> bool:
-    """The same words, sent to one person after another, are different messages. A quoted header may spell them anew."""
+    """Whether two messages went to different people. A quoted header may spell them anew, and does not count."""
     ours, theirs = one.participants - {one.sender}, other.participants - {other.sender}
     return bool(not one.depth and not other.depth and ours and theirs and ours.isdisjoint(theirs))
 

@@ -16,7 +16,7 @@ Role = Literal["header", "row", "subheader", "pairs", "subfooter", "footer", "sk
 
 @dataclass(slots=True)
 class BlockValue:
-    """Its boxes are in the report's coordinates."""
+    """One named value of a block. Its boxes are in the report's coordinates."""
 
     name: str
     source: str
@@ -32,6 +32,8 @@ class BlockValue:
 
 @dataclass(eq=False, slots=True)
 class Block:
+    """One row, header, heading, total or line of labels, with the lines that it wraps on to."""
+
     role: Role
     band: str
     """The same for all blocks that one part of the report's design prints."""

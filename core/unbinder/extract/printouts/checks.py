@@ -23,16 +23,19 @@ class Tally:
 
     counts: Counter[RecordKind] = field(default_factory=Counter)
     sums: dict[tuple[str, int], float] = field(default_factory=dict)
-    """By name and decimal mark. NaN once a figure could not be read."""
+    """By name and decimal mark. NaN once a number could not be read."""
 
     def add(self, value: Field) -> None:
         for decimal in (POINT, COMMA) if value.state != "blank" else ():
-            figure = amount(value.value, decimal) if value.state == "present" else math.nan
-            self.sums[value.name, decimal] = self.sums.get((value.name, decimal), 0.0) + figure
+            number = amount(value.value, decimal) if value.state == "present" else math.nan
+            self.sums[value.name, decimal] = self.sums.get((value.name, decimal), 0.0) + number
 
 
 def check_total(total: Field, column: str | None, scopes: Sequence[tuple[str, Tally]]) -> Check:
-    """A total may be of any record that is open, of the page or of the report. `scopes` starts with the likeliest."""
+    """Whether a printed total is the sum of its column, or a count of records, in one of the scopes.
+
+    Those are the open records by id, the report and the page, with the likeliest first.
+    """
     for record, tally in scopes:
         for decimal in (POINT, COMMA):
             printed = amount(total.value, decimal)
@@ -50,17 +53,19 @@ def check_total(total: Field, column: str | None, scopes: Sequence[tuple[str, Ta
 
 
 def check_count(value: Field, count: int, record: str) -> Check:
-    """For a value such as `2 of 3`, given how many records of its kind were read with it."""
+    """Whether a value such as `2 of 3` agrees with the count of records of its kind that were read with it."""
     printed = value.value.rpartition(" ")[2]
     result: Outcome = "agrees" if int(printed) == count else "differs"
     return Check("count", value.name, printed, str(count), result, value.page, value.box, record)
 
 
 def check_line(line: Field) -> Check:
+    """The check that reports a line which is in no record."""
     return Check("line", "In no record", line.value, "", "unknown", line.page, line.box)
 
 
 def pages_skipped(before: PageCues, after: PageCues) -> bool:
+    """Whether the page numbers of two neighbouring pages show that others are missing between them."""
     return bool(before.total and before.total == after.total and after.number > before.number + 1)
 
 

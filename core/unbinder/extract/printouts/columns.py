@@ -14,6 +14,7 @@ from unbinder.records.reading import REDACTED
 STRAY_SHARE = 0.04
 """A gutter may be crossed by this share of the rows."""
 UNNAMED_SHARE = 0.5
+"""Of the rows, which must fill a strip under no name for it to be a column."""
 
 LineCells = dict[int, list[Token]]
 """A line's words, by column."""
@@ -22,36 +23,37 @@ LineCells = dict[int, list[Token]]
 @dataclass(slots=True)
 class Column:
     tokens: list[Token]
-    """Its name, in reading order. Some columns have none."""
+    """Those of its name, in reading order. Some columns have none."""
     box: Box
     """As wide as its name and its values together."""
     head: Box = field(init=False)
+    """Around its name alone."""
+    name: str = field(init=False)
 
     def __post_init__(self) -> None:
         self.head = self.box
+        self.name = text_of(self.tokens).rstrip(": ")
 
     @classmethod
     def of(cls, tokens: Sequence[Token]) -> "Column":
         return cls(list(tokens), enclose(token.box for token in tokens))
 
-    @property
-    def name(self) -> str:
-        return text_of(self.tokens).rstrip(": ")
-
     def widen(self, x0: float, x1: float) -> None:
         self.box = self.box._replace(x0=min(self.box.x0, x0), x1=max(self.box.x1, x1))
 
 
-class Edges:
+class ColumnEdges:
     """The left edges, right edges and centres of some columns and of their names."""
 
     def __init__(self, columns: Sequence[Column], size: float) -> None:
-        boxes, reach = [box for column in columns for box in (column.head, column.box)], ALIGNED * size
+        boxes = [box for column in columns for box in (column.head, column.box)]
+        reach = ALIGNED * size
 
         def near(places: Iterable[float]) -> set[int]:
             return {x for place in places for x in range(round(place - reach), round(place + reach) + 1)}
 
-        self.lefts, self.rights = near(box.x0 for box in boxes), near(box.x1 for box in boxes)
+        self.lefts = near(box.x0 for box in boxes)
+        self.rights = near(box.x1 for box in boxes)
         self.centres = near(box.cx for box in boxes)
 
     def flush(self, box: Box) -> bool:
@@ -69,23 +71,28 @@ def named_columns(lines: Sequence[ReportLine]) -> list[Column]:
 
 
 def fit_columns(named: Sequence[Column], rows: Sequence[Sequence[Phrase]], size: float) -> list[Column]:
-    """Each name takes the values under it. Values may be set left or right of their name, and names run together."""
+    """The columns, each widened to take in the values under its name.
+
+    Values may be set left or right of their name, and names may run together.
+    """
     phrases = [phrase.box for row in rows for phrase in row if phrase.text != REDACTED]
-    ink = _coverage([t.box for row in rows for phrase in row for t in phrase.tokens if t.text != REDACTED])
-    coverage = _coverage(phrases)
+    ink = _cover_counts([t.box for row in rows for phrase in row for t in phrase.tokens if t.text != REDACTED])
+    coverage = _cover_counts(phrases)
     edges = np.flatnonzero(np.diff(coverage > STRAY_SHARE * len(rows), prepend=False, append=False))
     stripes = [Box(x0, 0, x1, 0) for x0, x1 in edges.reshape(-1, 2).tolist()]
     unshared = [stripe for stripe in stripes if sum(column.head.x_overlap(stripe) > 0 for column in named) == 1]
-    columns = [part for column in named for part in _parted(column, unshared, size)]
+    columns = [part for column in named for part in _split_names(column, unshared, size)]
     loose = []
     for stripe in stripes:
         over = [column for column in columns if column.head.x_overlap(stripe) > 0]
         cuts = [stripe.x0, *(_cut(a.head, b.head, ink) for a, b in pairwise(over)), stripe.x1]
         for column, (x0, x1) in zip(over, pairwise(cuts), strict=False):
             column.widen(x0, x1)
-        loose += [] if over else [stripe]
+        if not over:
+            loose.append(stripe)
     for stripe in loose:
-        left, right = ([c for c in columns if (c.head.cx < stripe.cx) == side] for side in (True, False))
+        left = [column for column in columns if column.head.cx < stripe.cx]
+        right = [column for column in columns if column.head.cx >= stripe.cx]
         empty = [c for c in (*left[-1:], *right[:1]) if not any(c.box.x_overlap(s) > 0 for s in stripes)]
         if empty:
             max(empty, key=lambda column: column.head.x_overlap(stripe)).widen(stripe.x0, stripe.x1)
@@ -94,7 +101,7 @@ def fit_columns(named: Sequence[Column], rows: Sequence[Sequence[Phrase]], size:
     return columns
 
 
-def _coverage(boxes: Sequence[Box]) -> np.ndarray:
+def _cover_counts(boxes: Sequence[Box]) -> np.ndarray:
     """How many of the boxes cover each place across the page."""
     starts, ends = (np.clip([box[side] for box in boxes], 0, WIDTH).round().astype(int) for side in (0, 2))
     return np.cumsum(np.bincount(starts, minlength=WIDTH + 1) - np.bincount(ends, minlength=WIDTH + 1))
@@ -107,40 +114,54 @@ def _cut(left: Box, right: Box, ink: np.ndarray) -> float:
     return stop - 1 - int(between.argmin()) if len(between) else right.x0
 
 
-def _parted(column: Column, stripes: Sequence[Box], size: float) -> list[Column]:
-    """Names that only a space parts, cut where each has values of its own and one is flush with them."""
+def _split_names(column: Column, stripes: Sequence[Box], size: float) -> list[Column]:
+    """The column, cut between names that only a space parts, where each has values and one is flush with them."""
     tokens = column.tokens
     for at in range(1, len(tokens)):
         left, right = Column.of(tokens[:at]), Column.of(tokens[at:])
-        own = [[stripe for stripe in stripes if stripe.x_overlap(part.box) > size / 2] for part in (left, right)]
-        apart = left.box.x1 < right.box.x0 and all(own) and own[0][-1] != own[1][0]
-        if apart and (aligned(left.box, own[0][-1], size) or aligned(right.box, own[1][0], size)):
-            return [left, *_parted(right, stripes, size)]
+        under_left = [stripe for stripe in stripes if stripe.x_overlap(left.box) > size / 2]
+        under_right = [stripe for stripe in stripes if stripe.x_overlap(right.box) > size / 2]
+        apart = left.box.x1 < right.box.x0 and under_left and under_right and under_left[-1] != under_right[0]
+        if apart and (aligned(left.box, under_left[-1], size) or aligned(right.box, under_right[0], size)):
+            return [left, *_split_names(right, stripes, size)]
     return [Column.of(tokens)]
 
 
 def cells_of(phrases: Sequence[Phrase], columns: Sequence[Column], size: float) -> LineCells:
-    """A phrase stays whole, however far it overflows, unless one of its words starts where an empty column does."""
-    cells: LineCells = {}
-    spans = [
-        [at for at, c in enumerate(columns) if c.box.x0 < x1 and x0 < c.box.x1]
-        for x0, _, x1, _ in (p.box for p in phrases)
-    ]
+    """The tokens of a line's phrases, by column.
+
+    A phrase stays whole, however far it overflows, unless one of its words starts where an empty column does.
+    """
+    sides = [(at, column.box.x0, column.box.x1) for at, column in enumerate(columns)]
+    spans = [[at for at, left, right in sides if left < p.box.x1 and p.box.x0 < right] for p in phrases]
     homes = [_column_of(phrase.box, columns, spanned) for phrase, spanned in zip(phrases, spans, strict=True)]
+    cells: LineCells = {}
     for phrase, spanned, home in zip(phrases, spans, homes, strict=True):
-        free = [each for each in spanned if homes.count(each) == (each == home)]
-        gaps = ((each, left, right) for each in free[1:] for left, right in pairwise(phrase.tokens))
-        cuts = {right.box: each for each, left, right in gaps if _opens(columns[each], left, right, size)}
-        # Running text has a space at the start of one column or another by chance, but not at every one.
-        cuts = cuts if len(cuts) == len(free) - 1 else {}
-        at = free[0] if cuts else home
+        free = [each for each in spanned if homes.count(each) == (each == home)] if len(spanned) > 1 else []
+        if not (starts := _column_starts(phrase, columns, free[1:], size)):
+            cells.setdefault(home, []).extend(phrase.tokens)
+            continue
+        at = free[0]
         for token in phrase.tokens:
-            at = cuts.get(token.box, at)
+            at = starts.get(token.box, at)
             cells.setdefault(at, []).append(token)
     return cells
 
 
+def _column_starts(phrase: Phrase, columns: Sequence[Column], empty: Sequence[int], size: float) -> dict[Box, int]:
+    """The empty columns by the box of the token that starts each; none unless the phrase has a token for them all.
+
+    Running text has a space at the start of one column or another by chance, but not at every one.
+    """
+    if not empty:
+        return {}
+    gaps = list(pairwise(phrase.tokens))
+    starts = {right.box: at for at in empty for left, right in gaps if _opens(columns[at], left, right, size)}
+    return starts if len(starts) == len(empty) else {}
+
+
 def _opens(column: Column, left: Token, right: Token, size: float) -> bool:
+    """Whether the column starts between two tokens."""
     start = column.box.x0
     if REDACTED in (left.text, right.text):
         return left.box.cx < start < right.box.x0 + size

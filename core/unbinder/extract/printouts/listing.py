@@ -8,6 +8,7 @@ from unbinder.config import Settings
 from unbinder.config.records import KindSettings
 from unbinder.extract.dataset.calculated import Dataset
 from unbinder.extract.dataset.facts import Facts
+from unbinder.extract.page_words import value_words
 from unbinder.extract.sections import Section
 from unbinder.extract.wording import name_key
 from unbinder.records.documents import PageId
@@ -30,6 +31,7 @@ class Family:
 
 
 def families(pages: Iterable[tuple[PageId, PrintoutPage]]) -> Iterator[Family]:
+    """The families of records on these pages, each record with its parts from every page joined."""
     family = Family()
     for page, printout in pages:
         for part in printout.records:
@@ -40,7 +42,8 @@ def families(pages: Iterable[tuple[PageId, PrintoutPage]]) -> Iterator[Family]:
             family.records[part.id] = replace(begun, values=begun.values + part.values) if begun else part
         if printout.breaks_off:
             family.broken_at = page
-    yield from [family] if family.records else []
+    if family.records:
+        yield family
 
 
 class ConfiguredKinds:
@@ -51,6 +54,7 @@ class ConfiguredKinds:
         self.datasets = {name: Dataset(kind) for name, kind in self.kinds.items() if kind.columns or kind.calculated}
 
     def named(self, family: Family) -> Family:
+        """The family, with the user's names for its kinds and their values."""
         return replace(family, records={key: self._named(record) for key, record in family.records.items()})
 
     def _named(self, record: Record) -> Record:
@@ -108,10 +112,7 @@ class RecordFacts(Facts):
     def passages(self) -> list[tuple[Section, list[Word]]]:
         """Every value that is filled in, since any may be the record's narrative."""
         return [
-            (
-                Section("fields", value.page, value.box, (), heading=value.name),
-                [Word(text, value.box) for text in value.value.split()] or [Word(value.state, value.box, confidence=0)],
-            )
+            (Section("fields", value.page, value.box, (), heading=value.name), value_words(value))
             for record in self.records
             for value in record.values
             if value.state != "blank"

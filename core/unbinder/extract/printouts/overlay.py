@@ -28,6 +28,7 @@ def with_printout_tables(page: ParsedPage, printout: PrintoutPage) -> ParsedPage
 
 
 def _table_region(page: ParsedPage, table: Table, taken: set[int]) -> Region:
+    """A region for the table, whose words are added to `taken`."""
     rows = []
     for _, cells in groupby(table.cells, key=lambda cell: cell.row):
         rows.append([word for word in dict.fromkeys(w for cell in cells for w in cell.words) if word not in taken])

@@ -18,9 +18,9 @@ from unbinder.records.printouts import PrintoutPage
 from unbinder.records.reading import Reading
 
 PAGES_STUDIED = 40
-TEMPLATES_KEPT = 3
+TEMPLATES_REMEMBERED = 3
 
-Placed = tuple[PageId, float]
+ShiftedPage = tuple[PageId, float]
 """A page, with the shift that lays it over the others of its report."""
 
 
@@ -37,14 +37,15 @@ def read_run(
     """
 
     @lru_cache(maxsize=2 * PAGES_STUDIED)
-    def lined(page: PageId, shift: float) -> ReportPage:
+    def lines_of(page: PageId, shift: float) -> ReportPage:
         return report_page(page, reading_of(page), shift)
 
     last = list(run.shifts)[-1]
-    for report, template in _reports(run, lined, list(earlier), settings):
+    for report, template in _reports(run, lines_of, list(earlier), settings):
         numbers = [(page, cues_of(page)) for page, _ in report]
         cut_short = run.cut_short and report[-1][0] == last
-        for page, printout in _read(template, (lined(*page) for page in report), numbers, cut_short, settings):
+        pages = (lines_of(*page) for page in report)
+        for page, printout in _read_report(template, pages, numbers, cut_short, settings):
             yield page, printout, template
 
 
@@ -55,46 +56,49 @@ def may_resume(run: PageRun, reading_of: Callable[[PageId], Reading], earlier: S
 
 
 def _reports(
-    run: PageRun, lined: Callable[[PageId, float], ReportPage], known: list[ReportTemplate], settings: Settings
-) -> Iterator[tuple[list[Placed], ReportTemplate]]:
+    run: PageRun, lines_of: Callable[[PageId, float], ReportPage], known: list[ReportTemplate], settings: Settings
+) -> Iterator[tuple[list[ShiftedPage], ReportTemplate]]:
     """The run in parts, each with its template. A part ends before two pages that its template does not explain."""
     rest = list(run.shifts.items())
     while rest:
-        studied = [lined(*page) for page in rest[:PAGES_STUDIED]]
-        template = learn_template(studied, settings.records.starts_at) or _earlier(known, studied)
+        studied = [lines_of(*page) for page in rest[:PAGES_STUDIED]]
+        template = learn_template(studied, settings.records.starts_at) or _earlier_template(known, studied)
         count = len(studied)
         if template:
-            later = template.read(lined(*page) for page in rest) if rest[count:] else ()
+            later = template.read(lines_of(*page) for page in rest) if rest[count:] else ()
             fits = islice((share_explained(blocks, template.kinds) >= OF_A_PAGE for _, blocks in later), count, None)
             count += next((at for at, two in enumerate(pairwise(fits)) if not any(two)), len(rest))
-            known[:] = [template, *(each for each in known if each is not template)][:TEMPLATES_KEPT]
+            known[:] = [template, *(each for each in known if each is not template)][:TEMPLATES_REMEMBERED]
             yield rest[:count], template
         rest = rest[count:]
 
 
-def _earlier(known: Sequence[ReportTemplate], pages: Sequence[ReportPage]) -> ReportTemplate | None:
+def _earlier_template(known: Sequence[ReportTemplate], pages: Sequence[ReportPage]) -> ReportTemplate | None:
     """The template of a report that goes on here, after a letter or a lost page, with too little to learn from."""
     for template in (each for each in known if each.recognises(pages[0])):
-        blocks = [block for _, own in template.read(pages) for block in own]
+        blocks = [block for _, on_page in template.read(pages) for block in on_page]
         if share_explained(blocks, template.kinds) >= OF_A_LONG_REPORT:
             return template
     return None
 
 
-def _read(
+def _read_report(
     template: ReportTemplate,
     pages: Iterable[ReportPage],
     numbers: Sequence[tuple[PageId, PageCues]],
     cut_short: bool,
     settings: Settings,
 ) -> Iterator[tuple[PageId, PrintoutPage]]:
+    """Each page of one report with its records. `cut_short` says that the page after its last could not be read."""
     builder = RecordBuilder(template.kinds, settings.fields)
     # Each page is built once the next has been read, which may finish its last value.
     for at, (this, following) in enumerate(pairwise(chain(template.read(pages), [None]))):
-        found, (page, cues) = builder.build(*this) if this else PrintoutPage(), numbers[at]
+        found = builder.build(*this) if this else PrintoutPage()
+        page, cues = numbers[at]
         if following:
             broken = pages_skipped(cues, numbers[at + 1][1])
             checks = builder.close() if broken else []
         else:
-            broken, checks = cut_short or cues.number < cues.total, [*builder.close(), *check_pages(numbers)]
+            broken = cut_short or cues.number < cues.total
+            checks = [*builder.close(), *check_pages(numbers)]
         yield page, replace(found, checks=(*found.checks, *checks), breaks_off=broken)

@@ -15,7 +15,9 @@ from unbinder.extract.printouts.repetition import RunningLines, is_worded, known
 from unbinder.layex.tokens import TOTAL_SHAPE
 
 BETTER_FIT = 0.25
+"""By how much another header must fit a line better than the one whose turn it is."""
 LEAST_FIT, CLOSE_FIT = 0.4, 0.9
+"""Of a row with its header: usually, and where there is other cause for doubt."""
 TOTAL_WORDS = 8
 _ONLY_TOTAL = re.compile(r".*totals?\W*", re.IGNORECASE)
 _COUNT = re.compile(r"\W*[\d,]+ records\b\D*|\D*(?:\bcount|of records)\W+[\d,]+\W*", re.IGNORECASE)
@@ -35,10 +37,10 @@ class ClassifiedLine:
 
 
 class LineClassifier:
-    """Goes through a report's pages in order, since rows may stand under a header on an earlier page."""
+    """Gives lines their roles. It is given the pages in order, since rows may stand under an earlier header."""
 
-    def __init__(self, headers: Sequence[ColumnHeader], labels: ReportLabels, margins: RunningLines) -> None:
-        self.labels, self.margins = labels, margins
+    def __init__(self, headers: Sequence[ColumnHeader], labels: ReportLabels, running_lines: RunningLines) -> None:
+        self.labels, self.running_lines = labels, running_lines
         self.headers: dict[str, list[ColumnHeader]] = {}
         for header in headers:
             self.headers.setdefault(header.main.key, []).append(header)
@@ -49,32 +51,37 @@ class LineClassifier:
         self.interrupted = False
         """Whether an unknown header has come since the last row, as that of a summary does."""
 
-    def cast(self, page: ReportPage) -> Iterator[ClassifiedLine]:
-        body = self.margins.body(page)
+    def classify(self, page: ReportPage) -> Iterator[ClassifiedLine]:
+        """The page's lines with their roles, less its running heads and feet."""
+        body = self.running_lines.body(page)
         names, at_top = self._header_lines(body), True
         self.running = [] if names else self.running
         for line in body:
             if header := names.get(line):
                 self._open(header, line.above in names, at_top)
                 yield ClassifiedLine(line, "header", header)
-            elif not self.margins.holds(line):
-                cast = self._cast(line, names.get(line.above) if line.above else None)
-                at_top = at_top and cast.role != "row"
-                self.interrupted = _is_other_header(cast) or (self.interrupted and cast.role == "skipped")
-                yield ClassifiedLine(line, "footer") if self.interrupted else cast
+            elif not self.running_lines.holds(line):
+                item = self._classify_line(line, names.get(line.above) if line.above else None)
+                at_top = at_top and item.role != "row"
+                self.interrupted = _is_other_header(item) or (self.interrupted and item.role == "skipped")
+                yield ClassifiedLine(line, "footer") if self.interrupted else item
 
     def _header_lines(self, lines: Sequence[ReportLine]) -> dict[ReportLine, ColumnHeader]:
+        """The header that each line of names belongs to."""
         found: dict[ReportLine, ColumnHeader] = {}
         for at, line in enumerate(lines):
             if key := known_key(line, line.key, self.headers):
                 header = min(self.headers[key], key=lambda each: sideways_offset(each.main, line))
                 start = max(0, at - header.lines.index(header.main))
                 keys = [each.key for each in header.lines]
-                own = (other for other in islice(lines, start, start + len(keys)) if known_key(other, other.key, keys))
-                found |= dict.fromkeys(own, header)
+                names = (
+                    other for other in islice(lines, start, start + len(keys)) if known_key(other, other.key, keys)
+                )
+                found |= dict.fromkeys(names, header)
         return found
 
     def _open(self, header: ColumnHeader, stacked: bool, at_top: bool) -> None:
+        """Put a header in force. `stacked` says that it stands straight under another."""
         if not stacked or header not in self.open:
             self.open = [*(self.open if stacked else ()), header]
         self.interrupted = False
@@ -83,8 +90,8 @@ class LineClassifier:
         elif header not in self.running:
             self.running.append(header)
 
-    def _cast(self, line: ReportLine, above: ColumnHeader | None) -> ClassifiedLine:
-        """`above` is the header that is straight over the line, if one is."""
+    def _classify_line(self, line: ReportLine, above: ColumnHeader | None) -> ClassifiedLine:
+        """The role of a line that is no header. `above` is the header that is straight over the line, if one is."""
         pairs = self.labels.pairs(line)
         stub = pairs[:1] if pairs and pairs[0].phrases and self.open and self._is_stub(pairs[0]) else []
         phrases = [phrase for phrase in line.phrases if not stub or phrase.box.x0 > stub[0].phrases[0][-1].box.x1]
@@ -102,8 +109,9 @@ class LineClassifier:
             return ClassifiedLine(line, "row", header, phrases, stub, cells)
         if pairs:
             return ClassifiedLine(line, "pairs", pairs=pairs)
-        header = self.last_row or header
-        return ClassifiedLine(line, "skipped", header, phrases, cells=cells_of(phrases, header.columns, line.size))
+        if self.last_row and self.last_row is not header:
+            header, cells = self.last_row, cells_of(phrases, self.last_row.columns, line.size)
+        return ClassifiedLine(line, "skipped", header, phrases, cells=cells)
 
     def _is_stub(self, pair: KeyValue) -> bool:
         """Whether a label and its value stand to the left of the rows, as in `Officer #: 2`."""
@@ -121,33 +129,36 @@ class LineClassifier:
         return max(fits, key=fits.__getitem__)
 
 
-def _is_other_header(cast: ClassifiedLine) -> bool:
-    line, header = cast.line, cast.header
-    if not header or not header.required or cast.role != "skipped" or len(line.phrases) <= LEAST_NAMES:
+def _is_other_header(item: ClassifiedLine) -> bool:
+    """Whether the line is the header of some other table, such as a summary."""
+    line, header = item.line, item.header
+    if not header or not header.required or item.role != "skipped" or len(line.phrases) <= LEAST_NAMES:
         return False
     return is_worded(line) and header.fit(line.phrases) < CLOSE_FIT
 
 
 def _is_row(line: ReportLine, header: ColumnHeader, phrases: Sequence[Phrase], cells: LineCells, first: bool) -> bool:
-    """A header that each record has is printed for its row, however few cells that fills."""
+    """Whether the line starts a row. `first` says that it stands straight under the header.
+
+    A header that each record has is printed for its row, however few cells that fills.
+    """
     if first and not header.running and not header.stands_out(line):
         return all(header.edges.flush(phrase.box) for phrase in phrases) or header.is_row(line, cells)
-    lacks_figures = (
-        bool(header.figures & header.required) and not line.withheld and not any(map(str.isdigit, line.text))
-    )
-    fits = header.fit(phrases) >= (CLOSE_FIT if lacks_figures else LEAST_FIT)
+    has_numbers = line.withheld or any(map(str.isdigit, line.text))
+    lacks_numbers = header.numeric & header.required and not has_numbers
+    fits = header.fit(phrases) >= (CLOSE_FIT if lacks_numbers else LEAST_FIT)
     return fits and bool(phrases[1:] or line.withheld) and header.is_row(line, cells)
 
 
 def _is_total(line: ReportLine, header: ColumnHeader, cells: LineCells) -> bool:
-    """A short line of figures that says it adds up or counts, or is figures alone and set apart from the rows."""
+    """Whether the line is short and says that it adds up or counts, or is numbers alone and set apart from the rows."""
     texts = [phrase.text for phrase in line.phrases if not is_numeric(phrase.text) or ":" in phrase.text]
-    words = " ".join(texts).lower().replace(":", " ").split()
-    if not any(map(str.isdigit, line.text)) or len(words) > TOTAL_WORDS:
+    words = " ".join(texts).replace(":", " ").split()
+    if len(words) > TOTAL_WORDS or not any(map(str.isdigit, line.text)):
         return False
     if not texts:
         set_apart = header.stands_out(line) or line.ruled > header.ruled
-        return set_apart and cells.keys() <= header.figures - {0} and not header.required <= cells.keys()
+        return set_apart and cells.keys() <= header.numeric - {0} and not header.required <= cells.keys()
     label = texts[0].partition(":")[0]
     if header.required and header.required <= cells.keys() and not header.stands_out(line):
         return len(texts) == 1 and bool(_ONLY_TOTAL.fullmatch(label))

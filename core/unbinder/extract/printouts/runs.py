@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import median
 
 import numpy as np
@@ -21,16 +22,20 @@ PAGES_OF_PROSE = 2
 """How many may come together in a report, as they do in a long narrative."""
 ALIKE = 0.55
 """The cosine between two pages' edges."""
-WIDEST_SHIFT = 30
-LEAST_SHIFT = 2
+LEAST_SHIFT, WIDEST_SHIFT = 2, 30
+"""How far a scan is moved sideways, in the report's coordinates."""
 SHARED_LETTERS = 24
+"""In the lines that a page with other columns must share with the one before."""
 FULL_PAGE = 15
+"""In lines."""
 TITLE_LINES = 2
 _BLUR = np.array([1, 2, 3, 4, 3, 2, 1.0])
 
 
 @dataclass(frozen=True, slots=True)
 class PageRun:
+    """Neighbouring pages that are laid out alike."""
+
     shifts: Mapping[PageId, float]
     """Its pages in order, each with the shift that lays it over the first."""
     cut_short: bool = False
@@ -58,31 +63,36 @@ class _OpenRun:
         shift = round(median(offsets or [0]))
         if 2 * sum(abs(offset - shift) < LEAST_SHIFT for offset in offsets) <= max(len(offsets), LEAST_ANCHORS):
             shift = int(likeness.argmax()) - WIDEST_SHIFT if alike else 0
-        self.shifts[page] = shift = shift if LEAST_SHIFT <= abs(shift) <= WIDEST_SHIFT else 0
+        if not LEAST_SHIFT <= abs(shift) <= WIDEST_SHIFT:
+            shift = 0
+        self.shifts[page] = shift
         self.edges, self.keys = self.edges + np.roll(edges, shift), set(cues.keys)
         return True
 
     def _is_headed_alike(self, keys: Sequence[str]) -> bool:
-        """A full page with other columns and another title is the next report, though it is from the same system."""
+        """Whether a page with these lines shares enough of them with the last.
+
+        A full page with other columns and another title is the next report, though it is from the same system.
+        """
         known = [key for key in keys if process.extractOne(key, self.keys, scorer=fuzz.ratio, score_cutoff=MISREAD)]
         same_title = len(keys) < FULL_PAGE or known[:TITLE_LINES] == list(keys[:TITLE_LINES])
         return same_title and sum(map(len, set(known))) >= SHARED_LETTERS
 
 
 def printout_cues(page: PageId, reading: Reading) -> PrintoutCues:
-    """What `find_runs` compares."""
+    """What `find_runs` compares of a page."""
     if not reading.words:
         return PrintoutCues(reading.status)
-    lined = report_page(page, reading)
-    boxes = [phrase.box for line in lined.lines for phrase in line.phrases]
+    in_lines = report_page(page, reading)
+    boxes = [phrase.box for line in in_lines.lines for phrase in line.phrases]
     edges = np.clip([*(box.x0 for box in boxes), *(WIDTH + box.x1 for box in boxes)], 0, 2 * WIDTH - 1)
     return PrintoutCues(
         reading.status,
         has_words=True,
         divided=_is_divided(reading),
         edges=tuple(edges.astype(int).tolist()),
-        keys=tuple(map(masked_key, lined.lines)),
-        places=_places(lined),
+        keys=tuple(map(masked_key, in_lines.lines)),
+        places=_phrase_starts(in_lines),
     )
 
 
@@ -112,7 +122,7 @@ def _is_divided(reading: Reading) -> bool:
     """Whether the page is in short phrases, as prose is not."""
     if len(reading.words) < LEAST_WORDS:
         return False
-    x0, y0, x1, y1 = np.array([word.box for word in reading.words]).T
+    x0, y0, x1, y1 = np.fromiter(chain.from_iterable(word.box for word in reading.words), float).reshape(-1, 4).T
     size, middles = np.median(y1 - y0), (y0 + y1) / 2
     downward = np.argsort(middles)
     lines = np.empty(len(middles), int)
@@ -124,7 +134,7 @@ def _is_divided(reading: Reading) -> bool:
     return bool(divided.mean() >= DIVIDED_SHARE)
 
 
-def _places(page: ReportPage) -> dict[str, float]:
+def _phrase_starts(page: ReportPage) -> dict[str, float]:
     starts: dict[str, list[float]] = {}
     for phrase in (phrase for line in page.lines for phrase in line.phrases if phrase.text[0].isalpha()):
         starts.setdefault(phrase.text, []).append(phrase.box.x0)

@@ -20,75 +20,85 @@ from unbinder.extract.printouts.validation import (
     OF_A_PAGE,
     KindsByBand,
     lists_records,
+    rejected_bands,
     share_explained,
     share_needed,
     starts_again,
     structural_blocks,
-    unsound_bands,
 )
 
 NAMES_IN_A_KIND = 2
+"""How many of its values' names make up the name of a kind that has no title."""
 GROUP = "group "
 
 
 @dataclass(frozen=True, slots=True)
 class ReportTemplate:
+    """What has been learned of one report's design."""
+
     headers: Sequence[ColumnHeader]
     labels: ReportLabels
-    margins: RunningLines
+    running_lines: RunningLines
     titles: frozenset[str]
     habits: SeenStyles
     kinds: KindsByBand
     """By band."""
 
     def read(self, pages: Iterable[ReportPage]) -> Iterator[tuple[ReportPage, list[Block]]]:
-        """A page's last value is complete only once the next page has been read."""
-        caster, assembler = (
-            LineClassifier(self.headers, self.labels, self.margins),
+        """Each page with its blocks. A page's last value is complete only once the next page has been read."""
+        classifier, assembler = (
+            LineClassifier(self.headers, self.labels, self.running_lines),
             BlockAssembler(self.titles, self.habits),
         )
         for page in pages:
-            yield page, [part for block in assembler.blocks(list(caster.cast(page))) for part in _ungrouped(block)]
+            yield (
+                page,
+                [part for block in assembler.blocks(list(classifier.classify(page))) for part in _ungrouped(block)],
+            )
 
     def recognises(self, page: ReportPage) -> bool:
         """Whether the page has one of the report's headers or running lines."""
         keys = [header.main.key for header in self.headers]
-        return any(known_key(line, line.key, keys) or self.margins.holds(line) for line in page.lines)
+        return any(known_key(line, line.key, keys) or self.running_lines.holds(line) for line in page.lines)
 
 
 def learn_template(pages: Sequence[ReportPage], starts_at: Sequence[str] = ()) -> ReportTemplate | None:
-    """None unless the pages are mostly records, several to a page."""
+    """The template of the pages, or None unless they are mostly records, several to a page."""
     fixed = fixed_lines(pages)
     candidates = find_headers(pages, fixed)
     if not candidates and not any(map(starts_again, pages)):
         return None
-    margins = find_running_lines(pages)
-    body = [line for page in pages for line in page.lines if not margins.holds(line)]
+    running_lines = find_running_lines(pages)
+    body = [line for page in pages for line in page.lines if not running_lines.holds(line)]
     if not body:
         return None
     labels = learn_labels(body, {line for copies in fixed for line in copies})
-    headers = _with_rows(candidates, pages, labels, margins)
+    headers = _with_rows(candidates, pages, labels, running_lines)
     if not headers and not labels.spellings:
         return None
-    template = ReportTemplate(headers, labels, margins, frozenset(), SeenStyles(), {})
+    template = ReportTemplate(headers, labels, running_lines, frozenset(), SeenStyles(), {})
     by_page = _blocks(template, pages)
     if titles := _titles(list(chain(*by_page)), fixed):
-        by_page = _blocks(template := replace(template, titles=titles), pages)
-    if not (kinds := _sound_kinds(by_page, starts_at)):
+        template = replace(template, titles=titles)
+        by_page = _blocks(template, pages)
+    if not (kinds := _valid_kinds(by_page, starts_at)):
         return None
     _name_kinds(list(chain(*by_page)), kinds)
     return replace(template, kinds=kinds)
 
 
-def _sound_kinds(pages: Sequence[Sequence[Block]], starts_at: Sequence[str]) -> KindsByBand:
-    """Empty unless most pages are explained. The others, such as a cover or a summary, are not learned from."""
+def _valid_kinds(pages: Sequence[Sequence[Block]], starts_at: Sequence[str]) -> KindsByBand:
+    """The kinds of record on the pages; none unless most pages are explained.
+
+    The other pages, such as a cover or a summary, are not learned from.
+    """
     kinds = learn_kinds(structural_blocks(list(chain(*pages))), starts_at)
     fitting = [blocks for blocks in pages if share_explained(blocks, kinds) >= OF_A_PAGE]
     blocks = list(chain(*fitting))
     data = structural_blocks(blocks)
     kinds = learn_kinds(data, starts_at)
-    if unsound := unsound_bands(blocks, kinds):
-        kinds = learn_kinds([block for block in data if block.band not in unsound], starts_at)
+    if rejected := rejected_bands(blocks, kinds):
+        kinds = learn_kinds([block for block in data if block.band not in rejected], starts_at)
     is_report = len(fitting) >= MOSTLY * len(pages) and share_explained(blocks, kinds) >= share_needed(len(fitting))
     return kinds if is_report and lists_records(blocks, kinds) else {}
 
@@ -98,25 +108,28 @@ def _blocks(template: ReportTemplate, pages: Sequence[ReportPage]) -> list[list[
 
 
 def _with_rows(
-    headers: Sequence[ColumnHeader], pages: Sequence[ReportPage], labels: ReportLabels, margins: RunningLines
+    headers: Sequence[ColumnHeader], pages: Sequence[ReportPage], labels: ReportLabels, running_lines: RunningLines
 ) -> list[ColumnHeader]:
-    """A line that is taken for a header keeps rows from the true one, so those are fitted again without it."""
+    """The headers that have rows, with their columns fitted.
+
+    A line that is taken for a header keeps rows from the true one, so those are fitted again without it.
+    """
     while headers:
-        caster = LineClassifier(headers, labels, margins)
+        classifier = LineClassifier(headers, labels, running_lines)
         under: defaultdict[ColumnHeader, list[tuple[ReportLine, Sequence[Phrase]]]] = defaultdict(list)
-        for cast in (cast for page in pages for cast in caster.cast(page)):
-            if cast.header and cast.role == "row":
-                under[cast.header].append((cast.line, cast.phrases))
+        for item in (item for page in pages for item in classifier.classify(page)):
+            if item.header and item.role == "row":
+                under[item.header].append((item.line, item.phrases))
         fitted = {header: replace(header) for header in headers}
-        kept = [header for header in headers if fitted[header].learn(under[header])]
-        if len(kept) == len(headers):
+        with_rows = [header for header in headers if fitted[header].learn(under[header])]
+        if len(with_rows) == len(headers):
             return list(fitted.values())
-        headers = kept
+        headers = with_rows
     return []
 
 
 def _ungrouped(block: Block) -> list[Block]:
-    """A row whose first columns are filled only at the start of a group, as a heading and a row."""
+    """The block, or a heading and a row for a row whose first columns are filled only at the start of a group."""
     width = block.header.grouping if block.header and block.role == "row" else 0
     group = [value for value in block.values if value.column is not None and value.column < width]
     if not group:
@@ -127,9 +140,10 @@ def _ungrouped(block: Block) -> list[Block]:
 
 
 def _titles(blocks: Sequence[Block], fixed: Sequence[Sequence[ReportLine]]) -> frozenset[str]:
-    """Lines of one phrase that never have a value, and that nearly every copy of the next block comes after."""
+    """The keys of one-phrase lines that never have a value, and that nearly every copy of the next block follows."""
     single = {copies[0].key for copies in fixed if len(copies[0].phrases) == 1}
-    counts, before = Counter(block.band for block in blocks), Counter[tuple[str, str, str]]()
+    counts = Counter(block.band for block in blocks)
+    before = Counter[tuple[str, str, str]]()
     headers = Counter(
         block.band
         for block in blocks
@@ -146,9 +160,10 @@ def _titles(blocks: Sequence[Block], fixed: Sequence[Sequence[ReportLine]]) -> f
 
 
 def _name_kinds(blocks: Sequence[Block], kinds: KindsByBand) -> None:
-    """By the label beside its rows or the title over them, else by its first names, else by what it heads."""
+    """Name each kind by the label beside its rows or their title, else by its first names or its children."""
     names: defaultdict[RecordKind, dict[str, None]] = defaultdict(dict)
-    titles, title = dict[RecordKind, str](), ""
+    titles: dict[RecordKind, str] = {}
+    title = ""
     for block in blocks:
         if (kind := kinds.get(block.band)) and block.role != "header":
             if block.band == kind.opener:

@@ -12,13 +12,15 @@ from unbinder.records.documents import PageId
 from unbinder.records.printouts import IN_HEADING
 from unbinder.spelling import plain
 
-SOUND_SHARE = 0.8
-"""Of the blocks in the records of one kind."""
+FITTING_SHARE = 0.8
+"""Of the blocks in the records of one kind, which must fit their places."""
 OF_A_PAGE, OF_A_LONG_REPORT, OF_A_SHORT_REPORT = 0.5, 0.75, 0.93
 """The share of the lines that a template must explain."""
-SHORT = 2
+SHORT_REPORT = 2
+"""In pages."""
 TITLE_LINES = 5
 AGAIN_SHARE = 0.2
+"""Of a page's labelled lines, which must start as an earlier one does for it to hold several records."""
 LEAST_RECORDS = 3
 LEAST_NAMES = 3
 
@@ -43,8 +45,11 @@ def share_explained(blocks: Sequence[Block], kinds: KindsByBand) -> float:
 
 
 def share_needed(pages: int) -> float:
-    """The fewer the pages, the less their repetition proves."""
-    return OF_A_LONG_REPORT + (OF_A_SHORT_REPORT - OF_A_LONG_REPORT) * SHORT / max(pages, SHORT)
+    """The share of the lines that a template of so many pages must explain.
+
+    The fewer the pages, the less their repetition proves.
+    """
+    return OF_A_LONG_REPORT + (OF_A_SHORT_REPORT - OF_A_LONG_REPORT) * SHORT_REPORT / max(pages, SHORT_REPORT)
 
 
 def structural_blocks(blocks: Sequence[Block]) -> list[Block]:
@@ -57,7 +62,7 @@ def structural_blocks(blocks: Sequence[Block]) -> list[Block]:
     return [block for block in data if block.role != "subheader" or block.band in heads or block.header]
 
 
-def unsound_bands(blocks: Sequence[Block], kinds: KindsByBand) -> set[str]:
+def rejected_bands(blocks: Sequence[Block], kinds: KindsByBand) -> set[str]:
     """The bands of kinds that read badly, or that say the same each time, as the head of each page of a form does."""
     places = Counter(_place(block) for block in blocks if block.role == "row")
     fitting: defaultdict[RecordKind, Counter[bool]] = defaultdict(Counter)
@@ -69,8 +74,8 @@ def unsound_bands(blocks: Sequence[Block], kinds: KindsByBand) -> set[str]:
             fitting[kind][block.band in kinds and block.regular and not reprinted] += 1
             if block.band == kind.opener:
                 said[kind].add(block.lines[0].key if block.role != "pairs" else masked_key(block.lines[0]))
-    sound = {kind for kind, own in fitting.items() if own[True] >= SOUND_SHARE * own.total()}
-    return {band for band, kind in kinds.items() if kind not in sound or (kind.has_children and len(said[kind]) < 2)}
+    valid = {kind for kind, counts in fitting.items() if counts[True] >= FITTING_SHARE * counts.total()}
+    return {band for band, kind in kinds.items() if kind not in valid or (kind.has_children and len(said[kind]) < 2)}
 
 
 def _place(block: Block) -> tuple[str, int]:
@@ -80,10 +85,10 @@ def _place(block: Block) -> tuple[str, int]:
 
 def lists_records(blocks: Sequence[Block], kinds: KindsByBand) -> bool:
     """Whether a page has several records of a kind. Copies of a form have one each, and a letter's table ends."""
-    own: defaultdict[RecordKind, list[Block]] = defaultdict(list)
+    by_kind: defaultdict[RecordKind, list[Block]] = defaultdict(list)
     for block in (block for block in blocks if block.band in kinds):
-        own[kinds[block.band]].append(block)
-    return any(_is_listed(kind, each) for kind, each in own.items())
+        by_kind[kinds[block.band]].append(block)
+    return any(_is_listed(kind, each) for kind, each in by_kind.items())
 
 
 def _is_listed(kind: RecordKind, blocks: Sequence[Block]) -> bool:

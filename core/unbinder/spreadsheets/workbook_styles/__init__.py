@@ -1,1 +1,1 @@
-"""What a workbook shows and hides that the reading library leaves out: colours, formats, rules, shapes and sizes."""
+"""What decides which cells show, and the reading library leaves out: colours, formats, shapes and sizes."""

@@ -15,6 +15,7 @@ BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 SAME_COLOUR = 20
 """In each channel. The palest grey on a spreadsheet's menu passes for white."""
 NEAR_BLACK = 56
+"""The brightest channel of a colour that passes for black."""
 SCALE_STEPS = 16
 """Enough that no colour between two steps of a scale is unlike both."""
 PADDED = re.compile(r"0{2,}(?:[- ]0+)*")
@@ -33,7 +34,7 @@ _COLOUR = re.compile(rf"\[(?:({'|'.join(_COLOUR_NAMES)})|color\s*(\d+)|#([0-9a-f
 
 @dataclass(frozen=True, slots=True)
 class Style:
-    """A cell's style, or the part of one that a rule changes."""
+    """A cell's style, or the part of one that a conditional format changes."""
 
     fonts: tuple[Colour, ...] = ()
     """Each colour in the text. With none, the text adapts to the fill."""
@@ -42,11 +43,14 @@ class Style:
     number_format: str = ""
 
     def over(self, under: "Style") -> "Style":
+        """This style, with what it lacks taken from the one under it."""
         return Style(self.fonts or under.fonts, self.fills or under.fills, self.number_format or under.number_format)
 
 
 @dataclass(frozen=True, slots=True)
 class Appearance:
+    """What a style shows of a cell's value."""
+
     mask: str
     """A number format with leading zeros, such as `00000` or `000-00-0000`."""
     hides_numbers: bool
@@ -59,6 +63,7 @@ class Appearance:
         return self.hides_numbers or self.hides_text
 
     def padded(self, value: object) -> object:
+        """A whole number as the mask shows it, and any other value as it is."""
         if type(value) not in (int, float) or not (digits := f"{value:.15g}").isdigit():
             return value
         digits = digits.zfill(self.mask.count("0"))
@@ -67,7 +72,7 @@ class Appearance:
 
 
 def rgb(digits: str) -> Colour:
-    """From hexadecimal, with or without a leading `#` or an opacity, which spreadsheets ignore."""
+    """The colour of hexadecimal digits, with or without a leading `#` or an opacity, which spreadsheets ignore."""
     return tuple(int(digits[-6:], 16).to_bytes(3))
 
 
@@ -104,9 +109,10 @@ def hiding_sections(style: Style) -> tuple[str, ...]:
     return tuple(found)
 
 
-def format_hides(rule: Style, style: Style) -> bool:
-    """Whether a rule's style, laid over a cell's, hides something that shows without it."""
-    before, after = appearance_of(style), appearance_of(both := rule.over(style))
+def format_hides(applied: Style, style: Style) -> bool:
+    """Whether a conditional format's style, laid over a cell's, hides something that shows without it."""
+    both = applied.over(style)
+    before, after = appearance_of(style), appearance_of(both)
     more = after.hides_numbers > before.hides_numbers or after.hides_text > before.hides_text
     return more or not set(hiding_sections(both)) <= set(hiding_sections(style))
 
@@ -119,6 +125,7 @@ def scale_styles(colours: Sequence[Colour]) -> Iterator[Style]:
 
 
 def _section_conditions(count: int, given: Sequence[re.Match[str]]) -> Iterator[str]:
+    """When each section of a number format applies, given the tests that its first sections state."""
     tests = [test[1] + test[2] for test in given] or {1: [], 2: [">=0"]}.get(count, [">0"])
     if count > 2 and len(tests) == 1:
         tests.append("<0")

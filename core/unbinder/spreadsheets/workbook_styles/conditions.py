@@ -29,7 +29,7 @@ _TOKEN = re.compile(
 )
 
 
-class _Failed(Exception):
+class _ErrorValue(Exception):
     """The formula's value is an error, which applies no format."""
 
 
@@ -51,12 +51,15 @@ def _search(wanted: object, text: object) -> float:
     if re.search(r"[*?~]", _text(wanted)):
         raise _Unknown
     if (at := _text(text).lower().find(_text(wanted).lower())) < 0:
-        raise _Failed
+        raise _ErrorValue
     return at + 1.0
 
 
 def _compare(test: Callable[[Any, Any], bool], one: Any, other: Any) -> bool:
-    """An empty cell is the nothing of the other's kind. Numbers sort before texts, and those before truths."""
+    """The comparison as Excel makes it.
+
+    An empty cell is the nothing of the other's kind. Numbers sort before texts, and those before truths.
+    """
     one = type(other)() if one is None else one
     other = type(one)() if other is None else other
     if one is None or type(one) is not type(other):
@@ -101,6 +104,8 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
 
 @dataclass(frozen=True, slots=True)
 class _Reference:
+    """A cell that a formula reads. A row or column that moves is counted from the cell being judged."""
+
     row: int
     column: int | None
     """None stands for the row's number."""
@@ -110,16 +115,16 @@ class _Reference:
     def column_for(self, column: int) -> int | None:
         return None if self.column is None else self.column + column * self.column_moves
 
-    def values(self, rows: np.ndarray, column: int, sheet: Mapping[int, _Values]) -> Iterator[object]:
-        if (own := self.column_for(column)) is None:
+    def values(self, rows: np.ndarray, column: int, columns: Mapping[int, _Values]) -> Iterator[object]:
+        if (read := self.column_for(column)) is None:
             return iter((rows + 1.0).tolist())
-        held = sheet[own]
-        # A reference that leaves the sheet at its top comes in again at the bottom, where nothing is.
+        held = columns[read]
+        # A reference that leaves the worksheet at its top comes in again at the bottom, where nothing is.
         return (held[row] if 0 <= row < len(held) else None for row in (self.row + rows * self.row_moves).tolist())
 
 
 class Condition:
-    """Any formula that is not understood is perhaps true of every cell."""
+    """The formula of a conditional format. Any formula that is not understood is perhaps true of every cell."""
 
     def __init__(self, formula: str | None, origin: Place | None) -> None:
         self._references: list[_Reference] = []
@@ -129,18 +134,21 @@ class Condition:
             self._tree: ast.expr | None = ast.parse(python, mode="eval").body
         except (_Unknown, SyntaxError):
             self._tree, self._references = None, []
-        self._verdict = lru_cache(maxsize=1 << 12, typed=True)(self._judge)
+        self._verdict = lru_cache(maxsize=1 << 12, typed=True)(self._evaluate)
 
     def columns_read(self, column: int) -> set[int]:
-        return {own for each in self._references if (own := each.column_for(column)) is not None}
+        return {read for each in self._references if (read := each.column_for(column)) is not None}
 
-    def verdicts(self, rows: np.ndarray, column: int, sheet: Mapping[int, _Values]) -> np.ndarray:
+    def verdicts(self, rows: np.ndarray, column: int, columns: Mapping[int, _Values]) -> np.ndarray:
         """NO, PERHAPS or YES for these rows of a column, given the values in the columns that it reads."""
-        inputs = [reference.values(rows, column, sheet) for reference in self._references] or [repeat(None)]
+        inputs = [reference.values(rows, column, columns) for reference in self._references] or [repeat(None)]
         return np.fromiter(map(self._verdict, *inputs), np.uint8, len(rows))
 
     def _translated(self, token: re.Match[str], origin: Place | None) -> str:
-        """Python's grammar is close enough to lend its parser. Nothing is ever run as Python."""
+        """A token of the formula, spelt in Python.
+
+        Python's grammar is close enough to lend its parser. Nothing is ever run as Python.
+        """
         word = token[0].strip().upper()
         if token["text"] is not None:
             return repr(token["text"].replace('""', '"'))
@@ -153,10 +161,10 @@ class Condition:
             return repr(float(word))
         return {"=": "==", "<>": "!=", "TRUE": "True", "FALSE": "False"}.get(word, word)
 
-    def _judge(self, *values: object) -> int:
+    def _evaluate(self, *values: object) -> int:
         try:
             return YES if _number(_evaluated(self._tree, values)) else NO
-        except (_Failed, ZeroDivisionError):
+        except (_ErrorValue, ZeroDivisionError):
             return NO
         except (_Unknown, TypeError, ValueError, OverflowError):
             return PERHAPS
@@ -189,7 +197,7 @@ def _reference(word: str, origin: Place | None) -> _Reference:
 def _value_or_error(node: ast.expr, values: _Values) -> object:
     try:
         return _evaluated(node, values)
-    except (_Failed, ZeroDivisionError):
+    except (_ErrorValue, ZeroDivisionError):
         return ERROR
 
 
@@ -199,7 +207,7 @@ def _evaluated(node: ast.expr | None, values: _Values) -> object:
             return value
         case ast.Subscript(ast.Name("_"), ast.Constant(int(index))) if values[index] is not UNKNOWN:
             if values[index] is ERROR:
-                raise _Failed
+                raise _ErrorValue
             return values[index]
         case ast.Compare(left, [test], [right]):
             return _compare(_OPERATORS[type(test)], _evaluated(left, values), _evaluated(right, values))

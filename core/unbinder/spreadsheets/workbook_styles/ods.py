@@ -1,4 +1,4 @@
-"""What shows of each sheet of an OpenDocument workbook."""
+"""What shows of each worksheet of an OpenDocument workbook."""
 
 import re
 from collections import defaultdict
@@ -36,11 +36,12 @@ _SHIFT = re.compile(r"translate\s*\(\s*(\S+?)[ ,]+(\S+?)\s*\)")
 
 
 def ods_styles(archive: ZipFile) -> dict[str, WorksheetStyles]:
+    """The styles of each worksheet, by its name."""
     stylesheet = Stylesheet()
     if "styles.xml" in archive.NameToInfo:
         for styles in ElementTree.fromstring(archive.read("styles.xml")).iterfind(OFFICE + "styles"):
             stylesheet.add(styles)
-    sheets, scan = {}, _Scan(stylesheet)
+    worksheets, scan = {}, _WorksheetScan(stylesheet)
     with archive.open("content.xml") as file:
         for _, element in ElementTree.iterparse(file):
             if element.tag == OFFICE + "automatic-styles":
@@ -51,13 +52,14 @@ def ods_styles(archive: ZipFile) -> dict[str, WorksheetStyles]:
                 scan.note_row(element)
                 element.clear()
             elif element.tag == TABLE + "table":
-                sheets[element.get(TABLE + "name", "")], scan = scan.finish(element), _Scan(stylesheet)
-    return sheets
+                worksheets[element.get(TABLE + "name", "")] = scan.finish(element)
+                scan = _WorksheetScan(stylesheet)
+    return worksheets
 
 
 @dataclass(slots=True)
-class _Scan:
-    """One sheet, whose columns all come before its rows."""
+class _WorksheetScan:
+    """Gathers the styles of one worksheet, whose columns all come before its rows."""
 
     stylesheet: Stylesheet
     found: WorksheetStyles = field(default_factory=WorksheetStyles)
@@ -72,7 +74,8 @@ class _Scan:
     def note_column(self, column: Element) -> None:
         columns = range(self.columns, self.columns + _count(column, "columns-repeated"))
         self.columns = columns.stop
-        self.found.hidden_columns.extend([columns] * _is_hidden(column))
+        if _is_hidden(column):
+            self.found.hidden_columns.append(columns)
         self.found.widths.add(columns, self._size(column, "table-column", "column-width", self.found.widths.usual))
         name = column.get(TABLE + "default-cell-style-name", DEFAULT)
         if self.column_styles and self.column_styles[-1][1] == name:
@@ -82,18 +85,22 @@ class _Scan:
     def note_row(self, row: Element) -> None:
         rows, column = range(self.rows, self.rows + _count(row, "rows-repeated")), 0
         self.rows = rows.stop
-        self.found.hidden_rows.extend([rows] * _is_hidden(row))
+        if _is_hidden(row):
+            self.found.hidden_rows.append(rows)
         self.found.heights.add(rows, self._size(row, "table-row", "row-height", self.found.heights.usual))
         for cell in row:
-            columns = range(column, column := column + _count(cell, "columns-repeated"))
+            columns = range(column, column + _count(cell, "columns-repeated"))
+            column = columns.stop
             down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
             if down > 1 or across > 1:
                 last = rows.start + down - 1, columns.start + across - 1
                 self.found.merges.append(((rows.start, columns.start), last))
             if TABLE + "formula" in cell.attrib and OFFICE + "value-type" not in cell.attrib and not len(cell):
                 self.found.unsaved.add(rows, columns)
-            own = cell.get(TABLE + "style-name") or row.get(TABLE + "default-cell-style-name")
-            for reach, name in [(columns, own)] if own else [*self.column_styles, (ALL[self.columns :], DEFAULT)]:
+            style_name = cell.get(TABLE + "style-name") or row.get(TABLE + "default-cell-style-name")
+            for reach, name in (
+                [(columns, style_name)] if style_name else [*self.column_styles, (ALL[self.columns :], DEFAULT)]
+            ):
                 if shared := range(max(reach.start, columns.start), min(reach.stop, columns.stop)):
                     self._note_style(cell, rows, shared, name)
             for part in cell:
@@ -105,10 +112,10 @@ class _Scan:
         for drawn in table.iterfind(TABLE + "shapes/*"):
             found.shapes.extend(self._shapes(drawn, (0, 0)))
         groups = table.findall(f"{CALC}conditional-formats/*")
-        found.rules = [rule for group in groups for rule in libreoffice_formats(group, self.stylesheet)]
+        found.formats = [each for group in groups for each in libreoffice_formats(group, self.stylesheet)]
         if not groups:
             for name, cells in self.conditional.items():
-                found.rules.extend(standard_formats(name, cells, self.stylesheet))
+                found.formats.extend(standard_formats(name, cells, self.stylesheet))
         return found
 
     def _note_style(self, cell: Element, rows: range, columns: range, name: str) -> None:

@@ -1,4 +1,4 @@
-"""The conditional formats of an OpenDocument sheet, with their conditions rewritten as Excel's formulas."""
+"""The conditional formats of an OpenDocument worksheet, with their conditions rewritten as Excel's formulas."""
 
 import re
 from collections.abc import Iterator
@@ -34,31 +34,37 @@ _SPELLING = re.compile(r'("[^"]*")|\[\.([$\w]+)\]|(;)|(!=)')
 
 
 def libreoffice_formats(group: Element, stylesheet: Stylesheet) -> Iterator[ConditionalFormat]:
+    """The conditional formats of one of LibreOffice's groups, which share their cells."""
     cells = CellRanges(_areas(group.get(CALC + "target-range-address", "")))
-    for rule in group:
-        if rule.tag == CALC + "color-scale":
-            steps = [colour for entry in rule for colour in colours(entry.get(CALC + "color"))]
+    for element in group:
+        if element.tag == CALC + "color-scale":
+            steps = [colour for entry in element for colour in colours(entry.get(CALC + "color"))]
             yield from (ConditionalFormat(cells, style, SOME_NUMBERS) for style in scale_styles(steps))
-        elif rule.get(CALC + "show-value") == "false":
+        elif element.get(CALC + "show-value") == "false":
             yield ConditionalFormat(cells, Style(number_format=NO_VALUE), ANY_NUMBER)
-        elif name := rule.get(CALC + "apply-style-name") or rule.get(CALC + "style"):
+        elif name := element.get(CALC + "apply-style-name") or element.get(CALC + "style"):
             style = stylesheet.style("table-cell", name)
-            yield _rule(cells, style, rule.get(CALC + "value", ""), rule.get(CALC + "base-cell-address", ""))
+            yield _conditional_format(
+                cells, style, element.get(CALC + "value", ""), element.get(CALC + "base-cell-address", "")
+            )
 
 
 def standard_formats(name: str, cells: CellRanges, stylesheet: Stylesheet) -> Iterator[ConditionalFormat]:
-    """Those that the cells of a style have, which is all that programs other than LibreOffice write."""
-    for rule in stylesheet.conditions(name):
-        style = stylesheet.style("table-cell", rule.get(STYLE + "apply-style-name"))
-        yield _rule(cells, style, rule.get(STYLE + "condition", ""), rule.get(STYLE + "base-cell-address", ""))
+    """The conditional formats that the cells of a style have, which is all that other programs write."""
+    for element in stylesheet.conditions(name):
+        style = stylesheet.style("table-cell", element.get(STYLE + "apply-style-name"))
+        yield _conditional_format(
+            cells, style, element.get(STYLE + "condition", ""), element.get(STYLE + "base-cell-address", "")
+        )
 
 
-def _rule(cells: CellRanges, style: Style, condition: str, base: str) -> ConditionalFormat:
+def _conditional_format(cells: CellRanges, style: Style, condition: str, base: str) -> ConditionalFormat:
     origin = next(((rows.start, columns.start) for rows, columns in _areas(base)), None)
     return ConditionalFormat(cells, style, _formula(condition), origin)
 
 
 def _formula(condition: str) -> str | None:
+    """The condition as Excel would write it, or None if it is not understood."""
     condition = re.sub(r"^(?:of:)?(?:cell-content\(\)|cell-content-is-)?", "", condition)
     condition = _SPELLING.sub(lambda part: part[1] or part[2] or ("," if part[3] else "<>"), condition)
     if condition.startswith(("<", ">", "=")):

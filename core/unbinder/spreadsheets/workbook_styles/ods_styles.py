@@ -17,6 +17,8 @@ VALUELESS = {NUMBER + "text", NUMBER + "fill-character", STYLE + "map", STYLE + 
 
 
 class Stylesheet:
+    """A workbook's styles by family and name, with what they inherit."""
+
     def __init__(self) -> None:
         self._styles: dict[tuple[str | None, str | None], Element] = {}
         self._formats: dict[str | None, Element] = {}
@@ -40,31 +42,31 @@ class Stylesheet:
         for style in reversed(list(self._lineage(family, name))):
             given |= style.attrib
             for part in style:
-                own = dict(part.attrib)
+                attributes = dict(part.attrib)
                 if part.tag == STYLE + "text-properties" and family != "text":
-                    own.pop(FO + "background-color", None)  # only a part of a text has a background of its own
-                if own.get(STYLE + "use-window-font-color") == "true":
-                    own[FO + "color"] = ""
-                given |= own
+                    attributes.pop(FO + "background-color", None)  # only a part of a text has a background of its own
+                if attributes.get(STYLE + "use-window-font-color") == "true":
+                    attributes[FO + "color"] = ""
+                given |= attributes
         return given
 
     def _style(self, family: str, name: str | None) -> Style:
         given = self.properties(family, name)
-        own = self._formats.get(given.get(STYLE + "data-style-name", ""))
-        code = "" if own is None else self._number_format(own)
+        element = self._formats.get(given.get(STYLE + "data-style-name", ""))
+        code = "" if element is None else self._number_format(element)
         return Style(colours(given.get(FO + "color")), colours(given.get(FO + "background-color")), code)
 
-    def _number_format(self, own: Element) -> str:
-        """As Excel would write it. Here a format is its last section, with a map to each of the others."""
+    def _number_format(self, element: Element) -> str:
+        """The number format as Excel would write it. Here a format is its last section, with a map to each other."""
         sections = [
             f"[{each.get(STYLE + 'condition', '').removeprefix('value()').replace('!=', '<>')}]"
-            + _section(self._formats.get(each.get(STYLE + "apply-style-name"), own))
-            for each in own.iterfind(STYLE + "map")
+            + _section(self._formats.get(each.get(STYLE + "apply-style-name"), element))
+            for each in element.iterfind(STYLE + "map")
         ]
-        if own.tag == NUMBER + "text-style":
-            sections = sections or [_section(own)]
+        if element.tag == NUMBER + "text-style":
+            sections = sections or [_section(element)]
             sections += sections[-1:] * (3 - len(sections))
-        return ";".join([*sections, _section(own)])
+        return ";".join([*sections, _section(element)])
 
     def _lineage(self, family: str, name: str | None) -> Iterator[Element]:
         seen = set()
@@ -76,10 +78,12 @@ class Stylesheet:
 
 
 def colours(given: str | None) -> tuple[Colour, ...]:
+    """The colour of an attribute, or none if it is absent or transparent."""
     return (rgb(given),) if given and given.startswith("#") else ()
 
 
 def points(length: str | None) -> float:
+    """A length such as `2cm` in points; 0 if there is none."""
     found = re.fullmatch(r"(-?[\d.]+)([a-z]{2})", length or "")
     return float(found[1]) * POINTS[found[2]] if found else 0
 

@@ -22,12 +22,15 @@ ALL = range(1 << 20)
 CHARACTER_POINTS = 5.25
 """The width of a digit in the usual font, which is the unit of a column's width."""
 OPAQUE = 0.7
+"""The opacity from which a shape hides what is under it."""
+USUAL_HEIGHT, USUAL_WIDTH = 15, 48
+"""In points, for a worksheet that gives none."""
 THICK_LINE = 4.0
 """In points: a stroke as wide as this can blot out a line of text."""
 
 
 class CellRanges:
-    """Rectangles of cells, at sixteen bytes each, because a sheet can style millions of cells one by one."""
+    """Rectangles of cells, at sixteen bytes each, because a worksheet can style millions of cells one by one."""
 
     def __init__(self, areas: Iterable[tuple[range, range]] = ()) -> None:
         self._bounds = array("i")
@@ -46,6 +49,7 @@ class CellRanges:
         return len(self._bounds) // 4
 
     def paint(self, canvas: np.ndarray, value: int = True) -> np.ndarray:
+        """Set these cells of the canvas to the value, and return it."""
         bounds = np.asarray(self._bounds).reshape(-1, 4)
         tops, bottoms, lefts, rights = bounds.T
         lone = (bottoms - tops == 1) & (rights - lefts == 1) & (tops < canvas.shape[0]) & (lefts < canvas.shape[1])
@@ -57,7 +61,7 @@ class CellRanges:
 
 @dataclass(frozen=True, slots=True)
 class ConditionalFormat:
-    """A conditional format."""
+    """A style that cells take where a condition holds."""
 
     cells: CellRanges
     style: Style
@@ -91,7 +95,7 @@ class Sizes:
         self.given.append((lines, size))
 
     def starts(self, count: int) -> np.ndarray:
-        """Of so many lines, and of the one after them."""
+        """Where each of so many lines starts, and the one after them."""
         sizes = np.full(count, self.usual, float)
         for lines, size in self.given:
             sizes[lines.start : lines.stop] = size
@@ -100,36 +104,39 @@ class Sizes:
 
 @dataclass(slots=True)
 class WorksheetStyles:
+    """All that decides what shows of one worksheet."""
+
     usual: Style = field(default_factory=Style)
     others: defaultdict[Style, CellRanges] = field(default_factory=lambda: defaultdict(CellRanges))
     """A style that comes to the same as the usual one may be left out."""
     black: CellRanges = field(default_factory=CellRanges)
     """Whole rows and columns, whose style reaches only their empty cells."""
-    rules: list[ConditionalFormat] = field(default_factory=list)
+    formats: list[ConditionalFormat] = field(default_factory=list)
     shapes: list[Shape] = field(default_factory=list)
-    heights: Sizes = field(default_factory=lambda: Sizes(15))
-    widths: Sizes = field(default_factory=lambda: Sizes(48))
+    heights: Sizes = field(default_factory=lambda: Sizes(USUAL_HEIGHT))
+    widths: Sizes = field(default_factory=lambda: Sizes(USUAL_WIDTH))
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
     unsaved: CellRanges = field(default_factory=CellRanges)
     """Formulas whose results are not in the file."""
     unjudged: str = ""
-    """What may hide any cell of the sheet, and cannot be read."""
+    """What may hide any cell of the worksheet, and cannot be read."""
 
 
 def single(index: int) -> range:
+    """The range of one row or column."""
     return range(index, index + 1)
 
 
 def place_of(name: str) -> Place:
-    """From a name such as `B3`."""
+    """The place of a name such as `B3`."""
     letters = name.rstrip("0123456789")
     return int(name[len(letters) :]) - 1, _column(letters)
 
 
 def area_of(name: str) -> tuple[range, range]:
-    """From a name such as `B3`, `$B$3:D9`, `B:D` or `3:9`."""
+    """The rows and columns of a name such as `B3`, `$B$3:D9`, `B:D` or `3:9`."""
     columns = [_column(letters) for letters in re.findall(r"[A-Za-z]+", name)]
     rows = [int(digits) - 1 for digits in re.findall(r"\d+", name)]
     return _spanned(rows), _spanned(columns)

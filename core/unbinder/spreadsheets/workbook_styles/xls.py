@@ -1,4 +1,4 @@
-"""What shows of each sheet of an Excel 97-2003 workbook."""
+"""What shows of each worksheet of an Excel 97-2003 workbook."""
 
 import io
 from dataclasses import replace
@@ -16,14 +16,15 @@ HEIGHT_POINTS, WIDTH_POINTS = 1 / 20, CHARACTER_POINTS / 256
 
 
 def xls_styles(path: Path) -> dict[str, WorksheetStyles]:
+    """The styles of each worksheet, by its name."""
     with xlrd.open_workbook(str(path), formatting_info=True, on_demand=True, logfile=io.StringIO()) as book:
         styles = [_style(book, style) for style in book.xf_list]
-        sheets = {}
+        worksheets = {}
         for index, records in enumerate(sheet_records(book)):
-            sheet = book.sheet_by_index(index)
-            sheets[sheet.name] = found = _sheet_styles(book, sheet, styles)
+            worksheet = book.sheet_by_index(index)
+            worksheets[worksheet.name] = found = _worksheet_styles(book, worksheet, styles)
             add_formats_and_shapes(book, records, found)
-        return sheets
+        return worksheets
 
 
 def _font(book: xlrd.Book, index: int) -> Colour:
@@ -39,24 +40,28 @@ def _style(book: xlrd.Book, style: xlrd.formatting.XF) -> Style:
     return Style((_font(book, style.font_index),), fills, book.format_map[style.format_key].format_str or "")
 
 
-def _sheet_styles(book: xlrd.Book, sheet: xlrd.sheet.Sheet, styles: list[Style]) -> WorksheetStyles:
+def _worksheet_styles(book: xlrd.Book, worksheet: xlrd.sheet.Sheet, styles: list[Style]) -> WorksheetStyles:
     found = WorksheetStyles(Style((BLACK,), (), "General"))
-    for row in range(sheet.nrows):
-        for column in range(sheet.ncols):
-            style = styles[sheet.cell_xf_index(row, column)]
-            if runs := sheet.rich_text_runlist_map.get((row, column)):
-                text = sheet.cell_value(row, column)
+    for row in range(worksheet.nrows):
+        for column in range(worksheet.ncols):
+            style = styles[worksheet.cell_xf_index(row, column)]
+            if runs := worksheet.rich_text_runlist_map.get((row, column)):
+                text = worksheet.cell_value(row, column)
                 changes = [(0, style.fonts[0]), *((at, _font(book, font)) for at, font in runs), (len(text), BLACK)]
                 fonts = {font for (start, font), (end, _) in pairwise(changes) if text[start:end].strip()}
                 style = replace(style, fonts=tuple(sorted(fonts)))
             if style != found.usual:
                 found.others[style].add(single(row), single(column))
-    found.heights.usual = (sheet.default_row_height or 0) * HEIGHT_POINTS or found.heights.usual
-    for row, about in sheet.rowinfo_map.items():
-        found.heights.add(single(row), height := 0 if about.hidden else about.height * HEIGHT_POINTS)
-        found.hidden_rows.extend([single(row)] * (not height))
-    for column, about in sheet.colinfo_map.items():
-        found.widths.add(single(column), width := 0 if about.hidden else about.width * WIDTH_POINTS)
-        found.hidden_columns.extend([single(column)] * (not width))
-    found.merges = [((top, left), (end - 1, right - 1)) for top, end, left, right in sheet.merged_cells]
+    found.heights.usual = (worksheet.default_row_height or 0) * HEIGHT_POINTS or found.heights.usual
+    for row, about in worksheet.rowinfo_map.items():
+        height = 0 if about.hidden else about.height * HEIGHT_POINTS
+        found.heights.add(single(row), height)
+        if not height:
+            found.hidden_rows.append(single(row))
+    for column, about in worksheet.colinfo_map.items():
+        width = 0 if about.hidden else about.width * WIDTH_POINTS
+        found.widths.add(single(column), width)
+        if not width:
+            found.hidden_columns.append(single(column))
+    found.merges = [((top, left), (end - 1, right - 1)) for top, end, left, right in worksheet.merged_cells]
     return found

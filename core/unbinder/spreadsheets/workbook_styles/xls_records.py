@@ -1,4 +1,4 @@
-"""The conditional formats and shapes of an Excel 97-2003 sheet, which xlrd passes over. The layouts are [MS-XLS]'s."""
+"""The conditional formats and shapes of an Excel 97-2003 worksheet, which xlrd skips. Layouts follow [MS-XLS]."""
 
 from collections.abc import Iterable, Iterator
 from struct import iter_unpack, unpack_from
@@ -20,7 +20,7 @@ from unbinder.spreadsheets.workbook_styles.xlsx_shapes import UNITS_IN_POINT
 Record = tuple[int, bytes]
 
 BOF, EOF, CONTINUE, OBJECT, DRAWING = 0x809, 0x0A, 0x3C, 0x5D, 0xEC
-RULE_RANGES, RULE, NEWER_RULE = 0x1B0, 0x1B1, 0x87A
+FORMAT_RANGES, FORMAT, NEWER_FORMAT = 0x1B0, 0x1B1, 0x87A
 HAS_FORMAT, HAS_FONT, HAS_ALIGNMENT, HAS_BORDER, HAS_PATTERN = (1 << bit for bit in range(25, 30))
 KEEPS_FRONT, KEEPS_BACK = 1 << 17, 1 << 18
 FONT_BYTES, FONT_COLOUR_AT, BORDER_BYTES, ALIGNMENT_BYTES = 118, 80, 8, 8
@@ -30,31 +30,35 @@ FILLED, FILLED_IS_GIVEN, FROM_PALETTE, WHOLE = 1 << 4, 1 << 20, 1 << 27, 1 << 16
 LINE, CHART, PICTURE = 0x01, 0x05, 0x08
 FILLABLE = (0x02, 0x03, 0x06, 0x09, 0x1E)
 """Rectangles, ovals, text boxes, polygons and other shapes, but not notes or the buttons of a filter."""
+EXCEL_97 = 80
+ROW_PARTS, COLUMN_PARTS = 256, 1024
+"""An anchor gives its place in a cell in so many parts of the cell's height and width."""
 
 
 def sheet_records(book: xlrd.Book) -> Iterator[Iterator[Record]]:
-    """For a book opened on demand, which keeps its bytes."""
+    """The records of each worksheet of a book that was opened on demand, and so still has its bytes."""
     return (_records(book.mem, start) for start in book._sh_abs_posn)
 
 
 def add_formats_and_shapes(book: xlrd.Book, records: Iterable[Record], found: WorksheetStyles) -> None:
-    """The conditions are stored as compiled formulas, and are left unknown."""
+    """Add a worksheet's conditional formats and shapes to `found`. Their compiled conditions are left unknown."""
     cells, drawn, last = CellRanges(), b"", BOF
     corners: tuple[Edge, Edge, Edge, Edge] | None = None
     for kind, data in records:
-        if kind == RULE_RANGES:
+        if kind == FORMAT_RANGES:
             areas = iter_unpack("<4H", data[14 : 14 + 8 * unpack_from("<H", data, 12)[0]])
             cells = CellRanges((range(top, bottom + 1), range(left, right + 1)) for top, bottom, left, right in areas)
-        elif kind == RULE:
-            found.rules.append(ConditionalFormat(cells, _rule_style(book, data[6:])))
-        elif kind == NEWER_RULE:
+        elif kind == FORMAT:
+            found.formats.append(ConditionalFormat(cells, _conditional_style(book, data[6:])))
+        elif kind == NEWER_FORMAT:
             found.unjudged = "conditional formats of Excel 2007 or later in an xls file"
         elif kind == DRAWING or (kind == CONTINUE and last in (DRAWING, OBJECT)):
             drawn += data
-        elif kind == OBJECT and book.biff_version < 80:
+        elif kind == OBJECT and book.biff_version < EXCEL_97:
             found.unjudged = "drawings of Excel 95 or earlier"
         elif kind == OBJECT:
-            (sort,), (properties, anchor) = unpack_from("<H", data, 4), _drawing(drawn)
+            (sort,) = unpack_from("<H", data, 4)
+            properties, anchor = _drawing(drawn)
             if not properties and _is_opaque(sort, {}):
                 found.unjudged = "drawings whose records are split up"
             # The members of a group have no anchor, and count as its whole frame.
@@ -68,7 +72,7 @@ def add_formats_and_shapes(book: xlrd.Book, records: Iterable[Record], found: Wo
 
 
 def _records(stream: bytes, at: int) -> Iterator[Record]:
-    """Without those of the charts that stand in the sheet."""
+    """The records of the worksheet that starts at `at`, without those of the charts that stand in it."""
     depth = 0
     while True:
         kind, length = unpack_from("<2H", stream, at)
@@ -80,7 +84,7 @@ def _records(stream: bytes, at: int) -> Iterator[Record]:
         at += 4 + length
 
 
-def _rule_style(book: xlrd.Book, data: bytes) -> Style:
+def _conditional_style(book: xlrd.Book, data: bytes) -> Style:
     flags, own_format = unpack_from("<IH", data)
     at, code, font, fill = 6, "", None, None
     if flags & HAS_FORMAT and own_format & 1:
@@ -116,10 +120,10 @@ def _corners(anchor: bytes, found: WorksheetStyles) -> tuple[Edge, Edge, Edge, E
     left, left_part, top, top_part, right, right_part, bottom, bottom_part = unpack_from("<8H", anchor, 2)
     ys, xs = found.heights.starts(max(top, bottom) + 1), found.widths.starts(max(left, right) + 1)
     return (
-        (top, (ys[top + 1] - ys[top]) * top_part / 256),
-        (left, (xs[left + 1] - xs[left]) * left_part / 1024),
-        (bottom, (ys[bottom + 1] - ys[bottom]) * bottom_part / 256),
-        (right, (xs[right + 1] - xs[right]) * right_part / 1024),
+        (top, (ys[top + 1] - ys[top]) * top_part / ROW_PARTS),
+        (left, (xs[left + 1] - xs[left]) * left_part / COLUMN_PARTS),
+        (bottom, (ys[bottom + 1] - ys[bottom]) * bottom_part / ROW_PARTS),
+        (right, (xs[right + 1] - xs[right]) * right_part / COLUMN_PARTS),
     )
 
 

@@ -1,4 +1,4 @@
-"""What shows of each sheet of an xlsx workbook."""
+"""What shows of each worksheet of an xlsx workbook."""
 
 import posixpath
 import re
@@ -23,36 +23,37 @@ FILLED_HEADER = re.compile(r"TableStyle(?:Medium\d+|Dark\d+|Light(?:[89]|1[0-4])
 
 
 def xlsx_styles(archive: ZipFile) -> dict[str, WorksheetStyles]:
+    """The styles of each worksheet, by its name."""
     links = {link: (kind, part) for link, kind, part in _links(archive, WORKBOOK)}
     parts = {"styles": "xl/styles.xml", "sharedStrings": "xl/sharedStrings.xml", "theme": ""} | dict(links.values())
     stylesheet = Stylesheet(_xml(archive, parts["styles"]), _xml(archive, parts["theme"]))
     styles, shared_fonts = stylesheet.cell_styles(), _shared_fonts(archive, parts["sharedStrings"], stylesheet)
     workbook = _xml(archive, WORKBOOK)
-    sheets = {
-        sheet.get("name", ""): _sheet_styles(archive, links[link][1], stylesheet, styles, shared_fonts)
-        for sheet in workbook.iterfind("{*}sheets/*")
-        for attribute, link in sheet.items()
+    worksheets = {
+        worksheet.get("name", ""): _worksheet_styles(archive, links[link][1], stylesheet, styles, shared_fonts)
+        for worksheet in workbook.iterfind("{*}sheets/*")
+        for attribute, link in worksheet.items()
         if attribute.endswith("}id") and link in links and links[link][1] in archive.NameToInfo
     }
     if any(each.get("date1904") in ("1", "true") for each in workbook.iterfind("{*}workbookPr")):
-        for found in sheets.values():  # a condition's numbers would stand for other days
-            found.rules = [replace(rule, condition=None) for rule in found.rules]
-    return sheets
+        for found in worksheets.values():  # a condition's numbers would stand for other days
+            found.formats = [replace(each, condition=None) for each in found.formats]
+    return worksheets
 
 
-def _sheet_styles(
+def _worksheet_styles(
     archive: ZipFile, part: str, stylesheet: Stylesheet, styles: Mapping[str, Style], shared_fonts: Mapping[str, Fonts]
 ) -> WorksheetStyles:
     with archive.open(part) as file:
-        sheet = outline(file)
-    found = WorksheetStyles(styles["0"], rules=list(xlsx_conditional_formats(sheet, stylesheet)))
-    for merge in sheet.iterfind("{*}mergeCells/*"):
+        worksheet = outline(file)
+    found = WorksheetStyles(styles["0"], formats=list(xlsx_conditional_formats(worksheet, stylesheet)))
+    for merge in worksheet.iterfind("{*}mergeCells/*"):
         rows, columns = area_of(merge.attrib["ref"])
         found.merges.append(((rows[0], columns[0]), (rows[-1], columns[-1])))
-    for usual in sheet.iterfind("{*}sheetFormatPr"):
+    for usual in worksheet.iterfind("{*}sheetFormatPr"):
         found.heights.usual = float(usual.get("defaultRowHeight", found.heights.usual))
         found.widths.usual = float(usual.get("defaultColWidth", 0)) * CHARACTER_POINTS or found.widths.usual
-    for given in (each.attrib for each in sheet.iterfind("{*}cols/*")):
+    for given in (each.attrib for each in worksheet.iterfind("{*}cols/*")):
         columns = range(int(given.get("min", 1)) - 1, int(given.get("max", 0)))
         if hidden := is_hidden(given, "width", NARROWEST_COLUMN):
             found.hidden_columns.append(columns)

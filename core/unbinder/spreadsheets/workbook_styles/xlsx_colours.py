@@ -13,9 +13,9 @@ INDEXED: tuple[Colour, ...] = (*PALETTE[:8], *PALETTE, BLACK, WHITE)
 class Stylesheet:
     def __init__(self, styles: Element, theme: Element) -> None:
         self._styles = styles
-        self._rule_styles = styles.findall("{*}dxfs/*")
-        own = (rgb(each.get("rgb", "0")) for each in styles.iterfind("{*}colors/{*}indexedColors/*"))
-        self._indexed = dict(enumerate(INDEXED)) | dict(enumerate(own))
+        self._conditional_styles = styles.findall("{*}dxfs/*")
+        custom = (rgb(each.get("rgb", "0")) for each in styles.iterfind("{*}colors/{*}indexedColors/*"))
+        self._indexed = dict(enumerate(INDEXED)) | dict(enumerate(custom))
         self._themed = {0: WHITE} | {
             index: rgb(each.get("lastClr") or each.get("val", "0"))
             for index, name in enumerate(THEME_ORDER)
@@ -24,7 +24,7 @@ class Stylesheet:
         }
 
     def cell_styles(self) -> dict[str, Style]:
-        """By style number."""
+        """The cells' styles, by their numbers."""
         fonts = dict(enumerate(self.colour(font.find("{*}color")) for font in self._styles.iterfind("{*}fonts/*")))
         fills = dict(enumerate(map(self._fill, self._styles.iterfind("{*}fills/*"))))
         formats = {each.get("numFmtId"): each.get("formatCode", "") for each in self._styles.iterfind("{*}numFmts/*")}
@@ -37,14 +37,18 @@ class Stylesheet:
             for number, style in enumerate(self._styles.iterfind("{*}cellXfs/*"))
         }
 
-    def rule_style(self, rule: Element) -> Style:
-        """A rule either holds its style or gives the number of one."""
-        style = self._rule_styles[int(rule.attrib["dxfId"])] if "dxfId" in rule.attrib else rule.find("{*}dxf")
+    def conditional_style(self, element: Element) -> Style:
+        """The style of a conditional format, which either holds it or gives its number."""
+        style = (
+            self._conditional_styles[int(element.attrib["dxfId"])]
+            if "dxfId" in element.attrib
+            else element.find("{*}dxf")
+        )
         if style is None:
             return Style()
         fills = [self.colour(stop) for stop in style.iterfind("{*}fill/{*}gradientFill/*/{*}color")]
         if (pattern := style.find("{*}fill/{*}patternFill")) is not None:
-            # Unlike a cell's, a rule's plain fill is its background colour, though some programs write the other.
+            # Unlike a cell's, its plain fill is its background colour, though some programs write the other.
             colours = pattern.findall("{*}bgColor") or pattern.findall("{*}fgColor")
             without = {"none": [WHITE], "solid": [BLACK]}.get(pattern.get("patternType", ""), [])
             fills = [self.colour(each, WHITE) for each in colours] or [*without]
@@ -60,6 +64,7 @@ class Stylesheet:
         )
 
     def colour(self, given: Element | None, automatic: Colour = BLACK) -> Colour:
+        """The colour that an element gives, with its tint; `automatic` if it gives none."""
         if given is None:
             return automatic
         if "theme" in given.attrib:

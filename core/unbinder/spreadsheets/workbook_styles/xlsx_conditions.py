@@ -27,28 +27,31 @@ COMPARISONS = {
 }
 
 
-def xlsx_conditional_formats(sheet: Element, stylesheet: Stylesheet) -> Iterator[ConditionalFormat]:
-    """Those of Excel 2010 and later stand in an extension, with their parts under other names."""
-    for group in sheet.iterfind(".//{*}conditionalFormatting"):
+def xlsx_conditional_formats(worksheet: Element, stylesheet: Stylesheet) -> Iterator[ConditionalFormat]:
+    """The worksheet's conditional formats.
+
+    Those of Excel 2010 and later stand in an extension, with their parts under other names.
+    """
+    for group in worksheet.iterfind(".//{*}conditionalFormatting"):
         areas = [area_of(name) for name in (group.get("sqref") or group.findtext("{*}sqref", "")).split()]
         corners = [(rows.start, columns.start) for rows, columns in areas]
         # Programs differ on the cell that a formula is written for, unless the first area is both highest and leftmost.
         origin = corners[0] if corners and corners[0] == tuple(map(min, zip(*corners, strict=True))) else None
         cells = CellRanges(areas)
-        for rule in group.iterfind("{*}cfRule"):
-            if (scale := rule.find("{*}colorScale")) is not None:
+        for element in group.iterfind("{*}cfRule"):
+            if (scale := element.find("{*}colorScale")) is not None:
                 colours = [stylesheet.colour(each) for each in scale.iterfind("{*}color")]
                 yield from (ConditionalFormat(cells, style, SOME_NUMBERS) for style in scale_styles(colours))
-            elif any(part.get("showValue") in ("0", "false") for part in rule):
+            elif any(part.get("showValue") in ("0", "false") for part in element):
                 yield ConditionalFormat(cells, Style(number_format=NO_VALUE), ANY_NUMBER)
             else:
-                yield ConditionalFormat(cells, stylesheet.rule_style(rule), _condition(rule), origin)
+                yield ConditionalFormat(cells, stylesheet.conditional_style(element), _condition(element), origin)
 
 
-def _condition(rule: Element) -> str | None:
-    """A rule about text, blanks or errors carries its formula. One about rank or repetition has none."""
-    formulas = [each.text or "" for each in rule.findall("{*}formula") or rule.findall("{*}f")]
-    if rule.get("type") != "cellIs":
+def _condition(element: Element) -> str | None:
+    """The formula of a conditional format. One about rank or repetition has none."""
+    formulas = [each.text or "" for each in element.findall("{*}formula") or element.findall("{*}f")]
+    if element.get("type") != "cellIs":
         return formulas[0] if formulas else None
-    comparison = COMPARISONS.get(rule.get("operator", ""))
+    comparison = COMPARISONS.get(element.get("operator", ""))
     return comparison and comparison.format(*formulas, "", "", this=THIS)

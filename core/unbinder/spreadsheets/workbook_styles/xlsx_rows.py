@@ -63,20 +63,21 @@ class RowScan:
     column: int = -1
     cell: dict[str, str] = field(default_factory=dict)
     in_row: bool = False
-    content: ElementTree.TreeBuilder | None = None
+    content: ElementTree.TreeBuilder = field(default_factory=ElementTree.TreeBuilder)
     parser: expat.XMLParserType = field(default_factory=expat.ParserCreate)
 
     def read(self, file: IO[bytes]) -> None:
-        rules = {rule.style for rule in self.found.rules}
+        """Go through the worksheet, parsing only the chunks in which a search finds something that matters."""
+        formats = {each.style for each in self.found.formats}
 
         def effects(style: Style) -> object:
-            return appearance_of(style), hiding_sections(style), [format_hides(rule, style) for rule in rules]
+            return appearance_of(style), hiding_sections(style), [format_hides(each, style) for each in formats]
 
         # In the worst case a shape reaches down one row for each point of its height.
         lowest = max((shape.bottom[0] + shape.bottom[1] / LOWEST_ROW for shape in self.found.shapes), default=-1)
         usual = effects(self.found.usual)
         self.noted = {number for number, style in self.styles.items() if effects(style) != usual}
-        grounds = {style.fills for style in (*self.styles.values(), *rules, HEADER_FILL)}
+        grounds = {style.fills for style in (*self.styles.values(), *formats, HEADER_FILL)}
         self.shared_fonts = {
             number: fonts
             for number, fonts in self.shared_fonts.items()
@@ -95,7 +96,7 @@ class RowScan:
         self.parser.Parse(b"", True)
 
     def _signs(self, prefix: str) -> Callable[[bytes], bool]:
-        """Of a hidden row, a style or text that matters, or a formula with no result."""
+        """A test for signs of a hidden row, a style or text that matters, or a formula with no result."""
         # Each starts with a letter that is rare in a sheet, which makes the search quick.
         signs = [r"""h(?:idden=["'][1t]|t=["']0)""", "Pr(?<=rPr)"]
         if self.noted:
@@ -126,7 +127,7 @@ class RowScan:
                     self.found.heights.add(single(self.row), 0 if hidden else float(given["ht"]))
                 if "s" in given and appearance_of(self.styles.get(given["s"], self.found.usual)).blacked_out:
                     self.found.black.add(single(self.row), ALL)
-            case "extLst":  # whose rules have formulas too
+            case "extLst":  # whose conditional formats have formulas too
                 self.in_row = False
 
     def _may_have_parts(self) -> bool:
@@ -140,11 +141,9 @@ class RowScan:
         self.parser.CharacterDataHandler = self.content.data
 
     def _gather_start(self, tag: str, given: dict[str, str]) -> None:
-        assert self.content
         self.content.start(tag.rpartition(":")[2], given)
 
     def _gather_end(self, tag: str) -> None:
-        assert self.content
         cell = self.content.end(name := tag.rpartition(":")[2])
         if name != "c":
             return
@@ -174,6 +173,7 @@ def _any_of(numbers: Set[str]) -> str:
 
 
 def _chunks(file: IO[bytes]) -> Iterator[_Chunk]:
+    """The worksheet's XML in pieces that end where rows do."""
     rest, after_row = file.read(CHUNK_BYTES), False
     root = _ROOT.search(rest)
     prefix = (root and root[1]) or b""

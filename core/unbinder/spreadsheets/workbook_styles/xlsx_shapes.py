@@ -13,7 +13,7 @@ ALWAYS_OPAQUE = ("pic", "graphicFrame", "contentPart")
 
 
 def xlsx_shapes(drawing: Element) -> Iterator[Shape]:
-    """A group counts as its whole frame."""
+    """The opaque shapes of a drawing. A group counts as its whole frame."""
     for anchor in (each for each in drawing.iter() if _name(each).endswith("Anchor")):
         parts = [part for part in anchor.iter() if _is_opaque(part)]
         if not parts:
