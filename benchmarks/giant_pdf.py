@@ -6,15 +6,13 @@ Each goes into its own copy of a small trained workspace. The folder keeps that 
 """
 
 import argparse
-import shutil
 import string
 from pathlib import Path
 from random import Random
 
 import pymupdf
-from measuring import disk_by_part, measure, trained_workspace
+from measuring import run_figures, trained_workspace
 
-from unbinder.workspace import Workspace
 from unbinder_training.demo.pile import generate_pile
 
 DOCUMENTS_DRAWN = {"digital": 200, "scanned": 20}
@@ -49,24 +47,6 @@ def generate(path: Path, pages: int, share: float, stocks: dict[str, list[pymupd
         pile.save(path, deflate=True, no_new_id=True)
 
 
-def figures(trained: Path, pdf: Path, pages: int, workers: int) -> dict[str, float]:
-    shutil.rmtree(root := pdf.with_suffix(""), ignore_errors=True)
-    cost = measure(shutil.copytree(trained, root), "run", pdf, "--workers", workers)
-    with Workspace(root) as ws, Workspace(trained) as before:
-        if (read := ws.pages.ledger().ok - before.pages.ledger().ok) != pages:
-            raise SystemExit(f"{read:,} of the {pages:,} pages of {pdf} were read")
-    grown = sum(disk_by_part(root).values()) - sum(disk_by_part(trained).values())
-    return {
-        "Elapsed, ms a page": 1000 * cost.wall / pages,
-        "CPU, ms a page": 1000 * cost.cpu / pages,
-        "Peak of the main process, MB": cost.main,
-        "Peak of a worker, MB": cost.worker,
-        "Peak of all processes, MB": cost.tree,
-        "Largest write-ahead log, MB": cost.log,
-        "Disk, kB a page": grown / pages / 1000,
-    }
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -80,10 +60,10 @@ def main() -> None:
         for pages, path in missing.items():
             generate(path, pages, args.scanned, stocks)
     trained = trained_workspace(args.folder)
-    small, giant = (figures(trained, path, pages, args.workers) for pages, path in pdfs.items())
-    print(f"{'Pages':30}{args.pages[0]:10,}{args.pages[1]:10,}{'Ratio':>8}")
+    small, giant = (run_figures(trained, path, pages, args.workers) for pages, path in pdfs.items())
+    print(f"{'Pages':36}{args.pages[0]:10,}{args.pages[1]:10,}{'Ratio':>8}")
     for name in small:
-        print(f"{name:30}{small[name]:10.1f}{giant[name]:10.1f}{giant[name] / small[name]:8.2f}")
+        print(f"{name:36}{small[name]:10.1f}{giant[name]:10.1f}{giant[name] / small[name]:8.2f}")
 
 
 if __name__ == "__main__":
