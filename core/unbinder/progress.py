@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 class Progress:
-    """Reports nothing. The command line and the review app each override these."""
+    """Receives the progress of long work, and shows nothing. The command line and the review app override it."""
 
     def start(self, activity: str, total: int) -> None:
         """A new activity of `total` steps has begun."""

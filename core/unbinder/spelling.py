@@ -15,6 +15,7 @@ def plain(text: str) -> str:
 
 
 def column_name(text: str) -> str:
+    """The text in lower case, with underscores for spaces and hyphens."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", text).casefold()).strip("_")
 
 

@@ -16,7 +16,7 @@ Span = tuple[int, int]
 
 
 class UserRegex:
-    """By default letter case is ignored, and `^` and `$` match at each line."""
+    """A pattern with limits on its size and time. By default case is ignored, and `^` and `$` match at each line."""
 
     def __init__(self, pattern: str, ignore_case: bool = True, by_line: bool = True) -> None:
         self.pattern = pattern
@@ -28,7 +28,7 @@ class UserRegex:
             raise UnbinderError(f"{pattern!r} is not a regular expression: {error}") from error
 
     def spans(self, text: str, grouped: bool = False) -> list[Span]:
-        """With `grouped`, those of the first group that takes part in each match, if any does."""
+        """Where each match lies. With `grouped`, where its first group that takes part lies, if any does."""
         groups = range(1, self._compiled.groups + 1) if grouped else ()
         matches = self._timed(lambda text, timeout: list(self._compiled.finditer(text, timeout=timeout)), text)
         return [match.span(next((at for at in groups if match[at] is not None), 0)) for match in matches]

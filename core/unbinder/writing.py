@@ -73,6 +73,7 @@ def needing_room(place: Path) -> Iterator[None]:
 
 
 def is_full(place: Path) -> bool:
+    """Whether the disk that holds the place, or would hold it, has next to no room."""
     folder = next(folder for folder in (place.absolute(), *place.absolute().parents) if folder.is_dir())
     total, _, free = shutil.disk_usage(folder)
     return free < min(total, NEARLY_FULL_BYTES)  # some file systems give 0 for both
@@ -100,6 +101,7 @@ def _held_file(partial: Path, path: Path) -> int:
 
 @contextmanager
 def folder_lock(folder: Path, how: int = fcntl.LOCK_EX) -> Iterator[None]:
+    """Hold a lock on the folder for the block."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         fcntl.flock(descriptor, how)

@@ -30,6 +30,8 @@ class Network(Protocol):
 
 
 class Backend(Protocol):
+    """A way to load networks on one device."""
+
     @property
     def device(self) -> Device: ...
 
@@ -53,6 +55,7 @@ class OnnxBackend:
 
 
 def session_options(threads: int) -> Any:
+    """ONNX Runtime's options for a session that shares the machine with the workers."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -64,6 +67,7 @@ def session_options(threads: int) -> Any:
 
 
 def onnx_network(model: Path | bytes, device: Device, options: Any, half: bool) -> Network:
+    """The model as a function of arrays, which splits batches that do not fit and survives overflow."""
     full = partial(_session, model, device, options)
     if not half:
         return SplitOnOom(full())
@@ -98,7 +102,7 @@ def _in_half_precision(model: Path | bytes) -> bytes:
 
 
 def without_overflow(half: Network, load_full: Callable[[], Network]) -> Network:
-    """Half precision ends at 65,504. A batch that goes past that is run again in full precision."""
+    """The half-precision network, but a batch that goes past its largest number, 65,504, is run again in full."""
     full = cache(load_full)
 
     def network(inputs: Inputs) -> Outputs:

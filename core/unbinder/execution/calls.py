@@ -48,6 +48,7 @@ Route = Callable[[Call], Answer]
 
 
 def ask(route: Route, network: NetworkId, inputs: Inputs) -> Outputs:
+    """Call a network along the route. An error that comes back is raised."""
     answer = route(Call(network, inputs))
     if isinstance(answer, UnbinderError):
         raise answer
@@ -79,6 +80,7 @@ def _load(network: NetworkId) -> Network:
 
 
 def run_here(call: Call) -> Outputs:
+    """The route that ends in this process, which loads each network once."""
     with _loading:
         network = _load(call.network)
     return network(call.inputs)
@@ -89,10 +91,12 @@ ocr_route: ContextVar[Route] = ContextVar("ocr_route", default=run_here)
 
 
 def along_workers_route(call: Call) -> Answer:
+    """Send the call wherever the job that this worker is doing has its OCR run."""
     return ocr_route.get()(call)
 
 
 def answer_alone(call: Call) -> Answer:
+    """Run one call here. An error is returned, not raised."""
     try:
         return run_here(call)
     except UnbinderError as error:
@@ -103,7 +107,7 @@ def answer_alone(call: Call) -> Answer:
 
 
 def answer_together(calls: Sequence[Call]) -> list[Answer]:
-    """Calls that fit together run as one batch. If it fails, each runs alone, so that only the faulty one fails."""
+    """Run the calls that fit together as one batch. If it fails, each runs alone, so that only the faulty one fails."""
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for at, call in enumerate(calls):
         fixed = 2 if MASK in call.inputs else 1

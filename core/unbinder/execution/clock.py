@@ -14,7 +14,7 @@ parents: list[Connection] = []
 
 @contextmanager
 def clock_stopped() -> Iterator[None]:
-    """A busy GPU is no fault of the page. The wait must have a limit of its own."""
+    """Stop the job's clock for the block, since a busy GPU is no fault of the page. The wait needs its own limit."""
     _tell(1)
     try:
         yield

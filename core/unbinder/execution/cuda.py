@@ -21,7 +21,7 @@ def cuda_refused(obstacle: str) -> UnbinderError:
 
 @cache
 def _gpu_count() -> int | None:
-    """None without a driver."""
+    """How many GPUs the driver finds; None without a driver."""
     try:
         driver = ctypes.CDLL(DRIVER)
     except OSError:
@@ -31,7 +31,7 @@ def _gpu_count() -> int | None:
 
 
 def visible_gpus() -> tuple[str, ...]:
-    """Each as CUDA_VISIBLE_DEVICES names it."""
+    """The GPUs that this process may use, as CUDA_VISIBLE_DEVICES names them."""
     count = _gpu_count() or 0
     return tuple(os.environ[VISIBLE].split(",")[:count] if VISIBLE in os.environ else map(str, range(count)))
 
@@ -44,7 +44,7 @@ def gpu_names() -> list[str]:
 
 
 def why_no_gpu() -> str:
-    """Empty when there is one."""
+    """Why there is no GPU to use; empty when there is one."""
     if _gpu_count() is None:
         return "this machine has no NVIDIA driver"
     hidden = f" with {VISIBLE}={os.environ[VISIBLE]!r}" if VISIBLE in os.environ else ""
@@ -53,6 +53,7 @@ def why_no_gpu() -> str:
 
 @cache
 def why_no_onnx_cuda() -> str:
+    """Why ONNX Runtime cannot use the GPU, by a trial in another process; empty when it can."""
     import onnxruntime
 
     from unbinder.execution.workers import WorkerFailure, Workers

@@ -22,6 +22,8 @@ ANSWER_SECONDS = 600
 
 @dataclass(frozen=True, slots=True)
 class SocketRoute:
+    """A route to one of the processes that listen at these paths. A call is made again if its process dies."""
+
     paths: tuple[str, ...]
 
     def __call__(self, call: Call) -> Answer:
@@ -36,6 +38,7 @@ class SocketRoute:
 
 @contextmanager
 def model_processes(gpus: Sequence[str]) -> Iterator[SocketRoute]:
+    """Start a process for each GPU, and give the route to them."""
     with ExitStack() as stack:
         listeners = [stack.enter_context(private_socket()) for _ in gpus]
         for gpu, listener in zip(gpus, listeners, strict=True):
@@ -60,6 +63,7 @@ def relay(listener: socket.socket, route: Route) -> None:
 
 
 def with_ocr_route(route: Route, function: Callable[[Job], Result], job: Job) -> Result:
+    """Call the function on the job, with its OCR networks run at the end of the route."""
     token = ocr_route.set(route)
     try:
         return function(job)

@@ -13,6 +13,7 @@ from unbinder.execution import clock
 
 
 def serve(connection: Connection) -> None:
+    """Answer each job that arrives with its result or its error."""
     clock.parents.append(connection)
     while True:
         function, job = connection.recv()
@@ -27,7 +28,7 @@ def serve(connection: Connection) -> None:
 
 
 def leave_with_parent() -> None:
-    """The parent holds our standard input open, and even a killed parent closes it."""
+    """End this process when its standard input closes, which happens even if the parent is killed."""
     os.read(0, 1)
     os._exit(0)
 

@@ -50,7 +50,7 @@ class Executor(Protocol):
 
 
 def usable_cores() -> int:
-    """Those that this process may run on, or fewer where a container's quota allows less."""
+    """How many cores this process may run on, or fewer where a container's quota allows less."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     for names in QUOTA_FILES:
         # With no quota, version 2 of control groups says "max", and version 1 says -1.
@@ -62,7 +62,7 @@ def usable_cores() -> int:
 
 
 class _Worker:
-    """A fresh interpreter rather than multiprocessing's spawn, which would run the user's own script again."""
+    """One worker process. It is a fresh interpreter, since multiprocessing's spawn would rerun the user's script."""
 
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()

@@ -21,14 +21,18 @@ MODEL = "model"
 
 
 class AddedValues:
+    """People's values and the taught model's, for the rows of one table."""
+
     def __init__(self, ws: Workspace, table: TableName) -> None:
         self.ws, self.table, self.taught = ws, table, VALUES.active(ws)
 
     def labels(self, page: PageId) -> Sequence[ValueLabel]:
+        """The values that people gave on the page, less any that a redaction now covers."""
         given = [each for each in self.ws.labels.of_kind(ValueLabel, *page) if each.anchor.table == self.table]
         return withhold_redacted(given, filter(None, map(self.ws.parsed, [page])))
 
     def found(self, page: PageId) -> list[FoundValue]:
+        """The values that the taught model found on the page."""
         stored = self.ws.results.get(VALUES, page) if self.taught else None
         return [each for each in (stored or FoundValues()).values if each.anchor.table == self.table]
 
@@ -43,7 +47,7 @@ class AddedValues:
 
     @cached_property
     def columns(self) -> dict[str, ColumnSettings]:
-        """Those that examples add to the table."""
+        """The columns that examples add to the table."""
         taught = example_columns(self.ws, self.table)
         return {name: each for name, each in taught.items() if self.table != "messages" or name not in MESSAGE_COLUMNS}
 
@@ -64,22 +68,18 @@ class AddedValues:
         """Each record of the page with its printed values corrected, and the values that it has besides."""
         labels = self.labels(page) if printout.records else ()
         printed = [value for record in printout.records for value in record.values]
-        given = (
-            {printed[at]: label for at, label in match_labels(labels, list(map(record_anchor, printed))).items()}
-            if labels
-            else {}
-        )
+        matched = match_labels(labels, list(map(record_anchor, printed))) if labels else {}
+        given = {printed[at]: label for at, label in matched.items()}
         rows = [Anchor("records", each.anchor.page, "", each.anchor.box) for each in printout.records]
         added = self.of_rows(page, rows, [label for label in labels if label not in given.values()]) if rows else []
         for record, own in zip(printout.records, added, strict=True):
             values = (corrected_field(value, given[value]) if value in given else value for value in record.values)
             names = {value.name for value in record.values}
-            yield (
-                replace(record, values=tuple(values)) if given else record,
-                [v for n, v in own.items() if n not in names],
-            )
+            others = [value for name, value in own.items() if name not in names]
+            yield replace(record, values=tuple(values)) if given else record, others
 
     def printout(self, page: PageId, printout: PrintoutPage) -> PrintoutPage:
+        """The page's records with corrections made, and with taught and given values added."""
         records = (
             replace(record, values=(*record.values, *_as_fields(record, added))) if added else record
             for record, added in self.of_records(page, printout)

@@ -28,7 +28,9 @@ GROWTH = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Portrait:
+class ClusterSummary:
+    """What the gallery shows of one cluster."""
+
     cluster: int
     pages: tuple[PageId, ...]
     """Members from all through the cluster, the most typical first."""
@@ -39,7 +41,7 @@ class Portrait:
 class Gallery:
     model: str = ""
     """The identity of the cluster model whose numbers these are."""
-    portraits: tuple[Portrait, ...] = ()
+    portraits: tuple[ClusterSummary, ...] = ()
     made_from: str = ""
 
 
@@ -48,6 +50,7 @@ def has_clusters(ws: Workspace) -> bool:
 
 
 def assign_clusters(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> None:
+    """Put each readable page of the files into its nearest cluster, or into none."""
     ws, folder = work.ws, work.ws.models.latest(KIND)
     assert folder
     model = ClusterModel.load(folder)
@@ -69,6 +72,7 @@ def assign_clusters(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> None
 
 
 def describe_clusters(work: Work) -> None:
+    """Describe the clusters again, if they have grown or a page that was quoted has changed."""
     ws, folder = work.ws, work.ws.models.latest(KIND)
     sizes = {cluster: size for cluster, size in ws.clusters.sizes().items() if cluster > 0}
     known: Gallery | None = work.previous()
@@ -78,14 +82,14 @@ def describe_clusters(work: Work) -> None:
         work.store(Gallery(ws.models.identity(KIND), portraits, _made_from(ws, portraits, sizes)), "")
 
 
-def _made_from(ws: Workspace, portraits: Sequence[Portrait], sizes: Mapping[int, int]) -> str:
+def _made_from(ws: Workspace, portraits: Sequence[ClusterSummary], sizes: Mapping[int, int]) -> str:
     # Telling words are text, so they are chosen afresh when a page they came from is read again or forgotten.
     sources = sorted({page.fileid for portrait in portraits for page in portrait.pages})
     size = int(math.log(1 + sum(sizes.values()), 1 + GROWTH))
     return key_of(list(sizes), size, ws.results.finished(READ, sources))
 
 
-def _portraits(work: Work, sizes: Mapping[int, int], image_width: int) -> tuple[Portrait, ...]:
+def _portraits(work: Work, sizes: Mapping[int, int], image_width: int) -> tuple[ClusterSummary, ...]:
     members, shares = {}, {}
     for cluster, size in sizes.items():
         spread = work.ws.clusters.members(cluster)[:: math.ceil(size / PAGES_DESCRIBED)]
@@ -95,11 +99,11 @@ def _portraits(work: Work, sizes: Mapping[int, int], image_width: int) -> tuple[
             counts = Counter(term for cues in cues_of(work.get, pages) for term in page_terms(cues))
             shares[cluster] = {term: count / len(pages) for term, count in counts.items() if count > 1}
     words = telling_words(shares)
-    return tuple(Portrait(cluster, pages, words[cluster]) for cluster, pages in members.items())
+    return tuple(ClusterSummary(cluster, pages, words[cluster]) for cluster, pages in members.items())
 
 
 def telling_words(shares: Mapping[int, Mapping[str, float]]) -> dict[int, tuple[str, ...]]:
-    """From the share of each cluster's pages that have each term: those common there and rare in the others."""
+    """Each cluster's words that are common in it and rare in the others, given the share of its pages with each."""
     totals: dict[str, float] = {}
     for terms in shares.values():
         for term, share in terms.items():

@@ -43,6 +43,7 @@ def suggest_codes(
 
 
 def code_files(work: Work, chains: Sequence[Sequence[IndexedFile]]) -> Steps:
+    """Suggest codes for the documents of these files whose narratives have changed."""
     ws = work.ws
     firsts = (document.pages[0] for (file,) in chains for document in ws.pages.documents(file.fileid))
     due = {first: key for first in firsts if ws.results.key(work.stage, first) != (key := work.of_page(first))}
@@ -92,6 +93,7 @@ def _store(work: Work, keys: Mapping[PageId, str], coded: Coded) -> None:
 
 
 def rank_documents(work: Work) -> None:
+    """Bring up to date the lists of the documents likeliest to have each code."""
     ws, due = work.ws, work.stale_files()
     known: Ranking | None = work.previous()
     count = sum(ws.pages.documents_by_type().values())

@@ -49,7 +49,10 @@ class Coding:
 
 
 def combine(docid: str, votes: Sequence[Vote], codebook: frozenset[str]) -> Coding:
-    """A document has the codes of all its parts. Only coders who read the same part can differ."""
+    """What a document's votes come to.
+
+    A document has the codes of all its parts. Only coders who read the same part can differ.
+    """
     parts: defaultdict[PageId, list[Vote]] = defaultdict(list)
     for vote in votes:
         if not any(other.coder == vote.coder and vote.page in other.reaches for other in votes):

@@ -72,7 +72,7 @@ def _parties(message: Message) -> Iterator[tuple[str, ColumnState, Party]]:
 
 
 class Correspondence:
-    """Goes through the stored messages each time, and holds only a summary of each, since bodies can be long."""
+    """A workspace's linked messages. Only a summary of each is held, since bodies can be long."""
 
     def __init__(self, ws: Workspace) -> None:
         self.ws = ws
@@ -87,13 +87,14 @@ class Correspondence:
 
     @cached_property
     def people(self) -> list[Person]:
-        """Those who are named most often first."""
+        """Everyone who is named, the most often named first."""
         counts, exact = Counter[Party](), set[Party]()
         for _, _, message in self._messages():
             for role, _, party in _parties(message):
                 if not party.withheld:
                     counts[party] += 1
-                    exact.update([party] * (message[role].corrected or not message.scanned))
+                    if message[role].corrected or not message.scanned:
+                        exact.add(party)
         labels = {label.spelling: label.person for label in self.ws.labels.of_kind(PersonLabel)}
         found = find_people(counts, exact, labels)
         return sorted(found, key=lambda person: (-sum(each.count for each in person.spellings), person.name))
@@ -120,12 +121,14 @@ class Correspondence:
         return {own: (ids[first], ids[start]) for own, first, start in zip(ids, firsts, starts, strict=True)}
 
     def __iter__(self) -> Iterator[LinkedMessage]:
-        """In reading order."""
+        """Every message, in reading order."""
         for docid, number, message in self._messages():
-            own, quoting = f"{docid}-{number}", f"{docid}-{number - 1}" * bool(message.depth)
+            own = f"{docid}-{number}"
+            quoted_by = f"{docid}-{number - 1}" if message.depth else ""
             first, thread = self._links.get(own, (own, own))
             sender, *recipients = self._participants(message)
-            yield LinkedMessage(own, docid, message, sender, tuple(recipients), first * (first != own), thread, quoting)
+            duplicate_of = "" if first == own else first
+            yield LinkedMessage(own, docid, message, sender, tuple(recipients), duplicate_of, thread, quoted_by)
 
     def originals(self) -> Iterator[LinkedMessage]:
         """One copy of each message."""

@@ -61,6 +61,7 @@ def _tagger(folder: Path, published: int, backend: Backend) -> "Tagger":
 
 
 def fields(inputs: DocumentInputs) -> DocumentFields:
+    """The document's fields and checkboxes, joined across pages, with people's corrections."""
     library, settings = inputs.get(Learned).library, inputs.settings.fields
     header_values, joined = values_by_page(inputs.get(DocumentMessages).messages), JoinedFields(settings)
 
@@ -83,6 +84,7 @@ def has_dataset(ws: Workspace) -> bool:
 
 
 def facts(inputs: DocumentInputs) -> Facts:
+    """All that the columns of the dataset may ask about the document."""
     taught = inputs.get(FoundValues).values
     places = {page: at for at, page in enumerate(inputs.document.pages)}
     pages = LazyPages.of(inputs.document.pages, lambda page: corrected_cells(inputs.pages[places[page]], inputs.labels))

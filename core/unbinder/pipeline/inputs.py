@@ -27,7 +27,7 @@ PayloadSource = Callable[[tuple[type, PageId]], bytes | None]
 
 @contextmanager
 def caught(stage: str, page: PageId, failures: list[Failure]) -> Iterator[None]:
-    """Whatever one page does to a library, the others go on. A bad setting or a full disk concerns them all."""
+    """Add a fault in the block to `failures`, and go on. A bad setting or a full disk is still raised."""
     try:
         yield
     except UnreadablePage as error:
@@ -103,7 +103,7 @@ class DocumentInputs:
 
     @cached_property
     def pages(self) -> Sequence[ParsedPage]:
-        """For a stage that needs the printouts, a printout's pages have the tables that its template found."""
+        """The document's pages. If the stage needs the printouts, they have the tables that a template found."""
 
         def parsed(page: PageId) -> ParsedPage:
             alone = ParsedPage(page, self.get(Reading, page), self.get(Layout, page))

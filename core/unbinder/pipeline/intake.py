@@ -28,6 +28,8 @@ TRIES = 3
 
 @dataclass(frozen=True, slots=True)
 class Inputs:
+    """What a run is given to add."""
+
     paths: Sequence[Path] = ()
     hocr: Sequence[Path] = ()
     """Folders of hOCR for the inputs with the same file stem."""
@@ -38,6 +40,7 @@ class Inputs:
 
 
 def ingest(ws: Workspace, inputs: Inputs, executor: Executor, progress: Progress) -> None:
+    """List the inputs and the files inside them, and withdraw the files that they replace."""
     found, hocr = _find(ws, inputs)
     written, forgotten = written_hashes(ws, found), ws.history.files("forgotten")
     unpacker, named = Unpacker(ws, executor), list[IndexedFile]()
@@ -110,7 +113,7 @@ def _examine(
 
 
 def probe_files(executor: Executor, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
-    """A worker can die through no fault of its file, which is then opened again."""
+    """What is inside each file. A worker can die through no fault of its file, which is then opened again."""
     for tries_left in reversed(range(TRIES)):
         tried, paths = paths, []
         for path, result in executor.map(probe_file, tried):
@@ -141,7 +144,7 @@ class _Index:
     forgotten: Sequence[KnownFile]
 
     def drop_vanished(self, names: Container[str]) -> None:
-        """A file that went before it could be hashed is known again only by its name."""
+        """Take off the list the files of these names that went before they could be hashed."""
         for unhashed in self.ws.files.copies(""):
             if Path(unhashed.path).name in names and not os.path.lexists(unhashed.path):
                 self.ws.files.remove(unhashed)
@@ -195,7 +198,7 @@ class _Index:
         return self._known_elsewhere(file) or files.add(self._opened(file))
 
     def _is_forgotten(self, file: IndexedFile) -> bool:
-        """Forgetting one copy of a file leaves the others alone."""
+        """Whether this path was forgotten, or another copy was and none remains."""
         paths = [each.path for each in self.forgotten if each.fileid == file.fileid]
         return file.path in paths or (
             bool(paths) and not any(each.has_pages for each in self.ws.files.copies(file.fileid))

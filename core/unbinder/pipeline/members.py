@@ -14,12 +14,14 @@ from unbinder.workspace import Workspace
 
 
 def member_folder(ws: Workspace, container: IndexedFile) -> Path:
-    """A successor has its predecessor's name, so a member that has changed is found at the path of its earlier self."""
+    """Where a container is unpacked. It goes by name, so a changed member is found at its earlier self's path."""
     return ws.files.unpacked / key_of(container.name)
 
 
 @dataclass
 class Unpacker:
+    """Unpacks the containers that one run meets, within the limits on nesting and size."""
+
     ws: Workspace
     executor: Executor
     faults: dict[Path, str] = field(default_factory=dict)
@@ -30,7 +32,7 @@ class Unpacker:
     _room: dict[str, int] = field(default_factory=dict)
 
     def members_of(self, files: Iterable[IndexedFile]) -> dict[Path, Found]:
-        """Unpack those that are new."""
+        """Unpack those of the files that are new containers, and give their members."""
         found: dict[Path, Found] = {}
         for file in filter(self._is_packed, files):
             outermost, depth = self._outermost.get(file.parent, (file.name, 0))
@@ -49,7 +51,7 @@ class Unpacker:
         return found
 
     def finish(self) -> None:
-        """Only now are the containers marked, so that a run that is killed among their members opens them again."""
+        """Mark the containers as unpacked: last, so that a run killed among their members opens them again."""
         with self.ws.transaction():
             for name in (file.name for file in self._opened):
                 if file := self.ws.files.named(name):

@@ -23,13 +23,13 @@ class OcrCost:
     network: float
 
     def pages_a_second(self, cores: int, gpus: int = 0) -> float:
-        """With no GPU, each worker runs the networks itself."""
+        """The rate that so many workers would reach. With no GPU, each runs the networks itself."""
         by_cores = cores / (self.own + self.network)
         return min(by_cores, gpus / self.network) if gpus and self.network else by_cores
 
 
 def time_ocr(device: Device) -> OcrCost:
-    """This takes GPU memory, so run it in a worker."""
+    """What a trial page costs on the device. This takes GPU memory, so run it in a worker."""
     from unbinder.reading.page import PageReader
     from unbinder.reading.source import open_source
 

@@ -58,6 +58,7 @@ class Unavailable:
 
 
 def parse_page(job: PageJob) -> ParsedPage:
+    """The page's reading and layout, for a caller with no workspace."""
     inputs, failures = _compute(job)
     reading = inputs.get(Reading)
     if failures and reading.status != "failed":
@@ -66,6 +67,7 @@ def parse_page(job: PageJob) -> ParsedPage:
 
 
 def process_page(job: PageJob) -> PageOutcome | Unavailable:
+    """The results of the job's stages, ready to store."""
     try:
         inputs, failures = _compute(job)
     except UnreadableFile as error:
@@ -83,7 +85,7 @@ def _failed_reading(reason: str) -> Reading:
 
 @contextmanager
 def _collecting_afterwards() -> Iterator[None]:
-    """A page makes hundreds of thousands of small tuples and no cycles, so collecting among them is wasted time."""
+    """Suspend garbage collection: a page makes hundreds of thousands of small tuples, and no cycles."""
     enabled = gc.isenabled()
     gc.disable()
     try:
@@ -95,9 +97,10 @@ def _collecting_afterwards() -> Iterator[None]:
 
 @_collecting_afterwards()
 def _compute(job: PageJob) -> tuple[PageInputs, list[Failure]]:
-    inputs = PageInputs(job.page, job.path, job.settings, job.device, job.hocr, job.handwriting)
+    inputs = PageInputs(job.page, job.path, job.settings, job.device, job.hocr, job.handwriting, labels=job.labels)
+    if not job.has_original:
+        inputs.picture = lambda: None
     failures: list[Failure] = []
-    inputs.labels, inputs.picture = job.labels, None if job.has_original else lambda: None
     for stage in job.stages:
         if payload := job.stored.get(stage.name):
             inputs.results[stage.result] = decode(stage.result, payload)

@@ -29,7 +29,7 @@ def _read(path: Path, content: object) -> LabelRules:
 
 
 def adopted_rules(ws: Workspace) -> list[PageRule]:
-    """A file that adopts nothing is not parsed, so that a slip in a draft does not stop a run."""
+    """The rules marked `adopt`. A file with none is not parsed, so that a slip in a draft does not stop a run."""
     path = ws.root / RULES_FILE
     if not (path.is_file() and b"adopt" in path.read_bytes().replace(b"\0", b"")):
         return []
@@ -43,6 +43,7 @@ class PageRules:
         self._value = lru_cache(maxsize=2 * LOOK_BACK * (len(rules) + 1))(self._watched)
 
     def votes(self, page: PageId) -> list[bool]:
+        """Whether each rule fires on the page."""
         return [
             bool(self._changed(at, page)) if rule.changes else holds(rule, self._page(page))
             for at, rule in enumerate(self.rules)
@@ -58,7 +59,7 @@ class PageRules:
         ]
 
     def decisions(self, pages: Iterable[PageId]) -> dict[PageId, PageLabel]:
-        """Where rules disagree, the model decides. Types are spelt as the labels spell them."""
+        """What the rules agree on for each page, with types spelt as the labels spell them."""
         if not self.rules:
             return {}
         spelt, decided = self._spellings, {}
@@ -75,7 +76,7 @@ class PageRules:
         return Spellings(self.ws.labels.count_by(PageLabel, "page_type"))
 
     def _changed(self, rule: int, page: PageId) -> bool | None:
-        """None where there are not two values to compare."""
+        """Whether the rule's watched value differs from its last one; None where there are not two to compare."""
         if value := self._value(rule, page):
             for number in range(page.number - 1, max(0, page.number - 1 - LOOK_BACK), -1):
                 if earlier := self._value(rule, PageId(page.fileid, number)):

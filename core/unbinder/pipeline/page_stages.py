@@ -1,4 +1,4 @@
-"""The stages that need a page's pixels."""
+"""The stages that run on one page while its original is open."""
 
 from functools import cache, lru_cache
 from itertools import groupby
@@ -29,7 +29,8 @@ REDRAWN_SIDE = 1650
 
 def read(inputs: PageInputs) -> Reading:
     fileid, number = inputs.page
-    source, hocr = _opened(fileid, inputs.path), _opened(fileid, inputs.hocr) if inputs.hocr else None
+    source = _opened(fileid, inputs.path)
+    hocr = _opened(fileid, inputs.hocr) if inputs.hocr else None
     reader = _reader(inputs.settings.reading, inputs.device, inputs.handwriting)
     reading, inputs.picture = reader.read(source, number, hocr, inputs.labels)
     return reading
@@ -82,7 +83,7 @@ def _picture(inputs: PageInputs) -> PageImage | None:
 
 @lru_cache(maxsize=2)
 def _opened(fileid: str, path: Path) -> Source:
-    """Keyed by content as well as place, so that a file replaced under a long-lived worker is opened afresh."""
+    """The open file. It is cached by content as well as place, since a worker may outlive a replaced file."""
     return open_source(path)
 
 

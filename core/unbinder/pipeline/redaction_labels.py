@@ -44,7 +44,7 @@ def with_labels(keys: Mapping[str, str], labels: Sequence[RedactionLabel]) -> Ma
 
 
 def amend_pages(ws: Workspace, progress: Progress) -> set[PageId]:
-    """Returns the amended pages that have yet to be read again. This may be called while a run is at work."""
+    """Apply new redaction labels, and give the pages that are still to be read again. A run may be at work."""
     amended, gone = set(), set()
     for page in ws.labels.page_revisions(RedactionLabel):
         labels = ws.labels.of_kind(RedactionLabel, *page)
@@ -71,7 +71,7 @@ def _digest(labels: Sequence[RedactionLabel]) -> str:
 
 
 def _amend(ws: Workspace, page: PageId, labels: Sequence[RedactionLabel], progress: Progress) -> set[str]:
-    """Returns the words that the page has lost."""
+    """Apply the labels to the stored page, and give the words that it has lost."""
     before = ws.results.get(READ, page)
     assert before
     reading = finalise_redactions(before, labels)
@@ -99,6 +99,7 @@ def _thumbnail(earlier: bytes | None, reading: Reading) -> bytes:
 
 
 def store_page(ws: Workspace, job: PageJob, keys: Mapping[str, str], outcome: PageOutcome) -> None:
+    """Replace all of a page's results in one transaction."""
     with ws.transaction():
         # Later results refer to words by their index, so none may outlive the reading it was made from.
         ws.results.discard(job.page)

@@ -51,23 +51,23 @@ def searched_rows(inputs: DocumentInputs, table: TableName) -> Iterator[Searched
 
 
 def _records(inputs: DocumentInputs) -> Iterator[SearchedRow]:
-    places, parts = {page: at for at, page in enumerate(inputs.document.pages)}, defaultdict[str, list[Record]](list)
+    places = {page: at for at, page in enumerate(inputs.document.pages)}
+    parts = defaultdict[str, list[Record]](list)
     for record in (record for page in inputs.document.pages for record in inputs.get(PrintoutPage, page).records):
         if record.anchor.page in places:
             parts[record.id].append(record)
     for first, *rest in parts.values():
-        fields, words = [value for part in (first, *rest) for value in part.values], defaultdict[PageId, set[int]](set)
+        fields = [value for part in (first, *rest) for value in part.values]
+        words = defaultdict[PageId, set[int]](set)
         for field in fields:
             words[field.page].update(field.words)
-        anchor, pages = (
-            Anchor("records", first.anchor.page, "", first.anchor.box),
-            [inputs.pages[places[p]] for p in words],
-        )
+        anchor = Anchor("records", first.anchor.page, "", first.anchor.box)
+        pages = [inputs.pages[places[page]] for page in words]
         yield SearchedRow(anchor, pages, fields, words, key_of(first.kind), [field.name for field in fields])
 
 
 def _messages(inputs: DocumentInputs) -> Iterator[SearchedRow]:
-    """Each has the words from its header down to the next one."""
+    """A row for each message, with the words from its header down to the next one."""
     messages, pages = inputs.get(DocumentMessages).messages, inputs.pages
     places = {page: at for at, page in enumerate(inputs.document.pages)}
     starts = [(at := places[each.page], pages[at].reading.frame.to_upright(each.box).y0) for each in messages]

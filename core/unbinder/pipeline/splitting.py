@@ -33,6 +33,7 @@ def chained(ws: Workspace) -> list[list[str]]:
 
 
 def file_chains(ws: Workspace) -> list[list[IndexedFile]]:
+    """The files with pages, in runs that a document may cross."""
     files = {file.fileid: file for file in ws.files.with_pages()}
     return [[files[fileid] for fileid in chain] for chain in chained(ws)]
 
@@ -82,7 +83,7 @@ def _store(work: Work, pages: Sequence[PageId], verdicts: Sequence[PageVerdict])
 
 
 def _kept_whole(chain: Sequence[IndexedFile], ruled: Mapping[PageId, PageLabel]) -> dict[PageId, PageLabel]:
-    """An email or a Word file is one document, unless a label or an adopted rule cuts it."""
+    """The rules' decisions, and that an email or a Word file is one document unless a rule cuts it."""
     decided = dict(ruled)
     for file in (file for file in chain if file.pages > 1 and is_typeset(Path(file.path))):
         for page in (page for page in file.page_ids if page.number > 1):

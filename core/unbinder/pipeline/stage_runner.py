@@ -28,7 +28,8 @@ def stages_until(ws: Workspace, last: Stage[Any] | None) -> list[Stage[Any]]:
 
 def update_stages(ws: Workspace, stages: Sequence[Stage[Any]], runtime: Runtime, workers_ready: bool = False) -> Steps:
     """Each stage starts once its needs are done. Progress shows them one at a time, in the order given."""
-    unfinished = {stage: HeldProgress(runtime.progress) for stage in stages}
+    shown = {stage: HeldProgress(runtime.progress) for stage in stages}
+    unfinished = set(stages)
 
     def when_ready(stage: Stage[Any]) -> Steps:
         # Most stages after the split look at its documents, even those that do not depend on their types.
@@ -36,7 +37,7 @@ def update_stages(ws: Workspace, stages: Sequence[Stage[Any]], runtime: Runtime,
         while not needs.isdisjoint(unfinished):
             yield None
         yield from _update(Work(ws, stage, replace(runtime, progress=shown[stage]), STAGES, workers_ready))
-        del unfinished[stage]
+        unfinished.remove(stage)
         show_next()
 
     def show_next() -> None:
@@ -45,7 +46,6 @@ def update_stages(ws: Workspace, stages: Sequence[Stage[Any]], runtime: Runtime,
             if stage in unfinished:
                 break
 
-    shown = dict(unfinished)
     show_next()
     yield from side_by_side(*map(when_ready, stages))
 

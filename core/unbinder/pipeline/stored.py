@@ -31,6 +31,7 @@ BY_RESULT = {stage.result: stage for stage in STAGES}
 
 
 def stored(ws: Workspace, kind: type[T], page: PageId = COLLECTION) -> T | None:
+    """The result of that type, for a page or else for the collection."""
     return ws.results.get(BY_RESULT[kind], page)
 
 
@@ -43,7 +44,7 @@ def stored_embeddings(ws: Workspace, pages: Sequence[PageId]) -> Vectors:
 
 
 def stored_gallery(ws: Workspace) -> Gallery:
-    """Empty before discovery, and while pages are still being moved to new clusters."""
+    """The descriptions of the clusters; empty before discovery, and while pages are being moved to new ones."""
     gallery = ws.results.get(GALLERY, COLLECTION)
     return gallery if gallery and gallery.model == ws.models.identity(GALLERY.model) else Gallery()
 
@@ -53,7 +54,7 @@ def stored_fields(ws: Workspace, document: Document) -> DocumentFields:
 
 
 def stored_rows(ws: Workspace, documents: Iterable[Document]) -> Iterator[tuple[Document, DatasetRow]]:
-    """A row is empty unless it was made under today's settings, as it may not be while a run is still at work."""
+    """Each document with its row. That is empty unless made under today's settings, as during a run it may not be."""
     keys, active = Keys(ws, DATASET), DATASET.active(ws)
     for document in documents:
         row = ws.results.get(DATASET, document.pages[0]) if active and keys.is_current(document) else None
@@ -61,7 +62,7 @@ def stored_rows(ws: Workspace, documents: Iterable[Document]) -> Iterator[tuple[
 
 
 def current_row(keys: Keys, document: Document) -> DatasetRow:
-    """With the newest labels and settings, whether or not the dataset's stage has caught up with them."""
+    """The document's row under the newest labels and settings, whether or not the stage has caught up with them."""
     row = keys.ws.results.get(DATASET, document.pages[0]) if keys.is_current(document) else None
     return row or document_stages.dataset_row(_inputs(keys, document))
 
@@ -81,7 +82,7 @@ def document_facts(ws: Workspace, document: Document) -> Facts:
 
 
 def narratives_of(ws: Workspace, documents: Iterable[Document]) -> Iterator[Narrative]:
-    """As the pages now stand, whether or not the stage has caught up with them."""
+    """The documents' narratives as the pages now stand, whether or not the stage has caught up with them."""
     keys = Keys(ws, NARRATIVE)
     for document in documents:
         found = ws.results.get(NARRATIVE, document.pages[0]) if keys.is_current(document) else None
@@ -103,6 +104,6 @@ def misfit_labels(ws: Workspace) -> list[RegionLabel]:
 
 
 def _inputs(keys: Keys, document: Document) -> DocumentInputs:
-    """Leaves out the pages that have yet to be read again."""
+    """What the stage is given for the document, less the pages that have yet to be read again."""
     read = tuple(page for page in document.pages if keys.ws.results.keys_at(page))
     return next(document_inputs(keys, [replace(document, pages=read or document.pages)]))

@@ -26,7 +26,7 @@ class KindSummary:
 
 
 def stored_printouts(ws: Workspace, pages: Iterable[PageId] | None = None) -> Iterator[tuple[PageId, PrintoutPage]]:
-    """With people's corrections, and the values of taught columns."""
+    """The pages' printouts, with people's corrections and the values of taught columns."""
     added = AddedValues(ws, "records")
     for page in ws.page_ids() if pages is None else pages:
         if printout := ws.results.get(PRINTOUTS, page):
@@ -34,12 +34,12 @@ def stored_printouts(ws: Workspace, pages: Iterable[PageId] | None = None) -> It
 
 
 def stored_families(ws: Workspace, pages: Iterable[PageId] | None = None) -> Iterator[Family]:
-    """Under the names that the settings give."""
+    """Each top record with those under it, by the names that the settings give."""
     return map(ConfiguredKinds(ws.settings).named, families(stored_printouts(ws, pages)))
 
 
 def stored_records(ws: Workspace, pages: Iterable[PageId] | None = None) -> Iterator[tuple[Record, DatasetRow]]:
-    """In reading order, so a record comes before those under it."""
+    """Each record with its row, in reading order, so that it comes before those under it."""
     kinds = ConfiguredKinds(ws.settings)
     return (each for family in stored_families(ws, pages) for each in kinds.rows(family))
 

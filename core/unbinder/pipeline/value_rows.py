@@ -33,6 +33,8 @@ def value_rows(ws: Workspace, table: TableName, documents: Iterable[Document] | 
 
 
 class RowReader:
+    """Reads any table's rows from a workspace."""
+
     def __init__(self, ws: Workspace) -> None:
         self.ws, self._added = ws, cache(partial(AddedValues, ws))
         self._fields_by_page = lru_cache(maxsize=1)(self._group_fields)
@@ -84,7 +86,7 @@ class RowReader:
                 yield Row(document.docid, page.id, (value,))
 
     def _records(self, document: Document, pages: Sequence[PageId]) -> Iterator[Row]:
-        """Their values go by their printed names."""
+        """A row for each record, whose values go by their printed names."""
         rows: dict[str, Row] = {}
         for page in pages:
             printout = self.ws.results.get(PRINTOUTS, page) or PrintoutPage()
@@ -124,7 +126,8 @@ def _column(anchor: Anchor, column: ColumnValue) -> Value:
         anchor,
         column.raw,
         column.state,
-        *((placed.page, placed.box) if placed else (None, None)),
+        placed.page if placed else None,
+        placed.box if placed else None,
         typed=column.value,
         flag=column.flag,
         confidence=scored.confidence if scored else None,
@@ -138,7 +141,7 @@ def _verdict(anchor: Anchor, verdict: Verdict) -> Value:
     known = verdict.value != "unknown"
     state: ColumnState = "present" if known else "missing"
     corrected = any(each.source == PERSON for each in verdict.evidence)
-    return Value(anchor, verdict.value * known, state, page, box, typed=verdict.value, corrected=corrected)
+    return Value(anchor, verdict.value if known else "", state, page, box, typed=verdict.value, corrected=corrected)
 
 
 def _message_value(message: Message, column: str) -> Value:
@@ -146,7 +149,7 @@ def _message_value(message: Message, column: str) -> Value:
     value = Value(message_anchor(message, column), read.text, read.state, read.page, read.box, corrected=read.corrected)
     if column != "date":
         return value
-    candidate = read.text * (read.state == "doubtful")
+    candidate = read.text if read.state == "doubtful" else ""
     return replace(value, typed=message.date.iso or None, flag=message.date.flag, candidate=candidate)
 
 

@@ -29,11 +29,13 @@ def has_model(ws: Workspace) -> bool:
 
 
 def share_model(work: Work) -> None:
+    """Store the newest model's weights as a result, so that they travel with the jobs."""
     if not work.previous() and (bundle := work.ws.models.latest(KIND)):
         work.store(PackedModel((bundle / WEIGHTS).read_bytes()), "")
 
 
 def find_values(inputs: DocumentInputs) -> list[FoundValues]:
+    """The taught columns' values, listed under the page on which each row starts."""
     model, found = _model(inputs.get(PackedModel)), defaultdict[PageId, list[FoundValue]](list)
     for table in dict.fromkeys(column.table for column in model.columns):
         for row in searched_rows(inputs, table):
@@ -51,6 +53,7 @@ def _model(packed: PackedModel) -> "ValueModel":
 
 
 def value_labels(inputs: DocumentInputs, table: TableName) -> Sequence[ValueLabel]:
+    """The values that people gave in a table, less any that a redaction now covers."""
     labels = [each for each in inputs.labels if isinstance(each, ValueLabel) and each.anchor.table == table]
     return withhold_redacted(labels, inputs.pages)
 

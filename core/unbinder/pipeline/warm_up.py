@@ -9,7 +9,7 @@ from unbinder.execution.workers import Workers
 
 
 def warm_up(pool: Workers) -> None:
-    """Returns at once, so that a worker's imports and the caller's own take place on two cores."""
+    """Start a worker and return at once, so that its imports and the caller's own take place on two cores."""
 
     def start() -> None:
         # The pool may close first, and a worker that cannot start will say so again at its first real job.

@@ -73,7 +73,7 @@ def restore_files(ws: Workspace, names: Sequence[str]) -> list[Path]:
 
 
 def withdraw(ws: Workspace, file: IndexedFile, replaced: bool = False) -> None:
-    """A replaced file stays listed."""
+    """Take a file's pages out of every count. A replaced file stays listed."""
     if file.has_pages and not any(copy.status == "duplicate" for copy in ws.files.copies(file.fileid)):
         if not ws.history.files("forgotten", file.fileid):
             ws.history.record([file], "replaced")
@@ -84,6 +84,7 @@ def withdraw(ws: Workspace, file: IndexedFile, replaced: bool = False) -> None:
 
 
 def withdraw_orphans(ws: Workspace, replaced: bool = False) -> None:
+    """Withdraw the members of containers that have gone."""
     while orphans := ws.files.orphans():
         # Copies go first, so that none takes the place of a file that is going.
         for file in sorted(orphans, key=lambda file: file.status != "duplicate"):
@@ -102,12 +103,13 @@ def _delete_unpacked(ws: Workspace, file: IndexedFile) -> None:
 
 
 def lost_files(ws: Workspace) -> list[KnownFile]:
-    """Those that were added and never withdrawn, and that the results no longer know of."""
+    """The files that were added and never withdrawn, and that the results no longer know of."""
     missing = ws.history.fileids("present") - ws.files.fileids()
     return [file for file in ws.history.files("present") if file.fileid in missing] if missing else []
 
 
 def settle_withdrawn(ws: Workspace, progress: Progress) -> None:
+    """Finish each withdrawal: carry labels to the successor, mark models, and delete what held the file's words."""
     for fileid in ws.files.unsettled():
         copies = ws.files.copies(fileid)
         if any(copy.has_pages for copy in copies):  # it has been given again
@@ -162,6 +164,7 @@ def words_in(reading: Reading | None) -> set[str]:
 
 
 def _carry_labels(ws: Workspace, earlier: KnownFile, successor: IndexedFile) -> int:
+    """Copy labels to the successor's pages that are otherwise the same, and say how many."""
     given = [each for kind in KINDS for each in ws.labels.attributed(kind, earlier.fileid)]
     readings = {page: found for page in {each.label.page for each in given} if (found := _reading(ws, page))}
     later = [PageId(successor.fileid, number) for number in range(1, successor.pages + 1)]
@@ -184,7 +187,7 @@ def _file_words(ws: Workspace, fileid: str) -> set[str]:
 
 
 def _mark_models(ws: Workspace, fileid: str, progress: Progress) -> None:
-    """A model is marked if it learned from the file's labels, or holds a word that no remaining page has."""
+    """Mark the models that learned from the file's labels, or hold a word that no remaining page has."""
     if not (bundles := _bundles(ws)):
         return
     given = {f"{name}s": [each.at for each in ws.labels.attributed(kind, fileid)] for kind, name in KINDS.items()}

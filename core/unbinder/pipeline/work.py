@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def declared(stage: Stage[Any], settings: Settings) -> list[object]:
+    """The stage's version and the values of its settings."""
     return [stage.version, *(attrgetter(path)(settings) for path in stage.settings)]
 
 
@@ -32,6 +33,8 @@ def own_key(ws: Workspace, stage: Stage[Any]) -> str:
 
 
 class Keys:
+    """The keys that say whether a stage's stored results are up to date."""
+
     def __init__(self, ws: Workspace, stage: Stage[Any]) -> None:
         self.ws, self.stage = ws, stage
         self.own = own_key(ws, stage)
@@ -57,7 +60,7 @@ class Keys:
         return self.ws.results.key(self.stage, document.pages[0]) == self.of_document(document)
 
     def failures(self, page: PageId) -> list[Failure]:
-        """Those of the needed stages. A retry that succeeds changes their results but not their keys."""
+        """The needed stages' failures on the page. A retry that succeeds changes their results but not their keys."""
         return [each for each in self.ws.failures.at(page) if any(need.name == each.stage for need in self.needs)]
 
     def labels(self, page: PageId) -> list[Any]:
@@ -69,7 +72,7 @@ class Keys:
 
     @cached_property
     def of_files(self) -> str:
-        """Changes with anything upstream that is the same for every file."""
+        """A key that changes with anything upstream that is the same for every file."""
         ws, upstream = self.ws, [each for each in self.stage.upstream if each.active(self.ws)]
         fitted = [ws.results.key(each, COLLECTION) for each in upstream if each.scope is Scope.COLLECTION]
         return key_of(self.own, [own_key(ws, each) for each in upstream], fitted)
@@ -129,7 +132,7 @@ class Work(Keys):
 
     @contextmanager
     def guard(self, page: PageId) -> Iterator[None]:
-        """A fault in the block is recorded against the page, and the stage goes on."""
+        """Record a fault in the block against the page, and let the stage go on."""
         failures: list[Failure] = []
         with caught(self.stage.name, page, failures), needing_room(self.ws.root):
             yield
