@@ -22,7 +22,7 @@ from unbinder.labelling.sampling.pool import Pool
 from unbinder.predict.clusters import NOISE, ClusterInfo
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import Calibration
-from unbinder.predict.pages.split import judge
+from unbinder.predict.pages.split import decide_pages
 from unbinder.predict.pages.terms import choose_terms, term_matrix
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
@@ -69,7 +69,9 @@ class Replay:
         pile, labels = self.pile, [given.get(page) for page in self.pile.pages]
         learned = learn(pile, self.fusion, self.fused, labels, self.recipe)
         scores = score_pile(learned, pile, self.fused)
-        runs = (judge(pile.pages[run], scores[run], learned.types, labels[run], Calibration()) for run in pile.runs)
+        runs = (
+            decide_pages(pile.pages[run], scores[run], learned.types, labels[run], Calibration()) for run in pile.runs
+        )
         return dict(zip(pile.pages, (verdict for run in runs for verdict in run), strict=True))
 
     def pool(self, labelled: Sequence[PageId], verdicts: Mapping[PageId, PageVerdict]) -> Pool:

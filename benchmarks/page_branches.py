@@ -23,7 +23,7 @@ from unbinder.execution.backend import OnnxBackend
 from unbinder.labelling.label_sheets import SheetReader
 from unbinder.predict.pages.encoder import PageEncoder, token_arrays
 from unbinder.predict.pages.model import Calibration
-from unbinder.predict.pages.split import judge
+from unbinder.predict.pages.split import decide_pages
 from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
 from unbinder_models.pages.stock import stock_encoders
@@ -68,7 +68,7 @@ def pages(root: Path, train: Path, test: Path) -> None:
         learned = learn(pile, fusion, fused, labels, recipe)
         scores, found = score_pile(learned, pile, fused), {}
         for run in pile.runs:
-            verdicts = judge(pile.pages[run], scores[run], learned.types, labels[run], Calibration())
+            verdicts = decide_pages(pile.pages[run], scores[run], learned.types, labels[run], Calibration())
             found |= dict(zip(pile.pages[run], verdicts, strict=True))
         accuracy = np.mean([found[page].nearest_type == label.page_type for page, label in truth.items()])
         documents = compare(*(spans([said[page].starts_document for page in truth]) for said in (truth, found)))

@@ -5,10 +5,13 @@ import numpy as np
 import pytest
 
 from unbinder.predict.pages import split
+from unbinder.predict.pages.boundaries import front_signs, prior
 from unbinder.predict.pages.model import Calibration, PageScores
+from unbinder.predict.pages.numbering import number_signs
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
+from unbinder.records.stamps import PageStamps
 
 PAGES = [PageId("f", number) for number in range(1, 3000)]
 
@@ -53,7 +56,7 @@ def test_labels_win_over_a_sure_model_even_when_they_disagree_with_each_other():
     scores = PageScores(np.log(np.array([[0.999, 0.001]] * 4)), np.full(4, -5.0), np.array([9, 9, -9, -9.0]))
     said = [("b", None), ("c", False), (None, True), None]
     labels = [each and PageLabel(page, *each) for page, each in zip(PAGES, said, strict=False)]
-    verdicts = split.judge(PAGES[:4], scores, ("a", "b"), labels, Calibration())
+    verdicts = split.decide_pages(PAGES[:4], scores, ("a", "b"), labels, Calibration())
     assert [(v.page_type, v.starts_document) for v in verdicts] == [
         ("b", True),
         ("c", False),
@@ -73,8 +76,7 @@ def test_a_speck_read_as_a_figure_does_not_move_a_boundary():
 
 
 def test_rare_numbers_tie_a_page_to_the_one_before():
-    random = Random(0)
-    texts = [" ".join("".join(random.choices("abcdefgh", k=9)) for _ in range(40)) for _ in range(60)]
+    texts = jumbles(60)
     cues = [PageCues(text, words=300, bottom=0.5, readable=True) for text in texts]
     for at in (30, 31):
         cues[at] = replace(cues[at], text=f"{texts[at]} 19-4471 555-0188 3/14/1998")
@@ -84,7 +86,7 @@ def test_rare_numbers_tie_a_page_to_the_one_before():
 def typed(strangeness, front_odds, attachment_odds):
     chances = np.log(np.array([[0.9, 0.1]] * len(strangeness)))
     scores = PageScores(chances, np.array(strangeness), np.array(front_odds), attachment_odds)
-    verdicts = split.judge(PAGES[: len(chances)], scores, ("a", "b"), [None] * len(chances), Calibration())
+    verdicts = split.decide_pages(PAGES[: len(chances)], scores, ("a", "b"), [None] * len(chances), Calibration())
     return "".join(v.page_type[0].upper() if v.starts_document else v.page_type[0] for v in verdicts)
 
 
@@ -109,3 +111,26 @@ def test_a_printout_whose_pages_all_have_its_title_and_date_is_one_document():
     head, ends = "Harbour dues by date 3/4/2019", {"dated": 1, "large type": 1, "names its kind": 1}
     cues = [replace(numbered(number, 0), text=head, head=head, ends=ends) for number in range(1, 41)]
     assert starts(cues) == [True] + [False] * 39
+
+
+def jumbles(count):
+    random = Random(0)
+    return [" ".join("".join(random.choices("abcdefgh", k=9)) for _ in range(40)) for _ in range(count)]
+
+
+def test_a_page_of_its_own_kind_is_an_attachment_among_forms_and_a_document_among_other_such_pages():
+    first, second, odd, *others = (PageCues(text, words=300, bottom=0.5, readable=True) for text in jumbles(63))
+    assert not starts([first, second] * 20 + [odd] + [first, second] * 10)[40]
+    assert starts([*others[:40], odd, *others[40:]])[40]
+
+
+def test_a_mention_of_attachments_in_the_printed_wording_of_a_form_announces_nothing():
+    form, *letters = (PageCues(text, ends={"encloses": 1}, readable=True) for text in jumbles(13))
+    column = list(prior()).index("may be the enclosure")
+    for pages, expected in (([form] * 12, 0), (letters, 1)):
+        assert front_signs(pages, [PageStamps()] * 12, pages[0])[5, column] == expected
+
+
+def test_the_length_that_an_excerpt_announces_does_not_reach_into_the_next_document():
+    signs = number_signs([numbered(10, 17), numbered(0, 0), numbered(2, 0)])
+    assert not signs["within the announced length"].any()

@@ -7,8 +7,8 @@ from unbinder.records.cues import PageCues
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder_serving import api
+from unbinder_training.pages.generated_files import generate_file
 from unbinder_training.pages.prior import fit_prior, rearranged
-from unbinder_training.pages.sample_piles import sample_pile
 
 UNSEEN_SEED = 1000
 
@@ -22,7 +22,7 @@ def test_fitting_weighs_the_very_signs_that_the_shipped_prior_does():
 
 @pytest.mark.parametrize("labelled", [0, 10])
 def test_letters_and_memos_of_one_type_are_split_with_or_without_labels(tmp_path, labelled):
-    pdf, starts = sample_pile(UNSEEN_SEED, 20, ("letter", "memo"))
+    pdf, starts = generate_file(UNSEEN_SEED, 20, ("letter", "memo"))
     pdf.save(tmp_path / "pile.pdf")
     with Workspace(tmp_path / "ws") as ws:
         api.run(ws, [tmp_path / "pile.pdf"], workers=1)

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from unbinder.predict.pages.model import Calibration
-from unbinder.predict.pages.split import judge, tempered
+from unbinder.predict.pages.split import decide_pages, tempered
 from unbinder.progress import Progress
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
@@ -135,7 +135,7 @@ def cross_validate(lesson: TrainingSet, recipe: PageRecipe, progress: Progress) 
                 for run in pile.runs
                 if any(run.start <= at < run.stop for at in hidden)
                 for at, verdict in enumerate(
-                    judge(pile.pages[run], scores[run], learned.types, labels[run], Calibration()), run.start
+                    decide_pages(pile.pages[run], scores[run], learned.types, labels[run], Calibration()), run.start
                 )
             }
             for members in (documents[document] for document in fold):

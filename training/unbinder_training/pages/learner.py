@@ -107,9 +107,15 @@ def score_pile(learned: Learned, pile: PageSample, fused: Tensor) -> PageScores:
 def decoded_chances(
     pile: PageSample, scores: PageScores, types: Sequence[str], labels: Sequence[PageLabel | None]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each page's chances of being a page of each type, and its chance of starting a document.
+
+    An attachment is a page of no type. If it were learned as one, a single document of an unlabelled type that was
+    taken for an attachment would pass that type on to all its like.
+    """
     runs = [decode_with_labels(scores[run], types, labels[run])[0] for run in pile.runs]
     type_chances = np.vstack([decoded.type_probabilities[:, : len(types)] for decoded in runs])
-    return type_chances, np.concatenate([decoded.start_probabilities for decoded in runs])
+    attached = np.concatenate([decoded.attachment_probabilities for decoded in runs])
+    return type_chances * (1 - attached[:, None]), np.concatenate([decoded.start_probabilities for decoded in runs])
 
 
 def _with_guesses(given: Targets, chances: NDArray[np.float64], recipe: PageRecipe) -> Targets:

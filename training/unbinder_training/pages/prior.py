@@ -2,8 +2,8 @@
 
     python -m unbinder_training.pages.prior WORKSPACE...
 
-It learns from made-up piles, and from the documents that are labelled whole in each workspace. Only the weights of the
-signs are kept, so no word of those documents is.
+It learns from generated files, and from the documents that are labelled whole in each workspace. Only the weights of
+the signs are kept, so no word of those documents is.
 """
 
 import json
@@ -21,7 +21,7 @@ from scipy.special import expit
 
 from unbinder.pipeline.parse import parse_file
 from unbinder.pipeline.stored import stored_cues
-from unbinder.predict.pages.boundaries import AS_LOOKALIKES, PRIOR_FILE, UNREADABLE, as_lookalikes, direct_signs
+from unbinder.predict.pages.boundaries import PRIOR_FILE, UNREADABLE, derived_signs, direct_signs
 from unbinder.predict.pages.cues import find_cues
 from unbinder.predict.pages.repetition import Lookalikes
 from unbinder.predict.pages.signs import Signs
@@ -29,15 +29,23 @@ from unbinder.predict.pages.stamps import find_stamps
 from unbinder.records.cues import PageCues
 from unbinder.records.stamps import PageStamps
 from unbinder.workspace import Workspace
-from unbinder_training.pages.sample_piles import sample_pile
+from unbinder_training.pages.generated_files import generate_file
 
-PILES = [(size, ()) for size in (1,) * 50 + (2, 3, 4) * 5 + (16,) * 30] + [
-    (size, ("form",)) for size in (5, 12, 24) * 5
+FORMS = ("form",)
+MOSTLY_FORMS = (*FORMS * 10, "letter", "memo")
+GENERATED: list[tuple[int, tuple[str, ...], float]] = [
+    *((documents, (), 0) for documents in (1,) * 50 + (2, 3, 4) * 5 + (16,) * 30),
+    *((documents, FORMS, 0) for documents in (5, 12, 24) * 5),
+    *[(30, FORMS, 0.15)] * 8,
+    *[(24, MOSTLY_FORMS, 0)] * 3,
 ]
-"""How many documents each made-up pile has, and the kinds that it is limited to."""
+"""Each generated file's number of documents, their kinds, and the share of them that have attachments."""
 SHUFFLES = 8
+UNSTAMPED_SHARE = 0.4
+LOST_NUMBER_SHARES = (0, 0, 0.3, 1)
+"""Of a file's printed page numbers. Each share is as likely as the others."""
 PAGES_IN_A_SOURCE = 250
-"""What each workspace counts for, however many pages it has. The made-up piles count for three times as many."""
+"""What each workspace counts for, however many pages it has. The generated files count for three times as many."""
 PENALTY = 0.15
 PRINTED = ("numbered", "follows the", "after the last", "within ", "document number", "page counter")
 """These signs read what a release says of itself. They may grow large, since nothing should outweigh them lightly."""
@@ -47,7 +55,7 @@ AGAINST = (
     *("same ", "shares ", "starts ", "says it", "short file", "numbered past", "bare figure", "follows ", "within "),
     *("next page counts from earlier", "after: encloses", "after: to be", "after: body", "after: ends", "sparse"),
     *("after a letter", "signed but", "may be", "sentence ", "table ", "shorter ", "head echoes", "lacks "),
-    *("document number stays", "page counter follows"),
+    *("document number stays", "page counter follows", "one-off"),
 )
 """How the names begin of the signs that can only count against a start. The others can only count for one.
 
@@ -73,14 +81,15 @@ def example(pages: Pages, starts: Sequence[bool], weight: float = 1.0) -> Exampl
     return Example(signs, lookalikes, np.array(starts), weight)
 
 
-def made_up_piles() -> Iterator[tuple[Pages, list[bool]]]:
+def generated_files() -> Iterator[tuple[Pages, list[bool]]]:
+    """The pages of each generated file, and whether each starts a document."""
     with tempfile.TemporaryDirectory() as folder:
-        for seed, pile in enumerate(PILES):
-            pdf, starts = sample_pile(seed, *pile)
+        for seed, (documents, kinds, attachments) in enumerate(GENERATED):
+            pdf, starts = generate_file(seed, documents, kinds, attachments)
             pdf.save(path := Path(folder, f"{seed}.pdf"))
             pages = [find_cues(page.reading, page.layout) for page in parse_file(path)]
             yield pages, starts
-            if pile[1]:
+            if kinds == FORMS and not attachments:
                 yield list(map(_words_alone, pages)), starts
 
 
@@ -101,10 +110,9 @@ def rearranged(documents: Sequence[Pages], random: Random) -> Iterator[Example]:
     def filed(chosen: Sequence[Pages], weight: float) -> Example:
         pages = [page for document in chosen for page in document]
         # The other signs must learn to stand in where there are no stamps, or no page numbers.
-        if random.random() < 0.4:
+        if random.random() < UNSTAMPED_SHARE:
             pages = list(map(_unstamped, pages))
-        if random.random() < 0.25:
-            pages = [replace(page, number=0, total=0) for page in pages]
+        pages = with_lost_numbers(pages, random)
         return example(pages, [not at for document in chosen for at in range(len(document))], weight)
 
     for _ in range(SHUFFLES):
@@ -112,6 +120,12 @@ def rearranged(documents: Sequence[Pages], random: Random) -> Iterator[Example]:
     for document in documents:
         yield filed([document], 0.5)
         yield filed(random.sample(documents, min(len(documents), random.randint(2, 4))), 0.05)
+
+
+def with_lost_numbers(pages: Pages, random: Random) -> list[PageCues]:
+    """The pages of one file, of which none, some or all have had their printed number lost by OCR."""
+    lost = random.choice(LOST_NUMBER_SHARES)
+    return [replace(page, number=0, total=0) if random.random() < lost else page for page in pages]
 
 
 def _unstamped(page: PageCues) -> PageCues:
@@ -127,11 +141,12 @@ def counting_for(pages: float, examples: Sequence[Example]) -> list[Example]:
 
 
 def fit_prior(examples: Sequence[Example]) -> dict[str, float]:
-    """Fitted twice, since one sign is what the others say of a page's lookalikes."""
+    """The weight of each sign. They are fitted twice, since the derived signs need weights for the direct ones."""
     weights = _fit(examples)
-    for each in examples:
-        each.signs[AS_LOOKALIKES] = as_lookalikes(each.signs, each.lookalikes, weights)
-    return _fit(examples) | {UNREADABLE: UNREADABLE_ODDS}
+    derived = [
+        replace(each, signs=each.signs | derived_signs(each.signs, each.lookalikes, weights)) for each in examples
+    ]
+    return _fit(derived) | {UNREADABLE: UNREADABLE_ODDS}
 
 
 def _fit(examples: Sequence[Example]) -> dict[str, float]:
@@ -158,7 +173,7 @@ def _columns(signs: Signs, names: Sequence[str]) -> NDArray[np.float64]:
 
 
 def main(workspaces: Sequence[str]) -> None:
-    examples = counting_for(3 * PAGES_IN_A_SOURCE, [example(*pile) for pile in made_up_piles()])
+    examples = counting_for(3 * PAGES_IN_A_SOURCE, [example(*file) for file in generated_files()])
     for folder in workspaces:
         with Workspace(folder) as ws:
             examples += counting_for(PAGES_IN_A_SOURCE, list(rearranged(labelled_documents(ws), Random(0))))

@@ -8,19 +8,20 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.predict.pages.continuity import OPENING, end_signs, likeness_signs
+from unbinder.predict.pages.continuity import OPENING, USUAL_SHARE, end_signs, likeness_signs
 from unbinder.predict.pages.numbering import number_signs
 from unbinder.predict.pages.repetition import Lookalikes, same_heads, shared_word_signs
-from unbinder.predict.pages.signs import Signs, Values
+from unbinder.predict.pages.signs import Signs
 from unbinder.predict.pages.stamp_signs import stamp_signs
 from unbinder.records.cues import PageCues
 from unbinder.records.stamps import PageStamps
 
 PRIOR_FILE = Path(__file__).with_name("boundary_prior.json")
-AS_LOOKALIKES, UNREADABLE = "as its lookalikes", "unreadable"
+UNREADABLE = "unreadable"
 LONG_FILE = 40
 """The shorter a file is than this many pages, the likelier it is one document."""
 SURE_ODDS = 4
+"""Log-odds that leave no doubt."""
 
 
 @cache
@@ -44,7 +45,7 @@ def front_signs(pages: Sequence[PageCues], stamps: Sequence[PageStamps], first: 
     matrix[:, names.index(UNREADABLE)] = 1
     if readable := [at for at, page in enumerate(pages) if page.readable]:
         signs, lookalikes = direct_signs([pages[at] for at in readable], [stamps[at] for at in readable], first)
-        signs[AS_LOOKALIKES] = as_lookalikes(signs, lookalikes, prior())
+        signs |= derived_signs(signs, lookalikes, prior())
         matrix[readable] = np.column_stack([signs[name] for name in names])
     return matrix
 
@@ -58,17 +59,31 @@ def direct_signs(run: Sequence[PageCues], stamps: Sequence[PageStamps], first: P
         "short file": later * max(0.0, 1 - np.log(len(run)) / np.log(LONG_FILE)),
     }
     stamped = {each.text.casefold() for page in stamps for each in page.stamps if each.role == "document"}
-    signs |= number_signs(run) | end_signs(run) | likeness_signs(run) | shared_word_signs(run, stamped)
+    signs |= number_signs(run) | end_signs(run, lookalikes) | likeness_signs(run) | shared_word_signs(run, stamped)
     signs |= stamp_signs(stamps) | lookalikes.signs()
     # A title and a date that come again over the next page number are a running head, and open nothing.
     running = signs["follows the number before"] * same_heads(run)
     return signs | {name: signs[name] * (1 - running) for name in (*OPENING, "like the first page")}, lookalikes
 
 
-def as_lookalikes(signs: Signs, lookalikes: Lookalikes, weights: Mapping[str, float]) -> Values:
-    """What the signs say of a layout holds for its copies on which they were not read."""
-    odds = np.sum([weights[name] * values for name, values in signs.items() if name != AS_LOOKALIKES], axis=0)
-    return lookalikes.mean(np.clip(odds / SURE_ODDS, -1, 1))
+def derived_signs(direct: Signs, lookalikes: Lookalikes, weights: Mapping[str, float]) -> Signs:
+    """The signs that rest on where the direct ones, so weighted, put the file's starts.
+
+    What they say of a layout holds for its copies on which they were not read. And where nearly all documents open
+    with a recurring layout or a page number, a page with neither is likelier an attachment, however new it looks.
+    """
+    odds = np.sum([weights[name] * values for name, values in direct.items()], axis=0)
+    starts = np.exp(-np.logaddexp(0, -odds))
+    recurring = np.minimum(lookalikes.total(starts), 1)
+    one_off = 1 - np.maximum.reduce([recurring, direct["numbered 1"], direct["next page counts from here"]])
+    one_off_share = (starts @ one_off + 1) / (starts.sum() + 1)
+    # A letter is no oddity in a file of letters, however many of the others are form letters.
+    addressed = np.maximum(direct["salutation"], direct["message header"])
+    one_off *= 1 - addressed * min(1, starts @ addressed / (USUAL_SHARE * starts.sum() + 1))
+    return {
+        "as its lookalikes": lookalikes.mean(np.clip(odds / SURE_ODDS, -1, 1)),
+        "one-off among recurring fronts": one_off * -np.log(one_off_share),
+    }
 
 
 def previous_readable(pages: Sequence[PageCues]) -> NDArray[np.intp]:

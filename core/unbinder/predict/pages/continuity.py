@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from unbinder.predict.pages.repetition import Lookalikes
 from unbinder.predict.pages.signs import Signs, Values, of_page_before
 from unbinder.records.cues import PageCues
 
@@ -16,6 +17,8 @@ SPARSE_WORDS = 60
 USUAL_SHARE = 0.3
 """Where this share of a file's pages open as letters or titled papers do, one that does not is a later page."""
 SHORT_PAGE = 0.65
+PRINTED_COPIES = 3
+"""What this many copies of a page say too is the printed wording of a form."""
 TOLERANCES = {"pitch": 0.0005, "leading": 0.001, "left": 0.025, "specks": 0.7}
 """How far each measure of `Typography` differs between two pages of one document."""
 SIZE_TOLERANCE = 0.003
@@ -24,7 +27,9 @@ FAR_APART = (5, 7, 11, 13, 17)
 """Pages this far apart are mostly of different documents, and show how alike those are in this file."""
 
 
-def end_signs(pages: Sequence[PageCues]) -> Signs:
+def end_signs(pages: Sequence[PageCues], lookalikes: Lookalikes) -> Signs:
+    """Signs from how each page opens, and how the one before it closes."""
+
     def own(name: str) -> Values:
         return np.array([page.ends.get(name, 0.0) for page in pages])
 
@@ -35,6 +40,8 @@ def end_signs(pages: Sequence[PageCues]) -> Signs:
     closed = np.maximum(own("signed"), own("copied to"))
     opens = np.maximum.reduce([addressed, own("letterhead"), own("dated") / 2])
     titled = np.maximum(opens, own("names its kind"))
+    # A form's printed instructions speak of attachments whether or not it has any.
+    encloses = own("encloses") * (1 - np.minimum(lookalikes.total(own("encloses")) / PRINTED_COPIES, 1))
     words = np.array([page.words for page in pages], np.float64)
     return {
         **{name: own(name) for name in OPENING},
@@ -42,7 +49,7 @@ def end_signs(pages: Sequence[PageCues]) -> Signs:
         "after a letter left unsigned": of_page_before(own("salutation") * (1 - closed)),
         "signed but not addressed": own("signed") * (1 - addressed),
         "lacks the usual opening": (1 - titled) * min(1, (titled > 0.5).sum() / (USUAL_SHARE * len(pages) + 1)),
-        "may be the enclosure": before("encloses") * (1 - opens),
+        "may be the enclosure": of_page_before(encloses) * (1 - opens),
         "sentence carries on": before("ends mid-sentence") * own("starts mid-sentence"),
         "table carries on": before("table at the foot") * own("table at the top"),
         "after a short page": of_page_before(np.array([page.bottom < SHORT_PAGE for page in pages], np.float64)),

@@ -62,6 +62,12 @@ def join_scores(parts: Sequence[PageScores]) -> PageScores:
     return PageScores(np.vstack(types), np.hstack(strangeness), np.hstack(odds), parts[0].attachment_odds)
 
 
+def untrained_scores(signs: NDArray[np.float32]) -> PageScores:
+    """The scores that the shipped prior gives alone, with no types."""
+    count = len(signs)
+    return PageScores(np.zeros((count, 0), np.float32), np.zeros(count, np.float32), signs @ sign_weights())
+
+
 def combine_scores(
     head: Sequence[NDArray[np.float32]],
     cues: Sequence[PageCues],

@@ -13,6 +13,7 @@ LONE_NUMBER = 2
 
 
 def number_signs(pages: Sequence[PageCues]) -> Signs:
+    """Signs from each page's printed number, and the nearest ones before and after it."""
     run = _without_stray_numbers(pages)
     return by_name(
         [_signs(page, run[max(0, at - REACH) : at][::-1], run[at + 1 : at + 1 + REACH]) for at, page in enumerate(run)]
@@ -20,7 +21,10 @@ def number_signs(pages: Sequence[PageCues]) -> Signs:
 
 
 def _without_stray_numbers(run: Sequence[PageCues]) -> list[PageCues]:
-    """OCR reads specks and stamps as figures, most often 1. On a scan, a bare one needs a neighbour that counts on."""
+    """The pages without the bare numbers on scans that no neighbour counts on from.
+
+    OCR reads specks and stamps as figures, most often 1.
+    """
 
     def stray(at: int, page: PageCues) -> bool:
         if not (page.bare and page.scanned) or page.number == LONE_NUMBER:
@@ -32,11 +36,16 @@ def _without_stray_numbers(run: Sequence[PageCues]) -> list[PageCues]:
 
 
 def _signs(page: PageCues, earlier: Sequence[PageCues], later: Sequence[PageCues]) -> dict[str, float]:
-    """`earlier` and `later` both run outward from the page."""
+    """One page's signs. `earlier` and `later` both run outward from the page."""
     before = earlier[0] if earlier else PageCues()
     back, counted = _nearest_numbered(earlier)
     ahead, counting = _nearest_numbered(later)
     unnumbered = not page.number
+    announced = unnumbered and 0 < counted.number + back <= counted.total
+    # An excerpt announces more pages than it has, which shows when the next number is not the one that is due.
+    due = counted.number + back + ahead
+    cut_short = 0 < counting.number != due <= counted.total
+    borne_out = counting.number == (1 if due == counted.total + 1 else due)
     return {
         "numbered 1": page.number == 1,
         "numbered 1 of a total": page.number == 1 and page.total > 0,
@@ -47,7 +56,8 @@ def _signs(page: PageCues, earlier: Sequence[PageCues], later: Sequence[PageCues
         "total changes": 0 < page.total != before.total > 0,
         "after the last numbered page": 0 < counted.total == counted.number + back - 1,
         "numbering stops": unnumbered and before.number > 1,
-        "within the announced length": unnumbered and 0 < counted.number + back <= counted.total,
+        "within the announced length": announced and not cut_short,
+        "within a length that is borne out": announced and borne_out,
         "next page counts from here": unnumbered and counting.number == ahead + 1 > 1,
         "next page counts from earlier": unnumbered and counting.number > ahead + 1 and ahead <= 2,
     }

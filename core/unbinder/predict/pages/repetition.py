@@ -41,6 +41,10 @@ class Lookalikes:
         """Of a value for each page, over each page's lookalikes. Near 0 for a page that has few."""
         return self._weighted(values[self.nearest])
 
+    def total(self, values: Values) -> Values:
+        """The sum of a value for each page over each page's lookalikes, weighted by their likeness."""
+        return (self.weights * values[self.nearest]).sum(1)
+
     def _weighted(self, values: Values) -> Values:
         return (self.weights * values).sum(1) / (self.weights.sum(1) + 0.5)
 

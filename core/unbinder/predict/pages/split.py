@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from unbinder.predict.pages.boundaries import front_signs, sign_weights
+from unbinder.predict.pages.boundaries import front_signs
 from unbinder.predict.pages.doubt import with_doubts
 from unbinder.predict.pages.fetching import Fetch, cues_of, embeddings_of, stamps_of
-from unbinder.predict.pages.model import Calibration, PageModel, PageScores, join_scores
+from unbinder.predict.pages.model import Calibration, PageModel, PageScores, join_scores, untrained_scores
 from unbinder.predict.pages.numbering import REACH
 from unbinder.predict.pages.sequence import RULED_OUT, Decoded, Scores, decode
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
@@ -19,6 +19,11 @@ BLOCK = 1000
 """Pages scored together. It bounds the memory that a giant file needs."""
 STRANGE_PAGE_LIMIT = 2.0
 """The most that one odd page, such as an attachment, can count against its document's type."""
+UNLEARNED_TYPE_COST = 0.01
+"""So that a type that the model has not learned reaches no further than the document in which a person gave it."""
+FIRST_PAGE_ODDS = 3
+"""What coming first in a file adds to the log-odds of being a front page."""
+SCORE_DIGITS = 4
 NO_DOCUMENT = PageVerdict(UNKNOWN, "", confidence=0, starts_document=False, start_confidence=0, docid="")
 
 
@@ -33,36 +38,40 @@ def split_pages(
 
     `ruled` holds what adopted rules decide. It binds the model as labels do, but labels outrank it.
     """
-    parts, empty = [], list[bool]()
-    for block, inner in blocks(len(pages)):
-        cues = cues_of(fetch, pages[block])
-        empty += (
-            each.blank and page not in labels for page, each in zip(pages[block][inner], cues[inner], strict=True)
-        )
-        signs = front_signs(cues, stamps_of(fetch, pages[block]), cues_of(fetch, pages[:1])[0])
-        if model:
-            parts.append(model.score(cues, embeddings_of(fetch, pages[block]), signs)[inner])
-        else:
-            nothing = np.zeros(len(cues), np.float32)
-            parts.append(PageScores(nothing[:, None][:, :0], nothing, signs @ sign_weights())[inner])
+    scores, blank = _score_pages(pages, fetch, model)
     types, calibration = (model.info.types, model.info.calibration) if model else ((), Calibration())
-    scores = join_scores(parts)
-    if (first := cues_of(fetch, pages[:1])[0]).number > 1 and not first.bare:
-        scores.front_odds[0] = RULED_OUT  # a file that opens at "Page 2" has lost its front page
     given = [_outranking(labels.get(page), (ruled or {}).get(page)) for page in pages]
-    verdicts = judge(pages, scores, types, given, calibration)
+    verdicts = decide_pages(pages, scores, types, given, calibration)
     for at, page in enumerate(pages):
-        if verdicts[at].labelled and not (page in labels and labels[page].page_type):
-            verdicts[at] = replace(verdicts[at], labelled=False)
+        by_person = page in labels and bool(labels[page].page_type)
+        rounded = {name: round(chance, SCORE_DIGITS) for name, chance in verdicts[at].scores.items()}
+        verdicts[at] = replace(verdicts[at], labelled=by_person, scores=rounded)
     if model:
         typed = {label.page for label in given if label and label.page_type}
         verdicts = list(with_doubts(pages, verdicts, typed, lambda page: cues_of(fetch, [page])[0], model.info))
     # Blank pages alone are no document. Failed ones may be, so they are still counted.
-    kept = {verdict.docid for verdict, nothing in zip(verdicts, empty, strict=True) if not nothing}
-    return [verdict if verdict.docid in kept else NO_DOCUMENT for verdict in verdicts]
+    documents = {verdicts[at].docid for at, page in enumerate(pages) if not blank[at] or page in labels}
+    return [verdict if verdict.docid in documents else NO_DOCUMENT for verdict in verdicts]
+
+
+def _score_pages(pages: Sequence[PageId], fetch: Fetch, model: PageModel | None) -> tuple[PageScores, list[bool]]:
+    """The pages' scores, worked out block by block, and whether each page is blank."""
+    (first,) = cues_of(fetch, pages[:1])
+    parts, blank = [], list[bool]()
+    for block, inner in blocks(len(pages)):
+        cues = cues_of(fetch, pages[block])
+        signs = front_signs(cues, stamps_of(fetch, pages[block]), first)
+        scores = model.score(cues, embeddings_of(fetch, pages[block]), signs) if model else untrained_scores(signs)
+        parts.append(scores[inner])
+        blank += (page.blank for page in cues[inner])
+    scores = join_scores(parts)
+    if first.number > 1 and not first.bare:
+        scores.front_odds[0] = RULED_OUT  # a file that opens at "Page 2" has lost its front page
+    return scores, blank
 
 
 def _outranking(label: PageLabel | None, ruled: PageLabel | None) -> PageLabel | None:
+    """The label, with what it leaves open taken from the rules."""
     if not (label and ruled):
         return label or ruled
     starts = ruled.starts_document if label.starts_document is None else label.starts_document
@@ -70,7 +79,7 @@ def _outranking(label: PageLabel | None, ruled: PageLabel | None) -> PageLabel |
 
 
 def blocks(count: int) -> Iterator[tuple[slice, slice]]:
-    """Even blocks, each with the neighbours of its end pages in view, and the part of it that is its own."""
+    """Even blocks of pages with some neighbours at each end, and the part of each that is not those neighbours."""
     edges = np.linspace(0, count, -(-count // BLOCK) + 1).astype(int).tolist()
     for start, stop in pairwise(edges):
         first = max(0, start - REACH)
@@ -88,8 +97,7 @@ def decode_with_labels(
     if types:
         likelihoods[:, : len(types)] = scores.types
         likelihoods[:, len(types) :] = (scores.types.max(1) + strangeness)[:, None]
-    # A type that the model has not learned reaches no further than the document in which a person gave it.
-    likelihoods[:, len(types) + 1 :] -= 0.01
+    likelihoods[:, len(types) + 1 :] -= UNLEARNED_TYPE_COST
     # An attachment looks like a page of no known type.
     attached = np.full_like(likelihoods, RULED_OUT)
     attached[:, : len(types)] = likelihoods[:, len(types), None]
@@ -105,13 +113,14 @@ def decode_with_labels(
     return decode(likelihoods, attached, odds, choices, scores.attachment_odds - np.log(choices)), states
 
 
-def judge(
+def decide_pages(
     pages: Sequence[PageId],
     scores: PageScores,
     types: Sequence[str],
     labels: Sequence[PageLabel | None],
     calibration: Calibration,
 ) -> list[PageVerdict]:
+    """A verdict for each page, from decoding the scores with the labels held fixed."""
     decoded, states = decode_with_labels(scores, types, labels)
     chances = tempered(decoded.type_probabilities, calibration.types)
     starting = np.column_stack([decoded.start_probabilities, 1 - decoded.start_probabilities])
@@ -131,7 +140,7 @@ def judge(
                     starts_document=at == first,
                     start_confidence=float(start_chance if said.starts_document is None else said.starts_document),
                     docid=pages[first].docid,
-                    scores={name: round(float(chances[at, column]), 4) for column, name in enumerate(types)},
+                    scores={name: float(chances[at, column]) for column, name in enumerate(types)},
                     labelled=bool(said.page_type),
                 )
             )
@@ -139,10 +148,11 @@ def judge(
 
 
 def tempered(probabilities: Scores, temperature: float) -> Scores:
+    """Each row of probabilities, flattened by a temperature above 1 or sharpened by one below."""
     powered = np.maximum(probabilities, 1e-12) ** (1 / temperature)
     return powered / powered.sum(1, keepdims=True)
 
 
 def _front_chance(odds: float) -> float:
-    """A file's first page starts a document whatever it looks like. Coming first is a sign that it really is one."""
-    return float(np.exp(-np.logaddexp(0, -odds - 3)))
+    """The chance that a file's first page, which starts a document whatever it looks like, is its front page."""
+    return float(np.exp(-np.logaddexp(0, -odds - FIRST_PAGE_ODDS)))

@@ -1,13 +1,14 @@
-"""Made-up piles of letters, memos, messages, reports, listings and forms, whose boundaries are known."""
+"""Generated files of letters, memos, messages, reports, listings and forms, whose boundaries are known."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import pymupdf
 
 KINDS = ("letter", "letter", "memo", "message", "report", "listing", "form", "form", "note")
+ATTACHMENT_KINDS = ("report", "listing", "note")
 COMMON = (
     "the of and to in that for with was is on as by this be are from at have not which we our will has been would "
     "about after before during under review meeting staff request results further office matter program week budget"
@@ -15,6 +16,7 @@ COMMON = (
 SYLLABLES = ("ba", "ren", "to", "li", "mu", "sor", "ka", "vin", "del", "pa", "nor", "ce")
 MONTHS = ("January", "March", "April", "June", "September", "November")
 NUMBERINGS = ("", "", "", "Page {n} of {total}", "- {n} -", "Page {n}", "{n}")
+STAMPINGS = ("", "", "", "in order", "in order", "shuffled", "by document")
 HEIGHT, FOOT = 792, 715
 
 Lines = list[tuple[str, float]]
@@ -32,9 +34,14 @@ class Style:
 
     @classmethod
     def drawn(cls, random: Random) -> "Style":
-        type_ = random.choice(("helv", "tiro", "cour")), random.choice((10, 11, 12)), random.choice((1.2, 1.3, 1.6))
-        page = random.choice((60, 72, 90)), random.choice((612, 612, 612, 595, 606))
-        return cls(*type_, *page, random.choice(NUMBERINGS))
+        return cls(
+            font=random.choice(("helv", "tiro", "cour")),
+            size=random.choice((10, 11, 12)),
+            leading=random.choice((1.2, 1.3, 1.6)),
+            margin=random.choice((60, 72, 90)),
+            width=random.choice((612, 612, 612, 595, 606)),
+            numbering=random.choice(NUMBERINGS),
+        )
 
     @property
     def columns(self) -> int:
@@ -115,28 +122,36 @@ class Writer:
         return lines[:-1]
 
 
-def sample_pile(seed: int, documents: int, only: Sequence[str] = ()) -> tuple[pymupdf.Document, list[bool]]:
-    """The pile, and whether each page starts a document. `only` limits the kinds of document."""
+def generate_file(
+    seed: int, documents: int, kinds: Sequence[str] = (), attachments: float = 0
+) -> tuple[pymupdf.Document, list[bool]]:
+    """A file of documents of these kinds, or of any, and whether each page starts one.
+
+    `attachments` is the share of documents that end with pages of another kind and style.
+    """
     random = Random(seed)
     vocabulary = ["".join(random.choices(SYLLABLES, k=4)) for _ in range(1500)]
-    kinds: Sequence[str] = KINDS if random.random() < 0.5 else random.sample(KINDS[:-1], random.randint(1, 2))
-    kinds = only or kinds
-    office = Style.drawn(random) if random.random() < 0.5 else None
+    any_kinds = KINDS if random.random() < 0.5 else random.sample(KINDS[:-1], random.randint(1, 2))
+    house_style = Style.drawn(random) if random.random() < 0.5 else None
     forms = [(Style.drawn(random), _printed_form(random, vocabulary)) for _ in range(random.choice((1, 1, 2, 4)))]
-    stamping, counter = random.choice(("", "", "", "in order", "in order", "shuffled", "by document")), 1000
+    stamping, counter = random.choice(STAMPINGS), 1000
     pdf, starts = pymupdf.open(), list[bool]()
     for _ in range(documents):
-        kind, (form_style, printed) = random.choice(kinds), random.choice(forms)
-        style = form_style if kind == "form" else office or Style.drawn(random)
+        kind = random.choice(kinds or any_kinds)
+        form_style, printed = random.choice(forms)
+        style = form_style if kind == "form" else house_style or Style.drawn(random)
         writer = Writer(random, style, vocabulary)
-        pages = list(_paginated(writer.form(printed) if kind == "form" else getattr(writer, kind)(), style.rows))
+        first = len(pdf)
+        _draw_pages(pdf, writer.form(printed) if kind == "form" else getattr(writer, kind)(), style)
+        if attachments and random.random() < attachments:
+            writer = Writer(random, replace(Style.drawn(random), numbering=""), vocabulary)
+            _draw_pages(pdf, getattr(writer, random.choice(ATTACHMENT_KINDS))(), writer.style)
         counter += random.randint(30, 900) if stamping in ("shuffled", "by document") else 0
-        for number, lines in enumerate(pages, 1):
+        for page in pdf.pages(first):
             counter += stamping != "by document"
-            page = _draw(pdf, lines, style, number, len(pages))
             if stamping and random.random() < 0.95:
                 page.insert_text((470, 775), f"REL{counter:07}", fontsize=9)
-            starts.append(number == 1)
+            starts.append(page.number == first)
     return pdf, starts
 
 
@@ -156,13 +171,15 @@ def _paginated(lines: Lines, rows: int) -> Iterator[Lines]:
     yield page
 
 
-def _draw(pdf: pymupdf.Document, lines: Lines, style: Style, number: int, total: int) -> pymupdf.Page:
-    page, y = pdf.new_page(width=style.width, height=HEIGHT), 70.0
-    shape = page.new_shape()
-    for text, size in lines:
-        y += style.size * size * style.leading
-        shape.insert_text((style.margin, y), text, fontname=style.font, fontsize=style.size * size)
-    if style.numbering and (number > 1 or "total" in style.numbering):
-        shape.insert_text((280, 45), style.numbering.format(n=number, total=total), fontname=style.font, fontsize=10)
-    shape.commit()
-    return page
+def _draw_pages(pdf: pymupdf.Document, lines: Lines, style: Style) -> None:
+    pages = list(_paginated(lines, style.rows))
+    for number, page_lines in enumerate(pages, 1):
+        shape = pdf.new_page(width=style.width, height=HEIGHT).new_shape()
+        y = 70.0
+        for text, size in page_lines:
+            y += style.size * size * style.leading
+            shape.insert_text((style.margin, y), text, fontname=style.font, fontsize=style.size * size)
+        if style.numbering and (number > 1 or "total" in style.numbering):
+            printed = style.numbering.format(n=number, total=len(pages))
+            shape.insert_text((280, 45), printed, fontname=style.font, fontsize=10)
+        shape.commit()
