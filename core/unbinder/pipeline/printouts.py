@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from unbinder.config import Settings
 from unbinder.execution.scheduling import Steps
-from unbinder.extract.printouts.reading import TEMPLATES_KEPT, may_resume, read_run
+from unbinder.extract.printouts.reading import TEMPLATES_REMEMBERED, may_resume, read_run
 from unbinder.extract.printouts.runs import PageRun, find_runs, printout_cues
 from unbinder.extract.printouts.template import ReportTemplate
 from unbinder.geometry import Frame
@@ -109,7 +109,7 @@ class _Chain:
         for page, payload, template in pages:
             self.results.put_payload(self.work.stage.name, page, "" if page.number == 1 else self.key, payload)
             if not any(template is each for each in self.templates):
-                self.templates = (template, *self.templates)[:TEMPLATES_KEPT]
+                self.templates = (template, *self.templates)[:TEMPLATES_REMEMBERED]
             count += 1
         return count
 
