@@ -6,8 +6,9 @@ from typesetting import laid_out, line, lines, moved, openings, page, prose, red
 from unbinder.config.layout import LayoutSettings
 from unbinder.geometry import Box
 from unbinder.layout.columns import find_columns
-from unbinder.layout.lines import PageText, find_fragments
+from unbinder.layout.lines import find_fragments
 from unbinder.layout.page import find_layout
+from unbinder.layout.page_text import PageText
 
 HEADING = "Annual review of the evidence room and of all the registers that are kept there"
 

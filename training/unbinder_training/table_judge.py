@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from random import Random
 
 from unbinder.geometry import Box
-from unbinder.layout.lines import PageText
-from unbinder.layout.ownership import Owners, propose_ruled_tables, settle_unruled_tables
+from unbinder.layout.assignment import Assignment, assign_unruled_tables, propose_ruled_tables
+from unbinder.layout.page_text import PageText
 from unbinder.layout.tables.candidate import Candidate
 from unbinder.layout.tables.cells import share
 from unbinder.layout.tables.features import FOR_A_TABLE
@@ -41,10 +41,10 @@ class _Teacher(Judge):
 def page_examples(reading: Reading, tables: Sequence[Box]) -> list[Example]:
     """Every candidate that the layout stage would weigh on a page whose tables are known."""
     text, teacher = PageText.of(reading), _Teacher(tables=tables)
-    owners = Owners(text, teacher)
-    for table in propose_ruled_tables(owners, reading, text):
-        owners.grant_table(table)
-    settle_unruled_tables(owners, reading, text, owners.parts)
+    assignment = Assignment(text, teacher)
+    for table in propose_ruled_tables(assignment, reading, text):
+        assignment.add_table(table)
+    assign_unruled_tables(assignment, reading, text, assignment.parts)
     return teacher.examples
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from unbinder.layout.blocks import text_region
 from unbinder.layout.line_numbers import LineNumbers
-from unbinder.layout.lines import line_of
+from unbinder.layout.page_text import line_of
 from unbinder.records.layout import ASIDES, Region
 from unbinder.records.reading import Word
 
@@ -15,8 +15,8 @@ def aside_regions(words: Sequence[Word], counts: Sequence[LineNumbers]) -> Itera
     numbers = {index for count in counts for index in count.words}
     marked = [index for index, word in enumerate(words) if word.mark in ASIDES and index not in numbers]
     for kind in ASIDES:
-        own = [index for index in marked if words[index].mark == kind]
-        for run in _runs(words, own) if kind in ("struck", "comment") else filter(None, [own]):
+        of_kind = [index for index in marked if words[index].mark == kind]
+        for run in _runs(words, of_kind) if kind in ("struck", "comment") else filter(None, [of_kind]):
             lines = groupby(run, lambda index: words[index].line)
             yield text_region(kind, [line_of(words, list(line)) for _, line in lines])
     for count in counts:
@@ -24,7 +24,7 @@ def aside_regions(words: Sequence[Word], counts: Sequence[LineNumbers]) -> Itera
 
 
 def _runs(words: Sequence[Word], indexes: Sequence[int]) -> list[list[int]]:
-    """Words that follow one another in the source. Each comment is one line."""
+    """Runs of words that follow one another in the source. Each comment is one line."""
     runs: list[list[int]] = []
     for index in indexes:
         follows = runs and runs[-1][-1] == index - 1

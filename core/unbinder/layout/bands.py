@@ -10,9 +10,11 @@ from unbinder.prose import PROSE_WORDS, is_prose, is_running_line
 from unbinder.records.reading import REDACTED, Word
 
 DEFAULT_TEXT_HEIGHT = 10.0
+# In text heights.
 TALL_REDACTION = 1.8
-"""In text heights: a redaction taller than this may cover several lines."""
-BESIDE_REDACTION, FEW_LINES = 2.0, 4.0
+"""A redaction taller than this may cover several lines."""
+BESIDE_REDACTION = 2.0
+FEW_LINES = 4.0
 
 
 class Fragment(NamedTuple):
@@ -98,11 +100,11 @@ def _band(row: list[int], boxes: dict[int, Box], gap: float) -> Band:
 
 
 def holds_prose(column: Sequence[Fragment]) -> bool:
-    """`is_prose` for fragments that stand one under another."""
+    """Whether fragments that stand one under another are running text."""
     lines = [(len(fragment.words), fragment.box.width) for fragment in column]
     return bool(column) and is_prose(lines, enclose(fragment.box for fragment in column).width)
 
 
 def runs_as_prose(fragment: Fragment, words: Sequence[Word]) -> bool:
-    """`is_running_line` for a fragment."""
+    """Whether a fragment is worded as a line of running text is."""
     return len(fragment.words) >= PROSE_WORDS and is_running_line([words[index].text for index in fragment.words])

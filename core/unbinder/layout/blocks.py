@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import Fragment, group_rows
-from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, PageText, join_lines, opens_item
+from unbinder.layout.lines import BULLETS, PLAIN_BULLETS, join_lines, opens_item
+from unbinder.layout.page_text import PageText
 from unbinder.prose import PROSE_WORDS
 from unbinder.records.layout import Line, Region, RegionKind
 from unbinder.records.reading import REDACTED
 
 # Distances are in font sizes.
 SINGLE_PITCH = 1.7
+NARROWEST_PITCH = 0.5
 WIDEST_PITCH = 2.6
 PITCH_TOLERANCE = 1 / 3
 INDENT = 0.6
@@ -22,10 +24,13 @@ DEEPEST_INDENT = 6
 ITEM_GAP = 2
 SIZE_TOLERANCE = 1.2
 TITLE_SIZE = 1.2
+FULL_LINE = 0.9
+"""Of the paragraph's width."""
+# Counts.
 TITLE_LINES = 3
 TITLE_WORDS = 30
-FULL_LINE = 0.9
-MOST_STRIPS = 500
+MAX_STRIPS = 500
+MIN_TITLE_LETTERS = 3
 
 SENTENCE_END = re.compile(r"[.!?:][\"'”’)\]\d,]*$")
 SENTENCE_BREAK = re.compile(r"[a-z]{4}\. [A-Z]")
@@ -88,9 +93,9 @@ def _measured(text: PageText, lines: Sequence[Fragment]) -> list[_Line]:
         ]
         in_row = {line for pair in pairs for line in pair}
         keyed = {line for before, line in pairs if len(before.words) < PROSE_WORDS}
-        measured += [
-            _measure(text, line, _Place(len(legible) < 2, line in in_row, line in keyed)) for line in row[::step]
-        ]
+        for line in row[::step]:
+            place = _Place(alone=len(legible) < 2, in_row=line in in_row, keyed=line in keyed)
+            measured.append(_measure(text, line, place))
     return measured
 
 
@@ -104,8 +109,8 @@ def _measure(text: PageText, fragment: Fragment, place: _Place) -> _Line:
     visible = [word for word in words if word.text != REDACTED]
     box = fragment.box
     return _Line(
-        line,
-        Box(-box.x1, box.y0, -box.x0, box.y1) if text.right_to_left else box,
+        line=line,
+        box=Box(-box.x1, box.y0, -box.x0, box.y1) if text.right_to_left else box,
         baseline=median([word.box.y1 for word in visible]) if visible else box.y1,
         size=(median([word.size for word in visible]) if visible else 0) or text.h,
         estimated=any(word.confidence < 1 for word in visible),
@@ -118,18 +123,16 @@ def _measure(text: PageText, fragment: Fragment, place: _Place) -> _Line:
 
 def _grow(lines: Sequence[_Line], text: PageText) -> list[Block]:
     """Stacks of lines of one size, alignment and spacing."""
-    pitches = [
-        pitch
-        for upper, lower in pairwise(lines)
-        if upper.long and lower.long and 0.5 < (pitch := (lower.baseline - upper.baseline) / upper.size) < WIDEST_PITCH
-    ]
+    pairs = [(upper, lower) for upper, lower in pairwise(lines) if upper.long and lower.long]
+    pitches = [(lower.baseline - upper.baseline) / upper.size for upper, lower in pairs]
+    pitches = [pitch for pitch in pitches if NARROWEST_PITCH < pitch < WIDEST_PITCH]
     # Double-spaced text has paragraphs too.
     first_pitch = median(pitches) + PITCH_TOLERANCE if len(pitches) > 2 else SINGLE_PITCH
     blocks: list[Block] = []
     # The last block seen in each strip of the column is the only one that a line there can continue.
     above: dict[int, int] = {}
     left = min((line.box.x0 for line in lines), default=0.0)
-    strip = max(text.h, (max((line.box.x1 for line in lines), default=0.0) - left) / MOST_STRIPS)
+    strip = max(text.h, (max((line.box.x1 for line in lines), default=0.0) - left) / MAX_STRIPS)
     for line in lines:
         strips = range(int((line.box.x0 - left) / strip), int((line.box.x1 - left) / strip) + 1)
         near = [number for number in dict.fromkeys(map(above.get, strips)) if number is not None]
@@ -143,13 +146,14 @@ def _grow(lines: Sequence[_Line], text: PageText) -> list[Block]:
 
 
 def _continues(block: Block, line: _Line, first_pitch: float, text: PageText) -> bool:
+    """Whether the line is the next of the block."""
     last = block[-1]
-    a, b = last.box, line.box
+    above, below = last.box, line.box
     size = max(last.size, line.size)
     # A sentence that runs on outweighs a size or a baseline misjudged by OCR, and text that happens to stand beside it.
     unfinished = last.long and not line.place.keyed and not SENTENCE_END.search(last.line.text)
     justified = (
-        len(block) > 1 and abs(a.x1 - block[-2].box.x1) < size / 2 and not (last.place.in_row or line.place.in_row)
+        len(block) > 1 and abs(above.x1 - block[-2].box.x1) < size / 2 and not (last.place.in_row or line.place.in_row)
     )
     runs_on = unfinished and (line.line.text[:1].islower() or (justified and last.bold == line.bold))
     if len(block) == 1:
@@ -157,11 +161,11 @@ def _continues(block: Block, line: _Line, first_pitch: float, text: PageText) ->
     else:
         usual = (last.baseline - block[0].baseline) / (len(block) - 1) + PITCH_TOLERANCE * size
     spaced = line.baseline - last.baseline <= usual + runs_on * PITCH_TOLERANCE * size
-    aligned = min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.cx - b.cx)) <= size
-    indented = last.long and abs(a.x0 - b.x0) <= DEEPEST_INDENT * size
+    aligned = min(abs(above.x0 - below.x0), abs(above.x1 - below.x1), abs(above.cx - below.cx)) <= size
+    indented = last.long and abs(above.x0 - below.x0) <= DEEPEST_INDENT * size
     return (
         spaced
-        and a.x_overlap(b) > 0
+        and above.x_overlap(below) > 0
         and (aligned or indented)
         and (runs_on or (_same_font(last, line) and not line.place.in_row))
         and not _ruled_off(last, line, text)
@@ -178,7 +182,7 @@ def _same_font(a: _Line, b: _Line) -> bool:
 
 
 def _ruled_off(upper: _Line, lower: _Line, text: PageText) -> bool:
-    """A rule between two lines parts them, unless it only underlines some of the words."""
+    """Whether a rule parts two lines. One that only underlines some of the words does not."""
     span = enclose((upper.line.box, lower.line.box)).padded(text.h / 2)
     return all(
         text.horizontal_rules.between(upper.box.cy, lower.box.cy, x) for x in (span.x0 + text.h, span.cx, span.x1)
@@ -237,7 +241,7 @@ def _goes_on(items: Block, line: _Line) -> bool:
 
 
 def _is_list(block: Block) -> bool:
-    """One numbered paragraph is no list; one bullet is."""
+    """Whether the items make a list. One numbered paragraph is no list; one bullet is."""
     return sum(line.item for line in block) > 1 or block[0].line.text[0] in PLAIN_BULLETS
 
 
@@ -246,7 +250,7 @@ def _is_title(block: Block, following: Block | None, body_size: float) -> bool:
     if (
         len(block) > TITLE_LINES
         or len(words.split()) > TITLE_WORDS
-        or sum(map(str.isalpha, words)) < max(3, len(words) / 2)
+        or sum(map(str.isalpha, words)) < max(MIN_TITLE_LETTERS, len(words) / 2)
         or words[0] in BULLETS
         or REDACTED in words
         or (len(block) > 1 and SENTENCE_BREAK.search(words))

@@ -1,7 +1,7 @@
 """The box graph: boxes joined when they are alike, and the groups that result."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from unbinder.geometry import Box
 
@@ -15,12 +15,12 @@ def interval_overlap(a0: float, a1: float, b0: float, b1: float) -> float:
 
 
 def x_overlap(a: Box, b: Box) -> float:
-    """Above 0 for boxes in one column."""
+    """The width two boxes share, as a share of the wider: above 0 for boxes in one column."""
     return interval_overlap(a.x0, a.x1, b.x0, b.x1)
 
 
 def y_overlap(a: Box, b: Box) -> float:
-    """Above 0 for boxes in one row."""
+    """The height two boxes share, as a share of the taller: above 0 for boxes in one row."""
     return interval_overlap(a.y0, a.y1, b.y0, b.y1)
 
 
@@ -37,23 +37,33 @@ def group_boxes(
     Two boxes are joined when their similarity is strictly above the threshold. Boxes with a vertical gap of more than
     `reach` are not compared, which spares comparing every pair. Leave out headers that span the groups you want.
     """
-    parent = list(range(len(boxes)))
+    return linked_groups(len(boxes), _similar_pairs(boxes, similarity, threshold, reach))
 
-    def root(index: int) -> int:
-        while parent[index] != index:
-            parent[index] = parent[parent[index]]
-            index = parent[index]
-        return index
 
+def _similar_pairs(
+    boxes: Sequence[Box], similarity: Similarity, threshold: float, reach: float
+) -> Iterator[tuple[int, int]]:
     within_reach: list[int] = []
     for index in sorted(range(len(boxes)), key=lambda index: boxes[index].y0):
         box = boxes[index]
         within_reach = [other for other in within_reach if box.y0 - boxes[other].y1 <= reach]
-        for other in within_reach:
-            if similarity(boxes[other], box) > threshold:
-                parent[root(index)] = root(other)
+        yield from ((index, other) for other in within_reach if similarity(boxes[other], box) > threshold)
         within_reach.append(index)
+
+
+def linked_groups(count: int, pairs: Iterable[Sequence[int]]) -> list[list[int]]:
+    """The numbers below `count`, grouped by the pairs that link them."""
+    parents = list(range(count))
+
+    def root(item: int) -> int:
+        while parents[item] != item:
+            parents[item] = parents[parents[item]]
+            item = parents[item]
+        return item
+
+    for first, second in pairs:
+        parents[root(first)] = root(second)
     groups: dict[int, list[int]] = {}
-    for index in range(len(boxes)):
-        groups.setdefault(root(index), []).append(index)
+    for item in range(count):
+        groups.setdefault(root(item), []).append(item)
     return list(groups.values())

@@ -1,7 +1,7 @@
 """Columns as separators of the interval graph: corridors that no fragment crosses."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import Fragment, group_rows
-from unbinder.layout.gates import MIN_BANDS, NARROWEST_COLUMN, Sides, separates
-from unbinder.layout.lines import FRAGMENT_GAP, PageText
+from unbinder.layout.lines import FRAGMENT_GAP
+from unbinder.layout.page_text import PageText
+from unbinder.layout.separators import MIN_BANDS, NARROWEST_COLUMN, Sides, separates
 from unbinder.layout.whitespace import find_gutters
 
 # Distances are in text heights.
@@ -22,10 +23,10 @@ SLACK = 0.21
 MARGIN_GAP = 1.2
 """Running heads and feet stand at least this far from the body."""
 MARGIN_BANDS = 2
-MOST_SLICES = 200
-WHITESPACE_WORK = 60_000
+MAX_SLICES = 200
+MAX_WHITESPACE_WORK = 60_000
 """Steps times obstacles that one search for gutters may take."""
-MOST_SCREENED = 500
+MAX_SCREENED = 500
 """Fragments. Screening them for a gutter takes memory by the square of their number."""
 ROUNDING = 1e-6
 
@@ -35,12 +36,14 @@ class Part:
     """A column, or the stretch above or below some columns: what is read from top to bottom."""
 
     fragments: tuple[Fragment, ...]
-    solids: tuple[int, ...]
+    obstacles: tuple[int, ...]
     """Indexes of the tables and figures that stand in it."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Zone:
+    """Consecutive bands that leave a corridor clear."""
+
     x: float
     """The corridor's right edge."""
     start: int
@@ -50,10 +53,10 @@ class _Zone:
 Rows = list[list[Fragment]]
 
 
-def find_columns(text: PageText, fragments: Sequence[Fragment], solids: Sequence[Box] = ()) -> list[Part]:
-    """The page's parts in reading order. A solid, such as a table or a figure, is never divided."""
-    slices = [_slices(solid, text.h) for solid in solids]
-    solid_at = {id(stack[0]): index for index, stack in enumerate(slices)}
+def find_columns(text: PageText, fragments: Sequence[Fragment], obstacles: Sequence[Box] = ()) -> list[Part]:
+    """The page's parts in reading order. The `obstacles`, which are tables and figures, are never divided."""
+    slices = [_slices(obstacle, text.h) for obstacle in obstacles]
+    obstacle_at = {id(stack[0]): index for index, stack in enumerate(slices)}
     everything = [*fragments, *(piece for stack in slices for piece in stack)]
     if not everything:
         return []
@@ -65,16 +68,19 @@ def find_columns(text: PageText, fragments: Sequence[Fragment], solids: Sequence
         if pieces := _split(members, text, content):
             pending += filter(None, reversed(pieces))
         else:
-            held = tuple(solid_at[id(member)] for member in members if id(member) in solid_at)
-            parts.append(Part(tuple(member for member in members if member.words), held))
+            inside = tuple(obstacle_at[id(member)] for member in members if id(member) in obstacle_at)
+            parts.append(Part(tuple(member for member in members if member.words), inside))
     return parts
 
 
-def _slices(solid: Box, h: float) -> list[Fragment]:
-    """A solid as wordless lines, so that it blocks corridors, and fills its column, over its whole height."""
-    count = min(max(1, round(solid.height / h)), MOST_SLICES)
-    step = solid.height / count
-    return [Fragment(solid._replace(y0=solid.y0 + i * step, y1=solid.y0 + (i + 1) * step), ()) for i in range(count)]
+def _slices(obstacle: Box, h: float) -> list[Fragment]:
+    """A table or figure as wordless lines, so that it blocks corridors, and fills its column, over its whole height."""
+    count = min(max(1, round(obstacle.height / h)), MAX_SLICES)
+    step = obstacle.height / count
+    return [
+        Fragment(obstacle._replace(y0=obstacle.y0 + i * step, y1=obstacle.y0 + (i + 1) * step), ())
+        for i in range(count)
+    ]
 
 
 def _split(members: list[Fragment], text: PageText, content: Box) -> list[list[Fragment]] | None:
@@ -91,14 +97,18 @@ def _split(members: list[Fragment], text: PageText, content: Box) -> list[list[F
             zone = _trimmed(zone, rows, content, h)
             sides = [_sides(row, zone.x) for row in rows[zone.start : zone.stop]]
             if separates(sides, text, content):
-                columns = [[f for side in sides for f in side.left], [f for side in sides for f in side.right]]
-                above, below = ([f for row in part for f in row] for part in (rows[: zone.start], rows[zone.stop :]))
-                return [above, *(reversed(columns) if text.right_to_left else columns), below]
+                left, right = _flat(side.left for side in sides), _flat(side.right for side in sides)
+                columns = [right, left] if text.right_to_left else [left, right]
+                return [_flat(rows[: zone.start]), *columns, _flat(rows[zone.stop :])]
     return None
 
 
+def _flat(rows: Iterable[Sequence[Fragment]]) -> list[Fragment]:
+    return [fragment for row in rows for fragment in row]
+
+
 def _proposals(boxes: list[Box], rows: Rows, starts: list[float], h: float) -> Iterator[list[float]]:
-    """Right edges of corridors: first where fragments start in line, then, being dearer, where whitespace ends."""
+    """Right edges of corridors: first where fragments start in line, then where whitespace ends, which is slower."""
     margins = [x for place, x in enumerate(starts) if bisect_right(starts, x + ALIGNED * h) - place >= MIN_BANDS]
     edges: list[float] = []
     for x in starts:
@@ -107,8 +117,8 @@ def _proposals(boxes: list[Box], rows: Rows, starts: list[float], h: float) -> I
         if near_margin and (not edges or x - edges[-1] > SLACK * h):
             edges.append(x)
     yield edges
-    if len(boxes) > MOST_SCREENED or _may_have_gutter(rows, h):
-        gutters = find_gutters(boxes, h, WHITESPACE_WORK // len(boxes))
+    if len(boxes) > MAX_SCREENED or _may_have_gutter(rows, h):
+        gutters = find_gutters(boxes, h, MAX_WHITESPACE_WORK // len(boxes))
         yield sorted({x for gutter in gutters for x in (gutter.x0 + FRAGMENT_GAP * h, gutter.x1)})
 
 
@@ -175,9 +185,9 @@ def _trimmed(zone: _Zone, rows: Rows, content: Box, h: float) -> _Zone:
         start = next((i for i in range(1, MARGIN_BANDS + 1) if gap_above(i) > MARGIN_GAP * h), start)
     if stop < len(rows):
         heading = short(stop - 1) and gap_above(stop) + h / 3 < gap_above(stop - 1)
-        over_solid = len(rows[stop - 1]) == 1 and not all(fragment.words for fragment in rows[stop])
+        over_obstacle = len(rows[stop - 1]) == 1 and not all(fragment.words for fragment in rows[stop])
         # The heading of what follows, or the title of a table or figure that spans the columns.
-        stop -= heading or (over_solid and gap_above(stop - 1) > h / 2)
+        stop -= heading or (over_obstacle and gap_above(stop - 1) > h / 2)
     elif max(fragment.box.y1 for fragment in rows[-1]) >= content.y1:
         stop = next((i for i in range(stop - 1, stop - 1 - MARGIN_BANDS, -1) if gap_above(i) > MARGIN_GAP * h), stop)
     return _Zone(zone.x, start, stop)

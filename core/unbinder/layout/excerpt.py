@@ -1,13 +1,13 @@
 """Some of a page's words, laid out as a page of their own and then put back among the rest."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
 from unbinder.geometry import Box, enclose
+from unbinder.layout.assignment import table_text
 from unbinder.layout.blocks import text_region
-from unbinder.layout.lines import line_of
-from unbinder.layout.ownership import table_text
+from unbinder.layout.page_text import line_of
 from unbinder.layout.tables.phrases import without_leader
 from unbinder.layout.tables.turned_headings import turned_headings
 from unbinder.layout.tables.wording import is_value
@@ -33,6 +33,7 @@ class Excerpt:
 
     @classmethod
     def of(cls, reading: Reading, among: Sequence[int], h: float) -> "Excerpt":
+        """The excerpt of the words at these indexes."""
         page = reading.words
         merged = dict(turned_headings(page, among, reading.rules, h))
         in_headings = set(chain.from_iterable(merged))
@@ -45,7 +46,7 @@ class Excerpt:
         return cls(page, replace(reading, words=words), groups)
 
     def restored(self, regions: Sequence[Region]) -> list[Region]:
-        """The excerpt's regions, holding the page's own words."""
+        """The excerpt's regions, with indexes into the page's words."""
         if self.sources == list(zip(range(len(self.sources)))):
             return list(regions)
         return [region for region in map(self._region, regions) if region]
@@ -54,7 +55,7 @@ class Excerpt:
         return tuple(source for index in indexes for source in self.sources[index])
 
     def _region(self, region: Region) -> Region | None:
-        lines = [line_of(self.page, own) for line in region.lines if (own := self._words(line.words))]
+        lines = [line_of(self.page, on_page) for line in region.lines if (on_page := self._words(line.words))]
         if region.table:
             table = self._table(region.table)
             return Region("table", table.box, table_text(table), tuple(lines), table)
@@ -69,13 +70,13 @@ class Excerpt:
         return replace(table, box=box, cells=tuple(_reaching(cell, table.box, box.y0) for cell in cells))
 
     def _cell(self, cell: Cell) -> Cell:
-        own = self._words(cell.words)
-        if len(own) == len(cell.words) == sum(bool(self.sources[index]) for index in cell.words):
-            return replace(cell, words=own)
-        words = [self.page[index] for index in own]
+        on_page = self._words(cell.words)
+        if len(on_page) == len(cell.words) == sum(bool(self.sources[index]) for index in cell.words):
+            return replace(cell, words=on_page)
+        words = [self.page[index] for index in on_page]
         bare = without_leader(" ".join(word.text for word in words if word.mark != "raised"))
         text = bare if is_value(bare) else without_leader(" ".join(word.text for word in words))
-        return replace(cell, words=own, text=text, state=cell.state if own else "blank")
+        return replace(cell, words=on_page, text=text, state=cell.state if on_page else "blank")
 
 
 def _reaching(cell: Cell, table: Box, top: float) -> Cell:
@@ -88,21 +89,24 @@ def _with_footnote_marks(
 ) -> Iterator[tuple[int, ...]]:
     """Each word that has raised words after it, with them."""
     groups: dict[int, list[int]] = {}
-    host_of: dict[int, int] = {}
+    base_of: dict[int, int] = {}
     for mark in sorted((i for i in among if words[i].mark == "raised" and i not in taken), key=lambda i: words[i].box):
         before = _word_before(words, among, mark)
         if before is not None and before not in taken:
-            host_of[mark] = host = host_of.get(before, before)
-            groups.setdefault(host, [host]).append(mark)
+            base = base_of.get(before, before)
+            base_of[mark] = base
+            groups.setdefault(base, [base]).append(mark)
     return map(tuple, groups.values())
 
 
 def _word_before(words: Sequence[Word], among: Sequence[int], mark: int) -> int | None:
+    """The word that a footnote mark follows, if any."""
     box = words[mark].box
-    near: Mapping[int, float] = {
-        index: gap
-        for index in among
-        if (other := words[index].box).y0 < box.y1 and other.y1 > box.cy and other.x0 < box.x0
-        if (gap := abs(box.x0 - other.x1)) < RAISED_REACH * max(words[index].size, other.height)
-    }
-    return min(near, key=near.__getitem__, default=None)
+    gaps = {}
+    for index in among:
+        other = words[index].box
+        if other.y0 < box.y1 and other.y1 > box.cy and other.x0 < box.x0:
+            gap = abs(box.x0 - other.x1)
+            if gap < RAISED_REACH * max(words[index].size, other.height):
+                gaps[index] = gap
+    return min(gaps, key=gaps.__getitem__, default=None)

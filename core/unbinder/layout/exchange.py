@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, get_args
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
-from unbinder.layout.ownership import Proposal
+from unbinder.layout.assignment import Proposal
 from unbinder.records.layout import Layout, RegionKind
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ KINDS: Mapping[str, RegionKind | None] = {kind: kind for kind in get_args(Region
     "redaction": None,
     "checkbox": None,
 }
-"""Our own kinds, and the block types of the PubLayNet, PRImA, Newspaper Navigator, TableBank and MFD models."""
+"""The region kinds, and the block types of the PubLayNet, PRImA, Newspaper Navigator, TableBank and MFD models."""
 
 
 def to_layoutparser(layout: Layout, scale: float = 1.0) -> "layoutparser.Layout":

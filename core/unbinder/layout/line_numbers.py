@@ -12,10 +12,11 @@ from unbinder.layout.bands import Band, find_bands
 from unbinder.layout.lines import MARKER
 from unbinder.records.reading import Reading, Word
 
-FEWEST_NUMBERS = 8
-MOST_MISSED = 3
+MIN_NUMBERS = 8
+MAX_MISSED = 3
 """Numbers in a row that OCR may lose without ending the count."""
 OPEN_RUNS = 3
+LONGEST_NUMBER = 3
 STRAY_SHARE = 0.2
 ROW_SHARE = 0.4
 RUN_ON_SHARE = 0.2
@@ -46,10 +47,10 @@ def find_line_numbers(reading: Reading, among: Sequence[int], h: float) -> list[
     """Whole numbers that count down the left of running text. The numbered rows of a table or a list are left alone."""
     words = reading.words
     numbers = [index for index in among if _NUMBER.fullmatch(words[index].text)]
-    if len(numbers) < FEWEST_NUMBERS:
+    if len(numbers) < MIN_NUMBERS:
         return []
-    runs = (run for column in _columns(words, numbers, h) for run in _counts(words, column, h))
-    counts = [_with_misread(run, words, among, h) for run in runs if len(run) >= FEWEST_NUMBERS]
+    runs = (run for column in _columns(words, numbers, h) for run in _sequences(words, column, h))
+    counts = [_with_misread(run, words, among, h) for run in runs if len(run) >= MIN_NUMBERS]
     found: list[LineNumbers] = []
     for count in counts:
         after_another = any(other.box.y_overlap(count.box) > 0 for other in found)
@@ -63,14 +64,15 @@ def small_pages(counts: Sequence[LineNumbers], reading: Reading, among: Sequence
     words = reading.words
     boxes = [_page_box(count, counts, reading, among, h) for count in counts]
     held: list[list[int]] = [[] for _ in counts]
-    head, foot = list[int](), list[int]()
+    head: list[int] = []
+    foot: list[int] = []
     top = min(box.y1 for box in boxes)
     for index in among:
-        inside = (own for own, box in zip(held, boxes, strict=True) if box.holds_centre(words[index].box))
+        inside = (page for page, box in zip(held, boxes, strict=True) if box.holds_centre(words[index].box))
         next(inside, head if words[index].box.cy < top else foot).append(index)
-    printed = [_page_number(words, own, count, h) for own, count in zip(held, counts, strict=True)]
+    printed = [_page_number(words, page, count, h) for page, count in zip(held, counts, strict=True)]
     if None not in printed and len(set(printed)) == len(printed):
-        held = [own for _, own in sorted(zip(printed, held, strict=True))]
+        held = [page for _, page in sorted(zip(printed, held, strict=True))]
     return [head, *held, foot]
 
 
@@ -81,13 +83,15 @@ def _columns(words: Sequence[Word], numbers: Sequence[int], h: float) -> Iterato
         if not columns or words[index].box.cx - words[columns[-1][-1]].box.cx > ALIGNED * h:
             columns.append([])
         columns[-1].append(index)
-    return (sorted(own, key=lambda index: words[index].box.cy) for own in columns if len(own) >= FEWEST_NUMBERS)
+    return (sorted(column, key=lambda index: words[index].box.cy) for column in columns if len(column) >= MIN_NUMBERS)
 
 
-def _counts(words: Sequence[Word], column: Sequence[int], h: float) -> list[list[int]]:
+def _sequences(words: Sequence[Word], column: Sequence[int], h: float) -> list[list[int]]:
+    """The runs of a column whose numbers rise at an even pitch."""
+
     def follows(above: Word, word: Word) -> bool:
         step = int(word.text) - int(above.text)
-        spaced = 0 < step <= MOST_MISSED + 1 and ALIGNED * h < (word.box.cy - above.box.cy) / step < WIDEST_PITCH * h
+        spaced = 0 < step <= MAX_MISSED + 1 and ALIGNED * h < (word.box.cy - above.box.cy) / step < WIDEST_PITCH * h
         return spaced and abs(word.box.cx - above.box.cx) < ALIGNED * h
 
     runs: list[list[int]] = []
@@ -107,16 +111,18 @@ def _with_misread(run: Sequence[int], words: Sequence[Word], among: Sequence[int
     )
     box = enclose(words[index].box for index in run)
     missed = int(words[run[0]].text) - 1
-    column = Box(box.x0, box.y0 - pitch * missed * (missed <= MOST_MISSED), box.x1, box.y1 + pitch).padded(h / 4, 0)
-    own = [index for index in among if column.holds_centre(words[index].box) and len(words[index].text) <= 3]
-    own.sort(key=lambda index: words[index].box.cy)
-    return LineNumbers(enclose(words[index].box for index in own), tuple(own), pitch)
+    column = Box(box.x0, box.y0 - pitch * missed * (missed <= MAX_MISSED), box.x1, box.y1 + pitch).padded(h / 4, 0)
+    members = [
+        index for index in among if column.holds_centre(words[index].box) and len(words[index].text) <= LONGEST_NUMBER
+    ]
+    members.sort(key=lambda index: words[index].box.cy)
+    return LineNumbers(enclose(words[index].box for index in members), tuple(members), pitch)
 
 
 def _in_margin(count: LineNumbers, words: Sequence[Word], among: Sequence[int]) -> bool:
     """Whether nothing stands to its left but the times that a transcript may have there."""
     margin = count.box._replace(x0=float("-inf"), x1=count.box.x0)
-    left = [word for index in among if margin.holds_centre((word := words[index]).box) and not word.turn]
+    left = [words[index] for index in among if margin.holds_centre(words[index].box) and not words[index].turn]
     return sum(len(word.text) > 1 and not _TIME.fullmatch(word.text) for word in left) <= STRAY_SHARE * len(count.words)
 
 
@@ -155,27 +161,30 @@ def _has_cells(band: Band, words: Sequence[Word]) -> bool:
 def _page_box(
     count: LineNumbers, counts: Sequence[LineNumbers], reading: Reading, among: Sequence[int], h: float
 ) -> Box:
+    """The box of the small page that a count numbers."""
     first = not any(other.box.y_overlap(count.box) > 0 and other.box.x1 < count.box.x0 for other in counts)
-    left, right = float("-inf") if first else count.box.x0 - h / 2, _next_margin(count, counts) - h / 2
+    left = float("-inf") if first else count.box.x0 - h / 2
+    right = _next_margin(count, counts) - h / 2
     stack = sorted((other.box for other in counts if other.box.x_overlap(count.box) > -h), key=lambda box: box.y0)
     place, margin = stack.index(count.box), PAGE_MARGIN * count.pitch
-    cuts = [_parting(Box(count.box.x0, a.y1, right, b.y0), reading, among) for a, b in pairwise(stack)]
+    cuts = [_page_break(Box(count.box.x0, a.y1, right, b.y0), reading, among) for a, b in pairwise(stack)]
     edges = [stack[0].y0 - margin, *cuts, stack[-1].y1 + margin]
     return Box(left, edges[place], right, edges[place + 1])
 
 
-def _parting(gap: Box, reading: Reading, among: Sequence[int]) -> float:
+def _page_break(gap: Box, reading: Reading, among: Sequence[int]) -> float:
     """Where one small page ends and the one under it starts: at a rule, or else in the widest blank."""
     rules = [rule for rule in reading.rules if gap.y0 < rule.cy < gap.y1 and rule.x_overlap(gap) > rule.height]
     if rules:
         return max(rules, key=lambda rule: rule.width).cy
-    between = sorted(box.cy for index in among if gap.holds_centre(box := reading.words[index].box))
+    boxes = (reading.words[index].box for index in among)
+    between = sorted(box.cy for box in boxes if gap.holds_centre(box))
     return sum(max(pairwise([gap.y0, *between, gap.y1]), key=lambda ends: ends[1] - ends[0])) / 2
 
 
 def _page_number(words: Sequence[Word], held: Sequence[int], count: LineNumbers, h: float) -> int | None:
+    """The number printed above or below a small page, if any."""
     outside = (index for index in held if words[index].box.y_overlap(count.box) < 0)
-    texts = (
-        " ".join(words[i].text for i in part.words) for band in find_bands(words, outside, h) for part in band.fragments
-    )
+    fragments = (fragment for band in find_bands(words, outside, h) for fragment in band.fragments)
+    texts = (" ".join(words[index].text for index in fragment.words) for fragment in fragments)
     return next((int(found[1]) for found in map(_PAGE_NUMBER.fullmatch, texts) if found), None)

@@ -1,20 +1,19 @@
 """Words joined into fragments, and fragments into lines."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 
 from unbinder.geometry import enclose
-from unbinder.layout.bands import Fragment, group_rows, line_boxes, text_height
-from unbinder.layout.tables.word_shapes import TELLING_LENGTH
+from unbinder.layout.bands import Fragment, group_rows, line_boxes
+from unbinder.layout.page_text import PageText, line_of
+from unbinder.layout.word_shapes import TELLING_LENGTH
 from unbinder.prose import PROSE_WORDS
 from unbinder.records.layout import Line
-from unbinder.records.reading import REDACTED, Reading, Word
+from unbinder.records.reading import REDACTED
 
 # Distances are in text heights.
 FRAGMENT_GAP = 0.8
@@ -22,20 +21,21 @@ FRAGMENT_GAP = 0.8
 LINE_GAP = 1.5
 MARKER_GAP = 4.0
 SLIVER_HEIGHT = 0.3
-SHORTEST_RULE = 1.2
-"""Anything shorter may be a bracket."""
 STRETCHED_GAP = 1.5
 """In character widths: the widest space between two words that the source puts on one line."""
 PUNCTUATION_HEIGHT = 0.6
 SIDEWAYS_ASPECT = 1.5
-BODY_QUANTILE = 0.75
+NEXT_LINE_GAP = 1.5
+DEEPEST_INDENT = 3
+FILLED_SHARE, FILLED_SHARE_OF_SOURCE_LINE = 0.8, 0.5
+"""Of a broken line's width. Less will do where the source has the pieces on one line."""
+OPEN_RUNS = 3
 
 PLAIN_BULLETS = "•◦▪▫■●○‣⁃►➢\uf0b7\uf0a7\uf0d8"
 """With the private codes that Word's symbol fonts give them."""
 BULLETS = PLAIN_BULLETS + "∙·*»«¢°®©–—-"
 """Also those that are punctuation elsewhere, or what OCR makes of a bullet."""
 MARKER = re.compile(rf"[{BULLETS}]|\(?(\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}]")
-RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 def opens_item(words: Sequence[str]) -> bool:
@@ -50,85 +50,6 @@ def opens_item(words: Sequence[str]) -> bool:
     return bool(marked) or words[0].startswith(tuple(PLAIN_BULLETS))
 
 
-def line_of(words: Sequence[Word], indexes: Sequence[int]) -> Line:
-    """The line of the words at these indexes, which are already in reading order."""
-    box = enclose([words[index].box for index in indexes])
-    return Line(box, tuple(indexes), " ".join([words[index].text for index in indexes]))
-
-
-class Barriers:
-    """Rules of one direction, indexed by where they lie, for asking whether one passes between two things."""
-
-    def __init__(self, rules: Iterable[tuple[float, float, float]]):
-        """Each rule is its position, and where it starts and ends along its own length."""
-        self._rules = sorted(rules)
-        self._positions = [rule[0] for rule in self._rules]
-
-    def between(self, low: float, high: float, at: float) -> bool:
-        near = self._rules[bisect_left(self._positions, low) : bisect_right(self._positions, high)]
-        return bool(near) and any(start <= at <= end for _, start, end in near)
-
-    def spanning(self, low: float, high: float, start: float, end: float) -> list[float]:
-        """The positions between `low` and `high` of the rules that run at least from `start` to `end`."""
-        near = self._rules[bisect_left(self._positions, low) : bisect_right(self._positions, high)]
-        return [position for position, begins, ends in near if begins <= start and ends >= end]
-
-
-@dataclass(frozen=True)
-class PageText:
-    """What every step of the layout needs to know of a page's text."""
-
-    words: Sequence[Word]
-    h: float
-    body_size: float
-    """The size of the main text, which is above `h` on a page that is mostly footnotes."""
-    vertical_rules: Barriers
-    horizontal_rules: Barriers
-    right_to_left: bool
-
-    @classmethod
-    def of(cls, reading: Reading, direction: str = "auto") -> "PageText":
-        words = reading.words
-        if direction == "auto":
-            accented = [word.text for word in words if not word.text.isascii()]
-            right_to_left = 2 * len(list(filter(RIGHT_TO_LEFT.search, accented))) > len(words)
-        else:
-            right_to_left = direction == "rtl"
-        h = text_height(words)
-        rules = [rule for rule in reading.rules if max(rule.width, rule.height) > SHORTEST_RULE * h]
-        vertical = Barriers((rule.cx, rule.y0, rule.y1) for rule in rules if rule.height > rule.width)
-        horizontal = Barriers((rule.cy, rule.x0, rule.x1) for rule in rules if rule.height <= rule.width)
-        sizes = sorted([word.size for word in words if word.text != REDACTED]) or [h]
-        body_size = max(h, sizes[int(BODY_QUANTILE * (len(sizes) - 1))])
-        return cls(words, h, body_size, vertical, horizontal, right_to_left)
-
-    @cached_property
-    def redacted(self) -> frozenset[int]:
-        """The indexes of the words that stand for redactions."""
-        return frozenset([index for index, word in enumerate(self.words) if word.text == REDACTED])
-
-    def line(self, indexes: Sequence[int]) -> Line:
-        return line_of(self.words, indexes)
-
-    def in_reading_order(self, left_to_right: Sequence[int]) -> Sequence[int]:
-        """A run of words in the other direction than the page's, with the figures inside it, is turned round."""
-        texts = [self.words[index].text for index in left_to_right]
-        if not self.right_to_left and not RIGHT_TO_LEFT.search("".join(texts)):
-            return left_to_right
-        step = -1 if self.right_to_left else 1
-        order, against = list(left_to_right)[::step], [_direction(text, self.right_to_left) for text in texts[::step]]
-        for run in re.finditer("a(?:[an]*a)?", "".join(against)):
-            order[run.start() : run.end()] = order[run.start() : run.end()][::-1]
-        return order
-
-
-def _direction(text: str, right_to_left: bool) -> str:
-    """`a` for a word that runs against the page's direction, `w` for one that runs with it, `n` for neither."""
-    if not any(map(str.isalpha, text)):
-        return "n"
-    return "w" if bool(RIGHT_TO_LEFT.search(text)) == right_to_left else "a"
-
-
 def find_fragments(text: PageText, among: Iterable[int]) -> list[Fragment]:
     """Runs of words at ordinary spacing. Each word is compared with its neighbour, so a slanted line stays whole."""
     among, gap = list(among), FRAGMENT_GAP * text.h
@@ -137,17 +58,20 @@ def find_fragments(text: PageText, among: Iterable[int]) -> list[Fragment]:
 
 
 def _with_faint_lines_whole(pieces: list[Fragment], text: PageText) -> list[Fragment]:
-    """OCR reads faint words whose boxes hold only a sliver of their ink. Only its line number says where they go."""
+    """The pieces, with those of each faint line joined.
+
+    OCR reads faint words whose boxes hold only a sliver of their ink. Only its line number says where they go.
+    """
     words, least = text.words, SLIVER_HEIGHT * text.h
     low = [words[indexes[0]] for box, indexes in pieces if box.y1 - box.y0 < least]
     slivers = Counter(word.line for word in low if word.text.isalpha())
     faint: dict[int, list[Fragment]] = {line: [] for line, count in slivers.items() if line != -1 and count > 1}
     if not faint:
         return pieces
-    sound: list[Fragment] = []
+    others: list[Fragment] = []
     for piece in sorted(pieces, key=attrgetter("box")):
-        faint.get(words[piece.words[0]].line, sound).append(piece)
-    return sound + [_joined(line) for line in faint.values()]
+        faint.get(words[piece.words[0]].line, others).append(piece)
+    return others + [_joined(line) for line in faint.values()]
 
 
 def join_lines(text: PageText, fragments: Sequence[Fragment]) -> list[Fragment]:
@@ -165,38 +89,43 @@ def join_lines(text: PageText, fragments: Sequence[Fragment]) -> list[Fragment]:
                 gap = max(gap, 2 * LINE_GAP * h)
         return gap
 
-    return _mended(_chain(fragments, text, widest_gap), text)
+    return _with_holes_closed(_chain(fragments, text, widest_gap), text)
 
 
-def _mended(lines: list[Fragment], text: PageText) -> list[Fragment]:
-    """Close the holes in a paragraph's lines that stretched spaces, or words that OCR missed, have left."""
+def _with_holes_closed(lines: list[Fragment], text: PageText) -> list[Fragment]:
+    """The lines, with the holes closed that stretched spaces, or words that OCR missed, have left in a paragraph."""
     h = text.h
     groups = group_rows([line.box for line in lines], h)
     rows = [sorted((lines[index] for index in group), key=lambda line: line.box.x0) for group in groups]
 
     def in_paragraph(row: list[Fragment], near: list[list[Fragment]]) -> bool:
         box = enclose(line.box for line in row)
-        whole = [other[0].box for other in near if len(other) == 1 and len(other[0].words) > PROSE_WORDS]
-        whole = [b for b in whole if b.y_overlap(box) > -1.5 * h and b.x0 < box.x0 + 3 * h and b.x1 > box.x1 - h]
+        unbroken = [other[0].box for other in near if len(other) == 1 and len(other[0].words) > PROSE_WORDS]
+        unbroken = [line for line in unbroken if line.y_overlap(box) > -NEXT_LINE_GAP * h]
+        unbroken = [line for line in unbroken if line.x0 < box.x0 + DEEPEST_INDENT * h and line.x1 > box.x1 - h]
         parted = any(text.words[line.words[-1]].text.endswith(":") for line in row[:-1])
-        flush = len(whole) > 1 or any(abs(b.x0 - box.x0) < h and abs(b.x1 - box.x1) < h for b in whole)
+        flush = len(unbroken) > 1 or any(abs(line.x0 - box.x0) < h and abs(line.x1 - box.x1) < h for line in unbroken)
         one_source_line = len({text.words[line.words[0]].line for line in row}) == 1
-        filled = sum(line.box.width for line in row) > (0.5 if one_source_line else 0.8) * box.width
+        filled = (
+            sum(line.box.width for line in row)
+            > (FILLED_SHARE_OF_SOURCE_LINE if one_source_line else FILLED_SHARE) * box.width
+        )
         return flush and filled and not parted and not text.vertical_rules.between(box.x0, box.x1, box.cy)
 
-    mended = []
+    closed = []
     for place, row in enumerate(rows):
         broken = len(row) > 1 and in_paragraph(row, rows[max(0, place - 1) : place + 2])
-        mended += [_joined(row)] if broken else row
-    return mended
+        closed += [_joined(row)] if broken else row
+    return closed
 
 
 def read_across(text: PageText, among: Iterable[int]) -> list[Line]:
     """The lines of these words, row by row, with no search for columns."""
     lines = join_lines(text, find_fragments(text, among))
     rows = group_rows([line.box for line in lines], text.h)
-    ordered = (i for row in rows for i in sorted(row, key=lambda i: lines[i].box.x0, reverse=text.right_to_left))
-    return [text.line(text.in_reading_order(lines[index].words)) for index in ordered]
+    for row in rows:
+        row.sort(key=lambda index: lines[index].box.x0, reverse=text.right_to_left)
+    return [text.line(text.in_reading_order(lines[index].words)) for row in rows for index in row]
 
 
 def wrapped_lines(text: PageText, in_order: Iterable[int]) -> list[Line]:
@@ -228,6 +157,8 @@ def find_sideways_lines(text: PageText, among: Iterable[int]) -> list[Line]:
 
 @dataclass(slots=True, eq=False)
 class _Run:
+    """Pieces joined so far, and the height of the last that shows where their line lies."""
+
     pieces: list[Fragment]
     right: float
     top: float
@@ -247,8 +178,8 @@ def _chain(
         row = int(centre // h)
         best, best_row, best_offset = None, row, h
         for near in (row - 1, row, row + 1):
-            # A run that ended further back than the last few on its row is hidden behind them.
-            for run in open_runs[near][-3:]:
+            # A run that ended further back than the last few on its row is cut off by them.
+            for run in open_runs[near][-OPEN_RUNS:]:
                 top, bottom = run.top, run.bottom
                 if (offset := abs((top + bottom) / 2 - centre)) >= best_offset:
                     continue
@@ -261,7 +192,8 @@ def _chain(
                 ):
                     best, best_row, best_offset = run, near, offset
         if best is None:
-            runs.append(best := _Run([piece], x1, y0, y1))
+            best = _Run([piece], right=x1, top=y0, bottom=y1)
+            runs.append(best)
         else:
             open_runs[best_row].remove(best)
             best.pieces.append(piece)

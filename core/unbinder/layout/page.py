@@ -10,22 +10,22 @@ import numpy as np
 from unbinder.config.layout import LayoutSettings
 from unbinder.geometry import enclose
 from unbinder.layout.asides import aside_regions
+from unbinder.layout.assignment import (
+    Assignment,
+    Proposal,
+    assign_proposals,
+    assign_ruled_tables_and_figures,
+    assign_sideways_text,
+    assign_unruled_tables,
+    propose_ruled_tables,
+)
 from unbinder.layout.bands import text_height
 from unbinder.layout.blocks import find_blocks, text_region
 from unbinder.layout.columns import MARGIN_GAP, Part
 from unbinder.layout.excerpt import Excerpt
 from unbinder.layout.figures.find import find_figures
 from unbinder.layout.line_numbers import find_line_numbers, small_pages
-from unbinder.layout.lines import PageText
-from unbinder.layout.ownership import (
-    Owners,
-    Proposal,
-    propose_ruled_tables,
-    settle_proposals,
-    settle_ruled_tables_and_figures,
-    settle_sideways_text,
-    settle_unruled_tables,
-)
+from unbinder.layout.page_text import PageText
 from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.unread import with_unreadable
 from unbinder.records.layout import Declined, Layout, Region
@@ -38,7 +38,7 @@ def find_layout(
     settings: LayoutSettings,
     proposals: Sequence[Proposal] = (),
 ) -> Layout:
-    """Take a page apart. `image` is called only when the page may hold a figure.
+    """The page's regions in reading order. `image` is called only when the page may hold a figure.
 
     Proposals outrank the built-in detectors, and each takes the words that no earlier one did.
     """
@@ -47,29 +47,38 @@ def find_layout(
     h = text_height([words[index] for index in among])
     counts = find_line_numbers(reading, among, h)
     among = sorted(set(among).difference(*(count.words for count in counts)))
-    parts = [(reading, among)]
+    pages, source = [among], reading
     if len(counts) > 1:
-        # The frames around small pages would make one table of them.
-        image, unframed = lambda: None, replace(reading, rules=())
-        parts = [(unframed, own) for own in small_pages(counts, reading, among, h) if own]
-    regions, judge = list[Region](), Judge()
-    for part, own in parts:
-        excerpt = Excerpt.of(part, own, h)
+        pages = list(filter(None, small_pages(counts, reading, among, h)))
+        # The frames around small pages would make one table, or one figure, of them.
+        source, image = replace(reading, rules=()), _no_image
+    judge = Judge()
+    regions: list[Region] = []
+    for page in pages:
+        excerpt = Excerpt.of(source, page, h)
         regions += excerpt.restored(_arrange(excerpt.reading, image, settings, proposals, judge))
-    regions = [*_with_marks(regions, reading), *aside_regions(words, counts)]
+    regions = [*_with_redactions_and_checkboxes(regions, reading), *aside_regions(words, counts)]
     if sorted(index for region in regions for index in region.words) != list(range(len(words))):
         raise RuntimeError("the layout does not hold each of the page's words exactly once")
-    return Layout(tuple(regions), _each_once(judge.declined, regions))
+    return Layout(tuple(regions), _distinct(judge.declined, regions))
 
 
-def _each_once(declined: Sequence[Declined], regions: Sequence[Region]) -> tuple[Declined, ...]:
-    """A grid is proposed by its rules, by its words and again in its column, and may be a table the second time."""
-    taken, kept = [region.box for region in regions if region.table], []
+def _no_image() -> None:
+    return None
+
+
+def _distinct(declined: Sequence[Declined], regions: Sequence[Region]) -> tuple[Declined, ...]:
+    """One declined grid for each place that has no table.
+
+    A grid is proposed by its rules, by its words and again in its column, and may be a table the second time.
+    """
+    taken = [region.box for region in regions if region.table]
+    distinct = []
     for each in declined:
         if not any(box.holds_centre(each.box) for box in taken):
             taken.append(each.box)
-            kept.append(each)
-    return tuple(kept)
+            distinct.append(each)
+    return tuple(distinct)
 
 
 def _arrange(
@@ -81,14 +90,14 @@ def _arrange(
 ) -> list[Region]:
     """The regions of a page that holds only running text, tables and figures."""
     text = PageText.of(reading, settings.direction)
-    owners = Owners(text, judge)
-    ruled = propose_ruled_tables(owners, reading, text)
-    settle_proposals(owners, proposals, ruled, reading, text)
-    figures = partial(find_figures, reading, image if settings.figures else lambda: None, text)
-    settle_ruled_tables_and_figures(owners, ruled, text, figures)
-    sideways = settle_sideways_text(owners, reading, text)
-    settle_unruled_tables(owners, reading, text, owners.parts)
-    regions = [region for part in owners.parts for region in _read_down(part, owners.regions, text)]
+    assignment = Assignment(text, judge)
+    ruled = propose_ruled_tables(assignment, reading, text)
+    assign_proposals(assignment, proposals, ruled, reading, text)
+    figures = partial(find_figures, reading, image if settings.figures else _no_image, text)
+    assign_ruled_tables_and_figures(assignment, ruled, text, figures)
+    sideways = assign_sideways_text(assignment, reading, text)
+    assign_unruled_tables(assignment, reading, text, assignment.parts)
+    regions = [region for part in assignment.parts for region in _read_down(part, assignment.regions, text)]
     regions = [*_with_margins_joined(regions, text.h), *sideways]
     return [_with_unread_ink(region, reading, text.h) for region in regions]
 
@@ -100,19 +109,21 @@ def _with_unread_ink(region: Region, reading: Reading, h: float) -> Region:
     return replace(region, box=enclose((region.box, table.box)), table=table)
 
 
-def _read_down(part: Part, granted: Sequence[Region], text: PageText) -> list[Region]:
+def _read_down(part: Part, assigned: Sequence[Region], text: PageText) -> list[Region]:
     """One part's paragraphs, with each table and figure before the first paragraph that starts below its top."""
-    solids = sorted((granted[index] for index in part.solids), key=lambda solid: (solid.box.y0, solid.box.x0))[::-1]
+    obstacles = sorted(
+        (assigned[index] for index in part.obstacles), key=lambda obstacle: (obstacle.box.y0, obstacle.box.x0)
+    )[::-1]
     regions = []
     for block in find_blocks(text, part.fragments):
-        while solids and solids[-1].box.y0 < block.box.y0:
-            regions.append(solids.pop())
+        while obstacles and obstacles[-1].box.y0 < block.box.y0:
+            regions.append(obstacles.pop())
         regions.append(block)
-    return regions + solids[::-1]
+    return regions + obstacles[::-1]
 
 
 def _with_margins_joined(regions: list[Region], h: float) -> list[Region]:
-    """A running head or foot is one region, however far its page number stands from its title."""
+    """The regions, with a running head or foot as one, however far its page number stands from its title."""
 
     def margin(from_edge: Sequence[Region]) -> int:
         row = list(takewhile(lambda r: len(r.lines) == 1 and r.box.y_overlap(from_edge[0].box) > 0, from_edge))
@@ -127,7 +138,7 @@ def _with_margins_joined(regions: list[Region], h: float) -> list[Region]:
     return [*joined(regions[:head]), *regions[head:foot], *joined(regions[foot:])]
 
 
-def _with_marks(regions: Sequence[Region], reading: Reading) -> tuple[Region, ...]:
+def _with_redactions_and_checkboxes(regions: Sequence[Region], reading: Reading) -> tuple[Region, ...]:
     """The regions, each followed by the redactions and checkboxes nearest to it."""
     marks = [Region("redaction", redaction.box, redaction.code) for redaction in reading.redactions]
     marks += [Region("checkbox", box.box, box.state) for box in reading.checkboxes]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import Fragment, holds_prose, runs_as_prose
 from unbinder.layout.columns import Part
-from unbinder.layout.lines import PageText
+from unbinder.layout.page_text import PageText
 from unbinder.prose import PROSE_WORDS
 
 COLUMN_LINES = 12

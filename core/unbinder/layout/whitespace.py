@@ -7,14 +7,16 @@ from dataclasses import dataclass
 
 from unbinder.geometry import Box, enclose
 
-MOST_RECTANGLES = 50
-MOST_STEPS = 20_000
+MAX_RECTANGLES = 50
+MAX_STEPS = 20_000
 GUTTER_HEIGHT = 3
 """In text heights."""
 
 
 @dataclass(frozen=True, slots=True)
 class Whitespace:
+    """The result of a search for empty rectangles."""
+
     rectangles: tuple[Box, ...]
     """Largest first. They overlap neither an obstacle nor one another."""
     truncated: bool
@@ -22,14 +24,14 @@ class Whitespace:
 
 
 def find_whitespace(
-    bounds: Box, obstacles: Sequence[Box], min_width: float = 0.0, min_height: float = 0.0, steps: int = MOST_STEPS
+    bounds: Box, obstacles: Sequence[Box], min_width: float = 0.0, min_height: float = 0.0, steps: int = MAX_STEPS
 ) -> Whitespace:
     """The largest empty rectangles within `bounds`."""
     found: list[Box] = []
     seen = {bounds}
     # The third member counts the results that an entry has already been checked against.
     heap = [(-bounds.area, bounds, 0, list(obstacles))]
-    while heap and steps and len(found) < MOST_RECTANGLES:
+    while heap and steps and len(found) < MAX_RECTANGLES:
         steps -= 1
         _, rectangle, checked, candidates = heapq.heappop(heap)
         x0, y0, x1, y1 = rectangle
@@ -48,7 +50,7 @@ def find_whitespace(
     return Whitespace(tuple(found), truncated=bool(heap))
 
 
-def find_gutters(obstacles: Sequence[Box], h: float, steps: int = MOST_STEPS) -> list[Box]:
+def find_gutters(obstacles: Sequence[Box], h: float, steps: int = MAX_STEPS) -> list[Box]:
     """Tall whitespace with something on both sides of it."""
     whitespace = find_whitespace(enclose(obstacles), obstacles, h, GUTTER_HEIGHT * h, steps)
 

@@ -1,9 +1,9 @@
-"""What kind of figure a patch of ink is: two rules, then logistic regression."""
+"""What kind of figure a patch of ink is: two tests, then logistic regression."""
 
 import json
 from functools import cache
 from importlib.resources import files
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -24,6 +24,12 @@ ANGLE_TOLERANCE = 3
 """In degrees."""
 THUMBNAIL = 96
 """In pixels. At this size halftone dots blend into the tones they stand for."""
+INKED_BELOW = 235
+FLAT_CONTRAST, EDGE_CONTRAST = 2, 60
+"""In grey levels, between neighbouring pixels of the thumbnail."""
+OUTLINE_KERNEL = (5, 5)
+SHORTEST_SEGMENT = 6
+"""In pixels."""
 
 
 class Features(NamedTuple):
@@ -52,19 +58,20 @@ class Features(NamedTuple):
 
 
 def measure(ink: Ink, box: Box) -> Features:
+    """The features of the ink in a box."""
     window = ink.window(box)
     text, rest = ink.text[window], ink.rest[window]
     height, width = rest.shape
     columns = (text | rest).mean(axis=0)
     # Filled bars have straight sides but no thin lines, so it is their outlines that are chained.
-    outline = cv2.subtract(rest, cv2.erode(rest, np.ones((5, 5), np.uint8), borderValue=0))
-    angles = segment_angles(outline, max(6, round(ink.h)))
+    outline = cv2.subtract(rest, cv2.erode(rest, np.ones(OUTLINE_KERNEL, np.uint8), borderValue=0))
+    angles = segment_angles(outline, max(SHORTEST_SEGMENT, round(ink.h)))
     degrees = np.bincount(np.round(angles).astype(int) % 180, minlength=180)
     near = sum(np.roll(degrees, shift) for shift in range(-ANGLE_TOLERANCE, ANGLE_TOLERANCE + 1))
     pairs = max(1, len(angles) * (len(angles) - 1))
     thumbnail = cv2.resize(ink.grey[window], (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
     around = np.ones((3, 3), np.uint8)
-    inked = cv2.dilate(thumbnail, around) < 235
+    inked = cv2.dilate(thumbnail, around) < INKED_BELOW
     contrast = cv2.morphologyEx(thumbnail, cv2.MORPH_GRADIENT, around)
     text_ink = int(text.sum())
     all_ink = max(1, text_ink + int(rest.sum()))
@@ -78,8 +85,8 @@ def measure(ink: Ink, box: Box) -> Features:
         parallel_share=float(degrees @ near - len(angles)) / pairs,
         perpendicular_share=float(degrees @ np.roll(near, 90)) / pairs,
         square_share=float(np.take(near, (0, 90)).sum()) / max(1, len(angles)),
-        texture=float((inked & (contrast > 2) & (contrast < 60)).mean()),
-        flat_share=float((inked & (contrast <= 2)).mean()),
+        texture=float((inked & (contrast > FLAT_CONTRAST) & (contrast < EDGE_CONTRAST)).mean()),
+        flat_share=float((inked & (contrast <= FLAT_CONTRAST)).mean()),
         x_axis=float(outline[height // 2 :].mean(axis=1).max()),
         y_axis=float(outline[:, : width // 2 + 1].mean(axis=0).max()),
         margin_text=1 - int(text[: height * 4 // 5, width // 5 :].sum()) / text_ink if labelled else 0.0,
@@ -88,7 +95,10 @@ def measure(ink: Ink, box: Box) -> Features:
 
 
 def classify(features: Features, captioned: bool = False) -> FigureKind:
-    """`table` stands for anything mostly text, which is left to tables and paragraphs unless captioned as a figure."""
+    """The kind of figure.
+
+    `table` stands for anything mostly text, which is left to tables and paragraphs unless captioned as a figure.
+    """
     if features.text_share > TABLE_TEXT_SHARE and not captioned:
         return "table"
     even = features.column_mean > PHOTO_MEAN and features.column_deviation < PHOTO_DEVIATION
@@ -97,11 +107,10 @@ def classify(features: Features, captioned: bool = False) -> FigureKind:
         return "photo"
     model = _model()
     scores = np.array(model["weights"]) @ [getattr(features, name) for name in model["features"]] + model["biases"]
-    return next(
-        kind for _, kind in sorted(zip(-scores, model["kinds"], strict=True)) if kind != "table" or not captioned
-    )
+    ranked = sorted(zip(-scores, model["kinds"], strict=True))
+    return next(kind for _, kind in ranked if kind != "table" or not captioned)
 
 
 @cache
-def _model() -> dict:
+def _model() -> dict[str, Any]:
     return json.loads(files(__package__).joinpath("coefficients.json").read_bytes())

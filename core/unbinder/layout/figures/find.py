@@ -7,12 +7,13 @@ import numpy as np
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import Fragment
+from unbinder.layout.box_arrays import Boxes, around_all, box_array, meeting, within
 from unbinder.layout.boxgraph import group_boxes, nearness
-from unbinder.layout.figures.boxes import Boxes, around_all, box_array, meeting, within
 from unbinder.layout.figures.classifier import classify, measure
 from unbinder.layout.figures.ink import Ink
 from unbinder.layout.figures.surroundings import Surroundings, find_surroundings
-from unbinder.layout.lines import PageText, join_lines
+from unbinder.layout.lines import join_lines
+from unbinder.layout.page_text import PageText
 from unbinder.records.layout import RegionKind
 from unbinder.records.reading import PageImage, Reading
 
@@ -33,9 +34,9 @@ CAPTIONED_MARKS = 0.1
 LABELLED_AREA = 0.02
 """Of the page. Anything smaller is a logo or a signature, and the text around it is not its labels."""
 GROWTH_ROUNDS = 4
-DIVIDER_LENGTH = 0.6
+LONG_RULE = 0.6
 """Of the page. A rule this long parts a figure from the running head or the next column."""
-MOST_PANELS = 60
+MAX_PANELS = 60
 SAME_PICTURE = 0.96
 # In text heights.
 MERGE_GAP = 1.5
@@ -61,7 +62,9 @@ def find_figures(
     page, h = reading.frame.upright, text.h
     drawn = [box for box in (*reading.pictures, *reading.curves) if not any(t.holds_centre(box) for t in taken)]
     digital = reading.source == "digital"
-    if (digital and not (drawn and _large(enclose(drawn), page))) or (picture := image()) is None:
+    if digital and not (drawn and _is_large(enclose(drawn), page)):
+        return []
+    if (picture := image()) is None:
         return []
     hidden = [each.box for each in reading.redactions] + [each.box for each in reading.covered]
     ignored = [*taken, *hidden, *(box.box for box in reading.checkboxes)]
@@ -73,13 +76,12 @@ def find_figures(
         return []
 
     barriers = np.concatenate((around.body, box_array(taken)))
-    long = [
-        r for r in reading.rules if r.width > DIVIDER_LENGTH * page.width or r.height > DIVIDER_LENGTH * page.height
-    ]
-    fences = np.concatenate((barriers, box_array(long)))
-    satellites = np.concatenate((around.labels, ink.components(ink.marks)))
+    least = page.scaled(LONG_RULE)
+    long = [rule for rule in reading.rules if rule.width > least.width or rule.height > least.height]
+    limits = np.concatenate((barriers, box_array(long)))
+    pieces = np.concatenate((around.labels, ink.components(ink.marks)))
     labelled = [
-        _with_labels(box, satellites, fences, MERGE_GAP * h)
+        _with_labels(box, pieces, limits, MERGE_GAP * h)
         if box.area >= LABELLED_AREA * page.area or around.captioned(box)
         else box
         for box in _merged(graphics, barriers, around)
@@ -88,7 +90,7 @@ def find_figures(
     for box in _merged(labelled, barriers, around):
         kind = classify(measure(ink, box), around.captioned(box))
         if kind == "table" and (cores := [core for core in graphics if box.holds_centre(core)]):
-            # A thin line chart has less ink than its own labels.
+            # A thin line chart has less ink than its labels.
             kind = classify(measure(ink, min(cores, key=lambda core: core.area)))
         if kind != "table":
             # An embedded image knows its edges better than its pixels do.
@@ -97,7 +99,7 @@ def find_figures(
 
 
 def _drawn_area(drawn: Sequence[Box], reading: Reading, h: float) -> Box:
-    """Around what a digital page draws, with the axes and bars that join it and room for their labels."""
+    """The box around what a digital page draws, with the axes and bars that join it and room for their labels."""
     area = enclose(drawn)
     joined = [box for box in (*reading.rules, *reading.shades) if nearness(box, area) > -PANEL_GAP * h]
     return enclose((area, *joined)).padded(GROWTH_ROUNDS * MERGE_GAP * h)
@@ -112,23 +114,25 @@ def _candidates(ink: Ink, reading: Reading, drawn: Boxes | None, h: float) -> li
     boxes = [box for box in boxes if drawn is None or meeting(drawn, box).any()]
     for picture in reading.pictures:
         # An embedded image may have wide white margins, or be made of parts that are each too small to count.
-        if _large(picture, page) and len(held := components[within(components, picture.padded(h))]):
+        if _is_large(picture, page) and len(held := components[within(components, picture.padded(h))]):
             boxes.append(around_all(held))
-    return [box for box in boxes if _large(box, page) and not _edge_strip(box, page, h)]
+    return [box for box in boxes if _is_large(box, page) and not _is_edge_strip(box, page, h)]
 
 
-def _large(box: Box, page: Box) -> bool:
+def _is_large(box: Box, page: Box) -> bool:
+    """Whether a box is large enough to be a figure."""
     return box.width > GRAPHIC_SIZE * page.width and box.height > GRAPHIC_SIZE * page.height
 
 
-def _edge_strip(box: Box, page: Box, h: float) -> bool:
+def _is_edge_strip(box: Box, page: Box, h: float) -> bool:
+    """Whether a box is a strip along the page's edge or a book's binding."""
     at_side = (box.x0 < h or box.x1 > page.x1 - h) and box.width < EDGE_STRIP * page.width
     binding = box.height > BINDING_LENGTH * page.height and box.width < 2 * EDGE_STRIP * page.width
     return at_side or binding or ((box.y0 < h or box.y1 > page.y1 - h) and box.height < EDGE_STRIP / 2 * page.height)
 
 
 def _is_graphic(box: Box, ink: Ink, around: Surroundings) -> bool:
-    """False for the frames, grids and tinted panels that hold text."""
+    """Whether a box holds a graphic, and not a frame, grid or tinted panel around text."""
     inside = around.words[within(around.words, box)]
     if (inside[:, 2:] - inside[:, :2]).prod(axis=1).sum() > WORDY_SHARE * box.area:
         return False
@@ -148,22 +152,22 @@ def _merged(boxes: list[Box], barriers: Boxes, around: Surroundings) -> list[Box
     def one_figure(a: Box, b: Box) -> float:
         if a.shared_area(b) > 0:
             return 1
-        distance, both = -nearness(a, b), enclose((a, b))
-        panels = len(boxes) <= MOST_PANELS and min(max(a.width, a.height), max(b.width, b.height)) > SMALLEST_PANEL * h
+        both = enclose((a, b))
+        panels = len(boxes) <= MAX_PANELS and min(max(a.width, a.height), max(b.width, b.height)) > SMALLEST_PANEL * h
         gap = (CAPTIONED_PANEL_GAP if around.captioned(both) else PANEL_GAP) if panels else MERGE_GAP
-        return distance < gap * h and not _crosses(both, (a, b), barriers)
+        return -nearness(a, b) < gap * h and not _crosses(both, (a, b), barriers)
 
     while len(groups := group_boxes(boxes, one_figure, reach=CAPTIONED_PANEL_GAP * h)) < len(boxes):
         boxes = [enclose(boxes[index] for index in group) for group in groups]
     return boxes
 
 
-def _with_labels(box: Box, satellites: Boxes, barriers: Boxes, gap: float) -> Box:
+def _with_labels(box: Box, pieces: Boxes, barriers: Boxes, gap: float) -> Box:
     """The box grown, one side at a time, over the scales, legends and small marks within `gap` of it."""
-    satellites = satellites[(satellites[:, 2:] - satellites[:, :2] < (box.width + gap, box.height)).all(axis=1)]
+    pieces = pieces[(pieces[:, 2:] - pieces[:, :2] < (box.width + gap, box.height)).all(axis=1)]
     for _ in range(GROWTH_ROUNDS):
         for side in range(4):
-            if len(near := satellites[meeting(satellites, box.padded(gap))]):
+            if len(near := pieces[meeting(pieces, box.padded(gap))]):
                 edges = list(box)
                 edges[side] = enclose((box, around_all(near)))[side]
                 if not _crosses(Box(*edges), (box,), barriers):

@@ -17,22 +17,26 @@ LONGEST_SIDE = 1650
 """In pixels: a letter page at 150 dpi."""
 SMALLEST_COMPONENT = 4
 """In pixels."""
+NOT_WORTH_SHRINKING = 0.9
+PAPER_PERCENTILE = 90
 CONFIDENT = 0.5
 # In text heights.
 RULE_LENGTH = 4
 RULE_THICKNESS = 1 / 3
 
 
-def is_legible(word: Word) -> bool:
-    """OCR reads a few doubtful letters into most pictures; this tells real words from those."""
+def is_real_word(word: Word) -> bool:
+    """Whether a word is real, and not one of the doubtful letters that OCR reads into most pictures."""
     return word.confidence >= CONFIDENT and not word.redacted and any(map(str.isalnum, word.text))
 
 
 @dataclass(frozen=True)
 class Ink:
+    """A page or a part of it, with its ink sorted into text and the rest."""
+
     grey: Pixels
     text: Pixels
-    """1 for ink within a legible word's box."""
+    """1 for ink within a real word's box."""
     rest: Pixels
     """1 for all other ink."""
     scale: float
@@ -53,17 +57,17 @@ class Ink:
             grey, origin = cropped, (x0 / scale, y0 / scale)
         if grey.ndim == 3:
             grey = cv2.cvtColor(grey, cv2.COLOR_RGB2GRAY)
-        if shrink < 0.9:
+        if shrink < NOT_WORTH_SHRINKING:
             size = (max(1, round(grey.shape[1] * shrink)), max(1, round(grey.shape[0] * shrink)))
             grey, scale = shrunk(grey, *size), scale * shrink
         otsu, _ = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
         # Otsu's level parts black text from paper, and would lose a chart's pale colours with the paper.
-        paper = float(np.percentile(grey[::8, ::8], 90))
+        paper = float(np.percentile(grey[::8, ::8], PAPER_PERCENTILE))
         _, rest = cv2.threshold(grey, (otsu + paper) / 2, 1, cv2.THRESH_BINARY_INV)
         ink = cls(grey, np.zeros_like(rest), rest, scale, h * scale, origin)
         for box in ignored:
             rest[ink.window(box, 2)] = 0
-        for word in filter(is_legible, words):
+        for word in filter(is_real_word, words):
             window = ink.window(word.box, 1)
             ink.text[window] |= rest[window]
             rest[window] = 0
@@ -81,7 +85,8 @@ class Ink:
         """1 for long thin lines."""
 
         def horizontal(ink: Pixels) -> Pixels:
-            long, thick = horizontal_runs(ink, RULE_LENGTH * self.h), int(RULE_THICKNESS * self.h + 2) | 1
+            long = horizontal_runs(ink, RULE_LENGTH * self.h)
+            thick = int(RULE_THICKNESS * self.h + 2) | 1
             return cv2.subtract(long, cv2.morphologyEx(long, cv2.MORPH_OPEN, np.ones((thick, 1), np.uint8)))
 
         lines = horizontal(self.rest) | cv2.transpose(horizontal(cv2.transpose(self.rest)))

@@ -9,6 +9,8 @@ STRAIGHTNESS = 0.7
 """In pixels: how far the middles of a chain's runs may stray from their line, as a root mean square."""
 SLENDERNESS = 4
 """A segment is at least this many times as long as its runs."""
+WIDTH_CHANGE = 2
+"""In pixels, from one run of a chain to the next."""
 
 
 def segment_angles(ink: Pixels, min_length: int) -> NDArray[np.float64]:
@@ -36,7 +38,7 @@ def _slopes(ink: Pixels, min_length: int) -> NDArray[np.float64]:
     (upper, above), (_, below) = touching(-pitch), touching(pitch)
     upper = np.minimum(upper, len(runs) - 1)
     # A sudden change of width is a corner or a crossing.
-    linked = (above == 1) & (below[upper] == 1) & (np.abs(widths - widths[upper]) <= 2)
+    linked = (above == 1) & (below[upper] == 1) & (np.abs(widths - widths[upper]) <= WIDTH_CHANGE)
     chain = np.where(linked, upper, runs)
     while ((head := chain[chain]) != chain).any():
         chain = head

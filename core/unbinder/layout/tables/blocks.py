@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from unbinder.layout.boxgraph import linked_groups
 from unbinder.layout.tables.phrases import Phrase, TextLine
-from unbinder.layout.tables.strokes import components
 from unbinder.prose import is_prose
 
 LINK_GAP = 2.0
@@ -16,14 +16,17 @@ RUN_ON_SHARE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class PhraseBlock:
     """A paragraph, or a stretch of one column of a table."""
 
     phrases: tuple[Phrase, ...]
 
     @property
     def is_prose(self) -> bool:
-        """A column of long names has the shape of prose too, but its lines do not carry on from one another."""
+        """Whether it is a paragraph.
+
+        A column of long names has the shape of prose too, but its lines do not carry on from one another.
+        """
         if sum(phrase.text[:1].islower() for phrase in self.phrases) < max(1, RUN_ON_SHARE * len(self.phrases)):
             return False
         # A block's widest line may be a caption that it touches.
@@ -31,8 +34,11 @@ class Block:
         return is_prose([(len(phrase.words), phrase.box.width) for phrase in self.phrases], width)
 
 
-def find_blocks(lines: Sequence[TextLine], h: float) -> list[Block]:
-    """Rivers and overhanging words need no repair here, because a phrase already joins words across ordinary spaces."""
+def find_phrase_blocks(lines: Sequence[TextLine], h: float) -> list[PhraseBlock]:
+    """The blocks of these lines.
+
+    Rivers and overhanging words need no repair here, because a phrase already joins words across ordinary spaces.
+    """
     phrases: list[Phrase] = []
     starts, links = [], []
     for number, line in enumerate(lines):
@@ -52,4 +58,4 @@ def find_blocks(lines: Sequence[TextLine], h: float) -> list[Block]:
     # A phrase linked to several above or below spans their columns, and would fuse them.
     down, up = Counter(upper for upper, _ in links), Counter(lower for _, lower in links)
     single = [(upper, lower) for upper, lower in links if down[upper] == up[lower] == 1]
-    return [Block(tuple(phrases[i] for i in group)) for group in components(len(phrases), single)]
+    return [PhraseBlock(tuple(phrases[i] for i in group)) for group in linked_groups(len(phrases), single)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from unbinder.layout.tables.cells import Column, of_values
+from unbinder.layout.tables.cells import Column, are_mostly_values
 from unbinder.layout.tables.structure import Area
 from unbinder.layout.tables.wording import is_value
 from unbinder.records.layout import Cell, Table
@@ -18,18 +18,19 @@ class Candidate:
     table: Table
     reading: Reading
     area: Area
-    walled: bool = False
+    divided: bool = False
     """Vertical rules part its columns."""
     framed: bool = False
     """It has vertical rules, if only a frame."""
 
     @cached_property
     def filled(self) -> list[Cell]:
+        """The cells that hold text."""
         return [cell for cell in self.table.cells if cell.text]
 
     @cached_property
     def columns(self) -> list[Column]:
-        """Those with more than one cell, or every cell where there is only one row."""
+        """The columns with text in more than one cell, or in any where there is only one row."""
         by_column = groupby(sorted(self.filled, key=lambda cell: cell.col), lambda cell: cell.col)
         return [column for _, cells in by_column if len(column := list(cells)) > min(1, self.rows - 1)]
 
@@ -38,9 +39,9 @@ class Candidate:
         return [index for cell in self.filled for index in cell.words]
 
     @cached_property
-    def has_figures(self) -> bool:
-        """Whether a column after the first holds mostly figures."""
-        return any(map(of_values, self.columns[1:]))
+    def has_values(self) -> bool:
+        """Whether a column after the first holds mostly values."""
+        return any(map(are_mostly_values, self.columns[1:]))
 
     @property
     def rows(self) -> int:
@@ -48,8 +49,8 @@ class Candidate:
 
     @property
     def is_grid(self) -> bool:
-        """Two columns of two cells; or one walled row of figures, such as ends a long table at the top of a page."""
+        """Whether it has two columns of two cells, or is a lone row of ruled values at the top of a page."""
         if self.rows > 1:
             return len(self.columns) > 1
         first = self.table.box.y0 < TOP_OF_PAGE * self.reading.frame.upright.height
-        return self.walled and first and len(self.filled) > 2 and sum(is_value(cell.text) for cell in self.filled) > 1
+        return self.divided and first and len(self.filled) > 2 and sum(is_value(cell.text) for cell in self.filled) > 1

@@ -52,7 +52,7 @@ def share(flags: Iterable[bool]) -> float:
     return listed.count(True) / (len(listed) or 1)
 
 
-def of_values(cells: Iterable[Cell]) -> bool:
+def are_mostly_values(cells: Iterable[Cell]) -> bool:
     """Whether half or more of the cells that can be read hold numbers, sums or dates."""
     return share(is_value(cell.text) for cell in cells if cell.state != "redacted") >= 0.5
 

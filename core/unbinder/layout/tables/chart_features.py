@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from unbinder.geometry import Box
 from unbinder.layout.tables.candidate import Candidate
-from unbinder.layout.tables.cells import of_values, share
-from unbinder.layout.tables.word_shapes import is_sideways_word
+from unbinder.layout.tables.cells import are_mostly_values, share
 from unbinder.layout.tables.wording import is_legible
+from unbinder.layout.word_shapes import is_sideways_word
 from unbinder.logistic import Features
 from unbinder.records.reading import Reading, Word
 
@@ -19,6 +19,9 @@ UNSURE = 0.75
 TICKS = 4
 RARE = 3
 """Scales up the shares that tell against a table while they are still small."""
+FRAME_OVERLAP = 0.8
+"""A curve that overlaps the table this well is its rounded frame."""
+MIN_PICTURED_ROWS = 4
 # In text heights.
 AXIS_ABOVE = 5.0
 AXIS_BELOW = 2.0
@@ -28,16 +31,17 @@ _NUMBER = re.compile(r"-?\d{1,12}(\.\d+)?")
 
 
 def chart_features(candidate: Candidate) -> Features:
-    table, reading, columns, h = candidate.table, candidate.reading, candidate.columns, candidate.area.h
-    words, cells = reading.words, [cell for cell in candidate.filled if cell.words]
+    table, reading, columns = candidate.table, candidate.reading, candidate.columns
+    words, h = reading.words, candidate.area.h
+    cells = [cell for cell in candidate.filled if cell.words]
     scales = [_is_scale([words[i] for cell in reversed(column) for i in reversed(cell.words)]) for column in columns]
     others = [column for column, scale in zip(columns, scales, strict=True) if not scale]
     full = [column for column in others if len(column) > MOST * candidate.rows]
-    figures = [column for column in full if of_values(column)]
+    valued = [column for column in full if are_mostly_values(column)]
     dense = len(candidate.filled) >= DENSE * len(table.cells)
-    side_axis = any(scales) and not figures
-    # A picture's scraps do not make several columns of figures.
-    scraps = sum(len(column) >= TICKS for column in figures) < 2
+    side_axis = any(scales) and not valued
+    # A picture's scraps do not make several columns of values.
+    scraps = sum(len(column) >= TICKS for column in valued) < 2
     illegible = 1 - share(is_legible(cell.text) for cell in cells)
     unsure = share(words[index].confidence < UNSURE for index in candidate.words)
     drawn = RARE * _drawn_share(table.box, reading)
@@ -45,28 +49,30 @@ def chart_features(candidate: Candidate) -> Features:
     pictured &= any(words[index].confidence < 1 for index in candidate.words)
     heights = sorted([table.box.y0, *(words[index].box.cy for index in candidate.words)])
     blank = max(lower - upper for upper, lower in pairwise([*heights, heights[-1]]))
+    sideways = share(is_sideways_word(words[index]) for cell in cells if cell.row > 1 for index in cell.words)
     return {
         "bottom_axis": _has_bottom_axis(table.box, words, h),
-        # A table's even steps each have a name beside them, in a row of their own.
+        # A table's even steps each have a name beside them, in a separate row.
         "side_axis": side_axis and not (dense and any(len(column) >= candidate.rows - 1 for column in full)),
         "drawn_over": drawn,
         "gaps_drawn_over": not dense and drawn,
-        "sideways_labels": scraps
-        and RARE * share(is_sideways_word(words[i]) for c in cells if c.row > 1 for i in c.words),
+        "sideways_labels": scraps and RARE * sideways,
         "empty_plot": scraps and blank > EMPTY_PLOT * h and blank / table.box.height,
-        "scraps_in_a_picture": scraps and pictured and (not dense or candidate.rows < 4 or RARE * illegible),
+        "scraps_in_a_picture": scraps
+        and pictured
+        and (not dense or candidate.rows < MIN_PICTURED_ROWS or RARE * illegible),
         "scraps": scraps and not (dense and table.ruled) and 2 * min(unsure, illegible),
     }
 
 
 def _drawn_share(box: Box, reading: Reading) -> float:
-    """A curve as large as the table is its rounded frame."""
-    curves = [curve for curve in reading.curves if curve.share_inside(box) > MOST and curve.iou(box) < 0.8]
+    """The share of the box that curves are drawn over."""
+    curves = [curve for curve in reading.curves if curve.share_inside(box) > MOST and curve.iou(box) < FRAME_OVERLAP]
     return sum(map(box.shared_area, curves)) / (box.area or 1)
 
 
 def _has_bottom_axis(box: Box, words: Sequence[Word], h: float) -> bool:
-    """A scale along the bottom edge. One that does not start at zero may be the header of the next table."""
+    """Whether a scale from zero runs along the bottom edge. Any other may be the header of the next table."""
     edge = Box(box.x0 - h, max(box.cy, box.y1 - AXIS_ABOVE * h), box.x1 + h, box.y1 + AXIS_BELOW * h)
     near = sorted((word for word in words if edge.y0 < word.box.y1 < edge.y1 + h), key=lambda word: word.box.x0)
     near = [word for word in near if edge.holds_centre(word.box)]
@@ -84,7 +90,7 @@ def _number(word: Word) -> float | None:
 
 
 def _is_scale(words: Sequence[Word]) -> bool:
-    """Numbers that rise in equal steps. Years and ranks do too, by one."""
+    """Whether the words are numbers that rise in equal steps. Years and ranks, which rise by one, do not count."""
     ticks = [number for word in words if (number := _number(word)) is not None]
     steps = Counter(round(second - first, 6) for first, second in pairwise(ticks))
     step, count = steps.most_common(1)[0] if steps else (0, 0)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby, pairwise
 
-from unbinder.layout.tables.cells import of_values
+from unbinder.layout.tables.cells import are_mostly_values
 from unbinder.layout.tables.wording import is_caption, is_period, is_value
 from unbinder.records.documents import ParsedPage
 from unbinder.records.layout import ASIDES, Cell, Line, Table
@@ -23,7 +23,7 @@ _CONTINUED = re.compile(r"\b(?:continue[ds]|cont'?d?\b)", re.IGNORECASE)
 def continues(previous: ParsedPage, page: ParsedPage) -> bool:
     """Whether the page's first table carries on the previous page's last.
 
-    It has the same columns and no header of its own, and nothing but running heads comes between them.
+    It has the same columns and no new header, and nothing but running heads comes between them.
     """
     if not previous.layout.tables or not page.layout.tables:
         return False
@@ -46,7 +46,7 @@ def continues(previous: ParsedPage, page: ParsedPage) -> bool:
 def join_tables(parts: Sequence[Table]) -> Table:
     """One table from its parts in page order, without the header that later parts repeat.
 
-    Each cell keeps the box and word indexes it has on its own page; the table's box is that of the first part.
+    Each cell keeps the box and word indexes it has on its page; the table's box is that of the first part.
     """
     cells = list(parts[0].cells)
     rows = _height(parts[0])
@@ -66,7 +66,7 @@ def _rows(table: Table) -> list[list[Cell]]:
 
 
 def _edges(table: Table) -> list[float]:
-    """The left edge of each column and the right edge of the last, measured from the table's own left."""
+    """The left edge of each column and the right edge of the last, measured from the table's left."""
     edges = {cell.col: cell.box.x0 for cell in table.cells}
     edges |= {cell.col + cell.col_span: cell.box.x1 for cell in table.cells}
     return [edges[col] - table.box.x0 for col in sorted(edges)]
@@ -87,7 +87,7 @@ def _same_columns(before: Table, after: Table) -> bool:
 def _value_columns(table: Table) -> set[int]:
     body = [cell for cell in table.cells if cell.text and (cell.row or _height(table) == 1)]
     columns = groupby(sorted(body, key=lambda cell: cell.col), lambda cell: cell.col)
-    return {col for col, cells in columns if of_values(cells)}
+    return {col for col, cells in columns if are_mostly_values(cells)}
 
 
 def _has_values(row: Sequence[Cell]) -> bool:

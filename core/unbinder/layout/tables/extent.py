@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from unbinder.geometry import Box
-from unbinder.layout.tables.columns import Divide, columns_of
+from unbinder.layout.tables.columns import Boundary, columns_of
 from unbinder.layout.tables.phrases import TextLine
 from unbinder.layout.tables.wording import is_caption, is_label, is_marker, is_value
 
@@ -14,7 +14,10 @@ ACROSS_WIDTH = 0.5
 # In text heights.
 ROW_GAP = 2.2
 HEADER_GAP = 1.5
-OVERHANG = 2.0
+OVERHANG = 4.0
+TITLE_HEIGHT = 1.4
+WRAP_STEP = 1.4
+WRAP_INDENT = 4.0
 LONE_LINES = 3
 """Lines of one phrase, such as headings and wrapped text, that may come between two rows."""
 
@@ -26,21 +29,20 @@ def runs_across(line: TextLine, width: float) -> bool:
 
 
 def opens_caption(line: TextLine) -> bool:
-    """A row of figures may be named after a table or a source, too."""
-    return (
-        is_caption(" ".join(p.text for p in line.phrases[:2])) and sum(is_value(p.text) for p in line.phrases[1:]) < 2
-    )
+    """Whether the line starts a caption or a note. A row of values may be named after a table or a source, too."""
+    texts = [phrase.text for phrase in line.phrases]
+    return is_caption(" ".join(texts[:2])) and sum(map(is_value, texts[1:])) < 2
 
 
 def without_captions(lines: Sequence[TextLine], verticals: Sequence[Box], box: Box, h: float) -> list[TextLine]:
     """The lines without the title above and the notes below, which a frame often takes in."""
-    walls = [rule for rule in verticals if box.x0 + h < rule.cx < box.x1 - h]
+    dividers = [rule for rule in verticals if box.x0 + h < rule.cx < box.x1 - h]
 
     def apart(line: TextLine) -> bool:
         return opens_caption(line) or runs_across(line, box.width)
 
     def is_row(line: TextLine) -> bool:
-        if any(wall.y0 <= line.y <= wall.y1 for wall in walls):
+        if any(divider.y0 <= line.y <= divider.y1 for divider in dividers):
             return True
         return len(line.phrases) > 1 and not apart(line)
 
@@ -50,20 +52,24 @@ def without_captions(lines: Sequence[TextLine], verticals: Sequence[Box], box: B
     start = 0
     for number in range(rows[0]):
         wraps = start == number > 0 and lines[number].box.y0 - lines[number - 1].box.y1 < h / 2
-        large = lines[number].box.height > 1.4 * lines[rows[0]].box.height
-        if apart(lines[number]) or large or (wraps and lines[number].box.x0 < lines[number - 1].box.x0 + 4 * h):
+        large = lines[number].box.height > TITLE_HEIGHT * lines[rows[0]].box.height
+        if (
+            apart(lines[number])
+            or large
+            or (wraps and lines[number].box.x0 < lines[number - 1].box.x0 + WRAP_INDENT * h)
+        ):
             start = number + 1
     end = next((number for number in range(rows[-1] + 1, len(lines)) if apart(lines[number])), len(lines))
     return list(lines[start:end])
 
 
-def rows_below(lines: Sequence[TextLine], box: Box, divides: Sequence[Divide], h: float) -> list[TextLine]:
+def rows_below(lines: Sequence[TextLine], box: Box, boundaries: Sequence[Boundary], h: float) -> list[TextLine]:
     """The first of these lines, as far as they keep to the table's columns."""
     count, bottom = 0, box.y1
     for number, line in enumerate(lines):
         if line.box.y0 - bottom > ROW_GAP * h or number - count > LONE_LINES or _is_foreign(line, box, h):
             break
-        columns = columns_taken(line, divides)
+        columns = columns_taken(line, boundaries)
         if sum(end - col > 1 for col, end in columns) > len(columns) / 3 and len(columns) > 1:
             break
         if len({col for col, _ in columns}) > 1:
@@ -72,21 +78,24 @@ def rows_below(lines: Sequence[TextLine], box: Box, divides: Sequence[Divide], h
     return list(lines[:count])
 
 
-def wrapped_below(lines: Sequence[TextLine], last: TextLine, divides: Sequence[Divide], h: float) -> list[TextLine]:
+def wrapped_below(
+    lines: Sequence[TextLine], last: TextLine, boundaries: Sequence[Boundary], h: float
+) -> list[TextLine]:
     """The first of these lines, as far as they finish a cell of the last row."""
     wrapped = []
     for line in lines:
-        (col, end), *others = columns_taken(line, divides)
+        (col, end), *others = columns_taken(line, boundaries)
         text = line.phrases[0].text
-        close = line.y - last.y < 1.4 * h and not opens_caption(line) and not is_value(text)
+        close = line.y - last.y < WRAP_STEP * h and not opens_caption(line) and not is_value(text)
         if others or end - col > 1 or not close or not (col or text[:1].islower()):
             break
-        wrapped.append(last := line)
+        wrapped.append(line)
+        last = line
     return wrapped
 
 
 def headings_above(
-    lines: Sequence[TextLine], box: Box, divides: Sequence[Divide], h: float, *, spanning: bool
+    lines: Sequence[TextLine], box: Box, boundaries: Sequence[Boundary], h: float, *, spanning: bool
 ) -> list[TextLine]:
     """The last of these lines, as far up as they head the table's columns.
 
@@ -98,8 +107,8 @@ def headings_above(
         line = lines[number]
         if top - line.box.y1 > HEADER_GAP * h or start - number > 2 or _is_foreign(line, box, h):
             break
-        columns = columns_taken(line, divides)
-        if columns[0][0] == 0 and columns[0][1] > 1 and 1 < len(columns) <= len(divides) / 2 + 1:
+        columns = columns_taken(line, boundaries)
+        if columns[0][0] == 0 and columns[0][1] > 1 and 1 < len(columns) <= len(boundaries) / 2 + 1:
             break
         if len({col for col, _ in columns}) > 1:
             start = number
@@ -113,15 +122,18 @@ def headings_above(
 
 
 def between(lines: Sequence[TextLine], top: float, bottom: float) -> Sequence[TextLine]:
+    """The lines from the height `top` down to `bottom`."""
     return lines[bisect_left(lines, top, key=lambda line: line.y) : bisect_left(lines, bottom, key=lambda line: line.y)]
 
 
 def _is_foreign(line: TextLine, box: Box, h: float) -> bool:
-    overhangs = line.box.x0 < box.x0 - OVERHANG * h * 2 or line.box.x1 > box.x1 + OVERHANG * h * 2
+    """Whether the line can be no part of the table in this box."""
+    overhangs = line.box.x0 < box.x0 - OVERHANG * h or line.box.x1 > box.x1 + OVERHANG * h
     fields = len(line.phrases) > 1 and sum(is_label(phrase.text) for phrase in line.phrases) >= len(line.phrases) / 2
     return overhangs or fields or opens_caption(line) or runs_across(line, box.width)
 
 
-def columns_taken(line: TextLine, divides: Sequence[Divide]) -> list[tuple[int, int]]:
-    xs = [divide.x for divide in divides]
-    return [columns_of(phrase.box, divides, xs, line.y) for phrase in line.phrases]
+def columns_taken(line: TextLine, boundaries: Sequence[Boundary]) -> list[tuple[int, int]]:
+    """The columns that each of the line's phrases takes. Ends are exclusive."""
+    xs = [boundary.x for boundary in boundaries]
+    return [columns_of(phrase.box, boundaries, xs, line.y) for phrase in line.phrases]

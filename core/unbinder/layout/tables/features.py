@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 from unbinder.geometry import enclose
 from unbinder.layout.tables.candidate import Candidate
-from unbinder.layout.tables.cells import Column, of_values, share
+from unbinder.layout.tables.cells import Column, are_mostly_values, share
 from unbinder.layout.tables.strokes import connected
 from unbinder.layout.tables.wording import is_label, is_marker, is_value
 from unbinder.logistic import Features
 from unbinder.records.layout import Cell
 from unbinder.records.reading import Reading, Word
 
-FOR_A_TABLE = frozenset(("walled", "figure_columns"))
+FOR_A_TABLE = frozenset(("divided", "value_columns"))
 """Every other measure counts against."""
 SMALLER_TYPE = 0.87
 MOST = 0.6
@@ -22,47 +22,52 @@ FIELD_WORDS = 3
 FIELD_ROWS = 6
 ONE_KIND = 0.75
 MANY_COLUMNS = 4
+MIN_LONE_VALUES = 3
 # In text heights.
 ALIGNED = 0.6
 CAPTION_GAP = 1.5
 
 
 def shape_features(candidate: Candidate) -> Features:
+    """Measures of how full and straight its rows and columns are."""
     table, filled, columns = candidate.table, candidate.filled, candidate.columns
     rows = Counter(row for cell in filled for row in range(cell.row, cell.row + cell.row_span))
     full = sum(count > 1 for count in rows.values())
-    # Without rules two rows are a table only as a header over several figures.
-    fewest = 2 if table.ruled or sum(is_value(cell.text) for cell in filled if cell.row == max(rows)) >= 3 else 3
+    # Without rules two rows are a table only as a header over several values.
+    last_row = max(rows)
+    last_values = sum(is_value(cell.text) for cell in filled if cell.row == last_row)
+    min_rows = 2 if table.ruled or last_values >= MIN_LONE_VALUES else 3
     body = len({cell.row for cell in filled if cell.col}) - 1
-    figures = sum(sum(is_value(cell.text) for cell in column) >= max(1, MOST * body) for column in columns[1:])
-    loose = (candidate.framed or not table.ruled) and not candidate.walled and figures < 2
+    value_columns = sum(sum(is_value(cell.text) for cell in column) >= max(1, MOST * body) for column in columns[1:])
+    loose = (candidate.framed or not table.ruled) and not candidate.divided and value_columns < 2
     straight = [_count_aligned(column, candidate.reading.words, candidate.area.h) for column in columns if loose]
+    enough_aligned = max(min(body + 1, 3 - value_columns), MOST * (body + 1))
     return {
-        "walled": candidate.walled,
-        "figure_columns": min(figures, MANY_COLUMNS) / MANY_COLUMNS,
-        "too_few_rows": candidate.rows > 1 and full < fewest,
+        "divided": candidate.divided,
+        "value_columns": min(value_columns, MANY_COLUMNS) / MANY_COLUMNS,
+        "too_few_rows": candidate.rows > 1 and full < min_rows,
         "rows_of_one_cell": 1 - full / len(rows),
         "unruled_rows_of_one_cell": (1 - full / len(rows)) * (not table.ruled),
         "empty_cells": 1 - len(filled) / (len(rows) * len({cell.col for cell in filled})),
         "ragged": loose and max(0.0, 1 - sum(straight) / max(1, sum(bool(cell.row) for cell in filled))) * 2,
-        "no_straight_columns": loose
-        and sum(count >= max(min(body + 1, 3 - figures), MOST * (body + 1)) for count in straight) < 2,
-        "two_blocks_of_words": not (table.ruled or len(columns) > 2 or any(map(of_values, columns))),
+        "no_straight_columns": loose and sum(count >= enough_aligned for count in straight) < 2,
+        "two_blocks_of_words": not (table.ruled or len(columns) > 2 or any(map(are_mostly_values, columns))),
     }
 
 
 def form_features(candidate: Candidate) -> Features:
+    """Measures of how like a form it is."""
     filled, columns, reading = candidate.filled, candidate.columns, candidate.reading
-    several_figures = sum(map(of_values, columns[1:])) > 1
-    walled = candidate.walled and len(columns) > 2
+    several_values = sum(map(are_mostly_values, columns[1:])) > 1
+    divided = candidate.divided and len(columns) > 2
     spanning = share(cell.col_span * cell.row_span > 1 for cell in filled if cell.row > 1)
     return {
         "colons": share(is_label(cell.text) for cell in filled),
-        "colons_down_the_side": share(is_label(cell.text) for cell in columns[0]) * (not (several_figures or walled)),
+        "colons_down_the_side": share(is_label(cell.text) for cell in columns[0]) * (not (several_values or divided)),
         "labels_beside_answers": len(columns) == 2 and _are_fields(columns[0], columns[1], reading),
         "shaded_labels": _labels_shaded(filled, reading),
         # A form's boxes are as wide as their answers need, and each holds a small label over its answer.
-        "uneven_boxes": spanning * (not any(map(of_values, columns))),
+        "uneven_boxes": spanning * (not any(map(are_mostly_values, columns))),
         "labels_over_answers": share(_label_over_answer(cell, reading.words) for cell in filled),
         "captions_of_checkboxes": _captions(candidate),
         "in_boxes_of_no_grid": _in_boxes(candidate),
@@ -70,13 +75,13 @@ def form_features(candidate: Candidate) -> Features:
 
 
 def list_features(candidate: Candidate) -> Features:
-    """Bullets beside text, several such lists side by side, or numbered lines and headings."""
-    columns, open_sided = candidate.columns, not candidate.walled
+    """Measures of how like a list it is: bullets beside text, such lists side by side, or numbered lines."""
+    columns, open_sided = candidate.columns, not candidate.divided
     marked = [share(is_marker(cell.text) for cell in column) for column in columns]
     numbered = all(re.fullmatch(r"\d{1,2}(\.\d{1,2})*\.?", cell.text) for cell in columns[0])
     return {
         "bullets": open_sided * marked[0] * (2 * sum(each >= MOST for each in marked) >= len(columns)),
-        "numbered_lines": open_sided and numbered and columns[0][0].row <= 1 and not candidate.has_figures,
+        "numbered_lines": open_sided and numbered and columns[0][0].row <= 1 and not candidate.has_values,
     }
 
 
@@ -95,7 +100,7 @@ def _is_header_styled(filled: Sequence[Cell], reading: Reading) -> bool:
 
 
 def _are_fields(labels: Column, answers: Column, reading: Reading) -> bool:
-    """A few short labels with no header, beside anything but a column of figures."""
+    """Whether they are a few short labels with no header, beside anything but a column of values."""
     headed = _is_header_styled(answers[:2], reading) or labels[0].row > answers[0].row
     shown = [cell.text for cell in answers[1:] if cell.state != "redacted"]
     one_kind = share(map(is_value, shown)) >= ONE_KIND and len({"/" in text for text in shown}) == 1
@@ -104,8 +109,8 @@ def _are_fields(labels: Column, answers: Column, reading: Reading) -> bool:
 
 
 def _labels_shaded(filled: Sequence[Cell], reading: Reading) -> bool:
-    """A table shades its top row. A form shades the label in every row, the top one no more than the rest."""
-    if not reading.shades or of_values(cell for cell in filled if cell.col):
+    """Whether the first cell of every row is shaded, as in a form. A table shades its top row."""
+    if not reading.shades or are_mostly_values(cell for cell in filled if cell.col):
         return False
     labels = [cell for cell in filled if cell.col == 0]
     if filled[0].col or filled[1].row or _is_shaded(filled[1], reading):
@@ -140,7 +145,7 @@ def _captions(candidate: Candidate) -> float:
 
 
 def _in_boxes(candidate: Candidate) -> bool:
-    """Whether its text stands in drawn boxes, which made no ruled table, and is not mostly figures."""
-    if candidate.table.ruled or of_values(cell for cell in candidate.filled if cell.col):
+    """Whether its text stands in drawn boxes, which made no ruled table, and is not mostly values."""
+    if candidate.table.ruled or are_mostly_values(cell for cell in candidate.filled if cell.col):
         return False
     return any(part.horizontals and part.verticals for part in connected(candidate.area.strokes, candidate.area.h))

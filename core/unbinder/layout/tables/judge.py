@@ -17,6 +17,8 @@ STEP = 0.2
 
 @dataclass(slots=True)
 class Judge:
+    """Weighs candidates, and lists those that it declines."""
+
     declined: list[Declined] = field(default_factory=list)
 
     def accept(self, candidate: Candidate) -> Table | None:
@@ -33,6 +35,7 @@ class Judge:
         return None
 
     def features(self, candidate: Candidate) -> Features:
+        """The candidate's measures, in the form that the model takes."""
         measures = {
             **shape_features(candidate),
             **form_features(candidate),

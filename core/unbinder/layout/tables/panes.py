@@ -22,65 +22,72 @@ LIST_SHARE = 0.3
 
 
 def find_panes(index: WordIndex, box: Box, strokes: Strokes, h: float) -> list[Box]:
-    """The box itself, unless it holds a table under a form, a table beside charts, or lists side by side."""
+    """The panes of a frame: one, unless it holds a table under a form, a table beside charts, or several lists."""
     return [
         pane
-        for storey in _storeys(box, strokes, h)
-        for pane in _side_by_side(index, storey, strokes.within(storey.padded(h / 2, -h / 2)), h)
+        for band in _stacked(box, strokes, h)
+        for pane in _side_by_side(index, band, strokes.within(band.padded(h / 2, -h / 2)), h)
     ]
 
 
-def _storeys(box: Box, strokes: Strokes, h: float) -> list[Box]:
-    """Cuts at each rule across the frame where one set of walls ends and an unrelated set begins."""
+def _stacked(box: Box, strokes: Strokes, h: float) -> list[Box]:
+    """The frame, cut at each rule across it where one set of dividers ends and an unrelated set begins."""
     inner = [rule for rule in strokes.verticals if box.x0 + h < rule.cx < box.x1 - h]
     across = sorted(rule.cy for rule in strokes.horizontals if rule.x_overlap(box) >= ACROSS * box.width)
     cuts = [box.y0]
     above: list[float] = []
     for top, bottom in pairwise([box.y0, *across, box.y1] if inner else []):
-        if bottom - top > h and (walls := sorted(r.cx for r in inner if r.y0 < bottom - h / 2 and r.y1 > top + h / 2)):
-            fewer, more = sorted((above, walls), key=len)
+        if bottom - top <= h:
+            continue
+        if dividers := sorted(rule.cx for rule in inner if rule.y0 < bottom - h / 2 and rule.y1 > top + h / 2):
+            fewer, more = sorted((above, dividers), key=len)
             shared = sum(bisect(more, x - h / 2) < bisect(more, x + h / 2) for x in fewer)
             if shared < len(fewer) / 2 or shared < min(len(fewer), len(more) / 3):
                 cuts.append(top)
-            above = walls
+            above = dividers
     return [box._replace(y0=top, y1=bottom) for top, bottom in pairwise([*cuts, box.y1])]
 
 
 def _side_by_side(index: WordIndex, box: Box, strokes: Strokes, h: float) -> list[Box]:
-    walls = sorted(
+    """The box, cut at the tall rules that part unrelated things."""
+    dividers = sorted(
         rule
         for rule in strokes.verticals
         if rule.height >= max(TALL * box.height, SHORTEST * h) and not _is_crossed(rule, strokes.horizontals, h)
         if box.x0 + MARGIN * h < rule.cx < box.x1 - MARGIN * h
     )
-    if not walls:
+    if not dividers:
         return [box]
-    top, bottom = max(box.y0, *(wall.y0 for wall in walls)), min(box.y1, *(wall.y1 for wall in walls))
-    edges = [box.x0, *(wall.cx for wall in walls), box.x1]
+    top, bottom = max(box.y0, *(divider.y0 for divider in dividers)), min(box.y1, *(divider.y1 for divider in dividers))
+    edges = [box.x0, *(divider.cx for divider in dividers), box.x1]
     panes = [Box(x0, top, x1, bottom) for x0, x1 in pairwise(edges) if x1 - x0 > h]
     if any(pane.width < NARROWEST * h for pane in panes):
         return [box]
-    parted = all(_ends_rules_of_both_sides(wall, strokes.horizontals, h) for wall in walls)
+    parted = all(_ends_rules_of_both_sides(divider, strokes.horizontals, h) for divider in dividers)
     return panes if parted or all(_is_list(index, pane, h) for pane in panes) else [box]
 
 
-def _meeting(wall: Box, horizontals: Sequence[Box], h: float) -> list[Box]:
-    return [rule for rule in horizontals if wall.y0 + h < rule.cy < wall.y1 - h and rule.x0 - h < wall.cx < rule.x1 + h]
+def _meeting(divider: Box, horizontals: Sequence[Box], h: float) -> list[Box]:
+    return [
+        rule
+        for rule in horizontals
+        if divider.y0 + h < rule.cy < divider.y1 - h and rule.x0 - h < divider.cx < rule.x1 + h
+    ]
 
 
-def _is_crossed(wall: Box, horizontals: Sequence[Box], h: float) -> bool:
-    """By most of the rules that meet it: those of two panes may line up by chance."""
-    meeting = _meeting(wall, horizontals, h)
-    return sum(rule.x0 + h < wall.cx < rule.x1 - h for rule in meeting) > len(meeting) / 3
+def _is_crossed(divider: Box, horizontals: Sequence[Box], h: float) -> bool:
+    """Whether many of the rules that meet a divider cross it. Those of two panes may line up by chance."""
+    meeting = _meeting(divider, horizontals, h)
+    return sum(rule.x0 + h < divider.cx < rule.x1 - h for rule in meeting) > len(meeting) / 3
 
 
-def _ends_rules_of_both_sides(wall: Box, horizontals: Sequence[Box], h: float) -> bool:
-    meeting = _meeting(wall, horizontals, h)
-    return any(rule.x1 < wall.cx + h for rule in meeting) and any(rule.x0 > wall.cx - h for rule in meeting)
+def _ends_rules_of_both_sides(divider: Box, horizontals: Sequence[Box], h: float) -> bool:
+    meeting = _meeting(divider, horizontals, h)
+    return any(rule.x1 < divider.cx + h for rule in meeting) and any(rule.x0 > divider.cx - h for rule in meeting)
 
 
 def _is_list(index: WordIndex, pane: Box, h: float) -> bool:
-    """Whether the pane has names and figures of its own."""
+    """Whether the pane has both names and amounts."""
     lines = find_lines(index.words, index.inside(pane), h)
     entries = sum(
         len(line.phrases) > 1 and line.phrases[0].text[:1].isalpha() and is_amount(line.phrases[-1].text)

@@ -70,7 +70,10 @@ class WordIndex:
         self._ys = [y for y, _, _ in self._sorted]
 
     def inside(self, box: Box) -> list[int]:
-        """A word centred on the line between two boxes, one above the other, is in the lower alone."""
+        """The indexes of the words centred in the box.
+
+        A word centred on the line between two boxes, one above the other, is in the lower alone.
+        """
         band = self._sorted[bisect_left(self._ys, box.y0) : bisect_left(self._ys, box.y1)]
         return [index for _, x, index in band if box.x0 <= x <= box.x1]
 
@@ -85,9 +88,9 @@ def find_lines(words: Sequence[Word], among: Sequence[int], h: float, verticals:
     for group in group_rows(boxes, h):
         # The group is in order of height, so its median is in its middle.
         y = (boxes[group[(len(group) - 1) // 2]].cy + boxes[group[len(group) // 2]].cy) / 2
-        walls = sorted([(x0 + x1) * 0.5 for x0, y0, x1, y1 in verticals if y0 <= y <= y1])
+        dividers = sorted([(x0 + x1) * 0.5 for x0, y0, x1, y1 in verticals if y0 <= y <= y1])
         placed = sorted([(boxes[place], among[place]) for place in group])
-        phrases = tuple([_phrase(words, run) for run in _runs(words, placed, walls, gaps)])
+        phrases = tuple([_phrase(words, run) for run in _runs(words, placed, dividers, gaps)])
         lines.append(TextLine(enclose([phrase.box for phrase in phrases]), y, phrases))
     return lines
 
@@ -118,14 +121,14 @@ def _boxes_on_lines(words: Sequence[Word], among: Sequence[int], h: float) -> li
     return boxes
 
 
-def _runs(words: Sequence[Word], placed: _Run, walls: list[float], gaps: _Gaps) -> list[_Run]:
+def _runs(words: Sequence[Word], placed: _Run, dividers: list[float], gaps: _Gaps) -> list[_Run]:
     """One line's words, cut at each vertical rule and wherever a phrase ends."""
     runs: list[_Run] = []
     last_cell, previous, right = -1, "", placed[0][0].x1
     for entry in placed:
         box, index = entry
         text, space = words[index].text, box.x0 - right
-        cell = bisect_left(walls, box.cx) if walls else 0
+        cell = bisect_left(dividers, box.cx) if dividers else 0
         may_end = space > gaps.amount or previous.endswith(_DOTS)
         if cell != last_cell or (may_end and _ends_before(text, space, runs[-1], words, gaps)):
             runs.append([])
@@ -155,6 +158,7 @@ def _ends_before(text: str, space: float, run: _Run, words: Sequence[Word], gaps
 
 
 def _separate_amounts(left: str, right: str) -> bool:
+    """Whether two words are two amounts, and not one with a space between its thousands."""
     thousands = re.fullmatch(r"\D?\d{1,3}", left) and re.match(r"\d{3}(?!\d)", right)
     return left[-1:].isdigit() and right[-1:].isdigit() and not thousands and is_amount(left) and is_amount(right)
 

@@ -4,7 +4,8 @@ from itertools import pairwise
 from statistics import median
 
 from unbinder.layout.bands import Fragment, find_bands, holds_prose, runs_as_prose
-from unbinder.layout.lines import Barriers, PageText, find_fragments, join_lines
+from unbinder.layout.lines import find_fragments, join_lines
+from unbinder.layout.page_text import Barriers, PageText
 from unbinder.layout.tables.candidate import Candidate
 from unbinder.layout.tables.cells import Column, share
 from unbinder.logistic import Features
@@ -19,10 +20,10 @@ STRETCHED_SPACE = 1.3
 
 def prose_features(candidate: Candidate) -> Features:
     words = candidate.reading.words
-    wordy = not (candidate.walled or candidate.has_figures)
+    wordy = not (candidate.divided or candidate.has_values)
     lower_case = share(words[index].text[:1].islower() for index in candidate.words) >= LOWER_CASE
-    walls = Barriers((rule.cx, rule.y0, rule.y1) for rule in candidate.area.strokes.verticals)
-    text = PageText(words, candidate.area.h, candidate.area.h, walls, Barriers(()), right_to_left=False)
+    dividers = Barriers((rule.cx, rule.y0, rule.y1) for rule in candidate.area.strokes.verticals)
+    text = PageText(words, candidate.area.h, candidate.area.h, dividers, Barriers(()), right_to_left=False)
     return {
         "starts_mid_sentence": wordy and _mid_sentence(candidate),
         "columns_of_prose": wordy and all(_is_prose(column, text) for column in candidate.columns),

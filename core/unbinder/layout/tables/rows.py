@@ -12,7 +12,7 @@ from unbinder.layout.tables.columns import Piece
 from unbinder.layout.tables.wording import is_amount, is_period, is_value, runs_on
 from unbinder.records.reading import REDACTED
 
-MOST_HEADER_LINES = 9
+MAX_HEADER_LINES = 9
 TALLEST_ROW = 16
 """Lines of a row that are looked at."""
 # In text heights, from one line's middle to the next.
@@ -27,6 +27,8 @@ LINES_OF_UNRULED_BODY = 4
 
 @dataclass(frozen=True)
 class PlacedLine:
+    """A line of a table, with its phrases placed in columns."""
+
     y: float
     box: Box
     pieces: tuple[Piece, ...]
@@ -52,14 +54,14 @@ Row = list[PlacedLine]
 
 
 def count_header_lines(lines: Sequence[PlacedLine], full_rules: Sequence[float]) -> int:
-    """The lines above the first rule across the table, or else those above the first line of figures."""
+    """How many lines stand above the first rule across the table, or else above the first line of values."""
     records = [line.is_record for line in lines]
     heights = [line.y for line in lines]
     ruled = next((count for y in full_rules if 0 < (count := bisect_left(heights, y)) < len(lines)), 0)
-    if 0 < ruled <= MOST_HEADER_LINES and not any(records[1:ruled]):
+    if 0 < ruled <= MAX_HEADER_LINES and not any(records[1:ruled]):
         return ruled
     first = next((i for i, line in enumerate(lines) if records[i] and (line.stub or i)), 0)
-    if first > MOST_HEADER_LINES or sum(records[first:]) < (len(lines) - first) / 3:
+    if first > MAX_HEADER_LINES or sum(records[first:]) < (len(lines) - first) / 3:
         return 0
     while first and len(lines[first - 1].pieces) == 1 and lines[first - 1].stub:
         first -= 1
@@ -67,7 +69,7 @@ def count_header_lines(lines: Sequence[PlacedLine], full_rules: Sequence[float])
 
 
 def header_rows(lines: Sequence[PlacedLine], rules: Sequence[float]) -> list[Row]:
-    """A new row starts under a rule, and under a heading that spans several others."""
+    """The header's lines as rows. A new row starts under a rule, and under a heading that spans several others."""
     rows: list[Row] = []
     for line in lines:
         if not rows or _ruled_apart(rows[-1][-1], line, rules) or _clashes(rows[-1], line):
@@ -76,7 +78,8 @@ def header_rows(lines: Sequence[PlacedLine], rules: Sequence[float]) -> list[Row
     return rows
 
 
-def body_rows(lines: Sequence[PlacedLine], rules: Sequence[float], h: float, *, walled: bool) -> list[Row]:
+def body_rows(lines: Sequence[PlacedLine], rules: Sequence[float], h: float, *, divided: bool) -> list[Row]:
+    """The lines under the header as rows. `rules` are the heights of the rules between rows."""
     strips = [list(strip) for _, strip in groupby(lines, lambda line: bisect_left(rules, line.y))]
     step = _usual_step(strips)
     widths = _column_widths(lines)
@@ -84,7 +87,7 @@ def body_rows(lines: Sequence[PlacedLine], rules: Sequence[float], h: float, *, 
     few_rules = len(strips) <= 2 or median(map(len, split)) >= LINES_OF_UNRULED_BODY
     rows = []
     for strip, parts in zip(strips, split, strict=True):
-        unruled = not rules or _holds_records(parts) or (few_rules and _count_entries(parts) >= 2 + walled)
+        unruled = not rules or _holds_records(parts) or (few_rules and _count_entries(parts) >= 2 + divided)
         rows += parts if unruled else header_rows(strip, ())
     return rows
 
@@ -100,6 +103,7 @@ def _clashes(row: Row, line: PlacedLine) -> bool:
 
 
 def _bridges(spanning: Sequence[Piece], others: Sequence[Piece]) -> bool:
+    """Whether one of the `spanning` pieces meets two of the others that share no column."""
     for piece in spanning:
         if piece.col_end - piece.col > 1:
             met = [other for other in others if piece.meets(other)]
@@ -109,13 +113,14 @@ def _bridges(spanning: Sequence[Piece], others: Sequence[Piece]) -> bool:
 
 
 def _holds_records(rows: Sequence[Row]) -> bool:
-    """Whether several of these rows have a name and an amount of their own."""
+    """Whether several of these rows have both a name and an amount."""
     named = [row for row in rows if any(line.amounts - {line.pieces[0].col} for line in row)]
     columns = [set().union(*(line.amounts for line in row)) for row in named]
     return any(first & second for first, second in pairwise(columns))
 
 
 def _count_entries(rows: Sequence[Row]) -> int:
+    """How many rows have text in the first column and in another."""
     return sum(any(line.stub for line in row) and any(line.pieces[-1].col for line in row) for row in rows)
 
 
@@ -138,6 +143,7 @@ def _column_widths(lines: Sequence[PlacedLine]) -> dict[int, float]:
 
 
 def _split(lines: Row, step: float, widths: dict[int, float], h: float) -> list[Row]:
+    """Lines that no rule parts, as rows."""
     # Only cells centred on their row put lines halfway between other lines.
     centred = sum(_interleaved(above, below, h) for above, below in pairwise(lines)) >= max(2, len(lines) / 6)
     rows: list[Row] = []
@@ -185,6 +191,7 @@ def _centred_row(lines: Row, h: float) -> Row:
 def _carries_on(
     row: Row, line: PlacedLine, following: PlacedLine | None, step: float, widths: dict[int, float], h: float
 ) -> bool:
+    """Whether the line belongs to the row above it."""
     distance = line.y - row[-1].y
     if distance > FARTHEST_WRAP * h or _clashes(row, line):
         return False
@@ -215,6 +222,7 @@ def _carries_on(
 def _stub_wraps(
     last: dict[int, Piece], line: PlacedLine, following: PlacedLine | None, widths: dict[int, float]
 ) -> bool:
+    """Whether the line's first cell carries on the first cell of the row above."""
     above, below = last[0], line.pieces[0]
     if above.text.endswith(":") or above.phrase.bold != below.phrase.bold or below.text.endswith(":"):
         return False

@@ -2,13 +2,13 @@
 
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import text_height
-from unbinder.layout.tables.blocks import Block
+from unbinder.layout.tables.blocks import PhraseBlock
 from unbinder.layout.tables.candidate import Candidate
-from unbinder.layout.tables.columns import Divide, find_divides
+from unbinder.layout.tables.columns import Boundary, find_boundaries
 from unbinder.layout.tables.extent import (
     between,
     columns_taken,
@@ -41,7 +41,12 @@ STUB_REACH = 30.0
 
 FULL_LINE = 0.6
 """The share of the columns that a line beyond the rules must have text in."""
-FEWEST_WORDS = 3
+NAMED_SHARE = 0.8
+"""Of the lines left of the rules, those that must be level with a row."""
+SIMILAR_WIDTH = 0.8
+MAX_MEAN_SPAN = 1.2
+"""In columns, over the phrases of a row below the rules."""
+MIN_WORDS = 3
 HEADING_LINES = 3
 
 
@@ -63,24 +68,24 @@ def _find(reading: Reading, among: Sequence[int], h: float, judge: Judge) -> lis
     for box, stack in sorted(zip(boxes, stacks, strict=True), key=lambda item: _precedence(item[0], item[1], h)):
         if box.height < h or any(box.shared_area(table.box) > min(box.area, table.box.area) / 2 for table in tables):
             continue
-        own = Strokes(
+        inner = Strokes(
             strokes.within(box).horizontals,
             _without_strays([rule for part in stack for rule in part.verticals], box, h),
         )
-        panes = find_panes(index, box, own, h)
+        panes = find_panes(index, box, inner, h)
         for pane in panes:
-            area = _area(index, pane, own.within(pane.padded(h / 2)), [*others, *panes])
-            if not area or (not own.verticals and _starts_further_left(index, area, others)):
+            area = _area(index, pane, inner.within(pane.padded(h / 2)), [*others, *panes])
+            if not area or (not inner.verticals and _starts_further_left(index, area, others)):
                 continue
             table = read_table(reading.words, area, ruled=True)
-            walled = _has_walls(area.strokes, pane, h, 0.5)
-            if table := table and judge.accept(Candidate(table, reading, area, walled, bool(own.verticals))):
-                tables.append(table)
+            divided = _has_dividers(area.strokes, pane, h, share=0.5)
+            if table and (accepted := judge.accept(Candidate(table, reading, area, divided, bool(inner.verticals)))):
+                tables.append(accepted)
     return tables
 
 
 def _without_strays(verticals: Sequence[Box], box: Box, h: float) -> tuple[Box, ...]:
-    """On a scan, a letter or a fold that touches two rules passes for a short wall. It has no fellows.
+    """The vertical rules, less the letters and folds of a scan that touch two rules and so pass for short ones.
 
     A real one has another beside it or in line with it, or stands in the header.
     """
@@ -97,21 +102,23 @@ def _without_strays(verticals: Sequence[Box], box: Box, h: float) -> tuple[Box, 
 
 def _precedence(box: Box, stack: Sequence[Strokes], h: float) -> tuple[int, float]:
     """Which of two nested candidates is the table: the innermost grid, else the widest stack, else a bare frame."""
-    if any(_has_walls(part, box, h) for part in stack):
+    if any(_has_dividers(part, box, h) for part in stack):
         return 0, box.area
     return (2, box.area) if any(part.verticals for part in stack) else (1, -box.area)
 
 
 def _starts_further_left(index: WordIndex, area: Area, others: Sequence[Box]) -> bool:
-    """Whether the rules run under the figures only. The names beside them are then found by alignment."""
+    """Whether the rules run under the values only. The names beside them are then found by alignment."""
     box, h = area.box, area.h
     left = max([box.x0 - STUB_REACH * h, *(o.x1 for o in others if o.x1 <= box.x0 and o.y_overlap(box) > 0)])
     beside = find_lines(index.words, index.inside(box._replace(x0=left, x1=box.x0)), h)
     names = [line.phrases[-1] for line in beside if between(area.lines, line.y - h / 5, line.y + h / 5)]
-    return len(names) >= max(2, len(area.lines) / 2, 0.8 * len(beside)) and not Block(tuple(names)).is_prose
+    return (
+        len(names) >= max(2, len(area.lines) / 2, NAMED_SHARE * len(beside)) and not PhraseBlock(tuple(names)).is_prose
+    )
 
 
-def _has_walls(strokes: Strokes, box: Box, h: float, share: float = 0.0) -> bool:
+def _has_dividers(strokes: Strokes, box: Box, h: float, share: float = 0.0) -> bool:
     """Whether a vertical rule stands inside the box, over at least this share of its height."""
     return any(box.x0 + h < rule.cx < box.x1 - h and rule.height >= share * box.height for rule in strokes.verticals)
 
@@ -122,20 +129,23 @@ def _stacks(parts: list[Strokes], index: WordIndex, h: float) -> list[list[Strok
     latest: dict[tuple[int, int], tuple[Box, list[Strokes]]] = {}
     for box, part in sorted(((part.box, part) for part in parts), key=lambda item: item[0].y0):
         left, right = round(box.x0 / (SAME_END * h)), round(box.x1 / (SAME_END * h))
-        near = [latest[key] for a in (-1, 0, 1) for b in (-1, 0, 1) if (key := (left + a, right + b)) in latest]
+        keys = product((left - 1, left, left + 1), (right - 1, right, right + 1))
+        near = [latest[key] for key in keys if key in latest]
         above, stack = max(near, key=lambda item: item[0].y1, default=(box, []))
         grids = bool(stack) and (
-            (_has_walls(stack[-1], above, h) and (above.height > WHOLE_GRID * h or _has_walls(part, box, h)))
+            (_has_dividers(stack[-1], above, h) and (above.height > WHOLE_GRID * h or _has_dividers(part, box, h)))
             or (bool(part.verticals) and box.height > WHOLE_GRID * h)
         )
         if not stack or not _holds_rows(index, above, box, h, grids=grids):
-            stacks.append(stack := [])
+            stack = []
+            stacks.append(stack)
         stack.append(part)
         latest[left, right] = box, stack
     return stacks
 
 
 def _holds_rows(index: WordIndex, above: Box, below: Box, h: float, *, grids: bool) -> bool:
+    """Whether the text between two sets of rules could be rows of one table."""
     strip = Box(min(above.x0, below.x0), above.y1, max(above.x1, below.x1), below.y0)
     if strip.height < -h:
         return False
@@ -156,9 +166,10 @@ def _holds_rows(index: WordIndex, above: Box, below: Box, h: float, *, grids: bo
 
 
 def _area(index: WordIndex, box: Box, strokes: Strokes, others: Sequence[Box]) -> Area | None:
+    """The lines of the table that these rules suggest, or None if there are too few words."""
     words = index.words
     inside = index.inside(box)
-    if len(inside) < FEWEST_WORDS:
+    if len(inside) < MIN_WORDS:
         return None
     h = text_height([words[i] for i in inside])
     found = find_lines(words, inside, h, strokes.verticals)
@@ -183,27 +194,28 @@ def _beyond_rules(
     index: WordIndex, box: Box, lines: Sequence[TextLine], strokes: Strokes, others: Sequence[Box], h: float
 ) -> tuple[list[TextLine], list[TextLine]]:
     """A header above the first rule, and rows below the last."""
-    divides = find_divides(lines, strokes.verticals, h)
-    if not divides:
+    boundaries = find_boundaries(lines, strokes.verticals, h)
+    if not boundaries:
         return [], []
-    beside = [other for other in others if other.x_overlap(box) > 0 and other.width > 0.8 * box.width]
+    beside = [other for other in others if other.x_overlap(box) > 0 and other.width > SIMILAR_WIDTH * box.width]
     ceiling = max([box.y0 - HEADER_REACH * h, *(other.y1 for other in beside if other.y1 <= box.y0)])
     floor = min([float("inf"), *(other.y0 for other in beside if other.y0 >= box.y1)])
     reach = box.padded(h, 0)
     over = find_lines(index.words, index.inside(reach._replace(y0=ceiling, y1=box.y0)), h)
-    above = headings_above(over, box, divides, h, spanning=False)
+    above = headings_above(over, box, boundaries, h, spanning=False)
     # Most tables end at their last rule, and a look at the next few lines spares reading the rest of the page.
     for limit in (min(floor, box.y1 + HEADER_REACH * h), floor):
         under = find_lines(index.words, index.inside(reach._replace(y0=box.y1, y1=limit)), h)
-        if not (below := rows_below(under, box, divides, h)):
+        if not (below := rows_below(under, box, boundaries, h)):
             break
-    headed = any(len(line.phrases) >= max(2, FULL_LINE * (len(divides) + 1)) for line in above)
-    return above if headed else [], below if _fills(below, divides) else []
+    headed = any(len(line.phrases) >= max(2, FULL_LINE * (len(boundaries) + 1)) for line in above)
+    return above if headed else [], below if _fills(below, boundaries) else []
 
 
-def _fills(lines: Sequence[TextLine], divides: Sequence[Divide]) -> bool:
-    """Whether one of the lines has a phrase in most columns, and none across a divide."""
-    spans = ([end - col for col, end in set(columns_taken(line, divides))] for line in lines)
+def _fills(lines: Sequence[TextLine], boundaries: Sequence[Boundary]) -> bool:
+    """Whether one of the lines has a phrase in most columns, and none across a boundary."""
+    spans = ([end - col for col, end in set(columns_taken(line, boundaries))] for line in lines)
     return any(
-        len(taken) >= max(2, FULL_LINE * (len(divides) + 1)) and sum(taken) <= 1.2 * len(taken) for taken in spans
+        len(taken) >= max(2, FULL_LINE * (len(boundaries) + 1)) and sum(taken) <= MAX_MEAN_SPAN * len(taken)
+        for taken in spans
     )

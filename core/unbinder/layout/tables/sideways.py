@@ -7,23 +7,24 @@ from itertools import pairwise
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.layout.bands import text_height
 from unbinder.layout.tables.judge import Judge
-from unbinder.layout.tables.word_shapes import is_tall, is_telling
+from unbinder.layout.word_shapes import is_tall, is_telling
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading, Word
 
 Finder = Callable[[Reading, Sequence[int], float, Judge], list[Table]]
 
-FEWEST_SIDEWAYS = 6
+MIN_SIDEWAYS = 6
 MARGIN = 6.0
 """In text heights: the room for short words around those that are plainly sideways."""
+SIDEWAYS_SHARE = 0.8
 
 
 def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float, judge: Judge) -> list[Table]:
-    """What `find` proposes, with sideways text turned upright for it. Boxes come back in the page's own frame."""
+    """What `find` proposes, with sideways text turned upright for it. Boxes come back in the page's frame."""
     words = reading.words
     tables = find(reading, among, h, judge)
     sideways = [index for index in among if is_tall(words[index]) and is_telling(words[index])]
-    if len(sideways) >= FEWEST_SIDEWAYS:
+    if len(sideways) >= MIN_SIDEWAYS:
         page = reading.frame.upright
         frame = Frame(page.width, page.height, turn=90 if _reads_upwards([words[i] for i in sorted(sideways)]) else 270)
         window = enclose(words[index].box for index in sideways).padded(MARGIN * h)
@@ -34,26 +35,28 @@ def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float
         # What is declined on its side would be recorded in the wrong place.
         found = find(turned, inside, text_height([turned.words[index] for index in sideways]), Judge())
         tables = [table for table in tables if not _is_sideways(table, words)]
-        tables += [
-            back
-            for table in found
-            if _is_sideways(back := _turned_back(table, frame), words)
-            and not any(back.box.shared_area(other.box) for other in tables)
-        ]
+        found = [_turned_back(table, frame) for table in found]
+        clear = [table for table in found if not any(table.box.shared_area(other.box) for other in tables)]
+        tables += [table for table in clear if _is_sideways(table, words)]
     return sorted(tables, key=lambda table: (table.box.y0, table.box.x0))
 
 
 def _is_sideways(table: Table, words: Sequence[Word]) -> bool:
     telling = [words[index] for cell in table.cells for index in cell.words if is_telling(words[index])]
-    return sum(map(is_tall, telling)) > 0.8 * len(telling)
+    return sum(map(is_tall, telling)) > SIDEWAYS_SHARE * len(telling)
 
 
 def _reads_upwards(words: Sequence[Word]) -> bool:
-    """From the source's order: within a line words follow the text, and lines follow one another across it."""
-    steps = [(b.box.cx - a.box.cx, a.box.cy - b.box.cy, a.box.width / 2) for a, b in pairwise(words)]
-    return (
-        sum((up > 0) - (up < 0) if abs(right) < near else (right > 0) - (right < 0) for right, up, near in steps) >= 0
-    )
+    """Whether sideways words run up the page, going by the source's order.
+
+    Within a line words follow the text, and lines follow one another across it.
+    """
+    votes = 0
+    for before, after in pairwise(word.box for word in words):
+        rightward = after.cx - before.cx
+        step = before.cy - after.cy if abs(rightward) < before.width / 2 else rightward
+        votes += (step > 0) - (step < 0)
+    return votes >= 0
 
 
 def _turned(reading: Reading, frame: Frame) -> Reading:

@@ -7,7 +7,8 @@ from itertools import compress
 import numpy as np
 
 from unbinder.geometry import Box, enclose
-from unbinder.layout.figures.boxes import within
+from unbinder.layout.box_arrays import within
+from unbinder.layout.boxgraph import linked_groups
 from unbinder.records.reading import Reading
 
 # In text heights.
@@ -16,7 +17,7 @@ BREAK = 0.5
 TOUCH = 0.35
 SHORTEST = 0.8
 SHADE_JOIN = 0.03
-MOST_STROKES = 3000
+MAX_STROKES = 3000
 """Past this many lines a page is a map or a plan, and only the longest are looked at."""
 
 
@@ -30,7 +31,7 @@ class Strokes:
         return enclose(self.horizontals + self.verticals)
 
     def within(self, box: Box) -> "Strokes":
-        """Those that reach into the box."""
+        """The strokes that reach into the box."""
         return Strokes(
             tuple(s for s in self.horizontals if box.y0 <= s.cy <= box.y1 and s.x0 < box.x1 and s.x1 > box.x0),
             tuple(s for s in self.verticals if box.x0 <= s.cx <= box.x1 and s.y0 < box.y1 and s.y1 > box.y0),
@@ -38,6 +39,7 @@ class Strokes:
 
 
 def find_strokes(reading: Reading, h: float) -> Strokes:
+    """The page's lines that can bound cells."""
     # The outline of a redaction or a checkbox bounds no cell.
     marks = [mark.box.padded(SAME_LINE * h) for mark in reading.redactions]
     marks += [mark.box.padded(SAME_LINE * h) for mark in reading.checkboxes]
@@ -56,26 +58,8 @@ def connected(strokes: Strokes, h: float) -> list[Strokes]:
             tuple(horizontals[i] for i in group if i < len(horizontals)),
             tuple(verticals[i - len(horizontals)] for i in group if i >= len(horizontals)),
         )
-        for group in components(len(horizontals) + len(verticals), pairs.tolist())
+        for group in linked_groups(len(horizontals) + len(verticals), pairs.tolist())
     ]
-
-
-def components(count: int, pairs: Iterable[Sequence[int]]) -> list[list[int]]:
-    """The numbers below `count`, grouped by the pairs that link them."""
-    parents = list(range(count))
-
-    def root(item: int) -> int:
-        while parents[item] != item:
-            parents[item] = parents[parents[item]]
-            item = parents[item]
-        return item
-
-    for first, second in pairs:
-        parents[root(first)] = root(second)
-    groups: dict[int, list[int]] = {}
-    for item in range(count):
-        groups.setdefault(root(item), []).append(item)
-    return list(groups.values())
 
 
 def collinear(horizontals: Iterable[Box], tolerance: float) -> list[list[Box]]:
@@ -105,10 +89,11 @@ def _end_to_end(horizontals: list[Box], h: float) -> list[Box]:
             else:
                 run = Box(run.x0, min(run.y0, rule.y0), max(run.x1, rule.x1), max(run.y1, rule.y1))
         joined.append(run)
-    return sorted((run for run in joined if run.width >= SHORTEST * h), key=lambda run: -run.width)[:MOST_STROKES]
+    return sorted((run for run in joined if run.width >= SHORTEST * h), key=lambda run: -run.width)[:MAX_STROKES]
 
 
 def _outside(boxes: Sequence[Box], marks: Sequence[Box]) -> tuple[Box, ...]:
+    """The boxes that lie wholly in none of the marks."""
     if not boxes or not marks:
         return tuple(boxes)
     edges, inside = np.array(boxes), np.zeros(len(boxes), bool)
@@ -131,13 +116,13 @@ def _shade_edges(shades: Sequence[Box], ruled: Strokes, h: float) -> list[Box]:
     """
     if not shades:
         return []
-    shades = sorted(shades, key=lambda shade: -shade.area)[:MOST_STROKES]
-    groups = components(len(shades), _touching(shades, shades, SHADE_JOIN * h).tolist())
+    shades = sorted(shades, key=lambda shade: -shade.area)[:MAX_STROKES]
+    groups = linked_groups(len(shades), _touching(shades, shades, SHADE_JOIN * h).tolist())
     patches = [enclose(shades[i] for i in group) for group in groups]
     # Where rules cross or bound a patch on two axes, they already say where its cells are.
-    walled = set(_touching(patches, ruled.verticals, TOUCH * h)[:, 0].tolist())
-    walled &= set(_touching(patches, ruled.horizontals, TOUCH * h)[:, 0].tolist())
-    patches = [patch for i, patch in enumerate(patches) if i not in walled and patch.height >= SHORTEST * h]
+    divided = set(_touching(patches, ruled.verticals, TOUCH * h)[:, 0].tolist())
+    divided &= set(_touching(patches, ruled.horizontals, TOUCH * h)[:, 0].tolist())
+    patches = [patch for i, patch in enumerate(patches) if i not in divided and patch.height >= SHORTEST * h]
     edges = [Box(patch.x0, y, patch.x1, y) for patch in patches for y in (patch.y0, patch.y1)]
     for i, j in _touching(patches, patches, BREAK * h).tolist():
         left, right = patches[i], patches[j]

@@ -9,10 +9,10 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.layout.tables.cells import Placed, build_table
-from unbinder.layout.tables.columns import Divide, find_divides, place
+from unbinder.layout.tables.columns import Boundary, find_boundaries, place
 from unbinder.layout.tables.phrases import TextLine, usual_space
 from unbinder.layout.tables.rows import PlacedLine, Row, body_rows, count_header_lines, header_rows
-from unbinder.layout.tables.spans import column_extents, lengthen, widen_headings, widen_to_walls
+from unbinder.layout.tables.spans import column_extents, lengthen, widen_headings, widen_to_dividers
 from unbinder.layout.tables.strokes import Strokes, collinear
 from unbinder.layout.tables.wording import is_value, runs_on
 from unbinder.records.layout import Table
@@ -20,7 +20,7 @@ from unbinder.records.reading import Word
 
 # In text heights.
 SAME_RULE = 0.4
-WALL_REACH = 0.4
+DIVIDER_REACH = 0.4
 SHORTEST_BLANK_ROW = 1.1
 # As shares of the table's width.
 ROW_RULE = 0.4
@@ -43,34 +43,30 @@ class Area:
 def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | None:
     """The area's cells, or None if its text makes a single column."""
     box, h = area.box, area.h
-    divides = find_divides(area.lines, area.strokes.verticals, h)
-    if not divides:
+    boundaries = find_boundaries(area.lines, area.strokes.verticals, h)
+    if not boundaries:
         return None
-    xs = [box.x0, *(divide.x for divide in divides), box.x1]
+    xs = [box.x0, *(boundary.x for boundary in boundaries), box.x1]
     space = usual_space(words, area.lines, h)
-    lines = [PlacedLine(line.y, line.box, tuple(place(words, line, divides, space))) for line in area.lines]
+    lines = [PlacedLine(line.y, line.box, tuple(place(words, line, boundaries, space))) for line in area.lines]
     horizontals = [rule for rule in area.strokes.horizontals if lines[0].y < rule.cy < lines[-1].y]
-    rules = _row_rules(horizontals, divides, box, h)
+    rules = _row_rules(horizontals, boundaries, box, h)
     count = count_header_lines(lines, [y for y, share in rules.items() if share >= FULL_RULE])
     if count:
-        lowest = place(words, area.lines[count - 1], divides, space, headings=True)
+        lowest = place(words, area.lines[count - 1], boundaries, space, headings=True)
         lines[count - 1] = replace(lines[count - 1], pieces=tuple(lowest))
     extents = column_extents(lines[count:], xs)
-    header = widen_headings(lines[:count], extents, divides, horizontals, h)
+    header = widen_headings(lines[:count], extents, boundaries, horizontals, h)
     middles = sorted(extent.cx for extent in extents)
     spanning = [rule.cy for rule in horizontals if bisect_left(middles, rule.x1) - bisect_right(middles, rule.x0) > 1]
     head = header_rows(header, sorted([*rules, *spanning]))
-    walled = any(divide.walls for divide in divides)
-    rows, ys = _grid_rows(
-        head + body_rows(lines[count:], list(rules), h, walled=walled), list(rules), box, h if walled else None
-    )
-    cells = [
-        cell
-        for number, row in enumerate(rows)
-        for cell in widen_to_walls(
-            _row_cells(number, row), divides, (ys[number] + ys[number + 1]) / 2, heading=number < len(head)
-        )
-    ]
+    divided = any(boundary.dividers for boundary in boundaries)
+    body = body_rows(lines[count:], list(rules), h, divided=divided)
+    rows, ys = _grid_rows(head + body, list(rules), box, h if divided else None)
+    cells: list[Placed] = []
+    for number, row in enumerate(rows):
+        middle = (ys[number] + ys[number + 1]) / 2
+        cells += widen_to_dividers(_row_cells(number, row), boundaries, middle, heading=number < len(head))
     ruled_over = _ruled_columns(horizontals, ys, extents, h)
 
     def is_ruled(row: int, col: int, col_end: int) -> bool:
@@ -88,10 +84,10 @@ def read_table(words: Sequence[Word], area: Area, *, ruled: bool) -> Table | Non
     return build_table(words, lengthen(cells, len(rows), is_open, is_one), xs, ys, ruled=ruled)
 
 
-def _row_rules(horizontals: Sequence[Box], divides: Sequence[Divide], box: Box, h: float) -> dict[float, float]:
+def _row_rules(horizontals: Sequence[Box], boundaries: Sequence[Boundary], box: Box, h: float) -> dict[float, float]:
     """The height of each rule between rows, with the share of the table's width that it covers.
 
-    A short one counts if it runs from wall to wall, as an underline does not.
+    A short one counts if it runs from divider to divider, as an underline does not.
     """
     rules = {}
     for group in collinear(horizontals, SAME_RULE * h):
@@ -100,19 +96,21 @@ def _row_rules(horizontals: Sequence[Box], divides: Sequence[Divide], box: Box, 
         for rule in sorted(group):
             covered += max(0.0, min(rule.x1, box.x1) - max(rule.x0, right))
             right = max(right, rule.x1)
-        if covered >= ROW_RULE * box.width or _joins_walls(group, y, divides, box, h):
+        if covered >= ROW_RULE * box.width or _joins_dividers(group, y, boundaries, box, h):
             rules[y] = covered / box.width
     return rules
 
 
-def _joins_walls(rules: Sequence[Box], y: float, divides: Sequence[Divide], box: Box, h: float) -> bool:
+def _joins_dividers(rules: Sequence[Box], y: float, boundaries: Sequence[Boundary], box: Box, h: float) -> bool:
     """Whether one of the rules at the height `y` has a vertical rule, or the table's edge, at each end."""
-    walls = [divide.x for divide in divides if divide.walled_at(y - h / 2) or divide.walled_at(y + h / 2)]
+    dividers = [
+        boundary.x for boundary in boundaries if boundary.divided_at(y - h / 2) or boundary.divided_at(y + h / 2)
+    ]
 
-    def is_at_wall(x: float) -> bool:
-        return any(abs(x - wall) <= WALL_REACH * h for wall in (box.x0, *walls, box.x1))
+    def is_at_divider(x: float) -> bool:
+        return any(abs(x - divider) <= DIVIDER_REACH * h for divider in (box.x0, *dividers, box.x1))
 
-    return bool(walls) and any(is_at_wall(rule.x0) and is_at_wall(rule.x1) for rule in rules)
+    return bool(dividers) and any(is_at_divider(rule.x0) and is_at_divider(rule.x1) for rule in rules)
 
 
 def _ruled_columns(

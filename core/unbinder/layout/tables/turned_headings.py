@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unbinder.geometry import Box, enclose
 from unbinder.records.reading import Word
 
-FEWEST_HEADINGS = 2
+MIN_HEADINGS = 2
 # In text heights.
 WORD_GAP = 1.2
 LINE_GAP = 0.45
@@ -28,22 +28,20 @@ def turned_headings(
     """Each heading's words in reading order, and one upright word at its foot that can stand for them."""
     if not (turned := [index for index in among if words[index].turn in (90, 270)]):
         return
-    walls = [rule for rule in rules if rule.height > rule.width]
+    dividers = [rule for rule in rules if rule.height > rule.width]
     upright = [words[index].box for index in among if not words[index].turn]
-    for row in _rows(_wrapped(_lines(words, turned, h), words, walls, h)):
+    for row in _rows(_wrapped(_lines(words, turned, h), words, dividers, h)):
         foot = max(heading.box.y1 for heading in row)
         under = [box for box in upright if foot < box.cy < foot + FIRST_ROW * h]
         heading_columns = sum(any(box.x_overlap(heading.box) > -h for box in under) for heading in row)
         # In a table that lies wholly on its side, cells stand over one another.
         stacked = any(a.box.x_overlap(b.box) > 0 for a, b in pairwise(row))
-        if (
-            heading_columns >= max(FEWEST_HEADINGS, len(row) / 2)
-            and not stacked
-            and not _under_more(row, words, turned, h)
-        ):
-            for box, own in row:
-                text, place = " ".join(words[i].text for i in own), box._replace(y0=foot - min(h, box.width), y1=foot)
-                yield own, replace(words[own[0]], text=text, box=place, line=-1, turn=0)
+        if heading_columns < max(MIN_HEADINGS, len(row) / 2) or stacked or _under_more(row, words, turned, h):
+            continue
+        for box, indexes in row:
+            text = " ".join(words[index].text for index in indexes)
+            place = box._replace(y0=foot - min(h, box.width), y1=foot)
+            yield indexes, replace(words[indexes[0]], text=text, box=place, line=-1, turn=0)
 
 
 def _lines(words: Sequence[Word], turned: Sequence[int], h: float) -> list[_Heading]:
@@ -62,23 +60,23 @@ def _lines(words: Sequence[Word], turned: Sequence[int], h: float) -> list[_Head
     return sorted(_Heading(enclose(words[index].box for index in run), tuple(run)) for run in runs)
 
 
-def _wrapped(lines: Sequence[_Heading], words: Sequence[Word], walls: Sequence[Box], h: float) -> list[_Heading]:
+def _wrapped(lines: Sequence[_Heading], words: Sequence[Word], dividers: Sequence[Box], h: float) -> list[_Heading]:
     """Lines that stand close, with no rule between them, joined. Text that runs down wraps to the left."""
     headings: list[_Heading] = []
     for line in lines:
         last = headings[-1] if headings else None
-        if last and _carries_on(last.box, line.box, walls, h):
-            own = last.words + line.words if words[line.words[0]].turn == 90 else line.words + last.words
-            headings[-1] = _Heading(enclose((last.box, line.box)), own)
+        if last and _carries_on(last.box, line.box, dividers, h):
+            indexes = last.words + line.words if words[line.words[0]].turn == 90 else line.words + last.words
+            headings[-1] = _Heading(enclose((last.box, line.box)), indexes)
         else:
             headings.append(line)
     return headings
 
 
-def _carries_on(left: Box, right: Box, walls: Sequence[Box], h: float) -> bool:
+def _carries_on(left: Box, right: Box, dividers: Sequence[Box], h: float) -> bool:
     if left.y_overlap(right) <= 0 or right.x0 - left.x1 > LINE_GAP * h:
         return False
-    return not any(left.cx < wall.cx < right.cx and wall.y0 < right.cy < wall.y1 for wall in walls)
+    return not any(left.cx < divider.cx < right.cx and divider.y0 < right.cy < divider.y1 for divider in dividers)
 
 
 def _rows(headings: Sequence[_Heading]) -> list[list[_Heading]]:

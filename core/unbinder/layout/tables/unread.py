@@ -39,10 +39,12 @@ def with_unreadable(table: Table, reading: Reading, h: float) -> Table:
 
 
 def is_read_in_part(cell: Cell, unread: Sequence[Box], h: float) -> bool:
+    """Whether a cell has both words and ink that was not read."""
     return cell.state == "present" and any(map(cell.box.padded(-CELL_EDGE * h).holds_centre, unread))
 
 
 def _with_unread_rows(table: Table, reading: Reading, h: float) -> Table:
+    """The table with a blank row for each line in or just under it of which nothing was read."""
     columns = {cell.col: cell.box for cell in table.cells if cell.col_span == 1}
     sideways = len({box.x0 for box in columns.values()}) < len(columns)
     if sideways or len(columns) != max(cell.col + cell.col_span for cell in table.cells):
@@ -55,7 +57,7 @@ def _with_unread_rows(table: Table, reading: Reading, h: float) -> Table:
 
 
 def _unread_lines(reading: Reading, table: Box, columns: Sequence[Box], h: float) -> Iterator[Box]:
-    """From the top, the lines that have no word, and ink of its own in half of the columns or more."""
+    """From the top, the lines that have no word, and ink in half of the columns or more."""
     inks = [ink for ink in reading.unread if table.x0 < ink.cx < table.x1]
     for group in group_rows(inks, h) if inks else ():
         band = enclose(inks[at] for at in group)._replace(x0=table.x0, x1=table.x1)
@@ -65,7 +67,7 @@ def _unread_lines(reading: Reading, table: Box, columns: Sequence[Box], h: float
 
 
 def _with_row(table: Table, band: Box, columns: dict[int, Box], reading: Reading) -> Table:
-    """With a blank row at `band`, unless that would cut a cell."""
+    """The table with a blank row at `band`, unless that would cut a cell."""
 
     def is_above(cell: Cell) -> bool:
         return (reading.words[cell.words[0]].box if cell.words else cell.box).cy < band.cy

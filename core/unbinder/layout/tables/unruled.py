@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from unbinder.geometry import enclose
 from unbinder.layout.bands import text_height
-from unbinder.layout.tables.blocks import Block, find_blocks
+from unbinder.layout.tables.blocks import PhraseBlock, find_phrase_blocks
 from unbinder.layout.tables.candidate import Candidate
-from unbinder.layout.tables.columns import find_divides
+from unbinder.layout.tables.columns import find_boundaries
 from unbinder.layout.tables.extent import (
     LONE_LINES,
     ROW_GAP,
@@ -26,11 +26,13 @@ from unbinder.layout.tables.wording import is_period, is_value
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
 
-FEWEST_ROWS = 2
+MIN_ROWS = 2
 """Rows that make a table worth reading; its header may bring it to the three that it needs."""
 # In text heights.
 HEADER_REACH = 12.0
 SECTION_GAP = 6.0
+SENTENCE_WIDTH = 1.5
+"""Times the width of the last row."""
 
 
 def find_unruled_tables(reading: Reading, among: Sequence[int], h: float, judge: Judge | None = None) -> list[Table]:
@@ -41,7 +43,7 @@ def find_unruled_tables(reading: Reading, among: Sequence[int], h: float, judge:
 def _find(reading: Reading, among: Sequence[int], h: float, judge: Judge) -> list[Table]:
     words = reading.words
     lines = find_lines(words, among, h)
-    runs = _rejoined(_runs(lines, find_blocks(lines, h), h), lines, h)
+    runs = _rejoined(_runs(lines, find_phrase_blocks(lines, h), h), lines, h)
     if not runs:
         return []
     index, strokes = WordIndex(words, among), find_strokes(reading, h)
@@ -49,15 +51,15 @@ def _find(reading: Reading, among: Sequence[int], h: float, judge: Judge) -> lis
     for rows in runs:
         ceiling = tables[-1].box.y1 if tables else float("-inf")
         rows = [row for row in rows if row.y > ceiling]
-        if len(rows) >= FEWEST_ROWS:
+        if len(rows) >= MIN_ROWS:
             area = _area(index, rows, strokes, ceiling, lines[-1].box.y1)
             table = read_table(words, area, ruled=False)
-            if table := table and judge.accept(Candidate(table, reading, area)):
-                tables.append(table)
+            if table and (accepted := judge.accept(Candidate(table, reading, area))):
+                tables.append(accepted)
     return tables
 
 
-def _runs(lines: Sequence[TextLine], blocks: Sequence[Block], h: float) -> Iterator[list[TextLine]]:
+def _runs(lines: Sequence[TextLine], blocks: Sequence[PhraseBlock], h: float) -> Iterator[list[TextLine]]:
     """Runs of lines in which blocks stand side by side, each line cut down to the phrases of those blocks."""
     prose = {phrase.words[0] for block in blocks if block.is_prose for phrase in block.phrases}
     stacked = {phrase.words[0] for block in blocks if len(block.phrases) > 1 for phrase in block.phrases} - prose
@@ -72,7 +74,7 @@ def _runs(lines: Sequence[TextLine], blocks: Sequence[Block], h: float) -> Itera
                 continue
             near = _only(line, over)
             lone = 0 if is_row else lone + 1
-            ends = opens_caption(near) or runs_across(near, 1.5 * run[-1].box.width)
+            ends = opens_caption(near) or runs_across(near, SENTENCE_WIDTH * run[-1].box.width)
             if ends or lone > 2 * LONE_LINES or near.box.y0 - bottom > ROW_GAP * h:
                 yield run
                 run = []
@@ -85,7 +87,7 @@ def _runs(lines: Sequence[TextLine], blocks: Sequence[Block], h: float) -> Itera
 
 
 def _rejoined(runs: Iterable[list[TextLine]], lines: Sequence[TextLine], h: float) -> list[list[TextLine]]:
-    """Blank lines between the sections of a ledger do not end it, if its figures carry on in the same columns."""
+    """The runs, joined across the blank lines between a ledger's sections if its values keep to the same columns."""
     joined: list[list[TextLine]] = []
     for run in runs:
         if joined and _carries_on(joined[-1][-1], run[0], lines, h):
@@ -101,8 +103,8 @@ def _carries_on(above: TextLine, below: TextLine, lines: Sequence[TextLine], h: 
     if any(opens_caption(line) or runs_across(line, above.box.width) for line in between(lines, above.box.y1, below.y)):
         return False
     pairs = list(zip(above.phrases, below.phrases, strict=True))[1:]
-    figures = any(is_value(lower.text) and not is_period(lower.text) for _, lower in pairs)
-    return figures and all(upper.box.x_overlap(lower.box) > 0 for upper, lower in pairs)
+    has_values = any(is_value(lower.text) and not is_period(lower.text) for _, lower in pairs)
+    return has_values and all(upper.box.x_overlap(lower.box) > 0 for upper, lower in pairs)
 
 
 def _only(line: TextLine, phrases: Sequence[Phrase]) -> TextLine:
@@ -119,11 +121,11 @@ def _area(index: WordIndex, rows: Sequence[TextLine], strokes: Strokes, ceiling:
         words, index.inside(window._replace(y0=max(ceiling, window.y0))), h, strokes.within(window).verticals
     )
     core = between(lines, box.y0, box.y1)
-    divides = find_divides(core, (), h)
-    if core and divides:
+    boundaries = find_boundaries(core, (), h)
+    if core and boundaries:
         under = between(lines, box.y1, floor)
-        below = rows_below(under, box, divides, h)
-        below += wrapped_below(under[len(below) :], [*core, *below][-1], divides, h)
-        core = [*headings_above(between(lines, ceiling, box.y0), box, divides, h, spanning=True), *core, *below]
+        below = rows_below(under, box, boundaries, h)
+        below += wrapped_below(under[len(below) :], [*core, *below][-1], boundaries, h)
+        core = [*headings_above(between(lines, ceiling, box.y0), box, boundaries, h, spanning=True), *core, *below]
     box = enclose([box, *(line.box for line in core)])
     return Area(box, core, strokes.within(box), h)

@@ -21,43 +21,43 @@ _UNFINISHED = re.compile(r"(?:[,/&(]|\w-|\b(?:and|or|of|for|the|to|in|on|with|by
 
 @lru_cache(maxsize=4096)
 def is_amount(text: str) -> bool:
-    """A number, sum, date or time, or the sign that stands for a missing one."""
+    """Whether it is a number, sum, date or time, or the sign that stands for a missing one."""
     return bool(_AMOUNT.fullmatch(text) or _NO_VALUE.fullmatch(text))
 
 
 @lru_cache(maxsize=4096)
 def is_value(text: str) -> bool:
-    """An amount, even in brackets."""
+    """Whether it is an amount, even in brackets."""
     return is_amount(text) or bool(_BRACKETED_AMOUNT.fullmatch(text))
 
 
 def is_period(text: str) -> bool:
-    """A year or a range of years, which heads a column as often as it fills one."""
+    """Whether it is a year or a range of years, which heads a column as often as it fills one."""
     return bool(_PERIOD.fullmatch(text))
 
 
 def is_caption(text: str) -> bool:
-    """The start of a caption, or of the notes under a table."""
+    """Whether it starts a caption, or the notes under a table."""
     return bool(_CAPTION.match(text))
 
 
 def is_marker(text: str) -> bool:
-    """A bullet, or the number of an item or a footnote."""
+    """Whether it is a bullet, or the number of an item or a footnote."""
     return bool(_MARKER.fullmatch(text))
 
 
 def is_bullet(text: str) -> bool:
-    """Symbol fonts put their bullets in the private use area."""
+    """Whether it is a bullet. Symbol fonts put theirs in the private use area."""
     return bool(_BULLET.fullmatch(text))
 
 
 def is_label(text: str) -> bool:
-    """A form's label, with or without its value."""
+    """Whether it is a form's label, with or without its value."""
     return bool(_LABEL.match(text))
 
 
 def is_legible(text: str) -> bool:
-    """A value or a word, which the scraps that OCR makes of a drawing seldom are."""
+    """Whether it is a value or a word, which the scraps that OCR makes of a drawing seldom are."""
     return is_value(text) or bool(_LEGIBLE.search(text))
 
 

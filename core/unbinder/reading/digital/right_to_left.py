@@ -10,7 +10,7 @@ from unbinder.reading.digital.trace import Glyphs, Indexes, Styles
 LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 NEIGHBOUR = 0.3
 """In font sizes: how far apart two characters may be that follow one another."""
-_LETTER = re.compile(f"[{LETTERS}]")
+RIGHT_TO_LEFT = re.compile(f"[{LETTERS}]")
 _LEFT_TO_RIGHT = re.compile(rf"[^\W{LETTERS}]+(?:[.,:/-][^\W{LETTERS}]+)*|\d+(?:[.,:/-]\d+)*")
 
 
@@ -51,7 +51,7 @@ def _may_run_leftward(code: float) -> bool:
 
 
 def is_right_to_left(text: str) -> bool:
-    return any(letter.isalpha() for letter in _LETTER.findall(text))
+    return any(letter.isalpha() for letter in RIGHT_TO_LEFT.findall(text))
 
 
 def in_reading_order(text: str) -> str:

@@ -15,12 +15,15 @@ def box_array(boxes: Sequence[Box]) -> Boxes:
 
 
 def around_all(boxes: Boxes) -> Box:
+    """The smallest box around all the rows."""
     return Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
 
 
 def meeting(boxes: Boxes, box: Box) -> NDArray[np.bool_]:
+    """Which of the boxes overlap `box`."""
     return (boxes[:, 0] < box.x1) & (boxes[:, 2] > box.x0) & (boxes[:, 1] < box.y1) & (boxes[:, 3] > box.y0)
 
 
 def within(boxes: Boxes, box: Box) -> NDArray[np.bool_]:
+    """Which of the boxes lie wholly in `box`."""
     return (boxes[:, 0] >= box.x0) & (boxes[:, 2] <= box.x1) & (boxes[:, 1] >= box.y0) & (boxes[:, 3] <= box.y1)

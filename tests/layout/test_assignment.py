@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from typesetting import laid_out, line, lines, openings, page, prose, tags
 
 from unbinder.geometry import Box
+from unbinder.layout.assignment import Assignment, assign_unruled_tables
 from unbinder.layout.columns import Part
-from unbinder.layout.lines import PageText
-from unbinder.layout.ownership import Owners, settle_unruled_tables
+from unbinder.layout.page_text import PageText
 from unbinder.layout.tables.judge import Judge
 from unbinder.records.reading import REDACTED, Word
 
@@ -30,10 +30,10 @@ def cells(table):
 def test_a_false_column_split_loses_no_table(split):
     reading = page(ledger(50, 90, 120))
     text = PageText.of(reading)
-    owners = Owners(text, Judge())
-    halves = [Part(tuple(f for f in owners.fragments if (f.box.x0 > split) == side), ()) for side in (False, True)]
-    settle_unruled_tables(owners, reading, text, halves)
-    assert [cells(region.table) for region in owners.regions] == [[cell for row in ROWS for cell in row]]
+    assignment = Assignment(text, Judge())
+    halves = [Part(tuple(f for f in assignment.fragments if (f.box.x0 > split) == side), ()) for side in (False, True)]
+    assign_unruled_tables(assignment, reading, text, halves)
+    assert [cells(region.table) for region in assignment.regions] == [[cell for row in ROWS for cell in row]]
 
 
 def test_a_table_in_one_column_leaves_the_other_column_its_prose():

@@ -1,4 +1,4 @@
-"""Who owns each word. Detectors only propose, and their claims are settled here, once."""
+"""Assigning each word to one region. Detectors only propose regions, and their conflicts are decided here."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -10,7 +10,8 @@ from unbinder.layout.blocks import text_region
 from unbinder.layout.columns import Part, find_columns
 from unbinder.layout.figures.find import Figure
 from unbinder.layout.figures.ink import CONFIDENT
-from unbinder.layout.lines import PageText, find_fragments, find_sideways_lines, read_across, wrapped_lines
+from unbinder.layout.lines import find_fragments, find_sideways_lines, read_across, wrapped_lines
+from unbinder.layout.page_text import PageText
 from unbinder.layout.prose_columns import has_running_lines, may_hold_columns, prose_columns
 from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.ruled import find_ruled_tables
@@ -46,8 +47,8 @@ def table_text(table: Table) -> str:
     return "\n".join(" ".join(row) for row in rows.values() if row)
 
 
-class Owners:
-    """The regions granted so far, and the words still free."""
+class Assignment:
+    """The regions accepted so far, and the words still free."""
 
     def __init__(self, text: PageText, judge: Judge) -> None:
         self._text = text
@@ -66,17 +67,19 @@ class Owners:
 
     @property
     def parts(self) -> list[Part]:
-        """The columns of the free words, with each region granted so far standing in them as one solid."""
+        """The columns of the free words, with each region accepted so far standing in them as one obstacle."""
         if self._parts is None:
             self._parts = find_columns(self._text, self.fragments, [region.box for region in self.regions])
         return self._parts
 
-    def grant(self, region: Region) -> None:
+    def add(self, region: Region) -> None:
+        """Accept a region, which takes its words."""
         self.regions.append(region)
         self._parts = None
         self.set_aside(region.words)
 
     def set_aside(self, words: Iterable[int]) -> None:
+        """Take words out of the free ones, without giving them a region."""
         if not (gone := set(words)):
             return
         self.free -= gone
@@ -85,26 +88,29 @@ class Owners:
             left = [fragment for fragment in self._fragments if not gone.issuperset(fragment.words)]
             self._fragments = left if all(gone.isdisjoint(fragment.words) for fragment in left) else None
 
-    def grant_table(self, table: Table) -> None:
-        """A table is granted whole or not at all, and never if it holds a word twice."""
+    def add_table(self, table: Table) -> None:
+        """Accept a table, if it holds only free words and none of them twice."""
         if (words := table_words(table)) and len(self.free.intersection(words)) == len(words):
             lines = [line for cell in table.cells for line in wrapped_lines(self._text, cell.words)]
-            self.grant(Region("table", table.box, table_text(table), tuple(lines), table))
+            self.add(Region("table", table.box, table_text(table), tuple(lines), table))
 
-    def grant_box(self, kind: RegionKind, box: Box | None, words: Iterable[int]) -> None:
-        self.grant(text_region(kind, read_across(self._text, words), box))
+    def add_text(self, kind: RegionKind, box: Box | None, words: Iterable[int]) -> None:
+        """Accept a region of these words, read row by row. With no box, it is just large enough for them."""
+        self.add(text_region(kind, read_across(self._text, words), box))
 
 
-def propose_ruled_tables(owners: Owners, reading: Reading, text: PageText) -> list[Table]:
-    """The rules above columns of prose are tried apart from the rest.
+def propose_ruled_tables(assignment: Assignment, reading: Reading, text: PageText) -> list[Table]:
+    """The tables that the ruling lines suggest.
+
+    The rules above columns of prose are tried apart from the rest.
 
     The rule under a running head would otherwise pair with those of a table at the foot, and enclose the whole page.
     """
     prose = None
-    if reading.rules and may_hold_columns(text) and has_running_lines(owners.fragments, text):
-        prose = prose_columns(owners.parts, text)
+    if reading.rules and may_hold_columns(text) and has_running_lines(assignment.fragments, text):
+        prose = prose_columns(assignment.parts, text)
     if prose is None:
-        return find_ruled_tables(reading, text.h, owners.judge)
+        return find_ruled_tables(reading, text.h, assignment.judge)
 
     def half(upper: bool) -> Reading:
         def belongs(box: Box) -> bool:
@@ -114,42 +120,47 @@ def propose_ruled_tables(owners: Owners, reading: Reading, text: PageText) -> li
             reading, rules=tuple(filter(belongs, reading.rules)), shades=tuple(filter(belongs, reading.shades))
         )
 
-    return [table for upper in (True, False) for table in find_ruled_tables(half(upper), text.h, owners.judge)]
+    return [table for upper in (True, False) for table in find_ruled_tables(half(upper), text.h, assignment.judge)]
 
 
-def settle_proposals(
-    owners: Owners, proposals: Sequence[Proposal], ruled: Sequence[Table], reading: Reading, text: PageText
+def assign_proposals(
+    assignment: Assignment, proposals: Sequence[Proposal], ruled: Sequence[Table], reading: Reading, text: PageText
 ) -> None:
-    """Each proposal takes the free words within it. A proposed table gets its cells from our own detectors."""
+    """Give each proposal the free words within it. A proposed table gets its cells from the built-in detectors."""
     for kind, box in proposals:
-        inside = [index for index in sorted(owners.free) if box.holds_centre(text.words[index].box)]
+        inside = [index for index in sorted(assignment.free) if box.holds_centre(text.words[index].box)]
         if kind == "table":
-            own = [table for table in ruled if box.holds_centre(table.box)]
-            for table in own or find_unruled_tables(reading, inside, text.h, owners.judge):
-                owners.grant_table(table)
+            found = [table for table in ruled if box.holds_centre(table.box)]
+            for table in found or find_unruled_tables(reading, inside, text.h, assignment.judge):
+                assignment.add_table(table)
         elif kind in ("chart", "photo", "drawing"):
-            owners.grant_box(kind, box, inside)
+            assignment.add_text(kind, box, inside)
         elif inside:
-            owners.grant_box(kind, None, inside)
+            assignment.add_text(kind, None, inside)
 
 
-def settle_ruled_tables_and_figures(
-    owners: Owners, ruled: Sequence[Table], text: PageText, find_figures: FigureFinder
+def assign_ruled_tables_and_figures(
+    assignment: Assignment, ruled: Sequence[Table], text: PageText, find_figures: FigureFinder
 ) -> None:
-    """Ruled tables outrank figures, except a nearly empty grid that a figure fills: a chart's lines, or a frame."""
+    """Accept the ruled tables and the figures.
+
+    Ruled tables outrank figures, except a nearly empty grid that a figure fills: a chart's lines, or a frame.
+    """
     sparse = []
     for table in ruled:
         if _is_sparse(table, text):
             sparse.append(table)
         else:
-            owners.grant_table(table)
-    figures = find_figures(owners.fragments, [region.box for region in owners.regions])
+            assignment.add_table(table)
+    figures = find_figures(assignment.fragments, [region.box for region in assignment.regions])
     for table in sparse:
         if sum(table.box.share_inside(figure.box) for figure in figures) < COVERED_SHARE:
-            owners.grant_table(table)
+            assignment.add_table(table)
     for figure in figures:
-        labels = [fragment for fragment in owners.fragments if fragment.box.share_inside(figure.box) >= LABEL_INSIDE]
-        owners.grant_box(figure.kind, figure.box, (index for label in labels for index in label.words))
+        labels = [
+            fragment for fragment in assignment.fragments if fragment.box.share_inside(figure.box) >= LABEL_INSIDE
+        ]
+        assignment.add_text(figure.kind, figure.box, (index for label in labels for index in label.words))
 
 
 def _is_sparse(table: Table, text: PageText) -> bool:
@@ -160,23 +171,25 @@ def _is_sparse(table: Table, text: PageText) -> bool:
     return filled < FILLED_CELLS * len(table.cells) or worded < WORDED_AREA * table.box.area
 
 
-def settle_sideways_text(owners: Owners, reading: Reading, text: PageText) -> list[Region]:
-    """Grant the tables that lie on their side, and return the other lines that do.
+def assign_sideways_text(assignment: Assignment, reading: Reading, text: PageText) -> list[Region]:
+    """Accept the tables that lie on their side, and return the other lines that do.
 
     Those are set aside, or one stamp down the margin would break every paragraph beside it.
     """
-    turned = {line.words[0] for line in find_sideways_lines(text, owners.free)}
-    for table in find_unruled_tables(reading, sorted(owners.free), text.h) if len(turned) >= TURNED_CELLS else ():
+    turned = {line.words[0] for line in find_sideways_lines(text, assignment.free)}
+    for table in find_unruled_tables(reading, sorted(assignment.free), text.h) if len(turned) >= TURNED_CELLS else ():
         if len(turned.intersection(table_words(table))) >= TURNED_CELLS:
-            owners.grant_table(table)
-    lines = find_sideways_lines(text, owners.free) if turned else []
-    owners.set_aside(index for line in lines for index in line.words)
+            assignment.add_table(table)
+    lines = find_sideways_lines(text, assignment.free) if turned else []
+    assignment.set_aside(index for line in lines for index in line.words)
     return [text_region("text", [line]) for line in lines]
 
 
-def settle_unruled_tables(owners: Owners, reading: Reading, text: PageText, parts: Sequence[Part]) -> None:
-    """Look at the whole page and then at each column, so that a false split between columns loses no table."""
+def assign_unruled_tables(assignment: Assignment, reading: Reading, text: PageText, parts: Sequence[Part]) -> None:
+    """Accept the unruled tables of the whole page and then of each column, so that a false split loses none."""
     for scope in [parts, *([part] for part in parts if len(parts) > 1)]:
-        among = sorted(i for part in scope for fragment in part.fragments for i in fragment.words if i in owners.free)
-        for table in find_unruled_tables(reading, among, text.h, owners.judge):
-            owners.grant_table(table)
+        among = sorted(
+            i for part in scope for fragment in part.fragments for i in fragment.words if i in assignment.free
+        )
+        for table in find_unruled_tables(reading, among, text.h, assignment.judge):
+            assignment.add_table(table)

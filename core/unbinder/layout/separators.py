@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import Fragment, holds_prose
-from unbinder.layout.lines import PageText
+from unbinder.layout.page_text import PageText
 from unbinder.prose import PROSE_FILL, PROSE_WORDS
 
 MIN_BANDS = 3
@@ -27,15 +27,19 @@ class Sides(NamedTuple):
 
 
 def separates(zone: Sequence[Sides], text: PageText, content: Box) -> bool:
-    """The three gates: population, commitment and persistence."""
+    """Whether the corridor through these bands separates two columns.
+
+    Each side must have bands of its own (population), the two must run side by side (commitment), and for long enough
+    (persistence).
+    """
     left = _column([band.left[-1] for band in zone if band.left], text)
     right = _column([band.right[0] for band in zone if band.right], text)
-    if min(len(left), len(right)) < MIN_BANDS or _labels(zone, text):
+    if min(len(left), len(right)) < MIN_BANDS or _parts_labels(zone, text):
         return False
     if min(enclose(f.box for f in column).width for column in (left, right)) < NARROWEST_COLUMN * text.h:
         return False
     # Table rows lie on both sides of a corridor, but so do columns of prose that share their baselines.
-    shared = _flow_apart(left, right)
+    shared = _are_both_prose(left, right)
 
     def counts(side: Sequence[Fragment], opposite: Sequence[Fragment]) -> bool:
         return (shared or not opposite) and any(_is_legible(fragment, text) for fragment in side)
@@ -47,12 +51,14 @@ def separates(zone: Sequence[Sides], text: PageText, content: Box) -> bool:
 
 
 def _committed(lefts: list[int], rights: list[int]) -> bool:
+    """Whether the bands of the two sides overlap, and fill enough of the stretch where they do."""
     first, last = max(lefts[0], rights[0]), min(lefts[-1], rights[-1])
     members = sum(first <= band <= last for band in {*lefts, *rights})
     return first <= last and members >= COMMITTED_SHARE * (last - first + 1)
 
 
 def _persistent(zone: Sequence[Sides], last: int, content: Box) -> bool:
+    """Whether the columns are longer than those of a letterhead."""
     bottom = max(fragment.box.y1 for side in zone[last] for fragment in side)
     return len(zone) >= PERSISTENT_BANDS or bottom > content.y0 + LETTERHEAD_SHARE * content.height
 
@@ -71,28 +77,27 @@ def _column(nearest: list[Fragment], text: PageText) -> list[Fragment]:
     return [fragment for fragment in nearest if fragment.box.x_overlap(typical) > -text.h / 2]
 
 
-def _labels(zone: Sequence[Sides], text: PageText) -> bool:
+def _parts_labels(zone: Sequence[Sides], text: PageText) -> bool:
     """Whether the corridor runs between a form's labels and their values."""
     facing = [band.left[-1].words for band in zone if band.left and band.right]
     labels = sum(text.words[words[-1]].text.endswith(":") for words in facing if words)
     return labels > 1 and labels >= LABEL_SHARE * len(facing)
 
 
-def _flow_apart(left: list[Fragment], right: list[Fragment]) -> bool:
-    """Whether both sides are prose. Beside prose, a solid will do, as will a sparse column of the same measure."""
+def _are_both_prose(left: list[Fragment], right: list[Fragment]) -> bool:
+    """Whether both sides are prose. Beside prose, a table, a figure or a sparse column as wide will do."""
     for prose, other in ((left, right), (right, left)):
-        if measure := _prose_measure(prose):
-            solid = sum(not fragment.words for fragment in other)
+        if width := _prose_width(prose):
+            wordless = sum(not fragment.words for fragment in other)
             full = sum(
-                len(f.words) >= PROSE_WORDS and PROSE_FILL * measure <= f.box.width <= measure / PROSE_FILL
-                for f in other
+                len(f.words) >= PROSE_WORDS and PROSE_FILL * width <= f.box.width <= width / PROSE_FILL for f in other
             )
-            if solid + full >= MIN_BANDS or _prose_measure(other):
+            if wordless + full >= MIN_BANDS or _prose_width(other):
                 return True
     return all(2 * sum(not fragment.words for fragment in side) > len(side) for side in (left, right))
 
 
-def _prose_measure(column: list[Fragment]) -> float:
+def _prose_width(column: list[Fragment]) -> float:
     """The width of the column's running text, or 0. One full paragraph among headings and short lines is enough."""
     lines = [fragment for fragment in column if fragment.words]
     starts = range(0, len(lines) - PARAGRAPH_LINES + 1, PARAGRAPH_LINES // 2)
