@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from statistics import median
 
@@ -61,7 +62,8 @@ class Vocabulary:
             return word
         if word.odds >= SURE and self.commonness(own) == len(PRIORS) - 1:
             return word
-        found = word.steps.spellings(lambda prefix: word.text.startswith(prefix) or self._may_begin(prefix))
+        # The search tries the same beginnings at step after step.
+        found = word.steps.spellings(cache(lambda prefix: word.text.startswith(prefix) or self._may_begin(prefix)))
         scores = {
             text: odds * self._prior(core(text), word)
             for text, odds in found.items()

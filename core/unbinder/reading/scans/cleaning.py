@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from unbinder.geometry import Box
 from unbinder.reading.pixels import horizontal_runs, runs, window
 from unbinder.reading.rules import merge_rules
-from unbinder.reading.scans.ink import Marks, block
+from unbinder.reading.scans.ink import Marks, block, widened
 from unbinder.records.reading import Pixels
 
 DARK_BAND = 0.6
@@ -15,6 +15,7 @@ SHADE = 0.94
 """A band and a shade are darker than these shares of the paper's brightness."""
 BAND_INK = 0.55
 """The least share of a band that is dark."""
+SAMPLE_STEP = 4
 NEGATIVE, EVEN, LIGHT_PRINT = 128, 40, 80
 """In grey levels: how light a negative's ground can be, how much it can vary, and how far its print stands out."""
 RULE_LEVEL = 205
@@ -48,18 +49,14 @@ def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
     dense = density >= BAND_INK * 255
     if not dense.any():
         return pixels, []
-    rows = _near(dense.any(axis=1).repeat(2)[: len(dark)], 4 * glyph)
+    rows = widened(dense.any(axis=1).repeat(2)[: len(dark)], 4 * glyph)
     pixels, bands = pixels.copy(), []
     for top, end in runs(rows):
-        columns = _near(dense[top // 2 : end // 2 + 1].any(axis=0).repeat(4)[: dark.shape[1]], 8 * glyph)
+        columns = widened(dense[top // 2 : end // 2 + 1].any(axis=0).repeat(4)[: dark.shape[1]], 8 * glyph)
         for left, right in runs(columns):
             area = slice(top, end), slice(left, right)
             bands += [band.shifted(left, top) for band in _invert_in_place(pixels[area], dark[area], glyph)]
     return pixels, bands
-
-
-def _near(flags: NDArray[np.bool_], reach: float) -> NDArray[np.bool_]:
-    return cv2.dilate(flags.view(np.uint8)[None], block(2 * reach, 1))[0] > 0
 
 
 def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
@@ -72,7 +69,10 @@ def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
         _, _, width, height = cv2.boundingRect(outline)
         if min(width, height) < 4 * glyph and cv2.contourArea(outline, oriented=True) > 0:
             cv2.drawContours(solid, [outline], 0, 1, cv2.FILLED)
-    candidates = Marks.of(cv2.morphologyEx(solid, cv2.MORPH_OPEN, block(3 * glyph, 1.2 * glyph)))
+    smallest = block(3 * glyph, 1.2 * glyph)
+    if not _may_hold(solid, smallest):
+        return []
+    candidates = Marks.of(cv2.morphologyEx(solid, cv2.MORPH_OPEN, smallest))
     bands = []
     for index in np.flatnonzero(candidates.area > 0.8 * candidates.width * candidates.height).tolist():
         box = candidates.box(index)
@@ -86,6 +86,12 @@ def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
             patch[core] = inverted[core]
             bands.append(box)
     return bands
+
+
+def _may_hold(mask: Pixels, kernel: Pixels) -> bool:
+    """Whether the kernel may fit inside the mask, from a sample of its pixels. It never says no wrongly."""
+    down, across = (2 * max(0, side // 2 - SAMPLE_STEP + 1) // SAMPLE_STEP for side in kernel.shape)
+    return bool(cv2.erode(np.ascontiguousarray(mask[::SAMPLE_STEP, ::SAMPLE_STEP]), block(across, down)).any())
 
 
 def _is_headline_letter(inside: NDArray[np.bool_], dark: Pixels, glyph: float) -> bool:

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import reduced
+from unbinder.reading.pixels import reduced, runs
 from unbinder.records.reading import Pixels
 
 INK_LEVELS = (128, 200)
 """The threshold for ink on whitened paper is Otsu's, kept in this range so that bare paper has none."""
 PALE_PRINT = 190
 """Grey print beside black is lighter than the threshold for ink. What shows through the paper is lighter still."""
+DARKEST_PAPER = 96
 GLYPH_PER_PAGE = 1 / 130
 """The height of ordinary characters, as a share of the page's longer side."""
 MIN_GLYPHS = 8
@@ -129,6 +130,20 @@ def block(across: float, down: float) -> Pixels:
     return np.ones((int(down) // 2 * 2 + 1, int(across) // 2 * 2 + 1), np.uint8)
 
 
+def closed(mask: Pixels, kernel: Pixels) -> Pixels:
+    """The mask with the gaps filled that the kernel does not fit in. Rows far from any ink take no time."""
+    rows = np.flatnonzero(widened(mask.max(axis=1) > 0, len(kernel)))
+    filled = np.zeros_like(mask)
+    if rows.size:
+        filled[rows] = cv2.morphologyEx(mask[rows], cv2.MORPH_CLOSE, kernel)
+    return filled
+
+
+def widened(flags: NDArray[np.bool_], reach: float) -> NDArray[np.bool_]:
+    """Which places are within `reach` of a flagged one."""
+    return cv2.dilate(flags.view(np.uint8)[None], block(2 * reach, 1))[0] > 0
+
+
 def paper_shade(pixels: Pixels) -> float:
     return float(np.percentile(pixels[::16, ::16], 75))
 
@@ -143,7 +158,11 @@ def paper_under(pixels: Pixels, reach: float) -> Pixels:
 
 def whitened(pixels: Pixels, paper: Pixels) -> Pixels:
     """Stains, shadows and shading become white. What is nearly black is not paper, and stays."""
-    return cv2.divide(pixels, np.maximum(paper, 96), scale=255)
+    white = pixels.copy()
+    # Dividing is slow, and the paper of a black-and-white scan is white already in most rows.
+    for top, end in runs(paper.min(axis=1) < 255):
+        white[top:end] = cv2.divide(pixels[top:end], np.maximum(paper[top:end], DARKEST_PAPER), scale=255)
+    return white
 
 
 def find_ink(white: Pixels) -> Pixels:
@@ -154,5 +173,5 @@ def find_ink(white: Pixels) -> Pixels:
 
 def find_phrases(text: Pixels, glyph: float) -> list[Box]:
     """Runs of marks that stand side by side, in a mask of text."""
-    joined = Marks.of(cv2.morphologyEx(text, cv2.MORPH_CLOSE, block(1.2 * glyph, 1)))
+    joined = Marks.of(closed(text, block(1.2 * glyph, 1)))
     return [joined.box(index) for index in np.flatnonzero(joined.height >= 0.6 * glyph).tolist()]

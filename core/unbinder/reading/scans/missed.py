@@ -11,7 +11,7 @@ from unbinder.reading.ocr.choice import Engines
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import OcrEngine, TextLine
 from unbinder.reading.pixels import window
-from unbinder.reading.scans.ink import CleanPage, Marks, block
+from unbinder.reading.scans.ink import CleanPage, Marks, block, closed
 from unbinder.reading.scans.plausible import SPECK, is_convincing, plausible
 from unbinder.reading.scans.raised import with_raised_marks_parted
 from unbinder.records.reading import Pixels
@@ -34,7 +34,7 @@ def paint_out(pixels: Pixels, lines: Sequence[TextLine], margin: float, blank: i
 def read_phrases(unread: Pixels, page: CleanPage, engines: Engines) -> list[TextLine]:
     """What reads well in the runs of `unread` ink that are the size of text, such as a digit alone in its cell."""
     glyph = page.glyph
-    phrases = Marks.of(cv2.morphologyEx(unread, cv2.MORPH_CLOSE, block(1.2 * glyph, 0.2 * glyph)))
+    phrases = Marks.of(closed(unread, block(1.2 * glyph, 0.2 * glyph)))
     likely = (phrases.height >= 0.7 * glyph) & (phrases.height <= 4 * glyph) & (phrases.width >= phrases.height / 7)
     likely &= phrases.area >= 0.25 * phrases.width * phrases.height
     widest = sorted(np.flatnonzero(likely).tolist(), key=lambda index: -phrases.width[index])[:MAX_PHRASES]

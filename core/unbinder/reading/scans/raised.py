@@ -45,10 +45,12 @@ def with_raised_marks_parted(lines: list[TextLine], page: CleanPage, engine: Ocr
     found = [each for line in lines for at in range(len(line)) if (each := _candidate(line, at, page))]
     if not found:
         return lines
-    read = _read_alone([box for each in found for box in (each.mark, each.body or each.mark)], page, engine)
-    for each, mark, body in zip(found, read[::2], read[1::2], strict=True):
+    read = iter(_read_alone([box for each in found for box in (each.mark, each.body) if box], page, engine))
+    for each in found:
+        mark = next(read)
+        body = next(read) if each.body else []
         at = next(at for at, word in enumerate(each.line) if word is each.word)
-        each.line[at : at + 1] = _parted(each, mark, body if each.body else [])
+        each.line[at : at + 1] = _parted(each, mark, body)
     return lines
 
 

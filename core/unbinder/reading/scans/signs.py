@@ -10,7 +10,7 @@ from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
 from unbinder.reading.ocr.engine import ANCHOR, OcrEngine, OcrWord, TextLine
 from unbinder.reading.pixels import runs, window
-from unbinder.reading.scans.ink import CleanPage, Marks, block
+from unbinder.reading.scans.ink import CleanPage, Marks, block, closed
 from unbinder.reading.scans.missed import paint_out
 from unbinder.records.reading import Pixels
 
@@ -33,7 +33,7 @@ def lone_signs(page: CleanPage, lines: list[TextLine], engine: OcrEngine) -> lis
         return []
     pixels, glyph = page.pixels, page.glyph
     unread = paint_out(page.ink.copy(), lines, 0.1 * glyph, 0)
-    marks = Marks.of(cv2.morphologyEx(unread, cv2.MORPH_CLOSE, block(0.5 * glyph, 1)))
+    marks = Marks.of(closed(unread, block(0.5 * glyph, 1)))
     width, height = marks.width / glyph, marks.height / glyph
     dashes = (width >= DASH_WIDTH[0]) & (width <= DASH_WIDTH[1]) & (height <= DASH_HEIGHT) & (width > 1.6 * height)
     stars = (np.minimum(width, height) >= ASTERISK[0]) & (np.maximum(width, height) <= ASTERISK[1])
