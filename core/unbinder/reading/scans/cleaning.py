@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from unbinder.geometry import Box
 from unbinder.reading.pixels import horizontal_runs, runs, window
 from unbinder.reading.rules import merge_rules
-from unbinder.reading.scans.ink import Marks, block, widened
+from unbinder.reading.scans.ink import Marks, block, outlines, widened
 from unbinder.records.reading import Pixels
 
 DARK_BAND = 0.6
@@ -15,7 +15,6 @@ SHADE = 0.94
 """A band and a shade are darker than these shares of the paper's brightness."""
 BAND_INK = 0.55
 """The least share of a band that is dark."""
-SAMPLE_STEP = 4
 NEGATIVE, EVEN, LIGHT_PRINT = 128, 40, 80
 """In grey levels: how light a negative's ground can be, how much it can vary, and how far its print stands out."""
 RULE_LEVEL = 205
@@ -45,11 +44,14 @@ def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
     """Turn light text on dark rectangles into dark text on white; also give the rectangles."""
     dark = (pixels < int(DARK_BAND * np.percentile(pixels[::8, ::8], 90))).view(np.uint8)
     # A band is mostly dark, as few parts of a page are.
-    density = cv2.blur(dark[::2, ::4] * 255, (max(1, int(0.75 * glyph)), max(1, int(0.6 * glyph))))
+    sample = np.ascontiguousarray(dark[::2, ::4])
+    density = cv2.blur(sample * 255, (max(1, int(0.75 * glyph)), max(1, int(0.6 * glyph))))
     dense = density >= BAND_INK * 255
     if not dense.any():
         return pixels, []
-    rows = widened(dense.any(axis=1).repeat(2)[: len(dark)], 4 * glyph)
+    # So is a bold word or a scanner's black edge, but those have no long solid runs above and below them.
+    near_solid = cv2.dilate(horizontal_runs(sample, 0.75 * glyph - 3), block(1, 1.2 * glyph)) > 0
+    rows = widened((dense & near_solid).any(axis=1).repeat(2)[: len(dark)], 4 * glyph)
     pixels, bands = pixels.copy(), []
     for top, end in runs(rows):
         columns = widened(dense[top // 2 : end // 2 + 1].any(axis=0).repeat(4)[: dark.shape[1]], 8 * glyph)
@@ -60,19 +62,14 @@ def invert_bands(pixels: Pixels, glyph: float) -> tuple[Pixels, list[Box]]:
 
 
 def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
-    # It has long solid runs above and below its text.
     if not horizontal_runs(dark, 3 * glyph).any():
         return []
     solid = cv2.morphologyEx(dark, cv2.MORPH_OPEN, block(3, 3))
-    outlines, _ = cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    for outline in outlines:
+    for outline in cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         _, _, width, height = cv2.boundingRect(outline)
         if min(width, height) < 4 * glyph and cv2.contourArea(outline, oriented=True) > 0:
             cv2.drawContours(solid, [outline], 0, 1, cv2.FILLED)
-    smallest = block(3 * glyph, 1.2 * glyph)
-    if not _may_hold(solid, smallest):
-        return []
-    candidates = Marks.of(cv2.morphologyEx(solid, cv2.MORPH_OPEN, smallest))
+    candidates = Marks.of(cv2.morphologyEx(solid, cv2.MORPH_OPEN, block(3 * glyph, 1.2 * glyph)))
     bands = []
     for index in np.flatnonzero(candidates.area > 0.8 * candidates.width * candidates.height).tolist():
         box = candidates.box(index)
@@ -86,12 +83,6 @@ def _invert_in_place(pixels: Pixels, dark: Pixels, glyph: float) -> list[Box]:
             patch[core] = inverted[core]
             bands.append(box)
     return bands
-
-
-def _may_hold(mask: Pixels, kernel: Pixels) -> bool:
-    """Whether the kernel may fit inside the mask, from a sample of its pixels. It never says no wrongly."""
-    down, across = (2 * max(0, side // 2 - SAMPLE_STEP + 1) // SAMPLE_STEP for side in kernel.shape)
-    return bool(cv2.erode(np.ascontiguousarray(mask[::SAMPLE_STEP, ::SAMPLE_STEP]), block(across, down)).any())
 
 
 def _is_headline_letter(inside: NDArray[np.bool_], dark: Pixels, glyph: float) -> bool:
@@ -165,7 +156,7 @@ def find_rules(white: Pixels, ink: Pixels, marks: Marks, glyph: float) -> tuple[
 def _horizontal_rules(faint: Pixels, ink: Pixels, mask: Pixels, glyph: float, length: float) -> list[Box]:
     """Also sets their pixels in `mask`."""
     long, rules = horizontal_runs(faint, length * glyph), []
-    for outline in cv2.findContours(long, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for outline in outlines(long):
         x, y, width, height = cv2.boundingRect(outline)
         around = window(Box(x, y, x + width, y + height).padded(1, 2 + glyph / 8))
         run = np.zeros_like(long[around])

@@ -1,11 +1,13 @@
 """Ink on paper: evening out the paper, and finding the marks on it and the lines they form."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
@@ -31,6 +33,9 @@ class Marks:
     rows: NDArray[np.intp]
     labels: NDArray[np.int32]
     """For `rows` alone; the others are bare. Mark `i` is the pixels labelled `i + 1`."""
+    run_labels: NDArray[np.int32]
+    run_lengths: NDArray[np.intp]
+    """The same labels as runs, bare and inked by turns, with a bare pixel added at each end of a row."""
     x: NDArray[np.int32]
     y: NDArray[np.int32]
     width: NDArray[np.int32]
@@ -48,16 +53,18 @@ class Marks:
         framed = cv2.copyMakeBorder(ink[rows], 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=0)
         count, found = cv2.connectedComponents(framed)
         flat = framed.ravel() > 0
-        starts, ends = (np.flatnonzero(flat[1:] != flat[:-1]) + 1).reshape(-1, 2).T
-        row, x = np.divmod(starts, width + 2)
-        owners, y, x, length = found.ravel()[starts] - 1, rows[row], x - 1, ends - starts
+        starts = np.concatenate([[0], np.flatnonzero(flat[1:] != flat[:-1]) + 1])
+        run_labels, run_lengths = found.ravel()[starts], np.diff(starts, append=flat.size)
+        owners, length = run_labels[1::2] - 1, run_lengths[1::2]
+        row, column = np.divmod(starts[1::2], width + 2)
+        x, y = column - 1, rows[row]
         least = np.full((5, count - 1), max(height, width), np.intp)
         for bound, values in zip(least, (x, y, -x - length, -y - 1, -length), strict=True):
             np.minimum.at(bound, owners, values)
         area = np.bincount(owners, length, count - 1)
         left, top, right, bottom, longest = least[0], least[1], *-least[2:]
         stats = np.array([left, top, right - left, bottom - top, area, longest], np.int32)
-        return cls(ink.shape, rows, found[:, 1:-1], *stats)
+        return cls(ink.shape, rows, found[:, 1:-1], run_labels, run_lengths, *stats)
 
     def box(self, index: int) -> Box:
         x, y = int(self.x[index]), int(self.y[index])
@@ -65,7 +72,8 @@ class Marks:
 
     def mask(self, chosen: NDArray[np.bool_]) -> Pixels:
         mask = np.zeros(self.shape, np.uint8)
-        mask[self.rows] = np.concatenate([[False], chosen]).astype(np.uint8).take(self.labels)
+        values = np.concatenate([[False], chosen]).astype(np.uint8)[self.run_labels]
+        mask[self.rows] = values.repeat(self.run_lengths).reshape(len(self.rows), -1)[:, 1:-1]
         return mask
 
     def pixels(self, index: int) -> NDArray[np.bool_]:
@@ -137,6 +145,12 @@ def closed(mask: Pixels, kernel: Pixels) -> Pixels:
     if rows.size:
         filled[rows] = cv2.morphologyEx(mask[rows], cv2.MORPH_CLOSE, kernel)
     return filled
+
+
+def outlines(mask: Pixels) -> Iterator[MatLike]:
+    """The outer contours of a mask, from the bottom up. Its bare rows take no time."""
+    for top, end in reversed(runs(mask.max(axis=1) > 0)):
+        yield from cv2.findContours(mask[top:end], cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(0, top))[0]
 
 
 def widened(flags: NDArray[np.bool_], reach: float) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.pixels import window
-from unbinder.reading.scans.ink import PALE_PRINT, Marks, block, closed
+from unbinder.reading.scans.ink import PALE_PRINT, Marks, block, closed, outlines
 from unbinder.records.reading import Pixels
 
 # In glyphs.
@@ -60,7 +60,7 @@ def _runs(small: Pixels, glyph: float, rules: Sequence[Box]) -> list[Box]:
     for rule in (rule for rule in rules if rule.height > rule.width):
         chosen &= (marks.width > STROKE * size + 1) | (np.abs(middles - rule.cx) > MARGIN * glyph)
     text = closed(marks.mask(chosen), block(size, 1))
-    runs = map(cv2.boundingRect, cv2.findContours(text, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+    runs = map(cv2.boundingRect, outlines(text))
     return sorted(Box(x, y, x + width, y + height) for x, y, width, height in runs)
 
 
