@@ -10,7 +10,7 @@ from unbinder.extract.forms.stamps import without_stamps
 from unbinder.extract.forms.templates import TemplateLibrary
 from unbinder.extract.links import is_overruled, linked_fields
 from unbinder.extract.page_words import word_ranks
-from unbinder.extract.states import read_value
+from unbinder.extract.states import read_value, state_beside_ink
 from unbinder.extract.wording import field_name
 from unbinder.geometry import Box, enclose
 from unbinder.records.documents import ParsedPage
@@ -68,7 +68,9 @@ def _pair_field(
     tokens = [token for phrase in pair.answer for token in phrase.tokens]
     value, state, confidence = read_value(tokens, settings)
     box = enclose(token.box for token in tokens) if tokens else pair.room
-    if not tokens:
+    if tokens:
+        state = state_beside_ink(state, [token.box for token in tokens], page.reading.unread)
+    else:
         state = _state_of_empty(box, page, form)
         value = REDACTED if state == "redacted" else ""
     name = library.usual_spelling(pair.label.name)

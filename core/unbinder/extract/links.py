@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 
 from unbinder.config.fields import FieldSettings
-from unbinder.extract.states import read_value
+from unbinder.extract.states import read_value, state_beside_ink
 from unbinder.geometry import enclose
 from unbinder.records.documents import ParsedPage
 from unbinder.records.fields import Field
@@ -20,6 +20,7 @@ def linked_fields(
         words = [page.reading.words[index] for index in value]
         name = known_name(key) or " ".join(page.reading.words[index].text for index in key).rstrip(": ")
         text, state, _ = read_value(words, settings)
+        state = state_beside_ink(state, [word.box for word in words], page.reading.unread)
         box = shown(page.reading.frame, enclose(word.box for word in words))
         yield Field(page.id, name, text, state, box, "link", link.confidence, key + value)
 

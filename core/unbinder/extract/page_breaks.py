@@ -67,9 +67,10 @@ class JoinedFields:
         Text that follows a label with nothing by it may be its value, or may be something else.
         """
         text, state, confidence = read_value([word for word in words if word.mark != "raised"], self._settings)
-        if field.state in ("blank", "unreadable") or state == "unreadable":
+        if not (field.value and text):
             return replace(field, value="", state="unreadable")
-        state = "redacted" if field.state == "redacted" else state
+        if field.state != "present" and state != "redacted":
+            state = field.state
         return replace(field, value=f"{field.value} {text}", state=state, confidence=min(field.confidence, confidence))
 
 

@@ -26,5 +26,6 @@ def shown_words(page: ParsedPage, indexes: Iterable[int]) -> list[Word]:
 
 
 def value_words(field: Field) -> list[Word]:
-    """A field's value as words that all have its box. A value with no text gives one word that was not read."""
-    return [Word(text, field.box) for text in field.value.split()] or [Word(field.state, field.box, confidence=0)]
+    """A field's value as words that all have its box. One more, with no confidence, stands for what was not read."""
+    words = [Word(text, field.box) for text in field.value.split()]
+    return words if words and field.state != "unreadable" else [*words, Word(field.state, field.box, confidence=0)]

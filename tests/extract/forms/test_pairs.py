@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pymupdf
 import pytest
 from drawing import scanned, typed
 from form_pages import fields_of, new_form, parsed, values_of, words_reading
@@ -12,7 +13,8 @@ from unbinder.extract.forms.templates import FormTemplates, TemplateLibrary
 from unbinder.geometry import Box, Frame
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.layout import Layout, Line, Region
-from unbinder.records.reading import Checkbox, Reading, Word
+from unbinder.records.reading import UNREADABLE, Checkbox, FormEntry, Reading, Word
+from unbinder.records.stamps import PageStamps, Stamp
 from unbinder.records.tags import Link, TaggedRegion, Tags
 from unbinder_training.demo.records import WITHHELD
 
@@ -113,6 +115,52 @@ def test_a_poorly_read_value_is_unreadable_and_has_no_text(tmp_path):
     label, value = page.reading.words
     page = replace(page, reading=replace(page.reading, words=(label, replace(value, confidence=0.2))))
     assert [(f.value, f.state) for f in fields_of(page)] == [("", "unreadable")]
+
+
+@pytest.mark.parametrize(
+    ("gap", "width", "height", "state"),
+    [
+        pytest.param(0.3, 2, 1, "unreadable", id="a word"),
+        pytest.param(0.1, 0.3, 0.8, "unreadable", id="a digit"),
+        pytest.param(0.1, 0.3, 0.3, "present", id="a comma"),
+        pytest.param(0.3, 0.3, 1.5, "present", id="a piece of a rule"),
+        pytest.param(3, 2, 1, "present", id="a word further off"),
+    ],
+)
+def test_a_value_that_was_read_in_part_is_unreadable_and_gives_that_part(tmp_path, gap, width, height, state):
+    (page,) = parsed(typed("Amount: 619"), tmp_path)
+    box = page.reading.words[1].box
+    left, size = box.x1 + gap * box.height, box.height
+    ink = Box(left, box.cy - height * size / 2, left + width * size, box.cy + height * size / 2)
+    page = replace(page, reading=replace(page.reading, unread=(ink,)))
+    linked = Tags((TaggedRegion("key", (0,), 1), TaggedRegion("value", (1,), 1)), (Link(0, 1, 1),))
+    for tags in (None, linked):
+        assert [(f.value, f.state) for f in fields_of(page, tags)] == [("619", state)]
+
+
+def test_a_value_with_a_word_of_handwriting_that_was_not_made_out_is_unreadable(tmp_path):
+    (page,) = parsed(typed(f"District: Old {UNREADABLE}"), tmp_path)
+    assert [(f.value, f.state) for f in fields_of(page)] == [(f"Old {UNREADABLE}", "unreadable")]
+
+
+def test_the_headings_after_a_tables_name_are_neither_its_value_nor_labels(tmp_path):
+    pdf = pymupdf.open()
+    page = pdf.new_page()
+    page.insert_text((72, 80), "District: Harbour")
+    for x, heading, value in [(72, "Trips:", ""), (140, "Start date", "3 May"), (240, "End date", "4 May")]:
+        page.insert_text((x, 120), heading)
+        page.insert_text((x, 134), value)
+    page.insert_text((340, 120), "Driver name")
+    assert values_of(*parsed(pdf, tmp_path)) == {"District": "Harbour"}
+
+
+def test_a_fillable_field_with_no_printed_label_is_read_on_a_stamped_page(tmp_path):
+    (page,) = parsed(typed("Harbour"), tmp_path)
+    entry = FormEntry("District", page.reading.words[0].box.padded(2))
+    page = replace(page, reading=replace(page.reading, entries=(entry,)))
+    stamps = PageStamps((Stamp("HPD-000001", Box(470, 750, 540, 762), "page"),))
+    found = page_fields(page, Tags(), TemplateLibrary(FormTemplates()), Settings().fields, stamps)
+    assert [(field.name, field.value) for field in found.fields] == [("District", "Harbour")]
 
 
 def test_links_take_over_for_their_words_and_leave_the_rest(tmp_path):

@@ -42,6 +42,16 @@ def test_ink_that_was_not_read_is_not_a_blank():
     assert states(read([first, *rest])[1].records[1])["Badge No"] == "unreadable"
 
 
+def test_a_value_that_was_read_in_part_is_unreadable():
+    report = listing(1, names=JOBS)
+    first, *rest = report.readings()
+    whole = next(word for word in first.words if word.text == report.records[1][1]["Badge No"])
+    part = replace(whole, text=whole.text[:2], box=whole.box._replace(x1=whole.box.cx))
+    words = tuple(part if word is whole else word for word in first.words)
+    first = replace(first, words=words, unread=(whole.box._replace(x0=whole.box.cx),))
+    assert states(read([first, *rest])[1].records[1])["Badge No"] == "unreadable"
+
+
 @pytest.mark.parametrize("fault", ["misread", "withheld"])
 def test_each_total_is_checked_against_its_rows(fault):
     report = grouped(1, names=CLAIMS, totals=True)

@@ -1,6 +1,7 @@
 """Reading one page as a form."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from unbinder.extract.forms.alignment import Alignment
 from unbinder.extract.forms.answers import AnswerFinder, Pair
@@ -10,7 +11,7 @@ from unbinder.extract.forms.form_page import form_page
 from unbinder.extract.forms.labels import FieldLabel, inline_labels, numbered_labels
 from unbinder.extract.forms.options import Option, find_options
 from unbinder.extract.forms.phrases import Phrase, PhraseIndex
-from unbinder.extract.forms.positional_labels import positional_labels, underline_of
+from unbinder.extract.forms.positional_labels import positional_labels, table_headings, underline_of
 from unbinder.extract.forms.templates import FormTemplate, template_labels
 from unbinder.extract.wording import could_be_label
 from unbinder.records.documents import ParsedPage
@@ -60,10 +61,20 @@ def read_form(
         phrases = [part for phrase in phrases for part in _split_label(phrase, printed)]
     fixed = {phrase for phrase in phrases if learning and _is_printed(phrase, printed)}
     lookup = PhraseIndex([*phrases, *answers, *captions, *(line for label in labels for line in label.lines)])
-    labels += positional_labels(labels, phrases, lookup, form, captions, fixed)
-    pairs = AnswerFinder(labels, lookup, form, captions).claim(labels)
+    labels, headings = _without_table_names(labels, lookup)
+    phrases = [phrase for phrase in phrases if phrase not in headings]
+    taken = {*captions, *headings}
+    labels += positional_labels(labels, phrases, lookup, form, taken, fixed)
+    pairs = AnswerFinder(labels, lookup, form, taken).claim(labels)
     pairs = with_entries(pairs, in_entries, phrases, form.unit) if in_entries else pairs
     return FilledForm(pairs, options, printed, colons.declined)
+
+
+def _without_table_names(labels: list[FieldLabel], lookup: PhraseIndex) -> tuple[list[FieldLabel], set[Phrase]]:
+    """The labels that name no table, and the column headings after those that do."""
+    lines = {line for label in labels for line in label.lines}
+    headings = {label: table_headings(label, lookup, lines) for label in labels if label.source == "colon"}
+    return [label for label in labels if not headings.get(label)], set(chain.from_iterable(headings.values()))
 
 
 def _is_printed(phrase: Phrase, printed: set[int]) -> bool:

@@ -1,6 +1,7 @@
 """Finding the labels that only their place gives away: by a line, in a box, in a column, or over an answer."""
 
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 from unbinder.extract.forms.answers import ALIGNED, BELOW_GAP, AnswerFinder, has_room, is_number
 from unbinder.extract.forms.form_page import NAMED_SHARE, FormPage
@@ -63,6 +64,17 @@ def positional_labels(
             if (pair := answers.find(label)) and pair.answer and pair.answer[0] not in named:
                 answering[pair.answer[0]] = pair.side
     return labels
+
+
+def table_headings(label: FieldLabel, lookup: PhraseIndex, labels: Collection[Phrase]) -> list[Phrase]:
+    """The column headings after a label that names a table, as in `Trips:  Start date  End date  Driver name`.
+
+    There are none after any other label. `labels` are the lines of the page's labels.
+    """
+    row = list(takewhile(lambda phrase: phrase not in labels, lookup.after(label.lines[-1].box)))
+    if len(row) < COLUMN_LABELS or any(map(is_number, row)):
+        return []
+    return row if sum(names_a_field(phrase.text) for phrase in row) >= COLUMN_LABELS else []
 
 
 def underline_of(label: FieldLabel, form: FormPage) -> Box | None:

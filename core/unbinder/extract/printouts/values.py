@@ -7,7 +7,7 @@ from unbinder.config.fields import FieldSettings
 from unbinder.extract.printouts.blocks import Block, BlockValue
 from unbinder.extract.printouts.headers import ColumnHeader
 from unbinder.extract.printouts.lines import ReportPage, text_of
-from unbinder.extract.states import read_value
+from unbinder.extract.states import read_value, state_beside_ink
 from unbinder.geometry import Box, enclose
 from unbinder.records.fields import Field
 from unbinder.records.layout import Cell, Table, ValueState
@@ -33,6 +33,9 @@ def _read(value: BlockValue, page: ReportPage, settings: FieldSettings) -> tuple
     tokens = [*value.tokens, *value.carried]
     text, state, confidence = read_value(tokens, settings)
     box = page.alignment.undo(enclose(token.box for token in value.tokens) if value.tokens else value.room)
+    if value.tokens:
+        boxes = [page.alignment.undo(token.box) for token in value.tokens] if page.reading.unread else []
+        state = state_beside_ink(state, boxes, page.reading.unread)
     if tokens:
         return text and text_of(tokens), state, confidence, box
     if any(box.share_inside(redaction.box) > COVERED_SHARE for redaction in page.reading.redactions):
