@@ -20,7 +20,7 @@ from sklearn.model_selection import cross_val_score
 
 from unbinder.config.pages import EncoderSettings
 from unbinder.execution.backend import OnnxBackend
-from unbinder.labelling.label_sheets import SheetReader
+from unbinder.labelling.label_sheets import read_label_sheet
 from unbinder.predict.pages.encoder import PageEncoder, token_arrays
 from unbinder.predict.pages.model import Calibration
 from unbinder.predict.pages.split import decide_pages
@@ -56,7 +56,7 @@ def texts(folder: Path) -> None:
 
 def pages(root: Path, train: Path, test: Path) -> None:
     with Workspace(root) as ws, open_runtime(ws.settings) as runtime:
-        given, truth = ({label.page: label for label in SheetReader(ws, s, "").read()} for s in (train, test))
+        given, truth = ({label.page: label for label in read_label_sheet(ws, s, "")} for s in (train, test))
         lesson = gather_lesson(ws, PageRecipe(), ws.settings.pages.encoders, runtime)
     pile = lesson.pile
     labels = [given.get(page) for page in pile.pages]

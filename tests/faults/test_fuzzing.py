@@ -22,8 +22,8 @@ from unbinder.errors import UnbinderError
 from unbinder.execution.workers import Workers
 from unbinder.export.archive import restore_archive
 from unbinder.extract.dataset.calculated import Dataset
-from unbinder.labelling.label_sheets import write_label_sheets
-from unbinder.labelling.rules.rulebook import Rulebook
+from unbinder.labelling.label_export import write_label_sheets
+from unbinder.labelling.rules.workspace_rules import WorkspaceRules
 from unbinder.layex.sources import sheet_sources
 from unbinder.layex.tidy import check_settings, tidy_grid
 from unbinder.payload import key_of
@@ -124,7 +124,7 @@ def test_rules(ws, tmp_path):
     pages = list(ws.page_ids())[:3]
 
     def parse(path):
-        book = Rulebook(ws, path)
+        book = WorkspaceRules(ws, path)
         book.guesses("types", book.page_votes(pages)["types"])
         book.line_votes(ws.parsed(pages[0]))
 

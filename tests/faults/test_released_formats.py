@@ -9,7 +9,7 @@ from faults.released import unpack_release
 from in_process import run
 
 from unbinder.export.archive import restore_archive
-from unbinder.labelling.label_sheets import write_label_sheets
+from unbinder.labelling.label_export import write_label_sheets
 from unbinder.pipeline import stages
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import get_sample

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from unbinder.errors import UnbinderError
 from unbinder.export.formats import export
 from unbinder.geometry import Box
-from unbinder.labelling.label_sheets import SheetReader, write_label_sheets
+from unbinder.labelling.label_export import write_label_sheets
+from unbinder.labelling.label_sheets import read_label_sheet
 from unbinder.records.documents import IndexedFile, PageId
 from unbinder.records.labels import LinkLabel, PageLabel
 from unbinder.workspace import Workspace
@@ -111,7 +112,7 @@ cells = st.sampled_from(["log.pdf", "1", "1e999", "nan", "-1", "", "1,5", "yes",
 def test_any_sheet_gives_labels_on_real_pages_or_a_clear_error(ws, header, rows):
     (sheet := ws.root / "fuzz.csv").write_text(header + "\n".join(map(",".join, rows)))
     with suppress(UnbinderError):
-        assert all(1 <= label.page.number <= 2000 for label in SheetReader(ws, sheet, "test").read())
+        assert all(1 <= label.page.number <= 2000 for label in read_label_sheet(ws, sheet, "test"))
 
 
 @pytest.mark.parametrize("cell", ["#N/A", "#REF!", "n/a", "NaN", "?", "-"])

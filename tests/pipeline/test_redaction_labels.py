@@ -11,7 +11,7 @@ from in_process import Inline, inline_runtime, offline, run
 from unbinder.errors import UnbinderError
 from unbinder.export.formats import export
 from unbinder.geometry import Box
-from unbinder.labelling.label_sheets import write_label_sheets
+from unbinder.labelling.label_export import write_label_sheets
 from unbinder.pipeline.run import refresh
 from unbinder.pipeline.stages import TEMPLATES, THUMBNAIL
 from unbinder.reading.render import page_image

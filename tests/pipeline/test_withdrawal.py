@@ -11,9 +11,9 @@ from in_process import Recorded, offline, run
 
 from unbinder.errors import UnbinderError
 from unbinder.export.formats import export
-from unbinder.labelling.label_sheets import write_label_sheets
+from unbinder.labelling.label_export import write_label_sheets
 from unbinder.labelling.sampling import draw
-from unbinder.labelling.sampling.sheets import write_review
+from unbinder.labelling.sampling.sample_sheets import write_review
 from unbinder.pipeline.withdrawal import forget_files, remove_marked_models, restore_files
 from unbinder.records.documents import PageId
 from unbinder.records.labels import CodeLabel, PageLabel

@@ -21,7 +21,7 @@ ROWS_READ_TOGETHER = 50_000
 
 
 def discover(ws: Workspace, runtime: Runtime, smallest: int | None = None) -> list[Cluster]:
-    """Replaces the workspace's clusters. `smallest` is the fewest pages of the sample that make one."""
+    """Find clusters, in place of the workspace's own. `smallest` is the fewest pages of the sample that make one."""
     with ws.running():
         if not ws.pages.ledger().ok:
             raise UnbinderError(f"no page in {ws.root} has any content yet; add files with `unbinder run` first")
@@ -35,7 +35,7 @@ def discover(ws: Workspace, runtime: Runtime, smallest: int | None = None) -> li
 def rebuild_clusters(
     ws: Workspace, runtime: Runtime, encoders: str, image_width: int, smallest: int | None = None
 ) -> None:
-    """From the embeddings and scores as they are stored."""
+    """Fit and assign clusters from the embeddings and scores as they are stored."""
     if not (pages := _pages_to_fit(ws)):
         raise UnbinderError(f"no file in {ws.root} has been read to its end; finish with `unbinder run` first")
     runtime.progress.start("Finding clusters", 1)
@@ -50,16 +50,16 @@ def rebuild_clusters(
 
 
 def _pages_to_fit(ws: Workspace) -> list[PageId]:
-    """Pages like no labelled type get up to half of the places: new types are among them, however few they are."""
-    strange, known = _first_by_hash(ws, typed=False), _first_by_hash(ws, typed=True)
-    strange = strange[: max(PAGES_FITTED // 2, PAGES_FITTED - len(known))]
-    return sorted(strange + known[: PAGES_FITTED - len(strange)])
+    """The sample to cluster. Pages of no known type get up to half of it, since any new type is among them."""
+    unknown, known = _first_by_hash(ws, typed=False), _first_by_hash(ws, typed=True)
+    unknown = unknown[: max(PAGES_FITTED // 2, PAGES_FITTED - len(known))]
+    return sorted(unknown + known[: PAGES_FITTED - len(unknown)])
 
 
 def _first_by_hash(ws: Workspace, typed: bool) -> list[PageId]:
-    kept: list[tuple[str, int]] = []
+    chosen: list[tuple[str, int]] = []
     for rows in ws.pages.embedded(typed, ROWS_READ_TOGETHER):
-        rows += kept
+        rows += chosen
         keys = page_keys([fileid for fileid, _ in rows], np.array([number for _, number in rows]))
-        kept = [rows[at] for at in shuffled(keys, "discovery")[:PAGES_FITTED]]
-    return [PageId(*row) for row in kept]
+        chosen = [rows[at] for at in shuffled(keys, "discovery")[:PAGES_FITTED]]
+    return [PageId(*row) for row in chosen]

@@ -13,6 +13,8 @@ DIRECTIONS = 32
 SMALLEST_CLUSTER = 5
 SMALLEST_SHARE = 0.002
 NEIGHBOURS = 3
+WIDE_GAP = 0.9
+"""The quantile of the gaps between a cluster's members that counts as a wide one."""
 REACH_IN_SPACINGS = 1.5
 """How far a cluster reaches beyond its members, in units of the wide gaps between them."""
 LEAST_REACH = 0.25
@@ -24,6 +26,7 @@ MOST_REACH = 1.0
 def fit_clusters(
     info: ClusterInfo, embeddings: Vectors, scores: Sequence[Mapping[str, float]], smallest: int | None = None
 ) -> ClusterModel:
+    """Cluster pages by their embeddings and their scores for each known type."""
     from sklearn.cluster import HDBSCAN
     from sklearn.utils.extmath import randomized_svd
 
@@ -36,7 +39,7 @@ def fit_clusters(
     if len(points) >= max(smallest, NEIGHBOURS):
         found = HDBSCAN(smallest, NEIGHBOURS, copy=True).fit_predict(points)
         if found.max() < 0:
-            # A pile of one kind never splits, and HDBSCAN offers the whole as a cluster only when asked.
+            # A collection of one kind never splits, and HDBSCAN offers the whole as a cluster only when asked.
             found = HDBSCAN(smallest, NEIGHBOURS, allow_single_cluster=True, copy=True).fit_predict(points)
     members, clusters = points[found >= 0], _numbered_by_size(found[found >= 0])
     reach = np.zeros(len(members), np.float32)
@@ -53,4 +56,4 @@ def _reach(members: Vectors) -> float:
     from sklearn.neighbors import NearestNeighbors
 
     gaps = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(members))).fit(members).kneighbors(members)[0][:, -1]
-    return float(np.clip(REACH_IN_SPACINGS * np.quantile(gaps, 0.9), LEAST_REACH, MOST_REACH))
+    return float(np.clip(REACH_IN_SPACINGS * np.quantile(gaps, WIDE_GAP), LEAST_REACH, MOST_REACH))

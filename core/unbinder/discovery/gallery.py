@@ -28,7 +28,7 @@ class Cluster:
 
 
 def clusters(ws: Workspace) -> list[Cluster]:
-    """Those with no labels first, and the larger before the smaller. Empty until `discover` has run."""
+    """The clusters: those with no labels first, and then by size. Empty until `discover` has run."""
     portraits, sizes, names = stored_gallery(ws).portraits, ws.clusters.sizes(), cluster_names(ws)
     types = {page: label.page_type for page, label in ws.labels.pages().items() if label.page_type}
     labels: dict[int, Counter[str]] = defaultdict(Counter)
@@ -36,9 +36,14 @@ def clusters(ws: Workspace) -> list[Cluster]:
         labels[cluster][types[page]] += 1
     found = (
         Cluster(
-            at, sizes[at], each.pages[:TYPICAL_PAGES], each.words, dict(labels[at].most_common()), names.get(at, "")
+            id=each.cluster,
+            size=sizes[each.cluster],
+            typical=each.pages[:TYPICAL_PAGES],
+            words=each.words,
+            labels=dict(labels[each.cluster].most_common()),
+            name=names.get(each.cluster, ""),
         )
         for each in portraits
-        if (at := each.cluster) in sizes
+        if each.cluster in sizes
     )
     return sorted(found, key=lambda cluster: (cluster.labelled > 0, -cluster.size, cluster.id))

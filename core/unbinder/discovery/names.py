@@ -30,7 +30,7 @@ def name_cluster(ws: Workspace, cluster: int, name: str, who: str) -> str:
 
 
 def cluster_names(ws: Workspace) -> dict[int, str]:
-    """By cluster number. A cluster found since takes a name when most of its pages were named so before."""
+    """Each named cluster's name. One that was found later inherits the name that most of its pages had."""
     if not (history := ws.clusters.names_given()):
         return {}
     current, sizes = ws.models.identity(KIND), ws.clusters.sizes()

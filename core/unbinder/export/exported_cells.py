@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -26,11 +27,13 @@ EDITABLE = {
     "records": ("value", "state"),
 }
 """The columns that can be edited. In the other tables, any can."""
+CELLS_CACHED = 4096
 
 _DATE = re.compile(r"(\d{1,4})[/.-](\d\d?)[/.-](\d{1,4})")
 _NUMBER = re.compile(r"(-?)[$€£¥]? ?(?=[.,]?\d)([\d.,]{0,30}?)(?:[.,](\d\d?|\d{4,}))? ?[$€£¥]?")
 
 
+@lru_cache(maxsize=CELLS_CACHED)
 def normalised_cell(text: str) -> str:
     """A cell's text without what a spreadsheet may change in saving it: spacing, and the form of dates and numbers."""
     text = " ".join(text.split())

@@ -23,43 +23,47 @@ TURNS: tuple[Reason, ...] = ("rare", "second", "rare", "random")
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class CodingTask:
     docid: str
     reason: Reason
     code: str = ""
     """The rare code that the document may have. Showing it to the coder would lead them."""
 
 
-def coding_queue(ws: Workspace, coder: str, count: int = 20, skip: Collection[str] = ()) -> list[Task]:
+def coding_queue(ws: Workspace, coder: str, count: int = 20, skip: Collection[str] = ()) -> list[CodingTask]:
     """The next documents for one coder. `skip` holds those passed over, or open on someone else's screen."""
     ranking, coded = ws.results.get(RANKING, COLLECTION) or Ranking(), codings(ws)
     taken = {*skip, *coded}
     # Coders start at different places, so that two who work at once do not read the same documents.
     start = int(key_of(coder), 16) % (len(ranking.shuffled) or 1)
-    lanes: dict[Reason, Iterator[Task]] = {
+    queues: dict[Reason, Iterator[CodingTask]] = {
         "rare": _rarest_first(ranking, coded, taken),
-        "random": (Task(d, "random") for d in ranking.shuffled[start:] + ranking.shuffled[:start] if d not in taken),
+        "random": (
+            CodingTask(d, "random") for d in ranking.shuffled[start:] + ranking.shuffled[:start] if d not in taken
+        ),
         "second": (
-            Task(docid, "second")
+            CodingTask(docid, "second")
             for docid, coding in coded.items()
             if docid not in skip and _wants_second(coding, coder, ws.settings.codes.second_coder_share)
         ),
     }
-    tasks: list[Task] = []
-    # The turn follows the work done, so that asking for one document at a time visits every lane.
+    tasks: list[CodingTask] = []
+    # The turn follows the work done, so that asking for one document at a time visits every queue.
     done = sum(coder in coding.by_coder for coding in coded.values())
     for turn in islice(cycle(TURNS), done % len(TURNS), None):
-        if len(tasks) >= count or not lanes:
+        if len(tasks) >= count or not queues:
             break
-        if not (task := next(lanes.get(turn, iter(())), None)):
-            lanes.pop(turn, None)
+        if turn not in queues:
+            continue
+        if not (task := next(queues[turn], None)):
+            del queues[turn]
         elif ws.pages.document(task.docid):
             tasks.append(task)
             taken.add(task.docid)
     return tasks
 
 
-def audit_queue(ws: Workspace, sample: int) -> list[Task]:
+def audit_queue(ws: Workspace, sample: int) -> list[CodingTask]:
     """The documents to code before the report can correct the code counts by this audit.
 
     They are those that now start on any of its pages: the uncoded first, then those coded before a code was added.
@@ -69,11 +73,11 @@ def audit_queue(ws: Workspace, sample: int) -> list[Task]:
     docids = [page.docid for page in pages if ws.pages.document(page.docid)]
     uncoded = [docid for docid in docids if docid not in coded and suggested_codes(ws, docid).legible]
     outdated = [docid for docid in docids if docid in coded and coded[docid].unasked]
-    return [Task(docid, "audit") for docid in (*uncoded, *outdated)]
+    return [CodingTask(docid, "audit") for docid in (*uncoded, *outdated)]
 
 
-def _rarest_first(ranking: Ranking, coded: Mapping[str, Coding], taken: set[str]) -> Iterator[Task]:
-    """Each code gets turns in inverse proportion to its examples so far."""
+def _rarest_first(ranking: Ranking, coded: Mapping[str, Coding], taken: set[str]) -> Iterator[CodingTask]:
+    """The likeliest documents for each code, which gets turns in inverse proportion to its examples so far."""
     examples = Counter(code for coding in coded.values() for code in coding.codes)
     # Turns already spent on a code count against it, or one with no more examples to find would hold the queue.
     spent = {code: _leading(docids, taken) for code, docids in ranking.likeliest.items()}
@@ -82,12 +86,13 @@ def _rarest_first(ranking: Ranking, coded: Mapping[str, Coding], taken: set[str]
         code = min(candidates, key=lambda code: (examples[code] + 1) * (spent[code] + 1))
         if docid := next((docid for docid in candidates[code] if docid not in taken), None):
             spent[code] += 1
-            yield Task(docid, "rare", code)
+            yield CodingTask(docid, "rare", code)
         else:
             del candidates[code]
 
 
 def _leading(docids: Collection[str], taken: set[str]) -> int:
+    """How many documents at the head of the list are taken."""
     return next((place for place, docid in enumerate(docids) if docid not in taken), len(docids))
 
 

@@ -27,6 +27,8 @@ def pages_after(ws: Workspace, page: PageId) -> Iterator[PageId]:
 
 
 def standing(ws: Workspace, document: Document) -> Standing:
+    """What people's labels say of the document's type and of its boundaries."""
+
     def said(page: PageId) -> PageLabel:
         return ws.labels.pages(*page).get(page) or PageLabel(page, None, None)
 

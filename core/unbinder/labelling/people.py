@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from unbinder.errors import UnbinderError
 from unbinder.extract.emails.people import Person, spelling_key
-from unbinder.labelling.sheet_cells import SheetCells
+from unbinder.labelling.label_rows import LabelRow
 from unbinder.pipeline.correspondence import Correspondence
 from unbinder.records.labels import PersonLabel
 from unbinder.records.messages import Party
-from unbinder.spreadsheets.sheet_rows import NumberedRow
 from unbinder.workspace import Workspace
 
 PEOPLE_COLUMNS = ("spelling", "person")
@@ -29,6 +28,7 @@ class Directory:
         raise UnbinderError(f"nobody is named {name!r}; the people table lists the names")
 
     def key(self, spelling: str) -> str:
+        """The digest of a spelling that some message has."""
         if (key := spelling_key(Party(_tidy(spelling)))) not in self._owners:
             raise UnbinderError(f"no message has the spelling {spelling!r}; copy it from the people table")
         return key
@@ -43,7 +43,7 @@ class Directory:
         return known.name if (known := self._named.get(name.casefold())) else name
 
     def labels(self, moves: Mapping[str, str]) -> list[PersonLabel]:
-        """Those that give spellings to people. The other spellings of everyone concerned are held where they are."""
+        """The labels that give spellings to people, and hold the other spellings of those concerned in place."""
         concerned = {person.name: person for key, name in moves.items() for person in self._concerned(key, name)}
         held = {spelling_key(each.party): name for name, person in concerned.items() for each in person.spellings}
         return [PersonLabel(key, name) for key, name in (held | dict(moves)).items()]
@@ -58,22 +58,24 @@ def _tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def people_labels(cells: SheetCells, rows: Iterable[NumberedRow]) -> list[PersonLabel]:
-    """A row that leaves a spelling with its person says nothing, unless it comes from `labels export`."""
-    directory, said = Directory(cells.ws), dict[str, tuple[int, str]]()
-    moves, spelt = dict[str, str](), dict[str, str]()
-    for number, row in rows:
+def people_labels(ws: Workspace, rows: Iterable[LabelRow]) -> list[PersonLabel]:
+    """The labels in a people sheet. A row that changes nothing counts only if it comes from `labels export`."""
+    directory = Directory(ws)
+    said: dict[str, tuple[int, str]] = {}
+    moves: dict[str, str] = {}
+    spelt: dict[str, str] = {}
+    for row in rows:
         if not row["person"]:
             continue
-        cells.refuse_failed_formula(number, row["person"])
-        with cells.at(number):
+        row.refuse_failed_formula(row["person"])
+        with row.naming_faults():
             key, name = directory.key(row["spelling"]), directory.name(row["person"])
         name = spelt.setdefault(name.casefold(), name)
-        first, earlier = said.setdefault(key, (number, name))
+        first, earlier = said.setdefault(key, (row.number, name))
         # Spellings that differ only in case are one, so a changed row outranks an unchanged one.
-        changed = name != directory.owner(key).name or "when" in row
+        changed = name != directory.owner(key).name or row.from_labels_export
         if changed and moves.setdefault(key, name) != name:
-            raise cells.fault(number, f"row {first} gives the same spelling to {earlier}")
+            raise row.fault(f"row {first} gives the same spelling to {earlier}")
     return directory.labels(moves)
 
 
@@ -83,6 +85,5 @@ def exported_people(ws: Workspace) -> list[tuple[object, ...]]:
         return []
     people = Correspondence(ws).people
     spellings = {spelling_key(each.party): str(each.party) for person in people for each in person.spellings}
-    return [
-        (spellings[a.label.spelling], a.label.person, a.who, a.at, "") for a in given if a.label.spelling in spellings
-    ]
+    known = (each for each in given if each.label.spelling in spellings)
+    return [(spellings[each.label.spelling], each.label.person, each.who, each.at, "") for each in known]

@@ -1,16 +1,16 @@
 """People's redaction labels: checking one, and reading them from a sheet."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
-from unbinder.labelling.sheet_cells import EDGES, SheetCells
+from unbinder.labelling.label_rows import EDGES, LabelRow
 from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.redactions.corrections import SAME
 from unbinder.records.documents import PageId
 from unbinder.records.labels import RedactionAction, RedactionLabel
-from unbinder.spreadsheets.sheet_rows import NumberedRow
 from unbinder.workspace import Workspace
 
 REDACTION_COLUMNS = ("file", "page", *EDGES, "action")
@@ -19,12 +19,13 @@ LONGEST_CODES = 200
 
 
 def redaction_label(ws: Workspace, page: PageId, box: Box, action: str, codes: str = "") -> RedactionLabel:
-    """Raises UnbinderError where the label would not do what the person meant."""
+    """A checked label. Raises UnbinderError where it would not do what the person meant."""
     if action not in ACTIONS:
         raise UnbinderError(f"the action is {action!r}; write add, remove or recode")
     if len(codes) > LONGEST_CODES:
         raise UnbinderError(f"the codes run to {len(codes):,} characters, and may have {LONGEST_CODES}")
-    if not (box := box.rounded()).area < float("inf") or not box.area:
+    box = box.rounded()
+    if not math.isfinite(box.area) or not box.area:
         raise UnbinderError("the box has no width or no height")
     parts = (" ".join(part.split()) for part in codes.split(";") if action != "remove")
     label = RedactionLabel(page, box, ACTIONS[action], ", ".join(exemption_code(p) or p for p in parts if p))
@@ -42,18 +43,19 @@ def redaction_label(ws: Workspace, page: PageId, box: Box, action: str, codes: s
     return label
 
 
-def redaction_labels(cells: SheetCells, rows: Iterable[NumberedRow]) -> Iterator[RedactionLabel]:
-    """Rows with no action are passed over, so that the exported table can be marked up and given back."""
-    for number, row in rows:
+def redaction_labels(ws: Workspace, rows: Iterable[LabelRow]) -> Iterator[RedactionLabel]:
+    """The labels in a redactions sheet. Rows with no action say nothing, so the exported table can be marked up."""
+    for row in rows:
         if action := row["action"].casefold():
-            page, box, codes = cells.page(number, row), cells.box(number, row), row.get("codes", row.get("code", ""))
-            cells.refuse_failed_formula(number, codes)
+            page, box = row.page(), row.box()
+            codes = row.get("codes", row.get("code", ""))
+            row.refuse_failed_formula(codes)
             if action == "recode" and "codes" not in row and "code" not in row:
-                raise cells.fault(number, "to recode a redaction, the sheet needs a column named codes")
-            if "when" in row and action in ACTIONS:
+                raise row.fault("to recode a redaction, the sheet needs a column named codes")
+            if row.from_labels_export and action in ACTIONS:
                 # These were checked when they were first given, against boxes that may since have been read otherwise.
                 yield RedactionLabel(page, box.rounded(), ACTIONS[action], codes)
                 continue
-            with cells.at(number):
-                label = redaction_label(cells.ws, page, box, action, codes)
+            with row.naming_faults():
+                label = redaction_label(ws, page, box, action, codes)
             yield label

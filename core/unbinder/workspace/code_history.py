@@ -1,5 +1,6 @@
 """When each code came into use, and when each code label was given. Times are the ids of changes."""
 
+import math
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,6 +21,13 @@ class CodeHistory:
     """The codes of the labels that stand, in the order that they were given."""
     joined: Mapping[PageId, int]
     """When a person said of a coded page that it starts no document."""
+
+    def considered(self, label: CodeLabel) -> tuple[str, ...]:
+        """The codes that a label's coder looked for: those that it lists, or else those in use when it was given."""
+        if label.considered is not None:
+            return label.considered
+        given = self.given.get(label, math.inf)
+        return tuple(code for code, first in self.first_used.items() if first <= given)
 
 
 def code_history(ws: Workspace) -> CodeHistory:

@@ -18,8 +18,8 @@ from unbinder_serving.api.redactions import apply_redaction_labels
 if TYPE_CHECKING:
     from unbinder.labelling.label_studio.reading import Imported
     from unbinder.labelling.renaming import NameKind
-    from unbinder.labelling.rules.weighing import Findings
-    from unbinder.labelling.sampling.sheets import Review
+    from unbinder.labelling.rules.weighing import RuleReport
+    from unbinder.labelling.sampling.sample_sheets import SampleFiles
 
 REVIEW_ORIGIN = "review"
 """The origin of labels that were given one at a time, and not in a sheet."""
@@ -29,10 +29,10 @@ def import_labels(
     ws: Workspace, sheet: PathLike, who: str | None = None, *, progress: Progress = SILENT
 ) -> tuple[int, int]:
     """Store a sheet's labels, all or none. Returns how many it held, and how many of those were new or changed."""
-    from unbinder.labelling.label_sheets import SheetReader
+    from unbinder.labelling.label_sheets import read_label_sheet
 
     who = who or getpass.getuser()
-    labels = SheetReader(ws, Path(sheet), who).read()
+    labels = read_label_sheet(ws, Path(sheet), who)
     change = ws.labels.add(labels, who, origin=Path(sheet).name)
     if Path(sheet).with_name("files.csv").exists():  # an edited export, which the next one may now replace
         record_output(ws, Path(sheet))
@@ -42,7 +42,7 @@ def import_labels(
 
 def export_labels(ws: Workspace, to: PathLike) -> dict[str, int]:
     """Write sheets that `import_labels` reads back. Returns the number of rows in each."""
-    from unbinder.labelling.label_sheets import write_label_sheets
+    from unbinder.labelling.label_export import write_label_sheets
 
     return write_label_sheets(ws, Path(to))
 
@@ -108,10 +108,10 @@ def sample(
     regions: bool = False,
     progress: Progress = SILENT,
     **options: Any,
-) -> "Review":
+) -> "SampleFiles":
     """Draw and record a sample, and write its PDF and its sheet. `options` are `by`, `salt` and `cluster`."""
     from unbinder.labelling.sampling import draw
-    from unbinder.labelling.sampling.sheets import write_review
+    from unbinder.labelling.sampling.sample_sheets import write_review
 
     refresh(ws, progress=progress)
     page_type = page_type and known_type(ws, page_type)
@@ -121,9 +121,9 @@ def sample(
 
 def try_rules(
     ws: Workspace, file: Path | None = None, to: Path | None = None, *, progress: Progress = SILENT
-) -> tuple[list["Findings"], dict[Path, int]]:
+) -> tuple[list["RuleReport"], dict[Path, int]]:
     """Make a file the workspace's rules and weigh them. Also returns the rows of each sheet written to `to`."""
     from unbinder.labelling.rules.weighing import weigh_rules
-    from unbinder.labelling.sampling.sheets import write_rule_sheets
+    from unbinder.labelling.sampling.sample_sheets import write_rule_sheets
 
     return weigh_rules(ws, file, progress), write_rule_sheets(ws, to) if to else {}

@@ -6,7 +6,7 @@ import pytest
 from unbinder.errors import UnbinderError
 from unbinder.labelling.rules.weighing import weigh_rules
 from unbinder.labelling.sampling import line_suggestions, suggestions
-from unbinder.labelling.sampling.sheets import write_rule_sheets
+from unbinder.labelling.sampling.sample_sheets import write_rule_sheets
 from unbinder.records.labels import RegionLabel
 from unbinder.workspace import Workspace
 from unbinder_serving import api

@@ -5,7 +5,7 @@ import pytest
 
 from unbinder.errors import UnbinderError
 from unbinder.labelling.sampling import draw, line_suggestions, suggestions
-from unbinder.labelling.sampling.sheets import write_review
+from unbinder.labelling.sampling.sample_sheets import write_review
 from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder_serving import api
 

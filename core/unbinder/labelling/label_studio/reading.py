@@ -13,8 +13,8 @@ from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, TypeAdapter, V
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box, Frame, enclose
+from unbinder.labelling.label_rows import NO, YES
 from unbinder.labelling.label_studio.vocabulary import IMAGE, START, STARTS, TYPE, PlacedLabel, fingerprint
-from unbinder.labelling.sheet_cells import NO, YES
 from unbinder.pipeline import stages
 from unbinder.records.documents import UNKNOWN, PageId
 from unbinder.records.labels import OTHER, LinkLabel, PageLabel, RegionLabel
@@ -79,7 +79,7 @@ class Imported:
 
 
 def import_tasks(ws: Workspace, path: Path, who: str) -> Imported:
-    """All or nothing. Of several annotations of a task, the ground truth counts, or else the newest."""
+    """Store the labels, all or none. Of a task's annotations, the ground truth counts, or else the newest."""
     tasks, reader = _tasks(path), _TaskReader(ws)
     added: list[PlacedLabel] = []
     withdrawn: list[PlacedLabel] = []
@@ -128,7 +128,9 @@ def _ever_given(ws: Workspace, page: PageId) -> set[str]:
 
 class _TaskReader:
     def __init__(self, ws: Workspace) -> None:
-        self.ws, self.names, self.passed_over = ws, FileNames(ws.files), 0
+        self.ws = ws
+        self.names = FileNames(ws.files)
+        self.passed_over = 0
         self.type_name = Spellings([UNKNOWN, *(label.page_type for label in ws.labels.pages().values())])
         self.region_name = Spellings([OTHER, *(region.label for region in ws.labels.regions())])
 
@@ -158,7 +160,8 @@ class _TaskReader:
                 self.passed_over += 1
 
     def _page_label(self, page: PageId, chosen: Sequence[Result]) -> Iterator[PageLabel]:
-        starts, kinds = None, [r for r in chosen if r.from_name == TYPE] or [r for r in chosen if r.from_name != START]
+        kinds = [r for r in chosen if r.from_name == TYPE] or [r for r in chosen if r.from_name != START]
+        starts = None
         for choice in (r.value.choices[0].casefold() for r in chosen if r.from_name == START):
             if choice not in {*STARTS.values(), *YES, *NO}:
                 raise UnbinderError(f"{START} is {choice!r}; offer {' and '.join(map(repr, STARTS.values()))}")
@@ -170,22 +173,24 @@ class _TaskReader:
             yield PageLabel(page, kind, starts)
 
     def _regions(self, page: PageId, data: Data, boxed: Sequence[Result]) -> dict[str, RegionLabel]:
-        """By the id of each box. A box nested under another of the same label is part of that region."""
+        """The region of each box, by its id. A box nested under another of the same label joins that region."""
         if not boxed:
             return {}
         if not (reading := self.ws.results.get(stages.READ, page)) or reading.status == "failed":
             raise UnbinderError(f"page {page.number} has not been read, so its size is not known; `unbinder run` first")
         named = {r.id or f"box {at}": (r, self.region_name(r.value.labels[0])) for at, r in enumerate(boxed)}
-        heads, regions = {}, dict[str, RegionLabel]()
+        heads: dict[str, str] = {}
+        regions: dict[str, RegionLabel] = {}
         for key, (result, name) in named.items():
-            heads[key] = head = result.parent if result.parent in named and named[result.parent][1] == name else key
+            head = result.parent if result.parent in named and named[result.parent][1] == name else key
+            heads[key] = head
             region = regions.get(head) or RegionLabel(page, (), name, data.exported.get(head, ""))
             regions[head] = replace(region, boxes=(*region.boxes, _box(result.value, reading.frame)))
         return {key: regions[head] for key, head in heads.items()}
 
 
 def _box(value: Value, frame: Frame) -> Box:
-    """Around the rectangle, which Label Studio turns clockwise about its top left corner."""
+    """The box around a rectangle, which Label Studio turns clockwise about its top left corner."""
     left, width = (frame.width * (percent or 0) / 100 for percent in (value.x, value.width))
     top, height = (frame.height * percent / 100 for percent in (value.y, value.height))
     cos, sin = math.cos(math.radians(value.rotation)), math.sin(math.radians(value.rotation))

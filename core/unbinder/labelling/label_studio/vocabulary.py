@@ -1,4 +1,4 @@
-"""What both directions agree on."""
+"""The names and digests that writing and reading Label Studio's tasks share."""
 
 from unbinder.payload import key_of
 from unbinder.records.labels import LinkLabel, PageLabel, RegionLabel
@@ -11,7 +11,7 @@ PlacedLabel = PageLabel | RegionLabel | LinkLabel
 
 
 def fingerprint(label: PlacedLabel) -> str:
-    """The same for a label before and after a round trip, which gives boxes as percentages."""
+    """A digest that is the same for a label before and after a round trip, which gives boxes as percentages."""
     match label:
         case PageLabel():
             return key_of(label.page_type, label.starts_document)

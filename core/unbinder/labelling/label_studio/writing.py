@@ -21,8 +21,11 @@ from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.labels import OTHER, Label, LinkLabel, PageLabel, RegionLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.outputs import output_file
+from unbinder.writing import whole_or_absent
 
 IMAGE_SIDE = 1650
+LETTER_ASPECT = 1.8
+"""A font's size over the usual width of its letters."""
 TASKS, INTERFACE = "tasks.json", "interface.xml"
 
 Json = dict[str, Any]
@@ -46,38 +49,40 @@ def export_tasks(
     (folder / "images").mkdir(mode=0o700, parents=True, exist_ok=True)
     types = {label.page_type for label in ws.labels.pages().values()}
     region_labels = {OTHER, *(region.label for region in ws.labels.regions())}
-    tasks, names = [], ws.files.names()
+    tasks = []
     progress.start("Drawing pages", len(pages))
     for fileid, run in groupby(pages, key=lambda page: page.fileid):
         with closing(open_source(ws.files.original(fileid))) as source:
             for page in filter(None, map(ws.parsed, run)):
                 if page.reading.status != "failed":
                     image = f"images/{fileid}-{page.id.number}.jpg"
+                    ws.history.note_copy(folder / image, [fileid])
                     with output_file(ws, folder / image) as path, path.open("wb") as out:
                         _picture(source, page).save(out, "JPEG")
                     suggested = suggest(page.id)
                     types.update(label.page_type for label in suggested if isinstance(label, PageLabel))
                     region_labels.update(label.label for label in suggested if isinstance(label, RegionLabel))
-                    tasks.append(_task(ws, page, names[fileid], image, suggested))
+                    tasks.append(_task(ws, page, ws.files.name(fileid), image, suggested))
                 progress.advance()
-    (folder / TASKS).write_text(json.dumps(tasks))
+    with whole_or_absent(folder / TASKS) as draft:
+        draft.write_text(json.dumps(tasks))
     (folder / INTERFACE).write_bytes(_interface(set(filter(None, types)), region_labels))
     return len(tasks)
 
 
 def _picture(source: Source, page: ParsedPage) -> Image.Image:
-    """hOCR has no picture, so its words are typed where they stood."""
+    """The page without covered text. hOCR has no picture, so its words are typed where they stood."""
     if image := page_image(source, page.id.number, page.reading, IMAGE_SIDE):
         return Image.fromarray(image.pixels)
     frame = page.reading.frame
     scale = IMAGE_SIDE / max(frame.width, frame.height, 1)
-    sheet = Image.new("L", (max(1, round(frame.width * scale)), max(1, round(frame.height * scale))), 255)
-    pen = ImageDraw.Draw(sheet)
+    picture = Image.new("L", (max(1, round(frame.width * scale)), max(1, round(frame.height * scale))), 255)
+    pen = ImageDraw.Draw(picture)
     for word in page.reading.words:
         box = frame.to_page(word.box).scaled(scale)
-        size = min(box.height, 1.8 * box.width / max(1, len(word.text)), IMAGE_SIDE)
+        size = min(box.height, LETTER_ASPECT * box.width / max(1, len(word.text)), IMAGE_SIDE)
         pen.text((box.x0, box.y0), word.text, fill=0, font_size=max(1, round(size)))
-    return sheet
+    return picture
 
 
 def _task(ws: Workspace, page: ParsedPage, name: str, image: str, suggested: Sequence[Label]) -> Json:

@@ -37,7 +37,7 @@ def line_votes(
     around: tuple[Sequence[str], Sequence[str]],
     settings: Settings,
 ) -> Fired:
-    """`around` holds the lines of the pages before and after, where those are in the same document."""
+    """Which rules vote on each line. `around` holds the lines of the document's pages before and after."""
     before, after = around
     texts = [*before, *(each.line.text for each in lines), *after]
     named = settings.regions.patterns if any(rule.patterns for rule in rules) else {}
@@ -48,7 +48,7 @@ def line_votes(
             rule.kind in (None, each.kind)
             and rule.role in (None, each.role)
             and within(page, rule.within, each.line.box)
-            and all(feature(name) in windows[at] for name in rule.patterns)
+            and all(pattern_feature(name) in windows[at] for name in rule.patterns)
             and rule.bold in (None, all(page.reading.words[word].bold for word in each.line.words))
             and reads(rule, each.line.text)
             and (not rule.previous or (at > 0 and finds(rule.previous, texts[at - 1])))
@@ -59,7 +59,8 @@ def line_votes(
     return np.array(votes, np.bool_).reshape(len(lines), len(rules))
 
 
-def feature(name: str) -> str:
+def pattern_feature(name: str) -> str:
+    """The tagger's name for a pattern, which says how many lines away it is found."""
     return name if "@" in name else f"{name}@+0"
 
 

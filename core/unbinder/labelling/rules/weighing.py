@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from unbinder.config.label_rules import RULES_FILE
 from unbinder.errors import UnbinderError
 from unbinder.labelling.rules.label_model import Fired, LabelModel, fit_label_model
-from unbinder.labelling.rules.rulebook import CONTINUES, STARTS, WEIGHED, Question, Rulebook, Weighed
+from unbinder.labelling.rules.workspace_rules import CONTINUES, STARTS, WEIGHED, Question, Weighed, WorkspaceRules
 from unbinder.labelling.sampling.pool import gather_pool
 from unbinder.payload import key_of
 from unbinder.pipeline.page_rules import PageRules
@@ -31,8 +32,8 @@ PAGES_TRIED_FOR_LINES = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
-    """Of one rule, or of all of them together."""
+class RuleScore:
+    """How one rule does, or all of them together."""
 
     name: str
     answer: str
@@ -52,56 +53,74 @@ class Tally:
 
 
 @dataclass(frozen=True, slots=True)
-class Findings:
+class RuleReport:
+    """How the rules that vote on one question do."""
+
     question: Question
     items: int
-    rules: tuple[Tally, ...]
-    together: Tally
+    rules: tuple[RuleScore, ...]
+    together: RuleScore
     answers: dict[str, int]
     """How many items are given each answer."""
 
 
-def weigh_rules(ws: Workspace, path: Path | None = None, progress: Progress = SILENT) -> list[Findings]:
+class _Votes(NamedTuple):
+    fired: Fired
+    labels: Mapping[int, str]
+    """People's answers, by row."""
+    sampled: int
+    """How many rows at the start are the random sample. The others are there because they are labelled."""
+
+
+def weigh_rules(ws: Workspace, path: Path | None = None, progress: Progress = SILENT) -> list[RuleReport]:
     """Fit the label model. The file at `path` becomes the workspace's rules once it has run without a fault."""
-    own = ws.root / RULES_FILE
-    if not (path or own.exists()):
+    current = ws.root / RULES_FILE
+    if not (path or current.exists()):
         raise UnbinderError(f"{ws.root} has no {RULES_FILE}; give a rules file, such as configs/rules-example.yaml")
-    book, pool = Rulebook(ws, path), gather_pool(ws, "pages")
-    if not (book.rules.pages or book.rules.lines):
-        raise UnbinderError(f"{path or own} has no rules; list some under `pages` or `lines`")
+    rule_set, pool = WorkspaceRules(ws, path), gather_pool(ws, "pages")
+    if not (rule_set.rules.pages or rule_set.rules.lines):
+        raise UnbinderError(f"{path or current} has no rules; list some under `pages` or `lines`")
     if not (tried := pool.pages(shuffled(pool.keys, "rules")[:PAGES_TRIED])):
         raise UnbinderError(f"no page in {ws.root} has any content yet; add files with `unbinder run` first")
-    _check_adopted(book, path or own)
-    evidence = _page_evidence(book, tried, progress) | _line_evidence(book, tried[:PAGES_TRIED_FOR_LINES], progress)
-    models, findings = dict(book.models), []
-    for question, (fired, labels, sampled) in evidence.items():
-        if ballots := book.ballots[question]:
-            answers = [answer for _, answer in ballots]
+    _check_adopted(rule_set, path or current)
+    votes = _page_votes(rule_set, tried, progress) | _line_votes(rule_set, tried[:PAGES_TRIED_FOR_LINES], progress)
+    models = dict(rule_set.models)
+    reports = []
+    for question, (fired, labels, sampled) in votes.items():
+        if voters := rule_set.voters[question]:
+            answers = [answer for _, answer in voters]
             spelt = Spellings(answers)
             labels = {row: spelt(label) for row, label in labels.items()}
-            models[question] = model = fit_label_model(answers, fired, labels)
-            names = [rule.name or rule.text or f"rule {number}" for number, (rule, _) in enumerate(ballots, 1)]
-            findings.append(tally(question, names, model, fired, labels, sampled))
-    if path and not (own.exists() and own.read_bytes() == path.read_bytes()):
-        if own.exists():
-            kept = shutil.copy(own, own.with_name(f"rules-{key_of(own.read_bytes().hex())[:8]}.yaml"))
-            progress.note(f"The rules used until now are kept in {kept}.")
-        shutil.copyfile(path, own)
-    ws.results.put(WEIGHED, COLLECTION, book.key, Weighed(models))
-    return findings
+            models[question] = fit_label_model(answers, fired, labels)
+            names = [rule.name or rule.text or f"rule {number}" for number, (rule, _) in enumerate(voters, 1)]
+            reports.append(_report(question, names, models[question], _Votes(fired, labels, sampled)))
+    if path:
+        _install(path, current, progress)
+    ws.results.put(WEIGHED, COLLECTION, rule_set.key, Weighed(models))
+    return reports
 
 
-def _check_adopted(book: Rulebook, path: Path) -> None:
-    ws = book.ws
-    numbers = [number for number, rule in enumerate(book.rules.pages, 1) if rule.adopt]
-    adopted = PageRules(ws, [book.rules.pages[number - 1] for number in numbers], partial(stored, ws))
-    held = ws.files.names()
+def _install(path: Path, current: Path, progress: Progress) -> None:
+    """Make a file the workspace's rules, and keep the earlier ones beside it."""
+    if current.exists():
+        if current.read_bytes() == path.read_bytes():
+            return
+        backup = shutil.copy(current, current.with_name(f"rules-{key_of(current.read_bytes().hex())[:8]}.yaml"))
+        progress.note(f"The rules used until now are kept in {backup}.")
+    shutil.copyfile(path, current)
+
+
+def _check_adopted(rule_set: WorkspaceRules, path: Path) -> None:
+    ws = rule_set.ws
+    numbers = [number for number, rule in enumerate(rule_set.rules.pages, 1) if rule.adopt]
+    adopted = PageRules(ws, [rule_set.rules.pages[number - 1] for number in numbers], partial(stored, ws))
+    names = ws.files.names()
     for page, label in ws.labels.pages().items() if numbers else ():
         for number, rule, answer in zip(numbers, adopted.rules, adopted.answers(page), strict=True):
-            if page.fileid in held and _contradicts(answer, label):
+            if page.fileid in names and _contradicts(answer, label):
                 raise UnbinderError(
                     f"{path}: {rule.name or f'page rule {number}'} cannot be adopted, since it contradicts the label "
-                    f"on page {page.number} of {held[page.fileid]}; mend the rule or the label, or take `adopt` off"
+                    f"on page {page.number} of {names[page.fileid]}; mend the rule or the label, or take `adopt` off"
                 )
 
 
@@ -111,14 +130,10 @@ def _contradicts(answer: PageLabel, label: PageLabel) -> bool:
     return bool(other_type) or {answer.starts_document, label.starts_document} == {True, False}
 
 
-Evidence = dict[Question, tuple[Fired, dict[int, str], int]]
-"""The votes, people's labels by row, and how many rows at the start are the random sample."""
-
-
-def _page_evidence(book: Rulebook, tried: Sequence[PageId], progress: Progress) -> Evidence:
-    labels = book.ws.labels.pages()
+def _page_votes(rule_set: WorkspaceRules, tried: Sequence[PageId], progress: Progress) -> dict[Question, _Votes]:
+    labels = rule_set.ws.labels.pages()
     pages = list(dict.fromkeys([*tried, *labels]))
-    votes = book.page_votes(pages, progress)
+    votes = rule_set.page_votes(pages, progress)
     said = {row: labels[page] for row, page in enumerate(pages) if page in labels}
     types = {row: label.page_type for row, label in said.items() if label.page_type}
     starts = {
@@ -126,19 +141,22 @@ def _page_evidence(book: Rulebook, tried: Sequence[PageId], progress: Progress) 
         for row, label in said.items()
         if label.starts_document is not None
     }
-    return {"types": (votes["types"], types, len(tried)), "starts": (votes["starts"], starts, len(tried))}
+    return {"types": _Votes(votes["types"], types, len(tried)), "starts": _Votes(votes["starts"], starts, len(tried))}
 
 
-def _line_evidence(book: Rulebook, tried: Sequence[PageId], progress: Progress) -> Evidence:
-    if not book.rules.lines:
+def _line_votes(rule_set: WorkspaceRules, tried: Sequence[PageId], progress: Progress) -> dict[Question, _Votes]:
+    if not rule_set.rules.lines:
         return {}
-    ws, votes, labels, rows = book.ws, [], {}, 0
+    ws = rule_set.ws
+    votes = []
+    labels: dict[int, str] = {}
+    rows = 0
     pages = list(dict.fromkeys([*tried, *(region.page for region in ws.labels.regions())]))
     progress.start("Trying line rules", len(pages))
     for page in filter(None, map(ws.parsed, pages)):
         regions = ws.labels.regions(*page.id)
         owners = word_owners(page, [region.boxes for region in regions])
-        lines, fired = book.line_votes(page)
+        lines, fired = rule_set.line_votes(page)
         for row, each in enumerate(lines, rows):
             given = Counter(regions[owners[word]].label for word in each.line.words if word in owners)
             if given and (commonest := given.most_common(1)[0])[1] > len(each.line.words) / 2:
@@ -146,23 +164,22 @@ def _line_evidence(book: Rulebook, tried: Sequence[PageId], progress: Progress) 
         votes.append(fired)
         rows += len(lines)
         progress.advance()
-    return {"lines": (np.vstack(votes), labels, sum(map(len, votes[: len(tried)])))}
+    return {"lines": _Votes(np.vstack(votes), labels, sum(map(len, votes[: len(tried)])))}
 
 
-def tally(
-    question: Question, names: Sequence[str], model: LabelModel, fired: Fired, labels: Mapping[int, str], sampled: int
-) -> Findings:
-    """Coverage is measured on the first `sampled` rows, since labelled items are no fair sample."""
+def _report(question: Question, names: Sequence[str], model: LabelModel, votes: _Votes) -> RuleReport:
+    """Score each rule, and all together. Coverage is measured on the sample alone."""
+    fired, labels, sampled = votes
     seen, whole = fired[:sampled], max(1, sampled)
-    disputed = (seen @ model.ballots).sum(1) > 1
+    disputed = (seen @ model.class_matrix).sum(1) > 1
     rules = []
     for column, (name, answer) in enumerate(zip(names, model.answers, strict=True)):
         checked = [label == answer for row, label in labels.items() if fired[row, column]]
         shares = float(seen[:, column].sum() / whole), float((seen[:, column] & disputed).sum() / whole)
-        rules.append(Tally(name, answer, *shares, model.accuracies[column], len(checked), sum(checked)))
+        rules.append(RuleScore(name, answer, *shares, model.accuracies[column], len(checked), sum(checked)))
     guesses = model.guesses(fired)
     checked = [guess.answer == label for row, label in labels.items() if (guess := guesses[row])]
     shares = float(seen.any(1).sum() / whole), float(disputed.sum() / whole)
     answers = Counter(guess.answer for guess in guesses[:sampled] if guess)
-    together = Tally("all together", "", *shares, None, len(checked), sum(checked))
-    return Findings(question, sampled, tuple(rules), together, dict(answers.most_common()))
+    together = RuleScore("all together", "", *shares, None, len(checked), sum(checked))
+    return RuleReport(question, sampled, tuple(rules), together, dict(answers.most_common()))

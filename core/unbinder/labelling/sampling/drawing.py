@@ -29,7 +29,7 @@ def draw(
     regions: bool = False,
     skip: Sequence[PageId] = (),
 ) -> Sample:
-    """Unlabelled items: `count` in all, or from each stratum. Nothing is stored: give an audit to `record_sample`.
+    """Draw unlabelled items: `count` in all, or from each stratum. To store an audit, give it to `record_sample`.
 
     With `regions`, an item is unlabelled until it has region labels. `skip` holds those passed over, or given to
     someone else. These two, `page_type` and `cluster` narrow the population, so the sample is no audit.
@@ -48,7 +48,8 @@ def draw(
         wanted &= np.array(pool.types, object) == page_type
     if cluster is not None:
         wanted &= pool.clusters == cluster
-    among, by = np.flatnonzero(wanted), by if strategy == "stratified" else ""
+    among = np.flatnonzero(wanted)
+    by = by if strategy == "stratified" else ""
     if strategy in AUDITS:
         groups = _groups(ws, pool, by) if by else ["all"] * len(wanted)
         strata = audit_strata(pool, groups, count, key_of(salt, unit, by), among)

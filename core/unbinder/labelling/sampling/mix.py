@@ -17,14 +17,16 @@ LEAST_DOUBT = 0.1
 
 
 def mix(pool: Pool, rows: Rows, labelled: Rows, count: int) -> Rows:
+    """Pick `count` of the unlabelled `rows` that are unlike each other and unlike the labelled ones."""
     picked = rows[:0]
     while len(picked) < count and len(rows):
-        shortlist, wanted = _shortlist(pool, rows), min(PICKS_PER_SHORTLIST, count - len(picked))
+        shortlist = _shortlist(pool, rows)
+        wanted = min(PICKS_PER_SHORTLIST, count - len(picked))
         seen = np.concatenate([picked, labelled])[:LABELS_COMPARED]
         embeddings = pool.embeddings(pool.pages(np.concatenate([shortlist, seen])))
         if embeddings is not None:
             doubt = LEAST_DOUBT + 1 - pool.confidence[shortlist]
-            shortlist = shortlist[best_cover(_spread(embeddings), doubt.astype(np.float32), wanted)]
+            shortlist = shortlist[best_cover(_standardised(embeddings), doubt.astype(np.float32), wanted)]
         picked = np.concatenate([picked, shortlist[:wanted]])
         rows = rows[~np.isin(rows, picked)]
     return picked
@@ -36,16 +38,16 @@ def _shortlist(pool: Pool, rows: Rows) -> Rows:
     return np.array(list(dict.fromkeys(np.column_stack(lists).ravel().tolist())))
 
 
-def _spread(embeddings: Vectors) -> Vectors:
+def _standardised(embeddings: Vectors) -> Vectors:
     centred = embeddings - embeddings.mean(0)
     return unit_rows(centred / np.maximum(centred.std(0), 1e-6))
 
 
 def best_cover(vectors: Vectors, weights: NDArray[np.float32], count: int) -> list[int]:
-    """Greedy facility location. The first rows are candidates, one for each weight, and the rest are labelled.
+    """Pick candidates by greedy facility location. The first rows are those, and the rest are labelled.
 
-    Each pick is the candidate that brings the most weight closer to a labelled or picked item. A near-duplicate of
-    one of those brings nothing closer, and an oddity brings only itself.
+    There is a weight for each candidate. Each pick is the one that brings the most weight closer to a labelled or
+    picked item. A near-duplicate of one of those brings nothing closer, and an oddity brings only itself.
     """
     likeness = (vectors[: len(weights)] @ vectors.T).clip(0)
     likeness, covered = likeness[:, : len(weights)], likeness[:, len(weights) :].max(1, initial=0)

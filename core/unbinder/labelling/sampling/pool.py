@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,7 @@ class Pool:
         return self.among(self.done)
 
     def among(self, pages: Sequence[PageId]) -> NDArray[np.bool_]:
+        """For each row, whether it is one of these pages."""
         numbers = np.array([page.number for page in pages], np.int64)
         return np.isin(self.keys, page_keys([page.fileid for page in pages], numbers))
 
@@ -55,20 +56,20 @@ class Pool:
 def gather_pool(ws: Workspace, unit: Unit, regions: bool = False) -> Pool:
     columns = ws.pages.columns(first_pages=unit == "documents")
     return Pool(
-        columns.fileids,
-        np.array(columns.numbers, np.int64),
-        columns.types,
-        np.array(columns.confidences, np.int64) / 1e6,
-        np.array(columns.clusters, np.int64),
-        _labelled(ws, unit, regions),
-        [portrait.pages[0] for portrait in stored_gallery(ws).portraits],
-        lambda pages: [verdict.scores if (verdict := ws.pages.get(page).verdict) else {} for page in pages],
-        lambda pages: _embeddings(ws, pages),
+        fileids=columns.fileids,
+        numbers=np.array(columns.numbers, np.int64),
+        types=columns.types,
+        confidence=np.array(columns.confidences, np.int64) / 1e6,
+        clusters=np.array(columns.clusters, np.int64),
+        done=_labelled(ws, unit, regions),
+        typical=[portrait.pages[0] for portrait in stored_gallery(ws).portraits],
+        scores=lambda pages: [verdict.scores if (verdict := ws.pages.get(page).verdict) else {} for page in pages],
+        embeddings=partial(_embeddings, ws),
     )
 
 
 def _labelled(ws: Workspace, unit: Unit, regions: bool) -> list[PageId]:
-    """A document counts once every page that can be read has a type, or has region labels."""
+    """The labelled items. A document counts once every page that can be read has a type, or has region labels."""
     if regions:
         marked = set(ws.labels.labelled_pages(RegionLabel))
     else:
@@ -83,7 +84,7 @@ def _labelled(ws: Workspace, unit: Unit, regions: bool) -> list[PageId]:
 
 
 def _embeddings(ws: Workspace, pages: Sequence[PageId]) -> Vectors | None:
-    """None unless the same encoders have embedded them all."""
+    """The pages' embeddings; None unless the same encoders have embedded them all."""
     finished = ws.results.finished(EMBEDDING.name, {page.fileid for page in pages})
     encoders = {finished.get(page.fileid) for page in pages}
     return stored_embeddings(ws, pages) if len(encoders) == 1 and None not in encoders else None

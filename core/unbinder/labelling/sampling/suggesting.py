@@ -8,7 +8,7 @@ from typing import Literal
 from unbinder.discovery import cluster_names, clusters
 from unbinder.geometry import Box, enclose
 from unbinder.labelling.rules.label_model import Guess
-from unbinder.labelling.rules.rulebook import STARTS, Rulebook
+from unbinder.labelling.rules.workspace_rules import STARTS, WorkspaceRules
 from unbinder.pipeline import stages
 from unbinder.predict.regions.anchoring import apply_labels, word_owners
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict, ParsedPage
@@ -23,7 +23,7 @@ Source = Literal["", "model", "cluster", "rules", "document", "layex", "label"]
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestion:
+class PageSuggestion:
     page: PageId
     page_type: str
     """Empty when nothing suggests one."""
@@ -46,24 +46,27 @@ class LineSuggestion:
     """The same for all the lines of one of the tagger's regions, or of a person's."""
 
 
-def suggestions(ws: Workspace, pages: Sequence[PageId], rules_alone: bool = False) -> list[Suggestion]:
-    """One for each page: from the model, else from its cluster's name, else from the rules."""
-    names, book = _unrefuted_names(ws), Rulebook(ws)
-    votes = book.page_votes(pages)
-    guesses = zip(pages, book.guesses("types", votes["types"]), book.guesses("starts", votes["starts"]), strict=True)
+def suggestions(ws: Workspace, pages: Sequence[PageId], rules_alone: bool = False) -> list[PageSuggestion]:
+    """A suggestion for each page: from the model, else from its cluster's name, else from the rules."""
+    names, rules = _unrefuted_names(ws), WorkspaceRules(ws)
+    votes = rules.page_votes(pages)
+    guesses = zip(pages, rules.guesses("types", votes["types"]), rules.guesses("starts", votes["starts"]), strict=True)
     found = []
     for page, kind, start in guesses:
-        row, said = (PageRow(page), None) if rules_alone else (ws.pages.get(page), ws.labels.pages(*page).get(page))
+        row = PageRow(page) if rules_alone else ws.pages.get(page)
+        said = None if rules_alone else ws.labels.pages(*page).get(page)
         starts = _suggested_start(row.verdict, start, said)
         if said and said.page_type:
-            found.append(Suggestion(page, said.page_type, "label", 1.0, starts))
+            found.append(PageSuggestion(page, said.page_type, "label", 1.0, starts))
         else:
-            found.append(Suggestion(page, *_suggested_type(row.verdict, names.get(row.cluster or 0, ""), kind), starts))
+            found.append(
+                PageSuggestion(page, *_suggested_type(row.verdict, names.get(row.cluster or 0, ""), kind), starts)
+            )
     return found
 
 
 def _unrefuted_names(ws: Workspace) -> dict[int, str]:
-    """A name stops pre-filling once people have mostly given the cluster's pages another type."""
+    """The clusters' names, but for those whose pages people have mostly given another type."""
     named = [cluster for cluster in clusters(ws) if cluster.name] if cluster_names(ws) else []
     spelt = Spellings(kind for cluster in named for kind in cluster.labels)
     return {
@@ -94,19 +97,22 @@ def _suggested_type(verdict: PageVerdict | None, name: str, ruled: Guess | None)
     return (ruled.answer, "rules", ruled.probability) if ruled else ("", "", None)
 
 
-def line_suggestions(ws: Workspace, page: PageId, rules_alone: bool = False) -> list[LineSuggestion]:
+def line_suggestions(
+    ws: Workspace, page: PageId, rules_alone: bool = False, rules: WorkspaceRules | None = None
+) -> list[LineSuggestion]:
     """The page's lines in reading order, each with the tagger's label, else the rules', else its Layex role.
 
-    A line that the tagger divides, as between a key and its value, comes in those parts.
+    A line that the tagger divides, as between a key and its value, comes in those parts. Give `rules` to spare
+    loading them for each of many pages.
     """
     if not (parsed := ws.parsed(page)):
         return []
     tags = Tags() if rules_alone else _tags_now(ws, parsed)
     region_of = {word: number for number, region in enumerate(tags.regions) for word in region.words}
-    book = Rulebook(ws)
-    lines, fired = book.line_votes(parsed)
+    rules = rules or WorkspaceRules(ws)
+    lines, fired = rules.line_votes(parsed)
     found = []
-    for each, guess in zip(lines, book.guesses("lines", fired), strict=True):
+    for each, guess in zip(lines, rules.guesses("lines", fired), strict=True):
         for number, words in groupby(each.line.words, region_of.get):
             place = _place(parsed, list(words))
             if number is not None:

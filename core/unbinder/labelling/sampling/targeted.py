@@ -22,7 +22,7 @@ def uncertain(pool: Pool, rows: Rows, count: int) -> Rows:
 
 
 def margin(scores: Mapping[str, float]) -> float:
-    """What the scores leave over is the chance of `unknown`, which is an answer too."""
+    """The lead of the likeliest answer over the next. What the scores leave over is the chance of `unknown`."""
     *_, second, first = sorted([0.0, *scores.values(), 1 - sum(scores.values())])
     return first - second
 
@@ -34,7 +34,7 @@ def rare(pool: Pool, rows: Rows, count: int) -> Rows:
 
 
 def per_cluster(pool: Pool, rows: Rows, count: int) -> Rows:
-    """Medoids first. A cluster misses a turn for each label that it has, and the larger go before the smaller."""
+    """Rows from each cluster in turn, medoids and larger clusters first. One misses a turn for each label it has."""
     clusters = pool.clusters.clip(0)
     rows = rows[np.argsort(~pool.among(pool.typical)[rows], kind="stable")]
     labels = np.bincount(clusters, pool.labelled).astype(np.intp)
@@ -49,6 +49,7 @@ def numbered(names: Sequence[str]) -> tuple[list[str], NDArray[np.intp]]:
 
 
 def _in_turns(rows: Rows, groups: NDArray[np.intp], missed: NDArray[np.intp], priority: NDArray[np.intp]) -> Rows:
+    """The rows with their groups taking turns, each after the turns that it has `missed`, lowest `priority` first."""
     rows = rows[np.argsort(groups[rows], kind="stable")]
     turns = np.arange(len(rows)) - np.searchsorted(groups[rows], groups[rows]) + missed[rows]
     return rows[np.lexsort((priority[rows], turns))]

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from unbinder.errors import UnbinderError
 from unbinder.export.crops import page_crop
-from unbinder.labelling.sheet_cells import SheetCells
-from unbinder.labelling.values.auditing import ItemToMark, get_audit, items_to_mark, mark_item
+from unbinder.labelling.blank_sheets import refuse_to_replace_answers
+from unbinder.labelling.label_rows import LabelRow
+from unbinder.labelling.values.auditing import get_audit, items_to_mark, mark_item
 from unbinder.labelling.values.correcting import Corrector
 from unbinder.pipeline.value_rows import RowReader
 from unbinder.records.documents import PageId
 from unbinder.records.labels import Label
 from unbinder.records.value_audits import ValueAudit
+from unbinder.records.values import Value
 from unbinder.spreadsheets.safe_csv import write_csv
-from unbinder.spreadsheets.sheet_rows import NumberedRow, read_columns
 from unbinder.workspace import Workspace
 from unbinder.workspace.outputs import record_output
 from unbinder.writing import whole_or_absent
@@ -36,10 +36,11 @@ class AuditFiles:
 
 
 def write_audit(ws: Workspace, audit: ValueAudit, folder: Path) -> AuditFiles:
+    """Write an audit's page of crops and its sheet."""
     sheet, page = folder / f"audit-{audit.id}.csv", folder / f"audit-{audit.id}.html"
-    if sheet.exists() and any(row["right"] or row["true_value"] for _, row in read_columns(sheet, [AUDIT_COLUMNS])[1]):
-        raise UnbinderError(f"{sheet} has been filled in and is kept; import it and move it, or give another --to")
-    names, items = ws.files.names(), [each for each in items_to_mark(ws, audit) if each.value]
+    refuse_to_replace_answers(sheet, AUDIT_COLUMNS, ("right", "true_value"))
+    names = ws.files.names()
+    items = [each for each in items_to_mark(ws, audit) if each.value]
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for path in (sheet, page):
         ws.history.note_copy(path, {each.item.anchor.page.fileid for each in items})
@@ -60,10 +61,8 @@ def write_audit(ws: Workspace, audit: ValueAudit, folder: Path) -> AuditFiles:
     return AuditFiles(audit, page, sheet)
 
 
-def _pictures(ws: Workspace, marked: ItemToMark) -> Iterator[str]:
+def _pictures(ws: Workspace, value: Value) -> Iterator[str]:
     """A value in its surroundings, or the pages on which none was found, as base64 JPEG."""
-    value = marked.value
-    assert value
     if value.page and value.box and value.state != "doubtful":
         pictures: Iterable[bytes] = [page_crop(ws, value.page, [value.box], around=value.box)]
     elif value.anchor.table == "redactions":
@@ -80,18 +79,20 @@ def _searched(ws: Workspace, table: str, page: PageId) -> Sequence[PageId]:
     return document.pages[:PAGES_SHOWN] if document and table == "documents" else [page]
 
 
-def audit_labels(cells: SheetCells, rows: Iterable[NumberedRow]) -> list[Label]:
-    corrector, audits = Corrector(cells.ws), cache(partial(get_audit, cells.ws))
+def audit_labels(ws: Workspace, rows: Iterable[LabelRow]) -> list[Label]:
+    """The marks in an audit's sheet, and the corrections that come with them."""
+    corrector = Corrector(ws)
+    audits = cache(partial(get_audit, ws))
     marked: dict[tuple[int, int], tuple[int, Sequence[Label]]] = {}
-    for number, row in rows:
-        right = cells.flag(number, row, "right")
+    for row in rows:
+        right = row.flag("right")
         if right is None and not row["true_value"]:
             continue
-        cells.refuse_failed_formula(number, row["true_value"])
-        audit, item = (int(cells.number(number, row, column)) for column in AUDIT_COLUMNS[:2])
-        with cells.at(number):
+        row.refuse_failed_formula(row["true_value"])
+        audit, item = int(row.numeric("audit")), int(row.numeric("item"))
+        with row.naming_faults():
             labels = mark_item(corrector, audits(audit), item, right, row["true_value"])
-        first, earlier = marked.setdefault((audit, item), (number, labels))
+        first, earlier = marked.setdefault((audit, item), (row.number, labels))
         if earlier != labels:
-            raise cells.fault(number, f"row {first} marks the same item differently")
+            raise row.fault(f"row {first} marks the same item differently")
     return [label for _, labels in marked.values() for label in labels]

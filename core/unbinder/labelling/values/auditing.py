@@ -36,12 +36,13 @@ class ItemToMark:
 
 
 def column_values(ws: Workspace, table: TableName, column: str) -> Iterator[Value]:
-    """An empty name stands for every column of a table that has one value in a row."""
+    """A column's values. An empty name stands for every column of a table that has one value in a row."""
     values = (value for row in value_rows(ws, table) for value in row.values)
     return (value for value in values if not column or name_key(value.anchor.column) == name_key(column))
 
 
 def digest(value: Value) -> str:
+    """A digest of a value's place and text, by which an audit knows that it is unchanged."""
     return key_of(value.anchor, value.state == "present" and plain(value.text))[:DIGEST_DIGITS]
 
 
@@ -51,17 +52,21 @@ def has_categories(settings: DatasetSettings, table: TableName, column: str) -> 
 
 
 def group_of(value: Value, categories: bool) -> str:
-    return ABSENT if value.state != "present" else str(value.typed) if categories and value.typed else GIVEN
+    """The stratum of an audit that a value is drawn in."""
+    if value.state != "present":
+        return ABSENT
+    return str(value.typed) if categories and value.typed else GIVEN
 
 
 def draw_audit(ws: Workspace, table: TableName, column: str, count: int, salt: str = "") -> ValueAudit:
-    """Record a sample. The same draw from the same values is the same audit."""
+    """Draw and record a sample of a column. The same draw from the same values is the same audit."""
     if not 0 < count <= MOST_ITEMS:
         raise LimitExceeded(f"an audit has from 1 to {MOST_ITEMS:,} values; change --count")
     if not column and table in ("documents", "messages", "records"):
         raise UnbinderError(f"name the column of the {table} table to audit")
     if not (values := list(column_values(ws, table, column))):
-        raise UnbinderError(f"the {table} table has no values" + f" in a column named {column!r}" * bool(column))
+        where = f" in a column named {column!r}" if column else ""
+        raise UnbinderError(f"the {table} table has no values{where}")
     column = column and values[0].anchor.column
     settings = dataset_settings(ws)
     if table == "documents" and column in settings.calculated:  # a rule can go wrong on values that people gave
@@ -75,17 +80,21 @@ def draw_audit(ws: Workspace, table: TableName, column: str, count: int, salt: s
 def sample_values(
     values: Iterable[Value], table: TableName, column: str, categories: bool, count: int, salt: str
 ) -> ValueAudit:
-    rows, settled = defaultdict[str, list[AuditItem]](list), Counter[str]()
+    """A stratified sample of the values that no person has given."""
+    rows: defaultdict[str, list[AuditItem]] = defaultdict(list)
+    settled: Counter[str] = Counter()
     for value in values:
         group = group_of(value, categories)
         if value.corrected:
             settled[group] += 1
         else:
             rows[group].append(AuditItem(value.anchor, group, digest(value)))
-    digests = "".join(sorted(item.digest for own in rows.values() for item in own))
+    digests = "".join(sorted(item.digest for members in rows.values() for item in members))
     # The order depends on every value, so the rows that taught a new model are not drawn again to judge it.
     seed = key_of(salt, digests)
-    waiting = {group: iter(sorted(own, key=lambda item: key_of(seed, item.digest))) for group, own in rows.items()}
+    waiting = {
+        group: iter(sorted(members, key=lambda item: key_of(seed, item.digest))) for group, members in rows.items()
+    }
     groups = {group: len(rows[group]) for group in sorted(rows)}
     items = tuple(next(waiting[group]) for group in _turns(groups, count))
     return ValueAudit(table, column, salt, items, groups, dict(settled), digests)

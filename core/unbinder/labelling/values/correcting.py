@@ -32,13 +32,15 @@ STATES: dict[str, ValueState] = {
 LONGEST_VALUE = 32_000
 LONGEST_NAME = 100
 MOST_COLUMNS = 200
-PAGES_HELD = 64
+PAGES_CACHED = 64
 ROW_TABLES: tuple[TableName, ...] = ("records", "messages")
-"""Those with several values in a row, to which columns can be added."""
+"""The tables with several values in a row, to which columns can be added."""
 
 
 @dataclass(frozen=True, slots=True)
 class Misfit:
+    """A correction that no longer decides a value, and why."""
+
     label: ValueLabel
     reason: str
 
@@ -55,9 +57,8 @@ def stated(value: str, state: str = "") -> tuple[str, ValueState]:
     if REDACTED in value or STATES.get(state) == "redacted":
         return value or REDACTED, "redacted"
     if bool(value) != (STATES.get(state, "present") == "present"):
-        raise UnbinderError(
-            f"a value that is {state} has no text" if value else "give a value, or a state such as blank"
-        )
+        cause = f"a value that is {state} has no text" if value else "give a value, or a state such as blank"
+        raise UnbinderError(cause)
     return value, STATES.get(state, "present")
 
 
@@ -65,9 +66,10 @@ class Corrector:
     """Makes labels that take the place of earlier ones on the same values, and that note what stood there."""
 
     def __init__(self, ws: Workspace) -> None:
-        self.ws, self.settings = ws, dataset_settings(ws)
+        self.ws = ws
+        self.settings = dataset_settings(ws)
         self.columns = Spellings([*self.settings.columns, *self.settings.calculated])
-        self._rows_at = lru_cache(maxsize=PAGES_HELD)(RowReader(ws).at)
+        self._rows_at = lru_cache(maxsize=PAGES_CACHED)(RowReader(ws).at)
         renamed = (pair for kind in ws.settings.records.kinds.values() for pair in kind.rename.items())
         self._printed = {name_key(new): printed for printed, new in renamed}
         self.added = {table: Spellings(ws.labels.value_columns(table)) for table in ROW_TABLES}
@@ -109,7 +111,7 @@ class Corrector:
         return self.added[anchor.table](name)
 
     def _row(self, anchor: Anchor, value: str) -> Row | None:
-        """None where a box fits no row, so that the label waits as a misfit."""
+        """The record or message that is meant. None where a box fits no row, so that the label is a misfit."""
         rows = self._rows_at(anchor.table, anchor.page)
         rows = [row for row in rows if anchor.page in (row.page, *(each.page for each in row.values))]
         if box := anchor.box:
@@ -128,6 +130,7 @@ class Corrector:
         return rows[0]
 
     def current(self, anchor: Anchor) -> Value | None:
+        """The value as it now stands, if there is one."""
         values = self.values_at(anchor.table, anchor.page)
         if anchor.table == "documents":
             return next((value for value in values if value.anchor.column == anchor.column), None)
@@ -139,9 +142,8 @@ class Corrector:
         """The labels that now decide a value."""
         if anchor.table == "documents":
             document = self.ws.pages.document_at(anchor.page)
-            labels = (
-                label for page in (document.pages if document else [anchor.page]) for label in self._labels(*page)
-            )
+            pages = document.pages if document else (anchor.page,)
+            labels = (label for page in pages for label in self._labels(*page))
             return [each for each in labels if (each.anchor.table, each.anchor.column) == ("documents", anchor.column)]
         anchors = [value.anchor for value in self.values_at(anchor.table, anchor.page)]
         at = matching_anchor(anchor, anchors)
@@ -158,7 +160,10 @@ class Corrector:
         return replace(anchor, page=standing[-1].page) if standing else anchor
 
     def label(self, anchor: Anchor, value: str, state: str = "", insists: bool = False) -> ValueLabel:
-        """With `insists`, a value that is given again stands even where a redaction has been drawn since."""
+        """The label that gives a value this text or state. It is the stored one, if that says the same.
+
+        With `insists`, a value that is given again stands even where a redaction has been drawn since.
+        """
         if anchor.table == "redactions":
             raise UnbinderError("a redaction has no value; add, remove or recode it with a redactions sheet")
         anchor = self.resolved(anchor, value)
@@ -166,8 +171,8 @@ class Corrector:
             raise UnbinderError(f"{anchor.column} is calculated; correct the values that it is calculated from")
         said, current = stated(value, state), self.current(anchor)
         earlier = next((each for each in self.standing(anchor)[::-1] if each.page == anchor.page), None)
-        if anchor.table != "documents":
-            anchor = earlier.anchor if earlier else current.anchor if current else anchor
+        if anchor.table != "documents" and (existing := earlier or current):
+            anchor = existing.anchor
         repeated = earlier and (earlier.value, earlier.state) == said and anchor.box in (None, earlier.anchor.box)
         if earlier and repeated and not (insists and _is_withheld(earlier, current)):
             return earlier
@@ -188,7 +193,7 @@ def _is_withheld(label: ValueLabel, current: Value | None) -> bool:
 
 
 def doubtful_values(ws: Workspace, table: TableName = "documents", column: str | None = None) -> list[Value]:
-    """The likeliest candidates first, since they are the quickest to confirm."""
+    """The doubtful values, likeliest candidates first, since those are the quickest to confirm."""
     values = (value for row in value_rows(ws, table) for value in row.values if value.state == "doubtful")
     return sorted((v for v in values if column in (None, v.anchor.column)), key=lambda value: -(value.confidence or 0))
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from unbinder.export.exported_cells import cell_digests, exported_cells, normalised_cell
 from unbinder.extract.corrections import CELL_TEXT
-from unbinder.labelling.sheet_cells import EDGES, FAILED_FORMULA, Row, SheetCells
+from unbinder.labelling.label_rows import EDGES, FAILED_FORMULA, LabelRow
 from unbinder.labelling.values.correcting import Corrector
-from unbinder.records.labels import ValueLabel
+from unbinder.labelling.values.value_sheets import VALUE_COLUMNS
+from unbinder.records.labels import Label
 from unbinder.records.messages import MESSAGE_COLUMNS
 from unbinder.records.values import Anchor, TableName, Value
 from unbinder.spelling import column_name
-from unbinder.spreadsheets.sheet_rows import NumberedRow
+from unbinder.workspace import Workspace
 
 EXPORT_COLUMNS: Mapping[TableName, tuple[str, ...]] = {
     "documents": ("docid", "file", "first_page"),
@@ -24,9 +25,11 @@ EXPORT_COLUMNS: Mapping[TableName, tuple[str, ...]] = {
     "cells": ("file", "page", "row", "col", "text", "state", *EDGES),
     "messages": ("message", "file", "page", "depth", *EDGES),
 }
-"""Those by which each table's export is known."""
+"""The columns by which each table's export is known."""
 
 LONGEST_MONTH = 31
+SPREADSHEET_DIGITS = 15
+"""A spreadsheet turns any further digits of a number into zeros."""
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _MADE_A_DATE = re.compile(r"\d\d?[-. ]+[A-Z][a-z]{2}|[A-Z][a-z]{2}[-. ]+\d\d?")
@@ -42,56 +45,65 @@ class _Headers:
     typed: str = ""
 
 
-def edited_labels(cells: SheetCells, table: TableName, rows: Iterable[NumberedRow]) -> Iterator[ValueLabel]:
-    corrector, exported = Corrector(cells.ws), exported_cells(cells.ws, table)
+class _ExportedCells:
+    """Every cell that an export of one table has held."""
 
-    def is_outdated(row: Row, header: str, now: str) -> bool:
-        """Whether the cell is as an export had it, and it is the value that has changed."""
-        if normalised_cell(row[header]) == normalised_cell(now):
+    def __init__(self, ws: Workspace, table: TableName) -> None:
+        self.table = table
+        self.digests = exported_cells(ws, table)
+
+    def was_edited(self, row: LabelRow, header: str, now: str) -> bool:
+        """Whether a person changed the cell. `now` is what an export would now hold there."""
+        if header not in row or respelt(now, row[header]):
             return False
-        digest = np.uint64(next(cell_digests(table, row, [header])))
-        return bool(exported[np.searchsorted(exported, digest).clip(max=len(exported) - 1)] == digest)
+        if normalised_cell(row[header]) == normalised_cell(now):
+            return True  # the day and the month were exchanged, which the digest does not show
+        digest = np.uint64(next(cell_digests(self.table, row, [header])))
+        at = np.searchsorted(self.digests, digest)
+        return bool(at == len(self.digests) or self.digests[at] != digest)
 
-    for number, row in rows:
-        if not len(exported):
-            raise cells.predictions(number, ("file", "page", "column", "value"))
-        for headers in _headers(cells, corrector, table, number, row):
-            changes = _changes(headers, row, corrector.current(headers.anchor))
-            edited = {header: row[header] for header, now in changes if not is_outdated(row, header, now)}
-            if edited:
-                with cells.at(number):
+
+def edited_labels(ws: Workspace, rows: Iterable[LabelRow], table: TableName) -> Iterator[Label]:
+    """A label for each value that differs both from the workspace and from every earlier export."""
+    corrector = Corrector(ws)
+    exported = _ExportedCells(ws, table)
+    for row in rows:
+        if not len(exported.digests):
+            raise row.predictions_fault(VALUE_COLUMNS)
+        for headers in _headers(corrector, table, row):
+            now = _current_cells(headers, corrector.current(headers.anchor))
+            if edited := {header: row[header] for header in now if exported.was_edited(row, header, now[header])}:
+                with row.naming_faults():
                     yield corrector.label(corrector.place_for(headers.anchor), *_meant(headers, edited, row))
 
 
-def _headers(cells: SheetCells, corrector: Corrector, table: TableName, number: int, row: Row) -> Iterator[_Headers]:
+def _headers(corrector: Corrector, table: TableName, row: LabelRow) -> Iterator[_Headers]:
     if table == "documents":
-        page = cells.page(number, row | {"page": row["first_page"]})
+        page = row.page(page_column="first_page")
         for name in corrector.settings.columns:
             typed = column_name(name)
             yield _Headers(Anchor(table, page, name), f"{typed}_raw", f"{typed}_state", typed)
     elif table == "messages":
-        page, box = cells.page(number, row), cells.box(number, row)
+        page, box = row.page(), row.box()
         for name in dict.fromkeys((*MESSAGE_COLUMNS, *corrector.added[table].first.values())):
             header = column_name(name)
             text, typed = (f"{header}_raw", header) if f"{header}_raw" in row else (header, "")
             yield _Headers(Anchor(table, page, name, box), text, f"{header}_state", typed)
     else:
-        page, box = cells.page(number, row), cells.box(number, row)
         column, text = (CELL_TEXT, "text") if table == "cells" else (row["name"], "value")
-        yield _Headers(corrector.resolved(Anchor(table, page, column, box)), text, "state")
+        yield _Headers(corrector.resolved(Anchor(table, row.page(), column, row.box())), text, "state")
 
 
-def _changes(headers: _Headers, row: Row, value: Value | None) -> Iterator[tuple[str, str]]:
-    """The cells that differ from the value as it now stands: each one's header, and what an export would now hold."""
-    now = {headers.text: "", headers.state: "", headers.typed: ""}
-    if value:
-        typed = "" if value.typed is None else str(value.typed)
-        now = {headers.text: value.text, headers.state: value.state, headers.typed: typed}
-    return ((header, text) for header, text in now.items() if header in row and not respelt(text, row[header]))
+def _current_cells(headers: _Headers, value: Value | None) -> dict[str, str]:
+    """What an export would now hold under each of a value's headers."""
+    if not value:
+        return dict.fromkeys((headers.text, headers.state, headers.typed), "")
+    typed = "" if value.typed is None else str(value.typed)
+    return {headers.text: value.text, headers.state: value.state, headers.typed: typed}
 
 
-def _meant(headers: _Headers, edited: Mapping[str, str], row: Row) -> tuple[str, str]:
-    """The value and state. An emptied cell means blank."""
+def _meant(headers: _Headers, edited: Mapping[str, str], row: LabelRow) -> tuple[str, str]:
+    """The text and the state that the edited cells give. An emptied cell means blank."""
     texts = [edited[header] for header in (headers.typed, headers.text) if header in edited]
     text, state = next(filter(None, texts), ""), edited.get(headers.state, "")
     if state.casefold() == "present" and not texts:
@@ -105,6 +117,8 @@ def respelt(old: str, new: str) -> bool:
         return True
     if _ROUNDED.fullmatch(new) and re.fullmatch(r"\d+(E\d+)?", old, re.IGNORECASE):
         return math.isclose(float(old), float(new.replace(",", ".")), rel_tol=0.01)
+    if old.isdecimal() and old[SPREADSHEET_DIGITS:] and new == old[:SPREADSHEET_DIGITS].ljust(len(old), "0"):
+        return True
     if _MADE_A_DATE.fullmatch(new):
         return bool(re.fullmatch(r"\d+[-/.]\d+", old))
     ours, theirs = ([int(part) for part in re.findall(r"\d{1,9}", text)] for text in (old, new))

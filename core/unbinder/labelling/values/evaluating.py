@@ -2,22 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from unbinder.labelling.sheet_cells import SheetCells
+from unbinder.labelling.label_rows import read_label_rows
 from unbinder.labelling.values.auditing import TRUTHS
 from unbinder.labelling.values.correcting import Corrector, stated
-from unbinder.labelling.values.sheets import VALUE_COLUMNS, anchored
+from unbinder.labelling.values.value_sheets import VALUE_COLUMNS, answered_rows
 from unbinder.predict.values.matching import infer_type, same_value
 from unbinder.records.values import Anchor, Value
 from unbinder.spelling import plain
 from unbinder.spreadsheets.safe_csv import write_csv
-from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import record_output
+from unbinder.workspace.outputs import record_output, refuse_to_replace_original
 
 MONTHS = 12
 
@@ -40,11 +39,13 @@ class ValueScores:
 
 
 def evaluate_values(ws: Workspace, truth: Path) -> ValueScores:
-    """The sheet is not stored."""
-    cells, corrector = SheetCells(ws, truth), Corrector(ws)
-    by_column, disagreements = defaultdict[str, Counter[Outcome]](Counter), []
-    for number, row, anchor in anchored(cells, read_columns(truth, [VALUE_COLUMNS])[1]):
-        with cells.at(number):
+    """Score each column against a values sheet, which is not stored."""
+    corrector = Corrector(ws)
+    by_column: defaultdict[str, Counter[Outcome]] = defaultdict(Counter)
+    disagreements = []
+    _, rows = read_label_rows(ws, truth, [VALUE_COLUMNS])
+    for row, anchor in answered_rows(rows):
+        with row.naming_faults():
             anchor = corrector.resolved(anchor, row["value"])
             wanted = Value(anchor, *stated(row["value"], row.get("state", "")))
         if anchor.table == "documents" and anchor.column in corrector.settings.calculated:
@@ -78,19 +79,28 @@ def _outcome(wanted: Value, value: Value | None) -> Outcome:
 
 
 def _swapped(one: str, other: str) -> bool:
-    """Whether two dates, both in figures with the year last, have day and month in opposite orders."""
+    """Whether two dates, both in digits with the year last, have day and month in opposite orders."""
     ours, theirs = (re.fullmatch(r"(\d\d?)\D(\d\d?)\D\d+", text) for text in (one, other))
     return bool(ours and theirs and int(ours[1]) != int(theirs[1]) and max(map(int, ours.groups())) <= MONTHS)
 
 
 def write_disagreements(ws: Workspace, disagreements: Sequence[Disagreement], path: Path) -> None:
     names = ws.files.names()
-    rows = (
-        (names.get(page.fileid, page.fileid), page.number, each.anchor.column, each.truth, each.outcome, *found)
-        for each in disagreements
-        for page, value in [(each.anchor.page, each.value)]
-        for found in [(value.summary, value.candidate, value.confidence) if value else (None, None, None)]
-    )
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for each in disagreements:
+            page, value = each.anchor.page, each.value
+            found = (value.summary, value.candidate, value.confidence) if value else (None, None, None)
+            yield (
+                names.get(page.fileid, page.fileid),
+                page.number,
+                each.anchor.column,
+                each.truth,
+                each.outcome,
+                *found,
+            )
+
+    refuse_to_replace_original(ws, path)
     ws.history.note_copy(path, {each.anchor.page.fileid for each in disagreements})
-    write_csv(path, ("file", "page", "column", "truth", "outcome", "found", "candidate", "confidence"), rows)
+    write_csv(path, ("file", "page", "column", "truth", "outcome", "found", "candidate", "confidence"), rows())
     record_output(ws, path)
