@@ -137,3 +137,10 @@ def test_the_documents_table_is_no_sheet_of_codes_once_a_model_fills_it(ws):
         pass
     with pytest.raises(UnbinderError, match="would pass for people's labels"):
         imported(ws, f"docid,has_front_page,codes\n{A},1,force\n")
+
+
+def test_two_rows_of_codes_for_one_document_are_refused_unless_two_coders_gave_them(ws):
+    header = "docid,codes,file,page,coder\n"
+    with pytest.raises(UnbinderError, match="row 3: row 2 gives the same document other codes"):
+        imported(ws, header + ",search,log.pdf,1,\n,force,log.pdf,1,")
+    assert imported(ws, header + ",search,log.pdf,1,first\n,force,log.pdf,1,second") == (2, 2)

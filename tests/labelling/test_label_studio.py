@@ -103,3 +103,10 @@ def test_a_fault_in_the_last_task_imports_nothing(read_ws, tmp_path, bad, messag
     with pytest.raises(UnbinderError, match=message):
         imported(read_ws, tmp_path, [{"data": {"file": "pile.pdf", "page": 1}, "annotations": [answer("memo")]}, bad])
     assert not read_ws.labels.counts()
+
+
+def test_the_pictures_of_a_forgotten_file_are_deleted(read_ws, tmp_path):
+    export_tasks(read_ws, [page := label(read_ws)], tmp_path / "out")
+    (image,) = (tmp_path / "out/images").iterdir()
+    api.forget(read_ws, [read_ws.files.name(page.fileid)])
+    assert not image.exists()

@@ -9,7 +9,7 @@ import pytest
 
 from unbinder.records.documents import PageId
 from unbinder.report.answers import Answer
-from unbinder.report.correction import corrected_count, design_variance, enough_labelled, sampled_units
+from unbinder.report.estimation import corrected_count, design_variance, enough_labelled, sampled_units
 from unbinder.report.intervals import Estimate, combined, within
 from unbinder.workspace.samples import Stratum
 

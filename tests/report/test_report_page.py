@@ -12,6 +12,7 @@ from unbinder.labelling.sampling.drawing import pages_to_review
 from unbinder.pipeline import stages
 from unbinder.progress import SILENT
 from unbinder.reading.redactions.codes import citations
+from unbinder.records.documents import Failure
 from unbinder.records.fields import DocumentFields, Field
 from unbinder.records.labels import PageLabel
 from unbinder.report import audits
@@ -152,3 +153,11 @@ def test_the_report_cannot_take_the_place_of_an_original(read_ws, pile):
 )
 def test_each_exemption_in_a_box_is_counted_under_one_spelling(printed, codes):
     assert citations(printed) == codes
+
+
+def test_the_failure_of_a_later_stage_is_listed_with_its_page(read_ws):
+    page = next(read_ws.page_ids())
+    read_ws.failures.replace("fields", [page], [Failure(page, "fields", "out of memory")])
+    text = report_html(read_ws)
+    listed = rows(html.fromstring(text), "ledger")[read_ws.files.name(page.fileid)]
+    assert listed == ["1", "the fields stage failed: out of memory"] and "a later stage failed" in text

@@ -44,6 +44,7 @@ def established(answers: Iterable[Answer], names: Collection[str]) -> dict[str, 
 
 
 def type_answers(ws: Workspace) -> Answers:
+    """A function from a page to the types under which people's labels count it."""
     labels = ws.labels.pages()
 
     def answer(page: PageId) -> Answer:
@@ -65,6 +66,7 @@ def type_answers(ws: Workspace) -> Answers:
 
 
 def code_answers(ws: Workspace) -> Answers:
+    """A function from a page to the codes under which people's labels count it."""
     coded = codings(ws)
 
     def answer(page: PageId) -> Answer:

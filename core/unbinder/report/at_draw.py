@@ -26,11 +26,16 @@ from unbinder.workspace import Workspace
 from unbinder.workspace.models import CARD
 from unbinder.workspace.samples import Sample
 
+TO_SECONDS = len("2020-12-31T23:59:59")
+
 
 def documents_at(ws: Workspace, sample: Sample, progress: Progress) -> list[Document]:
-    model, labels = _page_model(ws, sample.at), _page_labels(ws, sample)
+    """The documents as the model and the labels gave them when the sample was drawn."""
+    model = _page_model(ws, sample.at)
+    labels = _page_labels(ws, sample)
     progress.start("Setting the audit against the model", ws.pages.ledger().pages)
-    split, documents = ws.results.finished(SPLIT.name), []
+    split = ws.results.finished(SPLIT.name)
+    documents = []
     chains = (chain for chain in splitting.file_chains(ws) if all(file.fileid in split for file in chain))
     rules = PageRules(ws, adopted_rules(ws), fetch := partial(stored.stored, ws))
     for pages in map(splitting.chain_pages, chains):
@@ -41,6 +46,7 @@ def documents_at(ws: Workspace, sample: Sample, progress: Progress) -> list[Docu
 
 
 def codes_at(ws: Workspace, moment: str, documents: Sequence[Document]) -> list[tuple[str, ...]]:
+    """Each document's codes, from the model that was in use at that moment."""
     if not (folder := _bundle(ws, "codes", moment)):
         return [()] * len(documents)
     texts = (narrative.text for narrative in stored.narratives_of(ws, documents))
@@ -48,7 +54,7 @@ def codes_at(ws: Workspace, moment: str, documents: Sequence[Document]) -> list[
 
 
 def _page_model(ws: Workspace, moment: str) -> PageModel | None:
-    """None also when the pages have since been embedded by other encoders, which that model cannot read."""
+    """The page model of that moment. None also if pages have since been embedded by encoders that it cannot read."""
     folder = _bundle(ws, "pages", moment)
     if folder and embedding.encoders_identity(ws) == encoder_info(folder / "encoders").identity:
         return PageModel(folder, OnnxBackend())
@@ -62,7 +68,8 @@ def _bundle(ws: Workspace, kind: str, moment: str) -> Path | None:
 
 def _page_labels(ws: Workspace, sample: Sample) -> dict[PageId, PageLabel]:
     # A draw is timed to the second. Within that second, the first change to a drawn page is known to have come after.
-    entries, drawn = [each for each in ws.labels.history(PageLabel) if each.at[:19] <= sample.at[:19]], {*sample.drawn}
+    entries = [each for each in ws.labels.history(PageLabel) if each.at[:TO_SECONDS] <= sample.at[:TO_SECONDS]]
+    drawn = set(sample.drawn)
     after = min((each.change for each in entries if each.at > sample.at and each.page in drawn), default=math.inf)
     labels = {each.page: each.label for each in entries if each.change < after}
     return {page: label for page, label in labels.items() if label}

@@ -9,7 +9,7 @@ from unbinder.progress import Progress
 from unbinder.records.documents import UNKNOWN, Document, PageId
 from unbinder.report.answers import ANY_TYPE, Answers, code_answers, established, type_answers
 from unbinder.report.at_draw import codes_at, documents_at
-from unbinder.report.correction import corrected_count, design_variance, enough_labelled, sampled_units, was_asked
+from unbinder.report.estimation import corrected_count, design_variance, enough_labelled, sampled_units, was_asked
 from unbinder.report.intervals import Estimate, combined, within
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import Sample, Stratum, audit_samples
@@ -20,78 +20,93 @@ EMPTY = "Not used: nothing was left to draw."
 CONTAINED = "Used as part of a larger audit."
 USED = "Used for the estimates."
 
-Guess = Callable[[str, Sequence[Document]], Iterable[Collection[str]]]
+Predict = Callable[[str, Sequence[Document]], Iterable[Collection[str]]]
 """The names under which the models of a given moment count each document."""
 
 
 @dataclass(frozen=True, slots=True)
 class AuditUse:
+    """An audit, how much of it is labelled, and whether it is used."""
+
     sample: Sample
     labelled: int
     verdict: str
 
 
 @dataclass(frozen=True, slots=True)
-class Correction:
+class AuditedCounts:
+    """The estimate for each type or code, and the audits behind them."""
+
     audits: Sequence[AuditUse] = ()
     estimates: Mapping[str, Estimate] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
-class _Finding:
+class _AuditResult:
     sample: Sample
     seen: frozenset[PageId]
     """The drawn members, as far as the labelling has got."""
     estimates: Mapping[str, Estimate]
     variance: float
 
-    def is_part_of(self, other: "_Finding") -> bool:
-        """Two draws with no labelling between them start with the same members, which must not count twice."""
+    def is_part_of(self, other: "_AuditResult") -> bool:
+        """Whether the other audit has all its members, as when no labelling came between two draws."""
         return self.sample.unit == other.sample.unit and self.seen <= other.seen
 
 
 class Audits:
+    """Estimates counts of documents from a workspace's audits."""
+
     def __init__(self, ws: Workspace, progress: Progress) -> None:
-        self.ws, self.samples = ws, audit_samples(ws)
+        self.ws = ws
+        self.samples = audit_samples(ws)
         self.documents_at = cache(lambda sample: documents_at(ws, sample, progress))
 
-    def of_types(self) -> Correction:
+    def of_types(self) -> AuditedCounts:
         names = {ANY_TYPE, *self.ws.pages.documents_by_type()} - {UNKNOWN}
         return self._correct(names, type_answers(self.ws), lambda _, documents: ((ANY_TYPE, d.type) for d in documents))
 
-    def of_codes(self, names: Collection[str]) -> Correction:
+    def of_codes(self, names: Collection[str]) -> AuditedCounts:
         return self._correct(names, code_answers(self.ws), lambda at, documents: codes_at(self.ws, at, documents))
 
-    def _correct(self, names: Collection[str], answer: Answers, guess: Guess) -> Correction:
+    def _correct(self, names: Collection[str], answer: Answers, predict: Predict) -> AuditedCounts:
         answer = cache(answer)
         labelled = {sample.id: sum(answer(page).by_person for page in sample.drawn) for sample in self.samples}
-        uses, findings = [], list[_Finding]()
+        uses = []
+        results: list[_AuditResult] = []
         for sample in sorted(self.samples, key=lambda sample: (-len(sample.drawn), sample.id)):
             if not sample.drawn:
                 verdict = EMPTY
             elif not labelled[sample.id]:
                 verdict = UNFINISHED
-            elif any(each.sample.unit == sample.unit and each.seen >= {*sample.drawn} for each in findings):
+            elif any(each.sample.unit == sample.unit and each.seen >= {*sample.drawn} for each in results):
                 verdict = CONTAINED
-            elif isinstance(found := self._estimate(sample, names, answer, guess), str):
+            elif isinstance(found := self._estimate(sample, names, answer, predict), str):
                 verdict = found
             else:
-                verdict, findings = USED, [*(each for each in findings if not each.is_part_of(found)), found]
+                verdict = USED
+                results = [*(each for each in results if not each.is_part_of(found)), found]
             uses.append(AuditUse(sample, labelled[sample.id], verdict))
-        return Correction(sorted(uses, key=lambda use: use.sample.id), self._pooled(findings, names, answer))
+        return AuditedCounts(sorted(uses, key=lambda use: use.sample.id), self._pooled(results, names, answer))
 
-    def _pooled(self, findings: Sequence[_Finding], names: Collection[str], answer: Answers) -> dict[str, Estimate]:
-        """Audits are weighed by their designs. Weighing by their intervals would favour one that missed the errors."""
-        possible = established(map(answer, self.ws.page_ids()), names) if findings else {}
-        return {
-            name: within(combined(own), possible[name])
-            for name in names
-            if (own := [(each.estimates[name], each.variance) for each in findings if name in each.estimates])
-        }
+    def _pooled(self, results: Sequence[_AuditResult], names: Collection[str], answer: Answers) -> dict[str, Estimate]:
+        """One estimate for each name from all the audits.
 
-    def _estimate(self, sample: Sample, names: Collection[str], answer: Answers, guess: Guess) -> _Finding | str:
+        They are weighed by their designs. Weighing by their intervals would favour one that missed the errors.
+        """
+        possible = established(map(answer, self.ws.page_ids()), names) if results else {}
+        pooled = {}
+        for name in names:
+            if estimates := [(each.estimates[name], each.variance) for each in results if name in each.estimates]:
+                pooled[name] = within(combined(estimates), possible[name])
+        return pooled
+
+    def _estimate(
+        self, sample: Sample, names: Collection[str], answer: Answers, predict: Predict
+    ) -> _AuditResult | str:
         """What the audit shows, or why it cannot be used."""
-        documents, strata = self.documents_at(sample), list(sample.strata)
+        documents = self.documents_at(sample)
+        strata = list(sample.strata)
         spans = {document.pages[0]: document.pages for document in documents}
         pages = {page for span in spans.values() for page in span}
         unread = tuple(row.id for row in self.ws.pages.with_status("blank", "failed"))
@@ -105,11 +120,11 @@ class Audits:
         if not enough_labelled(units):
             return UNFINISHED
         presumed: defaultdict[str, set[PageId]] = defaultdict(set)
-        for document, guessed in zip(documents, guess(sample.at, documents), strict=True):
-            for name in guessed:
+        for document, predicted in zip(documents, predict(sample.at, documents), strict=True):
+            for name in predicted:
                 presumed[name].add(document.pages[0])
-        heads = len(spans or pages)
+        population = len(spans or pages)
         asked = (name for name in names if was_asked(name, units))
-        estimates = {name: corrected_count(name, units, presumed[name], heads, len(pages)) for name in asked}
+        estimates = {name: corrected_count(name, units, presumed[name], population, len(pages)) for name in asked}
         seen = frozenset(unit.pages[0] for unit in units if unit.drawn)
-        return _Finding(sample, seen, estimates, design_variance(units, heads))
+        return _AuditResult(sample, seen, estimates, design_variance(units, population))

@@ -28,7 +28,7 @@ class Estimate:
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """The arrays have an entry for each sampled unit, which holds any number of the part's items."""
+    """A part of the population. The arrays have an entry for each sampled unit, which holds any number of its items."""
 
     population: int
     presumed: bool
@@ -43,13 +43,16 @@ class Part:
 
 
 def estimate_count(parts: Sequence[Part]) -> Estimate:
-    """Undecided items follow the model in the count, and take whichever answer widens the interval."""
+    """Estimate the total of the parts.
+
+    Undecided items follow the model in the count, and take whichever answer widens the interval.
+    """
     count = sum(_total(part, part.counting + part.presumed * part.undecided)[1] for part in parts)
     least = [_total(part, part.counting) for part in parts]
     most = [_total(part, part.counting + part.undecided) for part in parts]
     low = sum(total for _, total, _ in least) - math.hypot(*(total - low for low, total, _ in least))
     high = sum(total for _, total, _ in most) + math.hypot(*(high - total for _, total, high in most))
-    return Estimate(round(count), math.floor(round(low, 6)), math.ceil(round(high, 6)))
+    return _in_whole_numbers(count, low, high)
 
 
 def combined(estimates: Sequence[tuple[Estimate, float]]) -> Estimate:
@@ -62,8 +65,9 @@ def combined(estimates: Sequence[tuple[Estimate, float]]) -> Estimate:
     weights /= weights.sum()
     counts, lows, highs = np.array([(each.count, each.low, each.high) for each, _ in estimates], float).T
     count = float(weights @ counts)
-    low, high = count - math.hypot(*weights * (counts - lows)), count + math.hypot(*weights * (highs - counts))
-    return Estimate(round(count), math.floor(round(low, 6)), math.ceil(round(high, 6)))
+    low = count - math.hypot(*weights * (counts - lows))
+    high = count + math.hypot(*weights * (highs - counts))
+    return _in_whole_numbers(count, low, high)
 
 
 def within(estimate: Estimate, possible: range) -> Estimate:
@@ -76,10 +80,16 @@ def within(estimate: Estimate, possible: range) -> Estimate:
     return Estimate(estimate.count + shift, nearest(estimate.low + shift), nearest(estimate.high + shift))
 
 
+def _in_whole_numbers(count: float, low: float, high: float) -> Estimate:
+    """The estimate with its interval rounded outwards, though not for a mere error of floating point."""
+    return Estimate(round(count), math.floor(round(low, 6)), math.ceil(round(high, 6)))
+
+
 def _total(part: Part, hits: Numbers) -> tuple[float, float, float]:
     """The lower limit, the estimate and the upper limit of the part's count."""
     certain = part.weights == 1
-    known, rest = float(hits[certain].sum()), part.population - float(part.items[certain].sum())
+    known = float(hits[certain].sum())
+    rest = part.population - float(part.items[certain].sum())
     weights, items, hits = part.weights[~certain], part.items[~certain], hits[~certain]
     if not items.any():
         return known, known + part.presumed * rest, known + rest
@@ -89,8 +99,9 @@ def _total(part: Part, hits: Numbers) -> tuple[float, float, float]:
     spread = weights * (weights - 1) / represented**2
     # The sample is never worth more than independent draws. Without this, seeing no error would prove there is none.
     size = 1 / (spread @ items)
-    if variance := spread @ (hits - share * items) ** 2:
-        size = min(size, share * (1 - share) / variance) if 0 < share < 1 else size
+    variance = spread @ (hits - share * items) ** 2
+    if variance and 0 < share < 1:
+        size = min(size, share * (1 - share) / variance)
     low, high = _lower_limit(share, size), 1 - _lower_limit(1 - share, size)
     fewest, most = float(hits.sum()), rest - float((items - hits).sum())
     low, share, high = (known + min(max(rest * each, fewest), most) for each in (low, share, high))
@@ -98,6 +109,7 @@ def _total(part: Part, hits: Numbers) -> tuple[float, float, float]:
 
 
 def _lower_limit(share: float, size: float) -> float:
+    """The lower limit of the mid-p interval for a share that was seen in a sample of this size."""
     hits, misses = share * size, (1 - share) * size
 
     def excess(rate: float) -> float:

@@ -8,10 +8,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from unbinder.errors import UnbinderError
 from unbinder.progress import SILENT, Progress
-from unbinder.report.collection import Collection
+from unbinder.report.inputs import ReportInputs
 from unbinder.report.sections import SECTIONS
 from unbinder.workspace import Workspace
-from unbinder.workspace.outputs import record_collection_output
+from unbinder.workspace.outputs import record_collection_output, refuse_to_replace_original
 from unbinder.writing import whole_or_absent
 
 LISTED = 25
@@ -20,6 +20,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def write_report(ws: Workspace, path: Path, progress: Progress = SILENT) -> None:
+    """Write the report. One inside the workspace is deleted when any words are withdrawn."""
+    refuse_to_replace_original(ws, path)
     html = report_html(ws, progress)
     try:
         with whole_or_absent(path) as draft:
@@ -31,15 +33,15 @@ def write_report(ws: Workspace, path: Path, progress: Progress = SILENT) -> None
 
 
 def report_html(ws: Workspace, progress: Progress = SILENT) -> str:
-    """From the results as they stand."""
+    """The report's page, from the results as they stand."""
     if not (ledger := ws.pages.ledger()).files:
         raise UnbinderError(f"{ws.root} holds no files to report on; add them with `unbinder run` first")
-    collection = Collection(ws, progress)
+    inputs = ReportInputs(ws, progress)
     templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
     templates.filters |= {"n": "{:,}".format, "percent_of": _percent_of}
     sections = [
         templates.get_template(f"sections/{section.__name__.rpartition('.')[2]}.html").render(
-            section.values(collection), listed=LISTED
+            section.context(inputs), listed=LISTED
         )
         for section in SECTIONS
     ]
@@ -47,16 +49,18 @@ def report_html(ws: Workspace, progress: Progress = SILENT) -> str:
         name=ws.root.name,
         made=datetime.now(UTC),
         ledger=ledger,
-        documents=len(collection.documents),
-        withheld=collection.withheld,
+        documents=len(inputs.documents),
+        withheld=inputs.withheld,
         sections=sections,
     )
     return _UNPRINTABLE.sub("\ufffd", html)
 
 
 def _percent_of(part: float, whole: float) -> str:
-    """Never 0% for a few, nor 100% for nearly all."""
+    """A share in whole percent, but never 0% for a few, nor 100% for nearly all."""
     if not whole:
         return "–"
     percent = 100 * part / whole
-    return "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{percent:.0f}%"
+    if 0 < percent < 1:
+        return "<1%"
+    return ">99%" if 99 < percent < 100 else f"{percent:.0f}%"

@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unbinder.pipeline import stages
 from unbinder.pipeline.coders import codebook, codings
 from unbinder.pipeline.stages import CODES
+from unbinder.pipeline.stored import stored_fields
 from unbinder.predict.codes.manifest import KIND, model_codes
 from unbinder.records.codes import Suggestion
 from unbinder.records.documents import Document
-from unbinder.records.fields import DocumentFields
 from unbinder.records.layout import ValueState
 from unbinder.workspace import Workspace
 
@@ -44,7 +43,7 @@ def count_fields(ws: Workspace, documents: Sequence[Document]) -> dict[str, dict
     """By document type and field name, how many documents have the field in each state."""
     counts: defaultdict[str, defaultdict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for document in documents:
-        fields = (ws.results.get(stages.FIELDS, document.pages[0]) or DocumentFields()).fields
+        fields = stored_fields(ws, document).fields
         states = {f.name: f.state for f in sorted(fields, key=lambda f: -STATES.index(f.state))}
         for name in dict.fromkeys(f.name for f in fields):
             counts[document.type][name][states[name]] += 1

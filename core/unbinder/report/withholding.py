@@ -15,7 +15,7 @@ from unbinder.workspace.withholding import page_withholding
 
 
 @dataclass(slots=True)
-class Redacted:
+class RedactionCounts:
     documents: int = 0
     documents_redacted: int = 0
     pages: int = 0
@@ -38,7 +38,7 @@ class Redacted:
 
 
 @dataclass(slots=True)
-class Cited:
+class ExemptionCounts:
     boxes: int = 0
     pages_withheld: int = 0
     documents: Counter[str] = field(default_factory=Counter)
@@ -46,17 +46,17 @@ class Cited:
 
 
 @dataclass(slots=True)
-class Withheld:
-    whole: Redacted = field(default_factory=Redacted)
-    by_type: defaultdict[str, Redacted] = field(default_factory=lambda: defaultdict(Redacted))
-    by_code: defaultdict[str, Cited] = field(default_factory=lambda: defaultdict(Cited))
+class WithholdingCounts:
+    whole: RedactionCounts = field(default_factory=RedactionCounts)
+    by_type: defaultdict[str, RedactionCounts] = field(default_factory=lambda: defaultdict(RedactionCounts))
+    by_code: defaultdict[str, ExemptionCounts] = field(default_factory=lambda: defaultdict(ExemptionCounts))
     boxes_without_code: int = 0
     boxes_with_nearest_code: int = 0
     engines: Counter[str] = field(default_factory=Counter)
     """Pages by what read them, gathered here because this is the one pass over every reading."""
 
     def add_codes(self, reading: Reading, withholding: Withholding) -> set[str]:
-        """Returns those that the page cites."""
+        """Count a page's exemption codes, and return them."""
         on_boxes = [code for redaction in reading.redactions for code in citations(redaction.code)]
         for code in on_boxes:
             self.by_code[code].boxes += 1
@@ -67,11 +67,13 @@ class Withheld:
         return on_slip.union(on_boxes)
 
 
-def count_redactions(ws: Workspace, documents: Sequence[Document], progress: Progress) -> Withheld:
+def count_redactions(ws: Workspace, documents: Sequence[Document], progress: Progress) -> WithholdingCounts:
     progress.start("Counting redactions", len(documents))
-    found = Withheld()
+    found = WithholdingCounts()
     for document in documents:
-        tallies, cited, before = (found.whole, found.by_type[document.type]), set[str](), found.whole.boxes
+        tallies = (found.whole, found.by_type[document.type])
+        boxes_before = found.whole.boxes
+        cited: set[str] = set()
         for page in document.pages:
             if (reading := ws.results.get(stages.READ, page)) and reading.status == "ok":
                 withholding = page_withholding(ws, page)
@@ -81,7 +83,7 @@ def count_redactions(ws: Workspace, documents: Sequence[Document], progress: Pro
                 found.engines[reading.engine or "the file's own text"] += 1
         for tally in tallies:
             tally.documents += 1
-            tally.documents_redacted += found.whole.boxes > before
+            tally.documents_redacted += found.whole.boxes > boxes_before
         for code in cited:
             found.by_code[code].documents[document.type] += 1
         progress.advance()

@@ -150,6 +150,8 @@ def test_an_export_that_this_workspace_did_not_write_is_refused(ws, tmp_path):
         ("$1,200.50", "1200,5", True),
         ("1200.5", "1200.6", False),
         ("140020105123", "1.4002E+11", True),
+        ("4000123412341234", "4000123412341230", True),
+        ("4000123412341234", "4000123412341235", False),
         ("3-4", "4-Mar", True),
         ("mill lane", "Mill Lane", False),
     ],

@@ -147,12 +147,9 @@ class Corrector:
             return [each for each in labels if (each.anchor.table, each.anchor.column) == ("documents", anchor.column)]
         anchors = [value.anchor for value in self.values_at(anchor.table, anchor.page)]
         at = matching_anchor(anchor, anchors)
-        same = [label for label in self._labels(*anchor.page) if label.anchor == anchor]
-        return (
-            same
-            if at is None
-            else [label for label in self._labels(*anchor.page) if matching_anchor(label.anchor, anchors) == at]
-        )
+        if at is None:
+            return [label for label in self._labels(*anchor.page) if label.anchor == anchor]
+        return [label for label in self._labels(*anchor.page) if matching_anchor(label.anchor, anchors) == at]
 
     def place_for(self, anchor: Anchor) -> Anchor:
         """Where a label must go to take the place of the one that now decides a document's value."""

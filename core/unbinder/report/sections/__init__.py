@@ -1,7 +1,7 @@
 """The report's sections, in the order of the page.
 
-A section is a module with a function `values(collection)`, and a template of the same name beside it that is
-rendered with those values. To add one, write the two files and list the module here.
+A section is a module with a function `context(inputs)`, and a template of the same name beside it that is
+rendered with what that returns. To add one, write the two files and list the module here.
 """
 
 from unbinder.report.sections import (

@@ -8,7 +8,7 @@ from unbinder.pipeline.value_rows import value_rows
 from unbinder.pipeline.values import dataset_settings
 from unbinder.records.value_audits import ValueAudit
 from unbinder.records.values import TableName, Value
-from unbinder.report.collection import Collection
+from unbinder.report.inputs import ReportInputs
 from unbinder.report.value_audits import ErrorRates, best_rates
 from unbinder.workspace.samples import value_audits
 
@@ -25,10 +25,10 @@ class ColumnReport:
     """Why its audits are not used."""
 
 
-def values(collection: Collection) -> dict[str, object]:
-    ws, settings = collection.ws, dataset_settings(collection.ws)
+def context(inputs: ReportInputs) -> dict[str, object]:
+    ws, settings = inputs.ws, dataset_settings(inputs.ws)
     columns = defaultdict[tuple[TableName, str], list[Value]](list)
-    for value in (value for row in value_rows(ws, "documents", collection.documents) for value in row.values):
+    for value in (value for row in value_rows(ws, "documents", inputs.documents) for value in row.values):
         columns["documents", value.anchor.column].append(value)
     audits = defaultdict[tuple[TableName, str], list[ValueAudit]](list)
     for audit in value_audits(ws):
@@ -37,13 +37,21 @@ def values(collection: Collection) -> dict[str, object]:
             columns[audit.table, audit.column] = list(column_values(ws, audit.table, audit.column))
 
     def report(table: TableName, name: str) -> ColumnReport:
-        own, names = columns[table, name], list[str]()
+        values = columns[table, name]
+        categories: list[str] = []
         if has_categories(settings, table, name):
-            names = ["true", "false"] if name in settings.calculated else list(settings.columns[name].categories)
-        found, rates = Counter(each.typed for each in own), best_rates(ws, audits[table, name], own, names)
-        counts = (Counter[str](each.state for each in own), sum(each.corrected for each in own))
-        judged = (None, rates) if isinstance(rates, str) else (rates, "")
-        return ColumnReport(table, name, *counts, {each: found[each] for each in names}, *judged)
+            categories = ["true", "false"] if name in settings.calculated else list(settings.columns[name].categories)
+        found = Counter(each.typed for each in values)
+        rates = best_rates(ws, audits[table, name], values, categories)
+        return ColumnReport(
+            table=table,
+            name=name,
+            states=Counter(each.state for each in values),
+            corrected=sum(each.corrected for each in values),
+            categories={category: found[category] for category in categories},
+            rates=None if isinstance(rates, str) else rates,
+            why_not=rates if isinstance(rates, str) else "",
+        )
 
     reports = [report(*column) for column in columns]
     return {

@@ -3,17 +3,17 @@
 from collections import Counter
 
 from unbinder.report.answers import ANY_TYPE
-from unbinder.report.collection import Collection
+from unbinder.report.inputs import ReportInputs
 
 
-def values(collection: Collection) -> dict[str, object]:
-    labels, documents = collection.ws.labels.pages(), collection.documents
+def context(inputs: ReportInputs) -> dict[str, object]:
+    labels, documents = inputs.ws.labels.pages(), inputs.documents
     typed = {page for page, label in labels.items() if label.page_type}
-    typed |= {row.id for row in collection.ws.pages.with_status("blank")}
+    typed |= {row.id for row in inputs.ws.pages.with_status("blank")}
     return {
         "documents": len(documents),
-        "types": collection.types,
+        "types": inputs.types,
         "confirmed": Counter(d.type for d in documents if typed.issuperset(d.pages) and labels.keys() & {*d.pages}),
         "any_type": ANY_TYPE,
-        "type_correction": collection.audits.of_types(),
+        "type_correction": inputs.audits.of_types(),
     }

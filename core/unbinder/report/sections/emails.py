@@ -5,26 +5,33 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from unbinder.pipeline.correspondence import Correspondence, Participant
-from unbinder.report.collection import Collection
+from unbinder.report.inputs import ReportInputs
 
 MOST_PERIODS = 36
 UNNAMED = {"redacted": "(withheld)"}
 
 
-def values(collection: Collection) -> dict[str, object]:
-    printed, threads, days, pairs = 0, set[str](), Counter[str](), Counter[tuple[str, str]]()
-    senders = Counter[str]()
-    for each in Correspondence(collection.ws):
+def context(inputs: ReportInputs) -> dict[str, object]:
+    printed = withheld = 0
+    threads: set[str] = set()
+    days: Counter[str] = Counter()
+    pairs: Counter[tuple[str, str]] = Counter()
+    for each in Correspondence(inputs.ws):
         printed += 1
         if not each.duplicate_of:
             threads.add(each.thread)
             days[each.message.date.iso[:10]] += 1
-            senders[each.sender.state] += 1
+            withheld += each.sender.state == "redacted"
             pairs.update({(_name(each.sender), _name(recipient)) for recipient in each.recipients})
-    distinct, undated = days.total(), days.pop("", 0)
+    distinct = days.total()
+    undated = days.pop("", 0)
     return {
-        **{"printed": printed, "distinct": distinct, "threads": len(threads), "withheld": senders["redacted"]},
-        **{"undated": undated, "timeline": _timeline(days)},
+        "printed": printed,
+        "distinct": distinct,
+        "threads": len(threads),
+        "withheld": withheld,
+        "undated": undated,
+        "timeline": _timeline(days),
         "pairs": sorted(pairs.items(), key=lambda item: (-item[1], item[0])),
     }
 
@@ -34,7 +41,7 @@ def _name(participant: Participant) -> str:
 
 
 def _timeline(days: Counter[str]) -> dict[str, int]:
-    """By day, month or year, whichever is the finest that fits, with the quiet periods."""
+    """The messages in each day, month or year, whichever is the finest that fits, with the quiet periods."""
     for length in (len("2012-09-12"), len("2012-09"), len("2012")):
         periods = dict.fromkeys((day[:length] for day in _days_spanned(days)), 0)
         if len(periods) <= MOST_PERIODS:

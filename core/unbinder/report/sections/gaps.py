@@ -1,8 +1,8 @@
 """The pages that the release's own numbering says are missing."""
 
 from unbinder.export.gaps import find_gaps
-from unbinder.report.collection import Collection
+from unbinder.report.inputs import ReportInputs
 
 
-def values(collection: Collection) -> dict[str, object]:
-    return {"gaps": sorted(find_gaps(collection.ws), key=lambda gap: -gap.missing)}
+def context(inputs: ReportInputs) -> dict[str, object]:
+    return {"gaps": sorted(find_gaps(inputs.ws), key=lambda gap: -gap.missing)}

@@ -2,7 +2,7 @@
 
 from unbinder.pipeline.coders import code_names
 from unbinder.predict.codes.manifest import KIND, model_codes
-from unbinder.report.collection import Collection
+from unbinder.report.inputs import ReportInputs
 
 MODELS = {
     "pages": "Page types and document starts",
@@ -12,12 +12,12 @@ MODELS = {
 }
 
 
-def values(collection: Collection) -> dict[str, object]:
-    models = collection.ws.models
+def context(inputs: ReportInputs) -> dict[str, object]:
+    models = inputs.ws.models
     cards = {
         title: (folder.name, card)
         for kind, title in MODELS.items()
         if (folder := models.latest(kind)) and (card := models.card(kind))
     }
-    unlearned = sorted(code_names(collection.ws) - {*model_codes(models.latest(KIND)).learned})
+    unlearned = sorted(code_names(inputs.ws) - {*model_codes(models.latest(KIND)).learned})
     return {"cards": cards, "unscored": {MODELS[KIND]: unlearned}}

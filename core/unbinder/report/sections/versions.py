@@ -6,7 +6,7 @@ from importlib import metadata
 import yaml
 
 from unbinder.payload import key_of
-from unbinder.report.collection import Collection
+from unbinder.report.inputs import ReportInputs
 from unbinder.workspace import Workspace
 
 LIBRARIES = ("unbinder", "pymupdf", "tesserocr", "rapidocr", "onnxruntime", "onnxruntime-gpu", "torch", "scikit-learn")
@@ -14,11 +14,11 @@ UNREPORTED_SETTINGS = {"serve", "run"}
 """They describe the machine, and change no result."""
 
 
-def values(collection: Collection) -> dict[str, object]:
-    ws = collection.ws
+def context(inputs: ReportInputs) -> dict[str, object]:
+    ws = inputs.ws
     return {
         "versions": _versions(),
-        "withheld": collection.withheld,
+        "withheld": inputs.withheld,
         "fingerprint": key_of(sorted(file.sha256 for file in ws.files.with_pages())),
         "labels": ws.labels.counts(),
         "settings": _settings(ws),
@@ -32,7 +32,6 @@ def _versions() -> dict[str, str]:
 
 def _settings(ws: Workspace) -> dict[str, str]:
     sections = ws.settings.model_dump(mode="json", exclude=UNREPORTED_SETTINGS)
-    sections["pages"]["encoders"] = ws.settings.pages.encoders.model_dump()
     return {
         name: yaml.safe_dump(values, default_flow_style=True, sort_keys=False, allow_unicode=True).strip()[1:-1]
         for name, values in sections.items()

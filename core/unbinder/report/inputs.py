@@ -6,12 +6,12 @@ from functools import cached_property
 from unbinder.progress import Progress
 from unbinder.records.documents import Document
 from unbinder.report.audits import Audits
-from unbinder.report.withholding import Withheld, count_redactions
+from unbinder.report.withholding import WithholdingCounts, count_redactions
 from unbinder.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Collection:
+class ReportInputs:
     ws: Workspace
     progress: Progress
 
@@ -29,5 +29,5 @@ class Collection:
         return Audits(self.ws, self.progress)
 
     @cached_property
-    def withheld(self) -> Withheld:
+    def withheld(self) -> WithholdingCounts:
         return count_redactions(self.ws, self.documents, self.progress)
