@@ -14,10 +14,10 @@ from unbinder_serving.api.labelling import REVIEW_ORIGIN, names_in_use
 
 if TYPE_CHECKING:
     from unbinder.labelling.confirming import Standing
-    from unbinder.labelling.sampling import Suggestion
+    from unbinder.labelling.sampling import PageSuggestion
 
 
-def suggest_page_label(ws: Workspace, page: PageId) -> "Suggestion":
+def suggest_page_label(ws: Workspace, page: PageId) -> "PageSuggestion":
     """The type and start to offer for a page, given the labels as they are now."""
     from unbinder.labelling.sampling import suggestions
 
