@@ -49,8 +49,13 @@ def _place(ws: Workspace, page: PageId) -> tuple[str, str, int, str]:
 
 def _groups(ws: Workspace, differing: bool) -> list[tuple[PageId, ...]]:
     found = stored_duplicates(ws)
-    withholding = {page for match in found.matches for page in match.withholding}
-    return [group for group in found.groups if not (differing and withholding.isdisjoint(group))]
+    if not differing:
+        return list(found.groups)
+    # A person may have parted two documents that match.
+    first_copy = {page: group[0] for group in found.groups for page in group}
+    pairs = ((first_copy.get(each.one), first_copy.get(each.other)) for each in found.matches if each.withholding)
+    withholding = {one for one, other in pairs if one == other}
+    return [group for group in found.groups if group[0] in withholding]
 
 
 def _describe(ws: Workspace, firsts: Sequence[PageId]) -> CopyGroup:

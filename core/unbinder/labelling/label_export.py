@@ -7,13 +7,23 @@ from typing import Any
 from unbinder.errors import UnbinderError
 from unbinder.export.table import NO_BOX
 from unbinder.geometry import Box
+from unbinder.labelling.duplicate_labels import DUPLICATE_COLUMNS, NO_COPY
 from unbinder.labelling.label_sheets import CODE_COLUMNS, LINK_COLUMNS, PAGE_COLUMNS, REGION_COLUMNS
 from unbinder.labelling.people import PEOPLE_COLUMNS, exported_people
 from unbinder.labelling.redaction_labels import REDACTION_COLUMNS
 from unbinder.labelling.values.value_sheets import EXPORTED_COLUMNS
 from unbinder.reading.index import hash_file
 from unbinder.records.documents import PageId
-from unbinder.records.labels import NO_CODES, CodeLabel, LinkLabel, PageLabel, RedactionLabel, RegionLabel, ValueLabel
+from unbinder.records.labels import (
+    NO_CODES,
+    CodeLabel,
+    DuplicateLabel,
+    LinkLabel,
+    PageLabel,
+    RedactionLabel,
+    RegionLabel,
+    ValueLabel,
+)
 from unbinder.spreadsheets.safe_csv import write_csv
 from unbinder.workspace import Workspace
 from unbinder.workspace.labels import AttributedLabel
@@ -33,6 +43,7 @@ def write_label_sheets(ws: Workspace, folder: Path) -> dict[str, int]:
         "links": (LINK_COLUMNS, list(rows.links())),
         "redactions": ((*REDACTION_COLUMNS, "codes"), list(rows.redactions())),
         "values": (EXPORTED_COLUMNS, list(rows.values())),
+        "duplicates": ((*DUPLICATE_COLUMNS, "copy_of_fileid"), list(rows.duplicates())),
         "people": (PEOPLE_COLUMNS, exported_people(ws)),
         "codes": ((*CODE_COLUMNS, "file", "page", "coder", "settles", "considered"), list(rows.codes())),
     }
@@ -87,6 +98,13 @@ class _SheetRows:
             yield self._row(
                 given, anchor.column, label.value, label.state, anchor.table, *(anchor.box or NO_BOX), before
             )
+
+    def duplicates(self) -> Iterator[Cells]:
+        for given in self.labels.attributed(DuplicateLabel):
+            if original := given.label.copy_of:
+                yield self._row(given, *self._place(original), original.fileid)
+            else:
+                yield self._row(given, NO_COPY, None, None)
 
     def codes(self) -> Iterator[Cells]:
         for given in self.labels.attributed(CodeLabel):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from unbinder.labelling.duplicate_labels import DUPLICATE_COLUMNS, duplicate_labels
 from unbinder.labelling.label_rows import EDGES, LabelRow, read_label_rows
 from unbinder.labelling.people import PEOPLE_COLUMNS, people_labels
 from unbinder.labelling.redaction_labels import REDACTION_COLUMNS, redaction_labels
@@ -42,6 +43,7 @@ def read_label_sheet(ws: Workspace, path: Path, who: str) -> list[Label]:
         LINK_COLUMNS: _link_labels,
         CODE_COLUMNS: partial(_code_labels, who=who),
         PEOPLE_COLUMNS: people_labels,
+        DUPLICATE_COLUMNS: duplicate_labels,
         VALUE_COLUMNS: value_labels,
         AUDIT_COLUMNS: audit_labels,
         **{columns: partial(edited_labels, table=table) for table, columns in EXPORT_COLUMNS.items()},

@@ -80,9 +80,7 @@ class _Votes:
 
     def _vote(self, label: CodeLabel, coded: Sequence[PageId], pages: Sequence[PageId]) -> Vote:
         given = self.history.given.get(label, math.inf)
-        considered = label.considered
-        if considered is None:
-            considered = tuple(code for code, first in self.history.first_used.items() if first <= given)
+        considered = self.history.considered(label)
         later = coded[coded.index(label.page) + 1 :] if coded else ()
         if label.pages and later:
             reaches = {*later} & {*pages[pages.index(label.page) :][: label.pages]}

@@ -10,13 +10,14 @@ from unbinder.pipeline.inputs import DocumentInputs, TaskInputs
 from unbinder.pipeline.tasks import Task, run_tasks
 from unbinder.pipeline.work import Work
 from unbinder.predict.duplicates.comparison import withheld_by_each
+from unbinder.predict.duplicates.corrections import corrected_groups
 from unbinder.predict.duplicates.groups import group_copies
 from unbinder.predict.duplicates.sketches import PAGES_SKETCHED, likely_pairs, sketch
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
 from unbinder.records.duplicates import Duplicates, Match, Sketch
 from unbinder.records.reading import Reading
-from unbinder.workspace.duplicates import document_sketches, pages_with_content
+from unbinder.workspace.duplicates import document_sketches, labelled_copies, pages_with_content
 
 
 def sketch_document(inputs: DocumentInputs) -> Sketch:
@@ -39,8 +40,7 @@ def find_duplicates(work: Work) -> Steps:
     compared = changed if known else {page.fileid for page in sketches}
     yield from run_tasks(work, _comparisons(work, sketches, compared, matches))
     place = {page: at for at, page in enumerate(sketches)}
-    ordered = (tuple(sorted(group, key=place.__getitem__)) for group in group_copies(matches))
-    groups = tuple(sorted(ordered, key=lambda group: place[group[0]]))
+    groups = corrected_groups(group_copies(matches), labelled_copies(ws), place)
     work.store(Duplicates(tuple(matches), groups, documents), key_of(groups), changed.items())
 
 

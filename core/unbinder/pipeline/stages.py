@@ -25,7 +25,7 @@ from unbinder.records.cues import Embedding, PageCues, Thumbnail
 from unbinder.records.documents import Document
 from unbinder.records.duplicates import Duplicates, Sketch
 from unbinder.records.fields import DatasetRow, DocumentFields
-from unbinder.records.labels import LinkLabel, PageLabel, RedactionLabel, RegionLabel, ValueLabel
+from unbinder.records.labels import DuplicateLabel, LinkLabel, PageLabel, RedactionLabel, RegionLabel, ValueLabel
 from unbinder.records.layout import Layout
 from unbinder.records.messages import DocumentMessages
 from unbinder.records.printout_cues import PrintoutCues
@@ -59,7 +59,8 @@ SPLIT = Stage(
     model="pages", labels=(PageLabel,), depends_on=page_rules.adopted_rules, activity="Finding documents")
 SKETCH = Stage("sketch", Sketch, Scope.DOCUMENT, version=1, compute=duplicates.sketch_document, needs=(CUES, SPLIT))
 DUPLICATES = Stage(
-    "duplicates", Duplicates, Scope.COLLECTION, version=1, compute=duplicates.find_duplicates, needs=(READ, SKETCH))
+    "duplicates", Duplicates, Scope.COLLECTION, version=1, compute=duplicates.find_duplicates, needs=(READ, SKETCH),
+    labels=(DuplicateLabel,))
 CLUSTERS = Stage(
     "clusters", int, Scope.FILE, version=1, compute=clustering.assign_clusters, needs=(EMBEDDING,), model="clusters",
     when=clustering.has_clusters, activity="Clustering pages")

@@ -24,7 +24,7 @@ class Match:
 class Duplicates:
     matches: tuple[Match, ...] = ()
     groups: tuple[tuple[PageId, ...], ...] = ()
-    """The first pages of the copies of one document, in the collection's order."""
+    """The first pages of the copies of one document. The first copy leads, and the others are in order."""
     documents: int = 0
     """How many the collection had."""
 

@@ -113,4 +113,23 @@ class PersonLabel:
         return PageId("", 0)
 
 
-Label = PersonLabel | RedactionLabel | PageLabel | RegionLabel | LinkLabel | CodeLabel | AuditMark | ValueLabel
+@dataclass(frozen=True, slots=True)
+class DuplicateLabel:
+    """Which document the one with `page` is a copy of. Each is given by any of its pages."""
+
+    page: PageId
+    copy_of: PageId | None
+    """None for a document that is no copy."""
+
+
+Label = (
+    PageLabel
+    | RegionLabel
+    | LinkLabel
+    | CodeLabel
+    | ValueLabel
+    | RedactionLabel
+    | PersonLabel
+    | DuplicateLabel
+    | AuditMark
+)

@@ -2,6 +2,7 @@
 
 from unbinder.records.documents import PageId
 from unbinder.records.duplicates import Duplicates
+from unbinder.records.labels import DuplicateLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.files import HAS_PAGES
 from unbinder.workspace.results import COLLECTION
@@ -27,3 +28,17 @@ def pages_with_content(ws: Workspace, first: PageId) -> list[PageId]:
     """
     document = ws.pages.document(first.docid)
     return [page for page in (document.pages if document else ()) if ws.pages.get(page).status != "blank"]
+
+
+def labelled_copies(ws: Workspace) -> dict[PageId, PageId | None]:
+    """What people say each document is a copy of, if anything, with every document given by its first page.
+
+    The newest label on a document's pages counts. One that names a page which is in no document now is left out.
+    """
+    copies: dict[PageId, PageId | None] = {}
+    for label in ws.labels.of_kind(DuplicateLabel):
+        document = ws.pages.document_at(label.page)
+        original = ws.pages.document_at(label.copy_of) if label.copy_of else None
+        if document and document != original and (original or not label.copy_of):
+            copies[document.pages[0]] = original.pages[0] if original else None
+    return copies

@@ -13,6 +13,7 @@ from unbinder.records.documents import PageId
 from unbinder.records.labels import (
     AuditMark,
     CodeLabel,
+    DuplicateLabel,
     Label,
     LinkLabel,
     PageLabel,
@@ -60,6 +61,7 @@ KINDS: dict[type[Any], str] = {
     ValueLabel: "value",
     AuditMark: "audit",
     RedactionLabel: "redaction",
+    DuplicateLabel: "duplicate",
 }
 
 Place = tuple[str, str, int, str]
@@ -289,6 +291,6 @@ def _place(label: Label) -> Place:
             slot = key_of(label.box.rounded())
         case PersonLabel():
             slot = label.spelling
-        case PageLabel():
+        case PageLabel() | DuplicateLabel():
             slot = ""
     return (KINDS[type(label)], *label.page, slot)

@@ -9,6 +9,7 @@ import numpy as np
 
 from unbinder.export.exported_cells import cell_digests, exported_cells, normalised_cell
 from unbinder.extract.corrections import CELL_TEXT
+from unbinder.labelling.duplicate_labels import edited_duplicate_label
 from unbinder.labelling.label_rows import EDGES, FAILED_FORMULA, LabelRow
 from unbinder.labelling.values.correcting import Corrector
 from unbinder.labelling.values.value_sheets import VALUE_COLUMNS
@@ -17,6 +18,7 @@ from unbinder.records.messages import MESSAGE_COLUMNS
 from unbinder.records.values import Anchor, TableName, Value
 from unbinder.spelling import column_name
 from unbinder.workspace import Workspace
+from unbinder.workspace.duplicates import stored_duplicates
 
 EXPORT_COLUMNS: Mapping[TableName, tuple[str, ...]] = {
     "documents": ("docid", "file", "first_page"),
@@ -67,9 +69,14 @@ def edited_labels(ws: Workspace, rows: Iterable[LabelRow], table: TableName) -> 
     """A label for each value that differs both from the workspace and from every earlier export."""
     corrector = Corrector(ws)
     exported = _ExportedCells(ws, table)
+    first_copies = stored_duplicates(ws).first_copies
     for row in rows:
         if not len(exported.digests):
             raise row.predictions_fault(VALUE_COLUMNS)
+        if table == "documents":
+            page = row.page(page_column="first_page")
+            if exported.was_edited(row, "duplicate_of", first_copies.get(ws.pages.docid(page), "")):
+                yield edited_duplicate_label(ws, row, page)
         for headers in _headers(corrector, table, row):
             now = _current_cells(headers, corrector.current(headers.anchor))
             if edited := {header: row[header] for header in now if exported.was_edited(row, header, now[header])}:
