@@ -50,7 +50,7 @@ def test_running_heads_and_feet_stay_out_of_the_columns():
 def test_a_figure_across_two_of_three_columns_is_read_before_them():
     words = prose("a", 50, 210, 160, 10) + prose("b", 220, 210, 160, 10) + prose("c", 390, 90, 160, 20)
     found = parts(words, [Box(50, 90, 378, 195)])
-    assert [part.solids for part in found] == [(0,), (), (), ()]
+    assert [part.obstacles for part in found] == [(0,), (), (), ()]
     assert [len(part.fragments) for part in found] == [0, 10, 10, 20]
 
 
