@@ -77,7 +77,7 @@ class Person:
     @property
     def page_view(self):
         """The page in the middle of the screen."""
-        return self.page.locator(".page-view:not(.neighbour .page-view)")
+        return self.page.locator(".page-view:not(.neighbour *, .redactions .panel *)")
 
     @property
     def showing(self):

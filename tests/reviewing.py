@@ -15,6 +15,7 @@ def restore(root, source):
     for name in ("labels.sqlite", "results.sqlite"):
         with closing(sqlite3.connect(source / name)) as old, closing(sqlite3.connect(root / name)) as new:
             old.backup(new)
+    shutil.copyfile(source / "unbinder.yaml", root / "unbinder.yaml")
     shutil.rmtree(root / "models", ignore_errors=True)
     if (source / "models").exists():
         shutil.copytree(source / "models", root / "models", copy_function=os.link)

@@ -5,9 +5,11 @@ from reviewing import MARKUP, click_line, drag_over, finish_jobs, first_page, ke
 
 from unbinder.geometry import Box
 from unbinder.pipeline.coders import document_coding, record_codes
+from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.samples import audit_samples
+from unbinder_serving import api
 
 
 def test_every_screen_of_an_empty_workspace_says_what_to_do_next(me, ws, tmp_path):
@@ -125,6 +127,21 @@ def test_an_audit_is_recorded_and_is_labelled_without_suggestions(me, ws):
     if page != list(ws.page_ids())[-1]:
         assert me.showing == (page.fileid, page.number + 1), "moving on would show where the model ends the document"
         me.press("s", "1")
+    assert "Nothing left" in me.text()
+
+
+def test_an_audit_goes_on_past_a_one_page_document_until_the_person_says_that_another_starts(me, ws):
+    page = next(each.pages[0] for each in unlabelled(ws, "memo") if len(each.pages) == 1)
+    following = PageId(page.fileid, page.number + 1)
+    # With the following page labelled, the audit's item is this one page alone.
+    ws.labels.add([PageLabel(each, "memo", True) for each in ws.page_ids() if each != page], "earlier")
+    audit = api.draw_document_audit(ws, 1)
+    assert api.page_audit_queue(ws, audit.id) == [api.QueueItem(page, [page])]
+
+    me.visit(f"pages?audit={audit.id}")
+    me.press("s", "1")
+    assert me.showing == following
+    me.press("s", "1")
     assert "Nothing left" in me.text()
 
 

@@ -42,5 +42,6 @@ def edit(ws: Ws, state: State, who: Who, page: Page, edit: Edit) -> Change:
 
 @router.post("/queues/redactions")
 def next_pages(ws: Ws, state: State, who: Who, query: RedactionQueueQuery) -> Reply:
-    items = api.redaction_queue(ws, query.which)
-    return {"items": state.claims.hand_out("redactions", who, query.skip, lambda skip: unclaimed(items, skip))}
+    left = api.redaction_queue(ws, query.which)
+    items = state.claims.hand_out("redactions", who, query.skip, lambda skip: unclaimed(left, skip))
+    return {"items": items, "left": len(left)}

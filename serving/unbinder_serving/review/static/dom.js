@@ -35,6 +35,8 @@ export function sized(element, property, value) {
 export const number = (count) => count.toLocaleString("en");
 export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
+/** No model is shown as certain. */
+export const sure = (confidence) => `${percent(Math.min(confidence, 0.99))} sure`;
 export const sentence = (text) => text.replace(/^\p{Ll}+(?=[ ,])/u, (word) => word[0].toUpperCase() + word.slice(1));
 
 export const plainName = (name) => name.toLowerCase().replace(/[\s_-]+/g, " ");

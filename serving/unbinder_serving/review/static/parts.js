@@ -9,6 +9,12 @@ export function button(text, work, { key, ...attributes } = {}) {
   return h("button", { type: "button", onclick: () => act(work), ...attributes }, h("span", text), key && kbd(key));
 }
 
+/** A form's `onsubmit`, which does `work` as a button would. */
+export const submitting = (work) => (event) => {
+  event.preventDefault();
+  act(work);
+};
+
 export const link = (text, screen, params, style) =>
   h("a.button", { href: address(screen, params), class: style }, text);
 

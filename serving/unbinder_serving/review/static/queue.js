@@ -33,8 +33,12 @@ export class Queue {
     );
   }
 
+  get item() {
+    return this.items[this.at];
+  }
+
   get pages() {
-    return this.items[this.at]?.pages ?? [];
+    return this.item?.pages ?? [];
   }
 
   /** The page's place in the current item, or -1. Coming back to a page of an earlier item makes that current. */

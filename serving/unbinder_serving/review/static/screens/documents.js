@@ -1,4 +1,4 @@
-import { address, fill, h, number, percent, plural } from "../dom.js";
+import { address, fill, h, number, plural, sure } from "../dom.js";
 import { waitingNote } from "../job.js";
 import { follow } from "../news.js";
 import { empty, fileAnd, heading, link, nothingRead, pagerOf, thumbnail, typeName } from "../parts.js";
@@ -7,7 +7,7 @@ import { get } from "../server.js";
 export function standing({ confirmed_as, resplit, type, confidence }) {
   if (resplit || (confirmed_as && confirmed_as !== type)) return h("span.badge.disputed", "Change waiting");
   if (confirmed_as) return h("span.badge.confirmed", "✓ Confirmed");
-  return type !== "unknown" && h("span.badge", `${percent(Math.min(confidence, 0.99))} sure`);
+  return type !== "unknown" && h("span.badge", sure(confidence));
 }
 
 const card = (each) =>

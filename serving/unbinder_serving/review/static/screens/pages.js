@@ -1,5 +1,5 @@
 import { act, save } from "../actions.js";
-import { fill, go, h, number, pageFromKey, pageKey, percent, plural } from "../dom.js";
+import { fill, go, h, number, pageFromKey, pageKey, plural, samePage, sure } from "../dom.js";
 import { Palette } from "../palette.js";
 import { TURNING, ZOOMING, button, empty, keyButtons, link, nothingRead, place, queueMenu } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
@@ -98,7 +98,7 @@ export default async function pages(screen) {
   function showAnswers() {
     const { label: given } = view.this;
     const { source, confidence } = view.suggestion;
-    const reason = `Suggested by ${SOURCES[source]}${confidence == null ? "" : `, ${percent(Math.min(confidence, 0.99))} sure`}`;
+    const reason = `Suggested by ${SOURCES[source]}${confidence == null ? "" : `, ${sure(confidence)}`}`;
     const accept = (type, note, style) =>
       button([h("strong", type), h("small", note)], () => label(type), { key: "Enter", class: ["accept", style] });
     const advice = view.types.length
@@ -172,7 +172,7 @@ export default async function pages(screen) {
     labelled += 1;
     const at = queue.seek(page);
     // An audited document runs on until the person says that another starts.
-    const onward = blind && wholeDocuments ? at === 0 || !starts : at < 0;
+    const onward = blind && wholeDocuments ? !starts || samePage(page, queue.item.first) : at < 0;
     await open((at >= 0 && queue.pages[at + 1]) || (onward && view.after?.page) || (await queue.nextItem()));
   }
 

@@ -1,7 +1,20 @@
 import { act, save } from "../actions.js";
-import { fill, go, h, pageFromKey, pageKey, percent, plural } from "../dom.js";
+import { fill, go, h, number, pageFromKey, pageKey, plural, sure } from "../dom.js";
+import { follow, startJob } from "../news.js";
 import { PageView, area, holds, viewable, viewer } from "../page-view.js";
-import { TURNING, ZOOMING, button, empty, kbd, keyButtons, link, nothingRead, place, queueMenu } from "../parts.js";
+import {
+  TURNING,
+  ZOOMING,
+  button,
+  empty,
+  kbd,
+  keyButtons,
+  link,
+  nothingRead,
+  place,
+  queueMenu,
+  submitting,
+} from "../parts.js";
 import { Queue } from "../queue.js";
 import { get } from "../server.js";
 
@@ -10,6 +23,15 @@ const QUEUES = [
   [{ which: "unexplained" }, "Pages that speak of withholding, with no box"],
   [{ which: "all" }, "Every page that withholds something"],
 ];
+// For a box in each state: the heading, and what Enter does.
+const PROMPTS = {
+  drawn: ["A box is drawn", "Add a redaction"],
+  doubtful: ["Is this a redaction?", "Yes, it is"],
+  found: ["A redaction", "Save its codes"],
+  confirmed: ["A person confirmed this", "Save its codes"],
+};
+
+const hue = ({ state }) => (state === "doubtful" ? "hue-2" : "hue-3");
 
 export default async function redactions(screen) {
   const { root, params } = screen;
@@ -49,43 +71,35 @@ export default async function redactions(screen) {
       ? change("recode", `a redaction's codes are ${codes.value || "none"}`)
       : change("add", "a box is a redaction"));
 
-  function describe() {
-    if (!chosen) {
-      const advice = "Click a box to recode or remove it. Drag a box around one that was missed.";
-      return [
-        h("h2", `${plural(view.redactions.length - doubtful().length, "redaction")} on this page`),
-        h("p.muted", advice),
-      ];
-    }
-    const [heading, action] = !chosen.state
-      ? ["A box is drawn", "Add a redaction"]
-      : chosen.state === "doubtful"
-        ? ["Is this a redaction?", "Yes, it is"]
-        : [
-            chosen.state === "confirmed"
-              ? "A person confirmed this"
-              : `A redaction, ${percent(Math.min(chosen.confidence, 0.99))} sure`,
-            "Save its codes",
-          ];
-    const onsubmit = (event) => {
-      event.preventDefault();
-      act(keep);
-    };
+  function describePage() {
+    const advice = "Click a box to recode or remove it. Drag a box around one that was missed.";
+    return [
+      h("h2", `${plural(view.redactions.length - doubtful().length, "redaction")} on this page`),
+      h("p.muted", advice),
+      !params.page && !doubtful().length && button("Go on", keys.n, { key: "N", class: "primary" }),
+    ];
+  }
+
+  function describeChosen() {
+    const { box, state, confidence } = chosen;
+    const [heading, action] = PROMPTS[state ?? "drawn"];
     return [
       h("h2", heading),
-      h("form.stack", { onsubmit }, codes, h("button.primary", action, kbd("Enter"))),
-      chosen.state
+      new PageView(view.this).draw((crop) => crop.box(box, ["given", "hollow", hue(chosen)])).crop(box).element,
+      state === "found" && h("p.muted.small", sure(confidence)),
+      state === "doubtful" && h("p.muted.small", `Only ${sure(confidence)}, so it is not counted until you answer.`),
+      h("form.stack", { onsubmit: submitting(keep) }, codes, h("button.primary", action, kbd("Enter"))),
+      state
         ? button("It is not a redaction", remove, { key: "⌫" })
         : h("p.muted.small", "Words inside it leave every search, picture and export at once."),
     ];
   }
 
   function draw(dragged = chosen?.box) {
-    const look = ({ state }) => (state === "doubtful" ? "hue-2" : "hue-3");
     pageView.draw((own) => [
       view.redactions.map((each) => [
-        own.box(each.box, [each.state === "doubtful" ? "suggested" : "given", "hollow", look(each)]),
-        own.tag(each.box, each.state === "doubtful" ? "redaction?" : each.codes, look(each)),
+        own.box(each.box, [each.state === "doubtful" ? "suggested" : "given", "hollow", hue(each)]),
+        own.tag(each.box, each.state === "doubtful" ? "redaction?" : each.codes, hue(each)),
       ]),
       dragged && own.box(dragged, "chosen"),
     ]);
@@ -94,7 +108,7 @@ export default async function redactions(screen) {
   function choose(entry) {
     chosen = entry;
     codes.value = entry?.codes ?? "";
-    fill(prompt, viewable(view.this) && describe());
+    fill(prompt, viewable(view.this) && (chosen ? describeChosen() : describePage()));
     draw();
     pageView.reveal(".chosen");
   }
@@ -119,7 +133,9 @@ export default async function redactions(screen) {
       dragged: (box) => choose({ box }),
       clicked: (point) => choose(smallest(point)),
     });
-    fill(title, h("h1", place(view.this)), h("span.muted", doubtful().length > 0 && `${doubtful().length} in doubt`));
+    const inDoubt = doubtful().length > 0 && `${doubtful().length} in doubt`;
+    const left = queue.firstReply && `${number(queue.firstReply.left - queue.at)} left in the queue`;
+    fill(title, h("h1", place(view.this)), h("span.muted", [inDoubt, left].filter(Boolean).join(" · ")));
     fill(stage, pageView.element);
     if (!panel.isConnected) fill(root, h("div.work-area", title, stage), panel);
     choose(doubtful()[0]);
@@ -130,7 +146,12 @@ export default async function redactions(screen) {
     return at + step >= 1 && at + step <= view.this.pages_in_file && open([fileid, at + step]);
   }
 
-  const step = (by) => choose(view.redactions.at((view.redactions.indexOf(chosen) + by) % view.redactions.length));
+  function step(by) {
+    const at = view.redactions.indexOf(chosen);
+    const from = at < 0 && by < 0 ? 0 : at;
+    choose(view.redactions.at((from + by) % view.redactions.length));
+  }
+
   const keys = {
     Enter: keep,
     Backspace: remove,
@@ -144,6 +165,11 @@ export default async function redactions(screen) {
     ...stage.keys,
   };
   screen.keys = Object.fromEntries(Object.entries(keys).map(([name, work]) => [name, () => view && work()]));
-  screen.revisit = open;
+  // What an undone answer took off the page comes back only once the page has been read again.
+  screen.revisit = async (page) => {
+    await open(page);
+    await startJob("apply");
+  };
+  follow(root, (ended) => ended && view && !chosen && act(() => open(view.this.page)));
   await open(await queue.begin(params.page && pageFromKey(params.page)));
 }

@@ -1,7 +1,7 @@
 // Showing one value of the dataset, and the form that puts it right.
 
 import { act } from "../actions.js";
-import { h, percent } from "../dom.js";
+import { h, sure } from "../dom.js";
 import { button, kbd } from "../parts.js";
 
 export const TABLES = { documents: "Documents", records: "Records", messages: "Messages", fields: "Fields" };
@@ -27,9 +27,14 @@ export function valueText({ text, typed, state, candidate }) {
   return state === "redacted" && text && text !== "[REDACTED]" ? text : h("em.muted", STATES[state] ?? state);
 }
 
-export function provenance({ corrected, confidence, flag, state }) {
-  const sure = confidence != null && `${percent(Math.min(confidence, 0.99))} sure`;
-  const source = corrected ? "A person gave this" : state === "present" || state === "doubtful" ? sure : STATES[state];
+export function provenance({ corrected, confidence, flag, state, candidate }) {
+  let source = STATES[state];
+  if (corrected) source = "A person gave this";
+  else if (state === "present") source = confidence != null && sure(confidence);
+  else if (state === "doubtful") {
+    const guess = candidate ? "of this value" : "that there is no value";
+    source = `The model is only ${sure(confidence)} ${guess}, so the cell stays empty until you answer.`;
+  }
   return [source && h("p.muted.small", source), FLAGS[flag] && h("p.note", `This value ${FLAGS[flag]}.`)];
 }
 
