@@ -69,7 +69,7 @@ def me(site, ws):
     person = site[3]
     person.page.evaluate("() => { sessionStorage.clear(); localStorage.clear(); history.replaceState(null, ''); }")
     yield person
-    assert not person.page.query_selector("main u, main img[onerror], #rail u"), "someone's text became markup"
+    assert not person.page.query_selector("main u, main img[onerror], #sidebar u"), "someone's text became markup"
     faults, person.faults[:] = person.faults[:], []
     assert not faults, site[1].log.read_text()
 

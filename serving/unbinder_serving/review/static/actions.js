@@ -16,7 +16,7 @@ export const message = (text) =>
     .split("`")
     .map((part, at) => (at % 2 ? h("code", part) : part));
 
-export function complain(error) {
+export function showError(error) {
   if (error.answered) return;
   fill(alert.firstChild, error.heading && h("strong", error.heading, " "), message(error.message));
   alert.hidden = false;
@@ -27,13 +27,13 @@ export function dismiss() {
 }
 
 /** Run `work` and show what it throws. `act` refuses to begin until it is over. */
-export async function occupy(work) {
+export async function runExclusively(work) {
   const mine = (acting = Symbol());
   document.body.ariaBusy = true;
   try {
     await work();
   } catch (error) {
-    complain(error);
+    showError(error);
   } finally {
     if (acting === mine) [acting, document.body.ariaBusy] = [null, false];
   }
@@ -43,48 +43,48 @@ export async function occupy(work) {
 export function act(work) {
   if (acting) return;
   dismiss();
-  occupy(work);
+  runExclusively(work);
 }
 
-function tell(text, state) {
+function showSaveState(text, state) {
   saved.textContent = text;
   saved.className = state;
 }
 
 async function write(verb, what, path, body, headers) {
-  tell("Saving…", "saving");
+  showSaveState("Saving…", "saving");
   try {
     return await (writing = post(path, body, headers));
   } catch (error) {
     // With no reply, the write may have been made all the same.
     const heading = error.status ? `Not ${verb}` : `Perhaps not ${verb}`;
-    tell(`${heading}: ${what}`, "failed");
+    showSaveState(`${heading}: ${what}`, "failed");
     throw Object.assign(error, { heading: `${heading}.` });
   }
 }
 
 /** If the person lets the other answer stand, the screen is told to show it. */
-async function overrule(conflict, what, page) {
+async function askWhoseAnswerStands(conflict, what, page) {
   const text = `${sentence(conflict.message)}. If you save yours, they are told, and theirs stays in the history.`;
   if (await ask("Someone else has answered", text, { mine: "Save mine" }, "Keep theirs")) return;
-  tell(`Theirs is kept, in place of: ${what}`, "");
+  showSaveState(`Theirs is kept, in place of: ${what}`, "");
   dispatchEvent(new CustomEvent("overtaken", { detail: page }));
   throw Object.assign(conflict, { answered: true });
 }
 
 /** Resolves once the last write is over, so that the next screen shows what it stored. */
-export const written = () => Promise.allSettled([writing]);
+export const lastWrite = () => Promise.allSettled([writing]);
 
 /** A failed save stays on show from one screen to the next. */
-export const dismissUnlessUnsaved = () => saved.className === "failed" || dismiss();
+export const dismissUnlessSaveFailed = () => saved.className === "failed" || dismiss();
 
 const historyKey = () => `undo ${person.workspace} ${person.name}`;
 const steps = () => JSON.parse(sessionStorage.getItem(historyKey())) ?? [];
 
-export function keepSteps(kept = steps()) {
-  sessionStorage.setItem(historyKey(), JSON.stringify(kept.slice(-UNDO_DEPTH)));
-  undoButton.disabled = !kept.length;
-  undoButton.title = kept.at(-1)?.what ?? "";
+export function storeUndoSteps(undoSteps = steps()) {
+  sessionStorage.setItem(historyKey(), JSON.stringify(undoSteps.slice(-UNDO_DEPTH)));
+  undoButton.disabled = !undoSteps.length;
+  undoButton.title = undoSteps.at(-1)?.what ?? "";
 }
 
 const undoChange = (reply) => reply.stored > 0 && [`undo/${reply.id}`];
@@ -98,14 +98,14 @@ const undoChange = (reply) => reply.stored > 0 && [`undo/${reply.id}`];
 export async function save(path, body, { what, page, seen, reverse = undoChange, expires }) {
   const reply = await write("saved", what, path, body, seen === undefined ? {} : { seen }).catch(async (error) => {
     if (error.status !== CONFLICT) throw error;
-    await overrule(error, what, page);
+    await askWhoseAnswerStands(error, what, page);
     return write("saved", what, path, Array.isArray(body) ? body : { ...body, was: null });
   });
-  keepSteps([
+  storeUndoSteps([
     ...steps(),
     { what, page, expires, stored: reply.stored, screen: location.hash, request: reverse(reply) },
   ]);
-  tell(`Saved: ${what}`, "saved");
+  showSaveState(`Saved: ${what}`, "saved");
   return reply;
 }
 
@@ -119,13 +119,13 @@ function outcome(step, reply) {
 export async function undo() {
   const step = steps().at(-1);
   if (!step) return null;
-  const drop = () => keepSteps(steps().slice(0, -1));
+  const drop = () => storeUndoSteps(steps().slice(0, -1));
   const dropIfExpired = (error) => {
     if (step.expires && error.refused) drop();
     throw error;
   };
   const reply = step.request && (await write("undone", step.what, ...step.request).catch(dropIfExpired));
   drop();
-  tell(`${outcome(step, reply)}: ${step.what}`, "");
+  showSaveState(`${outcome(step, reply)}: ${step.what}`, "");
   return step;
 }

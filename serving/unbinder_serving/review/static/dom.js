@@ -56,3 +56,8 @@ export const go = (screen, params) => void (location.hash = address(screen, para
 export const pageKey = (page) => page.join("/");
 export const samePage = (one, other) => pageKey(one) === pageKey(other);
 export const pageFromKey = (key) => [key.split("/")[0], Number(key.split("/")[1])];
+
+/** The page `step` pages on from a described one, if its file has it. */
+export function pageBeside({ page: [fileid, at], pages_in_file }, step) {
+  return at + step >= 1 && at + step <= pages_in_file ? [fileid, at + step] : undefined;
+}

@@ -2,7 +2,7 @@
 
 import { message } from "./actions.js";
 import { fill, h, number } from "./dom.js";
-import { follow, hear, news, startJob, unfinished } from "./news.js";
+import { fetchNews, news, onNews, startJob, unfinished } from "./news.js";
 import { button } from "./parts.js";
 import { MODELS } from "./scores.js";
 import { post } from "./server.js";
@@ -40,10 +40,11 @@ function stepsOf(job) {
 
 /** Shows the jobs that are not over, and the last one that is, if one of its steps `matters`. */
 export function jobPanel(matters, results = () => null) {
-  const [element, cards] = [h("div.stack"), new Map()];
+  const element = h("div.stack");
+  const cards = new Map();
 
   function card(job) {
-    const stop = () => post(`jobs/${job.id}/stop`).then(hear);
+    const stop = () => post(`jobs/${job.id}/stop`).then(fetchNews);
     const title = h("h2", unfinished(job) ? `Started by ${job.who}` : `Last run, by ${job.who}`);
     const tools = unfinished(job) ? job.stoppable && button("Stop", stop) : job.state === "done" && results(job);
     const advice = unfinished(job) && h("p.muted", "You can leave this screen meanwhile.");
@@ -65,14 +66,15 @@ export function jobPanel(matters, results = () => null) {
     }
   }
 
-  follow(element, draw);
+  onNews(element, draw);
   draw();
   return element;
 }
 
 /** Says so when what the screen shows does not yet follow from the newest labels. */
 export function waitingNote() {
-  const [text, apply] = [h("span"), button("Apply now", () => startJob("apply"))];
+  const text = h("span");
+  const apply = button("Apply now", () => startJob("apply"));
   const element = h("div.note.waiting.row.spread", text, apply);
   function draw() {
     apply.hidden = news.jobs.some(unfinished);
@@ -81,7 +83,7 @@ export function waitingNote() {
       ? "The newest labels are yet to be applied."
       : "The newest labels are waiting to be applied.";
   }
-  follow(element, draw);
+  onNews(element, draw);
   draw();
   return element;
 }

@@ -1,8 +1,18 @@
 // Signing in, choosing the screen, and sending it the keys.
 
-import { act, complain, dismiss, dismissUnlessUnsaved, keepSteps, message, occupy, undo, written } from "./actions.js";
+import {
+  act,
+  dismiss,
+  dismissUnlessSaveFailed,
+  lastWrite,
+  message,
+  runExclusively,
+  showError,
+  storeUndoSteps,
+  undo,
+} from "./actions.js";
 import { fill, go, h, recall, remember } from "./dom.js";
-import { hear, listen } from "./news.js";
+import { fetchNews, pollNews } from "./news.js";
 import { empty, link } from "./parts.js";
 import { get, person } from "./server.js";
 import agreement from "./screens/agreement.js";
@@ -27,8 +37,25 @@ import values from "./screens/values.js";
 
 const SCREENS = new Map(
   Object.entries({
-    ...{ overview, files, discover, documents, document: documentView, search, people, duplicates, export: exporting },
-    ...{ pages, regions, coding, agreement, retrain, names, dataset, values, audits, redactions },
+    agreement,
+    audits,
+    coding,
+    dataset,
+    discover,
+    document: documentView,
+    documents,
+    duplicates,
+    export: exporting,
+    files,
+    names,
+    overview,
+    pages,
+    people,
+    redactions,
+    regions,
+    retrain,
+    search,
+    values,
   }),
 );
 const LISTED_UNDER = { document: "documents", agreement: "coding", values: "dataset" };
@@ -45,17 +72,22 @@ async function show() {
   const [path, query] = location.hash.slice(2).split("?");
   const name = SCREENS.has(path) ? path : "overview";
   const root = h("div.screen", { class: name });
-  screen = { root, params: Object.fromEntries(new URLSearchParams(query)), keys: {}, reload: () => occupy(show) };
+  screen = {
+    root,
+    params: Object.fromEntries(new URLSearchParams(query)),
+    keys: {},
+    reload: () => runExclusively(show),
+  };
   for (const entry of document.querySelectorAll("nav a")) {
     entry.ariaCurrent = entry.hash === `#/${LISTED_UNDER[name] ?? name}` ? "page" : null;
     if (entry.ariaCurrent) document.title = `${entry.textContent} · unbinder`;
   }
   const visit = screen;
-  dismissUnlessUnsaved();
+  dismissUnlessSaveFailed();
   fill(main, root).focus();
   try {
-    await written();
-    await Promise.all([SCREENS.get(name)(visit), hear()]);
+    await lastWrite();
+    await Promise.all([SCREENS.get(name)(visit), fetchNews()]);
     if (root.isConnected) main.scrollTop = recall("scroll") ?? 0;
   } catch (error) {
     fill(root, empty("This could not be shown", message(error.message), link("Back to the overview", "overview")));
@@ -100,7 +132,7 @@ async function signIn(name) {
   localStorage.setItem("who", person.name);
   document.getElementById("who").textContent = person.name;
   Object.assign(document.getElementById("workspace"), { textContent: session.workspace, title: session.path });
-  keepSteps();
+  storeUndoSteps();
   welcome.close();
   await show();
 }
@@ -114,7 +146,7 @@ function askName() {
 welcome.addEventListener("submit", (event) => {
   event.preventDefault();
   const failed = (error) => fill(welcome.querySelector(".note"), message(error.message));
-  occupy(() => signIn(event.target.who.value.trim()).catch(failed));
+  runExclusively(() => signIn(event.target.who.value.trim()).catch(failed));
 });
 welcome.addEventListener("close", () => person.workspace || askName());
 document.getElementById("who").addEventListener("click", askName);
@@ -134,7 +166,7 @@ addEventListener(
   },
   { capture: true },
 );
-addEventListener("overtaken", ({ detail }) => occupy(() => (screen.revisit ? screen.revisit(detail) : show())));
+addEventListener("overtaken", ({ detail }) => runExclusively(() => (screen.revisit ? screen.revisit(detail) : show())));
 addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
@@ -144,9 +176,9 @@ addEventListener("drop", (event) => {
   go("files");
 });
 main.addEventListener("scrollend", () => document.body.ariaBusy === "true" || remember({ scroll: main.scrollTop }));
-addEventListener("hashchange", () => person.workspace && occupy(show));
-addEventListener("unhandledrejection", (event) => complain(event.reason));
+addEventListener("hashchange", () => person.workspace && runExclusively(show));
+addEventListener("unhandledrejection", (event) => showError(event.reason));
 
-listen();
-if (person.name) occupy(() => signIn(person.name));
+pollNews();
+if (person.name) runExclusively(() => signIn(person.name));
 else askName();

@@ -3,7 +3,8 @@
 import { address, fill, h, number, pageKey, plural } from "./dom.js";
 import { get, pause, person, post } from "./server.js";
 
-const [BUSY_MILLISECONDS, IDLE_MILLISECONDS] = [600, 2500];
+const BUSY_MILLISECONDS = 600;
+const IDLE_MILLISECONDS = 2500;
 const [activity, notices] = ["activity", "notices"].map((id) => document.getElementById(id));
 const listeners = new Map();
 let asked = 0;
@@ -12,9 +13,9 @@ export const news = { jobs: [], waiting: false };
 export const unfinished = (job) => !job.expires;
 
 /** Call `listener` with each piece of news for as long as `element` is on the page. Its argument: did a job end? */
-export const follow = (element, listener) => void listeners.set(element, listener);
+export const onNews = (element, listener) => void listeners.set(element, listener);
 
-function tellOfReplaced({ replaced, latest }, told) {
+function showReplaced({ replaced, latest }, told) {
   if (!replaced.length) return localStorage.setItem(told, latest);
   if (notices.dataset.newest === String(replaced.at(-1).change)) return;
   notices.dataset.newest = replaced.at(-1).change;
@@ -39,7 +40,7 @@ function describe(job) {
   return job && `${doing || "Working"}${total > 1 ? `: ${number(done)} of ${number(total)}` : "…"}`;
 }
 
-export async function hear() {
+export async function fetchNews() {
   const [mine, told] = [++asked, `told ${person.workspace} ${person.name}`];
   const fresh = await get("news", { after: localStorage.getItem(told) }).catch(() => null);
   if (mine !== asked) return;
@@ -49,23 +50,23 @@ export async function hear() {
   const ended = "latest" in news && fresh.jobs.some((job) => !unfinished(job) && !known.has(job.id));
   Object.assign(news, fresh);
   fill(activity, describe(news.jobs.find(unfinished)));
-  tellOfReplaced(fresh, told);
+  showReplaced(fresh, told);
   for (const [element, listener] of listeners) {
     if (element.isConnected) listener(ended);
     else if (!document.body.matches("[aria-busy=true]")) listeners.delete(element);
   }
 }
 
-export async function listen() {
+export async function pollNews() {
   for (;;) {
     await pause(news.jobs.some(unfinished) ? BUSY_MILLISECONDS : IDLE_MILLISECONDS);
-    if (person.workspace && !document.hidden) await hear();
+    if (person.workspace && !document.hidden) await fetchNews();
   }
 }
 
 /** Ask for some long work, and return its job's id. */
 export async function startJob(path, body) {
   const { job } = await post(path, body);
-  await hear();
+  await fetchNews();
   return job;
 }

@@ -5,10 +5,12 @@ import { fill, h, pageKey, sized, svg } from "./dom.js";
 import { picture } from "./pictures.js";
 
 const CAPTION_SHARE = 0.01;
-const [ZOOM_STEP, MOST_ZOOM] = [1.25, 4];
+const ZOOM_STEP = 1.25;
+const MOST_ZOOM = 4;
 const DRAG_PIXELS = 5;
 // The least that a crop shows, across and down, as shares of the page's shorter side: enough to hold the value's label.
 const CROP = [0.5, 0.18];
+const CROP_MARGIN = 1.15;
 const ASIDE_MILLISECONDS = 500;
 
 export const area = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);
@@ -46,11 +48,11 @@ export class PageView {
     // The thumbnail stands in for a picture that was not fetched ahead.
     const blur = () => this.paper.firstChild ?? this.blurred.setAttribute("href", `/review/pages/${key}/thumbnail`);
     setTimeout(blur);
-    if (aside) setTimeout(() => this.element.isConnected && this.sharpen(described), ASIDE_MILLISECONDS);
-    else this.sharpen(described);
+    if (aside) setTimeout(() => this.element.isConnected && this.loadPicture(described), ASIDE_MILLISECONDS);
+    else this.loadPicture(described);
   }
 
-  async sharpen({ page, reading }) {
+  async loadPicture({ page, reading }) {
     try {
       const found = await picture(page, reading);
       if (found.url) this.showPicture(found.url);
@@ -98,7 +100,8 @@ export class PageView {
     this.canvas?.classList.add("pointable");
     this.canvas?.addEventListener("pointerdown", (down) => {
       if (down.button !== 0) return;
-      const [start, watching] = [this.pointAt(down), new AbortController()];
+      const start = this.pointAt(down);
+      const watching = new AbortController();
       const listen = (name, handler) => addEventListener(name, handler, { signal: watching.signal });
       let box;
       listen("pointermove", (event) => {
@@ -122,7 +125,7 @@ export class PageView {
     const [[x, width], [y, height]] = [this.width, this.height].map((side, axis) => {
       const size = Math.min(
         side,
-        Math.max(CROP[axis] * Math.min(this.width, this.height), 1.15 * (edges[axis + 2] - edges[axis])),
+        Math.max(CROP[axis] * Math.min(this.width, this.height), CROP_MARGIN * (edges[axis + 2] - edges[axis])),
       );
       return [Math.min(Math.max(centre(edges)[axis] - size / 2, 0), side - size), size];
     });

@@ -9,11 +9,25 @@ export function button(text, work, { key, ...attributes } = {}) {
   return h("button", { type: "button", onclick: () => act(work), ...attributes }, h("span", text), key && kbd(key));
 }
 
-/** A form's `onsubmit`, which does `work` as a button would. */
-export const submitting = (work) => (event) => {
+/** A form's `onsubmit` that only goes to another address, and so works even while the app is busy. */
+export const navigating = (leave) => (event) => {
   event.preventDefault();
-  act(work);
+  leave();
 };
+
+/** A form's `onsubmit` that does `work` as a button would. */
+export const submitting = (work) => navigating(() => act(work));
+
+export const datalist = (id, names) =>
+  h(
+    "datalist",
+    { id },
+    names.map((value) => h("option", { value })),
+  );
+
+/** The same keys, which do nothing unless `active()`. */
+export const keysWhile = (active, keys) =>
+  Object.fromEntries(Object.entries(keys).map(([name, work]) => [name, (event) => active() && work(event)]));
 
 export const link = (text, screen, params, style) =>
   h("a.button", { href: address(screen, params), class: style }, text);
@@ -55,7 +69,7 @@ export function select(label, choices, chosen, onchoose) {
 
 /** A menu whose choices are a screen's parameters. It holds `[params, text]`. */
 export function queueMenu(screen, choices, params) {
-  const known = choices.map(([own, text]) => [address(screen, own), text]);
+  const known = choices.map(([choice, text]) => [address(screen, choice), text]);
   return select("Queue", known, address(screen, params), (hash) => (location.hash = hash));
 }
 

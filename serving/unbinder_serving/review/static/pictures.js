@@ -3,7 +3,7 @@
 import { pageKey } from "./dom.js";
 import { request } from "./server.js";
 
-const KEPT = 24;
+const CACHE_SIZE = 24;
 const pictures = new Map();
 let wanted = [];
 let fetchingAhead = false;
@@ -19,20 +19,20 @@ async function load(key) {
 
 /** Resolves to `{url}`, or to `{why, words}` where there is no picture. One from another `reading` may lack a redaction. */
 export async function picture(page, reading) {
-  const found = await kept(page);
+  const found = await cached(page);
   if (!found.url || found.reading === reading) return found;
   pictures.delete(pageKey(page));
   URL.revokeObjectURL(found.url);
-  return kept(page);
+  return cached(page);
 }
 
-function kept(page) {
+function cached(page) {
   const key = pageKey(page);
   const found = pictures.get(key) ?? load(key);
   pictures.delete(key);
   pictures.set(key, found);
   found.catch(() => pictures.delete(key));
-  if (pictures.size > KEPT) {
+  if (pictures.size > CACHE_SIZE) {
     const [[oldest, dropped]] = pictures;
     pictures.delete(oldest);
     dropped.then(
@@ -49,6 +49,6 @@ export async function fetchAhead(pages, count = 5) {
   if (fetchingAhead) return;
   fetchingAhead = true;
   await Promise.allSettled(pictures.values());
-  while (wanted.length) await kept(wanted.shift()).catch(() => {});
+  while (wanted.length) await cached(wanted.shift()).catch(() => {});
   fetchingAhead = false;
 }

@@ -9,8 +9,16 @@ const ITEMS_AHEAD = 2;
 export class Queue {
   /** With no `wanted`, the queue is empty. */
   constructor(path, wanted) {
-    Object.assign(this, { path, wanted, items: [], had: [], at: -1, reached: -1, skipped: 0, asking: null });
-    Object.assign(this, { address: location.hash }, recall("queue"));
+    this.path = path;
+    this.wanted = wanted;
+    this.address = location.hash;
+    this.items = [];
+    this.had = []; // the first page of every item fetched, with those that had nothing to do
+    this.at = -1;
+    this.reached = -1; // the furthest item that has been shown
+    this.skipped = 0;
+    this.asking = null;
+    Object.assign(this, recall("queue"));
   }
 
   /** The page that this entry of the history last showed, or else `first`, or else the queue's first. */
@@ -71,7 +79,7 @@ export class Queue {
     if (this.wanted) await (this.asking ??= this.fetchItems().finally(() => (this.asking = null)));
   }
 
-  /** An item can have nothing to label, as when its pages are all blank. A batch of those is not the queue's end. */
+  /** Fetch the next batch. An item can have nothing to label, as when its pages are all blank. A batch of those is not the queue's end. */
   async fetchItems() {
     const reply = await post(this.path, { ...this.wanted, skip: this.had });
     const useful = reply.items.filter((item) => item.pages.length);

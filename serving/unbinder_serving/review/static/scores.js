@@ -27,7 +27,8 @@ function change(now, before) {
 export function scores({ now, before }) {
   if (!now) return h("p.muted", "This model has no record of its scores.");
   const rows = Object.entries(now.scores).map(([measure, score]) => {
-    const [name, old] = [MEASURES[measure] ?? sentence(measure), before?.scores[measure]];
+    const name = MEASURES[measure] ?? sentence(measure);
+    const old = before?.scores[measure];
     if (!before) return [name, percent(score)];
     return old === undefined
       ? [name, "–", percent(score), ""]

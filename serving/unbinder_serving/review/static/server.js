@@ -27,9 +27,9 @@ export async function get(path, params = {}, headers = {}) {
 }
 
 /** A write whose reply is lost is sent again under the same id, by which the server knows not to do it twice. */
-export async function post(path, body = {}, own = {}) {
+export async function post(path, body = {}, extraHeaders = {}) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const headers = { "content-type": "application/json", "request-id": id, ...own };
+  const headers = { "content-type": "application/json", "request-id": id, ...extraHeaders };
   for (let tries = 1; ; tries++) {
     try {
       return await (await request(path, { method: "POST", body: JSON.stringify(body), headers })).json();

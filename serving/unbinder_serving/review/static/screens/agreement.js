@@ -1,9 +1,12 @@
+// How far the coders agree on each code.
+
 import { fill, h, number, plural } from "../dom.js";
 import { empty, heading, link, table } from "../parts.js";
 import { get } from "../server.js";
 
 // Krippendorff's own thresholds.
-const [RELIABLE, TENTATIVE] = [0.8, 0.667];
+const RELIABLE = 0.8;
+const TENTATIVE = 0.667;
 
 function verdict(alpha) {
   if (alpha === null) return h("span.badge", "Cannot tell yet");

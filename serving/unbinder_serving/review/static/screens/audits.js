@@ -1,3 +1,5 @@
+// Drawing audits of a column, and how far each has got.
+
 import { address, fill, go, h, number, plural } from "../dom.js";
 import { waitingNote } from "../job.js";
 import { button, heading, link, select, table } from "../parts.js";

@@ -1,3 +1,5 @@
+// Giving codes to each document's narrative, and settling coders' differences.
+
 import { save } from "../actions.js";
 import { address, fill, h, number, pageFromKey, pageKey, plainName, samePage } from "../dom.js";
 import { Palette } from "../palette.js";
@@ -43,7 +45,10 @@ export default async function coding(screen) {
   const settling = Boolean(params.differences);
   const queue = new Queue("queues/coding", params.page ? null : params);
   const palette = new Palette("code", toggle);
-  const [title, reading, said, finishing] = [h("div.title"), h("div.reading"), h("div.stack"), h("div.stack")];
+  const title = h("div.title");
+  const reading = h("div.reading");
+  const said = h("div.stack");
+  const finishing = h("div.stack");
   const available = await get("queues");
   if (!available.read) return void fill(root, nothingRead());
   const agreement = h("a", { href: address("agreement") }, "Agreement between coders");
@@ -59,7 +64,7 @@ export default async function coding(screen) {
     agreement,
     guide,
   );
-  const trail = [];
+  const visited = [];
   let page, view, chosen;
 
   function showCodes() {
@@ -119,10 +124,12 @@ export default async function coding(screen) {
     if (!first) return void fill(root, finish());
     view = await get(`pages/${pageKey(first)}/coding`, { settling });
     queue.seek((page = first));
-    trail.push(page);
+    visited.push(page);
     chosen = new Set(view.chosen);
     const here = view.passages.filter((passage) => samePage(passage.page, view.this.page));
-    const pageView = new PageView(view.this).draw((own) => here.map(({ box }) => own.box(box, ["given", "hue-0"])));
+    const pageView = new PageView(view.this).draw((canvas) =>
+      here.map(({ box }) => canvas.box(box, ["given", "hue-0"])),
+    );
     const whole = address("document", { id: view.docid, page: pageKey(view.this.page) });
     fill(title, h("h1", fileAnd(view.this.file, `from page ${number(page[1])}`)), h("span.muted", typeName(view.type)));
     fill(
@@ -163,7 +170,7 @@ export default async function coding(screen) {
     Enter: () => view && saveChosen(),
     x: () => view && store([]),
     n: async () => view && open(await (params.mine ? queue.nextItem() : queue.skip())),
-    Backspace: () => trail.length > (view ? 1 : 0) && open(trail.splice(view ? -2 : -1)[0]),
+    Backspace: () => visited.length > (view ? 1 : 0) && open(visited.splice(view ? -2 : -1)[0]),
   };
   await open(await queue.begin(params.page && pageFromKey(params.page)));
 }

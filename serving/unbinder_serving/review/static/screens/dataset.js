@@ -1,7 +1,9 @@
+// The grid of values, with a panel that corrects the chosen one.
+
 import { act, save } from "../actions.js";
 import { address, fill, go, h, number, pageKey, plural, recall, remember } from "../dom.js";
 import { waitingNote } from "../job.js";
-import { follow, news, startJob } from "../news.js";
+import { news, onNews, startJob } from "../news.js";
 import { PageView } from "../page-view.js";
 import {
   button,
@@ -10,6 +12,7 @@ import {
   heading,
   keyButtons,
   link,
+  navigating,
   nothingRead,
   pagerOf,
   place,
@@ -28,10 +31,7 @@ const NO_ROWS = {
 function filters(params, { kinds, columns }) {
   const change = (name) => (value) => go("dataset", { ...params, [name]: value, offset: 0 });
   const query = h("input", { type: "search", value: params.q, placeholder: "Filter…", "aria-label": "Filter" });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    change("q")(query.value);
-  };
+  const onsubmit = navigating(() => change("q")(query.value));
   const noun = KINDS[params.table].toLowerCase();
   const states = [["present", "With a value"], ...Object.entries(STATES), ["corrected", "Given by a person"]];
   const ofKinds = kinds.map(([kind, count]) => [kind, `${typeName(kind)} (${number(count)})`]);
@@ -66,19 +66,24 @@ function sortingHeader(params, name) {
 
 export default async function dataset(screen) {
   const { root } = screen;
-  let [reply, view] = [await get("dataset", screen.params), null];
+  let reply = await get("dataset", screen.params);
+  let view = null;
   const params = { ...screen.params, table: reply.table, kind: reply.kind };
   if (!reply.read) return void fill(root, heading("Dataset"), nothingRead());
-  const [grid, panel, tools, paging] = [h("div.grid"), h("aside.panel", { hidden: true }), h("div.row"), h("div")];
+  const grid = h("div.grid");
+  const panel = h("aside.panel", { hidden: true });
+  const tools = h("div.row");
+  const paging = h("div");
   // Corrections that are saved, and that the rows will hold once they have been applied.
   const pending = new Map();
   let at = recall("cell");
 
   function valueAt([row, column] = []) {
-    const [own, name] = [reply.rows[row], reply.columns[column]];
-    if (!own || !name) return undefined;
-    const anchor = { table: params.table, page: own.page, column: name, box: own.box };
-    const value = own.cells[name] ?? { anchor, state: "missing", box: own.box };
+    const record = reply.rows[row];
+    const name = reply.columns[column];
+    if (!record || !name) return undefined;
+    const anchor = { table: params.table, page: record.page, column: name, box: record.box };
+    const value = record.cells[name] ?? { anchor, state: "missing", box: record.box };
     return { ...value, ...pending.get(anchorKey(value)) };
   }
 
@@ -156,7 +161,7 @@ export default async function dataset(screen) {
     if (!value) return;
     view = await get(`pages/${pageKey(pageOf(value))}/words`);
     remember({ cell: (at = position) });
-    const crop = new PageView(view.this).draw((own) => value.box && own.box(value.box, "hit")).crop(value.box);
+    const crop = new PageView(view.this).draw((canvas) => value.box && canvas.box(value.box, "hit")).crop(value.box);
     const editable = !reply.calculated.includes(value.anchor.column);
     const form = editable && valueForm(value, (answer) => store(value, answer));
     fill(
@@ -214,7 +219,7 @@ export default async function dataset(screen) {
     await open(position ?? at);
     await startJob("apply");
   };
-  follow(root, (ended) => ended && update());
+  onNews(root, (ended) => ended && update());
   draw();
   if (at) await open(at);
 }

@@ -1,9 +1,11 @@
-import { occupy, save } from "../actions.js";
+// The groups of pages that look and read alike, and their names.
+
+import { runExclusively, save } from "../actions.js";
 import { ask } from "../ask.js";
 import { address, fill, h, number, pageKey, plural } from "../dom.js";
 import { jobPanel } from "../job.js";
-import { follow, news, startJob, unfinished } from "../news.js";
-import { button, empty, heading, link, nothingRead, pagerOf, thumbnail } from "../parts.js";
+import { news, onNews, startJob, unfinished } from "../news.js";
+import { button, datalist, empty, heading, link, nothingRead, pagerOf, thumbnail } from "../parts.js";
 import { get } from "../server.js";
 
 const PAGES_SHOWN = 4;
@@ -35,7 +37,7 @@ function card(cluster, model) {
     input.blur();
     input.closest("article").nextElementSibling?.querySelector("input").focus();
   }
-  input.addEventListener("blur", () => occupy(rename));
+  input.addEventListener("blur", () => runExclusively(rename));
   input.addEventListener("keydown", moveOn);
   showState();
 
@@ -100,13 +102,9 @@ export default async function discover({ root, params, reload }) {
         )
       : none,
     pagerOf("discover", params, gallery.total, gallery.step),
-    h(
-      "datalist",
-      { id: "known-names" },
-      gallery.types.map((value) => h("option", { value })),
-    ),
+    datalist("known-names", gallery.types),
   );
-  follow(root, async (ended) => {
+  onNews(root, async (ended) => {
     start.disabled = grouping();
     if (ended && (await get("clusters")).model !== gallery.model) reload();
   });

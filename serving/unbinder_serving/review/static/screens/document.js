@@ -1,12 +1,14 @@
+// One document, with what was found on each of its pages.
+
 import { act, save } from "../actions.js";
 import { ask } from "../ask.js";
 import { address, fill, go, h, number, pageKey, plural, recall, remember } from "../dom.js";
 import { waitingNote } from "../job.js";
-import { follow, hear } from "../news.js";
-import { TURNING, ZOOMING, button, kbd, keyButtons, place, thumbnail } from "../parts.js";
+import { fetchNews, onNews } from "../news.js";
+import { TURNING, ZOOMING, button, datalist, kbd, keyButtons, place, submitting, thumbnail } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
 import { get } from "../server.js";
-import { PageView, viewer, viewable } from "../page-view.js";
+import { PageView, viewable, viewer } from "../page-view.js";
 import { standing } from "./documents.js";
 
 const LAYERS = { regions: "Layout", tags: "Your regions", fields: "Fields", redactions: "Redactions" };
@@ -34,13 +36,10 @@ function confirmation(found, refresh) {
     if (otherwise && !(await ask("Replace their labels?", text, { replace: `All are ${input.value}` }))) return;
     const what = `a document of ${plural(seen.length, "page")} is ${input.value}`;
     await save(`documents/${found.docid}/confirm`, { type: input.value }, { what, seen: found.seen });
-    await hear();
+    await fetchNews();
     await refresh();
   }
-  const onsubmit = (event) => {
-    event.preventDefault();
-    act(confirm);
-  };
+  const onsubmit = submitting(confirm);
   const text = found.length > 1 ? `Confirm all ${number(seen.length)} pages` : "Confirm its page";
   const unseen = found.length - seen.length;
   const differs = ({ label }) => (label?.page_type ?? type) !== type;
@@ -49,11 +48,7 @@ function confirmation(found, refresh) {
     "form.stack",
     { onsubmit },
     input,
-    h(
-      "datalist",
-      { id: "known-names" },
-      found.types.map((value) => h("option", { value })),
-    ),
+    datalist("known-names", found.types),
     found.resplit && h("p.note", "Newer labels split these pages differently."),
     h(
       "button",
@@ -73,7 +68,10 @@ function confirmation(found, refresh) {
 
 export default async function documentView(screen) {
   const { root, params } = screen;
-  const [stage, title, about, details] = [viewer(), h("div.title"), h("div.stack"), h("div.stack")];
+  const pane = viewer();
+  const title = h("div.title");
+  const about = h("div.stack");
+  const details = h("div.stack");
   let found, view, pageView, at;
 
   async function refresh() {
@@ -133,7 +131,7 @@ export default async function documentView(screen) {
     view = await get(`pages/${pageKey(page)}/overlays`);
     pageView = new PageView(view.this);
     draw();
-    fill(stage, pageView.element);
+    fill(pane, pageView.element);
     fill(
       title,
       h("h1", place(view.this)),
@@ -170,10 +168,10 @@ export default async function documentView(screen) {
     h("button", { onclick: () => act(() => open(index)) }, thumbnail(page), h("span.small", number(page[1])));
   const strip = h("div.strip", found.pages.map(frame));
   const guide = keyButtons(screen, { ...TURNING, ...ZOOMING, t: "Change type" });
-  fill(root, strip, h("div.work-area", title, stage), h("aside.panel", waitingNote(), about, details, guide));
-  Object.assign(screen.keys, { ArrowLeft: () => open(at - 1), ArrowRight: () => open(at + 1), ...stage.keys });
+  fill(root, strip, h("div.work-area", title, pane), h("aside.panel", waitingNote(), about, details, guide));
+  Object.assign(screen.keys, { ArrowLeft: () => open(at - 1), ArrowRight: () => open(at + 1), ...pane.keys });
   screen.revisit = refresh;
-  follow(root, (ended) => ended && !root.querySelector("input:focus") && screen.reload());
+  onNews(root, (ended) => ended && !root.querySelector("input:focus") && screen.reload());
   await open(
     Math.max(
       0,

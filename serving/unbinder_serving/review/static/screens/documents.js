@@ -1,6 +1,8 @@
+// The documents, by type.
+
 import { address, fill, h, number, plural, sure } from "../dom.js";
 import { waitingNote } from "../job.js";
-import { follow } from "../news.js";
+import { onNews } from "../news.js";
 import { empty, fileAnd, heading, link, nothingRead, pagerOf, thumbnail, typeName } from "../parts.js";
 import { get } from "../server.js";
 
@@ -21,7 +23,7 @@ const card = (each) =>
   );
 
 export default async function documents({ root, params, reload }) {
-  follow(root, (ended) => ended && reload());
+  onNews(root, (ended) => ended && reload());
   const { types, total, step, documents: listed } = await get("documents", params);
   if (!types.length) return void fill(root, heading("Documents"), nothingRead());
   const tab = (type, text, count) =>
@@ -46,7 +48,7 @@ export default async function documents({ root, params, reload }) {
       types.map(([type, count]) => tab(type, typeName(type), count)),
     ),
     listed.length
-      ? h("div.shelf", listed.map(card))
+      ? h("div.document-cards", listed.map(card))
       : empty("No documents here", "They may have been given another type.", link("All documents", "documents")),
     pagerOf("documents", params, total, step),
   );

@@ -1,3 +1,5 @@
+// Copies of one document, side by side.
+
 import { act } from "../actions.js";
 import { address, fill, go, h, number, pageKey, plural, recall, remember, samePage } from "../dom.js";
 import { PageView, viewer } from "../page-view.js";
@@ -19,7 +21,7 @@ export default async function duplicates(screen) {
       : "No two documents were found to be copies.";
     return void fill(root, empty("Nothing to compare", none, menu));
   }
-  const sides = [0, 1].map(() => ({ title: h("div.title"), stage: viewer() }));
+  const sides = [0, 1].map(() => ({ title: h("div.title"), pane: viewer() }));
   const disclosures = copies.flatMap((copy) => copy.withholds);
   const holder = (page) => copies.findIndex(({ document }) => document.pages.some((each) => samePage(each, page)));
   const choosers = h("div.stack");
@@ -29,17 +31,17 @@ export default async function duplicates(screen) {
     [1, 0],
   ];
 
-  async function showSide({ title, stage }, [copy, at]) {
+  async function showSide({ title, pane }, [copy, at]) {
     const { docid, pages } = copies[copy].document;
     const view = await get(`pages/${pageKey(pages[at])}/words`);
-    const marks = (own) =>
+    const marks = (canvas) =>
       disclosures.map(({ page, box, shown_on, shown_box }) => [
-        samePage(page, pages[at]) && own.box(box, ["given", "hollow", "hue-3"]),
-        samePage(shown_on, pages[at]) && own.box(shown_box, "hit"),
+        samePage(page, pages[at]) && canvas.box(box, ["given", "hollow", "hue-3"]),
+        samePage(shown_on, pages[at]) && canvas.box(shown_box, "hit"),
       ]);
     const whole = h("a", { href: address("document", { id: docid, page: pageKey(pages[at]) }) }, "Open");
     fill(title, h("h1", place(view.this)), whole);
-    fill(stage, new PageView(view.this).draw(marks).element);
+    fill(pane, new PageView(view.this).draw(marks).element);
   }
 
   async function show(wanted) {
@@ -84,12 +86,12 @@ export default async function duplicates(screen) {
   );
   fill(
     root,
-    sides.map(({ title, stage }) => h("div.work-area", title, stage)),
+    sides.map(({ title, pane }) => h("div.work-area", title, pane)),
     panel,
   );
-  const together = (key) => [key, () => sides.forEach(({ stage }) => stage.keys[key]())];
+  const together = (key) => [key, () => sides.forEach(({ pane }) => pane.keys[key]())];
   screen.keys = {
-    ...Object.fromEntries(Object.keys(sides[0].stage.keys).map(together)),
+    ...Object.fromEntries(Object.keys(sides[0].pane.keys).map(together)),
     ArrowLeft: () => turn(-1),
     ArrowRight: () => turn(1),
     n: () => offset + 1 < total && go("duplicates", { ...params, offset: offset + 1 }),

@@ -1,3 +1,5 @@
+// Making exports and the report.
+
 import { fill, h } from "../dom.js";
 import { jobPanel } from "../job.js";
 import { startJob } from "../news.js";

@@ -1,8 +1,10 @@
+// Adding, listing and removing files.
+
 import { act, message } from "../actions.js";
 import { ask } from "../ask.js";
 import { fill, h, number, plural } from "../dom.js";
 import { jobPanel } from "../job.js";
-import { follow, hear, news, startJob, unfinished } from "../news.js";
+import { fetchNews, news, onNews, startJob, unfinished } from "../news.js";
 import { button, heading, link, pagerOf, table } from "../parts.js";
 import { get, request } from "../server.js";
 
@@ -40,7 +42,7 @@ export async function addFiles(files) {
         button("Dismiss", () => row.remove()),
       );
     }
-    await hear();
+    await fetchNews();
   }
   leaving.abort();
 }
@@ -98,7 +100,7 @@ export default async function files({ root, params }) {
   );
   fill(root, heading("Files"), dropZone, uploads, jobs, list);
   draw();
-  follow(root, async (ended) => {
+  onNews(root, async (ended) => {
     if (!ended && !news.jobs.some(unfinished)) return;
     const before = JSON.stringify(listed);
     listed = await get("files", params).catch(() => listed);

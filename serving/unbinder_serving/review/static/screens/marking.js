@@ -4,6 +4,7 @@ import { svg } from "../dom.js";
 import { PageView, area, centre, holds } from "../page-view.js";
 
 export const OTHER = "other";
+const WHOLE_PAGE_SHARE = 0.99;
 
 export const suggestionOf = ({ label, source }) => (label && label !== OTHER && source !== "label" ? label : undefined);
 
@@ -28,7 +29,7 @@ export class Marking {
   /** One box of `other` around the page marks it as finished. */
   coversPage(region) {
     const { width, height } = this.pageView.frame;
-    return region.label === OTHER && area(region.boxes[0]) >= 0.99 * width * height;
+    return region.label === OTHER && area(region.boxes[0]) >= WHOLE_PAGE_SHARE * width * height;
   }
 
   show(view) {

@@ -1,9 +1,11 @@
-import { act, save } from "../actions.js";
+// Renaming and merging types, region labels and codes.
+
+import { save } from "../actions.js";
 import { ask } from "../ask.js";
 import { fill, h, plainName, plural } from "../dom.js";
 import { jobPanel } from "../job.js";
-import { hear } from "../news.js";
-import { empty, heading, link } from "../parts.js";
+import { fetchNews } from "../news.js";
+import { datalist, empty, heading, link, submitting } from "../parts.js";
 import { get } from "../server.js";
 
 const KINDS = { type: ["Page types", "page"], label: ["Region labels", "region"], code: ["Codes", "coding"] };
@@ -17,7 +19,7 @@ export default async function names({ root, reload }) {
     const text = `Everything that anyone labelled “${old}” becomes “${other}”.`;
     if (other && !(await ask(`Merge “${old}” into “${other}”?`, text, { merge: "Merge them" }))) return;
     await save(`names/${kind}`, { old, name }, { what: `${old} is now ${other ?? name}` });
-    await hear();
+    await fetchNews();
     await reload();
   }
 
@@ -28,10 +30,7 @@ export default async function names({ root, reload }) {
       "aria-label": `New name for ${old}`,
       list: `${kind}-names`,
     });
-    const onsubmit = (event) => {
-      event.preventDefault();
-      act(() => rename(kind, old, input.value.trim()));
-    };
+    const onsubmit = submitting(() => rename(kind, old, input.value.trim()));
     return h("form.row", { onsubmit }, input, h("span.count", plural(count, KINDS[kind][1])), h("button", "Rename"));
   }
 
@@ -40,10 +39,9 @@ export default async function names({ root, reload }) {
       "section.card",
       h("h2", KINDS[kind][0]),
       inUse[kind].map((entry) => row(kind, entry)),
-      h(
-        "datalist",
-        { id: `${kind}-names` },
-        inUse[kind].map(([value]) => h("option", { value })),
+      datalist(
+        `${kind}-names`,
+        inUse[kind].map(([name]) => name),
       ),
     );
   const cards = Object.keys(KINDS)

@@ -1,7 +1,9 @@
+// The collection at a glance, and what to do next.
+
 import { message } from "../actions.js";
 import { address, fill, h, number, plural, sized } from "../dom.js";
 import { waitingNote } from "../job.js";
-import { follow } from "../news.js";
+import { onNews } from "../news.js";
 import { heading, link, nothingRead, pager, table, typeName } from "../parts.js";
 import { MODELS, scores } from "../scores.js";
 import { get } from "../server.js";
@@ -145,8 +147,10 @@ async function failuresCard(card, offset = 0) {
 }
 
 export default async function overview({ root }) {
-  const [failures, waiting] = [h("section.card.failures"), waitingNote()];
-  let [shown, due] = ["", 0];
+  const failures = h("section.card.failures");
+  const waiting = waitingNote();
+  let shown = "";
+  let due = 0;
 
   /** It is drawn again only when something has changed, so that the screen holds still. */
   async function update() {
@@ -174,6 +178,6 @@ export default async function overview({ root }) {
   }
 
   await update();
-  // The rail says when the server is not answering.
-  follow(root, (ended) => (ended || Date.now() > due) && update().catch(() => {}));
+  // The sidebar says when the server is not answering.
+  onNews(root, (ended) => (ended || Date.now() > due) && update().catch(() => {}));
 }

@@ -1,3 +1,5 @@
+// Giving pages their types, and saying where documents start.
+
 import { act, save } from "../actions.js";
 import { fill, go, h, number, pageFromKey, pageKey, plural, samePage, sure } from "../dom.js";
 import { Palette } from "../palette.js";
@@ -5,7 +7,7 @@ import { TURNING, ZOOMING, button, empty, keyButtons, link, nothingRead, place, 
 import { fetchAhead } from "../pictures.js";
 import { Queue } from "../queue.js";
 import { get, post } from "../server.js";
-import { PageView, viewer, viewable } from "../page-view.js";
+import { PageView, viewable, viewer } from "../page-view.js";
 
 const AUDIT_SIZE = 100;
 const SOURCES = {
@@ -66,7 +68,10 @@ export default async function pages(screen) {
   const unit = params.strategy === "uncertain" || params.cluster ? "pages" : "documents";
   const queue = new Queue("queues/pages", params.page ? null : { ...params, unit });
   const palette = new Palette("type", label);
-  const [stage, title, answers, starting] = [viewer(), h("div.title"), h("div"), h("div.starting")];
+  const pane = viewer();
+  const title = h("div.title");
+  const answers = h("div");
+  const starting = h("div.starting");
   const available = await get("queues");
   if (!available.read) return void fill(root, nothingRead());
   const guide = keyButtons(screen, { ...TURNING, Backspace: "Last page seen", n: "Skip", ...ZOOMING });
@@ -81,7 +86,7 @@ export default async function pages(screen) {
     guide,
   );
   const wholeDocuments = available.audits.some(({ id, unit }) => String(id) === params.audit && unit === "documents");
-  const trail = [];
+  const visited = [];
   let view, starts, suggested;
   let labelled = 0;
 
@@ -92,7 +97,7 @@ export default async function pages(screen) {
       button("Starts", () => setStart(true), { key: "S", "aria-pressed": starts === true }),
       button("Continues", () => setStart(false), { key: "C", "aria-pressed": starts === false }),
     );
-    stage.classList.toggle("starts", starts === true);
+    pane.classList.toggle("starts", starts === true);
   }
 
   function showAnswers() {
@@ -115,7 +120,7 @@ export default async function pages(screen) {
   async function open(page) {
     if (!page) return finish();
     view = await get(`pages/${pageKey(page)}`);
-    trail.push(page);
+    visited.push(page);
     const at = queue.seek(page);
     suggested = blind ? "" : view.suggestion.page_type;
     const progress =
@@ -127,7 +132,7 @@ export default async function pages(screen) {
     const outside = at < 0 && !params.page && !blind && "Outside the queue: N goes back to it";
     fill(title, h("h1", place(view.this)), h("span.muted", [progress || outside, left].filter(Boolean).join(" · ")));
     fill(
-      stage,
+      pane,
       h(
         "div.spread-of-pages",
         neighbour(view.before, "Page before", "←", () => turn("before")),
@@ -135,7 +140,7 @@ export default async function pages(screen) {
         neighbour(view.after, "Page after", "→", () => turn("after")),
       ),
     );
-    if (!panel.isConnected) fill(root, h("div.work-area", title, stage), panel);
+    if (!panel.isConnected) fill(root, h("div.work-area", title, pane), panel);
     setStart(view.this.label?.starts_document ?? (blind ? null : view.suggestion.starts_document));
     showAnswers();
     fetchAhead(at < 0 && view.after && viewable(view.after) ? [view.after.page] : queue.ahead(page));
@@ -173,11 +178,13 @@ export default async function pages(screen) {
     const at = queue.seek(page);
     // An audited document runs on until the person says that another starts.
     const onward = blind && wholeDocuments ? !starts || samePage(page, queue.item.first) : at < 0;
-    await open((at >= 0 && queue.pages[at + 1]) || (onward && view.after?.page) || (await queue.nextItem()));
+    const nextInItem = at >= 0 && queue.pages[at + 1];
+    const nextInFile = onward && view.after?.page;
+    await open(nextInItem || nextInFile || (await queue.nextItem()));
   }
 
   const turn = (side) => view?.[side] && open(view[side].page);
-  const back = () => trail.length > (view ? 1 : 0) && open(trail.splice(view ? -2 : -1)[0]);
+  const back = () => visited.length > (view ? 1 : 0) && open(visited.splice(view ? -2 : -1)[0]);
   const accepted = () => view && (view.this.label?.page_type || suggested);
   screen.revisit = open;
   screen.keys = {
@@ -186,7 +193,7 @@ export default async function pages(screen) {
     s: () => setStart(true),
     c: () => setStart(false),
     n: async () => (params.page ? go("pages") : view && open(await queue.skip())),
-    ...stage.keys,
+    ...pane.keys,
     ArrowLeft: () => turn("before"),
     ArrowRight: () => turn("after"),
     Backspace: back,

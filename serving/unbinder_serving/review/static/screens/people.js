@@ -1,10 +1,13 @@
+// Joining and parting the people of emails.
+
 import { act, save } from "../actions.js";
 import { fill, h, number, plural } from "../dom.js";
-import { empty, heading, pager } from "../parts.js";
+import { empty, heading, pager, submitting } from "../parts.js";
 import { get } from "../server.js";
 
 export default async function people(screen) {
-  const [list, tools] = [h("div.stack"), h("form.card.people-tools")];
+  const list = h("div.stack");
+  const tools = h("form.card.people-tools");
   // People stay chosen from one search to the next, since two spellings of a name may have nothing in common.
   const chosen = new Set();
   const query = h("input", { type: "search", placeholder: "Find a name or an address", "aria-label": "Find" });
@@ -60,10 +63,6 @@ export default async function people(screen) {
     showTools();
   }
 
-  const submitting = (work) => (event) => {
-    event.preventDefault();
-    act(work);
-  };
   const join = () =>
     change("join", { names: [...chosen], name: name.value }, `${plural(chosen.size, "name")} now ${name.value}`);
   tools.addEventListener("submit", submitting(join));

@@ -1,6 +1,8 @@
+// Settling doubtful boxes, and adding, recoding and removing redactions.
+
 import { act, save } from "../actions.js";
-import { fill, go, h, number, pageFromKey, pageKey, plural, sure } from "../dom.js";
-import { follow, startJob } from "../news.js";
+import { fill, go, h, number, pageBeside, pageFromKey, pageKey, plural, sure } from "../dom.js";
+import { onNews, startJob } from "../news.js";
 import { PageView, area, holds, viewable, viewer } from "../page-view.js";
 import {
   TURNING,
@@ -9,6 +11,7 @@ import {
   empty,
   kbd,
   keyButtons,
+  keysWhile,
   link,
   nothingRead,
   place,
@@ -39,7 +42,9 @@ export default async function redactions(screen) {
   const queue = new Queue("queues/redactions", params.page ? null : params);
   const menu = () =>
     queueMenu("redactions", [...QUEUES, ...(params.page ? [[params, "Through the file, in order"]] : [])], params);
-  const [stage, title, prompt] = [viewer(), h("div.title"), h("div.stack")];
+  const pane = viewer();
+  const title = h("div.title");
+  const prompt = h("div.stack");
   const guide = keyButtons(screen, {
     ArrowUp: "Box before",
     ArrowDown: "Next box",
@@ -65,7 +70,7 @@ export default async function redactions(screen) {
     await open(page);
   }
   const remove = () => chosen?.state && change("remove", "a box is no redaction");
-  const keep = () =>
+  const confirm = () =>
     chosen &&
     (chosen.state && chosen.state !== "doubtful"
       ? change("recode", `a redaction's codes are ${codes.value || "none"}`)
@@ -88,7 +93,7 @@ export default async function redactions(screen) {
       new PageView(view.this).draw((crop) => crop.box(box, ["given", "hollow", hue(chosen)])).crop(box).element,
       state === "found" && h("p.muted.small", sure(confidence)),
       state === "doubtful" && h("p.muted.small", `Only ${sure(confidence)}, so it is not counted until you answer.`),
-      h("form.stack", { onsubmit: submitting(keep) }, codes, h("button.primary", action, kbd("Enter"))),
+      h("form.stack", { onsubmit: submitting(confirm) }, codes, h("button.primary", action, kbd("Enter"))),
       state
         ? button("It is not a redaction", remove, { key: "⌫" })
         : h("p.muted.small", "Words inside it leave every search, picture and export at once."),
@@ -96,12 +101,12 @@ export default async function redactions(screen) {
   }
 
   function draw(dragged = chosen?.box) {
-    pageView.draw((own) => [
+    pageView.draw((canvas) => [
       view.redactions.map((each) => [
-        own.box(each.box, [each.state === "doubtful" ? "suggested" : "given", "hollow", hue(each)]),
-        own.tag(each.box, each.state === "doubtful" ? "redaction?" : each.codes, hue(each)),
+        canvas.box(each.box, [each.state === "doubtful" ? "suggested" : "given", "hollow", hue(each)]),
+        canvas.tag(each.box, each.state === "doubtful" ? "redaction?" : each.codes, hue(each)),
       ]),
-      dragged && own.box(dragged, "chosen"),
+      dragged && canvas.box(dragged, "chosen"),
     ]);
   }
 
@@ -136,15 +141,12 @@ export default async function redactions(screen) {
     const inDoubt = doubtful().length > 0 && `${doubtful().length} in doubt`;
     const left = queue.firstReply && `${number(queue.firstReply.left - queue.at)} left in the queue`;
     fill(title, h("h1", place(view.this)), h("span.muted", [inDoubt, left].filter(Boolean).join(" · ")));
-    fill(stage, pageView.element);
-    if (!panel.isConnected) fill(root, h("div.work-area", title, stage), panel);
+    fill(pane, pageView.element);
+    if (!panel.isConnected) fill(root, h("div.work-area", title, pane), panel);
     choose(doubtful()[0]);
   }
 
-  function beside(step) {
-    const [fileid, at] = view.this.page;
-    return at + step >= 1 && at + step <= view.this.pages_in_file && open([fileid, at + step]);
-  }
+  const beside = (step) => pageBeside(view.this, step);
 
   function step(by) {
     const at = view.redactions.indexOf(chosen);
@@ -153,23 +155,23 @@ export default async function redactions(screen) {
   }
 
   const keys = {
-    Enter: keep,
+    Enter: confirm,
     Backspace: remove,
     Delete: remove,
     Escape: () => choose(),
     ArrowUp: () => step(-1),
     ArrowDown: () => step(1),
-    ArrowLeft: () => beside(-1),
-    ArrowRight: () => beside(1),
+    ArrowLeft: () => beside(-1) && open(beside(-1)),
+    ArrowRight: () => beside(1) && open(beside(1)),
     n: async () => (params.page ? go("redactions") : open(await (doubtful().length ? queue.skip() : queue.nextItem()))),
-    ...stage.keys,
+    ...pane.keys,
   };
-  screen.keys = Object.fromEntries(Object.entries(keys).map(([name, work]) => [name, () => view && work()]));
+  screen.keys = keysWhile(() => view, keys);
   // What an undone answer took off the page comes back only once the page has been read again.
   screen.revisit = async (page) => {
     await open(page);
     await startJob("apply");
   };
-  follow(root, (ended) => ended && view && !chosen && act(() => open(view.this.page)));
+  onNews(root, (ended) => ended && view && !chosen && act(() => open(view.this.page)));
   await open(await queue.begin(params.page && pageFromKey(params.page)));
 }

@@ -1,6 +1,8 @@
+// Labelling regions of a page, and linking keys to values.
+
 import { act, save } from "../actions.js";
 import { ask } from "../ask.js";
-import { fill, go, h, pageFromKey, pageKey, plural } from "../dom.js";
+import { fill, go, h, pageBeside, pageFromKey, pageKey, plural } from "../dom.js";
 import { Palette } from "../palette.js";
 import {
   TURNING,
@@ -8,6 +10,7 @@ import {
   button,
   empty,
   keyButtons,
+  keysWhile,
   link,
   nothingRead,
   place,
@@ -17,7 +20,7 @@ import {
 import { fetchAhead } from "../pictures.js";
 import { Queue } from "../queue.js";
 import { get } from "../server.js";
-import { viewer, viewable } from "../page-view.js";
+import { viewable, viewer } from "../page-view.js";
 import { Marking, OTHER, suggestionOf } from "./marking.js";
 
 const WHY_LISTED = {
@@ -37,7 +40,10 @@ export default async function regions(screen) {
   const { root, params } = screen;
   const queue = new Queue("queues/regions", params.page ? null : params);
   const palette = new Palette("label", label);
-  const [stage, title, prompt, finishing] = [viewer(true), h("div.title"), h("div.prompt"), h("div.stack")];
+  const pane = viewer(true);
+  const title = h("div.title");
+  const prompt = h("div.prompt");
+  const finishing = h("div.stack");
   const available = await get("queues");
   if (!available.read) return void fill(root, nothingRead());
   const choosing = { ArrowUp: "Line above", ArrowDown: "Line below", Escape: "Choose none", n: "Skip" };
@@ -134,9 +140,9 @@ export default async function regions(screen) {
         (region) => act(() => pick(region)),
       );
       fill(title, h("h1", place(view.this)));
-      fill(stage, marking.pageView.element).scrollTo(0, 0);
+      fill(pane, marking.pageView.element).scrollTo(0, 0);
     }
-    if (!panel.isConnected) fill(root, h("div.work-area", title, stage), panel);
+    if (!panel.isConnected) fill(root, h("div.work-area", title, pane), panel);
     marking.show(view);
     fetchAhead(queue.ahead(page), 2);
   }
@@ -207,11 +213,7 @@ export default async function regions(screen) {
     await open(params.page ? beside(1) : await queue.nextItem());
   }
 
-  function beside(step) {
-    const [fileid, at] = view.this.page;
-    return at + step >= 1 && at + step <= view.this.pages_in_file ? [fileid, at + step] : undefined;
-  }
-
+  const beside = (step) => pageBeside(view.this, step);
   const settled = () => (params.fault === "misfits" ? view.regions.every((region) => region.fits) : finishedBy());
   const keys = {
     ...palette.keys,
@@ -223,13 +225,13 @@ export default async function regions(screen) {
     d: finishPage,
     l: startLink,
     n: async () => (params.page ? go("regions") : open(await (settled() ? queue.nextItem() : queue.skip()))),
-    ...stage.keys,
+    ...pane.keys,
     ArrowUp: (event) => marking.step(-1, event.shiftKey),
     ArrowDown: (event) => marking.step(1, event.shiftKey),
     ArrowLeft: () => beside(-1) && open(beside(-1)),
     ArrowRight: () => beside(1) && open(beside(1)),
   };
-  screen.keys = Object.fromEntries(Object.entries(keys).map(([name, work]) => [name, (event) => view && work(event)]));
+  screen.keys = keysWhile(() => view, keys);
   screen.revisit = open;
   await open(await queue.begin(params.page && pageFromKey(params.page)));
 }

@@ -1,8 +1,10 @@
-import { complain } from "../actions.js";
+// Training the models again, and going back to an earlier one.
+
+import { showError } from "../actions.js";
 import { ask } from "../ask.js";
 import { address, fill, h, plural } from "../dom.js";
 import { jobPanel } from "../job.js";
-import { follow, news, startJob, unfinished } from "../news.js";
+import { news, onNews, startJob, unfinished } from "../news.js";
 import { button, heading } from "../parts.js";
 import { MODELS, scores } from "../scores.js";
 import { get } from "../server.js";
@@ -76,8 +78,8 @@ export default async function retrain({ root }) {
     h("p.muted.small", caution),
   );
   start.disabled = learning();
-  follow(root, (ended) => {
+  onNews(root, (ended) => {
     start.disabled = learning();
-    if (ended) get("training").then(draw, complain);
+    if (ended) get("training").then(draw, showError);
   });
 }

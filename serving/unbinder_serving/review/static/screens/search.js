@@ -1,7 +1,9 @@
+// Searching the text, with each hit marked on its page.
+
 import { act, message } from "../actions.js";
 import { fill, go, h, number, pageKey, plural, recall, remember } from "../dom.js";
 import { waitingNote } from "../job.js";
-import { ZOOMING, empty, fileAnd, keyButtons, link, pagerOf, place, select, typeName } from "../parts.js";
+import { ZOOMING, empty, fileAnd, keyButtons, link, navigating, pagerOf, place, select, typeName } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
 import { get, pause } from "../server.js";
 import { PageView, viewer } from "../page-view.js";
@@ -38,10 +40,7 @@ function searchForm(params) {
     types.filter((name) => name !== params.type).map((value) => h("option", { value }, typeName(value)));
   get("queues").then((reply) => type.append(...others(reply)));
   const regex = h("input", { type: "checkbox", checked: Boolean(params.regex), onchange: submit });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    submit();
-  };
+  const onsubmit = navigating(submit);
   const options = h("div.row.spread", type, h("label.row.small", regex, "Regular expression"));
   return [h("form.stack", { onsubmit }, h("div.row", query, h("button.primary", "Search")), options), query];
 }
@@ -49,7 +48,10 @@ function searchForm(params) {
 export default async function search(screen) {
   const { root, params } = screen;
   const [form, query] = searchForm(params);
-  const [stage, title, list, workArea] = [viewer(true), h("div.title"), h("div.hits"), h("div.work-area")];
+  const pane = viewer(true);
+  const title = h("div.title");
+  const list = h("div.hits");
+  const workArea = h("div.work-area");
   const guide = keyButtons(screen, {
     ArrowUp: "Hit before",
     ArrowDown: "Next hit",
@@ -71,11 +73,11 @@ export default async function search(screen) {
   let reply = await ask();
 
   // A pattern is searched a part at a time. Nothing waits for that, so that keys work and one can leave meanwhile.
-  async function follow() {
+  async function searchOn() {
     while ((unanswered() || reply.found?.complete === false) && root.isConnected) {
       if (unanswered()) await pause(RETRY_MILLISECONDS);
       reply = await ask(reply.ticket);
-      await show().catch((error) => fill(stage, message(error.message)));
+      await show().catch((error) => fill(pane, message(error.message)));
     }
   }
 
@@ -97,7 +99,10 @@ export default async function search(screen) {
     fill(list);
   }
 
-  const [hits, rows, tally, pager] = [[], [], h("p.muted.summary"), h("div")];
+  const hits = [];
+  const rows = [];
+  const tally = h("p.muted.summary");
+  const pager = h("div");
   let at;
 
   async function open(index) {
@@ -105,13 +110,13 @@ export default async function search(screen) {
     const { page, docid } = hits[(at = index)];
     remember({ hit: index });
     const view = await get(`pages/${pageKey(page)}/hits`, { q: params.q, regex: params.regex });
-    const pageView = new PageView(view.this).draw((own) => view.boxes.map((box) => own.box(box, "hit")));
+    const pageView = new PageView(view.this).draw((canvas) => view.boxes.map((box) => canvas.box(box, "hit")));
     fill(
       title,
       h("h1", place(view.this)),
       docid && link("Open the document", "document", { id: docid, page: pageKey(page) }),
     );
-    fill(stage, pageView.element);
+    fill(pane, pageView.element);
     pageView.overlay?.firstChild?.scrollIntoView({ block: "center" });
     for (const [each, row] of rows.entries()) row.ariaCurrent = each === at;
     rows[at].scrollIntoView({ block: "nearest" });
@@ -140,8 +145,8 @@ export default async function search(screen) {
     const first = !hits.length;
     if (first) {
       fill(list, tally, pager);
-      fill(workArea, title, stage);
-      Object.assign(screen.keys, { ArrowDown: () => open(at + 1), ArrowUp: () => open(at - 1), ...stage.keys });
+      fill(workArea, title, pane);
+      Object.assign(screen.keys, { ArrowDown: () => open(at + 1), ArrowUp: () => open(at - 1), ...pane.keys });
     }
     for (const hit of reply.found.hits.slice(hits.length)) {
       rows.push(row(hit, hits.push(hit) - 1));
@@ -155,5 +160,5 @@ export default async function search(screen) {
   }
 
   await show();
-  follow();
+  searchOn();
 }

@@ -4,7 +4,7 @@ import { save } from "../actions.js";
 import { fill, go, h, number, pageKey, plural, recall, remember, samePage } from "../dom.js";
 import { startJob } from "../news.js";
 import { PageView, centre, enclose, holds, viewer } from "../page-view.js";
-import { TURNING, ZOOMING, button, empty, keyButtons, link, place } from "../parts.js";
+import { TURNING, ZOOMING, button, empty, keyButtons, keysWhile, link, navigating, place } from "../parts.js";
 import { fetchAhead } from "../pictures.js";
 import { get, post } from "../server.js";
 import { STATES, anchorKey, pageOf, provenance, valueForm, valueText } from "./value-editor.js";
@@ -18,10 +18,7 @@ function newColumn({ table, kind }) {
     maxlength: 100,
     required: true,
   });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    go("values", { teach: name.value.trim(), table, kind });
-  };
+  const onsubmit = navigating(() => go("values", { teach: name.value.trim(), table, kind }));
   setTimeout(() => name.focus());
   return empty(
     "Teach a column",
@@ -40,7 +37,9 @@ export default async function values(screen) {
   const { root, params } = screen;
   if (params.new) return void fill(root, newColumn(params));
   const fetchQueue = () => post("queues/values", params);
-  const [stage, title, panel] = [viewer(true), h("div.title"), h("aside.panel")];
+  const pane = viewer(true);
+  const title = h("div.title");
+  const panel = h("aside.panel");
   const crop = h("div");
   const passed = new Set(recall("passed"));
   let queue = params.one ? { items: [] } : await fetchQueue();
@@ -93,14 +92,10 @@ export default async function values(screen) {
       page: item,
     };
     const where = pointed ?? { page: pageOf(item.value) };
+    const placed = anchor.table === "documents" ? { ...anchor, ...where } : anchor;
     if (params.audit) await save(`value-audits/${params.audit}/${item.number}`, answer, options);
     else if (answer.withdraw) await save("values/withdraw", { anchor }, options);
-    else
-      await save(
-        "values",
-        { anchor: anchor.table === "documents" ? { ...anchor, ...where } : anchor, ...answer },
-        options,
-      );
+    else await save("values", { anchor: placed, ...answer }, options);
     const items = queue.items.filter((each) => anchorKey(each.value) !== anchorKey(item.value));
     queue = { ...queue, items, done: queue.done + 1, left: queue.left - 1 };
     await next();
@@ -110,9 +105,9 @@ export default async function values(screen) {
     const { value } = item;
     const here = ({ page, box }) => box && samePage(page, view.this.page) && box;
     const box = pointed ? here(pointed) : here({ page: pageOf(value), box: value.box });
-    pageView.draw((own) => [
-      box && [own.box(box, "hit"), own.box(box, "chosen")],
-      dragged && own.box(dragged, "chosen"),
+    pageView.draw((canvas) => [
+      box && [canvas.box(box, "hit"), canvas.box(box, "chosen")],
+      dragged && canvas.box(dragged, "chosen"),
     ]);
   }
 
@@ -134,7 +129,7 @@ export default async function values(screen) {
     });
     const within = `Page ${view.pages.findIndex((each) => samePage(each, page)) + 1} of ${number(view.pages.length)} in this document`;
     fill(title, h("h1", place(view.this)), h("span.muted", within));
-    fill(stage, pageView.element).scrollTo(0, 0);
+    fill(pane, pageView.element).scrollTo(0, 0);
     draw();
     pageView.overlay?.querySelector(".hit")?.scrollIntoView({ block: "center" });
   }
@@ -188,10 +183,10 @@ export default async function values(screen) {
         f: "Whole page",
       }),
     );
-    if (!panel.isConnected) fill(root, h("div.work-area", title, stage), panel);
+    if (!panel.isConnected) fill(root, h("div.work-area", title, pane), panel);
     await turnTo(pageOf(item.value));
     const { box } = item.value;
-    fill(crop, box && new PageView(view.this).draw((own) => own.box(box, "hit")).crop(box).element).hidden = !box;
+    fill(crop, box && new PageView(view.this).draw((canvas) => canvas.box(box, "hit")).crop(box).element).hidden = !box;
     fetchAhead(queue.items.slice(0, 3).map(({ value }) => pageOf(value)));
   }
 
@@ -208,9 +203,9 @@ export default async function values(screen) {
     n: skip,
     ArrowLeft: () => beside(-1),
     ArrowRight: () => beside(1),
-    ...stage.keys,
+    ...pane.keys,
   };
-  screen.keys = Object.fromEntries(Object.entries(keys).map(([name, work]) => [name, () => item && work()]));
+  screen.keys = keysWhile(() => item, keys);
   screen.revisit = async (earlier) => {
     if (!params.one) queue = await fetchQueue();
     await open(earlier);
