@@ -28,7 +28,7 @@ from unbinder.records.labels import CodeLabel, PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION
 from unbinder_serving.review.pictures import LONGEST_SIDE
-from unbinder_serving.review.site import add_review_app
+from unbinder_serving.review.routes import add_review_app
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser import Person, chromium

@@ -19,7 +19,7 @@ from unbinder.writing import scratch_folder, whole_or_absent
 from unbinder_serving.log import SERVER_FAILED, log_fault
 
 RECORD = "job.json"
-SWEEP_SECONDS = 60
+EXPIRY_CHECK_SECONDS = 60
 
 Changes = Mapping[str, Any]
 
@@ -60,7 +60,8 @@ class Interruptible(Progress):
 
     def __init__(self) -> None:
         self.stop = Event()
-        self.activity, self.done, self.total = "", 0, 0
+        self.activity = ""
+        self.done = self.total = 0
 
     def start(self, activity: str, total: int) -> None:
         self.activity, self.done, self.total = activity, 0, total
@@ -75,31 +76,32 @@ class Interruptible(Progress):
 class JobQueue(Generic[J]):
     """Runs one job at a time, the oldest first. A subclass says what a job does."""
 
-    def __init__(self, root: Path, kind: type[J], limit: int, hours: float) -> None:
-        """At most `limit` jobs are unfinished, and each is deleted `hours` after it ends."""
+    def __init__(self, root: Path, job_type: type[J], limit: int, hours: float) -> None:
+        """Resume the jobs in `root`. At most `limit` are unfinished, and each is deleted `hours` after it ends."""
         self.root, self.limit, self.hours = root, limit, hours
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        jobs = [kind.model_validate_json(record.read_bytes()) for record in root.glob(f"[!.]*/{RECORD}")]
+        jobs = [job_type.model_validate_json(record.read_bytes()) for record in root.glob(f"[!.]*/{RECORD}")]
         self._jobs = {job.id: job for job in sorted(jobs, key=lambda job: job.created)}
         self._in_use = {job.id: Lock() for job in jobs}
         self._running: dict[str, Interruptible] = {}
-        self._changed, self._closed = Condition(), False
+        self._changed = Condition()
+        self._closed = False
         for folder in root.iterdir():
             if folder.name not in self._jobs:  # the server died while it was being made or deleted
                 shutil.rmtree(folder, ignore_errors=True)
-        self.count_unfinished(len(self.unfinished()))
-        for task in (self._work, self._sweep):
+        self.on_unfinished_count(len(self.unfinished()))
+        for task in (self._work, self._delete_expired):
             Thread(target=task, daemon=True).start()
 
     def run(self, job: J, folder: Path, progress: Interruptible) -> Changes:
         """Do the job, or what is left of it, and return what its record should then say."""
         raise NotImplementedError
 
-    def count_unfinished(self, count: int) -> None:
-        """Is told of every change, for the metrics."""
+    def on_unfinished_count(self, count: int) -> None:
+        """Called after every change, so that a subclass can keep a metric."""
 
     def close(self) -> None:
-        """What is unfinished stays on disk as it is, for the next server."""
+        """Stop working. What is unfinished stays on disk as it is, for the next server."""
         with self._changed:
             self._closed = True
             for id in self._running:
@@ -107,6 +109,7 @@ class JobQueue(Generic[J]):
             self._changed.notify_all()
 
     def check_room(self) -> None:
+        """Raise TooBusy if no more jobs may be queued."""
         if len(self.unfinished()) >= self.limit:
             raise TooBusy(f"{self.limit} jobs are already waiting; try again when one has ended")
 
@@ -120,18 +123,21 @@ class JobQueue(Generic[J]):
                 _write_record(job, draft)
                 draft.rename(self.root / job.id)
             self._in_use[job.id] = Lock()
-            self._note(job)
+            self._set_job(job)
             return job
 
     def all(self) -> list[J]:
+        """Every job, the oldest first."""
         with self._changed:
             return [self.get(id) for id in self._jobs]
 
     def unfinished(self) -> list[J]:
+        """The jobs that wait or run. The record of a running job still says `queued`, so that a restart resumes it."""
         with self._changed:
             return [job for job in self._jobs.values() if job.state == "queued"]
 
     def get(self, id: str) -> J:
+        """A job, with its progress if it is running."""
         with self._changed:
             job, running = self._jobs.get(id), self._running.get(id)
         if not job:
@@ -150,7 +156,7 @@ class JobQueue(Generic[J]):
                     _write_record(changed, self.root / id)
                 except (OSError, DiskFull) as error:  # a full disk must not stop the queue, or a job from being deleted
                     log_fault(error)
-                self._note(changed)
+                self._set_job(changed)
 
     def interrupt(self, id: str) -> None:
         """Break off a job if it is running. Unless it has ended, it starts again from its record."""
@@ -158,12 +164,14 @@ class JobQueue(Generic[J]):
             running.stop.set()
 
     def cancel(self, id: str) -> J:
+        """End a job that has not ended."""
         with self._changed:
             self._end(id, {"state": "cancelled"})
             self.interrupt(id)
             return self.get(id)
 
     def delete(self, id: str) -> None:
+        """Cancel a job and delete its folder."""
         self.cancel(id)
         with self.folder(id) as folder:
             with self._changed:
@@ -177,9 +185,9 @@ class JobQueue(Generic[J]):
         with self._in_use.get(id) or Lock():
             yield self.root / self.get(id).id
 
-    def _note(self, job: J) -> None:
+    def _set_job(self, job: J) -> None:
         self._jobs[job.id] = job
-        self.count_unfinished(len(self.unfinished()))
+        self.on_unfinished_count(len(self.unfinished()))
         self._changed.notify_all()
 
     def _end(self, id: str, outcome: Changes) -> None:
@@ -191,7 +199,8 @@ class JobQueue(Generic[J]):
                 self._changed.wait_for(lambda: self._closed or self.unfinished())
                 if self._closed:
                     return
-                job, progress = self.unfinished()[0], Interruptible()
+                job = self.unfinished()[0]
+                progress = Interruptible()
                 self._running = {job.id: progress}
             try:
                 with self.folder(job.id) as folder:
@@ -207,13 +216,13 @@ class JobQueue(Generic[J]):
                 log_fault(error)
                 self._end(job.id, {"state": "failed", "reason": SERVER_FAILED})
 
-    def _sweep(self) -> None:
+    def _delete_expired(self) -> None:
         while not self._closed:
             for job in self.all():
                 if job.expires and job.expires <= datetime.now(UTC):
                     with suppress(NoSuchJob):
                         self.delete(job.id)
-            time.sleep(min(SWEEP_SECONDS, self.hours * 3600))
+            time.sleep(min(EXPIRY_CHECK_SECONDS, self.hours * 3600))
 
 
 def _write_record(job: Job, folder: Path) -> None:

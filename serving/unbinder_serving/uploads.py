@@ -13,11 +13,13 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
 FIELD = b"file"
-MAX_STEM_BYTES, MAX_SUFFIX_BYTES = 200, 20
+BYTES_IN_MEGABYTE = 1_000_000
+MAX_STEM_BYTES = 200
+MAX_SUFFIX_BYTES = 20
 MAX_FORM_BYTES = 65_536
 """All that a form may hold besides the file."""
 SILENCE_SECONDS = 120
-"""A client that has vanished would otherwise keep its place in the queue for ever."""
+"""How long an upload may stall. A client that has vanished would otherwise keep its place in the queue for ever."""
 NO_FILE = "send one file as multipart/form-data in the field `file`; a URL or a path is never opened"
 UPLOAD_SPEC = {
     "requestBody": {
@@ -43,19 +45,21 @@ class Form:
 
 
 async def receive_file(request: Request, folder: Path, megabytes: int, suffixes: Collection[str] | None) -> Path:
+    """The file of `receive_form`."""
     return (await receive_form(request, folder, megabytes, suffixes)).file
 
 
 async def receive_form(request: Request, folder: Path, megabytes: int, suffixes: Collection[str] | None) -> Form:
-    """With no `suffixes`, a file of any kind is taken."""
+    """Write a form's file into the folder as it arrives. With no `suffixes`, a file of any kind is taken."""
     too_large = HTTPException(413, f"the file is larger than {megabytes:,} MB; `GET /v1/models` gives the limits")
-    limit = megabytes * 1_000_000
+    limit = megabytes * BYTES_IN_MEGABYTE
     if int(request.headers.get("content-length", 0)) > limit + MAX_FORM_BYTES:
         raise too_large
     kind, options = parse_options_header(request.headers.get("content-type"))
     if kind.lower() != b"multipart/form-data" or not options.get(b"boundary"):
         raise HTTPException(422, NO_FILE)
-    form, received = _FormReader(folder, suffixes), 0
+    form = _FormReader(folder, suffixes)
+    received = 0
     try:
         parser = form.parser(options[b"boundary"])
         chunks = request.stream()
@@ -86,16 +90,17 @@ class _FormReader:
         """Open while its part is arriving."""
         self.written = 0
         self.fields: dict[str, bytearray] = {}
-        self._lines, self._field = bytearray(), bytearray()
+        self._headers = bytearray()
+        self._field = bytearray()
 
     def parser(self, boundary: bytes) -> MultipartParser:
         return MultipartParser(
             boundary,
             {
-                "on_part_begin": self._lines.clear,
-                "on_header_field": lambda data, start, end: self._lines.extend(data[start:end].lower()),
-                "on_header_value": lambda data, start, end: self._lines.extend(data[start:end]),
-                "on_header_end": lambda: self._lines.extend(b"\n"),
+                "on_part_begin": self._headers.clear,
+                "on_header_field": lambda data, start, end: self._headers.extend(data[start:end].lower()),
+                "on_header_value": lambda data, start, end: self._headers.extend(data[start:end]),
+                "on_header_end": lambda: self._headers.extend(b"\n"),
                 "on_headers_finished": self._begin,
                 "on_part_data": self._write,
                 "on_part_end": self._end,
@@ -103,7 +108,7 @@ class _FormReader:
         )
 
     def _header(self, name: bytes) -> tuple[bytes, dict[bytes, bytes]]:
-        values = (line.removeprefix(name) for line in bytes(self._lines).split(b"\n") if line.startswith(name))
+        values = (line.removeprefix(name) for line in bytes(self._headers).split(b"\n") if line.startswith(name))
         return parse_options_header(next(values, None))
 
     def _begin(self) -> None:

@@ -52,7 +52,8 @@ def part_person(ws: Workspace, spellings: Iterable[str], name: str = "", who: st
     if not (spellings := list(spellings)):
         raise UnbinderError("give the spellings to part")
     directory = Directory(ws)
-    keys, name = list(map(directory.key, spellings)), directory.name(name or spellings[0])
+    keys = list(map(directory.key, spellings))
+    name = directory.name(name or spellings[0])
     if name == directory.owner(keys[0]).name:
         raise UnbinderError(f"{name} is the person they belong to now; give the new person another name")
     return ws.labels.add(directory.labels(dict.fromkeys(keys, name)), who or getpass.getuser(), "parting")

@@ -16,7 +16,7 @@ def forget(ws: Workspace, names: Sequence[str], *, progress: Progress = SILENT) 
 
     forget_files(ws, names, progress)
     marked = ws.models.marked()
-    cards = {kind: ws.models.card(kind) or {} for kind in ws.models.kinds() if ws.models.latest(kind) in marked}
+    cards = {kind: ws.models.card(kind) or {} for kind, bundle in ws.models.newest().items() if bundle in marked}
     remove_marked_models(ws, progress)
     refresh(ws, progress=progress)
     for kind in sorted(cards, key=lambda kind: kind != "pages"):  # the others learn from its documents

@@ -32,7 +32,7 @@ def records(ws: Workspace, kind: str = "") -> Iterator[tuple["Record", "DatasetR
 
 
 def record_checks(ws: Workspace) -> Iterator["Check"]:
-    """The printouts' own totals, counts and page numbers, each set against what was read."""
+    """The printouts' totals, counts and page numbers, each set against what was read."""
     from unbinder.pipeline.stored_records import stored_checks
 
     return stored_checks(ws)

@@ -2,7 +2,6 @@
 
 import getpass
 from collections.abc import Sequence
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from unbinder.errors import UnbinderError
@@ -26,12 +25,14 @@ def page_redactions(ws: Workspace, page: PageId) -> list["LogEntry"]:
 
 def doubtful_redactions(ws: Workspace, offset: int = 0, limit: int = 50) -> tuple[int, list["LogEntry"]]:
     """How many boxes wait for a person, and some of them, in the order of their pages."""
-    pages = [(each.page, each.withholding.doubtful) for each in withholding_pages(ws) if each.withholding.doubtful]
-    total, first = sum(count for _, count in pages), 0
-    while first < len(pages) and pages[first][1] <= offset:
-        offset, first = offset - pages[first][1], first + 1
-    entries = (each for page, _ in pages[first:] for each in page_redactions(ws, page) if each.state == "doubtful")
-    return total, list(islice(entries, offset, offset + limit))
+    total = 0
+    listed: list[LogEntry] = []
+    for each in withholding_pages(ws):
+        before, total = total, total + each.withholding.doubtful
+        if total > max(before, offset) and len(listed) < limit:  # only such a page's reading is loaded
+            doubtful = [entry for entry in page_redactions(ws, each.page) if entry.state == "doubtful"]
+            listed += doubtful[max(0, offset - before) :]
+    return total, listed[:limit]
 
 
 def unexplained_pages(ws: Workspace) -> list[WithholdingPage]:

@@ -139,4 +139,4 @@ TRAINERS: dict[str, Callable[..., object]] = {
     "codes": train_codes,
     "values": train_values,
 }
-"""By kind of model, in the order to train them."""
+"""The function that trains each kind of model, in the order to train them."""

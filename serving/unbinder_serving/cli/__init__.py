@@ -46,39 +46,51 @@ def _group(description: str) -> typer.Typer:
 
 app = _group("Turn piles of scanned, redacted records into counted, typed, searchable documents.")
 for command in (
-    *(demo.demo, collection.run, collection.status, serve.serve, collection.export, report.report),
-    *(
-        search.search,
-        duplicates.duplicates,
-        discovery.discover,
-        sampling.sample,
-        rules.rules,
-        fields.fields,
-        codes.topics,
-        codes.code,
-    ),
-    *(values.doubts, values.audit),
-    *(records.records, parse.parse, tables.tables, archive.pack, archive.restore),
-    *(collection.forget, machine.doctor, machine.download, serve.bento),
+    demo.demo,
+    collection.run,
+    collection.status,
+    serve.serve,
+    collection.export,
+    report.report,
+    search.search,
+    duplicates.duplicates,
+    discovery.discover,
+    sampling.sample,
+    rules.rules,
+    fields.fields,
+    codes.topics,
+    codes.code,
+    values.doubts,
+    values.audit,
+    records.records,
+    parse.parse,
+    tables.tables,
+    archive.pack,
+    archive.restore,
+    collection.forget,
+    machine.doctor,
+    machine.download,
+    serve.bento,
 ):
     app.command()(command)
 
-app.add_typer(label_commands := _group("Move labels in and out."), name="labels")
+label_commands = _group("Move labels in and out.")
+app.add_typer(label_commands, name="labels")
 label_commands.command("import")(labels.import_labels)
 label_commands.command("export")(labels.export_labels)
 label_commands.command("rename")(labels.rename)
 label_commands.command("from-label-studio")(label_studio.import_label_studio)
 label_commands.command("to-label-studio")(label_studio.export_label_studio)
 
-app.add_typer(train_commands := _group("Learn from the labels."), name="train")
+train_commands = _group("Learn from the labels.")
+app.add_typer(train_commands, name="train")
 train_commands.command("pages")(pages.train_pages)
 train_commands.command("regions")(regions.train_regions)
 train_commands.command("codes")(codes.train_codes)
 train_commands.command("values")(values.train_values)
 
-app.add_typer(
-    evaluate_commands := _group("Cross-validate by document: the page model, or the one named."), name="evaluate"
-)
+evaluate_commands = _group("Cross-validate by document: the page model, or the one named.")
+app.add_typer(evaluate_commands, name="evaluate")
 evaluate_commands.callback(invoke_without_command=True)(pages.evaluate_by_default)
 evaluate_commands.command("pages")(pages.evaluate_pages)
 evaluate_commands.command("regions")(regions.evaluate_regions)
@@ -86,6 +98,7 @@ evaluate_commands.command("values")(values.evaluate_values)
 
 
 def main() -> None:
+    """Run the command. An error that the user can mend is printed as a sentence, with no traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -27,8 +27,8 @@ def pack(
 
     packed = api.pack(file, output, Settings.of(config), force, ocr=ocr, device=device, workers=workers)
     overlap = "not measured" if packed.ink_overlap is None else f"{packed.ink_overlap:.3f}"
-    say(f"{output}: {_count(packed.pages)}, size ratio {packed.size_ratio:.2f}, ink overlap {overlap}")
-    _finish(file, packed.failed, packed.fault)
+    say(f"{output}: {_pages(packed.pages)}, size ratio {packed.size_ratio:.2f}, ink overlap {overlap}")
+    _exit_with_failures(file, packed.failed, packed.fault)
 
 
 def restore(archive: Path, output: OutputOption, force: ForceOption = False) -> None:
@@ -37,15 +37,15 @@ def restore(archive: Path, output: OutputOption, force: ForceOption = False) -> 
     from unbinder_serving.cli.terminal import say
 
     restored = api.restore(archive, output, force)
-    say(f"{output}: {_count(restored.pages)}")
-    _finish(archive, restored.failed, restored.fault)
+    say(f"{output}: {_pages(restored.pages)}")
+    _exit_with_failures(archive, restored.failed, restored.fault)
 
 
-def _count(pages: int) -> str:
-    return f"{pages:,} page{'s' * (pages != 1)}"
+def _pages(pages: int) -> str:
+    return "1 page" if pages == 1 else f"{pages:,} pages"
 
 
-def _finish(file: Path, failed: dict[int, str], fault: str) -> None:
+def _exit_with_failures(file: Path, failed: dict[int, str], fault: str) -> None:
     from unbinder_serving.cli.terminal import say
 
     for number, reason in failed.items():

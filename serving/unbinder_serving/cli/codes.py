@@ -71,11 +71,13 @@ def topics(
 def _show_scores(evaluation: "Evaluation", fewest: int) -> None:
     from unbinder_serving.cli.terminal import say, show_table
 
-    rows = [
-        (each.code, c.right + c.missed, c.precision, c.recall, c.f1, each.average_precision, each.threshold)
-        for each in evaluation.by_code
-        for c in [each.counts]
-    ]
+    rows = []
+    for each in evaluation.by_code:
+        counts = each.counts
+        examples = counts.right + counts.missed
+        rows.append(
+            (each.code, examples, counts.precision, counts.recall, counts.f1, each.average_precision, each.threshold)
+        )
     show_table(("Code", "Examples", "Precision", "Recall", "F1", "Average precision", "Threshold"), rows)
     show_table(("Measure", "Score"), evaluation.scores.items(), evaluation.method)
     if evaluation.scarce:

@@ -36,10 +36,13 @@ def discover(
         for number, _, name in given:
             api.name_cluster(ws, int(number), name)
         found = api.clusters(ws) if show or given else api.discover(ws, smallest, device=device, progress=progress)
-        files, noise = ws.files.names(), ws.clusters.sizes().get(NOISE, 0)
+        files = ws.files.names()
+        noise = ws.clusters.sizes().get(NOISE, 0)
     rows = [
         (
-            *(each.id, each.size, each.name),
+            each.id,
+            each.size,
+            each.name,
             "\n".join(f"{kind}: {count:,}" for kind, count in each.labels.items()),
             " ".join(each.words),
             "\n".join(f"{files[page.fileid]}, page {page.number}" for page in each.typical[:TYPICAL_SHOWN]),

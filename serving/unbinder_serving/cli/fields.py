@@ -20,17 +20,21 @@ def fields(
     from textwrap import shorten
 
     from unbinder_serving import api
+    from unbinder_serving.api.collection import DOCUMENTS_COVERED
     from unbinder_serving.cli.terminal import say, show_table, working_in
 
     with working_in(workspace) as (ws, progress):
-        by_type, counts = api.fields(ws, types or (), relearn=relearn, progress=progress), ws.pages.documents_by_type()
+        by_type = api.fields(ws, types or (), relearn=relearn, progress=progress)
+        counts = ws.pages.documents_by_type()
     for kind, found in by_type.items():
-        sampled = min(counts[kind], api.collection.DOCUMENTS_COVERED)
+        sampled = min(counts[kind], DOCUMENTS_COVERED)
         show_table(
             ("Name", "Kind", "Coverage", *map(str.capitalize, STATES), "Examples"),
             [
                 (
-                    *(each.name, each.kind, f"{each.documents / sampled:.0%}"),
+                    each.name,
+                    each.kind,
+                    f"{each.documents / sampled:.0%}",
                     *(each.states[state] for state in STATES),
                     "; ".join(shorten(example, EXAMPLE_LENGTH, placeholder="…") for example in each.examples),
                 )

@@ -7,7 +7,7 @@ import typer
 
 
 def existing(folder: Path) -> Path:
-    """A mistyped name must not pass for a collection in which nothing is found."""
+    """The folder, if it is a workspace. A mistyped name must not pass for a collection in which nothing is found."""
     if folder and not any((folder / part).exists() for part in ("labels.sqlite", "results.sqlite", "unbinder.yaml")):
         raise typer.BadParameter(f"{folder} is not a workspace; check the name, or start one with `unbinder run`")
     return folder
@@ -35,6 +35,9 @@ OcrOption = Annotated[
     ),
 ]
 
+LARGEST_COUNT = 10**9
+"""The most that a limit or an offset may be, which keeps it within SQLite's integers."""
 COULD_NOT_RUN = 2
+"""The exit status when the work could not be done."""
 SOME_FAILED = 3
 """The exit status when the work is done but some files or pages failed."""

@@ -47,8 +47,10 @@ def evaluate_pages(workspace: WorkspaceOption, config: RecipeOption = None) -> N
         return
     by_type = [(kind, c.right + c.missed, c.precision, c.recall, c.f1) for kind, c in evaluation.by_type.items()]
     show_table(("Type", "Pages", "Precision", "Recall", "F1"), by_type)
-    given, found = (sorted({pair[side] for pair in confusion}) for side in (0, 1))
-    show_table(("Labelled \\ predicted", *found), [(g, *(confusion[g, f] for f in found)) for g in given])
+    labelled = sorted({kind for kind, _ in confusion})
+    predicted = sorted({kind for _, kind in confusion})
+    matrix = [(row, *(confusion[row, column] for column in predicted)) for row in labelled]
+    show_table(("Labelled \\ predicted", *predicted), matrix)
     worst = [
         (names[d.first.fileid], d.first.number, len(d.labels), d.labels[0].page_type, d.wrong_types, d.wrong_starts)
         for d in evaluation.worst[:WORST_SHOWN]

@@ -28,11 +28,13 @@ def parse(
     from unbinder_serving.cli.terminal import say
 
     opening, between, ending = (b'{"pages": [\n', b",\n", b"\n]}\n") if kind == "json" else (b"", b"\n\n---\n\n", b"\n")
-    out, failed = sys.stdout.buffer, False
+    out = sys.stdout.buffer
+    failed = False
     with api.parse(file, Settings.of(config), ocr, device, workers) as pages:
         out.write(opening)
         for page in pages:
-            out.write(between * (page.id.number > 1))
+            if page.id.number > 1:
+                out.write(between)
             out.write(to_json(view_page(page)) if kind == "json" else page_markdown(page).encode())
             if page.reading.status == "failed":
                 failed = True

@@ -60,7 +60,8 @@ def _show_checks(ws: "Workspace", limit: int) -> None:
     from unbinder_serving import api
     from unbinder_serving.cli.terminal import say, show_table
 
-    results, failed = Counter[str](), list[tuple[object, ...]]()
+    results = Counter[str]()
+    failed: list[tuple[object, ...]] = []
     for check in api.record_checks(ws):
         results["line" if check.what == "line" else check.result] += 1
         if check.result == "differs" and len(failed) < limit:

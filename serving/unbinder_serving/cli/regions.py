@@ -49,7 +49,8 @@ def evaluate_regions(
         recipe = load_recipe(ws.settings.regions, config, model=model, per_type=per_type)
         results = api.evaluate_regions(ws, recipe, device=device, progress=progress)
     for kind, trials in results.items():
-        best, scores = trials[0], list(trials[0].tally.scores)
+        best = trials[0]
+        scores = list(best.tally.scores)
         say(f"{best.name}{f' for {kind}' if kind else ''}, with each of {len(best.documents)} documents held out")
         grid = ([*t.point.values(), t.unlabelled_pages, *map(t.tally.scores.get, scores)] for t in trials)
         show_table([*best.point, "unlabelled pages", *scores], grid)

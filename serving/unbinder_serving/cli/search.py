@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from unbinder_serving.cli.options import WorkspaceOption
+from unbinder_serving.cli.options import LARGEST_COUNT, WorkspaceOption
 
 
 def search(
@@ -15,8 +15,8 @@ def search(
         bool, typer.Option("--regex", help="Read the query as a pattern, as rules do, and count.")
     ] = False,
     page_type: Annotated[str | None, typer.Option("--type", help="Only pages of this type.")] = None,
-    limit: Annotated[int, typer.Option(min=0, max=10**9, help="How many pages to show.")] = 20,
-    offset: Annotated[int, typer.Option(min=0, max=10**9, help="How many pages to pass over first.")] = 0,
+    limit: Annotated[int, typer.Option(min=0, max=LARGEST_COUNT, help="How many pages to show.")] = 20,
+    offset: Annotated[int, typer.Option(min=0, max=LARGEST_COUNT, help="How many pages to pass over first.")] = 0,
     to: Annotated[Path | None, typer.Option(help="Also write all the pages that match to this CSV file.")] = None,
 ) -> None:
     """Find pages by their text."""
@@ -35,10 +35,8 @@ def search(
             snippet = f"{snippet[:start]}«{snippet[start:end]}»{snippet[end:]}"
         stamp = f", stamped {hit.stamp}" if hit.stamp else ""
         say(f"{hit.file}, page {hit.page.number} ({hit.page_type}){stamp}\n    {' '.join(snippet.split())}")
-    say(
-        f"Pages that match: {found.total:,}"
-        + f", of which {len(found.hits):,} are shown" * (len(found.hits) < found.total)
-    )
+    shown = f", of which {len(found.hits):,} are shown" if len(found.hits) < found.total else ""
+    say(f"Pages that match: {found.total:,}{shown}")
     if to:
         say(f"Wrote {written:,} rows to {to}")
     if ledger.failed or ledger.pending or ledger.failed_files:

@@ -9,6 +9,7 @@ LISTED = 20
 
 
 def show_summary(ws: Workspace) -> None:
+    """Print the ledger, what is withheld, the failures and the documents by type."""
     ledger = ws.pages.ledger()
     pending = f" + {ledger.pending:,} not yet read" if ledger.pending else ""
     say(f"Pages: {ledger.pages:,} in = {ledger.ok:,} ok + {ledger.blank:,} blank + {ledger.failed:,} failed{pending}")
@@ -22,12 +23,12 @@ def show_summary(ws: Workspace) -> None:
     )
     if ledger.replaced_files:
         say(f"Replaced files, whose earlier pages are in no count, search or export: {ledger.replaced_files:,}")
-    listed = [
-        (each.file, each.page, each.reason) for each in ws.pages.problems(0, LISTED)[1] if each.status == "failed"
-    ]
+    _, problems = ws.pages.problems(0, LISTED)
+    listed = [(each.file, each.page, each.reason) for each in problems if each.status == "failed"]
     if listed:
         show_table(("Failed", "Page", "Cause"), listed)
-    if (more := ledger.failed_files + ledger.failed + ledger.stage_failures - len(listed)) > 0:
+    more = ledger.failed_files + ledger.failed + ledger.stage_failures - len(listed)
+    if more > 0:
         say(f"{more:,} more failures are in the files and pages tables of `unbinder export`.")
     if counts := ws.pages.documents_by_type():
         show_table(("Type", "Documents"), [*counts.items(), ("all", sum(counts.values()))])

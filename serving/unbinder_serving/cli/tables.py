@@ -56,18 +56,25 @@ def tables(
     if config and workspace:
         raise typer.BadParameter("give --config or --workspace, not both")
     settings = Settings.of(config or workspace)
-    given = {"direction": direction, "pivot": pivot or bool(pivot_entity), "pivot_entity": pivot_entity}
-    reading = {"decimal": decimal, "dates": dates, "fill_down": fill_down}
-    rules = _overridden(settings.layex, layex or [], role or [], entity or [], {**given, **reading})
-    failed, written = list[str](), 0
+    given: dict[str, object] = {
+        "direction": direction,
+        "pivot": pivot or bool(pivot_entity),
+        "pivot_entity": pivot_entity,
+        "decimal": decimal,
+        "dates": dates,
+        "fill_down": fill_down,
+    }
+    layex_settings = _overridden(settings.layex, layex or [], role or [], entity or [], given)
+    failed: list[str] = []
+    written = 0
     pages = _noting_faults(file, api.parse(file, settings, ocr, device, workers), failed)
-    for source, found in api.tables(file, to, rules, pages, hidden):
+    for source, found in api.tables(file, to, layex_settings, pages, hidden):
         if source.hidden:
             say(f"{file}: the sheet {source.name} is hidden and was not read. --hidden includes it.")
         for table, about in found:
             written += 1
             say(_summary(about))
-            lines = explain(source, table, rules.merged == "repeat") if show_rows else iter(())
+            lines = explain(source, table, layex_settings.merged == "repeat") if show_rows else iter(())
             while batch := list(islice(lines, EXPLAIN_BATCH)):
                 say("\n".join(batch))
     if not written:
@@ -80,6 +87,7 @@ def tables(
 def _overridden(
     settings: "LayexSettings", patterns: list[str], roles: list[str], entities: list[str], given: dict[str, object]
 ) -> "LayexSettings":
+    """The settings, with the command's options in place of those that they name."""
     from pydantic import ValidationError
 
     merged = settings.model_dump() | {name: value for name, value in given.items() if value}
@@ -105,6 +113,7 @@ def _pairs(items: list[str], option: str) -> dict[str, str]:
 def _noting_faults(
     file: Path, reading: AbstractContextManager[Iterator["ParsedPage"]], failed: list[str]
 ) -> Iterator["ParsedPage"]:
+    """The pages, with a message added to `failed` for each that could not be read."""
     from unbinder.errors import UnreadableFile
 
     with reading as pages:
@@ -119,6 +128,7 @@ def _noting_faults(
 
 def _summary(table: "TableSummary") -> str:
     outcome = f"{table.records:,} records ({table.pattern})" if table.pattern else "UNMATCHED"
-    outcome += f". Notes set apart: {len(table.notes):,}" * bool(table.notes)
+    if table.notes:
+        outcome += f". Notes set apart: {len(table.notes):,}"
     totals = ", ".join(f"{verdict}: {count:,}" for verdict, count in table.totals.items() if count)
     return "\n  ".join([f"{table.file}: {outcome}" + (f". Totals: {totals}" if totals else ""), *table.remarks])

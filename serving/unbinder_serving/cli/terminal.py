@@ -26,23 +26,31 @@ def _console(stderr: bool) -> Console:
     return console if console.is_terminal else Console(stderr=stderr, highlight=False, width=PIPED_WIDTH)
 
 
-def plain(value: object) -> Text:
+def _plain(value: object) -> Text:
+    """The value as text that holds no markup or control code."""
     return Text(_CONTROL.sub("\ufffd", f"{value:,}" if type(value) is int else str(value)))
 
 
 def say(message: str, stderr: bool = False) -> None:
-    _console(stderr).print(plain(message), soft_wrap=True)
+    """Print a line."""
+    _console(stderr).print(_plain(message), soft_wrap=True)
+
+
+def _cell(value: object) -> Text:
+    if isinstance(value, float):
+        return _plain(f"{value:.3f}")
+    return _plain("" if value is None else value)
 
 
 def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    """Floats are shown to three places, and numbers to the right."""
+    """Print a table. Floats are shown to three places, and numbers to the right."""
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, name in enumerate(columns):
         numeric = any(isinstance(row[index], int | float) for row in rows)
-        table.add_column(plain(name), justify="right" if numeric else "left", overflow="fold")
+        table.add_column(_plain(name), justify="right" if numeric else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(plain(f"{v:.3f}" if isinstance(v, float) else "" if v is None else v) for v in row))
+        table.add_row(*(_cell(value) for value in row))
     if title:
         say(title)
     _console(stderr=False).print(table)
@@ -82,18 +90,20 @@ class TerminalProgress(Progress):
     def advance(self, steps: int = 1) -> None:
         self.bar.advance(self.task, steps)
         if self.bar.disable and time.monotonic() - self.logged > LOG_EVERY_SECONDS:
-            self.logged, task = time.monotonic(), self.bar.tasks[0]
+            self.logged = time.monotonic()
+            task = self.bar.tasks[0]
             left = f", {timedelta(seconds=task.time_remaining)} left" if task.time_remaining else ""
             say(f"{task.description}: {task.completed:,.0f} of {task.total:,.0f}{left}", stderr=True)
 
     def note(self, message: str) -> None:
-        """Once, though a command may go through the same stage several times."""
+        """Print a message once, though a command may go through the same stage several times."""
         if message not in self.noted:
             self.noted.add(message)
-            self.bar.console.print(plain(message), soft_wrap=True)
+            self.bar.console.print(_plain(message), soft_wrap=True)
 
 
 @contextmanager
 def working_in(folder: Path) -> Iterator[tuple[Workspace, Progress]]:
+    """Open a workspace, with a progress bar for the work done in it."""
     with Workspace(folder) as ws, TerminalProgress() as shown:
         yield ws, shown

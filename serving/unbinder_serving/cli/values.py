@@ -49,14 +49,14 @@ def evaluate_values(
     from unbinder_serving.cli.terminal import say, show_table, working_in
 
     with working_in(workspace) as (ws, progress):
-        scores, names = api.evaluate_values(ws, truth, to, progress=progress), ws.files.names()
+        scores = api.evaluate_values(ws, truth, to, progress=progress)
+        names = ws.files.names()
     outcomes = get_args(Outcome)
     show_table(("column", *outcomes), ((name, *(n[each] for each in outcomes)) for name, n in scores.by_column.items()))
-    listed = [
-        (names.get(page.fileid), page.number, each.anchor.column, each.truth, each.value and each.value.summary)
-        for each in scores.disagreements[:LISTED]
-        for page in [each.anchor.page]
-    ]
+    listed = []
+    for each in scores.disagreements[:LISTED]:
+        page, found = each.anchor.page, each.value and each.value.summary
+        listed.append((names.get(page.fileid), page.number, each.anchor.column, each.truth, found))
     if listed:
         show_table(("file", "page", "column", "truth", "found"), listed, "Disagreements:")
     if to or len(scores.disagreements) > LISTED:

@@ -1,4 +1,4 @@
-"""A table of values as the dataset screen shows it: filtered, sorted, and kept until the workspace changes."""
+"""A table of values as the dataset screen shows it: filtered, sorted, and cached until the workspace changes."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -41,20 +41,23 @@ class GridRow:
 
 
 class Grids:
-    """Holds the table that was last asked for, since reading one takes a pass over the collection."""
+    """A cache of the table that was last asked for, since reading one takes a pass over the collection."""
 
     def __init__(self) -> None:
-        self._lock, self._key, self._rows = Lock(), object(), list[GridRow]()
+        self._lock = Lock()
+        self._key: object = None
+        self._rows: list[GridRow] = []
 
     def rows(self, ws: Workspace, table: TableName) -> Sequence[GridRow]:
         with self._lock:
-            if (key := (table, _revision(ws))) != self._key:
+            key = (table, _revision(ws))
+            if key != self._key:
                 self._rows, self._key = _read(ws, table), key
             return self._rows
 
 
 def main_table(ws: Workspace) -> TableName:
-    """The one to open first: that of documents once it has columns, and until then the fullest of the others."""
+    """The table to open first: that of documents once it has columns, and until then the fullest of the others."""
     if dataset_settings(ws).columns:
         return "documents"
     rows = {table: sum(1 for _ in islice(api.value_rows(ws, table), ROWS_COUNTED)) for table in FOUND_TABLES}
@@ -62,14 +65,14 @@ def main_table(ws: Workspace) -> TableName:
 
 
 def columns_of(ws: Workspace, table: TableName, rows: Sequence[GridRow]) -> list[str]:
-    """In the order that they first appear. The documents table also has those that no run has filled yet."""
+    """The columns in order of first appearance. The documents table also has those that no run has filled yet."""
     settings = dataset_settings(ws)
     named = [*settings.columns, *settings.calculated] if table == "documents" else []
     return list(dict.fromkeys([*named, *(name for row in rows for name in row.cells)]))
 
 
 def sort_rows(rows: Sequence[GridRow], column: str, descending: bool) -> list[GridRow]:
-    """Numbers as numbers and dates as dates. Rows with no value come last either way."""
+    """The rows in the order of a column, numbers as numbers and dates as dates. Those with no value come last."""
 
     def key(cell: Value) -> tuple[bool, float | str]:
         value = cell.text if cell.typed is None else cell.typed
@@ -83,30 +86,35 @@ def sort_rows(rows: Sequence[GridRow], column: str, descending: bool) -> list[Gr
 
 
 def _read(ws: Workspace, table: TableName) -> list[GridRow]:
-    names, types = ws.files.names(), {document.docid: document.type for document in ws.documents()}
+    names = ws.files.names()
+    types = {document.docid: document.type for document in ws.documents()}
     records = api.records(ws) if table == "records" else ()
     kinds = {(record.anchor.page, record.anchor.box): record.kind for record, _ in records}
     rows = []
     for row in api.value_rows(ws, table):
         if table == "fields":
-            kind, cells = row.values[0].anchor.column, {FIELD_VALUE: row.values[0]}
+            kind = row.values[0].anchor.column
+            cells = {FIELD_VALUE: row.values[0]}
         else:
-            kind, cells = (row.box and kinds.get((row.page, row.box))) or types.get(row.docid, ""), _by_name(row.values)
+            kind = (row.box and kinds.get((row.page, row.box))) or types.get(row.docid, "")
+            cells = _by_name(row.values)
         rows.append(GridRow(row.docid, names.get(row.page.fileid, ""), row.page, row.box, kind, cells))
     return rows
 
 
 def _by_name(values: Sequence[Value]) -> dict[str, Value]:
-    """A name that a record has twice is numbered, so that neither value is hidden."""
-    seen, cells = Counter[str](), {}
+    """The values by column. A name that a record has twice is numbered, so that neither value is hidden."""
+    seen = Counter[str]()
+    cells = {}
     for value in values:
-        seen[name := value.anchor.column] += 1
+        name = value.anchor.column
+        seen[name] += 1
         cells[name if seen[name] == 1 else f"{name} ({seen[name]})"] = value
     return cells
 
 
 def _revision(ws: Workspace) -> object:
-    """Differs after any write to the results, the labels or the settings."""
+    """A value that differs after any write to the results, the labels or the settings."""
     changed = []
     for name in ("results.sqlite", "results.sqlite-wal", "unbinder.yaml"):
         with suppress(FileNotFoundError):

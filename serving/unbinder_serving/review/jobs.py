@@ -15,7 +15,7 @@ from unbinder.workspace.models import Models
 from unbinder_serving.jobs import Abandoned, Changes, Interruptible, Job, JobQueue
 
 MOST_WAITING = 32
-HOURS_KEPT = 1
+EXPIRY_HOURS = 1
 STOP_POLL_SECONDS = 0.1
 
 Task = Literal["read", "forget", "unforget", "discover", "train", "revert", "restore", "apply", "export", "report"]
@@ -63,17 +63,17 @@ class AppJob(Job):
 
 class AppJobs(JobQueue[AppJob]):
     def __init__(self, workspace: Path, run: RunSettings) -> None:
-        """`run` holds the server's device and number of workers."""
+        """Resume the workspace's jobs. `run` holds the server's device and number of workers."""
         self.workspace, self.run_settings = workspace, run
-        super().__init__(workspace / "served" / "app-jobs", AppJob, MOST_WAITING, HOURS_KEPT)
+        super().__init__(workspace / "served" / "app-jobs", AppJob, MOST_WAITING, EXPIRY_HOURS)
 
     def submit(self, who: str, *steps: Step) -> AppJob:
-        """A job that waits to do the same is not queued twice."""
+        """Queue a job, or return the one that already waits to do the same."""
         waiting = (job for job in self.all() if job.state == "queued" and job.steps == steps)
         return next(waiting, None) or self.add(AppJob(who=who, steps=steps))
 
     def delete_downloads(self) -> None:
-        """Exports and reports that wait to be downloaded may hold words that have just been taken out."""
+        """Delete the exports and reports that wait to be downloaded, since they may hold words now taken out."""
         for job in self.all():
             if job.steps[0].task in ("export", "report"):
                 self.delete(job.id)
@@ -87,7 +87,7 @@ class AppJobs(JobQueue[AppJob]):
             steps = [step if step.ended else replace(step, state="stopped") for step in job.steps]
             trained = job.models_before is not None and any(step.task == "train" for step in steps)
             self.interrupt(id)
-            return {"steps": (*steps, *[Step("restore")] * trained)}
+            return {"steps": (*steps, Step("restore")) if trained else tuple(steps)}
 
         self.change(id, stopped)
 
@@ -99,40 +99,45 @@ class AppJobs(JobQueue[AppJob]):
             status = self._run_steps(job, folder, progress)
             if progress.stop.is_set():
                 raise Abandoned
-            self.change(job.id, lambda now: {"steps": tuple(_ended(step, status) for step in now.steps)})
+            self.change(job.id, lambda now: {"steps": tuple(_failed_unless_ended(step, status) for step in now.steps)})
         states = {step.state for step in self.get(job.id).steps}
-        return {"state": "cancelled" if "stopped" in states else "failed" if "failed" in states else "done"}
+        if "stopped" in states:
+            return {"state": "cancelled"}
+        return {"state": "failed" if "failed" in states else "done"}
 
     def _run_steps(self, job: AppJob, folder: Path, progress: Interruptible) -> int:
+        """Run the remaining steps in a process, and return its exit status."""
         command = [sys.executable, "-P", "-m", "unbinder_serving.review.tasks"]
         command += [str(self.workspace), str(folder), self.run_settings.model_dump_json(exclude_unset=True)]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-            follower = Thread(target=self._follow, args=(job.id, process, progress), daemon=True)
-            follower.start()
-            while follower.is_alive():
-                follower.join(STOP_POLL_SECONDS)
+            reader = Thread(target=self._read_reports, args=(job.id, process, progress), daemon=True)
+            reader.start()
+            while reader.is_alive():
+                reader.join(STOP_POLL_SECONDS)
                 if progress.stop.is_set():
                     process.terminate()
-                    follower.join()
+                    reader.join()
             return process.wait()
 
-    def _follow(self, id: str, process: "subprocess.Popen[bytes]", progress: Interruptible) -> None:
+    def _read_reports(self, id: str, process: "subprocess.Popen[bytes]", progress: Interruptible) -> None:
         for line in process.stdout or ():
             if line.endswith(b"\n"):  # a process that is killed can leave half a line
-                told = from_json(StepReport, line)
-                progress.activity, progress.done, progress.total = told.activity, told.done, told.total
-                self._record(id, told)
+                report = from_json(StepReport, line)
+                progress.activity, progress.done, progress.total = report.activity, report.done, report.total
+                self._record(id, report)
 
-    def _record(self, id: str, told: StepReport) -> None:
+    def _record(self, id: str, report: StepReport) -> None:
         def with_step(job: AppJob) -> Changes:
-            steps = enumerate(job.steps)
-            return {"steps": tuple(told.step if at == told.index and not own.ended else own for at, own in steps)}
+            steps = list(job.steps)
+            if not steps[report.index].ended:  # it may have been stopped meanwhile
+                steps[report.index] = report.step
+            return {"steps": tuple(steps)}
 
-        if self.get(id).steps[told.index] != told.step:
+        if self.get(id).steps[report.index] != report.step:
             self.change(id, with_step)
 
 
-def _ended(step: Step, status: int) -> Step:
+def _failed_unless_ended(step: Step, status: int) -> Step:
     if step.ended:
         return step
     cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"

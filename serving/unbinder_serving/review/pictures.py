@@ -22,7 +22,7 @@ class PictureJob:
     path: Path
     page: PageId
     reading: bytes
-    """As it is stored."""
+    """The page's `Reading`, as it is stored."""
 
 
 def render_picture(job: PictureJob) -> bytes:

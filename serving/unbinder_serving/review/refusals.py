@@ -19,7 +19,7 @@ NOUNS = {"page_type": "type", "count": "number to draw", "offset": "place in the
 
 
 def plain_refusal(fault: Mapping[str, Any]) -> str:
-    """From one of pydantic's errors."""
+    """A sentence for one of pydantic's errors."""
     name = next(part for part in reversed(fault["loc"]) if isinstance(part, str))
     sentence = SENTENCES.get(fault["type"], "{what} is not one that this screen can use; go back and try again")
     return sentence.format(what=f"the {NOUNS.get(name, name.replace('_', ' '))}", **fault.get("ctx", {})) + "."

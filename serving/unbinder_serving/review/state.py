@@ -23,7 +23,8 @@ from unbinder_serving.review.claims import Claims
 from unbinder_serving.review.grid import Grids
 from unbinder_serving.review.jobs import AppJobs
 
-RENDERERS, RENDER_SECONDS = 2, 60
+RENDERERS = 2
+RENDER_SECONDS = 60
 LONGEST_NAME = 200
 LARGEST_NUMBER = 10**12
 LARGEST_AUDIT = 2000
@@ -56,7 +57,8 @@ class RepeatableRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def once(request: Request) -> Response:
-            replies, key = request.app.state.review.replies, request.headers.get("request-id")
+            replies = request.app.state.review.replies
+            key = request.headers.get("request-id")
             if not key:
                 return await handle(request)
             if key not in replies:

@@ -28,29 +28,34 @@ SECONDS_BETWEEN_REPORTS = 0.2
 
 
 class Reporter(Progress):
+    """Writes a step's state and progress as lines of JSON."""
+
     def __init__(self, index: int, step: Step, out: BinaryIO) -> None:
         self.report, self.out = StepReport(index, step), out
-        self.tell(state="running", notes=())
+        self.write(state="running", notes=())
 
-    def tell(self, **changes: Any) -> None:
-        self.report, self.told = replace(self.report, step=replace(self.report.step, **changes)), time.monotonic()
+    def write(self, **changes: Any) -> None:
+        """Write the report, after these changes to its step."""
+        self.report = replace(self.report, step=replace(self.report.step, **changes))
+        self.written_at = time.monotonic()
         self.out.write(to_json(self.report) + b"\n")
         self.out.flush()
 
     def start(self, activity: str, total: int) -> None:
         self.report = replace(self.report, activity=activity, done=0, total=total)
-        self.tell()
+        self.write()
 
     def advance(self, steps: int = 1) -> None:
         self.report = replace(self.report, done=self.report.done + steps)
-        if time.monotonic() - self.told > SECONDS_BETWEEN_REPORTS:
-            self.tell()
+        if time.monotonic() - self.written_at > SECONDS_BETWEEN_REPORTS:
+            self.write()
 
     def note(self, message: str) -> None:
-        self.tell(notes=(*self.report.step.notes, message))
+        self.write(notes=(*self.report.step.notes, message))
 
 
 def perform(ws: Workspace, job: AppJob, step: Step, folder: Path, progress: Progress) -> None:
+    """Do one step of a job, whose downloads go in `folder`."""
     subject = step.subject
     tasks: dict[Task, Callable[[], object]] = {
         "read": lambda: api.run(ws, [ws.root / UPLOADS / subject] if subject else [], progress=progress),
@@ -59,7 +64,7 @@ def perform(ws: Workspace, job: AppJob, step: Step, folder: Path, progress: Prog
         "discover": lambda: api.discover(ws, progress=progress),
         "train": lambda: api.TRAINERS[subject](ws, progress=progress),
         "revert": lambda: api.withdraw_model(ws, subject),
-        "restore": lambda: _restore(ws, job, progress),
+        "restore": lambda: _take_back_models(ws, job, progress),
         "apply": lambda: api.apply(ws, progress=progress),
         "export": lambda: _export(ws, step, folder, progress),
         "report": lambda: api.report(ws, folder / "report.html", progress=progress),
@@ -68,7 +73,7 @@ def perform(ws: Workspace, job: AppJob, step: Step, folder: Path, progress: Prog
 
 
 def _forget(ws: Workspace, name: str, progress: Progress) -> None:
-    """A file that came through the browser has its only copy on this machine in the workspace, and that goes too."""
+    """Forget a file, and delete the workspace's copy if it came through the browser."""
     paths = [Path(file.path) for file in ws.files if file.name == name]
     api.forget(ws, [name], progress=progress)
     for path in paths:
@@ -82,7 +87,8 @@ def _unforget(ws: Workspace, name: str, progress: Progress) -> None:
         api.restore_forgotten(ws, [file.fileid], paths=[file.path], progress=progress)
 
 
-def _restore(ws: Workspace, job: AppJob, progress: Progress) -> None:
+def _take_back_models(ws: Workspace, job: AppJob, progress: Progress) -> None:
+    """Take back the models that a stopped job has made."""
     for kind in (step.subject for step in job.steps if step.task == "train"):
         before = int((job.models_before or {}).get(kind, 0))
         while (bundle := ws.models.latest(kind)) and int(bundle.name) > before:
@@ -102,6 +108,7 @@ def _export(ws: Workspace, step: Step, folder: Path, progress: Progress) -> None
 
 
 def main(root: Path, folder: Path, run: RunSettings) -> None:
+    """Run the unfinished steps of the job in `folder`. One that fails does not stop the rest."""
     threading.Thread(target=leave_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -117,9 +124,9 @@ def main(root: Path, folder: Path, run: RunSettings) -> None:
                     ws.settings = ws.settings.model_copy(update={"run": run})
                     perform(ws, job, step, folder, reporter)
             except UnbinderError as error:
-                reporter.tell(state="failed", notes=(*reporter.report.step.notes, str(error)))
+                reporter.write(state="failed", notes=(*reporter.report.step.notes, str(error)))
             else:
-                reporter.tell(state="done")
+                reporter.write(state="done")
 
 
 if __name__ == "__main__":

@@ -11,42 +11,43 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from unbinder.config import Settings
 from unbinder.execution.workers import Workers
 from unbinder_models.placement import local_runtime, place
-from unbinder_serving.service import MODELS_URL_VARIABLE, site
+from unbinder_serving.service import MODELS_URL_VARIABLE, environment
 from unbinder_serving.service.app import make_app
 from unbinder_serving.service.docs_page import SWAGGER_FILES
 from unbinder_serving.service.file_jobs import FileJobs
 from unbinder_serving.service.guard import PROBES, Guard
 from unbinder_serving.service.methods import FileMethods
 from unbinder_serving.service.model_client import ServiceRoute
-from unbinder_serving.service.models import Models
+from unbinder_serving.service.model_service import ModelService
 from unbinder_serving.service.sharing import FairWorkers
 from unbinder_serving.service.state import ServerState, sole_server
 
-PAGE_COUNTERS, COUNTING_SECONDS = 2, 60
+PAGE_COUNTERS = 2
+COUNTING_SECONDS = 60
 LEFT_TO_BENTOML = frozenset({*PROBES, *SWAGGER_FILES, "/metrics", "/schema.json"})
 
 
 @cache
 def _settings_and_app() -> tuple[Settings, FastAPI]:
-    settings = site.served_settings()
-    return settings, make_app(site.reviewed_root(), settings.run)
+    settings = environment.served_settings()
+    return settings, make_app(environment.reviewed_root(), settings.run)
 
 
 class GuardedService(bentoml.Service):
-    """BentoML answers a few fixed paths, and nothing else.
+    """A service behind the guard, in which BentoML answers a few fixed paths and nothing else.
 
-    Its own pages load a tracker, its file fields fetch URLs, and its middleware makes a metric of every path it sees.
+    Its pages load a tracker, its file fields fetch URLs, and its middleware makes a metric of every path it sees.
     """
 
     def to_asgi(self, is_main: bool = True) -> ASGIApp:
-        settings, ours = _settings_and_app()
-        theirs = super().to_asgi(is_main=True)
+        settings, app = _settings_and_app()
+        bentoml_app = super().to_asgi(is_main=True)
 
-        async def either(scope: Scope, receive: Receive, send: Send) -> None:
-            left = scope["type"] == "lifespan" or scope["path"] in LEFT_TO_BENTOML
-            await (theirs if left else ours)(scope, receive, send)
+        async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+            for_bentoml = scope["type"] == "lifespan" or scope["path"] in LEFT_TO_BENTOML
+            await (bentoml_app if for_bentoml else app)(scope, receive, send)
 
-        return Guard(either, site.served_token(), settings.serve.hosts)
+        return Guard(dispatch, environment.served_token(), settings.serve.hosts)
 
 
 @bentoml.service(
@@ -59,24 +60,24 @@ class GuardedService(bentoml.Service):
 class ApiService(FileMethods):
     """Read, type, split and tag scanned records with one workspace's models."""
 
-    networks = bentoml.depends(Models)
+    networks = bentoml.depends(ModelService)
 
     @bentoml.on_startup
     async def open(self) -> None:
         settings, app = _settings_and_app()
         self.stack = stack = ExitStack()
-        stack.enter_context(sole_server(site.state_folder()))
+        stack.enter_context(sole_server(environment.state_folder()))
         workers = stack.enter_context(FairWorkers(settings.run.workers, settings.run.page_seconds))
         placement = place(settings.run.device, workers.count)
-        url = Models.url or os.environ[MODELS_URL_VARIABLE]  # type: ignore[attr-defined]
-        self.route = ServiceRoute(url, site.served_token())
+        url = ModelService.url or os.environ[MODELS_URL_VARIABLE]  # type: ignore[attr-defined]
+        self.route = ServiceRoute(url, environment.served_token())
         runtime = stack.enter_context(local_runtime(workers, placement, route=self.route))
         page_counters = stack.enter_context(Workers(PAGE_COUNTERS, COUNTING_SECONDS))
         self.server = ServerState(
-            site.state_folder(), site.served_models(), settings, runtime, placement.reason, page_counters
+            environment.state_folder(), environment.served_models(), settings, runtime, placement.reason, page_counters
         )
         app.state.service, app.state.server = self, self.server
-        if site.reviewed_root():
+        if environment.reviewed_root():
             stack.callback(app.state.review.jobs.close)
         app.state.jobs = stack.enter_context(closing(FileJobs(self.server)))
 
@@ -84,5 +85,5 @@ class ApiService(FileMethods):
         return self.route.is_ready()
 
     @bentoml.on_shutdown
-    def shut(self) -> None:
+    def close(self) -> None:
         self.stack.close()

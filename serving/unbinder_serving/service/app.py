@@ -12,13 +12,14 @@ from unbinder.errors import DiskFull, LimitExceeded, UnbinderError, UnreadableFi
 from unbinder.workspace.shared_labels import Conflict
 from unbinder_serving.jobs import Abandoned, NoSuchJob, TooBusy
 from unbinder_serving.review.refusals import plain_refusal
-from unbinder_serving.review.site import add_review_app
+from unbinder_serving.review.routes import add_review_app
 from unbinder_serving.service import docs_page, job_routes, routes
 from unbinder_serving.service.guard import refusal
-from unbinder_serving.service.metrics import Recorded
+from unbinder_serving.service.metrics import MetricsMiddleware
 from unbinder_serving.service.model_client import ModelsDown
 
 CLIENT_LEFT = 499
+RETRY_SECONDS = 5
 STATUSES = {
     NoSuchJob: 404,
     Conflict: 412,
@@ -34,7 +35,7 @@ STATUSES = {
 
 
 def make_app(workspace: Path | None, run: RunSettings | None = None) -> FastAPI:
-    """Without a workspace to review, as in a Bento, there is only the API."""
+    """Build the application. Without a workspace to review, as in a Bento, there is only the API."""
     app = FastAPI(
         title="unbinder",
         version="1",
@@ -51,7 +52,7 @@ def make_app(workspace: Path | None, run: RunSettings | None = None) -> FastAPI:
     for error, status in STATUSES.items():
         app.add_exception_handler(error, _refusing(status))
     app.add_exception_handler(RequestValidationError, _invalid)
-    app.add_middleware(Recorded)
+    app.add_middleware(MetricsMiddleware)
     spec = app.openapi()
     spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     spec["security"] = [{"token": []}]
@@ -66,5 +67,5 @@ def _invalid(request: Request, error: Exception) -> Response:
 
 
 def _refusing(status: int) -> Callable[[Request, Exception], Response]:
-    headers = {"retry-after": "5"} if status == STATUSES[TooBusy] else None
+    headers = {"retry-after": str(RETRY_SECONDS)} if status == STATUSES[TooBusy] else None
     return lambda _, error: refusal(status, str(error), headers)

@@ -33,7 +33,7 @@ IMAGE_ENVIRONMENT = {"BENTOML_DO_NOT_TRACK": "True", "BENTOML_HOST": "0.0.0.0"}
 
 
 def write_bento_folder(ws: Workspace, folder: Path) -> None:
-    """The models go to BentoML's store, and the folder names them."""
+    """Write the folder to build. The models go to BentoML's store, and the folder names them."""
     if folder.exists() and any(folder.iterdir()):
         raise UnbinderError(f"{folder} is not empty, and all that it holds would go into the Bento; name a new folder")
     if stale := [kind for kind in ws.models.kinds() if ws.models.latest(kind) in ws.models.marked()]:
@@ -62,7 +62,7 @@ def write_bento_folder(ws: Workspace, folder: Path) -> None:
 
 def enter_bento(folder: Path, tags: Mapping[str, str]) -> None:
     """Point the services at the Bento in this folder. Every process that loads the Bento calls it."""
-    from unbinder_serving.service.models import Models
+    from unbinder_serving.service.model_service import ModelService
 
     os.environ[WORKSPACE_VARIABLE] = str(folder / "workspace")
     os.environ[MODELS_VARIABLE] = json.dumps(stored_bundles(tags), default=str)
@@ -70,20 +70,21 @@ def enter_bento(folder: Path, tags: Mapping[str, str]) -> None:
     os.environ.setdefault(STATE_VARIABLE, str(Path.home() / ".local/state/unbinder"))
     os.environ["PYTHONPATH"] = str(folder)  # for the workers
     if Settings.of(folder / "workspace").run.device == "cpu":
-        Models.config.pop("resources", None)  # type: ignore[attr-defined]
+        ModelService.config.pop("resources", None)  # type: ignore[attr-defined]
 
 
 def _copy_unbinder(folder: Path) -> None:
-    """It is on no package index, so its source travels, with the record from which it reads its own version."""
+    """Copy unbinder's source, since it is on no package index, with the record that gives its version."""
     for package in PACKAGES:
         shutil.copytree(str(files(package)), folder / package, ignore=shutil.ignore_patterns("__pycache__"))
     version = metadata.version("unbinder")
-    (record := folder / f"unbinder-{version}.dist-info").mkdir()
+    record = folder / f"unbinder-{version}.dist-info"
+    record.mkdir()
     (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: unbinder\nVersion: {version}\n")
 
 
 def _requirements() -> list[str]:
-    """The versions installed here, so that the Bento gives this machine's answers."""
+    """The dependencies, pinned to the versions installed here so that the Bento gives this machine's answers."""
     installed = {each.name.lower().replace("_", "-"): each.version for each in metadata.distributions()}
     needed = [
         need.name

@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 PROBES = frozenset({"/livez", "/healthz", "/readyz"})
-"""These tell nothing of the workspace, and an orchestrator has no token."""
+"""The paths that need no token. They tell nothing of the workspace, and an orchestrator has none."""
 UPLOADS = ("/v1/", "/review/uploads/")
 """Routes under these count their own bytes as they arrive."""
 MAX_BODY_BYTES = 16_000_000
@@ -45,10 +45,13 @@ def _host_name(header: str) -> str:
 
 
 def refusal(status: int, detail: str, headers: dict[str, str] | None = None) -> Response:
+    """An error reply, in the shape that FastAPI gives its own."""
     return JSONResponse({"detail": detail}, status, headers)
 
 
 class Guard:
+    """Middleware that checks each request's host, origin, token and size, and adds the security headers."""
+
     def __init__(self, app: ASGIApp, token: str, hosts: Iterable[str]) -> None:
         self.app, self.token = app, token
         self.hosts = {_host_name(name) for name in (*hosts, "localhost", socket.gethostname())}
@@ -70,10 +73,13 @@ class Guard:
             await send(message)
 
         request = Request(scope, receive)
-        answer = None if scope["path"] in PROBES else self._stranger(request) or await self._unproven(request)
-        return await (answer or _oversized(request, MAX_BODY_BYTES) or self.app)(scope, receive, send_with_headers)
+        answer = None
+        if scope["path"] not in PROBES:
+            answer = self._refuse_other_sites(request) or await self._authenticate(request)
+        responder = answer or _oversized(request, MAX_BODY_BYTES) or self.app
+        return await responder(scope, receive, send_with_headers)
 
-    def _stranger(self, request: Request) -> Response | None:
+    def _refuse_other_sites(self, request: Request) -> Response | None:
         headers = request.headers
         # Another site can point its own name at this machine. It cannot do that with an address.
         name = _host_name(headers.get("host", ""))
@@ -86,7 +92,8 @@ class Guard:
             return refusal(403, "requests from other web pages are refused")
         return None
 
-    async def _unproven(self, request: Request) -> Response | None:
+    async def _authenticate(self, request: Request) -> Response | None:
+        """The reply to a sign-in or to a request without the token; None if the request may pass."""
         if (request.method, request.scope["path"]) == ("POST", "/login"):
             if refused := _oversized(request, MAX_LOGIN_BYTES):
                 return refused

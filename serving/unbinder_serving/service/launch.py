@@ -37,13 +37,13 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("unbinder").setLevel(logging.INFO)
-    with listen(host, port) as listener, private_socket() as inner:
+    with _listen(host, port) as listener, private_socket() as models_socket:
         # BentoML and Prometheus read these as they are imported.
-        private = str(Path(inner.getsockname()).parent)
+        private = str(Path(models_socket.getsockname()).parent)
         os.environ.update(BENTOML_HOME=private, PROMETHEUS_MULTIPROC_DIR=private)
         tempfile.tempdir = os.environ["TMPDIR"] = private  # BentoML's client leaves folders behind
         os.environ.update({WORKSPACE_VARIABLE: str(ws.root), RUN_VARIABLE: run.model_dump_json(exclude_unset=True)})
-        os.environ[MODELS_URL_VARIABLE] = Path(inner.getsockname()).as_uri()
+        os.environ[MODELS_URL_VARIABLE] = Path(models_socket.getsockname()).as_uri()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         # A token that was given is not printed, since the output may go to a shared log.
         signing_in = (
@@ -52,13 +52,15 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
             else f"Open this link to sign in: {address}/?token={token}\nThe token is in {ws.root / TOKEN_FILE}."
         )
         greeting = f"Serving {ws.root} at {address} with the API at /docs. Ctrl+C stops it."
-        _run(listener, inner, placement.gpus, lambda: say(f"{greeting}\n{signing_in}\n{placement.reason}"))
+        _run(listener, models_socket, placement.gpus, lambda: say(f"{greeting}\n{signing_in}\n{placement.reason}"))
 
 
-def _run(listener: socket.socket, inner: socket.socket, gpus: Sequence[str], announce: Callable[[], None]) -> None:
+def _run(
+    listener: socket.socket, models_socket: socket.socket, gpus: Sequence[str], announce: Callable[[], None]
+) -> None:
     from unbinder_serving.service.api_service import ApiService
-    from unbinder_serving.service.models import serve_models
-    from unbinder_serving.service.site import state_folder
+    from unbinder_serving.service.environment import state_folder
+    from unbinder_serving.service.model_service import serve_models
     from unbinder_serving.service.state import sole_server
 
     with sole_server(state_folder()):
@@ -76,14 +78,15 @@ def _run(listener: socket.socket, inner: socket.socket, gpus: Sequence[str], ann
     with ExitStack() as processes:
         # They share one socket, and each call goes to whichever accepts it.
         for visible in [{VISIBLE: gpu} for gpu in gpus] or [{}]:
-            processes.enter_context(closing(SupervisedProcess(serve_models, inner, ONE_THREAD | visible)))
+            processes.enter_context(closing(SupervisedProcess(serve_models, models_socket, ONE_THREAD | visible)))
         announce()
         server.run([listener])
     if not server.started:
         raise UnbinderError("the service could not start; the lines above say why")
 
 
-def listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
+    """A socket that listens on the address."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -21,15 +21,18 @@ from unbinder_serving.service.state import ServerState
 Method = Callable[..., Awaitable[Any]]
 
 METHODS: dict[str, Method] = {}
-"""Each method's own function, by name."""
+"""Each method's undecorated function, by name."""
 
 
 def _served(method: Method) -> Any:
+    """Declare a method to BentoML, and list it for `routes`."""
     METHODS[method.__name__] = method
     return bentoml.api(route=f"/v1/{method.__name__}")(method)
 
 
 class FileMethods:
+    """The methods that take one file and answer while the client waits."""
+
     server: ServerState
 
     @_served

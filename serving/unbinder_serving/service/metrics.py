@@ -19,12 +19,15 @@ JOBS_UNFINISHED = Gauge("unbinder_jobs_unfinished", "Jobs queued or running", mu
 PAGES = Counter("unbinder_pages_accepted", "Pages in the uploads that were accepted")
 
 
-class Recorded:
+class MetricsMiddleware:
+    """Times and logs each request, and turns an unexpected error into a 500 that quotes nothing."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        began, status = time.monotonic(), 0
+        began = time.monotonic()
+        status = 0
 
         async def send_and_note(message: Message) -> None:
             nonlocal status
@@ -37,7 +40,8 @@ class Recorded:
             log_fault(error)
             if not status:
                 await refusal(500, SERVER_FAILED)(scope, receive, send_and_note)
-        route, seconds = getattr(scope.get("route"), "path", "unknown"), time.monotonic() - began
+        route = getattr(scope.get("route"), "path", "unknown")
+        seconds = time.monotonic() - began
         SECONDS.labels(route, status).observe(seconds)
         if route.startswith("/v1/"):
             log.info("%s %s %d %.2f s", scope["method"], route, status, seconds)

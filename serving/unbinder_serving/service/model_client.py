@@ -26,6 +26,8 @@ class ModelsDown(UnbinderError):
 
 @dataclass(frozen=True, slots=True)
 class ServiceRoute:
+    """Sends a network's call to the models' service, and tries again while that restarts."""
+
     url: str
     """With the scheme `file` for a Unix socket."""
     token: str = field(repr=False)

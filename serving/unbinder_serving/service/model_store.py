@@ -16,8 +16,9 @@ from unbinder.workspace.models import Models
 
 
 def store_models(ws: Workspace) -> dict[str, str]:
-    """The tag of each kind of model. One that is already in the store is not copied again."""
-    tags, models = {}, ws.models.pinned()
+    """Copy the newest models to the store, unless they are there already. Returns the tag of each kind."""
+    tags = {}
+    models = ws.models.pinned()
     for kind, bundle in models.newest().items():
         tags[kind] = tag = f"unbinder-{kind}:{bundle.name}-{key_of(models.identity(kind))}"
         if not _stored_bundle(kind, tag):
@@ -31,6 +32,7 @@ def store_models(ws: Workspace) -> dict[str, str]:
 
 
 def stored_bundles(tags: Mapping[str, str]) -> dict[str, Path]:
+    """The folder in the store of each kind of model."""
     bundles = {}
     for kind, tag in tags.items():
         if not (bundle := _stored_bundle(kind, tag)):

@@ -112,7 +112,7 @@ class Values(Modelled):
 
 
 def _null_first(schema: dict[str, Any]) -> None:
-    """BentoML's client goes by a union's first choice, and would fail on a null where that is a list."""
+    """Put null first in a union. BentoML's client goes by the first choice, and fails on a null for a list."""
     schema["anyOf"].reverse()
 
 

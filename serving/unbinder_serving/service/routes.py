@@ -18,6 +18,7 @@ from unbinder_serving.uploads import UPLOAD_SPEC
 
 
 def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """The OpenAPI entries for these error statuses and the guard's."""
     return {status: {"model": replies.Refusal} for status in (401, 403, *statuses)}
 
 
@@ -52,14 +53,16 @@ def _taking_a_file(method: Method) -> Callable[[Request], Any]:
 async def _tables(request: Request, query: Annotated[TableOptions, Query()]) -> Any:
     async with server_state(request).received(request, {*SUFFIXES, *TABLE_FILE_SUFFIXES}) as form:
         try:
-            options = TableOptions(**query.model_dump() | {name: _value(text) for name, text in form.fields.items()})
+            options = TableOptions(
+                **query.model_dump() | {name: _field_value(text) for name, text in form.fields.items()}
+            )
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from None
         return await METHODS["tables"](request.app.state.service, form.file, **options.model_dump())
 
 
-def _value(text: str) -> Any:
-    """BentoML's client sends each argument as JSON, and curl sends it bare."""
+def _field_value(text: str) -> Any:
+    """A form field's value. BentoML's client sends each argument as JSON, and curl sends it bare."""
     try:
         return from_json(text)
     except ValueError:

@@ -19,7 +19,7 @@ MAX_REPLY_BYTES = 50_000_000
 class TableView:
     source: str
     pattern: str | None
-    """None if no pattern matched, and the rows are the table's own."""
+    """None if no pattern matched, and the rows are as the table has them."""
     rows: list[list[str]]
     """As `unbinder tables` writes them, the header first."""
     captions: dict[str, str]
@@ -39,14 +39,18 @@ class TablesJob:
 def tidy_tables(job: TablesJob) -> tuple[list[TableView], list[str]]:
     """The tables, and the names of hidden sheets."""
     csv.field_size_limit(sys.maxsize)
-    tables, hidden, size = [], [], 0
+    tables: list[TableView] = []
+    hidden: list[str] = []
+    size = 0
     with tempfile.TemporaryDirectory(dir=job.path.parent) as scratch:
         for source, found in api.tables(job.path, Path(scratch), job.settings, job.pages):
-            hidden += [source.name] * source.hidden
+            if source.hidden:
+                hidden.append(source.name)
             for _, written in found:
                 about = asdict(written)
                 path = Path(scratch, about.pop("file"))
-                if (size := size + path.stat().st_size) > MAX_REPLY_BYTES:
+                size += path.stat().st_size
+                if size > MAX_REPLY_BYTES:
                     raise LimitExceeded(
                         f"the tables of {job.path.name} pass {MAX_REPLY_BYTES // 10**6} MB; use `unbinder tables`"
                     )

@@ -13,20 +13,22 @@ MIN_TOKEN_LENGTH = 16
 
 
 def given_token() -> str:
+    """The environment's token; empty if it has none."""
     return os.environ.get(TOKEN_VARIABLE, "").strip()
 
 
 def server_token(folder: Path) -> str:
     """The environment's token, or else the one in the folder, which is made on first use."""
-    token, source = (given_token(), TOKEN_VARIABLE) if given_token() else (_kept_token(folder), folder / TOKEN_FILE)
+    token = given_token() or _stored_token(folder)
     if len(token) < MIN_TOKEN_LENGTH or not token.isascii():
+        source = TOKEN_VARIABLE if given_token() else folder / TOKEN_FILE
         raise UnbinderError(
             f"{source} needs {MIN_TOKEN_LENGTH} or more ASCII characters; `openssl rand -hex 24` makes one"
         )
     return token
 
 
-def _kept_token(folder: Path) -> str:
+def _stored_token(folder: Path) -> str:
     path = folder / TOKEN_FILE
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with folder_lock(folder), needing_room(path):

@@ -26,7 +26,7 @@ from unbinder_models.placement import local_runtime, place
 from unbinder_models.torch_backend import TorchBackend
 from unbinder_serving.service.messages import CallMessage
 from unbinder_serving.service.model_client import RUN_ROUTE, ServiceRoute
-from unbinder_serving.service.models import serve_models
+from unbinder_serving.service.model_service import serve_models
 
 TOKEN = "a token for the models"
 

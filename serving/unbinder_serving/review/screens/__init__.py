@@ -1,1 +1,1 @@
-"""The routes behind each screen. They fetch, check and store, and leave the thinking to the library."""
+"""The routes behind each screen. They parse a request, call the api and format the reply."""

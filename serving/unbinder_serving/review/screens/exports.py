@@ -21,8 +21,8 @@ class Export(BaseModel):
 
 
 @router.post("/exports")
-def export(state: State, who: Who, wanted: Export) -> Reply:
-    return {"job": state.jobs.submit(who, Step("export", wanted.format, wanted.types, wanted.unconfirmed)).id}
+def export(state: State, who: Who, query: Export) -> Reply:
+    return {"job": state.jobs.submit(who, Step("export", query.format, query.types, query.unconfirmed)).id}
 
 
 @router.post("/reports")
@@ -33,10 +33,11 @@ def report(state: State, who: Who) -> Reply:
 @router.get("/jobs/{id}/result")
 def result(state: State, id: str, download: bool = False) -> FileResponse:
     job = state.jobs.get(id)
-    folder, step = state.jobs.root / job.id, job.steps[0]
+    step = job.steps[0]
     if job.state != "done" or step.task not in ("export", "report"):
         raise UnbinderError("that work has made no file")
-    if not (made := folder / ("export.zip" if step.task == "export" else "report.html")).is_file():
+    made = state.jobs.root / job.id / ("export.zip" if step.task == "export" else "report.html")
+    if not made.is_file():
         raise UnbinderError("that file was deleted when pages or words were withdrawn; make it again")
     if step.task == "export":
         return FileResponse(made, filename=f"{state.root.name}-{step.subject}.zip")

@@ -27,22 +27,22 @@ router = screen_router()
 
 @router.get("/files")
 def files(ws: Ws, offset: Offset = 0) -> Reply:
-    ledger, listed = ws.pages.ledger(), islice(ws.files, offset, offset + FILES_LISTED)
+    listed = islice(ws.files, offset, offset + FILES_LISTED)
     return {
         "total": sum(1 for _ in ws.files),
         "step": FILES_LISTED,
-        "pending": ledger.pending,
+        "pending": ws.pages.ledger().pending,
         "files": [_summary(file) for file in listed],
     }
 
 
 @router.post("/uploads/{batch}")
 async def upload(request: Request, state: State, who: Who, batch: Batch) -> Reply:
-    """Keep one file of those that were dropped together, and have them read. No upload takes another's place."""
+    """Store one file of those that were dropped together, and have them read. No upload takes another's place."""
     (folder := state.root / UPLOADS).mkdir(mode=0o700, exist_ok=True)
     with needing_room(folder), scratch_folder(folder, ".upload-") as scratch:
         path = await receive_file(request, scratch, Settings.of(state.root).serve.job_megabytes, None)
-        await to_thread.run_sync(_keep, path, folder / batch)
+        await to_thread.run_sync(_store_upload, path, folder / batch)
     return await to_thread.run_sync(lambda: {"job": state.jobs.submit(who, Step("read", batch)).id})
 
 
@@ -68,7 +68,7 @@ def _summary(file: IndexedFile) -> Reply:
     return {"name": file.name, "pages": file.pages, "status": file.status, "reason": reason, "forgotten": forgotten}
 
 
-def _keep(path: Path, folder: Path) -> None:
+def _store_upload(path: Path, folder: Path) -> None:
     with path.open("rb") as file:
         os.fsync(file.fileno())
     folder.mkdir(mode=0o700, exist_ok=True)

@@ -19,7 +19,10 @@ router = screen_router()
 
 
 def describe(ws: Workspace, page: PageId) -> Reply:
-    file, row, reading = ws.files.get(page.fileid), ws.pages.get(page), ws.results.get(stages.READ, page)
+    """What a screen needs to show a page and to save an answer about it."""
+    file = ws.files.get(page.fileid)
+    row = ws.pages.get(page)
+    reading = ws.results.get(stages.READ, page)
     return {
         "page": page,
         "file": file.name,
@@ -52,12 +55,12 @@ def picture(ws: Ws, state: State, page: Page) -> Response:
     try:
         jpeg = state.renderers.call(render_picture, PictureJob(ws.files.original(page.fileid), page, stored))
     except UnbinderError as error:
-        return _stand_in(reading, str(error))
+        return _words_instead(reading, str(error))
     if isinstance(jpeg, WorkerFailure):
-        return _stand_in(reading, "the page was too much to draw")
-    return Response(jpeg, 200, headers, "image/jpeg") if jpeg else _stand_in(reading, "this file has no pictures")
+        return _words_instead(reading, "the page was too much to draw")
+    return Response(jpeg, 200, headers, "image/jpeg") if jpeg else _words_instead(reading, "this file has no pictures")
 
 
-def _stand_in(reading: Reading, why: str) -> Response:
+def _words_instead(reading: Reading, why: str) -> Response:
     words = [{"text": word.text, "box": shown(reading.frame, word.box)} for word in reading.words]
     return JSONResponse({"why": why, "words": words})

@@ -19,14 +19,18 @@ router = screen_router()
 def model_scores(ws: Workspace) -> Reply:
     """For each kind of model there is, the newest one's scores and those of the one before it."""
     return {
-        kind: {"version": versions[-1].name, "now": _scores(versions[-1]), "before": _scores(*versions[-2:-1])}
+        kind: {
+            "version": versions[-1].name,
+            "now": _scores(versions[-1]),
+            "before": _scores(versions[-2]) if len(versions) > 1 else None,
+        }
         for kind in api.TRAINERS
         if (versions := ws.models.versions(kind))
     }
 
 
-def _scores(folder: Path | None = None) -> Reply | None:
-    if not folder or not (folder / CARD).exists():
+def _scores(folder: Path) -> Reply | None:
+    if not (folder / CARD).exists():
         return None
     card = json.loads((folder / CARD).read_bytes())
     return {name: card[name] for name in ("trained", "scores", "method")}

@@ -16,11 +16,12 @@ def served_root() -> Path:
 
 
 def reviewed_root() -> Path | None:
-    """A Bento's workspace holds only settings, and so has nothing to review."""
+    """The workspace for the review app; None in a Bento, whose workspace holds only settings."""
     return served_root() if (served_root() / "labels.sqlite").exists() else None
 
 
 def state_folder() -> Path:
+    """The folder for uploads and jobs."""
     return Path(os.environ.get(STATE_VARIABLE) or served_root() / "served").absolute()
 
 
@@ -29,11 +30,13 @@ def served_token() -> str:
 
 
 def served_settings() -> Settings:
+    """The workspace's settings, with the command's options in place of those under `run`."""
     settings = Settings.of(served_root())
     given = RunSettings.model_validate_json(os.environ.get(RUN_VARIABLE, "{}")).model_dump(exclude_unset=True)
     return settings.model_copy(update={"run": settings.run.model_copy(update=given)})
 
 
 def served_models() -> Models:
+    """The workspace's models or, in a Bento, those in BentoML's store."""
     stored = json.loads(os.environ.get(MODELS_VARIABLE, "{}"))
     return Models(served_root() / "models", {kind: [Path(folder)] for kind, folder in stored.items()} or None)

@@ -1,4 +1,4 @@
-"""The app's own files, and every screen's routes."""
+"""The app's static files, and every screen's routes."""
 
 from pathlib import Path
 
@@ -31,26 +31,42 @@ from unbinder_serving.review.state import ReviewState
 
 STATIC = Path(__file__).with_name("static")
 SCREENS = (
-    *(session, page_views, overview, files, exports, clusters, documents, search, duplicates, people),
-    *(queues, pages, regions, coding, names, training, dataset, redactions),
+    session,
+    page_views,
+    overview,
+    files,
+    exports,
+    clusters,
+    documents,
+    search,
+    duplicates,
+    people,
+    queues,
+    pages,
+    regions,
+    coding,
+    names,
+    training,
+    dataset,
+    redactions,
 )
 
 
 def add_review_app(app: FastAPI, root: Path, run: RunSettings | None = None) -> None:
-    """The app's page at `/`, and its files and JSON under `/review/`. The caller guards them and reports errors."""
+    """Add the page at `/`, and its files and JSON under `/review/`. The caller guards them and reports errors."""
     app.state.review = ReviewState(root, AppJobs(root, run or RunSettings()))
-    own_files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*.*")}
+    static_files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*.*")}
     router = APIRouter()
 
     @router.get("/")
     async def home() -> FileResponse:
-        return FileResponse(own_files["index.html"])
+        return FileResponse(static_files["index.html"])
 
     @router.get("/review/static/{name:path}")
     async def static(name: str) -> FileResponse:
-        if name not in own_files:
+        if name not in static_files:
             raise HTTPException(404)
-        return FileResponse(own_files[name])
+        return FileResponse(static_files[name])
 
     for screen in SCREENS:
         router.include_router(screen.router, prefix="/review")

@@ -172,5 +172,5 @@ def test_only_the_apps_own_files_are_served_and_none_is_in_the_api(client):
 
 
 def test_the_routes_do_not_import_torch():
-    script = "import sys, unbinder_serving.review.site; sys.exit('torch' in sys.modules)"
+    script = "import sys, unbinder_serving.review.routes; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

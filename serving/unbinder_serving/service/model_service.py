@@ -15,10 +15,10 @@ from starlette.types import ASGIApp
 from unbinder.execution.calls import answer_alone, answer_in_time
 from unbinder.execution.model_processes import ANSWER_SECONDS
 from unbinder.execution.workers import usable_cores
+from unbinder_serving.service.environment import served_token
 from unbinder_serving.service.guard import Guard
 from unbinder_serving.service.messages import AnswerMessage, CallMessage
 from unbinder_serving.service.model_client import RUN_ROUTE
-from unbinder_serving.service.site import served_token
 
 LARGEST_BATCH = 32
 
@@ -27,7 +27,7 @@ Answers = Annotated[list[AnswerMessage], ContentType("application/json")]
 
 
 class PrivateService(bentoml.Service):
-    """Asks for the token, since on WSL BentoML gives a dependent service a port that any local user can reach."""
+    """A service that asks for the token: on WSL, BentoML gives it a port that any local user can reach."""
 
     def to_asgi(self, is_main: bool = True) -> ASGIApp:
         # BentoML unpickles requests to any service but a main one.
@@ -35,19 +35,22 @@ class PrivateService(bentoml.Service):
 
 
 @bentoml.service(
+    name="Models",
     service_class=PrivateService,
     resources={"gpu": 1},
     traffic={"timeout": ANSWER_SECONDS},
     logging={"access": {"enabled": False}},
 )
-class Models:
+class ModelService:
+    """Runs the networks for the service that faces clients."""
+
     def __init__(self) -> None:
         self.threads = ThreadPoolExecutor(usable_cores())
 
     # The latency is when BentoML starts to drop calls, not how long it waits for a batch to fill.
     @bentoml.api(route=RUN_ROUTE, batchable=True, max_batch_size=LARGEST_BATCH, max_latency_ms=ANSWER_SECONDS * 1000)
     def run(self, calls: list[CallMessage]) -> Answers:
-        """A fault is an answer like any other, because an exception would fail the whole batch."""
+        """Answer a batch of calls. A fault is an answer like any other, because an exception would fail them all."""
         batch = [call.to_call() for call in calls]
         if batch[0].network.backend.device == "cuda":
             answers = answer_in_time(batch)
@@ -58,6 +61,7 @@ class Models:
 
 
 def serve_models(listener: socket.socket) -> None:
-    app = Models.to_asgi()  # type: ignore[attr-defined]
+    """Serve the networks on a socket, until the process is ended."""
+    app = ModelService.to_asgi()  # type: ignore[attr-defined]
     config = uvicorn.Config(app, log_config=None, access_log=False)
     uvicorn.Server(config).run([listener])
