@@ -1,14 +1,13 @@
 """Remembering what exports have held, so that a person's edit can be told from a value that is merely out of date."""
 
-import re
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
 
+from unbinder.export.respelling import normalised_cell
 from unbinder.export.table import ExportTable
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION, CommandResult
@@ -27,22 +26,6 @@ EDITABLE = {
     "records": ("value", "state"),
 }
 """The columns that can be edited. In the other tables, any can."""
-CELLS_CACHED = 4096
-
-_DATE = re.compile(r"(\d{1,4})[/.-](\d\d?)[/.-](\d{1,4})")
-_NUMBER = re.compile(r"(-?)[$€£¥]? ?(?=[.,]?\d)([\d.,]{0,30}?)(?:[.,](\d\d?|\d{4,}))? ?[$€£¥]?")
-
-
-@lru_cache(maxsize=CELLS_CACHED)
-def normalised_cell(text: str) -> str:
-    """A cell's text without what a spreadsheet may change in saving it: spacing, and the form of dates and numbers."""
-    text = " ".join(text.split())
-    if date := _DATE.fullmatch(text):
-        return str(sorted(int(part) % 100 for part in date.groups()))
-    if number := _NUMBER.fullmatch(text):
-        sign, whole, fraction = number.groups("")
-        return f"{sign}{re.sub(r'[.,]', '', whole).lstrip('0')}.{fraction.rstrip('0')}"
-    return text.casefold() if text in ("TRUE", "FALSE") else text
 
 
 def cell_digests(table: str, row: Mapping[str, object], headers: Sequence[str]) -> Iterator[int]:

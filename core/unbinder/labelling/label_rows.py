@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
+from unbinder.export.respelling import FAILED_FORMULA
 from unbinder.geometry import Box
 from unbinder.records.documents import PageId
 from unbinder.spreadsheets.sheet_rows import read_columns
@@ -18,7 +19,6 @@ EDGES = ("x0", "y0", "x1", "y1")
 LARGEST_NUMBER = 10**9
 YES = {"1", "true", "t", "yes", "y", "x", "✓"}
 NO = {"0", "false", "f", "no", "n"}
-FAILED_FORMULA = re.compile(r"#(?:N/A|[A-Z/0]+[!?])|Err:\d+")
 PREDICTIONS = (
     "this is a table from `unbinder export`, and the model's guesses in it would pass for people's labels; "
     "copy the rows that you checked to a sheet with only the columns "
@@ -74,6 +74,8 @@ class LabelRow(dict[str, str]):
     def page(self, file_column: str = "file", page_column: str = "page") -> PageId:
         """The page that two columns name. The file's id may be given too, as `fileid` is for `file`."""
         name, text = self[file_column], self[page_column]
+        if not (name or self.get(f"{file_column}id")):
+            raise self.fault(f"{file_column} is empty; give the file's name, or delete the row")
         with self.naming_faults():
             fileid = self._files.fileid(name, self.get(f"{file_column}id", ""), any_id=self.from_labels_export)
         count = self._files.page_counts.get(fileid, LARGEST_NUMBER if self.from_labels_export else 0)

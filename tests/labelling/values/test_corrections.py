@@ -7,7 +7,6 @@ from drawing import saved, typed
 from unbinder.errors import UnbinderError
 from unbinder.export.formats import export
 from unbinder.geometry import Box
-from unbinder.labelling.values.edited_exports import respelt
 from unbinder.records.labels import PageLabel, ValueLabel
 from unbinder.records.values import Anchor
 from unbinder.workspace import Workspace
@@ -139,25 +138,6 @@ def test_fields_and_cells_are_corrected_in_their_exports(ws, tmp_path):
 def test_an_export_that_this_workspace_did_not_write_is_refused(ws, tmp_path):
     with pytest.raises(UnbinderError, match="guesses"):
         import_rows(ws, tmp_path, [{"docid": "a", "file": "bill-1.pdf", "first_page": "1", "total": "5"}])
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "expected"),
-    [
-        ("2020-06-09", "6/9/2020", True),
-        ("06/09/20", "6/9/2020", True),
-        ("06/09/20", "09/06/20", False),
-        ("$1,200.50", "1200,5", True),
-        ("1200.5", "1200.6", False),
-        ("140020105123", "1.4002E+11", True),
-        ("4000123412341234", "4000123412341230", True),
-        ("4000123412341234", "4000123412341235", False),
-        ("3-4", "4-Mar", True),
-        ("mill lane", "Mill Lane", False),
-    ],
-)
-def test_a_spreadsheet_s_respelling_is_no_edit(old, new, expected):
-    assert respelt(old, new) == expected
 
 
 def test_value_labels_survive_export_and_import(ws, tmp_path):

@@ -1,16 +1,15 @@
 """The corrections in a table that `unbinder export` wrote and a person edited. Only the changed cells become labels."""
 
-import math
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from unbinder.export.exported_cells import cell_digests, exported_cells, normalised_cell
+from unbinder.export.exported_cells import cell_digests, exported_cells
+from unbinder.export.respelling import normalised_cell, respelt
 from unbinder.extract.corrections import CELL_TEXT
 from unbinder.labelling.duplicate_labels import edited_duplicate_label
-from unbinder.labelling.label_rows import EDGES, FAILED_FORMULA, LabelRow
+from unbinder.labelling.label_rows import EDGES, LabelRow
 from unbinder.labelling.values.correcting import Corrector
 from unbinder.labelling.values.value_sheets import VALUE_COLUMNS
 from unbinder.records.labels import Label
@@ -28,13 +27,6 @@ EXPORT_COLUMNS: Mapping[TableName, tuple[str, ...]] = {
     "messages": ("message", "file", "page", "depth", *EDGES),
 }
 """The columns by which each table's export is known."""
-
-LONGEST_MONTH = 31
-SPREADSHEET_DIGITS = 15
-"""A spreadsheet turns any further digits of a number into zeros."""
-
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
-_MADE_A_DATE = re.compile(r"\d\d?[-. ]+[A-Z][a-z]{2}|[A-Z][a-z]{2}[-. ]+\d\d?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +51,7 @@ class _ExportedCells:
         if header not in row or respelt(now, row[header]):
             return False
         if normalised_cell(row[header]) == normalised_cell(now):
-            return True  # the day and the month were exchanged, which the digest does not show
+            return True  # a date was edited in a way that its digest does not show
         digest = np.uint64(next(cell_digests(self.table, row, [header])))
         at = np.searchsorted(self.digests, digest)
         return bool(at == len(self.digests) or self.digests[at] != digest)
@@ -116,21 +108,3 @@ def _meant(headers: _Headers, edited: Mapping[str, str], row: LabelRow) -> tuple
     if state.casefold() == "present" and not texts:
         text = row.get(headers.text, "")
     return text, state or ("" if text else "blank")
-
-
-def respelt(old: str, new: str) -> bool:
-    """Whether a spreadsheet could have made the new text of the old, merely by opening and saving it."""
-    if FAILED_FORMULA.fullmatch(new):
-        return True
-    if _ROUNDED.fullmatch(new) and re.fullmatch(r"\d+(E\d+)?", old, re.IGNORECASE):
-        return math.isclose(float(old), float(new.replace(",", ".")), rel_tol=0.01)
-    if old.isdecimal() and old[SPREADSHEET_DIGITS:] and new == old[:SPREADSHEET_DIGITS].ljust(len(old), "0"):
-        return True
-    if _MADE_A_DATE.fullmatch(new):
-        return bool(re.fullmatch(r"\d+[-/.]\d+", old))
-    ours, theirs = ([int(part) for part in re.findall(r"\d{1,9}", text)] for text in (old, new))
-    # A spreadsheet may move the year from first to last, but only a person exchanges the day and the month.
-    same_order = len(ours) == len(theirs) == 3 and (ours[0] > LONGEST_MONTH) == (theirs[0] > LONGEST_MONTH)
-    return normalised_cell(old) == normalised_cell(new) and not (
-        same_order and [n % 100 for n in ours] != [n % 100 for n in theirs]
-    )
