@@ -23,7 +23,7 @@ SETTINGS = Settings()
 
 
 def digital_pages(path: Path) -> list[int]:
-    """With OCR off, a page that needs it gives that as its reason."""
+    """The numbers of the pages that need no OCR. With OCR off, any other gives that as its reason."""
     with pdfplumber.open(path) as pdf:
         count = len(pdf.pages) if pdf.pages[0].chars else 0
     source, reader = open_source(path), PageReader(SETTINGS.reading.model_copy(update={"ocr": "never"}), "cpu")

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from random import Random
 
+from unbinder.export.hocr_files import HOCR_FOOT, HOCR_HEAD, page_to_hocr
 from unbinder.geometry import Box, Frame, enclose
-from unbinder.reading.hocr import HOCR_FOOT, HOCR_HEAD, page_to_hocr
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.labels import LinkLabel, RegionLabel
 from unbinder.records.layout import Layout, Line, Region

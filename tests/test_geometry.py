@@ -30,3 +30,8 @@ def test_undoing_a_skew_keeps_the_centre(box, turn, skew):
 def test_overlap_is_symmetric_and_bounded(a, b):
     assert 0 <= a.iou(b) == b.iou(a) <= 1
     assert a.share_inside(enclose([a, b])) == 1
+
+
+@given(boxes, boxes)
+def test_a_clipped_box_has_the_area_that_the_two_share(a, b):
+    assert a.clipped(b).area == a.shared_area(b) == a.transposed().shared_area(b.transposed())

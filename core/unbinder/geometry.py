@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 
 class Box(NamedTuple):
+    """A rectangle, by its left, top, right and bottom edges."""
+
     x0: float
     y0: float
     x1: float
@@ -58,14 +60,17 @@ class Box(NamedTuple):
         return self.shared_area(other) / self.area if self.area else float(other.holds_centre(self))
 
     def iou(self, other: "Box") -> float:
+        """The area both boxes share, over the area that either covers."""
         shared = self.shared_area(other)
         return shared / (self.area + other.area - shared) if shared else 0.0
 
     def holds_centre(self, other: "Box") -> bool:
+        """Whether the other box's centre lies in this one, edges included."""
         x0, y0, x1, y1 = other
         return self.y0 <= (y0 + y1) * 0.5 <= self.y1 and self.x0 <= (x0 + x1) * 0.5 <= self.x1
 
     def padded(self, dx: float, dy: float | None = None) -> "Box":
+        """The box grown by `dx` at each side, and by `dy`, or else `dx`, at the top and bottom."""
         dy = dx if dy is None else dy
         return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
 
@@ -123,9 +128,11 @@ class Frame:
         return Box(0, 0, self.height, self.width) if self.turn % 180 else Box(0, 0, self.width, self.height)
 
     def to_upright(self, box: Box) -> Box:
+        """The box around where a box of the page as shown lies once the page is upright."""
         return _rotated(box, self.turn + self.skew, Box(0, 0, self.width, self.height), self.upright)
 
     def to_page(self, box: Box) -> Box:
+        """The box around where an upright box lies on the page as shown."""
         return _rotated(box, -self.turn - self.skew, self.upright, Box(0, 0, self.width, self.height))
 
 

@@ -20,7 +20,7 @@ from unbinder.payload import from_json
 from unbinder.pipeline import parse_file
 from unbinder.reading.pixels import window
 from unbinder.reading.source import open_source
-from unbinder.reading.withheld import sift_layer
+from unbinder.reading.withheld import split_layer
 from unbinder.records.reading import PageImage, Reading, Redaction, Word
 from unbinder.workspace import Workspace
 from unbinder_serving import api
@@ -106,7 +106,7 @@ def test_a_layer_word_that_is_flagged_takes_no_print_with_it(tmp_path):
 def test_a_layer_word_with_a_box_many_lines_high_is_no_secret_if_it_is_printed_there(printed, flagged):
     redactions = [Redaction(Box(0, top, 300, top + 50), "outlined") for top in (10, 120)]
     layer, read = [Word("Zorvane", Box(100, 5, 150, 195))], [Word(printed, Box(110, 80, 150, 92))]
-    kept, covered = sift_layer(layer, redactions, PageImage(np.full((200, 300), 255, np.uint8), 1), read=read)
+    kept, covered = split_layer(layer, redactions, PageImage(np.full((200, 300), 255, np.uint8), 1), read=read)
     assert (kept, bool(covered)) == ([], flagged)
 
 

@@ -21,6 +21,7 @@ from unbinder.config.layex import LayexSettings
 from unbinder.errors import UnbinderError
 from unbinder.execution.workers import Workers
 from unbinder.export.archive import restore_archive
+from unbinder.export.hocr_files import HOCR_FOOT, HOCR_HEAD, page_to_hocr
 from unbinder.extract.dataset.calculated import Dataset
 from unbinder.labelling.label_export import write_label_sheets
 from unbinder.labelling.rules.workspace_rules import WorkspaceRules
@@ -29,7 +30,6 @@ from unbinder.layex.tidy import check_settings, tidy_grid
 from unbinder.payload import key_of
 from unbinder.pipeline.parse import parse_file
 from unbinder.pipeline.stored import document_facts
-from unbinder.reading.hocr import HOCR_FOOT, HOCR_HEAD, page_to_hocr
 from unbinder.user_regex import UserRegex
 from unbinder.workspace import Workspace
 from unbinder_serving import api

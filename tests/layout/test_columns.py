@@ -13,9 +13,9 @@ from unbinder.layout.page_text import PageText
 HEADING = "Annual review of the evidence room and of all the registers that are kept there"
 
 
-def parts(words, solids=()):
+def parts(words, obstacles=()):
     text = PageText.of(page(words))
-    return find_columns(text, find_fragments(text, range(len(words))), solids)
+    return find_columns(text, find_fragments(text, range(len(words))), obstacles)
 
 
 def three_columns():

@@ -15,6 +15,7 @@ from in_process import Recorded, offline, run
 from unbinder.export.formats import export
 from unbinder.pipeline import parse_file
 from unbinder.pipeline.withdrawal import forget_files
+from unbinder.reading.containers import UnpackJob, unpack
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder.workspace.search import search
@@ -151,6 +152,20 @@ def test_an_email_shows_what_a_mail_program_would(tmp_path):
     assert "Quillon" not in text and "not named" in text and "column11" in text
 
 
+def test_an_email_whose_character_set_is_unknown_is_still_read(tmp_path):
+    content = message("Tides", "Seen at dawn.").as_bytes().replace(b"utf-8", b"unknown-8bit")
+    assert text_of(tmp_path / "a.eml", content).endswith("Seen at dawn.")
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_members_of_one_name_never_overwrite_another(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for number, name in enumerate(["a.txt", "a.txt", "2/a.txt", "a.txt"]):
+            archive.writestr(name, str(number))
+    unpacked = unpack(UnpackJob(tmp_path / "a.zip", tmp_path / "members", 1000))
+    assert [path.read_text() for path in unpacked.members] == ["0", "1", "2", "3"]
+
+
 def test_an_outlook_message_is_read(tmp_path):
     writer = OleWriter()
     for tag, text in {"001A": "IPM.Note", "0037": "Tides", "0C1A": "Records", "1000": "Seen at dawn."}.items():
@@ -176,13 +191,14 @@ def test_a_word_document_withholds_what_word_would_not_show(tmp_path):
         (" Quillon", "<w:rStyle w:val='Aside'/>"),
         (" Quillon", "<w:color w:val='FFFFFF'/>"),
     )
+    header = runs(("Case 12 of ", ""), ("Quillon", "<w:highlight w:val='black'/>"))
     parts = {
         "word/document.xml": f"<w:document xmlns:w='{WORD}'><w:body><w:p>{body}</w:p></w:body></w:document>",
-        "word/header1.xml": f"<w:hdr xmlns:w='{WORD}'><w:p>{runs(('Case 12', ''))}</w:p></w:hdr>",
+        "word/header1.xml": f"<w:hdr xmlns:w='{WORD}'><w:p>{header}</w:p></w:hdr>",
         "word/styles.xml": f"<w:styles xmlns:w='{WORD}'><w:style w:type='character' w:styleId='Aside'>"
         "<w:rPr><w:vanish/></w:rPr></w:style></w:styles>",
     }
-    assert text_of(tmp_path / "a.docx", zipped(parts)) == "Case 12 The witness [REDACTED] saw the van"
+    assert text_of(tmp_path / "a.docx", zipped(parts)) == "Case 12 of [REDACTED] The witness [REDACTED] saw the van"
 
 
 def test_the_longest_word_of_a_tables_column_stays_whole(tmp_path):

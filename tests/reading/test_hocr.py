@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from unbinder.errors import UnreadablePage
+from unbinder.export.hocr_files import HOCR_FOOT, HOCR_HEAD, page_to_hocr
 from unbinder.geometry import Box, Frame
-from unbinder.reading.hocr import HOCR_FOOT, HOCR_HEAD, page_to_hocr
 from unbinder.reading.source import open_source
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.layout import Layout, Line, Region

@@ -1,11 +1,30 @@
 """The hOCR export: a file for each input."""
 
+import html
 import os
+import re
 from pathlib import Path, PurePath
 
-from unbinder.reading.hocr import HOCR_FOOT, HOCR_HEAD, page_to_hocr
+from unbinder.geometry import Box
+from unbinder.records.documents import ParsedPage
 from unbinder.workspace import Workspace
 from unbinder.workspace.outputs import output_file
+
+HOCR_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE html>
+<html xmlns="http://www.w3.org/1999/xhtml">
+<head>
+<title></title>
+<meta http-equiv="Content-Type" content="text/html; charset=utf-8"/>
+<meta name="ocr-system" content="unbinder"/>
+<meta name="ocr-capabilities" content="ocr_page ocr_carea ocr_par ocr_line ocrx_word ocr_table ocr_image ocrp_wconf"/>
+</head>
+<body>
+"""
+HOCR_FOOT = "</body>\n</html>\n"
+
+_REGION_CLASSES = {"table": "ocr_table", "chart": "ocr_image", "photo": "ocr_image", "drawing": "ocr_image"}
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_hocr(ws: Workspace, folder: Path) -> int:
@@ -28,3 +47,33 @@ def write_hocr(ws: Workspace, folder: Path) -> int:
 def _inside(folder: Path, name: str) -> Path:
     """The path for a name in the folder. The name of a container's member is its maker's, and may hold `..`."""
     return folder.joinpath(*("_" if part in ("..", "/") else part for part in PurePath(name).parts))
+
+
+def page_to_hocr(page: ParsedPage, name: str) -> str:
+    """One `ocr_page`, to stand between HOCR_HEAD and HOCR_FOOT. `name` is the original's file name."""
+    frame = page.reading.frame
+
+    def bbox(box: Box) -> str:
+        return "bbox " + " ".join(str(max(0, round(edge))) for edge in frame.to_page(box))
+
+    image = _escaped(name.replace("\\", "\\\\").replace('"', '\\"'))
+    size = f"bbox 0 0 {round(frame.width)} {round(frame.height)}"
+    parts = [f'<div class="ocr_page" title="{size}; image &quot;{image}&quot;; ppageno {page.id.number - 1}">']
+    for region in page.layout.regions:
+        if not region.lines and region.kind not in _REGION_CLASSES:
+            continue
+        parts.append(f'<div class="{_REGION_CLASSES.get(region.kind, "ocr_carea")}" title="{bbox(region.box)}">')
+        parts.append(f'<p class="ocr_par" title="{bbox(region.box)}">')
+        for line in region.lines:
+            words = " ".join(
+                f'<span class="ocrx_word" title="{bbox(word.box)}; x_wconf {round(100 * word.confidence)}">'
+                f"{_escaped(word.text)}</span>"
+                for word in (page.reading.words[index] for index in line.words)
+            )
+            parts.append(f'<span class="ocr_line" title="{bbox(line.box)}">{words}</span>')
+        parts.append("</p></div>")
+    return "\n".join([*parts, "</div>\n"])
+
+
+def _escaped(text: str) -> str:
+    return html.escape(_NOT_IN_XML.sub("", text))

@@ -16,13 +16,14 @@ from unbinder.reading.source import open_source
 from unbinder.writing import whole_or_absent
 
 ARCHIVES = frozenset({".zip", ".mbox"})
-"""Containers that have no pages of their own."""
+"""Containers that have no pages themselves."""
 MOST_NESTING = 8
-MOST_MEMBERS = 500_000
+MAX_MEMBERS = 500_000
 FREE_BYTES, MOST_EXPANSION = 200_000_000, 100
-"""A file may unpack to this much, and so many times its own size. Scans hardly compress, and text by ten times."""
+"""A file may unpack to this much, and so many times its size. Scans hardly compress, and text by ten times."""
 BLOCK = 1 << 20
 LONGEST_NAME = 100
+FOLDER_DIGITS = 12
 
 Member = tuple[str, Iterable[bytes]]
 """A name, and the content in blocks."""
@@ -37,6 +38,8 @@ class UnpackJob:
 
 @dataclass(frozen=True, slots=True)
 class Unpacked:
+    """What came out of a container. With a `fault`, nothing did."""
+
     members: dict[Path, str] = field(default_factory=dict)
     """Where each was written, and its name in the container."""
     faults: dict[Path, str] = field(default_factory=dict)
@@ -47,14 +50,15 @@ class Unpacked:
 
 def unpack(job: UnpackJob) -> Unpacked:
     """Write the members into the folder. A member's place follows from its name, and never leaves the folder."""
-    members, faults, seen, left = {}, {}, Counter[str](), job.most_bytes
+    members: dict[Path, str] = {}
+    faults: dict[Path, str] = {}
+    left = job.most_bytes
     try:
-        for name, blocks in _members(job):
-            seen[name] += 1
-            name = name if seen[name] == 1 else f"{seen[name]}/{name}"
-            members[path := job.folder / key_of(name)[:12] / _file_name(name)] = name
-            if len(members) > MOST_MEMBERS:
-                raise LimitExceeded(f"it holds more than {MOST_MEMBERS:,} files; unpack it yourself")
+        for name, blocks in _distinctly_named(_members(job)):
+            path = job.folder / key_of(name)[:FOLDER_DIGITS] / _file_name(name)
+            members[path] = name
+            if len(members) > MAX_MEMBERS:
+                raise LimitExceeded(f"it holds more than {MAX_MEMBERS:,} files; unpack it yourself")
             try:
                 left -= _write(path, blocks, left, job)
             except UnreadableFile as error:
@@ -65,6 +69,19 @@ def unpack(job: UnpackJob) -> Unpacked:
         known = isinstance(error, LimitExceeded | UnreadableFile)
         return Unpacked(fault=str(error) if known else f"too damaged to unpack ({error}); get another copy")
     return Unpacked(members, faults, job.most_bytes - left)
+
+
+def _distinctly_named(members: Iterable[Member]) -> Iterator[Member]:
+    """The members, with a number before each name that is taken, as in `2/letter.pdf`."""
+    uses: Counter[str] = Counter()
+    taken: set[str] = set()
+    for stated, blocks in members:
+        name = stated
+        while name in taken:
+            uses[stated] += 1
+            name = f"{uses[stated] + 1}/{stated}"
+        taken.add(name)
+        yield name, blocks
 
 
 def _write(path: Path, blocks: Iterable[bytes], left: int, job: UnpackJob) -> int:
@@ -110,6 +127,6 @@ def _zipped(job: UnpackJob) -> Iterator[Member]:
     with zipfile.ZipFile(job.path) as archive:
         if sum(part.file_size for part in archive.infolist()) > job.most_bytes:
             raise _too_large(job)
-        # macOS adds a shadow of each file, under the same extension, for its own attributes.
+        # macOS adds a shadow of each file, under the same extension, for its attributes.
         parts = (part for part in archive.infolist() if not (part.is_dir() or part.filename.startswith("__MACOSX/")))
         yield from ((part.filename, blocks(part)) for part in parts)

@@ -1,12 +1,10 @@
-"""hOCR, in and out."""
+"""Reading hOCR files."""
 
-import html
 import mmap
 import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lxml import etree
 
@@ -14,37 +12,19 @@ from unbinder.errors import UnreadableFile, UnreadablePage
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.records.reading import REDACTED, Reading, Redaction, Word
 
-if TYPE_CHECKING:
-    from unbinder.records.documents import ParsedPage
-
-HOCR_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
-<!DOCTYPE html>
-<html xmlns="http://www.w3.org/1999/xhtml">
-<head>
-<title></title>
-<meta http-equiv="Content-Type" content="text/html; charset=utf-8"/>
-<meta name="ocr-system" content="unbinder"/>
-<meta name="ocr-capabilities" content="ocr_page ocr_carea ocr_par ocr_line ocrx_word ocr_table ocr_image ocrp_wconf"/>
-</head>
-<body>
-"""
-HOCR_FOOT = "</body>\n</html>\n"
-
 MAX_PAGE_BYTES = 50_000_000
 MAX_PAGE_WORDS = 100_000
 
 _LINE_CLASSES = frozenset({"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"})
 _WORD_CLASSES = frozenset({"ocrx_word", "ocr_word"})
-_REGION_CLASSES = {"table": "ocr_table", "chart": "ocr_image", "photo": "ocr_image", "drawing": "ocr_image"}
 _NUMBER = r"\s+(-?\d{1,9}(?:\.\d+)?)"
 _BBOX = re.compile(r"\bbbox" + _NUMBER * 4)
 _CONFIDENCE = re.compile(r"\bx_wconf" + _NUMBER)
 _PAGE_TAG = re.compile(rb"<\w+\s[^<>]*?\bclass\s{0,9}=[\s\"']{0,9}[^\"'<>=]{0,200}\bocr_page\b", re.IGNORECASE)
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class HocrSource:
-    """Keeps only where each page starts, and parses a page when it is asked for."""
+    """An hOCR file. It keeps only where each page starts, and parses a page when it is asked for."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -127,33 +107,3 @@ def _spread(text: str, box: Box, line: int) -> Iterator[Word]:
     for word in re.finditer(r"\S+", text):
         x0, x1 = (box.x0 + box.width * offset / len(text) for offset in word.span())
         yield Word(word[0], Box(x0, box.y0, x1, box.y1), line=line)
-
-
-def page_to_hocr(page: "ParsedPage", name: str) -> str:
-    """One `ocr_page`, to stand between HOCR_HEAD and HOCR_FOOT. `name` is the original's file name."""
-    frame = page.reading.frame
-
-    def bbox(box: Box) -> str:
-        return "bbox " + " ".join(str(max(0, round(edge))) for edge in frame.to_page(box))
-
-    image = _escaped(name.replace("\\", "\\\\").replace('"', '\\"'))
-    size = f"bbox 0 0 {round(frame.width)} {round(frame.height)}"
-    parts = [f'<div class="ocr_page" title="{size}; image &quot;{image}&quot;; ppageno {page.id.number - 1}">']
-    for region in page.layout.regions:
-        if not region.lines and region.kind not in _REGION_CLASSES:
-            continue
-        parts.append(f'<div class="{_REGION_CLASSES.get(region.kind, "ocr_carea")}" title="{bbox(region.box)}">')
-        parts.append(f'<p class="ocr_par" title="{bbox(region.box)}">')
-        for line in region.lines:
-            words = " ".join(
-                f'<span class="ocrx_word" title="{bbox(word.box)}; x_wconf {round(100 * word.confidence)}">'
-                f"{_escaped(word.text)}</span>"
-                for word in (page.reading.words[index] for index in line.words)
-            )
-            parts.append(f'<span class="ocr_line" title="{bbox(line.box)}">{words}</span>')
-        parts.append("</p></div>")
-    return "\n".join([*parts, "</div>\n"])
-
-
-def _escaped(text: str) -> str:
-    return html.escape(_NOT_IN_XML.sub("", text))

@@ -14,7 +14,10 @@ from unbinder.records.reading import PageImage
 
 MAX_PIXELS = 80_000_000
 """Half as many with transparency, 16 bits or CMYK, which are copied to be shown."""
-KEPT_PIXELS = 10_000_000
+MAX_CACHED_PIXELS = 10_000_000
+MIN_STRETCH, MAX_STRETCH = 1.2, 4.5
+"""The ratios between a fax's two resolutions that are believed."""
+_SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 _PILLOW_ERRORS = (OSError, EOFError, SyntaxError, ValueError, TypeError, KeyError, struct.error)
 _TOO_LARGE = (
     f"larger than {MAX_PIXELS // 1_000_000} million pixels, or half that unless plain grey or RGB; "
@@ -23,6 +26,8 @@ _TOO_LARGE = (
 
 
 class ImageSource:
+    """An open image file, each of whose frames is a page."""
+
     def __init__(self, path: Path) -> None:
         self.damage = ""
         self.pages = 1
@@ -41,18 +46,18 @@ class ImageSource:
         self._image.close()
 
     def size(self, number: int) -> tuple[float, float]:
-        """In pixels. A fax's coarser axis is stretched until its pixels are square."""
+        """The page's width and height in pixels. A fax's coarser axis is stretched until its pixels are square."""
         with self._frame(number) as image:
             width, height = image.size
             across, down = (float(dots) for dots in image.info.get("dpi", (1, 1)))
             # Pillow reports a TIFF's size already turned, and other formats' as stored.
-            turned = image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
+            turned = image.getexif().get(ExifTags.Base.Orientation, 1) in _SIDEWAYS_ORIENTATIONS
             if turned and image.format != "TIFF":
                 width, height = height, width
         stretch = (down / across if turned else across / down) if across > 0 and down > 0 else 1
-        if 1.2 < stretch < 4.5:
+        if MIN_STRETCH < stretch < MAX_STRETCH:
             return width, round(height * stretch)
-        return (round(width / stretch), height) if 1.2 < 1 / stretch < 4.5 else (width, height)
+        return (round(width / stretch), height) if MIN_STRETCH < 1 / stretch < MAX_STRETCH else (width, height)
 
     def draw(self, number: int, scale: float) -> PageImage:
         """The page at `scale`: grey if the file is, otherwise RGB."""
@@ -63,7 +68,7 @@ class ImageSource:
             size = (max(1, round(width * scale)), max(1, round(height * scale)))
             pixels = np.array(shown.resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
         # Pillow keeps what it has decoded, and misreports the size of a TIFF that it has turned.
-        if oriented or (width * height > KEPT_PIXELS and self._image.mode != "1"):
+        if oriented or (width * height > MAX_CACHED_PIXELS and self._image.mode != "1"):
             self._image.close()
             self._image = _open(self._path)
         return PageImage(pixels, scale)
@@ -90,7 +95,7 @@ class ImageSource:
         return any(start + length > self._bytes for start, length in zip(starts, lengths, strict=False))
 
     def _count_frames(self) -> None:
-        """A TIFF is a chain of pages, so the first lost page is the last that can be known of."""
+        """Count a TIFF's pages, and note any damage. They are a chain, so nothing after a lost page can be found."""
         with warnings.catch_warnings(record=True, action="always") as complaints:
             try:
                 while not self._runs_past_the_end():

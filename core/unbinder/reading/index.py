@@ -26,6 +26,8 @@ class Hashes:
 
 @dataclass(frozen=True, slots=True)
 class Found:
+    """An input file."""
+
     path: Path
     name: str
     """The path below the folder that the user gave."""
@@ -37,6 +39,8 @@ class Found:
 
 @dataclass(frozen=True, slots=True)
 class Contents:
+    """What opening a file shows: its pages and attachments, or why it cannot be read whole."""
+
     pages: int = 0
     fault: str = ""
     attachments: tuple[str, ...] = ()
@@ -53,7 +57,7 @@ class Watch:
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
-    """Leaves out the time of the last change of status, which a backup or a change of permissions moves."""
+    """A file's size and time of modification. Its time of status change is left out, since a backup moves that."""
     try:
         found = path.stat()
     except OSError:
@@ -62,6 +66,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 def hash_file(path: Path) -> Hashes:
+    """The file's digests and size, from one pass over it."""
     sha1, sha256 = hashlib.sha1(usedforsecurity=False), hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(1 << 20):
@@ -78,9 +83,9 @@ def find_files(given: Path, leave_out: Path | None = None) -> Iterator[Found]:
     if not given.is_dir():
         yield Found(given, given.name, given.parent.name)
         return
-    closed: list[OSError] = []
+    unlisted: list[OSError] = []
     seen = {leave_out}
-    for folder, folders, names in os.walk(given, onerror=closed.append, followlinks=True):
+    for folder, folders, names in os.walk(given, onerror=unlisted.append, followlinks=True):
         if (real := Path(folder).resolve()) in seen:
             folders.clear()
             continue
@@ -88,11 +93,12 @@ def find_files(given: Path, leave_out: Path | None = None) -> Iterator[Found]:
         folders.sort()
         for path in (Path(folder, name) for name in sorted(names)):
             yield Found(path, path.relative_to(given).as_posix(), given.name)
-    for path in (Path(error.filename) for error in closed):
+    for path in (Path(error.filename) for error in unlisted):
         yield Found(path, path.relative_to(given).as_posix(), given.name)
 
 
 def probe_file(path: Path) -> Contents:
+    """Open a file to count its pages and name its attachments. A fault is returned, never raised."""
     from unbinder.reading.source import open_source
 
     try:

@@ -1,41 +1,50 @@
-"""Putting together what a page's own content says and what its pixels add."""
+"""Putting together what a page's digital content says and what its pixels add."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from unbinder.geometry import Box, Frame
-from unbinder.reading.digital.covers import WordGrid
 from unbinder.reading.redactions.codes import exemption_code
 from unbinder.reading.rules import merge_rules
+from unbinder.reading.word_grid import WordGrid
 from unbinder.records.reading import CoveredText, Reading, Redaction, Word
 
 STAMP_SHARE = 0.02
+SAME_BOX = 0.5
+"""The share of either of two boxes that lies in the other."""
+STRAY_CHARACTERS = 2
+RULE_OFFSET, RULE_GAP = 1.5, 3
+"""In points: how far apart the drawn and the scanned pieces of one line may be."""
 
 
-def joined(own: Reading, seen: Reading) -> Reading:
-    """Both must be in one frame."""
-    taken = [r.box for r in own.redactions] + [c.box for c in own.checkboxes]
-    words = WordGrid(own.words)
+def joined(digital: Reading, from_pixels: Reading) -> Reading:
+    """One reading from a page's digital content and what its pixels add. Both must be in one frame."""
+    taken = [r.box for r in digital.redactions] + [c.box for c in digital.checkboxes]
+    words = WordGrid(digital.words)
 
     def credible(found: Sequence[Redaction]) -> Iterator[Redaction]:
         # Digital text is exact, so a box that holds other words than a code is a heading or a cell, or hides them.
         new = (each for each in found if _is_new(each.box, taken))
         return (each for each in new if each.style == "obscured" or _is_bare(each, words.within(each.box)))
 
-    offset = max((word.line + 1 for word in own.words), default=0)
+    offset = max((word.line + 1 for word in digital.words), default=0)
+    rules = digital.rules + from_pixels.rules
+    if digital.rules and from_pixels.rules:
+        rules = tuple(merge_rules(rules, offset=RULE_OFFSET, gap=RULE_GAP))
     return replace(
-        own,
-        words=(*own.words, *(replace(word, line=word.line + offset) if offset else word for word in seen.words)),
-        redactions=(*own.redactions, *credible(seen.redactions)),
-        doubtful=(*own.doubtful, *credible(seen.doubtful)),
-        checkboxes=(*own.checkboxes, *(c for c in seen.checkboxes if _is_new(c.box, taken))),
-        rules=tuple(merge_rules(own.rules + seen.rules, offset=1.5, gap=3))
-        if own.rules and seen.rules
-        else own.rules + seen.rules,
-        shades=(*own.shades, *(shade for shade in seen.shades if _is_new(shade, own.shades))),
-        source=("mixed" if seen.words else "digital") if own.words else seen.source,
-        engine=seen.engine,
-        unread=own.unread + seen.unread,
+        digital,
+        words=(
+            *digital.words,
+            *(replace(word, line=word.line + offset) if offset else word for word in from_pixels.words),
+        ),
+        redactions=(*digital.redactions, *credible(from_pixels.redactions)),
+        doubtful=(*digital.doubtful, *credible(from_pixels.doubtful)),
+        checkboxes=(*digital.checkboxes, *(c for c in from_pixels.checkboxes if _is_new(c.box, taken))),
+        rules=rules,
+        shades=(*digital.shades, *(shade for shade in from_pixels.shades if _is_new(shade, digital.shades))),
+        source=("mixed" if from_pixels.words else "digital") if digital.words else from_pixels.source,
+        engine=from_pixels.engine,
+        unread=digital.unread + from_pixels.unread,
     )
 
 
@@ -73,11 +82,11 @@ def stretched(words: Sequence[Word], source: Frame, target: Frame) -> list[Word]
 
 
 def _is_new(box: Box, known: Sequence[Box]) -> bool:
-    return not any(max(box.share_inside(other), other.share_inside(box)) > 0.5 for other in known)
+    return not any(max(box.share_inside(other), other.share_inside(box)) > SAME_BOX for other in known)
 
 
 def _is_bare(redaction: Redaction, words: Sequence[Word]) -> bool:
     """Whether the words in a box are only its code, or the corner of a stamp that reaches into a large outline."""
     text, area = " ".join(word.text for word in words), sum(word.box.area for word in words)
     stamped = redaction.style == "outlined" and area < STAMP_SHARE * redaction.box.area
-    return len(text) <= 2 or stamped or bool(exemption_code(text))
+    return len(text) <= STRAY_CHARACTERS or stamped or bool(exemption_code(text))

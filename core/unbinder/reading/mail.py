@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from html import escape
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -15,36 +16,34 @@ from unbinder.errors import UnreadableFile
 from unbinder.reading.typeset import TypesetSource
 
 HEADERS = ("From", "Date", "To", "Cc", "Bcc", "Subject")
-MOST_BYTES = 500_000_000
+MAX_BYTES = 500_000_000
 
 
 def open_message(path: Path) -> TypesetSource:
-    if path.stat().st_size > MOST_BYTES:
-        raise UnreadableFile(f"a message may have up to {MOST_BYTES:,} bytes; save its attachments apart")
-    message = message_from_bytes(
-        _from_outlook(path) if path.suffix.lower() == ".msg" else path.read_bytes(), policy=policy.default
-    )
+    """The message as pages: its header, then its body. The rest are its attachments."""
+    if path.stat().st_size > MAX_BYTES:
+        raise UnreadableFile(f"a message may have up to {MAX_BYTES:,} bytes; save its attachments apart")
+    content = _from_outlook(path) if path.suffix.lower() == ".msg" else path.read_bytes()
+    message = message_from_bytes(content, policy=policy.default)
     rows = [(name, ", ".join(map(str, values))) for name in HEADERS if any(values := message.get_all(name, []))]
     if not rows:
         raise UnreadableFile("named as an email but has no sender, date or subject; get another copy")
-    shown, attached = list[EmailMessage](), list[EmailMessage]()
-    for part in _parts(message):
-        is_body = part.get_content_type() in ("text/plain", "text/html") and not (
-            part.is_attachment() or part.get_filename()
-        )
-        (shown if is_body else attached).append(part)
+    parts = list(_parts(message))
+    shown, attached = list(filter(_is_body, parts)), list(filterfalse(_is_body, parts))
     pictures = {
         str(part["Content-ID"]).strip("<>"): part for part in attached if part.get_content_maintype() == "image"
     }
     drawn: set[int] = set()
     body = "".join(_body(part, pictures, drawn) for part in shown)
     files = [_attachment(part) for part in attached if id(part) not in drawn]
-    rows += [("Attachments", "; ".join(name for name, _ in files))] * bool(files)
+    if files:
+        rows.append(("Attachments", "; ".join(name for name, _ in files)))
     header = "<br>".join(f"<b>{name}:</b> {escape(value)}" for name, value in rows)
     return TypesetSource(path, f"<p style='margin-bottom: 20pt'>{header}</p>{body}", files)
 
 
 def _from_outlook(path: Path) -> bytes:
+    """An Outlook message in the form of an EML file."""
     import extract_msg
 
     try:
@@ -59,7 +58,7 @@ def _from_outlook(path: Path) -> bytes:
 
 
 def _parts(part: Any) -> Iterator[Any]:
-    """Of alternatives, only the one that a mail program shows: an agency may have redacted no other."""
+    """The message's leaves. Of alternatives, only the one that a mail program shows: no other may be redacted."""
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         yield part
     elif part.get_content_subtype() == "alternative":
@@ -68,12 +67,25 @@ def _parts(part: Any) -> Iterator[Any]:
         yield from (leaf for each in forms if each not in readable[:-1] for leaf in _parts(each))
     else:
         for each in part.iter_parts():
-            # An Outlook message that is attached to another comes as a part with a header of its own.
+            # An Outlook message that is attached to another comes as a part with a header.
             yield from [each] if each["From"] or each["Subject"] else _parts(each)
 
 
+def _is_body(part: EmailMessage) -> bool:
+    return part.get_content_type() in ("text/plain", "text/html") and not (part.is_attachment() or part.get_filename())
+
+
+def _text(part: Any) -> str:
+    """The text of a part. Mail programs show it even if its character set has a name that they do not know."""
+    try:
+        return part.get_content()
+    except LookupError:
+        return part.get_payload(decode=True).decode(errors="replace")
+
+
 def _body(part: EmailMessage, pictures: dict[str, EmailMessage], drawn: set[int]) -> str:
-    text = part.get_content()
+    """A part as HTML, with its pictures written into it. The id of each of those is added to `drawn`."""
+    text = _text(part)
     if part.get_content_subtype() == "plain" or not text.strip():
         return f"<div class='plain'>{escape(text)}</div>"
     page = lxml.html.document_fromstring(text.encode(errors="replace"), lxml.html.HTMLParser(encoding="utf-8"))
@@ -81,11 +93,8 @@ def _body(part: EmailMessage, pictures: dict[str, EmailMessage], drawn: set[int]
         if picture := pictures.get(image.get("src", "").removeprefix("cid:")):
             image.set("src", f"data:{picture.get_content_type()};base64,{b64encode(picture.get_content()).decode()}")
             drawn.add(id(picture))
-    return (
-        "".join(lxml.html.tostring(each, encoding="unicode") for each in page.xpath("head/style | body"))
-        .replace("<body", "<div")
-        .replace("</body>", "</div>")
-    )
+    html = "".join(lxml.html.tostring(each, encoding="unicode") for each in page.xpath("head/style | body"))
+    return html.replace("<body", "<div").replace("</body>", "</div>")
 
 
 def _attachment(part: Any) -> tuple[str, bytes]:

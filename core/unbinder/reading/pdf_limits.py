@@ -1,4 +1,7 @@
-"""Weighing a PDF page before MuPDF draws it, which cannot be interrupted. A few kilobytes can stand for terabytes."""
+"""Limits on a PDF page, checked before MuPDF draws it, which cannot be interrupted.
+
+A few kilobytes can stand for terabytes.
+"""
 
 import re
 from collections import Counter
@@ -19,7 +22,7 @@ MAX_IMAGE_BYTES = 300_000_000
 MAX_PAGE_IMAGE_BYTES = 1_000_000_000
 MAX_PART_BYTES = 100_000_000
 """For a font, a colour profile or the like."""
-REDRAWN = "print it to a new PDF as an image"
+REMEDY = "print it to a new PDF as an image"
 
 REFERENCE = re.compile(r"(\d+) \d+ R\b")
 _NAME = re.compile(rb"/([^\s/<>\[\]()%{}\0]+)")
@@ -39,61 +42,71 @@ class _Load:
     letters: int = 0
 
     def plus(self, other: "_Load", times: int = 1) -> "_Load":
-        total = _Load(
+        return _Load(
             self.commands + times * other.commands,
             self.shapes + times * other.shapes,
             self.letters + times * other.letters,
-        )
+        ).checked()
+
+    def checked(self) -> "_Load":
+        """Itself. Raises UnreadablePage past a limit."""
         for amount, limit, unit in (
-            (total.commands, MAX_COMMAND_BYTES, "bytes of drawing commands"),
-            (total.shapes, MAX_SHAPES, "shapes"),
-            (total.letters, MAX_LETTERS, "letters"),
+            (self.commands, MAX_COMMAND_BYTES, "bytes of drawing commands"),
+            (self.shapes, MAX_SHAPES, "shapes"),
+            (self.letters, MAX_LETTERS, "letters"),
         ):
             if amount > limit:
-                raise UnreadablePage(f"holds more than {limit:,} {unit}; {REDRAWN}")
-        return total
+                raise UnreadablePage(f"holds more than {limit:,} {unit}; {REMEDY}")
+        return self
 
 
 def decoded_bytes(width: int, height: int, bits: int, grey: bool) -> int:
+    """The memory that an image takes once MuPDF has decoded it."""
     # MuPDF shrinks a black-and-white image as it decodes it.
     return width * height // 4 if bits <= 1 else width * height * (1 if grey else 3)
 
 
-def check_page(document: mupdf.PdfDocument, page: mupdf.PdfObj, sound: set[int]) -> None:
-    """Raises UnreadablePage past a limit. `sound` gathers the file's fonts and other parts that are within them."""
-    scales = _Scales(document, sound)
+def check_page(document: mupdf.PdfDocument, page: mupdf.PdfObj, checked: set[int]) -> None:
+    """Raise UnreadablePage if the page is past a limit.
+
+    `checked` gathers the object numbers of the file's fonts and other parts that are within the limits.
+    """
+    meter = _Meter(document, checked)
     resources = mupdf.pdf_dict_gets_inheritable(page, "Resources")
-    load = scales.content(_get(page, "Contents"), resources, depth=0, repeated=False)
+    load = meter.content(_get(page, "Contents"), resources, depth=0, repeated=False)
     for annotation in members_of(_get(page, "Annots")):
         look = _get(annotation, "AP/N")
         for state in [look] if mupdf.pdf_is_stream(look) else members_of(look):
-            load = load.plus(scales.drawing(state, resources, depth=1, repeated=False))
+            load = load.plus(meter.drawing(state, resources, depth=1, repeated=False))
 
 
-class _Scales:
-    def __init__(self, document: mupdf.PdfDocument, sound: set[int]) -> None:
-        self._document, self._sound = document, sound
+class _Meter:
+    """Adds up what one page draws."""
+
+    def __init__(self, document: mupdf.PdfDocument, checked: set[int]) -> None:
+        self._document, self._checked = document, checked
         self._drawings: dict[int, _Load] = {}
         self._image_bytes = 0
 
     def content(self, streams: mupdf.PdfObj, resources: mupdf.PdfObj, depth: int, repeated: bool) -> _Load:
-        """`repeated` is true inside a pattern or a mask."""
+        """The load of a content stream. `repeated` is true inside a pattern or a mask."""
         if depth > MAX_NESTING:
-            raise UnreadablePage(f"its drawings are nested more than {MAX_NESTING} deep; {REDRAWN}")
+            raise UnreadablePage(f"its drawings are nested more than {MAX_NESTING} deep; {REMEDY}")
         commands = b""
         with suppress(mupdf.FzErrorBase):  # damage is for the reader to report
             size = mupdf.fz_skip(mupdf.pdf_open_contents_stream(self._document, streams), MAX_COMMAND_BYTES + 1)
-            _Load().plus(_Load(size))
+            _Load(size).checked()
             opened = mupdf.pdf_open_contents_stream(self._document, streams)
             commands = mupdf.fz_read_all(opened, size).fz_buffer_extract()
-        size, commands = len(commands), _INLINE_IMAGE.sub(self._inline_image, commands)
+        size = len(commands)
+        commands = _INLINE_IMAGE.sub(self._inline_image, commands)
         shapes = letters = 0
-        # The page's own commands are drawn once, and few are long enough to pass a limit.
+        # The page's commands are drawn once, and few are long enough to pass a limit.
         if depth or size > MAX_LETTERS:
             shapes = _PAINTING.subn(b"", commands, MAX_SHAPES + 1)[1]
             # Hexadecimal strings mostly spend four digits on a letter.
             letters = _length_of(_STRING, commands) + _length_of(_HEX_STRING, commands) // 4
-        load = _Load().plus(_Load(size, shapes, letters))
+        load = _Load(size, shapes, letters).checked()
         for kind, resource, uses in _used(resources, commands):
             cell = _get(resource, "SMask/G") if kind == "ExtGState" else resource
             if kind == "XObject" and mupdf.pdf_to_name(_get(resource, "Subtype")) == "Image":
@@ -103,19 +116,23 @@ class _Scales:
             elif kind in ("Pattern", "ExtGState") and mupdf.pdf_is_stream(cell):
                 # Once chosen, it is drawn for every shape. A map may choose it for only a few of its many.
                 load = load.plus(self.drawing(cell, resources, depth + 1, True), max(uses, shapes * repeated))
-            elif mupdf.pdf_to_num(resource) not in self._sound:
+            elif mupdf.pdf_to_num(resource) not in self._checked:
                 self._parts(resource)
                 glyphs = _Load()
                 for glyph in members_of(_get(resource, "CharProcs")):
                     glyphs = glyphs.plus(self.drawing(glyph, _get(resource, "Resources"), depth + 1, True))
-                self._sound |= {mupdf.pdf_to_num(resource)} - {0}
+                if number := mupdf.pdf_to_num(resource):
+                    self._checked.add(number)
         return load
 
     def drawing(self, stream: mupdf.PdfObj, outer: mupdf.PdfObj, depth: int, repeated: bool) -> _Load:
+        """The load of a form, a pattern or a glyph, measured once however often it is used."""
         if (number := mupdf.pdf_to_num(stream)) not in self._drawings:
             self._drawings[number] = _Load()  # MuPDF leaves out a drawing that is inside itself
-            own = _get(stream, "Resources")
-            self._drawings[number] = self.content(stream, own if mupdf.pdf_is_dict(own) else outer, depth, repeated)
+            listed = _get(stream, "Resources")
+            self._drawings[number] = self.content(
+                stream, listed if mupdf.pdf_is_dict(listed) else outer, depth, repeated
+            )
         return self._drawings[number]
 
     def _image(self, image: mupdf.PdfObj) -> None:
@@ -135,14 +152,15 @@ class _Scales:
         return b" Do "
 
     def _pixels(self, width: int, height: int, bits: int, grey: bool) -> None:
-        self._image_bytes += (size := max(0, decoded_bytes(width, height, bits, grey)))
+        size = max(0, decoded_bytes(width, height, bits, grey))
+        self._image_bytes += size
         if size > MAX_IMAGE_BYTES:
             raise UnreadablePage(f"holds an image of {width} by {height} pixels; rescan it at a lower resolution")
         if self._image_bytes > MAX_PAGE_IMAGE_BYTES:
-            raise UnreadablePage(f"its images unpack to more than {MAX_PAGE_IMAGE_BYTES:,} bytes; {REDRAWN}")
+            raise UnreadablePage(f"its images unpack to more than {MAX_PAGE_IMAGE_BYTES:,} bytes; {REMEDY}")
 
     def _parts(self, resource: mupdf.PdfObj) -> None:
-        """Every stream that a resource leads to, each of which MuPDF unpacks whole."""
+        """Check every stream that a resource leads to, since MuPDF unpacks each of them whole."""
         seen: set[int] = set()
         waiting = [resource]
         while waiting:
@@ -151,15 +169,14 @@ class _Scales:
             if "/Type/Page" in text or "/Subtype/Image" in text:
                 continue
             with suppress(mupdf.FzErrorBase):
-                if (
-                    mupdf.pdf_is_stream(part)
-                    and mupdf.fz_skip(mupdf.pdf_open_stream(part), MAX_PART_BYTES + 1) > MAX_PART_BYTES
-                ):
-                    raise UnreadablePage(f"holds a font or profile of more than {MAX_PART_BYTES:,} bytes; {REDRAWN}")
-            seen |= (new := set(map(int, REFERENCE.findall(text))) - seen - self._sound)
+                size = mupdf.pdf_is_stream(part) and mupdf.fz_skip(mupdf.pdf_open_stream(part), MAX_PART_BYTES + 1)
+                if size > MAX_PART_BYTES:
+                    raise UnreadablePage(f"holds a font or profile of more than {MAX_PART_BYTES:,} bytes; {REMEDY}")
+            new = set(map(int, REFERENCE.findall(text))) - seen - self._checked
+            seen |= new
             count = mupdf.pdf_xref_len(self._document)
             waiting += (mupdf.pdf_new_indirect(self._document, number, 0) for number in new if number < count)
-        self._sound |= seen
+        self._checked |= seen
 
 
 def _used(resources: mupdf.PdfObj, commands: bytes) -> Iterator[tuple[str, mupdf.PdfObj, int]]:
@@ -181,7 +198,8 @@ def _length_of(string: re.Pattern[bytes], commands: bytes) -> int:
 
 
 def _printed(value: mupdf.PdfObj) -> str:
-    output = mupdf.FzOutput(buffer := mupdf.FzBuffer(256))
+    buffer = mupdf.FzBuffer(256)
+    output = mupdf.FzOutput(buffer)
     mupdf.pdf_print_obj(output, mupdf.pdf_resolve_indirect(value), 1, 1)
     output.fz_close_output()
     return buffer.fz_buffer_extract().decode("latin-1")
@@ -192,6 +210,7 @@ def _get(value: mupdf.PdfObj, path: str) -> mupdf.PdfObj:
 
 
 def members_of(value: mupdf.PdfObj) -> list[mupdf.PdfObj]:
+    """The values of a dictionary or an array."""
     if mupdf.pdf_is_dict(value):
         return [mupdf.pdf_dict_get_val(value, index) for index in range(mupdf.pdf_dict_len(value))]
     return [mupdf.pdf_array_get(value, index) for index in range(mupdf.pdf_array_len(value))]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from unbinder.geometry import Box, Frame
 from unbinder.reading.hocr import HocrSource
 from unbinder.reading.images import ImageSource
-from unbinder.reading.pdf import PdfPage
+from unbinder.reading.pdf_page import PdfPage
 from unbinder.reading.pixels import set_upright, window
 from unbinder.reading.source import Source
 from unbinder.records.reading import CoveredText, PageImage, Pixels, Reading
@@ -17,6 +17,8 @@ from unbinder.records.reading import CoveredText, PageImage, Pixels, Reading
 TRACE = 64
 """In grey levels: the most that covered text shows through its cover. Anything stronger is print."""
 DARK = 128
+ACCENT_REACH = 0.1
+"""In heights of a word: how far accents and the tails of letters reach beyond its box."""
 _NEVER_DRAWN = ("layer_under_redaction", "layer_erased")
 
 
@@ -30,7 +32,8 @@ def page_image(source: Source, number: int, reading: Reading, max_side: int) -> 
             return draw_safely(page, scale, reading)
     image = source.draw(number, min(1, scale))
     pixels = image.pixels.copy() if image.pixels.ndim == 3 else cv2.cvtColor(image.pixels, cv2.COLOR_GRAY2RGB)
-    black_out(image := PageImage(pixels, image.scale), reading)
+    image = PageImage(pixels, image.scale)
+    black_out(image, reading)
     return image
 
 
@@ -97,7 +100,7 @@ def corners(box: Box, frame: Frame) -> NDArray[np.float64]:
 
 
 def _cause(covered: CoveredText, reading: Reading) -> str:
-    """Where no cause was stored, covered text that has the very box of a redaction may be an unapplied mark."""
+    """Why the text is covered. With no stored cause, the very box of a redaction may be an unapplied mark."""
     unsure = covered.cause == "unknown" and any(r.box == covered.box for r in reading.redactions)
     return "unapplied_mark" if unsure else covered.cause
 
@@ -117,11 +120,9 @@ def _erase_text(image: PageImage, bare: PageImage, hidden: Iterable[Box], readin
     shown = [word.box for word in reading.words if not word.redacted]
     shown += [checkbox.box for checkbox in reading.checkboxes] + [r.box for r in reading.redactions if r.code]
     on_black = mask((r.box for r in reading.redactions), 0) & (_largest_channel(bare.pixels) < DARK)
-    printed = _with_edges(
-        (mask(shown, 0) | on_black) & (_largest_channel(cv2.absdiff(image.pixels, bare.pixels)) > TRACE)
-    )
-    # Accents and the tails of letters reach a little beyond a word's box.
-    erased = mask(hidden, 0.1) & ~printed
+    strong = _largest_channel(cv2.absdiff(image.pixels, bare.pixels)) > TRACE
+    printed = _with_edges((mask(shown, 0) | on_black) & strong)
+    erased = mask(hidden, ACCENT_REACH) & ~printed
     image.pixels[erased] = bare.pixels[erased]
 
 

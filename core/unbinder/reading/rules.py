@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from unbinder.geometry import Box, enclose
 
+SAME_LINE = 0.8
+"""In points: how far apart the drawn pieces of one line may lie."""
+
 
 def merge_rules(pieces: Iterable[Box], offset: float, gap: float) -> list[Box]:
     """Join pieces that lie on one line, to within `offset`, and end within `gap` of each other."""

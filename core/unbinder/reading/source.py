@@ -25,11 +25,12 @@ OTHER_KIND = "not a PDF, picture, email, DOCX or hOCR file"
 
 
 def is_typeset(path: Path) -> bool:
-    """Whether the file has no pages of its own, so that where they break means nothing."""
+    """Whether the file has no fixed pages, so that where they break means nothing."""
     return path.suffix.lower() in _TYPESET
 
 
 def open_source(path: Path) -> Source:
+    """The file, opened as its extension says. Raises UnreadableFile with the cause."""
     kind = _KINDS.get(path.suffix.lower())
     if kind is None:
         raise UnreadableFile(OTHER_KIND)

@@ -9,7 +9,7 @@ from unbinder.errors import UnreadableFile
 from unbinder.reading.pdf import PdfSource
 
 WIDTH, HEIGHT, MARGIN = 612, 792, 54
-MOST_PAGES = 5000
+MAX_PAGES = 5000
 STYLE = (
     f"@page {{margin: {MARGIN}pt !important}}"
     + """
@@ -26,6 +26,8 @@ td, th {overflow-wrap: normal}
 
 
 class TypesetSource(PdfSource):
+    """HTML laid out as a PDF in memory."""
+
     def __init__(self, path: Path, html: str, attachments: Iterable[tuple[str, bytes]] = ()) -> None:
         super().__init__(path, _typeset(html))
         self._attached = list(attachments)
@@ -35,7 +37,7 @@ class TypesetSource(PdfSource):
 
 
 def _typeset(html: str) -> bytes:
-    """On letter pages, or wider ones if a table would run off those and be cut."""
+    """The HTML as a PDF of letter pages, or of wider ones if a table would run off those and be cut."""
     content = _pages(html, WIDTH)
     with pymupdf.open(stream=content) as pdf:
         right = max((box[2] for page in pdf for kind, box in page.get_bboxlog() if kind.endswith("text")), default=0)
@@ -43,13 +45,14 @@ def _typeset(html: str) -> bytes:
 
 
 def _pages(html: str, width: float) -> bytes:
-    """MuPDF fetches nothing: a picture is drawn only if the HTML holds its data.
+    """The HTML as a PDF whose pages have this width.
 
-    It is laid out as a whole document. `pymupdf.Story` drops what a paragraph holds beyond its second page.
+    MuPDF fetches nothing: a picture is drawn only if the HTML holds its data. The HTML is laid out as a whole document,
+    because `pymupdf.Story` drops what a paragraph holds beyond its second page.
     """
     html = html.replace("\0", "")  # MuPDF would take it for the end
     whole = f"<!DOCTYPE html><html><head><meta charset='utf-8'><style>{STYLE}</style></head><body>{html}</body></html>"
     with pymupdf.open(stream=whole.encode(errors="replace"), filetype="html", width=width, height=HEIGHT) as flowed:
-        if flowed.page_count > MOST_PAGES:
-            raise UnreadableFile(f"longer than {MOST_PAGES:,} pages; save it as a PDF")
+        if flowed.page_count > MAX_PAGES:
+            raise UnreadableFile(f"longer than {MAX_PAGES:,} pages; save it as a PDF")
         return flowed.convert_to_pdf()

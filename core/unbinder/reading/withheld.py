@@ -13,12 +13,15 @@ from unbinder.records.reading import REDACTED, CoveredText, PageImage, Reading, 
 UNDER = 0.4
 """A word is under a redaction when this much of it is."""
 INK_CONTRAST = 40
+BLACK = 80
+"""In grey levels."""
 SOLID = 0.95
 ALIGNED = 0.7
 """A layer with this share of its words over ink was made from this picture, so its other words were erased from it."""
-DRIFT = (8, 1)
-"""Across and down, in the word's heights."""
+DRIFT_ACROSS, DRIFT_DOWN = 8, 1
+"""In the word's heights."""
 SAME_WORD = 75
+"""How alike two readings of one word are, out of 100."""
 
 
 def with_tokens(reading: Reading) -> Reading:
@@ -36,10 +39,8 @@ def with_tokens(reading: Reading) -> Reading:
             index = min(before)[1]
             words.insert(index + 1, Word(REDACTED, box, size=words[index].size))
         else:
-            index = (
-                max(beside)[1] if beside else next((i for i, w in enumerate(words) if w.box.cy > box.y1), len(words))
-            )
-            words.insert(index, Word(REDACTED, box))
+            below = (index for index, word in enumerate(words) if word.box.cy > box.y1)
+            words.insert(max(beside)[1] if beside else next(below, len(words)), Word(REDACTED, box))
     return replace(reading, words=tuple(words), redactions=tuple(redactions))
 
 
@@ -47,7 +48,7 @@ def _text_in(redaction: Redaction, words: Sequence[Word]) -> str:
     return " ".join(word.text for word in words if redaction.box.holds_centre(word.box))
 
 
-def sift_layer(
+def split_layer(
     layer: Sequence[Word],
     redactions: Sequence[Redaction],
     image: PageImage,
@@ -60,30 +61,30 @@ def sift_layer(
     A `trusted` word is dropped only under a redaction or solid black. `read` are the words that fresh OCR found.
     """
     pixels = grey(image.pixels)
-    kept, covered, erased = [], [], []
+    visible, covered, erased = [], [], []
     for word in layer:
         patch = pixels[window(word.box.scaled(image.scale))]
         around = pixels[window(word.box.padded(0, -word.box.height / 6).scaled(image.scale))]
-        # A box of its own makes a stroke such as I or - solid too.
-        blacked_out = (not trusted or len(word.text) > 2) and patch.size and np.mean(patch < 80) > SOLID
+        # A tight box makes a stroke such as I or - solid too.
+        blacked_out = (not trusted or len(word.text) > 2) and patch.size and np.mean(patch < BLACK) > SOLID
         if blacked_out or _lies_under(word, redactions):
             if _is_secret(word, redactions) and not _is_in_sight(word, read, redactions):
                 covered.append(CoveredText(*word.box, "layer_under_redaction"))
         elif not trusted and (not around.size or np.ptp(around) < INK_CONTRAST):
             erased.append(word)
         else:
-            kept.append(word)
-    if len(kept) >= ALIGNED * (len(kept) + len(erased)):
+            visible.append(word)
+    if len(visible) >= ALIGNED * (len(visible) + len(erased)):
         covered += [
             CoveredText(*word.box, "layer_erased")
             for word in erased
             if sum(map(str.isalnum, word.text)) > 2 and not _has_drifted(word, read)
         ]
-    return kept, covered
+    return visible, covered
 
 
 def _is_in_sight(word: Word, read: Sequence[Word], redactions: Sequence[Redaction]) -> bool:
-    """Whether the word is printed in the open within its own box, as when OCR gave it a box many lines high."""
+    """Whether the word is printed in the open within its box, as when OCR gave it a box many lines high."""
     return any(
         other.box.share_inside(word.box) > 0.5 and _is_same(word, other) and not _lies_under(other, redactions)
         for other in read
@@ -95,8 +96,8 @@ def _is_same(word: Word, other: Word) -> bool:
 
 
 def _has_drifted(word: Word, read: Sequence[Word]) -> bool:
-    """A layer's words often stand a little off their print, on bare paper."""
-    near = word.box.padded(*(DRIFT[axis] * word.box.height for axis in (0, 1)))
+    """Whether the word was read nearby. The words of a layer often stand a little off their print."""
+    near = word.box.padded(DRIFT_ACROSS * word.box.height, DRIFT_DOWN * word.box.height)
     return any(near.shared_area(other.box) and _is_same(word, other) for other in read)
 
 
@@ -105,7 +106,7 @@ def _lies_under(word: Word, redactions: Sequence[Redaction]) -> bool:
 
 
 def _is_secret(word: Word, redactions: Sequence[Redaction]) -> bool:
-    """OCR done after redacting reads only the code in a box, or a stray character from its edge."""
+    """Whether a word under a redaction is withheld text, and not its code or a stray character from its edge."""
     letters = "".join(filter(str.isalnum, word.text)).lower()
     codes = ("".join(filter(str.isalnum, r.code)).lower() for r in redactions if r.box.shared_area(word.box))
     return (

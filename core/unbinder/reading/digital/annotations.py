@@ -13,7 +13,9 @@ from unbinder.reading.pdf_limits import MAX_LETTERS
 from unbinder.records.reading import REDACTED, FormEntry, Reading, Word, WordMark
 
 STRIP = 2.0
-"""In points. A comment on a passage lies along its top edge, clear of the passage's own words."""
+"""In points. A comment on a passage lies along its top edge, clear of the passage's words."""
+INSIDE = 0.9
+"""The share of a rule that lies in an icon, if it is part of it."""
 _ICONS = (pymupdf.PDF_ANNOT_TEXT, pymupdf.PDF_ANNOT_FILE_ATTACHMENT)
 # The text of a typed annotation is painted on the page, and is read with it.
 _NOT_COMMENTS = (pymupdf.PDF_ANNOT_FREE_TEXT, pymupdf.PDF_ANNOT_REDACT, pymupdf.PDF_ANNOT_POPUP)
@@ -22,7 +24,7 @@ _UNSEEN = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
 
 
 def is_shown(page: pymupdf.Page, annotation: int) -> bool:
-    """`annotation` is the object number of an annotation or a widget."""
+    """Whether a viewer shows the annotation or widget that has this object number."""
     flags = page.parent.xref_get_key(annotation, "F")[1]
     return not (flags.isdigit() and int(flags) & _UNSEEN)
 
@@ -33,12 +35,14 @@ def with_annotations(reading: Reading, page: pymupdf.Page) -> Reading:
     A comment may quote what was withheld, so it becomes a redaction's token where it touches a redaction, and
     anywhere on a page that has covered text.
     """
-    words, icons = list(reading.words), []
+    words = list(reading.words)
+    icons: list[Box] = []
     for note in page.annots() if page.first_annot else ():
         if note.type[0] in _NOT_COMMENTS or not is_shown(page, note.xref):
             continue
-        box, icon = _upright(note.rect, page, reading), note.type[0] in _ICONS
-        icons += [box.padded(1)] * icon
+        box = _upright(note.rect, page, reading)
+        if icon := note.type[0] in _ICONS:
+            icons.append(box.padded(1))
         withheld = reading.covered or any(box.shared_area(redaction.box) for redaction in reading.redactions)
         if text := note.info["content"].split():
             place = box if icon else box._replace(y1=box.y0 + STRIP)
@@ -55,7 +59,7 @@ def with_annotations(reading: Reading, page: pymupdf.Page) -> Reading:
         status="ok" if words else reading.status,
         words=tuple(words),
         checkboxes=tuple(c for c in reading.checkboxes if not any(icon.holds_centre(c.box) for icon in icons)),
-        rules=tuple(rule for rule in reading.rules if not any(rule.share_inside(icon) > 0.9 for icon in icons)),
+        rules=tuple(rule for rule in reading.rules if not any(rule.share_inside(icon) > INSIDE for icon in icons)),
         entries=tuple(_entries(page, reading)),
     )
 
@@ -67,7 +71,7 @@ def _upright(rectangle: pymupdf.Rect, page: pymupdf.Page, reading: Reading) -> B
 def _line(texts: Sequence[str], box: Box, mark: WordMark, before: Sequence[Word]) -> list[Word]:
     """Words that are not printed, side by side in a box, as a line after all those `before`."""
     if len(before) + sum(map(len, texts)) > MAX_LETTERS:
-        raise UnreadablePage(f"its comments or form data hold more than {MAX_LETTERS:,} letters")
+        raise UnreadablePage(f"its comments or form data hold more than {MAX_LETTERS:,} letters; print it to a new PDF")
     last = before[-1].line if before and before[-1].mark == mark else max((word.line for word in before), default=-1)
     step = box.width / len(texts)
     places = (box._replace(x0=box.x0 + at * step, x1=box.x0 + (at + 1) * step) for at in range(len(texts)))
@@ -78,5 +82,5 @@ def _entries(page: pymupdf.Page, reading: Reading) -> Iterator[FormEntry]:
     for widget in page.widgets(_TYPED_IN) if page.first_widget else ():
         if is_shown(page, widget.xref):
             # A full name has the form `form[0].page[0].surname[0]`.
-            own_name = re.sub(r".*\]\.|\[\d+\]$", "", widget.field_name or "")
-            yield FormEntry(" ".join((widget.field_label or own_name).split()), _upright(widget.rect, page, reading))
+            short_name = re.sub(r".*\]\.|\[\d+\]$", "", widget.field_name or "")
+            yield FormEntry(" ".join((widget.field_label or short_name).split()), _upright(widget.rect, page, reading))

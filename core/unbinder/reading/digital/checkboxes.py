@@ -20,6 +20,12 @@ SIDE_IN_FONT_SIZES = (0.5, 2.0)
 MAX_SQUARES = 1000
 """More are the points of a chart."""
 FRAME_LEVEL = 215
+MIN_SIDE = 6
+"""In pixels."""
+INKED_SIDE = 0.8
+"""The share of each side of a square that has ink."""
+SAME_SQUARE = 0.3
+"""The overlap of two boxes that are drawings of one square."""
 LABEL_REACH = 12
 """In font sizes."""
 TICKS = frozenset("xX✓✔✗✘✕✖×√■●")
@@ -32,7 +38,7 @@ _FONTS = {"wingdings2": _WINGDINGS_2, "wingdings3": {}, "wingdings": _WINGDINGS,
 
 
 def glyph_checkboxes(characters: Characters, seen: Flags, shown: PageImage) -> dict[int, Checkbox]:
-    """By the index of the character."""
+    """The checkboxes that are set as characters, by the index of each."""
     names = ["".join(filter(str.isalnum, name.lower())) for name in characters.fonts]
     tables = [next((table for font, table in _FONTS.items() if font in name), None) for name in names]
     if _UNICODE.keys().isdisjoint(characters.text) and not any(tables):
@@ -56,17 +62,18 @@ def _state_by_look(box: Box, shown: PageImage) -> bool | None:
     """Whether the square in a box is ticked; None when the box shows no square."""
     ink = (shown.pixels[window(box.scaled(shown.scale))] < FRAME_LEVEL).astype(np.uint8)
     x, y, width, height = cv2.boundingRect(ink) if ink.size else (0, 0, 0, 0)
-    if min(width, height) < max(6, 0.5 * box.height * shown.scale):
+    if min(width, height) < max(MIN_SIDE, 0.5 * box.height * shown.scale):
         return None
     square = ink[y : y + height, x : x + width]
     edge = max(2, width // 4)
     sides = (square[:edge].any(0), square[-edge:].any(0), square[:, :edge].any(1), square[:, -edge:].any(1))
-    if min(side.mean() for side in sides) < 0.8:
+    if min(side.mean() for side in sides) < INKED_SIDE:
         return None
     return is_ticked(square, Box(0, 0, width, height).padded(-1))
 
 
 def widget_checkboxes(page: pymupdf.Page, frame: Frame) -> Iterator[Checkbox]:
+    """The page's fillable checkboxes and radio buttons."""
     kinds = [pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON]
     for widget in page.widgets(kinds) if page.first_widget else ():
         if is_shown(page, widget.xref):
@@ -86,19 +93,17 @@ def drawn_checkboxes(drawing: Drawing, words: Sequence[Word], size: float, shown
     ]
     for box in squares if len(squares) <= MAX_SQUARES else ():
         # Squares in a row are a grid or a comb of letters.
-        if any(other.iou(box) < 0.3 and other.shared_area(box.padded(1)) for other in squares):
+        if any(other.iou(box) < SAME_SQUARE and other.shared_area(box.padded(1)) for other in squares):
             continue
-        beside = [
-            word for word in words if word.box.y_overlap(box) > 0 and word.box.x_overlap(box) > -LABEL_REACH * size
-        ]
-        if not beside or any(box.holds_centre(word.box) and not is_tick(word) for word in beside):
+        level = (word for word in words if word.box.y_overlap(box) > 0)
+        beside = [word for word in level if word.box.x_overlap(box) > -LABEL_REACH * size]
+        if not beside or any(box.holds_centre(word.box) and not _is_tick(word) for word in beside):
             continue
         # A square of flat colour is a bullet or a chart's key, and a frame that runs on is a table's cell.
         if (tone := flat_tone(shown, box.padded(-0.1 * box.width))) is not None and tone < FRAME_LEVEL:
             continue
-        if any(
-            max(rule.width, rule.height) > 2 * most and rule.shared_area(box.padded(0.5)) for rule in drawing.strokes
-        ):
+        touching = filter(box.padded(0.5).shared_area, drawing.strokes)
+        if any(max(rule.width, rule.height) > 2 * most for rule in touching):
             continue
         if (state := _state_by_look(box.padded(1), shown)) is not None:
             yield Checkbox(box.rounded(), state)
@@ -114,17 +119,17 @@ def _ruled_squares(rules: Sequence[Box], most: float) -> Iterator[Box]:
             yield enclose((top, left))
 
 
-def is_tick(word: Word) -> bool:
+def _is_tick(word: Word) -> bool:
     return len(word.text) == 1 and (word.text in TICKS or not word.text.isascii())
 
 
-def settle_checkboxes(found: Sequence[Checkbox], words: Sequence[Word]) -> list[Checkbox]:
+def merge_checkboxes(found: Sequence[Checkbox], words: Sequence[Word]) -> list[Checkbox]:
     """One checkbox where several forms of it coincide, checked if any says so or a tick is typed in it."""
-    settled: list[Checkbox] = []
-    ticks = [word.box for word in words if is_tick(word)] if found else []
+    merged: list[Checkbox] = []
+    ticks = [word.box for word in words if _is_tick(word)] if found else []
     for checkbox in found:
-        if not any(kept.box.holds_centre(checkbox.box) for kept in settled):
+        if not any(earlier.box.holds_centre(checkbox.box) for earlier in merged):
             box = checkbox.box
             checked = any(other.checked and box.holds_centre(other.box) for other in found)
-            settled.append(Checkbox(box, checked or any(map(box.holds_centre, ticks))))
-    return settled
+            merged.append(Checkbox(box, checked or any(map(box.holds_centre, ticks))))
+    return merged

@@ -1,28 +1,28 @@
-"""All that a PDF page's own content says of it, before any OCR."""
+"""All that a PDF page's digital content says of it, before any OCR."""
 
 import math
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
 import numpy as np
 
-from unbinder.geometry import Box, Frame, enclose
+from unbinder.geometry import Box, Frame
 from unbinder.reading.digital.characters import Characters, find_characters
-from unbinder.reading.digital.checkboxes import drawn_checkboxes, glyph_checkboxes, settle_checkboxes, widget_checkboxes
+from unbinder.reading.digital.checkboxes import drawn_checkboxes, glyph_checkboxes, merge_checkboxes, widget_checkboxes
 from unbinder.reading.digital.covers import WHITE, find_covers, flat_tone, pasted_over_print
-from unbinder.reading.digital.drawing import Drawing, Mark, find_drawing, find_marks
+from unbinder.reading.digital.drawing import Drawing, RedactionMark, find_drawing, find_redaction_marks
 from unbinder.reading.digital.fonts import UNMAPPED, garbled_fonts, lacks_letters, with_ligatures, with_stated_case
-from unbinder.reading.digital.marks import with_marks
-from unbinder.reading.digital.pictured import left_unread, pictured_lines, shows_text, worth_reading
+from unbinder.reading.digital.hidden import MAX_STAMP_WORDS, covered_texts, find_hidden
+from unbinder.reading.digital.pictured import left_unread, pictured_lines, worth_reading
 from unbinder.reading.digital.raised import with_loose_marks
 from unbinder.reading.digital.visibility import Visibility, find_visibility
-from unbinder.reading.pdf import PdfPage
+from unbinder.reading.digital.word_marks import with_marks
+from unbinder.reading.pdf_page import PdfPage
 from unbinder.reading.pixels import set_upright, window
-from unbinder.reading.rules import merge_rules
-from unbinder.records.reading import Checkbox, CoverCause, CoveredText, PageImage, Reading, Redaction, Word
+from unbinder.reading.rules import SAME_LINE, merge_rules
+from unbinder.records.reading import Checkbox, CoveredText, PageImage, Reading, Redaction, Word
 
 SCALE = 1.5
 MAX_SIDE = 3000
@@ -30,11 +30,15 @@ USUAL_SIZE = 10.0
 FEW_CHARACTERS = 50
 """So few may be only a stamp, and do not show the size of the page's text."""
 SCANNED_SHARE = 0.65
-MAX_STAMP_WORDS = 80
-"""A page mostly covered by images is a scan unless it has more visible words than stamps and headers do."""
+"""A page with more under images is a scan, unless it has more visible words than stamps and headers do."""
 RULE_CONTRAST = 12
-BRACKETS = "()[]"
-_ZERO = re.compile(r"[$€£]?0(?:[.,]0+)?%?")
+"""In grey levels, within `RULE_REACH` points of a rule that shows."""
+RULE_REACH = 1.5
+FEW_WORDS = 10
+SAME_REDACTION, INSIDE = 0.5, 0.9
+"""The overlap of two redactions that are one, and the share of a box that lies inside another."""
+BORDER = 2
+"""In points, around a checkbox or a redaction."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,15 +47,17 @@ class Content:
     """The visible digital text and drawing, with no tokens for redactions yet."""
     layer: tuple[Word, ...] = ()
     """Text that is hidden the way OCR layers are."""
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[RedactionMark, ...] = ()
     scanned: bool = False
     garbled: bool = False
+    """Whether some words are in a font whose characters do not say what they show."""
     pictured: tuple[Box, ...] = ()
     """The images and outlines of a digital page, if they show text."""
     doubtful_boxes: bool = False
+    """Whether it has a box that only the redaction detector can judge."""
     shown: PageImage | None = None
     """The upright page in grey, if it had to be drawn. Later stages use it rather than draw the page again."""
-    scored: tuple[Box, ...] = ()
+    hatched: tuple[Box, ...] = ()
     """The digital words that lie among strokes or on a pattern."""
 
 
@@ -62,10 +68,10 @@ class _Painted:
     page: PdfPage
     frame: Frame
     unrotated: Frame
-    """The frame of the content's own coordinates, which ignore the page's rotation."""
+    """The frame of the content's coordinates, which ignore the page's rotation."""
     characters: Characters
     drawing: Drawing
-    marks: list[Mark]
+    marks: list[RedactionMark]
 
     @classmethod
     def of(cls, page: PdfPage) -> Self:
@@ -74,8 +80,14 @@ class _Painted:
         characters = with_ligatures(find_characters(page.page.get_texttrace(), width, height, rotation), page.page)
         unrotated = Frame(width, height, characters.turn)
         frame = Frame(page.width, page.height, (characters.turn - rotation) % 360)
-        drawing, marks = find_drawing(page, unrotated), find_marks(page.page, unrotated)
-        return cls(page, frame, unrotated, characters, drawing, marks)
+        return cls(
+            page,
+            frame,
+            unrotated,
+            characters,
+            find_drawing(page, unrotated),
+            find_redaction_marks(page.page, unrotated),
+        )
 
     @property
     def images(self) -> list[Box]:
@@ -93,16 +105,17 @@ class _Painted:
 
     @property
     def is_bare_scan(self) -> bool:
-        return self.mostly_images and not (
-            self.characters.text or self.marks or self.page.page.first_widget or self.pasted
-        )
+        overlaid = self.characters.text or self.marks or self.page.page.first_widget or self.pasted
+        return self.mostly_images and not overlaid
 
-    def marked(self, ground: PageImage) -> Self:
-        """With struck words and the watermark marked, and without the strokes that strike words out."""
+    def marked(self, background: PageImage) -> Self:
+        """The same with struck words and the watermark marked, and without the strokes that strike words out."""
         sizes = self.characters.size[self.characters.horizontal]
         size = float(np.median(sizes)) if len(sizes) > FEW_CHARACTERS else USUAL_SIZE
-        characters, strikes = with_marks(self.characters, self.drawing.strokes, size, lambda rule: _shows(rule, ground))
-        strokes = [s for s in self.drawing.strokes if not any(s.share_inside(strike) > 0.9 for strike in strikes)]
+        characters, strikes = with_marks(
+            self.characters, self.drawing.strokes, size, lambda rule: _shows(rule, background)
+        )
+        strokes = [s for s in self.drawing.strokes if not any(s.share_inside(strike) > INSIDE for strike in strikes)]
         return replace(self, characters=characters, drawing=replace(self.drawing, strokes=strokes))
 
     def draw(self, *, text: bool = True, paths: bool = True) -> PageImage:
@@ -112,29 +125,25 @@ class _Painted:
 
 
 def read_content(page: PdfPage) -> Content:
+    """The page's visible text and drawing, the places of its hidden text, and what is left for OCR."""
     painted = _Painted.of(page)
     if painted.is_bare_scan:
         return Content(Reading("ok", painted.frame), scanned=True)
-    shown, ground = painted.draw(), painted.draw(text=False)
-    painted = painted.marked(ground)
+    shown, background = painted.draw(), painted.draw(text=False)
+    painted = painted.marked(background)
     characters, drawing = painted.characters, painted.drawing
-    visibility = find_visibility(page.page, characters, drawing.patches, painted.marks, shown, ground)
+    visibility = find_visibility(page.page, characters, drawing.patches, painted.marks, shown, background)
     words, glyphs, garbled = _seen_text(painted, visibility, shown)
-    size = float(np.median(characters.size)) if len(words) > 10 else USUAL_SIZE
+    size = float(np.median(characters.size)) if len(words) > FEW_WORDS else USUAL_SIZE
     scanned = painted.mostly_images and len(words) <= MAX_STAMP_WORDS
-    layer, hidden = _unseen(characters, visibility, drawing, words, ground)
+    layer, hidden = find_hidden(characters, visibility, drawing, words, background)
 
     in_place = [word for word in words if word.mark != "watermark"]
-    covers = find_covers(drawing, in_place, list(hidden), size, ground)
-    marked = [Redaction(mark.box.rounded(), "black", mark.code) for mark in painted.marks]
-    covered = [CoveredText(*mark.box, "unapplied_mark") for mark in marked]
-    if scanned and (pasted := painted.pasted):
-        on_scan = pasted_over_print(pasted, in_place, ground, painted.draw(text=False, paths=False))
-        marked += on_scan
-        covered += [CoveredText(*redaction.box, "box_on_scan") for redaction in on_scan]
-    redactions = marked + [r for r in covers.redactions if not any(m.box.iou(r.box) > 0.5 for m in marked)]
+    covers = find_covers(drawing, in_place, list(hidden), size, background)
+    marked, covered = _failed_redactions(painted, in_place, background, scanned=scanned)
+    redactions = marked + [r for r in covers.redactions if not any(m.box.iou(r.box) > SAME_REDACTION for m in marked)]
     drawn = drawn_checkboxes(drawing, in_place, size, shown)
-    checkboxes = settle_checkboxes([*widget_checkboxes(page.page, painted.unrotated), *drawn, *glyphs], words)
+    checkboxes = merge_checkboxes([*widget_checkboxes(page.page, painted.unrotated), *drawn, *glyphs], words)
     reading = Reading(
         "ok",
         painted.frame,
@@ -142,18 +151,39 @@ def read_content(page: PdfPage) -> Content:
         redactions=tuple(redactions),
         shades=tuple(covers.shades),
         checkboxes=tuple(checkboxes),
-        covered=(*covered, *_hidden_text(hidden, redactions, covered)),
+        covered=(*covered, *covered_texts(hidden, redactions, covered)),
         source="digital",
     )
-    reading = _with_drawing(reading, drawing, () if scanned else painted.images, size, ground)
+    reading = _with_drawing(reading, drawing, () if scanned else painted.images, size, background)
     areas = (*painted.images, *drawing.curves)
-    lines = [] if scanned else pictured_lines(ground, areas)
+    lines = [] if scanned else pictured_lines(background, areas)
     pictured = areas if worth_reading(lines, painted.frame.upright) else ()
     if words and not (pictured or garbled):
         reading = replace(reading, unread=left_unread(lines))
     return Content(
-        reading, tuple(layer), tuple(painted.marks), scanned, garbled, pictured, covers.doubtful, shown, covers.scored
+        reading=reading,
+        layer=tuple(layer),
+        marks=tuple(painted.marks),
+        scanned=scanned,
+        garbled=garbled,
+        pictured=pictured,
+        doubtful_boxes=covers.doubtful,
+        shown=shown,
+        hatched=covers.hatched,
     )
+
+
+def _failed_redactions(
+    painted: _Painted, words: Sequence[Word], background: PageImage, *, scanned: bool
+) -> tuple[list[Redaction], list[CoveredText]]:
+    """The redactions that were never applied or are only drawn on a scan, and what each leaves in the file."""
+    redactions = [Redaction(mark.box.rounded(), "black", mark.code) for mark in painted.marks]
+    covered = [CoveredText(*redaction.box, "unapplied_mark") for redaction in redactions]
+    if scanned and (pasted := painted.pasted):
+        on_scan = pasted_over_print(pasted, words, background, painted.draw(text=False, paths=False))
+        redactions += on_scan
+        covered += [CoveredText(*redaction.box, "box_on_scan") for redaction in on_scan]
+    return redactions, covered
 
 
 def _seen_text(painted: _Painted, visibility: Visibility, shown: PageImage) -> tuple[list[Word], list[Checkbox], bool]:
@@ -167,34 +197,27 @@ def _seen_text(painted: _Painted, visibility: Visibility, shown: PageImage) -> t
     return with_loose_marks(words), list(glyphs.values()), garbled
 
 
-def _hidden_text(
-    hidden: Mapping[Word, CoverCause], redactions: Sequence[Redaction], marked: Sequence[CoveredText]
-) -> Iterator[CoveredText]:
-    """The hidden words, which are put down to the redaction that they lie in, if any."""
-    for word, cause in hidden.items():
-        if any(mark.cause == "unapplied_mark" and word.box.share_inside(mark.box) == 1 for mark in marked):
-            continue
-        redacted = any(redaction.box.holds_centre(word.box) for redaction in redactions)
-        yield CoveredText(*word.box, "under_redaction" if redacted else cause)
-
-
-def _with_drawing(reading: Reading, drawing: Drawing, images: Sequence[Box], size: float, ground: PageImage) -> Reading:
+def _with_drawing(
+    reading: Reading, drawing: Drawing, images: Sequence[Box], size: float, background: PageImage
+) -> Reading:
     """The reading with the rules, pictures and curves that are no part of its checkboxes, redactions or shades."""
-    taken = [c.box.padded(2) for c in reading.checkboxes] + [r.box.padded(2) for r in reading.redactions]
+    taken = [c.box.padded(BORDER) for c in reading.checkboxes] + [r.box.padded(BORDER) for r in reading.redactions]
 
     def free(boxes: Sequence[Box]) -> list[Box]:
         left = list(filter(reading.frame.upright.holds_centre, boxes))
         for other in taken:
-            left = [box for box in left if not (other.holds_centre(box) and box.share_inside(other) > 0.9)]
+            left = [box for box in left if not (other.holds_centre(box) and box.share_inside(other) > INSIDE)]
         return [box.rounded() for box in left]
 
-    rules = merge_rules(free(drawing.strokes), offset=0.8, gap=size / 4)
-    pictures = free([box for box in images if min(box.width, box.height) > size and flat_tone(ground, box) is None])
-    boxed = [box for box, _, kind in drawing.patches if kind == "rectangle" and (flat_tone(ground, box) or 0) <= WHITE]
+    rules = merge_rules(free(drawing.strokes), offset=SAME_LINE, gap=size / 4)
+    pictures = free([box for box in images if min(box.width, box.height) > size and flat_tone(background, box) is None])
+    boxed = [
+        box for box, _, kind in drawing.patches if kind == "rectangle" and (flat_tone(background, box) or 0) <= WHITE
+    ]
     shades = set(reading.shades)
     return replace(
         reading,
-        rules=tuple(rule for rule in rules if max(rule.width, rule.height) > size / 2 and _shows(rule, ground)),
+        rules=tuple(rule for rule in rules if max(rule.width, rule.height) > size / 2 and _shows(rule, background)),
         pictures=tuple(pictures),
         curves=tuple(free(drawing.curves + [box for box in boxed if box.rounded() not in shades])),
     )
@@ -212,47 +235,11 @@ def _legible(characters: Characters, seen: np.ndarray) -> tuple[list[Word], bool
     return spelt, len(known) < len(words)
 
 
-def _unseen(
-    characters: Characters, visibility: Visibility, drawing: Drawing, seen: Sequence[Word], ground: PageImage
-) -> tuple[list[Word], dict[Word, CoverCause]]:
-    """The words of an OCR layer, which is never painted or lies under its scan, and other hidden words with why."""
-    layer, hidden = list[Word](), dict[Word, CoverCause]()
-    body = enclose(word.box for word in seen) if len(seen) > MAX_STAMP_WORDS and not visibility.seen.all() else None
-    scans: dict[int, bool] = {-1: False}
-    for word, first in zip(*characters.words(~visibility.seen & ~visibility.outside), strict=True):
-        if (cover := int(visibility.cover[first])) not in scans:
-            patch = drawing.patches[cover]
-            scans[cover] = patch.kind == "image" and shows_text(ground, patch.box)
-        if scans[cover] or not characters.painted[first]:
-            layer.append(word)
-        elif any(map(str.isalnum, word.text)) and not _is_unprinted(word, cover, body, ground):
-            hidden[word] = "painted_over" if cover >= 0 else "invisible"
-    # A page painted twice over, or a shadow behind a heading, hides nothing.
-    places: dict[str, list[Box]] = {word.text.strip(BRACKETS): [] for word in (*layer, *hidden)}
-    for word in seen if places else ():
-        places.get(word.text.strip(BRACKETS), []).append(word.box)
-
-    def unsaid(words: Iterable[Word]) -> list[Word]:
-        return [
-            word for word in words if not any(word.box.shared_area(box) for box in places[word.text.strip(BRACKETS)])
-        ]
-
-    return unsaid(layer), {word: hidden[word] for word in unsaid(hidden)}
-
-
-def _is_unprinted(word: Word, cover: int, body: Box | None, ground: PageImage) -> bool:
-    """Typesetters leave job names in white in the margins, and report writers blank a zero by making it white.
-
-    These are left out, but nothing was withheld.
-    """
-    in_margin = body and not body.holds_centre(word.box)
-    if cover >= 0 or not (in_margin or _ZERO.fullmatch(word.text)):
+def _shows(rule: Box, background: PageImage) -> bool:
+    """Whether a rule stands out from what is beside it."""
+    padding = (-rule.width / 4, RULE_REACH) if rule.width > rule.height else (RULE_REACH, -rule.height / 4)
+    patch = background.pixels[window(rule.padded(*padding).scaled(background.scale))]
+    if not patch.size:
         return False
-    return (flat_tone(ground, word.box) or 0) > WHITE
-
-
-def _shows(rule: Box, ground: PageImage) -> bool:
-    across = rule.padded(-rule.width / 4, 1.5) if rule.width > rule.height else rule.padded(1.5, -rule.height / 4)
-    patch = ground.pixels[window(across.scaled(ground.scale))]
-    darkest, lightest, _, _ = cv2.minMaxLoc(patch) if patch.size else (0, 0, None, None)
+    darkest, lightest, _, _ = cv2.minMaxLoc(patch)
     return lightest - darkest > RULE_CONTRAST

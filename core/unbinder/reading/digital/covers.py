@@ -1,6 +1,5 @@
 """Redactions that are drawn as vectors, and shading that is not a redaction."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -10,29 +9,45 @@ from unbinder.geometry import Box, enclose
 from unbinder.reading.digital.drawing import Drawing, Patch
 from unbinder.reading.pixels import window
 from unbinder.reading.redactions.codes import exemption_code
+from unbinder.reading.word_grid import WordGrid
 from unbinder.records.reading import PageImage, Redaction, Word
 
-BLACK, WHITE = 70, 247
+# In grey levels.
+BLACK = 70
+WHITE = 247
 FLAT = 24
-"""In grey levels."""
-PRINT_SHARE = 0.04
-SCORED = 190
+HATCHED = 190
+# In font sizes.
+MIN_HEIGHT = 0.6
+MIN_WIDTH = 1.0
+MAX_LINE_HEIGHT = 2.2
+MAX_HATCHED_HEIGHT = 8.0
+WORD_SPACE = 1.0
+LINE_REACH = 30
+# Counts.
 FEW_OUTLINES = 12
 MAX_CODE_WORDS = 8
+MIN_SENTENCE_WORDS = 3
 MIN_PASTED = 5
 """In points."""
-MIN_HEIGHT, MIN_WIDTH, MAX_LINE_HEIGHT, MAX_SCORED_HEIGHT, WORD_SPACE = 0.6, 1.0, 2.2, 8.0, 1.0
-"""In font sizes."""
+PRINT_SHARE = 0.04
+"""Of a box's pixels."""
+MAX_PAGE_SHARE = 0.9
+SAME_BOX, INSIDE = 0.7, 0.9
+"""The overlap of two boxes that are one, and the share of a box that lies inside another."""
+BAR_ASPECT = 1.5
 
 
 @dataclass(frozen=True, slots=True)
 class Covers:
+    """What a page's vector drawing hides or shades."""
+
     redactions: list[Redaction]
     shades: list[Box]
     doubtful: bool
     """Whether there is a box that only its look among its surroundings can tell from a bar or a shaded cell."""
-    scored: tuple[Box, ...]
-    """The words behind which strokes or a pattern leave little paper."""
+    hatched: tuple[Box, ...]
+    """The words that lie on dense strokes or a pattern."""
 
 
 @dataclass(slots=True)
@@ -45,25 +60,9 @@ class _Boxes:
     doubtful: bool = False
 
 
-class WordGrid:
-    """Finds the words whose centres lie in a box."""
-
-    def __init__(self, words: Sequence[Word]) -> None:
-        self._words = words
-        heights = [(word.box.y0 + word.box.y1) * 0.5 for word in words]
-        self._by_height = sorted(range(len(words)), key=heights.__getitem__)
-        self._heights = sorted(heights)
-        self._xs = [(word.box.x0 + word.box.x1) * 0.5 for word in words]
-
-    def within(self, box: Box) -> list[Word]:
-        """The words in the box, in their first order."""
-        level = self._by_height[bisect_left(self._heights, box.y0) : bisect_right(self._heights, box.y1)]
-        return [self._words[index] for index in sorted([i for i in level if box.x0 <= self._xs[i] <= box.x1])]
-
-
-def flat_tone(ground: PageImage, box: Box, stray: float = 1 / 8) -> int | None:
+def flat_tone(background: PageImage, box: Box, stray: float = 1 / 8) -> int | None:
     """The grey level of a box that is of one tone but for its edge and a `stray` share of its pixels."""
-    patch = ground.pixels[window(_middle(box).scaled(ground.scale))]
+    patch = background.pixels[window(_middle(box).scaled(background.scale))]
     if not patch.size:
         return None
     tone = int(patch[len(patch) // 3, patch.shape[1] // 3])
@@ -76,28 +75,32 @@ def _middle(box: Box) -> Box:
 
 
 def find_covers(
-    drawing: Drawing, seen: Sequence[Word], hidden: Sequence[Word], size: float, ground: PageImage
+    drawing: Drawing, seen: Sequence[Word], hidden: Sequence[Word], size: float, background: PageImage
 ) -> Covers:
-    """`hidden` are the words that were painted and cannot be seen, and `size` is the page's usual font size."""
+    """The page's drawn redactions and shades.
+
+    `hidden` are the words that were painted and cannot be seen, and `size` is the page's usual font size.
+    """
     shown = WordGrid(seen)
-    boxes = _sort_boxes(_flat_patches(drawing, size, ground), shown, WordGrid(hidden), size)
-    _settle_empty(boxes, shown, size)
-    redactions = boxes.redactions + _blacked_out(hidden, boxes.redactions, ground)
+    boxes = _sort_boxes(_flat_patches(drawing, size, background), shown, WordGrid(hidden), size)
+    _sort_empty(boxes, shown, size)
+    redactions = boxes.redactions + _blacked_out(hidden, boxes.redactions, background)
     doubtful = boxes.doubtful or any(_outlines_a_code(box, shown, redactions) for box in drawing.outlines)
-    scored = _scored_words(drawing, shown, size, ground)
-    doubtful = doubtful or bool(scored) or _has_bare_outline(drawing, shown, size)
-    return Covers(redactions, sorted(box.rounded() for box in boxes.shades), doubtful, scored)
+    hatched = _hatched_words(drawing, shown, size, background)
+    doubtful = doubtful or bool(hatched) or _has_bare_outline(drawing, shown, size)
+    shades = sorted(box.rounded() for box in boxes.shades)
+    return Covers(redactions, shades, doubtful, hatched)
 
 
-def _flat_patches(drawing: Drawing, size: float, ground: PageImage) -> Iterator[tuple[Patch, int]]:
+def _flat_patches(drawing: Drawing, size: float, background: PageImage) -> Iterator[tuple[Patch, int]]:
     """The patches of one tone that could hide a word, each with its tone.
 
-    Smallest first, so that a word is put down to its own box and not to the panel behind it.
+    Smallest first, so that a word is put down to the box that fits it and not to the panel under that.
     """
-    page_area = ground.pixels.size / ground.scale**2
+    page_area = background.pixels.size / background.scale**2
     for patch in sorted(drawing.patches, key=lambda patch: patch.box.area):
-        fits = patch.box.height >= MIN_HEIGHT * size and patch.box.area <= 0.9 * page_area
-        if fits and (tone := flat_tone(ground, patch.box)) is not None:
+        fits = patch.box.height >= MIN_HEIGHT * size and patch.box.area <= MAX_PAGE_SHARE * page_area
+        if fits and (tone := flat_tone(background, patch.box)) is not None:
             yield patch, tone
 
 
@@ -107,7 +110,7 @@ def _sort_boxes(patches: Iterable[tuple[Patch, int]], shown: WordGrid, unseen: W
     for (box, _, kind), tone in patches:
         known = [redaction.box for redaction in boxes.redactions]
         under = [word for word in unseen.within(box) if not any(other.holds_centre(word.box) for other in known)]
-        if (tone > WHITE and not under) or any(other.iou(box) > 0.7 for other in known):
+        if (tone > WHITE and not under) or any(other.iou(box) > SAME_BOX for other in known):
             continue
         over = shown.within(box)
         code = _code_of(over)
@@ -123,18 +126,18 @@ def _sort_boxes(patches: Iterable[tuple[Patch, int]], shown: WordGrid, unseen: W
     return boxes
 
 
-def _settle_empty(boxes: _Boxes, shown: WordGrid, size: float) -> None:
-    """An empty box is a shade if it has the tone of one, and a redaction if it is a black bar in a sentence."""
+def _sort_empty(boxes: _Boxes, shown: WordGrid, size: float) -> None:
+    """Sort the empty boxes: one with the tone of a shade is a shade, and a black bar in a sentence a redaction."""
     tones = set(boxes.shades.values())
     for box, tone in boxes.empty:
         # A picture that lies around a redaction seems to have its tone.
-        if any(_middle(box).share_inside(known.box) > 0.9 for known in boxes.redactions):
+        if any(_middle(box).share_inside(known.box) > INSIDE for known in boxes.redactions):
             continue
         if tone >= BLACK and tone in tones:
             boxes.shades[box] = tone
             continue
         in_sentence = _in_sentence(box, shown, size)
-        if tone < BLACK and in_sentence and box.width > 1.5 * box.height and not _abuts(box, list(boxes.shades)):
+        if tone < BLACK and in_sentence and box.width > BAR_ASPECT * box.height and not _abuts(box, list(boxes.shades)):
             boxes.redactions.append(Redaction(box.rounded(), "black"))
         else:
             boxes.doubtful |= tone < BLACK or in_sentence
@@ -146,32 +149,33 @@ def _outlines_a_code(box: Box, shown: WordGrid, known: Sequence[Redaction]) -> b
 
 
 def _has_bare_outline(drawing: Drawing, shown: WordGrid, size: float) -> bool:
-    """A page ruled into many boxes is a form, and worth drawing only if one of them stands in a sentence."""
+    """Whether an empty outline may be a redaction. On a form, which has many, only one in a sentence may."""
     bare = [box for box in drawing.outlines if box.width > 2 * size and box.height > size / 2 and not shown.within(box)]
     return 0 < len(bare) <= FEW_OUTLINES or any(_in_sentence(box, shown, size) for box in bare)
 
 
-def _scored_words(drawing: Drawing, shown: WordGrid, size: float, ground: PageImage) -> tuple[Box, ...]:
+def _hatched_words(drawing: Drawing, shown: WordGrid, size: float, background: PageImage) -> tuple[Box, ...]:
+    """The boxes of the words that lie on dense strokes or a pattern."""
     drawn = [*drawing.curves, *(patch.box for patch in drawing.patches)]
-    low = dict.fromkeys(box.rounded(0) for box in drawn if MIN_HEIGHT * size <= box.height <= MAX_SCORED_HEIGHT * size)
+    low = dict.fromkeys(box.rounded(0) for box in drawn if MIN_HEIGHT * size <= box.height <= MAX_HATCHED_HEIGHT * size)
     words = {word for box in low for word in shown.within(box.padded(size, 0))}
-    return tuple(word.box for word in words if len(word.text) > 2 and _is_patterned(ground, word.box))
+    return tuple(word.box for word in words if len(word.text) > 2 and _is_hatched(background, word.box))
 
 
-def _is_patterned(ground: PageImage, box: Box) -> bool:
-    patch = ground.pixels[window(box.scaled(ground.scale))]
-    return bool(patch.size and BLACK / 2 < cv2.mean(patch)[0] < SCORED and patch.std() > FLAT)
+def _is_hatched(background: PageImage, box: Box) -> bool:
+    patch = background.pixels[window(box.scaled(background.scale))]
+    return bool(patch.size and BLACK / 2 < cv2.mean(patch)[0] < HATCHED and patch.std() > FLAT)
 
 
 def _code_of(words: Sequence[Word]) -> str:
     return exemption_code(" ".join(word.text for word in words)) if 0 < len(words) <= MAX_CODE_WORDS else ""
 
 
-def _blacked_out(hidden: Sequence[Word], known: Sequence[Redaction], ground: PageImage) -> list[Redaction]:
+def _blacked_out(hidden: Sequence[Word], known: Sequence[Redaction], background: PageImage) -> list[Redaction]:
     """Each run of hidden words under black that is no box, such as a marker's stroke or a page painted over."""
     runs: list[Box] = []
     for word in hidden:
-        tone = flat_tone(ground, word.box, stray=1 / 2)
+        tone = flat_tone(background, word.box, stray=1 / 2)
         if tone is not None and tone < BLACK and not any(r.box.holds_centre(word.box) for r in known):
             if runs and runs[-1].padded(WORD_SPACE * word.size, 0).shared_area(word.box) > 0:
                 runs[-1] = enclose((runs[-1], word.box))
@@ -181,12 +185,12 @@ def _blacked_out(hidden: Sequence[Word], known: Sequence[Redaction], ground: Pag
 
 
 def pasted_over_print(
-    boxes: Sequence[Box], seen: Sequence[Word], ground: PageImage, bare: PageImage
+    boxes: Sequence[Box], seen: Sequence[Word], background: PageImage, bare: PageImage
 ) -> list[Redaction]:
     """The boxes drawn on a scan that still holds print under them. `bare` is the page with its images alone."""
     shown, found = WordGrid(seen), []
     for box in boxes:
-        tone = flat_tone(ground, box)
+        tone = flat_tone(background, box)
         if tone is None or min(box.width, box.height) < MIN_PASTED or flat_tone(bare, box, PRINT_SHARE) is not None:
             continue
         over = " ".join(word.text for word in shown.within(box))
@@ -202,8 +206,8 @@ def _redaction(box: Box, tone: int, code: str) -> Redaction:
 
 def _in_sentence(box: Box, words: WordGrid, size: float) -> bool:
     """Whether the box stands in a line of prose, a space away from a word. A chart's bar stands beside a number."""
-    line = words.within(box.padded(30 * size, 0)) if box.height <= MAX_LINE_HEIGHT * size else []
-    return len(line) >= 3 and any(
+    line = words.within(box.padded(LINE_REACH * size, 0)) if box.height <= MAX_LINE_HEIGHT * size else []
+    return len(line) >= MIN_SENTENCE_WORDS and any(
         word.box.x_overlap(box) > -WORD_SPACE * size and sum(map(str.isalpha, word.text)) > 1 for word in line
     )
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import pymupdf
 
 from unbinder.geometry import Box, Frame, enclose
-from unbinder.reading.pdf import PdfPage
+from unbinder.reading.pdf_page import PdfPage
 
 RULE_THICKNESS = 3.0
 STRAIGHT = 0.6
@@ -27,7 +27,7 @@ class Patch(NamedTuple):
     kind: Literal["rectangle", "shape", "image"]
 
 
-class Mark(NamedTuple):
+class RedactionMark(NamedTuple):
     """A redaction that was marked and never applied."""
 
     box: Box
@@ -89,7 +89,7 @@ def _add_path(drawing: Drawing, path: Mapping[str, Any], frame: Frame) -> None:
                 drawing.outlines.append(box)
 
 
-def find_marks(page: pymupdf.Page, frame: Frame) -> list[Mark]:
+def find_redaction_marks(page: pymupdf.Page, frame: Frame) -> list[RedactionMark]:
     """The page's redaction annotations, a box for each line that they mark."""
     marks = []
     for mark in page.annots([pymupdf.PDF_ANNOT_REDACT]):
@@ -97,7 +97,7 @@ def find_marks(page: pymupdf.Page, frame: Frame) -> list[Mark]:
         corners = mark.vertices or []
         boxes = [enclose(Box(x, y, x, y) for x, y in corners[i : i + 4]) for i in range(0, len(corners) - 3, 4)]
         code = " ".join(overlay.split()) if kind == "string" else ""
-        marks += [Mark(frame.to_upright(box), code) for box in boxes or [Box(*mark.rect)]]
+        marks += [RedactionMark(frame.to_upright(box), code) for box in boxes or [Box(*mark.rect)]]
     return marks
 
 

@@ -19,6 +19,7 @@ from unbinder.spelling import plain
 
 UNMAPPED_SHARE, SYMBOL_SHARE, VOWEL_SHARE = 0.1, 0.3, 0.2
 MIN_CHARACTERS, MIN_LETTERS = 4, 80
+MIN_SYMBOLS, MIN_WORD_LENGTH = 5, 4
 
 UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _LIGATURES = "ﬀﬁﬂﬃﬄﬆ"
@@ -27,9 +28,10 @@ _RARE_SYMBOL = re.compile(r"[!\"#&*+;<=>?@\[\\\]^`{|}~\xa1-\xbf]")
 
 
 def with_stated_case(words: list[Word], page: pymupdf.Page, frame: Frame) -> list[Word]:
-    """Where a font maps capitals and small capitals alike, the page states the right letters as ActualText.
+    """The words in the case that the page's ActualText states.
 
-    Only their case is taken from there, since ActualText can say anything and nobody sees it.
+    A font may map capitals and small capitals alike. Only the case is taken, since ActualText can say anything and
+    nobody sees it.
     """
     stated = defaultdict(list)
     for x0, y0, x1, y1, text, *_ in page.get_text("words"):
@@ -42,11 +44,12 @@ def with_stated_case(words: list[Word], page: pymupdf.Page, frame: Frame) -> lis
 
 
 def with_ligatures(characters: Characters, page: pymupdf.Page) -> Characters:
-    """Where a font gives a ligature no code, the embedded font itself may still know the glyph, by code or by name."""
+    """The characters, with each ligature that has no code named by its embedded font, where that knows it."""
     unmapped = [found.start() for found in UNMAPPED.finditer(characters.text)]
     if not (unmapped := [index for index in unmapped if _among_letters(characters, index)]):
         return characters
-    text, fonts = list(characters.text), cache(lambda name: list(_embedded(page, name)))
+    text = list(characters.text)
+    fonts = cache(lambda name: list(_embedded(page, name)))
     ligature = cache(lambda name, glyph: {_ligature(font, glyph) for font in fonts(name)})
     for index in unmapped:
         # Subsets of one typeface number their glyphs differently, so all that could be meant must agree.
@@ -81,7 +84,7 @@ def lacks_letters(word: Word, font: str) -> bool:
 
 
 def garbled_fonts(words: Sequence[Word], fonts: Sequence[str]) -> set[str]:
-    """`fonts` names each word's font."""
+    """The fonts whose words make no sense. `fonts` names each word's font."""
     texts = defaultdict(list)
     for word, font in zip(words, fonts, strict=True):
         texts[font].append(word.text)
@@ -94,11 +97,11 @@ def _is_garbled(words: Sequence[str]) -> bool:
         return True
     # A font mapped to the wrong characters spells symbols, or words without vowels. Codes and rows of stars do too,
     # so only distinct words count, and only if they have no digits or a variety of symbols.
-    distinct = {word for word in words if len(word) > 3}
-    symbols = _RARE_SYMBOL.findall(text := "".join(distinct))
-    if len(set(symbols)) >= 5 and len(symbols) > SYMBOL_SHARE * len(text):
+    distinct = {word for word in words if len(word) >= MIN_WORD_LENGTH}
+    text = "".join(distinct)
+    symbols = _RARE_SYMBOL.findall(text)
+    if len(set(symbols)) >= MIN_SYMBOLS and len(symbols) > SYMBOL_SHARE * len(text):
         return True
     letters = "".join(word for word in distinct if word.isascii() and word.isalpha()).lower()
-    return len(letters) >= max(MIN_LETTERS, len(text) / 2) and sum(map(letters.count, "aeiouy")) < VOWEL_SHARE * len(
-        letters
-    )
+    vowels = sum(map(letters.count, "aeiouy"))
+    return len(letters) >= max(MIN_LETTERS, len(text) / 2) and vowels < VOWEL_SHARE * len(letters)

@@ -15,6 +15,8 @@ LIFT = 0.15
 REACH, LOOSE_REACH = 0.5, 0.3
 """All as shares of the larger font size."""
 LONGEST_MARK = 8
+LONGEST_SYMBOL = 2
+"""A raised letter after no more letters than this ends an abbreviation."""
 BODY_QUANTILE = 0.9
 _FOOTNOTE = re.compile(r"[(\[]?(?:\d{1,3}|[a-z])(?:[,–-]\d{1,3}|,[a-z])*[)\]]?|[*†‡§]+")
 _POWER = re.compile(r"[-−+]?\d{1,2}")
@@ -46,7 +48,7 @@ def find_raised(text: str, size: Numbers, along: Numbers, lift: Numbers, word: I
         )
         if power or base.endswith(("(", "[")):
             yield Raised(start, stop, footnote=False)
-        elif _FOOTNOTE.fullmatch(mark) and not (mark.isalpha() and base.isalpha() and len(base) < 3):
+        elif _FOOTNOTE.fullmatch(mark) and not (mark.isalpha() and base.isalpha() and len(base) <= LONGEST_SYMBOL):
             yield Raised(start, stop, footnote=True)
 
 

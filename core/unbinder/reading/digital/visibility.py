@@ -1,7 +1,7 @@
 """Which characters a person can see.
 
 The page is drawn twice, with and without its text. A character that changes no pixel cannot be seen, whatever hides
-it: a box, an image, a clip, a blend or its own colour. Paint order settles the places where two texts overlap.
+it: a box, an image, a clip, a blend or its colour. Paint order settles the places where two texts overlap.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ import numpy as np
 import pymupdf
 
 from unbinder.reading.digital.characters import Characters, enclose_runs
-from unbinder.reading.digital.drawing import Mark, Patch
+from unbinder.reading.digital.drawing import Patch, RedactionMark
 from unbinder.reading.digital.trace import Flags, Indexes, Numbers
 from unbinder.records.reading import PageImage
 
@@ -67,14 +67,14 @@ def find_visibility(
     page: pymupdf.Page,
     characters: Characters,
     patches: Sequence[Patch],
-    marks: Sequence[Mark],
+    marks: Sequence[RedactionMark],
     shown: PageImage,
-    ground: PageImage,
+    background: PageImage,
 ) -> Visibility:
-    """Which characters are seen. `shown` and `ground` are the upright page in grey, with and without its text."""
-    evidence = _gather(characters, shown, ground)
+    """Which characters are seen. `shown` and `background` are the upright page in grey, with and without its text."""
+    evidence = _gather(characters, shown, background)
     boxes, centres = characters.boxes, evidence.centres
-    seen = _changes_pixels(evidence) & ~_is_camouflaged(evidence, ground) & characters.painted
+    seen = _changes_pixels(evidence) & ~_is_camouflaged(evidence, background) & characters.painted
     seen |= _lone_gaps(seen, characters.word) & characters.painted
 
     cover = np.full(len(boxes), -1)
@@ -94,7 +94,7 @@ def find_visibility(
     return Visibility(seen & ~outside, outside, cover)
 
 
-def _gather(characters: Characters, shown: PageImage, ground: PageImage) -> _Evidence:
+def _gather(characters: Characters, shown: PageImage, background: PageImage) -> _Evidence:
     low, high = characters.boxes[:, :2], characters.boxes[:, 2:]
     centres, halves = (low + high) / 2, (high - low) / 2
     halves[:, 0] *= np.where(characters.horizontal, CORE_WIDTH, CORE_HEIGHT)
@@ -105,7 +105,7 @@ def _gather(characters: Characters, shown: PageImage, ground: PageImage) -> _Evi
         cores=np.hstack([centres - halves, centres + halves]),
         letters=np.frombuffer(bytes(map(str.isalnum, characters.text)), bool),
         contested=_overlapped(characters),
-        difference=PageImage(cv2.absdiff(shown.pixels, ground.pixels), shown.scale),
+        difference=PageImage(cv2.absdiff(shown.pixels, background.pixels), shown.scale),
     )
 
 
@@ -117,10 +117,10 @@ def _changes_pixels(evidence: _Evidence) -> Flags:
     return _means(evidence.difference, windows, above=VISIBLE_CHANGE) > 0
 
 
-def _is_camouflaged(evidence: _Evidence, ground: PageImage) -> Flags:
-    """Which characters have the tone of their ground. Pale ones count only where the ink may be another word's."""
+def _is_camouflaged(evidence: _Evidence, background: PageImage) -> Flags:
+    """Which characters have the tone of their background. Pale ones count only where the ink may be another word's."""
     tone = evidence.characters.tone
-    return (np.abs(_means(ground, evidence.cores) - tone) < SAME_TONE) & (evidence.contested | (tone < PALE))
+    return (np.abs(_means(background, evidence.cores) - tone) < SAME_TONE) & (evidence.contested | (tone < PALE))
 
 
 def _painted_under(patches: Sequence[Patch], evidence: _Evidence) -> Iterator[tuple[int, Indexes]]:

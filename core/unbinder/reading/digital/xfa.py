@@ -47,7 +47,7 @@ def _is_shown(field: etree._Element) -> bool:
 
 
 def _bound_name(field: etree._Element) -> str:
-    """The name of the field's element in the data: its own, unless it is bound to a path such as `$.a.b[0]`."""
+    """The name of the field's element in the data. A field may be bound to a path such as `$.a.b[0]`."""
     bind = field.find("{*}bind[@ref]")
     return re.sub(r".*\.|\[.*", "", bind.get("ref", "")) if bind is not None else field.get("name", "")
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import product
 
 from unbinder.geometry import Box, enclose
-from unbinder.reading.digital.covers import WordGrid
 from unbinder.reading.redactions.codes import exemption_code, is_unmistakable
 from unbinder.reading.redactions.corrections import corrected, is_removed
 from unbinder.reading.redactions.detector import DOUBTFUL, OVERLAPPING, POSSIBLE, SURE, top_to_bottom
 from unbinder.reading.redactions.margins import MarginCode, find_margin_codes, with_margin_codes
 from unbinder.reading.withheld import with_tokens
+from unbinder.reading.word_grid import WordGrid
 from unbinder.records.labels import RedactionLabel
 from unbinder.records.reading import CoveredText, Reading, Redaction
 

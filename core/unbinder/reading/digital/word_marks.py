@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from unbinder.geometry import Box
 from unbinder.reading.digital.characters import Characters
-from unbinder.reading.digital.trace import Flags
-from unbinder.reading.rules import merge_rules
+from unbinder.reading.digital.trace import Flags, Indexes
+from unbinder.reading.rules import SAME_LINE, merge_rules
 
 STRIKE_BAND = (0.35, 0.68)
 """Down a character's box: between an overline and an underline."""
@@ -22,6 +21,7 @@ LARGE, HUGE = 1.8, 2.5
 """Times the page's usual font size."""
 PALE = 140
 """In grey levels, on white paper."""
+WHITE = 250
 CROSSED_LETTERS = 20
 
 
@@ -29,7 +29,8 @@ def with_marks(
     characters: Characters, strokes: Sequence[Box], size: float, shows: Callable[[Box], bool]
 ) -> tuple[Characters, list[Box]]:
     """The characters with the struck ones and the watermark marked, and the strokes that strike words out."""
-    mark, strikes = characters.mark.copy(), []
+    mark = characters.mark.copy()
+    strikes = []
     for rule, under in _crossings(characters, strokes, size):
         if _strikes_out(rule, under, characters) and shows(rule):
             mark[under] = "struck"
@@ -38,24 +39,25 @@ def with_marks(
     return replace(characters, mark=mark), strikes
 
 
-def _crossings(characters: Characters, strokes: Sequence[Box], size: float) -> list[tuple[Box, NDArray[np.intp]]]:
+def _crossings(characters: Characters, strokes: Sequence[Box], size: float) -> list[tuple[Box, Indexes]]:
     """Each horizontal line that passes through the middle of characters, and those characters."""
     upright = np.flatnonzero(characters.horizontal & characters.painted)
     lines = [stroke for stroke in strokes if stroke.width > stroke.height]
     if not lines or not upright.size:
         return []
     x0, y0, x1, y1 = characters.boxes[upright].T
-    middle, (top, bottom) = (x0 + x1) / 2, (y0 + share * (y1 - y0) for share in STRIKE_BAND)
+    middle = (x0 + x1) / 2
+    top, bottom = (y0 + share * (y1 - y0) for share in STRIKE_BAND)
     # Most lines lie between rows of text, which shows without looking at any one character.
     heights = np.array([line.cy for line in lines])
     through_text = np.sort(top).searchsorted(heights) > np.sort(bottom).searchsorted(heights)
-    rules = merge_rules((lines[index] for index in np.flatnonzero(through_text)), offset=0.8, gap=size / 2)
+    rules = merge_rules((lines[index] for index in np.flatnonzero(through_text)), offset=SAME_LINE, gap=size / 2)
     found = ((r, upright[(top < r.cy) & (r.cy < bottom) & (r.x0 < middle) & (middle < r.x1)]) for r in rules)
     return [(rule, under) for rule, under in found if under.size]
 
 
-def _strikes_out(rule: Box, under: NDArray[np.intp], characters: Characters) -> bool:
-    """A stroke starts and ends with its words. A table's rule or a chart's grid line runs on."""
+def _strikes_out(rule: Box, under: Indexes, characters: Characters) -> bool:
+    """Whether a line starts and ends with the words under it. A table's rule or a chart's grid line runs on."""
     boxes, reach = characters.boxes[under], OVERRUN * characters.size[under].max()
     text = [characters.text[index] for index in under]
     whole = np.isin(characters.word, characters.word[under]).sum() == len(under)
@@ -67,11 +69,11 @@ def _watermark(characters: Characters, usual: float) -> Flags:
     """Slanted text that is large or pale, and huge pale text that other text crosses."""
     size, angle = characters.size, characters.angle
     pale = 255 - (255 - characters.tone) * characters.opacity > PALE
-    found = (np.abs((angle + 45) % 90 - 45) > SLANT) & ((size > LARGE * usual) | (pale & (characters.tone < 250)))
+    found = (np.abs((angle + 45) % 90 - 45) > SLANT) & ((size > LARGE * usual) | (pale & (characters.tone < WHITE)))
     centres = (characters.boxes[:, :2] + characters.boxes[:, 2:]) / 2
     for line in np.unique(characters.line[(size > HUGE * usual) & pale & ~found]):
-        own = characters.line == line
-        low, high = characters.boxes[own, :2].min(axis=0), characters.boxes[own, 2:].max(axis=0)
+        on_line = characters.line == line
+        low, high = characters.boxes[on_line, :2].min(axis=0), characters.boxes[on_line, 2:].max(axis=0)
         crossing = ((centres > low) & (centres < high)).all(axis=1) & (size < LARGE * usual) & characters.painted
-        found |= own & (crossing.sum() >= CROSSED_LETTERS or characters.opacity[own].max() < 1)
+        found |= on_line & (crossing.sum() >= CROSSED_LETTERS or characters.opacity[on_line].max() < 1)
     return found

@@ -18,7 +18,7 @@ def after(text, size=12):
 
 
 @pytest.mark.parametrize("painted_later", [False, True])
-def test_a_footnote_mark_is_kept_out_of_its_figure(tmp_path, painted_later):
+def test_a_footnote_mark_is_kept_out_of_its_number(tmp_path, painted_later):
     pdf = typed("Fine: $250")
     pieces = [((after("Fine: $250"), 86), "12", 7), ((72, 130), PROSE, 12)]
     for place, text, size in pieces[:: -1 if painted_later else 1]:
@@ -37,7 +37,7 @@ def test_exponents_and_ordinals_stay_in_their_word(read_pdf, base, top, read):
     assert read_pdf(pdf).words[-1].text == read
 
 
-def test_a_cell_holds_its_figure_without_the_footnote_mark(tmp_path):
+def test_a_cell_holds_its_number_without_the_footnote_mark(tmp_path):
     draw_grid(page := new_page(), SEIZURES)
     write(page, XS[1] + 4 + pymupdf.get_text_length("877", "helv", 10), 145, "3", size=6)
     (read,) = parsed(page.parent, tmp_path)

@@ -66,10 +66,10 @@ def test_covered_text_becomes_a_token_and_flags_the_page(read_pdf, cover, rotati
     assert (text(reading), reading.covered_text, reading.status) == (WITHHELD, True, "ok")
 
 
-@pytest.mark.parametrize("behind", [False, True])
-def test_a_code_printed_over_a_covered_name_does_not_uncover_it(read_pdf, behind):
+@pytest.mark.parametrize("background", [False, True])
+def test_a_code_printed_over_a_covered_name_does_not_uncover_it(read_pdf, background):
     pdf, page, box = sentence()
-    page.draw_rect(box, fill=0, overlay=not behind)
+    page.draw_rect(box, fill=0, overlay=not background)
     page.insert_text((box.x0 + 4, 90), "(b)(6), (b)(7)(C)", fontsize=9, color=1)
     reading = read_pdf(pdf)
     assert (text(reading), reading.redactions[0].code) == (WITHHELD, "(b)(6), (b)(7)(C)")
@@ -133,11 +133,11 @@ def test_no_picture_shows_what_is_under_an_unapplied_mark(tmp_path, reader_for):
         assert image.pixels[y0:y1, x0:x1].max() == 0
 
 
-@pytest.mark.parametrize(("figure", "withheld"), [("0", False), ("$0.00", False), ("10", True)])
-def test_a_zero_blanked_in_white_is_no_redaction(read_pdf, figure, withheld):
+@pytest.mark.parametrize(("number", "withheld"), [("0", False), ("$0.00", False), ("10", True)])
+def test_a_zero_blanked_in_white_is_no_redaction(read_pdf, number, withheld):
     pdf = typed("Spots booked")
     pdf[0].draw_rect((200, 200, 260, 216), color=None, fill=1)
-    pdf[0].insert_text((210, 212), figure, color=1)
+    pdf[0].insert_text((210, 212), number, color=1)
     reading = read_pdf(pdf)
     assert (text(reading), reading.covered_text) == ("Spots booked" + " [REDACTED]" * withheld, withheld)
 
@@ -218,3 +218,21 @@ def test_a_page_painted_black_is_withheld_and_not_blank(read_pdf):
     page.draw_rect(page.rect, fill=0)
     reading = read_pdf(pdf)
     assert (set(text(reading).split()), reading.covered_text, reading.status) == ({"[REDACTED]"}, True, "ok")
+
+
+def test_an_image_inside_a_form_object_covers_text_too(read_pdf):
+    pdf, page, name = sentence()
+    with pymupdf.open() as stamp:
+        stamp.new_page(width=40, height=10).insert_image((0, 0, 40, 10), stream=png("black"))
+        page.show_pdf_page(name, stamp, keep_proportion=False)
+    assert text(read_pdf(pdf)) == WITHHELD
+
+
+def test_a_correction_is_found_however_many_words_share_its_line(read_pdf):
+    pdf = pymupdf.open()
+    page = pdf.new_page(width=2000)
+    filler = " ".join(f"w{number}" for number in range(50))
+    page.insert_text((50, 100), f"Quillon {filler}")
+    page.draw_rect(page.search_for("Quillon")[0], color=None, fill=(1, 1, 1))
+    page.insert_text((50, 100.5), "Nobody")
+    assert text(read_pdf(pdf)) == f"{filler} Nobody"
