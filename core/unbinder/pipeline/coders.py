@@ -39,13 +39,13 @@ class Agreement:
 
 
 def listed_codes(ws: Workspace) -> list[str]:
-    """Those of the model and the settings, in the spelling that any other gives way to."""
+    """The codes of the model and the settings, in the spelling that any other gives way to."""
     model = model_codes(ws.models.latest(KIND))
     return [*model.learned, *model.scarce, *ws.settings.codes.codebook]
 
 
 def codings(ws: Workspace) -> dict[str, Coding]:
-    """By the id of each coded document. A label whose page no longer starts a document follows its page."""
+    """What people have said of each coded document, by its id. A label follows its page into a new document."""
     labels: defaultdict[str, list[CodeLabel]] = defaultdict(list)
     for label in ws.labels.codes():
         if docid := ws.pages.docid(label.page):
@@ -118,7 +118,7 @@ def differences(ws: Workspace) -> list[Coding]:
 
 
 def coder_agreement(ws: Workspace) -> list[Agreement]:
-    """For each code, from what coders said on their own: settling a difference does not raise it."""
+    """Each code's agreement, from what coders said on their own: settling a difference does not raise it."""
     shared = [votes for coding in codings(ws).values() for votes in coding.readings if len(votes) > 1]
     rows = []
     for code in sorted({code for votes in shared for vote in votes for code in vote.codes}):
@@ -130,7 +130,7 @@ def coder_agreement(ws: Workspace) -> list[Agreement]:
 
 
 def _alpha(tallies: Sequence[tuple[int, int]]) -> float | None:
-    """`tallies` holds the yeses and noes of each document."""
+    """Krippendorff's alpha, from the yeses and noes of each document."""
     yeses, noes = map(sum, zip(*tallies, strict=True))
     by_chance = yeses * noes / (yeses + noes - 1)
     return 1 - sum(yes * no / (yes + no - 1) for yes, no in tallies) / by_chance if by_chance else None

@@ -15,7 +15,7 @@ from unbinder.extract.narratives import Narrative, narrative_regions
 from unbinder.extract.page_breaks import JoinedFields
 from unbinder.extract.printouts.overlay import with_printout_fields
 from unbinder.pipeline.inputs import DocumentInputs
-from unbinder.pipeline.templates import Learned
+from unbinder.pipeline.templates import LearnedForms
 from unbinder.pipeline.values import example_columns, value_labels
 from unbinder.predict.regions.anchoring import apply_labels, fully_labelled
 from unbinder.records.documents import LazyPages, ParsedPage
@@ -62,7 +62,7 @@ def _tagger(folder: Path, published: int, backend: Backend) -> "Tagger":
 
 def fields(inputs: DocumentInputs) -> DocumentFields:
     """The document's fields and checkboxes, joined across pages, with people's corrections."""
-    library, settings = inputs.get(Learned).library, inputs.settings.fields
+    library, settings = inputs.get(LearnedForms).library, inputs.settings.fields
     header_values, joined = values_by_page(inputs.get(DocumentMessages).messages), JoinedFields(settings)
 
     def read(page: ParsedPage) -> DocumentFields:

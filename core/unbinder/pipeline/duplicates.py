@@ -26,6 +26,7 @@ def sketch_document(inputs: DocumentInputs) -> Sketch:
 
 
 def find_duplicates(work: Work) -> Steps:
+    """Compare the documents of new and changed files with their lookalikes, and group the copies."""
     ws, changed = work.ws, work.stale_files()
     known: Duplicates | None = work.previous()
     documents = sum(ws.pages.documents_by_type().values())

@@ -74,8 +74,8 @@ MESSAGES = Stage(
     "messages", DocumentMessages, Scope.DOCUMENT, version=1, compute=messages.find_in_document, needs=(READ, STAMPS),
     settings=("fields.legible_from",), activity="Finding emails")
 TEMPLATES = Stage(
-    "templates", templates.Learned, Scope.COLLECTION, version=3, compute=templates.learn_forms, needs=(READ, LAYOUT),
-    settings=("fields.sample",), when=templates.are_wanted)
+    "templates", templates.LearnedForms, Scope.COLLECTION, version=3, compute=templates.learn_forms,
+    needs=(READ, LAYOUT), settings=("fields.sample",), when=templates.are_wanted)
 PRINTOUTS = Stage(
     "printouts", PrintoutPage, Scope.FILE, version=1, compute=printouts.read_files,
     needs=(READ, CUES, PRINTOUT_CUES), settings=("fields.legible_from", "records.starts_at"), labels=(PageLabel,),

@@ -27,7 +27,7 @@ STRAYS_KEPT = 40
 
 
 @dataclass(frozen=True)
-class Learned:
+class LearnedForms:
     templates: FormTemplates = field(default_factory=FormTemplates)
     pages: int = 0
     """The size of the collection when all were last learned."""
@@ -60,7 +60,7 @@ def are_wanted(ws: Workspace) -> bool:
 def learn_forms(work: Work) -> Steps:
     """Learn all the forms afresh, add those of new files, or leave them as they are."""
     ws, added = work.ws, work.stale_files()
-    known: Learned | None = work.previous()
+    known: LearnedForms | None = work.previous()
     pages, _ = ws.results.pages_finished(READ)
     if not (known and _still_good(ws, known, pages)):
         sample = _sample(ws, ws.results.finished(READ))
@@ -76,7 +76,7 @@ def learn_forms(work: Work) -> Steps:
     yield from run_tasks(work, [task])
 
 
-def _still_good(ws: Workspace, known: Learned, pages: int) -> bool:
+def _still_good(ws: Workspace, known: LearnedForms, pages: int) -> bool:
     # Templates hold text, which must not outlive a file that was forgotten or read again.
     if not known.identity or known.sources != _readings(ws, known.sources):
         return False
@@ -99,7 +99,7 @@ def _find_new_forms(
 
 
 def _store_all(
-    work: Work, known: Learned | None, added: Mapping[str, str], sample: Sequence[PageId], found: FoundForms
+    work: Work, known: LearnedForms | None, added: Mapping[str, str], sample: Sequence[PageId], found: FoundForms
 ) -> None:
     pages, unread = work.ws.results.pages_finished(READ)
     identity = key_of(found.templates)
@@ -107,13 +107,13 @@ def _store_all(
         # The forms are as they first were, but some fields were read with others that have now gone.
         identity = key_of(identity)
     sources = _readings(work.ws, {page.fileid for page in sample})
-    learned = Learned(found.templates, pages, sources, whole=not unread, identity=identity, strays=found.strays)
+    learned = LearnedForms(found.templates, pages, sources, whole=not unread, identity=identity, strays=found.strays)
     work.store(learned, identity, added.items())
     work.progress.advance(len(sample))
 
 
 def _store_added(
-    work: Work, known: Learned, added: Mapping[str, str], strays: Sequence[PageId], found: FoundForms | None
+    work: Work, known: LearnedForms, added: Mapping[str, str], strays: Sequence[PageId], found: FoundForms | None
 ) -> None:
     """Earlier `strays` that have turned out to be copies of a new form have their fields read again."""
     if not found:
