@@ -5,14 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from typesetting import line, lines, page, prose
+from typesetting import line, lines, page
 
 from unbinder.config.layout import LayoutSettings
-from unbinder.errors import UnbinderError
 from unbinder.export.markdown import page_markdown
 from unbinder.export.overlay import COLOURS, draw_overlay
 from unbinder.geometry import Box
-from unbinder.layout.exchange import from_layoutparser, to_layoutparser
 from unbinder.layout.page import find_layout
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.layout import Layout, Line, Region
@@ -21,9 +19,9 @@ from unbinder.records.reading import REDACTED, Checkbox, PageImage, Word
 COLUMNS = [["Unit", "North", "South", "East"], ["Opened", "11", "12", "13"], ["Cost", "1.50", "a|b", "3.50"]]
 
 
-def parsed(words, proposals=(), **more):
+def parsed(words, **more):
     reading = page(words, **more)
-    return ParsedPage(PageId("0" * 16, 1), reading, find_layout(reading, lambda: None, LayoutSettings(), proposals))
+    return ParsedPage(PageId("0" * 16, 1), reading, find_layout(reading, lambda: None, LayoutSettings()))
 
 
 def report():
@@ -74,30 +72,3 @@ def test_an_overlay_outlines_each_kind_in_its_colour(image):
     overlay = draw_overlay(image, parsed(report()))
     shown = {kind for kind, colour in COLOURS.items() if (overlay == colour).all(axis=2).any()}
     assert shown == {"title", "text", "list", "table"}
-
-
-def test_a_layout_survives_the_trip_through_layoutparser():
-    pytest.importorskip("layoutparser")
-    before = parsed(report()).layout
-    blocks = to_layoutparser(before, scale=2)
-    assert blocks.get_texts() == [region.text for region in before.regions]
-    assert parsed(report(), from_layoutparser(blocks, scale=2)).layout == before
-
-
-def test_a_detector_supplies_regions_and_the_words_it_missed_are_kept():
-    lp = pytest.importorskip("layoutparser")
-    detected = [
-        lp.TextBlock(lp.Rectangle(40, 88, 500, 125), type="Text", score=0.6),
-        lp.TextBlock(lp.Rectangle(40, 88, 500, 101), type="Title", score=0.9),
-        lp.TextBlock(lp.Rectangle(40, 300, 500, 500), type="Figure", score=0.8),
-    ]
-    layout = parsed(prose("a", 50, 90, 400, 8), from_layoutparser(lp.Layout(detected))).layout
-    assert [(r.kind, len(r.lines)) for r in layout.regions] == [("title", 1), ("text", 2), ("text", 5), ("drawing", 0)]
-
-
-def test_an_unknown_block_type_is_refused_until_it_is_mapped():
-    lp = pytest.importorskip("layoutparser")
-    blocks = lp.Layout([lp.TextBlock(lp.Rectangle(0, 0, 9, 9), type="Seal")])
-    with pytest.raises(UnbinderError, match="'Seal'"):
-        from_layoutparser(blocks)
-    assert from_layoutparser(blocks, kinds={"Seal": "drawing"})[0].kind == "drawing"

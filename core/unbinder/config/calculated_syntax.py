@@ -102,7 +102,8 @@ class _Parser:
         spelling = token.lower() if kind == "sign" or token.lower() in KEYWORDS else kind
         if spelling not in wanted:
             return None
-        self.end, self.next = self.next.end(), next(self.tokens, self.next)
+        self.end = self.next.end()
+        self.next = next(self.tokens, self.next)
         if kind == "text":
             return token[1:-1]
         return token if spelling == kind else spelling

@@ -107,8 +107,8 @@ class DatasetSettings(Conventions):
 
     def conventions_of(self, column: ColumnSettings) -> Conventions:
         """A column's own choices, and the dataset's for those it leaves out."""
-        own = column.model_dump(include=set(Conventions.model_fields), exclude_defaults=True)
-        return Conventions(**self.model_dump(include=set(Conventions.model_fields)) | own)
+        stated = column.model_dump(include=set(Conventions.model_fields), exclude_defaults=True)
+        return Conventions(**self.model_dump(include=set(Conventions.model_fields)) | stated)
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

@@ -41,7 +41,8 @@ def fit_clusters(
         if found.max() < 0:
             # A collection of one kind never splits, and HDBSCAN offers the whole as a cluster only when asked.
             found = HDBSCAN(smallest, NEIGHBOURS, allow_single_cluster=True, copy=True).fit_predict(points)
-    members, clusters = points[found >= 0], _numbered_by_size(found[found >= 0])
+    members = points[found >= 0]
+    clusters = _numbered_by_size(found[found >= 0])
     reach = np.zeros(len(members), np.float32)
     for cluster in np.unique(clusters):
         reach[clusters == cluster] = _reach(members[clusters == cluster])

@@ -29,7 +29,9 @@ class Cluster:
 
 def clusters(ws: Workspace) -> list[Cluster]:
     """The clusters: those with no labels first, and then by size. Empty until `discover` has run."""
-    portraits, sizes, names = stored_gallery(ws).portraits, ws.clusters.sizes(), cluster_names(ws)
+    portraits = stored_gallery(ws).portraits
+    sizes = ws.clusters.sizes()
+    names = cluster_names(ws)
     types = {page: label.page_type for page, label in ws.labels.pages().items() if label.page_type}
     labels: dict[int, Counter[str]] = defaultdict(Counter)
     for page, cluster in ws.clusters.of(types).items():

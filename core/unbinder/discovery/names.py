@@ -18,7 +18,9 @@ def name_cluster(ws: Workspace, cluster: int, name: str, who: str) -> str:
 
     Returns the name that the cluster had before, which undoes this when it is given again.
     """
-    gallery, names, sizes = stored_gallery(ws), cluster_names(ws), ws.clusters.sizes()
+    gallery = stored_gallery(ws)
+    names = cluster_names(ws)
+    sizes = ws.clusters.sizes()
     if not (anchors := next((each.pages for each in gallery.portraits if each.cluster == cluster), None)):
         raise UnbinderError(f"there is no cluster {cluster}; `unbinder discover --list` shows those there are")
     name = Spellings([UNKNOWN, *(label.page_type for label in ws.labels.pages().values()), *names.values()])(name)
@@ -33,7 +35,8 @@ def cluster_names(ws: Workspace) -> dict[int, str]:
     """Each named cluster's name. One that was found later inherits the name that most of its pages had."""
     if not (history := ws.clusters.names_given()):
         return {}
-    current, sizes = ws.models.identity(KIND), ws.clusters.sizes()
+    current = ws.models.identity(KIND)
+    sizes = ws.clusters.sizes()
     given, inherited = {}, {}
     for each in history:
         if each.model == current:

@@ -43,7 +43,9 @@ def documents_table(ws: Workspace) -> ExportTable:
         unknown_codes_of = unknown_codes(ws)
         first_copies = stored_duplicates(ws).first_copies
         for document, row in stored_rows(ws, ws.documents()):
-            docid, first, last = document.docid, document.pages[0], document.pages[-1]
+            docid = document.docid
+            first = document.pages[0]
+            last = document.pages[-1]
             codes = document_codes(ws, docid)
             cells: list[object] = [docid, document.type]
             cells += (ws.files.name(first.fileid), first.number, ws.files.name(last.fileid), last.number)

@@ -114,7 +114,8 @@ def _stale_tables(ws: Workspace, folder: Path, names: Collection[str], withdrawn
 
 def check_edits_are_imported(ws: Workspace, folder: Path, tables: Collection[str]) -> None:
     """Raise UnbinderError if an exported CSV table holds someone's edits that have not been imported."""
-    index, untouched = folder / "files.csv", written_hashes(ws)
+    index = folder / "files.csv"
+    untouched = written_hashes(ws)
     if not index.is_file() or hash_file(index).sha256 not in untouched:
         return
     # `files` is written first, so any table that is older was left by another export.

@@ -50,7 +50,8 @@ def draw_overlay(image: PageImage | None, page: ParsedPage) -> Pixels:
 
     previous = None
     for number, region in enumerate(page.layout.regions, 1):
-        box, colour = region.box.scaled(scale).padded(2), COLOURS[region.kind]
+        box = region.box.scaled(scale).padded(2)
+        colour = COLOURS[region.kind]
         for cell in region.table.cells if region.table else ():
             _rectangle(canvas, cell.box.scaled(scale), colour, 1)
         _rectangle(canvas, box, colour, 2)
@@ -71,6 +72,7 @@ def _rectangle(canvas: Pixels, box: Box, colour: Colour, thickness: int) -> None
 
 def _label(canvas: Pixels, corner: tuple[int, int], text: str, colour: Colour) -> None:
     (width, height), _ = cv2.getTextSize(text, FONT, FONT_SCALE, 1)
-    x, y = max(corner[0] - width - 4, 0), max(corner[1], 0)
+    x = max(corner[0] - width - 4, 0)
+    y = max(corner[1], 0)
     _rectangle(canvas, Box(x, y, x + width + 4, y + height + 4), colour, cv2.FILLED)
     cv2.putText(canvas, text, (x + 2, y + height + 2), FONT, FONT_SCALE, WHITE, 1, cv2.LINE_AA)

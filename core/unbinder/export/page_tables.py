@@ -46,7 +46,8 @@ def words_table(ws: Workspace) -> ExportTable:
             for number, region in enumerate(page.layout.regions, 1):
                 for index in region.words:
                     word = page.reading.words[index]
-                    box, confidence = shown(page.reading.frame, word.box), round(word.confidence, 3)
+                    box = shown(page.reading.frame, word.box)
+                    confidence = round(word.confidence, 3)
                     owners = (*tagged.get(index, (number, "")), number)
                     yield (name, page.id.number, word.text, *box, confidence, *owners, word.mark, word.handwritten)
 
@@ -57,16 +58,19 @@ def words_table(ws: Workspace) -> ExportTable:
 def regions_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[tuple[object, ...]]:
         for name, page in _parsed_pages(ws):
-            tags, frame = _tags(ws, page), page.reading.frame
+            tags = _tags(ws, page)
+            frame = page.reading.frame
             tagged = _tagged_words(page, tags)
             for number, region in enumerate(page.layout.regions, 1):
                 votes = Counter(tagged[index][1] if index in tagged else "" for index in region.words)
                 label = votes.most_common(1)[0][0] if votes else ""
-                box, confidence = shown(frame, region.box), region.table.probability if region.table else None
+                box = shown(frame, region.box)
+                confidence = region.table.probability if region.table else None
                 yield (name, page.id.number, number, region.kind, label, *box, region.text, "layout", confidence)
             for number, tag in enumerate(tags.regions, len(page.layout.regions) + 1):
                 words = [page.reading.words[index] for index in tag.words]
-                box, text = shown(frame, enclose(w.box for w in words)), " ".join(w.text for w in words)
+                box = shown(frame, enclose(w.box for w in words))
+                text = " ".join(w.text for w in words)
                 source = "person" if tag.labelled else "tagger"
                 yield (name, page.id.number, number, "text", tag.label, *box, text, source, round(tag.confidence, 3))
 

@@ -32,7 +32,8 @@ class CodingTask:
 
 def coding_queue(ws: Workspace, coder: str, count: int = 20, skip: Collection[str] = ()) -> list[CodingTask]:
     """The next documents for one coder. `skip` holds those passed over, or open on someone else's screen."""
-    ranking, coded = ws.results.get(RANKING, COLLECTION) or Ranking(), codings(ws)
+    ranking = ws.results.get(RANKING, COLLECTION) or Ranking()
+    coded = codings(ws)
     taken = {*skip, *coded}
     # Coders start at different places, so that two who work at once do not read the same documents.
     start = int(key_of(coder), 16) % (len(ranking.shuffled) or 1)
@@ -68,7 +69,8 @@ def audit_queue(ws: Workspace, sample: int) -> list[CodingTask]:
 
     They are those that now start on any of its pages: the uncoded first, then those coded before a code was added.
     """
-    drawn, coded = get_sample(ws, sample), codings(ws)
+    drawn = get_sample(ws, sample)
+    coded = codings(ws)
     pages = drawn.pages or [page for stratum in drawn.strata for page in stratum.members]
     docids = [page.docid for page in pages if ws.pages.document(page.docid)]
     uncoded = [docid for docid in docids if docid not in coded and suggested_codes(ws, docid).legible]

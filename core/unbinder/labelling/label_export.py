@@ -109,7 +109,8 @@ class _SheetRows:
     def codes(self) -> Iterator[Cells]:
         for given in self.labels.attributed(CodeLabel):
             label = given.label
-            codes, considered = ";".join(label.codes) or NO_CODES, ";".join(label.considered or ())
+            codes = ";".join(label.codes) or NO_CODES
+            considered = ";".join(label.considered or ())
             yield (label.page.docid, codes, *self._row(given, label.coder, label.settles, considered))
 
     def _row(self, given: AttributedLabel[Any], *cells: object) -> Cells:

@@ -82,7 +82,9 @@ def _region_labels(ws: Workspace, rows: Iterable[LabelRow]) -> Iterable[RegionLa
             continue
         if row.get("source") == "tagger" and "kind" in row:
             raise row.predictions_fault(REGION_COLUMNS)
-        name, box, page = _name(row, typed, spelt), row.box(), row.page()
+        name = _name(row, typed, spelt)
+        box = row.box()
+        page = row.page()
         number = _region_number(row.get("region", ""))
         key = (page, number or row.number)
         region = regions.get(key) or RegionLabel(page, (), name, number)
@@ -113,7 +115,8 @@ def _code_labels(ws: Workspace, rows: Iterable[LabelRow], who: str) -> Iterator[
             raise row.predictions_fault(CODE_COLUMNS)
         if not (codes := {_name(row, code, spelt) for code in row["codes"].split(";") if code.strip()}):
             continue
-        page, coder = _coded_page(ws, row), row.get("coder") or who
+        page = _coded_page(ws, row)
+        coder = row.get("coder") or who
         label = CodeLabel(page, tuple(sorted(codes - {NO_CODES})), coder, bool(row.flag("settles")))
         first, earlier = seen.setdefault(replace(label, codes=()), (row.number, label.codes))
         if earlier != label.codes:

@@ -30,7 +30,8 @@ def redaction_label(ws: Workspace, page: PageId, box: Box, action: str, codes: s
     parts = (" ".join(part.split()) for part in codes.split(";") if action != "remove")
     label = RedactionLabel(page, box, ACTIONS[action], ", ".join(exemption_code(p) or p for p in parts if p))
     if (parsed := ws.parsed(page)) and parsed.reading.status != "failed":
-        frame, boxes = parsed.reading.frame, (*parsed.reading.redactions, *parsed.reading.doubtful)
+        frame = parsed.reading.frame
+        boxes = (*parsed.reading.redactions, *parsed.reading.doubtful)
         # A box in the wrong units would leave the words that it was meant for in plain sight.
         if box.share_inside(Box(0, 0, frame.width, frame.height)) < SAME:
             size = f"{frame.width:.0f} by {frame.height:.0f}"

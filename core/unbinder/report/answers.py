@@ -48,11 +48,13 @@ def type_answers(ws: Workspace) -> Answers:
     labels = ws.labels.pages()
 
     def answer(page: PageId) -> Answer:
-        label, row = labels.get(page), ws.pages.get(page)
+        label = labels.get(page)
+        row = ws.pages.get(page)
         kind, starts = (label.page_type, label.starts_document) if label else (None, None)
         # Nobody can judge a blank or failed page, so it stays as it is now counted.
         if row.status != "ok" and row.verdict:
-            kind, starts = kind or row.verdict.page_type, row.verdict.starts_document
+            kind = kind or row.verdict.page_type
+            starts = row.verdict.starts_document
         if starts is None and page.number == 1 and row.verdict:
             starts = row.verdict.starts_document
         if starts is False:

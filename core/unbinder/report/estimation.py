@@ -58,7 +58,8 @@ def sampled_units(
 
 def enough_labelled(units: Sequence[SampledUnit]) -> bool:
     """Whether some of the sample is labelled, and little of it was passed over."""
-    labelled, skipped = sum(u.labelled for u in units if u.drawn), sum(not u.decided for u in units if u.drawn)
+    labelled = sum(u.labelled for u in units if u.drawn)
+    skipped = sum(not u.decided for u in units if u.drawn)
     return any(unit.labelled for unit in units) and skipped <= MOST_SKIPPED * (labelled + skipped)
 
 

@@ -90,7 +90,9 @@ def _total(part: Part, hits: Numbers) -> tuple[float, float, float]:
     certain = part.weights == 1
     known = float(hits[certain].sum())
     rest = part.population - float(part.items[certain].sum())
-    weights, items, hits = part.weights[~certain], part.items[~certain], hits[~certain]
+    weights = part.weights[~certain]
+    items = part.items[~certain]
+    hits = hits[~certain]
     if not items.any():
         return known, known + part.presumed * rest, known + rest
     represented = weights @ items
@@ -102,8 +104,10 @@ def _total(part: Part, hits: Numbers) -> tuple[float, float, float]:
     variance = spread @ (hits - share * items) ** 2
     if variance and 0 < share < 1:
         size = min(size, share * (1 - share) / variance)
-    low, high = _lower_limit(share, size), 1 - _lower_limit(1 - share, size)
-    fewest, most = float(hits.sum()), rest - float((items - hits).sum())
+    low = _lower_limit(share, size)
+    high = 1 - _lower_limit(1 - share, size)
+    fewest = float(hits.sum())
+    most = rest - float((items - hits).sum())
     low, share, high = (known + min(max(rest * each, fewest), most) for each in (low, share, high))
     return low, share, high
 

@@ -80,7 +80,8 @@ class Workspace:
     @contextmanager
     def pinning_models(self) -> Iterator[None]:
         """Within the block the models stay as they are now, so that no stage uses a newer one than those before it."""
-        models, self.models = self.models, self.models.pinned()
+        models = self.models
+        self.models = self.models.pinned()
         try:
             yield
         finally:
@@ -117,7 +118,8 @@ class Workspace:
 @contextmanager
 def _logging_to(path: Path) -> Iterator[None]:
     """Log to a file for the length of the block. Tracebacks can quote a page, so it lies in the workspace."""
-    logger, handler = logging.getLogger("unbinder"), logging.FileHandler(path, encoding="utf-8", delay=True)
+    logger = logging.getLogger("unbinder")
+    handler = logging.FileHandler(path, encoding="utf-8", delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     logger.addHandler(handler)
     try:

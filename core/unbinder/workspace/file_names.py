@@ -23,7 +23,8 @@ class FileNames:
                 continue
             for spelling in (file.name, file.path, file.fileid, file.sha256, file.sha1):
                 self.exact[spelling].append(file)
-            parts, name = PurePath(file.path).parts, PurePath(file.name)
+            parts = PurePath(file.path).parts
+            name = PurePath(file.name)
             endings = ("/".join(parts[start:]) for start in range(1, len(parts)))
             for spelling in (file.name, file.fileid, name.name, name.stem, *endings):
                 self.loose[spelling.casefold()].append(file)

@@ -159,7 +159,8 @@ class Files:
         """Where this very copy is, checked by its hash."""
         for path in (Path(file.path), (self.root / file.from_workspace).resolve()):
             with suppress(OSError):
-                watch, stat = Watch(path), path.stat()
+                watch = Watch(path)
+                stat = path.stat()
                 same = path.is_file() and _sha256(path, stat.st_size, stat.st_ctime_ns) == file.sha256
                 if same and not watch.disturbed():
                     return path

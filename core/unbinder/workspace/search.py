@@ -101,7 +101,8 @@ class RegexSearch:
 
     def resume(self, ws: Workspace, offset: int, limit: int, seconds: float | None = None) -> RegexHits:
         """Everything found so far, after up to `seconds` more of searching."""
-        started, complete = time.monotonic(), True
+        started = time.monotonic()
+        complete = True
         for row, kind, docid, text in _texts(ws, self.page_type, self.last):
             if seconds is not None and time.monotonic() - started > seconds:
                 complete = False
@@ -237,7 +238,8 @@ def _snippet(text: str, spans: Sequence[Span]) -> tuple[str, tuple[Span, ...]]:
     stop = start + SNIPPET_LENGTH
     if stop < len(text) and (space := text.rfind(" ", stop - SNIPPET_BEFORE, stop)) > 0:
         stop = space
-    lead, tail = "…" if start else "", "…" if stop < len(text) else ""
+    lead = "…" if start else ""
+    tail = "…" if stop < len(text) else ""
     shift = len(lead) - start
     marks = tuple((begin + shift, min(end, stop) + shift) for begin, end in spans if begin < min(end, stop))
     return lead + text[start:stop] + tail, marks

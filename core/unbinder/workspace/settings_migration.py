@@ -18,7 +18,9 @@ def write_encoder_setting(root: Path) -> None:
     from unbinder.predict.clusters import ClusterModel
     from unbinder.predict.pages.encoder import encoder_info, stock_identity
 
-    models, chosen, path = Models(root / "models"), Settings.of(root).pages.encoders, root / SETTINGS_FILE
+    models = Models(root / "models")
+    chosen = Settings.of(root).pages.encoders
+    path = root / SETTINGS_FILE
     if pages := models.latest("pages"):
         used = encoder_info(pages / "encoders").identity
     else:

@@ -47,13 +47,19 @@ class Packed:
 
 def pack_pages(original: Path, pages: Iterable[ParsedPage], target: Path) -> Packed:
     """Write the archive of a file from all of its parsed pages, in order, holding one page at a time."""
-    count, fileid, fault, failed, ink = 0, "", "", {}, np.zeros(2, np.int64)
+    count = 0
+    fileid = ""
+    fault = ""
+    failed = {}
+    ink = np.zeros(2, np.int64)
     with closing(open_source(original)) as source, zipfile.ZipFile(target, "w") as archive:
         if source.pages > MAX_PAGES:
             raise LimitExceeded(f"{original.name} has more than {MAX_PAGES:,} pages; split it, and pack each part")
         try:
             for page in pages:
-                count, fileid, separated = count + 1, page.id.fileid, _separated(source, page)
+                separated = _separated(source, page)
+                count += 1
+                fileid = page.id.fileid
                 if separated.matrix.status == "failed":
                     failed[count] = separated.matrix.reason
                 _write_page(archive, separated)

@@ -80,12 +80,14 @@ def restore_archive(path: Path, target: Path) -> Restored:
 
 class _Reader:
     def __init__(self, path: Path, file: io.BufferedReader) -> None:
-        self._name, size = path.name, path.stat().st_size
+        self._name = path.name
+        size = path.stat().st_size
         self._within(size, MAX_ARCHIVE_BYTES, "bytes")
         self._zip = zipfile.ZipFile(file)
         unpacked = sum(member.file_size for member in self._zip.infolist())
         self._within(unpacked, MAX_MEMBER_BYTES + MAX_EXPANSION * size, "bytes unpacked")
-        self._pixels, self._max_pixels = 0, MAX_PAGE_PIXELS + MAX_PIXELS_PER_BYTE * size
+        self._pixels = 0
+        self._max_pixels = MAX_PAGE_PIXELS + MAX_PIXELS_PER_BYTE * size
         fields = json.loads(self._member(MANIFEST))
         if fields["format"] == FORMAT and fields["version"] != VERSION:
             raise UnbinderError(
@@ -116,7 +118,8 @@ class _Reader:
             return stream.read(member.file_size + 1)
 
     def _picture(self, page: int, element: Element, pixels_before_page: int) -> bytes:
-        name, kind = picture_member(page, element), element.payload.picture or ""
+        name = picture_member(page, element)
+        kind = element.payload.picture or ""
         data = self._member(name)
         try:
             with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=[kind]) as image:

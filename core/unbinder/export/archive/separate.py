@@ -133,7 +133,8 @@ class _Elements:
     def add_residual(self, blank: PageMatrix) -> None:
         if not self._background:
             return
-        scale, pixels = self._background.scale, self._background.pixels.copy()
+        scale = self._background.scale
+        pixels = self._background.pixels.copy()
         shapes = tuple(element for element in self.elements if element.z < RESIDUAL)
         drawn = picture_of(blank.model_copy(update={"elements": shapes}), {}, pixels.shape)
         unexplained = _differences(pixels, drawn)
@@ -203,7 +204,8 @@ def _differences(wanted: Pixels, drawn: Pixels) -> Pixels:
     near = np.ones((3, 3), np.uint8)
     excess = np.zeros_like(wanted)
     for one, other in ((wanted, drawn), (drawn, wanted)):
-        darker, lighter = cv2.subtract(cv2.erode(other, near), one), cv2.subtract(one, cv2.dilate(other, near))
+        darker = cv2.subtract(cv2.erode(other, near), one)
+        lighter = cv2.subtract(one, cv2.dilate(other, near))
         excess = cv2.max(excess, cv2.max(darker, lighter))
     return cv2.compare(cv2.inRange(excess, (0, 0, 0), (VISIBLE_CHANGE,) * 3), 0, cv2.CMP_EQ)
 

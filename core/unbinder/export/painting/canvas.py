@@ -86,7 +86,8 @@ class Canvas:
                 self._pdf.xref_get_key(mupdf.pdf_to_num(shared), key)[1] for key in ("BaseFont", "DescendantFonts")
             )
         else:
-            base, descendants = "/Glyphless", f"[{self._glyphless(len(codes))} 0 R]"
+            base = "/Glyphless"
+            descendants = f"[{self._glyphless(len(codes))} 0 R]"
         return self._object(
             f"/Type/Font/Subtype/Type0/BaseFont{base.replace(' ', '#20')}/Encoding/Identity-H"
             f"/DescendantFonts{descendants}/ToUnicode {self._deflated(_unicode_map(codes))} 0 R"

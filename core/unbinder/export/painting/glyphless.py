@@ -20,7 +20,8 @@ def glyphless_font() -> bytes:
         b"loca": struct.pack(">3H", 0, 0, len(glyph) // 2),
         b"maxp": struct.pack(">I6H16x", 0x10000, 2, 4, 1, 0, 0, 2),
     }
-    directory, body = struct.pack(">I4H", 0x10000, len(tables), 64, 2, 16 * len(tables) - 64), b""
+    directory = struct.pack(">I4H", 0x10000, len(tables), 64, 2, 16 * len(tables) - 64)
+    body = b""
     for tag, table in tables.items():
         padded = table + bytes(-len(table) % 4)
         checksum = sum(word for (word,) in struct.iter_unpack(">I", padded)) % 2**32

@@ -39,15 +39,18 @@ class LabelModel:
 
     def posteriors(self, fired: Fired) -> NDArray[np.float64]:
         """The probability of each class, for each item."""
-        class_matrix, right = self.class_matrix, np.array(self.accuracies)[:, None]
+        class_matrix = self.class_matrix
+        right = np.array(self.accuracies)[:, None]
         logs = fired @ np.log(np.where(class_matrix, right, (1 - right) / (class_matrix.shape[1] - 1)))
         chances = np.exp(logs - logs.max(1, keepdims=True))
         return chances / chances.sum(1, keepdims=True)
 
     def guesses(self, fired: Fired) -> list[Guess | None]:
         """Each item's answer; None where no rule votes, the votes tie, or the voters are more often wrong."""
-        chances, voted = self.posteriors(fired), fired @ self.class_matrix
-        ranked, best = np.sort(chances), chances.argmax(1)
+        chances = self.posteriors(fired)
+        voted = fired @ self.class_matrix
+        ranked = np.sort(chances)
+        best = chances.argmax(1)
         decided = voted[np.arange(len(best)), best] & (ranked[:, -1] - ranked[:, -2] > TIE)
         return [
             Guess(self.classes[column], float(chance)) if sure else None

@@ -77,7 +77,8 @@ def weigh_rules(ws: Workspace, path: Path | None = None, progress: Progress = SI
     current = ws.root / RULES_FILE
     if not (path or current.exists()):
         raise UnbinderError(f"{ws.root} has no {RULES_FILE}; give a rules file, such as configs/rules-example.yaml")
-    rule_set, pool = WorkspaceRules(ws, path), gather_pool(ws, "pages")
+    rule_set = WorkspaceRules(ws, path)
+    pool = gather_pool(ws, "pages")
     if not (rule_set.rules.pages or rule_set.rules.lines):
         raise UnbinderError(f"{path or current} has no rules; list some under `pages` or `lines`")
     if not (tried := pool.pages(shuffled(pool.keys, "rules")[:PAGES_TRIED])):
@@ -170,7 +171,8 @@ def _line_votes(rule_set: WorkspaceRules, tried: Sequence[PageId], progress: Pro
 def _report(question: Question, names: Sequence[str], model: LabelModel, votes: _Votes) -> RuleReport:
     """Score each rule, and all together. Coverage is measured on the sample alone."""
     fired, labels, sampled = votes
-    seen, whole = fired[:sampled], max(1, sampled)
+    seen = fired[:sampled]
+    whole = max(1, sampled)
     disputed = (seen @ model.class_matrix).sum(1) > 1
     rules = []
     for column, (name, answer) in enumerate(zip(names, model.answers, strict=True)):

@@ -50,7 +50,8 @@ def best_cover(vectors: Vectors, weights: NDArray[np.float32], count: int) -> li
     picked item. A near-duplicate of one of those brings nothing closer, and an oddity brings only itself.
     """
     likeness = (vectors[: len(weights)] @ vectors.T).clip(0)
-    likeness, covered = likeness[:, : len(weights)], likeness[:, len(weights) :].max(1, initial=0)
+    covered = likeness[:, len(weights) :].max(1, initial=0)
+    likeness = likeness[:, : len(weights)]
     picks: list[int] = []
     for _ in range(min(count, len(weights))):
         gains = (likeness - covered).clip(0) @ weights

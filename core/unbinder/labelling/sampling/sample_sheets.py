@@ -53,7 +53,8 @@ def write_review(ws: Workspace, sample: Sample, folder: Path, regions: bool = Fa
 
 def write_rule_sheets(ws: Workspace, folder: Path) -> dict[Path, int]:
     """Write everything in the collection that the rules vote on, ready to be confirmed. Returns each sheet's rows."""
-    rules, pages = WorkspaceRules(ws).rules, list(ws.page_ids())
+    rules = WorkspaceRules(ws).rules
+    pages = list(ws.page_ids())
     written = {}
     if rules.pages:
         path = folder / "rule-pages.csv"

@@ -131,7 +131,9 @@ def suggested_links(ws: Workspace, page: PageId, lines: Sequence[LineSuggestion]
     """The tagger's links that nobody has given yet. Each end has a labelled region's boxes, or those of its `lines`."""
     if not (parsed := ws.parsed(page)):
         return []
-    tags, regions, given = _tags_now(ws, parsed), ws.labels.regions(*page), ws.labels.links(*page)
+    tags = _tags_now(ws, parsed)
+    regions = ws.labels.regions(*page)
+    given = ws.labels.links(*page)
     owners = word_owners(parsed, [region.boxes for region in regions])
 
     def boxes(number: int) -> tuple[Box, ...]:

@@ -118,7 +118,8 @@ def marks_of(ws: Workspace, audit: ValueAudit) -> dict[int, AuditMark]:
 
 
 def items_to_mark(ws: Workspace, audit: ValueAudit) -> list[ItemToMark]:
-    corrector, marks = Corrector(ws), marks_of(ws, audit)
+    corrector = Corrector(ws)
+    marks = marks_of(ws, audit)
     return [ItemToMark(n, item, corrector.current(item.anchor), marks.get(n)) for n, item in enumerate(audit.items, 1)]
 
 

@@ -47,7 +47,8 @@ class Misfit:
 
 def stated(value: str, state: str = "") -> tuple[str, ValueState]:
     """The text and state that a person means."""
-    value, state = " ".join(value.split()), state.strip().casefold()
+    value = " ".join(value.split())
+    state = state.strip().casefold()
     if len(value) > LONGEST_VALUE:
         raise UnbinderError(f"a value has {len(value):,} characters and the limit is {LONGEST_VALUE:,}")
     if (word := re.fullmatch(r"\[(\w+)\]", value.casefold())) and STATES.get(word[1], "present") != "present":
@@ -166,7 +167,8 @@ class Corrector:
         anchor = self.resolved(anchor, value)
         if anchor.table == "documents" and anchor.column in self.settings.calculated:
             raise UnbinderError(f"{anchor.column} is calculated; correct the values that it is calculated from")
-        said, current = stated(value, state), self.current(anchor)
+        said = stated(value, state)
+        current = self.current(anchor)
         earlier = next((each for each in self.standing(anchor)[::-1] if each.page == anchor.page), None)
         if anchor.table != "documents" and (existing := earlier or current):
             anchor = existing.anchor

@@ -104,7 +104,8 @@ def _current_cells(headers: _Headers, value: Value | None) -> dict[str, str]:
 def _meant(headers: _Headers, edited: Mapping[str, str], row: LabelRow) -> tuple[str, str]:
     """The text and the state that the edited cells give. An emptied cell means blank."""
     texts = [edited[header] for header in (headers.typed, headers.text) if header in edited]
-    text, state = next(filter(None, texts), ""), edited.get(headers.state, "")
+    text = next(filter(None, texts), "")
+    state = edited.get(headers.state, "")
     if state.casefold() == "present" and not texts:
         text = row.get(headers.text, "")
     return text, state or ("" if text else "blank")

@@ -26,7 +26,8 @@ class ColumnReport:
 
 
 def context(inputs: ReportInputs) -> dict[str, object]:
-    ws, settings = inputs.ws, dataset_settings(inputs.ws)
+    ws = inputs.ws
+    settings = dataset_settings(inputs.ws)
     columns = defaultdict[tuple[TableName, str], list[Value]](list)
     for value in (value for row in value_rows(ws, "documents", inputs.documents) for value in row.values):
         columns["documents", value.anchor.column].append(value)

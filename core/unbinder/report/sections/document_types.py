@@ -7,7 +7,8 @@ from unbinder.report.inputs import ReportInputs
 
 
 def context(inputs: ReportInputs) -> dict[str, object]:
-    labels, documents = inputs.ws.labels.pages(), inputs.documents
+    labels = inputs.ws.labels.pages()
+    documents = inputs.documents
     typed = {page for page, label in labels.items() if label.page_type}
     typed |= {row.id for row in inputs.ws.pages.with_status("blank")}
     return {
