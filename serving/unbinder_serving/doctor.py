@@ -1,10 +1,12 @@
 """What this machine would really use, found by trying it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import metadata
 
 import cv2
 import numpy as np
+from packaging.utils import canonicalize_name
 
 from unbinder.config import Settings
 from unbinder.config.pages import IMAGE_WEIGHTS, SIGLIP
@@ -36,9 +38,11 @@ SAMPLE = "2048 7316"
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """A line of `unbinder doctor`."""
+
     part: str
     text: str
-    sound: bool = True
+    ok: bool = True
 
 
 def pretrained_names(settings: Settings, device: Device) -> list[str]:
@@ -53,48 +57,62 @@ def pretrained_names(settings: Settings, device: Device) -> list[str]:
 
 
 def check_machine(settings: Settings, device: DeviceChoice | None) -> list[Finding]:
-    versions = {each.name.lower().replace("_", "-"): each.version for each in metadata.distributions()}
-    findings = [Finding("Libraries", ", ".join(f"{name} {versions[name]}" for name in LIBRARIES if name in versions))]
+    """The libraries, devices, OCR engines, languages and weights that a run would use."""
+    gpus = cuda.visible_gpus()
+    return [
+        *_libraries(),
+        Finding("GPUs", ", ".join(gpus) or f"None: {cuda.why_no_gpu()}."),
+        *_try_runtime(settings, device or settings.run.device),
+        _languages(settings.reading),
+        *map(_weights, pretrained_names(settings, "cuda" if gpus else "cpu")),
+    ]
+
+
+def installed_versions() -> dict[str, str]:
+    """The version of each installed distribution, by its normalised name."""
+    return {canonicalize_name(each.name): each.version for each in metadata.distributions()}
+
+
+def _libraries() -> Iterator[Finding]:
+    versions = installed_versions()
+    yield Finding("Libraries", ", ".join(f"{name} {versions[name]}" for name in LIBRARIES if name in versions))
     if "onnxruntime" in versions and "onnxruntime-gpu" in versions:
-        findings.append(Finding("ONNX Runtime", "Its two wheels have overwritten each other; run scripts/gpu.", False))
-    findings.append(Finding("GPUs", ", ".join(cuda.visible_gpus()) or f"None: {cuda.why_no_gpu()}."))
+        yield Finding("ONNX Runtime", "Its two wheels have overwritten each other; run scripts/gpu.", ok=False)
+
+
+def _try_runtime(settings: Settings, device: DeviceChoice) -> Iterator[Finding]:
     part = "Networks"
     try:
-        placement = place(device or settings.run.device)
-        findings.append(Finding(part, placement.reason))
+        placement = place(device)
+        yield Finding(part, placement.reason)
         with (
             Workers(settings.run.workers, settings.run.page_seconds) as pool,
             local_runtime(pool, placement) as runtime,
         ):
-            findings.append(Finding("Workers", f"{pool.count}, each allowed {pool.seconds:g} seconds for a page"))
+            yield Finding("Workers", f"{pool.count}, each allowed {pool.seconds:g} seconds for a page")
             part = "OCR"
-            findings.append(Finding(part, describe_engines(settings.reading, runtime.ocr_device)))
+            yield Finding(part, describe_engines(settings.reading, runtime.ocr_device))
             ((_, tried),) = runtime.executor.map(try_engines, [(settings.reading, runtime.ocr_device)])
-            findings += (
-                [Finding(part, f"The trial failed: {tried.reason}", False)]
-                if isinstance(tried, WorkerFailure)
-                else tried
-            )
+            if isinstance(tried, WorkerFailure):
+                yield Finding(part, f"The trial failed: {tried.reason}", ok=False)
+            else:
+                yield from tried
     except UnbinderError as error:
-        findings.append(Finding(part, str(error), False))
-    weights = pretrained_names(settings, "cuda" if cuda.visible_gpus() else "cpu")
-    return [*findings, _languages(settings.reading), *map(_weights, weights)]
+        yield Finding(part, str(error), ok=False)
 
 
 def try_engines(job: tuple[ReadingSettings, Device]) -> list[Finding]:
-    if job[0].ocr == "never":
+    """Have each OCR engine read a drawn line of digits. This runs in a worker."""
+    reading, device = job
+    if reading.ocr == "never":
         return []
     line = cv2.putText(np.full((56, 260), 255, np.uint8), SAMPLE, (10, 42), cv2.FONT_HERSHEY_DUPLEX, 1.2, (0,), 2)
-    engines, findings = choose_engines(*job), []
+    engines = choose_engines(reading, device)
+    findings = []
     for engine in filter(None, (engines.first, engines.second)):
         read = " ".join(word.text for word in engine.read_lines([line])[0])
-        findings.append(
-            Finding(
-                engine.name,
-                f"It reads the line {SAMPLE!r} as {read!r}.",
-                read.replace(" ", "") == SAMPLE.replace(" ", ""),
-            )
-        )
+        right = read.replace(" ", "") == SAMPLE.replace(" ", "")
+        findings.append(Finding(engine.name, f"It reads the line {SAMPLE!r} as {read!r}.", ok=right))
     return findings
 
 
@@ -108,7 +126,7 @@ def _weights(name: str) -> Finding:
     try:
         here = local_folder(name)
     except UnbinderError as error:
-        return Finding("Weights", f"{error}.", False)
+        return Finding("Weights", f"{error}.", ok=False)
     return Finding(
         "Weights", f"{name} is {'here' if here else 'fetched when first needed, or by `unbinder download`'}."
     )

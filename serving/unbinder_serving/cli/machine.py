@@ -12,8 +12,8 @@ def doctor(workspace: SettingsOption = None, device: DeviceOption = None) -> Non
     from unbinder_serving.cli.terminal import show_table
 
     findings = api.doctor(Settings.of(workspace), device)
-    show_table(["Part", "State", "Finding"], ((f.part, "ok" if f.sound else "FAULT", f.text) for f in findings))
-    raise typer.Exit(0 if all(finding.sound for finding in findings) else COULD_NOT_RUN)
+    show_table(["Part", "State", "Finding"], ((f.part, "ok" if f.ok else "FAULT", f.text) for f in findings))
+    raise typer.Exit(0 if all(finding.ok for finding in findings) else COULD_NOT_RUN)
 
 
 def download(workspace: SettingsOption = None) -> None:

@@ -36,14 +36,15 @@ def parse(upload: Upload) -> replies.Parsed:
 def tables(settings: LayexSettings, upload: Upload) -> replies.Tables:
     pages = () if upload.path.suffix.lower() in TABLE_FILE_SUFFIXES else _parsed(upload)
     try:
-        ((_, found),) = upload.runtime.executor.map(tidy_tables, [TablesJob(upload.path, pages, settings)])
+        ((_, result),) = upload.runtime.executor.map(tidy_tables, [TablesJob(upload.path, pages, settings)])
     except UnbinderError as error:
         kind = LimitExceeded if isinstance(error, LimitExceeded) else UnreadableFile
         raise kind(str(error).replace(str(upload.path), upload.path.name)) from error
-    if isinstance(found, WorkerFailure):
-        raise UnreadableFile(f"{upload.path.name}: {found.reason}")
+    if isinstance(result, WorkerFailure):
+        raise UnreadableFile(f"{upload.path.name}: {result.reason}")
+    found, hidden = result
     failed = [f"page {p.id.number}: {p.reading.reason}" for p in pages if p.reading.status == "failed"]
-    return replies.Tables(tables=found[0], unread=failed + [f"the sheet {name} is hidden" for name in found[1]])
+    return replies.Tables(tables=found, unread=failed + [f"the sheet {name} is hidden" for name in hidden])
 
 
 def classify(upload: Upload) -> replies.Classified:
@@ -71,14 +72,14 @@ def values(upload: Upload) -> replies.Values:
             raise UnbinderError(
                 "the workspace has no columns yet; set some under `dataset`, or `unbinder train values`"
             )
-        tables = dict.fromkeys(("documents", *(each.table for each in taught_columns(ws.models.latest("values")))))
+        taught = taught_columns(ws.models.latest("values"))
+        table_names = dict.fromkeys(("documents", *(each.table for each in taught)))
+        rows = (row for table in table_names for row in api.value_rows(ws, table))
         return replies.Values(
             models=_versions(ws, "pages", "regions", "values"),
-            pages=[replies.Page(**_about(ws, page)) for page in ws.page_ids()],
+            pages=[replies.Page(**_page_fields(ws, page)) for page in ws.page_ids()],
             documents=_documents(ws),
-            values=[
-                _column_value(row, each) for table in tables for row in api.value_rows(ws, table) for each in row.values
-            ],
+            values=[_column_value(row, each) for row in rows for each in row.values],
         )
 
 
@@ -102,20 +103,23 @@ def _column_value(row: Row, value: Value) -> replies.ColumnValue:
 
 def embed(upload: Upload) -> replies.Embedded:
     with _run(upload, stages.EMBEDDING) as ws:
-        info, pages = encoder_info(encoders_in_use(ws, upload.runtime)), []
+        info = encoder_info(encoders_in_use(ws, upload.runtime))
+        pages = []
         for page in ws.page_ids():
-            about, vector = _about(ws, page), stored_embeddings(ws, [page])[0].tolist()
-            read = about["status"] != "failed"
-            image, text = (vector[: info.image_width], vector[info.image_width :]) if read else (None, None)
-            pages.append(replies.EmbeddedPage(image=image, text=text, **about))
+            reply = replies.EmbeddedPage(image=None, text=None, **_page_fields(ws, page))
+            if reply.status != "failed":
+                vector = stored_embeddings(ws, [page])[0].tolist()
+                reply.image, reply.text = vector[: info.image_width], vector[info.image_width :]
+            pages.append(reply)
         return replies.Embedded(encoders=info.identity, pages=pages)
 
 
 def cluster(upload: Upload) -> replies.Clustered:
     with _run(upload, stages.SPLIT, needs=clusters.KIND) as ws:
-        nearest, pages = api.nearest_clusters(ws), []
+        nearest = api.nearest_clusters(ws)
+        pages = []
         for page in ws.page_ids():
-            reply = replies.ClusteredPage(**_about(ws, page))
+            reply = replies.ClusteredPage(**_page_fields(ws, page))
             if found := nearest.get(page):
                 reply.cluster = found.cluster if found.inside else clusters.NOISE
                 reply.nearest_cluster, reply.distance = found.cluster, round(found.distance, 4)
@@ -124,10 +128,11 @@ def cluster(upload: Upload) -> replies.Clustered:
 
 
 def typed_page(ws: Workspace, page: PageId) -> replies.TypedPage:
+    """A page's text, type and document, once the workspace has been split."""
     verdict = ws.pages.get(page).verdict
     assert verdict
     return replies.TypedPage(
-        **_about(ws, page),
+        **_page_fields(ws, page),
         text=ws.pages.text(page),
         page_type=verdict.page_type,
         nearest_type=verdict.nearest_type,
@@ -156,7 +161,7 @@ def _versions(ws: Workspace, *kinds: str) -> dict[str, str]:
     return {kind: bundle.name for kind in kinds if (bundle := ws.models.latest(kind))}
 
 
-def _about(ws: Workspace, page: PageId) -> dict[str, Any]:
+def _page_fields(ws: Workspace, page: PageId) -> dict[str, Any]:
     row = ws.pages.get(page)
     return {"page": page.number, "status": row.status, "reason": row.reason, "covered_text": row.covered_text}
 
@@ -173,8 +178,9 @@ def _tagged_page(ws: Workspace, page: ParsedPage) -> replies.TaggedPage:
     regions = []
     for region in (ws.results.get(stages.TAGS, page.id) or Tags()).regions:
         words = [page.reading.words[index] for index in region.words]
-        text, box = " ".join(word.text for word in words), shown(page.reading.frame, enclose(w.box for w in words))
+        text = " ".join(word.text for word in words)
+        box = shown(page.reading.frame, enclose(word.box for word in words))
         regions.append(
             replies.TaggedRegion(label=region.label, text=text, box=box, confidence=round(region.confidence, 3))
         )
-    return replies.TaggedPage(regions=regions, **_about(ws, page.id))
+    return replies.TaggedPage(regions=regions, **_page_fields(ws, page.id))

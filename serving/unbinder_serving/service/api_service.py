@@ -14,13 +14,13 @@ from unbinder_models.placement import local_runtime, place
 from unbinder_serving.service import MODELS_URL_VARIABLE, environment
 from unbinder_serving.service.app import make_app
 from unbinder_serving.service.docs_page import SWAGGER_FILES
+from unbinder_serving.service.executors import FairWorkers
 from unbinder_serving.service.file_jobs import FileJobs
 from unbinder_serving.service.guard import PROBES, Guard
 from unbinder_serving.service.methods import FileMethods
 from unbinder_serving.service.model_client import ServiceRoute
 from unbinder_serving.service.model_service import ModelService
-from unbinder_serving.service.sharing import FairWorkers
-from unbinder_serving.service.state import ServerState, sole_server
+from unbinder_serving.service.state import ServerState, server_lock
 
 PAGE_COUNTERS = 2
 COUNTING_SECONDS = 60
@@ -66,7 +66,7 @@ class ApiService(FileMethods):
     async def open(self) -> None:
         settings, app = _settings_and_app()
         self.stack = stack = ExitStack()
-        stack.enter_context(sole_server(environment.state_folder()))
+        stack.enter_context(server_lock(environment.state_folder()))
         workers = stack.enter_context(FairWorkers(settings.run.workers, settings.run.page_seconds))
         placement = place(settings.run.device, workers.count)
         url = ModelService.url or os.environ[MODELS_URL_VARIABLE]  # type: ignore[attr-defined]

@@ -15,6 +15,7 @@ from packaging.requirements import Requirement
 from unbinder.config import SETTINGS_FILE, Settings
 from unbinder.errors import UnbinderError
 from unbinder.workspace import Workspace
+from unbinder_serving.doctor import installed_versions
 from unbinder_serving.service import MODELS_VARIABLE, STATE_VARIABLE, WORKSPACE_VARIABLE
 from unbinder_serving.service.model_store import store_models, stored_bundles
 
@@ -28,6 +29,16 @@ from unbinder_serving.service.bento import enter_bento
 
 enter_bento(Path(__file__).parent, {tags!r})
 '''
+README = """# unbinder
+
+Reads, types, splits and tags scanned records. Requests need the token that is in `UNBINDER_TOKEN` when the Bento
+starts, or else in `~/.local/state/unbinder/token`. `/docs` describes every route.
+
+```python
+with bentoml.SyncHTTPClient("http://127.0.0.1:3000", token=token, timeout=600) as client:
+    documents = client.classify(file=Path("report.pdf"))["documents"]
+```
+"""
 IMAGE_ENVIRONMENT = {"BENTOML_DO_NOT_TRACK": "True", "BENTOML_HOST": "0.0.0.0"}
 """BentoML applies a bentofile's variables to the image alone, so `bentoml serve` outside one stays on loopback."""
 
@@ -49,6 +60,7 @@ def write_bento_folder(ws: Workspace, folder: Path) -> None:
     languages = [f"tesseract-ocr-{name.replace('_', '-')}" for name in ws.settings.reading.languages]
     recipe = {
         "service": "service:ApiService",
+        "description": README,
         "models": list(tags.values()),
         "python": {"packages": _requirements(), "lock_packages": False},
         "docker": {
@@ -85,7 +97,7 @@ def _copy_unbinder(folder: Path) -> None:
 
 def _requirements() -> list[str]:
     """The dependencies, pinned to the versions installed here so that the Bento gives this machine's answers."""
-    installed = {each.name.lower().replace("_", "-"): each.version for each in metadata.distributions()}
+    installed = installed_versions()
     needed = [
         need.name
         for need in map(Requirement, metadata.requires("unbinder") or ())

@@ -14,31 +14,34 @@ from unbinder.workspace import Workspace
 from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving import api
 from unbinder_serving.jobs import Changes, Interruptible, JobQueue
+from unbinder_serving.service.executors import CancellableExecutor
 from unbinder_serving.service.metrics import JOBS_UNFINISHED
 from unbinder_serving.service.replies import FileJob
-from unbinder_serving.service.sharing import CancellableExecutor
 from unbinder_serving.service.state import ServerState
 
 
 class FileJobs(JobQueue[FileJob]):
     def __init__(self, server: ServerState) -> None:
-        self.server, limits = server, server.settings.serve
+        self.server = server
+        limits = server.settings.serve
         super().__init__(server.folder / "jobs", FileJob, limits.jobs, limits.job_hours)
 
     def submit(self, upload: Path, pages: int) -> FileJob:
+        """Queue a job for an upload, once the upload is safely on disk."""
         with upload.open("rb") as file:
             os.fsync(file.fileno())
         return self.add(FileJob(file=upload.name, pages=pages), upload)
 
     def run(self, job: FileJob, folder: Path, progress: Interruptible) -> Changes:
         executor = CancellableExecutor(self.server.runtime.executor, progress.stop)
-        runtime = replace(self.server.runtime, executor=executor, progress=progress, stock_encoders=_not_wanted)
+        runtime = replace(self.server.runtime, executor=executor, progress=progress, stock_encoders=_no_stock_encoders)
         with needing_room(self.root), self._workspace(folder) as ws:
             self._link_models(ws)
             api.add_files(ws, [folder / job.file], runtime, batch=job.id)
             self._count_attached_pages(job, ws.pages.ledger().pages)
             api.run(ws, runtime=runtime)
-            reason, ledger = _unread_parts(ws, job.file), ws.pages.ledger()
+            reason = _unread_parts(ws, job.file)
+            ledger = ws.pages.ledger()
         if ledger.pending:
             raise UnbinderError(f"{job.file} could not be opened again; send it once more")
         counts = {"ok": ledger.ok, "blank": ledger.blank, "failed": ledger.failed}
@@ -49,6 +52,7 @@ class FileJobs(JobQueue[FileJob]):
 
     @contextmanager
     def results(self, id: str) -> Iterator[Workspace]:
+        """The workspace of a job that is done."""
         if (state := self.get(id).state) != "done":
             raise UnbinderError(f"the job is {state}, and only one that is done has results")
         with self.folder(id) as folder, self._workspace(folder) as ws:
@@ -57,7 +61,8 @@ class FileJobs(JobQueue[FileJob]):
     def archive(self, id: str, kind: formats.Format) -> Path:
         """What `unbinder export` writes, as a zip file."""
         with self.results(id) as ws:
-            if not (archive := ws.root / f"{kind}.zip").exists():
+            archive = ws.root / f"{kind}.zip"
+            if not archive.exists():
                 with scratch_folder(ws.root, ".export-") as scratch, needing_room(self.root):
                     formats.export(ws, kind, scratch / kind)
                     Path(shutil.make_archive(f"{scratch}/{kind}", "zip", scratch / kind)).rename(archive)
@@ -78,7 +83,7 @@ class FileJobs(JobQueue[FileJob]):
         return ws
 
     def _link_models(self, ws: Workspace) -> None:
-        """They are linked now, so that a model published in the meantime cannot answer for half the pages."""
+        """Link the newest models, so that one published during the job cannot answer for half the pages."""
         shutil.rmtree(ws.models.root, ignore_errors=True)
         for kind, bundle in self.server.models.newest().items():
             (ws.models.root / kind).mkdir(parents=True)
@@ -94,5 +99,5 @@ def _unread_parts(ws: Workspace, upload: str) -> str:
     return "; ".join(reasons)
 
 
-def _not_wanted(_: object) -> NoReturn:
+def _no_stock_encoders(_: object) -> NoReturn:
     raise UnbinderError("nobody trains on a job's pages, so they are embedded only for a model")

@@ -29,7 +29,7 @@ async def submit_job(request: Request, response: Response) -> replies.FileJob:
     state = server_state(request)
     limits = state.settings.serve
     jobs(request).check_room()
-    with state.place() as folder:
+    with state.upload_slot() as folder:
         path = await receive_file(request, folder, limits.job_megabytes, SUFFIXES)
         contents = await state.probe(path, limits.job_pages, "split it, or use `unbinder run`")
         job = await to_thread.run_sync(jobs(request).submit, path, contents.pages)
@@ -70,7 +70,8 @@ def get_job_pages(
 ) -> replies.JobPages:
     """Some pages' text, types and documents."""
     with jobs(request).results(id) as ws:
-        names, wanted = ws.files.names(), list(ws.page_ids())[first - 1 :][:count]
+        names = ws.files.names()
+        wanted = list(ws.page_ids())[first - 1 :][:count]
         pages = [replies.JobPage(file=names[page.fileid], **dict(typed_page(ws, page))) for page in wanted]
     return replies.JobPages(pages=pages)
 

@@ -37,7 +37,7 @@ def serve(workspace: Path, host: str, port: int, run: RunSettings, say: Callable
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("unbinder").setLevel(logging.INFO)
-    with _listen(host, port) as listener, private_socket() as models_socket:
+    with listen(host, port) as listener, private_socket() as models_socket:
         # BentoML and Prometheus read these as they are imported.
         private = str(Path(models_socket.getsockname()).parent)
         os.environ.update(BENTOML_HOME=private, PROMETHEUS_MULTIPROC_DIR=private)
@@ -61,9 +61,9 @@ def _run(
     from unbinder_serving.service.api_service import ApiService
     from unbinder_serving.service.environment import state_folder
     from unbinder_serving.service.model_service import serve_models
-    from unbinder_serving.service.state import sole_server
+    from unbinder_serving.service.state import server_lock
 
-    with sole_server(state_folder()):
+    with server_lock(state_folder()):
         pass  # like the device, this is tried here to get a message and not a failed start-up's traceback
     config = uvicorn.Config(
         ApiService.to_asgi(),  # type: ignore[attr-defined]
@@ -85,7 +85,7 @@ def _run(
         raise UnbinderError("the service could not start; the lines above say why")
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     """A socket that listens on the address."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)

@@ -22,9 +22,9 @@ from unbinder.reading.source import SUFFIXES
 from unbinder.workspace.models import Models
 from unbinder.writing import needing_room, scratch_folder
 from unbinder_serving.jobs import Interruptible, TooBusy
+from unbinder_serving.service.executors import CancellableExecutor
 from unbinder_serving.service.metrics import PAGES, UNDER_WAY
 from unbinder_serving.service.replies import FileReply
-from unbinder_serving.service.sharing import CancellableExecutor
 from unbinder_serving.uploads import Form, receive_form
 
 Reply = TypeVar("Reply", bound=FileReply)
@@ -44,27 +44,33 @@ class Upload:
 
 @dataclass
 class ServerState:
+    """The models, settings and workers that answer requests, and the limit on how many do so at once."""
+
     folder: Path
-    """For uploads and jobs."""
+    """The folder for uploads and jobs."""
     models: Models
     settings: Settings
     runtime: Runtime
     placement: str
+    """Where the networks run, and why."""
     page_counters: Workers
     """Workers that only count an upload's pages, so that a refusal never waits behind other people's pages."""
-    places: CapacityLimiter = field(init=False)
+    upload_slots: CapacityLimiter = field(init=False)
     threads: CapacityLimiter = field(init=False)
 
     def __post_init__(self) -> None:
-        self.places, self.threads = (CapacityLimiter(self.settings.serve.requests) for _ in range(2))
+        self.upload_slots = CapacityLimiter(self.settings.serve.requests)
+        self.threads = CapacityLimiter(self.settings.serve.requests)
 
     @contextmanager
-    def place(self) -> Iterator[Path]:
-        """A place in the queue and a private folder, both given up afterwards."""
+    def upload_slot(self) -> Iterator[Path]:
+        """Take one of the slots for uploads, and a private folder. Raises TooBusy if none is free."""
         try:
-            self.places.acquire_nowait()
+            self.upload_slots.acquire_nowait()
         except WouldBlock:
-            raise TooBusy(f"{self.places.total_tokens} uploads are already under way; try again shortly") from None
+            raise TooBusy(
+                f"{self.upload_slots.total_tokens} uploads are already under way; try again shortly"
+            ) from None
         try:
             with (
                 UNDER_WAY.track_inprogress(),
@@ -73,7 +79,7 @@ class ServerState:
             ):
                 yield folder
         finally:
-            self.places.release()
+            self.upload_slots.release()
 
     async def probe(self, path: Path, limit: int, remedy: str) -> Contents:
         """What an upload holds. One that cannot be opened, or has more than `limit` pages, is refused."""
@@ -93,9 +99,10 @@ class ServerState:
     @asynccontextmanager
     async def received(self, request: Request, suffixes: Collection[str] = SUFFIXES) -> AsyncIterator[Form]:
         """The request's form. Work on it stops if the client leaves, and its file is deleted afterwards."""
-        with self.place() as folder:
+        with self.upload_slot() as folder:
             form = await receive_form(request, folder, self.settings.serve.request_megabytes, suffixes)
-            _request_progress.set(progress := Interruptible())
+            progress = Interruptible()
+            _request_progress.set(progress)
             # After the body, the only message that a request can bring is that its client has gone.
             leaving = asyncio.ensure_future(request.receive())
             leaving.add_done_callback(lambda _: progress.stop.set())
@@ -118,8 +125,8 @@ class ServerState:
 
 
 @contextmanager
-def sole_server(state: Path) -> Iterator[None]:
-    """The right to a workspace's uploads and jobs."""
+def server_lock(state: Path) -> Iterator[None]:
+    """Lock the folder of uploads and jobs against other servers, and clear what an earlier one left half done."""
     state.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (state / "lock").open("w") as lock:
         try:

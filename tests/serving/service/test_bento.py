@@ -55,6 +55,7 @@ def test_a_bento_serves_models_from_the_store_and_holds_no_records(trained_ws, p
     assert "classify" in [route["name"] for route in about["schema"]["routes"]]
     (dockerfile,) = store.glob("bentos/unbinder/*/env/docker/Dockerfile")
     assert "BENTOML_HOST=0.0.0.0" in dockerfile.read_text()
+    assert "UNBINDER_TOKEN" in (dockerfile.parents[2] / "README.md").read_text()
 
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

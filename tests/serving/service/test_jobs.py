@@ -10,7 +10,7 @@ from drawing import saved, typed
 from server import serving, wait_for
 
 from unbinder.errors import UnbinderError
-from unbinder_serving.service.state import sole_server
+from unbinder_serving.service.state import server_lock
 
 TOKEN = "a-token-for-these-tests"
 PAGES = 200
@@ -116,5 +116,5 @@ def test_a_missing_model_is_named_with_the_command_that_makes_it(site):
 
 
 def test_a_second_server_cannot_take_the_same_jobs(site):
-    with pytest.raises(UnbinderError, match="another server"), sole_server(site.root / "served"):
+    with pytest.raises(UnbinderError, match="another server"), server_lock(site.root / "served"):
         pass

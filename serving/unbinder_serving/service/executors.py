@@ -10,7 +10,10 @@ from unbinder_serving.jobs import Abandoned
 
 
 class FairWorkers(Workers):
-    """First come, first served. A thread that frees a worker would take it again, and a long file starve the rest."""
+    """Workers that take calls in the order of their arrival.
+
+    Otherwise a thread that frees a worker would take it again, and a long file would starve the rest.
+    """
 
     def __init__(self, count: int | None, seconds: float) -> None:
         super().__init__(count, seconds)
