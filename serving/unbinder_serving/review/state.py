@@ -1,5 +1,6 @@
 """What the people at one server share, and what a route may ask for."""
 
+import asyncio
 import sqlite3
 from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass, field
@@ -36,6 +37,12 @@ Number = Annotated[int, PathPart(ge=1, le=LARGEST_NUMBER)]
 Offset = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
 
 
+@dataclass
+class _Write:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    reply: Response | None = None
+
+
 @dataclass(frozen=True)
 class ReviewState:
     root: Path
@@ -44,8 +51,8 @@ class ReviewState:
     claims: Claims = field(default_factory=Claims)
     grids: Grids = field(default_factory=Grids)
     region_faults: RegionFaults = field(default_factory=RegionFaults)
-    replies: dict[str, Response] = field(default_factory=dict)
-    """The replies to the latest writes, by their `request-id`."""
+    writes: dict[str, _Write] = field(default_factory=dict)
+    """The latest writes, by their `request-id`."""
     searches: dict[tuple[str, str, str], RegexSearch] = field(default_factory=dict)
     """The searches that have yet to reach the last page, by ticket, pattern and page type."""
 
@@ -57,15 +64,17 @@ class RepeatableRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def once(request: Request) -> Response:
-            replies = request.app.state.review.replies
+            writes = request.app.state.review.writes
             key = request.headers.get("request-id")
             if not key:
                 return await handle(request)
-            if key not in replies:
-                replies[key] = await handle(request)
-                for old in list(replies)[:-REPLIES_CACHED]:
-                    del replies[old]
-            return replies[key]
+            write = writes.setdefault(key, _Write())
+            for old in list(writes)[:-REPLIES_CACHED]:
+                del writes[old]
+            async with write.lock:  # the repeat may come while the first is still at work
+                if write.reply is None:
+                    write.reply = await handle(request)
+                return write.reply
 
         return once
 

@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -143,6 +144,16 @@ def test_an_undo_spares_the_label_of_someone_who_agreed(read_ws, client, page):
     client.post("/review/labels/pages", json=answer, headers=other)
     assert client.post(f"/review/undo/{first}").json()["stored"] == 0
     assert read_ws.labels.pages()[page].page_type == "memo"
+
+
+def test_a_write_that_is_sent_again_before_its_reply_is_made_once(read_ws, client, page):
+    def send(_):
+        answer = [{"page": page, "page_type": "memo"}]
+        return client.post("/review/labels/pages", json=answer, headers={"request-id": "one"}).json()
+
+    with client, ThreadPoolExecutor(4) as browsers:
+        first, *repeats = browsers.map(send, range(4))
+    assert first["stored"] == 1 and repeats == [first] * 3
 
 
 def test_a_settlement_that_was_not_seen_is_not_replaced(read_ws, client, page):
