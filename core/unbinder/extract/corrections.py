@@ -107,6 +107,7 @@ def _still_printed(label: ValueLabel, page: ParsedPage) -> bool:
 
 
 def field_anchor(field: Field) -> Anchor:
+    """Where a correction of the field is anchored."""
     return Anchor("fields", field.page, field.name, field.box.rounded())
 
 
@@ -121,6 +122,7 @@ def corrected_field(field: Field, label: ValueLabel) -> Field:
 
 
 def cell_anchor(page: ParsedPage, cell: Cell) -> Anchor:
+    """Where a correction of the cell is anchored."""
     return Anchor("cells", page.id, CELL_TEXT, shown(page.reading.frame, cell.box))
 
 

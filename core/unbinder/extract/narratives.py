@@ -24,6 +24,8 @@ _WORDY = re.compile(r"[^\W\d_]")
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """One block of a narrative."""
+
     page: PageId
     box: Box
     """On the page as a viewer shows it."""
@@ -87,6 +89,8 @@ def printed_words(page: ParsedPage, regions: Sequence[int]) -> set[int]:
 
 
 def _prose_blocks(page: ParsedPage, claimed: set[int]) -> Iterator[Region]:
+    """The page's blocks of prose, other than those that are mostly `claimed` words."""
+
     def is_eligible(block: Region) -> bool:
         free = sum(word in claimed for word in block.words) <= CLAIMED_SHARE * len(block.words)
         return (

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from unbinder.config import Settings
 from unbinder.extract.states import read_value
 from unbinder.geometry import Box, Frame
-from unbinder.layex.roles import CellValue, table_records, table_roles
 from unbinder.layout.bands import text_height
 from unbinder.layout.tables.continued import join_tables
 from unbinder.layout.tables.unread import is_read_in_part
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.layout import Cell, Table, ValueState
 from unbinder.records.page_view import shown
+
+if TYPE_CHECKING:
+    from unbinder.layex.roles import CellValue
 
 NOT_DATA = ("preamble", "caption", "header", "subfooter", "footer")
 
@@ -61,6 +64,8 @@ def table_part(page: ParsedPage, table: Table, settings: Settings) -> TablePart:
 
 def read_table(parts: Sequence[TablePart], settings: Settings) -> TableContent:
     """The records and columns of the table that the parts make up."""
+    from unbinder.layex.roles import table_records, table_roles  # slow to import, and most runs ask for no table
+
     table = join_tables([part.table for part in parts])
     row_parts = list(_row_parts(parts))
 
@@ -78,7 +83,7 @@ def read_table(parts: Sequence[TablePart], settings: Settings) -> TableContent:
 
 
 def _column_cells(
-    table: Table, records: Sequence[Mapping[str, CellValue]], roles: list[str]
+    table: Table, records: Sequence[Mapping[str, "CellValue"]], roles: list[str]
 ) -> dict[str, dict[Cell, None]]:
     """Each column's distinct cells in order: those of the records, then any other data under its header."""
     filled = {cell.row for cell in table.cells if cell.state != "blank"}

@@ -32,6 +32,8 @@ class State:
 
 @dataclass(frozen=True, eq=False)
 class Automaton:
+    """A compiled pattern. States are known by their indexes."""
+
     states: Sequence[State]
     start: int
     strict: bool
@@ -99,6 +101,8 @@ class _Builder:
         return self.add(State("open" if opens else "branch", tuple(starts)))
 
     def repeat(self, node: Repeat, then: int, role: str, capture: str) -> int:
+        """As `build`, with a copy of the body for each required repetition and a loop for unbounded ones."""
+
         def choice(again: int) -> State:
             return State("branch", (then, again) if node.lazy else (again, then))
 

@@ -19,6 +19,8 @@ Boundaries = frozenset[int]
 
 @dataclass(frozen=True, slots=True)
 class Mismatch:
+    """Where a pattern stopped matching."""
+
     line: int
     """The first line that no reading gets past. It equals the height if the pattern wanted more lines."""
 

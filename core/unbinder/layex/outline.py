@@ -10,7 +10,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from unbinder.layex.tokens import DATE, NUMBER, TOTAL, YEAR, TokenGrid, is_placeholder
+from unbinder.layex.tokens import DATE, NUMBER, TOTAL, YEAR, TokenGrid
+from unbinder.layex.wording import is_placeholder
 
 SAMPLE_LINES = 20
 """How many lines under a header show what its columns hold."""
@@ -74,6 +75,7 @@ def column_kinds(grid: TokenGrid, lines: slice | np.ndarray) -> np.ndarray:
 
 
 def kinds_below(grid: TokenGrid, line: int) -> np.ndarray:
+    """What each column mostly holds under the line."""
     return column_kinds(grid, slice(line + 1, line + 1 + SAMPLE_LINES))
 
 
@@ -92,6 +94,7 @@ def gap_before(grid: TokenGrid, line: int) -> bool:
 
 
 def reads_as_note(grid: TokenGrid, line: int) -> bool:
+    """Whether the line starts as a footnote or a source does."""
     return bool(_NOTE.match(grid.line_texts(line)[0]))
 
 

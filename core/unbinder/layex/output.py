@@ -113,6 +113,7 @@ def _source_fields(source: TableSource, grid: Grid) -> dict[str, list]:
 
 
 def _write_tidy(path: Path, totals_path: Path, source: TableSource, table: TidyTable) -> TableSummary:
+    """Write the table's records, with the columns that say where each came from, and its totals."""
     records, transposed = table.records, table.grid.transposed
     cut = len(records.columns) - records.tail
 

@@ -29,6 +29,8 @@ Batch = tuple[np.ndarray, list[RecordColumn]]
 
 @dataclass(frozen=True, eq=False)
 class Records:
+    """A table's records, and the names of their columns."""
+
     columns: list[str]
     tail: int
     """How many of the columns are `type`, `key` and `value`, which come after all others."""

@@ -14,6 +14,8 @@ from unbinder.spreadsheets.grid import Grid, grid_from_table
 
 @dataclass(frozen=True, slots=True)
 class CellValue:
+    """One value of a record."""
+
     text: str
     cell: Cell | None
     """Where it stands in the table: for a repeated group label, the cell above that states it."""

@@ -67,6 +67,7 @@ class TableSource:
 
 
 def column_letters(column: int) -> str:
+    """A column's name in a spreadsheet: `A` for 0, `AA` for 26."""
     return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
@@ -87,6 +88,7 @@ def _warnings(path: Path, worksheet: Worksheet, grid: Grid) -> Iterator[str]:
 
 
 def _source(path: Path, hidden_too: bool, worksheet: Worksheet) -> TableSource:
+    """The worksheet as a person sees it, with remarks on what it hides."""
     if unjudged := worksheet.styles.unjudged:
         raise UnbinderError(f"{path}: text may be hidden by {unjudged}, which cannot be read. Save it as xlsx.")
     try:
@@ -152,6 +154,7 @@ def page_sources(pages: Iterable[ParsedPage]) -> Iterator[TableSource]:
 
 
 def _joined(parts: Sequence[tuple[int, Table]]) -> TableSource:
+    """One source for a table's parts, each given with its page number."""
     from unbinder.layout.tables.continued import join_tables
 
     whole = join_tables([table for _, table in parts])

@@ -36,6 +36,8 @@ class PatternError(UnbinderError):
 
 @dataclass(frozen=True, slots=True)
 class CellTest:
+    """Matches one cell."""
+
     letter: str
     """One of `sevSEV.`; `/` for an entity cell that carries the entity, `^` for one that lacks it."""
     entity: str = ""
@@ -43,7 +45,7 @@ class CellTest:
 
 @dataclass(frozen=True, slots=True)
 class RowEnd:
-    pass
+    """Matches the end of a row."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,8 @@ class Group:
 
 @dataclass(frozen=True, slots=True)
 class Repeat:
+    """Matches its body from `least` to `most` times, or without bound if that is None."""
+
     body: "Node"
     least: int
     most: int | None
@@ -86,6 +90,8 @@ def matches_nothing(node: Node) -> bool:
 
 
 class _Parser:
+    """A recursive-descent parser, with a method for each part of the grammar."""
+
     def __init__(self, pattern: str, entities: Sequence[str], roles: Mapping[int, str] | None) -> None:
         self.pattern, self.entities = pattern, entities
         # Each character of the text to parse remembers its place in what the user typed.

@@ -1,6 +1,5 @@
 """From a grid to tidy tables: split it, match each part, set the totals apart and make the records."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -14,6 +13,7 @@ from unbinder.layex.dates import names_a_period
 from unbinder.layex.groups import ditto_sources, subheader_groups, subtotal_groups
 from unbinder.layex.headers import HeaderCell, Heading, headings_of
 from unbinder.layex.matching import Mismatch
+from unbinder.layex.notices import Notice, group_notices, line_notices, lookalike_notices, skip_notices, value_notices
 from unbinder.layex.numbers import COMMA, POINT
 from unbinder.layex.patterns import (
     CAPTION,
@@ -21,7 +21,6 @@ from unbinder.layex.patterns import (
     HEADER,
     PREAMBLE,
     ROW,
-    SKIPPED,
     SUBFOOTER,
     SUBHEADER,
     Parse,
@@ -33,20 +32,9 @@ from unbinder.layex.splitting import split_tables
 from unbinder.layex.tokens import TokenGrid, entity_bit, entity_names, tokenise
 from unbinder.layex.total_columns import total_columns
 from unbinder.layex.total_rows import TotalRows, total_rows
-from unbinder.layex.value_columns import Ambiguity, NumberColumns, date_spellings, number_columns
+from unbinder.layex.value_columns import NumberColumns, date_spellings, number_columns
 from unbinder.spelling import plain
 from unbinder.spreadsheets.grid import Grid
-
-DATE_NAME = re.compile(r"(?:\b|_)date(?:\b|_)", re.IGNORECASE)
-SERIAL_DAYS = np.arange(20_000, 60_000)  # 1954 to 2064
-
-
-@dataclass(frozen=True, slots=True)
-class Notice:
-    """Text about a table, ours or its author's, and the cell where it belongs."""
-
-    origin: int
-    text: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +95,11 @@ def _tables(grid: TokenGrid, parse: Parse | Mismatch, settings: LayexSettings) -
     elif parse.captures:
         records = key_value_records(grid, parse.captures, settings.merged == "repeat" and not parse.by_default)
         captions, notes = (
-            _line_notices(grid, np.isin(parse.roles, (PREAMBLE, CAPTION))),
-            _line_notices(grid, parse.roles > ROW),
+            line_notices(grid, np.isin(parse.roles, (PREAMBLE, CAPTION))),
+            line_notices(grid, parse.roles > ROW),
         )
         yield TidyTable(
-            grid, parse.pattern, parse.roles, records, captions, notes, grid, notices=_skip_notices(grid, parse)
+            grid, parse.pattern, parse.roles, records, captions, notes, grid, notices=skip_notices(grid, parse)
         )
     else:
         counted = np.flatnonzero(parse.roles > PREAMBLE)
@@ -122,6 +110,7 @@ def _tables(grid: TokenGrid, parse: Parse | Mismatch, settings: LayexSettings) -
 
 
 def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
+    """One table from its lines' roles: its totals set apart, its groups filled in and its records made."""
     roles = _with_interruptions(grid, parse.roles) if parse.by_default else parse.roles.copy()
     is_header = roles == HEADER
     is_header[np.argmax(np.append(roles > HEADER, True)) :] = False
@@ -143,23 +132,21 @@ def _table(grid: TokenGrid, parse: Parse, settings: LayexSettings) -> TidyTable:
     asked = [column for column in columns if plain(names[column]) in map(plain, settings.fill_down)]
     dittos, unsure = ditto_sources(numbers, records, totals, asked)
     fields, notices = _record_columns(numbers, records, dittos, {column: names[column] for column in columns}, settings)
-    notices += _group_notices(body, records, totals, {column: names[column] for column in unsure})
+    notices += group_notices(body, records, totals, {column: names[column] for column in unsure})
     if group := group or subtotal_groups(body, records, totals):
         fields.append(RecordColumn("group", group[0][records], group[1][records]))
     keys = _pivot_keys([headings[column] for column in columns], settings) if settings.pivot else {}
     made = pivot_records(body.lines[records], fields, keys) if keys else plain_records(body.lines[records], fields)
 
-    notices += _skip_notices(grid, parse)
+    notices += skip_notices(grid, parse)
     if settings.pivot and not keys:
         notices.append(Notice(grid.origins[is_header.argmax(), 0], "not pivoted: no header here is a key"))
     if not is_header.any() and parse.by_default:
         notices.append(Notice(body.origins[0, 0], "the table starts with values, so its columns are numbered"))
-    for line in totals.lookalikes.tolist():
-        text = f"kept as a record: {body.line_texts(line)[0]!r} reads like a total but sums nothing"
-        notices.append(Notice(body.origins[line, body.written[line].argmax()], text))
+    notices += lookalike_notices(body, totals)
     is_note = roles > ROW
     is_note[below[totals.lines]] = _totals_with_text(numbers, totals)
-    captions, notes = _line_notices(grid, np.isin(roles, (PREAMBLE, CAPTION))), _line_notices(grid, is_note)
+    captions, notes = line_notices(grid, np.isin(roles, (PREAMBLE, CAPTION))), line_notices(grid, is_note)
     checks = totals.checks + across
     filled = _filled_columns(body, records, dittos, names)
     return TidyTable(
@@ -181,16 +168,6 @@ def _filled_columns(
         lines = body.lines[records[taken[:, column]]]
         filled[lines] = [f"{before};{names[column]}" if before else names[column] for before in filled[lines]]
     return filled
-
-
-def _group_notices(body: TokenGrid, records: np.ndarray, totals: TotalRows, blank: Mapping[int, str]) -> list[Notice]:
-    text = "kept as a record, though its figures are the sum of its neighbours' and it may be a subtotal"
-    notices = [Notice(body.origins[line, body.written[line].argmax()], text) for line in totals.doubtful.tolist()]
-    for column, name in blank.items():
-        first = records[np.argmax(body.codes[records, column] == 0)]
-        text = f"blanks in {name!r} stay blank; if they repeat the value above, name the column with --fill-down"
-        notices.append(Notice(body.origins[first, column], text))
-    return notices
 
 
 def _with_interruptions(grid: TokenGrid, matched: np.ndarray) -> np.ndarray:
@@ -253,29 +230,15 @@ def _record_columns(
     body = numbers.grid
     spellings, ambiguous_dates = date_spellings(body, settings.dates)
     spellings |= {column: numbers.spelled(column) for column in numbers.marks}
-    fields = []
+    columns = []
     for column, name in names.items():
         lines = dittos.get(column, records)
         codes = body.codes[lines, column]
         texts = body.texts[codes]
         if spelled := spellings.get(column):
             texts = np.array(list(map(spelled.get, codes.tolist(), texts)), object)
-        fields.append(RecordColumn(name, texts, body.origins[lines, column]))
-    notices = [_ambiguity_notice(body, ambiguity, "decimal to point or comma") for ambiguity in numbers.ambiguities()]
-    notices += [
-        _ambiguity_notice(body, ambiguity, "dates to day-first or month-first") for ambiguity in ambiguous_dates
-    ]
-    for column in (column for column in numbers.measures if DATE_NAME.search(names.get(column, ""))):
-        if np.isin(numbers.amounts(column)[records[:1]], SERIAL_DAYS).any():
-            text = f"{names[column]!r} holds numbers; if they are a spreadsheet's day counts, format them as dates"
-            notices.append(Notice(body.origins[records[0], column], text))
-    return fields, notices
-
-
-def _ambiguity_notice(body: TokenGrid, ambiguity: Ambiguity, remedy: str) -> Notice:
-    place = ambiguity.line, ambiguity.column
-    text = f"{body.texts[body.codes[place]]} may be {' or '.join(ambiguity.readings)}, so it is left as written"
-    return Notice(body.origins[place], f"{text}; set {remedy}")
+        columns.append(RecordColumn(name, texts, body.origins[lines, column]))
+    return columns, value_notices(numbers, ambiguous_dates, records, names)
 
 
 def _pivot_keys(headings: Sequence[Heading], settings: LayexSettings) -> dict[int, tuple[HeaderCell, list[HeaderCell]]]:
@@ -288,16 +251,3 @@ def _pivot_keys(headings: Sequence[Heading], settings: LayexSettings) -> dict[in
         if carrying:
             keys[index] = carrying[-1], [cell for cell in heading.cells if cell is not carrying[-1]]
     return keys
-
-
-def _line_notices(grid: TokenGrid, marked: np.ndarray) -> list[Notice]:
-    return [
-        Notice(grid.origins[line, grid.written[line].argmax()], " ".join(grid.line_texts(line)))
-        for line in np.flatnonzero(marked).tolist()
-    ]
-
-
-def _skip_notices(grid: TokenGrid, parse: Parse) -> list[Notice]:
-    skipped = np.flatnonzero(parse.roles == SKIPPED)
-    text = f"the pattern gives no role to this line, so it is skipped ({len(skipped):,} in all)"
-    return [Notice(grid.origins[line, 0], text) for line in skipped[:1]]

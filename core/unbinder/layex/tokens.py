@@ -11,6 +11,7 @@ import numpy as np
 
 from unbinder.layex.dates import DATE_SHAPE, FIRST_YEAR, LAST_YEAR, YEAR_SHAPE
 from unbinder.layex.numbers import COMMA, NUMBER_SHAPE, POINT, amount
+from unbinder.layex.wording import TOTAL_SHAPE
 from unbinder.spreadsheets.grid import Grid
 from unbinder.user_regex import UserRegex
 
@@ -18,15 +19,6 @@ BUILT_IN = ("NUMBER", "DATE", "TOTAL", "YEAR")
 """The entities that every table has, in the order of their bits."""
 BLANK, TEXT, NUMBER, DATE, TOTAL, YEAR = 0, 1, 2, 4, 8, 16
 COVERED = NUMBER  # no cell is a number without being text, so this token is free to mean "part of the cell before"
-
-TOTAL_SHAPE = re.compile(r"\W*(?:sub)?totals?\b.*|.*\b(?:sub)?totals?\W*(?:\([^()]*\)\W*)?", re.IGNORECASE | re.DOTALL)
-_NOTHING = r"[-–—.]{1,3}|n[/.]?a\.?|nil|none"
-NOTHING = re.compile(_NOTHING, re.IGNORECASE)
-_WITHHELD = r".*\[(?:REDACTED|UNREADABLE)\].*|\(b\) ?\(\d\).*|redacted|withheld|suppressed"
-_STAND_IN = re.compile(
-    rf"{_NOTHING}|{_WITHHELD}|null|nan|unknown|pending|tbd|\*+|x|\?+|#[a-z/0]+[!?]?|[<>≤≥~] ?[\d.,]+",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +46,13 @@ class TokenGrid(Grid):
 
 
 def entity_names(user_entities: Mapping[str, str]) -> tuple[str, ...]:
+    """The built-in entities and then the user's, in the order of their bits."""
     return tuple(dict.fromkeys([*BUILT_IN, *user_entities]))
 
 
 def entity_bit(entities: Sequence[str], name: str) -> int:
     """The bit that a token has if its text matches the named entity."""
     return 2 << entities.index(name)
-
-
-def is_placeholder(text: str) -> bool:
-    """Whether the text takes the place of a value, and so says nothing of its column's kind."""
-    return bool(_STAND_IN.fullmatch(text))
 
 
 def tokenise(grid: Grid, user_entities: Mapping[str, str]) -> TokenGrid:

@@ -8,9 +8,10 @@ import numpy as np
 
 from unbinder.layex.checks import TotalChecks, agrees, check_totals
 from unbinder.layex.patterns import ROW, SUBFOOTER, SUBHEADER
-from unbinder.layex.tokens import NUMBER, TOTAL, YEAR, is_placeholder
+from unbinder.layex.tokens import NUMBER, TOTAL, YEAR
 from unbinder.layex.unnamed_totals import NO_RANGES, SumRanges, unnamed_totals
 from unbinder.layex.value_columns import NumberColumns
+from unbinder.layex.wording import is_placeholder
 
 LONG_SUM = 4
 """In records."""
@@ -205,13 +206,13 @@ class _CandidateTotals:
         section = latest(roles == SUBHEADER)[lines] + 1
         since_peer = _after_rank(lines, -self.labels)
         group_run, outer_run = lines.copy(), lines.copy()
-        for level in np.unique(self.labels).tolist():
-            at = np.flatnonzero(self.labels == level)
-            groups = self._carried(level)
+        for label_column in np.unique(self.labels).tolist():
+            at = np.flatnonzero(self.labels == label_column)
+            groups = self._carried(label_column)
             group_run[at] = _run_starts(groups)[lines[at]]
             self.named[at] = list(map(_names_group, self.label_texts[at], self.grid.texts[groups[lines[at]]]))
-            if level:
-                outer_run[at] = _run_starts(self._carried(level - 1))[lines[at]]
+            if label_column:
+                outer_run[at] = _run_starts(self._carried(label_column - 1))[lines[at]]
         group_run = np.maximum(group_run, since_peer)
         # A total directly beneath another is of a higher order: it goes back to the last one of that order.
         order = np.arange(len(lines)) - latest(np.diff(lines, prepend=-2) > 1)

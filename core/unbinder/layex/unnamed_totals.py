@@ -51,10 +51,10 @@ def unnamed_totals(numbers: NumberColumns, is_record: np.ndarray) -> tuple[SumRa
         return NO_RANGES, NO_RANGES.lines
     found = NO_RANGES
     while True:
-        level, doubtful = _next_level(numbers, is_record, found.lines)
-        if not len(level.lines):
+        outer, doubtful = _next_level(numbers, is_record, found.lines)
+        if not len(outer.lines):
             return found, doubtful
-        found = found.joined(level)
+        found = found.joined(outer)
 
 
 def _next_level(numbers: NumberColumns, is_record: np.ndarray, inner: np.ndarray) -> tuple[SumRanges, np.ndarray]:

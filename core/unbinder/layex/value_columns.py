@@ -11,7 +11,8 @@ import numpy as np
 
 from unbinder.layex.dates import DAY_FIRST, MONTH_FIRST, iso_date
 from unbinder.layex.numbers import COMMA, POINT, plain_number
-from unbinder.layex.tokens import DATE, NOTHING, NUMBER, TEXT, TOTAL, YEAR, TokenGrid, is_placeholder
+from unbinder.layex.tokens import DATE, NUMBER, TEXT, TOTAL, YEAR, TokenGrid
+from unbinder.layex.wording import NOTHING, is_placeholder
 
 SPELLINGS = {"point": POINT, "comma": COMMA, "day-first": DAY_FIRST, "month-first": MONTH_FIRST}
 

@@ -92,6 +92,7 @@ class _FormatEvaluator:
         return np.minimum.reduce([self._any_true(wanted, formats) for formats in all_of])
 
     def _any_true(self, wanted: np.ndarray, formats: Sequence[ConditionalFormat]) -> np.ndarray:
+        """For the wanted positions, whether any of the formats applies."""
         verdicts = np.full(wanted.shape, NO, np.uint8)
         tasks = []
         for each in formats if wanted.any() else ():

@@ -107,6 +107,7 @@ class Grid:
 
 
 def grid_from_rows(rows: Iterable[Sequence[object]], merges: Iterable[Merge] = ()) -> Grid:
+    """The grid of these values. Short rows are padded, and more than `MAX_CELLS` cells are refused."""
     texts, typed, flat, lengths = _encoded(iter(rows))
     height, width = len(lengths), max(lengths, default=0)
     if height * width > MAX_CELLS:
@@ -122,6 +123,7 @@ def grid_from_rows(rows: Iterable[Sequence[object]], merges: Iterable[Merge] = (
 
 
 def grid_from_table(table: Table) -> Grid:
+    """The grid of a page's table, with a token for what was not read."""
     height = max((cell.row + cell.row_span for cell in table.cells), default=0)
     width = max((cell.col + cell.col_span for cell in table.cells), default=0)
     rows = [[""] * width for _ in range(height)]

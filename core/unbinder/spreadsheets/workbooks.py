@@ -34,6 +34,8 @@ MAX_FILE_BYTES = 1 << 30
 
 @dataclass(frozen=True, slots=True)
 class Worksheet:
+    """One worksheet's values, which are read as they are asked for, and its styles."""
+
     name: str
     rows: Iterator[Sequence[object]]
     """From the first row and column on, empty rows included, and with whatever `styles` would hide."""

@@ -28,6 +28,7 @@ def field_evidence(field: Field) -> Evidence:
 
 
 def fields_named(fields: Sequence[Field], name: str) -> list[Field]:
+    """The fields with this name, however it is spelt."""
     key = name_key(name)
     return [field for field in fields if name_key(field.name) == key]
 

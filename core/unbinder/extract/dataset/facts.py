@@ -106,6 +106,7 @@ class Facts:
 
 
 def _withheld(page: ParsedPage) -> Iterator[Evidence]:
+    """The page as a slip sheet, and its redactions and doubtful boxes that are tall enough to hide whole lines."""
     reading = page.reading
 
     def blocks(redactions: Sequence[Redaction]) -> Iterator[Box]:

@@ -27,6 +27,8 @@ HYPHENS = ("-", "\u00ad")
 
 
 class Match(NamedTuple):
+    """A place where a pattern was found, with the words around it and whether they affirm it."""
+
     quote: str
     box: Box
     stance: Truth

@@ -90,6 +90,7 @@ class PrintedDate:
 
 
 def read_date(text: str) -> PrintedDate:
+    """What the text of a date says, allowing for the digits and names that OCR misreads."""
     text = _MISREAD_NUMBER.sub(lambda found: found[0].translate(_DIGITS), text[:LONGEST_DATE])
     time = TIME.search(text)
     rest = text[: time.start()] if time else text

@@ -109,6 +109,7 @@ def document_lines(pages: Sequence[tuple[PageId, Reading, PageStamps]]) -> list[
 
 
 def _page_lines(page_id: PageId, reading: Reading) -> list[EmailLine]:
+    """The page's upright words as lines, from the top. A redaction is in each line that it crosses."""
     words = [w for w in reading.words if w.mark in ("", "raised") and not w.turn]
     if not words:
         return []

@@ -58,6 +58,7 @@ def find_messages(pages: Sequence[tuple[PageId, Reading, PageStamps]], legible_f
 
 
 def message_anchor(message: Message, column: str) -> Anchor:
+    """Where a correction of one of the message's values is anchored."""
     return Anchor("messages", message.page, column, message.box)
 
 
@@ -109,7 +110,7 @@ def _bodies(headers: Sequence[EmailHeader], depths: Sequence[int], lines: Sequen
         quoting = under[0].quoting if under and attributed else lines[header.start].quoting
         open_messages = [*open_messages[-LONGEST_CHAIN:], (at, quoting)] if depths[at] else [(at, 0)]
         for line in under:
-            owner = next((index for index, level in reversed(open_messages) if level <= line.quoting), at)
+            owner = next((index for index, marks in reversed(open_messages) if marks <= line.quoting), at)
             bodies[owner].append(line)
     return bodies
 
@@ -124,6 +125,7 @@ def _text_or_token(word: Word) -> str:
 
 
 def _value(column: str, entry: HeaderEntry, legible_from: float) -> MessageValue:
+    """A header's entry as a value with its state."""
     line, page = entry.line, entry.line.page
     entry = entry if column in RECIPIENT_COLUMNS else _without_stamp(entry)
     text = _REPEATED_TOKEN.sub(REDACTED, " ".join(map(_text_or_token, entry.words)))

@@ -92,6 +92,7 @@ def _beside_redactions(text: str) -> Iterator[Party]:
 
 
 def _party(text: str) -> Party:
+    """The name and address in the marked text of one party."""
     text = text[:LONGEST_PARTY]
     bracketed = _BRACKETED.search(text)
     found = bracketed or _BARE.search(text)

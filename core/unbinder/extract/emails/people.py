@@ -61,6 +61,8 @@ class Spelling:
 
 @dataclass(frozen=True, slots=True)
 class Person:
+    """One sender or recipient, with all the ways in which headers spell them."""
+
     name: str
     """No two people have the same."""
     spellings: tuple[Spelling, ...]
@@ -107,6 +109,7 @@ def find_people(counts: Mapping[Party, int], exact: Collection[Party], labels: M
 
 
 def read_name(text: str) -> Name:
+    """The words of a name, whichever way round it is written."""
     text = re.sub(r"\(.*?\)|\[.*?\]", " ", unicodedata.normalize("NFKC", text).casefold())
     text = re.sub(r"^([^\W\d]{4,})\. ", r"\1, ", text)  # a misread comma
     surname, comma, given = text.partition(",")
@@ -163,6 +166,7 @@ def _mended_names(counts: Counter[str], sure: Collection[str]) -> dict[str, str]
 
 
 def _mended_addresses(counts: Counter[str], sure: Collection[str]) -> dict[str, str]:
+    """For each address, the commoner or surer one that it is a misreading of, or else itself."""
     known: dict[str, list[str]] = defaultdict(list)
     mended = {}
     for address in _best_first(counts, sure):

@@ -54,6 +54,7 @@ class MessageSummary:
 def summarise(
     message: Message, docid: str, sender: str, sender_name: str, participants: frozenset[str]
 ) -> MessageSummary:
+    """What linking needs of the message, given the people whom its sender and recipients were found to be."""
     subject = message["subject"].text.replace(REDACTED, "")
     topic = _PREFIXES.sub("", subject, count=1)
     minute = None

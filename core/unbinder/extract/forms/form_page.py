@@ -42,6 +42,7 @@ class FormPage:
 
 
 def form_page(page: ParsedPage) -> FormPage:
+    """The page's phrases and rules, without its asides, its sideways text and its tables of records."""
     reading, regions = page.reading, page.layout.regions
     unit = median([line.box.height for line in page.layout.lines] or [1.0]) or 1.0
     tables = [region for region in regions if region.table and holds_records(region.table)]

@@ -79,6 +79,8 @@ class FormTemplate:
 
 @dataclass(frozen=True, slots=True)
 class FormTemplates:
+    """All the forms that have been learned from a collection."""
+
     forms: tuple[FormTemplate, ...] = ()
     spellings: Mapping[str, str] = field(default_factory=dict)
     """The usual spelling of each name, by its key."""

@@ -74,6 +74,7 @@ class BlockAssembler:
         return made
 
     def _heading(self, item: ClassifiedLine) -> Block:
+        """The block of a line that joins no other: a group's heading, or else stray text."""
         line, header = item.line, item.header
         if header and item.cells and max(item.cells) < header.grouping:
             return Block("row", header.band, [line], _cells(item, header)[: header.grouping], header)

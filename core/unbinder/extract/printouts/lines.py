@@ -81,6 +81,8 @@ class ReportLine:
 
 @dataclass(frozen=True, slots=True)
 class ReportPage:
+    """A page cut into lines, in the coordinates that all the pages of its report share."""
+
     id: PageId
     reading: Reading
     alignment: Alignment

@@ -12,7 +12,7 @@ from unbinder.extract.printouts.headers import LEAST_NAMES, ColumnHeader
 from unbinder.extract.printouts.labels import KeyValue, ReportLabels
 from unbinder.extract.printouts.lines import ReportLine, ReportPage, is_numeric
 from unbinder.extract.printouts.repetition import RunningLines, is_worded, known_key, sideways_offset
-from unbinder.layex.tokens import TOTAL_SHAPE
+from unbinder.layex.wording import TOTAL_SHAPE
 
 BETTER_FIT = 0.25
 """By how much another header must fit a line better than the one whose turn it is."""

@@ -44,6 +44,8 @@ class PageRun:
 
 @dataclass(slots=True)
 class _OpenRun:
+    """A run that the next page may join."""
+
     shifts: dict[PageId, float] = field(default_factory=dict)
     edges: np.ndarray = field(default_factory=lambda: np.zeros(2 * WIDTH))
     keys: set[str] = field(default_factory=set)

@@ -82,6 +82,7 @@ def is_black(colour: Colour) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def appearance_of(style: Style) -> Appearance:
+    """What the style's colours and number format hide."""
     unseen = any(all(_alike(font, fill) for fill in style.fills or [WHITE]) for font in style.fonts)
     # With a light font, an empty black cell is part of a heading's band.
     blacked_out = bool(style.fills) and all(map(is_black, style.fills)) and (unseen or not style.fonts)

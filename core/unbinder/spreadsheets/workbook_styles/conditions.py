@@ -202,6 +202,7 @@ def _value_or_error(node: ast.expr, values: _Values) -> object:
 
 
 def _evaluated(node: ast.expr | None, values: _Values) -> object:
+    """The value of a part of a formula, given the values of its references."""
     match node:
         case ast.Constant(value):
             return value

@@ -119,6 +119,7 @@ class _WorksheetScan:
         return found
 
     def _note_style(self, cell: Element, rows: range, columns: range, name: str) -> None:
+        """Note the style of a run of cells, with the colours of their text's parts and any leading zeros."""
         style = self.stylesheet.style("table-cell", name)
         if self.stylesheet.conditions(name):
             self.conditional[name].add(rows, columns)
@@ -140,6 +141,7 @@ class _WorksheetScan:
             yield from self._run_styles(part, self.stylesheet.style("text", part.get(TEXT + "style-name")).over(style))
 
     def _shapes(self, drawn: Element, anchor: Place) -> Iterator[Shape]:
+        """The opaque shapes of a drawing that is anchored to a cell."""
         if drawn.tag in (DRAW + "g", DRAW + "a"):
             yield from (shape for member in drawn for shape in self._shapes(member, anchor))
             return

@@ -85,6 +85,7 @@ def _records(stream: bytes, at: int) -> Iterator[Record]:
 
 
 def _conditional_style(book: xlrd.Book, data: bytes) -> Style:
+    """The style in a conditional format's record, whose flags say which blocks follow."""
     flags, own_format = unpack_from("<IH", data)
     at, code, font, fill = 6, "", None, None
     if flags & HAS_FORMAT and own_format & 1:

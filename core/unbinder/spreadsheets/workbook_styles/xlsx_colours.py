@@ -11,6 +11,8 @@ INDEXED: tuple[Colour, ...] = (*PALETTE[:8], *PALETTE, BLACK, WHITE)
 
 
 class Stylesheet:
+    """A workbook's styles, with their colours looked up in its palette and its theme."""
+
     def __init__(self, styles: Element, theme: Element) -> None:
         self._styles = styles
         self._conditional_styles = styles.findall("{*}dxfs/*")

@@ -45,6 +45,7 @@ def outline(file: IO[bytes]) -> ElementTree.Element:
 
 
 def is_hidden(given: Mapping[str, str], size: str, least: float) -> bool:
+    """Whether a row's or a column's attributes hide it, or give it a `size` below `least`."""
     return given.get("hidden") in ("1", "true") or float(given.get(size, least)) < least
 
 
