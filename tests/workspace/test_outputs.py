@@ -4,6 +4,7 @@ from in_process import Inline, run
 
 from unbinder.errors import UnbinderError
 from unbinder.execution.workers import WorkerFailure
+from unbinder.report.page import write_report
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_serving.cli.label_studio import export_label_studio
@@ -43,6 +44,11 @@ def test_an_original_that_is_named_like_an_export_is_never_removed(ws, tmp_path)
     with pytest.raises(UnbinderError, match="one of the workspace's originals"):
         api.export(ws, "pdf", tmp_path)
     assert original.exists()
+
+
+def test_a_report_never_replaces_an_original(ws, tmp_path):
+    with pytest.raises(UnbinderError, match="one of the workspace's originals"):
+        write_report(ws, tmp_path / "a.pdf")
 
 
 def test_markdown_says_where_a_page_could_not_be_read(ws, tmp_path):
