@@ -53,6 +53,6 @@ def test_a_report_never_replaces_an_original(ws, tmp_path):
 
 def test_markdown_says_where_a_page_could_not_be_read(ws, tmp_path):
     slow = Inline(lambda job: hasattr(job, "page") and WorkerFailure("too slow", timed_out=True))
-    run(ws, saved(typed("Unread"), tmp_path / "b.pdf"), engine=slow)
+    run(ws, saved(typed("Unread"), tmp_path / "b.pdf"), executor=slow)
     api.export(ws, "markdown", tmp_path / "out")
     assert "*[Page 1 could not be read.]*" in [path.read_text() for path in (tmp_path / "out").iterdir()]
