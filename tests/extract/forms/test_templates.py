@@ -167,7 +167,7 @@ def test_templates_learned_while_pages_were_unread_are_not_kept(tmp_path):
     with Workspace(tmp_path / "whole") as whole, Workspace(tmp_path / "broken") as broken:
         in_process.run(whole, *files)
         with pytest.raises(KeyboardInterrupt):
-            in_process.run(broken, *files, engine=in_process.Inline(stop))
+            in_process.run(broken, *files, executor=in_process.Inline(stop))
         api.refresh(broken)
         in_process.run(broken)
         assert broken.results.get(stages.TEMPLATES, COLLECTION) == whole.results.get(stages.TEMPLATES, COLLECTION)
