@@ -32,10 +32,10 @@ from unbinder.workspace.file_names import FileNames
 from unbinder_serving import api
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.pages.fusion import fit_fusion
-from unbinder_training.pages.learner import learn, score_pile
-from unbinder_training.pages.page_sample import gather_pile
+from unbinder_training.pages.learner import learn, score_sample
+from unbinder_training.pages.page_sample import sample_pages
 from unbinder_training.pages.recipe import PageRecipe
-from unbinder_training.pages.training_set import embed_pile
+from unbinder_training.pages.training_set import embed_sample
 
 TARGET = 0.97
 STEPS = (*range(1, 13), *range(14, 25, 2), 28, 32, 36, 40, 45, 50, 60, 70, 80, 100)
@@ -46,15 +46,15 @@ COLOURS = {"mix": "#0b5cad", "random": "#b4530a"}
 class Replay:
     def __init__(self, ws: Workspace, offered: Mapping[PageId, PageLabel], scored: Mapping[PageId, PageLabel]) -> None:
         self.offered, self.scored, self.recipe = offered, scored, PageRecipe()
-        self.pile = gather_pile(ws, {**offered, **scored}, 0)
+        self.sample = sample_pages(ws, {**offered, **scored}, 0)
         with open_runtime(ws.settings, workers=1) as runtime:
             encoders = runtime.stock_encoders(ws.settings.pages.encoders)
-            embeddings, info = embed_pile(ws, self.pile, encoders, runtime), encoder_info(encoders)
-        terms = torch.from_numpy(term_matrix(self.pile.cues, choose_terms(self.pile.cues)))
-        readable = torch.tensor([cues.readable for cues in self.pile.cues])
+            embeddings, info = embed_sample(ws, self.sample, encoders, runtime), encoder_info(encoders)
+        terms = torch.from_numpy(term_matrix(self.sample.cues, choose_terms(self.sample.cues)))
+        readable = torch.tensor([cues.readable for cues in self.sample.cues])
         self.fusion = fit_fusion(embeddings[readable], terms[readable], info.image_width, self.recipe)
         self.fused = self.fusion(embeddings, terms)
-        self.row = {page: at for at, page in enumerate(self.pile.pages)}
+        self.row = {page: at for at, page in enumerate(self.sample.pages)}
         self.embeddings = embeddings.numpy()
         self.candidates = [page for page in offered if readable[self.row[page]]]
         vectors = self.embedded(self.candidates)
@@ -66,13 +66,14 @@ class Replay:
 
     def verdicts(self, labelled: Sequence[PageId]) -> dict[PageId, PageVerdict]:
         given = {page: self.offered[page] for page in labelled}
-        pile, labels = self.pile, [given.get(page) for page in self.pile.pages]
-        learned = learn(pile, self.fusion, self.fused, labels, self.recipe)
-        scores = score_pile(learned, pile, self.fused)
+        sample, labels = self.sample, [given.get(page) for page in self.sample.pages]
+        learned = learn(sample, self.fusion, self.fused, labels, self.recipe)
+        scores = score_sample(learned, sample, self.fused)
         runs = (
-            decide_pages(pile.pages[run], scores[run], learned.types, labels[run], Calibration()) for run in pile.runs
+            decide_pages(sample.pages[run], scores[run], learned.types, labels[run], Calibration())
+            for run in sample.runs
         )
-        return dict(zip(pile.pages, (verdict for run in runs for verdict in run), strict=True))
+        return dict(zip(sample.pages, (verdict for run in runs for verdict in run), strict=True))
 
     def pool(self, labelled: Sequence[PageId], verdicts: Mapping[PageId, PageVerdict]) -> Pool:
         return Pool(

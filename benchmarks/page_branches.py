@@ -29,9 +29,9 @@ from unbinder.workspace import Workspace
 from unbinder_models.pages.stock import stock_encoders
 from unbinder_serving.runtime import open_runtime
 from unbinder_training.pages.fusion import fit_fusion
-from unbinder_training.pages.learner import learn, score_pile
+from unbinder_training.pages.learner import learn, score_sample
 from unbinder_training.pages.recipe import Branches, PageRecipe
-from unbinder_training.pages.training_set import gather_lesson
+from unbinder_training.pages.training_set import gather_training_set
 from unbinder_training.scores import compare
 
 VIEWS = {"image only": Branches(image=1, text=0, terms=0), "text only": Branches(image=0), "fused": Branches()}
@@ -57,19 +57,19 @@ def texts(folder: Path) -> None:
 def pages(root: Path, train: Path, test: Path) -> None:
     with Workspace(root) as ws, open_runtime(ws.settings) as runtime:
         given, truth = ({label.page: label for label in read_label_sheet(ws, s, "")} for s in (train, test))
-        lesson = gather_lesson(ws, PageRecipe(), ws.settings.pages.encoders, runtime)
-    pile = lesson.pile
-    labels = [given.get(page) for page in pile.pages]
+        training = gather_training_set(ws, PageRecipe(), ws.settings.pages.encoders, runtime)
+    sample = training.sample
+    labels = [given.get(page) for page in sample.pages]
     for name, branches in VIEWS.items():
         recipe = PageRecipe(branches=branches)
-        fusion = fit_fusion(lesson.embeddings, lesson.terms, lesson.image_width, recipe)
+        fusion = fit_fusion(training.embeddings, training.terms, training.image_width, recipe)
         with torch.no_grad():
-            fused = fusion(lesson.embeddings, lesson.terms)
-        learned = learn(pile, fusion, fused, labels, recipe)
-        scores, found = score_pile(learned, pile, fused), {}
-        for run in pile.runs:
-            verdicts = decide_pages(pile.pages[run], scores[run], learned.types, labels[run], Calibration())
-            found |= dict(zip(pile.pages[run], verdicts, strict=True))
+            fused = fusion(training.embeddings, training.terms)
+        learned = learn(sample, fusion, fused, labels, recipe)
+        scores, found = score_sample(learned, sample, fused), {}
+        for run in sample.runs:
+            verdicts = decide_pages(sample.pages[run], scores[run], learned.types, labels[run], Calibration())
+            found |= dict(zip(sample.pages[run], verdicts, strict=True))
         accuracy = np.mean([found[page].nearest_type == label.page_type for page, label in truth.items()])
         documents = compare(*(spans([said[page].starts_document for page in truth]) for said in (truth, found)))
         print(f"{name:10} type accuracy {accuracy:.3f}  document F1 {documents.f1:.3f}")

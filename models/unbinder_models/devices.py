@@ -9,7 +9,7 @@ from unbinder.execution.cuda import cuda_refused
 
 
 def torch_device(choice: DeviceChoice) -> torch.device:
-    """`auto` falls back to the CPU, and `cuda` does not."""
+    """The device for a choice. `auto` falls back to the CPU, and `cuda` does not."""
     if choice != "cpu" and torch.cuda.is_available():
         return torch.device("cuda")
     if choice == "cuda":
@@ -22,7 +22,7 @@ def why_no_cuda() -> str:
 
 
 def mixed_precision(device: torch.device, on_cpu: bool = True) -> AbstractContextManager[object]:
-    """bfloat16 where the hardware has it. Its range is float32's, so the loss needs no scaling."""
+    """A context that computes in bfloat16 where the hardware has it. With float32's range, it needs no loss scaling."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

@@ -15,11 +15,13 @@ from torchcrf import CRF
 from transformers import LayoutLMModel
 
 from unbinder.execution.backend import OnnxBackend
-from unbinder.predict.regions.model import NETWORK, SMALL_NETWORK
+from unbinder.predict.regions.model import INT8_NETWORK, NETWORK
 from unbinder_models.onnx_export import export_onnx
 
 X86 = ("x86_64", "AMD64")
 """Processors whose older models overflow on 8-bit weights, and so get 7."""
+MASKED = -1e4
+"""Added to the attention scores of padding. Half precision can still hold it."""
 INT8_AGREEMENT = 0.97
 """The share of word pieces on which the 8-bit network must pick the same tag as the full one, or it is not kept."""
 
@@ -74,7 +76,7 @@ class LayoutTagger(nn.Module):
 
 
 def _through(layers: nn.ModuleList, hidden: Tensor, mask: Tensor) -> Tensor:
-    blocked = (1.0 - mask[:, None, None, :].to(torch.float32)) * -1e4
+    blocked = (1.0 - mask[:, None, None, :].to(torch.float32)) * MASKED
     for layer in layers:
         hidden = layer(hidden, blocked)[0]
     return hidden
@@ -85,7 +87,7 @@ def export_tagger(network: LayoutTagger, folder: Path, windows: Sequence[Mapping
     import onnx
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
-    full, small = folder / f"{NETWORK}.onnx", folder / f"{SMALL_NETWORK}.onnx"
+    full, small = folder / f"{NETWORK}.onnx", folder / f"{INT8_NETWORK}.onnx"
     examples = [{name: torch.from_numpy(array) for name, array in window.items()} for window in windows[:2]]
     export_onnx(network.cpu(), full, examples, {name: {0: "batch", 1: "pieces"} for name in (*windows[0], "scores")})
     # The feed-forward output layers see outliers that 8 bits cannot hold, and the added layers are small.
@@ -110,7 +112,7 @@ def export_tagger(network: LayoutTagger, folder: Path, windows: Sequence[Mapping
         exported = OnnxBackend().load(folder, name)
         return np.concatenate([exported(window)[0][0].argmax(axis=-1) for window in windows])
 
-    agreement = float((choices(NETWORK) == choices(SMALL_NETWORK)).mean())
+    agreement = float((choices(NETWORK) == choices(INT8_NETWORK)).mean())
     if agreement < INT8_AGREEMENT:
         small.unlink()
     return agreement

@@ -20,10 +20,10 @@ def export_onnx(
     axes: Mapping[str, Mapping[int, str]],
     tolerance: float = 1e-3,
 ) -> None:
-    """Trace on the first example and check on all, so give a second of another size.
+    """Exports the network, traced on the first example and checked on all, so give a second of another size.
 
-    An example's keys are the arguments of `forward`, in order. `axes` names the axes that vary, for inputs and
-    outputs alike; its keys that are not inputs are the outputs, in order.
+    An example's keys are the arguments of `forward`, in order. `axes` names the axes that vary, for inputs and outputs
+    alike; its keys that are not inputs are the outputs, in order.
     """
     network.eval()
     with warnings.catch_warnings(), torch.no_grad():
@@ -44,7 +44,7 @@ def export_onnx(
 def check_parity(
     network: torch.nn.Module, path: Path, examples: Sequence[Mapping[str, torch.Tensor]], tolerance: float
 ) -> None:
-    """`tolerance` is a share of the largest output."""
+    """Raises an error if the export differs from the network by more than `tolerance` times its largest output."""
     exported = OnnxBackend().load(path.parent, path.stem)
     for example in examples:
         with torch.no_grad():

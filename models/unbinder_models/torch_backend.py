@@ -35,13 +35,13 @@ class TorchBackend:
     half: bool = True
 
     def load(self, folder: Path, name: str, threads: int | None = None) -> Network:
-        """A network that was saved only as ONNX runs on the CPU."""
+        """The named network of a folder. One that was saved only as ONNX runs on the CPU."""
         from safetensors.torch import load_model
 
-        weights, blank = folder / f"{name}.safetensors", _blanks().get(name)
-        if not blank or not weights.exists():
+        weights, build = folder / f"{name}.safetensors", _builders().get(name)
+        if not build or not weights.exists():
             return OnnxBackend().load(folder, name, threads)
-        module = blank(folder)
+        module = build(folder)
         load_model(module, weights)
         run = partial(self._run, module.eval().to(self.device))
         full = partial(run, False)
@@ -59,7 +59,7 @@ class TorchBackend:
 
 
 def why_no_torch_cuda(_: object = None) -> str:
-    """Empty when torch can compute on a GPU. This takes GPU memory, so run it in a worker."""
+    """Why torch cannot compute on a GPU; nothing if it can. This takes GPU memory, so run it in a worker."""
     import torch
 
     from unbinder_models.devices import why_no_cuda
@@ -73,7 +73,7 @@ def why_no_torch_cuda(_: object = None) -> str:
     return ""
 
 
-def _blanks() -> dict[str, Callable[[Path], "nn.Module"]]:
+def _builders() -> dict[str, Callable[[Path], "nn.Module"]]:
     from unbinder_models.pages.encoders import blank_image_encoder, blank_text_encoder
     from unbinder_models.pages.head import blank_head
 

@@ -13,8 +13,8 @@ from unbinder.layout.figures.segments import segment_angles
 from unbinder.layout.page import find_layout
 from unbinder.reading.page import PageReader
 from unbinder.reading.source import open_source
-from unbinder_training.figure_sketches import sketch
 from unbinder_training.figures import examples, fit
+from unbinder_training.generated.figures import generate_figure
 
 PARAGRAPH = "The clerk read out every entry in the register while the officers took their notes. " * 4
 
@@ -38,7 +38,7 @@ def gridded_chart(page):
 
 
 def photograph(page):
-    Image.fromarray(sketch("photo", np.random.default_rng(7)).image.pixels).save(png := io.BytesIO(), "PNG")
+    Image.fromarray(generate_figure("photo", np.random.default_rng(7)).image.pixels).save(png := io.BytesIO(), "PNG")
     page.insert_image((150, 170, 450, 420), stream=png.getvalue())
 
 

@@ -1,16 +1,18 @@
 """The handwriting engine, with a tiny TrOCR that has random weights."""
 
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 import torch
+from second_device import SecondDevice
 from transformers import TrOCRConfig, VisionEncoderDecoderConfig, VisionEncoderDecoderModel, ViTConfig
 
 from unbinder.config.reading import ReadingSettings
 from unbinder.errors import UnbinderError
-from unbinder_models.handwriting import handwriting_reader
+from unbinder_models.handwriting import TrocrBackend, handwriting_reader
 
 TOKENS = ["<s>", "<pad>", "</s>", "Ġquay", "Ġdues", "Ġpaid", "Ġferry"]
 
@@ -53,3 +55,10 @@ def test_it_gives_the_networks_words_with_their_odds_in_order_across_the_line(we
 def test_weights_that_cannot_be_had_name_the_setting_that_turns_it_off():
     with pytest.raises(UnbinderError, match=r"reading\.handwriting"):
         handwriting_reader(ReadingSettings(handwriting="always", handwriting_weights="no/such/folder"), "cpu")
+
+
+@pytest.mark.filterwarnings("ignore:.*CUDA is not available")
+def test_it_reads_with_its_tensors_on_a_second_device(weights):
+    with SecondDevice() as device:
+        texts, odds = TrocrBackend("cuda").load(Path(weights), "trocr")({"pixels": np.zeros((2, 384, 384), np.uint8)})
+    assert device.moves and texts.any(1).all() and np.isfinite(odds).all()

@@ -1,15 +1,14 @@
 """The GPU's back ends, run on the CPU against ONNX Runtime in full precision."""
 
-from functools import partial
-
 import numpy as np
 import pytest
+from second_device import SecondDevice
 from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 
 from unbinder.execution.backend import OnnxBackend
 from unbinder.execution.calls import Call, NetworkId, answer_together
-from unbinder.pipeline.embedding import embed_pages
-from unbinder.pipeline.stored import stored, stored_cues, stored_embeddings
+from unbinder.pipeline.stages import THUMBNAIL
+from unbinder.pipeline.stored import stored_cues, stored_embeddings
 from unbinder.predict.pages.boundaries import front_signs
 from unbinder.predict.pages.encoder import PageEncoder, stack_embeddings
 from unbinder.predict.pages.model import PageModel
@@ -24,9 +23,8 @@ each_backend = pytest.mark.parametrize("backend", [TorchBackend("cpu"), OnnxBack
 def test_page_vectors_and_types_agree_in_half_precision(trained_ws, backend):
     folder, pages = trained_ws.models.latest("pages"), list(trained_ws.page_ids())[:2]
     wanted, cues = stored_embeddings(trained_ws, pages), stored_cues(trained_ws, pages)
-    found = stack_embeddings(
-        embed_pages(trained_ws, partial(stored, trained_ws), pages, PageEncoder(folder / "encoders", backend), 1)
-    )
+    thumbnails = [trained_ws.results.get(THUMBNAIL, page) for page in pages]
+    found = stack_embeddings(PageEncoder(folder / "encoders", backend).embed(thumbnails, [page.text for page in cues]))
     assert 0 < np.abs(found - wanted).max() < 0.01
     scores = [
         PageModel(folder, each).score(cues, vectors, front_signs(cues, [PageStamps()] * len(cues), cues[0])).types
@@ -60,3 +58,20 @@ def test_the_tagger_agrees_in_half_precision_on_windows_batched_together(tagger,
     answers = answer_together([Call(NetworkId(backend, tagger, "layoutlm"), each) for each in windows])
     for answer, each in zip(answers, windows, strict=True):
         assert 0 < np.abs(answer[0] - exact(each)[0]).max() < 0.02
+
+
+@pytest.mark.filterwarnings("ignore:.*CUDA is not available")
+def test_the_tagger_runs_on_a_second_device(tagger):
+    with SecondDevice() as device:
+        (scores,) = TorchBackend("cuda").load(tagger, "layoutlm")(window(7))
+    assert device.moves and np.abs(scores - OnnxBackend().load(tagger, "layoutlm")(window(7))[0]).max() < 0.02
+
+
+@pytest.mark.filterwarnings("ignore:.*CUDA is not available")
+def test_the_page_head_runs_on_a_second_device(trained_ws):
+    folder, pages = trained_ws.models.latest("pages"), list(trained_ws.page_ids())[:2]
+    cues = stored_cues(trained_ws, pages)
+    inputs = cues, stored_embeddings(trained_ws, pages), front_signs(cues, [PageStamps()] * 2, cues[0])
+    with SecondDevice() as device:
+        types = PageModel(folder, TorchBackend("cuda")).score(*inputs).types
+    assert device.moves and np.allclose(types, PageModel(folder, OnnxBackend()).score(*inputs).types, atol=1e-3)

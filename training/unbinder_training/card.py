@@ -14,7 +14,7 @@ from unbinder.workspace.models import CARD
 def write_card(
     folder: Path, model: str, data: Mapping[str, object], scores: Mapping[str, float], method: str, recipe: object
 ) -> None:
-    """`method` says how the scores were measured. The card is written for programs and for people."""
+    """Writes a model's card, as JSON and as Markdown. `method` says how the scores were measured."""
     trained = datetime.now(UTC).isoformat(timespec="seconds")
     card = to_jsonable_python(
         {"model": model, "trained": trained, "unbinder": version("unbinder")}

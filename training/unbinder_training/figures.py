@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from unbinder.layout.figures.classifier import Features, FigureKind, classify, measure
 from unbinder.layout.figures.ink import Ink
-from unbinder_training.figure_sketches import SKETCHES, TEXT_HEIGHT, sketch
+from unbinder_training.generated.figures import DRAW, TEXT_HEIGHT, generate_figure
 
 TRAINING_SEED = 0
 HELD_OUT_SEED = 1
@@ -19,7 +19,7 @@ HELD_OUT_SEED = 1
 
 def examples(per_kind: int, seed: int) -> list[tuple[FigureKind, Features]]:
     random = np.random.default_rng(seed)
-    drawn = ((kind, sketch(kind, random)) for kind in SKETCHES for _ in range(per_kind))
+    drawn = ((kind, generate_figure(kind, random)) for kind in DRAW for _ in range(per_kind))
     return [(kind, measure(Ink.of(figure.image, figure.words, TEXT_HEIGHT), figure.box)) for kind, figure in drawn]
 
 
@@ -48,9 +48,9 @@ def main() -> None:
     held_out = examples(per_kind // 3, HELD_OUT_SEED)
     verdicts = Counter((kind, classify(features)) for kind, features in held_out)
     print(f"Wrote {target}")
-    for kind in SKETCHES:
-        print(f"{kind:8}", "  ".join(f"{guess} {verdicts[kind, guess]:3}" for guess in SKETCHES))
-    print(f"Held-out accuracy: {sum(verdicts[kind, kind] for kind in SKETCHES) / len(held_out):.3f}")
+    for kind in DRAW:
+        print(f"{kind:8}", "  ".join(f"{guess} {verdicts[kind, guess]:3}" for guess in DRAW))
+    print(f"Held-out accuracy: {sum(verdicts[kind, kind] for kind in DRAW) / len(held_out):.3f}")
 
 
 if __name__ == "__main__":

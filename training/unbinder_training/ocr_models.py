@@ -6,7 +6,6 @@ have `handwritten`, 1 or 0. The coefficients hold no words or pixels.
 """
 
 import argparse
-import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -29,9 +28,11 @@ from unbinder.reading.scans.clean_page import clean_page
 from unbinder.reading.scans.recognition import first_reading, respelt
 from unbinder.reading.scans.scan import Scan, prepare
 from unbinder.spelling import plain
+from unbinder.spreadsheets.sheet_rows import read_columns
 from unbinder_training.logistic import Example, describe_fit, fit_logistic, ship_models
 
 FOLDS, PENALTY = 5, 1.0
+REPORTED_BANDS = (0.2, 0.5, 0.8, 0.95)
 READ_AGAIN = 0.95
 """Words with lower odds get a second reading here. That is more than in use, so that the model sees both sides."""
 
@@ -44,15 +45,14 @@ class Transcribed:
 
 
 def read_transcripts(sheets: Sequence[Path]) -> dict[Path, list[Transcribed]]:
+    """The transcribed boxes of each page image that the sheets name."""
     pages = defaultdict(list)
     for sheet in sheets:
-        with sheet.open(encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file):
-                box = Box(*(float(row[side]) for side in Box._fields))
-                hand = bool(int(row["handwritten"])) if row.get("handwritten") else None
-                pages[sheet.parent / row["file"]].append(
-                    Transcribed(box, frozenset(map(plain, row["text"].split())), hand)
-                )
+        for _, row in read_columns(sheet, [("file", *Box._fields, "text")])[1]:
+            box = Box(*(float(row[side]) for side in Box._fields))
+            words = frozenset(map(plain, row["text"].split()))
+            handwritten = bool(int(row["handwritten"])) if row.get("handwritten") else None
+            pages[sheet.parent / row["file"]].append(Transcribed(box, words, handwritten))
     return pages
 
 
@@ -62,18 +62,18 @@ def page_examples(path: Path, truth: Sequence[Transcribed], engines: Engines) ->
     scan = prepare(source.draw(1, 1.0), Frame(*source.size(1)), engines.first)
     page = clean_page(grey(scan.bare.pixels), scan.glyph).page
     draft = first_reading(page, engines, coarse=scan.coarse)
-    judge = Calibration.of(draft.quick + draft.final, engines.word_list)
-    quick, final = (respelt(lines, judge.vocabulary) for lines in (draft.quick, draft.final))
+    calibrator = Calibration.of(draft.quick + draft.final, engines.word_list)
+    quick, final = (respelt(lines, calibrator.vocabulary) for lines in (draft.quick, draft.final))
     doubts = [
-        [word.odds < READ_AGAIN or judge.vocabulary.commonness(plain(word.text)) == 0 for word in line]
+        [word.odds < READ_AGAIN or calibrator.vocabulary.commonness(plain(word.text)) == 0 for word in line]
         for line in quick
     ]
-    rereadings = reread(quick, doubts, page, draft.engines[-1], judge.vocabulary)
+    rereadings = reread(quick, doubts, page, draft.engines[-1], calibrator.vocabulary)
     readings = [(line, line) for line in quick + final]
     readings += [(words, each.line) for each in rereadings for words in (each.first, each.second)]
     found: dict[str, list[Example]] = {calibration.MODEL: [], handwriting.MODEL: []}
     for words, line in readings:
-        found[calibration.MODEL] += _word_examples(words, line, judge, truth, scan)
+        found[calibration.MODEL] += _word_examples(words, line, calibrator, truth, scan)
         for unsure, run in ((unsure, list(run)) for unsure, run in groupby(words, handwriting.may_be_handwritten)):
             hands = {each.handwritten for word in run for each in _around(word, truth, scan)}
             if unsure and len(letters(run)) >= handwriting.LEAST_LETTERS and hands in ({True}, {False}):
@@ -82,16 +82,16 @@ def page_examples(path: Path, truth: Sequence[Transcribed], engines: Engines) ->
 
 
 def _word_examples(
-    words: TextLine, line: TextLine, judge: Calibration, truth: Sequence[Transcribed], scan: Scan
+    words: TextLine, line: TextLine, calibrator: Calibration, truth: Sequence[Transcribed], scan: Scan
 ) -> Iterator[Example]:
     for word in words:
         if letters([word]) and (around := _around(word, truth, scan)):
             right = any(plain(word.text) in each.words for each in around)
             word = replace(word, handwritten=handwriting.may_be_handwritten(word) and bool(around[0].handwritten))
-            yield judge.features(word, mean_odds(line)), right
+            yield calibrator.features(word, mean_odds(line)), right
             # Names are chosen between without the vocabulary, and some pages have no word list.
             if word.other_odds or word.engine != calibration.ENGINE:
-                yield judge.without_vocabulary().features(word, mean_odds(line)), right
+                yield calibrator.without_vocabulary().features(word, mean_odds(line)), right
 
 
 def _around(word: OcrWord, truth: Sequence[Transcribed], scan: Scan) -> list[Transcribed]:
@@ -106,10 +106,10 @@ def cross_validated(pages: Sequence[list[Example]]) -> str:
         model = fit_logistic([each for at, page in enumerate(pages) if at % FOLDS != fold for each in page], PENALTY)
         model = replace(model, weights=defaultdict(float, model.weights))
         scored += [(model.probability(features), right) for page in pages[fold::FOLDS] for features, right in page]
-    said, right = np.array(scored).T
-    bands = np.digitize(said, (0.2, 0.5, 0.8, 0.95))
+    predicted, right = np.array(scored).T
+    bands = np.digitize(predicted, REPORTED_BANDS)
     return ", ".join(
-        f"{(bands == band).sum()} at {said[bands == band].mean():.3f} are {right[bands == band].mean():.3f}"
+        f"{(bands == band).sum()} at {predicted[bands == band].mean():.3f} are {right[bands == band].mean():.3f}"
         for band in np.unique(bands)
     )
 

@@ -33,7 +33,7 @@ def compare(gold: Iterable[Hashable], found: Iterable[Hashable]) -> Counts:
 
 
 def per_label(gold: Iterable[tuple[Hashable, str]], found: Iterable[tuple[Hashable, str]]) -> dict[str, Counts]:
-    """Both are (item, label) pairs."""
+    """The counts of each label, from gold and found pairs of an item and its label."""
     items: defaultdict[str, tuple[list[Hashable], list[Hashable]]] = defaultdict(lambda: ([], []))
     for side, pairs in enumerate((gold, found)):
         for item, label in pairs:

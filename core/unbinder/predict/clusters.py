@@ -62,7 +62,10 @@ class ClusterModel:
         save_file(arrays, folder / _ARRAYS)
 
     def nearest(self, embeddings: Vectors, scores: Sequence[Mapping[str, float]] | None = None) -> list[Nearest]:
-        """Embeddings must be from `info.encoders`, and scores from `info.page_model`. Without scores, looks decide."""
+        """Each page's nearest cluster.
+
+        Embeddings must be from `info.encoders`, and scores from `info.page_model`. Without scores, looks decide.
+        """
         if not len(self.members):
             return [Nearest(NOISE, 0.0, False)] * len(embeddings)
         points = project(balanced(embeddings, self.info.image_width), self.centre, self.basis)
@@ -86,9 +89,12 @@ def balanced(embeddings: Vectors, image_width: int) -> Vectors:
 
 
 def project(vectors: Vectors, centre: Vectors, basis: Vectors) -> Vectors:
-    """The last column is the length that the basis leaves out, which keeps a page unlike all others far from them."""
-    kept = unit_rows(vectors - centre) @ basis
-    return np.column_stack([kept, np.sqrt((1 - np.square(kept).sum(1)).clip(0))])
+    """The vectors in the basis, with a last column for the length that it leaves out.
+
+    That keeps a page unlike all others far from them.
+    """
+    projected = unit_rows(vectors - centre) @ basis
+    return np.column_stack([projected, np.sqrt((1 - np.square(projected).sum(1)).clip(0))])
 
 
 def score_vectors(scores: Sequence[Mapping[str, float]], types: Sequence[str]) -> Vectors:

@@ -15,21 +15,23 @@ from unbinder.config.pages import SIGLIP, EncoderSettings
 from unbinder.errors import UnbinderError
 from unbinder.predict.pages.encoder import (
     IMAGE_SIDE,
+    INT8_IMAGE,
+    INT8_TEXT,
     MANIFEST,
-    SMALL_IMAGE,
-    SMALL_TEXT,
     EncoderInfo,
     load_tokenizer,
     token_arrays,
 )
 from unbinder_models.onnx_export import export_onnx
 from unbinder_models.pages.images import MOBILENET, ImageEncoder, MobileNetEncoder, ResNetEncoder
-from unbinder_models.pages.int8 import save_in_eight_bits
+from unbinder_models.pages.int8 import save_int8
 from unbinder_models.pages.siglip import SiglipEncoder
 from unbinder_models.weights import WEIGHTS, pretrained_folder
 
 
 class TextEncoder(nn.Module):
+    """A transformer whose tokens' states are averaged into a vector of length 1."""
+
     def __init__(self, transformer: nn.Module) -> None:
         super().__init__()
         self.transformer = transformer
@@ -41,7 +43,7 @@ class TextEncoder(nn.Module):
 
 
 def image_encoder(architecture: str) -> ImageEncoder:
-    """With random weights."""
+    """An image encoder with random weights."""
     if architecture == SIGLIP:
         return SiglipEncoder()
     return MobileNetEncoder() if architecture == MOBILENET else ResNetEncoder(architecture)
@@ -63,7 +65,7 @@ def pretrained_encoders(settings: EncoderSettings) -> tuple[ImageEncoder, TextEn
 def save_encoders(
     folder: Path, image: ImageEncoder, text: TextEncoder, settings: EncoderSettings, identity: str
 ) -> None:
-    """ONNX for ONNX Runtime, and half-precision safetensors for the torch back end."""
+    """Writes the encoders as ONNX for ONNX Runtime, and as half-precision safetensors for the torch back end."""
     folder.mkdir(parents=True, exist_ok=True)
     source = pretrained_folder(settings.text)
     shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
@@ -77,7 +79,7 @@ def save_encoders(
     export_onnx(image.cpu(), folder / "image.onnx", pictures, {"pixels": {0: "pages"}, "vectors": {0: "pages"}})
     if isinstance(image, SiglipEncoder):  # eight bits change a convolutional network's answers
         arrays = [{"pixels": pictures[0]["pixels"].numpy()}]
-        save_in_eight_bits(folder / "image.onnx", folder / f"{SMALL_IMAGE}.onnx", arrays)
+        save_int8(folder / "image.onnx", folder / f"{INT8_IMAGE}.onnx", arrays)
     tokenizer = load_tokenizer(source, settings.tokens)
     examples = [
         token_arrays(tokenizer, texts)
@@ -86,7 +88,7 @@ def save_encoders(
     sentences = [{name: torch.from_numpy(array) for name, array in each.items()} for each in examples]
     both = {0: "pages", 1: "length"}
     export_onnx(text.cpu(), folder / "text.onnx", sentences, {"tokens": both, "mask": both, "vectors": {0: "pages"}})
-    save_in_eight_bits(folder / "text.onnx", folder / f"{SMALL_TEXT}.onnx", examples)
+    save_int8(folder / "text.onnx", folder / f"{INT8_TEXT}.onnx", examples)
     for name, encoder in (("image", image), ("text", text)):
         save_model(copy.deepcopy(encoder).half(), str(folder / f"{name}.safetensors"))
     (folder / MANIFEST).write_text(json.dumps(asdict(EncoderInfo(identity, image.width, text.width, settings.tokens))))
@@ -98,4 +100,5 @@ def blank_image_encoder(folder: Path) -> ImageEncoder:
 
 
 def blank_text_encoder(folder: Path) -> TextEncoder:
+    """The network that `text.safetensors` in a saved folder fits."""
     return TextEncoder(AutoModel.from_config(AutoConfig.for_model(**json.loads((folder / "text.json").read_bytes()))))

@@ -46,6 +46,8 @@ class Branch(nn.Module):
 
 
 class Fusion(nn.Module):
+    """Joins the projections of a page's image vector, text vector and terms."""
+
     def __init__(self, widths: tuple[int, int, int], rank: int) -> None:
         super().__init__()
         self.widths, self.rank = widths, rank
@@ -60,6 +62,8 @@ class Fusion(nn.Module):
 
 
 class PageHead(nn.Module):
+    """Scores pages' types, strangeness and edges from their fused vectors."""
+
     prototypes: Tensor
     """The fused vectors of pages of known type, each divided by the likeness that its type asks for."""
 
@@ -81,7 +85,7 @@ class PageHead(nn.Module):
 
 
 def save_head(head: PageHead, folder: Path, embeddings: Tensor, terms: Tensor) -> None:
-    """The export is checked on these pages."""
+    """Writes the head as ONNX, checked on these pages, and as safetensors."""
     examples = [{"embeddings": embeddings[:count], "terms": terms[:count]} for count in (2, len(terms))]
     names = ("embeddings", "terms", "types", "strangeness", "edges")
     export_onnx(head, folder / "head.onnx", examples, {name: {0: "pages"} for name in names})

@@ -16,8 +16,8 @@ INTEGER_ARITHMETIC = 4
 LEAST_COSINE = 0.99
 
 
-def save_in_eight_bits(full: Path, small: Path, examples: Sequence[Inputs]) -> None:
-    """The copy is not kept if its vectors for these examples point another way than the original's."""
+def save_int8(full: Path, small: Path, examples: Sequence[Inputs]) -> None:
+    """Writes an 8-bit copy of an export, unless its vectors for these examples stray from the original's."""
     model = onnx.load(full)
     graph = model.graph
     weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
@@ -30,8 +30,8 @@ def save_in_eight_bits(full: Path, small: Path, examples: Sequence[Inputs]) -> N
         else:
             nodes.append(node)
     used = {name for node in nodes for name in node.input}
-    kept = [tensor for tensor in graph.initializer if tensor.name in used]
-    model.graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))
+    initializers = [tensor for tensor in graph.initializer if tensor.name in used]
+    model.graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, initializers))
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     onnx.save(model, small)
     exact, rounded = (OnnxBackend().load(path.parent, path.stem) for path in (full, small))
@@ -40,7 +40,7 @@ def save_in_eight_bits(full: Path, small: Path, examples: Sequence[Inputs]) -> N
 
 
 def _in_integers(node: onnx.NodeProto, weights: onnx.TensorProto, graph: onnx.GraphProto) -> onnx.NodeProto:
-    """Unlike the product that `quantize_dynamic` gives, this one does not overflow on x86 processors without VNNI."""
+    """A matrix product in 8 bits that, unlike `quantize_dynamic`'s, does not overflow on x86 without VNNI."""
     (inputs, outputs), name = weights.dims, node.output[0]
     blocks = numpy_helper.to_array(weights).T.reshape(outputs, -1, BLOCK)
     scales = np.abs(blocks).max(2).clip(1e-12) / 127
@@ -65,7 +65,7 @@ def _is_float(tensor: onnx.TensorProto) -> bool:
 
 
 def _from_half_precision(node: onnx.NodeProto, table: onnx.TensorProto, graph: onnx.GraphProto) -> list[onnx.NodeProto]:
-    """The table of tokens is most of what is left to load."""
+    """A look-up in a half-precision copy of the table of tokens, which is most of what is left to load."""
     name = node.output[0]
     graph.initializer.append(numpy_helper.from_array(numpy_helper.to_array(table).astype(np.float16), f"{name}/table"))
     node.input[0], node.output[0] = f"{name}/table", f"{name}/rows"

@@ -10,6 +10,7 @@ from unbinder.writing import needing_room, scratch_folder
 
 
 def stock_encoders(settings: EncoderSettings) -> Path:
+    """The folder of the pretrained encoders that the settings name, exported first if they are not in the cache."""
     identity = stock_identity(settings)
     folder = cache_folder() / "encoders" / identity
     if not folder.exists():

@@ -8,7 +8,7 @@ import pytest
 from unbinder.config.pages import EncoderSettings
 from unbinder.errors import UnbinderError
 from unbinder.execution.backend import OnnxBackend
-from unbinder.predict.pages.encoder import SMALL_TEXT, PageEncoder, stack_embeddings, token_arrays
+from unbinder.predict.pages.encoder import INT8_TEXT, PageEncoder, stack_embeddings, token_arrays
 from unbinder_models.pages.stock import stock_encoders
 
 TEXTS = ["", "Memo", "Invoice 4471 for twelve crates, due in March. " * 4, "The officer then wrote a report. " * 60]
@@ -30,11 +30,11 @@ def test_a_vector_does_not_depend_on_the_pages_that_share_its_batch(folder):
     assert encoder.embed(THUMBNAILS, TEXTS) == alone
 
 
-def test_eight_bits_give_nearly_the_vectors_of_full_precision(folder):
+def test_int8_gives_nearly_the_vectors_of_full_precision(folder):
     encoder = PageEncoder(folder, OnnxBackend())
     rounded = stack_embeddings(encoder.embed(THUMBNAILS, TEXTS))[:, encoder.info.image_width :]
     (exact,) = OnnxBackend().load(folder, "text")(token_arrays(encoder.tokenizer, TEXTS))
-    assert (folder / f"{SMALL_TEXT}.onnx").exists()
+    assert (folder / f"{INT8_TEXT}.onnx").exists()
     assert (rounded * exact).sum(1).min() > 0.995
 
 

@@ -10,9 +10,9 @@ from unbinder_training.pages.page_sample import PageSample
 
 def odds(strange_pages):
     """In 300 pages, of which the first 100 are labelled as documents of five."""
-    pile = PageSample([], [], np.zeros((300, len(prior()))), [], np.zeros(300, np.bool_))
+    sample = PageSample([], [], np.zeros((300, len(prior()))), [], np.zeros(300, np.bool_))
     labels = [PageLabel(None, "a", at % 5 == 0) if at < 100 else None for at in range(300)]
-    return attachment_odds(pile, np.isin(range(300), strange_pages), np.arange(-1, 299).clip(0), labels)
+    return attachment_odds(sample, np.isin(range(300), strange_pages), np.arange(-1, 299).clip(0), labels)
 
 
 def test_strange_pages_are_attachments_if_labelled_documents_hold_their_share():

@@ -16,7 +16,7 @@ def truth(pile):
     return [(document.type, document.pages) for document in pile.documents]
 
 
-def test_nine_labelled_documents_type_and_split_the_whole_pile(trained_ws, pile):
+def test_nine_labelled_documents_type_and_split_the_whole_file(trained_ws, pile):
     assert found(trained_ws) == truth(pile)
     assert trained_ws.models.card("pages")["scores"]["type accuracy"] == 1
 
@@ -28,7 +28,7 @@ def test_a_few_right_answers_do_not_justify_certainty(trained_ws):
     assert 0.6 < sum(confidences) / len(confidences) < 0.97
 
 
-def test_with_no_labels_the_pile_is_split_and_its_types_are_unknown(read_ws, pile):
+def test_with_no_labels_the_file_is_split_and_its_types_are_unknown(read_ws, pile):
     assert found(read_ws) == [("unknown", pages) for _, pages in truth(pile)]
     with pytest.raises(UnbinderError, match="Label about four whole documents"):
         api.train_pages(read_ws)
@@ -60,7 +60,7 @@ def encoder_weights(ws, name):
     return load_file(ws.models.latest("pages") / "encoders" / f"{name}.safetensors")
 
 
-def test_fine_tuning_as_a_script_changes_both_encoders_which_still_type_the_pile(trained_ws, pile, tmp_path):
+def test_fine_tuning_as_a_script_changes_both_encoders_which_still_type_the_file(trained_ws, pile, tmp_path):
     stock = {name: encoder_weights(trained_ws, name) for name in ("image", "text")}
     (recipe := tmp_path / "recipe.yaml").write_text("fine_tune: {enabled: true, epochs: 1, pages: 1}")
     main(["pages", "-w", str(trained_ws.root), "--config", str(recipe), "--device", "cpu"])

@@ -168,8 +168,8 @@ def test_a_named_regex_teaches_what_the_words_alone_cannot(ws, tmp_path):
 
     teach(ws, tmp_path / "in", [ledger(seed) for seed in range(4)])
     settings = RegionSettings(model="crf", patterns={"short": "^000"})
-    assert train_regions(ws, settings, inline_runtime())[0].trial.tally.merit > 0.95
-    assert train_regions(ws, RegionSettings(model="crf"), inline_runtime())[0].trial.tally.merit < 0.8
+    assert train_regions(ws, settings, inline_runtime())[0].trial.tally.selection_score > 0.95
+    assert train_regions(ws, RegionSettings(model="crf"), inline_runtime())[0].trial.tally.selection_score < 0.8
 
 
 def test_each_document_type_gets_its_own_tagger_and_other_types_none(ws, tmp_path):

@@ -15,16 +15,15 @@ from unbinder.config.regions import LayoutLmRecipe, RegionSettings
 from unbinder.errors import UnbinderError
 from unbinder.execution.backend import OnnxBackend
 from unbinder.predict.regions.anchoring import apply_labels
-from unbinder.predict.regions.model import SMALL_NETWORK, load_model, save_model
-from unbinder.predict.regions.patterns import Patterns
+from unbinder.predict.regions.model import INT8_NETWORK, load_model, save_model
 from unbinder.predict.regions.tagger import Tagger
 from unbinder.progress import SILENT, Progress
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
+from unbinder_models import devices
 from unbinder_models.layoutlm import LayoutTagger, export_tagger
 from unbinder_training.regions.evaluate import evaluate_regions
-from unbinder_training.regions.examples import LabelledPage, make_examples, scheme_of
-from unbinder_training.regions.network import Tuner
+from unbinder_training.regions.examples import LabelledPage, make_examples
 from unbinder_training.regions.trainer import train_regions
 from unbinder_training.regions.trials import TrialRunner
 
@@ -77,11 +76,11 @@ def test_layoutlm_learns_regions_and_links_on_pages_longer_than_its_window(tmp_p
 @pytest.mark.parametrize(("make", "level"), [(form, "words"), (report, "source-lines")])
 def test_onnx_and_viterbi_agree_with_torch_and_pytorch_crf(tmp_path, recipe, make, level):
     learnt, (example,) = fold(make, level)
-    bench = TrialRunner(RegionSettings(), "cpu", tmp_path, SILENT)
-    tuner, _ = bench.tune((learnt, [example]), recipe(epochs=1, batch_size=2, min_steps_per_epoch=6))
-    save_model(tmp_path, tuner.encoder, tuner.chain, bench.assembler(learnt))
+    runner = TrialRunner(RegionSettings(), "cpu", tmp_path, SILENT)
+    tuner, _ = runner.tune((learnt, [example]), recipe(epochs=1, batch_size=2, min_steps_per_epoch=6))
+    save_model(tmp_path, tuner.encoder, tuner.chain, runner.assembler(learnt))
     export_tagger(tuner.network, tmp_path, [tuner.encoder.encode(each.pages)[0].inputs(0) for each in learnt])
-    (tmp_path / f"{SMALL_NETWORK}.onnx").unlink(missing_ok=True)
+    (tmp_path / f"{INT8_NETWORK}.onnx").unlink(missing_ok=True)
     model = load_model(tmp_path, OnnxBackend(threads=1))
 
     emissions = model.scorer.emissions(example.pages)
@@ -95,8 +94,8 @@ def test_onnx_and_viterbi_agree_with_torch_and_pytorch_crf(tmp_path, recipe, mak
 
 def test_a_resumed_run_ends_with_the_same_weights_as_an_unbroken_one(tmp_path, recipe):
     def tuned(folder, progress):
-        bench = TrialRunner(RegionSettings(), "cpu", tmp_path / folder, progress)
-        return bench.tune(fold(), recipe(epochs=2, min_steps_per_epoch=4))[0].network.state_dict()
+        runner = TrialRunner(RegionSettings(), "cpu", tmp_path / folder, progress)
+        return runner.tune(fold(), recipe(epochs=2, min_steps_per_epoch=4))[0].network.state_dict()
 
     whole = tuned("whole", SILENT)
     with pytest.raises(KeyboardInterrupt):
@@ -111,9 +110,9 @@ def test_training_stops_when_held_out_documents_stop_improving(tmp_path, recipe)
     learnt, (held_out,) = fold()
     swapped = {"key": "value", "value": "key"}
     regions = tuple(replace(r, label=swapped.get(r.label, r.label)) for r in held_out.gold[0].regions)
-    bench = TrialRunner(RegionSettings(), "cpu", tmp_path, notes := Notes())
+    runner = TrialRunner(RegionSettings(), "cpu", tmp_path, notes := Notes())
     slowly = recipe(epochs=30, patience=1, min_steps_per_epoch=1)
-    bench.tune((learnt, [replace(held_out, gold=(Tags(regions),))]), slowly)
+    runner.tune((learnt, [replace(held_out, gold=(Tags(regions),))]), slowly)
     assert len(notes.notes) < 30
 
 
@@ -157,10 +156,15 @@ def test_a_folder_without_the_weights_is_named(tmp_path, recipe):
 
 @pytest.mark.filterwarnings("ignore:.*CUDA is not available")
 @pytest.mark.parametrize("crf", [True, False])
-def test_it_trains_with_its_tensors_on_a_second_device(recipe, crf):
-    examples, (unseen,) = fold()
-    with SecondDevice() as device:
-        tuner = Tuner(examples, scheme_of(examples), Patterns(), recipe(crf=crf, min_steps_per_epoch=4), 0, GPU)
-        losses = [tuner.train_epoch(epoch, SILENT) for epoch in range(2)]
-        assert losses[1] < losses[0] and device.holds(tuner.network.head.weight)
-        assert tuner.emissions(tuner.prepare(unseen)).shape == (len(unseen.tags), len(tuner.chain.transitions))
+def test_it_is_trained_resumed_and_exported_with_its_tensors_on_a_second_device(tmp_path, recipe, crf, monkeypatch):
+    monkeypatch.setattr(devices, "torch_device", lambda choice: GPU)
+    settings = RegionSettings(model="layoutlm", layoutlm=recipe(crf=crf, epochs=2, min_steps_per_epoch=2))
+    with Workspace(tmp_path / "ws") as ws:
+        teach(ws, tmp_path / "in", [form(seed) for seed in range(3)])
+        with SecondDevice() as device:
+            with pytest.raises(KeyboardInterrupt):
+                train_regions(ws, settings, replace(inline_runtime(), progress=Notes(stop_at="Epoch 1")), "cuda")
+            train_regions(ws, settings, replace(inline_runtime(), progress=(notes := Notes())), "cuda")
+        (tags,) = Tagger(ws.models.latest("regions"), OnnxBackend(threads=1)).tag([form(9)[0].page], "unknown")
+    assert device.moves and tags.regions
+    assert "Resuming LayoutLM after epoch 1." in notes.notes

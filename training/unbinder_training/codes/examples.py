@@ -38,18 +38,20 @@ def workspace_examples(ws: Workspace, uncoded: int) -> Iterator[Example]:
 
 
 def sheet_texts(path: Path) -> Iterator[Example]:
-    """Without their codes. A sheet with no ids goes by its row numbers."""
+    """A sheet's texts, without their codes. A sheet with no ids goes by its row numbers."""
     _, rows = read_columns(path, [("id", "text"), ("text",)])
     return (Example(row.get("id", str(number)), row["text"]) for number, row in rows)
 
 
 def sheet_examples(ws: Workspace, path: Path) -> list[Example]:
+    """A sheet's texts with their codes, spelt as the workspace's codebook spells them."""
     spelt = Spellings([NO_CODES, *(code.name for code in codebook(ws))])
     examples, first_rows = [], dict[str, int]()
     for number, row in read_columns(path, [("text", "codes")])[1]:
         codes = frozenset(spelt(code) for code in row["codes"].split(";") if code.strip())
         examples.append(Example(row.get("id", str(number)), row["text"], codes - {NO_CODES} if codes else None))
-        first_rows = dict.fromkeys(codes - first_rows.keys(), number) | first_rows
+        for code in codes:
+            first_rows.setdefault(code, number)
     for code, number in first_rows.items():
         if len(parts := re.split(r"\s*[,|]\s*", code)) > 1 and all(spelt(part) in first_rows for part in parts):
             raise UnbinderError(f"{path}, row {number}: {code!r} looks like {len(parts)} codes; put ; between codes")

@@ -12,8 +12,8 @@ from scipy.linalg import cho_factor, cho_solve
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from unbinder.predict.codes.embeddings import Likeness, kernel
-from unbinder.predict.codes.model import Judge, Scorer, evidence
+from unbinder.predict.codes.embeddings import KernelRidge, kernel
+from unbinder.predict.codes.model import Calibration, Scorer, evidence
 from unbinder.predict.codes.terms import Floats
 from unbinder.predict.pages.terms import unit_rows
 from unbinder_training.codes.recipe import CodeRecipe
@@ -35,6 +35,7 @@ LONE_SHARES = (1.0, 0.5, 0.25)
 
 
 def fit_scorer(vectors: sparse.csr_matrix, topics: int, answers: Floats, recipe: CodeRecipe) -> Scorer:
+    """A linear model for each code. The last `topics` features are topic weights."""
     weights = np.zeros((vectors.shape[1], answers.shape[1]), np.float32)
     biases = np.full(answers.shape[1], NEVER, np.float32)
     for code, column in enumerate(answers.T):
@@ -71,7 +72,7 @@ def _emphasis(vectors: sparse.csr_matrix, topics: int, given: NDArray[np.bool_])
     return emphasis.astype(np.float32)
 
 
-def fit_likeness(embeddings: Floats, answers: Floats) -> Likeness:
+def fit_ridge(embeddings: Floats, answers: Floats) -> KernelRidge:
     embeddings, answers = embeddings[:MOST_ANCHORS], answers[:MOST_ANCHORS]
     centre = embeddings.mean(0)
     anchors = unit_rows(embeddings - centre)
@@ -79,36 +80,35 @@ def fit_likeness(embeddings: Floats, answers: Floats) -> Likeness:
     similar = kernel(anchors, anchors)
     similar[np.diag_indices_from(similar)] += RIDGE
     pulls = cho_solve(cho_factor(similar, overwrite_a=True), np.nan_to_num(answers - shares).astype(np.float32))
-    return Likeness(centre, anchors, pulls * shares**-RARE_BOOST)
+    return KernelRidge(centre, anchors, pulls * shares**-RARE_BOOST)
 
 
-def fit_judge(views: Sequence[Floats], terms: NDArray[np.integer], answers: Floats) -> Judge:
-    """From scores that each come from a model that had not seen the narrative.
+def fit_calibration(views: Sequence[Floats], terms: NDArray[np.integer], answers: Floats) -> Calibration:
+    """Fits probabilities and thresholds to scores that each come from a model that had not seen the narrative.
 
     A rare code has too few examples for a curve and a threshold of its own, so the codes share their slopes, and their
     thresholds follow one rule: the rarer the code, the lower.
     """
     shares = np.nanmean(answers, axis=0)
-    judge = Judge(*_fit_curve(evidence(views, terms), answers), shares, shares)
-    probabilities = judge.probabilities(views, terms)
-    candidates = (
-        replace(judge, thresholds=thresholds, lone_thresholds=lone * thresholds)
-        for threshold, discount, lone in product(THRESHOLDS, RARITY_DISCOUNTS, LONE_SHARES)
-        for thresholds in [threshold * (shares / shares.max()) ** discount]
-    )
+    calibration = Calibration(*_fit_curve(evidence(views, terms), answers), shares, shares)
+    probabilities = calibration.probabilities(views, terms)
+    candidates = []
+    for threshold, discount, lone in product(THRESHOLDS, RARITY_DISCOUNTS, LONE_SHARES):
+        thresholds = threshold * (shares / shares.max()) ** discount
+        candidates.append(replace(calibration, thresholds=thresholds, lone_thresholds=lone * thresholds))
     return max(candidates, key=lambda each: sum(micro_and_macro(tally(each.given(probabilities), answers))))
 
 
 def _fit_curve(signs: Floats, answers: Floats) -> tuple[Floats, Floats]:
     """A slope for each kind of evidence, and an offset for each code."""
     rows, codes = np.nonzero(~np.isnan(answers))
-    signs, own = signs[rows, codes], sparse.identity(answers.shape[1], format="csr")[codes]
+    signs, one_hot = signs[rows, codes], sparse.identity(answers.shape[1], format="csr")[codes]
     # With little to learn, held-out scores run against the truth. A curve that made use of that would turn the real
     # model upside down, so a code's own score may only count for it, and its rival's against it.
     directions = np.array([0, *[1, -1] * (signs.shape[1] // 2)])
     while True:
         curve = LogisticRegression(C=CALIBRATION_STRENGTH, solver="newton-cholesky")
-        curve.fit(sparse.hstack([signs, own], "csr"), answers[rows, codes])
+        curve.fit(sparse.hstack([signs, one_hot], "csr"), answers[rows, codes])
         slopes, offsets = np.split(curve.coef_[0], [len(directions)])
         if not (wrong := slopes * directions < 0).any():
             return slopes, offsets + curve.intercept_[0]
@@ -116,9 +116,11 @@ def _fit_curve(signs: Floats, answers: Floats) -> tuple[Floats, Floats]:
 
 
 def tally(given: NDArray[np.bool_], answers: Floats) -> list[Counts]:
+    """The counts of each code. An unknown answer counts for nothing."""
     outcomes = (given & (answers == 1), given & (answers == 0), ~given & (answers == 1))
     return [Counts(*counts) for counts in zip(*(each.sum(0).tolist() for each in outcomes), strict=True)]
 
 
 def micro_and_macro(counts: list[Counts]) -> tuple[float, float]:
+    """Micro F1 and macro F1."""
     return sum(counts, Counts()).f1, sum(each.f1 for each in counts) / len(counts)

@@ -26,13 +26,16 @@ def code_sheet(ws: Workspace, sheet: Path, folder: Path, runtime: Runtime) -> Co
     for pair in zip(texts, suggestions, strict=True):
         coded.append(pair)
         runtime.progress.advance()
-    rows = [(each.id, ";".join(said.codes), "coded" if said.probabilities else "uncoded") for each, said in coded]
+    rows = [
+        (each.id, ";".join(suggestion.codes), "coded" if suggestion.probabilities else "uncoded")
+        for each, suggestion in coded
+    ]
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UnbinderError(f"cannot make the folder {folder}: {error.strerror}") from error
     unknown = {"unknown_codes": ";".join(scarce)} if (scarce := model_codes(bundle).scarce) else {}
     write_csv(predictions, ("id", "codes", "status", *unknown), ((*row, *unknown.values()) for row in rows))
-    chances = ((each.id, *pair) for each, said in coded for pair in said.probabilities.items())
+    chances = ((each.id, *pair) for each, suggestion in coded for pair in suggestion.probabilities.items())
     write_csv(probabilities, ("id", "code", "probability"), chances)
     return Counter(status for _, _, status in rows)

@@ -21,7 +21,7 @@ from unbinder.predict.codes.terms import WORD, Features, Vocabulary, tf_idf
 from unbinder_training.codes.examples import Example
 from unbinder_training.codes.recipe import CodeRecipe
 
-PORTRAITS = "topics.json"
+TOPICS_FILE = "topics.json"
 COMMONPLACE_SHARE = 0.5
 """A word in more of the narratives than this marks no topic, in whatever language."""
 ROUNDS = 40
@@ -43,6 +43,7 @@ _TOPICS = TypeAdapter(list[Topic])
 
 
 def fit_features(vocabulary: Vocabulary, presence: sparse.csr_matrix, recipe: CodeRecipe) -> Features:
+    """The terms' rarity, and topics found by non-negative matrix factorisation."""
     count, holding = presence.shape[0], presence.getnnz(0)
     rarity = np.where(holding > 1, np.log((1 + count) / (1 + holding)) + 1, 0).astype(np.float32)
     words = vocabulary.kinds[WORD]
@@ -61,22 +62,23 @@ def fit_features(vocabulary: Vocabulary, presence: sparse.csr_matrix, recipe: Co
 
 
 def find_topics(examples: Sequence[Example], recipe: CodeRecipe) -> list[Topic]:
+    """The narratives' topics, found without training a model of codes."""
     vocabulary = Vocabulary.of(example.text for example in examples)
     if vocabulary.kinds[WORD].any():
         presence = vocabulary.presence(example.text for example in examples)
-        if topics := portray(examples, vocabulary, presence, fit_features(vocabulary, presence, recipe)):
+        if topics := describe_topics(examples, vocabulary, presence, fit_features(vocabulary, presence, recipe)):
             return topics
     raise UnbinderError(f"there are no topics in {len(examples)} narratives; it takes more of them, and some variety")
 
 
-def portray(
+def describe_topics(
     examples: Sequence[Example], vocabulary: Vocabulary, presence: sparse.csr_matrix, features: Features
 ) -> list[Topic]:
-    """The largest first."""
+    """Each topic's words and typical narratives, the largest topic first."""
     if not len(features.topics):
         return []
-    words, own = _words(vocabulary), vocabulary.kinds[WORD]
-    weights = tf_idf(presence[:, own], features.rarity[own]) @ features.topics.T
+    words, is_word = _words(vocabulary), vocabulary.kinds[WORD]
+    weights = tf_idf(presence[:, is_word], features.rarity[is_word]) @ features.topics.T
     sizes = np.bincount(weights.argmax(1)[weights.any(1)], minlength=len(features.topics))
     return [
         Topic(
@@ -106,8 +108,8 @@ def _typical(ranked: Sequence[Example]) -> tuple[tuple[str, str], ...]:
 
 
 def save_topics(folder: Path, topics: Sequence[Topic]) -> None:
-    (folder / PORTRAITS).write_bytes(_TOPICS.dump_json(list(topics), indent=2))
+    (folder / TOPICS_FILE).write_bytes(_TOPICS.dump_json(list(topics), indent=2))
 
 
 def load_topics(folder: Path) -> list[Topic]:
-    return _TOPICS.validate_json((folder / PORTRAITS).read_bytes())
+    return _TOPICS.validate_json((folder / TOPICS_FILE).read_bytes())

@@ -19,13 +19,13 @@ from unbinder.predict.codes.embeddings import ENCODER, embedder
 from unbinder.predict.codes.manifest import KIND, ModelCodes
 from unbinder.predict.codes.model import BATCH, CodeModel, Scorer
 from unbinder.predict.codes.terms import Features, Floats, Vocabulary, plain_words
-from unbinder.predict.pages.encoder import SMALL_TEXT
+from unbinder.predict.pages.encoder import INT8_TEXT
 from unbinder.workspace import Workspace
 from unbinder_training.card import write_card
 from unbinder_training.codes.examples import Example, workspace_examples
-from unbinder_training.codes.fitting import fit_judge, fit_likeness, fit_scorer, micro_and_macro, tally
+from unbinder_training.codes.fitting import fit_calibration, fit_ridge, fit_scorer, micro_and_macro, tally
 from unbinder_training.codes.recipe import CodeRecipe
-from unbinder_training.codes.topics import fit_features, portray, save_topics
+from unbinder_training.codes.topics import describe_topics, fit_features, save_topics
 from unbinder_training.folds import grouped_folds
 from unbinder_training.scores import Counts
 
@@ -82,29 +82,27 @@ def learn_codes(ws: Workspace, examples: Sequence[Example], recipe: CodeRecipe, 
     learned, terms = answers[:, : len(codes.learned)], presence[: len(coded)].getnnz(1)
     views = [np.zeros_like(learned) for _ in range(1 + recipe.embeddings)]
     for held_out in folds:
-        kept = np.setdiff1d(range(len(used)), held_out)
-        taught = kept[kept < len(coded)]
-        features, scorer = _fit(vocabulary, presence[kept], learned[taught], recipe)
+        others = np.setdiff1d(range(len(used)), held_out)
+        taught = others[others < len(coded)]
+        features, scorer = _fit(vocabulary, presence[others], learned[taught], recipe)
         views[0][held_out] = scorer.scores(features.vectors(vocabulary, presence[held_out]))
         if embeddings is not None:
-            views[1][held_out] = fit_likeness(embeddings[taught], learned[taught]).scores(embeddings[held_out])
+            views[1][held_out] = fit_ridge(embeddings[taught], learned[taught]).scores(embeddings[held_out])
         runtime.progress.advance()
-    judge, likeness = (
-        fit_judge(views, terms, learned),
-        None if embeddings is None else fit_likeness(embeddings, learned),
-    )
-    model = CodeModel(codes, vocabulary, *_fit(vocabulary, presence, answers, recipe), likeness, judge)
+    calibration = fit_calibration(views, terms, learned)
+    ridge = None if embeddings is None else fit_ridge(embeddings, learned)
+    model = CodeModel(codes, vocabulary, *_fit(vocabulary, presence, answers, recipe), ridge, calibration)
 
     method = (
         f"Scores are on {len(coded):,} coded narratives, held out in {len(folds)} folds. "
         "The same scores chose the thresholds, so they are a little hopeful."
     )
-    evaluation = Evaluation(method, _score(model, judge.probabilities(views, terms), learned), codes.scarce)
+    evaluation = Evaluation(method, _score(model, calibration.probabilities(views, terms), learned), codes.scarce)
     with ws.models.publish(KIND) as folder:
         model.save(folder)
         if encoders:
-            _carry_text_encoder(encoders, folder / ENCODER)
-        save_topics(folder, portray(used, vocabulary, presence, model.features))
+            _copy_text_encoder(encoders, folder / ENCODER)
+        save_topics(folder, describe_topics(used, vocabulary, presence, model.features))
         data = {"coded narratives": len(coded), "uncoded narratives": len(used) - len(coded)}
         about = {"codes": evaluation.by_code, "codes not learned": codes.scarce}
         write_card(folder, "Narrative codes", {**data, **about}, evaluation.scores, method, recipe)
@@ -120,10 +118,10 @@ def _embed(ws: Workspace, encoders: Path, texts: Sequence[str], runtime: Runtime
     return np.vstack(parts)
 
 
-def _carry_text_encoder(encoders: Path, target: Path) -> None:
-    """So that the workspace runs anywhere. The files never change, so a link will do where one can be made."""
+def _copy_text_encoder(encoders: Path, target: Path) -> None:
+    """Gives a model its text encoder, so that the workspace runs anywhere. A link will do: the files never change."""
     target.mkdir()
-    for file in (file for file in encoders.iterdir() if not file.name.startswith(("image", SMALL_TEXT))):
+    for file in (file for file in encoders.iterdir() if not file.name.startswith(("image", INT8_TEXT))):
         try:
             (target / file.name).hardlink_to(file)
         except OSError:
@@ -131,6 +129,7 @@ def _carry_text_encoder(encoders: Path, target: Path) -> None:
 
 
 def _answers(coded: Sequence[Example], recipe: CodeRecipe) -> tuple[ModelCodes, Floats]:
+    """The codes, and a table with a column for each: 1 where a narrative has it, 0 where not, NaN where unknown."""
     given = Counter(code for each in coded for code in each.codes or ())
     disputed = Counter(code for each in coded for code in each.disputed)
     if len(given) > MOST_CODES:
@@ -150,20 +149,20 @@ def _answers(coded: Sequence[Example], recipe: CodeRecipe) -> tuple[ModelCodes, 
 def _fit(
     vocabulary: Vocabulary, presence: sparse.csr_matrix, answers: Floats, recipe: CodeRecipe
 ) -> tuple[Features, Scorer]:
-    """The rows past those with answers are uncoded."""
+    """Features fitted to all the rows, and a scorer to the first ones, which have answers."""
     features = fit_features(vocabulary, presence, recipe)
     vectors = features.vectors(vocabulary, presence[: len(answers)])
     return features, fit_scorer(vectors, len(features.topics), answers, recipe)
 
 
 def _score(model: CodeModel, probabilities: Floats, answers: Floats) -> list[CodeScore]:
-    counts, known = tally(model.judge.given(probabilities), answers), ~np.isnan(answers)
+    counts, known = tally(model.calibration.given(probabilities), answers), ~np.isnan(answers)
     return [
         CodeScore(
             code,
             counts[at],
             float(average_precision_score(answers[known[:, at], at], probabilities[known[:, at], at])),
-            float(model.judge.thresholds[at]),
+            float(model.calibration.thresholds[at]),
         )
         for at, code in enumerate(model.codes.learned)
     ]

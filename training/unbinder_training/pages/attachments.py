@@ -23,12 +23,13 @@ MOST_SHARE = 0.8
 
 
 def attachment_odds(
-    pile: PageSample, strange: NDArray[np.bool_], before: NDArray[np.intp], labels: Sequence[PageLabel | None]
+    sample: PageSample, strange: NDArray[np.bool_], before: NDArray[np.intp], labels: Sequence[PageLabel | None]
 ) -> float:
     """The log-odds that such a page is an attachment. No page may have vouched for its own document in `strange`."""
-    doubtful = strange & ~strange[before] & (np.abs(pile.signs @ sign_weights()) < SETTLED_ODDS)
-    said = [label.starts_document if label else None for label in labels]
-    known, carries_on = np.array([each is not None for each in said]), np.array([each is False for each in said])
+    doubtful = strange & ~strange[before] & (np.abs(sample.signs @ sign_weights()) < SETTLED_ODDS)
+    starts = [label.starts_document if label else None for label in labels]
+    known = np.array([each is not None for each in starts])
+    carries_on = np.array([each is False for each in starts])
     # How many would lie among the labelled pages, if those were a fair sample.
     expected = max(doubtful.mean() * known.sum(), (doubtful & known).sum())
     share = min(((doubtful & carries_on).sum() + USUAL_SHARE * USUAL_WEIGHT) / (expected + USUAL_WEIGHT), MOST_SHARE)

@@ -13,7 +13,7 @@ from unbinder.progress import Progress
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
 from unbinder.records.labels import PageLabel
 from unbinder_training.folds import grouped_folds
-from unbinder_training.pages.learner import learn, score_pile
+from unbinder_training.pages.learner import learn, score_sample
 from unbinder_training.pages.page_sample import labelled_documents
 from unbinder_training.pages.recipe import PageRecipe
 from unbinder_training.pages.training_set import TrainingSet
@@ -48,12 +48,15 @@ class HeldOut:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
+    """A page model's cross-validation."""
+
     documents: Sequence[HeldOut]
     folds: int
     least_confidence: float = 0.0
 
     @property
     def typed(self) -> list[tuple[PageId, str, PageVerdict]]:
+        """Each page that a person typed, with that type and the model's verdict."""
         pairs = (pair for document in self.documents for pair in document.pairs)
         return [(label.page, label.page_type, verdict) for label, verdict in pairs if label.page_type]
 
@@ -69,6 +72,7 @@ class Evaluation:
 
     @property
     def worst(self) -> list[HeldOut]:
+        """The documents with a mistake, those with most first."""
         wrong = [document for document in self.documents if document.wrong_types or document.wrong_starts]
         return sorted(wrong, key=lambda document: -document.wrong_types - document.wrong_starts)
 
@@ -101,9 +105,10 @@ class Evaluation:
             (label.page for label, _ in pairs if label.starts_document),
             (label.page for label, verdict in pairs if verdict.starts_document),
         )
+        decided = self.decided
         return {
             "type accuracy": float(np.mean([kind == verdict.nearest_type for _, kind, verdict in self.typed])),
-            "pages not unknown": len(decided := self.decided) / len(self.typed),
+            "pages not unknown": len(decided) / len(self.typed),
             **({"right among those": float(np.mean(decided))} if decided else {}),
             **({"front page F1": fronts.f1} if pairs else {}),
             "documents with every page right": 1 - len(self.worst) / len(self.documents),
@@ -116,33 +121,41 @@ class Evaluation:
         return f"Scores are on {len(self.documents)} labelled documents, held out in {self.folds} folds."
 
 
-def cross_validate(lesson: TrainingSet, recipe: PageRecipe, progress: Progress) -> Evaluation:
-    """Held-out pages stay in the pile without their labels, like the pages that the model will be used on."""
-    pile, fused = lesson.pile, lesson.fused
-    documents = labelled_documents(pile, lesson.labels)
+def cross_validate(training: TrainingSet, recipe: PageRecipe, progress: Progress) -> Evaluation:
+    """Scores each labelled document with a model that never saw its labels.
+
+    Its pages stay in the sample without them, like the pages that the model will be used on.
+    """
+    cues = training.sample.cues
+    documents = labelled_documents(training.sample, training.labels)
     # Copies of one document must not vouch for each other.
-    folds = grouped_folds([tuple(pile.cues[at].text for at in members) for members in documents])
+    folds = grouped_folds([tuple(cues[at].text for at in members) for members in documents])
     progress.start("Cross-validating", len(folds))
-    held_out = []
+    held_out: list[HeldOut] = []
     for fold in folds:
-        hidden = {at for document in fold for at in documents[document]}
-        labels = [None if at in hidden else label for at, label in enumerate(lesson.labels)]
-        if any(label and label.page_type and cues.readable for label, cues in zip(labels, pile.cues, strict=True)):
-            learned = learn(pile, lesson.fusion, fused, labels, recipe, lesson.by_name)
-            scores = score_pile(learned, pile, fused)
-            verdicts = {
-                at: verdict
-                for run in pile.runs
-                if any(run.start <= at < run.stop for at in hidden)
-                for at, verdict in enumerate(
-                    decide_pages(pile.pages[run], scores[run], learned.types, labels[run], Calibration()), run.start
-                )
-            }
-            for members in (documents[document] for document in fold):
-                given = [label for at in members if (label := lesson.labels[at])]
-                held_out.append(HeldOut(given, [verdicts[at] for at in members]))
+        held_out += _hold_out(training, [documents[number] for number in fold], recipe)
         progress.advance()
     return Evaluation(held_out, len(folds), recipe.least_confidence)
+
+
+def _hold_out(training: TrainingSet, documents: Sequence[Sequence[int]], recipe: PageRecipe) -> list[HeldOut]:
+    """What the other labels make of these documents; nothing if they name no type."""
+    sample = training.sample
+    hidden = {at for members in documents for at in members}
+    labels = [None if at in hidden else label for at, label in enumerate(training.labels)]
+    if not any(label and label.page_type and cues.readable for label, cues in zip(labels, sample.cues, strict=True)):
+        return []
+    learned = learn(sample, training.fusion, training.fused, labels, recipe, training.by_name)
+    scores = score_sample(learned, sample, training.fused)
+    verdicts: dict[int, PageVerdict] = {}
+    for run in sample.runs:
+        if not hidden.isdisjoint(range(run.start, run.stop)):
+            decided = decide_pages(sample.pages[run], scores[run], learned.types, labels[run], Calibration())
+            verdicts.update(enumerate(decided, run.start))
+    return [
+        HeldOut([label for at in members if (label := training.labels[at])], [verdicts[at] for at in members])
+        for members in documents
+    ]
 
 
 Cases = Sequence[tuple[list[float], float]]
@@ -160,7 +173,7 @@ def calibrate(evaluation: Evaluation) -> Calibration:
 
 
 def _type_cases(evaluation: Evaluation) -> Cases:
-    """The pages of a document are right or wrong together, so between them they count once."""
+    """A case for each typed page. A document's pages are right or wrong together, so between them they count once."""
     cases = []
     for document in evaluation.documents:
         for label, verdict in document.pairs:

@@ -15,6 +15,7 @@ NAME_PENALTY = 0.1
 
 
 def fit_fusion(embeddings: Tensor, terms: Tensor, image_width: int, recipe: PageRecipe, siglip: bool = False) -> Fusion:
+    """The fusion that keeps the directions in which these pages differ most, in each view."""
     chosen = recipe.branches or (SIGLIP_BRANCHES if siglip else Branches())
     shares = (chosen.image, chosen.text, chosen.terms)
     if not sum(shares):

@@ -111,7 +111,7 @@ class Writer:
         return self.some(self.subject, self.date, "", size=1.4) + [(row, 1) for row in rows]
 
     def note(self) -> Lines:
-        """A few words on each page."""
+        """A note, with a few words on each page."""
         pages = (self.prose(0.01)[: self.random.randint(1, 3)] for _ in range(self.random.randint(1, 4)))
         return [line for page in pages for line in (*page, ("\f", 1))][:-1]
 

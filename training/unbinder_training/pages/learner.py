@@ -1,12 +1,13 @@
 """Learning the head from a few labels and many unlabelled pages.
 
 A dozen labels miss most of a type's layouts. But a page takes its type from the document it is in, and printed page
-numbers say where documents start in layouts that nobody labelled. So the model decodes the pile, learns from what it
+numbers say where documents start in layouts that nobody labelled. So the model decodes the sample, learns from what it
 is surest of, and does so again.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from unbinder.predict.pages.boundaries import previous_readable, sign_weights
+from unbinder.predict.pages.boundaries import sign_weights
 from unbinder.predict.pages.model import PageScores, combine_scores, join_scores
 from unbinder.predict.pages.split import decode_with_labels
 from unbinder.records.labels import PageLabel
@@ -27,6 +28,7 @@ SIGN_PENALTY = 1.0
 """How firmly the weights of the signs are held to their priors."""
 USUAL_LIKENESS = 0.5
 """Stands in for the likeness of a type's documents while there are too few of them to measure it."""
+LOWEST_LIKENESS = 0.1
 GUESS_STRICTNESS = 1.35
 """A page that the model typed vouches only for close lookalikes, or a type would creep into its neighbours."""
 PROTOTYPES_FOR_EACH_TYPE = 1000
@@ -34,6 +36,8 @@ PROTOTYPES_FOR_EACH_TYPE = 1000
 
 @dataclass(frozen=True, slots=True)
 class Learned:
+    """A page model that is not yet calibrated or saved."""
+
     head: PageHead
     types: tuple[str, ...]
     sign_weights: NDArray[np.float32]
@@ -47,26 +51,28 @@ class Targets:
     classes: NDArray[np.intp]
     weights: NDArray[np.float64]
 
+    @classmethod
+    def of(cls, classes: Sequence[int | None]) -> Self:
+        known = [each is not None for each in classes]
+        return cls(np.array([each or 0 for each in classes], np.intp), np.array(known, np.float64))
+
 
 def learn(
-    pile: PageSample,
+    sample: PageSample,
     fusion: Fusion,
     fused: Tensor,
     labels: Sequence[PageLabel | None],
     recipe: PageRecipe,
     by_name: Mapping[str, Tensor] | None = None,
 ) -> Learned:
-    """`by_name` holds weights that are added to those learned for each type."""
-    readable = np.array([page.readable for page in pile.cues])
+    """Fits the head and the signs' weights. `by_name` holds weights that are added to those learned for each type."""
+    readable = np.array([page.readable for page in sample.cues])
     named = [label.page_type if label and shown else None for label, shown in zip(labels, readable, strict=True)]
     types = tuple(sorted({name for name in named if name}))
-    given_types = Targets(
-        np.array([types.index(n) if n else 0 for n in named]), np.array([float(bool(n)) for n in named])
-    )
-    said = [label.starts_document if label else None for label in labels]
-    given_starts = Targets(np.array([int(bool(s)) for s in said]), np.array([float(s is not None) for s in said]))
+    given_types = Targets.of([types.index(name) if name else None for name in named])
+    given_starts = Targets.of([label.starts_document if label else None for label in labels])
 
-    documents = labelled_documents(pile, labels)
+    documents = labelled_documents(sample, labels)
     least = _least_likeness(fused, given_types, documents, recipe)
     head = PageHead(HeadShape(fusion.widths, fusion.rank, len(types)), fusion)
     head.prototypes = _prototypes(fused, given_types, least)
@@ -74,51 +80,51 @@ def learn(
         torch.nn.init.zeros_(parameter)
     from_names = torch.stack([(by_name or {}).get(name, torch.zeros(fused.shape[1])) for name in types])
     _fit_types(head, fused, given_types, from_names, recipe)
-    before = np.concatenate([run.start + previous_readable(pile.cues[run]) for run in pile.runs])
+    before = sample.pages_before()
     strange = readable & _unlike_other_documents(fused, head.prototypes, _thinned(given_types), documents)
-    learned = Learned(head, types, sign_weights(), attachment_odds(pile, strange, before, labels))
+    learned = Learned(head, types, sign_weights(), attachment_odds(sample, strange, before, labels))
 
-    # Where the page before is out of view, a start says nothing about what precedes one.
-    usable = readable & (before != np.arange(len(before)))
     for _ in range(recipe.rounds):
-        type_chances, start_chances = decoded_chances(pile, score_pile(learned, pile, fused), types, labels)
+        type_chances, start_chances = decoded_chances(sample, score_sample(learned, sample, fused), types, labels)
         known = _with_guesses(given_types, type_chances * readable[:, None], recipe)
         _fit_types(head, fused, known, from_names, recipe)
         head.prototypes = _prototypes(fused, known, least)
         starts = _with_guesses(given_starts, np.column_stack([1 - start_chances, start_chances]), recipe)
-        learned = replace(learned, sign_weights=_fit_starts(head, fused, before, pile, starts, usable, recipe))
+        learned = replace(learned, sign_weights=_fit_starts(head, fused, sample, starts, recipe))
     if not recipe.rounds:
-        learned = replace(learned, sign_weights=_fit_starts(head, fused, before, pile, given_starts, usable, recipe))
+        learned = replace(learned, sign_weights=_fit_starts(head, fused, sample, given_starts, recipe))
     return learned
 
 
-def score_pile(learned: Learned, pile: PageSample, fused: Tensor) -> PageScores:
+def score_sample(learned: Learned, sample: PageSample, fused: Tensor) -> PageScores:
+    """The scores that the learned model gives the sample's pages."""
     with torch.no_grad():
         outputs = [output.numpy() for output in learned.head.score(fused)]
-    odds = pile.signs @ learned.sign_weights
+    odds = sample.signs @ learned.sign_weights
     return join_scores(
         [
-            combine_scores([each[run] for each in outputs], pile.cues[run], odds[run], learned.attachment_odds)
-            for run in pile.runs
+            combine_scores([each[run] for each in outputs], sample.cues[run], odds[run], learned.attachment_odds)
+            for run in sample.runs
         ]
     )
 
 
 def decoded_chances(
-    pile: PageSample, scores: PageScores, types: Sequence[str], labels: Sequence[PageLabel | None]
+    sample: PageSample, scores: PageScores, types: Sequence[str], labels: Sequence[PageLabel | None]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each page's chances of being a page of each type, and its chance of starting a document.
 
     An attachment is a page of no type. If it were learned as one, a single document of an unlabelled type that was
     taken for an attachment would pass that type on to all its like.
     """
-    runs = [decode_with_labels(scores[run], types, labels[run])[0] for run in pile.runs]
+    runs = [decode_with_labels(scores[run], types, labels[run])[0] for run in sample.runs]
     type_chances = np.vstack([decoded.type_probabilities[:, : len(types)] for decoded in runs])
     attached = np.concatenate([decoded.attachment_probabilities for decoded in runs])
     return type_chances * (1 - attached[:, None]), np.concatenate([decoded.start_probabilities for decoded in runs])
 
 
 def _with_guesses(given: Targets, chances: NDArray[np.float64], recipe: PageRecipe) -> Targets:
+    """The targets, with the sure answers of the model for the pages that have none."""
     guessed = (given.weights == 0) & (chances.max(1) >= recipe.sure)
     return Targets(np.where(guessed, chances.argmax(1), given.classes), given.weights + recipe.guess_weight * guessed)
 
@@ -128,13 +134,14 @@ def _least_likeness(
 ) -> NDArray[np.float64]:
     """For each type, how like one of its pages a page must be. A rigid form asks for more than a varied type."""
     document_of = {at: number for number, members in enumerate(documents) for at in members}
-    rows, least = _thinned(given), []
+    rows = _thinned(given)
+    least = []
     for kind in np.unique(given.classes[rows]):
-        own = rows[given.classes[rows] == kind]
-        owners = np.array([document_of[at] for at in own])
-        nearest = np.where(owners[:, None] == owners, -np.inf, (fused[own] @ fused[own].T).numpy()).max(1)
+        of_type = rows[given.classes[rows] == kind]
+        owners = np.array([document_of[at] for at in of_type])
+        nearest = np.where(owners[:, None] == owners, -np.inf, (fused[of_type] @ fused[of_type].T).numpy()).max(1)
         measured = [nearest[owners == owner].mean() for owner in np.unique(owners)] if np.isfinite(nearest[0]) else []
-        least.append(recipe.familiar * max(np.median([*measured, USUAL_LIKENESS]), 0.1))
+        least.append(recipe.familiar * max(np.median([*measured, USUAL_LIKENESS]), LOWEST_LIKENESS))
     return np.array(least)
 
 
@@ -156,9 +163,10 @@ def _unlike_other_documents(
 
 
 def _thinned(known: Targets) -> NDArray[np.intp]:
+    """The rows of known type, evenly thinned where a type has too many."""
     rows = np.flatnonzero(known.weights)
     by_type = (rows[known.classes[rows] == kind] for kind in np.unique(known.classes[rows]))
-    return np.concatenate([own[:: -(-len(own) // PROTOTYPES_FOR_EACH_TYPE)] for own in by_type])
+    return np.concatenate([of_type[:: -(-len(of_type) // PROTOTYPES_FOR_EACH_TYPE)] for of_type in by_type])
 
 
 def _fit_types(head: PageHead, fused: Tensor, targets: Targets, from_names: Tensor, recipe: PageRecipe) -> None:
@@ -180,24 +188,21 @@ def _fit_types(head: PageHead, fused: Tensor, targets: Targets, from_names: Tens
 
 
 def _fit_starts(
-    head: PageHead,
-    fused: Tensor,
-    before: NDArray[np.intp],
-    pile: PageSample,
-    targets: Targets,
-    usable: NDArray[np.bool_],
-    recipe: PageRecipe,
+    head: PageHead, fused: Tensor, sample: PageSample, targets: Targets, recipe: PageRecipe
 ) -> NDArray[np.float32]:
     """Fits the head's edges, and returns the weights of the signs."""
-    rows = np.flatnonzero(targets.weights * (usable | pile.opens_file))
-    own, previous = fused[rows], fused[before[rows]] * torch.from_numpy(usable[rows, None])
-    signs, prior = torch.from_numpy(pile.signs[rows]), torch.from_numpy(sign_weights())
+    before = sample.pages_before()
+    # Where the page before is out of view, a start says nothing about what precedes one.
+    usable = np.array([page.readable for page in sample.cues]) & (before != np.arange(len(before)))
+    rows = np.flatnonzero(targets.weights * (usable | sample.opens_file))
+    current, previous = fused[rows], fused[before[rows]] * torch.from_numpy(usable[rows, None])
+    signs, prior = torch.from_numpy(sample.signs[rows]), torch.from_numpy(sign_weights())
     y, weights = (torch.tensor(column[rows], dtype=torch.float32) for column in (targets.classes, targets.weights))
     shift, edges = torch.zeros_like(prior, requires_grad=True), head.edges.weight
     _minimise(
         lambda: (
             binary_cross_entropy_with_logits(
-                signs @ (prior + shift) + own @ edges[0] + previous @ edges[1], y, weights, reduction="sum"
+                signs @ (prior + shift) + current @ edges[0] + previous @ edges[1], y, weights, reduction="sum"
             )
             + recipe.start_penalty * edges.square().sum()
             + SIGN_PENALTY * shift.square().sum()

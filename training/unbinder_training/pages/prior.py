@@ -16,8 +16,6 @@ from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from unbinder.pipeline.parse import parse_file
 from unbinder.pipeline.stored import stored_cues
@@ -29,6 +27,7 @@ from unbinder.predict.pages.stamps import find_stamps
 from unbinder.records.cues import PageCues
 from unbinder.records.stamps import PageStamps
 from unbinder.workspace import Workspace
+from unbinder_training.logistic import fit_weights
 from unbinder_training.pages.generated_files import generate_file
 
 FORMS = ("form",)
@@ -41,12 +40,16 @@ GENERATED: list[tuple[int, tuple[str, ...], float]] = [
 ]
 """Each generated file's number of documents, their kinds, and the share of them that have attachments."""
 SHUFFLES = 8
+ALONE_WEIGHT, FEW_WEIGHT = 0.5, 0.05
+"""What a file of one document and a file of a few count for, beside all the shuffles together."""
 UNSTAMPED_SHARE = 0.4
 LOST_NUMBER_SHARES = (0, 0, 0.3, 1)
 """Of a file's printed page numbers. Each share is as likely as the others."""
 PAGES_IN_A_SOURCE = 250
-"""What each workspace counts for, however many pages it has. The generated files count for three times as many."""
+"""What each workspace counts for, however many pages it has."""
+GENERATED_PAGES = 750
 PENALTY = 0.15
+PRINTED_PENALTY = PENALTY / 8
 PRINTED = ("numbered", "follows the", "after the last", "within ", "document number", "page counter")
 """These signs read what a release says of itself. They may grow large, since nothing should outweigh them lightly."""
 UNREADABLE_ODDS = -4.0
@@ -75,7 +78,7 @@ class Example:
     weight: float = 1.0
 
 
-def example(pages: Pages, starts: Sequence[bool], weight: float = 1.0) -> Example:
+def file_example(pages: Pages, starts: Sequence[bool], weight: float = 1.0) -> Example:
     stamps = find_stamps(page.margin_numbers for page in pages)
     signs, lookalikes = direct_signs(pages, [stamps.get(at, PageStamps()) for at in range(len(pages))], pages[0])
     return Example(signs, lookalikes, np.array(starts), weight)
@@ -94,11 +97,12 @@ def generated_files() -> Iterator[tuple[Pages, list[bool]]]:
 
 
 def _words_alone(page: PageCues) -> PageCues:
-    """A form need have no title, number or look of its own. Then only its repeating shows where it starts."""
+    """The page's words without its other cues, as of a form whose start shows only by its repeating."""
     return PageCues(page.text, words=page.words, bottom=1, readable=True)
 
 
-def labelled_documents(ws: Workspace) -> list[Pages]:
+def whole_documents(ws: Workspace) -> list[Pages]:
+    """The readable pages of each document whose pages are all labelled."""
     labels = ws.labels.pages()
     whole = (each.pages for each in ws.documents() if all(page in labels for page in each.pages))
     return [pages for each in whole if (pages := [cues for cues in stored_cues(ws, each) if cues.readable])]
@@ -113,13 +117,13 @@ def rearranged(documents: Sequence[Pages], random: Random) -> Iterator[Example]:
         if random.random() < UNSTAMPED_SHARE:
             pages = list(map(_unstamped, pages))
         pages = with_lost_numbers(pages, random)
-        return example(pages, [not at for document in chosen for at in range(len(document))], weight)
+        return file_example(pages, [not at for document in chosen for at in range(len(document))], weight)
 
     for _ in range(SHUFFLES):
         yield filed(random.sample(documents, len(documents)), 1 / SHUFFLES)
     for document in documents:
-        yield filed([document], 0.5)
-        yield filed(random.sample(documents, min(len(documents), random.randint(2, 4))), 0.05)
+        yield filed([document], ALONE_WEIGHT)
+        yield filed(random.sample(documents, min(len(documents), random.randint(2, 4))), FEW_WEIGHT)
 
 
 def with_lost_numbers(pages: Pages, random: Random) -> list[PageCues]:
@@ -135,7 +139,8 @@ def _unstamped(page: PageCues) -> PageCues:
     return replace(page, text=texts[0], head=texts[1], foot=texts[2], margin_numbers=())
 
 
-def counting_for(pages: float, examples: Sequence[Example]) -> list[Example]:
+def weighted_as(pages: float, examples: Sequence[Example]) -> list[Example]:
+    """The examples, with their weights scaled so that together they count for this many pages."""
     total = sum(each.weight * (len(each.starts) - 1) for each in examples)
     return [replace(each, weight=each.weight * pages / total) for each in examples]
 
@@ -154,17 +159,9 @@ def _fit(examples: Sequence[Example]) -> dict[str, float]:
     x = np.vstack([_columns(each.signs, names)[1:] for each in examples])
     y = np.concatenate([each.starts[1:] for each in examples])
     counts = np.concatenate([np.full(len(each.starts) - 1, each.weight) for each in examples])
-    penalties = np.array([PENALTY / 8 if name.startswith(PRINTED) else PENALTY for name in names])
-
-    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        odds = x @ weights
-        value = counts @ np.logaddexp(0, np.where(y, -odds, odds)) + penalties @ np.square(weights)
-        return value, x.T @ (counts * (expit(odds) - y)) + 2 * penalties * weights
-
-    bounds = [
-        (None, None) if name == "always" else (None, 0) if name.startswith(AGAINST) else (0, None) for name in names
-    ]
-    fitted = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x
+    penalties = np.array([PRINTED_PENALTY if name.startswith(PRINTED) else PENALTY for name in names])
+    directions = [0 if name == "always" else -1 if name.startswith(AGAINST) else 1 for name in names]
+    fitted = fit_weights(x, y, counts, penalties, directions)
     return {name: round(float(weight), 3) for name, weight in zip(names, fitted, strict=True)}
 
 
@@ -173,10 +170,10 @@ def _columns(signs: Signs, names: Sequence[str]) -> NDArray[np.float64]:
 
 
 def main(workspaces: Sequence[str]) -> None:
-    examples = counting_for(3 * PAGES_IN_A_SOURCE, [example(*file) for file in generated_files()])
+    examples = weighted_as(GENERATED_PAGES, [file_example(*file) for file in generated_files()])
     for folder in workspaces:
         with Workspace(folder) as ws:
-            examples += counting_for(PAGES_IN_A_SOURCE, list(rearranged(labelled_documents(ws), Random(0))))
+            examples += weighted_as(PAGES_IN_A_SOURCE, list(rearranged(whole_documents(ws), Random(0))))
     PRIOR_FILE.write_text(json.dumps(fit_prior(examples), indent=2) + "\n")
 
 

@@ -27,51 +27,42 @@ from unbinder_training.pages.learner import Learned, learn
 from unbinder_training.pages.page_sample import labelled_documents
 from unbinder_training.pages.printed_forms import printed_forms
 from unbinder_training.pages.recipe import PageRecipe
-from unbinder_training.pages.training_set import TrainingSet, gather_lesson
+from unbinder_training.pages.training_set import TrainingSet, gather_training_set
 
 FEW_DOCUMENTS = 3
 PARITY_PAGES = 64
 
 
 def evaluate_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: DeviceChoice = "auto") -> Evaluation:
-    return _best_lesson(ws, recipe, runtime)[1]
+    """Cross-validates a page model, and publishes nothing."""
+    return _best_training_set(ws, recipe, runtime)[1]
 
 
 def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: DeviceChoice = "auto") -> Evaluation:
     """Publishes a new page model, and returns its cross-validation."""
     where = torch_device(device)
     torch.manual_seed(recipe.seed)
-    lesson, evaluation = _best_lesson(ws, recipe, runtime)
-    settings, learned = lesson.encoders, _learn(lesson, recipe)
+    training, evaluation = _best_training_set(ws, recipe, runtime)
+    settings, learned = training.encoders, _learn(training, recipe)
     method = evaluation.method
     with ws.models.publish("pages") as folder:
         if recipe.fine_tune.enabled:
             from unbinder_models.pages.encoders import save_encoders
             from unbinder_training.pages.fine_tune import fine_tune
 
-            tuned = fine_tune(ws, lesson, learned, settings, recipe, where, runtime.progress)
+            tuned = fine_tune(ws, training, learned, settings, recipe, where, runtime.progress)
             save_encoders(folder / "encoders", *tuned, settings, uuid.uuid4().hex)
-            lesson = gather_lesson(ws, recipe, settings, runtime, tuned=folder / "encoders")
-            learned = _learn(lesson, recipe)
+            training = gather_training_set(ws, recipe, settings, runtime, tuned=folder / "encoders")
+            learned = _learn(training, recipe)
             method += " They are from before fine-tuning, since the tuned encoders have seen every label."
         else:
             _copy_encoders(runtime.stock_encoders(settings), folder / "encoders", ws.models.latest("pages"))
-        save_head(learned.head, folder, lesson.embeddings[:PARITY_PAGES], lesson.terms[:PARITY_PAGES])
-        shifts = dict(zip(prior(), (learned.sign_weights - sign_weights()).tolist(), strict=True))
-        info = ModelInfo(
-            learned.types,
-            tuple(lesson.vocabulary),
-            calibrate(evaluation),
-            learned.attachment_odds,
-            shifts,
-            recipe.least_confidence,
-            printed_forms(lesson.pile.cues, lesson.labels),
-        )
-        (folder / MANIFEST).write_bytes(to_json(info))
-        documents = _documents_by_type(lesson)
+        save_head(learned.head, folder, training.embeddings[:PARITY_PAGES], training.terms[:PARITY_PAGES])
+        (folder / MANIFEST).write_bytes(to_json(_model_info(training, learned, evaluation, recipe)))
+        documents = _documents_by_type(training)
         data = {
             "labelled documents": documents,
-            "pages learned from": len(lesson.fused),
+            "pages learned from": len(training.fused),
             "encoders": settings,
             "pretrained weights": [pinned(settings.image), pinned(settings.text)],
         }
@@ -83,27 +74,41 @@ def train_pages(ws: Workspace, recipe: PageRecipe, runtime: Runtime, device: Dev
     return evaluation
 
 
-def _best_lesson(ws: Workspace, recipe: PageRecipe, runtime: Runtime) -> tuple[TrainingSet, Evaluation]:
+def _best_training_set(ws: Workspace, recipe: PageRecipe, runtime: Runtime) -> tuple[TrainingSet, Evaluation]:
+    """The training set with the encoders that suit it best, and its cross-validation."""
+
     def scored(settings: EncoderSettings) -> tuple[TrainingSet, Evaluation]:
-        lesson = with_useful_names(gather_lesson(ws, recipe, settings, runtime), recipe, runtime)
-        return lesson, cross_validate(lesson, recipe, runtime.progress)
+        training = with_useful_names(gather_training_set(ws, recipe, settings, runtime), recipe, runtime)
+        return training, cross_validate(training, recipe, runtime.progress)
 
-    lesson, evaluation = scored(ws.settings.pages.encoders)
+    training, evaluation = scored(ws.settings.pages.encoders)
     stronger = stronger_encoders(ws, evaluation, recipe, runtime)
-    return scored(stronger) if stronger else (lesson, evaluation)
+    return scored(stronger) if stronger else (training, evaluation)
 
 
-def _learn(lesson: TrainingSet, recipe: PageRecipe) -> Learned:
-    return learn(lesson.pile, lesson.fusion, lesson.fused, lesson.labels, recipe, lesson.by_name)
+def _learn(training: TrainingSet, recipe: PageRecipe) -> Learned:
+    return learn(training.sample, training.fusion, training.fused, training.labels, recipe, training.by_name)
 
 
-def _documents_by_type(lesson: TrainingSet) -> dict[str, int]:
-    firsts = (lesson.labels[members[0]] for members in labelled_documents(lesson.pile, lesson.labels))
+def _model_info(training: TrainingSet, learned: Learned, evaluation: Evaluation, recipe: PageRecipe) -> ModelInfo:
+    return ModelInfo(
+        types=learned.types,
+        terms=tuple(training.vocabulary),
+        calibration=calibrate(evaluation),
+        attachment_odds=learned.attachment_odds,
+        sign_shifts=dict(zip(prior(), (learned.sign_weights - sign_weights()).tolist(), strict=True)),
+        least_confidence=recipe.least_confidence,
+        forms=printed_forms(training.sample.cues, training.labels),
+    )
+
+
+def _documents_by_type(training: TrainingSet) -> dict[str, int]:
+    firsts = (training.labels[members[0]] for members in labelled_documents(training.sample, training.labels))
     return dict(sorted(Counter(label.page_type for label in firsts if label and label.page_type).items()))
 
 
 def _copy_encoders(stock: Path, target: Path, last_model: Path | None) -> None:
-    """A model carries its encoders, so that the workspace runs anywhere. Retraining shares the last model's copy."""
+    """Gives a model a copy of its encoders, so that the workspace runs anywhere. Retraining links to the last one's."""
     if last_model and encoder_info(last_model / "encoders") == encoder_info(stock):
         with suppress(OSError):  # some file systems have no hard links
             shutil.copytree(last_model / "encoders", target, copy_function=os.link)

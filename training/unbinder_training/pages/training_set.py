@@ -22,15 +22,15 @@ from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder_models.pages.head import Fusion
 from unbinder_training.pages.fusion import fit_fusion, name_weights
-from unbinder_training.pages.page_sample import PageSample, gather_pile
+from unbinder_training.pages.page_sample import PageSample, sample_pages
 from unbinder_training.pages.recipe import PageRecipe
 
 
 @dataclass(frozen=True, slots=True)
 class TrainingSet:
-    pile: PageSample
+    sample: PageSample
     labels: Sequence[PageLabel | None]
-    """One for each page of the pile."""
+    """One for each page of the sample."""
     vocabulary: Sequence[str]
     terms: Tensor
     embeddings: Tensor
@@ -43,44 +43,58 @@ class TrainingSet:
     """For each type, weights on the fused vector that say how like the type's name a page looks."""
 
 
-def gather_lesson(
+def gather_training_set(
     ws: Workspace, recipe: PageRecipe, settings: EncoderSettings, runtime: Runtime, tuned: Path | None = None
 ) -> TrainingSet:
-    """With the pretrained encoders that the settings name, or with their fine-tuned copies in `tuned`."""
-    encoders, given = tuned or runtime.stock_encoders(settings), ws.labels.pages()
-    pile = gather_pile(ws, given, recipe.unlabelled_pages)
-    labels = [given.get(page) for page in pile.pages]
-    readable = [cues.readable for cues in pile.cues]
+    """Samples and embeds pages, with the encoders that the settings name or their fine-tuned copies in `tuned`."""
+    encoders = tuned or runtime.stock_encoders(settings)
+    given = ws.labels.pages()
+    sample = sample_pages(ws, given, recipe.unlabelled_pages)
+    labels = [given.get(page) for page in sample.pages]
+    readable = [cues.readable for cues in sample.cues]
     types = sorted({label.page_type for label in compress(labels, readable) if label and label.page_type})
     if not types:
         raise UnbinderError(
             "no page that has been read has a type yet. Label about four whole documents of each type, "
             "in the review app or in a sheet for `unbinder labels import`, then train again"
         )
-    vocabulary, width = choose_terms(pile.cues), encoder_info(encoders).image_width
-    terms, embeddings = torch.from_numpy(term_matrix(pile.cues, vocabulary)), embed_pile(ws, pile, encoders, runtime)
+    vocabulary = choose_terms(sample.cues)
+    terms = torch.from_numpy(term_matrix(sample.cues, vocabulary))
+    embeddings = embed_sample(ws, sample, encoders, runtime)
+    width = encoder_info(encoders).image_width
     siglip = settings.image_architecture == SIGLIP
     fusion = fit_fusion(embeddings[readable], terms[readable], width, recipe, siglip)
-    lesson = TrainingSet(
-        pile, labels, vocabulary, terms, embeddings, width, settings, fusion, fusion(embeddings, terms)
+    training = TrainingSet(
+        sample=sample,
+        labels=labels,
+        vocabulary=vocabulary,
+        terms=terms,
+        embeddings=embeddings,
+        image_width=width,
+        encoders=settings,
+        fusion=fusion,
+        fused=fusion(embeddings, terms),
     )
     if siglip and not tuned and recipe.name_weight and len(types) > 1:
-        weights = name_weights(embeddings[readable, :width], lesson.fused[readable], settings.image, tuple(types))
-        return replace(lesson, by_name=dict(zip(types, recipe.name_weight * weights, strict=True)))
-    return lesson
+        weights = name_weights(embeddings[readable, :width], training.fused[readable], settings.image, tuple(types))
+        return replace(training, by_name=dict(zip(types, recipe.name_weight * weights, strict=True)))
+    return training
 
 
-def embed_pile(ws: Workspace, pile: PageSample, encoders: Path, runtime: Runtime) -> Tensor:
-    """The stored embeddings if these encoders made them. No result is written, so a run may be at work meanwhile."""
+def embed_sample(ws: Workspace, sample: PageSample, encoders: Path, runtime: Runtime) -> Tensor:
+    """The sample's embeddings, which are the stored ones if these encoders made them.
+
+    No result is written, so a run may be at work meanwhile.
+    """
     keys = Keys(ws, stages.EMBEDDING)
     if encoders_identity(ws) == encoder_info(encoders).identity and all(
-        ws.results.key(stages.EMBEDDING, page) == keys.of_page(page) for page in pile.pages
+        ws.results.key(stages.EMBEDDING, page) == keys.of_page(page) for page in sample.pages
     ):
-        return torch.from_numpy(stored_embeddings(ws, pile.pages))
-    runtime.progress.start("Embedding pages to learn from", len(pile.pages))
+        return torch.from_numpy(stored_embeddings(ws, sample.pages))
+    runtime.progress.start("Embedding pages to learn from", len(sample.pages))
     encoder, rows = PageEncoder(encoders, runtime.backend), []
     step = encoder.batch * runtime.cores * STORED_TOGETHER
-    for part in (pile.pages[start : start + step] for start in range(0, len(pile.pages), step)):
+    for part in (sample.pages[start : start + step] for start in range(0, len(sample.pages), step)):
         rows += embed_for_training(ws, partial(stored, ws), part, encoder, runtime.cores)
         runtime.progress.advance(len(part))
     return torch.from_numpy(stack_embeddings(rows))

@@ -28,11 +28,11 @@ def collect_examples(ws: Workspace, settings: RegionSettings, progress: Progress
             "there are no region labels on pages that have been read; run `unbinder run` on the files, label the "
             "regions of at least two documents (a dozen is good), and store them with `unbinder labels import`"
         )
-    examples, wants = {}, []
+    examples, problems = {}, []
     for kind, pages in sorted(by_type.items()):
         prefix = f"{kind}: " if kind else ""
-        if want := _what_to_label(pages):
-            wants.append(prefix + want)
+        if lacking := _what_to_label(pages):
+            problems.append(prefix + lacking)
             continue
         if len({page.document for page in pages}) == 1:
             progress.note(f"{prefix}All the labels are in one document, so scores come from held-out pages of it.")
@@ -42,37 +42,39 @@ def collect_examples(ws: Workspace, settings: RegionSettings, progress: Progress
             progress.note(f"{prefix}Label more documents that have these, seen in only one: {', '.join(rare)}")
         examples[kind] = make_examples(pages, choose_level(pages) if settings.level == "auto" else settings.level)
     if not examples:
-        raise UnbinderError("; ".join(wants))
-    for want in wants:
-        progress.note(f"No tagger for {want}")
+        raise UnbinderError("; ".join(problems))
+    for lacking in problems:
+        progress.note(f"No tagger for {lacking}")
     return examples
 
 
 def sample_unlabelled(ws: Workspace, kind: str, examples: Sequence[Example], lines: int) -> Unlabelled:
-    """About this many lines, from documents of the types that have labels. Only section taggers gain from them."""
+    """Runs of pages with about this many lines, of the types that have labels. Only section taggers gain from them."""
     if examples[0].marks_starts:
         return []
-    labelled, documents = {label.page for label in ws.labels.regions()}, list(ws.documents())
+    labelled = {label.page for label in ws.labels.regions()}
+    documents = list(ws.documents())
     types = {kind} if kind else {document.type for document in documents if labelled.intersection(document.pages)}
     runs = [
-        run
+        document.pages[start : start + PAGES_PER_CHAIN]
         for document in documents
         if document.type in types
         for start in range(0, len(document.pages), PAGES_PER_CHAIN)
-        if labelled.isdisjoint(run := document.pages[start : start + PAGES_PER_CHAIN])
     ]
     level, sample = examples[0].pages[0].level, []
-    for run in sorted(runs, key=key_of):
+    for run in sorted(filter(labelled.isdisjoint, runs), key=key_of):
         if lines <= 0:
             break
-        if cuts := tuple(cut for id in run if (page := ws.parsed(id)) and (cut := cut_page(page, level)).units):
+        every_cut = (cut_page(page, level) for page in filter(None, map(ws.parsed, run)))
+        if cuts := tuple(cut for cut in every_cut if cut.units):
             sample.append(cuts)
             lines -= sum(len(cut.units) for cut in cuts)
     return sample
 
 
 def _labelled_pages(ws: Workspace, per_type: bool, progress: Progress) -> dict[str, list[LabelledPage]]:
-    labelled, names = {label.page for label in ws.labels.regions()}, ws.files.names()
+    labelled = {label.page for label in ws.labels.regions()}
+    names = ws.files.names()
     by_type, copies, strays = defaultdict(list), dict[str, str](), 0
     for document in ws.documents():
         pages = [page for id in document.pages if id in labelled and (page := ws.parsed(id))]
@@ -95,6 +97,7 @@ def _labelled_pages(ws: Workspace, per_type: bool, progress: Progress) -> dict[s
 
 
 def _what_to_label(pages: Sequence[LabelledPage]) -> str:
+    """What must still be labelled before a tagger can learn from these pages; nothing if it can."""
     labels = {region.label for page in pages for region in page.gold.regions}
     covered = sum(len(region.words) for page in pages for region in page.gold.regions)
     share = covered / sum(len(page.page.reading.words) for page in pages)

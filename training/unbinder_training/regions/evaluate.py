@@ -10,7 +10,7 @@ from unbinder.workspace import Workspace
 from unbinder_training.folds import FOLDS
 from unbinder_training.regions.collect import collect_examples, sample_unlabelled
 from unbinder_training.regions.examples import Example, split
-from unbinder_training.regions.scoring import Tally, judge
+from unbinder_training.regions.scoring import Tally, tally_documents
 from unbinder_training.regions.trainer import training_folds, trial_runner
 from unbinder_training.regions.trials import Trial, TrialRunner, ranked
 
@@ -43,5 +43,5 @@ def _try_layoutlm(examples: Sequence[Example], runner: TrialRunner) -> Iterator[
             tuner, _ = runner.tune(inner, recipe)
             assemble = runner.assembler(inner[0]).assemble
             found = (assemble(each.pages, tuner.emissions(tuner.prepare(each)), tuner.chain) for each in held_out)
-            documents |= judge(held_out, found)
+            documents |= tally_documents(held_out, found)
         yield Trial(recipe, point, documents)

@@ -72,11 +72,15 @@ def _fit(pages: Sequence[LabelledPage], level: Level) -> tuple[float, int]:
         for unit in cut_page(page.page, level).units:
             if found := Counter(names[word] for word in unit.words if word in names):
                 label = found.most_common(1)[0][0][0]
-                units, mixed, changes, last = units + 1, mixed + (len(found) > 1), changes + (label != last), label
+                units += 1
+                mixed += len(found) > 1
+                changes += label != last
+                last = label
     return mixed / max(units, 1), changes
 
 
 def make_examples(pages: Sequence[LabelledPage], level: Level) -> list[Example]:
+    """The pages as chains of tagged units. Consecutive pages of a document share one where the level allows."""
     marks_starts = level == "words" or any(page.whole_regions for page in pages)
     runs: list[list[LabelledPage]] = []
     for page in sorted(pages, key=lambda page: (page.document, page.page.id)):
@@ -116,6 +120,7 @@ def _unit_tags(page: CutPage, gold: Tags, marks_starts: bool) -> list[Tag | None
 
 
 def scheme_of(examples: Sequence[Example]) -> Scheme:
+    """The tags and the linked labels that the examples use."""
     linked = {
         (gold.regions[link.key].label, gold.regions[link.value].label)
         for example in examples

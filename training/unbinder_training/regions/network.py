@@ -36,6 +36,8 @@ CACHE_BYTES = 2**30
 
 @dataclass(slots=True)
 class Prepared:
+    """An example as the network's inputs and targets."""
+
     pages: list[Windows]
     tags: Tensor
     """The number of each unit's tag, or -1."""
@@ -64,27 +66,16 @@ class Tuner:
             name for example in examples for unit in layout_features(example.pages, patterns) for name in unit
         )
         hints = sorted(seen, key=lambda name: (not name.startswith("regex:"), -seen[name], name))[:MOST_HINTS]
-        weights = pretrained_folder(recipe.weights)
-        if missing := [name for name in PRETRAINED_FILES if not (weights / name).exists()]:
-            raise UnbinderError(f"{weights} lacks {' and '.join(missing)}; copy the whole of LayoutLM's folder there")
-        tokenizer = Tokenizer.from_file(str(weights / "tokenizer.json"))
-        # Eager attention is many times faster than the fused kind in bfloat16 on a CPU.
-        pretrained = LayoutLMModel.from_pretrained(
-            weights,
-            attn_implementation="eager",
-            attention_probs_dropout_prob=0.0,
-            hidden_dropout_prob=recipe.dropout,
-            use_safetensors=True,
-        )
+        tokenizer, pretrained = _load_pretrained(recipe)
         length = min(recipe.window, pretrained.config.max_position_embeddings)
         self.encoder = Encoder(tokenizer, patterns, {name: n for n, name in enumerate(hints)}, length)
         self.network = LayoutTagger(pretrained, len(scheme.tags), len(hints), recipe.frozen_layers, recipe.dropout)
         self.network.to(device)
         self.network.crf.cpu()  # with the pooled scores: it takes a step for each unit, which a GPU does no faster
         self._cache_left = CACHE_BYTES
-        self.lessons = [self.prepare(example) for example in examples]
-        self.lessons *= math.ceil(recipe.min_steps_per_epoch * recipe.batch_size / len(examples))
-        self.steps_per_epoch = math.ceil(len(self.lessons) / recipe.batch_size)
+        self.examples = [self.prepare(example) for example in examples]
+        self.examples *= math.ceil(recipe.min_steps_per_epoch * recipe.batch_size / len(examples))
+        self.steps_per_epoch = math.ceil(len(self.examples) / recipe.batch_size)
         network = self.network
         added = [p for part in (network.hints_in, network.hints_out, network.head) for p in part.parameters()]
         self._rates = [recipe.learning_rate, recipe.head_learning_rate, CRF_RATE_FACTOR * recipe.head_learning_rate]
@@ -97,19 +88,19 @@ class Tuner:
         return Prepared(pages, torch.tensor([numbers.get(tag, -1) if tag else -1 for tag in example.tags]))
 
     def train_epoch(self, epoch: int, progress: Progress) -> float:
-        """The mean loss. An epoch depends on its number alone, so a resumed run repeats it exactly."""
+        """Trains one epoch, and returns its mean loss. It depends on its number alone, so a resumed run repeats it."""
         recipe = self.recipe
         random = np.random.default_rng([self.seed, epoch])
         torch.manual_seed(int(random.integers(2**31)))
-        order = random.permutation(len(self.lessons))
-        units_per_step = sum(int((lesson.tags >= 0).sum()) for lesson in self.lessons) / self.steps_per_epoch
+        order = random.permutation(len(self.examples))
+        units_per_step = sum(int((example.tags >= 0).sum()) for example in self.examples) / self.steps_per_epoch
         self.network.train()
         total = 0.0
         for step in range(self.steps_per_epoch):
             done = (epoch * self.steps_per_epoch + step + 0.5) / (recipe.epochs * self.steps_per_epoch)
             for group, rate in zip(self.optimizer.param_groups, self._rates, strict=True):
                 group["lr"] = rate * min(done / WARM_UP_SHARE, (1 - done) / (1 - WARM_UP_SHARE))
-            batch = [self.lessons[i] for i in order[step * recipe.batch_size : (step + 1) * recipe.batch_size]]
+            batch = [self.examples[i] for i in order[step * recipe.batch_size : (step + 1) * recipe.batch_size]]
             losses = map(self._loss, self._emissions(batch), batch)
             loss = torch.stack(list(losses)).sum() / units_per_step
             loss.backward()
@@ -131,10 +122,10 @@ class Tuner:
         parts = (crf.transitions, crf.start_transitions, crf.end_transitions)
         return Chain(*(part.detach().cpu().numpy().copy() for part in parts))
 
-    def _loss(self, emissions: Tensor, lesson: Prepared) -> Tensor:
+    def _loss(self, emissions: Tensor, example: Prepared) -> Tensor:
         if self.recipe.crf:
-            return self.network.crf_loss(emissions, lesson.tags)
-        return torch.nn.functional.cross_entropy(emissions, lesson.tags, ignore_index=-1, reduction="sum")
+            return self.network.crf_loss(emissions, example.tags)
+        return torch.nn.functional.cross_entropy(emissions, example.tags, ignore_index=-1, reduction="sum")
 
     def _emissions(self, batch: Sequence[Prepared]) -> list[Tensor]:
         """For each example, the scores of its units: (units, tags)."""
@@ -163,7 +154,22 @@ class Tuner:
         return lower
 
 
+def _load_pretrained(recipe: LayoutLmRecipe) -> tuple[Tokenizer, LayoutLMModel]:
+    weights = pretrained_folder(recipe.weights)
+    if missing := [name for name in PRETRAINED_FILES if not (weights / name).exists()]:
+        raise UnbinderError(f"{weights} lacks {' and '.join(missing)}; copy the whole of LayoutLM's folder there")
+    # Eager attention is many times faster than the fused kind in bfloat16 on a CPU.
+    return Tokenizer.from_file(str(weights / "tokenizer.json")), LayoutLMModel.from_pretrained(
+        weights,
+        attn_implementation="eager",
+        attention_probs_dropout_prob=0.0,
+        hidden_dropout_prob=recipe.dropout,
+        use_safetensors=True,
+    )
+
+
 def _pooled(scores: Tensor, page: Windows) -> Tensor:
+    """The scores of a page's units, from those of its windows' pieces."""
     weighted = scores[:, : page.units.shape[1]] * torch.from_numpy(page.weights)[..., None]
     units = torch.from_numpy(page.units).clamp(min=0).flatten()
     return torch.zeros(int(units.max()) + 1, scores.shape[-1]).index_add(0, units, weighted.flatten(0, 1))

@@ -13,6 +13,8 @@ from unbinder_training.scores import Counts, compare, per_label
 
 @dataclass(frozen=True, slots=True)
 class Tally:
+    """The counts that a tagger's scores are made from."""
+
     labels: Mapping[str, Counts] = field(default_factory=dict)
     """Units, for each label but `other`."""
     regions: Counts = field(default_factory=Counts)
@@ -36,7 +38,7 @@ class Tally:
         return scores | {name: counts.f1 for name, counts in optional.items() if counts != Counts()}
 
     @property
-    def merit(self) -> float:
+    def selection_score(self) -> float:
         """The one number that taggers, recipes and epochs are chosen by."""
         scores = self.scores
         return fmean(scores[name] for name in ("label_f1", "region_f1") if name in scores)
@@ -45,16 +47,16 @@ class Tally:
         return ", ".join(f"{name.replace('_f1', ' F1')} {score:.3f}" for name, score in self.scores.items())
 
 
-Judgement = Mapping[str, Tally]
+DocumentTallies = Mapping[str, Tally]
 """The tally of each held-out document."""
 
 
-def pooled(judgement: Judgement) -> Tally:
-    return sum(judgement.values(), Tally())
+def pooled(tallies: DocumentTallies) -> Tally:
+    return sum(tallies.values(), Tally())
 
 
-def judge(examples: Sequence[Example], found: Iterable[Sequence[Tags]]) -> dict[str, Tally]:
-    """`found` has the tags of each example's pages."""
+def tally_documents(examples: Sequence[Example], found: Iterable[Sequence[Tags]]) -> dict[str, Tally]:
+    """The tally of each document. `found` has the tags of each example's pages."""
     tallies: dict[str, Tally] = {}
     for example, tagged in zip(examples, found, strict=True):
         for page, gold, tags in zip(example.pages, example.gold, tagged, strict=True):
@@ -64,7 +66,7 @@ def judge(examples: Sequence[Example], found: Iterable[Sequence[Tags]]) -> dict[
 
 
 def tally_page(page: CutPage, gold: Tags, found: Tags, marks_starts: bool) -> Tally:
-    """Words that nobody labelled count neither for the tagger nor against it."""
+    """The tally of one page. Words that nobody labelled count neither for the tagger nor against it."""
     known = {word for region in gold.regions for word in region.words}
     units, regions, links = [], [], []
     for tags in (gold, found):

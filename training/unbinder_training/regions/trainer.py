@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from unbinder.config.hub import pinned
 from unbinder.config.regions import CrfRecipe, LayoutLmRecipe, RegionSettings
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 KIND = "regions"
 FOLDS = 8
 UNITS_CROSS_VALIDATED = 20_000
-"""Training judges the feature CRF on as many folds as keep its work near this. `evaluate` runs them all."""
+"""Training scores the feature CRF on as many folds as keep its work near this. `evaluate` runs them all."""
 GOOD_ENOUGH = 0.95
 FEWEST_DOCUMENTS = {"cpu": 8, "cuda": 3}
 """With fewer, LayoutLM seldom wins, and one held-out document cannot show that it has."""
@@ -61,7 +61,7 @@ class Trained:
 def trial_runner(
     ws: Workspace, settings: RegionSettings, device: DeviceChoice, progress: Progress
 ) -> Iterator[TrialRunner]:
-    """Checkpoints outlive a run that is cut short, and go when one finishes."""
+    """A runner for one run's trials. Its checkpoints outlive a run that is cut short, and go when one finishes."""
     if device == "cuda":
         _device_type(device)
     runner = TrialRunner(settings, device, ws.root / "checkpoints" / KIND, progress)
@@ -95,11 +95,12 @@ def train_regions(
 
 
 def training_folds(examples: Sequence[Example]) -> Sequence[Fold]:
-    """LayoutLM never learns from what the first fold holds out, so that fold is one that costs it fewest labels."""
+    """The folds, first the one that costs fewest labels, since LayoutLM never learns from what that holds out."""
     return sorted(split(examples, FOLDS), key=lambda fold: -len(scheme_of(fold[0]).labels))
 
 
 def _train(examples: Sequence[Example], unlabelled: Unlabelled, runner: TrialRunner, folder: Path) -> tuple[Trial, str]:
+    """Trains the better tagger into the folder. Returns its trial, and why it was chosen."""
     folds, wanted = training_folds(examples), runner.settings.model
     if wanted == "layoutlm":
         return _train_network(examples, folds[0], runner, folder, to_beat=-1.0), "as asked"
@@ -107,23 +108,26 @@ def _train(examples: Sequence[Example], unlabelled: Unlabelled, runner: TrialRun
     crf = runner.try_crf(folds[: max(1, UNITS_CROSS_VALIDATED // units)], unlabelled)[0]
     reason = "as asked" if wanted == "crf" else _why_not_layoutlm(examples, crf, runner)
     if not reason:
-        rival = pooled({example.document: crf.documents[example.document] for example in folds[0][1]}).merit
+        rival = pooled({example.document: crf.documents[example.document] for example in folds[0][1]}).selection_score
         runner.progress.note(f"Feature CRF, held out: {crf.tally}. Trying LayoutLM, which `--model crf` skips.")
         network = _train_network(examples, folds[0], runner, folder, to_beat=rival + WORTHWHILE_GAIN)
-        reason = f"on the same held-out documents LayoutLM scored {network.tally.merit:.3f} and the CRF {rival:.3f}"
+        score = network.tally.selection_score
+        reason = f"on the same held-out documents LayoutLM scored {score:.3f} and the CRF {rival:.3f}"
         if folder.exists():
             return network, reason
-    assert isinstance(crf.recipe, CrfRecipe)
-    model = runner.fit_crf(examples, crf.recipe, unlabelled if crf.unlabelled_pages else ()).doubting(crf.recipe.doubt)
+    recipe = cast(CrfRecipe, crf.recipe)
+    model = runner.fit_crf(examples, recipe, unlabelled if crf.unlabelled_pages else ()).with_unfamiliar_tag(
+        recipe.doubt
+    )
     save_model(folder, model.scorer, model.chain, model.assembler)
     return crf, reason
 
 
 def _why_not_layoutlm(examples: Sequence[Example], crf: Trial, runner: TrialRunner) -> str:
-    """Empty when LayoutLM is worth trying."""
+    """Why LayoutLM is not worth trying; nothing if it is."""
     from unbinder_models.weights import pretrained_folder
 
-    if crf.tally.merit >= GOOD_ENOUGH:
+    if crf.tally.selection_score >= GOOD_ENOUGH:
         return "it leaves LayoutLM little to gain"
     device, documents = _device_type(runner.device), len({example.document for example in examples})
     if documents < FEWEST_DOCUMENTS[device]:
@@ -153,8 +157,8 @@ def _train_network(examples: Sequence[Example], fold: Fold, runner: TrialRunner,
             tuner, documents = runner.tune(fold, recipe)
             yield Trial(recipe, point, documents), tuner
 
-    trial, tuner = max(tried(), key=lambda pair: pair[0].tally.merit)
-    if trial.tally.merit > to_beat:
+    trial, tuner = max(tried(), key=lambda pair: pair[0].tally.selection_score)
+    if trial.tally.selection_score > to_beat:
         runner.progress.note("Exporting LayoutLM to ONNX.")
         save_model(folder, tuner.encoder, tuner.chain, fit_assembler(examples, tuner.scheme, runner.settings.seed))
         pages = (page for example in (*fold[1], *fold[0]) for page in tuner.encoder.encode(example.pages))

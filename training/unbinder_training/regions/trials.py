@@ -13,7 +13,7 @@ from unbinder.progress import Progress
 from unbinder_training.regions.crf import FittedCrf, fit_crf
 from unbinder_training.regions.examples import Example, Unlabelled, scheme_of
 from unbinder_training.regions.pairing import fit_assembler
-from unbinder_training.regions.scoring import Judgement, Tally, judge, pooled
+from unbinder_training.regions.scoring import DocumentTallies, Tally, pooled, tally_documents
 
 if TYPE_CHECKING:
     from unbinder_training.regions.network import Tuner
@@ -27,10 +27,12 @@ TOLERATED_LOSS = 0.01
 
 @dataclass(frozen=True, slots=True)
 class Trial:
+    """A recipe, and how it did on held-out documents."""
+
     recipe: CrfRecipe | LayoutLmRecipe
     point: Mapping[str, Any]
     """The recipe's place in its grid."""
-    documents: Judgement
+    documents: DocumentTallies
     unlabelled_pages: int = 0
     """How many pages it learnt from by its own tags."""
 
@@ -40,9 +42,9 @@ class Trial:
 
     @property
     def worst_first(self) -> list[tuple[str, Tally]]:
-        """A document that is all `other`, and was left alone, has no score and is not listed."""
+        """The documents and their tallies, worst first, but for those that are all `other` and were left alone."""
         scored = ((name, tally) for name, tally in self.documents.items() if tally.labels)
-        return sorted(scored, key=lambda item: (item[1].merit, item[0]))
+        return sorted(scored, key=lambda item: (item[1].selection_score, item[0]))
 
     @property
     def name(self) -> str:
@@ -52,11 +54,11 @@ class Trial:
 
 
 def ranked(trials: Iterable[Trial]) -> list[Trial]:
-    return sorted(trials, key=lambda trial: -trial.tally.merit)
+    return sorted(trials, key=lambda trial: -trial.tally.selection_score)
 
 
 def _without_doubt(variants: Variants) -> Variants:
-    """Doubt is about whole sections, so it makes no difference where tags mark beginnings."""
+    """The variants with one value of `doubt`, which makes no difference where tags mark beginnings."""
     first = variants[0][1].doubt
     return [
         ({name: value for name, value in point.items() if name != "doubt"}, recipe)
@@ -82,17 +84,17 @@ class TrialRunner:
         return Patterns(self.settings.patterns, self.settings.pattern_reach)
 
     def assembler(self, examples: Sequence[Example]) -> Assembler:
-        """Joins and links do not depend on the recipe, so a fold's are learnt once."""
+        """The assembler for these examples. It does not depend on the recipe, so a fold's is learnt once."""
         if (key := tuple(examples)) not in self._assemblers:
             self._assemblers[key] = fit_assembler(examples, scheme_of(examples), self.settings.seed)
         return self._assemblers[key]
 
     def fit_crf(self, examples: Sequence[Example], recipe: CrfRecipe, unlabelled: Unlabelled = ()) -> FittedCrf:
-        """With `unlabelled` pages, the CRF is fitted again on its own surest tags of them, and learns their wording."""
+        """Fits a CRF, and with `unlabelled` pages fits it again on its surest tags of them, to learn their wording."""
         assembler, seed = self.assembler(examples), self.settings.seed
         crf = fit_crf(examples, assembler, self.patterns, recipe, seed)
         if unlabelled:
-            crf = fit_crf([*examples, *map(crf.guessed, unlabelled)], assembler, self.patterns, recipe, seed)
+            crf = fit_crf([*examples, *map(crf.self_labelled, unlabelled)], assembler, self.patterns, recipe, seed)
         return crf
 
     def try_crf(self, folds: Sequence[Fold], unlabelled: Unlabelled) -> list[Trial]:
@@ -106,24 +108,24 @@ class TrialRunner:
             return trials
         (taught,) = self._cross_validated(folds, [(dict(best.point), best.recipe)], unlabelled)
         # A few held-out documents show real harm, but not the small gains that come from new wording.
-        harmless = taught.tally.merit >= best.tally.merit - TOLERATED_LOSS
+        harmless = taught.tally.selection_score >= best.tally.selection_score - TOLERATED_LOSS
         return [taught, *trials] if harmless else ranked([*trials, taught])
 
     def _cross_validated(self, folds: Sequence[Fold], variants: Variants, unlabelled: Unlabelled) -> list[Trial]:
         self.progress.start("Cross-validating the feature CRF", len(variants) * len(folds))
-        judged: list[dict[str, Tally]] = [{} for _ in variants]
+        tallies: list[dict[str, Tally]] = [{} for _ in variants]
         for learnt, held_out in folds:
             fitted: dict[str, FittedCrf] = {}
-            for (_, recipe), documents in zip(variants, judged, strict=True):
+            for (_, recipe), documents in zip(variants, tallies, strict=True):
                 if (key := recipe.model_dump_json(exclude={"doubt"})) not in fitted:
                     fitted[key] = self.fit_crf(learnt, recipe, unlabelled)
-                model = fitted[key].doubting(recipe.doubt)
-                documents |= judge(held_out, (model.tag(example.pages) for example in held_out))
+                model = fitted[key].with_unfamiliar_tag(recipe.doubt)
+                documents |= tally_documents(held_out, (model.tag(example.pages) for example in held_out))
                 self.progress.advance()
         pages = sum(map(len, unlabelled))
-        return [Trial(recipe, point, found, pages) for (point, recipe), found in zip(variants, judged, strict=True)]
+        return [Trial(recipe, point, found, pages) for (point, recipe), found in zip(variants, tallies, strict=True)]
 
-    def tune(self, fold: Fold, recipe: LayoutLmRecipe) -> tuple["Tuner", Judgement]:
+    def tune(self, fold: Fold, recipe: LayoutLmRecipe) -> tuple["Tuner", DocumentTallies]:
         """LayoutLM, stopped early on the fold's held-out documents."""
         from unbinder_models.devices import torch_device
         from unbinder_training.regions.network import Tuner

@@ -15,7 +15,7 @@ from unbinder.predict.regions.assembly import Assembler
 from unbinder.progress import Progress
 from unbinder_training.regions.examples import Example
 from unbinder_training.regions.network import Tuner
-from unbinder_training.regions.scoring import Judgement, judge, pooled
+from unbinder_training.regions.scoring import DocumentTallies, pooled, tally_documents
 
 
 @dataclass(slots=True)
@@ -25,21 +25,26 @@ class History:
 
     @property
     def epochs_since_best(self) -> int:
-        """A tie goes to the later epoch: a few held-out pages are soon all right, long before the rest are."""
+        """How many epochs ago the score was best.
+
+        A tie goes to the later epoch: a few held-out pages are soon all right, long before the rest are.
+        """
         return self.merits[::-1].index(max(self.merits)) if self.merits else 0
 
 
 def tune(
     tuner: Tuner, held_out: Sequence[Example], assembler: Assembler, checkpoints: Path, progress: Progress
-) -> Judgement:
+) -> DocumentTallies:
     """Trains until the held-out documents stop improving, and leaves the network at its best epoch."""
-    recipe, checks = tuner.recipe, [tuner.prepare(example) for example in held_out]
+    recipe, prepared = tuner.recipe, [tuner.prepare(example) for example in held_out]
 
-    def judged() -> Judgement:
-        pairs = zip(held_out, map(tuner.emissions, checks), strict=True)
-        return judge(held_out, (assembler.assemble(example.pages, scores, tuner.chain) for example, scores in pairs))
+    def held_out_tallies() -> DocumentTallies:
+        pairs = zip(held_out, map(tuner.emissions, prepared), strict=True)
+        return tally_documents(
+            held_out, (assembler.assemble(example.pages, scores, tuner.chain) for example, scores in pairs)
+        )
 
-    data = [example.digest() for example in (*tuner.lessons, *checks)]
+    data = [example.digest() for example in (*tuner.examples, *prepared)]
     checkpoint = checkpoints / f"{key_of(recipe, pinned(recipe.weights), tuner.seed, tuner.scheme, data)}.safetensors"
     history, best = History(), _weights(tuner)
     if checkpoint.exists():
@@ -48,14 +53,14 @@ def tune(
     progress.start("Training LayoutLM", (recipe.epochs - len(history.merits)) * tuner.steps_per_epoch)
     while len(history.merits) < recipe.epochs and history.epochs_since_best < recipe.patience:
         loss = tuner.train_epoch(len(history.merits), progress)
-        tally = pooled(judged())
-        history.merits.append(tally.merit)
+        tally = pooled(held_out_tallies())
+        history.merits.append(tally.selection_score)
         if not history.epochs_since_best:
             best = _weights(tuner)
         _save(checkpoint, tuner, history, best)
         progress.note(f"Epoch {len(history.merits)} of at most {recipe.epochs}: loss {loss:.3f}; held out: {tally}")
     tuner.network.load_state_dict(best, strict=False)
-    return judged()
+    return held_out_tallies()
 
 
 def _weights(tuner: Tuner) -> dict[str, Tensor]:

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from unbinder.logistic import Features, Logistic
+from unbinder_training.logistic import fit_weights
 
 Outcome = tuple[Features, bool, float]
 """Signals, whether the answer that they speak for was right, and how much that counts."""
@@ -24,7 +23,7 @@ ABSENT = {"odds": 1.0}
 """The weights before any evidence. A few examples seldom include a misread one, yet misreading must count."""
 SPREAD = {"odds": 0.3, "lead": 0.3, "misread": 3.0, "worst word": 1.5}
 """How far the examples are expected to move a weight, where that is not 1."""
-SHARED_BIAS, OWN_BIAS = 1.5, 0.8
+SHARED_BIAS, COLUMN_BIAS = 1.5, 0.8
 
 
 def calibrate(columns: Sequence[Sequence[Outcome]], prior: Mapping[str, float]) -> list[Logistic]:
@@ -35,14 +34,8 @@ def calibrate(columns: Sequence[Sequence[Outcome]], prior: Mapping[str, float]) 
     table = table.reshape(-1, len(names) + 1 + len(columns))
     truth, counts = np.array([row[2:] for row in rows], float).reshape(-1, 2).T
     start = np.array([*prior.values(), 0, *[0] * len(columns)])
-    spread = np.array([*(SPREAD.get(name, 1) for name in names), SHARED_BIAS, *[OWN_BIAS] * len(columns)])
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        scores, moved = table @ weights, (weights - start) / spread
-        total = counts @ (np.logaddexp(0, scores) - truth * scores) + moved @ moved / 2
-        return total, table.T @ (counts * (expit(scores) - truth)) + moved / spread
-
-    bounds = [(0, None) if weight > 0 else (None, 0) if weight < 0 else (None, None) for weight in start]
-    fitted = minimize(loss, start, jac=True, bounds=bounds).x.round(4).tolist()
-    shared, *own = fitted[len(names) :]
-    return [Logistic(shared + bias, dict(zip(names, fitted, strict=False))) for bias in own]
+    spread = np.array([*(SPREAD.get(name, 1) for name in names), SHARED_BIAS, *[COLUMN_BIAS] * len(columns)])
+    directions = np.sign(start).astype(int).tolist()
+    fitted = fit_weights(table, truth, counts, 1 / (2 * spread**2), directions, start).round(4).tolist()
+    shared, *biases = fitted[len(names) :]
+    return [Logistic(shared + bias, dict(zip(names, fitted, strict=False))) for bias in biases]

@@ -29,6 +29,8 @@ class Example:
 
 
 class Examples:
+    """The newest examples of each column, up to `most`, and the words of their documents."""
+
     def __init__(self, ws: Workspace, most: int) -> None:
         self.ws = ws
         self._rows, self._describer = cache(self._rows_of), cache(self._describe)
@@ -39,10 +41,9 @@ class Examples:
         self._labelled = {document.docid for _, document in given}
         self.columns: dict[Column, list[Example]] = {}
         for (column, document), labels in reversed(given.items()):
-            if len(self.columns.get(column, ())) < most and (
-                found := list(self._examples(column[0], document, labels))
-            ):
-                self.columns[column] = (found + self.columns.get(column, []))[-most:]
+            newer = self.columns.get(column, [])
+            if len(newer) < most and (found := list(self._examples(column[0], document, labels))):
+                self.columns[column] = (found + newer)[-most:]
         self.columns = {column: self.columns[column] for column, _ in given if column in self.columns}
 
     def describer(self, example: Example) -> Describer:
@@ -86,7 +87,7 @@ def _of_document(label: ValueLabel, document: Document) -> Example:
 
 
 def _divided(document: Document, labels: Sequence[ValueLabel]) -> list[Example]:
-    """Different values of one column show that several documents were taken for one. Each starts at its label."""
+    """An example for each value. Different values of one column show several documents, each starting at its label."""
     if len({(plain(label.value), label.state) for label in labels}) == 1:
         return [_of_document(labels[-1], document)]
     labels = sorted(labels, key=lambda label: document.pages.index(label.page))

@@ -21,6 +21,8 @@ ITERATIONS = 40
 
 @dataclass(frozen=True)
 class Located:
+    """A document's candidates, and which of them are its value."""
+
     described: Described
     right: NDArray[np.bool_]
     """For each candidate. None is right in a document that lacks the value."""
@@ -34,7 +36,7 @@ class Located:
 
 
 class RankerFitter:
-    """Holds the documents as matrices, so that each fold costs only its own fit."""
+    """Fits rankers to subsets of some documents, which it holds as matrices so that a fold costs only its fit."""
 
     def __init__(self, located: Sequence[Located], strength: float) -> None:
         self.located, self.strength = located, strength
@@ -45,6 +47,7 @@ class RankerFitter:
         self.features = list(map(self._known_features, located))
 
     def fit(self, among: Sequence[int]) -> Ranker:
+        """The ranker learned from the documents with these indexes."""
         ids = self._vocabulary(among)
         features = sparse.vstack([self.features[at] for at in among], "csr")[:, np.searchsorted(self.ids, ids)]
         parts = sparse.block_diag([self.parts[at] for at in among], "csr")

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz, process
 
 from unbinder.predict.values.candidates import Candidate, propose, written
 from unbinder.predict.values.manifest import Profile
-from unbinder.predict.values.matching import mended, readings, same_value
+from unbinder.predict.values.matching import readings, same_value, with_digits_restored
 from unbinder.predict.values.tokens import DocumentText
 from unbinder.records.labels import ValueLabel
 from unbinder.records.values import ValueType
@@ -23,7 +23,7 @@ LEAST_ALIKE = 72
 SHORTEST_MISREAD = 5
 """A shorter text is like too many others to be found unless it is read exactly."""
 MOST_ROWS = 12
-LONGEST_FIGURE, LONGEST_TEXT = 30, 1000
+LONGEST_NUMBER, LONGEST_TEXT = 30, 1000
 """In letters and digits."""
 WORDS_THAT_MAY_WRAP = 5
 ROOM_TO_GROW = 1.5
@@ -39,12 +39,12 @@ def locate(
     if label.state != "present":
         return np.zeros(len(candidates), bool)
     if profile.type == "text":
-        found = _likest(candidates, label.value, exactly)
+        found = _most_alike(candidates, label.value, exactly)
     else:
         meant = set(readings(label.value, profile.type, profile.dates))
         found = np.array([each.key in meant for each in candidates], bool)
     if profile.type == "date" and not found.any():  # the sheet may put day and month the other way round
-        quotes = (mended(written(text, each.tokens, "date")) for each in candidates)
+        quotes = (with_digits_restored(written(text, each.tokens, "date")) for each in candidates)
         found = np.array([same_value(label.value, quote, "date") for quote in quotes], bool)
     pointed = np.zeros_like(found)
     if label.anchor.table == "documents" and label.anchor.box:
@@ -54,7 +54,7 @@ def locate(
     return pointed if pointed.any() else found
 
 
-def _likest(candidates: Sequence[Candidate], value: str, exactly: bool) -> NDArray[np.bool_]:
+def _most_alike(candidates: Sequence[Candidate], value: str, exactly: bool) -> NDArray[np.bool_]:
     wanted, keys = plain(value), ["" if each.mark else str(each.key) for each in candidates]
     least = 100 if exactly or len(wanted) < SHORTEST_MISREAD else LEAST_ALIKE
     alike = process.cdist([wanted], keys, scorer=fuzz.ratio, score_cutoff=least)[0]
@@ -62,12 +62,12 @@ def _likest(candidates: Sequence[Candidate], value: str, exactly: bool) -> NDArr
 
 
 def profile_of(examples: Sequence[tuple[ValueLabel, DocumentText]], kind: ValueType, dates: str) -> Profile:
-    """One that lets in every example, and values somewhat longer."""
+    """A profile that lets in every example, and values somewhat longer."""
     if kind != "text":
-        return Profile(kind, dates, LONGEST_FIGURE)
+        return Profile(kind, dates, LONGEST_NUMBER)
     values = [label.value for label, _ in examples if label.state == "present"]
     longest = min(LONGEST_TEXT, math.ceil(ROOM_TO_GROW * (max(len(plain(value)) for value in values) + 3)))
-    has_digit = longest < LONGEST_FIGURE and all(re.search(r"\d", value) for value in values)
+    has_digit = longest < LONGEST_NUMBER and all(re.search(r"\d", value) for value in values)
     widest, rows = Profile(kind, dates, longest, MOST_ROWS, has_digit), 1
     for label, text in examples:
         if len(label.value.split()) > rows:
@@ -86,4 +86,5 @@ def date_order(texts: Sequence[DocumentText]) -> str:
             first, second = int(date[1]), int(date[2])
             if min(first, second) <= 12 < max(first, second) <= 31:
                 votes["day-first" if first > second else "month-first"] += 1
-    return next((k for k, n in votes.items() if n >= max(FEWEST_TELLING_DATES, AGREEMENT * votes.total())), "auto")
+    needed = max(FEWEST_TELLING_DATES, AGREEMENT * votes.total())
+    return next((order for order, count in votes.items() if count >= needed), "auto")

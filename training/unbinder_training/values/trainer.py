@@ -10,7 +10,7 @@ from unbinder.pipeline.runtime import Runtime
 from unbinder.predict.values.candidates import propose
 from unbinder.predict.values.manifest import KIND, Profile, TaughtColumn
 from unbinder.predict.values.matching import infer_type, same_value
-from unbinder.predict.values.model import ValueModel, settle
+from unbinder.predict.values.model import ValueModel, found_value
 from unbinder.predict.values.ranking import Choice, Ranker, choose
 from unbinder.predict.values.tokens import DocumentText
 from unbinder.records.labels import ValueLabel
@@ -57,10 +57,23 @@ class Evaluation:
 
     @property
     def scores(self) -> dict[str, float]:
-        right, given, examples = (
-            sum(getattr(c, part) for c in self.by_column) for part in ("right", "given", "examples")
-        )
+        right = sum(column.right for column in self.by_column)
+        given = sum(column.given for column in self.by_column)
+        examples = sum(column.examples for column in self.by_column)
         return {"right": round(right / examples, 4), "right of those given": round(right / (given or 1), 4)}
+
+
+@dataclass(frozen=True, slots=True)
+class _Searched:
+    """An example, and where its value is in the text that was searched for it."""
+
+    example: Example
+    text: DocumentText
+    located: Located
+
+    @property
+    def found(self) -> bool:
+        return bool(self.located.right.any())
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +110,8 @@ def train_values(ws: Workspace, recipe: ValueRecipe, runtime: Runtime, device: D
     runtime.progress.start("Learning columns", len(columns))
     learned = []
     for column in columns:
-        learned += learner.learn(column)
+        if one := learner.learn(column):
+            learned.append(one)
         runtime.progress.advance()
     if not learned:
         raise UnbinderError(
@@ -105,8 +119,8 @@ def train_values(ws: Workspace, recipe: ValueRecipe, runtime: Runtime, device: D
             f"and none has that. Examples that were not found: {len(learner.not_found):,}. Give more."
         )
     taught = _calibrated(learned)
-    bar = ws.settings.dataset.doubtful_below
-    scores = [_score(column, each, bar) for column, each in zip(taught, learned, strict=True)]
+    doubtful_below = ws.settings.dataset.doubtful_below
+    scores = [_score(column, each, doubtful_below) for column, each in zip(taught, learned, strict=True)]
     skipped = [name for table, name in columns if all(each.column != (table, name) for each in learned)]
     evaluation = Evaluation(scores, learner.not_found, learner.in_neighbour, skipped)
     with ws.models.publish(KIND) as folder:
@@ -123,22 +137,24 @@ class _Learner:
         self.not_found: list[ValueLabel] = []
         self.in_neighbour: list[ValueLabel] = []
 
-    def learn(self, column: Column) -> list[_Learned]:
-        """Nothing if too few of its examples are found."""
-        examples: Sequence[Example] = self.examples.columns[column]
+    def learn(self, column: Column) -> _Learned | None:
+        """The column's ranker and its held-out trials; None if too few of its examples are found."""
+        examples = self.examples.columns[column]
         if not (values := [each.label.value for each in examples if each.label.state == "present"]):
-            return []
+            return None
         profile = self._profile(column, values, examples)
-        examples, texts, located = zip(*(self._located(each, profile) for each in examples), strict=True)
-        if sum(each.right.any() for each in located) < self.recipe.fewest_examples:
-            return []
-        usable = [at for at, each in enumerate(located) if each.right.any() or examples[at].label.state == "blank"]
-        fitter, trials = RankerFitter(located, self.recipe.strength), list[_Trial]()
-        for held_out in grouped_folds([each.row for each in examples], self.recipe.folds):
-            if kept := [at for at in usable if at not in held_out]:
-                ranker = fitter.fit(kept)
-                trials += (_try(ranker, profile, examples[at].label, texts[at], located[at]) for at in held_out)
-        return [_Learned(column, profile, fitter.fit(usable), trials, tuple(sorted({each.kind for each in examples})))]
+        searched = [self._search_around(each, profile) for each in examples]
+        if sum(each.found for each in searched) < self.recipe.fewest_examples:
+            return None
+        usable = [at for at, each in enumerate(searched) if each.found or each.example.label.state == "blank"]
+        fitter = RankerFitter([each.located for each in searched], self.recipe.strength)
+        trials: list[_Trial] = []
+        for held_out in grouped_folds([each.example.row for each in searched], self.recipe.folds):
+            if others := [at for at in usable if at not in held_out]:
+                ranker = fitter.fit(others)
+                trials += (_trial(ranker, profile, searched[at]) for at in held_out)
+        kinds = tuple(sorted({each.example.kind for each in searched}))
+        return _Learned(column, profile, fitter.fit(usable), trials, kinds)
 
     def _profile(self, column: Column, values: Sequence[str], examples: Sequence[Example]) -> Profile:
         stated = self.settings.columns.get(column[1]) if column[0] == "documents" else None
@@ -151,33 +167,35 @@ class _Learner:
             dates = date_order(texts)
         return profile_of([(each.label, text) for each, text in zip(examples, texts, strict=True)], kind, dates)
 
-    def _located(self, example: Example, profile: Profile) -> tuple[Example, DocumentText, Located]:
-        own = self._search(example, profile)
-        if own[2].right.any() or example.label.state != "present":
-            return own
+    def _search_around(self, example: Example, profile: Profile) -> _Searched:
+        """Searches the example's document, and then those next to it. Notes a value that is not in its own."""
+        here = self._search(example, profile)
+        if here.found or example.label.state != "present":
+            return here
         for neighbour in self.examples.neighbours(example):
-            other = self._search(neighbour, profile, exactly=True)
-            if other[2].right.any():
+            if (there := self._search(neighbour, profile, exactly=True)).found:
                 self.in_neighbour.append(example.label)
-                return other
+                return there
         self.not_found.append(example.label)
-        return own
+        return here
 
-    def _search(
-        self, example: Example, profile: Profile, exactly: bool = False
-    ) -> tuple[Example, DocumentText, Located]:
+    def _search(self, example: Example, profile: Profile, exactly: bool = False) -> _Searched:
         describer, label = self.examples.describer(example), example.label
         candidates = propose(describer.text, profile)
         right = locate(describer.text, candidates, label, profile, exactly)
-        return example, describer.text, Located(describer.describe(candidates, label.anchor.column, profile), right)
+        described = describer.describe(candidates, label.anchor.column, profile)
+        return _Searched(example, describer.text, Located(described, right))
 
 
-def _try(ranker: Ranker, profile: Profile, label: ValueLabel, text: DocumentText, located: Located) -> _Trial:
-    candidates, probabilities = located.described.candidates, ranker.probabilities(located.described)
+def _trial(ranker: Ranker, profile: Profile, searched: _Searched) -> _Trial:
+    text, described = searched.text, searched.located.described
+    choice = choose(text, described.candidates, ranker.probabilities(described), profile)
     if_erased = None
-    if located.right.any():
-        if_erased = choose(text, candidates, ranker.probabilities(located.described, located.others), profile)
-    return _Trial(label, text, choose(text, candidates, probabilities, profile), if_erased)
+    if searched.found:
+        if_erased = choose(
+            text, described.candidates, ranker.probabilities(described, searched.located.others), profile
+        )
+    return _Trial(searched.example.label, text, choice, if_erased)
 
 
 def _calibrated(learned: Sequence[_Learned]) -> list[TaughtColumn]:
@@ -190,14 +208,20 @@ def _calibrated(learned: Sequence[_Learned]) -> list[TaughtColumn]:
     models = zip(learned, calibrate(chosen, RIGHT), calibrate(lacking, ABSENT), strict=True)
     return [
         TaughtColumn(
-            *each.column, each.profile, right, absent, each.ranker.usual_looks, _earliest_year(each), each.kinds
+            *each.column,
+            profile=each.profile,
+            right=right,
+            absent=absent,
+            usual_looks=each.ranker.usual_looks,
+            earliest_year=_earliest_year(each),
+            kinds=each.kinds,
         )
         for each, right, absent in models
     ]
 
 
 def _earliest_year(learned: _Learned) -> int | None:
-    """The hundred years around those that the examples give in full."""
+    """The first of the hundred years around those that the examples give in full."""
     years = [int(year) for trial in learned.trials for year in re.findall(r"\b[12]\d{3}\b", trial.label.value)]
     if learned.profile.type != "date" or not years or max(years) - min(years) > HALF_A_CENTURY:
         return None
@@ -207,7 +231,7 @@ def _earliest_year(learned: _Learned) -> int | None:
 def _score(column: TaughtColumn, learned: _Learned, doubtful_below: float) -> ColumnScore:
     given = right = 0
     for trial in learned.trials:
-        found = settle(trial.label.anchor, trial.text, trial.choice, column)
+        found = found_value(trial.label.anchor, trial.text, trial.choice, column)
         if found.confidence >= doubtful_below:
             given += 1
             right += trial.label.state == "blank" if found.state == "missing" else learned.agrees(trial)

@@ -33,7 +33,7 @@ Embed = Callable[[Sequence[str]], Floats]
 
 
 @dataclass(frozen=True, slots=True)
-class Likeness:
+class KernelRidge:
     """Kernel ridge regression: each coded narrative pulls those like it towards its codes."""
 
     centre: Floats

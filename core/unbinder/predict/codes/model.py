@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from unbinder.extract.narratives import has_legible_text
 from unbinder.payload import to_json
-from unbinder.predict.codes.embeddings import Embed, Likeness
+from unbinder.predict.codes.embeddings import Embed, KernelRidge
 from unbinder.predict.codes.manifest import MANIFEST, ModelCodes, model_codes
 from unbinder.predict.codes.terms import Features, Floats, Vocabulary
 from unbinder.records.codes import Suggestion
@@ -38,7 +38,7 @@ class Scorer:
 
 
 @dataclass(frozen=True, slots=True)
-class Judge:
+class Calibration:
     """Turns the scores of the learned codes into probabilities, and those into codes."""
 
     slopes: Floats
@@ -52,6 +52,7 @@ class Judge:
         return expit(evidence(views, terms) @ self.slopes + self.offsets)
 
     def given(self, probabilities: Floats) -> NDArray[np.bool_]:
+        """Which codes each narrative is given."""
         strength = probabilities / self.thresholds
         best = np.arange(strength.shape[1]) == strength.argmax(1)[:, None]
         return (strength >= 1) | (best & (probabilities >= self.lone_thresholds))
@@ -72,12 +73,14 @@ def evidence(views: Sequence[Floats], terms: NDArray[np.integer]) -> Floats:
 
 @dataclass(frozen=True, slots=True)
 class CodeModel:
+    """A trained model of codes."""
+
     codes: ModelCodes
     vocabulary: Vocabulary
     features: Features
     scorer: Scorer
-    likeness: Likeness | None
-    judge: Judge
+    ridge: KernelRidge | None
+    calibration: Calibration
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -87,11 +90,11 @@ class CodeModel:
             return kind(*(arrays[field.name] for field in fields(kind)))
 
         vocabulary = Vocabulary(json.loads((folder / TERMS).read_bytes()))
-        likeness = part(Likeness) if "anchors" in arrays else None
-        return cls(model_codes(folder), vocabulary, part(Features), part(Scorer), likeness, part(Judge))
+        ridge = part(KernelRidge) if "anchors" in arrays else None
+        return cls(model_codes(folder), vocabulary, part(Features), part(Scorer), ridge, part(Calibration))
 
     def save(self, folder: Path) -> None:
-        parts: list[Any] = [self.features, self.scorer, self.judge, *([self.likeness] if self.likeness else [])]
+        parts: list[Any] = [self.features, self.scorer, self.calibration, *([self.ridge] if self.ridge else [])]
         arrays = {
             f.name: np.ascontiguousarray(getattr(part, f.name), np.float32) for part in parts for f in fields(part)
         }
@@ -100,14 +103,14 @@ class CodeModel:
         (folder / MANIFEST).write_bytes(to_json(self.codes))
 
     def suggest(self, texts: Iterable[str], embed: Embed) -> Iterator[Suggestion]:
-        """One for each text. A text with no term that the model knows is left uncoded."""
+        """A suggestion for each text. One with no term that the model knows is left uncoded."""
         learned, remaining = self.codes.learned, iter(texts)
         while batch := list(islice(remaining, BATCH)):
             presence = self.vocabulary.presence(batch)
             scores, terms = self.scorer.scores(self.features.vectors(self.vocabulary, presence)), presence.getnnz(1)
-            by_meaning = [self.likeness.scores(embed(batch))] if self.likeness else []
-            chances = self.judge.probabilities([scores[:, : len(learned)], *by_meaning], terms)
-            for at, given in enumerate(self.judge.given(chances)):
+            by_embedding = [self.ridge.scores(embed(batch))] if self.ridge else []
+            chances = self.calibration.probabilities([scores[:, : len(learned)], *by_embedding], terms)
+            for at, given in enumerate(self.calibration.given(chances)):
                 if not terms[at]:
                     yield Suggestion(legible=has_legible_text(batch[at]))
                     continue

@@ -29,7 +29,7 @@ def plain_words(text: str) -> list[str]:
 
 
 def text_terms(text: str) -> set[str]:
-    """A term counts once however often it occurs: records repeat a sentence for each person it concerns."""
+    """The text's terms. Each counts once, since records repeat a sentence for each person it concerns."""
     words = plain_words(text)
     stems = [word[:STEM_LETTERS] for word in words]
     padded = [f" {word} " for word in set(words)]
@@ -42,6 +42,8 @@ def text_terms(text: str) -> set[str]:
 
 
 class Vocabulary:
+    """The terms that a model knows, and their columns."""
+
     def __init__(self, terms: Sequence[str]) -> None:
         self.terms = terms
         self.columns = {term: column for column, term in enumerate(terms)}
@@ -73,12 +75,12 @@ class Features:
 
     def vectors(self, vocabulary: Vocabulary, presence: sparse.csr_matrix) -> sparse.csr_matrix:
         """TF-IDF with each kind of term scaled by itself, then the topic weights."""
-        parts = {kind: tf_idf(presence[:, own], self.rarity[own]) for kind, own in vocabulary.kinds.items()}
+        parts = {kind: tf_idf(presence[:, columns], self.rarity[columns]) for kind, columns in vocabulary.kinds.items()}
         topic_weights = sparse.csr_matrix(parts[WORD] @ self.topics.T)
         return sparse.hstack([*(KIND_WEIGHTS[kind] * part for kind, part in parts.items()), topic_weights], "csr")
 
 
 def tf_idf(presence: sparse.csr_matrix, rarity: Floats) -> sparse.csr_matrix:
-    """Rows of length 1, or 0 where a text has no term."""
+    """The rows weighted by rarity and scaled to length 1; 0 where a text has no term."""
     lengths = np.sqrt(presence @ rarity**2)
     return presence.multiply(rarity).multiply(1 / np.maximum(lengths, 1e-6)[:, None]).tocsr()

@@ -15,6 +15,10 @@ from unbinder.layout.bands import text_height
 from unbinder.records.reading import Checkbox, Reading, Redaction, Word
 
 BOXES_AT_ONCE = 256
+SAME_LINE = 0.3
+"""The share of the lower box's height that two boxes on one line have in common."""
+JOINED_WIDTH = 3
+"""A word this many times as wide as its twin is several that OCR ran together."""
 LEAST_ANCHORS = 5
 RIM = 0.08
 """The share of the page, at each edge, in which a release puts stamps and codes of its own."""
@@ -45,7 +49,7 @@ class Overlay:
 
 
 def withheld_by_each(pages: Iterable[tuple[Reading, Reading]]) -> tuple[bool, bool] | None:
-    """None unless each pair is two copies of a page. Else, whether each side withholds words that the other shows."""
+    """Whether each side withholds words that the other shows; None unless each pair is two copies of a page."""
     agreed, first, second = 0, False, False
     for one, other in pages:
         onto_other, onto_one = overlay(one, other), overlay(other, one)
@@ -61,7 +65,10 @@ def withheld_by_each(pages: Iterable[tuple[Reading, Reading]]) -> tuple[bool, bo
 
 
 def _could_be_copies(found: Counter[Finding], exact: bool) -> bool:
-    """Words are counted from both sides. Plain misreadings show how poor the scans are, and so how much to allow."""
+    """Whether the findings, counted from both sides, are no more than two copies would give.
+
+    Plain misreadings show how poor the scans are, and so how much to allow.
+    """
     # The word beside a redaction is often cut by it, and a release may say "in part" where another says "in full".
     differing = 0 if exact else 1 + 2 * bool(found["withheld"]) + SURE_SLIPS * found["misread"]
     return (
@@ -76,14 +83,16 @@ def _words_in_body(page: Reading) -> int:
 
 
 def overlay(page: Reading, other: Reading) -> Overlay | None:
-    """None where the two have too few words in the same places to be laid one over the other."""
+    """What became of the page's words on the other; None if too few are in the same places to align the two."""
     words, theirs = _visible(page), _visible(other)
     if (transform := _transform(words, theirs)) is None:
         return None
-    boxes, result = _moved(_boxes(words), transform), Overlay()
-    height, exact = text_height(theirs), page.source == other.source == "digital"
-    near = _touching(boxes, _boxes(theirs), height / 2)
-    hidden, unread = _touching(boxes, _boxes(other.redactions)), _touching(boxes, np.reshape(other.unread, (-1, 4)))
+    boxes = _moved(_boxes(words), transform)
+    exact = page.source == other.source == "digital"
+    near = _touching(boxes, _boxes(theirs), text_height(theirs) / 2)
+    hidden = _touching(boxes, _boxes(other.redactions))
+    unread = _touching(boxes, np.reshape(other.unread, (-1, 4)))
+    result = Overlay()
     for word, there, covers, marks in zip(words, near, hidden, unread, strict=True):
         finding = _compare(word, [theirs[index] for index in there], exact)
         if finding != "same" and covers:
@@ -112,7 +121,7 @@ def _transform(words: Sequence[Word], theirs: Sequence[Word]) -> Boxes | None:
     ours, others = _occurring_once(words), _occurring_once(theirs)
     if len(shared := sorted(ours.keys() & others.keys())) < LEAST_ANCHORS:
         return None
-    source, target = (np.array([(own[text].box.cx, own[text].box.cy) for text in shared]) for own in (ours, others))
+    source, target = (np.array([(side[text].box.cx, side[text].box.cy) for text in shared]) for side in (ours, others))
     transform, fitted = cv2.estimateAffine2D(source, target, ransacReprojThreshold=text_height(theirs) / 2)
     return transform if transform is not None and fitted.sum() >= max(LEAST_ANCHORS, len(shared) / 2) else None
 
@@ -133,11 +142,11 @@ def _touching(boxes: Boxes, others: Boxes, slack: float = 0) -> Iterator[list[in
         across = np.minimum(one[..., 2], other[..., 2]) - np.maximum(one[..., 0], other[..., 0])
         down = np.minimum(one[..., 3], other[..., 3]) - np.maximum(one[..., 1], other[..., 1])
         lower = np.minimum(one[..., 3] - one[..., 1], other[..., 3] - other[..., 1])
-        yield from (row.nonzero()[0].tolist() for row in (across > -slack) & (down > 0.3 * lower))
+        yield from (row.nonzero()[0].tolist() for row in (across > -slack) & (down > SAME_LINE * lower))
 
 
 def _compare(word: Word, there: Sequence[Word], exact: bool) -> Finding:
-    """`there` holds the other page's words at the same place. OCR may have joined or parted them otherwise."""
+    """How a word compares with those at its place on the other page, which OCR may have joined or parted otherwise."""
     there = sorted(there, key=lambda each: each.box.x0)
     text, found = _plain(word.text), "".join(_plain(each.text) for each in there)
     if exact:
@@ -147,17 +156,17 @@ def _compare(word: Word, there: Sequence[Word], exact: bool) -> Finding:
     if not there:
         return "added" if word.confidence >= SURE or word.handwritten else "doubtful"
     twin = max(there, key=lambda each: each.box.x_overlap(word.box))
-    sure = min(word.confidence, twin.confidence) >= SURE and twin.box.width < 3 * word.box.width
-    # One figure is all that tells two dates or amounts apart, so numbers that were both read surely must agree.
+    sure = min(word.confidence, twin.confidence) >= SURE and twin.box.width < JOINED_WIDTH * word.box.width
+    # One digit is all that tells two dates or amounts apart, so numbers that were both read surely must agree.
     if sure and re.search(r"\d", text):
-        return "misread" if _figures_agree(text, found) else "differs"
+        return "misread" if _digits_agree(text, found) else "differs"
     if fuzz.partial_ratio(text.translate(_CONFUSED), found.translate(_CONFUSED)) >= SIMILAR:
         return "misread"
     return "differs" if sure or word.handwritten else "doubtful"
 
 
-def _figures_agree(text: str, found: str) -> bool:
-    """Letters that OCR takes for figures may stand on either side."""
+def _digits_agree(text: str, found: str) -> bool:
+    """Whether the digits are among those found, allowing for letters that OCR takes for digits."""
     strict = re.sub(r"\D", "", text) in re.sub(r"\D", "", found)
     return strict or text.translate(_CONFUSED) in found.translate(_CONFUSED)
 
@@ -169,6 +178,7 @@ def _on_rim(word: Word, page: Reading) -> bool:
 
 
 def _other_ticks(page: Reading, other: Reading, transform: Boxes) -> int:
+    """How many checkboxes are ticked on one page and not on the other."""
     twins = _touching(_moved(_boxes(page.checkboxes), transform), _boxes(other.checkboxes))
     pairs = zip(page.checkboxes, twins, strict=True)
     return sum(box.checked != other.checkboxes[twin].checked for box, there in pairs for twin in there)

@@ -9,16 +9,19 @@ Links = Mapping[PageId, Collection[PageId]]
 
 
 def group_copies(matches: Collection[Match]) -> list[set[PageId]]:
-    """A form whose answers are all withheld matches every filling of it. It is left out, or it would join them."""
+    """The groups of documents that the matches connect.
+
+    A form whose answers are all withheld matches every filling of it. It is left out, or it would join them.
+    """
     links = _links(matches)
     withholding = {page for match in matches for page in match.withholding}
     showing = _links(match for match in matches if not match.withholding)
     ambiguous = {page for page in withholding if _joins_strangers(page, links, {page, *showing.get(page, ())})}
-    kept = _links(match for match in matches if ambiguous.isdisjoint(match.withholding))
+    unambiguous = _links(match for match in matches if ambiguous.isdisjoint(match.withholding))
     groups, seen = [], set[PageId]()
-    for page in kept:
+    for page in unambiguous:
         if page not in seen:
-            groups.append(_reached(page, kept, ()))
+            groups.append(_reached(page, unambiguous, ()))
             seen |= groups[-1]
     return groups
 

@@ -23,7 +23,7 @@ PARTNERS = 4
 
 
 def sketch(pages: Iterable[PageCues]) -> Sketch:
-    """The phrases with the lowest hashes, so that two copies keep the same ones."""
+    """A sample of a document's phrases: those with the lowest hashes, so that two copies give the same ones."""
     hashes: set[int] = set()
     for page in pages:
         words = re.findall(r"\w+", page.text.replace(REDACTED, " ").casefold())
@@ -40,18 +40,18 @@ def likely_pairs(sketches: Sequence[bytes], new: Sequence[int]) -> set[tuple[int
     # A table of the new hashes' first three bytes passes over most of a large collection without sorting it.
     wanted = np.zeros(2**24, np.bool_)
     wanted[np.frombuffer(b"".join(sketches[at] for at in new), "<u4") >> 8] = True
-    kept = np.flatnonzero(wanted[hashes >> 8])
-    kept = kept[np.argsort(hashes[kept], kind="stable")]
-    hashes, owners = hashes[kept], owners[kept]
+    places = np.flatnonzero(wanted[hashes >> 8])
+    places = places[np.argsort(hashes[places], kind="stable")]
+    hashes, owners = hashes[places], owners[places]
     return {(min(at, other), max(at, other)) for at in new for other in _partners(at, sketches, hashes, owners)}
 
 
 def _partners(
     at: int, sketches: Sequence[bytes], hashes: NDArray[np.uint32], owners: NDArray[np.int32]
 ) -> Iterator[int]:
-    """`hashes` are sorted, and `owners` says whose each one is."""
-    own = np.frombuffer(sketches[at], "<u4")
-    starts, stops = np.searchsorted(hashes, own), np.searchsorted(hashes, own, "right")
+    """The documents that share most rare phrases with one. `hashes` are sorted, and `owners` says whose each is."""
+    sketched = np.frombuffer(sketches[at], "<u4")
+    starts, stops = np.searchsorted(hashes, sketched), np.searchsorted(hashes, sketched, "right")
     rare = stops - starts <= MOST_HOLDERS
     places = starts[rare, None] + np.arange(MOST_HOLDERS)
     holders = owners[places[places < stops[rare, None]]]

@@ -26,17 +26,17 @@ SURE_ODDS = 4
 
 @cache
 def prior() -> Mapping[str, float]:
-    """Each sign's weight before any label is seen. `unbinder_training.pages.prior` fits them."""
+    """The weight of each sign before any label is seen. `unbinder_training.pages.prior` fits them."""
     return json.loads(PRIOR_FILE.read_bytes())
 
 
 def sign_weights(shifts: Mapping[str, float] | None = None) -> NDArray[np.float32]:
-    """For the columns of `front_signs`: the prior, and what training has added to it."""
+    """The weight of each column of `front_signs`: its prior, plus what training has added."""
     return np.array([weight + (shifts or {}).get(name, 0) for name, weight in prior().items()], np.float32)
 
 
 def front_signs(pages: Sequence[PageCues], stamps: Sequence[PageStamps], first: PageCues) -> NDArray[np.float32]:
-    """A row for each of a run of consecutive pages. `first` is the first page of their file.
+    """A row of signs for each of a run of consecutive pages. `first` is the first page of their file.
 
     Blank and failed pages are looked through, so that the blank backs of a two-sided scan hide nothing.
     """
@@ -52,7 +52,8 @@ def front_signs(pages: Sequence[PageCues], stamps: Sequence[PageStamps], first: 
 
 def direct_signs(run: Sequence[PageCues], stamps: Sequence[PageStamps], first: PageCues) -> tuple[Signs, Lookalikes]:
     """The signs that need no weights, for a run of readable pages."""
-    lookalikes, later = Lookalikes(run, first), np.arange(len(run)) > 0
+    lookalikes = Lookalikes(run, first)
+    later = np.arange(len(run)) > 0
     signs = {
         "always": np.ones(len(run)),
         UNREADABLE: np.zeros(len(run)),

@@ -1,7 +1,8 @@
 """The small facts about a page that typing and splitting rest on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -19,9 +20,12 @@ TEXT_CHARACTERS = 5000
 EDGE_CHARACTERS = 400
 EDGE_BANDS = 6
 HEAD_WORDS = 9
+FOOTER_FRAGMENTS = 3
+"""A line of more fragments is a row of a table, whose numbers are no page numbers."""
 MARGIN = 0.12
 """The share of the page's height, at top and bottom, that holds running heads."""
-THUMBNAIL_SIDE = 256
+THUMBNAIL_SIDE, THUMBNAIL_QUALITY = 256, 70
+WORD_TONE = 150
 
 _PAGE = r"(?:p[aá]g(?:e|ina)?|pg|seite|blad|sheet|sida|side|strona|стр(?:аница)?)\.?"
 _OF = r"(?:[o0]f|van|von|de|di|sur|av|af|z|из|/)"
@@ -36,6 +40,7 @@ _PAGE_IN_HEAD = re.compile(rf"(?<![a-z] )\b(?:Page|PAGE)\W{{0,3}}((?i:{'|'.join(
 
 
 def find_cues(reading: Reading, layout: Layout) -> PageCues:
+    """The page's cues: its text, edges, printed number, margin numbers and typography."""
     if reading.status != "ok":
         return PageCues(blank=reading.status == "blank")
     page, words = reading.frame.upright, reading.words
@@ -66,30 +71,41 @@ def find_cues(reading: Reading, layout: Layout) -> PageCues:
 
 
 def printed_number(lines: Sequence[Sequence[str]], in_margin: Sequence[bool]) -> tuple[int, int, bool]:
-    """The page's printed number and the total beside it, or 0 for either, and whether it is a figure alone.
+    """The page's printed number and the total beside it, or 0 for either, and whether it is a bare number.
 
     Each line is given as its fragments. "Page 2 of 5" is believed anywhere. Weaker forms count only near the top or
-    bottom, and only standing alone, so that "see page 2" and a table's last figure are not taken for one.
+    bottom, and only standing alone, so that "see page 2" and a table's last number are not taken for one.
     """
     for line in lines:
         for match in _PAGE_OF.finditer(" ".join(line)):
             number, total = (int(count) if count.isdecimal() else 1 for count in match.groups())
             if 0 < number <= total:
                 return number, total, False
-    edge = [line for at, line in enumerate(lines) if in_margin[at] or not EDGE_BANDS <= at < len(lines) - EDGE_BANDS]
-    outermost = [lines[at] for at in (-1, 0) if lines and in_margin[at] and len(lines[at]) <= 3]
-    for pattern, among in ((_PAGE_ALONE, edge), (_BARE_OF, outermost), (_BARE, outermost)):
-        for line in among:
-            pairs = (" ".join(line[at : at + 2]) for at in range(len(line) - 1)) if pattern is _PAGE_ALONE else ()
-            for found in filter(None, map(pattern.fullmatch, (*line, *pairs))):
-                number, total = int(found[1]), int(found[2]) if pattern is _BARE_OF else 0
-                if number and (not total or number <= total):
-                    return number, total, found[0].isdecimal()
+    for match in _standing_alone(lines, in_margin):
+        number = int(match[1])
+        total = int(match[2]) if match.re is _BARE_OF else 0
+        if number and (not total or number <= total):
+            return number, total, match[0].isdecimal()
     return _number_in_head(lines[:EDGE_BANDS]), 0, False
 
 
+def _standing_alone(lines: Sequence[Sequence[str]], in_margin: Sequence[bool]) -> Iterator[re.Match[str]]:
+    """The fragments near the top or bottom that could be a page number, the likeliest forms first."""
+    for at, line in enumerate(lines):
+        if in_margin[at] or not EDGE_BANDS <= at < len(lines) - EDGE_BANDS:
+            yield from filter(None, map(_PAGE_ALONE.fullmatch, (*line, *map(" ".join, pairwise(line)))))
+    outermost = [lines[at] for at in (-1, 0) if lines and in_margin[at] and len(lines[at]) <= FOOTER_FRAGMENTS]
+    for pattern in (_BARE_OF, _BARE):
+        yield from filter(None, (pattern.fullmatch(fragment) for line in outermost for fragment in line))
+
+
 def _number_in_head(lines: Sequence[Sequence[str]]) -> int:
-    """A letter's later pages have theirs beside or under the addressee, where specks and wide margins are common."""
+    """The number in the head of a letter's later page, or 0.
+
+    It stands beside or under the addressee, where specks and wide margins are common.
+
+    A letter's later pages have theirs beside or under the addressee, where specks and wide margins are common.
+    """
     for line in lines:
         if match := next(filter(None, map(_DASHED.fullmatch, line)), None):
             return int(match[1] or match[2])
@@ -112,5 +128,6 @@ def make_thumbnail(image: PageImage | None, reading: Reading) -> bytes:
         grey = np.full(size[::-1], 255, np.uint8)
         for word in reading.words:
             x0, y0, x1, y1 = (max(0, round(edge)) for edge in word.box.scaled(scale))
-            grey[y0:y1, x0:x1] = 150
-    return cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, 70, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()
+            grey[y0:y1, x0:x1] = WORD_TONE
+    options = [cv2.IMWRITE_JPEG_QUALITY, THUMBNAIL_QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    return cv2.imencode(".jpg", grey, options)[1].tobytes()

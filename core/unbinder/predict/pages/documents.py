@@ -9,20 +9,28 @@ from unbinder.records.documents import Document, PageId, PageVerdict
 
 
 def gather_documents(pages: Sequence[PageId], verdicts: Sequence[PageVerdict]) -> list[Document]:
-    """A document's confidence is the chance that its type and both its ends are right, and that it is one document."""
+    """The documents that the verdicts make of the pages.
+
+    A document's confidence is the chance that its type and both its ends are right, and that it is one document.
+    """
     documents = []
     for docid, members in groupby(range(len(pages)), key=lambda at: verdicts[at].docid):
         if not docid:
             continue
         places = list(members)
         first, stop = places[0], places[-1] + 1
-        own = verdicts[first:stop]
-        deciding = [verdict for verdict in own if verdict.labelled] or own
+        its_verdicts = verdicts[first:stop]
+        deciding = [verdict for verdict in its_verdicts if verdict.labelled] or its_verdicts
         kind = Counter(verdict.page_type for verdict in deciding).most_common(1)[0][0]
         confidence = min(verdict.confidence for verdict in deciding) * _extent_chance(verdicts, first, stop)
-        front = own[0].start_confidence >= 0.5
+        front = has_front_page(its_verdicts[0])
         documents.append(Document(docid, kind, tuple(pages[first:stop]), confidence, has_front_page=front))
     return documents
+
+
+def has_front_page(first: PageVerdict) -> bool:
+    """Whether a document's first page is likelier its front page than a later one whose front is lost."""
+    return first.start_confidence >= 0.5
 
 
 def _extent_chance(verdicts: Sequence[PageVerdict], first: int, stop: int) -> float:

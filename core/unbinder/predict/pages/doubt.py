@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from unbinder.predict.pages.documents import has_front_page
 from unbinder.predict.pages.model import ModelInfo
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import UNKNOWN, PageId, PageVerdict
@@ -16,19 +17,22 @@ def with_doubts(
     cues_at: Callable[[PageId], PageCues],
     info: ModelInfo,
 ) -> Iterator[PageVerdict]:
-    """`nearest_type` is kept. A document that holds one of the `typed` pages has its type from a person or a rule."""
+    """The verdicts, with `unknown` as the type of each doubtful document. `nearest_type` stays.
+
+    A document that holds one of the `typed` pages has its type from a person or a rule, and is never doubted.
+    """
     for _, members in groupby(zip(pages, verdicts, strict=True), key=lambda member: member[1].docid):
-        ids, own = zip(*members, strict=True)
+        ids, document = zip(*members, strict=True)
         if any(page in typed for page in ids):
-            yield from own
-        elif _is_another_form(own[0], cues_at(ids[0]), info):
-            yield from (replace(each, page_type=UNKNOWN, confidence=0.0) for each in own)
-        elif max(each.confidence for each in own) < info.least_confidence:
-            yield from (replace(each, page_type=UNKNOWN) for each in own)
+            yield from document
+        elif _is_another_form(document[0], cues_at(ids[0]), info):
+            yield from (replace(each, page_type=UNKNOWN, confidence=0.0) for each in document)
+        elif max(each.confidence for each in document) < info.least_confidence:
+            yield from (replace(each, page_type=UNKNOWN) for each in document)
         else:
-            yield from own
+            yield from document
 
 
 def _is_another_form(verdict: PageVerdict, front: PageCues, info: ModelInfo) -> bool:
     form = info.forms.get(verdict.page_type)
-    return bool(form and front.readable and verdict.start_confidence >= 0.5 and form.is_relative(front))
+    return bool(form and front.readable and has_front_page(verdict) and form.is_relative(front))

@@ -17,7 +17,7 @@ from unbinder.payload import key_of
 
 IMAGE_SIDE = 224
 MANIFEST = "encoder.json"
-SMALL_IMAGE, SMALL_TEXT = "image-int8", "text-int8"
+INT8_IMAGE, INT8_TEXT = "image-int8", "text-int8"
 """The encoders in 8 bits, for a CPU. A folder need not have them."""
 VERSION = 1
 BATCH = {"cpu": 1, "cuda": 128}
@@ -46,6 +46,7 @@ def encoder_info(folder: Path) -> EncoderInfo:
 
 
 def thumbnail_pixels(thumbnail: bytes) -> NDArray[np.uint8]:
+    """The thumbnail as the square that an image encoder takes; white where there is none."""
     if not thumbnail:
         return np.full((IMAGE_SIDE, IMAGE_SIDE), 255, np.uint8)
     grey = cv2.imdecode(np.frombuffer(thumbnail, np.uint8), cv2.IMREAD_GRAYSCALE)
@@ -60,6 +61,7 @@ def load_tokenizer(folder: Path, tokens: int) -> Tokenizer:
 
 
 def token_arrays(tokenizer: Tokenizer, texts: Sequence[str]) -> dict[str, NDArray[np.int64]]:
+    """A text encoder's inputs for a batch of texts."""
     encoded = tokenizer.encode_batch(list(texts))
     return {
         "tokens": np.array([each.ids for each in encoded], np.int64),
@@ -68,21 +70,24 @@ def token_arrays(tokenizer: Tokenizer, texts: Sequence[str]) -> dict[str, NDArra
 
 
 def stack_embeddings(stored: Sequence[bytes]) -> Vectors:
+    """Stored embeddings as the rows of one matrix."""
     return np.frombuffer(b"".join(stored), np.float16).reshape(len(stored), -1).astype(np.float32)
 
 
 class PageEncoder:
+    """The image and text encoders of a folder, loaded on a back end."""
+
     def __init__(self, folder: Path, backend: Backend) -> None:
         self.info = encoder_info(folder)
         self.batch = BATCH[backend.device]
         image, text = (
             small if backend.device == "cpu" and (folder / f"{small}.onnx").exists() else full
-            for full, small in (("image", SMALL_IMAGE), ("text", SMALL_TEXT))
+            for full, small in (("image", INT8_IMAGE), ("text", INT8_TEXT))
         )
         # These networks are too small to share out well, so callers embed several pages at once instead.
         self.image, self.text = (backend.load(folder, name, threads=1) for name in (image, text))
         self.tokenizer = load_tokenizer(folder, self.info.tokens)
-        if text == SMALL_TEXT:
+        if text == INT8_TEXT:
             # A server or a cluster batches pages. Padding them then would move a sum's last bit, and so its rounding.
             self.tokenizer.enable_padding(length=self.info.tokens)
 
@@ -91,7 +96,7 @@ class PageEncoder:
         rows: list[bytes] = []
         for start in range(0, len(texts), self.batch):
             part = slice(start, start + self.batch)
-            (seen,) = self.image({"pixels": np.stack([thumbnail_pixels(each) for each in thumbnails[part]])})
-            (read,) = self.text(token_arrays(self.tokenizer, texts[part]))
-            rows += (row.tobytes() for row in np.hstack([seen, read]).astype(np.float16))
+            (image_vectors,) = self.image({"pixels": np.stack([thumbnail_pixels(each) for each in thumbnails[part]])})
+            (text_vectors,) = self.text(token_arrays(self.tokenizer, texts[part]))
+            rows += (row.tobytes() for row in np.hstack([image_vectors, text_vectors]).astype(np.float16))
         return rows

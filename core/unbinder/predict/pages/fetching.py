@@ -13,6 +13,7 @@ Fetch = Callable[[type, PageId], Any]
 
 
 def cues_of(fetch: Fetch, pages: Sequence[PageId]) -> list[PageCues]:
+    """Each page's cues; those of an unreadable page where it has none."""
     return [fetch(PageCues, page) or PageCues() for page in pages]
 
 

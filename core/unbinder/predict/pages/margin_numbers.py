@@ -33,10 +33,12 @@ _SPECK_BETWEEN_DIGITS = re.compile(r"(?<=\d)['’`](?=\d)")
 
 
 def margin_numbers(reading: Reading, bands: Sequence[Band]) -> tuple[MarginNumber, ...]:
+    """The identifiers near the page's edges, those that stand apart first."""
     page, found = reading.frame.upright, []
     for fragment in (fragment for band in bands for fragment in band.fragments):
         x, y = fragment.box.cx / page.width, fragment.box.cy / page.height
-        on_rim, short = not RIM < y < 1 - RIM, len(fragment.words) <= MOST_WORDS
+        on_rim = not RIM < y < 1 - RIM
+        short = len(fragment.words) <= MOST_WORDS
         if on_rim or (short and not BODY.holds_centre(Box(x, y, x, y))):
             words = [reading.words[index] for index in fragment.words]
             for text, box in _identifiers(words):
@@ -44,12 +46,15 @@ def margin_numbers(reading: Reading, bands: Sequence[Band]) -> tuple[MarginNumbe
                 place = round(box.cx / page.width, 3), round(box.cy / page.height, 3)
                 found.append(MarginNumber(Stamp(text, shown(reading.frame, box)), *place, on_rim or alone))
     rows = Counter(shape for shape, _ in {(each.stamp.shape, each.stamp.text) for each in found})
-    kept = [each for each in found if rows[each.stamp.shape] < COLUMN_ROWS]
-    return tuple(sorted(kept, key=lambda each: not each.apart)[:MOST_NUMBERS])
+    outside_tables = [each for each in found if rows[each.stamp.shape] < COLUMN_ROWS]
+    return tuple(sorted(outside_tables, key=lambda each: not each.apart)[:MOST_NUMBERS])
 
 
 def _identifiers(words: Sequence[Word]) -> Iterator[tuple[str, Box]]:
-    """A number that stands alone with a prefix in capitals, or in two groups of digits, is one identifier."""
+    """The identifiers in a run of words, and their boxes.
+
+    A number that stands alone with a prefix in capitals, or in two groups of digits, is one identifier.
+    """
     texts = [_SPECK_BETWEEN_DIGITS.sub("", word.text).strip(".,;:#()[]|*'\"-_") for word in words]
     two_parts = (
         len(texts) == 2 and re.fullmatch(r"\d{4,12}", texts[1], re.A) and not _SOMETHING_ELSE.fullmatch(texts[1])

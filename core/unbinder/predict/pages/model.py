@@ -29,6 +29,8 @@ class Calibration:
 
 @dataclass(frozen=True, slots=True)
 class ModelInfo:
+    """What a page model's bundle holds besides its networks."""
+
     types: tuple[str, ...]
     terms: tuple[str, ...]
     calibration: Calibration
@@ -58,6 +60,7 @@ class PageScores:
 
 
 def join_scores(parts: Sequence[PageScores]) -> PageScores:
+    """The scores of consecutive runs of pages, end to end."""
     types, strangeness, odds = zip(*((p.types, p.strangeness, p.front_odds) for p in parts), strict=True)
     return PageScores(np.vstack(types), np.hstack(strangeness), np.hstack(odds), parts[0].attachment_odds)
 
@@ -83,10 +86,13 @@ def combine_scores(
 
 
 class PageModel:
+    """A trained head, loaded on a back end."""
+
     def __init__(self, folder: Path, backend: Backend) -> None:
         self.info = from_json(ModelInfo, (folder / MANIFEST).read_bytes())
         self.head = backend.load(folder, "head", threads=1)
 
     def score(self, cues: Sequence[PageCues], embeddings: Vectors, signs: NDArray[np.float32]) -> PageScores:
+        """The scores of a run of consecutive pages."""
         head = self.head({"embeddings": embeddings, "terms": term_matrix(cues, self.info.terms)})
         return combine_scores(head, cues, signs @ sign_weights(self.info.sign_shifts), self.info.attachment_odds)

@@ -22,7 +22,7 @@ class RuledPage:
 
 
 def holds(rule: PageRule, page: RuledPage) -> bool:
-    """Every condition but `changes`, which takes two pages."""
+    """Whether the page meets every condition of the rule but `changes`, which takes two pages."""
     cues, parsed = page.cues, page.parsed
     if not cues.readable or rule.printed_number not in (None, cues.number):
         return False
@@ -44,6 +44,7 @@ def watched_value(rule: PageRule, page: RuledPage) -> str:
 
 
 def reads(rule: LabelRule, text: str) -> bool:
+    """Whether the text meets the rule's conditions on wording and length."""
     return (
         (not rule.text or finds(rule.text, text))
         and not (rule.unless and finds(rule.unless, text))
@@ -53,15 +54,18 @@ def reads(rule: LabelRule, text: str) -> bool:
 
 
 def finds(pattern: str, text: str) -> bool:
+    """Whether a user's regex matches anywhere in the text."""
     return _compiled(pattern).is_in(text)
 
 
 def within(page: ParsedPage, area: Box | None, box: Box) -> bool:
+    """Whether the box's centre is in the area, which is given in shares of the page. None is the whole page."""
     whole = page.reading.frame.upright
     return not area or (area.x0 <= box.cx / whole.width <= area.x1 and area.y0 <= box.cy / whole.height <= area.y1)
 
 
 def _seen(rule: PageRule, page: RuledPage) -> str:
+    """The text of the part of the page that the rule looks at."""
     if not rule.within:
         return page.text
     parsed = page.parsed()

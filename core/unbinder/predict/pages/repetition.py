@@ -18,7 +18,13 @@ SAME_FORM = 0.5
 RARE_PAGES = 4
 RARE_SHARE = 0.05
 """A word is rare on up to that many pages and this share of them, so none is rare in a short file."""
+RARE_WORDS_SHARED, RARE_WORDS_SIGN = (0, 1, 3, 10), (0, 0.15, 0.6, 1)
+"""The sign at each count of shared rare words. One is often chance."""
+ECHOED_WORDS = 3
 HEAD_CHARACTERS = 90
+UNSEEN_LIKENESS = 0.5
+"""Added to the weights in a mean over lookalikes, so that a page with few of them takes little from them."""
+PAGE_BEFORE_WEIGHT = 1.5
 LISTING_REPEATS = 0.4
 _WORD = re.compile(r"\w[\w/:-]{3,}")
 _IDENTIFIER = re.compile(r"(?=[\w/:-]{5})[\w/:-]*\d[\w/:-]*")
@@ -30,7 +36,8 @@ class Lookalikes:
     def __init__(self, run: Sequence[PageCues], first: PageCues) -> None:
         matrix = term_matrix([first, *run], choose_terms(run))
         vectors = unit_rows(matrix * rarity(matrix[1:]))
-        self.like_first, self.alike = vectors[1:] @ vectors[0], vectors[1:] @ vectors[1:].T
+        self.like_first = vectors[1:] @ vectors[0]
+        self.alike = vectors[1:] @ vectors[1:].T
         self.listing = np.array([_is_listing(page) for page in run])
         np.fill_diagonal(self.alike, 0)
         self.nearest = np.argsort(-self.alike, axis=1, kind="stable")[:, :LOOKALIKES]
@@ -38,7 +45,7 @@ class Lookalikes:
         self.weights = np.where(self.likeness >= ALIKE, self.likeness, 0)
 
     def mean(self, values: Values) -> Values:
-        """Of a value for each page, over each page's lookalikes. Near 0 for a page that has few."""
+        """The mean of a value for each page over each page's lookalikes. It is near 0 for a page that has few."""
         return self._weighted(values[self.nearest])
 
     def total(self, values: Values) -> Values:
@@ -46,26 +53,29 @@ class Lookalikes:
         return (self.weights * values[self.nearest]).sum(1)
 
     def _weighted(self, values: Values) -> Values:
-        return (self.weights * values).sum(1) / (self.weights.sum(1) + 0.5)
+        return (self.weights * values).sum(1) / (self.weights.sum(1) + UNSEEN_LIKENESS)
 
     def _agreement(self, step: int) -> Values:
-        """Averaged twice, since the habit belongs to the layout and one page's neighbour is luck."""
+        """How alike the pages are that lie `step` away from each page and from its lookalikes.
+
+        It is averaged twice, since the habit belongs to the layout and one page's neighbour is luck.
+        """
         neighbour = np.clip(np.arange(len(self.alike)) + step, 0, len(self.alike) - 1)
         return self.mean(self._weighted(self.alike[neighbour[:, None], neighbour[self.nearest]]))
 
     def signs(self) -> Signs:
-        """The second page of a form always comes after the first, while a first page comes after anything.
+        """Signs from the order in which layouts repeat.
 
-        So where a page's lookalikes follow pages that are alike too, it carries on; where only their next pages agree,
-        it starts. In a file of one form alone, everything follows the same thing, and it is the file's first page that
-        shows the front.
+        The second page of a form always comes after the first, while a first page comes after anything. So where a
+        page's lookalikes follow pages that are alike too, it carries on; where only their next pages agree, it starts.
+        In a file of one form alone, everything follows the same thing, and the file's first page shows the front.
         """
         same_before, same_after = self._agreement(-1), self._agreement(1)
         like_first = np.interp(self.like_first, (ALIKE, SAME_FORM), (0, 1))
         # A listing's pages are like its first too.
         like_first *= 1 - of_page_before(self.listing)
         return {
-            "layout repeats": (same_after + self._weighted(self.likeness)) / 2 - 1.5 * same_before,
+            "layout repeats": (same_after + self._weighted(self.likeness)) / 2 - PAGE_BEFORE_WEIGHT * same_before,
             "like the first page": like_first * np.minimum(same_before / SAME_FORM, 1),
             "follows what its lookalikes follow": np.minimum(same_before / SAME_FORM, 1) * (1 - like_first),
         }
@@ -86,9 +96,10 @@ def same_heads(run: Sequence[PageCues]) -> Values:
 
 
 def shared_word_signs(run: Sequence[PageCues], stamped: Set[str]) -> Signs:
-    """`stamped` holds the stamps that have signs of their own."""
+    """Signs from the words that each page shares with the one before, but for the stamps in `stamped`."""
     words = [set(_WORD.findall(f"{page.text} {page.head} {page.foot}".casefold())) - stamped for page in run]
-    counts, most = Counter(word for own in words for word in own), min(RARE_PAGES, RARE_SHARE * len(run))
+    counts = Counter(word for on_page in words for word in on_page)
+    most = min(RARE_PAGES, RARE_SHARE * len(run))
     rare, echoed = [0], [0]
     for (one, other), page in zip(pairwise(words), run[1:], strict=True):
         # Two copies of a rare form share rare words too.
@@ -97,17 +108,19 @@ def shared_word_signs(run: Sequence[PageCues], stamped: Set[str]) -> Signs:
         head = shared.intersection(_WORD.findall(page.head[:HEAD_CHARACTERS].casefold()))
         echoed.append(sum(counts[word] <= 2 * most for word in head))
     return {
-        # One is often chance.
-        "shares rare words": np.interp(rare, (0, 1, 3, 10), (0, 0.15, 0.6, 1)),
-        "head echoes the page before": np.minimum(echoed, 3) / 3,
+        "shares rare words": np.interp(rare, RARE_WORDS_SHARED, RARE_WORDS_SIGN),
+        "head echoes the page before": np.minimum(echoed, ECHOED_WORDS) / ECHOED_WORDS,
         "shares identifiers": _shared_identifiers(run, stamped),
     }
 
 
 def _shared_identifiers(run: Sequence[PageCues], stamped: Set[str]) -> Values:
-    """Case numbers, dates and times in the running head and foot, but not those that a long file has throughout."""
-    own = [set(_IDENTIFIER.findall(f"{page.head} {page.foot}".casefold())) - stamped for page in run]
-    counts = Counter(token for tokens in own for token in tokens)
+    """How far each page's head and foot share case numbers, dates and times with those of the page before.
+
+    Those that a long file has throughout do not count.
+    """
+    by_page = [set(_IDENTIFIER.findall(f"{page.head} {page.foot}".casefold())) - stamped for page in run]
+    counts = Counter(token for tokens in by_page for token in tokens)
     common = {token for token, count in counts.items() if count > LOOKALIKES + len(run) / 4}
-    telling = [tokens - common for tokens in own]
+    telling = [tokens - common for tokens in by_page]
     return np.array([0, *(len(one & other) / (len(one | other) + 1) for one, other in pairwise(telling))])

@@ -12,9 +12,10 @@ Signs = dict[str, Values]
 
 
 def by_name(pages: Sequence[Mapping[str, float]]) -> Signs:
+    """The signs of single pages, gathered into an array for each sign."""
     return {name: np.array([page[name] for page in pages], np.float64) for name in pages[0]}
 
 
 def of_page_before(values: Values) -> Values:
-    """0 for the first page."""
+    """For each page, the value of the page before; 0 for the first."""
     return np.append(0.0, values[:-1])

@@ -130,18 +130,18 @@ def decide_pages(
         state = decoded.types[first]
         nearest = state if states[state] != UNKNOWN or not types else scores.types[first:stop].sum(0).argmax()
         for at in range(first, stop):
-            said = labels[at] or PageLabel(pages[at], None, None)
+            label = labels[at] or PageLabel(pages[at], None, None)
             start_chance = start_chances[at] if at else _front_chance(scores.front_odds[0])
             verdicts.append(
                 PageVerdict(
-                    page_type=said.page_type or states[state],
-                    nearest_type=said.page_type or ("" if states[nearest] == UNKNOWN else states[nearest]),
-                    confidence=1.0 if said.page_type else float(chances[at, nearest]) * bool(types),
+                    page_type=label.page_type or states[state],
+                    nearest_type=label.page_type or ("" if states[nearest] == UNKNOWN else states[nearest]),
+                    confidence=1.0 if label.page_type else float(chances[at, nearest]) * bool(types),
                     starts_document=at == first,
-                    start_confidence=float(start_chance if said.starts_document is None else said.starts_document),
+                    start_confidence=float(start_chance if label.starts_document is None else label.starts_document),
                     docid=pages[first].docid,
                     scores={name: float(chances[at, column]) for column, name in enumerate(types)},
-                    labelled=bool(said.page_type),
+                    labelled=bool(label.page_type),
                 )
             )
     return verdicts

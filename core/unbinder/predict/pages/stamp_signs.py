@@ -16,11 +16,15 @@ WITHHELD_PAGES = 20
 
 
 def stamp_signs(pages: Sequence[PageStamps]) -> Signs:
+    """Signs from whether document numbers stay or change, and whether page counters follow on."""
     return _document_number_signs(pages) | _counter_signs(pages)
 
 
 def _document_number_signs(pages: Sequence[PageStamps]) -> Signs:
-    """A file may have several series, such as cases and the documents in them."""
+    """Whether each page's document number is that of the page before.
+
+    A file may have several series, such as cases and the documents in them.
+    """
     changes, stays = np.zeros(len(pages)), np.zeros(len(pages))
     by_shape: dict[str, dict[int, set[str]]] = {}
     for at, page in enumerate(pages):
@@ -39,7 +43,7 @@ def _counter_signs(pages: Sequence[PageStamps]) -> Signs:
     follows, skips, jumps = np.zeros((3, len(pages)))
     counters = [[stamp for stamp in page.stamps if stamp.role in ("page", "other")] for page in pages]
     breaks = 0
-    for before, at in pairwise(at for at, own in enumerate(counters) if own):
+    for before, at in pairwise(at for at, stamps in enumerate(counters) if stamps):
         ahead = min(_ahead(one, other) for one in counters[before] for other in counters[at])
         counting = any(stamp.role == "page" for stamp in counters[before] + counters[at])
         if ahead == at - before and (counting or ahead == 1):
@@ -53,6 +57,7 @@ def _counter_signs(pages: Sequence[PageStamps]) -> Signs:
 
 
 def _ahead(earlier: Stamp, later: Stamp) -> float:
+    """By how much the later stamp counts on from the earlier; infinity if it is of another series."""
     (series, first), (other, second) = earlier.serial, later.serial
     if series == other and second > first:
         return second - first
@@ -61,4 +66,5 @@ def _ahead(earlier: Stamp, later: Stamp) -> float:
 
 
 def _telling(breaks: float, pairs: float) -> float:
+    """From 0 to 1: how much it says that a stamp carries on, when it breaks this often."""
     return min(1.0, breaks / (pairs + 1) / TELLING_RATE)

@@ -15,6 +15,8 @@ REACH = 6
 """How many pages a series may go unread."""
 DRIFT_X, DRIFT_Y = 0.12, 0.05
 """How far a stamp moves between pages, as shares of the page."""
+FARTHEST_MOVE = 9
+"""In drifts. Moves beyond this are all alike."""
 MISREAD_SHARE = 0.3
 """The share of a stamp's characters that OCR may get wrong while it is still taken for the same stamp."""
 STEADY_PAGES = 3
@@ -55,7 +57,7 @@ def find_stamps(pages: Iterable[Sequence[MarginNumber]]) -> dict[int, PageStamps
 
 
 def _follow(pages: Iterable[Sequence[MarginNumber]]) -> Iterator[Series]:
-    """Each number joins the series that it fits best, and a series takes one number from a page."""
+    """The series that the pages' numbers form. Each joins the one that it fits best, which takes one from a page."""
     going: list[Series] = []
     for at, numbers in enumerate(pages):
         yield from (series for series in going if at - series[-1].at > REACH)
@@ -77,10 +79,13 @@ def _follow(pages: Iterable[Sequence[MarginNumber]]) -> Iterator[Series]:
 
 
 def _misfit(earlier: Sighting, later: Sighting) -> float:
-    """Below 1 where the two can be of one series. One that repeats or counts on may move, as on a turned page."""
+    """How badly two numbers fit one series; below 1 if they can.
+
+    One that repeats or counts on may move, as on a turned page, and fits better than any that does not.
+    """
     moved = max(abs(earlier.number.x - later.number.x) / DRIFT_X, abs(earlier.number.y - later.number.y) / DRIFT_Y)
     if _step(earlier, later) != "jumps":
-        return min(moved, 9) / 10 - 1
+        return min(moved, FARTHEST_MOVE) / (FARTHEST_MOVE + 1) - 1
     if moved < 1 and (earlier.stamp.shape == later.stamp.shape or _resembles(earlier.stamp.text, later.stamp.text)):
         return moved
     return 1
@@ -97,9 +102,10 @@ def _resembles(one: str, other: str) -> bool:
 
 
 def _mended(series: Series) -> Series:
-    """A stamp that fits neither neighbour takes the text that they call for, if it was read as nearly that."""
+    """The series, with each stamp that fits neither neighbour given the text they call for, if it nearly has it."""
     steps = ["jumps", *(_step(*pair) for pair in pairwise(series)), "jumps"]
-    mended, repeating = list(series), _role(series) in ("document", "constant")
+    mended = list(series)
+    repeating = _role(series) in ("document", "constant")
     for place, each in enumerate(series):
         if steps[place] == steps[place + 1] == "jumps":
             before, after = series[max(0, place - 2) : place], series[place + 1 : place + 3]
@@ -130,6 +136,7 @@ def _called_for(odd: Sighting, before: Series, after: Series) -> str:
 
 
 def _implied(odd: Sighting, earlier: Sighting, later: Sighting, nearest: Sighting) -> str:
+    """What the stamp reads if it repeats or counts as the other two do; nothing if they do neither."""
     step = _step(earlier, later)
     return "" if step == "jumps" else nearest.stamp.advanced_by((odd.at - nearest.at) * (step == "counts"))
 
@@ -156,7 +163,7 @@ def _is_stamp(each: Sighting, role: StampRole, series: Series) -> bool:
 
 
 def _in_order(stamps: Sequence[Stamp]) -> PageStamps:
-    """A number that is stamped at both head and foot is given once."""
+    """A page's stamps by role, with a number that is stamped at both head and foot given once."""
     by_text: dict[str, Stamp] = {}
     for stamp in sorted(stamps, key=lambda stamp: (get_args(StampRole).index(stamp.role), stamp.text)):
         by_text.setdefault(stamp.text, stamp)

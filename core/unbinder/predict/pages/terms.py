@@ -14,7 +14,7 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def page_terms(cues: PageCues) -> set[str]:
-    """A word at the top of the page counts a second time, as a term of its own."""
+    """The page's words. One at the top of the page counts a second time, as a separate term."""
     return {*_WORD.findall(cues.text.casefold()), *(f"^{word}" for word in _WORD.findall(cues.head.casefold()))}
 
 
@@ -26,6 +26,7 @@ def choose_terms(pages: Sequence[PageCues]) -> list[str]:
 
 
 def term_matrix(pages: Sequence[PageCues], terms: Sequence[str]) -> NDArray[np.float32]:
+    """A row for each page, with a one for each term that it holds."""
     column = {term: index for index, term in enumerate(terms)}
     matrix = np.zeros((len(pages), len(terms)), np.float32)
     for row, page in zip(matrix, pages, strict=True):

@@ -15,6 +15,8 @@ PASSAGE = 40
 """In phrases: about three lines of print."""
 LEAST_FOUND = 0.3
 """The share of each passage that must be on a page, beside that of its best passage. Poor OCR loses from all alike."""
+POOREST_READING = 0.5
+"""The least share of its best passage that OCR is taken to have read."""
 RELATED = 0.2
 SAME_TITLE = 85
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -31,10 +33,12 @@ class PrintedForm:
 
     def is_relative(self, page: PageCues) -> bool:
         """Whether the page has much of the wording and lacks a passage. One with little of it is just strange."""
-        own = set(phrases(page))
-        if any(has_wording(own, version) for version in self.versions) or (self.title and has_title(page, self.title)):
+        on_page = set(phrases(page))
+        if any(has_wording(on_page, version) for version in self.versions) or (
+            self.title and has_title(page, self.title)
+        ):
             return False
-        return any(len(own.intersection(version)) >= RELATED * len(version) for version in self.versions)
+        return any(len(on_page.intersection(version)) >= RELATED * len(version) for version in self.versions)
 
 
 def phrases(page: PageCues) -> list[int]:
@@ -44,11 +48,13 @@ def phrases(page: PageCues) -> list[int]:
 
 
 def has_title(page: PageCues, title: str) -> bool:
+    """Whether the title, or nearly that, is at the top of the page."""
     return fuzz.partial_ratio(title.casefold(), f"{page.title} {page.head}".casefold()) >= SAME_TITLE
 
 
-def has_wording(own: Set[int], version: Sequence[int]) -> bool:
+def has_wording(on_page: Set[int], version: Sequence[int]) -> bool:
+    """Whether a page with these phrases has every passage of a version of a form."""
     if len(version) < PASSAGE:
         return False
-    found = np.convolve([each in own for each in version], np.ones(PASSAGE) / PASSAGE, "valid")
-    return bool(found.min() >= LEAST_FOUND * max(found.max(), 0.5))
+    found = np.convolve([each in on_page for each in version], np.ones(PASSAGE) / PASSAGE, "valid")
+    return bool(found.min() >= LEAST_FOUND * max(found.max(), POOREST_READING))

@@ -77,10 +77,11 @@ def apply_labels(page: ParsedPage, tags: Tags, regions: Sequence[RegionLabel], l
         key, value = under(link.key), under(link.value)
         if key is not None and value is not None and key != value:
             given[key, value] = Link(key, value, 1.0)
-    return Tags(tuple(merged), (*given.values(), *_guesses_kept(tags, merged, {v for _, v in given}, bool(links))))
+    guessed = _surviving_links(tags, merged, settled={value for _, value in given}, linked=bool(links))
+    return Tags(tuple(merged), (*given.values(), *guessed))
 
 
-def _guesses_kept(tags: Tags, merged: Sequence[TaggedRegion], settled: Container[int], linked: bool) -> list[Link]:
+def _surviving_links(tags: Tags, merged: Sequence[TaggedRegion], settled: Container[int], linked: bool) -> list[Link]:
     """The model's links, between the regions as they now are. `settled` holds the values that people have linked."""
     region_of = {word: number for number, region in enumerate(merged) for word in region.words}
 
@@ -88,15 +89,15 @@ def _guesses_kept(tags: Tags, merged: Sequence[TaggedRegion], settled: Container
         new = _holder(old.words, region_of)
         return new if new is not None and merged[new].label == old.label else None
 
-    kept = {}
+    links = {}
     for guess in tags.links:
         key, value = successor(tags.regions[guess.key]), successor(tags.regions[guess.value])
         if key is None or value is None or key == value or value in settled:
             continue
         # Where someone has linked the page's regions, the pairs they left apart are apart.
         if not (linked and merged[key].labelled and merged[value].labelled):
-            kept[key, value] = Link(key, value, guess.confidence)
-    return list(kept.values())
+            links[key, value] = Link(key, value, guess.confidence)
+    return list(links.values())
 
 
 def _holder(words: Sequence[int], region_of: Mapping[int, int]) -> int | None:

@@ -7,14 +7,14 @@ import numpy as np
 
 from unbinder.predict.regions.chain import Chain, Scores
 from unbinder.predict.regions.forest import Forest
-from unbinder.predict.regions.pairs import Board
+from unbinder.predict.regions.pairs import SpanPairs
 from unbinder.predict.regions.scheme import UNFAMILIAR, Scheme
 from unbinder.predict.regions.spacing import Spacing
 from unbinder.predict.regions.units import CutPage, span_of_words
 from unbinder.records.labels import OTHER
 from unbinder.records.tags import Link, TaggedRegion, Tags
 
-TAGGER_SAY_IN_JOINS = 0.5
+TAGGER_WEIGHT_IN_JOINS = 0.5
 """The weight of the tagger's log-odds that a piece resumes a region, beside the trees' log-odds for the pair."""
 JOIN_LOG_ODDS = -1.5
 LINK_PROBABILITY = 0.5
@@ -23,6 +23,8 @@ SMALLEST_PROBABILITY = 1e-4
 
 @dataclass(frozen=True, slots=True)
 class Assembler:
+    """Turns units' tags into regions and links, with whichever of its small models could be learned."""
+
     scheme: Scheme
     joiner: Forest | None = None
     linker: Forest | None = None
@@ -34,13 +36,15 @@ class Assembler:
         path, marginals = chain.best_path(emissions, breaks), chain.marginals(emissions, breaks)
         tagged, start = [], 0
         for page in pages:
-            own = slice(start, start := start + len(page.units))
-            regions = self._regions(page, path[own], marginals[own])
+            units = slice(start, start + len(page.units))
+            start = units.stop
+            regions = self._regions(page, path[units], marginals[units])
             tagged.append(Tags(regions, self._links(page, regions)))
         return tagged
 
     def _regions(self, page: CutPage, path: Sequence[int], marginals: Scores) -> tuple[TaggedRegion, ...]:
-        tags, marks_starts = [self.scheme.tags[number] for number in path], self.scheme.marks_starts
+        tags = [self.scheme.tags[number] for number in path]
+        marks_starts = self.scheme.marks_starts
         pieces: list[list[int]] = []
         for unit, tag in enumerate(tags):
             breaks = marks_starts and (tag.part == "begins" or page.starts_span(unit))
@@ -68,7 +72,7 @@ class Assembler:
         """
         spans = [span_of_words(page.words, _words(page, piece)) for piece in pieces]
         numbers = self.scheme.labels
-        pairs = Board(page, spans, [numbers[label] for label in labels]).joins()
+        pairs = SpanPairs(page, spans, [numbers[label] for label in labels]).joins()
         best: dict[int, tuple[float, int]] = {}
         scores = self.joiner.log_odds(pairs.rows) if self.joiner and pairs.ends else np.zeros(0)
         for (earlier, later), score in zip(pairs.ends, scores, strict=True):
@@ -76,7 +80,7 @@ class Assembler:
             if label != OTHER and page.starts_span(unit):
                 resumes, begins = (marginals[unit, self._columns(label, part)].sum() for part in ("resumes", "begins"))
                 odds = (resumes + SMALLEST_PROBABILITY) / (begins + SMALLEST_PROBABILITY)
-                total = score + TAGGER_SAY_IN_JOINS * np.log(odds)
+                total = score + TAGGER_WEIGHT_IN_JOINS * np.log(odds)
                 best[later] = max(best.get(later, (JOIN_LOG_ODDS, later)), (total, earlier))
         groups: dict[int, list[int]] = {}
         first_of: dict[int, int] = {}
@@ -88,7 +92,7 @@ class Assembler:
     def _links(self, page: CutPage, regions: Sequence[TaggedRegion]) -> tuple[Link, ...]:
         if not self.linker:
             return ()
-        pairs = board_of(page, regions, self.scheme).links(self.scheme.linked_numbers)
+        pairs = region_pairs(page, regions, self.scheme).links(self.scheme.linked_numbers)
         if not pairs.ends:
             return ()
         chances = 1 / (1 + np.exp(-self.linker.log_odds(pairs.rows)))
@@ -102,10 +106,10 @@ class Assembler:
         return [number for number, tag in enumerate(self.scheme.tags) if tag.label == label and part in ("", tag.part)]
 
 
-def board_of(page: CutPage, regions: Sequence[TaggedRegion], scheme: Scheme) -> Board:
+def region_pairs(page: CutPage, regions: Sequence[TaggedRegion], scheme: Scheme) -> SpanPairs:
     numbers = scheme.labels
     spans = [span_of_words(page.words, region.words) for region in regions]
-    return Board(page, spans, [numbers.get(region.label, -1) for region in regions])
+    return SpanPairs(page, spans, [numbers.get(region.label, -1) for region in regions])
 
 
 def _words(page: CutPage, units: Sequence[int]) -> tuple[int, ...]:

@@ -16,7 +16,10 @@ class Chain:
     ends: Scores
 
     def best_path(self, emissions: Scores, breaks: Scores) -> list[int]:
-        """Viterbi over emissions of shape (steps, tags). `breaks` adds to the score of changing tag at each step."""
+        """The likeliest tags, by Viterbi over emissions of shape (steps, tags).
+
+        `breaks` adds to the score of changing tag at each step.
+        """
         score, changes = self.starts + emissions[0], 1 - np.eye(len(self.starts))
         came_from = []
         for emission, bonus in zip(emissions[1:], breaks[1:], strict=True):
@@ -29,7 +32,7 @@ class Chain:
         return path[::-1]
 
     def marginals(self, emissions: Scores, breaks: Scores) -> Scores:
-        """Forward-backward, rescaled at every step so that long documents do not underflow."""
+        """Each tag's probability at each step, by forward-backward, rescaled so that long chains do not underflow."""
         weights, moves = _exp(emissions), _exp(self.transitions.ravel()).reshape(self.transitions.shape)
         stays, boosts = moves.diagonal(), np.exp(np.append(breaks, 0))
         changes = moves - np.diag(stays)

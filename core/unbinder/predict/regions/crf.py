@@ -34,6 +34,8 @@ CHANCE_MATCH = 0.5
 
 @dataclass(frozen=True, slots=True)
 class FeatureScorer:
+    """Scores units with a weight for each named feature."""
+
     patterns: Patterns
     vocabulary: Mapping[str, int]
     weights: Scores
@@ -58,11 +60,11 @@ class FeatureScorer:
 
 def _matches(page: CutPage, exemplars: Exemplars) -> Scores:
     """Each line's likeness to each tag, or that of a line nearby if it is still greater after fading."""
-    own = [exemplars.likeness(bare_letters(span.text)) for span in page.spans]
-    matches = np.array(own)
+    direct = [exemplars.likeness(bare_letters(span.text)) for span in page.spans]
+    matches = np.array(direct)
     for span, best in enumerate(matches):
         for other, weight in _lines_around(page, span):
-            np.maximum(best, weight * own[other], out=best)
+            np.maximum(best, weight * direct[other], out=best)
     return matches
 
 
@@ -76,24 +78,24 @@ def crf_features(pages: Sequence[CutPage], patterns: Patterns) -> list[Features]
         on_page = lines[first : first + len(page.spans)]
         for unit, span in enumerate(page.span_of):
             line = first + span
-            own = {name: 1.0 if name.startswith("regex:") else LAYOUT_WEIGHT for name in next(layouts)}
-            own |= {"bias": 1.0} | lines[line]
+            of_unit = {name: 1.0 if name.startswith("regex:") else LAYOUT_WEIGHT for name in next(layouts)}
+            of_unit |= {"bias": 1.0} | lines[line]
             if page.level == "words":
-                own |= _word_features(page, unit)
+                of_unit |= _word_features(page, unit)
             else:
                 for other, weight in _lines_around(page, span):
                     for name, value in on_page[other].items():
-                        own[name] = max(weight * value, own.get(name, 0.0))
+                        of_unit[name] = max(weight * value, of_unit.get(name, 0.0))
             for side, other in (("previous", line - 1), ("next", line + 1)):
                 if 0 <= other < len(lines):
-                    own |= {f"{name}@{side}": NEIGHBOUR_WEIGHT * value for name, value in lines[other].items()}
-            features.append(own)
+                    of_unit |= {f"{name}@{side}": NEIGHBOUR_WEIGHT * value for name, value in lines[other].items()}
+            features.append(of_unit)
         first += len(page.spans)
     return features
 
 
 def fuzzy_text(text: str, grams: bool = True) -> Features:
-    """Words, and runs of letters that outlive a misread letter or a lost space. Long lines say no more than short."""
+    """Features of the words, and of runs of letters that outlive a misreading. Long lines say no more than short."""
     tokens = _tokens(text)
     words, letters = [token for token in tokens if len(token) > 1], "".join(tokens) if grams else ""
     runs = dict.fromkeys(letters[start : start + GRAM] for start in range(len(letters) - GRAM + 1))
@@ -104,6 +106,7 @@ def fuzzy_text(text: str, grams: bool = True) -> Features:
 
 
 def bare_letters(text: str) -> str:
+    """The text's letters in lower case, with a 0 for each number."""
     return "".join(_tokens(text))
 
 

@@ -13,16 +13,18 @@ DOUBTFUL_RUNS = 4
 
 
 class Exemplars:
+    """The labelled lines of each tag, indexed by their runs of letters."""
+
     def __init__(self, lines: Sequence[Sequence[str]]) -> None:
         """`lines` has, for each tag, the bare letters of at least one line."""
         self.lines = lines
-        runs = [_runs(line) for own in lines for line in own]
+        runs = [_runs(line) for group in lines for line in group]
         holders = defaultdict(list)
-        for number, own in enumerate(runs):
-            for run in own:
+        for number, group in enumerate(runs):
+            for run in group:
                 holders[run].append(number)
         self._holders = {run: np.array(numbers) for run, numbers in holders.items()}
-        self._lengths = np.array([len(own) + DOUBTFUL_RUNS for own in runs])
+        self._lengths = np.array([len(group) + DOUBTFUL_RUNS for group in runs])
         self._firsts = np.cumsum([0, *map(len, lines[:-1])])
 
     def likeness(self, letters: str) -> Scores:

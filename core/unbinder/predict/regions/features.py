@@ -11,6 +11,8 @@ from unbinder.predict.regions.units import CutPage, Span
 
 GAPS_IN_TEXT_HEIGHTS = (0.15, 0.4, 0.8, 1.5, 3, 6, 12)
 SIZES_IN_TEXT_HEIGHTS = (0.75, 0.9, 1.1, 1.3, 1.7, 3)
+BINS_ACROSS, BINS_DOWN, WIDTH_BINS = 8, 12, 6
+CENTRED_IN_TEXT_HEIGHTS = 3
 WORD_COUNTS = (2, 3, 4, 6, 10)
 
 
@@ -30,7 +32,7 @@ def layout_features(pages: Sequence[CutPage], patterns: Patterns) -> list[list[s
 
 
 def shape(text: str) -> str:
-    """`Aa` for a name, `0/0` for a date: at most three runs of like characters."""
+    """The text's first three runs of like characters: `Aa` for a name, `0/0` for a date."""
     classes = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in text)
     return re.sub(r"(.)\1+", r"\1", "".join(classes))[:3]
 
@@ -50,9 +52,9 @@ def _span_features(page: CutPage, number: int, around: Neighbours) -> list[str]:
     span, height = page.spans[number], page.text_height
     box, words = span.box, [page.words[index] for index in span.words]
     features = [
-        f"left={int(8 * box.x0 / page.box.width)}",
-        f"top={int(12 * box.cy / page.box.height)}",
-        f"width={int(6 * box.width / page.box.width)}",
+        f"left={int(BINS_ACROSS * box.x0 / page.box.width)}",
+        f"top={int(BINS_DOWN * box.cy / page.box.height)}",
+        f"width={int(WIDTH_BINS * box.width / page.box.width)}",
         f"size={bisect(SIZES_IN_TEXT_HEIGHTS, median(word.box.height for word in words) / height)}",
         f"words={bisect(WORD_COUNTS, len(words))}",
         f"case={case_of(span.text)}",
@@ -62,7 +64,7 @@ def _span_features(page: CutPage, number: int, around: Neighbours) -> list[str]:
     flags = {
         "first": number == 0,
         "last": number == len(page.spans) - 1,
-        "centred": abs(box.cx - page.box.cx) < 3 * height,
+        "centred": abs(box.cx - page.box.cx) < CENTRED_IN_TEXT_HEIGHTS * height,
         "sideways": box.height > 2 * box.width and len(span.text) > 3,
         "colon": ":" in span.text[:-1],
         "bold": all(word.bold for word in words),

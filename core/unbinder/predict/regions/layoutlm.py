@@ -27,7 +27,7 @@ OVERLAP_SHARE = 0.25
 
 @dataclass(frozen=True, slots=True)
 class Windows:
-    """One page. All its windows have one length, so none is padded."""
+    """One page as windows of word pieces. All have one length, so none is padded."""
 
     ids: NDArray[np.int64]
     """(windows, length)"""
@@ -36,9 +36,9 @@ class Windows:
     hints: NDArray[np.bool_]
     """(windows, length, features): the layout features of each piece's unit."""
     units: NDArray[np.int64]
-    """(windows, length): the unit that each piece speaks for, or -1."""
+    """(windows, length): the unit that each piece belongs to, or -1."""
     weights: NDArray[np.float32]
-    """(windows, length): each piece's say in its unit. A unit's weights add up to 1."""
+    """(windows, length): each piece's share in its unit. A unit's weights add up to 1."""
 
     def inputs(self, window: int) -> dict[str, NDArray[Any]]:
         one = slice(window, window + 1)
@@ -52,6 +52,8 @@ class Windows:
 
 @dataclass(frozen=True, slots=True)
 class Encoder:
+    """Turns pages into LayoutLM's inputs."""
+
     tokenizer: "Tokenizer"
     patterns: Patterns
     hints: Mapping[str, int]
@@ -75,21 +77,21 @@ class Encoder:
         size = math.ceil((len(ids) + (count - 1) * overlap) / count)
         places = np.linspace(0, len(ids) - size, count).round().astype(int)[:, None] + np.arange(size)
         # A piece near the end of a window has half its context, so the window that sees more of it counts more.
-        say = np.broadcast_to(np.minimum(np.arange(size), np.arange(size)[::-1]) + 1.0, places.shape)
-        say = say / np.bincount(places.ravel(), say.ravel())[places] / np.bincount(units)[units[places]]
+        weights = np.broadcast_to(np.minimum(np.arange(size), np.arange(size)[::-1]) + 1.0, places.shape)
+        weights = weights / np.bincount(places.ravel(), weights.ravel())[places] / np.bincount(units)[units[places]]
 
         def framed(inner: NDArray[Any], first: Any, last: Any) -> NDArray[Any]:
             whole = np.empty((count, size + 2, *inner.shape[2:]), dtype=inner.dtype)
             whole[:, 0], whole[:, 1:-1], whole[:, -1] = first, inner, last
             return whole
 
-        speaks_for = framed(units[places], -1, -1)
+        unit_of = framed(units[places], -1, -1)
         return Windows(
-            framed(ids[places], self.tokenizer.token_to_id("[CLS]"), self.tokenizer.token_to_id("[SEP]")),
-            framed(boxes[places], 0, GRID),
-            hints[speaks_for],
-            speaks_for,
-            framed(say.astype(np.float32), 0, 0),
+            ids=framed(ids[places], self.tokenizer.token_to_id("[CLS]"), self.tokenizer.token_to_id("[SEP]")),
+            boxes=framed(boxes[places], 0, GRID),
+            hints=hints[unit_of],
+            units=unit_of,
+            weights=framed(weights.astype(np.float32), 0, 0),
         )
 
     def _pieces(self, page: CutPage) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
@@ -108,6 +110,8 @@ class Encoder:
 
 @dataclass(frozen=True, slots=True)
 class NetworkScorer:
+    """Scores units with the weighted mean of the network's scores for their pieces."""
+
     encoder: Encoder
     network: Network
 
@@ -122,7 +126,7 @@ class NetworkScorer:
 
 
 def _on_grid(box: Box, page: Box) -> tuple[int, int, int, int]:
-    """Sorted and clamped, because the edges and their differences index embedding tables."""
+    """The box on LayoutLM's grid, sorted and clamped because its edges and their differences index tables."""
     x0, x1 = sorted(min(GRID, max(0, round(GRID * x / page.width))) for x in (box.x0, box.x1))
     y0, y1 = sorted(min(GRID, max(0, round(GRID * y / page.height))) for y in (box.y0, box.y1))
     return x0, y0, x1, y1

@@ -23,7 +23,7 @@ from unbinder.predict.regions.units import CutPage
 from unbinder.records.tags import Tags
 
 NETWORK = "layoutlm"
-SMALL_NETWORK = "layoutlm-int8"
+INT8_NETWORK = "layoutlm-int8"
 """What a CPU runs, where the folder has it."""
 
 
@@ -34,6 +34,8 @@ class Scorer(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class RegionModel:
+    """A tagger: what scores units, decodes their tags, and makes regions of those."""
+
     scorer: Scorer
     chain: Chain
     assembler: Assembler
@@ -44,7 +46,7 @@ class RegionModel:
 
 
 def save_model(folder: Path, source: FeatureScorer | Encoder, chain: Chain, assembler: Assembler) -> None:
-    """Writes everything but a network's own weights."""
+    """Writes a tagger into a folder: everything but a network's weights."""
     folder.mkdir(parents=True, exist_ok=True)
     about: dict[str, Any] = {"scheme": asdict(assembler.scheme), "patterns": asdict(source.patterns)}
     parts = {"chain": chain, "joiner": assembler.joiner, "linker": assembler.linker, "spacing": assembler.spacing}
@@ -62,7 +64,9 @@ def save_model(folder: Path, source: FeatureScorer | Encoder, chain: Chain, asse
 
 
 def load_model(folder: Path, backend: Backend) -> RegionModel:
-    about, arrays = json.loads((folder / "tagger.json").read_bytes()), load_file(folder / "tagger.safetensors")
+    """The tagger in a folder, with its network, if it has one, on the back end."""
+    about = json.loads((folder / "tagger.json").read_bytes())
+    arrays = load_file(folder / "tagger.safetensors")
 
     def part(name: str, kind: type) -> Any:
         keys = [f"{name}.{field.name}" for field in fields(kind)]
@@ -79,8 +83,8 @@ def load_model(folder: Path, backend: Backend) -> RegionModel:
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        small = backend.device == "cpu" and (folder / f"{SMALL_NETWORK}.onnx").exists()
-        network = backend.load(folder, SMALL_NETWORK if small else NETWORK)
+        small = backend.device == "cpu" and (folder / f"{INT8_NETWORK}.onnx").exists()
+        network = backend.load(folder, INT8_NETWORK if small else NETWORK)
         scorer = NetworkScorer(Encoder(tokenizer, patterns, about["features"], about["window"]), network)
     assembler = Assembler(scheme, part("joiner", Forest), part("linker", Forest), part("spacing", Spacing))
     return RegionModel(scorer, part("chain", Chain), assembler)

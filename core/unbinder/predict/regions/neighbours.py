@@ -20,6 +20,7 @@ class Neighbours(NamedTuple):
 
 
 def find_neighbours(boxes: Sequence[Box]) -> list[Neighbours]:
+    """Each box's nearest neighbour on each side."""
     x0, y0, x1, y1 = np.array(boxes, dtype=float).reshape(-1, 4).T
     cx, cy = (x0 + x1) / 2, (y0 + y1) / 2
     found = []

@@ -17,6 +17,8 @@ from unbinder.predict.regions.units import CutPage, Span
 NEAREST_KEYS = 6
 KEYS_IN_LINE = 3
 """Besides the nearest keys, this many in the value's row and as many in its column, however far off."""
+STEP_DOWN = 3
+"""Pages are read along their rows, so a step down is this many times further than the same step across."""
 NO_NEIGHBOUR = 200.0
 CASES = ("marks", "digits", "upper", "title", "mixed", "lower")
 
@@ -28,8 +30,8 @@ class Pairs:
     rows: NDArray[np.float32]
 
 
-class Board:
-    """The labelled spans of one page, measured in text heights."""
+class SpanPairs:
+    """Makes the pairs among the labelled spans of one page, measured in text heights."""
 
     def __init__(self, page: CutPage, spans: Sequence[Span], labels: Sequence[int]) -> None:
         self.spans, self.labels = spans, np.array(labels)
@@ -54,8 +56,7 @@ class Board:
             may_be_key[value] = False
             across = np.maximum(self.x0, box.x0) - np.minimum(self.x1, box.x1)
             down = np.maximum(self.y0, box.y0) - np.minimum(self.y1, box.y1)
-            # Pages are read along their rows, so a step down is further than the same step across.
-            distance = across.clip(0) + 3 * down.clip(0)
+            distance = across.clip(0) + STEP_DOWN * down.clip(0)
             keys = np.flatnonzero(may_be_key)
             keys = keys[distance[keys].argsort(kind="stable")]
             in_row = keys[(down[keys] < 0) & (self.x0[keys] < box.x0)].tolist()

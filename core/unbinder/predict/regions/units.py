@@ -30,6 +30,8 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class CutPage:
+    """A page, cut into the units that get a tag."""
+
     words: tuple[Word, ...]
     box: Box
     text_height: float
@@ -54,13 +56,14 @@ def span_of_words(words: Sequence[Word], indexes: Iterable[int]) -> Span:
     return Span(indexes, enclose(words[i].box for i in indexes), " ".join(words[i].text for i in indexes))
 
 
-def text_height(words: Sequence[Word]) -> float:
+def _median_height(words: Sequence[Word]) -> float:
     return median([word.box.height for word in words if word.box.height > 0] or [1.0])
 
 
 def cut_page(page: ParsedPage, level: Level) -> CutPage:
+    """The page cut into spans and units at a level."""
     words = page.reading.words
-    height = text_height(words)
+    height = _median_height(words)
     if level == "lines":
         spans = [span_of_words(words, line.words) for line in page.layout.lines if line.words]
     elif level == "source-lines":
@@ -77,7 +80,7 @@ def cut_page(page: ParsedPage, level: Level) -> CutPage:
 
 
 def _source_lines(page: ParsedPage) -> list[list[int]]:
-    """A word that the source put in no line, such as a redaction, goes with its neighbours in the layout."""
+    """The words of each of the source's lines. One in none, such as a redaction, joins its neighbours in the layout."""
     words = page.reading.words
     adopted: dict[int, tuple[str, int]] = {}
     for number, line in enumerate(page.layout.lines):
@@ -93,7 +96,7 @@ def _source_lines(page: ParsedPage) -> list[list[int]]:
 
 
 def _segments(words: Sequence[Word], line: Sequence[int], height: float) -> list[list[int]]:
-    """OCR engines differ on whether a line crosses a wide gap, so no segment does."""
+    """A line's words, cut at wide gaps, since OCR engines differ on whether a line crosses one."""
     widest = SEGMENT_GAP_IN_TEXT_HEIGHTS * max(height, median(words[i].box.height for i in line))
     segments = [[line[0]]]
     for before, index in pairwise(line):
@@ -104,12 +107,12 @@ def _segments(words: Sequence[Word], line: Sequence[int], height: float) -> list
 
 
 def _in_bands(spans: Sequence[Span], height: float) -> list[Span]:
-    """Row by row, which keeps a key beside its value where reading order would go down a column."""
+    """The spans row by row, which keeps a key beside its value where reading order would go down a column."""
     bands: list[list[Span]] = []
     for span in sorted(spans, key=lambda span: (span.box.cy, span.box.x0)):
         band = bands[-1] if bands else []
-        level = band and span.box.cy - median(other.box.cy for other in band) <= BAND_IN_TEXT_HEIGHTS * height
-        if level and all(span.box.x_overlap(other.box) < height for other in band):
+        alongside = band and span.box.cy - median(other.box.cy for other in band) <= BAND_IN_TEXT_HEIGHTS * height
+        if alongside and all(span.box.x_overlap(other.box) < height for other in band):
             band.append(span)
         else:
             bands.append([span])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from unbinder.predict.values.manifest import Profile
-from unbinder.predict.values.matching import mended, readings
+from unbinder.predict.values.matching import readings, with_digits_restored
 from unbinder.predict.values.tokens import MARKS, DocumentText
 from unbinder.records.values import ValueType
 
@@ -32,10 +32,12 @@ class Candidate:
 
     @property
     def mark(self) -> bool:
+        """Whether it is a redaction or unread ink."""
         return self.key in MARKS
 
 
 def propose(text: DocumentText, profile: Profile) -> list[Candidate]:
+    """Every run of tokens that could be a value with this profile."""
     found: dict[tuple[int, ...], str | float | None] = {}
     for sequence in (*_stacked(text), *_in_rows(text)):
         for start in range(len(sequence)):
@@ -47,7 +49,8 @@ def propose(text: DocumentText, profile: Profile) -> list[Candidate]:
 
 def written(text: DocumentText, tokens: Sequence[int], kind: ValueType) -> str:
     """A candidate as the page has it, with the signs and brackets that belong to it."""
-    quote, before, after = text.quote(tokens), text.tokens[tokens[0]].before, text.tokens[tokens[-1]].after
+    quote = text.quote(tokens)
+    before, after = text.tokens[tokens[0]].before, text.tokens[tokens[-1]].after
     if kind == "date":
         return quote
     if kind != "text":
@@ -90,16 +93,18 @@ def _unbroken(text: DocumentText, lines: Sequence[int]) -> Iterator[list[int]]:
 def _runs(
     text: DocumentText, sequence: Sequence[int], start: int, profile: Profile
 ) -> Iterator[tuple[tuple[int, ...], str]]:
-    """Those that start at one token, each with its letters and digits."""
+    """The runs that start at one token, each with its letters and digits."""
     first = text.tokens[sequence[start]]
     if first.text in MARKS:
         yield (sequence[start],), ""
         return
     most = _MOST_TOKENS.get(profile.type) or (FREE_TOKENS if first.before == " " else profile.longest)
-    letters, rows, row, needs_digit = "", 0, None, profile.has_digit or profile.type != "text"
+    needs_digit = profile.has_digit or profile.type != "text"
+    letters, rows, row = "", 0, None
     for end in range(start, min(len(sequence), start + most)):
         token = text.tokens[sequence[end]]
-        rows, row = rows + (text.lines[token.line].row != row), text.lines[token.line].row
+        rows += text.lines[token.line].row != row
+        row = text.lines[token.line].row
         letters += token.plain
         if end > start and (rows > profile.rows or len(letters) > profile.longest):
             return
@@ -112,7 +117,7 @@ def _runs(
 
 
 def _key(text: DocumentText, run: Sequence[int], letters: str, profile: Profile) -> str | float | None:
-    """None where the tokens are no value of this type."""
+    """The key of the value that the tokens spell; None if they are no value of this type."""
     if not letters or profile.type == "text":
         return letters or text.tokens[run[0]].text
     found = _dates(text, run, profile.dates) if profile.type == "date" else _numbers(text, run)
@@ -123,11 +128,11 @@ def _dates(text: DocumentText, run: Sequence[int], order: str) -> Sequence[str |
     first, last = text.tokens[run[0]].plain, text.tokens[run[-1]].plain
     if last.isalpha() or (first.isalpha() and len(first) < 3):  # a date's reader would skip stray letters
         return ()
-    quote = mended(text.quote(run))
+    quote = with_digits_restored(text.quote(run))
     fits = len(_DATE_PARTS.findall(quote)) == 3 and _DATE.fullmatch(quote)
     return readings(quote, "date", order) if fits else ()
 
 
 def _numbers(text: DocumentText, run: Sequence[int]) -> Sequence[str | float]:
     fits = len(run) == 1 or _SPLIT_NUMBER.fullmatch(text.quote(run))
-    return readings(mended(written(text, run, "number")), "number") if fits else ()
+    return readings(with_digits_restored(written(text, run, "number")), "number") if fits else ()

@@ -26,6 +26,7 @@ Part = tuple[str, int]
 
 CONTEXT_ROLES = ("before", "after", "named")
 """The parts that say where a value stands. The others say what it looks like, which a redaction hides."""
+USUAL_LETTERS = 20
 QUANTITIES = {
     "tokens": (2, 3, 4, 6, 9, 14, 20, 30),
     "letters": (2, 4, 6, 8, 11, 15, 22, 32, 48, 70, 100),
@@ -51,6 +52,8 @@ class Entries:
 
 @dataclass(frozen=True, slots=True)
 class Described:
+    """A document's candidates for one column, with their features."""
+
     candidates: Sequence[Candidate]
     parts: Entries
     """Candidates by parts."""
@@ -73,15 +76,21 @@ class Describer:
         self._known: dict[Part, tuple[list[int], list[float]]] = {}
 
     def describe(self, candidates: Sequence[Candidate], column: str, profile: Profile) -> Described:
+        """The candidates with their features, some of which look for the column's name."""
         numbers: dict[Part, int] = {}
-        listed = [[numbers.setdefault(part, len(numbers)) for part in own] for own in self._parts(candidates, profile)]
+        listed = [
+            [numbers.setdefault(part, len(numbers)) for part in group] for group in self._parts(candidates, profile)
+        ]
         name = {word[:STEM] for word in re.findall(r"[^\W\d_]{3,}", column.casefold())}
         hashed = [self._hashed(part, name) for part in numbers]
-        # Each token of a value has a say, so those of a long one must each say less.
-        scale = [min(1.0, (20 / max(profile.longest, 1)) ** 0.5) if role == "inside" else 1.0 for role, _ in numbers]
+        # Each token of a value adds to its score, so those of a long one must each add less.
+        scale = [
+            min(1.0, (USUAL_LETTERS / max(profile.longest, 1)) ** 0.5) if role == "inside" else 1.0
+            for role, _ in numbers
+        ]
         rows, columns = _flattened(listed)
         parts = Entries(rows, columns, np.array(scale)[columns])
-        values = np.array([value for _, own in hashed for value in own])
+        values = np.array([value for _, group in hashed for value in group])
         features = Entries(*_flattened([ids for ids, _ in hashed]), values)
         return Described(candidates, parts, features, np.array([role in CONTEXT_ROLES for role, _ in numbers], bool))
 
@@ -126,7 +135,7 @@ class Describer:
             return [*steps("", at, range(1, len(QUANTITIES[role]) + 1)), (str(at), 0.7)]
         if role in ("before", "after"):
             return getattr(self.context, role)(at)
-        return [*self.context.own(at), *(self.context.inside(at) if role == "inside" else ())]
+        return [*self.context.appearance(at), *(self.context.inside(at) if role == "inside" else ())]
 
     def _named(self, at: int, name: set[str]) -> Iterator[Feature]:
         """Whether the words that may name the value are those of the column's own name."""

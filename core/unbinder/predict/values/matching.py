@@ -26,8 +26,8 @@ _CURRENCY_LETTERS = re.compile(r"^[^\W\d_]{1,3}\.? ?(?=[\d.,]+[.,]\d\d$)")
 _CENTS = re.compile(r"[$€£¥]|[.,]\d\d(?!\d)")
 
 
-def mended(text: str) -> str:
-    """With digits put back for the letters that OCR takes them for. It serves to compare, and is never a value."""
+def with_digits_restored(text: str) -> str:
+    """The text with digits for the letters that OCR takes them for. It serves to compare, and is never a value."""
     return _MOSTLY_DIGITS.sub(lambda run: run[0].translate(_LOOKALIKES), text)
 
 
@@ -43,7 +43,7 @@ def readings(text: str, kind: ValueType, dates: str = "auto") -> tuple[str | flo
 
 
 def same_value(one: str, other: str, kind: ValueType, dates: str = "auto", exactly: bool = False) -> bool:
-    """Equal but for case, punctuation and the spelling of a date or an amount.
+    """Whether two texts are equal but for case, punctuation and the spelling of a date or an amount.
 
     Unless `exactly`, long texts need only be alike.
     """
@@ -56,6 +56,8 @@ def same_value(one: str, other: str, kind: ValueType, dates: str = "auto", exact
 
 
 def infer_type(examples: Sequence[str]) -> ValueType:
+    """The type that nearly all of a column's examples have; otherwise text."""
+
     def most(chosen: Sequence[str]) -> bool:
         return len(chosen) >= MOST_EXAMPLES * len(examples) > 0
 

@@ -20,7 +20,7 @@ from unbinder.records.values import Anchor, FoundValue, TableName
 
 @dataclass(frozen=True, slots=True)
 class ValueModel:
-    """Its features are hashed, so it holds no words."""
+    """The taught columns and their rankers. Features are hashed, so it holds no words."""
 
     columns: Sequence[TaughtColumn]
     rankers: Sequence[Ranker]
@@ -49,10 +49,10 @@ class ValueModel:
                 proposed[column.profile] = propose(text, column.profile)
             described = describer.describe(proposed[column.profile], column.name, column.profile)
             choice = choose(text, described.candidates, ranker.probabilities(described), column.profile)
-            yield settle(Anchor(row.table, row.page, column.name, row.box), text, choice, column)
+            yield found_value(Anchor(row.table, row.page, column.name, row.box), text, choice, column)
 
 
-def settle(anchor: Anchor, text: DocumentText, choice: Choice, column: TaughtColumn) -> FoundValue:
+def found_value(anchor: Anchor, text: DocumentText, choice: Choice, column: TaughtColumn) -> FoundValue:
     """The likelier of the best candidate and "there is none"."""
     # What was not read may hold the value, so its absence from the rest proves nothing.
     absent = column.absent.probability(choice.absence) if text.whole else 0.0

@@ -45,11 +45,13 @@ class Ranker:
         weighed = features.values * self.weights[at] * (self.ids[at] == features.columns)
         of_parts = np.bincount(features.rows, weighed, len(described.is_context))[parts.columns] * parts.values
         context, count = described.is_context[parts.columns], len(described.candidates)
-        place, looks = (np.bincount(parts.rows, of_parts * own, count).astype(float) for own in (context, ~context))
+        place, looks = (
+            np.bincount(parts.rows, of_parts * counted, count).astype(float) for counted in (context, ~context)
+        )
         return place, looks
 
     def probabilities(self, described: Described, among: NDArray[np.bool_] | bool = True) -> Floats:
-        """They add up to less than 1, by the probability that the value is not there."""
+        """Each candidate's probability. They fall short of 1 by the probability that the value is not there."""
         context, looks = self.scores(described)
         for mark, rarity in MARK_RARITY.items():
             # Any mark could have the looks of the value, but only one of them can be it.
@@ -73,11 +75,11 @@ class Choice:
 
 
 def choose(text: DocumentText, candidates: Sequence[Candidate], probabilities: Floats, profile: Profile) -> Choice:
-    """A value's probability is that of all the places where it stands, so copies that agree strengthen it."""
+    """The likeliest value. Its probability is that of all the places where it stands, so copies strengthen it."""
     places: defaultdict[str | float, list[int]] = defaultdict(list)
     for at in np.argsort(-probabilities, kind="stable")[:CONTENDERS]:
         places[candidates[at].key].append(at)
-    totals = {key: float(probabilities[own].sum()) for key, own in places.items()}
+    totals = {key: float(probabilities[copies].sum()) for key, copies in places.items()}
     nothing = max(0.0, 1 - float(probabilities.sum()))
     withheld = totals.get(REDACTED, 0.0) * WITHHELD_IS_NOT_EMPTY
     absence = {"odds": _log_odds(nothing / (1 + withheld))}
@@ -101,7 +103,7 @@ def choose(text: DocumentText, candidates: Sequence[Candidate], probabilities: F
 
 
 def _odds(probability: float, probabilities: Floats) -> dict[str, float]:
-    """Against everything else, and chiefly against the other candidates."""
+    """The value's log-odds against everything else, and chiefly against the other candidates."""
     present = float(probabilities.sum())
     return {
         "odds": _log_odds(probability),
@@ -110,7 +112,7 @@ def _odds(probability: float, probabilities: Floats) -> dict[str, float]:
 
 
 def _with_redactions(text: DocumentText, tokens: tuple[int, ...]) -> tuple[int, ...]:
-    """A redaction that runs on from a value hides a part of it, for all that anyone can tell."""
+    """The tokens, with any redaction that runs on from them, since it may hide a part of the value."""
 
     def joined(at: int, beside: int) -> tuple[int, ...]:
         if beside not in text.lines[text.tokens[at].line].tokens or text.tokens[beside].text != REDACTED:
@@ -121,10 +123,11 @@ def _with_redactions(text: DocumentText, tokens: tuple[int, ...]) -> tuple[int, 
 
 
 def _legibility(text: DocumentText, tokens: Sequence[int]) -> dict[str, float]:
-    own = [text.tokens[at] for at in tokens]
-    around = enclose(token.box for token in own).padded(own[0].box.height, 0)
-    doubts, lengths = [1 - token.word.confidence for token in own], [len(token.text) for token in own]
-    unread = text.pages[text.lines[own[0].line].page].unread
+    """Signals of how well the tokens were read."""
+    chosen = [text.tokens[at] for at in tokens]
+    around = enclose(token.box for token in chosen).padded(chosen[0].box.height, 0)
+    doubts, lengths = [1 - token.word.confidence for token in chosen], [len(token.text) for token in chosen]
+    unread = text.pages[text.lines[chosen[0].line].page].unread
     return {
         "misread": float(np.average(doubts, weights=lengths)),
         "worst word": max(doubts),

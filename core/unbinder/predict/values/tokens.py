@@ -104,13 +104,13 @@ class DocumentText:
         return len({self.lines[self.tokens[at].line].row for at in tokens})
 
     def place(self, tokens: Sequence[int]) -> tuple[PageId, Box]:
-        """On the page as a viewer shows it."""
+        """The tokens' page, and their box on it as a viewer shows it."""
         page = self.pages[self.lines[self.tokens[tokens[0]].line].page]
         return page.id, page.frame.to_page(enclose(self.tokens[at].box for at in tokens)).rounded()
 
 
 def document_text(pages: Sequence[ParsedPage], fields: Sequence[Field], only: Words | None = None) -> DocumentText:
-    """`only` narrows it to a part of the document, such as a record or a message."""
+    """The pages as linked lines of tokens. `only` narrows them to a part, such as a record or a message."""
     if only is None and len(pages) > FIRST_PAGES + LAST_PAGES:
         text, pages = DocumentText(whole=False), [*pages[:FIRST_PAGES], *pages[-LAST_PAGES:]]
     else:
@@ -129,21 +129,22 @@ def _add_page(text: DocumentText, page: ParsedPage, fields: Sequence[Field], onl
         for line in region.lines:
             words = {at: reading.words[at] for at in line.words if only is None or at in only}
             _add_line(text, list(words.values()), [named.get(at) for at in words], region.kind)
-    if not (own := range(first_line, len(text.lines))):
+    if not (page_lines := range(first_line, len(text.lines))):
         return
-    _link(text.lines, own, own)
-    extent, height = enclose(text.lines[at].box for at in own), median(text.lines[at].box.height for at in own)
+    _link(text.lines, page_lines, page_lines)
+    extent = enclose(text.lines[at].box for at in page_lines)
+    height = median(text.lines[at].box.height for at in page_lines)
     text.pages.append(TextPage(page.id, reading.frame, extent, max(height, 1e-3), len(text.rows), reading.unread))
-    for row in sorted(_chains(text.lines, own, "right", "left"), key=lambda row: text.lines[row[0]].box.cy):
+    for row in sorted(_chains(text.lines, page_lines, "right", "left"), key=lambda row: text.lines[row[0]].box.cy):
         for at in row:
             text.lines[at].row = len(text.rows)
         text.rows.append(row)
     for box in reading.unread if only is None else (box for box in reading.unread if extent.holds_centre(box)):
         _add_line(text, [Word(UNREADABLE, box, confidence=0)], [None], "text")
-        nearest = min((text.lines[at] for at in own), key=lambda line: abs(line.box.cy - box.cy))
+        nearest = min((text.lines[at] for at in page_lines), key=lambda line: abs(line.box.cy - box.cy))
         text.lines[-1].page, text.lines[-1].row = nearest.page, nearest.row
     # Unread ink may be a value, but is as often a speck, so it is no line's neighbour.
-    _link(text.lines, range(own.stop, len(text.lines)), own)
+    _link(text.lines, range(page_lines.stop, len(text.lines)), page_lines)
 
 
 def _add_line(text: DocumentText, words: Sequence[Word], named: Sequence[tuple[Field, Box] | None], kind: str) -> None:
@@ -159,12 +160,20 @@ def _add_line(text: DocumentText, words: Sequence[Word], named: Sequence[tuple[F
     edges = [0, *(edge for start, match, *_ in found for edge in (start, start + len(match[0]))), len(written)]
     between = [written[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     for at, (start, match, word, owner) in enumerate(found):
-        box = _share_of(word, *match.span())
         value_of = owner[0] if owner and owner[1].holds_centre(word.box) else None
-        letters, in_label = "" if match[0] in MARKS else plain(match[0]), bool(owner and not value_of)
-        before, after = between[at : at + 2]
         text.tokens.append(
-            Token(match[0], letters, len(text.lines), start, box, word, before, after, value_of, in_label)
+            Token(
+                text=match[0],
+                plain="" if match[0] in MARKS else plain(match[0]),
+                line=len(text.lines),
+                start=start,
+                box=_share_of(word, *match.span()),
+                word=word,
+                before=between[at],
+                after=between[at + 1],
+                field=value_of,
+                in_label=bool(owner and not value_of),
+            )
         )
     box = enclose(word.box for word in words)
     text.lines.append(TextLine(len(text.pages), written, box, range(first, len(text.tokens)), kind))
@@ -178,13 +187,13 @@ def _share_of(word: Word, start: int, end: int) -> Box:
     return Box(x0 + step * start if left else x0, y0, x0 + step * end if right else x1, y1)
 
 
-def _link(lines: list[TextLine], linked: range, own: range) -> None:
-    """Give each of the `linked` lines its nearest neighbour among a page's `own` on each side."""
-    x0, y0, x1, y1 = np.array([lines[at].box for at in own]).T
+def _link(lines: list[TextLine], linked: range, page_lines: range) -> None:
+    """Give each of the `linked` lines its nearest neighbour among `page_lines` on each side."""
+    x0, y0, x1, y1 = np.array([lines[at].box for at in page_lines]).T
     heights, centres, middles = y1 - y0, (x0 + x1) / 2, (y0 + y1) / 2
 
     def nearest(among: np.ndarray, distances: np.ndarray) -> int:
-        return own[int(np.where(among, distances, np.inf).argmin())] if among.any() else NONE
+        return page_lines[int(np.where(among, distances, np.inf).argmin())] if among.any() else NONE
 
     for line in lines[linked.start : linked.stop]:
         box = line.box
@@ -199,11 +208,13 @@ def _link(lines: list[TextLine], linked: range, own: range) -> None:
         line.below = nearest(~level & (shared_width > 0) & (middles > box.cy), apart)
 
 
-def _chains(lines: Sequence[TextLine], own: range, onward: str, back: str) -> Iterator[list[int]]:
+def _chains(lines: Sequence[TextLine], among: range, onward: str, back: str) -> Iterator[list[int]]:
     """Runs of lines in which each is the other's nearest neighbour."""
-    following = {at: to for at in own if (to := getattr(lines[at], onward)) != NONE and getattr(lines[to], back) == at}
+    following = {
+        at: to for at in among if (to := getattr(lines[at], onward)) != NONE and getattr(lines[to], back) == at
+    }
     followers = set(following.values())
-    for first in (at for at in own if at not in followers):
+    for first in (at for at in among if at not in followers):
         chain = [first]
         while chain[-1] in following:
             chain.append(following[chain[-1]])

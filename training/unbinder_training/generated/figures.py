@@ -16,23 +16,25 @@ from unbinder.records.reading import PageImage, Word
 TEXT_HEIGHT = 16
 """In pixels, which are also the page's units here."""
 MARGIN = 60
+SMALL_WIDTH = 220
+"""Narrower figures are signatures, emblems and portraits, and have no labels."""
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 LABELS = ("North", "Total", "2019", "Unit", "Intake", "Review", "41.5", "Closed", "Q3", "Other")
 
 
 @dataclass(frozen=True, slots=True)
-class Sketch:
+class GeneratedFigure:
     image: PageImage
     words: tuple[Word, ...]
     box: Box
 
 
-class _Sheet:
+class _Panel:
     """A figure being drawn, in coordinates from 0 to 1."""
 
     def __init__(self, random: Generator, small: bool) -> None:
         self.random = random
-        width = int(random.integers(70, 220) if small else random.integers(220, 560))
+        width = int(random.integers(70, SMALL_WIDTH) if small else random.integers(SMALL_WIDTH, 560))
         self.size = np.array((width, int(width * random.uniform(0.5, 1.1))))
         self.pixels = np.full(self.size[::-1] + 2 * MARGIN, 255, np.uint8)
         self.words: list[Word] = []
@@ -73,41 +75,43 @@ def _arc(x: float, y: float, rx: ArrayLike, ry: ArrayLike, start: float = 0, end
     return np.column_stack((x + np.multiply(rx, np.cos(angles)), y + np.multiply(ry, np.sin(angles))))
 
 
-def _chart(sheet: _Sheet) -> None:
-    (_pie if sheet.chance(0.25) else _plot)(sheet)
-    for row in range(sheet.random.integers(2, 5) if sheet.chance(0.4) else 0):
-        sheet.rectangle(0.86, 0.09 + 0.08 * row, 0.88, 0.12 + 0.08 * row, sheet.tone())
-        sheet.label(0.96, 0.1 + 0.08 * row)
-    if sheet.chance(0.3):
+def _chart(panel: _Panel) -> None:
+    (_pie if panel.chance(0.25) else _plot)(panel)
+    for row in range(panel.random.integers(2, 5) if panel.chance(0.4) else 0):
+        panel.rectangle(0.86, 0.09 + 0.08 * row, 0.88, 0.12 + 0.08 * row, panel.tone())
+        panel.label(0.96, 0.1 + 0.08 * row)
+    if panel.chance(0.3):
         # Hatched or dithered fills.
-        grain = sheet.random.integers(0, 90, sheet.pixels.shape, np.uint8)
-        sheet.pixels = np.where((sheet.pixels > 30) & (sheet.pixels < 200), cv2.add(sheet.pixels, grain), sheet.pixels)
+        grain = panel.random.integers(0, 90, panel.pixels.shape, np.uint8)
+        panel.pixels = np.where((panel.pixels > 30) & (panel.pixels < 200), cv2.add(panel.pixels, grain), panel.pixels)
 
 
-def _pie(sheet: _Sheet) -> None:
-    cuts = [0, *np.sort(sheet.random.random(sheet.random.integers(2, 8))), 1]
-    rx, ry = (0.4 * sheet.size.min() / sheet.size * (1, sheet.random.choice([1, 0.6]))).tolist()
+def _pie(panel: _Panel) -> None:
+    cuts = [0, *np.sort(panel.random.random(panel.random.integers(2, 8))), 1]
+    rx, ry = (0.4 * panel.size.min() / panel.size * (1, panel.random.choice([1, 0.6]))).tolist()
     for start, end in pairwise(cuts):
-        sheet.shape(np.vstack(([(0.5, 0.5)], _arc(0.5, 0.5, rx, ry, start, end))), sheet.tone())
-        sheet.label(*_arc(0.5, 0.5, 1.35 * rx, 1.2 * ry, start, end)[24])
+        panel.shape(np.vstack(([(0.5, 0.5)], _arc(0.5, 0.5, rx, ry, start, end))), panel.tone())
+        panel.label(*_arc(0.5, 0.5, 1.35 * rx, 1.2 * ry, start, end)[24])
 
 
-def _plot(sheet: _Sheet) -> None:
-    random = sheet.random
+def _plot(panel: _Panel) -> None:
+    random = panel.random
     style = random.choice(["bars", "stacks", "rows", "lines", "lines", "scatter"])
     count = int(random.integers(3, 14))
-    if sheet.chance(0.15):
-        sheet.rectangle(0, 0, 1, 1, int(random.integers(190, 240)))
+    if panel.chance(0.15):
+        panel.rectangle(0, 0, 1, 1, int(random.integers(190, 240)))
     ticks = np.linspace(0, 1, int(random.integers(4, 9)))
-    gridded = sheet.chance(0.5)
+    gridded = panel.chance(0.5)
     for tick in ticks:
-        sheet.path([(-0.015, tick), (1 if gridded else 0, tick)], sheet.tone())
-        sheet.label(-0.06, tick, str(round(100 - 100 * tick)))
+        panel.path([(-0.015, tick), (1 if gridded else 0, tick)], panel.tone())
+        panel.label(-0.06, tick, str(round(100 - 100 * tick)))
     edges = np.linspace(0.02, 0.98, count + 1)
     for start, end in list(pairwise(edges))[:: 1 + count // 7]:
-        sheet.label((start + end) / 2, 1.07)
-    tones, outlined, width = [sheet.tone() for _ in range(3)], sheet.chance(0.5), random.uniform(0.4, 0.9)
-    valued, dotted = sheet.chance(0.3), style == "scatter" or sheet.chance(0.4)
+        panel.label((start + end) / 2, 1.07)
+    tones = [panel.tone() for _ in range(3)]
+    outlined = panel.chance(0.5)
+    width = random.uniform(0.4, 0.9)
+    valued, dotted = panel.chance(0.3), style == "scatter" or panel.chance(0.4)
     if style in ("bars", "stacks", "rows"):
         for start, end in pairwise(edges):
             far = start + (end - start) * width
@@ -115,94 +119,94 @@ def _plot(sheet: _Sheet) -> None:
                 tones[: 3 if style == "stacks" else 1], np.sort(random.random(3))[::-1], strict=False
             ):
                 x0, y0, x1, y1 = (0, start, length, far) if style == "rows" else (start, 1 - length, far, 1)
-                sheet.rectangle(x0, y0, x1, y1, tone, outlined)
+                panel.rectangle(x0, y0, x1, y1, tone, outlined)
                 if valued:
-                    sheet.label((x0 + x1) / 2, (y0 + y1) / 2, "41.5")
+                    panel.label((x0 + x1) / 2, (y0 + y1) / 2, "41.5")
     for tone in tones[: random.integers(1, 4)] if style in ("lines", "scatter") else ():
-        _series(sheet, tone, style == "lines", dotted)
-    sheet.path([(0, 0 if sheet.chance(0.85) else 1), (0, 1), (1, 1)])
-    if sheet.chance(0.3):
-        sheet.rectangle(0, 0, 1, 1, None)
+        _series(panel, tone, style == "lines", dotted)
+    panel.path([(0, 0 if panel.chance(0.85) else 1), (0, 1), (1, 1)])
+    if panel.chance(0.3):
+        panel.rectangle(0, 0, 1, 1, None)
 
 
-def _series(sheet: _Sheet, tone: int, joined: bool, dotted: bool) -> None:
-    random = sheet.random
+def _series(panel: _Panel, tone: int, joined: bool, dotted: bool) -> None:
+    random = panel.random
     x = np.linspace(0, 1, int(random.integers(6, 80)))
     y = np.cumsum(random.normal(size=len(x)))
     points = np.column_stack((x, 0.1 + random.uniform(0.3, 0.8) * (y - y.min()) / np.ptp(y)))
     if joined:
-        sheet.path(points, tone, int(random.integers(1, 4)))
+        panel.path(points, tone, int(random.integers(1, 4)))
     for point in points if dotted else ():
-        sheet.shape(_arc(point[0], point[1], 0.008, 0.012), tone)
+        panel.shape(_arc(point[0], point[1], 0.008, 0.012), tone)
 
 
-def _photo(sheet: _Sheet) -> None:
-    random = sheet.random
-    width, height = sheet.size.tolist()
+def _photo(panel: _Panel) -> None:
+    random = panel.random
+    width, height = panel.size.tolist()
     # Noise whose strength falls with its frequency has the statistics of a natural scene.
     roughness = random.uniform(0.45, 0.8)
     octaves = (cv2.resize(random.normal(size=(2**n, 2**n)), (width, height)) * roughness**n for n in range(1, 8))
     scene = np.sum(list(octaves), axis=0)
     tones = random.uniform(40, 170) + random.uniform(25, 70) * (scene - scene.mean()) / scene.std()
-    if sheet.chance(0.35):
+    if panel.chance(0.35):
         # A specimen or a portrait against a plain ground.
         ground = np.zeros((height, width), np.uint8)
         cv2.ellipse(ground, ((width / 2, height / 2), (width * random.uniform(0.6, 1), height), 0), 1, cv2.FILLED)
         tones[ground == 0] = random.choice([5, 255])
-    if sheet.chance(0.3):
+    if panel.chance(0.3):
         tones[:, width // 2 - 4 : width // 2 + 4] = tones[height // 2 - 4 : height // 2 + 4] = 255
-    if sheet.chance(0.2):
+    if panel.chance(0.2):
         tones = np.where(tones > random.uniform(0, 255, tones.shape), 255, 0)
-    sheet.pixels[MARGIN:-MARGIN, MARGIN:-MARGIN] = tones.clip(0, 255)
+    panel.pixels[MARGIN:-MARGIN, MARGIN:-MARGIN] = tones.clip(0, 255)
 
 
-def _drawing(sheet: _Sheet) -> None:
-    random = sheet.random
-    styles = ["signature", "emblem", "shapes"] if sheet.size[0] < 220 else ["flow", "map", "shapes"]
+def _drawing(panel: _Panel) -> None:
+    random = panel.random
+    styles = ["signature", "emblem", "shapes"] if panel.size[0] < SMALL_WIDTH else ["flow", "map", "shapes"]
     style = random.choice(styles)
     if style == "signature":
         t = np.linspace(0, 1, 300)
         loops = sum(np.sin(t * random.uniform(15, 60) + random.uniform(0, 6)) for _ in range(3)) / 6
-        sheet.path(np.column_stack((t + 0.06 * np.roll(loops, 7), 0.5 + loops)), 0, int(random.integers(1, 4)))
+        panel.path(np.column_stack((t + 0.06 * np.roll(loops, 7), 0.5 + loops)), 0, int(random.integers(1, 4)))
     elif style == "emblem":
         for radius in np.sort(random.uniform(0.15, 0.5, 3))[::-1]:
-            sheet.shape(_arc(0.5, 0.5, radius, radius), int(random.choice([255, sheet.tone()])))
-        sheet.shape(random.uniform(0.2, 0.8, (7, 2)), sheet.tone())
+            panel.shape(_arc(0.5, 0.5, radius, radius), int(random.choice([255, panel.tone()])))
+        panel.shape(random.uniform(0.2, 0.8, (7, 2)), panel.tone())
     elif style == "flow":
-        nodes = [(x, y) for x in (0.12, 0.5, 0.88) for y in (0.1, 0.37, 0.63, 0.9) if sheet.chance(0.6)]
+        nodes = [(x, y) for x in (0.12, 0.5, 0.88) for y in (0.1, 0.37, 0.63, 0.9) if panel.chance(0.6)]
         fill = int(random.choice([255, 255, 210]))
-        sheet.path(random.permutation([(0.5, 0.1), (0.12, 0.9), *nodes])[:7])
+        panel.path(random.permutation([(0.5, 0.1), (0.12, 0.9), *nodes])[:7])
         for x, y in nodes:
-            sheet.rectangle(x - 0.12, y - 0.07, x + 0.12, y + 0.07, fill)
-            sheet.label(x, y)
+            panel.rectangle(x - 0.12, y - 0.07, x + 0.12, y + 0.07, fill)
+            panel.label(x, y)
     else:
         for _ in range(random.integers(3, 12)):
             x, y = random.uniform(0.2, 0.8, 2)
             radius = random.uniform(0.05, 0.2) * (1 + np.cumsum(random.normal(0, 0.06, 48)))
             outline = _arc(x, y, radius, radius) if style == "map" else random.normal((x, y), 0.1, (4, 2))
-            sheet.shape(outline, sheet.tone() if sheet.chance(0.5) else None)
-            if sheet.size[0] >= 220 and sheet.chance(0.5):
-                sheet.label(x, y)
+            panel.shape(outline, panel.tone() if panel.chance(0.5) else None)
+            if panel.size[0] >= SMALL_WIDTH and panel.chance(0.5):
+                panel.label(x, y)
 
 
-def _table(sheet: _Sheet) -> None:
-    random = sheet.random
-    xs = np.linspace(0, 1, max(3, int(sheet.size[0] / random.uniform(55, 110))))
-    ys = np.linspace(0, 1, max(4, int(sheet.size[1] / random.uniform(18, 34))))
-    if sheet.chance(0.4):
-        sheet.rectangle(0, 0, 1, ys[1], sheet.tone())
-    for y in ys if sheet.chance(0.7) else ys[[0, 1, -1]]:
-        sheet.path([(0, y), (1, y)])
-    for x in xs if sheet.chance(0.7) else ():
-        sheet.path([(x, 0), (x, 1)])
+def _table(panel: _Panel) -> None:
+    random = panel.random
+    xs = np.linspace(0, 1, max(3, int(panel.size[0] / random.uniform(55, 110))))
+    ys = np.linspace(0, 1, max(4, int(panel.size[1] / random.uniform(18, 34))))
+    if panel.chance(0.4):
+        panel.rectangle(0, 0, 1, ys[1], panel.tone())
+    for y in ys if panel.chance(0.7) else ys[[0, 1, -1]]:
+        panel.path([(0, y), (1, y)])
+    for x in xs if panel.chance(0.7) else ():
+        panel.path([(x, 0), (x, 1)])
     filled, legible = random.uniform(0.5, 1), random.uniform(0.6, 1)
     for top, bottom in pairwise(ys):
         for left, right in pairwise(xs):
-            if sheet.chance(filled):
-                sheet.label((left + right) / 2, (top + bottom) / 2, legible=legible)
+            if panel.chance(filled):
+                panel.label((left + right) / 2, (top + bottom) / 2, legible=legible)
 
 
-SKETCHES: dict[FigureKind, Callable[[_Sheet], None]] = {
+DRAW: dict[FigureKind, Callable[[_Panel], None]] = {
     "chart": _chart,
     "photo": _photo,
     "drawing": _drawing,
@@ -210,17 +214,17 @@ SKETCHES: dict[FigureKind, Callable[[_Sheet], None]] = {
 }
 
 
-def sketch(kind: FigureKind, random: Generator) -> Sketch:
+def generate_figure(kind: FigureKind, random: Generator) -> GeneratedFigure:
     """A figure of one or two panels on white paper, perhaps framed, as sharp as print or as blurred as a poor scan."""
     small = kind in ("photo", "drawing") and random.random() < 0.4
-    panels = [_Sheet(random, small) for _ in range(1 if small or random.random() < 0.7 else 2)]
+    panels = [_Panel(random, small) for _ in range(1 if small or random.random() < 0.7 else 2)]
     tallest = max(len(panel.pixels) for panel in panels)
     pixels = np.empty((tallest, 0), np.uint8)
     words: list[Word] = []
     for panel in panels:
         if kind in ("chart", "drawing") and panel.chance(0.2):
             panel.pixels[10:-10, 10:-10] = random.integers(215, 245)
-        SKETCHES[kind](panel)
+        DRAW[kind](panel)
         if not small and panel.chance(0.3):
             margin = random.uniform(0.7, 0.95) * MARGIN / panel.size
             panel.rectangle(-margin[0], -margin[1], 1 + margin[0], 1 + margin[1], None)
@@ -229,4 +233,4 @@ def sketch(kind: FigureKind, random: Generator) -> Sketch:
         pixels = np.hstack((pixels, padded))
     pixels = cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.3, 1.0))
     x, y, width, height = cv2.boundingRect((pixels < 240).astype(np.uint8))
-    return Sketch(PageImage(pixels, 1.0), tuple(words), Box(x, y, x + width, y + height))
+    return GeneratedFigure(PageImage(pixels, 1.0), tuple(words), Box(x, y, x + width, y + height))

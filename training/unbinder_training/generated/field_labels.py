@@ -48,14 +48,17 @@ Row = list[Piece]
 
 
 @dataclass(frozen=True, slots=True)
-class SketchedLine:
+class GeneratedLine:
     phrase: Phrase
     label_stops: frozenset[int]
     """For each label, the number of tokens up to its end."""
 
 
 def label(random: Random) -> str:
-    thing, head, verb = random.choice(THINGS), random.choice(HEADS), random.choice(VERBS)
+    """A field's label."""
+    thing = random.choice(THINGS)
+    head = random.choice(HEADS)
+    verb = random.choice(VERBS)
     forms = [random.choice(LONE_LABELS), f"{thing} {head}", f"{head} of {thing}", f"{thing} {verb}", head]
     forms += [f"{head} {thing} was {verb}", f"{head} of the {thing} to be {verb} at the {random.choice(THINGS)}"]
     text = random.choices(forms, (8, 8, 2, 2, 3, 0.4, 0.2))[0]
@@ -63,13 +66,15 @@ def label(random: Random) -> str:
 
 
 def question(random: Random) -> str:
+    """The label of a field that asks for yes or no."""
     thing, verb = random.choice(THINGS), random.choice(VERBS)
     forms = [f"was {thing} {verb}", f"{thing} was {verb}", f"has the {thing} been {verb}", f"{thing} {verb}"]
     forms += (f"is this {thing} {verb}", f"were you {verb}", f"the {thing} was {verb}", f"did they see a {thing}")
     return _cased(random.choice(forms), random)
 
 
-def figure(random: Random) -> str:
+def quantity(random: Random) -> str:
+    """A number, an amount, a code, a date or a redaction."""
     n = random.randrange
     dates = (f"{n(1, 13)}/{n(1, 29)}/{n(1980, 2030)}", f"{n(1, 29)} March {n(1980, 2030)}")
     return random.choice((str(n(500)), f"${n(9000):,}.00", f"{n(99)}-{n(9999)}", f"A{n(99999)}", REDACTED, *dates))
@@ -90,7 +95,7 @@ def not_a_label(random: Random) -> str:
     return random.choice((clause, clause, clause, code, random.choice("AXbx"), random.choice(NOTICES[:6]), *others))
 
 
-def sketch_page(random: Random) -> list[SketchedLine]:
+def generate_page(random: Random) -> list[GeneratedLine]:
     """A page's lines, one under another."""
     bold, pitch, y = random.random() < 0.35, random.uniform(12, 26), 0.0
     lines = []
@@ -120,7 +125,7 @@ def _name(random: Random) -> str:
 
 
 def _first_line(random: Random) -> str:
-    """Of a paragraph that carries on."""
+    """The first line of a paragraph that carries on."""
     return " ".join(f"{sentence(random)} {sentence(random)}".split()[: random.randint(8, 14)]).rstrip(".")
 
 
@@ -134,7 +139,7 @@ def _field(random: Random) -> Row:
     if kind < 0.25:
         name = random.choice(("Remarks", "Summary", "Reason", "Notes", "Note", "Source", "Description", label(random)))
         return [(f"{name}:", True), (random.choice((sentence(random), random.choice(WORDS))), False)]
-    value = random.choice((figure(random), figure(random), random.choice(WORDS), _name(random), ""))
+    value = random.choice((quantity(random), quantity(random), random.choice(WORDS), _name(random), ""))
     return [(f"{label(random)}:", True), (value, False)]
 
 
@@ -144,7 +149,7 @@ def _form(random: Random) -> Iterator[Row]:
 
 
 def _lone_field(random: Random) -> Iterator[Row]:
-    yield [(f"{label(random)}:", True), (random.choice((figure(random), _name(random), _name(random), "Yes")), False)]
+    yield [(f"{label(random)}:", True), (random.choice((quantity(random), _name(random), _name(random), "Yes")), False)]
 
 
 def _copies(random: Random) -> Iterator[Row]:
@@ -158,52 +163,56 @@ def _heading(random: Random) -> Iterator[Row]:
     for name in ("From", "Sent", "To", "Cc")[: random.randint(1, 4)]:
         # OCR reads the semicolons between names as colons.
         names = f"{random.choice(WORDS)}, {random.choice(WORDS).title()} {random.choice('ABJRM')}: Harbour, North"
-        yield [(f"{name}:", True), (random.choice((*WORDS, figure(random), figure(random), names, names)), False)]
+        yield [(f"{name}:", True), (random.choice((*WORDS, quantity(random), quantity(random), names, names)), False)]
     topic = f"{random.choice(THINGS).title()} {random.choice((*VERBS, *HEADS[:8]))}"
     prefixes = random.choices(("Re:", "RE:", "Fw:", "FW:", "Fwd:", f"{topic}:"), k=random.choice((0, 1, 1, 2)))
-    value = random.choice((topic, topic, topic.lower(), sentence(random), _first_line(random), figure(random)))
+    value = random.choice((topic, topic, topic.lower(), sentence(random), _first_line(random), quantity(random)))
     yield [(f"{random.choice(FREE_TEXT_LABELS)}:", True), *((text, False) for text in (*prefixes, value))]
 
 
 def _prose(random: Random) -> Iterator[Row]:
     for _ in range(random.randint(1, 4)):
-        said, words = random.choice((sentence, _first_line))(random), sentence(random).rstrip(".").split()
-        rest = random.choice((said, said[0].lower() + said[1:], f"a {random.choice(THINGS)} and a ladder.", ""))
+        statement = random.choice((sentence, _first_line))(random)
+        words = sentence(random).rstrip(".").split()
+        rest = random.choice(
+            (statement, statement[0].lower() + statement[1:], f"a {random.choice(THINGS)} and a ladder.", "")
+        )
         start, value = random.choice((
-            (_speech(random), said),
+            (_speech(random), statement),
             (random.choice(INTRODUCTIONS), random.choice(("", "", rest))),
             (" ".join(words[random.choice((0, 0, 2, 3)) :]), rest),
-            (random.choice(NOTICES), random.choice((said, rest or said, "City records"))),
+            (random.choice(NOTICES), random.choice((statement, rest or statement, "City records"))),
             (_caption(random), f"{random.choice(THINGS).title()} totals by year"),
             (random.choice(SALUTATIONS), ""),
-            (random.choice((*THINGS, *VERBS)), said),
+            (random.choice((*THINGS, *VERBS)), statement),
         ))  # fmt: skip
         yield [(f"{start}:", False), (value, False)]
 
 
 def _remark(random: Random) -> Iterator[Row]:
-    said = f"{sentence(random)} {random.choice((_speech(random), random.choice(INTRODUCTIONS)))}:"
-    yield [(f"{random.choice(FREE_TEXT_LABELS)}:", True), (said, False), (sentence(random), False)]
+    statement = f"{sentence(random)} {random.choice((_speech(random), random.choice(INTRODUCTIONS)))}:"
+    yield [(f"{random.choice(FREE_TEXT_LABELS)}:", True), (statement, False), (sentence(random), False)]
 
 
 def _transcript(random: Random) -> Iterator[Row]:
     speakers = random.sample(SPEAKERS, 3)
     for _ in range(random.randint(1, 8)):
-        said = random.choice(
+        statement = random.choice(
             (sentence(random), _first_line(random), _first_line(random), "I did not.", "Go ahead.", "Was it open?")
         )
-        yield [(f"{random.choice(speakers)}:", False), (said, False)]
+        yield [(f"{random.choice(speakers)}:", False), (statement, False)]
 
 
-def _typeset(row: Row, y: float, bold: bool, random: Random) -> SketchedLine:
+def _typeset(row: Row, y: float, bold: bool, random: Random) -> GeneratedLine:
     tokens, stops, x = list[Token](), set(), 0.0
     for text, is_label in row:
         x += random.choice((0, 0, 5, 9)) if is_label and tokens else 0
         for word in text.split():
             tokens.append(Token(len(tokens), word, Box(x, y, x + 5 * len(word), y + 10), 1.0, bold and is_label, 10))
             x += 5 * len(word) + 3
-        stops |= {len(tokens)} if is_label else set()
-    return SketchedLine(Phrase.of(tokens), frozenset(stops))
+        if is_label:
+            stops.add(len(tokens))
+    return GeneratedLine(Phrase.of(tokens), frozenset(stops))
 
 
 _PAGES: list[list[Callable[[Random], Iterator[Row]]]] = [

@@ -1,4 +1,4 @@
-"""Fit the model that tells tables from look-alikes, on generated pages: `python -m unbinder_training.table_judge`."""
+"""Fit the model that tells tables from look-alikes, on generated pages: `python -m unbinder_training.tables`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,8 +13,8 @@ from unbinder.layout.tables.features import FOR_A_TABLE
 from unbinder.layout.tables.judge import Judge
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
+from unbinder_training.generated.look_alikes import generate_page
 from unbinder_training.logistic import Example, describe_fit, fit_logistic, ship_models
-from unbinder_training.table_look_alikes import sketch_page
 
 TRAINING_SEED, HELD_OUT_SEED = 0, 1
 PAGES = 4000
@@ -24,7 +24,7 @@ CLEARLY = 0.8
 
 
 @dataclass(slots=True)
-class _Teacher(Judge):
+class _Oracle(Judge):
     """Accepts the true tables, so that the same candidates come up as would before a perfect judge."""
 
     tables: Sequence[Box] = ()
@@ -40,17 +40,17 @@ class _Teacher(Judge):
 
 def page_examples(reading: Reading, tables: Sequence[Box]) -> list[Example]:
     """Every candidate that the layout stage would weigh on a page whose tables are known."""
-    text, teacher = PageText.of(reading), _Teacher(tables=tables)
-    assignment = Assignment(text, teacher)
+    text, oracle = PageText.of(reading), _Oracle(tables=tables)
+    assignment = Assignment(text, oracle)
     for table in propose_ruled_tables(assignment, reading, text):
         assignment.add_table(table)
     assign_unruled_tables(assignment, reading, text, assignment.parts)
-    return teacher.examples
+    return oracle.examples
 
 
 def examples(pages: int, seed: int) -> Iterator[Example]:
     random = Random(seed)
-    for page in (sketch_page(random) for _ in range(pages)):
+    for page in (generate_page(random) for _ in range(pages)):
         yield from page_examples(page.reading(), page.tables)
 
 

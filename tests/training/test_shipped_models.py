@@ -3,7 +3,7 @@
 import pytest
 
 from unbinder.logistic import shipped_models
-from unbinder_training import field_labels, table_judge
+from unbinder_training import field_labels, tables
 from unbinder_training.logistic import fit_logistic
 
 SEED = 7
@@ -19,7 +19,7 @@ def test_labels_are_told_from_other_words(name):
 
 
 def test_tables_are_told_from_their_look_alikes():
-    assert accuracy(shipped_models("unbinder.layout.tables")["table"], list(table_judge.examples(120, SEED))) > 0.88
+    assert accuracy(shipped_models("unbinder.layout.tables")["table"], list(tables.examples(120, SEED))) > 0.88
 
 
 def test_a_feature_keeps_the_sign_that_it_is_given():

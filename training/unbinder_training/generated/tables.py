@@ -1,4 +1,4 @@
-"""Made-up pages of words and rules, and the tables on them, for the model that tells a table from its look-alikes."""
+"""Generated pages of words and lines, and the tables on them, for the model that tells tables from look-alikes."""
 
 import textwrap
 from collections.abc import Callable, Sequence
@@ -8,9 +8,10 @@ from random import Random
 
 from unbinder.geometry import Box, Frame
 from unbinder.records.reading import REDACTED, Checkbox, Reading, Word
-from unbinder_training.label_sketches import ENDINGS, HEADS, THINGS, WORDS, sentence
+from unbinder_training.generated.field_labels import ENDINGS, HEADS, THINGS, WORDS, sentence
 
-LEFT, RIGHT, HEIGHT = 50, 562, 792
+WIDTH, HEIGHT = 612, 792
+LEFT, RIGHT = 50, 562
 WIDEST_CELL = 18
 """In text heights."""
 NARROW_LETTERS = frozenset("iljtfr.,:;()' I1")
@@ -21,7 +22,7 @@ Entries = Callable[[int], str]
 
 
 @dataclass(slots=True)
-class Sketch:
+class GeneratedPage:
     """A page that is drawn from the top down. `y` is where the next thing goes."""
 
     random: Random
@@ -44,8 +45,10 @@ class Sketch:
     def write(
         self, x: float, y: float, text: str, align: float = 0, scale: float = 1, bold: bool = False, space: float = 0.3
     ) -> None:
-        """`y` is the top of the line, and `align` the share of it that lies left of `x`."""
-        x, size, line = x - align * self.width(text, scale), scale * self.size, len(self.words)
+        """Writes a line. `y` is its top, and `align` the share of it that lies left of `x`."""
+        x = x - align * self.width(text, scale)
+        size = scale * self.size
+        line = len(self.words)
         for word in text.split():
             box = Box(x, y, x + self.width(word, scale), y + size)
             self.words.append(Word(word, box, 1.0, size, bold, line))
@@ -54,20 +57,22 @@ class Sketch:
     def wrapped(self, text: str, width: float) -> list[str]:
         return textwrap.wrap(text, max(8, int(width / self.size / 0.49)))
 
-    def across(self, y: float, x0: float, x1: float) -> None:
+    def horizontal(self, y: float, x0: float, x1: float) -> None:
+        """Draws a horizontal line."""
         self.rules.append(Box(x0, y - 0.3, x1, y + 0.3))
 
-    def down(self, x: float, y0: float, y1: float) -> None:
+    def vertical(self, x: float, y0: float, y1: float) -> None:
+        """Draws a vertical line."""
         self.rules.append(Box(x - 0.3, y0, x + 0.3, y1))
 
     def grid(self, xs: Sequence[float], ys: Sequence[float]) -> None:
         for y in ys:
-            self.across(y, xs[0], xs[-1])
+            self.horizontal(y, xs[0], xs[-1])
         for x in xs:
-            self.down(x, ys[0], ys[-1])
+            self.vertical(x, ys[0], ys[-1])
 
     def paragraph(self, x: float, y: float, width: float, lines: int, justified: bool = False) -> float:
-        """Returns where it ends."""
+        """Writes a paragraph, and returns where it ends."""
         for line in self.wrapped(" ".join(sentence(self.random) for _ in range(2 * lines)), width)[:lines]:
             stretch = (width - self.width(line)) / max(1, line.count(" ")) / self.size if justified else 0
             self.write(x, y, line, space=0.3 + max(0, stretch))
@@ -75,13 +80,21 @@ class Sketch:
         return y
 
     def reading(self) -> Reading:
-        """As a digital page gives it, or as OCR would."""
+        """The page as a digital file gives it, or as OCR would."""
         scanned = (self.chance(0.4) and not self.curves) or any(word.confidence < 1 for word in self.words)
         damage = self.random.choice((0, 0.02, 0.1))
         words = tuple(self._misread(word, damage) if scanned else word for word in self.words)
-        drawn = (tuple(self.rules), tuple(self.shades), tuple(self.pictures), tuple(self.curves))
-        source = "ocr" if scanned else "digital"
-        return Reading("ok", Frame(612, HEIGHT), words, (), *drawn, tuple(self.checkboxes), source=source)  # type: ignore[arg-type]
+        return Reading(
+            "ok",
+            Frame(WIDTH, HEIGHT),
+            words,
+            rules=tuple(self.rules),
+            shades=tuple(self.shades),
+            pictures=tuple(self.pictures),
+            curves=tuple(self.curves),
+            checkboxes=tuple(self.checkboxes),
+            source="ocr" if scanned else "digital",
+        )
 
     def _misread(self, word: Word, damage: float) -> Word:
         random, spoilt = self.random, self.chance(damage)
@@ -94,14 +107,17 @@ class Sketch:
 
 
 def name(random: Random) -> str:
+    """A short name of a thing or a place."""
     thing = random.choice(THINGS).title()
     return random.choice(
         (thing, f"{thing} {random.choice(HEADS)}", random.choice(WORDS), f"{thing} and {random.choice(THINGS)}")
     )
 
 
-def _figures(random: Random, rows: int) -> Entries:
-    n, step, first = random.randrange, random.choice((5, 10, 25, 100, 500)), random.randrange(1990, 2020)
+def _numbers(random: Random, rows: int) -> Entries:
+    n = random.randrange
+    step = random.choice((5, 10, 25, 100, 500))
+    first = random.randrange(1990, 2020)
     kinds: list[Entries] = [
         lambda _: str(n(10 ** n(1, 4))),
         lambda _: f"{n(10**6):,}",
@@ -130,15 +146,16 @@ def _words(random: Random) -> Entries:
 
 def _contents(random: Random, walled: bool) -> list[list[str]]:
     """A header and rows. Without walls, two columns of words would be no more a table than two addresses are."""
-    count, rows = random.choice((2, 2, 3, 3, 4, 4, 5, 6, 8)), random.choice((1, 2, 3, 4, 5, 6, 8, 12, 18))
+    count = random.choice((2, 2, 3, 3, 4, 4, 5, 6, 8))
+    rows = random.choice((1, 2, 3, 4, 5, 6, 8, 12, 18))
     worded = random.choice((0, 0, 0, 0.3, 0.6, 1)) * (walled or count > 2)
     rows = max(rows, 1 if walled or (count > 3 and not worded) else 3)
     colon = ":" * (count > 3 and not worded and random.random() < 0.1)
-    stubs: list[Entries] = [lambda _: name(random) + colon] * 4 + [_figures(random, rows)]
+    stubs: list[Entries] = [lambda _: name(random) + colon] * 4 + [_numbers(random, rows)]
     stubs += [lambda row: str(row + 1)] * (walled or not worded)
     columns = [
         random.choice(stubs),
-        *(_words(random) if random.random() < worded else _figures(random, rows) for _ in range(count - 1)),
+        *(_words(random) if random.random() < worded else _numbers(random, rows) for _ in range(count - 1)),
     ]
     blank = random.choice((0, 0, 0, 0.1, 0.3, 0.45, 0.7 * walled)) * (count > 2 and rows > 2)
     body = [
@@ -153,7 +170,8 @@ def _contents(random: Random, walled: bool) -> list[list[str]]:
     return [[random.choice(HEADS).title() for _ in columns], *body]
 
 
-def table(page: Sketch) -> None:
+def table(page: GeneratedPage) -> None:
+    """Draws a table in one of several styles, and notes where it is."""
     random, size = page.random, page.size
     style = random.choice(("grid", "grid", "grid", "rows", "ends", "frame", "shaded", "bare", "bare"))
     rows = _contents(random, style == "grid")
@@ -167,16 +185,19 @@ def table(page: Sketch) -> None:
     page.tables.append(box := Box(xs[0], ys[0], xs[-1] + 8 * size, ys[-1]))
     page.pictures += [box.padded(size)] * page.chance(0.05)
     # Ticks, rounded cells, or a watermark in outlines.
-    left, every = random.choice((xs[-1] - size, xs[-2], xs[0])), random.choice((1, 2, len(ys)))
+    left = random.choice((xs[-1] - size, xs[-2], xs[0]))
+    every = random.choice((1, 2, len(ys)))
     page.curves += [Box(left, top, xs[-1], bottom) for top, bottom in list(pairwise(ys))[::every]] * page.chance(0.08)
     page.y = ys[-1]
 
 
-def _fill(page: Sketch, rows: Sequence[Sequence[str]], xs: Sequence[float], walled: bool) -> list[float]:
+def _fill(page: GeneratedPage, rows: Sequence[Sequence[str]], xs: Sequence[float], walled: bool) -> list[float]:
     """Write the rows, and return the edges between them."""
     random, size, ys = page.random, page.size, [page.y]
-    bold, pad = page.chance(0.6) or (walled and len(xs) == 3), random.uniform(0.3, 1)
-    aligns, astray = [0, *random.choices((0, 0.5, 1), k=len(xs) - 2)], random.choice((0, 0, 0, 0.1, 0.2))
+    bold = page.chance(0.6) or (walled and len(xs) == 3)
+    pad = random.uniform(0.3, 1)
+    aligns = [0, *random.choices((0, 0.5, 1), k=len(xs) - 2)]
+    astray = random.choice((0, 0, 0, 0.1, 0.2))
     for number, row in enumerate(rows):
         cells = [page.wrapped(text, WIDEST_CELL * size) for text in row]
         for (left, right), align, lines in zip(pairwise(xs), aligns, cells, strict=True):
@@ -187,13 +208,15 @@ def _fill(page: Sketch, rows: Sequence[Sequence[str]], xs: Sequence[float], wall
     return ys
 
 
-def _rule(page: Sketch, style: str, rows: Sequence[Sequence[str]], xs: Sequence[float], ys: Sequence[float]) -> None:
-    across = {"grid": ys, "rows": ys, "ends": [*ys[:2], ys[-1]], "frame": [*ys[:2], ys[-1]]}.get(style, [])
-    for y in across:
-        page.across(y, xs[0], xs[-1])
+def _rule(
+    page: GeneratedPage, style: str, rows: Sequence[Sequence[str]], xs: Sequence[float], ys: Sequence[float]
+) -> None:
+    horizontal = {"grid": ys, "rows": ys, "ends": [*ys[:2], ys[-1]], "frame": [*ys[:2], ys[-1]]}.get(style, [])
+    for y in horizontal:
+        page.horizontal(y, xs[0], xs[-1])
     for row, (top, bottom) in zip(rows, pairwise(ys), strict=True):
         # A section's heading spans its row.
         for x in xs if style == "grid" and any(row[1:]) else (xs[0], xs[-1]) * (style in ("grid", "frame")):
-            page.down(x, top, bottom)
-    shaded = range(0, len(rows), 2) if style == "shaded" else range(page.chance(0.3) and bool(across))
+            page.vertical(x, top, bottom)
+    shaded = range(0, len(rows), 2) if style == "shaded" else range(page.chance(0.3) and bool(horizontal))
     page.shades += (Box(xs[0], ys[row], xs[-1], ys[row + 1]) for row in shaded)

@@ -6,28 +6,30 @@ from random import Random
 
 from unbinder.geometry import Box
 from unbinder.records.reading import Checkbox, Word
-from unbinder_training.label_sketches import LONE_LABELS, WORDS, figure, label, question, sentence
-from unbinder_training.table_sketches import LEFT, RIGHT, SCRAPS, Sketch, name, table
+from unbinder_training.generated.field_labels import LONE_LABELS, WORDS, label, quantity, question, sentence
+from unbinder_training.generated.tables import LEFT, RIGHT, SCRAPS, GeneratedPage, name, table
 
 
 def _answer(random: Random) -> str:
-    return random.choice((figure(random), random.choice(WORDS), name(random)))
+    return random.choice((quantity(random), random.choice(WORDS), name(random)))
 
 
-def _rows(page: Sketch, count: int, pitch: float) -> list[float]:
+def _rows(page: GeneratedPage, count: int, pitch: float) -> list[float]:
     """The edges of the next rows on the page."""
     ys = [page.y + row * pitch * page.size for row in range(count + 1)]
     page.y = ys[-1]
     return ys
 
 
-def fields(page: Sketch) -> None:
+def fields(page: GeneratedPage) -> None:
     """Labels beside their answers, told by colons, by shading or by being few and short."""
-    random, sign = page.random, page.random.choice(("colons", "colons", "colons", "shading", "few", "few"))
-    pairs, inline = 1 if sign == "few" else random.randint(1, 3), sign == "colons" and page.chance(0.4)
+    random = page.random
+    sign = random.choice(("colons", "colons", "colons", "shading", "few", "few"))
+    pairs = 1 if sign == "few" else random.randint(1, 3)
+    inline = sign == "colons" and page.chance(0.4)
     ys = _rows(page, random.randint(2, 6) if sign == "few" else random.randint(3, 10), random.uniform(1.3, 2.2))
     xs = [LEFT + at * min(16 * page.size, 270 / pairs) for at in range(2 * pairs + 1)]
-    answer = figure if page.chance(0.5) else _answer
+    answer = quantity if page.chance(0.5) else _answer
     for y in ys[:-1]:
         for x, after in zip(xs[::2], xs[1::2], strict=False):
             text = random.choice(LONE_LABELS) + ":" * (sign == "colons" and page.chance(0.85))
@@ -38,9 +40,11 @@ def fields(page: Sketch) -> None:
         page.grid(random.choice((xs[:: 1 + inline], xs[:: 1 + inline], [xs[0], xs[-1]])), ys)
 
 
-def boxes(page: Sketch) -> None:
+def boxes(page: GeneratedPage) -> None:
     """A form's boxes, each with a label over its answer."""
-    random, even, scale = page.random, page.chance(0.4), page.random.choice((0.6, 0.65, 0.7, 0.75, 0.8, 1))
+    random = page.random
+    even = page.chance(0.4)
+    scale = random.choice((0.6, 0.65, 0.7, 0.75, 0.8, 1))
     count, scale = random.randint(2, 4), min(scale, 0.8) if even else scale
     for top, bottom in pairwise(_rows(page, random.randint(2, 7), random.uniform(2.7, 3.5))):
         cuts = (
@@ -55,7 +59,7 @@ def boxes(page: Sketch) -> None:
             page.write(x + 6, bottom - 1.3 * page.size, _answer(random) * page.chance(0.85))
 
 
-def blanks(page: Sketch) -> None:
+def blanks(page: GeneratedPage) -> None:
     """Labels and answers that only roughly stand under one another."""
     random, count = page.random, page.random.randint(2, 5)
     ys = _rows(page, random.randint(2, 8), random.uniform(1.3, 2.4))
@@ -67,9 +71,13 @@ def blanks(page: Sketch) -> None:
         page.grid((LEFT - 5, RIGHT + 20), (ys[0] - 4, ys[-1]))
 
 
-def checklist(page: Sketch) -> None:
-    random, count, asked = page.random, page.random.randint(2, 4), page.random.choice(("before", "after", ""))
-    pitch, left = random.uniform(4.5, 8) * page.size if asked else 125, LEFT + 200 * (asked == "before")
+def checklist(page: GeneratedPage) -> None:
+    """Rows of checkboxes, with or without questions."""
+    random = page.random
+    count = random.randint(2, 4)
+    asked = random.choice(("before", "after", ""))
+    pitch = random.uniform(4.5, 8) * page.size if asked else 125
+    left = LEFT + 200 * (asked == "before")
     for y in _rows(page, random.randint(3, 8), random.uniform(1.4, 2))[:-1]:
         for at in range(min(count, 3) if asked else count):
             page.checkboxes.append(
@@ -80,32 +88,41 @@ def checklist(page: Sketch) -> None:
             page.write(LEFT if asked == "before" else left + min(count, 3) * pitch, y, f"{question(random)}?")
 
 
-def items(page: Sketch) -> None:
+def items(page: GeneratedPage) -> None:
     """Bulleted and numbered lists, and numbered lines."""
-    random, style = page.random, page.random.choice(("•", "-", "{}.", "({})", "{}", "1.{}", "[{}]"))
-    lists, long, turns = random.choice((1, 1, 1, 2)), page.chance(0.5), style == "{}" and page.chance(0.5)
-    ys, indent = _rows(page, random.randint(3, 12), random.uniform(1.25, 2)), random.uniform(2.5, 4) * page.size
+    random = page.random
+    style = random.choice(("•", "-", "{}.", "({})", "{}", "1.{}", "[{}]"))
+    lists = random.choice((1, 1, 1, 2))
+    long = page.chance(0.5)
+    turns = style == "{}" and page.chance(0.5)
+    ys = _rows(page, random.randint(3, 12), random.uniform(1.25, 2))
+    indent = random.uniform(2.5, 4) * page.size
     for number, y in enumerate(ys[:-1], 1):
         for x in (LEFT, LEFT + 260)[:lists]:
             page.write(x, y, style.format(number))
             page.write(x + indent, y, "QA"[number % 2] * turns)
             page.write(x + indent * (1 + turns), y, sentence(random)[: 70 // lists - 5] if long else label(random))
     for y in (ys[0] - 4, ys[-1]) if page.chance(0.3) else ():
-        page.across(y, LEFT, RIGHT)
+        page.horizontal(y, LEFT, RIGHT)
 
 
-def prose(page: Sketch) -> None:
+def prose(page: GeneratedPage) -> None:
+    """Prose in one column or several."""
     random, top = page.random, page.y
-    count, lines, gutter = random.choice((1, 2, 2, 3, 4)), random.randint(3, 14), random.uniform(1, 3) * page.size
-    pitch, justified = random.uniform(0.5 if count == 1 else 0.9, 1) * (RIGHT - LEFT) / count, page.chance(0.6)
+    count = random.choice((1, 2, 2, 3, 4))
+    lines = random.randint(3, 14)
+    gutter = random.uniform(1, 3) * page.size
+    pitch = random.uniform(0.5 if count == 1 else 0.9, 1) * (RIGHT - LEFT) / count
+    justified = page.chance(0.6)
     for at in range(count):
         page.y = page.paragraph(LEFT + at * pitch, top, pitch - gutter, lines, justified)
-    page.grid((LEFT - 5, RIGHT + 5), (top - 5, page.y + 3)) if page.chance(0.2) else None
+    if page.chance(0.2):
+        page.grid((LEFT - 5, RIGHT + 5), (top - 5, page.y + 3))
     for y in (top - 5, page.y + 3) if page.chance(0.5) else ():
-        page.across(y, LEFT, RIGHT)
+        page.horizontal(y, LEFT, RIGHT)
 
 
-def typewriting(page: Sketch) -> None:
+def typewriting(page: GeneratedPage) -> None:
     """Prose whose wide spaces line up by chance."""
     random, top = page.random, page.y
     for y in _rows(page, random.randint(3, 6), 1.3)[:-1]:
@@ -114,37 +131,44 @@ def typewriting(page: Sketch) -> None:
             box = Box(0, y, 0.6 * page.size * len(word), y + page.size).shifted(LEFT + 0.6 * page.size * x, 0)
             page.words.append(Word(word, box.padded(-random.uniform(0, 2), 0), 1.0, page.size))
     for y in (top - 4, page.y + 2):
-        page.across(y, LEFT, RIGHT)
+        page.horizontal(y, LEFT, RIGHT)
 
 
-def prose_beside_notes(page: Sketch) -> None:
-    """A column of prose with a few headings or figures beside it."""
+def prose_beside_notes(page: GeneratedPage) -> None:
+    """A column of prose with a few headings or numbers beside it."""
     random, top, lines = page.random, page.y, page.random.randint(9, 16)
     page.y = page.paragraph(LEFT, top, 260, lines)
     for row in range(start := random.randrange(3), start + random.randint(3, 6)):
         page.write(400, top + 1.25 * row * page.size, _answer(random))
 
 
-def addresses(page: Sketch) -> None:
+def addresses(page: GeneratedPage) -> None:
+    """Blocks of names side by side."""
     random, count = page.random, page.random.choice((2, 2, 2, 3))
     for y in _rows(page, random.randint(2, 6) if count == 2 else 2, 1.3)[:-1]:
         for at in range(count):
             page.write(LEFT + at * 500 / count, y, name(random))
 
 
-def two_lines(page: Sketch) -> None:
+def two_lines(page: GeneratedPage) -> None:
     """Two or three labels over their answers, or two sums under one another."""
-    random, count, over = page.random, page.random.choice((2, 2, 3)), page.chance(0.6)
+    random = page.random
+    count = random.choice((2, 2, 3))
+    over = page.chance(0.6)
     for row, y in enumerate(_rows(page, 2, 1.4)[:-1]):
         for at in range(count if over else 2):
             page.write(LEFT + 130 * at, y, _answer(random) if (row if over else at) else random.choice(LONE_LABELS))
 
 
-def chart(page: Sketch) -> None:
+def chart(page: GeneratedPage) -> None:
+    """A chart's scales and labels in a grid."""
     random, size, first = page.random, page.size, len(page.words)
-    ys, step = _rows(page, random.randint(4, 8), random.uniform(1.5, 3)), random.choice((2, 5, 10, 20, 50, 1000))
+    ys = _rows(page, random.randint(4, 8), random.uniform(1.5, 3))
+    step = random.choice((2, 5, 10, 20, 50, 1000))
     xs = [LEFT + 60 + at * 45.0 for at in range(random.randint(4, 9))]
-    scale_beside, second_scale, values = page.chance(0.7), page.chance(0.3), random.choice((0, 0.5, 1))
+    scale_beside = page.chance(0.7)
+    second_scale = page.chance(0.3)
+    values = random.choice((0, 0.5, 1))
     for at, y in enumerate(reversed(ys)):
         text = str(step * at) if scale_beside else name(random)
         page.write(xs[0] - 5, y - size / 2, text * page.chance(0.95), align=1)
@@ -171,7 +195,7 @@ def chart(page: Sketch) -> None:
     page.y += 4 * size
 
 
-def _picture(page: Sketch, first: int, box: Box) -> None:
+def _picture(page: GeneratedPage, first: int, box: Box) -> None:
     """Turn what was drawn from the `first` word on into an image, of which OCR reads some words and no curves."""
     random = page.random
     read = (word for word in page.words[first:] if page.chance(0.7))
@@ -179,10 +203,11 @@ def _picture(page: Sketch, first: int, box: Box) -> None:
     page.pictures, page.curves = [box], []
 
 
-def line_chart(page: Sketch) -> None:
-    """Several series, with a figure at each point."""
+def line_chart(page: GeneratedPage) -> None:
+    """Several series, with a number at each point."""
     random, series, first = page.random, page.random.randint(3, 6), len(page.words)
-    ys, xs = _rows(page, 2 * series, 1.4), [LEFT + 40 + 70 * at for at in range(random.randint(3, 6))]
+    ys = _rows(page, 2 * series, 1.4)
+    xs = [LEFT + 40 + 70 * at for at in range(random.randint(3, 6))]
     for at, y in enumerate(reversed(ys[::2])):
         page.write(LEFT + 20, y, str(20 * at), align=1)
     for row in range(0, 2 * series, 2):
@@ -195,7 +220,7 @@ def line_chart(page: Sketch) -> None:
     page.y += 20
 
 
-def pie_chart(page: Sketch) -> None:
+def pie_chart(page: GeneratedPage) -> None:
     """A framed image of shares around a circle, with a legend."""
     random, first = page.random, len(page.words)
     ys = _rows(page, random.randint(3, 6), random.uniform(1.5, 3))
@@ -206,10 +231,11 @@ def pie_chart(page: Sketch) -> None:
     _picture(page, first, Box(LEFT, ys[0], LEFT + 380, ys[-1]))
 
 
-def plan(page: Sketch) -> None:
+def plan(page: GeneratedPage) -> None:
     """A diagram or a chart without scales: a few labels among curves, in a grid or a frame."""
     random = page.random
-    ys, xs = _rows(page, random.randint(4, 9), random.uniform(2, 3)), list(range(LEFT, RIGHT, random.randint(80, 130)))
+    ys = _rows(page, random.randint(4, 9), random.uniform(2, 3))
+    xs = list(range(LEFT, RIGHT, random.randint(80, 130)))
     hollow = page.chance(0.4)
     for y in (ys[0], ys[-3], ys[-2]) if hollow else ys[:-1]:
         for x in xs[:-1]:
@@ -218,13 +244,11 @@ def plan(page: Sketch) -> None:
     page.grid(random.choice((xs, [xs[0], xs[-1]])), (ys[0], ys[-1]) if hollow else ys)
 
 
-def scraps(page: Sketch) -> None:
+def scraps(page: GeneratedPage) -> None:
     """What OCR makes of a picture, of handwriting or of a dirty page."""
     random, first = page.random, len(page.words)
-    ys, xs = (
-        _rows(page, random.randint(3, 9), random.uniform(1.3, 2.5)),
-        list(range(LEFT, 450, random.randint(40, 110))),
-    )
+    ys = _rows(page, random.randint(3, 9), random.uniform(1.3, 2.5))
+    xs = list(range(LEFT, 450, random.randint(40, 110)))
     junk = random.uniform(0.4, 1)
     for y in ys[:-1]:
         for x in xs[:-1]:
@@ -237,32 +261,15 @@ def scraps(page: Sketch) -> None:
 
 
 LOOK_ALIKES = (
-    fields,
-    fields,
-    fields,
-    boxes,
-    blanks,
-    checklist,
-    items,
-    prose,
-    prose,
-    typewriting,
-    prose_beside_notes,
-    addresses,
-    two_lines,
-    chart,
-    chart,
-    chart,
-    line_chart,
-    pie_chart,
-    plan,
-    scraps,
+    *(fields, fields, fields, boxes, blanks, checklist, items),
+    *(prose, prose, typewriting, prose_beside_notes, addresses, two_lines),
+    *(chart, chart, chart, line_chart, pie_chart, plan, scraps),
 )
 
 
-def sketch_page(random: Random) -> Sketch:
+def generate_page(random: Random) -> GeneratedPage:
     """A page with one table or one look-alike, perhaps between paragraphs."""
-    page = Sketch(random, random.uniform(7.5, 11), random.uniform(40, 200))
+    page = GeneratedPage(random, random.uniform(7.5, 11), random.uniform(40, 200))
     if page.chance(0.3):
         page.y = page.paragraph(LEFT, page.y, RIGHT - LEFT, random.randint(1, 4)) + 2.5 * page.size
     (table if page.chance(0.55) else random.choice(LOOK_ALIKES))(page)
