@@ -3,7 +3,8 @@
     python benchmarks/replay.py SCANS.pdf [--every 3] [--answers FILE]
 
 The pages go through every page stage as they would with `--device cuda`. The first time, the networks run on the CPU
-and their answers are recorded. The second time, which is the one timed, those answers are played back.
+and their answers are recorded. The second time, which is the one timed, those answers are played back. The few
+lines that a worker reads by itself are read both times, and count.
 """
 
 import argparse
@@ -29,31 +30,35 @@ class Recording:
     """A route that answers each call as the CPU once did, and counts what would cross the socket."""
 
     answers: dict[bytes, bytes]
+    """Pickled, by the digest of the call's pixels."""
     calls: int = 0
-    answered: int = 0
-    own_seconds: float = 0
+    answer_bytes: int = 0
+    replay_seconds: float = 0
     shapes: set[tuple[int, int]] = field(default_factory=set)
 
     def __call__(self, call: Call) -> Outputs:
-        pickle.dumps(call)
-        start, pixels = time.process_time(), call.inputs["pixels"]
-        if (key := hashlib.sha256(pixels).digest()) not in self.answers:
+        pickle.dumps(call)  # a worker pays for this
+        start = time.process_time()
+        pixels = call.inputs["pixels"]
+        key = hashlib.sha256(pixels).digest()
+        if key not in self.answers:
             backend = replace(call.network.backend, device="cpu", half=False, fixed_shapes=False)
             self.answers[key] = pickle.dumps(run_here(replace(call, network=replace(call.network, backend=backend))))
-        self.own_seconds += time.process_time() - start
+        self.replay_seconds += time.process_time() - start
         self.calls += 1
-        self.answered += len(self.answers[key])
+        self.answer_bytes += len(self.answers[key])
         # A session is given a fixed number of pictures, each a whole canvas or one slot of a row.
         self.shapes.update((pixels.shape[1], pixels.shape[2] // slots) for slots in call.inputs.get("slots", [1]))
         return pickle.loads(self.answers[key])
 
 
 def play(scans: Path, number: int, answers: dict[bytes, bytes]) -> tuple[float, Recording]:
-    """The page's CPU seconds outside the networks, and its calls."""
-    ocr_route.set(recording := Recording(answers))
+    """The page's CPU seconds outside the GPU's networks, and its calls."""
+    recording = Recording(answers)
+    ocr_route.set(recording)
     start = time.process_time()
     process_page(PageJob(PageId(scans.name, number), scans, Settings(), PAGE_STAGES, "cuda"))
-    return time.process_time() - start - recording.own_seconds, recording
+    return time.process_time() - start - recording.replay_seconds, recording
 
 
 def main() -> None:
@@ -73,7 +78,7 @@ def main() -> None:
     for name, values in (
         ("CPU ms", [1000 * each for each in seconds]),
         ("calls", [each.calls for each in recordings]),
-        ("kB of answers", [each.answered / 1000 for each in recordings]),
+        ("kB of answers", [each.answer_bytes / 1000 for each in recordings]),
     ):
         print(f"{name} a page: mean {statistics.mean(values):.1f}, most {max(values):.0f}")
 

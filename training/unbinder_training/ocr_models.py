@@ -18,7 +18,7 @@ from unbinder.config.reading import ReadingSettings
 from unbinder.geometry import Box, Frame
 from unbinder.reading.images import ImageSource
 from unbinder.reading.ocr import calibration
-from unbinder.reading.ocr.calibration import Calibration, mean_odds
+from unbinder.reading.ocr.calibration import Calibration, mean_score
 from unbinder.reading.ocr.choice import Engines, choose_engines
 from unbinder.reading.ocr.engine import OcrWord, TextLine, letters
 from unbinder.reading.ocr.second_reading import reread
@@ -34,7 +34,7 @@ from unbinder_training.logistic import Example, describe_fit, fit_logistic, ship
 FOLDS, PENALTY = 5, 1.0
 REPORTED_BANDS = (0.2, 0.5, 0.8, 0.95)
 READ_AGAIN = 0.95
-"""Words with lower odds get a second reading here. That is more than in use, so that the model sees both sides."""
+"""Words with a lower score get a second reading here. That is more than in use, so that the model sees both sides."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,16 +60,16 @@ def page_examples(path: Path, truth: Sequence[Transcribed], engines: Engines) ->
     """For each model, the page's examples. Words outside the transcribed boxes teach nothing."""
     source = ImageSource(path)
     scan = prepare(source.draw(1, 1.0), Frame(*source.size(1)), engines.first)
-    page = clean_page(grey(scan.bare.pixels), scan.glyph).page
+    page = clean_page(grey(scan.unwatermarked.pixels), scan.glyph).page
     draft = first_reading(page, engines, coarse=scan.coarse)
-    calibrator = Calibration.of(draft.quick + draft.final, engines.word_list)
-    quick, final = (respelt(lines, calibrator.vocabulary) for lines in (draft.quick, draft.final))
+    calibrator = Calibration.of(draft.unchecked + draft.final, engines.word_list)
+    unchecked, final = (respelt(lines, calibrator.vocabulary) for lines in (draft.unchecked, draft.final))
     doubts = [
-        [word.odds < READ_AGAIN or calibrator.vocabulary.commonness(plain(word.text)) == 0 for word in line]
-        for line in quick
+        [word.score < READ_AGAIN or calibrator.vocabulary.commonness(plain(word.text)) == 0 for word in line]
+        for line in unchecked
     ]
-    rereadings = reread(quick, doubts, page, draft.engines[-1], calibrator.vocabulary)
-    readings = [(line, line) for line in quick + final]
+    rereadings = reread(unchecked, doubts, page, engines.careful, calibrator.vocabulary)
+    readings = [(line, line) for line in unchecked + final]
     readings += [(words, each.line) for each in rereadings for words in (each.first, each.second)]
     found: dict[str, list[Example]] = {calibration.MODEL: [], handwriting.MODEL: []}
     for words, line in readings:
@@ -88,10 +88,10 @@ def _word_examples(
         if letters([word]) and (around := _around(word, truth, scan)):
             right = any(plain(word.text) in each.words for each in around)
             word = replace(word, handwritten=handwriting.may_be_handwritten(word) and bool(around[0].handwritten))
-            yield calibrator.features(word, mean_odds(line)), right
+            yield calibrator.features(word, mean_score(line)), right
             # Names are chosen between without the vocabulary, and some pages have no word list.
-            if word.other_odds or word.engine != calibration.ENGINE:
-                yield calibrator.without_vocabulary().features(word, mean_odds(line)), right
+            if word.other_score or word.engine != calibration.ENGINE:
+                yield calibrator.without_vocabulary().features(word, mean_score(line)), right
 
 
 def _around(word: OcrWord, truth: Sequence[Transcribed], scan: Scan) -> list[Transcribed]:

@@ -139,7 +139,7 @@ class PageReader:
         layer = _reframed_words(content.layer, content.reading.frame, scan.frame)
         drawn = _reframed_words(drawn, content.reading.frame, scan.frame)
         digital = reframed(content.reading, scan.frame)
-        found = self._find_redactions(scan.bare, scan.frame, labels, batch_reader(self._engines))
+        found = self._find_redactions(scan.unwatermarked, scan.frame, labels, batch_reader(self._engines))
         known = [word.box for word in drawn] + [r.box for r in (*digital.redactions, *found.sure)]
         known += [checkbox.box for checkbox in digital.checkboxes]
         supplied = layer if reuse else ()

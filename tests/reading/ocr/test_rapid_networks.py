@@ -16,7 +16,7 @@ from unbinder.reading.ocr.fixed_shapes import (
     in_full_batches,
     in_half_bytes,
     in_slots,
-    packed,
+    pack_lines,
 )
 from unbinder.reading.ocr.rapid import Rapid
 from unbinder.reading.ocr.rapid_networks import CANVAS, LINE_HEIGHT, STEP
@@ -103,7 +103,7 @@ def test_a_network_with_a_fixed_batch_sees_no_other_and_loses_no_row(count, rows
 
 @given(st.lists(st.integers(1, ROW_WIDTH), min_size=1, max_size=40))
 def test_each_packed_line_is_read_alone_and_answered_in_its_place(widths):
-    places, slots = packed(widths)
+    places, slots = pack_lines(widths)
     pixels = np.zeros((len(slots), 1, ROW_WIDTH), np.uint8)
     for number, ((row, start), width) in enumerate(zip(places, widths, strict=True), 1):
         pixels[row, 0, start : start + width] = number

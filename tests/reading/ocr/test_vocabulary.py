@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from unbinder.geometry import Box
 from unbinder.reading.ocr.calibration import Calibration
 from unbinder.reading.ocr.engine import OcrWord
-from unbinder.reading.ocr.second_reading import Rereading, better, doubtful
+from unbinder.reading.ocr.second_reading import Rereading, find_doubts, likelier_reading
 from unbinder.reading.ocr.steps import Steps
 from unbinder.reading.ocr.tessdata import find_tessdata
 from unbinder.reading.ocr.traineddata import read_language_data
@@ -21,15 +21,15 @@ CHARACTERS = ["", *map(chr, range(32, 127))]
 
 
 def seen(text, rivals=None, x=0, engine="tesseract-onnx"):
-    """A word as a network saw it. `rivals` gives the runner-up at some places, with its odds."""
-    codes, odds = [], []
+    """A word as a network saw it. `rivals` gives the runner-up at some places, with its score."""
+    codes, scores = [], []
     for at, character in enumerate(text):
         rival, chance = (rivals or {}).get(at, ("", 0.0))
         codes += [(CHARACTERS.index(character), CHARACTERS.index(rival)), (0, 0)]
-        odds += [(1 - chance, chance), (1, 0)]
-    steps = Steps(np.array(codes, np.int16), np.array(odds, np.float32), CHARACTERS)
-    least = float(steps.odds[:, 0].min())
-    return OcrWord(text, Box(x, 0, x + 10 * len(text), 14), least, engine=engine, odds=least, steps=steps)
+        scores += [(1 - chance, chance), (1, 0)]
+    steps = Steps(np.array(codes, np.int16), np.array(scores, np.float32), CHARACTERS)
+    least = float(steps.scores[:, 0].min())
+    return OcrWord(text, Box(x, 0, x + 10 * len(text), 14), least, engine=engine, score=least, steps=steps)
 
 
 def line_of(*texts, gaps=()):
@@ -71,7 +71,7 @@ def test_a_word_in_small_letters_takes_a_listed_spelling_that_the_network_also_s
         ("1100", {0: ("l", 0.45)}),
     ],
 )
-def test_names_addresses_figures_and_sure_misspellings_stay_as_read(text, rivals):
+def test_names_addresses_numbers_and_sure_misspellings_stay_as_read(text, rivals):
     vocabulary = Vocabulary(WORDS, [line_of("Smith", "Smith", "coffee")])
     assert vocabulary.respelt(seen(text, rivals)).text == text
 
@@ -90,14 +90,14 @@ def test_a_narrow_gap_does_not_part_a_word_but_a_full_one_does():
     assert len(vocabulary.respaced(line_of("we", "saw", "the", "rapist", "go"))) == 5
 
 
-def test_a_comma_parts_words_but_not_figures():
+def test_a_comma_parts_words_but_not_numbers():
     assert texts(Vocabulary(WORDS).respaced(line_of("funeral,it", "1,250"))) == ["funeral,", "it", "1,250"]
 
 
 def test_an_unlisted_word_is_doubted_however_sure_the_network_is():
     line = line_of("they", "drank", "ooffee", "daily")
     calibration = Calibration.of([line], WORDS)
-    assert doubtful(line, calibration) == [False, False, True, False]
+    assert find_doubts(line, calibration) == [False, False, True, False]
     listed, unlisted = calibration.probabilities(line[1:3], line)
     assert unlisted < listed < 1
 
@@ -105,8 +105,8 @@ def test_an_unlisted_word_is_doubted_however_sure_the_network_is():
 @pytest.mark.parametrize("rare_first", [True, False])
 def test_the_list_does_not_decide_between_a_rare_name_and_a_common_word(rare_first):
     engines = ["tesseract-onnx", "rapidocr"][:: 1 if rare_first else -1]
-    rare = replace(seen("Brawne", engine=engines[0]), other_odds=-0.4)
-    common = replace(seen("Browne", {2: ("a", 0.6)}, engine=engines[1]), text="Brown", other_odds=-1.0)
+    rare = replace(seen("Brawne", engine=engines[0]), other_score=-0.4)
+    common = replace(seen("Browne", {2: ("a", 0.6)}, engine=engines[1]), text="Brown", other_score=-1.0)
     first, second = ([rare], [common]) if rare_first else ([common], [rare])
     calibration = Calibration.of([line_of("Brown", "Brown", "went", "home")], WORDS)
-    assert texts(better(Rereading(first, slice(0, 1), first, second), calibration)) == ["Brawne"]
+    assert texts(likelier_reading(Rereading(first, slice(0, 1), first, second), calibration)) == ["Brawne"]

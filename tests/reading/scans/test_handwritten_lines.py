@@ -25,12 +25,12 @@ class Scripted:
     """A back end whose network writes the same for every line."""
 
     text: bytes
-    odds: float
+    score: float
     device: str = "cpu"
 
     def load(self, folder, name, threads=None):
         texts = np.frombuffer(self.text + b"\0\0", np.uint8)
-        return lambda inputs: [np.tile(row, (len(inputs["pixels"]), 1)) for row in (texts, texts * 0.0 + self.odds)]
+        return lambda inputs: [np.tile(row, (len(inputs["pixels"]), 1)) for row in (texts, texts * 0.0 + self.score)]
 
 
 @pytest.fixture(scope="module")

@@ -33,7 +33,7 @@ def after_body(reading):
         ("tiro", "860", "7", "⁷"),
     ],
 )
-def test_a_footnote_mark_is_no_digit_of_its_figure(read_pdf, font, figure, mark, raised):
+def test_a_footnote_mark_is_no_digit_of_its_number(read_pdf, font, figure, mark, raised):
     pdf = with_line(f"Total {figure}", font)
     x = 72 + pymupdf.get_text_length(f"Total {figure}", font, 11)
     pdf[0].insert_text((x, 166), mark, fontsize=7, fontname=font)
@@ -47,7 +47,7 @@ def test_quotes_and_percent_signs_are_no_footnote_marks(read_pdf, font):
 
 
 @pytest.mark.parametrize(("figure", "mark"), [("7,582", "6"), ("1,520", "4")])
-def test_a_footnote_mark_that_touches_its_figure_is_parted_from_it(read_pdf, figure, mark):
+def test_a_footnote_mark_that_touches_its_number_is_parted_from_it(read_pdf, figure, mark):
     pdf = with_line(f"Total {figure}")
     pdf[0].insert_text((71.4 + pymupdf.get_text_length(f"Total {figure}", "helv", 11), 166), mark, fontsize=7)
     assert after_body(read_pdf(scanned(pdf)))[1:] == [(figure, ""), (superscript(mark), "raised")]

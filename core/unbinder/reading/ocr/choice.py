@@ -14,7 +14,7 @@ from unbinder.reading.ocr.languages import HAN, LATIN
 from unbinder.reading.ocr.rapid import Rapid
 from unbinder.reading.ocr.tessdata import find_tessdata
 from unbinder.reading.ocr.tesseract_onnx import TesseractOnnx
-from unbinder.reading.ocr.traineddata import LanguageData, OtherKind, WordList, read_language_data
+from unbinder.reading.ocr.traineddata import LanguageData, UnsupportedNetwork, WordList, read_language_data
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +31,7 @@ class Engines:
 
     @property
     def careful(self) -> OcrEngine:
+        """The more accurate engine."""
         return self.second or self.first
 
     @property
@@ -40,10 +41,12 @@ class Engines:
 
 
 def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
-    languages, names = set(settings.languages), ", ".join(settings.languages)
+    """The engines for these settings, with the reason. Raises UnbinderError when none can read the languages."""
+    languages = set(settings.languages)
+    names = ", ".join(settings.languages)
     rapid = Rapid(device, languages) if languages <= LATIN | HAN else None
     tessdata = find_tessdata(settings.languages, settings.tessdata)
-    data = _plain_data(tessdata, settings) if tessdata else None
+    data = _language_data(tessdata, settings) if tessdata else None
     words = data.words if data else None
     if rapid and (why := _why_rapid_alone(settings, device, tessdata)):
         beside_gpu = _in_worker(languages, data) if device == "cuda" else None
@@ -51,7 +54,7 @@ def choose_engines(settings: ReadingSettings, device: Device) -> Engines:
     if settings.engine == "rapidocr":
         raise UnbinderError(f"RapidOCR cannot read {names}; set `reading.engine` to auto")
     if not tessdata:
-        raise _no_data(settings)
+        raise _missing_data_error(settings)
     first = _tesseract(tessdata, data, settings)
     what = "Tesseract's network on ONNX Runtime" if isinstance(first, TesseractOnnx) else "Tesseract's library"
     if settings.engine != "auto":
@@ -74,19 +77,19 @@ def _why_rapid_alone(settings: ReadingSettings, device: Device, tessdata: Path |
     return "" if tessdata else f"which is slower: Tesseract has no data for {', '.join(settings.languages)}"
 
 
-def _no_data(settings: ReadingSettings) -> UnbinderError:
-    if spelt := [name for name in settings.languages if len(name.partition("_")[0]) != 3]:
-        return UnbinderError(f"`reading.languages` takes three-letter codes such as eng or nld, not {spelt[0]!r}")
+def _missing_data_error(settings: ReadingSettings) -> UnbinderError:
+    if malformed := [name for name in settings.languages if len(name.partition("_")[0]) != 3]:
+        return UnbinderError(f"`reading.languages` takes three-letter codes such as eng or nld, not {malformed[0]!r}")
     return UnbinderError(
         f"Tesseract has no language data for {', '.join(settings.languages)}; install the system package, such as "
         f"tesseract-ocr-{settings.languages[-1]}, or name its folder in `reading.tessdata`"
     )
 
 
-def _plain_data(tessdata: Path, settings: ReadingSettings) -> LanguageData | None:
+def _language_data(tessdata: Path, settings: ReadingSettings) -> LanguageData | None:
     """The language's network and word list, if they can be used without Tesseract's library."""
     if len(settings.languages) == 1 and settings.languages[0] in LATIN:
-        with suppress(OtherKind):
+        with suppress(UnsupportedNetwork):
             return read_language_data(tessdata / f"{settings.languages[0]}.traineddata")
     return None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from unbinder.geometry import Box, enclose
@@ -10,7 +10,9 @@ from unbinder.reading.ocr.steps import Steps
 from unbinder.reading.scans.ink import CleanPage
 from unbinder.records.reading import Pixels, Word
 
-ANCHOR, SHORT_ANCHOR = 0.7, 0.93
+SURE_WORD, SURE_SHORT_WORD = 0.7, 0.93
+"""The confidence from which a word is surely text, if it is longer than `SHORT_WORD` and if it is not."""
+SHORT_WORD = 3
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -19,21 +21,23 @@ class OcrWord(Word):
     """A word with the evidence for it. Until it is calibrated, `confidence` is on its engine's own scale."""
 
     engine: str = ""
-    odds: float = 1.0
-    """Of its weakest character, or of its spelling if it was `respelt`."""
+    score: float = 1.0
+    """The network's probability for its weakest character, or that of its spelling if it was `respelt`."""
     steps: Steps | None = None
-    """What the network said across it. Tesseract's library does not tell."""
+    """The network's output across it. Tesseract's library gives none."""
     respelt: bool = False
     unexplained_ink: bool = False
     """It has a point or an accent that its text lacks."""
-    other_odds: float = 0.0
-    """The odds of another engine's reading: positive if that is the same, negative if not, and 0 if there is none."""
+    other_score: float = 0.0
+    """The score of another engine's reading: positive if that is the same, negative if not, and 0 if there is none."""
 
 
 TextLine = list[OcrWord]
 
 
 class OcrEngine(Protocol):
+    """Reads print from pixels."""
+
     name: str
     latin: bool
     """Whether it is set to read Latin script alone."""
@@ -46,30 +50,45 @@ class OcrEngine(Protocol):
 
 
 def confidence(words: Sequence[Word]) -> float:
-    """The mean over the characters; 0 when there are none."""
-    return sum(word.confidence * len(word.text) for word in words) / max(1, sum(len(word.text) for word in words))
+    """The mean confidence of the words' characters; 0 when there are none."""
+    return sum(word.confidence * len(word.text) for word in words) / max(1, character_count(words))
+
+
+def character_count(words: Iterable[Word]) -> int:
+    return sum(len(word.text) for word in words)
+
+
+def joined_text(words: Iterable[Word]) -> str:
+    """The words' text, with no spaces."""
+    return "".join([word.text for word in words])
 
 
 def letters(words: Iterable[Word]) -> str:
     """The words' letters and digits, run together."""
-    return _NOT_LETTERS.sub("", "".join([word.text for word in words]))
+    return _NOT_LETTERS.sub("", joined_text(words))
 
 
 def box_of(words: Iterable[Word]) -> Box:
     return enclose(word.box for word in words)
 
 
+def shifted(line: TextLine, across: float, down: float) -> TextLine:
+    return [replace(word, box=word.box.shifted(across, down)) for word in line]
+
+
 def has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def is_anchor(word: Word) -> bool:
+def is_sure_word(word: Word) -> bool:
     """Whether the word is surely text. An engine reads something into any ink, but is seldom sure of a whole word."""
-    if word.confidence < ANCHOR:
+    if word.confidence < SURE_WORD:
         return False
     length = len(letters([word]))
-    return length > 3 or (word.confidence >= SHORT_ANCHOR and (length > 2 or has_digit(word.text)))
+    return length > SHORT_WORD or (
+        word.confidence >= SURE_SHORT_WORD and (length == SHORT_WORD or has_digit(word.text))
+    )
 
 
-def is_anchored(line: Sequence[Word]) -> bool:
-    return any(map(is_anchor, line))
+def has_sure_word(line: Sequence[Word]) -> bool:
+    return any(map(is_sure_word, line))

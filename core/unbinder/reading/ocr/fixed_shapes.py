@@ -1,7 +1,7 @@
 """Giving each of a GPU's sessions one input shape for life, since ONNX Runtime plans again whenever it changes.
 
 A page's lines travel in one array of rows, each of which is divided into equal slots. They are parted again before
-they are read, because the recogniser attends to all that it is given and reads worse with strangers beside a line.
+they are read, because the recogniser attends to all that it is given and reads worse with other text beside a line.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,9 +22,11 @@ Place = tuple[int, int]
 """A line's row, and the column at which it starts."""
 
 
-def packed(widths: Sequence[int]) -> tuple[list[Place], list[int]]:
+def pack_lines(widths: Sequence[int]) -> tuple[list[Place], list[int]]:
     """Each line's place in the narrowest slot that holds it, and each row's number of slots."""
-    places, rows, free = [], list[int](), dict[int, list[Place]]()
+    places: list[Place] = []
+    rows: list[int] = []
+    free: dict[int, list[Place]] = {}
     for width in widths:
         slots = next(slots for slots in SLOTS if width <= ROW_WIDTH // slots)
         if not free.get(slots):
@@ -37,12 +39,13 @@ def packed(widths: Sequence[int]) -> tuple[list[Place], list[int]]:
 def in_slots(network_for: Callable[[int], Network], inputs: Inputs) -> Outputs:
     """Read each slot of the rows of `pixels` by itself, and put the answers side by side as the slots were."""
     pixels, counts = inputs["pixels"], inputs["slots"]
-    order, parts = np.argsort(counts, kind="stable"), []
+    parts = []
     for slots in np.unique(counts).tolist():
         rows = pixels[counts == slots]
         outputs = network_for(slots)({"pixels": np.concatenate([np.split(row, slots, axis=1) for row in rows])})
         parts.append([output.reshape(len(rows), -1, output.shape[-1]) for output in outputs])
-    return [np.concatenate(outputs)[np.argsort(order)] for outputs in zip(*parts, strict=True)]
+    as_given = np.argsort(np.argsort(counts, kind="stable"))
+    return [np.concatenate(outputs)[as_given] for outputs in zip(*parts, strict=True)]
 
 
 def in_full_batches(network: Network, size: int, inputs: Inputs) -> Outputs:

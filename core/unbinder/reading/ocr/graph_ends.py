@@ -24,7 +24,7 @@ def take_grey_pixels(graph: onnx.GraphProto) -> None:
 
 
 def take_any_height(graph: onnx.GraphProto) -> None:
-    """The recogniser was exported to average exactly three rows of features, which means lines 48 pixels tall."""
+    """Let the recogniser take lines of any height. It was exported for lines of 48 pixels alone."""
     at, pool = next((at, node) for at, node in enumerate(graph.node) if node.op_type == "AveragePool")
     source, output = pool.input[0], pool.output[0]
     del graph.node[at]
@@ -33,14 +33,14 @@ def take_any_height(graph: onnx.GraphProto) -> None:
 
 
 def give_likeliest_characters(graph: onnx.GraphProto) -> None:
-    """In place of every character's odds at each step, give the `codes` and `odds` of the likeliest few."""
+    """In place of every character's score at each step, give the `codes` and `scores` of the likeliest few."""
     _add_constants(graph, choices=np.array([CHOICES]))
-    graph.node.append(helper.make_node("TopK", [graph.output[0].name, "choices"], ["best_odds", "best_codes"]))
-    _set_outputs(graph, codes=("best_codes", TensorProto.INT16), odds=("best_odds", TensorProto.FLOAT16))
+    graph.node.append(helper.make_node("TopK", [graph.output[0].name, "choices"], ["best_scores", "best_codes"]))
+    _set_outputs(graph, codes=("best_codes", TensorProto.INT16), scores=("best_scores", TensorProto.FLOAT16))
 
 
 def give_map_in_bytes(graph: onnx.GraphProto, stride: int) -> None:
-    """In place of the odds of text at every pixel, give their mean over each `stride` pixels across, from 0 to 255.
+    """Give the mean probability of text over each `stride` pixels across, from 0 to 255.
 
     Bytes cannot show that half precision has overflowed, so each picture's `mean` comes with them.
     """

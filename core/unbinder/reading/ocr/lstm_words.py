@@ -1,4 +1,4 @@
-"""From the odds that Tesseract's network gives at each step to words, their boxes and how sure it is of them."""
+"""From the scores that Tesseract's network gives at each step to words, their boxes and how sure it is of them."""
 
 import re
 from collections.abc import Callable
@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.ocr.engine import ANCHOR, OcrWord, has_digit
-from unbinder.reading.ocr.steps import Steps, spoken_steps
+from unbinder.reading.ocr.engine import SURE_WORD, OcrWord, has_digit
+from unbinder.reading.ocr.steps import Steps, character_steps
 from unbinder.reading.ocr.traineddata import STRIDE, LanguageData
 from unbinder.reading.ocr.word_cuts import word_boxes
 from unbinder.reading.pixels import own_ink, runs, window
@@ -16,40 +16,50 @@ from unbinder.records.reading import Pixels
 
 ENGINE = "tesseract-onnx"
 KNOWN_WORD, NUMBER, OTHER_WORD = 0.6, 1.5, 3.0
-"""A word's confidence is the odds of its weakest character, to this power."""
-WIDE_GAP, BARE = 0.42, 160
+"""A word's confidence is the score of its weakest character, to this power."""
+WIDE_GAP, PAPER_LEVEL = 0.42, 160
 """A stretch this many line heights wide with no darker pixel parts two words, whatever the network says."""
 LETTER_STEPS = 5
+"""About how many steps a letter takes."""
 _PLAIN_WORD = re.compile(r"[(\"“]?([^\W\d_]{2,})[)\"”.,:;?]{0,2}")
 
 
 def decode(steps: Steps, strip: Pixels, data: LanguageData, placed: Callable[[Box], Box]) -> list[OcrWord]:
-    """The likeliest character at each step stands. `placed` takes a box from the strip to the page."""
+    """A line's words, from the likeliest character at each step. `placed` takes a box from the strip to the page."""
     best = steps.codes[:, 0].copy()
-    for start, end in runs(strip[len(strip) // 5 : -len(strip) // 5].min(axis=0) > BARE):
-        if end - start >= WIDE_GAP * len(strip) and best[step := (start + end) // 2 // STRIDE] == data.blank:
+    for start, end in runs(strip[len(strip) // 5 : -len(strip) // 5].min(axis=0) > PAPER_LEVEL):
+        step = (start + end) // 2 // STRIDE
+        if end - start >= WIDE_GAP * len(strip) and best[step] == data.blank:
             best[step] = data.space
-    places = spoken_steps(best, data.blank)
+    places = character_steps(best, data.blank)
     codes = best[places]
     if not (spans := runs(codes != data.space)):
         return []
-    sure, at = _sureness(steps, places, codes, data.blank), places.tolist()
+    scores = _character_scores(steps, places, codes, data.blank)
+    at = places.tolist()
     characters = [data.characters[code] for code in codes.tolist()]
     ends = [(at[start], at[end - 1]) for start, end in spans]
     boxes = word_boxes(strip, [((first + 0.5) * STRIDE, (last + 0.5) * STRIDE) for first, last in ends])
     words = []
-    for (start, end), box, own in zip(spans, boxes, steps.around(ends, LETTER_STEPS), strict=True):
-        text, odds = "".join(characters[start:end]), sure[start:end]
-        point = text[0].isdigit() and _starts_with_a_point(strip[window(box)])
-        sureness = _confidence(text, odds, data)
+    for (start, end), box, word_steps in zip(spans, boxes, steps.around(ends, LETTER_STEPS), strict=True):
+        text = "".join(characters[start:end])
+        score = min(scores[start:end])
         words.append(
-            OcrWord(text, placed(box), sureness, engine=ENGINE, odds=min(odds), steps=own, unexplained_ink=point)
+            OcrWord(
+                text,
+                placed(box),
+                _confidence(text, score, data),
+                engine=ENGINE,
+                score=score,
+                steps=word_steps,
+                unexplained_ink=text[0].isdigit() and _starts_with_a_point(strip[window(box)]),
+            )
         )
     return words
 
 
 def _starts_with_a_point(word: Pixels) -> bool:
-    """The network often passes over a point before the first digit, and is sure of the rest."""
+    """Whether the first mark is low and small. The network often passes over a point before the first digit."""
     ink = own_ink(word)
     marks = runs(ink.any(axis=0))
     if len(marks) < 2:
@@ -58,25 +68,25 @@ def _starts_with_a_point(word: Pixels) -> bool:
     return bool(rows[0] > len(word) / 3 and rows[-1] - rows[0] < len(word) / 3)
 
 
-def _sureness(steps: Steps, places: NDArray[np.intp], codes: NDArray[np.int16], blank: int) -> list[float]:
-    """For each character, the odds that it is there and that no other stands in its place or beside it.
+def _character_scores(steps: Steps, places: NDArray[np.intp], codes: NDArray[np.int16], blank: int) -> list[float]:
+    """For each character, the probability that it is there and that no other stands in its place or beside it.
 
     The network is often unsure at which step a character falls, which is no doubt about the character.
     """
     latest = np.maximum(places.searchsorted(np.arange(len(steps.codes)), side="right") - 1, 0)
-    is_own = steps.codes == codes[latest, None]
+    is_latest = steps.codes == codes[latest, None]
     is_coming = steps.codes == codes[np.minimum(latest + 1, len(codes) - 1), None]
-    early = (steps.odds[places - 1] * (steps.codes[places - 1] == codes[:, None])).sum(axis=1) * (places > 0)
-    presence = np.add.reduceat((steps.odds * is_own).sum(axis=1), places) + early
-    others = (steps.odds * ~(is_own | is_coming | (steps.codes == blank))).max(axis=1)
+    early = (steps.scores[places - 1] * (steps.codes[places - 1] == codes[:, None])).sum(axis=1) * (places > 0)
+    presence = np.add.reduceat((steps.scores * is_latest).sum(axis=1), places) + early
+    others = (steps.scores * ~(is_latest | is_coming | (steps.codes == blank))).max(axis=1)
     return np.minimum(presence, 1 - np.maximum.reduceat(others, np.concatenate([[0], places[1:]]))).tolist()
 
 
-def _confidence(word: str, odds: list[float], data: LanguageData) -> float:
+def _confidence(word: str, score: float, data: LanguageData) -> float:
     plain = _PLAIN_WORD.fullmatch(word)
     if plain and plain[1] in data.words:
-        return min(odds) ** KNOWN_WORD
+        return score**KNOWN_WORD
     if plain and plain[1].islower():
         # Such a word is more often misread than rare, and is no proof that its line is text.
-        return min(ANCHOR - 0.01, min(odds) ** OTHER_WORD)
-    return min(odds) ** (NUMBER if has_digit(word) else OTHER_WORD)
+        return min(SURE_WORD - 0.01, score**OTHER_WORD)
+    return score ** (NUMBER if has_digit(word) else OTHER_WORD)

@@ -8,31 +8,25 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 MIN_CHANNELS = 96
+"""A narrower convolution is left in floats."""
 WEIGHT_RANGE = 63
 """Seven bits: x86 processors without VNNI overflow on eight."""
 GELU = ["Div", "Erf", "Add", "Mul", "Mul"]
-"""How the model spells it."""
+"""The nodes with which the model computes it."""
 CONTRIB = "com.microsoft"
 
 
-def lighten_recogniser(model: onnx.ModelProto, *, latin: bool, integers: bool) -> list[str]:
-    """Keep the Latin characters alone if asked, and put the pointwise convolutions in integers if asked.
-
-    Gives the character of each output: none for the first, and a space for the last.
-    """
+def restrict_alphabet(model: onnx.ModelProto, *, latin: bool) -> list[str]:
+    """Keep the Latin characters alone if asked, and give the character of each output: none first, a space last."""
     listed = next(entry.value for entry in model.metadata_props if entry.key == "character")
     characters = ["", *listed.splitlines(), " "]
     alphabet = [index for index, character in enumerate(characters) if not latin or _is_latin(character)]
     graph = model.graph
-    outputs = graph.output[0].type.tensor_type.shape.dim[-1]
     for tensor in graph.initializer:
         if tensor.dims and tensor.dims[-1] == len(characters):
             tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor)[..., alphabet], tensor.name))
-    outputs.dim_value = len(alphabet)
+    graph.output[0].type.tensor_type.shape.dim[-1].dim_value = len(alphabet)
     del graph.value_info[:]
-    if integers:
-        _use_integers(graph)
-        model.opset_import.append(helper.make_opsetid(CONTRIB, 1))
     return [characters[index] for index in alphabet]
 
 
@@ -42,13 +36,16 @@ def in_seven_bits(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArra
     return np.round(matrix / scale).astype(np.int8), scale.astype(np.float32)
 
 
-def _use_integers(graph: onnx.GraphProto) -> None:
-    """A 1 by 1 convolution is a matrix product over channels, for which ONNX Runtime has far faster integer code.
+def use_integers(model: onnx.ModelProto) -> None:
+    """Replace each wide 1 by 1 convolution with a matrix product in integers, which ONNX Runtime runs far faster.
 
     The bias and the GELU that follow go with it. That GELU is the tanh one: within 0.001, in two fifths of the time.
     """
+    model.opset_import.append(helper.make_opsetid(CONTRIB, 1))
+    graph = model.graph
     weights = {tensor.name: tensor for tensor in graph.initializer}
-    old, nodes, at = _without_identities(graph), [], 0
+    old = _without_identities(graph)
+    nodes, at = [], 0
     while at < len(old):
         node = old[at]
         kernel = weights.get(node.input[1]) if node.op_type == "Conv" and len(node.input) == 2 else None
@@ -56,7 +53,8 @@ def _use_integers(graph: onnx.GraphProto) -> None:
             nodes.append(node)
             at += 1
             continue
-        name, adding = node.output[0], old[at + 1]
+        name = node.output[0]
+        adding = old[at + 1]
         biased = adding.op_type == "Add" and adding.input[0] == name and adding.input[1] in weights
         matrix, scale = in_seven_bits(numpy_helper.to_array(kernel)[:, :, 0, 0].T)
         bias = numpy_helper.to_array(weights[adding.input[1]]).ravel() if biased else np.zeros_like(scale)
@@ -79,7 +77,8 @@ def _use_integers(graph: onnx.GraphProto) -> None:
 
 
 def _without_identities(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
-    nodes, same = [], dict[str, str]()
+    nodes = []
+    same: dict[str, str] = {}
     for node in graph.node:
         node.input[:] = [same.get(name, name) for name in node.input]
         if node.op_type == "Identity" and node.output[0] != graph.output[0].name:

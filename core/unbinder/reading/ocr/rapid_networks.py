@@ -1,10 +1,10 @@
 """RapidOCR's two networks, which run in the worker that reads the page or in the process that holds a GPU."""
 
-import importlib.util
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from unbinder.reading.ocr.fixed_shapes import (
     in_full_batches,
     in_half_bytes,
     in_slots,
-    packed,
+    pack_lines,
 )
 from unbinder.reading.ocr.steps import Steps
 from unbinder.records.reading import Pixels
@@ -52,10 +52,11 @@ class RapidNetworks:
 
     @property
     def characters(self) -> list[str]:
+        """The character of each of the recogniser's codes."""
         return _converted("rec", self.latin, self.half)[1]
 
     def detect(self, picture: Pixels) -> Pixels:
-        """The odds of text, from 0 to 255, in a picture that fits the `CANVAS` and whose sides divide by 32."""
+        """The probability of text, from 0 to 255, in a picture that fits the `CANVAS` and whose sides divide by 32."""
         if not self.fixed_shapes:
             return self._run("det", pixels=picture[None])[0][0, 0]
         height, width = picture.shape
@@ -65,15 +66,19 @@ class RapidNetworks:
         return from_half_bytes(halved[0, 0, :height])[:, : width // MAP_STRIDE]
 
     def recognise(self, lines: Sequence[Pixels]) -> list[Steps]:
-        """The lines are at most `MAX_LINE_WIDTH` wide, and of one height: with fixed shapes, `LINE_HEIGHT`."""
+        """The recogniser's output for each line.
+
+        The lines are at most `MAX_LINE_WIDTH` wide, and of one height: with fixed shapes, `LINE_HEIGHT`.
+        """
         widths = [(line.shape[1] + 2 * STEP - 1) // STEP * STEP for line in lines]
         if self.fixed_shapes and lines:
-            places, slots = packed(widths)
+            places, slots = pack_lines(widths)
             pixels = _laid_out(lines, places, ROW_WIDTH)
             return self._steps(self._run("rec-slots", pixels=pixels, slots=np.array(slots)), places, widths)
         answers: dict[int, Steps] = {}
         for members in _by_width(widths):
-            places, width = [(row, 0) for row in range(len(members))], widths[members[0]]
+            width = widths[members[0]]
+            places = [(row, 0) for row in range(len(members))]
             outputs = self._run("rec", pixels=_laid_out([lines[index] for index in members], places, width))
             answers.update(zip(members, self._steps(outputs, places, [width] * len(members)), strict=True))
         return [answers[index] for index in range(len(lines))]
@@ -97,9 +102,9 @@ class RapidNetworks:
         return ask(run_here if self.in_worker else ocr_route.get(), NetworkId(self, Path(), name), inputs)
 
     def _steps(self, outputs: Outputs, places: Sequence[Place], widths: Sequence[int]) -> list[Steps]:
-        codes, odds = outputs[0], outputs[1].astype(np.float32)
+        codes, scores = outputs[0], outputs[1].astype(np.float32)
         return [
-            Steps(codes[row], odds[row], self.characters)[start // STEP : (start + width) // STEP]
+            Steps(codes[row], scores[row], self.characters)[start // STEP : (start + width) // STEP]
             for (row, start), width in zip(places, widths, strict=True)
         ]
 
@@ -130,11 +135,14 @@ def _converted(task: str, latin: bool, half: bool) -> tuple[bytes, list[str]]:
         import onnx
 
         from unbinder.reading.ocr import graph_ends
-        from unbinder.reading.ocr.quantise import lighten_recogniser
+        from unbinder.reading.ocr.quantise import restrict_alphabet, use_integers
 
-        model, characters = onnx.load(_model(task)), []
+        model = onnx.load(_model(task))
+        characters = []
         if task == "rec":
-            characters = lighten_recogniser(model, latin=latin, integers=not half)
+            characters = restrict_alphabet(model, latin=latin)
+            if not half:
+                use_integers(model)
             graph_ends.take_any_height(model.graph)
             graph_ends.give_likeliest_characters(model.graph)
         else:
@@ -143,12 +151,13 @@ def _converted(task: str, latin: bool, half: bool) -> tuple[bytes, list[str]]:
         return json.dumps(characters).encode() + b"\n" + model.SerializeToString()
 
     kind = f"-{'latin' if latin else 'all'}-{'floats' if half else 'integers'}" if task == "rec" else ""
-    converters = [Path(__file__).with_name(f"{name}.py") for name in ("quantise", "graph_ends", "steps")]
+    converters = [
+        Path(__file__).with_name(f"{name}.py") for name in (Path(__file__).stem, "quantise", "graph_ends", "steps")
+    ]
     characters, _, model = cached(f"ocr/rapidocr-{task}{kind}", [_model(task), *converters], convert).partition(b"\n")
     return model, json.loads(characters)
 
 
 def _model(task: str) -> Path:
-    package = importlib.util.find_spec("rapidocr")
-    assert package and package.origin
-    return max((Path(package.origin).parent / "models").glob(f"*_{task}_*.onnx"))
+    """The newest such model in RapidOCR's package, which is slow to import."""
+    return max(Path(str(distribution("rapidocr").locate_file("rapidocr/models"))).glob(f"*_{task}_*.onnx"))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,17 +10,21 @@ import tesserocr
 
 from unbinder.errors import UnbinderError
 from unbinder.geometry import Box
-from unbinder.reading.ocr.engine import OcrWord, TextLine
+from unbinder.reading.ocr.engine import OcrWord, TextLine, shifted
 from unbinder.reading.ocr.languages import LATIN
-from unbinder.reading.ocr.loose_boxes import fitted
+from unbinder.reading.ocr.tesseract_boxes import fit_to_ink
 from unbinder.reading.scans.ink import CleanPage
 from unbinder.records.reading import Pixels
 
-DPI_PER_GLYPH_PIXEL = 13
+DPI_PER_GLYPH_PIXEL, LEAST_DPI = 13, 70
+WORD_LEVEL = "5"
+"""Of a row of its TSV."""
 LINE_MARGIN = 8
 
 
 class Tesseract:
+    """The engine that calls Tesseract's library."""
+
     name = "tesseract"
 
     def __init__(self, tessdata: Path, languages: Sequence[str]) -> None:
@@ -44,27 +47,30 @@ class Tesseract:
             ) from error
 
     def read_page(self, page: CleanPage) -> list[TextLine]:
-        return [fitted(line, page.pixels, page.ink) for line in self._read(page.pixels, tesserocr.PSM.AUTO, page.glyph)]
+        lines = self._read(page.pixels, tesserocr.PSM.AUTO, page.glyph)
+        return [fit_to_ink(line, page.pixels, page.ink) for line in lines]
 
     def read_lines(self, crops: Sequence[Pixels], *, close: bool = False) -> list[TextLine]:
         lines = []
         for crop in crops:
             framed = cv2.copyMakeBorder(crop, *[LINE_MARGIN] * 4, cv2.BORDER_CONSTANT, value=255)
-            words = (word for line in self._read(framed, tesserocr.PSM.SINGLE_LINE, len(crop) / 2) for word in line)
-            lines.append([replace(word, box=word.box.shifted(-LINE_MARGIN, -LINE_MARGIN)) for word in words])
+            words = [word for line in self._read(framed, tesserocr.PSM.SINGLE_LINE, len(crop) / 2) for word in line]
+            lines.append(shifted(words, -LINE_MARGIN, -LINE_MARGIN))
         return lines
 
     def _read(self, pixels: Pixels, mode: int, glyph: float) -> list[TextLine]:
         height, width = pixels.shape
         self._api.SetPageSegMode(mode)
         self._api.SetImageBytes(pixels.tobytes(), width, height, 1, width)
-        self._api.SetSourceResolution(max(70, round(DPI_PER_GLYPH_PIXEL * glyph)))
+        self._api.SetSourceResolution(max(LEAST_DPI, round(DPI_PER_GLYPH_PIXEL * glyph)))
         lines: dict[tuple[str, ...], TextLine] = {}
         for row in self._api.GetTSVText(0).split("\n"):
-            fields = row.split("\t")
-            if fields[0] == "5" and (text := fields[11].strip()):
-                x, y, across, down = map(int, fields[6:10])
-                word = OcrWord(text, Box(x, y, x + across, y + down), float(fields[10]) / 100, engine=self.name)
-                lines.setdefault(tuple(fields[2:5]), []).append(word)
+            if not row.startswith(WORD_LEVEL):
+                continue
+            _, _, block, paragraph, line, _, *rectangle, percent, text = row.split("\t", maxsplit=11)
+            if text.strip():
+                x, y, across, down = map(int, rectangle)
+                word = OcrWord(text.strip(), Box(x, y, x + across, y + down), float(percent) / 100, engine=self.name)
+                lines.setdefault((block, paragraph, line), []).append(word)
         self._api.Clear()
         return list(lines.values())

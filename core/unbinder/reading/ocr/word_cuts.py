@@ -17,7 +17,8 @@ def word_boxes(crop: Pixels, spans: Sequence[tuple[float, float]]) -> list[Box]:
     """The box of each word's ink, without what pokes in from the lines above and below."""
     height, width = crop.shape
     middle = crop[height // 5 : height - height // 5]
-    darkest, shade = middle.min(axis=0).tolist(), (255 - middle).sum(axis=0, dtype=np.int32)
+    darkest = middle.min(axis=0).tolist()
+    shade = (255 - middle).sum(axis=0, dtype=np.int32)
     cuts = [0]
     for (_, left), (right, _) in pairwise(spans):
         cuts.append(emptiest_column(shade, max(left, cuts[-1]), right, EMPTY_SLACK))
@@ -26,7 +27,8 @@ def word_boxes(crop: Pixels, spans: Sequence[tuple[float, float]]) -> list[Box]:
         # By the line's darkest pixel, one black word would leave its grey neighbours next to no ink.
         ink = crop[:, start:end] < (min(darkest[start:end], default=0) + 255) // 2
         rows = runs(ink.any(axis=1))
-        if inner := [run for run in rows if run[1] > height / 4 and run[0] < height * 3 / 4] or rows:
+        inner = [(top, bottom) for top, bottom in rows if bottom > height / 4 and top < height * 3 / 4] or rows
+        if inner:
             top, bottom = inner[0][0], inner[-1][1]
             columns = ink[top:bottom].any(axis=0).tobytes()
             boxes.append(Box(start + columns.index(1), top, start + columns.rindex(1) + 1, bottom))

@@ -5,13 +5,24 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.pixels import runs, window
-from unbinder.reading.scans.ink import Marks, block
+from unbinder.reading.scans.ink import Marks, least_drawn_side, rectangle
 from unbinder.records.reading import Checkbox, Pixels
 
 SIDE_IN_GLYPHS = (0.85, 3.6)
 MAX_ASPECT = 1.35
 SIDE_INK = 0.9
-SQUARENESS = 0.955
+"""The share of a frame's side that is drawn."""
+SQUARENESS, SOLID = 0.955, 0.85
+"""The least share of its box that a frame's hull fills, and the most that its ink does."""
+FRAME_SHARE = 0.75
+"""The least share of its mark's box that an empty checkbox's frame takes."""
+STRAIGHT, STRAIGHT_IN_MARK = 0.85, 0.45
+"""A side is a straight run of this share of the smallest checkbox, and of this share of its mark."""
+
+# Against the side of a frame.
+STEM, SIDES_TO_THICKNESS, RIM = 1.25, 9, 0.27
+LETTER_GAP, NEIGHBOUR_INK = 0.22, 0.3
+
 STRAY_INK, TICK_INK, HEAVY_TICK = 0.035, 0.06, 0.4
 """Of the middle of the box."""
 TICK_REACH, TICK_BREADTH = 0.5, 0.3
@@ -21,7 +32,7 @@ TICK_REACH, TICK_BREADTH = 0.5, 0.3
 def find_checkboxes(ink: Pixels, marks: Marks, glyph: float) -> list[Checkbox]:
     """Small square frames that stand alone, whether or not a tick runs out of them."""
     least, most = (glyphs * glyph for glyphs in SIDE_IN_GLYPHS)
-    shorter, longer = np.minimum(marks.width, marks.height), np.maximum(marks.width, marks.height)
+    shorter, longer = marks.shorter, marks.longer
     found = []
     for index in np.flatnonzero((shorter >= least) & (longer <= np.minimum(2 * most, 2 * shorter))).tolist():
         box = marks.box(index)
@@ -32,23 +43,25 @@ def find_checkboxes(ink: Pixels, marks: Marks, glyph: float) -> list[Checkbox]:
             frame = frame.shifted(box.x0, box.y0)
             checkbox = _state(ink, frame)
             # Only a tick runs out of a checkbox; the bowl of a P or an R has a stem.
-            if checkbox.checked or frame.area > 0.75 * box.area:
+            if checkbox.checked or frame.area > FRAME_SHARE * box.area:
                 found.append(checkbox)
     return found
 
 
 def is_ticked(ink: Pixels, frame: Box) -> bool:
+    """Whether the middle of a frame has as much ink as a tick."""
     return _inked_share(ink, frame) > TICK_INK
 
 
 def _inked_share(ink: Pixels, frame: Box) -> float:
-    inside = ink[window(frame.padded(-0.27 * frame.width, -0.27 * frame.height))]
+    inside = ink[window(frame.padded(-RIM * frame.width, -RIM * frame.height))]
     return float(inside.mean()) if inside.size else 0.0
 
 
 def _state(ink: Pixels, frame: Box) -> Checkbox:
-    """A tick is a stroke across the middle. Specks, a smudge or a stroke in one corner settle nothing."""
-    share, (reach, breadth) = _inked_share(ink, frame), _largest_mark(_within_frame(ink[window(frame)]))
+    """The checkbox in a frame. A tick is a stroke across the middle; specks or a stray stroke leave it in doubt."""
+    share = _inked_share(ink, frame)
+    reach, breadth = _largest_mark(_within_frame(ink[window(frame)]))
     stroke = reach >= TICK_REACH and breadth >= TICK_BREADTH
     if share > TICK_INK:
         return Checkbox(frame, True, doubtful=not stroke and share < HEAVY_TICK)
@@ -56,7 +69,7 @@ def _state(ink: Pixels, frame: Box) -> Checkbox:
 
 
 def _largest_mark(ink: Pixels) -> tuple[float, float]:
-    """Its longer and its shorter side, as shares of the picture's."""
+    """The longer and the shorter side of the largest mark, as shares of the picture's."""
     if not ink.any():
         return 0.0, 0.0
     marks = Marks.of(ink)
@@ -77,9 +90,9 @@ def _within_frame(square: Pixels) -> Pixels:
 
 def _square_frame(mark: Pixels, least: float) -> Box | None:
     """The square whose four sides the mark draws."""
-    length = max(0.85 * least, 0.45 * min(mark.shape))
-    rows = np.flatnonzero(cv2.erode(mark, block(length, 1), borderValue=0).any(axis=1))
-    columns = np.flatnonzero(cv2.erode(mark, block(1, length), borderValue=0).any(axis=0))
+    length = max(STRAIGHT * least, STRAIGHT_IN_MARK * min(mark.shape))
+    rows = np.flatnonzero(cv2.erode(mark, rectangle(length, 1), borderValue=0).any(axis=1))
+    columns = np.flatnonzero(cv2.erode(mark, rectangle(1, length), borderValue=0).any(axis=0))
     if not rows.size or not columns.size:
         return None
     frame = Box(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
@@ -87,11 +100,10 @@ def _square_frame(mark: Pixels, least: float) -> Box | None:
     if side < least or max(frame.width, frame.height) > MAX_ASPECT * side:
         return None
     # The stem of a d or a p carries on past its bowl.
-    if cv2.erode(mark, block(1, 1.25 * frame.height + 1), borderValue=0).any():
+    if cv2.erode(mark, rectangle(1, STEM * frame.height + 1), borderValue=0).any():
         return None
-    square, edge = mark[window(frame)], max(2, round(side / 9))
-    sides = (square[:edge].any(0), square[-edge:].any(0), square[:, :edge].any(1), square[:, -edge:].any(1))
-    if min(drawn.mean() for drawn in sides) < SIDE_INK or square.mean() > 0.85:
+    square = mark[window(frame)]
+    if least_drawn_side(square, max(2, round(side / SIDES_TO_THICKNESS))) < SIDE_INK or square.mean() > SOLID:
         return None
     # Round letters such as O and D leave their corners empty.
     hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(square)))
@@ -99,7 +111,7 @@ def _square_frame(mark: Pixels, least: float) -> Box | None:
 
 
 def _inside_a_word(ink: Pixels, mark: Box) -> bool:
-    """Heavy print squares off B, D and 8, but they have neighbours closer than a space."""
-    gap = max(2, 0.22 * min(mark.width, mark.height))
+    """Whether the mark has a neighbour closer than a space, as a B, D or 8 that heavy print has squared off does."""
+    gap = max(2, LETTER_GAP * min(mark.width, mark.height))
     beside = (mark._replace(x0=mark.x0 - gap, x1=mark.x0), mark._replace(x0=mark.x1, x1=mark.x1 + gap))
-    return any(np.count_nonzero(ink[window(strip)]) > 0.3 * mark.height for strip in beside)
+    return any(np.count_nonzero(ink[window(strip)]) > NEIGHBOUR_INK * mark.height for strip in beside)

@@ -8,10 +8,9 @@ from itertools import groupby
 import cv2
 import numpy as np
 
-from unbinder.geometry import Box
 from unbinder.logistic import Features, shipped_models
-from unbinder.reading.ocr.calibration import mean_odds
-from unbinder.reading.ocr.engine import OcrWord, TextLine, box_of, confidence, letters
+from unbinder.reading.ocr.calibration import mean_score
+from unbinder.reading.ocr.engine import OcrWord, TextLine, box_of, confidence, letters, shifted
 from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.reading.ocr.rapid import Rapid
 from unbinder.reading.pixels import own_ink, window
@@ -21,7 +20,7 @@ from unbinder.records.reading import UNREADABLE
 MODEL = "handwriting"
 HANDWRITTEN, AMONG_HANDWRITING, MOSTLY_WRITTEN = 0.5, 0.1, 0.3
 """How likely a run must be to be marked; and how likely where this share of the words are marked anyway."""
-PRINT_ODDS, PRINT_HEIGHT = 0.95, 1.8
+PRINT_SCORE, PRINT_HEIGHT = 0.95, 1.8
 """A run that is read this surely, and is no more than this many glyphs tall, is not worth measuring."""
 LEAST_LETTERS = 3
 MEASURED_HEIGHT, MEASURED_WIDTH, DIRECTIONS = 32, 400, 8
@@ -32,6 +31,7 @@ MARGIN = 0.15
 
 
 def with_handwriting_marked(lines: Sequence[TextLine], page: CleanPage) -> list[TextLine]:
+    """The lines with `handwritten` set on each run of words whose strokes look written."""
     runs = [[list(run) for _, run in groupby(line, may_be_handwritten)] for line in lines]
     judged = [(run, _probability(run, page)) for line in runs for run in line if may_be_handwritten(run[0])]
     written = sum(len(run) for run, probability in judged if probability >= HANDWRITTEN)
@@ -45,18 +45,21 @@ def with_handwriting_marked(lines: Sequence[TextLine], page: CleanPage) -> list[
 def _probability(run: TextLine, page: CleanPage) -> float:
     if len(letters(run)) < LEAST_LETTERS:
         return 0.0
-    if mean_odds(run) >= PRINT_ODDS and box_of(run).height < PRINT_HEIGHT * page.glyph:
+    if mean_score(run) >= PRINT_SCORE and box_of(run).height < PRINT_HEIGHT * page.glyph:
         return 0.0
     return shipped_models("unbinder.reading.ocr")[MODEL].probability(measure(run, page))
 
 
 def may_be_handwritten(word: OcrWord) -> bool:
-    """What Tesseract has read is print, since it can read nothing else."""
-    return word.engine == Rapid.name and word.other_odds <= 0 and not word.turn
+    """Whether RapidOCR alone read the word. What Tesseract has read is print, since it can read nothing else."""
+    return word.engine == Rapid.name and word.other_score <= 0 and not word.turn
 
 
 def measure(words: TextLine, page: CleanPage) -> Features:
-    """Print stands on a baseline, in upright strokes of one weight. Handwriting is thin, slanted and joined."""
+    """The features of some words' strokes.
+
+    Print stands on a baseline, in upright strokes of one weight. Handwriting is thin, slanted and joined.
+    """
     box = box_of(words)
     crop = page.pixels[window(box)]
     width = max(2, round(crop.shape[1] * MEASURED_HEIGHT / len(crop)))
@@ -74,7 +77,7 @@ def measure(words: TextLine, page: CleanPage) -> Features:
         "body": float((rows > rows.max() / 2).mean()),
         "height": math.log(box.height / page.glyph),
         "length": math.log(len(letters(words))),
-        "odds": 4 * mean_odds(words),
+        "score": 4 * mean_score(words),
     }
 
 
@@ -82,25 +85,24 @@ def read_handwriting(lines: list[TextLine], page: CleanPage, reader: Handwriting
     """The reader's words in place of each handwritten run, where they are likelier than the calibrated first ones."""
     runs = [[list(run) for _, run in groupby(line, lambda word: word.handwritten)] for line in lines]
     written = [run for line in runs for run in line if run[0].handwritten]
-    areas = [window(_with_margin(box_of(run))) for run in written]
+    areas = [window(box.padded(MARGIN * box.height)) for box in map(box_of, written)]
     reads = reader.read_lines([page.pixels[area] for area in areas])
     for run, (rows, columns), read in zip(written, areas, reads, strict=True):
         if confidence(read) > confidence(run):
-            run[:] = [replace(word, box=word.box.shifted(columns.start, rows.start)) for word in read]
+            run[:] = shifted(read, columns.start, rows.start)
     return [[word for run in line for word in run] for line in runs]
 
 
 def without_guesses(line: TextLine) -> TextLine:
     """The line with a token for each run of handwritten words that are probably wrong; nothing if all are."""
-    runs = [(guess, list(run)) for guess, run in groupby(line, lambda w: w.handwritten and w.confidence < GUESS)]
-    if all(guess for guess, _ in runs):
+    if all(map(_is_guess, line)):
         return []
-    return [
-        word
-        for guess, run in runs
-        for word in ([OcrWord(UNREADABLE, box_of(run), 0.0, handwritten=True)] if guess else run)
-    ]
+    words: TextLine = []
+    for guessed, group in groupby(line, _is_guess):
+        run = list(group)
+        words += [OcrWord(UNREADABLE, box_of(run), 0.0, handwritten=True)] if guessed else run
+    return words
 
 
-def _with_margin(box: Box) -> Box:
-    return box.padded(MARGIN * box.height)
+def _is_guess(word: OcrWord) -> bool:
+    return word.handwritten and word.confidence < GUESS

@@ -1,4 +1,4 @@
-"""Dashes and asterisks, which say much in a table of figures and which the engines place badly or pass over."""
+"""Dashes and asterisks, which say much in a table of numbers and which the engines place badly or pass over."""
 
 import re
 from dataclasses import replace
@@ -8,9 +8,9 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.ocr.crops import read_boxes
-from unbinder.reading.ocr.engine import ANCHOR, OcrEngine, OcrWord, TextLine
+from unbinder.reading.ocr.engine import SURE_WORD, OcrEngine, OcrWord, TextLine, joined_text
 from unbinder.reading.pixels import runs, window
-from unbinder.reading.scans.ink import CleanPage, Marks, block, closed
+from unbinder.reading.scans.ink import CleanPage, Marks, closed, rectangle
 from unbinder.reading.scans.missed import paint_out
 from unbinder.records.reading import Pixels
 
@@ -19,45 +19,53 @@ DASH_WIDTH, DASH_HEIGHT = (0.25, 2.2), 0.3
 ASTERISK = (0.35, 0.9)
 CLEARANCE = 1.5
 ROW_REACH = 40
+WORD_MARGIN, BROKEN_GAP, ASTERISK_MARGIN = 0.1, 0.5, 0.3
 
+DASH_DEPTH, ASTERISK_DEPTH = (0.35, 0.75), (0, 0.55)
+"""Where a sign lies in the height of a word in its row, from the top."""
+DASH_ASPECT, DASH_LEVEL = 1.6, 128
 SIGN_CONFIDENCE = 0.8
 MOST_ASTERISKS = 200
 EVEN_GAPS = 0.7
+"""The gap after the dash of a range is at least this share of the gap before it."""
 _NEGATIVE = re.compile(r"[-–—]\d")
 
 
-def lone_signs(page: CleanPage, lines: list[TextLine], engine: OcrEngine) -> list[TextLine]:
-    """The signs that stand clear of other unread ink, in line with a word. Pieces of rules lie between the rows."""
-    rows = np.array([w.box for line in lines for w in line if w.confidence >= ANCHOR and w.text.isalnum()])
+def find_lone_signs(page: CleanPage, lines: list[TextLine], engine: OcrEngine) -> list[TextLine]:
+    """The signs that stand clear of other unread ink, in line with a word. Pieces of ruling lines lie between rows."""
+    words = (word for line in lines for word in line)
+    rows = np.array([word.box for word in words if word.confidence >= SURE_WORD and word.text.isalnum()])
     if not len(rows):
         return []
     pixels, glyph = page.pixels, page.glyph
-    unread = paint_out(page.ink.copy(), lines, 0.1 * glyph, 0)
-    marks = Marks.of(closed(unread, block(0.5 * glyph, 1)))
+    unread = paint_out(page.ink.copy(), lines, WORD_MARGIN * glyph, 0)
+    marks = Marks.of(closed(unread, rectangle(BROKEN_GAP * glyph, 1)))
     width, height = marks.width / glyph, marks.height / glyph
-    dashes = (width >= DASH_WIDTH[0]) & (width <= DASH_WIDTH[1]) & (height <= DASH_HEIGHT) & (width > 1.6 * height)
+    dashes = (width >= DASH_WIDTH[0]) & (width <= DASH_WIDTH[1]) & (height <= DASH_HEIGHT)
+    dashes &= width > DASH_ASPECT * height
     stars = (np.minimum(width, height) >= ASTERISK[0]) & (np.maximum(width, height) <= ASTERISK[1])
     found, crops = [], []
     for index in np.flatnonzero(dashes | stars).tolist():
         box = marks.box(index)
-        own = cv2.countNonZero(unread[window(box)])
-        if cv2.countNonZero(unread[window(box.padded(CLEARANCE * glyph, glyph / 2))]) > own:
+        around = box.padded(CLEARANCE * glyph, glyph / 2)
+        if cv2.countNonZero(unread[window(around)]) > cv2.countNonZero(unread[window(box)]):
             continue
         depth = (box.cy - rows[:, 1]) / (rows[:, 3] - rows[:, 1])
         distance = np.maximum(rows[:, 0] - box.x1, box.x0 - rows[:, 2])
-        top, bottom = (0.35, 0.75) if dashes[index] else (0, 0.55)
-        if not (beside := rows[(depth > top) & (depth < bottom) & (distance < ROW_REACH * glyph)]).size:
+        top, bottom = DASH_DEPTH if dashes[index] else ASTERISK_DEPTH
+        beside = rows[(depth > top) & (depth < bottom) & (distance < ROW_REACH * glyph)]
+        if not beside.size:
             continue
-        if dashes[index] and pixels[window(box)].min() < 128:
+        if dashes[index] and pixels[window(box)].min() < DASH_LEVEL:
             found.append([OcrWord("-" if box.width < glyph else "—", box, SIGN_CONFIDENCE)])
         elif stars[index]:
-            crops.append(box._replace(y0=beside[0, 1], y1=beside[0, 3]).padded(0.3 * glyph))
+            crops.append(box._replace(y0=beside[0, 1], y1=beside[0, 3]).padded(ASTERISK_MARGIN * glyph))
     read = read_boxes(engine, pixels, crops[:MOST_ASTERISKS])
-    return found + [[replace(line[0], confidence=SIGN_CONFIDENCE)] for line in read if [w.text for w in line] == ["*"]]
+    return found + [[replace(line[0], confidence=SIGN_CONFIDENCE)] for line in read if joined_text(line) == "*"]
 
 
 def with_ranges_parted(line: TextLine, ink: Pixels) -> TextLine:
-    """In "4 - 7" the dash is as far from one number as from the other, and must not make the second negative."""
+    """The line with the dash of a range such as "4 - 7" parted from the number that it would make negative."""
     parted = line[:1]
     for word in line[1:]:
         columns = runs(ink[window(word.box)].any(axis=0)) if _NEGATIVE.match(word.text) else []

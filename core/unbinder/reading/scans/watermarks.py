@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
-from unbinder.reading.ocr.calibration import SUREST
+from unbinder.reading.ocr.calibration import MAX_CONFIDENCE
 from unbinder.reading.ocr.engine import OcrEngine, TextLine, confidence, letters
 from unbinder.reading.pixels import grey, window
-from unbinder.reading.scans.ink import Marks, block, paper_shade
+from unbinder.reading.scans.ink import Marks, paper_shade, rectangle
 from unbinder.records.reading import Pixels
 
 GREY = (0.4, 0.93)
@@ -33,10 +33,14 @@ ASPECT = 1.8
 STROKE_SHARE = 0.2
 """Of the line's height. The strokes of a bold letter are thinner."""
 LEGIBLE = 0.7
+LETTER_FILL, OFF_LINE = 0.8, 0.5
+"""The most of its box that a letter fills, and how far it may lie from its row, against its shorter side."""
+END_MARGINS, MARGINED_HEIGHT = 0.8, 1.5
+"""Of the line's picture, against the line's height."""
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class _Candidate:
     """Large grey marks in a row."""
 
     mask: Pixels
@@ -48,7 +52,7 @@ class Candidate:
     """The page's pixels to one of the mask's."""
 
 
-def lift_watermark(pixels: Pixels, glyph: float, engine: OcrEngine) -> tuple[Pixels, TextLine]:
+def remove_watermark(pixels: Pixels, glyph: float, engine: OcrEngine) -> tuple[Pixels, TextLine]:
     """The page without its watermark, and the watermark's words.
 
     Grey marks are left on the page unless they read as words, since they may be redactions.
@@ -60,10 +64,11 @@ def lift_watermark(pixels: Pixels, glyph: float, engine: OcrEngine) -> tuple[Pix
     return (_erased(candidate, pixels, paper, glyph), words) if candidate and words else (pixels, [])
 
 
-def _find(pixels: Pixels, paper: float, glyph: float) -> Candidate | None:
+def _find(pixels: Pixels, paper: float, glyph: float) -> _Candidate | None:
     step = max(1, round(glyph / 8))
-    small, size = np.ascontiguousarray(pixels[::step, ::step]), glyph / step
-    stroke = block(TEXT_STROKE * size + 1, TEXT_STROKE * size + 1)
+    small = np.ascontiguousarray(pixels[::step, ::step])
+    size = glyph / step
+    stroke = rectangle(TEXT_STROKE * size + 1, TEXT_STROKE * size + 1)
     under = cv2.morphologyEx(small, cv2.MORPH_CLOSE, stroke)
     shaded = cv2.morphologyEx(cv2.inRange(under, *(int(share * paper) for share in GREY)), cv2.MORPH_OPEN, stroke)
     if cv2.countNonZero(shaded) < LEAST_LETTERS * size**2:
@@ -78,10 +83,10 @@ def _find(pixels: Pixels, paper: float, glyph: float) -> Candidate | None:
     crossed = np.mean(small[mask > 0] < GREY[0] * paper) > CROSSED
     if line.shape[1] < ASPECT * len(line) or not (crossed or SLANT[0] <= slant <= SLANT[1]):
         return None
-    return Candidate(mask, line, matrix, step)
+    return _Candidate(mask, line, matrix, step)
 
 
-def _read(candidate: Candidate, engine: OcrEngine) -> TextLine:
+def _read(candidate: _Candidate, engine: OcrEngine) -> TextLine:
     """The words, each with the upright box around it; none if the marks do not read as words."""
     (line,) = engine.read_lines([candidate.line])
     if len(set(letters(line))) < LEAST_LETTERS or confidence(line) < LEGIBLE:
@@ -91,28 +96,32 @@ def _read(candidate: Candidate, engine: OcrEngine) -> TextLine:
         corners = np.array([(x, y, 1) for x in (box.x0, box.x1) for y in (box.y0, box.y1)]) @ candidate.to_mask.T
         return Box(*corners.min(axis=0).clip(0).tolist(), *corners.max(axis=0).tolist()).scaled(candidate.step)
 
-    return [replace(w, box=on_page(w.box), confidence=min(SUREST, w.confidence), mark="watermark") for w in line]
+    return [
+        replace(word, box=on_page(word.box), confidence=min(MAX_CONFIDENCE, word.confidence), mark="watermark")
+        for word in line
+    ]
 
 
-def _erased(candidate: Candidate, pixels: Pixels, paper: float, glyph: float) -> Pixels:
+def _erased(candidate: _Candidate, pixels: Pixels, paper: float, glyph: float) -> Pixels:
     """A copy in which the watermark's shade is divided out, which keeps the text that crosses it."""
     reach = RIM * glyph / candidate.step
     band = cv2.fillConvexPoly(np.zeros_like(candidate.mask), cv2.convexHull(cv2.findNonZero(candidate.mask)), 1)
-    band = cv2.resize(cv2.dilate(band, block(reach, reach)), pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-    under = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, block(TEXT_STROKE * glyph + 2, TEXT_STROKE * glyph + 2))
+    band = cv2.resize(cv2.dilate(band, rectangle(reach, reach)), pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    under = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, rectangle(TEXT_STROKE * glyph + 2, TEXT_STROKE * glyph + 2))
     shade = grey(under)
     # A box of the same grey is a redaction, and is far thicker than any stroke.
     thick = STROKE_SHARE * len(candidate.line) * candidate.step
     shaded = cv2.inRange(shade, *(int(share * paper) for share in GREY))
-    under[(band == 0) | (shaded == 0) | (cv2.morphologyEx(shaded, cv2.MORPH_OPEN, block(2 * thick, thick)) > 0)] = paper
+    boxes = cv2.morphologyEx(shaded, cv2.MORPH_OPEN, rectangle(2 * thick, thick))
+    under[(band == 0) | (shaded == 0) | (boxes > 0)] = paper
     return cv2.divide(pixels, under, scale=paper)
 
 
 def _large_flat_marks(marks: Marks, darkening: Pixels, glyph: float) -> list[int]:
-    """Largest first. A shaded cell fills its box, and blurred text is not of one shade."""
-    longer, shorter = np.maximum(marks.width, marks.height), np.minimum(marks.width, marks.height)
+    """The marks that may be a watermark's letters, largest first. A shaded cell fills its box, and blur is uneven."""
+    longer, shorter = marks.longer, marks.shorter
     sized = (longer >= LETTER[0] * glyph) & (longer <= LETTER[1] * glyph) & (shorter >= LETTER[0] * glyph / 2)
-    found = np.flatnonzero(sized & (marks.area < 0.8 * marks.width * marks.height))
+    found = np.flatnonzero(sized & (marks.area < LETTER_FILL * marks.width * marks.height))
     return [
         index
         for index in found[np.argsort(-marks.area[found], kind="stable")][:MOST_LETTERS].tolist()
@@ -121,14 +130,14 @@ def _large_flat_marks(marks: Marks, darkening: Pixels, glyph: float) -> list[int
 
 
 def _in_a_row(marks: Marks, chosen: list[int]) -> list[int]:
-    """Those that lie along the line, through any two of them, that takes in the most ink."""
-    centres = np.stack([marks.x + marks.width / 2, marks.y + marks.height / 2], axis=1)[chosen]
-    reach, areas = np.minimum(marks.width, marks.height)[chosen], marks.area[chosen]
+    """The chosen marks that lie along the line, through any two of them, that takes in the most ink."""
+    centres = np.stack(marks.centres, axis=1)[chosen]
+    reach, areas = marks.shorter[chosen], marks.area[chosen]
     best = np.zeros(len(chosen), bool)
     for one, other in combinations(range(len(chosen)), 2):
         across, down = centres[other] - centres[one]
         apart = np.abs((centres - centres[one]) @ (down, -across)) / max(1.0, math.hypot(across, down))
-        near = apart < 0.5 * min(reach[one], reach[other])
+        near = apart < OFF_LINE * min(reach[one], reach[other])
         best = near if areas[near].sum() > areas[best].sum() else best
     return np.array(chosen)[best].tolist()
 
@@ -139,7 +148,7 @@ def _straightened(mask: Pixels) -> tuple[Pixels, NDArray[np.float64]]:
     if length < height:
         length, height, degrees = height, length, degrees + 90
     radians = math.radians((degrees + 90) % 180 - 90)
-    size = round(length + 0.8 * height) + 1, round(1.5 * height) + 1
+    size = round(length + END_MARGINS * height) + 1, round(MARGINED_HEIGHT * height) + 1
     turn = np.array([[math.cos(radians), -math.sin(radians)], [math.sin(radians), math.cos(radians)]])
     matrix = np.column_stack([turn, np.array([x, y]) - turn @ size / 2])
     return 255 - cv2.warpAffine(255 * mask, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP), matrix

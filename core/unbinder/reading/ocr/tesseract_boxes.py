@@ -11,8 +11,8 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from unbinder.geometry import Box, enclose
-from unbinder.reading.ocr.engine import OcrWord, TextLine
+from unbinder.geometry import Box
+from unbinder.reading.ocr.engine import OcrWord, TextLine, box_of
 from unbinder.reading.pixels import emptiest_column, own_ink, runs, window
 from unbinder.records.reading import Pixels
 
@@ -20,14 +20,20 @@ OVERLAP = 2
 """In pixels."""
 CUT_REACH = 1.3
 """How far a space may lie from where equal characters would put it, in characters."""
+SPACE_WIDTH = 0.6
+"""In characters."""
+LEAST_WORDS, SLACK = 3, 0.45
+"""With so many words a line's usual top and bottom are known, and a word may pass them by this share of its height."""
+SIDEWAYS_ASPECT = 2
 
 
-def fitted(line: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
-    if not line or (box := enclose(word.box for word in line)).height > 2 * box.width:
+def fit_to_ink(line: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
+    """The line with each word's box drawn around that word's ink alone. A sideways line is left as it is."""
+    if not line or box_of(line).height > SIDEWAYS_ASPECT * box_of(line).width:
         return line
-    if len(line) >= 3:
+    if len(line) >= LEAST_WORDS:
         top, bottom = median(word.box.y0 for word in line), median(word.box.y1 for word in line)
-        slack = 0.45 * (bottom - top)
+        slack = SLACK * (bottom - top)
         line = [_between(word, top - slack, bottom + slack) for word in line]
     groups = [line[:1]]
     for word in line[1:]:
@@ -41,7 +47,7 @@ def fitted(line: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
 
 
 def _between(word: OcrWord, top: float, bottom: float) -> OcrWord:
-    """A word that pokes out of its line at one end only is cut back. One that is tall at both is larger print."""
+    """The word, cut back if it pokes out of its line at one end only. One that is tall at both is larger print."""
     above, below = word.box.y0 < top, word.box.y1 > bottom
     if above == below or word.box.y1 <= top or word.box.y0 >= bottom:
         return word
@@ -49,18 +55,18 @@ def _between(word: OcrWord, top: float, bottom: float) -> OcrWord:
 
 
 def _ink_in(box: Box, pixels: Pixels, ink: Pixels) -> NDArray[np.bool_]:
-    """By the page's threshold alone, only the darkest few pixels of a grey word would be ink."""
+    """The ink in a box. By the page's threshold alone, only the darkest few pixels of a grey word would be ink."""
     return (ink[window(box)] > 0) | own_ink(pixels[window(box)])
 
 
 def _recut(words: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
     """Words whose boxes overlap, parted again at the gaps nearest to where their lengths put the spaces."""
-    box = enclose(word.box for word in words)
+    box = box_of(words)
     _, columns = window(box)
     patch = _ink_in(box, pixels, ink)
-    ends = list(accumulate(len(word.text) + 0.6 for word in words))
-    step = patch.shape[1] / (ends[-1] - 0.6)
-    spaces = [(end - 0.3) * step for end in ends[:-1]]
+    ends = list(accumulate(len(word.text) + SPACE_WIDTH for word in words))
+    step = patch.shape[1] / (ends[-1] - SPACE_WIDTH)
+    spaces = [(end - SPACE_WIDTH / 2) * step for end in ends[:-1]]
     amounts = patch.sum(axis=0)
     cuts = sorted(emptiest_column(amounts, x - CUT_REACH * step, x + CUT_REACH * step) for x in spaces)
     parted = []
@@ -72,6 +78,7 @@ def _recut(words: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:
 
 
 def _trimmed(word: OcrWord, pixels: Pixels, ink: Pixels) -> OcrWord:
+    """The word without the specks above and below it."""
     rows, _ = window(word.box)
     counts = _ink_in(word.box, pixels, ink).sum(axis=1)
     bands = runs(counts > 0)

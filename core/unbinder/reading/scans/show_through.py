@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from unbinder.geometry import Box
+from unbinder.reading.ocr.crops import with_margins
 from unbinder.reading.ocr.engine import OcrEngine, TextLine, confidence, letters
 from unbinder.reading.pixels import window
 from unbinder.reading.scans.plausible import is_convincing
@@ -17,16 +18,15 @@ WORD_ASPECT, WORD_LETTERS = 2.5, 4
 """Less than a word reads as well in a mirror."""
 
 
-def on_this_side(faint: Sequence[Box], white: Pixels, engine: OcrEngine | None) -> list[Box]:
-    """The `faint` runs, unless some read better mirrored. Then only those that read better as they stand are kept."""
+def without_show_through(faint: Sequence[Box], white: Pixels, engine: OcrEngine | None) -> list[Box]:
+    """The `faint` runs, unless some read better mirrored. Then only those that read better as they stand."""
     tried = sorted((box for box in faint if box.width > WORD_ASPECT * box.height), key=lambda box: -box.width)[:TRIED]
     if not (tried and engine):
         return list(faint)
-    crops = [_darkened(white[window(box.padded(0.4 * box.height, 0.2 * box.height))]) for box in tried]
+    crops = [_darkened(white[window(with_margins(box))]) for box in tried]
     lines = engine.read_lines([*crops, *(cv2.flip(crop, 1) for crop in crops)])
-    leads = [
-        _legibility(own) - _legibility(mirrored) for own, mirrored in zip(lines, lines[len(crops) :], strict=False)
-    ]
+    as_they_stand, mirrored = np.split(np.array(list(map(_legibility, lines))), 2)
+    leads = as_they_stand - mirrored
     return list(faint) if min(leads) >= 0 else [box for box, lead in zip(tried, leads, strict=True) if lead > 0]
 
 

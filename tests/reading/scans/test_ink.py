@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unbinder.reading.pixels import horizontal_runs, shrunk, window
-from unbinder.reading.scans.ink import Marks
+from unbinder.reading.scans.ink import DARKEST_PAPER, Marks, closed, outlines, rectangle, whitened
 from unbinder.reading.scans.text_lines import SHORTEST, find_lines, find_sideways
 
 
@@ -23,9 +23,9 @@ def test_marks_are_measured_as_opencv_measures_them(mask):
     ours = np.column_stack([marks.x, marks.y, marks.width, marks.height, marks.area])
     assert sorted(ours.tolist()) == sorted(cv2.connectedComponentsWithStats(mask)[2][1:].tolist())
     for index in range(len(ours)):
-        own = marks.mask(np.arange(len(ours)) == index)
-        assert own.sum() == marks.area[index]
-        assert (own[window(marks.box(index))] == marks.pixels(index)).all()
+        alone = marks.mask(np.arange(len(ours)) == index)
+        assert alone.sum() == marks.area[index]
+        assert (alone[window(marks.box(index))] == marks.pixels(index)).all()
     y, x = np.indices(mask.shape).reshape(2, -1)
     assert ((marks.at(x, y) >= 0) == mask.ravel()).all()
 
@@ -34,6 +34,25 @@ def test_marks_are_measured_as_opencv_measures_them(mask):
 def test_skipping_rows_loses_no_run(mask, length):
     opened = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((1, length | 1), np.uint8), borderValue=0)
     assert (horizontal_runs(mask, length) == opened).all()
+
+
+@given(masks(), st.integers(1, 25), st.integers(1, 9))
+def test_skipping_rows_closes_the_same_gaps(mask, across, down):
+    kernel = rectangle(across, down)
+    assert (closed(mask, kernel) == cv2.morphologyEx(mask, cv2.MORPH_CLOSE, kernel)).all()
+
+
+@given(masks())
+def test_skipping_rows_finds_the_same_outlines(mask):
+    expected = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    assert [outline.tolist() for outline in outlines(mask)] == [outline.tolist() for outline in expected]
+
+
+@given(masks(), st.integers(0, 255))
+def test_skipping_rows_leaves_no_stain(mask, shade):
+    paper = 255 - (255 - shade) * mask
+    pixels = paper // 2
+    assert (whitened(pixels, paper) == cv2.divide(pixels, np.maximum(paper, DARKEST_PAPER), scale=255)).all()
 
 
 @given(masks())
