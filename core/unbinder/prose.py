@@ -1,4 +1,9 @@
-"""Whether text is prose. Layout, fields and narratives all ask here, of a line, a phrase, a column or a block."""
+"""Whether text is prose.
+
+`is_running_line` is the one test of a line's wording, for layout, fields and the starts of documents alike, and
+`is_sentence` builds on it. `is_prose` asks instead about the shape of a column, and `is_passage` about a whole block,
+which may be in capitals.
+"""
 
 import re
 from collections.abc import Sequence

@@ -8,6 +8,7 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.layout.bands import Band
+from unbinder.prose import is_running_line
 from unbinder.records.cues import Typography
 from unbinder.records.layout import Layout
 from unbinder.records.reading import Reading, Word
@@ -73,7 +74,7 @@ class TextLine:
 
     @property
     def is_prose(self) -> bool:
-        return len(self.words) >= PROSE_WORDS and 2 * sum(word.text.islower() for word in self.words) > len(self.words)
+        return len(self.words) >= PROSE_WORDS and is_running_line([word.text for word in self.words])
 
     @property
     def short_parts(self) -> list[str]:
