@@ -1,1 +1,1 @@
-"""Reading a PDF page from its own text and drawing."""
+"""Reading a PDF page from its digital text and drawing."""

@@ -194,7 +194,7 @@ def pasted_over_print(
         if tone is None or min(box.width, box.height) < MIN_PASTED or flat_tone(bare, box, PRINT_SHARE) is not None:
             continue
         over = " ".join(word.text for word in shown.within(box))
-        # A white label behind a stamp withholds nothing.
+        # A white label under a stamp withholds nothing.
         if not over or exemption_code(over):
             found.append(_redaction(box, tone, exemption_code(over)))
     return found
