@@ -8,7 +8,7 @@ from pathlib import Path
 from unbinder.errors import UnbinderError
 from unbinder.export.record_tables import KIND_PREFIX
 from unbinder.pipeline.withdrawal import lost_files
-from unbinder.reading.index import hash_file
+from unbinder.reading.input_files import hash_file
 from unbinder.records.documents import Document
 from unbinder.workspace import Workspace
 from unbinder.workspace.outputs import refuse_to_replace_original, written_hashes

@@ -12,7 +12,7 @@ from unbinder.labelling.label_sheets import CODE_COLUMNS, LINK_COLUMNS, PAGE_COL
 from unbinder.labelling.people import PEOPLE_COLUMNS, exported_people
 from unbinder.labelling.redaction_labels import REDACTION_COLUMNS
 from unbinder.labelling.values.value_sheets import EXPORTED_COLUMNS
-from unbinder.reading.index import hash_file
+from unbinder.reading.input_files import hash_file
 from unbinder.records.documents import PageId
 from unbinder.records.labels import (
     NO_CODES,

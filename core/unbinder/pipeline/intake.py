@@ -12,7 +12,16 @@ from unbinder.pipeline.members import Unpacker
 from unbinder.pipeline.withdrawal import withdraw, withdraw_orphans
 from unbinder.progress import Progress
 from unbinder.reading.containers import ARCHIVES
-from unbinder.reading.index import DISTURBED, Contents, Found, Hashes, Watch, find_files, hash_file, probe_file
+from unbinder.reading.input_files import (
+    CHANGED_WHILE_READ,
+    ChangeDetector,
+    FileProbe,
+    Hashes,
+    InputFile,
+    find_files,
+    hash_file,
+    probe_file,
+)
 from unbinder.reading.source import OTHER_KIND, SUFFIXES
 from unbinder.records.documents import IndexedFile
 from unbinder.spreadsheets.suffixes import SPREADSHEET_SUFFIXES
@@ -76,7 +85,7 @@ def _holds_pages(file: IndexedFile) -> bool:
     return file.pages > 0 and file.status != "replaced"
 
 
-def _find(ws: Workspace, inputs: Inputs) -> tuple[dict[Path, Found], dict[str, list[Path]]]:
+def _find(ws: Workspace, inputs: Inputs) -> tuple[dict[Path, InputFile], dict[str, list[Path]]]:
     if any(path.resolve() == ws.root for path in inputs.paths):
         raise UnbinderError(f"{ws.root} is given as both input and workspace; give the workspace a folder of its own")
     found = {each.path: each for path in inputs.paths for each in find_files(path, leave_out=ws.root)}
@@ -90,13 +99,13 @@ def _find(ws: Workspace, inputs: Inputs) -> tuple[dict[Path, Found], dict[str, l
 
 def _examine(
     ws: Workspace, paths: Collection[Path], executor: Executor, progress: Progress
-) -> tuple[dict[Path, Hashes | str], dict[Path, Contents]]:
+) -> tuple[dict[Path, Hashes | str], dict[Path, FileProbe]]:
     """Each path's hashes, or why it has none, and what is inside those that are new."""
     progress.start("Indexing files", len(paths))
     hashes: dict[Path, Hashes | str] = {}
     watches = {}
     for path in paths:
-        watches[path] = Watch(path)
+        watches[path] = ChangeDetector(path)
         hashes[path] = _hashes_or_fault(path)
         progress.advance()
     unopened = [
@@ -108,11 +117,13 @@ def _examine(
     ]
     contents = dict(probe_files(executor, unopened))
     # A count of pages that belongs to other content than the hash would stay with that hash for good.
-    hashes |= {path: f"{DISTURBED}; run again once it lies still" for path in unopened if watches[path].disturbed()}
+    hashes |= {
+        path: f"{CHANGED_WHILE_READ}; run again once it lies still" for path in unopened if watches[path].changed()
+    }
     return hashes, contents
 
 
-def probe_files(executor: Executor, paths: Sequence[Path]) -> Iterator[tuple[Path, Contents]]:
+def probe_files(executor: Executor, paths: Sequence[Path]) -> Iterator[tuple[Path, FileProbe]]:
     """What is inside each file. A worker can die through no fault of its file, which is then opened again."""
     for tries_left in reversed(range(TRIES)):
         tried, paths = paths, []
@@ -122,7 +133,7 @@ def probe_files(executor: Executor, paths: Sequence[Path]) -> Iterator[tuple[Pat
             elif tries_left and not result.timed_out:
                 paths.append(path)
             else:
-                yield path, Contents(fault=f"opening it failed: {result.reason}")
+                yield path, FileProbe(fault=f"opening it failed: {result.reason}")
 
 
 def _hashes_or_fault(path: Path) -> Hashes | str:
@@ -139,7 +150,7 @@ class _Index:
     """Brings the list of files into line with what was found on disk."""
 
     ws: Workspace
-    contents: Mapping[Path, Contents]
+    contents: Mapping[Path, FileProbe]
     written: Container[str]
     forgotten: Sequence[KnownFile]
 
@@ -172,7 +183,7 @@ class _Index:
     def _fault(self, path: Path) -> str:
         return self.contents[path].fault if path in self.contents else ""
 
-    def add(self, found: Found, hashed: Hashes | str) -> IndexedFile:
+    def add(self, found: InputFile, hashed: Hashes | str) -> IndexedFile:
         files = self.ws.files
         name, path, batch = (_printable(str(text)) for text in (found.name, found.path, found.batch))
         file = IndexedFile(name, path, "", "", "", 0, 0, "failed", batch=batch)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from unbinder.execution.workers import Executor, WorkerFailure
 from unbinder.payload import key_of
-from unbinder.reading.containers import ARCHIVES, FREE_BYTES, MOST_EXPANSION, MOST_NESTING, Unpacked, UnpackJob, unpack
-from unbinder.reading.index import Found
+from unbinder.reading.containers import ARCHIVES, FREE_BYTES, MAX_EXPANSION, MAX_NESTING, Unpacked, UnpackJob, unpack
+from unbinder.reading.input_files import InputFile
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace import Workspace
 
@@ -31,13 +31,13 @@ class Unpacker:
     """For each member's container, the file that it all came from and how deep in that it lies."""
     _room: dict[str, int] = field(default_factory=dict)
 
-    def members_of(self, files: Iterable[IndexedFile]) -> dict[Path, Found]:
+    def members_of(self, files: Iterable[IndexedFile]) -> dict[Path, InputFile]:
         """Unpack those of the files that are new containers, and give their members."""
-        found: dict[Path, Found] = {}
+        found: dict[Path, InputFile] = {}
         for file in filter(self._is_packed, files):
             outermost, depth = self._outermost.get(file.parent, (file.name, 0))
             self._outermost[file.name] = (outermost, depth + 1)
-            room = self._room.setdefault(outermost, FREE_BYTES + MOST_EXPANSION * file.bytes)
+            room = self._room.setdefault(outermost, FREE_BYTES + MAX_EXPANSION * file.bytes)
             result = self._unpack(file, room, depth)
             self._room[outermost] -= result.bytes
             self.faults |= result.faults
@@ -47,7 +47,7 @@ class Unpacker:
             else:
                 self._opened.append(file)
             for path, name in result.members.items():
-                found[path] = Found(path, f"{file.name}#{name}", file.batch, file.name, file.fileid)
+                found[path] = InputFile(path, f"{file.name}#{name}", file.batch, file.name, file.fileid)
         return found
 
     def finish(self) -> None:
@@ -63,8 +63,8 @@ class Unpacker:
         return file.status == "unpacked" if Path(file.path).suffix.lower() in ARCHIVES else bool(file.attachments)
 
     def _unpack(self, file: IndexedFile, room: int, depth: int) -> Unpacked:
-        if depth >= MOST_NESTING:
-            return Unpacked(fault=f"it lies inside {MOST_NESTING} other files, and is not opened; unpack it yourself")
+        if depth >= MAX_NESTING:
+            return Unpacked(fault=f"it lies inside {MAX_NESTING} other files, and is not opened; unpack it yourself")
         member_folder(self.ws, file).mkdir(parents=True, exist_ok=True)
         ((_, result),) = self.executor.map(unpack, [UnpackJob(Path(file.path), member_folder(self.ws, file), room)])
         return Unpacked(fault=f"unpacking it failed: {result.reason}") if isinstance(result, WorkerFailure) else result

@@ -12,7 +12,7 @@ from unbinder.pipeline.redaction_labels import LabelsByPage, labels_by_file, wit
 from unbinder.pipeline.stages import PAGE_STAGES, READ
 from unbinder.pipeline.work import declared
 from unbinder.progress import Progress
-from unbinder.reading.index import Watch, hash_file
+from unbinder.reading.input_files import ChangeDetector, hash_file
 from unbinder.records.documents import IndexedFile, PageId
 from unbinder.workspace import Workspace
 
@@ -24,7 +24,7 @@ class FilePlan:
     file: IndexedFile
     path: Path
     hocr: Path | None
-    watch: Watch
+    watch: ChangeDetector
     settings: Settings
     keys: Mapping[str, str]
     """Of each page stage, for a page with no labels."""
@@ -71,7 +71,7 @@ def plan_files(
         settings = _with_ocr(ws.settings, file.ocr)
         try:
             hocr, path = _hocr(file, settings), ws.files.original(file.fileid)
-            plans[file.fileid] = FilePlan(file, path, hocr, Watch(path, hocr), settings, keys, labels, pages)
+            plans[file.fileid] = FilePlan(file, path, hocr, ChangeDetector(path, hocr), settings, keys, labels, pages)
         except UnbinderError as error:
             if only is None:
                 progress.note(str(error))

@@ -11,7 +11,7 @@ from unbinder.pipeline.page_plans import FilePlan, plan_files
 from unbinder.pipeline.redaction_labels import store_page
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.stages import PAGE_STAGES, READ
-from unbinder.reading.index import DISTURBED
+from unbinder.reading.input_files import CHANGED_WHILE_READ
 from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.reading.page import describe_engines
 from unbinder.records.documents import PageId
@@ -103,8 +103,8 @@ class PageRunner:
     def _receive(self, job: PageJob, result: PageOutcome | Unavailable | WorkerFailure) -> None:
         self._out -= 1
         plan = self.plans[job.page.fileid]
-        if plan.watch.disturbed():
-            result = Unavailable(DISTURBED)
+        if plan.watch.changed():
+            result = Unavailable(CHANGED_WHILE_READ)
         if isinstance(result, WorkerFailure):
             if not result.timed_out and self.ws.results.record_crash(job.page) < CRASHES_ALLOWED:
                 self.waiting.append(job.page)

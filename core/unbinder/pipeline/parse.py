@@ -11,7 +11,7 @@ from unbinder.execution.workers import Executor, WorkerFailure
 from unbinder.pipeline.intake import probe_files
 from unbinder.pipeline.page_jobs import PageJob, parse_page
 from unbinder.pipeline.stages import LAYOUT, READ
-from unbinder.reading.index import DISTURBED, Watch, hash_file, probe_file
+from unbinder.reading.input_files import CHANGED_WHILE_READ, ChangeDetector, hash_file, probe_file
 from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.records.documents import PageId, ParsedPage
 
@@ -29,7 +29,7 @@ def parse_file(
     page, unless a failed page has already told of the loss.
     """
     path, settings = Path(path).absolute(), settings or Settings()
-    watch = Watch(path)
+    watch = ChangeDetector(path)
     contents = next(probe_files(executor, [path]))[1] if executor else probe_file(path)
     if not contents.pages:
         raise UnreadableFile(f"{path.name}: {contents.fault or 'it has no pages'}")
@@ -43,8 +43,8 @@ def parse_file(
         untold = contents.fault
         here = ((job, parse_page(job)) for job in jobs)
         for job, result in executor.map(parse_page, jobs, ordered=True) if executor else here:
-            if watch.disturbed():
-                raise UnbinderError(f"{path.name}: {DISTURBED}; try again once it lies still")
+            if watch.changed():
+                raise UnbinderError(f"{path.name}: {CHANGED_WHILE_READ}; try again once it lies still")
             page = parse_page(job.failed(result.reason)) if isinstance(result, WorkerFailure) else result
             if page.reading.status == "failed":
                 untold = ""

@@ -15,7 +15,7 @@ from pathlib import Path
 from unbinder.errors import UnbinderError
 from unbinder.predict.same_pages import match_pages, words_of
 from unbinder.progress import Progress
-from unbinder.reading.index import hash_file
+from unbinder.reading.input_files import hash_file
 from unbinder.records.documents import IndexedFile, PageId
 from unbinder.records.labels import Label, ValueLabel
 from unbinder.records.reading import Reading

@@ -17,9 +17,9 @@ from unbinder.writing import whole_or_absent
 
 ARCHIVES = frozenset({".zip", ".mbox"})
 """Containers that have no pages themselves."""
-MOST_NESTING = 8
+MAX_NESTING = 8
 MAX_MEMBERS = 500_000
-FREE_BYTES, MOST_EXPANSION = 200_000_000, 100
+FREE_BYTES, MAX_EXPANSION = 200_000_000, 100
 """A file may unpack to this much, and so many times its size. Scans hardly compress, and text by ten times."""
 BLOCK = 1 << 20
 LONGEST_NAME = 100

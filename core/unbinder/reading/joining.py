@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from unbinder.geometry import Box, Frame
+from unbinder.reading.line_pieces import merge_rules
 from unbinder.reading.redactions.codes import exemption_code
-from unbinder.reading.rules import merge_rules
 from unbinder.reading.word_grid import WordGrid
 from unbinder.records.reading import CoveredText, Reading, Redaction, Word
 

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from unbinder.geometry import Box, Frame
 from unbinder.records.reading import PageImage, Pixels
 
-COLOUR_SPREAD, COLOURED_SHARE = 24, 0.0001
+COLOUR_SPREAD = 24
+"""In levels, between the channels of a coloured pixel."""
+COLOURED_SHARE = 0.0001
 MILD_SHRINK = 0.7
 _TRUE_BYTES = re.compile(b"\x01+")
 _QUARTER_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -28,13 +30,16 @@ def runs(flags: NDArray[np.bool_] | np.bool_) -> list[tuple[int, int]]:
     return [found.span() for found in _TRUE_BYTES.finditer(flags.tobytes())]
 
 
-def own_ink(patch: Pixels) -> NDArray[np.bool_]:
-    """What is nearer to the patch's darkest pixel than to white. Grey print has ink by this measure too."""
+def relative_ink(patch: Pixels) -> NDArray[np.bool_]:
+    """Which pixels are nearer to the patch's darkest than to white. Grey print has ink by this measure too."""
     return patch < (int(patch.min(initial=255)) + 255) // 2
 
 
 def emptiest_column(ink: NDArray[np.integer], start: float, end: float, slack: int = 0) -> int:
-    """Given each column's ink: the middle of the widest run of the emptiest, within `slack`, between two positions."""
+    """The middle of the widest run of the emptiest columns between two positions.
+
+    `ink` is the amount in each column, and those within `slack` of the least count as emptiest.
+    """
     first = max(0, int(start))
     columns = ink[first : int(end) + 1]
     if not columns.size:
@@ -47,10 +52,12 @@ def grey(pixels: Pixels) -> Pixels:
 
 
 def has_colour(pixels: Pixels) -> bool:
+    """Whether a picture has more than a few coloured pixels."""
     return pixels.ndim == 3 and np.mean(np.ptp(pixels[::8, ::8], axis=2) > COLOUR_SPREAD) > COLOURED_SHARE
 
 
 def resized(pixels: Pixels, factor: float) -> Pixels:
+    """The picture scaled by a factor."""
     size = (max(1, round(pixels.shape[1] * factor)), max(1, round(pixels.shape[0] * factor)))
     # Shrinking by a little skips no pixel, and interpolating is then twice as fast as averaging.
     method = cv2.INTER_CUBIC if factor >= 1 else cv2.INTER_LINEAR if factor >= MILD_SHRINK else cv2.INTER_AREA
@@ -58,7 +65,7 @@ def resized(pixels: Pixels, factor: float) -> Pixels:
 
 
 def shrunk(pixels: Pixels, width: int, height: int) -> Pixels:
-    """Averaged down by halving, which is several times as fast as `resized` but leaves hairlines paler."""
+    """The picture averaged down by halving: several times as fast as `resized`, but hairlines come out paler."""
     halvings = max(0, round(math.log2(min(pixels.shape[1] / width, len(pixels) / height))))
     pixels = cv2.resize(pixels, (width << halvings, height << halvings))
     for left in reversed(range(halvings)):
@@ -67,7 +74,7 @@ def shrunk(pixels: Pixels, width: int, height: int) -> Pixels:
 
 
 def reduced(pixels: Pixels, times: int) -> Pixels:
-    """Averaged down by a whole number, which is the fastest way. A few last rows and columns may be left out."""
+    """The picture averaged down by a whole number, the fastest way. A few last rows and columns may be lost."""
     if times > 2 and times % 2 == 0:
         return reduced(reduced(pixels, 2), times // 2)
     height, width = (max(1, side // times) for side in pixels.shape[:2])
@@ -88,10 +95,12 @@ def horizontal_runs(mask: Pixels, length: float) -> Pixels:
 
 
 def turned(pixels: Pixels, turn: int) -> Pixels:
+    """The picture turned clockwise by 0, 90, 180 or 270 degrees."""
     return cv2.rotate(pixels, _QUARTER_TURNS[turn]) if turn else pixels
 
 
 def set_upright(image: PageImage, frame: Frame) -> PageImage:
+    """A picture of the page as shown, turned and deskewed as the frame says."""
     pixels = turned(image.pixels, frame.turn)
     if frame.skew:
         height, width = pixels.shape[:2]

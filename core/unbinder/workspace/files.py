@@ -11,7 +11,7 @@ from pathlib import Path
 
 from unbinder.errors import UnbinderError
 from unbinder.payload import from_json, to_json
-from unbinder.reading.index import Watch, hash_file
+from unbinder.reading.input_files import ChangeDetector, hash_file
 from unbinder.records.documents import IndexedFile
 from unbinder.workspace.database import purge_text_index, transaction
 
@@ -159,10 +159,10 @@ class Files:
         """Where this very copy is, checked by its hash."""
         for path in (Path(file.path), (self.root / file.from_workspace).resolve()):
             with suppress(OSError):
-                watch = Watch(path)
+                watch = ChangeDetector(path)
                 stat = path.stat()
                 same = path.is_file() and _sha256(path, stat.st_size, stat.st_ctime_ns) == file.sha256
-                if same and not watch.disturbed():
+                if same and not watch.changed():
                     return path
         return None
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
-from unbinder.reading.index import hash_file
+from unbinder.reading.input_files import hash_file
 from unbinder.workspace import Workspace
 from unbinder.workspace.history import ANY_FILE
 from unbinder.writing import needing_room, whole_or_absent

@@ -17,7 +17,7 @@ from unbinder.config import Settings
 from unbinder.errors import UnbinderError, UnreadableFile
 from unbinder.execution.workers import WorkerFailure, Workers
 from unbinder.pipeline.runtime import Runtime
-from unbinder.reading.index import Contents, probe_file
+from unbinder.reading.input_files import FileProbe, probe_file
 from unbinder.reading.source import SUFFIXES
 from unbinder.workspace.models import Models
 from unbinder.writing import needing_room, scratch_folder
@@ -81,7 +81,7 @@ class ServerState:
         finally:
             self.upload_slots.release()
 
-    async def probe(self, path: Path, limit: int, remedy: str) -> Contents:
+    async def probe(self, path: Path, limit: int, remedy: str) -> FileProbe:
         """What an upload holds. One that cannot be opened, or has more than `limit` pages, is refused."""
         try:
             contents = await to_thread.run_sync(self.page_counters.call, probe_file, path, limiter=self.threads)
@@ -113,7 +113,7 @@ class ServerState:
 
     async def answer(self, path: Path, work: Callable[[Upload], Reply]) -> Reply:
         """Do the work on a file that has been received."""
-        contents = Contents()
+        contents = FileProbe()
         if path.suffix.lower() in SUFFIXES:
             contents = await self.probe(path, self.settings.serve.request_pages, "send it to /v1/jobs")
         progress = _request_progress.get()

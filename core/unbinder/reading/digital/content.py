@@ -19,9 +19,9 @@ from unbinder.reading.digital.pictured import left_unread, pictured_lines, worth
 from unbinder.reading.digital.raised import with_loose_marks
 from unbinder.reading.digital.visibility import Visibility, find_visibility
 from unbinder.reading.digital.word_marks import with_marks
+from unbinder.reading.line_pieces import SAME_LINE, merge_rules
 from unbinder.reading.pdf_page import PdfPage
 from unbinder.reading.pixels import set_upright, window
-from unbinder.reading.rules import SAME_LINE, merge_rules
 from unbinder.records.reading import Checkbox, CoveredText, PageImage, Reading, Redaction, Word
 
 SCALE = 1.5

@@ -8,7 +8,7 @@ import numpy as np
 from unbinder.geometry import Box
 from unbinder.reading.digital.characters import Characters
 from unbinder.reading.digital.trace import Flags, Indexes
-from unbinder.reading.rules import SAME_LINE, merge_rules
+from unbinder.reading.line_pieces import SAME_LINE, merge_rules
 
 STRIKE_BAND = (0.35, 0.68)
 """Down a character's box: between an overline and an underline."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from unbinder.geometry import Box, Frame
 from unbinder.reading.ocr.engine import OcrEngine, TextLine, character_count, confidence
-from unbinder.reading.pixels import own_ink, turned, window
+from unbinder.reading.pixels import relative_ink, turned, window
 from unbinder.records.reading import Pixels
 
 SIDE_MARGIN, TOP_MARGIN = 0.4, 0.2
@@ -86,7 +86,7 @@ def _has_strokes(crop: Pixels, least: int) -> bool:
     aspect = crop.shape[1] / len(crop)
     if not least and aspect < LONG_ASPECT:
         return True
-    ink = own_ink(crop[:: max(1, len(crop) // SAMPLED_ROWS)])
+    ink = relative_ink(crop[:: max(1, len(crop) // SAMPLED_ROWS)])
     solid = np.mean(ink.mean(axis=1) > SOLID_ROW) > SOLID_ROWS
     strokes = np.count_nonzero(ink[:, 1:] > ink[:, :-1], axis=1).max(initial=0)
     return not solid and strokes >= max(least, aspect / HEIGHTS_TO_A_STROKE)

@@ -13,7 +13,7 @@ from unbinder.execution.backend import Backend
 from unbinder.execution.calls import NetworkId, ask, ocr_route
 from unbinder.reading.ocr.engine import OcrWord, TextLine
 from unbinder.reading.ocr.word_cuts import word_boxes
-from unbinder.reading.pixels import own_ink
+from unbinder.reading.pixels import relative_ink
 from unbinder.records.reading import Pixels
 
 ENGINE = "trocr"
@@ -47,7 +47,7 @@ class HandwritingReader:
 def _words(text: bytes, scores: NDArray[np.float32], crop: Pixels) -> TextLine:
     """A line's words. The network gives no places, so they are parted at gaps near where their lengths say."""
     found = list(_WORD.finditer(text))
-    inked = np.flatnonzero(own_ink(crop).any(axis=0))
+    inked = np.flatnonzero(relative_ink(crop).any(axis=0))
     if not found or not inked.size:
         return []
     step = (inked[-1] - inked[0]) / (found[-1].end() - found[0].start())

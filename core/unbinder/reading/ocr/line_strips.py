@@ -7,7 +7,7 @@ import numpy as np
 
 from unbinder.geometry import Box
 from unbinder.reading.ocr.traineddata import STRIDE
-from unbinder.reading.pixels import own_ink
+from unbinder.reading.pixels import relative_ink
 from unbinder.reading.scans.text_lines import PrintedLine
 from unbinder.records.reading import Pixels
 
@@ -57,6 +57,6 @@ def line_strip(pixels: Pixels, line: PrintedLine, height: int) -> Strip:
 def crop_strip(crop: Pixels, height: int) -> Strip:
     """The strip of a picture of one line, without the bare paper at its ends."""
     ascent = len(crop) / (1 + ABOVE + BELOW)
-    inked = own_ink(crop.min(axis=0))
+    inked = relative_ink(crop.min(axis=0))
     left, right = int(inked.argmax()), len(inked) - int(inked[::-1].argmax())
     return Strip.of(crop, Box(left - BEFORE * ascent, 0, right + AFTER * ascent, len(crop)), 0, height)

@@ -11,7 +11,7 @@ from unbinder.reading.ocr.engine import SURE_WORD, OcrWord, has_digit
 from unbinder.reading.ocr.steps import Steps, character_steps
 from unbinder.reading.ocr.traineddata import STRIDE, LanguageData
 from unbinder.reading.ocr.word_cuts import word_boxes
-from unbinder.reading.pixels import own_ink, runs, window
+from unbinder.reading.pixels import relative_ink, runs, window
 from unbinder.records.reading import Pixels
 
 ENGINE = "tesseract-onnx"
@@ -60,7 +60,7 @@ def decode(steps: Steps, strip: Pixels, data: LanguageData, placed: Callable[[Bo
 
 def _starts_with_a_point(word: Pixels) -> bool:
     """Whether the first mark is low and small. The network often passes over a point before the first digit."""
-    ink = own_ink(word)
+    ink = relative_ink(word)
     marks = runs(ink.any(axis=0))
     if len(marks) < 2:
         return False

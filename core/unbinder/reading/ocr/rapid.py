@@ -20,7 +20,7 @@ from unbinder.reading.ocr.languages import LATIN
 from unbinder.reading.ocr.rapid_networks import CANVAS, LINE_HEIGHT, MAX_LINE_WIDTH, STEP, RapidNetworks
 from unbinder.reading.ocr.steps import Steps, character_steps
 from unbinder.reading.ocr.word_cuts import word_boxes
-from unbinder.reading.pixels import own_ink, reduced, window
+from unbinder.reading.pixels import reduced, relative_ink, window
 from unbinder.reading.scans.ink import CleanPage, Marks
 from unbinder.records.reading import Pixels
 
@@ -111,7 +111,7 @@ class Rapid:
             text = "".join(characters[start:end])
             scores = best_scores[start:end]
             # With no word around it, the recogniser takes a slash for a 1.
-            text = "/" if text == "1" and _leans_like_a_slash(own_ink(crop[window(box)])) else text
+            text = "/" if text == "1" and _leans_like_a_slash(relative_ink(crop[window(box)])) else text
             confidence = (sum(scores) / len(scores) + min(scores)) / 2
             line.append(OcrWord(text, box, confidence, engine=self.name, score=min(scores), steps=word_steps))
         return line

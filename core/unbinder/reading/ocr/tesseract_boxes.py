@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from unbinder.geometry import Box
 from unbinder.reading.ocr.engine import OcrWord, TextLine, box_of
-from unbinder.reading.pixels import emptiest_column, own_ink, runs, window
+from unbinder.reading.pixels import emptiest_column, relative_ink, runs, window
 from unbinder.records.reading import Pixels
 
 OVERLAP = 2
@@ -56,7 +56,7 @@ def _between(word: OcrWord, top: float, bottom: float) -> OcrWord:
 
 def _ink_in(box: Box, pixels: Pixels, ink: Pixels) -> NDArray[np.bool_]:
     """The ink in a box. By the page's threshold alone, only the darkest few pixels of a grey word would be ink."""
-    return (ink[window(box)] > 0) | own_ink(pixels[window(box)])
+    return (ink[window(box)] > 0) | relative_ink(pixels[window(box)])
 
 
 def _recut(words: TextLine, pixels: Pixels, ink: Pixels) -> TextLine:

@@ -13,7 +13,7 @@ from unbinder.reading.ocr.calibration import mean_score
 from unbinder.reading.ocr.engine import OcrWord, TextLine, box_of, confidence, letters, shifted
 from unbinder.reading.ocr.handwriting import HandwritingReader
 from unbinder.reading.ocr.rapid import Rapid
-from unbinder.reading.pixels import own_ink, window
+from unbinder.reading.pixels import relative_ink, window
 from unbinder.reading.scans.ink import CleanPage
 from unbinder.records.reading import UNREADABLE
 
@@ -64,7 +64,7 @@ def measure(words: TextLine, page: CleanPage) -> Features:
     crop = page.pixels[window(box)]
     width = max(2, round(crop.shape[1] * MEASURED_HEIGHT / len(crop)))
     crop = cv2.resize(crop, (width, MEASURED_HEIGHT), interpolation=cv2.INTER_AREA)[:, :MEASURED_WIDTH]
-    ink = own_ink(crop)
+    ink = relative_ink(crop)
     strength, angle = cv2.cartToPolar(*(cv2.Sobel(crop, cv2.CV_32F, across, 1 - across) for across in (1, 0)))
     bins = np.rint(angle * (DIRECTIONS / math.pi)).astype(np.intp) % DIRECTIONS
     edges = np.bincount(bins.ravel(), strength.ravel(), DIRECTIONS) + 1

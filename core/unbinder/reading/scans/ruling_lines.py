@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.geometry import Box
+from unbinder.reading.line_pieces import merge_rules
 from unbinder.reading.pixels import horizontal_runs, window
-from unbinder.reading.rules import merge_rules
 from unbinder.reading.scans.ink import Marks, least_drawn_side, outlines, rectangle
 from unbinder.records.reading import Pixels
 

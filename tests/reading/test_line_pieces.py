@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from unbinder.geometry import Box, Frame
 from unbinder.reading.digital.characters import turned_boxes
-from unbinder.reading.rules import merge_rules
+from unbinder.reading.line_pieces import merge_rules
 
 PIECES = st.builds(
     lambda x, row, length: Box(x, 10 * row, x + length, 10 * row + 1),

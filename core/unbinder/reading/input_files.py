@@ -10,7 +10,7 @@ from pathlib import Path
 from unbinder.errors import UnbinderError, UnreadableFile
 
 FILEID_DIGITS = 16
-DISTURBED = "it was moved or changed while it was being read"
+CHANGED_WHILE_READ = "it was moved or changed while it was being read"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Hashes:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class InputFile:
     """An input file."""
 
     path: Path
@@ -38,7 +38,7 @@ class Found:
 
 
 @dataclass(frozen=True, slots=True)
-class Contents:
+class FileProbe:
     """What opening a file shows: its pages and attachments, or why it cannot be read whole."""
 
     pages: int = 0
@@ -46,13 +46,13 @@ class Contents:
     attachments: tuple[str, ...] = ()
 
 
-class Watch:
+class ChangeDetector:
     """Tells whether files are still as they were, so that nothing read from other content passes for theirs."""
 
     def __init__(self, *paths: Path | None) -> None:
         self._stamps = {path: _stamp(path) for path in paths if path}
 
-    def disturbed(self) -> bool:
+    def changed(self) -> bool:
         return any(_stamp(path) != first for path, first in self._stamps.items())
 
 
@@ -75,13 +75,13 @@ def hash_file(path: Path) -> Hashes:
         return Hashes(sha1.hexdigest(), sha256.hexdigest(), file.tell())
 
 
-def find_files(given: Path, leave_out: Path | None = None) -> Iterator[Found]:
+def find_files(given: Path, leave_out: Path | None = None) -> Iterator[InputFile]:
     """A file, or every file below a folder, in a fixed order. A folder that cannot be listed is given as a file."""
     given = Path(os.path.abspath(given))  # noqa: PTH100 - resolve() would rename a link after its target
     if not given.exists():
         raise UnbinderError(f"{given} does not exist")
     if not given.is_dir():
-        yield Found(given, given.name, given.parent.name)
+        yield InputFile(given, given.name, given.parent.name)
         return
     unlisted: list[OSError] = []
     seen = {leave_out}
@@ -92,19 +92,19 @@ def find_files(given: Path, leave_out: Path | None = None) -> Iterator[Found]:
         seen.add(real)
         folders.sort()
         for path in (Path(folder, name) for name in sorted(names)):
-            yield Found(path, path.relative_to(given).as_posix(), given.name)
+            yield InputFile(path, path.relative_to(given).as_posix(), given.name)
     for path in (Path(error.filename) for error in unlisted):
-        yield Found(path, path.relative_to(given).as_posix(), given.name)
+        yield InputFile(path, path.relative_to(given).as_posix(), given.name)
 
 
-def probe_file(path: Path) -> Contents:
+def probe_file(path: Path) -> FileProbe:
     """Open a file to count its pages and name its attachments. A fault is returned, never raised."""
     from unbinder.reading.source import open_source
 
     try:
         with closing(open_source(path)) as source:
-            return Contents(source.pages, source.damage, tuple(name for name, _ in source.attachments()))
+            return FileProbe(source.pages, source.damage, tuple(name for name, _ in source.attachments()))
     except UnreadableFile as error:
-        return Contents(fault=str(error))
+        return FileProbe(fault=str(error))
     except Exception as error:  # whatever one file does to a library, the other files go on
-        return Contents(fault=f"too damaged to open ({type(error).__name__}); get another copy")
+        return FileProbe(fault=f"too damaged to open ({type(error).__name__}); get another copy")
