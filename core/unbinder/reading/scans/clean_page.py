@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unbinder.geometry import Box
-from unbinder.reading.pixels import window
+from unbinder.reading.pixels import runs, window
 from unbinder.reading.scans.checkboxes import find_checkboxes
 from unbinder.reading.scans.ink import CleanPage, Marks, find_ink, paper_shade, paper_under, whitened
 from unbinder.reading.scans.inversion import as_positive, invert_bands
@@ -58,5 +58,6 @@ def clean_page(pixels: Pixels, glyph: float, painted: Sequence[Box] = ()) -> Cle
 
 
 def _erase(mask: Pixels, white: Pixels, ink: Pixels) -> None:
-    white |= 255 * mask
-    ink &= ~mask
+    for top, end in runs(mask.max(axis=1) > 0):
+        white[top:end] |= 255 * mask[top:end]
+        ink[top:end] &= ~mask[top:end]

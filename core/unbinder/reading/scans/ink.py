@@ -53,13 +53,13 @@ class Marks:
 
     @classmethod
     def of(cls, ink: Pixels) -> "Marks":
-        """The marks in a mask. Most of a page is bare, so they are measured by their runs and not pixel by pixel."""
+        """The marks in a mask of two values. Most of a page is bare, so they are measured by their runs."""
         height, width = ink.shape
         inked = ink.max(axis=1) > 0
         rows = np.flatnonzero(inked | np.concatenate([[True], inked[:-1]]))
         framed = cv2.copyMakeBorder(ink[rows], 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=0)
         count, found = cv2.connectedComponents(framed)
-        flat = framed.ravel() > 0
+        flat = framed.ravel()
         starts = np.concatenate([[0], np.flatnonzero(flat[1:] != flat[:-1]) + 1])
         run_labels, run_lengths = found.ravel()[starts], np.diff(starts, append=flat.size)
         owners, length = run_labels[1::2] - 1, run_lengths[1::2]

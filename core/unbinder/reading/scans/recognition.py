@@ -161,7 +161,7 @@ def _missed(
     """The text in the ink that `lines` leave over. The engine has already failed on the lines that were `tried`."""
     margin = WIDE_MARGIN * page.glyph
     unread = paint_out(page.ink | (page.pixels < PALE_PRINT), lines, margin, 0)
-    untried = paint_out(unread.copy(), tried, margin, 0)
+    untried = paint_out(unread.copy(), tried, margin, 0) if tried else unread
     found = without_stray_punctuation(read_phrases(untried, page, engines), lines)
     if search:
         found += read_patches(paint_out(unread, found, margin, 0), page, lines + found, engines.careful)
