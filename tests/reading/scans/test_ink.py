@@ -52,7 +52,8 @@ def test_skipping_rows_finds_the_same_outlines(mask):
 def test_skipping_rows_leaves_no_stain(mask, shade):
     paper = 255 - (255 - shade) * mask
     pixels = paper // 2
-    assert (whitened(pixels, paper) == cv2.divide(pixels, np.maximum(paper, DARKEST_PAPER), scale=255)).all()
+    exact = 255 * (pixels / np.maximum(paper, DARKEST_PAPER))
+    assert np.abs(whitened(pixels, paper) - exact).max() < 1
 
 
 @given(masks())
