@@ -134,3 +134,10 @@ def test_a_mention_of_attachments_in_the_printed_wording_of_a_form_announces_not
 def test_the_length_that_an_excerpt_announces_does_not_reach_into_the_next_document():
     signs = number_signs([numbered(10, 17), numbered(0, 0), numbered(2, 0)])
     assert not signs["within the announced length"].any()
+
+
+@pytest.mark.parametrize(("front_odds", "nearest"), [(0.5, "a"), (6, "b")])
+def test_an_unknown_document_that_may_well_be_an_attachment_is_nearest_to_the_type_before(front_odds, nearest):
+    scores = PageScores(np.log([[0.99, 0.01], [0.4, 0.6]]), np.array([-9, 9]), np.array([9, front_odds]), 0)
+    _, verdict = split.decide_pages(PAGES[:2], scores, ("a", "b"), [None, None], Calibration())
+    assert (verdict.page_type, verdict.nearest_type) == ("unknown", nearest)

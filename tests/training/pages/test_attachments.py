@@ -1,11 +1,14 @@
 import numpy as np
+import torch
 
 from unbinder.predict.pages.boundaries import prior
-from unbinder.predict.pages.model import PageScores
+from unbinder.records.cues import PageCues
 from unbinder.records.labels import PageLabel
+from unbinder_models.pages.head import Fusion
 from unbinder_training.pages.attachments import attachment_odds
-from unbinder_training.pages.learner import decoded_chances
+from unbinder_training.pages.learner import learn, score_sample
 from unbinder_training.pages.page_sample import PageSample
+from unbinder_training.pages.recipe import PageRecipe
 
 
 def odds(strange_pages):
@@ -19,9 +22,12 @@ def test_strange_pages_are_attachments_if_labelled_documents_hold_their_share():
     assert odds(range(4, 300, 20)) > 0 > odds([]) > odds(range(104, 300, 10))
 
 
-def test_an_attachment_is_not_learned_as_a_page_of_its_documents_type():
-    sample = PageSample([], [], np.zeros(0), [slice(0, 2)], np.zeros(2, np.bool_))
-    sure_of_a = np.log([[0.99, 0.01]] * 2)
-    scores = PageScores(sure_of_a, strangeness=np.array([-9, 9]), front_odds=np.array([9, -9]), attachment_odds=2)
-    type_chances, _ = decoded_chances(sample, scores, ("a", "b"), [None, None])
-    assert type_chances[0, 0] > 0.95 and type_chances[1, 0] < 0.2
+def test_one_document_that_is_taken_for_an_attachment_does_not_make_its_like_familiar():
+    known, new = torch.eye(3)[:2]
+    fused = torch.stack([known] * 4 + [new, known] * 3)
+    signs = np.zeros((10, len(prior())), np.float32)
+    signs[:, list(prior()).index("numbered 1")] = [2, 2, 2, 2, -2, 2, 2, 2, 2, 2]
+    sample = PageSample([], [PageCues(readable=True)] * 10, signs, [slice(0, 10)], np.arange(10) == 0)
+    labels = [PageLabel(None, "a", True)] * 3 + [None] * 7
+    learned = learn(sample, Fusion((1, 1, 1), rank=1), fused, labels, PageRecipe())
+    assert (score_sample(learned, sample, fused).strangeness > 0).tolist() == [False] * 4 + [True, False] * 3

@@ -54,14 +54,12 @@ def fine_tune(
     """
     sample, fused, tuning = training.sample, training.fused, recipe.fine_tune
     random = np.random.default_rng(recipe.seed)
-    type_chances, start_chances = decoded_chances(
-        sample, score_sample(learned, sample, fused), learned.types, training.labels
-    )
-    rows = _pages_to_learn(training, type_chances.max(1) >= recipe.sure, tuning.pages, random)
+    decoded = decoded_chances(sample, score_sample(learned, sample, fused), learned.types, training.labels)
+    rows = _pages_to_learn(training, decoded.types.max(1) >= recipe.sure, tuning.pages, random)
     with torch.no_grad():
         before = sample.pages_before()
         context = torch.from_numpy(sample.signs @ learned.sign_weights) + learned.head.edges(fused[before])[:, 1]
-    types, starts = torch.from_numpy(type_chances.argmax(1)), torch.from_numpy(start_chances).float()
+    types, starts = torch.from_numpy(decoded.types.argmax(1)), torch.from_numpy(decoded.starts).float()
 
     image, text = pretrained_encoders(settings)
     image, text, head = image.to(device), text.to(device), copy.deepcopy(learned.head).to(device)

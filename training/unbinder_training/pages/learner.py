@@ -57,6 +57,15 @@ class Targets:
         return cls(np.array([each or 0 for each in classes], np.intp), np.array(known, np.float64))
 
 
+@dataclass(frozen=True, slots=True)
+class Chances:
+    """Each page's probabilities of being in a document of each type, of starting one, and of being an attachment."""
+
+    types: NDArray[np.float64]
+    starts: NDArray[np.float64]
+    attached: NDArray[np.float64]
+
+
 def learn(
     sample: PageSample,
     fusion: Fusion,
@@ -85,11 +94,14 @@ def learn(
     learned = Learned(head, types, sign_weights(), attachment_odds(sample, strange, before, labels))
 
     for _ in range(recipe.rounds):
-        type_chances, start_chances = decoded_chances(sample, score_sample(learned, sample, fused), types, labels)
-        known = _with_guesses(given_types, type_chances * readable[:, None], recipe)
-        _fit_types(head, fused, known, from_names, recipe)
-        head.prototypes = _prototypes(fused, known, least)
-        starts = _with_guesses(given_starts, np.column_stack([1 - start_chances, start_chances]), recipe)
+        chances = decoded_chances(sample, score_sample(learned, sample, fused), types, labels)
+        in_type = chances.types * readable[:, None]
+        _fit_types(head, fused, _with_guesses(given_types, in_type, recipe), from_names, recipe)
+        # An attachment vouches for nothing, or one document of an unlabelled type that was taken for one would make
+        # all its like familiar.
+        of_type = in_type * (1 - chances.attached[:, None])
+        head.prototypes = _prototypes(fused, _with_guesses(given_types, of_type, recipe), least)
+        starts = _with_guesses(given_starts, np.column_stack([1 - chances.starts, chances.starts]), recipe)
         learned = replace(learned, sign_weights=_fit_starts(head, fused, sample, starts, recipe))
     if not recipe.rounds:
         learned = replace(learned, sign_weights=_fit_starts(head, fused, sample, given_starts, recipe))
@@ -111,16 +123,13 @@ def score_sample(learned: Learned, sample: PageSample, fused: Tensor) -> PageSco
 
 def decoded_chances(
     sample: PageSample, scores: PageScores, types: Sequence[str], labels: Sequence[PageLabel | None]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Each page's chances of being a page of each type, and its chance of starting a document.
-
-    An attachment is a page of no type. If it were learned as one, a single document of an unlabelled type that was
-    taken for an attachment would pass that type on to all its like.
-    """
+) -> Chances:
     runs = [decode_with_labels(scores[run], types, labels[run])[0] for run in sample.runs]
-    type_chances = np.vstack([decoded.type_probabilities[:, : len(types)] for decoded in runs])
-    attached = np.concatenate([decoded.attachment_probabilities for decoded in runs])
-    return type_chances * (1 - attached[:, None]), np.concatenate([decoded.start_probabilities for decoded in runs])
+    return Chances(
+        types=np.vstack([decoded.type_probabilities[:, : len(types)] for decoded in runs]),
+        starts=np.concatenate([decoded.start_probabilities for decoded in runs]),
+        attached=np.concatenate([decoded.attachment_probabilities for decoded in runs]),
+    )
 
 
 def _with_guesses(given: Targets, chances: NDArray[np.float64], recipe: PageRecipe) -> Targets:

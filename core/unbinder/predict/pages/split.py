@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbinder.predict.pages.boundaries import front_signs
 from unbinder.predict.pages.doubt import with_doubts
@@ -128,7 +129,9 @@ def decide_pages(
     verdicts = []
     for first, stop in pairwise([*np.flatnonzero(decoded.starts).tolist(), len(pages)]):
         state = decoded.types[first]
-        nearest = state if states[state] != UNKNOWN or not types else scores.types[first:stop].sum(0).argmax()
+        nearest = int(state)
+        if types and states[state] == UNKNOWN:
+            nearest = _nearest_type(scores.types[first:stop], decoded.type_probabilities[first:stop])
         for at in range(first, stop):
             label = labels[at] or PageLabel(pages[at], None, None)
             start_chance = start_chances[at] if at else _front_chance(scores.front_odds[0])
@@ -145,6 +148,13 @@ def decide_pages(
                 )
             )
     return verdicts
+
+
+def _nearest_type(likelihoods: NDArray[np.float32], chances: Scores) -> int:
+    """The likeliest known type of an unknown document, allowing that it may be attached to the one before."""
+    by_looks = np.exp(likelihoods.sum(0) - np.logaddexp.reduce(likelihoods.sum(0)))
+    decoded = chances.mean(0)[: len(by_looks)]
+    return int((decoded + (1 - decoded.sum()) * by_looks).argmax())
 
 
 def tempered(probabilities: Scores, temperature: float) -> Scores:
