@@ -76,7 +76,8 @@ def _read(model: Any, token_bytes: dict[int, bytes], inputs: Inputs) -> Outputs:
             return_dict_in_generate=True,
         )
         chances = model.compute_transition_scores(written.sequences, written.scores, normalize_logits=True).exp()
-    texts, odds = np.zeros((len(grey), MOST_BYTES), np.uint8), np.zeros((len(grey), MOST_BYTES), np.float32)
+    texts = np.zeros((len(grey), MOST_BYTES), np.uint8)
+    odds = np.zeros((len(grey), MOST_BYTES), np.float32)
     for row, tokens in enumerate(written.sequences[:, 1:].tolist()):
         pieces = [token_bytes.get(token, b"") for token in tokens]
         text = b"".join(pieces)[:MOST_BYTES]

@@ -31,6 +31,8 @@ TAGGER = "layoutlm"
 
 @dataclass(frozen=True, slots=True)
 class TorchBackend:
+    """Runs saved networks in torch, by default in half precision."""
+
     device: Device = "cuda"
     half: bool = True
 

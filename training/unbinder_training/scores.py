@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """True positives, false positives and false negatives."""
+
     right: int = 0
     spurious: int = 0
     missed: int = 0

@@ -43,6 +43,8 @@ class Nearest:
 
 @dataclass(frozen=True, slots=True)
 class ClusterModel:
+    """The clusters that discovery found, as the projected pages of its sample."""
+
     info: ClusterInfo
     centre: Vectors
     basis: Vectors

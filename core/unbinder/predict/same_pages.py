@@ -78,7 +78,8 @@ def _likeness(one: Reading, other: Reading) -> float:
     shared = 2 * len(these & those) / (len(these) + len(those) or 1)
     if shared < WORDS_SHARED:
         return 0
-    surely_these, surely_those = _shown_words(one, other, sure_body=True), _shown_words(other, one, sure_body=True)
+    surely_these = _shown_words(one, other, sure_body=True)
+    surely_those = _shown_words(other, one, sure_body=True)
     changed = min(_unlike(surely_these, those), _unlike(surely_those, these))
     return shared if changed <= WORDS_CHANGED * len(these) else 0
 

@@ -50,7 +50,9 @@ def image_encoder(architecture: str) -> ImageEncoder:
 
 
 def pretrained_encoders(settings: EncoderSettings) -> tuple[ImageEncoder, TextEncoder]:
-    image, weights = image_encoder(settings.image_architecture), load_file(pretrained_folder(settings.image) / WEIGHTS)
+    """The encoders that the settings name, with their published weights."""
+    image = image_encoder(settings.image_architecture)
+    weights = load_file(pretrained_folder(settings.image) / WEIGHTS)
     try:
         image.load_pretrained(weights)
     except (KeyError, RuntimeError, ValueError) as error:

@@ -44,7 +44,8 @@ class SiglipEncoder(ImageEncoder):
 def name_vectors(source: str, names: Sequence[str]) -> Tensor:
     """A row for each name, to be multiplied with the last columns of a page's image vector."""
     folder = pretrained_folder(source)
-    tokenizer, network = Tokenizer.from_file(str(folder / "tokenizer.json")), SiglipTextModel.from_pretrained(folder)
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    network = SiglipTextModel.from_pretrained(folder)
     tokenizer.enable_truncation(PROMPT_TOKENS)
     tokenizer.enable_padding(length=PROMPT_TOKENS, pad_id=tokenizer.token_to_id("</s>"))
     texts = [prompt.format(name.replace("_", " ")) for name in names for prompt in PROMPTS]

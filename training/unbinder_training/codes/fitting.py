@@ -102,7 +102,8 @@ def fit_calibration(views: Sequence[Floats], terms: NDArray[np.integer], answers
 def _fit_curve(signs: Floats, answers: Floats) -> tuple[Floats, Floats]:
     """A slope for each kind of evidence, and an offset for each code."""
     rows, codes = np.nonzero(~np.isnan(answers))
-    signs, one_hot = signs[rows, codes], sparse.identity(answers.shape[1], format="csr")[codes]
+    signs = signs[rows, codes]
+    one_hot = sparse.identity(answers.shape[1], format="csr")[codes]
     # With little to learn, held-out scores run against the truth. A curve that made use of that would turn the real
     # model upside down, so a code's own score may only count for it, and its rival's against it.
     directions = np.array([0, *[1, -1] * (signs.shape[1] // 2)])

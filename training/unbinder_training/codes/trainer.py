@@ -42,6 +42,8 @@ class CodeScore:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
+    """A model of codes' cross-validation."""
+
     method: str
     by_code: Sequence[CodeScore]
     scarce: Sequence[str]
@@ -156,7 +158,8 @@ def _fit(
 
 
 def _score(model: CodeModel, probabilities: Floats, answers: Floats) -> list[CodeScore]:
-    counts, known = tally(model.calibration.given(probabilities), answers), ~np.isnan(answers)
+    counts = tally(model.calibration.given(probabilities), answers)
+    known = ~np.isnan(answers)
     return [
         CodeScore(
             code,

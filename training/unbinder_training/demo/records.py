@@ -35,6 +35,8 @@ class Drawn:
 
 
 class Paper:
+    """A new page of a PDF, to write fields, checkboxes, tables and prose on."""
+
     def __init__(self, pdf: pymupdf.Document) -> None:
         self.page = pdf.new_page(width=612, height=792)
 

@@ -59,10 +59,13 @@ def fine_tune(
     with torch.no_grad():
         before = sample.pages_before()
         context = torch.from_numpy(sample.signs @ learned.sign_weights) + learned.head.edges(fused[before])[:, 1]
-    types, starts = torch.from_numpy(decoded.types.argmax(1)), torch.from_numpy(decoded.starts).float()
+    types = torch.from_numpy(decoded.types.argmax(1))
+    starts = torch.from_numpy(decoded.starts).float()
 
     image, text = pretrained_encoders(settings)
-    image, text, head = image.to(device), text.to(device), copy.deepcopy(learned.head).to(device)
+    image = image.to(device)
+    text = text.to(device)
+    head = copy.deepcopy(learned.head).to(device)
     tokenizer = load_tokenizer(pretrained_folder(settings.text), settings.tokens)
     # The image encoder stays in evaluation mode: batches this small would wreck its normalisation statistics.
     text.train()

@@ -25,6 +25,8 @@ Lines = list[tuple[str, float]]
 
 @dataclass(frozen=True, slots=True)
 class Style:
+    """How a document is set: its type, page and numbering."""
+
     font: str
     size: float
     leading: float

@@ -204,7 +204,8 @@ def _fit_starts(
     # Where the page before is out of view, a start says nothing about what precedes one.
     usable = np.array([page.readable for page in sample.cues]) & (before != np.arange(len(before)))
     rows = np.flatnonzero(targets.weights * (usable | sample.opens_file))
-    current, previous = fused[rows], fused[before[rows]] * torch.from_numpy(usable[rows, None])
+    current = fused[rows]
+    previous = fused[before[rows]] * torch.from_numpy(usable[rows, None])
     signs, prior = torch.from_numpy(sample.signs[rows]), torch.from_numpy(sign_weights())
     y, weights = (torch.tensor(column[rows], dtype=torch.float32) for column in (targets.classes, targets.weights))
     shift, edges = torch.zeros_like(prior, requires_grad=True), head.edges.weight

@@ -24,6 +24,8 @@ NEIGHBOURS = 2
 
 @dataclass(frozen=True, slots=True)
 class PageSample:
+    """The pages that training sees, with their cues and signs."""
+
     pages: Sequence[PageId]
     cues: Sequence[PageCues]
     signs: NDArray[np.float32]

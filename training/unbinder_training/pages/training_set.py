@@ -28,6 +28,8 @@ from unbinder_training.pages.recipe import PageRecipe
 
 @dataclass(frozen=True, slots=True)
 class TrainingSet:
+    """A sample of pages with its labels, terms and vectors."""
+
     sample: PageSample
     labels: Sequence[PageLabel | None]
     """One for each page of the sample."""

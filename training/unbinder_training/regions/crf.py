@@ -43,6 +43,8 @@ TaggedRun = list[tuple[Features, Tag]]
 
 @dataclass(frozen=True, slots=True)
 class FittedCrf(RegionModel):
+    """A feature CRF as training holds it, before it is saved."""
+
     scorer: FeatureScorer
 
     def with_unfamiliar_tag(self, doubt: float) -> "FittedCrf":
@@ -70,7 +72,8 @@ class FittedCrf(RegionModel):
         wary = self.with_unfamiliar_tag(DOUBT_IN_GUESSES)
         emissions = wary.scorer.emissions(pages)
         breaks = spacing.breaks(pages) if spacing else np.zeros(len(emissions))
-        path, marginals = wary.chain.best_path(emissions, breaks), self.chain.marginals(emissions[:, :-1], breaks)
+        path = wary.chain.best_path(emissions, breaks)
+        marginals = self.chain.marginals(emissions[:, :-1], breaks)
         tags = (
             scheme.tags[tag] if tag < len(scheme.tags) and marginals[unit, tag] >= SURE else None
             for unit, tag in enumerate(path)

@@ -90,7 +90,8 @@ def make_examples(pages: Sequence[LabelledPage], level: Level) -> list[Example]:
         runs[-1].append(page)
     examples = []
     for run in runs:
-        cuts, gold = tuple(cut_page(page.page, level) for page in run), tuple(page.gold for page in run)
+        cuts = tuple(cut_page(page.page, level) for page in run)
+        gold = tuple(page.gold for page in run)
         tags = (tag for cut, truth in zip(cuts, gold, strict=True) for tag in _unit_tags(cut, truth, marks_starts))
         examples.append(Example(run[0].document, cuts, gold, tuple(tags), marks_starts))
     return examples

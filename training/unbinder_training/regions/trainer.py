@@ -44,6 +44,8 @@ WINDOWS_COMPARED = 6
 
 @dataclass(frozen=True, slots=True)
 class Trained:
+    """The tagger that was published for a document type, and why that one."""
+
     document_type: str
     trial: Trial
     level: str
@@ -129,7 +131,8 @@ def _why_not_layoutlm(examples: Sequence[Example], crf: Trial, runner: TrialRunn
 
     if crf.tally.selection_score >= GOOD_ENOUGH:
         return "it leaves LayoutLM little to gain"
-    device, documents = _device_type(runner.device), len({example.document for example in examples})
+    device = _device_type(runner.device)
+    documents = len({example.document for example in examples})
     if documents < FEWEST_DOCUMENTS[device]:
         return f"LayoutLM is tried from {FEWEST_DOCUMENTS[device]} labelled documents on, and there are {documents}"
     if device == "cpu" and sum(len(page.words) for example in examples for page in example.pages) > MOST_WORDS_ON_CPU:
@@ -168,7 +171,8 @@ def _train_network(examples: Sequence[Example], fold: Fold, runner: TrialRunner,
 
 
 def _about(tagger: Trained, examples: Sequence[Example]) -> dict[str, object]:
-    pages, recipe = [gold for example in examples for gold in example.gold], tagger.trial.recipe
+    pages = [gold for example in examples for gold in example.gold]
+    recipe = tagger.trial.recipe
     return {
         "tagger": tagger.trial.name,
         "pretrained_weights": [pinned(recipe.weights)] if isinstance(recipe, LayoutLmRecipe) else [],

@@ -47,6 +47,8 @@ class ColumnScore:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
+    """The taught columns' cross-validation, and the examples that could not be used."""
+
     by_column: Sequence[ColumnScore]
     not_found: Sequence[ValueLabel]
     """The examples that are not on their documents' pages, as those were read."""

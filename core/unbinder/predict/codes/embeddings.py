@@ -65,7 +65,9 @@ def embedder(stored: VectorCache, folder: Path, backend: Backend, cores: int) ->
     """Embeds texts with the encoder in the folder, which is loaded when a text is not among those `stored`."""
 
     def embed(texts: Sequence[str]) -> Floats:
-        info, size, keys = encoder_info(folder), BATCH[backend.device], vector_keys(folder, texts)
+        info = encoder_info(folder)
+        size = BATCH[backend.device]
+        keys = vector_keys(folder, texts)
         if new := [text for text, key in keys.items() if stored.get(key) is None]:
             network, tokenizer = _text_encoder(folder, info, backend)
             starts = [_within_reach(text, info) for text in new]

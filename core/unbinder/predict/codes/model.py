@@ -66,7 +66,8 @@ def evidence(views: Sequence[Floats], terms: NDArray[np.integer]) -> Floats:
     signs = [np.broadcast_to(np.log1p(terms)[:, None], views[0].shape)]
     for scores in views:
         ranked = np.sort(scores, axis=1)
-        first, second = ranked[:, -1:], ranked[:, -2:-1] if scores.shape[1] > 1 else np.zeros_like(scores)
+        first = ranked[:, -1:]
+        second = ranked[:, -2:-1] if scores.shape[1] > 1 else np.zeros_like(scores)
         signs += [scores, np.where(scores == first, second, first)]
     return np.stack(signs, axis=2)
 
@@ -107,7 +108,8 @@ class CodeModel:
         learned, remaining = self.codes.learned, iter(texts)
         while batch := list(islice(remaining, BATCH)):
             presence = self.vocabulary.presence(batch)
-            scores, terms = self.scorer.scores(self.features.vectors(self.vocabulary, presence)), presence.getnnz(1)
+            scores = self.scorer.scores(self.features.vectors(self.vocabulary, presence))
+            terms = presence.getnnz(1)
             by_embedding = [self.ridge.scores(embed(batch))] if self.ridge else []
             chances = self.calibration.probabilities([scores[:, : len(learned)], *by_embedding], terms)
             for at, given in enumerate(self.calibration.given(chances)):

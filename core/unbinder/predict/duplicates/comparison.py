@@ -60,7 +60,8 @@ def withheld_by_each(pages: Iterable[tuple[Reading, Reading]]) -> tuple[bool, bo
         if not _could_be_copies(onto_other.findings + onto_one.findings, one.source == other.source == "digital"):
             return None
         agreed += onto_other.findings["same"]
-        first, second = first or bool(onto_one.withheld), second or bool(onto_other.withheld)
+        first = first or bool(onto_one.withheld)
+        second = second or bool(onto_other.withheld)
     return (first, second) if agreed >= FEW_WORDS else None
 
 

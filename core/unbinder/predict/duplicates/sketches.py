@@ -51,7 +51,8 @@ def _partners(
 ) -> Iterator[int]:
     """The documents that share most rare phrases with one. `hashes` are sorted, and `owners` says whose each is."""
     sketched = np.frombuffer(sketches[at], "<u4")
-    starts, stops = np.searchsorted(hashes, sketched), np.searchsorted(hashes, sketched, "right")
+    starts = np.searchsorted(hashes, sketched)
+    stops = np.searchsorted(hashes, sketched, "right")
     rare = stops - starts <= MOST_HOLDERS
     places = starts[rare, None] + np.arange(MOST_HOLDERS)
     holders = owners[places[places < stops[rare, None]]]

@@ -91,7 +91,8 @@ def _surviving_links(tags: Tags, merged: Sequence[TaggedRegion], settled: Contai
 
     links = {}
     for guess in tags.links:
-        key, value = successor(tags.regions[guess.key]), successor(tags.regions[guess.value])
+        key = successor(tags.regions[guess.key])
+        value = successor(tags.regions[guess.value])
         if key is None or value is None or key == value or value in settled:
             continue
         # Where someone has linked the page's regions, the pairs they left apart are apart.

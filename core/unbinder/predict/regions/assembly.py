@@ -33,7 +33,8 @@ class Assembler:
     def assemble(self, pages: Sequence[CutPage], emissions: Scores, chain: Chain) -> list[Tags]:
         """Tags for each page, from the emissions of all their units end to end."""
         breaks = self.spacing.breaks(pages) if self.spacing else np.zeros(len(emissions))
-        path, marginals = chain.best_path(emissions, breaks), chain.marginals(emissions, breaks)
+        path = chain.best_path(emissions, breaks)
+        marginals = chain.marginals(emissions, breaks)
         tagged, start = [], 0
         for page in pages:
             units = slice(start, start + len(page.units))

@@ -10,6 +10,8 @@ Scores = NDArray[np.floating]
 
 @dataclass(frozen=True, slots=True)
 class Chain:
+    """A linear-chain CRF's scores for starting with, moving between and ending with tags."""
+
     transitions: Scores
     """The score of going from the row's tag to the column's."""
     starts: Scores
@@ -33,7 +35,8 @@ class Chain:
 
     def marginals(self, emissions: Scores, breaks: Scores) -> Scores:
         """Each tag's probability at each step, by forward-backward, rescaled so that long chains do not underflow."""
-        weights, moves = _exp(emissions), _exp(self.transitions.ravel()).reshape(self.transitions.shape)
+        weights = _exp(emissions)
+        moves = _exp(self.transitions.ravel()).reshape(self.transitions.shape)
         stays, boosts = moves.diagonal(), np.exp(np.append(breaks, 0))
         changes = moves - np.diag(stays)
         forward, backward = np.empty_like(weights), np.empty_like(weights)

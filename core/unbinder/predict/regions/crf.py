@@ -97,7 +97,8 @@ def crf_features(pages: Sequence[CutPage], patterns: Patterns) -> list[Features]
 def fuzzy_text(text: str, grams: bool = True) -> Features:
     """Features of the words, and of runs of letters that outlive a misreading. Long lines say no more than short."""
     tokens = _tokens(text)
-    words, letters = [token for token in tokens if len(token) > 1], "".join(tokens) if grams else ""
+    words = [token for token in tokens if len(token) > 1]
+    letters = "".join(tokens) if grams else ""
     runs = dict.fromkeys(letters[start : start + GRAM] for start in range(len(letters) - GRAM + 1))
     return {
         **{f"text:word={word}": WORDS_WEIGHT / math.sqrt(len(words) + 2) for word in words},

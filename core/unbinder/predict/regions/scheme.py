@@ -20,6 +20,8 @@ UNFAMILIAR = Tag("")
 
 @dataclass(frozen=True, slots=True)
 class Scheme:
+    """A tagger's units, its tags, and the labels that it links."""
+
     level: Level
     tags: tuple[Tag, ...]
     linked_labels: tuple[tuple[str, str], ...] = ()

@@ -27,6 +27,8 @@ class Profile:
 
 @dataclass(frozen=True, slots=True)
 class TaughtColumn:
+    """A column that was learned from examples, with the models of its confidence."""
+
     table: TableName
     name: str
     profile: Profile

@@ -126,7 +126,8 @@ def _legibility(text: DocumentText, tokens: Sequence[int]) -> dict[str, float]:
     """Signals of how well the tokens were read."""
     chosen = [text.tokens[at] for at in tokens]
     around = enclose(token.box for token in chosen).padded(chosen[0].box.height, 0)
-    doubts, lengths = [1 - token.word.confidence for token in chosen], [len(token.text) for token in chosen]
+    doubts = [1 - token.word.confidence for token in chosen]
+    lengths = [len(token.text) for token in chosen]
     unread = text.pages[text.lines[chosen[0].line].page].unread
     return {
         "misread": float(np.average(doubts, weights=lengths)),

@@ -51,6 +51,8 @@ class Token:
 
 @dataclass(slots=True)
 class TextLine:
+    """A line of tokens, and the index of its nearest neighbour on each side."""
+
     page: int
     """Counted from 0 in the document."""
     text: str
@@ -78,6 +80,8 @@ class TextPage:
 
 @dataclass
 class DocumentText:
+    """The searched words of a document, or of a part of one."""
+
     pages: list[TextPage] = field(default_factory=list)
     lines: list[TextLine] = field(default_factory=list)
     tokens: list[Token] = field(default_factory=list)
@@ -112,7 +116,8 @@ class DocumentText:
 def document_text(pages: Sequence[ParsedPage], fields: Sequence[Field], only: Words | None = None) -> DocumentText:
     """The pages as linked lines of tokens. `only` narrows them to a part, such as a record or a message."""
     if only is None and len(pages) > FIRST_PAGES + LAST_PAGES:
-        text, pages = DocumentText(whole=False), [*pages[:FIRST_PAGES], *pages[-LAST_PAGES:]]
+        text = DocumentText(whole=False)
+        pages = [*pages[:FIRST_PAGES], *pages[-LAST_PAGES:]]
     else:
         text = DocumentText()
     for page in pages:
