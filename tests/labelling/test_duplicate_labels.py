@@ -49,6 +49,14 @@ def imported(ws, rows):
     return api.import_labels(ws, sheet, "test")
 
 
+def import_rows(ws, rows):
+    with (ws.root / "edited.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return api.import_labels(ws, ws.root / "edited.csv")
+
+
 def test_a_sheet_parts_and_joins_copies_until_its_labels_are_withdrawn(ws, tmp_path):
     assert originals(ws) == {"b": "a", "c": "a"}
     assert imported(ws, "b.pdf,1,None,\nc.pdf,1,,\nd.pdf,1,c.pdf,1") == (2, 2)
@@ -62,19 +70,32 @@ def test_a_sheet_parts_and_joins_copies_until_its_labels_are_withdrawn(ws, tmp_p
 def test_only_the_edited_cells_of_an_export_become_labels(ws):
     rows = documents(ws)
     rows["b"]["duplicate_of"], rows["d"]["duplicate_of"] = "", rows["b"]["docid"]
-    with (ws.root / "out/documents.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, rows["a"])
-        writer.writeheader()
-        writer.writerows(rows.values())
-    assert api.import_labels(ws, ws.root / "out/documents.csv") == (2, 2)
+    assert import_rows(ws, list(rows.values())) == (2, 2)
     assert originals(ws) == {"c": "a", "d": "b"}
 
 
-def test_a_label_whose_original_is_forgotten_no_longer_applies(ws):
+def test_an_edit_is_taken_back_in_a_new_export_and_not_by_an_old_one(ws):
+    old = documents(ws)
+    imported(ws, "d.pdf,1,a.pdf,1")
+    new = documents(ws)
+    assert [row["corrected_columns"] for row in new.values()] == ["", "", "", "duplicate_of"]
+    assert import_rows(ws, list(old.values())) == (0, 0)
+    assert import_rows(ws, [new["d"] | {"duplicate_of": ""}]) == (1, 1)
+    assert originals(ws) == {"b": "a", "c": "a"}
+
+
+def test_a_label_whose_original_is_forgotten_no_longer_applies_and_is_a_doubt_until_it_is_answered(ws):
     imported(ws, "b.pdf,1,d.pdf,1")
     assert originals(ws) == {"b": "d", "c": "a"}
     api.forget(ws, ["d.pdf"])
     assert originals(ws) == {"b": "a", "c": "a"}
+    doubts = ws.root / "doubts.csv"
+    assert api.write_value_queue(ws, doubts) == (0, 1)
+    (row,) = csv.DictReader(doubts.read_text().splitlines())
+    assert (row["file"], row["column"], row["candidate"]) == ("b.pdf", "duplicate_of", documents(ws)["a"]["docid"])
+    assert import_rows(ws, [row | {"value": "none"}]) == (1, 1)
+    assert api.write_value_queue(ws, doubts) == (0, 0)
+    assert originals(ws) == {"c": "a"}
 
 
 def test_a_row_that_cannot_be_meant_is_refused(ws):

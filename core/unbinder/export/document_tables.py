@@ -17,7 +17,7 @@ from unbinder.pipeline.stored import stored_fields, stored_rows
 from unbinder.pipeline.values import dataset_settings
 from unbinder.records.labels import NO_CODES
 from unbinder.workspace import Workspace
-from unbinder.workspace.duplicates import stored_duplicates
+from unbinder.workspace.duplicates import labelled_copies, stored_duplicates
 from unbinder.workspace.stamps import page_stamps
 
 DOCUMENT_COLUMNS: Columns = {
@@ -42,6 +42,7 @@ def documents_table(ws: Workspace) -> ExportTable:
     def rows() -> Iterator[list[object]]:
         unknown_codes_of = unknown_codes(ws)
         first_copies = stored_duplicates(ws).first_copies
+        labelled = labelled_copies(ws)
         for document, row in stored_rows(ws, ws.documents()):
             docid = document.docid
             first = document.pages[0]
@@ -52,14 +53,12 @@ def documents_table(ws: Workspace) -> ExportTable:
             cells += (len(document.pages), round(document.confidence, 4), document.has_front_page)
             cells.append(None if codes is None else ";".join(codes) or NO_CODES)
             cells += dataset_cells(settings, row)
-            if settings.columns:
-                cells.append(";".join(name for name, column in row.columns.items() if column.corrected))
+            corrected = [name for name, column in row.columns.items() if column.corrected]
+            cells.append(";".join([*corrected, "duplicate_of"] if first in labelled else corrected))
             yield [*cells, ";".join(unknown_codes_of(docid)) or None, first_copies.get(docid)]
 
-    columns = DOCUMENT_COLUMNS | dataset_columns(settings)
-    if settings.columns:
-        columns["corrected_columns"] = str
-    return ExportTable("documents", columns | columns_of(str, "unknown_codes", "duplicate_of"), rows())
+    last_columns = columns_of(str, "corrected_columns", "unknown_codes", "duplicate_of")
+    return ExportTable("documents", DOCUMENT_COLUMNS | dataset_columns(settings) | last_columns, rows())
 
 
 def fields_table(ws: Workspace) -> ExportTable:

@@ -83,6 +83,7 @@ def cells_table(ws: Workspace) -> ExportTable:
         before = None
         for name, page in _parsed_pages(ws):
             runs_on = before is not None and _table_runs_on(before, page)
+            docid = ws.pages.docid(page.id)
             tables = corrected_cells(page, ws.labels.of_kind(ValueLabel, *page.id)).layout.tables
             for number, table in enumerate(tables, 1):
                 roles = table_roles(table, ws.settings.layex)
@@ -90,7 +91,7 @@ def cells_table(ws: Workspace) -> ExportTable:
                     grid = (number, cell.row, cell.col, cell.row_span, cell.col_span)
                     content = (cell.text, cell.state, roles[cell.row])
                     box = shown(page.reading.frame, cell.box)
-                    yield (name, page.id.number, *grid, *content, *box, runs_on and number == 1, cell.corrected)
+                    yield (name, page.id.number, *grid, *content, *box, runs_on and number == 1, cell.corrected, docid)
             before = page
 
     columns = {
@@ -99,6 +100,7 @@ def cells_table(ws: Workspace) -> ExportTable:
         **columns_of(str, "text", "state", "role"),
         **BOX_COLUMNS,
         **columns_of(bool, "continues", "corrected"),
+        "docid": str,
     }
     return ExportTable("cells", columns, rows())
 

@@ -53,12 +53,17 @@ def respelt(old: str, new: str) -> bool:
     """Whether a spreadsheet could have made the new text of the old."""
     if old == new or FAILED_FORMULA.fullmatch(new):
         return True
-    if (before := _date(old)) and (after := _date(new) or _numbered_day(new)):
+    if (before := _date(old)) and (after := _date(str(numbered_day(new) or new))):
         return _same_date(before, after)
     if _DATE_WITHOUT_YEAR.fullmatch(new) and re.fullmatch(r"\d+[-/.]\d+", old):
         return True
     spellings = (new, _THOUSANDS_SPACE.sub("", new))
     return normalised_cell(old) in map(normalised_cell, spellings) or _is_rounded(old, new)
+
+
+def numbered_day(text: str) -> date | None:
+    """The date that a spreadsheet holds as this number, if it is the number of a day."""
+    return DAY_ZERO + timedelta(int(text)) if _DAY_NUMBER.fullmatch(text) else None
 
 
 def _date(text: str) -> _Date | None:
@@ -68,11 +73,6 @@ def _date(text: str) -> _Date | None:
         month = MONTHS.index(named["month"].lower()) + 1
         return _Date((int(named["year"]), month, int(named["day"])), year_first=True)
     return None
-
-
-def _numbered_day(text: str) -> _Date | None:
-    """The date that a spreadsheet holds as this number."""
-    return _date(str(DAY_ZERO + timedelta(int(text)))) if _DAY_NUMBER.fullmatch(text) else None
 
 
 def _same_date(one: _Date, other: _Date) -> bool:

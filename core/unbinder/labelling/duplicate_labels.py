@@ -1,4 +1,4 @@
-"""People's word on which documents are copies: a duplicates sheet, or an edited `duplicate_of` in an export."""
+"""People's word on which documents are copies: a duplicates sheet, or a value for the column `duplicate_of`."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,7 @@ from unbinder.records.labels import DuplicateLabel
 from unbinder.workspace import Workspace
 
 DUPLICATE_COLUMNS = ("file", "page", "copy_of_file", "copy_of_page")
+DUPLICATE_OF = "duplicate_of"
 NO_COPY = "none"
 """How a sheet says that a document is a copy of no other."""
 
@@ -26,12 +27,12 @@ def duplicate_labels(ws: Workspace, rows: Iterable[LabelRow]) -> list[DuplicateL
     return [label for _, label in labels.values()]
 
 
-def edited_duplicate_label(ws: Workspace, row: LabelRow, page: PageId) -> DuplicateLabel:
-    """The label for a row of the documents table whose `duplicate_of` a person has changed or emptied."""
-    if (docid := row["duplicate_of"].casefold()) in ("", NO_COPY):
+def duplicate_of_label(ws: Workspace, row: LabelRow, page: PageId, typed: str) -> DuplicateLabel:
+    """The label for what a person gave as a document's `duplicate_of`: a docid, `none` or nothing."""
+    if (docid := typed.casefold()) in ("", NO_COPY, "[blank]"):
         return DuplicateLabel(page, None)
     if not (original := ws.pages.document(docid)):
-        raise row.fault(f"duplicate_of is {row['duplicate_of']!r}, and no document has that id; copy it from `docid`")
+        raise row.fault(f"duplicate_of is {typed!r}, and no document has that id; copy it from `docid`")
     return _checked(ws, row, page, original.pages[0])
 
 

@@ -37,8 +37,21 @@ def labelled_copies(ws: Workspace) -> dict[PageId, PageId | None]:
     """
     copies: dict[PageId, PageId | None] = {}
     for label in ws.labels.of_kind(DuplicateLabel):
-        document = ws.pages.document_at(label.page)
-        original = ws.pages.document_at(label.copy_of) if label.copy_of else None
-        if document and document != original and (original or not label.copy_of):
+        if (document := ws.pages.document_at(label.page)) and not _why_lapsed(ws, label):
+            original = label.copy_of and ws.pages.document_at(label.copy_of)
             copies[document.pages[0]] = original.pages[0] if original else None
     return copies
+
+
+def lapsed_duplicate_labels(ws: Workspace) -> dict[DuplicateLabel, str]:
+    """The labels that are the newest on their documents and no longer apply, each with the reason."""
+    newest = {ws.pages.docid(label.page): label for label in ws.labels.of_kind(DuplicateLabel)}
+    return {label: reason for docid, label in newest.items() if docid and (reason := _why_lapsed(ws, label))}
+
+
+def _why_lapsed(ws: Workspace, label: DuplicateLabel) -> str:
+    if not label.copy_of:
+        return ""
+    if not (original := ws.pages.docid(label.copy_of)):
+        return "the page that it was said to copy has been withdrawn, or is in no document"
+    return "the page that it was said to copy is in the same document" if original == ws.pages.docid(label.page) else ""

@@ -5,6 +5,7 @@ from billing_pages import anchor_of, bill, columns_of, first_page, read_csv, she
 from drawing import saved, typed
 
 from unbinder.errors import UnbinderError
+from unbinder.export.exported_cells import exported_cells
 from unbinder.export.formats import export
 from unbinder.geometry import Box
 from unbinder.records.labels import PageLabel, ValueLabel
@@ -133,6 +134,36 @@ def test_fields_and_cells_are_corrected_in_their_exports(ws, tmp_path):
         assert import_rows(ws, tmp_path, rows)[1] >= 1
         (row,) = (row for row in exported(ws, tmp_path, table) if row[column] == "77")
         assert row.get("corrected") == "1" or row["source"] == "person"
+        assert import_rows(ws, tmp_path, [row | {column: old}]) == (1, 1)
+        assert "77" not in [row[column] for row in exported(ws, tmp_path, table)]
+
+
+def test_what_was_exported_of_a_withdrawn_file_is_forgotten_and_cannot_come_back_as_a_correction(tmp_path):
+    with Workspace(tmp_path / "ws") as ws:
+        update(ws, saved(typed("Witness: Ann Reed\nPlace: North quay"), tmp_path / "form.pdf"))
+        earlier, fileid = exported(ws, tmp_path, "fields"), first_page(ws, "form.pdf").fileid
+        assert len(exported_cells(ws, "fields", fileid))
+        update(ws, saved(typed("Witness: A resident\nPlace: North quay"), tmp_path / "form.pdf"))
+        rows = exported(ws, tmp_path, "fields")
+        assert not len(exported_cells(ws, "fields", fileid))
+        with pytest.raises(UnbinderError, match="has changed since this row was exported"):
+            import_rows(ws, tmp_path, earlier)
+        assert import_rows(ws, tmp_path, [rows[0] | {"value": "A sailor"}, rows[1]]) == (1, 1)
+        fileid = first_page(ws, "form.pdf").fileid
+        api.forget(ws, [fileid])
+        assert not len(exported_cells(ws, "fields", fileid))
+
+
+@pytest.mark.parametrize("printed", ["4/29/20", "29 April 2020", "Apr. 29, 2020", "2020-04-29"])
+def test_a_day_number_gives_the_date_that_the_document_prints(tmp_path, printed):
+    with Workspace(tmp_path / "ws") as ws:
+        update(ws, saved(typed(f"Issued: {printed}\nPostal code: 43951\nDue: 4/30/20"), tmp_path / "form.pdf"))
+        given = {"issued": "43950", "postal_code": "43951", "weight": "40000"}
+        api.import_labels(ws, sheet(tmp_path / "v.csv", [("form.pdf", 1, *each) for each in given.items()]))
+        stored = {label.anchor.column: label.value for label in ws.labels.of_kind(ValueLabel)}
+        assert stored == given | {"issued": "2020-04-29"}
+        with pytest.raises(UnbinderError, match="A spreadsheet saves 2009-07-06 as that number"):
+            import_rows(ws, tmp_path, [exported(ws, tmp_path, "fields")[0] | {"value": "40000"}])
 
 
 def test_an_export_that_this_workspace_did_not_write_is_refused(ws, tmp_path):

@@ -59,7 +59,7 @@ def test_copies_are_found_when_stamped_anew_or_rescanned(ws):
     assert groups(ws) == [["a2", "b1"], ["a3", "c1"]]
     documents = table(ws, "documents")
     assert [row["duplicate_of"] for row in documents] == ["", "", "", documents[1]["docid"], documents[2]["docid"]]
-    assert "With copies" in api.report(ws).read_text()
+    assert "Including copies" in api.report(ws).read_text()
 
 
 def test_two_fillings_of_one_form_are_not_copies_even_when_one_figure_tells_them_apart(ws):

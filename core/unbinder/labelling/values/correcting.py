@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 
-from unbinder.config.dataset import COMPANIONS, STANDARD_COLUMNS
+from unbinder.config.dataset import COMPANIONS, STANDARD_COLUMNS, Conventions
 from unbinder.errors import UnbinderError
 from unbinder.export.message_tables import MESSAGE_TABLE_COLUMNS
+from unbinder.export.respelling import numbered_day
 from unbinder.extract.corrections import match_labels, matching_anchor
+from unbinder.extract.dataset.values import dates_in
 from unbinder.extract.wording import name_key
+from unbinder.labelling.values.day_numbers import without_day_number
 from unbinder.pipeline.value_rows import RowReader, value_rows
 from unbinder.pipeline.values import dataset_settings
 from unbinder.records.documents import PageId
@@ -167,8 +170,8 @@ class Corrector:
         anchor = self.resolved(anchor, value)
         if anchor.table == "documents" and anchor.column in self.settings.calculated:
             raise UnbinderError(f"{anchor.column} is calculated; correct the values that it is calculated from")
-        said = stated(value, state)
         current = self.current(anchor)
+        said = stated(self._without_day_number(anchor, value.strip(), current), state)
         earlier = next((each for each in self.standing(anchor)[::-1] if each.page == anchor.page), None)
         if anchor.table != "documents" and (existing := earlier or current):
             anchor = existing.anchor
@@ -176,6 +179,14 @@ class Corrector:
         if earlier and repeated and not (insists and _is_withheld(earlier, current)):
             return earlier
         return ValueLabel(anchor, *said, before=current.summary if current else "")
+
+    def _without_day_number(self, anchor: Anchor, value: str, current: Value | None) -> str:
+        if not numbered_day(value) or not (document := self.ws.pages.document_at(anchor.page)):
+            return value
+        column = self.settings.columns.get(anchor.column) if anchor.table == "documents" else None
+        is_date = column.type == "date" if column else bool(current and dates_in(current.text, Conventions()))
+        pages = document.pages if anchor.table == "documents" else (anchor.page,)
+        return without_day_number(value, " ".join(map(self.ws.pages.text, pages)), is_date)
 
 
 def _valid_name(typed: str) -> str:

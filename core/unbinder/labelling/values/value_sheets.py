@@ -4,22 +4,27 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import cast, get_args
 
+from unbinder.labelling.duplicate_labels import DUPLICATE_OF, duplicate_of_label
 from unbinder.labelling.label_rows import EDGES, LabelRow
 from unbinder.labelling.values.correcting import Corrector
-from unbinder.records.labels import ValueLabel
+from unbinder.records.labels import Label, ValueLabel
 from unbinder.records.values import Anchor, TableName
-from unbinder.spelling import plain
+from unbinder.spelling import column_name, plain
 from unbinder.workspace import Workspace
 
 VALUE_COLUMNS = ("file", "page", "column", "value")
 EXPORTED_COLUMNS = (*VALUE_COLUMNS, "state", "table", *EDGES, "before")
 
 
-def value_labels(ws: Workspace, rows: Iterable[LabelRow]) -> list[ValueLabel]:
+def value_labels(ws: Workspace, rows: Iterable[LabelRow]) -> list[Label]:
     """The labels in a values sheet."""
     corrector = Corrector(ws)
     labels: dict[object, tuple[int, ValueLabel]] = {}
+    copies: list[Label] = []
     for row, anchor in answered_rows(rows):
+        if anchor.table == "documents" and column_name(anchor.column) == DUPLICATE_OF:
+            copies.append(duplicate_of_label(ws, row, anchor.page, row["value"]))
+            continue
         with row.naming_faults():
             label = corrector.label(anchor, row["value"], row.get("state", ""), insists="candidate" in row)
         if row.get("before") and row.from_labels_export and label not in corrector.standing(label.anchor):
@@ -28,7 +33,7 @@ def value_labels(ws: Workspace, rows: Iterable[LabelRow]) -> list[ValueLabel]:
         first, earlier = labels.setdefault(place, (row.number, label))
         if (plain(earlier.value), earlier.state) != (plain(label.value), label.state):
             raise row.fault(f"row {first} gives {label.anchor.column} another value on the same page")
-    return [label for _, label in labels.values()]
+    return [*(label for _, label in labels.values()), *copies]
 
 
 def answered_rows(rows: Iterable[LabelRow]) -> Iterator[tuple[LabelRow, Anchor]]:
