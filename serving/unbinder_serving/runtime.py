@@ -25,8 +25,13 @@ def open_runtime(
     address: str | None = None,
     warm: bool = False,
 ) -> Iterator[Runtime]:
-    """Given arguments outrank the settings. Workers start when there is a page to read, or one at once if `warm`."""
-    device, workers, seconds = device or settings.run.device, workers or settings.run.workers, settings.run.page_seconds
+    """Open the workers and the route to the networks. Arguments that are given outrank the settings.
+
+    Workers start when there is a page to read, or one at once if `warm`.
+    """
+    device = device or settings.run.device
+    workers = workers or settings.run.workers
+    seconds = settings.run.page_seconds
     if engine == "ray":
         if not find_spec("ray"):
             raise UnbinderError("--engine ray needs Ray; install unbinder again with its `ray` extra")

@@ -45,7 +45,7 @@ def run(
     A server gives the `runtime` that it has open, in place of the options that choose one.
     """
     added = list(map(Path, paths))
-    opening = open_runtime(ws.settings, device, workers, progress, engine, address, warm=bool(added))
+    opening = open_runtime(ws.settings, device, workers, progress, engine=engine, address=address, warm=bool(added))
     with nullcontext(runtime) if runtime else opening as runtime:
         from unbinder.pipeline import run as pipeline
         from unbinder.pipeline.intake import Inputs
@@ -81,17 +81,22 @@ def refresh(ws: Workspace, *, progress: Progress = SILENT) -> None:
 @dataclass(frozen=True, slots=True)
 class Status:
     labels: Mapping[str, int]
+    """How many there are of each kind."""
     misfits: int
-    """Region labels that no longer fit their page's words."""
+    """How many region labels no longer fit their page's words."""
     scores: Mapping[str, Mapping[str, float]]
-    """Of the newest model of each kind, by its kind and version."""
+    """The scores of the newest model of each kind, by its kind and version."""
 
 
 def status(ws: Workspace) -> Status:
+    """The workspace's labels and models, in numbers."""
     from unbinder.pipeline.stored import misfit_labels
 
-    labels, cards = ws.labels.counts(), {f"{k}/{v.name}": ws.models.card(k) for k, v in ws.models.newest().items()}
-    scores = {name: (card or {}).get("scores", {}) for name, card in cards.items()}
+    labels = ws.labels.counts()
+    scores = {
+        f"{kind}/{bundle.name}": (ws.models.card(kind) or {}).get("scores", {})
+        for kind, bundle in ws.models.newest().items()
+    }
     return Status(labels, len(misfit_labels(ws)) if labels.get("region") else 0, scores)
 
 

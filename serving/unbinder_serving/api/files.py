@@ -1,7 +1,7 @@
 """Operations on one file, which joins no collection."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 OVERLAY_SIDE = 1650
 MADE_BY = {"pages": "train pages", "regions": "train regions", "clusters": "discover"}
+"""The command that makes each kind of model."""
 
 
 @contextmanager
@@ -35,13 +36,14 @@ def parse(
     ocr: OcrMode | None = None,
     device: DeviceChoice | None = None,
     workers: int | None = None,
+    runtime: Runtime | None = None,
 ) -> Iterator[Iterator[ParsedPage]]:
-    """The file's pages in order, which workers read while the block lasts."""
+    """The file's pages in order, which workers read while the block lasts. A server gives its open `runtime`."""
     from unbinder.pipeline import parse_file
 
     if ocr:
         settings = settings.model_copy(update={"reading": settings.reading.model_copy(update={"ocr": ocr})})
-    with open_runtime(settings, device, workers) as runtime:
+    with nullcontext(runtime) if runtime else open_runtime(settings, device, workers) as runtime:
         handwriting = runtime.handwriting(settings.reading, runtime.ocr_device)
         yield parse_file(file, settings, runtime.executor, runtime.ocr_device, handwriting)
 
@@ -58,7 +60,8 @@ def run_alone(
         if needs and not ws.models.latest(needs):
             raise UnbinderError(f"the workspace has no {needs} model yet; `unbinder {MADE_BY[needs]}` makes one")
         run(ws, Inputs([file], members=False), runtime, until=until)
-        (found,), ledger = ws.files, ws.pages.ledger()
+        (found,) = ws.files
+        ledger = ws.pages.ledger()
         # As with parsing, a file that has lost pages is refused unless a failed page tells of the loss.
         if ledger.pending or ledger.failed == ledger.pages or (found.reason and not ledger.failed):
             cause = found.reason or ws.pages.get(PageId(found.fileid, 1)).reason or "it could not be opened"

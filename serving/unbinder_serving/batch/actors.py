@@ -18,7 +18,9 @@ RETRIES = 3
 NO_GPU = "the Ray cluster has no GPU"
 
 
-class Networks:
+class NetworkActor:
+    """Answers calls to the networks: in batches on a GPU, and one by one on a CPU."""
+
     def __init__(self, batched: bool) -> None:
         self.route: Route = Batcher() if batched else answer_alone
 
@@ -28,6 +30,8 @@ class Networks:
 
 @dataclass(frozen=True, slots=True)
 class ActorRoute:
+    """Sends each call to one of the actors."""
+
     actors: tuple[Any, ...]
 
     def __call__(self, call: Call) -> Answer:
@@ -38,24 +42,34 @@ class ActorRoute:
 
 
 def start_actors(device: DeviceChoice) -> tuple[Placement, ActorRoute]:
+    """Choose where the networks run, and start their actors."""
     gpus = int(ray.cluster_resources().get("GPU", 0))
-    if device == "cuda" and not gpus:
-        raise cuda_refused(NO_GPU)
-    if device == "cpu" or not gpus:
-        placement = place("cpu") if device == "cpu" else Placement.on_cpu(NO_GPU)
-    else:
-        try:
-            placement = ray.get(ray.remote(num_cpus=0, num_gpus=1)(place).remote(device))
-        except UnbinderError as error:
-            raise UnbinderError(str(getattr(error, "cause", error))) from None
+    placement = _place_on_cluster(device, gpus)
     # An actor that reserved a core could leave none for the pages, and the run would stall.
-    actor = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=RETRIES)(Networks)
-    if placement.gpus:
-        wanted = [{"num_gpus": 1, "max_concurrency": CALLS_AT_ONCE}] * gpus
-    else:
-        wanted = [
-            {"max_concurrency": cores, "scheduling_strategy": NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)}
-            for node in ray.nodes()
-            if node["Alive"] and (cores := int(node["Resources"].get("CPU", 0)))
-        ] or [{}]
+    actor = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=RETRIES)(NetworkActor)
+    wanted = [{"num_gpus": 1, "max_concurrency": CALLS_AT_ONCE}] * gpus if placement.gpus else _one_on_each_node()
     return placement, ActorRoute(tuple(actor.options(**options).remote(bool(placement.gpus)) for options in wanted))
+
+
+def _place_on_cluster(device: DeviceChoice, gpus: int) -> Placement:
+    if device == "cpu":
+        return place("cpu")
+    if not gpus:
+        if device == "cuda":
+            raise cuda_refused(NO_GPU)
+        return Placement.on_cpu(NO_GPU)
+    try:
+        return ray.get(ray.remote(num_cpus=0, num_gpus=1)(place).remote(device))
+    except UnbinderError as error:
+        raise UnbinderError(str(getattr(error, "cause", error))) from None
+
+
+def _one_on_each_node() -> list[dict[str, Any]]:
+    """The options of an actor for each node that has cores, or of one actor anywhere if none has."""
+    options = []
+    for node in ray.nodes():
+        cores = int(node["Resources"].get("CPU", 0))
+        if node["Alive"] and cores:
+            on_node = NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)
+            options.append({"max_concurrency": cores, "scheduling_strategy": on_node})
+    return options or [{}]

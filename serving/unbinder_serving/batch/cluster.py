@@ -22,6 +22,7 @@ MOST_THREADS = 64
 def ray_runtime(
     address: str | None, device: DeviceChoice, workers: int | None, seconds: float, progress: Progress
 ) -> Iterator[Runtime]:
+    """Open a runtime on the cluster at `address`, or on a private one with `workers` cores."""
     with ray_session(address, workers or usable_cores()):
         import ray
 
@@ -31,22 +32,20 @@ def ray_runtime(
         cores = max(1, int(ray.cluster_resources().get("CPU", 0)))
         placement, route = start_actors(device)
         executor = RayExecutor(cores, seconds, route if placement.shares_ocr else None)
-        backend, told = RemoteBackend(placement.backend, route), AnnouncedPlacement(progress, placement.reason)
-        threads = min(cores, MOST_THREADS)
         yield Runtime(
             executor=executor,
             ocr_device=placement.ocr_device,
-            backend=backend,
-            worker_backend=_in_workers(placement),
-            cores=threads,
-            progress=told,
+            backend=RemoteBackend(placement.backend, route),
+            worker_backend=_worker_backend(placement),
+            cores=min(cores, MOST_THREADS),
+            progress=AnnouncedPlacement(progress, placement.reason),
             stock_encoders=stock_encoders,
             handwriting=handwriting_reader,
         )
 
 
-def _in_workers(placement: Placement) -> Backend | None:
-    """A worker is no member of the cluster, and reaches the actors only by the route that OCR takes."""
+def _worker_backend(placement: Placement) -> Backend | None:
+    """How a worker runs networks. It is no member of the cluster, and reaches the actors only as OCR does."""
     if not placement.gpus:
         return OnnxBackend("cpu", threads=1)
     return RemoteBackend(placement.backend, along_workers_route) if placement.shares_ocr else None

@@ -20,13 +20,17 @@ from unbinder.execution.supervised import private_socket
 from unbinder.execution.workers import Job, Result, WorkerFailure, Workers
 
 PAGES_PER_RANGE = 8
-"""Few enough that a killed worker wastes little, and that the last ranges of a round end together."""
+"""The pages in one task: few enough that a killed worker wastes little, and that a round's last tasks end together."""
 RANGES_PER_CORE = 32
-"""Ray Data takes its input all at once, so jobs are drawn in rounds of this size and memory stays flat."""
+"""The size of a round. Ray Data takes its input all at once, so jobs are drawn in rounds to keep memory flat."""
+FEWEST_RANGES_PER_CORE = 4
+"""A short round is cut finer, so that every core has work."""
 
 
 @dataclass(frozen=True, slots=True)
 class RayExecutor:
+    """Runs jobs as Ray Data tasks, a range of them in each."""
+
     cores: int
     seconds: float
     ocr: Route | None = None
@@ -40,7 +44,7 @@ class RayExecutor:
         context.execution_options.preserve_order = ordered
         jobs = iter(jobs)
         while drawn := list(islice(jobs, self.cores * RANGES_PER_CORE * PAGES_PER_RANGE)):
-            ranges = min(len(drawn), max(4 * self.cores, math.ceil(len(drawn) / PAGES_PER_RANGE)))
+            ranges = min(len(drawn), max(FEWEST_RANGES_PER_CORE * self.cores, math.ceil(len(drawn) / PAGES_PER_RANGE)))
             rows = [{"at": at, "job": pickle.dumps(job)} for at, job in enumerate(drawn)]
             dataset = ray.data.from_items(rows, override_num_blocks=ranges).map_batches(
                 _run_range, batch_size=None, fn_args=(self, function), num_cpus=1
@@ -53,18 +57,19 @@ class RayExecutor:
 
 
 def _run_range(rows: dict[str, Any], executor: RayExecutor, function: Callable[[Any], Any]) -> dict[str, Any]:
-    """Ray runs this again if its worker is killed. A page that crashes or hangs takes down only a child process."""
+    """Run a range of jobs in a child process, so that a page that crashes or hangs takes down only the child.
+
+    Ray runs this again if its own worker is killed.
+    """
     outcomes = []
-    with _reaching(executor.ocr, function) as function:
+    with _with_relay(executor.ocr, function) as function:
         for job in rows["job"]:
             try:
-                outcome: tuple[Any, Exception | None] = (
-                    _child(executor.seconds).call(function, pickle.loads(job)),
-                    None,
-                )
+                result = _child(executor.seconds).call(function, pickle.loads(job))
             except (UnbinderError, RuntimeError) as error:
-                outcome = (None, error)
-            outcomes.append(pickle.dumps(outcome))
+                outcomes.append(pickle.dumps((None, error)))
+            else:
+                outcomes.append(pickle.dumps((result, None)))
     return {"at": rows["at"], "outcome": outcomes}
 
 
@@ -74,8 +79,8 @@ def _child(seconds: float) -> Workers:
 
 
 @contextmanager
-def _reaching(ocr: Route | None, function: Callable[[Job], Result]) -> Iterator[Callable[[Job], Result]]:
-    """The child is no member of the cluster, so its calls to the actors pass through this worker."""
+def _with_relay(ocr: Route | None, function: Callable[[Job], Result]) -> Iterator[Callable[[Job], Result]]:
+    """The function, with its OCR calls relayed by this worker, since the child is no member of the cluster."""
     if not ocr:
         yield function
         return

@@ -26,6 +26,7 @@ OBJECT_STORE_BYTES = 1 << 30
 
 @contextmanager
 def ray_session(address: str | None, cores: int) -> Iterator[None]:
+    """Be connected to the cluster at `address`, or to a private one with `cores`, while the block lasts."""
     with ExitStack() as stack:
         stack.enter_context(_environment(QUIET if address else QUIET | PRIVATE))
         import ray.data
@@ -33,13 +34,13 @@ def ray_session(address: str | None, cores: int) -> Iterator[None]:
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         if not ray.is_initialized():  # or else the caller has a session, and keeps it
             stack.enter_context(
-                _connected(address, f"Ray at {address} cannot be joined") if address else _started(cores)
+                _connected(address, f"Ray at {address} cannot be joined") if address else _private_cluster(cores)
             )
         yield
 
 
 @contextmanager
-def _started(cores: int) -> Iterator[None]:
+def _private_cluster(cores: int) -> Iterator[None]:
     # Pages may spill to this folder. It is in /tmp because Ray puts sockets deep inside it.
     with tempfile.TemporaryDirectory(prefix="unbinder-", dir="/tmp", ignore_cleanup_errors=True) as folder:
         # Even with statistics off, Ray asks three clouds' metadata services where it is, unless HOME has this.

@@ -10,7 +10,7 @@ from unbinder.execution.workers import WorkerFailure
 from unbinder.export.document_tables import documents_table, fields_table
 from unbinder.export.table import BOX_COLUMNS, ExportTable
 from unbinder.geometry import Box, enclose
-from unbinder.pipeline import parse_file, stages
+from unbinder.pipeline import stages
 from unbinder.pipeline.embedding import encoders_in_use
 from unbinder.pipeline.stage import Stage
 from unbinder.pipeline.stored import stored_embeddings
@@ -145,9 +145,8 @@ def typed_page(ws: Workspace, page: PageId) -> replies.TypedPage:
 
 
 def _parsed(upload: Upload) -> Sequence[ParsedPage]:
-    runtime = upload.runtime
-    handwriting = runtime.handwriting(upload.settings.reading, runtime.ocr_device)
-    pages = list(parse_file(upload.path, upload.settings, runtime.executor, runtime.ocr_device, handwriting))
+    with api.parse(upload.path, upload.settings, runtime=upload.runtime) as reading:
+        pages = list(reading)
     if all(page.reading.status == "failed" for page in pages):
         raise UnreadableFile(f"{upload.path.name}: {pages[0].reading.reason}")
     return pages
