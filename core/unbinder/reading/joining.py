@@ -6,7 +6,7 @@ from dataclasses import replace
 from unbinder.geometry import Box, Frame
 from unbinder.reading.line_pieces import merge_rules
 from unbinder.reading.redactions.codes import exemption_code
-from unbinder.reading.word_grid import WordGrid
+from unbinder.reading.word_index import WordIndex
 from unbinder.records.reading import CoveredText, Reading, Redaction, Word
 
 STAMP_SHARE = 0.02
@@ -20,7 +20,7 @@ RULE_OFFSET, RULE_GAP = 1.5, 3
 def joined(digital: Reading, from_pixels: Reading) -> Reading:
     """One reading from a page's digital content and what its pixels add. Both must be in one frame."""
     taken = [r.box for r in digital.redactions] + [c.box for c in digital.checkboxes]
-    words = WordGrid(digital.words)
+    words = WordIndex(digital.words)
 
     def credible(found: Sequence[Redaction]) -> Iterator[Redaction]:
         # Digital text is exact, so a box that holds other words than a code is a heading or a cell, or hides them.

@@ -17,9 +17,9 @@ from table_pages import (
 )
 
 from unbinder.geometry import Box
-from unbinder.layout.tables.phrases import WordIndex
 from unbinder.layout.tables.ruled import find_ruled_tables
 from unbinder.layout.tables.unruled import find_unruled_tables
+from unbinder.reading.word_index import WordIndex
 from unbinder.records.reading import Word
 
 EVERY_ROW = range(100, 191, 18)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from unbinder.geometry import Box
-from unbinder.layout.tables.phrases import WordIndex, find_lines
+from unbinder.layout.tables.phrases import find_lines
 from unbinder.layout.tables.strokes import Strokes
 from unbinder.layout.tables.wording import is_amount
+from unbinder.reading.word_index import WordIndex
 
 TALL = 0.8
 """As a share of the frame's height."""

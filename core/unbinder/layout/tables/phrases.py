@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -58,24 +58,6 @@ class _Gaps(NamedTuple):
         widths = [(word.box.x1 - word.box.x0) / len(word.text) for word in words if word.text not in ("", REDACTED)]
         character = min(median(widths), h) if widths else h / 2
         return cls(max(PHRASE_GAP * h, PHRASE_GAP_IN_CHARACTERS * character), AMOUNT_GAP_IN_CHARACTERS * character)
-
-
-class WordIndex:
-    """Finds the words in a box without visiting the rest."""
-
-    def __init__(self, words: Sequence[Word], among: Iterable[int]) -> None:
-        self.words = words
-        boxes = {index: words[index].box for index in among}
-        self._sorted = sorted([((y0 + y1) * 0.5, (x0 + x1) * 0.5, index) for index, (x0, y0, x1, y1) in boxes.items()])
-        self._ys = [y for y, _, _ in self._sorted]
-
-    def inside(self, box: Box) -> list[int]:
-        """The indexes of the words centred in the box.
-
-        A word centred on the line between two boxes, one above the other, is in the lower alone.
-        """
-        band = self._sorted[bisect_left(self._ys, box.y0) : bisect_left(self._ys, box.y1)]
-        return [index for _, x, index in band if box.x0 <= x <= box.x1]
 
 
 def find_lines(words: Sequence[Word], among: Sequence[int], h: float, verticals: Sequence[Box] = ()) -> list[TextLine]:

@@ -20,10 +20,11 @@ from unbinder.layout.tables.extent import (
 )
 from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.panes import find_panes
-from unbinder.layout.tables.phrases import TextLine, WordIndex, find_lines
+from unbinder.layout.tables.phrases import TextLine, find_lines
 from unbinder.layout.tables.sideways import either_way_up
 from unbinder.layout.tables.strokes import Strokes, connected, find_strokes
 from unbinder.layout.tables.structure import Area, read_table
+from unbinder.reading.word_index import WordIndex
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
 

@@ -18,11 +18,12 @@ from unbinder.layout.tables.extent import (
     wrapped_below,
 )
 from unbinder.layout.tables.judge import Judge
-from unbinder.layout.tables.phrases import Phrase, TextLine, WordIndex, find_lines
+from unbinder.layout.tables.phrases import Phrase, TextLine, find_lines
 from unbinder.layout.tables.sideways import either_way_up
 from unbinder.layout.tables.strokes import Strokes, find_strokes
 from unbinder.layout.tables.structure import Area, read_table
 from unbinder.layout.tables.wording import is_period, is_value
+from unbinder.reading.word_index import WordIndex
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
 

@@ -9,7 +9,7 @@ from unbinder.geometry import Box, enclose
 from unbinder.reading.digital.drawing import Drawing, Patch
 from unbinder.reading.pixels import window
 from unbinder.reading.redactions.codes import exemption_code
-from unbinder.reading.word_grid import WordGrid
+from unbinder.reading.word_index import WordIndex
 from unbinder.records.reading import PageImage, Redaction, Word
 
 # In grey levels.
@@ -81,8 +81,8 @@ def find_covers(
 
     `hidden` are the words that were painted and cannot be seen, and `size` is the page's usual font size.
     """
-    shown = WordGrid(seen)
-    boxes = _sort_boxes(_flat_patches(drawing, size, background), shown, WordGrid(hidden), size)
+    shown = WordIndex(seen)
+    boxes = _sort_boxes(_flat_patches(drawing, size, background), shown, WordIndex(hidden), size)
     _sort_empty(boxes, shown, size)
     redactions = boxes.redactions + _blacked_out(hidden, boxes.redactions, background)
     doubtful = boxes.doubtful or any(_outlines_a_code(box, shown, redactions) for box in drawing.outlines)
@@ -104,7 +104,7 @@ def _flat_patches(drawing: Drawing, size: float, background: PageImage) -> Itera
             yield patch, tone
 
 
-def _sort_boxes(patches: Iterable[tuple[Patch, int]], shown: WordGrid, unseen: WordGrid, size: float) -> _Boxes:
+def _sort_boxes(patches: Iterable[tuple[Patch, int]], shown: WordIndex, unseen: WordIndex, size: float) -> _Boxes:
     """Sorts the patches by the words that are over and under them."""
     boxes = _Boxes()
     for (box, _, kind), tone in patches:
@@ -126,7 +126,7 @@ def _sort_boxes(patches: Iterable[tuple[Patch, int]], shown: WordGrid, unseen: W
     return boxes
 
 
-def _sort_empty(boxes: _Boxes, shown: WordGrid, size: float) -> None:
+def _sort_empty(boxes: _Boxes, shown: WordIndex, size: float) -> None:
     """Sort the empty boxes: one with the tone of a shade is a shade, and a black bar in a sentence a redaction."""
     tones = set(boxes.shades.values())
     for box, tone in boxes.empty:
@@ -143,18 +143,18 @@ def _sort_empty(boxes: _Boxes, shown: WordGrid, size: float) -> None:
             boxes.doubtful |= tone < BLACK or in_sentence
 
 
-def _outlines_a_code(box: Box, shown: WordGrid, known: Sequence[Redaction]) -> bool:
+def _outlines_a_code(box: Box, shown: WordIndex, known: Sequence[Redaction]) -> bool:
     over = shown.within(box)
     return bool(_code_of(over)) and not any(redaction.box.holds_centre(over[0].box) for redaction in known)
 
 
-def _has_bare_outline(drawing: Drawing, shown: WordGrid, size: float) -> bool:
+def _has_bare_outline(drawing: Drawing, shown: WordIndex, size: float) -> bool:
     """Whether an empty outline may be a redaction. On a form, which has many, only one in a sentence may."""
     bare = [box for box in drawing.outlines if box.width > 2 * size and box.height > size / 2 and not shown.within(box)]
     return 0 < len(bare) <= FEW_OUTLINES or any(_in_sentence(box, shown, size) for box in bare)
 
 
-def _hatched_words(drawing: Drawing, shown: WordGrid, size: float, background: PageImage) -> tuple[Box, ...]:
+def _hatched_words(drawing: Drawing, shown: WordIndex, size: float, background: PageImage) -> tuple[Box, ...]:
     """The boxes of the words that lie on dense strokes or a pattern."""
     drawn = [*drawing.curves, *(patch.box for patch in drawing.patches)]
     low = dict.fromkeys(box.rounded(0) for box in drawn if MIN_HEIGHT * size <= box.height <= MAX_HATCHED_HEIGHT * size)
@@ -188,7 +188,7 @@ def pasted_over_print(
     boxes: Sequence[Box], seen: Sequence[Word], background: PageImage, bare: PageImage
 ) -> list[Redaction]:
     """The boxes drawn on a scan that still holds print under them. `bare` is the page with its images alone."""
-    shown, found = WordGrid(seen), []
+    shown, found = WordIndex(seen), []
     for box in boxes:
         tone = flat_tone(background, box)
         if tone is None or min(box.width, box.height) < MIN_PASTED or flat_tone(bare, box, PRINT_SHARE) is not None:
@@ -204,7 +204,7 @@ def _redaction(box: Box, tone: int, code: str) -> Redaction:
     return Redaction(box.rounded(), "black" if tone < BLACK else "white" if tone > WHITE else "grey", code)
 
 
-def _in_sentence(box: Box, words: WordGrid, size: float) -> bool:
+def _in_sentence(box: Box, words: WordIndex, size: float) -> bool:
     """Whether the box stands in a line of prose, a space away from a word. A chart's bar stands beside a number."""
     line = words.within(box.padded(LINE_REACH * size, 0)) if box.height <= MAX_LINE_HEIGHT * size else []
     return len(line) >= MIN_SENTENCE_WORDS and any(

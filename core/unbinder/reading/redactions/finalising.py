@@ -10,7 +10,7 @@ from unbinder.reading.redactions.corrections import corrected, is_removed
 from unbinder.reading.redactions.detector import DOUBTFUL, OVERLAPPING, POSSIBLE, SURE, top_to_bottom
 from unbinder.reading.redactions.margins import MarginCode, find_margin_codes, with_margin_codes
 from unbinder.reading.withheld import with_tokens
-from unbinder.reading.word_grid import WordGrid
+from unbinder.reading.word_index import WordIndex
 from unbinder.records.labels import RedactionLabel
 from unbinder.records.reading import CoveredText, Reading, Redaction
 
@@ -60,7 +60,7 @@ def finalise_redactions(reading: Reading, labels: Sequence[RedactionLabel] = ())
 
 def _with_coded_candidates(reading: Reading, cited: Sequence[MarginCode]) -> Reading:
     """Promote each candidate whose words are an exemption code, or that is beside a margin code with no other box."""
-    words, sure = WordGrid(reading.words), list(reading.redactions)
+    words, sure = WordIndex(reading.words), list(reading.redactions)
     unclaimed = [code for code in cited if all(code.distance(redaction) for redaction in sure)]
     for candidate in sorted(reading.doubtful, key=lambda each: -each.confidence):
         held = words.within(candidate.box)
