@@ -9,7 +9,7 @@ from unbinder.geometry import Box
 from unbinder.layout.assignment import Assignment, assign_unruled_tables
 from unbinder.layout.columns import Part
 from unbinder.layout.page_text import PageText
-from unbinder.layout.tables.judge import Judge
+from unbinder.layout.tables.classifier import TableClassifier
 from unbinder.records.reading import REDACTED, Word
 
 ROWS = [
@@ -30,7 +30,7 @@ def cells(table):
 def test_a_false_column_split_loses_no_table(split):
     reading = page(ledger(50, 90, 120))
     text = PageText.of(reading)
-    assignment = Assignment(text, Judge())
+    assignment = Assignment(text, TableClassifier())
     halves = [Part(tuple(f for f in assignment.fragments if (f.box.x0 > split) == side), ()) for side in (False, True)]
     assign_unruled_tables(assignment, reading, text, halves)
     assert [cells(region.table) for region in assignment.regions] == [[cell for row in ROWS for cell in row]]

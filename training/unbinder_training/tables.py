@@ -9,8 +9,8 @@ from unbinder.layout.assignment import Assignment, assign_unruled_tables, propos
 from unbinder.layout.page_text import PageText
 from unbinder.layout.tables.candidate import Candidate
 from unbinder.layout.tables.cells import share
+from unbinder.layout.tables.classifier import TableClassifier
 from unbinder.layout.tables.features import FOR_A_TABLE
-from unbinder.layout.tables.judge import Judge
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading
 from unbinder_training.generated.look_alikes import generate_page
@@ -24,8 +24,8 @@ CLEARLY = 0.8
 
 
 @dataclass(slots=True)
-class _Oracle(Judge):
-    """Accepts the true tables, so that the same candidates come up as would before a perfect judge."""
+class _Oracle(TableClassifier):
+    """Accepts the true tables, so that the same candidates come up as would before a perfect classifier."""
 
     tables: Sequence[Box] = ()
     examples: list[Example] = field(default_factory=list)

@@ -11,7 +11,7 @@ from unbinder.workspace.labels import Change
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class Confirmation:
     """What people's labels say of a document as it was last split."""
 
     type: str | None
@@ -26,7 +26,7 @@ def pages_after(ws: Workspace, page: PageId) -> Iterator[PageId]:
     return (each for each in later if ws.pages.get(each).status == "ok")
 
 
-def standing(ws: Workspace, document: Document) -> Standing:
+def confirmation(ws: Workspace, document: Document) -> Confirmation:
     """What people's labels say of the document's type and of its boundaries."""
 
     def said(page: PageId) -> PageLabel:
@@ -39,12 +39,12 @@ def standing(ws: Workspace, document: Document) -> Standing:
     types = {label.page_type for label in labels}
     # The collection's first page starts a document whatever anyone says of it.
     resplit = runs_on or any(page != next(ws.page_ids()) for page in moved)
-    return Standing(types.pop() if len(types) == 1 else None, resplit)
+    return Confirmation(types.pop() if len(types) == 1 else None, resplit)
 
 
 def confirm_document(ws: Workspace, document: Document, kind: str, who: str, origin: str = "") -> Change:
     """Label its pages, and the page after it as a start: or nothing would say where the document ends."""
-    if standing(ws, document).resplit:
+    if confirmation(ws, document).resplit:
         raise UnbinderError("labels that wait to be applied split these pages differently; apply them first")
     suggested: dict[Label, Label] = {}
     for page in _seen(ws, document):

@@ -13,7 +13,7 @@ from unbinder.layout.figures.ink import CONFIDENT
 from unbinder.layout.lines import find_fragments, find_sideways_lines, read_across, wrapped_lines
 from unbinder.layout.page_text import PageText
 from unbinder.layout.prose_columns import has_running_lines, may_hold_columns, prose_columns
-from unbinder.layout.tables.judge import Judge
+from unbinder.layout.tables.classifier import TableClassifier
 from unbinder.layout.tables.ruled import find_ruled_tables
 from unbinder.layout.tables.unruled import find_unruled_tables
 from unbinder.records.layout import Region, RegionKind, Table
@@ -50,9 +50,9 @@ def table_text(table: Table) -> str:
 class Assignment:
     """The regions accepted so far, and the words still free."""
 
-    def __init__(self, text: PageText, judge: Judge) -> None:
+    def __init__(self, text: PageText, classifier: TableClassifier) -> None:
         self._text = text
-        self.judge = judge
+        self.classifier = classifier
         self.regions: list[Region] = []
         self.free = set(range(len(text.words)))
         self._fragments: list[Fragment] | None = None
@@ -110,7 +110,7 @@ def propose_ruled_tables(assignment: Assignment, reading: Reading, text: PageTex
     if reading.rules and may_hold_columns(text) and has_running_lines(assignment.fragments, text):
         prose = prose_columns(assignment.parts, text)
     if prose is None:
-        return find_ruled_tables(reading, text.h, assignment.judge)
+        return find_ruled_tables(reading, text.h, assignment.classifier)
 
     def half(upper: bool) -> Reading:
         def belongs(box: Box) -> bool:
@@ -120,7 +120,7 @@ def propose_ruled_tables(assignment: Assignment, reading: Reading, text: PageTex
             reading, rules=tuple(filter(belongs, reading.rules)), shades=tuple(filter(belongs, reading.shades))
         )
 
-    return [table for upper in (True, False) for table in find_ruled_tables(half(upper), text.h, assignment.judge)]
+    return [table for upper in (True, False) for table in find_ruled_tables(half(upper), text.h, assignment.classifier)]
 
 
 def assign_proposals(
@@ -131,7 +131,7 @@ def assign_proposals(
         inside = [index for index in sorted(assignment.free) if box.holds_centre(text.words[index].box)]
         if kind == "table":
             found = [table for table in ruled if box.holds_centre(table.box)]
-            for table in found or find_unruled_tables(reading, inside, text.h, assignment.judge):
+            for table in found or find_unruled_tables(reading, inside, text.h, assignment.classifier):
                 assignment.add_table(table)
         elif kind in ("chart", "photo", "drawing"):
             assignment.add_text(kind, box, inside)
@@ -191,5 +191,5 @@ def assign_unruled_tables(assignment: Assignment, reading: Reading, text: PageTe
         among = sorted(
             i for part in scope for fragment in part.fragments for i in fragment.words if i in assignment.free
         )
-        for table in find_unruled_tables(reading, among, text.h, assignment.judge):
+        for table in find_unruled_tables(reading, among, text.h, assignment.classifier):
             assignment.add_table(table)

@@ -26,7 +26,7 @@ from unbinder.layout.excerpt import Excerpt
 from unbinder.layout.figures.find import find_figures
 from unbinder.layout.line_numbers import find_line_numbers, small_pages
 from unbinder.layout.page_text import PageText
-from unbinder.layout.tables.judge import Judge
+from unbinder.layout.tables.classifier import TableClassifier
 from unbinder.layout.tables.unread import with_unreadable
 from unbinder.records.layout import Declined, Layout, Region
 from unbinder.records.reading import PageImage, Reading
@@ -52,15 +52,15 @@ def find_layout(
         pages = list(filter(None, small_pages(counts, reading, among, h)))
         # The frames around small pages would make one table, or one figure, of them.
         source, image = replace(reading, rules=()), _no_image
-    judge = Judge()
+    classifier = TableClassifier()
     regions: list[Region] = []
     for page in pages:
         excerpt = Excerpt.of(source, page, h)
-        regions += excerpt.restored(_arrange(excerpt.reading, image, settings, proposals, judge))
+        regions += excerpt.restored(_arrange(excerpt.reading, image, settings, proposals, classifier))
     regions = [*_with_redactions_and_checkboxes(regions, reading), *aside_regions(words, counts)]
     if sorted(index for region in regions for index in region.words) != list(range(len(words))):
         raise RuntimeError("the layout does not hold each of the page's words exactly once")
-    return Layout(tuple(regions), _distinct(judge.declined, regions))
+    return Layout(tuple(regions), _distinct(classifier.declined, regions))
 
 
 def _no_image() -> None:
@@ -86,11 +86,11 @@ def _arrange(
     image: Callable[[], PageImage | None],
     settings: LayoutSettings,
     proposals: Sequence[Proposal],
-    judge: Judge,
+    classifier: TableClassifier,
 ) -> list[Region]:
     """The regions of a page that holds only running text, tables and figures."""
     text = PageText.of(reading, settings.direction)
-    assignment = Assignment(text, judge)
+    assignment = Assignment(text, classifier)
     ruled = propose_ruled_tables(assignment, reading, text)
     assign_proposals(assignment, proposals, ruled, reading, text)
     figures = partial(find_figures, reading, image if settings.figures else _no_image, text)

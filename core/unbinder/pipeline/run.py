@@ -14,7 +14,7 @@ from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.stage import Stage
 from unbinder.pipeline.stage_runner import stages_until, update_stages
 from unbinder.pipeline.stages import EMBEDDING, TEMPLATES
-from unbinder.pipeline.withdrawal import settle_withdrawn
+from unbinder.pipeline.withdrawal import finish_withdrawals
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION
 
@@ -38,7 +38,7 @@ def run(
         else:
             run_steps(runtime.executor, reader.steps())
         reader.finish()
-        settle_withdrawn(ws, runtime.progress)
+        finish_withdrawals(ws, runtime.progress)
         _apply_redaction_labels(ws, runtime)
         if not until and not EMBEDDING.active(ws) and ws.pages.any_readable():
             _embed_ahead(ws, runtime)
@@ -50,7 +50,7 @@ def refresh(ws: Workspace, runtime: Runtime, until: Stage[Any] | None = None) ->
     """Apply the newest labels, models and settings to the pages already read. This needs no originals."""
     amend_pages(ws, runtime.progress)  # this much is done even if a run is at work
     with ws.running():
-        settle_withdrawn(ws, runtime.progress)
+        finish_withdrawals(ws, runtime.progress)
         _apply_redaction_labels(ws, runtime)
         update_until(ws, until, runtime)
 

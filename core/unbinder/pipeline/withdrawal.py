@@ -1,6 +1,6 @@
 """Taking a file's pages out of a workspace, because it was replaced or is to be forgotten, and leaving no word behind.
 
-`Files.remove` takes the pages out of every count at once, and keeps only their readings. `settle_withdrawn` needs
+`Files.remove` takes the pages out of every count at once, and keeps only their readings. `finish_withdrawals` needs
 those to carry labels to a successor and to find the file's words in models, and then deletes them.
 """
 
@@ -36,7 +36,7 @@ def forget_files(ws: Workspace, names: Sequence[str], progress: Progress) -> Non
     with ws.running():
         listed = {file.name: file for file in ws.files}
         # A `forget` that was stopped has taken its files off the list already, and must be able to finish.
-        stopped = (file for fileid in ws.files.unsettled() for file in ws.history.files("forgotten", fileid))
+        stopped = (file for fileid in ws.files.awaiting_purge() for file in ws.history.files("forgotten", fileid))
         known = (*stopped, *lost_files(ws))
         unlisted = {spelling: file for file in known for spelling in (file.name, file.path, file.fileid)}
         chosen = {name: listed.get(name) or unlisted.get(name) or _named(listed.values(), name) for name in names}
@@ -52,7 +52,7 @@ def forget_files(ws: Workspace, names: Sequence[str], progress: Progress) -> Non
             if copy := next((each for each in ws.files.copies(file.fileid) if each.has_pages), None):
                 progress.note(f"The pages of {name} are still in the collection, as {copy.name} is a copy of it.")
                 ws.history.record([copy], "present")
-        settle_withdrawn(ws, progress)
+        finish_withdrawals(ws, progress)
 
 
 def restore_files(ws: Workspace, names: Sequence[str]) -> list[Path]:
@@ -108,12 +108,12 @@ def lost_files(ws: Workspace) -> list[KnownFile]:
     return [file for file in ws.history.files("present") if file.fileid in missing] if missing else []
 
 
-def settle_withdrawn(ws: Workspace, progress: Progress) -> None:
+def finish_withdrawals(ws: Workspace, progress: Progress) -> None:
     """Finish each withdrawal: carry labels to the successor, mark models, and delete what held the file's words."""
-    for fileid in ws.files.unsettled():
+    for fileid in ws.files.awaiting_purge():
         copies = ws.files.copies(fileid)
         if any(copy.has_pages for copy in copies):  # it has been given again
-            ws.files.settle(fileid)
+            ws.files.purge(fileid)
             continue
         ws.history.record((copy for copy in copies if copy.status == "replaced"), "replaced")
         if earlier := next(iter(ws.history.files("replaced", fileid)), None):
@@ -126,7 +126,7 @@ def settle_withdrawn(ws: Workspace, progress: Progress) -> None:
                 )
         _mark_models(ws, fileid, progress)
         withdraw_outputs(ws, fileid, progress)
-        ws.files.settle(fileid)
+        ws.files.purge(fileid)
 
 
 def withdraw_outputs(ws: Workspace, fileid: str, progress: Progress) -> None:

@@ -120,7 +120,7 @@ class Files:
     def remove(self, file: IndexedFile, replaced: bool = False) -> None:
         """Take a file's pages out of every count and index, unless a duplicate of it takes its place.
 
-        Labels are not touched. Its readings are kept until `settle`. A replaced file stays listed.
+        Labels are not touched. Its readings are kept until `purge`. A replaced file stays listed.
         """
         with transaction(self.db):
             self.db.execute("DELETE FROM files WHERE name = ?", (file.name,))
@@ -140,17 +140,17 @@ class Files:
                 self.db.execute(f"DELETE FROM {table} WHERE fileid = ?", ids)
             self.db.execute("REPLACE INTO unsettled VALUES (?)", ids)
 
-    def unsettled(self) -> list[str]:
+    def awaiting_purge(self) -> list[str]:
         """The ids of withdrawn files whose readings are still kept."""
         return [fileid for (fileid,) in self.db.execute("SELECT fileid FROM unsettled")]
 
-    def settle(self, fileid: str) -> None:
+    def purge(self, fileid: str) -> None:
         """Delete the last of a withdrawn file, also from the search index's own pages and from the journal."""
         with transaction(self.db):
             self.db.execute("DELETE FROM unsettled WHERE fileid = ?", (fileid,))
             if not any(copy.has_pages for copy in self.copies(fileid)):
                 self.db.execute("DELETE FROM results WHERE fileid = ?", (fileid,))
-            if not self.unsettled():
+            if not self.awaiting_purge():
                 self.db.execute("DELETE FROM vectors")
                 purge_text_index(self.db)
         self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

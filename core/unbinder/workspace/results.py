@@ -20,7 +20,8 @@ FAILURES = """CREATE TABLE IF NOT EXISTS failures (
 VECTORS = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)"
 WITHHOLDING = "withholding"
 WITHHELD = f"CREATE INDEX IF NOT EXISTS withheld ON results (payload, fileid, number) WHERE stage = '{WITHHOLDING}'"
-UNSETTLED = "CREATE TABLE IF NOT EXISTS unsettled (fileid TEXT PRIMARY KEY)"
+AWAITING_PURGE = "CREATE TABLE IF NOT EXISTS unsettled (fileid TEXT PRIMARY KEY)"
+"""The withdrawn files whose readings have yet to be purged."""
 SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS files (
     name TEXT PRIMARY KEY, position TEXT NOT NULL, path TEXT NOT NULL, fileid TEXT NOT NULL, status TEXT NOT NULL,
@@ -59,13 +60,13 @@ CREATE INDEX IF NOT EXISTS documents_by_type ON documents (type);
 {FAILURES};
 {VECTORS};
 {WITHHELD};
-{UNSETTLED}
+{AWAITING_PURGE}
 """
 TO_FORMAT_2 = (
     FAILURES,
     VECTORS,
     WITHHELD,
-    UNSETTLED,
+    AWAITING_PURGE,
     "INSERT INTO vectors SELECT fileid, payload FROM results WHERE stage = 'narrative embedding'",
     "DELETE FROM results WHERE stage IN ('narrative embedding', 'code leaders')",
     "ALTER TABLE finished RENAME level TO stage",

@@ -34,7 +34,7 @@ from unbinder_serving.api.labelling import (
     undo,
 )
 from unbinder_serving.api.machine import bento, demo, doctor, download
-from unbinder_serving.api.page_labels import confirm_document, document_standing, label_pages, suggest_page_label
+from unbinder_serving.api.page_labels import confirm_document, document_confirmation, label_pages, suggest_page_label
 from unbinder_serving.api.queues import (
     QueueItem,
     RedactionQueue,

@@ -13,7 +13,7 @@ from unbinder.workspace.labels import Change
 from unbinder_serving.api.labelling import REVIEW_ORIGIN, names_in_use
 
 if TYPE_CHECKING:
-    from unbinder.labelling.confirming import Standing
+    from unbinder.labelling.confirming import Confirmation
     from unbinder.labelling.sampling import PageSuggestion
 
 
@@ -53,11 +53,11 @@ def confirm_document(ws: Workspace, docid: str, page_type: str, who: str) -> Cha
     return confirming.confirm_document(ws, find_document(ws, docid), _spelt_type(ws, page_type), who, REVIEW_ORIGIN)
 
 
-def document_standing(ws: Workspace, document: Document) -> "Standing":
+def document_confirmation(ws: Workspace, document: Document) -> "Confirmation":
     """What people's labels say of a document's type and boundaries."""
-    from unbinder.labelling.confirming import standing
+    from unbinder.labelling.confirming import confirmation
 
-    return standing(ws, document)
+    return confirmation(ws, document)
 
 
 def _spelt_type(ws: Workspace, typed: str) -> str:

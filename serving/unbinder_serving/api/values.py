@@ -43,7 +43,7 @@ def correct_value(ws: Workspace, anchor: Anchor, value: str = "", state: str = "
 
     corrector = Corrector(ws)
     label = corrector.label(anchor, value, state, insists=True)
-    others = [each for each in corrector.standing(label.anchor) if each.page != label.page]
+    others = [each for each in corrector.deciding_labels(label.anchor) if each.page != label.page]
     return ws.labels.add([label], who or getpass.getuser(), "correction", withdraw=others)
 
 
@@ -58,7 +58,9 @@ def doubtful_values(ws: Workspace, table: TableName = "documents", column: str |
 
     corrector = correcting.Corrector(ws)
     # One that has just been settled stays doubtful in the results until the next `refresh`.
-    return [value for value in correcting.doubtful_values(ws, table, column) if not corrector.standing(value.anchor)]
+    return [
+        value for value in correcting.doubtful_values(ws, table, column) if not corrector.deciding_labels(value.anchor)
+    ]
 
 
 @dataclass(frozen=True, slots=True)

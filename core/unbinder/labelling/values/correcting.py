@@ -142,7 +142,7 @@ class Corrector:
         at = anchors.index(anchor) if anchor in anchors else matching_anchor(anchor, anchors)
         return None if at is None else values[at]
 
-    def standing(self, anchor: Anchor) -> list[ValueLabel]:
+    def deciding_labels(self, anchor: Anchor) -> list[ValueLabel]:
         """The labels that now decide a value."""
         if anchor.table == "documents":
             document = self.ws.pages.document_at(anchor.page)
@@ -157,8 +157,8 @@ class Corrector:
 
     def place_for(self, anchor: Anchor) -> Anchor:
         """Where a label must go to take the place of the one that now decides a document's value."""
-        standing = self.standing(anchor) if anchor.table == "documents" and not anchor.box else []
-        return replace(anchor, page=standing[-1].page) if standing else anchor
+        deciding = self.deciding_labels(anchor) if anchor.table == "documents" and not anchor.box else []
+        return replace(anchor, page=deciding[-1].page) if deciding else anchor
 
     def label(self, anchor: Anchor, value: str, state: str = "", insists: bool = False) -> ValueLabel:
         """The label that gives a value this text or state. It is the stored one, if that says the same.
@@ -172,7 +172,7 @@ class Corrector:
             raise UnbinderError(f"{anchor.column} is calculated; correct the values that it is calculated from")
         current = self.current(anchor)
         said = stated(self._without_day_number(anchor, value.strip(), current), state)
-        earlier = next((each for each in self.standing(anchor)[::-1] if each.page == anchor.page), None)
+        earlier = next((each for each in self.deciding_labels(anchor)[::-1] if each.page == anchor.page), None)
         if anchor.table != "documents" and (existing := earlier or current):
             anchor = existing.anchor
         repeated = earlier and (earlier.value, earlier.state) == said and anchor.box in (None, earlier.anchor.box)

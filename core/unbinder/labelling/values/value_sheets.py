@@ -27,7 +27,7 @@ def value_labels(ws: Workspace, rows: Iterable[LabelRow]) -> list[Label]:
             continue
         with row.naming_faults():
             label = corrector.label(anchor, row["value"], row.get("state", ""), insists="candidate" in row)
-        if row.get("before") and row.from_labels_export and label not in corrector.standing(label.anchor):
+        if row.get("before") and row.from_labels_export and label not in corrector.deciding_labels(label.anchor):
             label = replace(label, before=row["before"])
         place = (label.page, label.anchor.column) if anchor.table == "documents" else label.anchor
         first, earlier = labels.setdefault(place, (row.number, label))

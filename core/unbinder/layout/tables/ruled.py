@@ -8,6 +8,7 @@ from unbinder.geometry import Box, enclose
 from unbinder.layout.bands import text_height
 from unbinder.layout.tables.blocks import PhraseBlock
 from unbinder.layout.tables.candidate import Candidate
+from unbinder.layout.tables.classifier import TableClassifier
 from unbinder.layout.tables.columns import Boundary, find_boundaries
 from unbinder.layout.tables.extent import (
     between,
@@ -18,7 +19,6 @@ from unbinder.layout.tables.extent import (
     runs_across,
     without_captions,
 )
-from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.panes import find_panes
 from unbinder.layout.tables.phrases import TextLine, find_lines
 from unbinder.layout.tables.sideways import either_way_up
@@ -51,14 +51,14 @@ MIN_WORDS = 3
 HEADING_LINES = 3
 
 
-def find_ruled_tables(reading: Reading, h: float, judge: Judge | None = None) -> list[Table]:
+def find_ruled_tables(reading: Reading, h: float, classifier: TableClassifier | None = None) -> list[Table]:
     """Tables proposed by the page's rules and shading, top to bottom. `h` is the height of the page's text."""
     if not reading.rules and not reading.shades:
         return []
-    return either_way_up(_find, reading, range(len(reading.words)), h, judge or Judge())
+    return either_way_up(_find, reading, range(len(reading.words)), h, classifier or TableClassifier())
 
 
-def _find(reading: Reading, among: Sequence[int], h: float, judge: Judge) -> list[Table]:
+def _find(reading: Reading, among: Sequence[int], h: float, classifier: TableClassifier) -> list[Table]:
     strokes = find_strokes(reading, h)
     index = WordIndex(reading.words, among)
     parts = [part for part in connected(strokes, h) if part.horizontals and part.box.width >= NARROWEST * h]
@@ -80,7 +80,9 @@ def _find(reading: Reading, among: Sequence[int], h: float, judge: Judge) -> lis
                 continue
             table = read_table(reading.words, area, ruled=True)
             divided = _has_dividers(area.strokes, pane, h, share=0.5)
-            if table and (accepted := judge.accept(Candidate(table, reading, area, divided, bool(inner.verticals)))):
+            if table and (
+                accepted := classifier.accept(Candidate(table, reading, area, divided, bool(inner.verticals)))
+            ):
                 tables.append(accepted)
     return tables
 

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from unbinder.geometry import Box, Frame, enclose
 from unbinder.layout.bands import text_height
-from unbinder.layout.tables.judge import Judge
+from unbinder.layout.tables.classifier import TableClassifier
 from unbinder.layout.word_shapes import is_tall, is_telling
 from unbinder.records.layout import Table
 from unbinder.records.reading import Reading, Word
 
-Finder = Callable[[Reading, Sequence[int], float, Judge], list[Table]]
+Finder = Callable[[Reading, Sequence[int], float, TableClassifier], list[Table]]
 
 MIN_SIDEWAYS = 6
 MARGIN = 6.0
@@ -19,10 +19,12 @@ MARGIN = 6.0
 SIDEWAYS_SHARE = 0.8
 
 
-def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float, judge: Judge) -> list[Table]:
+def either_way_up(
+    find: Finder, reading: Reading, among: Sequence[int], h: float, classifier: TableClassifier
+) -> list[Table]:
     """What `find` proposes, with sideways text turned upright for it. Boxes come back in the page's frame."""
     words = reading.words
-    tables = find(reading, among, h, judge)
+    tables = find(reading, among, h, classifier)
     sideways = [index for index in among if is_tall(words[index]) and is_telling(words[index])]
     if len(sideways) >= MIN_SIDEWAYS:
         page = reading.frame.upright
@@ -33,7 +35,7 @@ def either_way_up(find: Finder, reading: Reading, among: Sequence[int], h: float
         ]
         turned = _turned(reading, frame)
         # What is declined on its side would be recorded in the wrong place.
-        found = find(turned, inside, text_height([turned.words[index] for index in sideways]), Judge())
+        found = find(turned, inside, text_height([turned.words[index] for index in sideways]), TableClassifier())
         tables = [table for table in tables if not _is_sideways(table, words)]
         found = [_turned_back(table, frame) for table in found]
         clear = [table for table in found if not any(table.box.shared_area(other.box) for other in tables)]

@@ -6,6 +6,7 @@ from unbinder.geometry import enclose
 from unbinder.layout.bands import text_height
 from unbinder.layout.tables.blocks import PhraseBlock, find_phrase_blocks
 from unbinder.layout.tables.candidate import Candidate
+from unbinder.layout.tables.classifier import TableClassifier
 from unbinder.layout.tables.columns import find_boundaries
 from unbinder.layout.tables.extent import (
     LONE_LINES,
@@ -17,7 +18,6 @@ from unbinder.layout.tables.extent import (
     runs_across,
     wrapped_below,
 )
-from unbinder.layout.tables.judge import Judge
 from unbinder.layout.tables.phrases import Phrase, TextLine, find_lines
 from unbinder.layout.tables.sideways import either_way_up
 from unbinder.layout.tables.strokes import Strokes, find_strokes
@@ -36,12 +36,14 @@ SENTENCE_WIDTH = 1.5
 """Times the width of the last row."""
 
 
-def find_unruled_tables(reading: Reading, among: Sequence[int], h: float, judge: Judge | None = None) -> list[Table]:
+def find_unruled_tables(
+    reading: Reading, among: Sequence[int], h: float, classifier: TableClassifier | None = None
+) -> list[Table]:
     """Tables proposed by the words at the indexes `among`, top to bottom. `h` is the height of the page's text."""
-    return either_way_up(_find, reading, among, h, judge or Judge())
+    return either_way_up(_find, reading, among, h, classifier or TableClassifier())
 
 
-def _find(reading: Reading, among: Sequence[int], h: float, judge: Judge) -> list[Table]:
+def _find(reading: Reading, among: Sequence[int], h: float, classifier: TableClassifier) -> list[Table]:
     words = reading.words
     lines = find_lines(words, among, h)
     runs = _rejoined(_runs(lines, find_phrase_blocks(lines, h), h), lines, h)
@@ -55,7 +57,7 @@ def _find(reading: Reading, among: Sequence[int], h: float, judge: Judge) -> lis
         if len(rows) >= MIN_ROWS:
             area = _area(index, rows, strokes, ceiling, lines[-1].box.y1)
             table = read_table(words, area, ruled=False)
-            if table and (accepted := judge.accept(Candidate(table, reading, area))):
+            if table and (accepted := classifier.accept(Candidate(table, reading, area))):
                 tables.append(accepted)
     return tables
 

@@ -77,13 +77,13 @@ def overlays(ws: Ws, page: Page) -> Reply:
 
 
 def _summary(ws: Workspace, document: Document) -> Reply:
-    standing = api.document_standing(ws, document)
+    confirmation = api.document_confirmation(ws, document)
     return {
         "docid": document.docid,
         "type": document.type,
         "confidence": document.confidence,
-        "confirmed_as": standing.type,
-        "resplit": standing.resplit,
+        "confirmed_as": confirmation.type,
+        "resplit": confirmation.resplit,
         "file": ws.files.get(document.pages[0].fileid).name,
         "first": document.pages[0],
         "length": len(document.pages),

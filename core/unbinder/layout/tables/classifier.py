@@ -16,8 +16,8 @@ STEP = 0.2
 
 
 @dataclass(slots=True)
-class Judge:
-    """Weighs candidates, and lists those that it declines."""
+class TableClassifier:
+    """Accepts the candidates that are tables, and lists those that it declines."""
 
     declined: list[Declined] = field(default_factory=list)
 
