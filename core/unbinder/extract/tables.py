@@ -64,7 +64,7 @@ def table_part(page: ParsedPage, table: Table, settings: Settings) -> TablePart:
 
 def read_table(parts: Sequence[TablePart], settings: Settings) -> TableContent:
     """The records and columns of the table that the parts make up."""
-    from unbinder.layex.roles import table_records, table_roles  # slow to import, and most runs ask for no table
+    from unbinder.layex.roles import MatchedTable  # slow to import, and most runs ask for no table
 
     table = join_tables([part.table for part in parts])
     row_parts = list(_row_parts(parts))
@@ -74,8 +74,9 @@ def read_table(parts: Sequence[TablePart], settings: Settings) -> TableContent:
         text = "" if cell.state == "unreadable" else cell.text
         return TableValue(text, cell.state, part.page, shown(part.frame, cell.box))
 
-    records = table_records(table, settings.layex)
-    columns = _column_cells(table, records, table_roles(table, settings.layex))
+    matched = MatchedTable(table, settings.layex)
+    records = matched.records()
+    columns = _column_cells(table, records, matched.roles())
     return TableContent(
         [{name: value_of(value.cell) for name, value in record.items() if value.cell} for record in records],
         {name: list(map(value_of, cells)) for name, cells in columns.items()},
