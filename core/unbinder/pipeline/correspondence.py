@@ -60,12 +60,12 @@ def document_messages(ws: Workspace, documents: Iterable[Document]) -> Iterator[
 
 
 def _parties(message: Message) -> Iterator[tuple[str, ColumnState, Party]]:
-    """The sender, who is always given, and then each recipient."""
+    """The sender, who is always given, and then each recipient. A name read in part is given as far as it was."""
     sender = message["from"]
-    yield "from", sender.state, read_sender(sender.text) if sender.state == "present" else Party()
+    yield "from", sender.state, read_sender(sender.text) if sender.state in ("present", "unreadable") else Party()
     for role in PARTY_COLUMNS[1:]:
         value = message[role]
-        if value.state == "unreadable":
+        if value.state == "unreadable" and not value.text:
             yield role, value.state, Party()
         for party in read_recipients(value.text):
             yield role, "redacted" if party.withheld else "present", party

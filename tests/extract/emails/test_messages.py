@@ -24,8 +24,8 @@ def in_columns(rows, y=110):
     return lines(rows, 50, y) + lines(rows.values(), 190, y)
 
 
-def read(*pages, source="ocr"):
-    readings = [replace(page(words), source=source) for words in pages]
+def read(*pages, source="ocr", unread=()):
+    readings = [replace(page(words), source=source, unread=unread) for words in pages]
     assert any(map(may_hold_a_header, readings))
     given = [(PageId("f", number), each, PageStamps()) for number, each in enumerate(readings, 1)]
     return with_dates(find_messages(given, 0.5), None)
@@ -54,6 +54,15 @@ def test_a_sender_who_is_not_there_is_never_the_recipient(mark, state):
     (message,) = read(in_columns(TOP | {"From:": ""}) + mark)
     assert (message["from"].state, message["to"].text, message["to"].state) == (state, "Hale, Tom", "present")
     assert message["from"].text == "[REDACTED]" * (state == "redacted")
+
+
+@pytest.mark.parametrize(("column", "label"), [("from", "From:"), ("date", "Sent:"), ("subject", "Subject:")])
+def test_a_value_that_was_read_in_part_is_unreadable_and_gives_that_part(column, label):
+    (whole,) = read(in_columns(TOP))
+    box = whole[column].box
+    (message,) = read(in_columns(TOP), unread=(Box(box.x1 + 3, box.y0, box.x1 + 30, box.y1),))
+    assert (message[column].state, message[column].text, message["to"].state) == ("unreadable", TOP[label], "present")
+    assert bool(message.date.iso) == (column != "date")
 
 
 def test_a_sender_whose_address_alone_is_withheld_is_present():

@@ -12,6 +12,7 @@ from unbinder.extract.emails.header_entries import EmailHeader, HeaderEntry
 from unbinder.extract.emails.headers import find_headers
 from unbinder.extract.emails.lines import NEXT_LINE, EmailLine, document_lines
 from unbinder.extract.emails.parties import read_sender
+from unbinder.extract.states import state_beside_ink
 from unbinder.geometry import Box, enclose
 from unbinder.reading.redactions.codes import exemption_code, is_unmistakable
 from unbinder.records.documents import PageId
@@ -23,10 +24,11 @@ from unbinder.records.messages import (
     RECIPIENT_COLUMNS,
     DateOrder,
     Message,
+    MessageDate,
     MessageValue,
 )
 from unbinder.records.page_view import shown
-from unbinder.records.reading import REDACTED, Reading, Word
+from unbinder.records.reading import REDACTED, UNREADABLE, Reading, Word
 from unbinder.records.stamps import PageStamps
 from unbinder.records.values import Anchor
 
@@ -83,7 +85,9 @@ def with_dates(messages: Sequence[Message], order: DateOrder | None) -> list[Mes
     result = []
     for message, date in zip(messages, settle_dates(printed, order), strict=True):
         value = message["date"]
-        if date.iso or value.state == "present":
+        if value.state == "unreadable":
+            date = MessageDate()  # the part that was read may be another date: 1/9/2012 of 11/9/2012
+        elif date.iso or value.state == "present":
             value = replace(value, state="present" if date.iso else "doubtful")
         result.append(replace(message, date=date, values={**message.values, "date": value}))
     return result
@@ -142,7 +146,9 @@ def _value(column: str, entry: HeaderEntry, legible_from: float) -> MessageValue
     # OCR is seldom sure of an address, and a date has its own checks.
     if column != "date" and "@" not in text and max(word.confidence for word in entry.words) < legible_from:
         return MessageValue("", "unreadable", page.id, box)
-    return MessageValue(text, "present", page.id, box)
+    if UNREADABLE in text:
+        return MessageValue(text, "unreadable", page.id, box)
+    return MessageValue(text, state_beside_ink("present", on_page, page.unread if on_page else ()), page.id, box)
 
 
 def _with_label(value: MessageValue, entry: HeaderEntry) -> MessageValue:
