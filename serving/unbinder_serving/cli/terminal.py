@@ -80,9 +80,11 @@ class TerminalProgress(Progress):
         self.bar.start()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
         if not self.bar.disable:
             self.bar.stop()
+        if raised is KeyboardInterrupt:
+            say("Stopped. Finished work is kept; run the command again to do the rest.", stderr=True)
 
     def start(self, activity: str, total: int) -> None:
         self.bar.reset(self.task, total=total, description=activity)
