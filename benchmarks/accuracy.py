@@ -12,11 +12,11 @@ from pathlib import Path
 from statistics import fmean
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.coders import codings
 from unbinder.pipeline.stages import TAGS
-from unbinder.pipeline.stored import suggested_codes
 from unbinder.predict.regions.anchoring import apply_labels
 from unbinder.predict.regions.units import cut_page
+from unbinder.queries.coders import codings
+from unbinder.queries.stored import suggested_codes
 from unbinder.records.labels import RegionLabel
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace

@@ -29,11 +29,11 @@ from unbinder.pipeline import stages
 from unbinder.pipeline.run import update
 from unbinder.pipeline.stage import Scope
 from unbinder.pipeline.stage_runner import stale_chains
-from unbinder.pipeline.stored import stored_embeddings
 from unbinder.pipeline.work import Work
 from unbinder.predict.pages.documents import gather_documents
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.progress import Progress
+from unbinder.queries.stored import stored_embeddings
 from unbinder.records.documents import PageVerdict
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace

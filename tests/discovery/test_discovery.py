@@ -8,8 +8,8 @@ from unbinder.discovery.fitting import fit_clusters
 from unbinder.errors import UnbinderError
 from unbinder.labelling.sampling import suggestions
 from unbinder.pipeline.run import refresh
-from unbinder.pipeline.stored import stored_embeddings, stored_gallery
 from unbinder.predict.clusters import KIND, ClusterInfo, ClusterModel
+from unbinder.queries.stored import stored_embeddings, stored_gallery
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder_serving import api

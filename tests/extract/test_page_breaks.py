@@ -10,7 +10,7 @@ from unbinder.config import Settings
 from unbinder.extract.fields import page_fields
 from unbinder.extract.forms.templates import FormTemplates, TemplateLibrary
 from unbinder.extract.page_breaks import JoinedFields
-from unbinder.pipeline.stored import document_facts
+from unbinder.queries.stored import document_facts
 from unbinder.records.tags import Tags
 from unbinder.workspace import Workspace
 

@@ -29,7 +29,7 @@ from unbinder.layex.sources import sheet_sources
 from unbinder.layex.tidy import check_settings, tidy_grid
 from unbinder.payload import key_of
 from unbinder.pipeline.parse import parse_file
-from unbinder.pipeline.stored import document_facts
+from unbinder.queries.stored import document_facts
 from unbinder.user_regex import UserRegex
 from unbinder.workspace import Workspace
 from unbinder_serving import api

@@ -6,8 +6,8 @@ import torch
 from second_device import GPU, SecondDevice
 
 from unbinder.pipeline.stages import CUES, THUMBNAIL
-from unbinder.pipeline.stored import stored_embeddings
 from unbinder.predict.pages.encoder import PageEncoder, stack_embeddings
+from unbinder.queries.stored import stored_embeddings
 from unbinder_models.torch_backend import TorchBackend
 from unbinder_serving import api
 from unbinder_training.pages.recipe import PageRecipe

@@ -8,10 +8,10 @@ from tiny_layoutlm import one_thread, tiny_layoutlm  # noqa: F401
 from unbinder.execution.backend import OnnxBackend
 from unbinder.execution.calls import Call, NetworkId, answer_together
 from unbinder.pipeline.stages import THUMBNAIL
-from unbinder.pipeline.stored import stored_cues, stored_embeddings
 from unbinder.predict.pages.boundaries import front_signs
 from unbinder.predict.pages.encoder import PageEncoder, stack_embeddings
 from unbinder.predict.pages.model import PageModel
+from unbinder.queries.stored import stored_cues, stored_embeddings
 from unbinder.records.stamps import PageStamps
 from unbinder_models.layoutlm import LayoutTagger, export_tagger
 from unbinder_models.torch_backend import TorchBackend, save_tagger

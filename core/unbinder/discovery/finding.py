@@ -9,9 +9,9 @@ from unbinder.pipeline.embedding import encoders_in_use
 from unbinder.pipeline.run import update, update_until
 from unbinder.pipeline.runtime import Runtime
 from unbinder.pipeline.stages import CLUSTERS, EMBEDDING, GALLERY, SPLIT
-from unbinder.pipeline.stored import stored_embeddings
 from unbinder.predict.clusters import KIND, ClusterInfo
 from unbinder.predict.pages.encoder import encoder_info
+from unbinder.queries.stored import stored_embeddings
 from unbinder.records.documents import PageId
 from unbinder.shuffling import page_keys, shuffled
 from unbinder.workspace import Workspace

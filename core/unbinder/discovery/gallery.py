@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from unbinder.discovery.names import cluster_names
-from unbinder.pipeline.stored import stored_gallery
+from unbinder.queries.stored import stored_gallery
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.stored import stored_gallery
 from unbinder.predict.clusters import KIND
+from unbinder.queries.stored import stored_gallery
 from unbinder.records.documents import UNKNOWN
 from unbinder.spelling import Spellings
 from unbinder.workspace import Workspace

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from unbinder.export.table import ExportTable
-from unbinder.pipeline.coders import code_names, codings, document_coding
-from unbinder.pipeline.stored import suggested_codes
+from unbinder.queries.coders import code_names, codings, document_coding
+from unbinder.queries.stored import suggested_codes
 from unbinder.workspace import Workspace
 
 Row = tuple[str, str | None, float | None, str]

@@ -8,7 +8,7 @@ from unbinder.export.table import (
     PLACE_COLUMNS,
     ExportTable,
 )
-from unbinder.pipeline.stored import stored_fields
+from unbinder.queries.stored import stored_fields
 from unbinder.records.documents import PageId
 from unbinder.records.layout import Declined
 from unbinder.records.page_view import shown

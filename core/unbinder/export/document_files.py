@@ -6,7 +6,7 @@ from pathlib import Path
 
 from unbinder.errors import UnbinderError
 from unbinder.export.document_names import DocumentNamer
-from unbinder.pipeline.stored_records import as_printed
+from unbinder.queries.stored_records import as_printed
 from unbinder.records.documents import Document, PageId
 from unbinder.records.labels import PageLabel
 from unbinder.spelling import Spellings

@@ -10,7 +10,7 @@ from unbinder.export.code_table import document_codes, unknown_codes
 from unbinder.extract.sections import Section, SectionKind
 from unbinder.extract.tables import TableContent
 from unbinder.geometry import Box, enclose
-from unbinder.pipeline.stored import document_facts, stored_rows
+from unbinder.queries.stored import document_facts, stored_rows
 from unbinder.records.documents import Document, PageId
 from unbinder.records.fields import ColumnState, Evidence, Flag, Source, Truth
 from unbinder.records.layout import ValueState

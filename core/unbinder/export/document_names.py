@@ -11,9 +11,9 @@ from pathlib import PurePath
 
 from unbinder.errors import UnbinderError
 from unbinder.extract.emails.parties import read_recipients, read_sender
-from unbinder.pipeline.correspondence import document_messages
-from unbinder.pipeline.stored import stored_rows
 from unbinder.pipeline.values import dataset_settings
+from unbinder.queries.correspondence import document_messages
+from unbinder.queries.stored import stored_rows
 from unbinder.records.documents import Document
 from unbinder.records.messages import Message
 from unbinder.workspace import Workspace

@@ -13,8 +13,8 @@ from unbinder.export.table import (
     ExportTable,
     columns_of,
 )
-from unbinder.pipeline.stored import stored_fields, stored_rows
 from unbinder.pipeline.values import dataset_settings
+from unbinder.queries.stored import stored_fields, stored_rows
 from unbinder.records.labels import NO_CODES
 from unbinder.workspace import Workspace
 from unbinder.workspace.duplicates import labelled_copies, stored_duplicates

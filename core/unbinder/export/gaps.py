@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from unbinder.export.table import ExportTable
-from unbinder.pipeline.stored import stored_cues
+from unbinder.queries.stored import stored_cues
 from unbinder.records.documents import Document, PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.stamps import page_stamps

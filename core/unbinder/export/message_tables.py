@@ -15,8 +15,8 @@ from unbinder.export.table import (
     columns_of,
 )
 from unbinder.extract.emails.messages import message_anchor
-from unbinder.pipeline.added_values import AddedValues
-from unbinder.pipeline.correspondence import Correspondence, LinkedMessage
+from unbinder.queries.added_values import AddedValues
+from unbinder.queries.correspondence import Correspondence, LinkedMessage
 from unbinder.records.messages import MESSAGE_COLUMNS, Party
 from unbinder.records.values import Value
 from unbinder.workspace import Workspace

@@ -15,7 +15,7 @@ from unbinder.geometry import enclose
 from unbinder.layex.roles import table_roles
 from unbinder.layout.tables.continued import continues
 from unbinder.pipeline import stages
-from unbinder.pipeline.stored_records import as_printed
+from unbinder.queries.stored_records import as_printed
 from unbinder.records.documents import ParsedPage
 from unbinder.records.labels import ValueLabel
 from unbinder.records.page_view import shown

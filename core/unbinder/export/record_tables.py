@@ -23,7 +23,7 @@ from unbinder.export.table import (
     write_table_parquet,
 )
 from unbinder.layex.headers import distinct_names
-from unbinder.pipeline.stored_records import KindSummary, stored_checks, stored_kinds, stored_records
+from unbinder.queries.stored_records import KindSummary, stored_checks, stored_kinds, stored_records
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 from unbinder.workspace.outputs import record_output

@@ -7,10 +7,10 @@ from itertools import cycle, islice
 from typing import Literal
 
 from unbinder.payload import key_of
-from unbinder.pipeline.coders import codings
-from unbinder.pipeline.coding_votes import Coding
 from unbinder.pipeline.stages import RANKING
-from unbinder.pipeline.stored import suggested_codes
+from unbinder.queries.coders import codings
+from unbinder.queries.coding_votes import Coding
+from unbinder.queries.stored import suggested_codes
 from unbinder.records.codes import Ranking
 from unbinder.workspace import Workspace
 from unbinder.workspace.results import COLLECTION

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from unbinder.errors import UnbinderError
 from unbinder.extract.emails.people import Person, spelling_key
 from unbinder.labelling.label_rows import LabelRow
-from unbinder.pipeline.correspondence import Correspondence
+from unbinder.queries.correspondence import Correspondence
 from unbinder.records.labels import PersonLabel
 from unbinder.records.messages import Party
 from unbinder.workspace import Workspace

@@ -7,7 +7,7 @@ from typing import Literal
 
 from unbinder.discovery import cluster_names, name_cluster
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.coders import codebook
+from unbinder.queries.coders import codebook
 from unbinder.records.documents import UNKNOWN
 from unbinder.records.labels import NO_CODES, OTHER, CodeLabel, Label, PageLabel, RegionLabel
 from unbinder.spelling import Spellings

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from unbinder.pipeline.coders import codings
-from unbinder.pipeline.stored import suggested_codes
+from unbinder.queries.coders import codings
+from unbinder.queries.stored import suggested_codes
 from unbinder.records.documents import PageId
 from unbinder.workspace import Workspace
 

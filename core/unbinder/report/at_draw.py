@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from unbinder.execution.backend import OnnxBackend
-from unbinder.pipeline import embedding, splitting, stored
+from unbinder.pipeline import embedding, splitting
 from unbinder.pipeline.coding import suggest_codes
 from unbinder.pipeline.page_rules import PageRules, adopted_rules
 from unbinder.pipeline.stages import SPLIT
@@ -20,6 +20,7 @@ from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.pages.model import PageModel
 from unbinder.predict.pages.split import split_pages
 from unbinder.progress import Progress
+from unbinder.queries import stored
 from unbinder.records.documents import Document, PageId
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace

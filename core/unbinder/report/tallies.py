@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unbinder.pipeline.coders import codebook, codings
 from unbinder.pipeline.stages import CODES
-from unbinder.pipeline.stored import stored_fields
 from unbinder.predict.codes.manifest import KIND, model_codes
+from unbinder.queries.coders import codebook, codings
+from unbinder.queries.stored import stored_fields
 from unbinder.records.codes import Suggestion
 from unbinder.records.documents import Document
 from unbinder.records.layout import ValueState

@@ -90,7 +90,7 @@ class Status:
 
 def status(ws: Workspace) -> Status:
     """The workspace's labels and models, in numbers."""
-    from unbinder.pipeline.stored import misfit_labels
+    from unbinder.queries.stored import misfit_labels
 
     labels = ws.labels.counts()
     scores = {
@@ -121,7 +121,7 @@ def fields(
     """Each type's fields, checkboxes and table columns, from a sample of up to `DOCUMENTS_COVERED` documents."""
     from unbinder.extract.coverage import field_coverage
     from unbinder.pipeline.run import relearn_forms
-    from unbinder.pipeline.stored import document_facts, find_document
+    from unbinder.queries.stored import document_facts, find_document
 
     if relearn:
         relearn_forms(ws)

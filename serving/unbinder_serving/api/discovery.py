@@ -50,8 +50,8 @@ def name_cluster(ws: Workspace, cluster: int, name: str, who: str | None = None)
 def nearest_clusters(ws: Workspace) -> dict[PageId, "Nearest"]:
     """The nearest cluster to each page that has been read and split, whether or not `discover` saw that page."""
     from unbinder.pipeline.embedding import encoders_identity
-    from unbinder.pipeline.stored import stored_embeddings
     from unbinder.predict.clusters import KIND, ClusterModel
+    from unbinder.queries.stored import stored_embeddings
 
     _require_clusters(ws)
     model = ClusterModel.load(ws.models.versions(KIND)[-1])

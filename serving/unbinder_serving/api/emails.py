@@ -10,7 +10,7 @@ from unbinder.workspace.labels import Change
 
 if TYPE_CHECKING:
     from unbinder.extract.emails.people import Person
-    from unbinder.pipeline.correspondence import LinkedMessage
+    from unbinder.queries.correspondence import LinkedMessage
 
 
 def messages(ws: Workspace) -> Iterator["LinkedMessage"]:
@@ -19,14 +19,14 @@ def messages(ws: Workspace) -> Iterator["LinkedMessage"]:
     The links take a pass over the collection. `value_rows(ws, "messages", docids)` gives a few documents' values
     without it, each with the anchor that `correct_value` takes.
     """
-    from unbinder.pipeline.correspondence import Correspondence
+    from unbinder.queries.correspondence import Correspondence
 
     return iter(Correspondence(ws))
 
 
 def people(ws: Workspace) -> list["Person"]:
     """The senders and recipients, each with their spellings. Those who are named most often come first."""
-    from unbinder.pipeline.correspondence import Correspondence
+    from unbinder.queries.correspondence import Correspondence
 
     return Correspondence(ws).people
 

@@ -48,7 +48,7 @@ def label_pages(ws: Workspace, labels: Iterable[PageLabel], who: str, suggested:
 def confirm_document(ws: Workspace, docid: str, page_type: str, who: str) -> Change:
     """Say that a document's pages are one whole document of a type."""
     from unbinder.labelling import confirming
-    from unbinder.pipeline.stored import find_document
+    from unbinder.queries.stored import find_document
 
     return confirming.confirm_document(ws, find_document(ws, docid), _spelt_type(ws, page_type), who, REVIEW_ORIGIN)
 

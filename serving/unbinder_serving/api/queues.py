@@ -102,14 +102,14 @@ def coding_audit_queue(ws: Workspace, audit: int) -> list[QueueItem]:
 
 def coded_queue(ws: Workspace, who: str) -> list[QueueItem]:
     """The documents that a person has coded, the newest first."""
-    from unbinder.pipeline.coders import codings
+    from unbinder.queries.coders import codings
 
     return _document_items(ws, (docid for docid, coding in reversed(codings(ws).items()) if who in coding.by_coder))
 
 
 def disputed_queue(ws: Workspace) -> list[QueueItem]:
     """The documents on which coders differ, and that nobody has settled."""
-    from unbinder.pipeline.coders import differences
+    from unbinder.queries.coders import differences
 
     return _document_items(ws, (coding.docid for coding in differences(ws)))
 

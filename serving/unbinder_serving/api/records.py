@@ -7,21 +7,21 @@ from unbinder.errors import UnbinderError
 from unbinder.workspace import Workspace
 
 if TYPE_CHECKING:
-    from unbinder.pipeline.stored_records import KindSummary
+    from unbinder.queries.stored_records import KindSummary
     from unbinder.records.fields import DatasetRow
     from unbinder.records.printouts import Check, Record
 
 
 def record_kinds(ws: Workspace) -> list["KindSummary"]:
     """Each kind of record with its count and its names, as of the last run or `refresh`."""
-    from unbinder.pipeline.stored_records import stored_kinds
+    from unbinder.queries.stored_records import stored_kinds
 
     return stored_kinds(ws)
 
 
 def records(ws: Workspace, kind: str = "") -> Iterator[tuple["Record", "DatasetRow"]]:
     """Every record, or those of a kind, in reading order, each with its typed columns and calculated fields."""
-    from unbinder.pipeline.stored_records import stored_records
+    from unbinder.queries.stored_records import stored_records
 
     if not kind:
         return stored_records(ws)
@@ -33,6 +33,6 @@ def records(ws: Workspace, kind: str = "") -> Iterator[tuple["Record", "DatasetR
 
 def record_checks(ws: Workspace) -> Iterator["Check"]:
     """The printouts' totals, counts and page numbers, each set against what was read."""
-    from unbinder.pipeline.stored_records import stored_checks
+    from unbinder.queries.stored_records import stored_checks
 
     return stored_checks(ws)

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 def value_rows(ws: Workspace, table: TableName = "documents", docids: Iterable[str] | None = None) -> Iterator[Row]:
     """The rows of some documents, or of all, as the last `run` or `refresh` left them."""
-    from unbinder.pipeline import value_rows as rows
-    from unbinder.pipeline.stored import find_document
+    from unbinder.queries import value_rows as rows
+    from unbinder.queries.stored import find_document
 
     return rows.value_rows(ws, table, None if docids is None else (find_document(ws, docid) for docid in docids))
 

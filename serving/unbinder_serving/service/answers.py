@@ -13,10 +13,10 @@ from unbinder.geometry import Box, enclose
 from unbinder.pipeline import stages
 from unbinder.pipeline.embedding import encoders_in_use
 from unbinder.pipeline.stage import Stage
-from unbinder.pipeline.stored import stored_embeddings
 from unbinder.predict import clusters
 from unbinder.predict.pages.encoder import encoder_info
 from unbinder.predict.values.manifest import taught_columns
+from unbinder.queries.stored import stored_embeddings
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.page_view import shown, view_page
 from unbinder.records.tags import Tags

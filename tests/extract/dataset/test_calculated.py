@@ -16,7 +16,7 @@ from unbinder.extract.dataset.columns import clean_column
 from unbinder.extract.dataset.negation import stance
 from unbinder.geometry import Box, Frame
 from unbinder.pipeline import page_stages
-from unbinder.pipeline.stored import document_facts, stored_rows
+from unbinder.queries.stored import document_facts, stored_rows
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import Field
 from unbinder.records.layout import Layout

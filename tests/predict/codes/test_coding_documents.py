@@ -7,9 +7,9 @@ from unbinder.errors import UnbinderError
 from unbinder.export.code_table import codes_table, document_codes, unknown_codes
 from unbinder.labelling.code_queue import audit_queue, coding_queue
 from unbinder.labelling.sampling import draw
-from unbinder.pipeline.coders import codebook, coder_agreement, differences, record_codes
-from unbinder.pipeline.stored import find_document, narrative_of
 from unbinder.progress import SILENT
+from unbinder.queries.coders import codebook, coder_agreement, differences, record_codes
+from unbinder.queries.stored import find_document, narrative_of
 from unbinder.records.labels import CodeLabel, PageLabel
 from unbinder.report.audits import Audits
 from unbinder.report.page import report_html

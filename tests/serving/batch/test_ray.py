@@ -24,8 +24,8 @@ from unbinder.export.collection_tables import pages_table
 from unbinder.pipeline import parse_file
 from unbinder.pipeline import run as pipeline
 from unbinder.pipeline.intake import Inputs
-from unbinder.pipeline.stored import stored_embeddings
 from unbinder.progress import Progress
+from unbinder.queries.stored import stored_embeddings
 from unbinder.workspace import Workspace
 from unbinder_serving import api
 from unbinder_serving.runtime import open_runtime

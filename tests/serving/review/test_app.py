@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from reviewing import MARKUP, click_line, drag_over, finish_jobs, first_page, key, restore, unlabelled
 
 from unbinder.geometry import Box
-from unbinder.pipeline.coders import document_coding, record_codes
+from unbinder.queries.coders import document_coding, record_codes
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder.workspace import Workspace

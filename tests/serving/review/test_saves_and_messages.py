@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from reviewing import MARKUP, finish_jobs, first_page, key, unlabelled
 
 from unbinder.pipeline import stages
-from unbinder.pipeline.coders import document_coding, record_codes
+from unbinder.queries.coders import document_coding, record_codes
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
 from unbinder.records.tags import Link, TaggedRegion, Tags

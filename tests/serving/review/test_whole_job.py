@@ -6,7 +6,7 @@ from drawing import saved, typed
 from playwright.sync_api import expect
 from reviewing import finish_jobs
 
-from unbinder.pipeline.coders import document_coding, record_codes
+from unbinder.queries.coders import document_coding, record_codes
 
 
 def test_a_file_is_added_exported_reported_on_and_removed(me, ws, tmp_path):

@@ -33,7 +33,7 @@ from unbinder.discovery import discover
 from unbinder.export import formats
 from unbinder.pipeline import stages
 from unbinder.pipeline.run import refresh
-from unbinder.pipeline.stored import stored_embeddings
+from unbinder.queries.stored import stored_embeddings
 from unbinder.records.page_view import view_page
 from unbinder.workspace import Workspace
 from unbinder_serving.runtime import open_runtime

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.coders import codebook, codings
 from unbinder.pipeline.stages import RANKING
-from unbinder.pipeline.stored import find_document, narrative_of
+from unbinder.queries.coders import codebook, codings
+from unbinder.queries.stored import find_document, narrative_of
 from unbinder.records.codes import Ranking
 from unbinder.records.labels import NO_CODES
 from unbinder.spelling import Spellings

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from unbinder.pipeline.splitting import chain_pages, file_chains
 from unbinder.pipeline.stages import READ
-from unbinder.pipeline.stored import stored_cues
 from unbinder.predict.pages.boundaries import front_signs, previous_readable
 from unbinder.predict.pages.split import blocks
+from unbinder.queries.stored import stored_cues
 from unbinder.records.cues import PageCues
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel

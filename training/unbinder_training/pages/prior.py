@@ -18,12 +18,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.pipeline.parse import parse_file
-from unbinder.pipeline.stored import stored_cues
 from unbinder.predict.pages.boundaries import PRIOR_FILE, UNREADABLE, derived_signs, direct_signs
 from unbinder.predict.pages.cues import find_cues
 from unbinder.predict.pages.repetition import Lookalikes
 from unbinder.predict.pages.signs import Signs
 from unbinder.predict.pages.stamps import find_stamps
+from unbinder.queries.stored import stored_cues
 from unbinder.records.cues import PageCues
 from unbinder.records.stamps import PageStamps
 from unbinder.workspace import Workspace

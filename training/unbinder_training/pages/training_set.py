@@ -14,10 +14,10 @@ from unbinder.errors import UnbinderError
 from unbinder.pipeline import stages
 from unbinder.pipeline.embedding import STORED_TOGETHER, embed_for_training, encoders_identity
 from unbinder.pipeline.runtime import Runtime
-from unbinder.pipeline.stored import stored, stored_embeddings
 from unbinder.pipeline.work import Keys
 from unbinder.predict.pages.encoder import PageEncoder, encoder_info, stack_embeddings
 from unbinder.predict.pages.terms import choose_terms, term_matrix
+from unbinder.queries.stored import stored, stored_embeddings
 from unbinder.records.labels import PageLabel
 from unbinder.workspace import Workspace
 from unbinder_models.pages.head import Fusion

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from unbinder.extract.corrections import matching_anchor, withhold_redacted
 from unbinder.pipeline.searched_rows import SearchedRow, searched_rows
-from unbinder.pipeline.stored import value_inputs
 from unbinder.predict.values.features import Describer
+from unbinder.queries.stored import value_inputs
 from unbinder.records.documents import Document, PageId
 from unbinder.records.labels import ValueLabel
 from unbinder.records.values import Anchor, TableName

@@ -17,9 +17,9 @@ from unbinder.labelling.rules.workspace_rules import CONTINUES, STARTS, WEIGHED,
 from unbinder.labelling.sampling.pool import gather_pool
 from unbinder.payload import key_of
 from unbinder.pipeline.page_rules import PageRules
-from unbinder.pipeline.stored import stored
 from unbinder.predict.regions.anchoring import word_owners
 from unbinder.progress import SILENT, Progress
+from unbinder.queries.stored import stored
 from unbinder.records.documents import PageId
 from unbinder.records.labels import PageLabel
 from unbinder.shuffling import shuffled

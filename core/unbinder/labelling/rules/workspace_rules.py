@@ -14,9 +14,9 @@ from unbinder.labelling.rules.label_model import Fired, Guess, LabelModel, unfit
 from unbinder.labelling.rules.voting import PageLine, line_votes, page_lines, pattern_feature
 from unbinder.payload import key_of
 from unbinder.pipeline.page_rules import PageRules, read_rules
-from unbinder.pipeline.stored import stored
 from unbinder.predict.regions.patterns import Patterns
 from unbinder.progress import SILENT, Progress
+from unbinder.queries.stored import stored
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.labels import PageLabel, RegionLabel
 from unbinder.spelling import Spellings

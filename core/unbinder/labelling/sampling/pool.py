@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbinder.pipeline.stages import EMBEDDING
-from unbinder.pipeline.stored import stored_embeddings, stored_gallery
 from unbinder.predict.pages.encoder import Vectors
+from unbinder.queries.stored import stored_embeddings, stored_gallery
 from unbinder.records.documents import PageId
 from unbinder.records.labels import RegionLabel
 from unbinder.shuffling import Keys, page_keys

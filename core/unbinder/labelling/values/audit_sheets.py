@@ -13,7 +13,7 @@ from unbinder.labelling.blank_sheets import refuse_to_replace_answers
 from unbinder.labelling.label_rows import LabelRow
 from unbinder.labelling.values.auditing import get_audit, items_to_mark, mark_item
 from unbinder.labelling.values.correcting import Corrector
-from unbinder.pipeline.value_rows import RowReader
+from unbinder.queries.value_rows import RowReader
 from unbinder.records.documents import PageId
 from unbinder.records.labels import Label
 from unbinder.records.value_audits import ValueAudit

@@ -10,9 +10,9 @@ from unbinder.extract.dataset.columns import clean_value
 from unbinder.extract.wording import name_key
 from unbinder.labelling.values.correcting import Corrector, stated
 from unbinder.payload import key_of
-from unbinder.pipeline.value_rows import value_rows
 from unbinder.pipeline.values import dataset_settings
 from unbinder.predict.values.matching import infer_type, same_value
+from unbinder.queries.value_rows import value_rows
 from unbinder.records.fields import Evidence
 from unbinder.records.labels import AuditMark, Label
 from unbinder.records.value_audits import ABSENT, GIVEN, AuditItem, ValueAudit

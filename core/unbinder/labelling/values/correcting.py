@@ -13,8 +13,8 @@ from unbinder.extract.corrections import match_labels, matching_anchor
 from unbinder.extract.dataset.values import dates_in
 from unbinder.extract.wording import name_key
 from unbinder.labelling.values.day_numbers import without_day_number
-from unbinder.pipeline.value_rows import RowReader, value_rows
 from unbinder.pipeline.values import dataset_settings
+from unbinder.queries.value_rows import RowReader, value_rows
 from unbinder.records.documents import PageId
 from unbinder.records.labels import ValueLabel
 from unbinder.records.layout import ValueState

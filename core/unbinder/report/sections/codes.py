@@ -1,6 +1,6 @@
 """Narrative codes: counts by people and by the model, agreement, and the estimates."""
 
-from unbinder.pipeline.coders import coder_agreement
+from unbinder.queries.coders import coder_agreement
 from unbinder.report.audits import AuditedCounts
 from unbinder.report.inputs import ReportInputs
 from unbinder.report.tallies import count_codes

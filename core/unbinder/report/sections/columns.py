@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from unbinder.labelling.values.auditing import column_values, has_categories
-from unbinder.pipeline.value_rows import value_rows
 from unbinder.pipeline.values import dataset_settings
+from unbinder.queries.value_rows import value_rows
 from unbinder.records.value_audits import ValueAudit
 from unbinder.records.values import TableName, Value
 from unbinder.report.inputs import ReportInputs

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from unbinder.pipeline.correspondence import Correspondence, Participant
+from unbinder.queries.correspondence import Correspondence, Participant
 from unbinder.report.inputs import ReportInputs
 
 MOST_PERIODS = 36

@@ -1,7 +1,7 @@
 """The scores on each model's card."""
 
-from unbinder.pipeline.coders import code_names
 from unbinder.predict.codes.manifest import KIND, model_codes
+from unbinder.queries.coders import code_names
 from unbinder.report.inputs import ReportInputs
 
 MODELS = {

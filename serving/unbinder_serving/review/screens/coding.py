@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from unbinder.pipeline.stages import RANKING
-from unbinder.pipeline.stored import find_document, narrative_of
+from unbinder.queries.stored import find_document, narrative_of
 from unbinder.records.documents import PageId
 from unbinder.workspace.labels import Change
 from unbinder.workspace.results import COLLECTION

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Body
 
 from unbinder.pipeline import stages
-from unbinder.pipeline.stored import find_document
+from unbinder.queries.stored import find_document
 from unbinder.records.documents import Document, PageId
 from unbinder.records.fields import DocumentFields
 from unbinder.records.labels import OTHER

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from unbinder.extract.printouts.listing import ConfiguredKinds, Family, families
 from unbinder.extract.printouts.overlay import with_printout_tables
-from unbinder.pipeline.added_values import AddedValues
 from unbinder.pipeline.stages import PRINTOUTS
+from unbinder.queries.added_values import AddedValues
 from unbinder.records.documents import PageId, ParsedPage
 from unbinder.records.fields import DatasetRow
 from unbinder.records.printouts import Check, PrintoutPage, Record

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from unbinder.errors import UnbinderError
-from unbinder.pipeline.coding_votes import Coding, Vote, combine
-from unbinder.pipeline.stored import find_document
 from unbinder.predict.codes.manifest import KIND, model_codes
+from unbinder.queries.coding_votes import Coding, Vote, combine
+from unbinder.queries.stored import find_document
 from unbinder.records.documents import PageId
 from unbinder.records.labels import NO_CODES, CodeLabel
 from unbinder.spelling import Spellings

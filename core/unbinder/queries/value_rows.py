@@ -8,12 +8,12 @@ from itertools import groupby
 
 from unbinder.extract.corrections import PERSON, cell_anchor, corrected_cells, corrected_fields, field_anchor
 from unbinder.extract.emails.messages import message_anchor
-from unbinder.pipeline.added_values import AddedValues, record_anchor
-from unbinder.pipeline.correspondence import document_messages
 from unbinder.pipeline.stages import DATASET, PRINTOUTS
-from unbinder.pipeline.stored import current_row, stored_fields
-from unbinder.pipeline.stored_records import as_printed
 from unbinder.pipeline.work import Keys
+from unbinder.queries.added_values import AddedValues, record_anchor
+from unbinder.queries.correspondence import document_messages
+from unbinder.queries.stored import current_row, stored_fields
+from unbinder.queries.stored_records import as_printed
 from unbinder.records.documents import Document, PageId
 from unbinder.records.fields import ColumnState, ColumnValue, DatasetRow, Field, Verdict
 from unbinder.records.labels import ValueLabel
