@@ -37,12 +37,12 @@ from unbinder.records.values import FoundValues
 from unbinder.records.withholding import Withholding
 
 READ = Stage(
-    "read", Reading, Scope.PAGE, version=6, compute=page_stages.read, settings=("reading",), labels=(RedactionLabel,),
+    "read", Reading, Scope.PAGE, version=7, compute=page_stages.read, settings=("reading",), labels=(RedactionLabel,),
     activity="Reading pages")
 LAYOUT = Stage(
     "layout", Layout, Scope.PAGE, version=6, compute=page_stages.layout, fallback=page_stages.plain_layout,
     needs=(READ,), settings=("layout",))
-CUES = Stage("cues", PageCues, Scope.PAGE, version=2, compute=page_stages.cues, needs=(READ, LAYOUT))
+CUES = Stage("cues", PageCues, Scope.PAGE, version=3, compute=page_stages.cues, needs=(READ, LAYOUT))
 PRINTOUT_CUES = Stage(
     "printout cues", PrintoutCues, Scope.PAGE, version=1, compute=page_stages.printout_cues, needs=(READ,))
 WITHHOLDING = Stage(
@@ -55,7 +55,7 @@ EMBEDDING = Stage(
     "embedding", Embedding, Scope.FILE, version=1, compute=embedding.embed_files, needs=(THUMBNAIL, CUES),
     depends_on=embedding.encoders_identity, when=embedding.is_needed)
 SPLIT = Stage(
-    "split", Document, Scope.FILE, version=3, compute=splitting.split_files, needs=(CUES, STAMPS, EMBEDDING),
+    "split", Document, Scope.FILE, version=4, compute=splitting.split_files, needs=(CUES, STAMPS, EMBEDDING),
     model="pages", labels=(PageLabel,), depends_on=page_rules.adopted_rules, activity="Finding documents")
 SKETCH = Stage("sketch", Sketch, Scope.DOCUMENT, version=1, compute=duplicates.sketch_document, needs=(CUES, SPLIT))
 DUPLICATES = Stage(
@@ -71,17 +71,17 @@ TAGS = Stage(
     "tags", Tags, Scope.DOCUMENT, version=1, compute=document_stages.tags, needs=(READ, LAYOUT, SPLIT),
     model="regions", labels=(RegionLabel, LinkLabel), when=document_stages.has_regions, activity="Tagging regions")
 MESSAGES = Stage(
-    "messages", DocumentMessages, Scope.DOCUMENT, version=1, compute=messages.find_in_document, needs=(READ, STAMPS),
+    "messages", DocumentMessages, Scope.DOCUMENT, version=2, compute=messages.find_in_document, needs=(READ, STAMPS),
     settings=("fields.legible_from",), activity="Finding emails")
 TEMPLATES = Stage(
-    "templates", templates.LearnedForms, Scope.COLLECTION, version=3, compute=templates.learn_forms,
+    "templates", templates.LearnedForms, Scope.COLLECTION, version=4, compute=templates.learn_forms,
     needs=(READ, LAYOUT), settings=("fields.sample",), when=templates.are_wanted)
 PRINTOUTS = Stage(
-    "printouts", PrintoutPage, Scope.FILE, version=1, compute=printouts.read_files,
+    "printouts", PrintoutPage, Scope.FILE, version=2, compute=printouts.read_files,
     needs=(READ, CUES, PRINTOUT_CUES), settings=("fields.legible_from", "records.starts_at"), labels=(PageLabel,),
     activity="Reading printouts")
 FIELDS = Stage(
-    "fields", DocumentFields, Scope.DOCUMENT, version=3, compute=document_stages.fields,
+    "fields", DocumentFields, Scope.DOCUMENT, version=4, compute=document_stages.fields,
     needs=(READ, LAYOUT, STAMPS, TAGS, TEMPLATES, PRINTOUTS, MESSAGES), settings=("fields.legible_from",),
     labels=(ValueLabel,), activity="Reading fields")
 VALUE_MODEL = Stage(
