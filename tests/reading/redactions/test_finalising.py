@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pymupdf
 import pytest
 from drawing import saved, scanned, typed
 
@@ -15,6 +16,7 @@ from unbinder.reading.redactions.finalising import finalise_redactions
 from unbinder.reading.render import page_image
 from unbinder.reading.source import open_source
 from unbinder.records.reading import Reading, Redaction, Word
+from unbinder_training.demo.records import Paper
 
 PROSE = (
     "The inspector reached the north quay shortly after seven and\n"
@@ -111,6 +113,16 @@ def test_a_box_down_a_column_withholds_each_cell(tmp_path, scan):
     pdf[0].draw_rect((188, 155, 286, 281), fill=(0, 0, 0))
     (parsed,) = parse_file(saved(scanned(pdf) if scan else pdf, tmp_path / "a.pdf"))
     assert [cell.state for cell in parsed.layout.tables[0].cells if cell.col == 1] == ["present", *["redacted"] * 6]
+
+
+def test_a_lone_box_over_one_character_on_a_digital_page_is_not_passed_over(tmp_path):
+    paper = Paper(pdf := pymupdf.open())
+    people = [("Porter", "M", "38"), ("Driver", "F", "51")] * 2
+    paper.table(90, (60, 240, 320, 420), [("Role", "Sex", "Age"), *people, ("Clerk", "", "40"), *people])
+    paper.page.draw_rect((246, 215, 255, 230), color=None, fill=(0, 0, 0))
+    (parsed,) = parse_file(saved(pdf, tmp_path / "a.pdf"))
+    (found,) = (*parsed.reading.redactions, *parsed.reading.doubtful)
+    assert found.box.iou(Box(246, 215, 255, 230)) > 0.8
 
 
 def test_a_box_much_taller_than_its_line_is_read_in_its_sentence():

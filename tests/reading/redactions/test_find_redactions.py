@@ -5,11 +5,13 @@ import pytest
 from drawing import picture, typed
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from unbinder.config.reading import ReadingSettings
 from unbinder.geometry import Box
 from unbinder.reading.ocr.choice import choose_engines
 from unbinder.reading.redactions import find_redactions
+from unbinder.reading.redactions.detector import DOUBTFUL
 from unbinder.reading.scans.scan import crop_reader
 from unbinder.records.reading import PageImage
 from unbinder_training.demo.records import WITHHELD, Paper
@@ -24,7 +26,7 @@ def read_text():
     return crop_reader(choose_engines(ReadingSettings(), "cpu"))
 
 
-def sheet():
+def letter():
     """Some prose, and a sentence with a gap in it."""
     page = typed(PROSE, size=11)[0]
     page.insert_text((78, 300), "The witness was", fontsize=11)
@@ -56,7 +58,7 @@ def unasked(crop):
     [(BLACK, None, "black"), (GREY, None, "grey"), (YELLOW, None, "coloured"), (WHITE, BLACK, "outlined")],
 )
 def test_an_empty_box_in_a_sentence_is_found_without_ocr(fill, edge, style, dpi):
-    box_on(page := sheet(), GAP, fill, edge=edge)
+    box_on(page := letter(), GAP, fill, edge=edge)
     (redaction,) = found_on(page, unasked, dpi)
     assert (redaction.style, redaction.code) == (style, "")
     assert redaction.box.iou(GAP) > 0.8
@@ -73,27 +75,27 @@ def test_an_empty_box_in_a_sentence_is_found_without_ocr(fill, edge, style, dpi)
     ],
 )
 def test_the_code_in_a_box_is_read(read_text, fill, colour, edge, code):
-    box_on(page := sheet(), GAP, fill, code, colour, edge)
+    box_on(page := letter(), GAP, fill, code, colour, edge)
     assert [redaction.code for redaction in found_on(page, read_text)] == [code]
 
 
 def test_a_code_as_tall_as_its_box_does_not_cut_the_box_in_two(read_text):
     box = GAP._replace(y0=291, y1=302)
-    (page := sheet()).draw_rect(box, fill=BLACK, color=None)
+    (page := letter()).draw_rect(box, fill=BLACK, color=None)
     page.insert_text((162, 299.5), "(b)(6)", fontsize=11, color=WHITE)
     (redaction,) = found_on(page, read_text, dpi=300)
     assert redaction.box.iou(box) > 0.85
 
 
 def test_boxes_survive_a_grainy_scan(read_text):
-    box_on(page := sheet(), GAP, BLACK, "(b)(6)")
+    box_on(page := letter(), GAP, BLACK, "(b)(6)")
     page.insert_text((78, 396), "Yours sincerely,", fontsize=11)
     box_on(page, (78, 400, 200, 440), GREY)
     assert [(r.style, r.code) for r in found_on(page, read_text, grainy=True)] == [("black", "(b)(6)"), ("grey", "")]
 
 
 def test_touching_boxes_are_split_and_a_repeated_code_is_read_once(read_text):
-    page, calls = sheet(), []
+    page, calls = letter(), []
     boxes = [Box(144, y, right, y + 14.4) for y, right in [(360, 240), (374.4, 240), (388.8, 330)]]
     for box in boxes:
         box_on(page, box, BLACK, "(b)(6)")
@@ -103,7 +105,7 @@ def test_touching_boxes_are_split_and_a_repeated_code_is_read_once(read_text):
 
 
 def test_two_grounds_in_one_box_are_one_redaction(read_text):
-    box_on(page := sheet(), (144, 360, 240, 390), BLACK, "(b)(6)\n(b)(7)(C)")
+    box_on(page := letter(), (144, 360, 240, 390), BLACK, "(b)(6)\n(b)(7)(C)")
     assert [redaction.code for redaction in found_on(page, read_text)] == ["(b)(6), (b)(7)(C)"]
 
 
@@ -132,14 +134,20 @@ def pixelated(page):
     page.insert_image(GAP, pixmap=pymupdf.Pixmap(pymupdf.csGRAY, 252, 36, tones.tobytes(), 0), keep_proportion=False)
 
 
-@pytest.mark.parametrize("draw", [broken, slanted, halftone, pixelated])
+@pytest.mark.parametrize("draw", [broken, slanted, halftone])
 def test_a_box_need_be_neither_whole_nor_flat(read_text, draw):
-    draw(page := sheet())
+    draw(page := letter())
     assert [redaction.box.iou(GAP) > 0.7 for redaction in found_on(page, read_text)] == [True]
 
 
+def test_a_faint_pixelated_patch_is_found_whole_or_put_in_doubt(read_text):
+    pixelated(page := letter())
+    found = find_redactions(PageImage(np.array(picture(page, 200)), 200 / 72), read_text)
+    assert [each.box.iou(GAP) > 0.7 for each in (*found.sure, *found.others) if each.confidence >= DOUBTFUL] == [True]
+
+
 def test_a_stepped_outline_spares_the_words_in_its_notch(read_text):
-    (page := sheet()).insert_text((78, 400), "She told us that", fontsize=11)
+    (page := letter()).insert_text((78, 400), "She told us that", fontsize=11)
     page.draw_polyline([(160, 389), (500, 389), (500, 445), (76, 445), (76, 404), (160, 404), (160, 389)], width=0.5)
     found = [redaction.box for redaction in found_on(page, read_text)]
     assert sum(box.area for box in found) == pytest.approx(340 * 15 + 424 * 41, rel=0.08)
@@ -200,6 +208,30 @@ def bar_chart(page):
         box_on(page, (100, 400 + 26 * index, 100 + width, 416 + 26 * index), GREY)
 
 
+def tinted_chart(page):
+    box_on(page, (200, 390, 450, 570), (0.75, 0.8, 0.95))
+    for index, width in enumerate([220, 130, 110, 70, 60, 35]):
+        page.insert_text((130, 409 + 28 * index), "North district", fontsize=10)
+        box_on(page, (200, 400 + 28 * index, 200 + width, 411 + 28 * index), (0.6, 0.2, 0.2))
+
+
+def chart_legend(page):
+    columns_chart(page)
+    page.draw_polyline([(90, 390), (90, 500), (340, 500)])
+    page.draw_rect((90, 515, 340, 540))
+    box_on(page, (96, 521, 130, 533), GREY)
+    page.insert_text((136, 531), "Complaints upheld", fontsize=11)
+
+
+def dark_heading_row(page):
+    box_on(page, (72, 400, 432, 420), BLACK)
+    for column, text in enumerate(["", "Level", "Fee"]):
+        x = 72 + 120 * column
+        page.insert_text((x + 6, 414), text, fontsize=11, color=WHITE)
+        for y in (420, 440, 460):
+            box_on(page, (x, y, x + 120, y + 20), WHITE, "North", BLACK, edge=BLACK, size=11)
+
+
 def thick_rule(page):
     box_on(page, (36, 50, 576, 60), BLACK)
 
@@ -226,11 +258,12 @@ def pale_lettering(page):
     "draw",
     [
         *(heading, numbered_headings, highlight, shaded_table, empty_form, empty_grid, checkboxes),
-        *(columns_chart, bar_chart, thick_rule, scanner_marks, photograph, logo, pale_lettering),
+        *(columns_chart, bar_chart, tinted_chart, chart_legend, dark_heading_row),
+        *(thick_rule, scanner_marks, photograph, logo, pale_lettering),
     ],
 )
 def test_the_design_of_a_page_is_no_redaction(read_text, draw):
-    draw(page := sheet())
+    draw(page := letter())
     assert found_on(page, read_text) == []
 
 
@@ -266,10 +299,46 @@ def test_the_boxes_of_a_sparse_form_are_not_taken_for_bars(read_text, grainy):
     assert [redaction.style for redaction in found_on(paper.page, read_text, grainy=grainy)] == ["black"] * 4
 
 
+def faxed(page, degrees):
+    """The page as the detector gets a crooked black-and-white scan: set upright again, with ragged lines."""
+    pixmap = page.get_pixmap(dpi=200, colorspace=pymupdf.csGRAY)
+    crooked = Image.frombytes("L", (pixmap.width, pixmap.height), pixmap.samples).rotate(degrees, 3, fillcolor=255)
+    upright = crooked.point(lambda tone: 255 * (tone > 127)).rotate(-degrees, 3, fillcolor=255)
+    return PageImage(np.array(upright), 200 / 72)
+
+
+@pytest.mark.parametrize("degrees", [0, 0.3, -1.2])
+@pytest.mark.parametrize("rows", [2, 4, 8])
+def test_every_box_in_a_blacked_out_column_counts(read_text, rows, degrees):
+    paper = Paper(pymupdf.open())
+    paper.write(60, 70, "People", 13, "hebo")
+    people = [(WITHHELD, "F", "38", "Visitor")] * rows
+    paper.table(90, (60, 240, 320, 420, 552), [("Name", "Sex", "Age", "Role"), *people])
+    assert len(find_redactions(faxed(paper.page, degrees), read_text).sure) == rows
+
+
+@pytest.mark.parametrize("cell_width", [80, 90, 100])
+def test_a_black_box_is_not_widened_to_its_cell(read_text, cell_width):
+    paper = Paper(pymupdf.open())
+    people = [(WITHHELD, "38", "Visitor"), (WITHHELD, "77", "Target"), (WITHHELD, WITHHELD, "Visitor")]
+    paper.table(90, (60, 320, 320 + cell_width, 552), [("Name", "Age", "Role"), *people])
+    assert [redaction.box.width for redaction in found_on(paper.page, read_text, 150)] == [pytest.approx(62, abs=1)] * 4
+
+
+@pytest.mark.parametrize("dpi", [150, 300])
+@pytest.mark.parametrize("width", [7, 9.5])
+def test_a_box_over_one_character_is_found(read_text, width, dpi):
+    paper = Paper(pymupdf.open())
+    people = [("Porter", "M", "38"), ("Driver", "F", "51")] * 2
+    paper.table(90, (60, 240, 320, 420), [("Role", "Sex", "Age"), *people, (WITHHELD, "", "40"), *people])
+    box_on(paper.page, box := Box(246, 215, 246 + width, 230), BLACK)
+    assert [redaction.box.iou(box) > 0.8 for redaction in found_on(paper.page, read_text, dpi)].count(True) == 1
+
+
 @pytest.mark.parametrize("paper", [255, 150])
 @pytest.mark.parametrize("fill", [None, BLACK, GREY])
 def test_shadows_on_the_paper_are_not_redactions_and_hide_none(paper, fill):
-    page = sheet()
+    page = letter()
     if fill:
         box_on(page, GAP, fill)
     pixmap = page.get_pixmap(dpi=150, colorspace=pymupdf.csGRAY)

@@ -19,7 +19,7 @@ def somewhere(c: Canvas, space: Box, width: float, height: float) -> Box:
 
 
 def banner(c: Canvas, space: Box) -> float:
-    """A heading, a stamp or a button: a few words on a band or in a frame."""
+    """Draw a heading, a stamp or a button: a few words on a band or in a frame."""
     size, font = c.size * c.between(0.8, 1.8), c.pick((c.bold, c.font))
     text = c.pick(
         (c.pick(LABELS), c.pick(LABELS).upper(), c.pick(VALUES), "Part II", "PERSONS INVOLVED", "Summary of events")
@@ -38,7 +38,7 @@ def banner(c: Canvas, space: Box) -> float:
 
 
 def panel(c: Canvas, space: Box) -> float:
-    """Several lines on a ground or in a frame."""
+    """Draw several lines on a ground or in a frame."""
     box = somewhere(c, space, c.pick((c.between(7, 30), 99)), c.between(2.6, 12))
     ground, size = (
         c.pick((c.colour(0, 20), c.colour(0, 90), c.colour(160, 235), WHITE, WHITE)),
@@ -56,7 +56,7 @@ def panel(c: Canvas, space: Box) -> float:
 
 
 def poster(c: Canvas, space: Box) -> float:
-    """Large light lettering on a dark ground, which it cuts into bands and blocks."""
+    """Draw large light lettering on a dark ground, which it cuts into bands and blocks."""
     size, font = c.size * c.between(1.5, 6), c.pick(BOLD_FONTS)
     box = somewhere(c, space, c.between(15, 60), size / c.size * c.between(1.5, 6))
     c.fill(box, c.colour(0, c.pick((0, 60))))
@@ -64,11 +64,14 @@ def poster(c: Canvas, space: Box) -> float:
         x = box.x0 + c.between(0, 2) * size
         while x < box.x1 - 2 * size:
             x = c.write(c.pick(WORDS).upper(), x, y, size, font, WHITE).x1 + 0.3 * size
+    if c.chance(0.4):
+        y = c.between(box.y0, box.y1 - 2 * c.size)
+        c.fill(Box(box.x0 + c.size, y, box.x1 - c.size, y + c.between(0.4, 1.3) * c.size), WHITE)
     return box.y1
 
 
 def small_print(c: Canvas, space: Box) -> float:
-    """Columns of type so small and close that it runs together."""
+    """Draw columns of type so small and close that it runs together."""
     size, width, lines = c.size * c.between(0.35, 0.6), c.size * c.between(5, 20), c.count(2, 8)
     for x in np.arange(space.x0, space.x1 - width / 2, 1.3 * width):
         for line in range(lines):
@@ -119,7 +122,7 @@ def photograph(c: Canvas, space: Box) -> float:
 
 
 def logo(c: Canvas, space: Box) -> float:
-    """An emblem or a row of icons, cut out of solid colour."""
+    """Draw an emblem or a row of icons, cut out of solid colour."""
     height = c.pick((c.between(1, 2), c.between(2, 7)))
     box = somewhere(c, space, height * c.pick((1, 1, 0.5, c.between(1, 3))), height)
     for _ in range(c.pick((1, 1, 2, 5))):
@@ -142,6 +145,19 @@ def logo(c: Canvas, space: Box) -> float:
     return box.y1
 
 
+def page_tab(c: Canvas, space: Box) -> float:
+    """Draw a page number in the corner of a tile, beside a running title."""
+    box = somewhere(c, space, c.between(2, 3.5), c.between(1.8, 3.5))
+    size, number = c.size * c.between(0.9, 1.6), c.pick(("7", "12", "38"))
+    c.fill(box, c.colour(0, 130))
+    x = c.pick((box.x0 + 1, box.x1 - c.width_of(number, size, c.bold) - 1))
+    c.write(number, x, box.y1 - 1.05 * size, size, c.bold, WHITE)
+    x = c.pick((box.x1 + 0.3 * c.size, box.x0 - 9 * c.size))
+    for y in np.arange(box.y0, box.y1 - 0.5 * c.size, 0.8 * c.size):
+        line_of_words(c, x, y, x + 8.7 * c.size, 0.7 * c.size)
+    return box.y1
+
+
 def handwriting(c: Canvas, space: Box) -> float:
     height, lines = c.between(1, 2.2) * c.size, c.count(1, 6)
     for y in space.y0 + height * np.arange(lines):
@@ -153,7 +169,7 @@ def handwriting(c: Canvas, space: Box) -> float:
 
 
 def stamp(c: Canvas, space: Box) -> float:
-    """A small form, stamped at a slant."""
+    """Draw a small form, stamped at a slant."""
     box, rows, slope = somewhere(c, space, c.between(8, 18), 1.4), c.count(2, 6), c.between(-0.15, 0.15)
     for row in range(rows):
         y, rise, middle = box.y0 + row * box.height, slope * box.width, 0.4
@@ -165,7 +181,7 @@ def stamp(c: Canvas, space: Box) -> float:
 
 
 def ornament(c: Canvas, space: Box) -> float:
-    """The stripes of a letterhead, a barcode, handwriting or a smudge."""
+    """Draw the stripes of a letterhead, a barcode, handwriting or a smudge."""
     kind, box = c.count(0, 4), somewhere(c, space, c.between(4, 14), c.between(1.5, 4))
     if kind == 0:
         stripe = Box(0, 0, c.between(0.5, 1.6) * c.size, c.between(2, 6) * c.size).shifted(
@@ -190,8 +206,20 @@ def ornament(c: Canvas, space: Box) -> float:
     return box.y1
 
 
+def _open_lid(c: Canvas) -> None:
+    """Draw the black that surrounds a small original, with a numbered sticker on it."""
+    page = c.box
+    dark = c.pick((page._replace(y0=c.between(0.3, 0.9) * page.y1), page._replace(x0=c.between(0.6, 0.95) * page.x1)))
+    c.fill(dark, c.colour(0, 30))
+    c.printed = [each for each in c.printed if not dark.holds_centre(each.box)]
+    c.to_withhold = [box for box in c.to_withhold if not box.shared_area(dark)]
+    x, y = c.between(dark.x0, dark.x1), c.between(dark.y0, dark.y1)
+    c.fill(Box(x, y, x + c.between(5, 10) * c.size, y + c.between(1.5, 3) * c.size), WHITE)
+    c.write(c.pick(VALUES), x + c.size, y + 0.2 * c.size)
+
+
 def scanner_marks(c: Canvas) -> None:
-    """Dark borders, dirt, punch holes and a frame around the page."""
+    """Draw dark borders, dirt, punch holes and a frame around the page."""
     page, depth = c.box, c.between(0.5, 5) * c.size
     start, end = sorted(c.pick(((0, 1), (c.between(0, 1), c.between(0, 1)))))
     gap, colour = c.pick((0, 0, c.between(0, 1.2) * c.size)), c.colour(0, 40)
@@ -205,6 +233,8 @@ def scanner_marks(c: Canvas) -> None:
         if c.chance(0.3):
             c.shade(border, colour, c.chance(0.2))
             c.grain(border.padded(c.between(0, 2) * c.size), c.pick((0, c.between(0.1, 0.7))))
+    if c.chance(0.15):
+        _open_lid(c)
     for _ in range(c.pick((0, 1, 3))):
         x, y = c.between(0, page.x1), c.between(0, page.y1)
         c.grain(Box(x, y, x, y).padded(c.between(2, 25) * c.size, c.between(1, 15) * c.size), c.between(0.02, 0.5))

@@ -31,41 +31,18 @@ WORDS = tuple(
     "Committee William Maple Street (see page 12) 2019 4:30 $1,250 No. I We It public@example.org hearing".split()
 )
 LABELS = (
-    "Name",
-    "Date",
-    "From",
-    "To",
-    "Subject",
-    "Address",
-    "Phone",
-    "Total",
-    "Unit",
-    "Signature",
-    "Case number",
-    "Cc",
+    *("Name", "Date", "From", "To", "Subject", "Address"),
+    *("Phone", "Total", "Unit", "Signature", "Case number", "Cc"),
 )
 VALUES = (
-    "12",
-    "4",
-    "0",
-    "1,480",
-    "27.5",
-    "Yes",
-    "No",
-    "N/A",
-    "03/14/21",
-    "Open",
-    "M",
-    "$96.00",
-    "North",
-    "100%",
-    "X",
-    "B2",
+    *("12", "4", "0", "1,480", "27.5", "Yes", "No", "N/A"),
+    *("03/14/21", "Open", "M", "$96.00", "North", "100%", "X", "B2"),
 )
+CHARACTERS = tuple("MFWBYN2479")
 
 
 @dataclass(frozen=True, slots=True)
-class Print:
+class PrintedText:
     box: Box
     text: str
 
@@ -77,6 +54,8 @@ class Withheld:
 
 
 class Canvas:
+    """A page in one typeface, with the random draws that decide what goes on it."""
+
     def __init__(self, random: Generator, in_colour: bool = False) -> None:
         self.random = random
         self.size = self.between(19, 33)
@@ -89,8 +68,9 @@ class Canvas:
         self.stretch = self.pick((0.85, 1.0, 1.0, 1.12))
         self.leading = self.size * self.pick((1.12, 1.15, 1.2, 1.25, 1.35, 1.5, 2.0))
         self.box = Box(0, 0, width, height)
-        self.printed: list[Print] = []
+        self.printed: list[PrintedText] = []
         self.to_withhold: list[Box] = []
+        """What the blocks have marked, for a redactor to cover once the page is drawn."""
         self.withheld: list[Withheld] = []
 
     def chance(self, probability: float) -> bool:
@@ -122,7 +102,7 @@ class Canvas:
         ink = _lettering(text, font or self.font, size, self.stretch)
         box = Box(x, y + 0.1 * size, x + ink.shape[1], y + 1.1 * size)
         self.blend(ink, x, y, colour)
-        self.printed.append(Print(box, text))
+        self.printed.append(PrintedText(box, text))
         return box
 
     def blend(self, opacity: Pixels, x: float, y: float, colour: Colour) -> None:
@@ -168,7 +148,7 @@ class Canvas:
         cv2.ellipse(self.pixels, ((box.cx, box.cy), (box.width, box.height), 0), colour, width, cv2.LINE_AA)
 
     def grain(self, box: Box, density: float) -> None:
-        """The specks that a black-and-white scan makes of a tint or of dirt, thicker in some places."""
+        """Draw the specks that a black-and-white scan makes of a tint or of dirt, thicker in some places."""
         if (part := self.part(box)).size:
             shape = (int(part.shape[1] / self.between(1.5, 3)) + 1, int(part.shape[0] / 2) + 1)
             local = cv2.resize(self.random.uniform(self.pick((0, 0.8)), 1.3, (4, 4)).astype(np.float32), shape)
@@ -176,7 +156,7 @@ class Canvas:
             self.blend(cv2.resize(specks.view(np.uint8) * np.uint8(255), part.shape[1::-1]), box.x0, box.y0, BLACK)
 
     def shade(self, box: Box, colour: Colour, dotted: bool = False) -> None:
-        """A flat tone, or the dots that a printer or a fax makes of it."""
+        """Fill with a flat tone, or the dots that a printer or a fax makes of it."""
         if not dotted:
             self.fill(box, colour)
         elif self.chance(0.3):

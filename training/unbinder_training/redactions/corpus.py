@@ -26,16 +26,19 @@ from unbinder.records.reading import PageImage, Pixels
 from unbinder_training.redactions.canvas import Withheld
 from unbinder_training.redactions.examples import UNCLEAR, PageExamples, class_of
 
+Truth = Literal["boxes", "none", "outlines", "black"]
+"""A page's redactions are in `boxes.csv`; or it has none; or they are all of one kind, and the networks label them."""
+
 
 @dataclass(frozen=True, slots=True)
 class PageSource:
     pattern: str
-    truth: Literal["boxes", "none", "outlines", "black"]
-    """Its redactions are in `boxes.csv`; or it has none; or they are all of one kind, and the networks label them."""
+    truth: Truth
     step: int = 1
     """Every so many pages of a long file are used."""
 
 
+LABELLED_BOXES = "redactions/boxes.csv"
 SOURCES = (
     PageSource("redactions/pages/*.png", "boxes"),
     PageSource("emails/release.pdf", "outlines"),
@@ -48,20 +51,21 @@ SOURCES = (
 
 
 def corpus_examples(corpus: Path, weights: Weights, read_text: Callable[[Pixels], str]) -> Iterator[PageExamples]:
+    """The examples on each page of the `SOURCES` that has candidates."""
     labelled = defaultdict(list)
-    with (corpus / "redactions/boxes.csv").open() as file:
+    with (corpus / LABELLED_BOXES).open() as file:
         for row in csv.DictReader(file):
             labelled[row["file"]].append(Box(*(float(row[edge]) for edge in Box._fields)))
     for source in SOURCES:
         for path in sorted(corpus.glob(source.pattern)):
             for image in prepared_pages(path, source.step):
                 boxes = [box.scaled(image.scale) for box in labelled[path.name]]
-                if examples := real_examples(image.pixels, source.truth, boxes, weights, read_text):
+                if examples := _real_examples(image.pixels, source.truth, boxes, weights, read_text):
                     yield examples
 
 
 def prepared_pages(path: Path, step: int = 1) -> Iterator[PageImage]:
-    """At the resolution that the detector gets them."""
+    """The file's pages, at the resolution that the detector gets them."""
     with closing(open_source(path)) as source:
         if isinstance(source, HocrSource):  # it has no picture
             return
@@ -75,8 +79,8 @@ def prepared_pages(path: Path, step: int = 1) -> Iterator[PageImage]:
             yield prepare(PageImage(pixels, image.scale), Frame(*source.size(number)), None).image
 
 
-def real_examples(
-    pixels: Pixels, truth: str, boxes: list[Box], weights: Weights, read_text: Callable[[Pixels], str]
+def _real_examples(
+    pixels: Pixels, truth: Truth, boxes: list[Box], weights: Weights, read_text: Callable[[Pixels], str]
 ) -> PageExamples | None:
     measured = measure_page(pixels)
     if not (candidates := find_candidates(measured)):
@@ -86,14 +90,16 @@ def real_examples(
     for at in worth_reading(features, weights):
         text_kinds[at] = reader.box_text(candidates[at].box, features.paints[at]).kind
     confidences = 1 - classify(features.with_text_kinds(text_kinds), weights)[:, OTHER]
-    withheld = [Withheld(box.scaled(1 / measured.shrink), False) for box in boxes]
+    withheld = [Withheld(box.scaled(1 / measured.shrink), see_through=False) for box in boxes]
 
     def true_class(candidate: Candidate, paint: Pixels, confidence: float) -> int:
         flat = candidate.shape.origin == "fill"
         if truth in ("boxes", "none"):
             return class_of(candidate.box, flat, withheld)
         of_the_kind = candidate.shape.is_outline if truth == "outlines" else flat and paint.max() < measured.paper / 4
-        return OTHER if not of_the_kind or confidence < POSSIBLE else OPAQUE if confidence >= SURE else UNCLEAR
+        if not of_the_kind or confidence < POSSIBLE:
+            return OTHER
+        return OPAQUE if confidence >= SURE else UNCLEAR
 
     classes = list(map(true_class, candidates, features.paints, confidences))
     return PageExamples(features, np.array(classes), text_kinds)

@@ -17,6 +17,10 @@ from unbinder_training.redactions.pages import GeneratedPage, generate_page
 
 UNCLEAR = -1
 """The class of a candidate that is partly withheld, from which nothing is learned."""
+PARTLY, MOSTLY = 0.4, 0.7
+"""Shares of a candidate that are withheld."""
+LEAST_OF_FLAT, LEAST_OF_OTHER = 0.15, 0.5
+"""The share of a redaction that a candidate must cover. A code may cut flat paint in pieces."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,35 +28,42 @@ class PageExamples:
     features: CandidateFeatures
     classes: NDArray[np.int64]
     text_kinds: list[TextKind]
-    """What a faultless OCR would read in each."""
+    """What OCR read in each, or on a generated page what a faultless OCR would read."""
 
 
 def page_examples(seed: int, generate: Callable[[int], GeneratedPage] = generate_page) -> PageExamples | None:
+    """The examples on one generated page, or None if it has no candidates."""
     page = generate(seed)
     measured = measure_page(page.pixels)
     if not (candidates := find_candidates(measured)):
         return None
     centres = np.array([(each.box.cx, each.box.cy) for each in page.printed]).reshape(-1, 2)
-    classes, text_kinds = [], []
+    classes: list[int] = []
+    text_kinds: list[TextKind] = []
     for candidate in candidates:
-        box = candidate.box.scaled(measured.shrink)
+        box, origin = candidate.box.scaled(measured.shrink), candidate.shape.origin
         held = [page.printed[i] for i in np.flatnonzero(((centres > box[:2]) & (centres < box[2:])).all(axis=1))]
-        visible = any(not any(w.box.holds_centre(each.box) for w in page.withheld) for each in held)
-        classes.append(OTHER if visible else class_of(box, candidate.shape.origin == "fill", page.withheld))
+        only_codes = all(any(withheld.box.holds_centre(each.box) for withheld in page.withheld) for each in held)
+        true_class = class_of(box, origin == "fill", page.withheld) if only_codes else OTHER
+        classes.append(true_class)
         # OCR reads through a pale marker as often as not, and may take a pattern for a line of print.
-        patterned = classes[-1] == OPAQUE and candidate.shape.origin == "pattern" and not held
-        shows = (classes[-1] == SEE_THROUGH or patterned) and seed % 2
-        text_kinds.append("text" if shows else kind_of([each.text for each in held]) if held else "not read")
+        looks_printed = true_class == SEE_THROUGH or (true_class == OPAQUE and origin == "pattern" and not held)
+        if looks_printed and seed % 2:
+            text_kinds.append("text")
+        else:
+            text_kinds.append(kind_of([each.text for each in held]) if held else "not read")
     return PageExamples(describe_candidates(measured, candidates), np.array(classes), text_kinds)
 
 
 def class_of(box: Box, flat: bool, withheld: Sequence[Withheld]) -> int:
-    shares = [box.share_inside(each.box.padded(2)) for each in withheld]
-    if sum(shares) < 0.4:
+    """The true class of a candidate, from the boxes that were withheld on its page."""
+    near = box.padded(4)
+    touched = [each for each in withheld if near.y_overlap(each.box) > 0 and near.x_overlap(each.box) > 0]
+    shares = [box.share_inside(each.box.padded(2)) for each in touched]
+    if sum(shares) < PARTLY:
         # The bare space that touching outlines enclose cannot be told from one more.
-        touched = sum(box.padded(4).shared_area(each.box) > 0 for each in withheld)
-        return UNCLEAR if touched > 2 else OTHER
-    most = withheld[int(np.argmax(shares))]
-    if sum(shares) < 0.7 or most.box.share_inside(box) < (0.15 if flat else 0.5):
+        return UNCLEAR if len(touched) > 2 else OTHER
+    most = touched[int(np.argmax(shares))]
+    if sum(shares) < MOSTLY or most.box.share_inside(box) < (LEAST_OF_FLAT if flat else LEAST_OF_OTHER):
         return UNCLEAR
     return SEE_THROUGH if most.see_through else OPAQUE

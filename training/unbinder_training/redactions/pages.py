@@ -11,8 +11,8 @@ import numpy as np
 from unbinder.geometry import Box, enclose
 from unbinder.reading.redactions.masks import kernel
 from unbinder.records.reading import Pixels
-from unbinder_training.redactions import artwork, charts, text_blocks
-from unbinder_training.redactions.canvas import LABELS, Canvas, Print, Withheld
+from unbinder_training.redactions import artwork, charts, tables, text_blocks, tiles
+from unbinder_training.redactions.canvas import CHARACTERS, LABELS, Canvas, PrintedText, Withheld
 from unbinder_training.redactions.redactor import MANNERS, Redactor
 
 # fmt: off
@@ -24,9 +24,9 @@ TEXT: dict[Callable[[Canvas, Box, float], float], tuple[float, ...]] = {
     text_blocks.recipients: (0.9, 0,  0.1,   0),
     text_blocks.grid:      (0.1,   1.6, 0.5,   0.2),
     text_blocks.passage:   (1.5,   0.2, 0.5,   0),
-    text_blocks.table:     (0.4,   3,   7,     0.3),
+    tables.table:          (0.4,   3,   7,     0.3),
     text_blocks.form:      (0.15,  8,   0.3,   0.3),
-    text_blocks.choices:   (0.3,   2,   0.7,   0.3),
+    text_blocks.checkboxes:   (0.3,   2,   0.7,   0.3),
 }
 ART: dict[Callable[[Canvas, Box], float], tuple[float, ...]] = {
     artwork.banner:        (0.8,   2.5, 2,     3),
@@ -42,6 +42,10 @@ ART: dict[Callable[[Canvas, Box], float], tuple[float, ...]] = {
     artwork.handwriting:   (0.2,   0.5, 0.1,   0.3),
     artwork.stamp:         (0.15,  0.5, 0.1,   0.1),
     artwork.ornament:      (0.8,   0.7, 0.3,   2),
+    tiles.caption_band:    (0.05,  0.8, 0.3,   0.1),
+    tiles.ledger:          (0.03,  0.5, 0.2,   0),
+    tiles.numbered_headings: (0.05, 0.3, 0.2,  0.1),
+    tiles.shaded_cells:    (0.05,  0.3, 0.4,   0.1),
 }
 # fmt: on
 GENRE_SHARES, REDACTED_SHARES = (0.44, 0.22, 0.19, 0.15), (0.85, 0.4, 0.55, 0.05)
@@ -50,12 +54,13 @@ GENRE_SHARES, REDACTED_SHARES = (0.44, 0.22, 0.19, 0.15), (0.85, 0.4, 0.55, 0.05
 @dataclass(frozen=True, slots=True)
 class GeneratedPage:
     pixels: Pixels
-    printed: list[Print]
+    printed: list[PrintedText]
     """The text that can still be seen."""
     withheld: list[Withheld]
 
 
 def generate_page(seed: int) -> GeneratedPage:
+    """A letter, form, report or advertisement."""
     c = Canvas(np.random.default_rng(seed))
     genre = int(c.random.choice(len(GENRE_SHARES), p=GENRE_SHARES))
     secrecy = c.pick((0.15, 0.4, 0.7, 1)) if c.chance(REDACTED_SHARES[genre]) else 0
@@ -88,15 +93,30 @@ def generate_look_alike(seed: int) -> GeneratedPage:
     _lay_out(c, 0, 0, length=(length := c.between(0.15, 0.4)))
     top = max([length * c.box.height, *(each.box.y1 for each in c.printed)]) + c.between(1, 6) * c.size
     space = Box(0.12 * c.box.width, top, 0.88 * c.box.width, c.box.y1)
-    if c.chance(0.2):
-        c.pick((text_blocks.form, text_blocks.grid, text_blocks.choices))(c, space, 0)
+    if c.chance(0.4):
+        c.pick((tiles.numbered_headings, tiles.shaded_cells) * 2 + (tiles.caption_band, tiles.ledger))(c, space)
+    elif c.chance(0.25):
+        c.pick((text_blocks.form, text_blocks.grid, text_blocks.checkboxes, tables.table))(c, space, 0)
     else:
         c.pick((charts.bare_bars,) * 4 + (charts.chart, artwork.banner, artwork.rule, artwork.ornament))(c, space)
     return _scanned(c)
 
 
+def generate_charts(seed: int) -> GeneratedPage:
+    """A page of a report, usually in colour: a few words, and a chart or two."""
+    random = np.random.default_rng([seed, 5])
+    c = Canvas(random, in_colour=random.random() < 0.6)
+    space = c.box.padded(-0.1 * c.box.width, -c.between(0.04, 0.12) * c.box.height)
+    opening = c.pick((text_blocks.paragraph, text_blocks.paragraph, tables.table))
+    space = space._replace(y0=opening(c, space, 0) + c.size)
+    for draw in (charts.chart, c.pick((charts.chart, artwork.page_tab, artwork.page_tab))):
+        if space.height > 4 * c.size:
+            space = space._replace(y0=draw(c, space) + c.between(1, 6) * c.size)
+    return _scanned(c, clean_share=0.6)
+
+
 def generate_faint_print(seed: int) -> GeneratedPage:
-    """A letter with nothing withheld, over pale lettering: a watermark, or the back of the sheet showing through."""
+    """A letter with nothing withheld, over pale lettering: a watermark, or the back of the paper showing through."""
     c = Canvas(np.random.default_rng([seed, 4]))
     tone = c.colour(170, 235)
     for _ in range(c.count(1, 4)):
@@ -110,40 +130,39 @@ def generate_faint_print(seed: int) -> GeneratedPage:
     return _scanned(c)
 
 
-def generate_record(seed: int) -> GeneratedPage:
-    """A few particulars and a table on an almost bare page. Boxes in a column start level, as a chart's bars do."""
+def generate_sparse_form(seed: int) -> GeneratedPage:
+    """A few labelled values and a table on an almost bare page, where a column of boxes is much like a bar chart."""
     c = Canvas(np.random.default_rng([seed, 3]))
     space = Box(0.1 * c.box.width, c.between(0.04, 0.3) * c.box.height, 0.9 * c.box.width, c.box.y1)
-    redactor, ragged = Redactor(c, c.pick(("black", "black", ""))), c.chance(0.4)
-    secrecy, tabulated = float(c.chance(0.85)), c.chance(0.65)
-    blocks = (_particulars, text_blocks.choices, text_blocks.paragraph)
+    secrecy = float(c.chance(0.85))
     if c.chance(0.5):
         space = space._replace(y0=artwork.headline(c, space) + c.size)
-    for block in (block for block, share in zip(blocks, (0.75, 0.4, 0.2), strict=True) if c.chance(share)):
-        space = space._replace(y0=block(c, space, secrecy) + c.between(1, 4) * c.size)
+    blocks = {_labelled_values: 0.7, text_blocks.checkboxes: 0.4, text_blocks.paragraph: 0.2, tables.table: 0.8}
+    for block, share in blocks.items():
+        if c.chance(share):
+            space = space._replace(y0=block(c, space, secrecy) + c.between(1, 4) * c.size)
+    redactor = Redactor(c, c.pick(("black", "black", "")))
     for box in c.to_withhold:
         redactor.withhold(box)
-    c.to_withhold.clear()
-    if tabulated:
-        text_blocks.table(c, space, secrecy)
-    for box in c.to_withhold:
-        column = enclose(other for other in c.to_withhold if other.x_overlap(box) > 0)
-        redactor.withhold(box._replace(x0=column.x0, x1=box.x1 if ragged else column.x1))
     return _scanned(c)
 
 
-def _particulars(c: Canvas, space: Box, secrecy: float) -> float:
-    """Labels with short values, widely set in two columns."""
+def _labelled_values(c: Canvas, space: Box, secrecy: float) -> float:
+    """Draw labels with short values, widely set in two columns."""
     rows, pitch, font = c.count(2, 5), c.size * c.between(1.5, 2.8), c.pick((c.font, c.bold, c.bold))
     for y, x in product(space.y0 + pitch * np.arange(rows), (space.x0, space.cx)):
         start = c.write(c.pick(LABELS) + ":", x, y, font=font).x1 + c.between(0.4, 1) * c.size
-        words = text_blocks.line_of_words(c, start, y, start + c.between(4, 9) * c.size)
+        if c.chance(0.15):
+            words = [c.write(c.pick(CHARACTERS), start, y)]
+        else:
+            words = text_blocks.line_of_words(c, start, y, start + c.between(4, 9) * c.size)
         if words and c.chance(0.22 * secrecy):
             c.to_withhold.append(enclose(words))
     return space.y0 + rows * pitch
 
 
 def _lay_out(c: Canvas, genre: int, secrecy: float, length: float = 0) -> None:
+    """Draw blocks of the genre down the page, or down the share of it that is `length`."""
     page = c.box
     left, right = (page.width * c.pick((0.01, c.between(0.05, 0.16), c.between(0.08, 0.14))) for _ in "lr")
     bottom = page.height * (length or c.pick((0.95, 0.95, 0.95, c.between(0.15, 0.7))))
@@ -161,10 +180,10 @@ def _lay_out(c: Canvas, genre: int, secrecy: float, length: float = 0) -> None:
         space = space._replace(y0=max(ends) + c.size * c.pick((0.3, 0.8, 1.2, c.between(1, 4))))
 
 
-def _scanned(c: Canvas) -> GeneratedPage:
-    """As the detector gets it: set upright but for a small error, and enlarged again if the scan was coarse."""
+def _scanned(c: Canvas, clean_share: float = 0.3) -> GeneratedPage:
+    """The page as the detector gets it: upright but for a small error, and enlarged again if the scan was coarse."""
     pixels, shape = c.pixels, c.pixels.shape[1::-1]
-    if c.chance(0.3):
+    if c.chance(clean_share):
         return GeneratedPage(pixels, c.printed, c.withheld)
     turn = cv2.getRotationMatrix2D((c.box.cx, c.box.cy), c.pick((0, 0, 0, 0.3, 0.3, 1)) * c.between(-1, 1), 1)
     if turn[0, 1]:
@@ -203,3 +222,14 @@ def _scanned(c: Canvas) -> GeneratedPage:
 @cache
 def _noise() -> Pixels:
     return np.random.default_rng(0).normal(128, 16, (2400, 2200)).clip(0, 255).astype(np.uint8)
+
+
+GENERATORS = {
+    generate_page: 0.43,
+    generate_note: 0.21,
+    generate_look_alike: 0.15,
+    generate_sparse_form: 0.12,
+    generate_charts: 0.05,
+    generate_faint_print: 0.04,
+}
+"""Each one's share of the training pages."""

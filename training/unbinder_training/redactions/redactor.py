@@ -15,15 +15,20 @@ CODES = (
 )
 MARGIN_CODES = ("B6", "B5", "b6", "b7C", "B7(E)", "(b)(6)", "1.4(D)")
 MANNERS = {"black": 22, "grey": 17, "coloured": 6, "outline": 31, "dots": 7, "marker": 10, "hatch": 6, "pixels": 5}
+"""How often each is used."""
+CODED_MANNERS = ("black", "grey", "coloured", "outline", "dots")
+COVERED = 0.4
 
 
 class Redactor:
+    """Covers boxes on a canvas in one manner, with one code and one degree of care."""
+
     def __init__(self, canvas: Canvas, manner: str = "") -> None:
         self.canvas = c = canvas
         weights = np.array(list(MANNERS.values()))
         self.manner = manner or str(c.random.choice(list(MANNERS), p=weights / weights.sum()))
         self.paint = self._paint()
-        self.code = c.pick(CODES) if self.manner in list(MANNERS)[:5] and c.chance(0.48) else ""
+        self.code = c.pick(CODES) if self.manner in CODED_MANNERS and c.chance(0.48) else ""
         self.in_margin = not self.code and c.chance(0.55 if self.manner == "outline" else 0.1)
         self.code_size, self.centred = c.size * c.between(0.45, 1.1), c.chance(0.5)
         self.code_fills, self.code_font = c.chance(0.2), c.pick(("helv", "helv", "hebo", "tiro", "cour"))
@@ -50,7 +55,7 @@ class Redactor:
         else:
             see_through = False
             (self._outline if self.manner == "outline" else self._fill)(box)
-        c.printed = [each for each in c.printed if each.box.share_inside(box) < 0.4]
+        c.printed = [each for each in c.printed if not _is_covered(each.box, box)]
         c.withheld.append(Withheld(box, see_through))
         self._cite(box)
 
@@ -155,6 +160,11 @@ class Redactor:
             x, y = (spare[0] / 2, spare[1] / 2) if self.centred else (min(spare[0], c.count(2, 5)), min(spare[1], 2))
             c.write(self.code, box.x0 + x, box.y0 + y, size, self.code_font, self.code_colour)
             c.printed[-1] = replace(c.printed[-1], box=c.printed[-1].box.padded(-1))
+
+
+def _is_covered(text: Box, box: Box) -> bool:
+    # Nearly every word is on another line, which is quicker to rule out than to measure.
+    return text.y0 < box.y1 and text.y1 > box.y0 and text.share_inside(box) >= COVERED
 
 
 def _round(side: float) -> np.ndarray:

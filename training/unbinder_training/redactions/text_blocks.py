@@ -1,4 +1,4 @@
-"""Prose, headers, tables and forms. Each draws down from the top of its space, and returns where it ended.
+"""Prose, headers and forms. Each draws down from the top of its space, and returns where it ended.
 
 `secrecy` is how readily it marks parts of itself to be withheld.
 """
@@ -8,12 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from unbinder.geometry import Box, enclose
-from unbinder_training.redactions.canvas import BLACK, LABELS, VALUES, WHITE, WORDS, Canvas, Colour
+from unbinder_training.redactions.canvas import BLACK, LABELS, WORDS, Canvas, Colour
 
 
 def line_of_words(
     c: Canvas, x: float, y: float, end: float, size: float = 0, font: str = "", colour: Colour = BLACK
 ) -> list[Box]:
+    """Print as many words as fit before `end`, and return their boxes."""
     boxes: list[Box] = []
     space = (0.6 if (font or c.font) in ("cour", "cobo") else 0.28) * (size or c.size)
     while x + c.width_of(word := c.pick(WORDS), size, font) <= end:
@@ -26,7 +27,7 @@ def _withhold_some(c: Canvas, words: list[Box], secrecy: float) -> None:
     at = c.count(0, max(0, len(words) - 1))
     while at < len(words) and c.chance(secrecy):
         end = at + c.pick((1, 1, 2, 2, 3, 4, 7))
-        if (box := enclose(words[at:end])).width > 0.9 * c.size:
+        if (box := enclose(words[at:end])).width > 0.5 * c.size:
             c.to_withhold.append(box)
         at = end + c.count(0, 3)
 
@@ -59,7 +60,7 @@ def _highlight(c: Canvas, line: Box) -> None:
 
 
 def header(c: Canvas, space: Box, secrecy: float) -> float:
-    """The lines of an email's header, or of a list of particulars."""
+    """Draw the lines of an email's header, or of a list of labelled values."""
     y, tab, font = space.y0, c.pick((0, 0, c.between(6.5, 12))) * c.size, c.pick((c.font, c.bold))
     for _ in range(c.count(2, 6)):
         label = c.write(c.pick(LABELS) + ":", space.x0, y, font=font)
@@ -74,7 +75,7 @@ def header(c: Canvas, space: Box, secrecy: float) -> float:
 
 
 def recipients(c: Canvas, space: Box, secrecy: float) -> float:
-    """A close-set list of names, most of them withheld, so that boxes touch on every side."""
+    """Draw a close-set list of names, most of them withheld, so that boxes touch on every side."""
     rows, leading = c.count(2, 9), min(c.leading, 1.3 * c.size)
     for row in range(rows):
         words, at, hidden = line_of_words(c, space.x0, space.y0 + row * leading, space.x1), 0, c.chance(0.6)
@@ -87,7 +88,7 @@ def recipients(c: Canvas, space: Box, secrecy: float) -> float:
 
 
 def address(c: Canvas, space: Box, secrecy: float) -> float:
-    """Short lines: an address, a greeting, or a signature and the name under it."""
+    """Draw short lines: an address, a greeting, or a signature and the name under it."""
     x, y = c.pick((space.x0, space.x0, c.between(space.x0, space.x1 - 9 * c.size))), space.y0
     size, whole = c.size * c.pick((1, 1, 0.75, 0.6)), c.chance(0.35 * secrecy + 0.1 * bool(secrecy))
     for _ in range(c.count(1, 5)):
@@ -113,7 +114,7 @@ def scribble(c: Canvas, box: Box) -> None:
 
 
 def passage(c: Canvas, space: Box, secrecy: float) -> float:
-    """A long passage that is withheld whole, up to the rest of the page."""
+    """Mark a long passage to be withheld whole, up to the rest of the page."""
     if not secrecy:
         return paragraph(c, space, 0)
     height = c.pick((c.between(2, 8) * c.size, c.between(2, 20) * c.size, space.height))
@@ -124,78 +125,21 @@ def passage(c: Canvas, space: Box, secrecy: float) -> float:
     return box.y1
 
 
-def _cuts(c: Canvas, start: float, end: float, parts: int) -> list[float]:
-    widths = np.array([c.between(1, 3) for _ in range(parts)] if c.chance(0.7) else [1.0] * parts)
+def column_edges(c: Canvas, start: float, end: float, parts: int) -> list[float]:
+    """The edges of columns that share a width, evenly or not."""
+    widths = np.array([c.between(1, c.pick((3, 3, 6))) for _ in range(parts)] if c.chance(0.7) else [1.0] * parts)
     return [start, *(start + (end - start) * widths.cumsum() / widths.sum())]
 
 
-def table(c: Canvas, space: Box, secrecy: float) -> float:
-    end = space.x0 + space.width * c.pick((1, 1, c.between(0.5, 1)))
-    xs = _cuts(c, space.x0, end, c.count(2, max(2, min(8, int((end - space.x0) / c.size / 5)))))
-    pitch, rows = c.size * c.between(1.2, 2.4), c.pick((c.count(2, 6), c.count(2, 16)))
-    ys = np.cumsum([space.y0, *(pitch * c.pick((1,) * 7 + (2,)) for _ in range(rows))]).tolist()
-    head, zebra = c.pick((WHITE, WHITE, c.colour(0, 90), c.colour(140, 230))), c.colour(170, 235)
-    shading, dotted, gap = c.pick(("", "", "", "rows", "column", "cells")), c.chance(0.2), c.pick((0, 0, 0, 2))
-    rules, line, rule_colour = c.pick(("all", "all", "all", "rows", "")), c.pick((1, 1, 2, 3)), c.colour(0, 140)
-    filled, shaded = c.pick((1, 0.9, 0.7, 0.3, 0.05)), c.count(0, len(xs) - 2)
-    secret = {c.count(0, len(xs) - 2) for _ in range(c.pick((1, 1, 2, 4))) if c.chance(1.5 * secrecy)}
-    way = c.pick(("words", "words", "row high", "row high", "part", "column", "column", "cell"))
-    for row, (y0, y1) in enumerate(pairwise(ys)):
-        for column, (x0, x1) in enumerate(pairwise(xs)):
-            cell = Box(x0, y0, x1, y1)
-            is_shaded = {"rows": row % 2, "column": column == shaded, "cells": c.chance(0.25)}.get(shading)
-            ground = head if not row else zebra if is_shaded else WHITE
-            if ground != WHITE:
-                c.shade(cell.padded(-gap), ground, dotted and min(ground) > 100)
-            if rules:
-                c.outline(
-                    Box(x0, y0, x1 + line, y1 + line) if rules == "all" else Box(x0, y1, x1, y1 + line),
-                    line,
-                    rule_colour,
-                )
-            is_secret = row > 0 and (column in secret or c.chance(0.04 * secrecy))
-            if is_secret or c.chance(filled if row and column else 0.9):
-                word = _cell_text(c, cell, c.pick(VALUES if row and column else LABELS), ground)
-                if is_secret and way != "column" and word:
-                    c.to_withhold.append(_over_value(c, way, word, cell))
-    for column in secret if way == "column" else ():
-        inset = c.between(0.25, 0.6) * c.size
-        c.to_withhold.append(
-            Box(xs[column] + inset, ys[1] + 0.25 * c.size, xs[column + 1] - inset, ys[-1] - 0.25 * c.size)
-        )
-    return ys[-1]
-
-
-def _over_value(c: Canvas, way: str, word: Box, cell: Box) -> Box:
-    if way == "cell":
-        return cell.padded(-0.25 * c.size)
-    box = word._replace(x1=min(cell.x1 - 0.3 * c.size, word.x1 + c.between(0, 2) * c.size))
-    if way == "part":
-        box = box._replace(x0=cell.x0 + 0.4 * c.size, x1=cell.x0 + 2.6 * c.size)
-        c.fill(word, WHITE)
-        c.printed.pop()
-        c.write("1978", box.x1 + 0.2 * c.size, word.y0 - 0.1 * c.size)
-    spare = min(0.3 * c.size, (cell.height - word.height) / 2)
-    return box if way == "words" else box.padded(0, spare - 0.1 * c.size).shifted(0, c.between(0, 0.1) * c.size)
-
-
-def _cell_text(c: Canvas, cell: Box, text: str, ground: Colour) -> Box | None:
-    size = min(c.size, cell.height / 1.35)
-    if (spare := cell.width - c.width_of(text, size)) < 0.6 * size:
-        return None
-    x, y = cell.x0 + c.pick((0.3 * size, 0.3 * size, spare / 2, spare - 0.3 * size)), cell.cy - 0.58 * size
-    return c.write(text, x, y, size, colour=WHITE if min(ground) < 100 else BLACK)
-
-
 def form(c: Canvas, space: Box, secrecy: float) -> float:
-    """Labelled blanks: boxed, underlined or shaded, with the label before, above or inside."""
+    """Draw labelled blanks: boxed, underlined or shaded, with the label before, above or inside."""
     y, height = space.y0, c.size * c.between(1.25, 2.4)
     place, look = c.pick(("before", "before", "above", "inside")), c.pick(("box", "box", "box", "line", "shade"))
     line, tint, filled = c.pick((1, 1, 2, 2, 3)), c.colour(205, 238), c.pick((0, 0.3, 0.6, 0.9))
     tab, gap, same = c.pick((0, 7, 7)) * c.size, c.pick((0, 0.3, 0.6, 1)) * c.size, c.chance(0.6)
-    xs = _cuts(c, space.x0, space.x1 - c.pick((0, 0.4)) * space.width, c.count(1, 3))
+    xs = column_edges(c, space.x0, space.x1 - c.pick((0, 0.4)) * space.width, c.count(1, 3))
     for _ in range(c.count(2, 7)):
-        xs = xs if same else _cuts(c, space.x0, space.x1, c.count(1, 4))
+        xs = xs if same else column_edges(c, space.x0, space.x1, c.count(1, 4))
         tall = height * c.pick((1,) * 9 + (c.between(2, 6),)) + c.size * (place == "inside")
         y += 1.2 * c.size * (place == "above")
         for x0, x1 in pairwise(xs):
@@ -233,7 +177,7 @@ def _answer(c: Canvas, box: Box, secrecy: float) -> None:
 
 
 def grid(c: Canvas, space: Box, secrecy: float) -> float:
-    """Bare cells: a rating scale with its captions, or a ledger."""
+    """Draw bare cells: a rating scale with its captions, or a ledger."""
     width, height, rows = c.size * c.between(1.3, 8), c.size * c.between(1, 3), c.pick((1, 1, c.count(2, 9)))
     x0, line = space.x0 + c.between(0, 0.2) * space.width, c.pick((1, 1, 2))
     for x in np.arange(x0, space.x1 - width, width)[: c.count(3, 16)]:
@@ -246,8 +190,8 @@ def grid(c: Canvas, space: Box, secrecy: float) -> float:
     return space.y0 + rows * height + 1.3 * c.size
 
 
-def choices(c: Canvas, space: Box, secrecy: float) -> float:
-    """Checkboxes, bullets or the keys of a legend, each with its words."""
+def checkboxes(c: Canvas, space: Box, secrecy: float) -> float:
+    """Draw checkboxes, bullets or the keys of a legend, each with its words."""
     y, side = space.y0, c.size * c.between(0.5, 1.4)
     width, solid, after = side * c.pick((1, 1, 1, 1.3, 1.8)), c.pick((0, 0.2, 1)), c.chance(0.25)
     for _ in range(c.count(1, 4)):

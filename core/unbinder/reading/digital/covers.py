@@ -20,6 +20,7 @@ HATCHED = 190
 # In font sizes.
 MIN_HEIGHT = 0.6
 MIN_WIDTH = 1.0
+MIN_CHARACTER_WIDTH = 0.5
 MAX_LINE_HEIGHT = 2.2
 MAX_HATCHED_HEIGHT = 8.0
 WORD_SPACE = 1.0
@@ -121,9 +122,14 @@ def _sort_boxes(patches: Iterable[tuple[Patch, int]], shown: WordIndex, unseen: 
             boxes.redactions.append(_redaction(box, tone, code))
         elif code:
             boxes.doubtful = True
-        elif box.width >= MIN_WIDTH * size and kind != "shape":
+        elif _is_wide_enough(box, size) and kind != "shape":
             boxes.empty.append((box, tone))
     return boxes
+
+
+def _is_wide_enough(box: Box, size: float) -> bool:
+    """Whether the box could cover a word or, if it is as tall as a line, one character."""
+    return box.width >= (MIN_CHARACTER_WIDTH if box.height > size else MIN_WIDTH) * size
 
 
 def _sort_empty(boxes: _Boxes, shown: WordIndex, size: float) -> None:

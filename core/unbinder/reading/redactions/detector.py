@@ -8,11 +8,11 @@ from itertools import groupby
 import numpy as np
 
 from unbinder.reading.redactions.box_text import BatchReader, BoxText, PhraseReader
-from unbinder.reading.redactions.candidates import Candidate, find_candidates, shares_inside
+from unbinder.reading.redactions.candidates import CONTAINED, Candidate, find_candidates, shares_inside
 from unbinder.reading.redactions.classifier import OPAQUE, OTHER, SEE_THROUGH, Weights, classify
-from unbinder.reading.redactions.features import CandidateFeatures, describe_candidates
+from unbinder.reading.redactions.features import CELL_ROOM, CandidateFeatures, Flags, describe_candidates
 from unbinder.reading.redactions.fills import BLACK_BELOW
-from unbinder.reading.redactions.grouping import along_pixelation, as_passage, divided
+from unbinder.reading.redactions.grouping import along_pixelation, as_passage, divided, with_whole_patches
 from unbinder.reading.redactions.measured_page import FILL_CONTRAST, Floats, MeasuredPage, measure_page
 from unbinder.reading.redactions.outlines import with_line
 from unbinder.records.reading import PageImage, Pixels, Redaction, RedactionStyle
@@ -47,7 +47,7 @@ def find_redactions(
     if min(image.pixels.shape[:2]) < SMALLEST_PAGE:
         return Detection()
     page = measure_page(image.pixels)
-    if not (candidates := find_candidates(page)):
+    if not (candidates := with_whole_patches(page, find_candidates(page))):
         return Detection()
     features = describe_candidates(page, candidates)
     box_texts, probabilities = _read_and_judge(candidates, features, PhraseReader(page, read_text, read_batch))
@@ -142,9 +142,19 @@ def _without_overlaps(candidates: Sequence[Candidate], boxes: Sequence[Redaction
     rough &= np.array([each.style != "obscured" for each in boxes])
     sizes = np.array([each.box.area for each in boxes]) * np.where(rough, ROUGH_SHARE, 1)
     inside = shares_inside(edges, edges)
+    cells = _cells(candidates, boxes, inside)
     sure: list[int] = []
-    for at in sorted(np.flatnonzero(confidences >= SURE).tolist(), key=lambda at: -sizes[at]):
+    for at in sorted(np.flatnonzero((confidences >= SURE) & ~cells).tolist(), key=lambda at: -sizes[at]):
         if inside[at, sure].sum() < (ROUGH_SHARE if rough[at] else OVERLAPPING):
             sure.append(at)
     clear = (inside[:, sure].sum(axis=1) < OVERLAPPING) & ~(inside[sure] > OVERLAPPING).any(axis=0)
     return sure, np.flatnonzero(clear & (confidences < SURE)).tolist()
+
+
+def _cells(candidates: Sequence[Candidate], boxes: Sequence[Redaction], inside: Floats) -> Flags:
+    """Which outlines are only the cell around a sure black box, whose edges are the redaction's."""
+    is_outline = np.array([each.shape.is_outline for each in candidates])
+    black = np.array([each.style == "black" and each.confidence >= SURE for each in boxes]) & ~is_outline
+    heights = np.array([each.box.height for each in boxes])
+    snug = heights < CELL_ROOM[1] * heights[black, None]
+    return is_outline & (snug & (inside[black] > CONTAINED)).any(axis=0)

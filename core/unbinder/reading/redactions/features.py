@@ -37,6 +37,8 @@ UNMARKED = 0.1
 """A box is empty if its first feature, the root of the share of it that is marked, is less."""
 INSET, ALIGNED, TOUCHING, CLOSE = 0.18, 0.2, 0.6, 5
 WORD_BEFORE, WORD_AFTER, PHRASE_AFTER = 2.2, 1.8, 7
+CELL_ROOM = 1.1, 2.5
+"""How many times as tall as a box its cell is."""
 
 _TWO_ROWS = np.ones((2, 1), np.uint8)
 
@@ -158,6 +160,10 @@ def _relations(edges: Floats, letter: float, alike: Flags) -> list[Floats]:
     others = ~np.eye(len(edges), dtype=bool)
     with_any = [others, touching, close, touching & column, touching & row, column, row, inside, inside.T]
     with_alike = [column, row, wide & high, left & high & ~wide, bottom & wide & ~high, high & ~wide, touching & column]
+    room = (y1 - y0) / (y1 - y0)[:, None]
+    in_cell = inside & (room > CELL_ROOM[0]) & (room < CELL_ROOM[1])
+    with_any.append(in_cell)
+    with_alike += [left & high & in_cell.any(axis=1), row & ~wide]
     return [_counted(each & others) for each in with_any] + [_counted(each & alike) for each in with_alike]
 
 

@@ -17,8 +17,8 @@ from unbinder.reading.redactions.masks import (
     holes_of,
     opened,
 )
-from unbinder.reading.redactions.measured_page import FILL_CONTRAST, MAX_LINE_HEIGHT, MIN_SIDE, MeasuredPage
-from unbinder.reading.redactions.shapes import Shape, shape_of
+from unbinder.reading.redactions.measured_page import FILL_CONTRAST, MAX_LINE_HEIGHT, MeasuredPage
+from unbinder.reading.redactions.shapes import CHARACTER_HEIGHT, CHARACTER_WIDTH, Shape, could_hide_print, shape_of
 from unbinder.records.reading import Pixels
 
 FLAT_RANGE = 30
@@ -59,7 +59,7 @@ def find_fills(page: MeasuredPage) -> list[Shape]:
         window = visited[top + 1 : top + height + 1, left + 1 : left + width + 1]
         area = (window == _FLOODED).view(np.uint8)
         window -= area
-        if min(width, height) >= MIN_SIDE * page.letter:
+        if could_hide_print(width, height, page.letter):
             for shape in _thick_parts(area, page.letter):
                 boxes = (_across_code(page, box.shifted(left, top), tone, spread) for box in shape.boxes)
                 fills.append(replace(shape, boxes=tuple(dict.fromkeys(boxes))))
@@ -88,19 +88,22 @@ def is_shadow(page: MeasuredPage, box: Box, *, flat: bool) -> bool:
 
 
 def _seeds(page: MeasuredPage, smooth: Pixels) -> list[tuple[int, int]]:
-    """A point in each flat stretch of paint, the largest first."""
+    """A point in each flat stretch of paint: the wide ones, and then those that may cover just one character."""
     columns = np.ascontiguousarray(smooth[:, ::SEED_STEP])
-    width, height = round(SEED_WIDTH * page.letter / SEED_STEP), max(3, round(SEED_HEIGHT * page.letter))
-    stretches = sorted(contours_of(_flat_paint(columns, page.paper, width, height)), key=cv2.contourArea, reverse=True)
-    points = (stretch[len(stretch) // 2, 0].tolist() for stretch in stretches)
-    return [(x * SEED_STEP, y) for x, y in points]
+    letter = page.letter / SEED_STEP
+    wide = _flat_points(columns, page.paper, round(SEED_WIDTH * letter), max(3, round(SEED_HEIGHT * page.letter)))
+    narrow = _flat_points(
+        columns[::SEED_STEP], page.paper, max(2, round(CHARACTER_WIDTH * letter)), int(CHARACTER_HEIGHT * letter)
+    )
+    return [(x * SEED_STEP, y) for x, y in wide] + [(x * SEED_STEP, y * SEED_STEP) for x, y in narrow]
 
 
-def _flat_paint(tones: Pixels, paper: int, width: int, height: int) -> Pixels:
-    """A mask of the centres of the rectangles of this size that hold one tone, and no paper."""
+def _flat_points(tones: Pixels, paper: int, width: int, height: int) -> list[list[int]]:
+    """A point in each area where a rectangle of this size holds one tone and no paper, the largest area first."""
     probe = np.ones((height, width), np.uint8)
     lightest, darkest = cv2.dilate(tones, probe), cv2.erode(tones, probe)
-    return cv2.inRange(lightest, 0, paper - FILL_CONTRAST) & cv2.inRange(lightest - darkest, 0, FLAT_RANGE)
+    flat = cv2.inRange(lightest, 0, paper - FILL_CONTRAST) & cv2.inRange(lightest - darkest, 0, FLAT_RANGE)
+    return [area[len(area) // 2, 0].tolist() for area in sorted(contours_of(flat), key=cv2.contourArea, reverse=True)]
 
 
 def _across_code(page: MeasuredPage, box: Box, tone: int, spread: int) -> Box:
@@ -135,13 +138,14 @@ def _thick_parts(area: Pixels, letter: float) -> Iterator[Shape]:
     area = cv2.copyMakeBorder(area, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=0)
     solid = opened(_without_writing(area, letter, mostly_solid), THICKEST_STROKE * letter, THICKEST_STROKE * letter)
     for contour in contours_of(solid, holes=False):
-        if min(cv2.boundingRect(contour)[2:]) < MIN_SIDE * letter:
+        width, height = cv2.boundingRect(contour)[2:]
+        if not could_hide_print(width, height, letter):
             continue
         part, x, y = filled(contour, margin)
         part &= solid[y : y + part.shape[0], x : x + part.shape[1]]
         # Closing mends the bites that a code takes out of the edge; opening then drops the letters that touch it.
         part = closed(part, WIDEST_BITE * letter, WIDEST_BITE * letter)
-        part = opened(part, LARGEST_BUMP * letter, LARGEST_BUMP * letter)
+        part = opened(part, min(LARGEST_BUMP * letter, MOSTLY * width), LARGEST_BUMP * letter)
         yield shape_of("fill", part, letter).placed(x - margin, y - margin)
 
 

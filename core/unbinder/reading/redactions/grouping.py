@@ -8,6 +8,7 @@ import numpy as np
 
 from unbinder.geometry import Box, enclose
 from unbinder.reading.pixels import runs
+from unbinder.reading.redactions.candidates import Candidate
 from unbinder.reading.redactions.fills import BLACK_BELOW
 from unbinder.reading.redactions.masks import crop
 from unbinder.reading.redactions.measured_page import MAX_LINE_HEIGHT, MeasuredPage
@@ -16,6 +17,8 @@ from unbinder.records.reading import Redaction
 SEAM_CONTRAST = 10
 TINTED = 0.25
 """The share of a column of pixels that is darker than paper, where a pixelated patch goes on."""
+FRAGMENT = 0.5
+"""The share of its patch's width below which a candidate is a fragment."""
 EDGE_PIXELS = 3
 LABEL_REACH = 15
 """In letter heights: how far before a value its label may stand."""
@@ -58,6 +61,20 @@ def along_pixelation(page: MeasuredPage, box: Box) -> Box:
     rows = crop(page.tones, box._replace(x0=0, x1=page.box.x1))
     tinted = ((rows < page.paper - SEAM_CONTRAST).mean(axis=0) > TINTED) & (rows.min(axis=0) > BLACK_BELOW)
     return enclose([box, *(box._replace(x0=x0, x1=x1) for x0, x1 in runs(tinted) if x1 > box.x0 and x0 < box.x1)])
+
+
+def with_whole_patches(page: MeasuredPage, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The candidates, with each fragment of a pale pixelated patch widened to the patch, which is judged as one."""
+    whole: list[Candidate] = []
+    patches: list[Box] = []
+    for candidate in candidates:
+        box = along_pixelation(page, candidate.box) if candidate.shape.origin == "pattern" else candidate.box
+        if candidate.box.width > FRAGMENT * box.width:
+            whole.append(candidate)
+        elif not any(patch.holds_centre(box) for patch in patches):
+            patches.append(box)
+            whole.append(Candidate(box, replace(candidate.shape, boxes=(box,))))
+    return whole
 
 
 def as_passage(page: MeasuredPage, parts: list[Redaction]) -> list[Redaction]:

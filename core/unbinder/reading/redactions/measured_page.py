@@ -23,7 +23,6 @@ SMALLEST_LETTER, LARGE_LETTER = 4, 24
 """In pixels."""
 
 # The rest are in letter heights.
-MIN_SIDE = 0.9
 MAX_LINE_HEIGHT = 4
 """The tallest box that is still taken to cover one line."""
 MIN_LETTER_HEIGHT, MAX_LETTER_HEIGHT, MAX_LETTER_WIDTH = 0.6, 2.2, 8

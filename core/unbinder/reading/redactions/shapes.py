@@ -9,7 +9,6 @@ import numpy as np
 from unbinder.geometry import Box
 from unbinder.reading.pixels import runs
 from unbinder.reading.redactions.masks import box_around
-from unbinder.reading.redactions.measured_page import MIN_SIDE
 from unbinder.records.reading import Pixels
 
 Origin = Literal["fill", "pattern", "outline", "broken outline"]
@@ -17,6 +16,8 @@ Origin = Literal["fill", "pattern", "outline", "broken outline"]
 RECTANGULAR = 0.97
 EXPLAINED = 0.85
 """Bands stand for an area when they hold this much of it."""
+MIN_SIDE, CHARACTER_WIDTH, CHARACTER_HEIGHT = 0.9, 0.6, 1.3
+"""In letter heights: the smallest square box, and the smallest over one character."""
 ONE_LINE, EDGE_SLACK = 2.5, 0.25
 """In letter heights: the tallest area that cannot be two boxes, and how far the side of one box may wander."""
 SLIVER_SPAN = 0.8
@@ -40,10 +41,16 @@ class Shape:
         return Shape(self.origin, tuple(box.shifted(x, y).scaled(scale) for box in self.boxes), self.solidity)
 
 
+def could_hide_print(width: float, height: float, letter: float) -> bool:
+    """Whether a box of this size is large enough to be a redaction."""
+    covers_character = width >= CHARACTER_WIDTH * letter and height >= CHARACTER_HEIGHT * letter
+    return covers_character or min(width, height) >= MIN_SIDE * letter
+
+
 def shape_of(origin: Origin, area: Pixels, letter: float) -> Shape:
     """The rectangles of an area, which is a mask with a bare margin. One that is too small has none."""
     size, around = cv2.countNonZero(area), box_around(area)
-    if min(around.width, around.height) < MIN_SIDE * letter:
+    if not could_hide_print(around.width, around.height, letter):
         return Shape(origin)
     if size < RECTANGULAR * around.area or around.height > ONE_LINE * letter:
         bands = _without_slivers(_bands(area, max(2.0, EDGE_SLACK * letter)), MIN_SIDE * letter)

@@ -18,8 +18,10 @@ SIDEWAYS, UPWARD = (0.2, 0.7, 1.6, 5, 16), (0.2, 0.7, 2.2, 6)
 SOLID_STRIPS = (0, 1, 4, 5, 8, 9, 10, 11)
 NEIGHBOURHOOD = 12
 LINE_SLACK = 0.3
-RUN_ON = 0.5, 2.5
-"""The stretch beyond a corner in which a line is sought."""
+RUN_ON = (0.2, 0.55, 2.5)
+"""The stretches beyond a corner in which a line is sought. The first fits between the bars on an axis."""
+CELL_PADDING, CELL_REACH = 1.4, 10
+"""How far from a box the rules of its cell are sought, and how far along them."""
 MARGIN_SHARE = 0.11
 
 
@@ -81,10 +83,10 @@ def nearby_paint(page: MeasuredPage, edges: Floats) -> Floats:
 
 def nearby_lines(page: MeasuredPage, edges: Floats) -> Floats:
     """How much line runs along each side of a box and on from its corners, as a table's do, and how much is near."""
-    slack = _line_slack(page)
-    across = [*_along_rows(edges, page.letter, slack), _neighbourhood(edges, page.letter), _whole_page(page, edges)]
-    transposed = _along_rows(edges[:, [1, 0, 3, 2]], page.letter, slack)
-    down = [(x0, y0, x1, y1) for y0, x0, y1, x1 in transposed]
+    letter, slack = page.letter, _line_slack(page)
+    across = _along_rows(edges, letter, slack) + _along_cell(edges, letter, slack)
+    across += [_neighbourhood(edges, letter), _whole_page(page, edges)]
+    down = [(x0, y0, x1, y1) for y0, x0, y1, x1 in _along_rows(edges[:, [1, 0, 3, 2]], letter, slack)]
     horizontal = SummedArea(page.halved.horizontal).means(across)
     vertical = SummedArea(page.halved.vertical).means(down)
     return np.sqrt(np.vstack([horizontal, vertical]))
@@ -93,9 +95,19 @@ def nearby_lines(page: MeasuredPage, edges: Floats) -> Floats:
 def _along_rows(edges: Floats, letter: float, slack: float) -> list[Window]:
     """Windows on the top and bottom of a box, and on the same rows beyond its corners."""
     x0, y0, x1, y1 = edges.T
-    near, far = (length * letter for length in RUN_ON)
-    spans = [(x0, x1), (x0 - far, x0 - near), (x1 + near, x1 + far)]
+    spans = [(x0, x1)]
+    for near, far in pairwise(np.array(RUN_ON) * letter):
+        spans += [(x0 - far, x0 - near), (x1 + near, x1 + far)]
     return [(left, y - slack, right, y + slack) for y in (y0, y1) for left, right in spans]
+
+
+def _along_cell(edges: Floats, letter: float, slack: float) -> list[Window]:
+    """Windows above and below a box, beyond each end, through which the rules of its row would run."""
+    x0, y0, x1, y1 = edges.T
+    padding, reach = CELL_PADDING * letter, CELL_REACH * letter
+    rows = [(y0 - padding, y0 + slack), (y1 - slack, y1 + padding)]
+    spans = [(x0 - reach, x0 - slack), (x1 + slack, x1 + reach)]
+    return [(left, top, right, bottom) for top, bottom in rows for left, right in spans]
 
 
 def _strips(edges: Floats, letter: float) -> list[Window]:
