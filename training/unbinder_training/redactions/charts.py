@@ -47,8 +47,8 @@ def _plot_area(c: Canvas, plot: Box, vertical: bool, size: float) -> None:
         x, y = plot.x0 + share * plot.width, plot.y0 + share * plot.height
         if gridded:
             c.fill(plot._replace(y0=y, y1=y + 1) if vertical else plot._replace(x0=x, x1=x + 1), line)
-        place = (plot.x0 - 1.6 * size, y - 0.6 * size) if vertical else (x - 0.4 * size, plot.y1 + 0.3 * size)
-        c.write(c.pick(VALUES[:3]), *place, size)
+        left, top_edge = (plot.x0 - 1.6 * size, y - 0.6 * size) if vertical else (x - 0.4 * size, plot.y1 + 0.3 * size)
+        c.write(c.pick(VALUES[:3]), left, top_edge, size)
     if c.chance(0.35):
         c.outline(plot, c.count(1, 2), line)
     c.path([(plot.x0, plot.y0), (plot.x0, plot.y1), (plot.x1, plot.y1)], c.count(1, 2), line)

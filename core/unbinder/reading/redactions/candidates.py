@@ -25,6 +25,8 @@ class Candidate:
     box: Box
     shape: Shape
     """The area that it is, or is a part of."""
+    readable: bool = True
+    """False for a pixelated patch, which has no ink, and whose blocks would pass for a line of print."""
 
 
 def find_candidates(page: MeasuredPage) -> list[Candidate]:
@@ -66,7 +68,7 @@ def _without_pieces(fills: list[Candidate]) -> list[Candidate]:
     edges = edges_of(fills)
     heights = edges[:, 3] - edges[:, 1]
     pieces = np.tril((shares_inside(edges, edges) > CONTAINED) & (heights < SAME_HEIGHT * heights[:, None]), -1)
-    return list(compress(fills, ~pieces.any(axis=1)))
+    return list(compress(fills, pieces.sum(axis=1) == 0))
 
 
 def _uncovered(rough: list[Candidate], exact: list[Candidate], min_share: float) -> list[Candidate]:

@@ -77,7 +77,8 @@ def _read_and_judge(
     read: dict[int, BoxText] = {}
 
     def judged(unread: Iterable[int]) -> Floats:
-        read.update((at, reader.box_text(candidates[at].box, features.paints[at])) for at in unread)
+        readable = (at for at in unread if candidates[at].readable)
+        read.update((at, reader.box_text(candidates[at].box, features.paints[at])) for at in readable)
         return classify(features.with_text_kinds([read.get(at, BoxText()).kind for at in range(len(candidates))]))
 
     likely = worth_reading(features)

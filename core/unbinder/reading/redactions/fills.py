@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -69,7 +70,7 @@ def find_fills(page: MeasuredPage) -> list[Shape]:
 def find_patterns(page: MeasuredPage) -> list[Shape]:
     """Areas that show no paper: halftone, hatching, pixelation, a marker's stroke, or paint under a huge code."""
     contours = contours_of(page.halved.solid)
-    areas = (filled(contours[index], 1) for index in np.flatnonzero(hole_areas(contours) <= 0))
+    areas = (filled(contour, 1) for contour in compress(contours, hole_areas(contours) <= 0))
     return [shape_of("pattern", area, page.letter / 2).placed(x, y, 2) for area, x, y in areas]
 
 

@@ -73,7 +73,7 @@ def with_whole_patches(page: MeasuredPage, candidates: Sequence[Candidate]) -> l
             whole.append(candidate)
         elif not any(patch.holds_centre(box) for patch in patches):
             patches.append(box)
-            whole.append(Candidate(box, replace(candidate.shape, boxes=(box,))))
+            whole.append(Candidate(box, replace(candidate.shape, boxes=(box,)), readable=False))
     return whole
 
 

@@ -1,7 +1,7 @@
 """The operations of OpenCV that the search applies to masks."""
 
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import compress, repeat
 
 import cv2
 import numpy as np
@@ -29,7 +29,7 @@ def hole_areas(contours: Sequence[Contour]) -> NDArray[np.float64]:
 def holes_of(mask: Pixels, larger_than: float = 0) -> list[Contour]:
     """The borders of the spaces that the mask encloses."""
     contours = contours_of(mask)
-    return [contours[index] for index in np.flatnonzero(hole_areas(contours) > larger_than)]
+    return list(compress(contours, (hole_areas(contours) > larger_than).tolist()))
 
 
 def filled(contour: Contour, margin: int) -> tuple[Pixels, int, int]:

@@ -95,7 +95,7 @@ def measure_page(pixels: Pixels) -> MeasuredPage:
     ink = cv2.threshold(tones, paper - INK_CONTRAST, 255, cv2.THRESH_BINARY_INV)[1]
 
     contours = contours_of(ink)
-    rects = np.fromiter(map(cv2.boundingRect, contours), np.dtype((np.int32, 4)), len(contours))
+    rects: np.ndarray = np.fromiter(map(cv2.boundingRect, contours), np.dtype((np.int32, 4)), len(contours))
     is_hole = hole_areas(contours) > 0
     widths, heights = rects[:, 2], rects[:, 3]
     letter = _letter_height(heights[~is_hole & (widths < 3 * heights)], max(tones.shape))
@@ -111,7 +111,7 @@ def measure_page(pixels: Pixels) -> MeasuredPage:
         ink=ink,
         letter=letter,
         letter_centres=letters[:, :2] + letters[:, 2:] // 2,
-        holes=tuple(contours[index] for index in large_holes),
+        holes=tuple(contours[index] for index in large_holes.tolist()),
         halved=_half_size_maps(tones, ink, paper, letter / 2),
     )
 
