@@ -4,6 +4,7 @@ A step is an SQL statement, a change to the file system or a move of the progres
 busy machine as on an idle one. The processes are forked from one that has done the imports.
 """
 
+import atexit
 import ctypes
 import json
 import multiprocessing
@@ -51,10 +52,13 @@ class Steps:
 
     def __init__(self, moments):
         self.due, self.stage, self.counts, self.workers_killed = list(moments), "Opening", Counter(), 0
+        self.databases = []
 
     def take(self, *_):
         self.counts[self.stage] += 1
         for moment in [m for m in self.due if m.stage == self.stage and m.step <= self.counts[self.stage]][:1]:
+            if moment.fate == "pause" and any(map(is_writing, self.databases)):
+                continue  # a command that is at work holds the right to write for moments only
             if moment.fate != "worker":
                 self.due.remove(moment)
                 os.kill(os.getpid(), signal.SIGKILL if moment.fate == "kill" else signal.SIGSTOP)
@@ -71,6 +75,7 @@ class Steps:
 
         def traced(*arguments, **options):
             (db := connect(*arguments, **options)).set_trace_callback(self.take)
+            self.databases.append(db)
             return db
 
         def heard(event, about):
@@ -85,6 +90,11 @@ class Steps:
         TerminalProgress.start = lambda _, activity, total: setattr(self, "stage", activity)
         TerminalProgress.advance = self.take
         sys.addaudithook(heard)
+
+
+def is_writing(db):
+    with suppress(sqlite3.ProgrammingError):  # it has been closed
+        return db.in_transaction
 
 
 def lives(process):
@@ -116,6 +126,7 @@ class Command:
 
     def paused(self):
         wait_for(lambda: psutil.Process(self.process.pid).status() == psutil.STATUS_STOPPED)
+        atexit.register(self.process.kill)  # left stopped by a test that failed, it would be waited for without end
         return self
 
     def resume(self):

@@ -21,7 +21,7 @@ def test_a_second_run_and_forget_are_told_to_wait_while_labels_and_exports_go_on
         assert (second.status, "wait for it to end" in second.said) == (2, True)
     job.complete(labels)
     early = job.start(tables).ended()
-    assert (early.status, "marked pending" in early.said) == (3, True)
+    assert (early.status, "marked pending" in early.said) == (3, True), early.said
     assert first.resume().status == 0
     shutil.copytree(job.calm / "ws/models", tmp_path / "ws/models")
     job.complete(tables)

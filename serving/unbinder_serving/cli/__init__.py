@@ -113,6 +113,8 @@ def main() -> None:
 def _explained(error: Exception) -> str:
     if isinstance(error, UnbinderError):
         return str(error)
+    if isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+        return "another command, perhaps suspended, holds the workspace's database. Resume or stop it, and try again."
     if isinstance(error, sqlite3.DatabaseError) and not isinstance(error, sqlite3.OperationalError):
         return f"{error}. {IF_DAMAGED}"
     cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
