@@ -52,12 +52,11 @@ class Steps:
 
     def __init__(self, moments):
         self.due, self.stage, self.counts, self.workers_killed = list(moments), "Opening", Counter(), 0
-        self.databases = []
 
-    def take(self, *_):
+    def take(self, *_, between_writes=False):
         self.counts[self.stage] += 1
         for moment in [m for m in self.due if m.stage == self.stage and m.step <= self.counts[self.stage]][:1]:
-            if moment.fate == "pause" and any(map(is_writing, self.databases)):
+            if moment.fate == "pause" and not between_writes:
                 continue  # a command that is at work holds the right to write for moments only
             if moment.fate != "worker":
                 self.due.remove(moment)
@@ -75,7 +74,6 @@ class Steps:
 
         def traced(*arguments, **options):
             (db := connect(*arguments, **options)).set_trace_callback(self.take)
-            self.databases.append(db)
             return db
 
         def heard(event, about):
@@ -88,13 +86,8 @@ class Steps:
 
         sqlite3.connect = traced
         TerminalProgress.start = lambda _, activity, total: setattr(self, "stage", activity)
-        TerminalProgress.advance = self.take
+        TerminalProgress.advance = lambda *_: self.take(between_writes=True)
         sys.addaudithook(heard)
-
-
-def is_writing(db):
-    with suppress(sqlite3.ProgrammingError):  # it has been closed
-        return db.in_transaction
 
 
 def lives(process):
