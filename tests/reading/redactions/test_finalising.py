@@ -56,11 +56,18 @@ def test_a_margin_code_goes_to_the_boxes_beside_it_and_leaves_the_text():
         [word("Grade", 540, 84), word("B2", 540, 100), word("B6", 540, 116)],
         [word("vitamin", 496, 100), word("B6", 541, 100)],
         [word("B6", 500, 100), word("Open", 560, 100)],
+        [word("5.1.2", 72, 100), word("Findings", 130, 100)],
     ],
 )
 def test_values_that_look_like_codes_stay_in_the_text(words):
     reading = page(*words, redactions=(outline(100),))
     assert (reading.redactions[0].code, len(reading.words)) == ("", len(words) + 1)
+
+
+@pytest.mark.parametrize(("code", "x"), [("5.1.2.e", 20), ("5.1.2", 570)])
+def test_a_ground_cited_by_number_beside_a_line_is_a_code(code, x):
+    reading = page(word(code, x, 100), word("Afzender:", 130, 100), redactions=(outline(100),))
+    assert reading.redactions[0].code == code
 
 
 def test_a_code_settles_a_box_that_its_looks_left_in_doubt():

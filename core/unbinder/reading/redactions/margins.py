@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from unbinder.geometry import Box, enclose
-from unbinder.reading.redactions.codes import exemption_code
+from unbinder.reading.redactions.codes import exemption_code, is_key, is_unmistakable
 from unbinder.records.reading import Reading, Redaction, Word
 
 MARGIN_SHARE = 0.25
@@ -106,6 +106,8 @@ def _phrase_from(first: Word, words: Sequence[Word], page: Box) -> MarginCode | 
     if not is_outermost or (start and first.box.x0 - line[start - 1].box.x1 < gap):
         return None
     code = _code(" ".join(word.text for word in phrase))
+    if line[end + 1 :] and is_key(code) and not is_unmistakable(code):
+        return None  # a bare number that opens a line numbers a heading or a paragraph
     qualifiers = [word.text for word in phrase[1:]]
     if not code and on_right and all(map(_QUALIFIER.fullmatch, qualifiers)):
         code = " ".join([_code(first.text), *qualifiers])
