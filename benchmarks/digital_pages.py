@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pdfplumber
+from threadpoolctl import threadpool_limits
 
 from unbinder.config import Settings
 from unbinder.pipeline.page_jobs import PageJob, parse_page
@@ -52,6 +53,7 @@ def cpu_seconds(work: Callable[..., None], *arguments: object) -> float:
 
 
 def main() -> None:
+    threadpool_limits(1)  # as in a worker; idle BLAS threads spin, and would count as CPU time
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pymupdf
+from threadpoolctl import threadpool_limits
 
 from unbinder.config import Settings
 from unbinder.execution.backend import Outputs
@@ -62,6 +63,7 @@ def play(scans: Path, number: int, answers: dict[bytes, bytes]) -> tuple[float, 
 
 
 def main() -> None:
+    threadpool_limits(1)  # as in a worker; idle BLAS threads spin, and would count as CPU time
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scans", type=Path)
     parser.add_argument("--every", type=int, default=1, help="take every so many pages")
