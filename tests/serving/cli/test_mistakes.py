@@ -104,7 +104,7 @@ def test_a_name_that_the_terminal_cannot_show_is_spelt_out(root, tmp_path):
 @pytest.mark.parametrize("command", [("forget", "a.pdf"), ("run", "--workers", "1")])
 def test_a_stopped_forget_is_finished_by_the_next_command(unbinder, root, monkeypatch, command):
     with monkeypatch.context() as patch:
-        patch.setattr(Files, "settle", lambda *_: sys.exit(1))
+        patch.setattr(Files, "purge", lambda *_: sys.exit(1))
         assert unbinder("forget", "a.pdf", "-w", root)[0] == 1
     assert unbinder(*command, "-w", root)[0] == 0
     assert b"arrant" not in b"".join(path.read_bytes() for path in root.glob("results.sqlite*"))
